@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CLIENT_VERSION := 2.1.358
+
+.PHONY: status test lint client benchmark
+
+status: .venv/installed
+	@$(BIN)/ccmemd status
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# The real Claude Code, for the integration tests. Needs npm.
+client:
+	npm install --silent --no-save --prefix .client @anthropic-ai/claude-code@$(CLIENT_VERSION)
+
+benchmark: .venv/installed-dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/installed

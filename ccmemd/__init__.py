@@ -1,0 +1,3 @@
+"""The library: it knows nothing of terminals, watchers or schedulers."""
+
+__version__ = "1.0.0"

@@ -1,0 +1,132 @@
+"""Decoding a store's name against the disk, and the strict rule that needs nothing else."""
+
+import os
+import stat
+from typing import NamedTuple
+
+from ..claude.names import flatten, is_decodable
+from ..disk.view import Disk, NoAnswer
+from ..locations import is_within
+from ..words import short_path
+from .verdict import Doubt, Reason, Status, Verdict, unresolved
+
+REMOVABLE_ROOTS = ("/mnt", "/media", "/run/media", "/Volumes")
+_REMOVABLE_NAMES = {flatten(root) + "-": root for root in REMOVABLE_ROOTS}
+_MOST_TELLING = (Reason.OFFLINE, Reason.UNREADABLE, Reason.SYMLINK, Reason.NOT_A_DIRECTORY)
+UNSUPPORTED = Doubt(Reason.UNSUPPORTED_NAME, "the name does not spell out a path")
+
+
+class Decoding(NamedTuple):
+    live: list[str]
+    missing: list[str]
+    doubts: list[Doubt]
+
+
+class Decoder:
+    """Stores share their upper folders, so each folder's entries are encoded only once."""
+
+    def __init__(self, disk: Disk, *, trust_home_devices: bool = False) -> None:
+        self._disk = disk
+        self._trust_home_devices = trust_home_devices
+        self._folders: dict[str, tuple[dict[str, list[str]], bool]] = {}
+
+    def decode(self, name: str, start: str = "/") -> Decoding:
+        """Walk down from `start`, whose own spelling must begin the name."""
+        found = Decoding([], [], [])
+        for prefix, root in _REMOVABLE_NAMES.items():
+            if (name if root == "/mnt" else name + "-").startswith(prefix):
+                found.doubts.append(Doubt(Reason.OFFLINE, f"drives come and go under {root}"))
+        if name == "-":
+            found.live.append("/")
+        else:
+            self._walk(start.rstrip("/"), name[len(flatten(start.rstrip("/"))) + 1 :], found)
+        return found
+
+    def _walk(self, folder: str, rest: str, found: Decoding) -> None:
+        here = folder or "/"
+        try:
+            entries, has_raw_bytes = self._encoded_entries(here)
+        except OSError as error:
+            found.doubts.append(_failed(here, error))
+            return
+        if has_raw_bytes:
+            detail = f"{short_path(here)} holds a name that is not UTF-8"
+            found.doubts.append(Doubt(Reason.AMBIGUOUS, detail))
+        matched = False
+        end = 0
+        while end < len(rest):
+            end = rest.find("-", end + 1)
+            end = len(rest) if end < 0 else end
+            # A hyphen with nothing after it cannot be a slash.
+            for entry in entries.get(rest[:end], ()) if end != len(rest) - 1 else ():
+                matched = True
+                self._follow(here, f"{folder}/{entry}", rest[end + 1 :], found)
+        if not matched and "-" in rest:
+            detail = f"nothing in {short_path(here)} matches, and the name fits several paths"
+            found.doubts.append(Doubt(Reason.AMBIGUOUS, detail, f"{folder}/{rest}"))
+        elif not matched:
+            found.missing.append(f"{folder}/{rest}")
+
+    def _follow(self, parent: str, path: str, rest: str, found: Decoding) -> None:
+        try:
+            info = self._disk.lstat(path)
+            crosses = info.st_dev != self._disk.lstat(parent).st_dev
+        except OSError as error:
+            found.doubts.append(_failed(path, error))
+            return
+        if not stat.S_ISDIR(info.st_mode):
+            found.doubts.append(obstacle(path, is_link=stat.S_ISLNK(info.st_mode)))
+            return
+        if crosses and not (self._trust_home_devices and is_within(self._disk.home, path)):
+            detail = f"{short_path(path)} is another filesystem, and only the name points there"
+            found.doubts.append(Doubt(Reason.AMBIGUOUS, detail))
+        if rest:
+            self._walk(path, rest, found)
+        else:
+            found.live.append(path)
+
+    def _encoded_entries(self, folder: str) -> tuple[dict[str, list[str]], bool]:
+        if folder not in self._folders:
+            encoded: dict[str, list[str]] = {}
+            has_raw_bytes = False
+            for entry in self._disk.entries(folder):
+                encoded.setdefault(flatten(entry), []).append(entry)
+                if not entry.isascii() and os.fsencode(entry).decode(errors="ignore") != entry:
+                    has_raw_bytes = True
+            self._folders[folder] = encoded, has_raw_bytes
+        return self._folders[folder]
+
+
+def obstacle(path: str, *, is_link: bool) -> Doubt:
+    if is_link:
+        return Doubt(Reason.SYMLINK, f"{short_path(path)} is a symbolic link", path)
+    return Doubt(Reason.NOT_A_DIRECTORY, f"{short_path(path)} is not a directory", path)
+
+
+def unreadable(path: str) -> Doubt:
+    return Doubt(Reason.UNREADABLE, f"{short_path(path)} cannot be read", path)
+
+
+def silent(mount_point: str) -> Doubt:
+    return Doubt(Reason.OFFLINE, f"{short_path(mount_point)} does not answer", mount_point)
+
+
+def _failed(path: str, error: OSError) -> Doubt:
+    return silent(error.filename) if isinstance(error, NoAnswer) else unreadable(path)
+
+
+def strict_verdict(decoding: Decoding) -> Verdict:
+    """Exactly one candidate and no doubt, or else UNRESOLVED."""
+    candidates = tuple(sorted(decoding.live) + sorted(decoding.missing))
+    if decoding.doubts:
+        telling = (d for reason in _MOST_TELLING for d in decoding.doubts if d.reason is reason)
+        return unresolved(next(telling, decoding.doubts[0]), candidates)
+    if len(candidates) != 1:
+        return unresolved(Doubt(Reason.AMBIGUOUS, "the name fits several paths"), candidates)
+    if decoding.live:
+        return Verdict(Status.EXISTING, Reason.PRESENT, path=candidates[0])
+    return Verdict(Status.ORPHANED, Reason.MISSING, path=candidates[0])
+
+
+def judge_by_name(decoder: Decoder, name: str) -> Verdict:
+    return strict_verdict(decoder.decode(name)) if is_decodable(name) else unresolved(UNSUPPORTED)

@@ -1,0 +1,97 @@
+"""What is known about one store's workspace, and the look at the disk that completes it."""
+
+from typing import NamedTuple
+
+from ..claude.names import flatten, is_decodable
+from ..disk.sighting import Presence, Sighting, sight
+from ..disk.view import Disk, Site
+from .decode import Decoder, Decoding
+from .verdict import Evidence, Reason
+
+
+class Witness(NamedTuple):
+    """A directory at which a store was once judged EXISTING."""
+
+    path: str
+    machine: str
+    site: Site
+    inode: int
+    birth: int | None
+    remote: str | None = None
+    root_commit: str | None = None
+    main_checkout: str | None = None
+    # The trail of the search for it, once it has left its path.
+    found_at: str | None = None
+    leads: tuple[str, ...] = ()
+    searched_at: float | None = None
+
+    def is_seen_in(self, sighting: Sighting) -> bool:
+        """The very same directory, wherever it is now. Inodes are reused, so birth must agree."""
+        return (
+            self.birth is not None
+            and (self.inode, self.birth) == (sighting.inode, sighting.birth)
+            and sighting.site is not None
+            and self.site.volume == sighting.site.volume
+        )
+
+
+class Declaration(NamedTuple):
+    """The user's word: the workspace is at `path`, or is gone."""
+
+    path: str | None
+    gone: bool
+    live: list[str] | None = None  # what was alive when it was given, and so cannot contradict it
+
+
+class Known(NamedTuple):
+    """What the index holds."""
+
+    name: str | None  # None where the name says nothing about the workspace
+    witnesses: list[Witness]  # newest first
+    recorded: list[str]
+    declaration: Declaration | None = None
+    shared_root: bool = False
+    has_transcript_cwd: bool = False
+
+
+class Claim(NamedTuple):
+    path: str
+    evidence: Evidence
+    sighting: Sighting
+    witness: Witness | None = None
+
+
+class Facts(NamedTuple):
+    known: Known
+    claims: list[Claim]
+    decoding: Decoding | None  # not needed while a claim is alive, unless the user gave their word
+    sightings: dict[str, Sighting]  # of the decoded candidates and the declared path
+
+
+def look(known: Known, disk: Disk, decoder: Decoder) -> Facts:
+    claims = [Claim(w.path, Evidence.WITNESSED, sight(disk, w.path), w) for w in known.witnesses]
+    witnessed = {witness.path for witness in known.witnesses}
+    claims += [
+        Claim(path, Evidence.RECORDED, sight(disk, path))
+        for path in known.recorded
+        if path not in witnessed
+    ]
+    live = {claim.sighting.at for claim in claims if claim.sighting.presence is Presence.LIVE}
+    decoding, paths = None, []
+    if (len(live) != 1 or known.declaration) and known.name and is_decodable(known.name):
+        decoding = _decode(known.name, claims, decoder)
+        paths = decoding.live + decoding.missing
+    if known.declaration and known.declaration.path:
+        paths.append(known.declaration.path)
+    return Facts(known, claims, decoding, {path: sight(disk, path) for path in paths})
+
+
+def _decode(name: str, claims: list[Claim], decoder: Decoder) -> Decoding:
+    decoding = decoder.decode(name)
+    if any(doubt.reason is Reason.UNREADABLE for doubt in decoding.doubts):
+        # A folder that can be passed but not listed must not hide a twin beside a claim.
+        for anchor in {c.sighting.at for c in claims if c.sighting.presence is Presence.MISSING}:
+            if name.startswith(flatten(anchor) + "-"):
+                twins = decoder.decode(name, anchor).live
+                decoding.live.extend(twin for twin in twins if twin not in decoding.live)
+    return decoding

@@ -1,0 +1,146 @@
+"""The index's rule. Nothing here touches the disk; docs/verdicts.md says the same in prose."""
+
+import os
+
+from .. import system
+from ..disk.sighting import Presence, Sighting
+from ..locations import is_within
+from ..words import short_path
+from .decode import REMOVABLE_ROOTS, UNSUPPORTED, obstacle, silent, strict_verdict, unreadable
+from .facts import Claim, Declaration, Facts
+from .verdict import Doubt, Evidence, Reason, Status, Verdict, unresolved
+
+_SHARED_ANCHORS = ("/", "/home", "/Users")
+
+
+def judge(facts: Facts) -> Verdict:
+    if declaration := standing_declaration(facts):
+        return _by_declaration(facts, declaration)
+    return _by_claims(facts) if facts.claims else _by_name(facts)
+
+
+def _by_claims(facts: Facts) -> Verdict:
+    claims = facts.claims
+    candidates = facts.decoding.live if facts.decoding else []
+    paths = tuple(dict.fromkeys([*(claim.path for claim in claims), *candidates]))
+    strongest = claims[0].evidence
+
+    live: dict[tuple[int, int], Claim] = {}
+    for claim in claims:
+        if claim.sighting.presence is Presence.LIVE:
+            directory = claim.sighting.device, claim.sighting.inode
+            if directory not in live or claim.sighting.at in candidates:
+                live[directory] = claim
+    if len(live) > 1:
+        doubt = Doubt(Reason.COLLISION, f"{len(live)} workspaces share this store")
+        return unresolved(doubt, tuple(sorted(c.sighting.at for c in live.values())), strongest)
+    for claim in live.values():
+        return Verdict(Status.EXISTING, Reason.PRESENT, claim.evidence, claim.sighting.at)
+
+    for path in candidates:
+        if any(witness.is_seen_in(facts.sightings[path]) for witness in facts.known.witnesses):
+            return Verdict(Status.EXISTING, Reason.PRESENT, Evidence.WITNESSED, path)
+    if candidates:
+        detail = f"{short_path(candidates[0])} exists and would use this store too"
+        return unresolved(Doubt(Reason.COLLISION, detail), paths, strongest)
+
+    for claim in claims:
+        if why := why_not_gone(claim, facts.known.shared_root):
+            return unresolved(why, paths, strongest)
+    return Verdict(Status.ORPHANED, Reason.MISSING, strongest, claims[0].path)
+
+
+def _by_name(facts: Facts) -> Verdict:
+    if facts.decoding is None:
+        return unresolved(UNSUPPORTED)
+    verdict = strict_verdict(facts.decoding)
+    if verdict.status is not Status.ORPHANED or verdict.path is None:
+        return verdict
+    claim = Claim(verdict.path, Evidence.NAME, facts.sightings[verdict.path])
+    if doubt := why_not_gone(claim, facts.known.shared_root):
+        return unresolved(doubt, (verdict.path,))
+    if facts.known.has_transcript_cwd:
+        detail = "its sessions ran in folders that do not spell this name"
+        return unresolved(Doubt(Reason.UNSUPPORTED_NAME, detail))
+    return verdict
+
+
+def why_not_gone(claim: Claim, shared_root: bool) -> Doubt | None:
+    """None if a claim's directory has really been deleted or moved."""
+    path, sighting, witness = claim.path, claim.sighting, claim.witness
+    if sighting.presence is not Presence.MISSING:
+        return _in_the_way(sighting)
+    anchor = sighting.at
+    if witness:
+        if witness.machine != system.machine_id():
+            return Doubt(Reason.FOREIGN, "it was seen only by another machine")
+        if sighting.site is None or not witness.site.is_same(sighting.site):
+            point = short_path(witness.site.mount_point)
+            if sighting.site and is_within(sighting.site.mount_point, witness.site.mount_point):
+                point = short_path(sighting.site.mount_point)
+                return Doubt(Reason.OFFLINE, f"another volume is mounted at {point}")
+            return Doubt(Reason.OFFLINE, f"{point} is not mounted")
+        return None
+    if shared_root:
+        return Doubt(Reason.FOREIGN, "it was never seen here, and other machines share this root")
+    for root in REMOVABLE_ROOTS:
+        if is_within(path, root):
+            return Doubt(Reason.OFFLINE, f"drives come and go under {root}")
+    if sighting.unmounted:
+        return Doubt(Reason.OFFLINE, f"{short_path(sighting.unmounted)} is not mounted")
+    if anchor in _SHARED_ANCHORS or not sighting.anchor_is_writable:
+        return Doubt(Reason.FOREIGN, "the path belongs to a container or another machine")
+    if sighting.anchor_is_empty and anchor != os.path.dirname(path):
+        return Doubt(Reason.OFFLINE, f"{short_path(anchor)} is empty, like a bare mount point")
+    return None
+
+
+def _in_the_way(sighting: Sighting) -> Doubt:
+    match sighting.presence:
+        case Presence.SYMLINK | Presence.NOT_A_DIRECTORY:
+            return obstacle(sighting.at, is_link=sighting.presence is Presence.SYMLINK)
+        case Presence.SILENT:
+            return silent(sighting.at)
+        case Presence.ASLEEP:
+            return Doubt(Reason.OFFLINE, f"{short_path(sighting.at)} is not mounted")
+        case Presence.LIVE:
+            return Doubt(Reason.AMBIGUOUS, f"{short_path(sighting.at)} changed during the look")
+    return unreadable(sighting.at)
+
+
+def live_paths(facts: Facts) -> list[str]:
+    sightings = [*(claim.sighting for claim in facts.claims), *facts.sightings.values()]
+    return sorted({s.at for s in sightings if s.presence is Presence.LIVE})
+
+
+def standing_declaration(facts: Facts) -> Declaration | None:
+    """The user's word, unless the disk has contradicted it."""
+    declaration = facts.known.declaration
+    if declaration is None:
+        return None
+    if declaration.gone:
+        if declaration.live is None:
+            return declaration._replace(live=live_paths(facts))
+        return declaration if set(live_paths(facts)) <= set(declaration.live) else None
+    claim = _declared_claim(facts, declaration)
+    return declaration if why_not_gone(claim, facts.known.shared_root) else None
+
+
+def _declared_claim(facts: Facts, declaration: Declaration) -> Claim:
+    path = declaration.path or "/"
+    witness = next((w for w in facts.known.witnesses if w.path == path), None)
+    return Claim(path, Evidence.DECLARED, facts.sightings[path], witness)
+
+
+def _by_declaration(facts: Facts, declaration: Declaration) -> Verdict:
+    if declaration.gone:
+        paths = [claim.path for claim in facts.claims] + list(facts.sightings)
+        absent = (path for path in paths if path not in (declaration.live or ()))
+        path = declaration.path or next(absent, None)
+        return Verdict(Status.ORPHANED, Reason.MISSING, Evidence.DECLARED, path)
+    claim = _declared_claim(facts, declaration)
+    if claim.sighting.presence is Presence.LIVE:
+        return Verdict(Status.EXISTING, Reason.PRESENT, Evidence.DECLARED, claim.sighting.at)
+    doubt = why_not_gone(claim, facts.known.shared_root)
+    assert doubt, "a declared workspace that is gone no longer stands"
+    return unresolved(doubt, (claim.path,), Evidence.DECLARED)

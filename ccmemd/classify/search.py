@@ -1,0 +1,115 @@
+"""The bounded search for workspaces that are no longer where they were seen."""
+
+import contextlib
+import os
+import time
+from collections import deque
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from .. import system
+from ..claude import repository
+
+DEEPEST = 6
+MOST_LEADS = 5
+_NEVER_ENTERED = frozenset(
+    {".git", "node_modules", "__pycache__", "site-packages", ".venv", ".cache", ".npm", ".cargo"}
+)
+
+
+class Wanted(NamedTuple):
+    path: str
+    inode: int
+    birth: int | None
+    remote: str | None
+    root_commit: str | None
+
+
+class Outcome(NamedTuple):
+    found: dict[Wanted, str]
+    leads: dict[Wanted, list[str]]  # weaker signs, strongest first
+    complete: bool
+
+
+def is_in_trash(path: str) -> bool:
+    parts = path.split("/")
+    return (
+        any(p in (".Trash", ".Trashes", "$RECYCLE.BIN") or p.startswith(".Trash-") for p in parts)
+        or "/Trash/files/" in path
+        or "/Trash/expunged/" in path
+    )
+
+
+def search(
+    wanted: list[Wanted], starts: list[str], fences: Collection[str], seconds: float
+) -> Outcome:
+    """Look through one volume, nearest folders first. `fences` are folders never to touch."""
+    deadline = time.monotonic() + seconds
+    by_inode: dict[int, list[Wanted]] = {}
+    for one in wanted:
+        by_inode.setdefault(one.inode, []).append(one)
+    namesakes: dict[str, list[str]] = {os.path.basename(one.path): [] for one in wanted}
+    found: dict[Wanted, str] = {}
+    checkouts = []
+    for path, inode, is_checkout in _folders(starts, fences):
+        for one in by_inode.get(inode, ()):
+            if one.birth is not None and one.birth == system.birth_time(path):
+                found[one] = path
+        if len(found) == len(wanted):
+            return Outcome(found, {}, True)
+        if (name := path.rpartition("/")[2]) in namesakes:
+            namesakes[name].append(path)
+        if is_checkout:
+            checkouts.append(path)
+        if time.monotonic() > deadline:
+            break
+    lost = [one for one in wanted if one not in found]
+    clones = _clones(lost, checkouts, deadline)
+    leads = {}
+    for one in lost:
+        signs = dict.fromkeys(clones[one] + namesakes[os.path.basename(one.path)][: MOST_LEADS + 1])
+        leads[one] = [path for path in signs if path != one.path][:MOST_LEADS]
+    return Outcome(found, leads, time.monotonic() <= deadline)
+
+
+def _folders(starts: list[str], fences: Collection[str]) -> Iterator[tuple[str, int, bool]]:
+    queue = deque((start, 0) for start in starts)
+    seen = set(starts)
+    while queue:
+        path, depth = queue.popleft()
+        if path in fences or is_in_trash(path):
+            continue
+        try:
+            inode, names = os.lstat(path).st_ino, []
+            with contextlib.suppress(PermissionError), os.scandir(path) as entries:
+                names = [e.name for e in entries if e.name == ".git" or _is_folder(e, fences)]
+        except OSError:
+            continue
+        yield path, inode, ".git" in names
+        for name in names if depth < DEEPEST else ():
+            if name not in _NEVER_ENTERED and (child := os.path.join(path, name)) not in seen:
+                seen.add(child)
+                queue.append((child, depth + 1))
+
+
+def _is_folder(entry: os.DirEntry[str], fences: Collection[str]) -> bool:
+    return entry.path not in fences and entry.is_dir(follow_symlinks=False)
+
+
+def _clones(lost: list[Wanted], checkouts: list[str], deadline: float) -> dict[Wanted, list[str]]:
+    clones: dict[Wanted, list[str]] = {one: [] for one in lost}
+    if remotes := [one for one in lost if one.remote]:
+        for checkout in checkouts:
+            remote = repository.remote_of(checkout)
+            for one in remotes:
+                if one.remote == remote:
+                    clones[one].append(checkout)
+    rooted = [one for one in lost if one.root_commit and not clones[one]]
+    for checkout in checkouts if rooted else ():
+        if (left := deadline - time.monotonic()) <= 0:
+            break
+        commit = repository.root_commit_of(checkout, left)
+        for one in rooted:
+            if one.root_commit == commit:
+                clones[one].append(checkout)
+    return clones

@@ -1,0 +1,58 @@
+"""The words of a verdict."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Status(StrEnum):
+    EXISTING = "EXISTING"
+    ORPHANED = "ORPHANED"
+    UNRESOLVED = "UNRESOLVED"
+    REMOVED = "REMOVED"
+
+
+class Reason(StrEnum):
+    PRESENT = "present"
+    REPLACED = "replaced"
+    MISSING = "missing"
+    MOVED = "moved"
+    AMBIGUOUS = "ambiguous"
+    COLLISION = "collision"
+    SYMLINK = "symlink"
+    NOT_A_DIRECTORY = "not-a-directory"
+    UNREADABLE = "unreadable"
+    OFFLINE = "offline"
+    FOREIGN = "foreign"
+    UNSUPPORTED_NAME = "unsupported-name"
+    REMOVED = "removed"
+
+
+class Evidence(StrEnum):
+    """Strongest first."""
+
+    DECLARED = "declared"
+    WITNESSED = "witnessed"
+    RECORDED = "recorded"
+    NAME = "name"
+
+
+class Doubt(NamedTuple):
+    reason: Reason
+    detail: str
+    at: str | None = None
+
+
+class Verdict(NamedTuple):
+    status: Status
+    reason: Reason
+    evidence: Evidence = Evidence.NAME
+    path: str | None = None
+    candidates: tuple[str, ...] = ()
+    moved_to: str | None = None
+    detail: str = ""
+
+
+def unresolved(
+    doubt: Doubt, candidates: tuple[str, ...] = (), evidence: Evidence = Evidence.NAME
+) -> Verdict:
+    return Verdict(Status.UNRESOLVED, doubt.reason, evidence, None, candidates, None, doubt.detail)

@@ -1,0 +1,120 @@
+"""Listing and reading the files of a store."""
+
+import errno
+import os
+import stat
+from collections.abc import Collection
+from io import BufferedReader
+from typing import NamedTuple
+
+MEMORY_INDEX = "MEMORY.md"
+LARGEST_KEPT = 10 << 20
+ABSENT = (FileNotFoundError, NotADirectoryError)
+
+# Path inside the store, size, mtime and ctime in ns, and whether it is a regular file.
+# A plain tuple, since a rescan makes one for every file of every store.
+File = tuple[str, int, int, int, bool]
+
+
+class Listing(NamedTuple):
+    files: list[File]
+    unreadable: list[str]  # folders inside the store that could not be read; "" is the store
+
+
+def list_files(folder: str, others: Collection[str] = ()) -> Listing:
+    """Every file below a store, links not followed. `others` are stores that lie inside it."""
+    files: list[File] = []
+    unreadable = []
+    pending = [""]
+    while pending:
+        inner = pending.pop()
+        try:
+            # Through a descriptor, each stat resolves one name instead of the whole path.
+            descriptor = os.open(f"{folder}/{inner}", os.O_RDONLY | os.O_DIRECTORY)
+            try:
+                for name in os.listdir(descriptor):
+                    try:
+                        info = os.stat(name, dir_fd=descriptor, follow_symlinks=False)
+                    except FileNotFoundError:
+                        continue
+                    kind = info.st_mode & 0o170000
+                    if kind != stat.S_IFDIR:
+                        regular = kind == stat.S_IFREG
+                        files.append(
+                            (
+                                inner + name,
+                                info.st_size,
+                                info.st_mtime_ns,
+                                info.st_ctime_ns,
+                                regular,
+                            )
+                        )
+                    elif f"{folder}/{inner}{name}" not in others:
+                        pending.append(f"{inner}{name}/")
+            finally:
+                os.close(descriptor)
+        except ABSENT:
+            continue
+        except OSError:
+            unreadable.append(inner)
+    return Listing(files, unreadable)
+
+
+def list_one_file(folder: str, name: str) -> Listing:
+    try:
+        info = os.lstat(f"{folder}/{name}")
+    except ABSENT:
+        return Listing([], [])
+    except OSError:
+        return Listing([], [""])
+    regular = stat.S_ISREG(info.st_mode)
+    return Listing([(name, info.st_size, info.st_mtime_ns, info.st_ctime_ns, regular)], [])
+
+
+def is_note_name(path: str) -> bool:
+    """Markdown, except in hidden folders, editors' leavings, and what could be an env file."""
+    *folders, name = path.split("/")
+    return (
+        name.lower().endswith(".md")
+        and not name.lower().startswith((".env", ".#", "._"))
+        and not any(folder.startswith(".") for folder in folders)
+    )
+
+
+def is_note(file: File) -> bool:
+    return file[4] and is_note_name(file[0])
+
+
+def open_regular(path: str, *, follow: bool = False) -> BufferedReader:
+    """Open for reading without ever blocking on a FIFO or a device."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | (0 if follow else os.O_NOFOLLOW))
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise OSError(errno.EINVAL, "not a regular file", path)
+    return open(descriptor, "rb")
+
+
+def read_regular(path: str, *, follow: bool = False, limit: int = LARGEST_KEPT) -> bytes:
+    with open_regular(path, follow=follow) as stream:
+        # Asking for the file's size, not the limit, spares a buffer of that size for each note.
+        wanted = min(os.fstat(stream.fileno()).st_size, limit) + 1
+        content = stream.read(wanted)
+        if len(content) == wanted:
+            content += stream.read(limit + 1 - wanted)
+    if len(content) > limit:
+        raise OSError(errno.EFBIG, f"larger than {limit >> 20} MB", path)
+    return content
+
+
+def as_text(content: bytes) -> str:
+    """For reading only: text that is written back must keep every byte."""
+    return content.decode("utf-8-sig", "replace")
+
+
+def list_folders(parent: str) -> list[str]:
+    """Names that may be folders, links included. Raises unless the parent is simply absent."""
+    try:
+        with os.scandir(parent) as entries:
+            return sorted(e.name for e in entries if not e.is_file(follow_symlinks=False))
+    except ABSENT:
+        return []

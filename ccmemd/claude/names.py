@@ -1,0 +1,37 @@
+"""How Claude Code spells a workspace's path as a store name."""
+
+import re
+
+LONGEST_PLAIN_NAME = 200
+_KEPT = bytes(b if bytes([b]).isalnum() else ord("-") for b in range(256))
+
+
+def flatten(text: str) -> str:
+    """Every UTF-16 unit that is not an ASCII letter or digit becomes a hyphen."""
+    if not text.isascii():
+        text = "".join("--" if ord(character) > 0xFFFF else character for character in text)
+    return text.encode("ascii", "replace").translate(_KEPT).decode()
+
+
+def encode(path: str) -> str:
+    name = flatten(path)
+    if len(name) <= LONGEST_PLAIN_NAME:
+        return name
+    return f"{name[:LONGEST_PLAIN_NAME]}-{_base36(abs(_hash(path)))}"
+
+
+def is_decodable(name: str) -> bool:
+    return len(name) <= LONGEST_PLAIN_NAME and bool(re.fullmatch(r"-[A-Za-z0-9-]*", name))
+
+
+def _hash(path: str) -> int:
+    units = path.encode("utf-16-le", "surrogatepass")
+    value = 0
+    for low, high in zip(units[::2], units[1::2], strict=True):
+        value = (value * 31 + low + (high << 8)) & 0xFFFFFFFF
+    return value - (1 << 32) if value >> 31 else value
+
+
+def _base36(number: int) -> str:
+    rest, digit = divmod(number, 36)
+    return (_base36(rest) if rest else "") + "0123456789abcdefghijklmnopqrstuvwxyz"[digit]

@@ -1,0 +1,118 @@
+"""Every place where Claude Code keeps memory."""
+
+import contextlib
+import os
+from enum import StrEnum
+from typing import NamedTuple
+
+from .files import MEMORY_INDEX, is_note_name, list_folders
+from .names import encode
+from .settings import custom_folder
+
+# A cloned repository can point autoMemoryDirectory at any folder, so one must look like a store.
+MOST_CUSTOM_NOTES = 1000
+MOST_CUSTOM_FILES = 5000
+SESSION_NOTES = "sessionMemory.md"
+
+
+class Kind(StrEnum):
+    PROJECT = "project"
+    CUSTOM = "custom"
+    REMOTE = "remote"
+    TEAM = "team"
+    AGENT_USER = "agent-user"
+    AGENT_PROJECT = "agent-project"
+    AGENT_LOCAL = "agent-local"
+    DAILY_LOG = "daily-log"
+    SESSION = "session"
+
+
+# Kinds whose workspace is told by the name of a project folder.
+NAMED_KINDS = (Kind.PROJECT, Kind.REMOTE, Kind.TEAM)
+
+
+class Place(NamedTuple):
+    """Where a store is or could be."""
+
+    root: str
+    kind: str
+    name: str
+    folder: str
+    project: str | None = None  # the encoded name that tells its workspace
+    workspace: str | None = None  # or the workspace in which it was found
+
+
+def project_place(root: str, name: str, *, remote: bool = False) -> Place:
+    kind = Kind.REMOTE if remote else Kind.PROJECT
+    return Place(root, kind, name, f"{root}/projects/{name}/memory", name)
+
+
+def team_place(parent: Place, folder: str) -> Place:
+    name = f"{parent.name}:{os.path.basename(folder)}"
+    return parent._replace(kind=Kind.TEAM, name=name, folder=folder)
+
+
+def session_place(root: str, project: str, session: str) -> Place:
+    folder = f"{root}/projects/{project}/{session}/session-memory"
+    return Place(root, Kind.SESSION, f"session:{session}", folder)
+
+
+def root_places(root: str, *, remote: bool) -> list[Place]:
+    """The stores that belong to no workspace."""
+    places = [
+        Place(root, Kind.AGENT_USER, f"agent:{agent}", f"{root}/agent-memory/{agent}")
+        for agent in _folders(f"{root}/agent-memory")
+    ]
+    if remote:
+        return [*places, Place(root, Kind.TEAM, "team-memory", f"{root}/team-memory")]
+    places.append(Place(root, Kind.DAILY_LOG, "daily-logs", f"{root}/memory"))
+    places.append(Place(root, Kind.SESSION, "session-notes", root))
+    return places + _custom_places(root, root, None)
+
+
+def workspace_places(root: str, workspace: str) -> list[Place]:
+    """The stores that a workspace's own `.claude` folder holds or points at."""
+    settings = os.path.join(workspace, ".claude")
+    if not os.access(settings, os.F_OK) or _same_folder(settings, root):
+        return []
+    places = _custom_places(root, settings, workspace)
+    for kind, scope in (
+        (Kind.AGENT_PROJECT, "agent-memory"),
+        (Kind.AGENT_LOCAL, "agent-memory-local"),
+    ):
+        for agent in _folders(f"{settings}/{scope}"):
+            folder = f"{settings}/{scope}/{agent}"
+            # A link here comes with the clone too, so it earns no more trust than a setting.
+            if os.path.realpath(folder) == folder or looks_like_a_store(folder):
+                name = f"{kind}:{agent}:{encode(workspace)}"
+                places.append(Place(root, kind, name, folder, workspace=workspace))
+    return places
+
+
+def looks_like_a_store(folder: str) -> bool:
+    if not os.path.isfile(os.path.join(folder, MEMORY_INDEX)):
+        return False
+    notes = entries = 0
+    for _, folders, names in os.walk(folder):
+        notes += sum(map(is_note_name, names))
+        entries += len(folders) + len(names)
+        if notes > MOST_CUSTOM_NOTES or entries > MOST_CUSTOM_FILES:
+            return False
+    return True
+
+
+def _custom_places(root: str, settings: str, workspace: str | None) -> list[Place]:
+    folder = custom_folder(settings)
+    if folder is None or not looks_like_a_store(folder):
+        return []
+    return [Place(root, Kind.CUSTOM, f"custom:{encode(folder)}", folder, workspace=workspace)]
+
+
+def _folders(parent: str) -> list[str]:
+    with contextlib.suppress(OSError):
+        return list_folders(parent)
+    return []
+
+
+def _same_folder(one: str, other: str) -> bool:
+    return os.path.realpath(one) == os.path.realpath(other)

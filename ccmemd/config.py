@@ -1,0 +1,138 @@
+"""The optional config file."""
+
+import math
+import os
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from . import locations
+from .errors import Failure, explain
+from .times import DAY, MINUTE, parse_duration
+
+_LARGEST_FILE = 1 << 20
+
+
+class Config(NamedTuple):
+    """A key in a table is the field `table_key`. Durations are seconds."""
+
+    roots: tuple[str, ...] | None = None
+    shared_roots: tuple[str, ...] = ()
+    rescan_every: float = 15 * MINUTE
+    notify_grace: float = 30
+    notify_remind_after: float = 30 * DAY
+    notify_timeout: float = 20
+    notify_desktop: bool = True
+    notify_command: tuple[str, ...] = ()
+    notify_urls: tuple[str, ...] = ()
+    retention_scans: float = 7 * DAY
+    retention_versions: float = 365 * DAY
+    retention_deleted: float = math.inf
+    sync_titan_command: tuple[str, ...] = ("titan", "mcp", "--agent", "ccmemd")
+    sync_distill_command: tuple[str, ...] = ()
+
+
+def _duration(value: object) -> float:
+    if not isinstance(value, str):
+        raise ValueError('must be a duration in quotes, such as "45s", "15m", "12h", "30d" or "2w"')
+    return parse_duration(value)
+
+
+def _interval(value: object) -> float:
+    if (seconds := _duration(value)) < 1:
+        raise ValueError('must be "1s" or longer')
+    return seconds
+
+
+def _duration_or(endless: str) -> Callable[[object], float]:
+    def parse(value: object) -> float:
+        try:
+            return math.inf if str(value).strip().lower() == endless else _duration(value)
+        except ValueError as error:
+            raise ValueError(f'{error}, or "{endless}"') from None
+
+    return parse
+
+
+def _flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("must be true or false, without quotes")
+    return value
+
+
+def _texts(value: object, example: str = '["json://localhost/notices"]') -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(v, str) and "\0" not in v for v in value):
+        raise ValueError(f"must be a list of strings, such as {example}")
+    return tuple(value)
+
+
+def _command(value: object) -> tuple[str, ...]:
+    words = _texts(value, '["/path/to/program", "--flag"]')
+    return (os.path.expanduser(words[0]), *words[1:]) if words else ()
+
+
+def _folders(value: object) -> tuple[str, ...]:
+    folders = _texts(value, '["~/.claude"]')
+    for folder in folders:
+        if not os.path.isabs(os.path.expanduser(folder)):
+            raise ValueError(f"{folder!r} must begin with / or ~/")
+    return tuple(map(locations.absolute, folders))
+
+
+def _roots(value: object) -> tuple[str, ...]:
+    if not (folders := _folders(value)):
+        raise ValueError('must name at least one folder, such as ["~/.claude"], or be left out')
+    return folders
+
+
+KEYS: dict[str, Callable[[object], Any]] = {
+    "roots": _roots,
+    "shared_roots": _folders,
+    "rescan_every": _interval,
+    "notify.grace": _duration,
+    "notify.remind_after": _duration_or("never"),
+    "notify.timeout": _interval,
+    "notify.desktop": _flag,
+    "notify.command": _command,
+    "notify.urls": _texts,
+    "retention.scans": _duration_or("forever"),
+    "retention.versions": _duration_or("forever"),
+    "retention.deleted": _duration_or("forever"),
+    "sync.titan_command": _command,
+    "sync.distill_command": _command,
+}
+
+
+def load() -> Config:
+    file = locations.config_file()
+    if not os.path.lexists(file):
+        return Config()
+    import tomllib
+
+    try:
+        if os.path.getsize(file) > _LARGEST_FILE:
+            raise Failure(f"{file}: larger than 1 MB, the limit for a config file")
+        with open(file, encoding="utf-8-sig") as stream:
+            document = tomllib.loads(stream.read())
+    except OSError as error:
+        raise Failure(f"cannot read the config: {explain(error)}") from None
+    except (ValueError, RecursionError) as error:
+        raise Failure(f"{file}: not valid TOML in UTF-8: {error}") from None
+    values = {}
+    for key, value in _flatten(document).items():
+        if key not in KEYS:
+            raise Failure(f"{file}: unknown key {key}", f"Valid keys: {', '.join(KEYS)}")
+        try:
+            values[key.replace(".", "_")] = KEYS[key](value)
+        except ValueError as error:
+            raise Failure(f"{file}: {key}: {error}") from None
+    return Config(**values)
+
+
+def _flatten(document: dict[str, Any]) -> dict[str, object]:
+    flat = {}
+    for key, value in document.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}".lower(): item for inner, item in value.items()}
+        else:
+            flat[key.lower()] = value
+    return flat

@@ -1,0 +1,1 @@
+"""Looking at paths without trusting every mount to answer."""

@@ -1,0 +1,160 @@
+"""One short-lived view of the disk: its mounts, and guarded calls below them."""
+
+import errno
+import os
+import stat
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar, cast
+
+from .. import system
+from ..locations import home, is_within, lineage
+
+Result = TypeVar("Result")
+
+_MAY_HANG = (
+    *("fuse", "macfuse", "osxfuse", "nfs", "cifs", "smb", "9p", "drvfs", "virtiofs", "vboxsf"),
+    *("ceph", "afs", "afpfs", "davfs", "webdav", "lustre", "gpfs", "glusterfs", "prl_fs", "autofs"),
+)
+# Their f_fsid is made from the volume's UUID, and needs neither udev nor /dev.
+_NAMED_BY_FSID = ("ext2", "ext3", "ext4", "btrfs")
+_DEAD_SERVER = (errno.ENOTCONN, errno.ESTALE, errno.EHOSTDOWN, errno.ETIMEDOUT, errno.ECONNABORTED)
+_MOST_LINKS = 40
+
+
+class NoAnswer(OSError):
+    """The filesystem at `filename` is hung, or its server is gone."""
+
+
+class Asleep(NoAnswer):
+    """`filename` is an idle automount point, which a look would mount."""
+
+
+class Site(NamedTuple):
+    """Where a folder lies."""
+
+    mount_point: str
+    volume: str
+    instance: str  # tells tmpfs mounts apart: "<boot>/<id>"
+
+    def is_same(self, other: "Site") -> bool:
+        if (self.mount_point, self.volume) != (other.mount_point, other.volume):
+            return False
+        rebooted = self.instance.partition("/")[0] != other.instance.partition("/")[0]
+        return rebooted or self.instance == other.instance
+
+
+class Disk:
+    """It remembers what it saw, so make a new one for each look."""
+
+    def __init__(self) -> None:
+        self._table = system.mount_table()
+        self.mounts = system.parse_mounts(self._table)
+        self.home = home()
+        # If the home folder's own mount hangs, so does the index: guarding it would gain nothing.
+        self._risky = sorted(
+            (
+                mount.point
+                for mount in self.mounts.values()
+                if mount.type.startswith(_MAY_HANG) and not is_within(self.home, mount.point)
+            ),
+            reverse=True,
+        )
+        self._stats: dict[str, os.stat_result] = {}
+        self._entries: dict[str, list[str]] = {}
+        self._sites: dict[str, Site] = {}
+
+    def forget(self) -> None:
+        self._stats.clear()
+        self._entries.clear()
+
+    def mounts_changed(self) -> bool:
+        return system.mount_table() != self._table
+
+    def mount_of(self, path: str) -> system.Mount:
+        while path not in self.mounts:
+            path = path.rpartition("/")[0] or "/"
+        return self.mounts[path]
+
+    def risky_mount(self, path: str) -> str | None:
+        for point in self._risky:
+            if is_within(path, point):
+                return point
+        return None
+
+    def ask(
+        self, path: str, function: Callable[..., Result], *arguments: object, extra_time: float = 0
+    ) -> Result:
+        """Call a module-level function that touches `path`, unless that could hang this process."""
+        if not self._risky or (point := self.risky_mount(path)) is None:
+            return function(*arguments)
+        if self.mount_of(path).type == "autofs":
+            raise Asleep(errno.EAGAIN, "automount point is idle", point)
+        from . import probe
+
+        try:
+            return cast(
+                Result, probe.call(point, probe.PATIENCE + extra_time, function, *arguments)
+            )
+        except OSError as error:
+            if isinstance(error, TimeoutError) or error.errno in _DEAD_SERVER:
+                raise NoAnswer(errno.ETIMEDOUT, "filesystem does not answer", point) from None
+            raise
+
+    def lstat(self, path: str) -> os.stat_result:
+        if (known := self._stats.get(path)) is None:
+            known = self._stats[path] = self.ask(path, os.lstat, path)
+        return known
+
+    def entries(self, folder: str) -> list[str]:
+        """Raises unless the folder can be both listed and searched."""
+        if (known := self._entries.get(folder)) is None:
+            known = self._entries[folder] = self.ask(folder, os.listdir, os.path.join(folder, "."))
+        return known
+
+    def resolve(self, path: str) -> str:
+        """`os.path.realpath`, one guarded step at a time. Raises where it cannot tell."""
+        resolved, pending, links = "", path.split("/")[::-1], 0
+        while pending:
+            name = pending.pop()
+            if name == "..":
+                resolved = resolved.rpartition("/")[0]
+            elif name and name != ".":
+                step = f"{resolved}/{name}"
+                try:
+                    is_link = stat.S_ISLNK(self.lstat(step).st_mode)
+                except (FileNotFoundError, NotADirectoryError):
+                    is_link = False
+                if not is_link:
+                    resolved = step
+                    continue
+                if (links := links + 1) > _MOST_LINKS:
+                    raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), path)
+                target = self.ask(step, os.readlink, step)
+                pending += target.split("/")[::-1]
+                resolved = "" if target.startswith("/") else resolved
+        return resolved or "/"
+
+    def site(self, path: str) -> Site:
+        mount = self.mount_of(path)
+        if mount.point not in self._sites:
+            name, instance = mount.source, ""
+            if mount.type == "tmpfs":
+                device = self.lstat(mount.point).st_dev
+                instance = f"{system.boot_id()}/{device:x}-{os.statvfs(mount.point).f_fsid:x}"
+            elif mount.type in _NAMED_BY_FSID:
+                name = f"{os.statvfs(mount.point).f_fsid:x}"
+            else:
+                name = system.volume_uuid(mount.source) or name
+            volume = f"{mount.type}:{name}:{mount.subtree}"
+            self._sites[mount.point] = Site(mount.point, volume, instance)
+        return self._sites[mount.point]
+
+    def unmounted_above(self, path: str) -> str | None:
+        """A mount point in fstab, at or above the path, that has nothing mounted on it."""
+        listed = set()
+        for point in system.listed_mount_points():
+            try:
+                listed.add(point if point in self.mounts else self.resolve(point))
+            except OSError:
+                listed.add(point)
+        return next((p for p in lineage(path) if p in listed and p not in self.mounts), None)

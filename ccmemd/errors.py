@@ -1,0 +1,18 @@
+"""The one kind of error that is meant for a person."""
+
+
+class Failure(Exception):
+    """What went wrong and, where there is one, what to do about it."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.remedy = remedy
+
+
+def explain(error: BaseException) -> str:
+    """One line for an error from below, without SQLAlchemy's statement and parameters."""
+    error = getattr(error, "orig", None) or error
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error).partition("\n")[0] or type(error).__name__

@@ -1,0 +1,86 @@
+"""Rotating copies of the index, which holds history that exists nowhere else.
+
+Callers hold the writers' lock.
+"""
+
+import contextlib
+import glob
+import logging
+import os
+import shutil
+import sqlite3
+import time
+
+from .. import locations, locks
+from .reader import check_revision, connect, is_corruption, revision_of
+
+KEPT = 3  # of each kind
+DAILY = "daily"
+log = logging.getLogger(__name__)
+
+
+def existing(index_file: str, kind: str = "*") -> list[str]:
+    """Newest first. They are numbered, since the clock may have been set back."""
+    return sorted(glob.glob(f"{glob.escape(_folder(index_file))}/*.{kind}.db"), reverse=True)
+
+
+def set_aside(index_file: str) -> list[str]:
+    return glob.glob(f"{glob.escape(index_file)}.corrupt-*")
+
+
+def make(index_file: str, kind: str) -> None:
+    folder = locations.make_private(_folder(index_file))
+    numbers = (os.path.basename(file).partition(".")[0] for file in existing(index_file))
+    number = max((int(n) for n in numbers if n.isdecimal()), default=0) + 1
+    partial = os.path.join(folder, "partial")
+    os.close(locks.open_private(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC))
+    try:
+        with contextlib.closing(connect(index_file)) as source:
+            source.execute("VACUUM INTO ?", (partial,))
+        _settle(partial, os.path.join(folder, f"{number:06}.{kind}.db"))
+    finally:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(partial)
+    for old in existing(index_file, DAILY if kind == DAILY else "before-*")[KEPT:]:
+        os.unlink(old)
+
+
+def is_sound(file: str) -> bool:
+    try:
+        with contextlib.closing(connect(file)) as connection:
+            check_revision(revision_of(connection))
+            return bool(connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+    except sqlite3.DatabaseError as error:
+        if is_corruption(error):
+            return False
+        raise
+    except UnicodeDecodeError:  # SQLite's complaint quoted the damage
+        return False
+
+
+def recover(index_file: str) -> dict[str, object]:
+    """Set the damaged file aside, and put the newest good backup, or an empty file, in its place."""
+    good = (file for file in existing(index_file) if os.path.getsize(file) and is_sound(file))
+    backup = next(good, None)
+    # Copy first: on a full disk this fails while everything is still where it was.
+    replacement = f"{index_file}.recovering"
+    os.close(locks.open_private(replacement, os.O_WRONLY | os.O_CREAT | os.O_TRUNC))
+    if backup:
+        shutil.copyfile(backup, replacement)
+    aside = f"{index_file}.corrupt-{time.time_ns()}"
+    for suffix in ("-wal", "-shm", ""):
+        with contextlib.suppress(FileNotFoundError):
+            os.rename(index_file + suffix, aside + suffix)
+    _settle(replacement, index_file)
+    log.error("the index was damaged and is set aside as %s; backup used: %s", aside, backup)
+    return {"at": time.time(), "set_aside": aside, "backup": backup}
+
+
+def _folder(index_file: str) -> str:
+    return os.path.join(os.path.dirname(index_file), "backups")
+
+
+def _settle(temporary: str, file: str) -> None:
+    with open(temporary, "rb") as stream:
+        os.fsync(stream.fileno())
+    os.replace(temporary, file)

@@ -1,0 +1,170 @@
+"""The writing side's hold on the index: one connection, behind the writers' lock."""
+
+import contextlib
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from typing import Any, Self
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, select
+from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.pool import NullPool
+
+from .. import locations, locks
+from . import backups, schema
+from .reader import check_revision, connect, is_corruption, revision_of
+from .values import REVISION
+
+_CLOCK_MEMORY = 200  # scans
+
+
+class Index:
+    """Shared between threads. Opening it creates, migrates or recovers the file as needed."""
+
+    def __init__(self) -> None:
+        self.file = locations.index_file()
+        self._threads = threading.RLock()
+        self._held = False
+        self._connection: Connection | None = None
+        self._inode = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Before SQLite 3.51.3, two connections that write or checkpoint at once can corrupt a WAL."""
+        with self._threads:
+            if self._held:
+                yield
+                return
+            folder = locations.make_private(os.path.dirname(self.file))
+            descriptor = locks.open_private(os.path.join(folder, "writer.lock"))
+            try:
+                locks.lock(descriptor)
+                self._held = True
+                yield
+            finally:
+                self._held = False
+                os.close(descriptor)
+
+    @contextlib.contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction."""
+        with self.locked():
+            connection = self._connect()
+            with connection.begin():
+                yield connection
+
+    def close(self) -> None:
+        with self._threads:
+            if self._connection is not None:
+                with self.locked():
+                    self._connection.close()
+                self._connection = None
+
+    def verify(self) -> None:
+        """Read the whole file afresh, and recover if it is damaged."""
+        with self.locked():
+            self.close()
+            if os.path.exists(self.file) and not backups.is_sound(self.file):
+                self._recover()
+            self._connect()
+
+    def _connect(self) -> Connection:
+        if self._connection is not None and self._inode != _inode_of(self.file):
+            self.close()
+        if self._connection is None:
+            try:
+                self._prepare()
+            except sqlite3.DatabaseError as error:
+                if not is_corruption(error):
+                    raise
+                self._recover()
+            self._inode = _inode_of(self.file)
+            self._connection = make_engine(self.file).connect()
+        return self._connection
+
+    def _prepare(self) -> None:
+        revision = None
+        if os.path.exists(self.file):
+            with contextlib.closing(connect(self.file)) as plain:
+                revision = check_revision(revision_of(plain))
+            if revision is None and backups.existing(self.file):
+                self._recover()  # emptied, since it was whole when the backups were made
+                return
+        if revision == REVISION:
+            return
+        if revision is not None:
+            backups.make(self.file, f"before-{REVISION}")
+        os.close(locks.open_private(self.file))
+        migrate(self.file)
+
+    def _recover(self) -> None:
+        recovery = backups.recover(self.file)
+        migrate(self.file)
+        with make_engine(self.file).begin() as connection:
+            kept_until = connection.scalar(select(func.max(schema.scans.c.at)))
+            set_mark(connection, "recovery", {**recovery, "lost_since": kept_until})
+
+
+def make_engine(file: str, *, foreign_keys: bool = True) -> Engine:
+    url = URL.create("sqlite", database=file)
+    options = {"timeout": 60, "check_same_thread": False}
+    engine = create_engine(url, poolclass=NullPool, connect_args=options, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        # Left to itself the driver begins too late for DDL, and with a lock that cannot wait.
+        connection.isolation_level = None
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute(f"PRAGMA journal_size_limit = {4 << 20}")
+        connection.execute(f"PRAGMA foreign_keys = {int(foreign_keys)}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    return engine
+
+
+def migrate(file: str, revision: str = "head") -> None:
+    from importlib.resources import files
+
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(files("ccmemd.migrations")).replace("%", "%%"))
+    # With foreign keys on, rebuilding a table would cascade and delete its children.
+    with make_engine(file, foreign_keys=False).begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, revision)
+
+
+def now(connection: Connection) -> float:
+    """The time to record: never before recent scans, so a clock set back cannot age an orphan."""
+    latest = f"SELECT max(at) FROM (SELECT at FROM scans ORDER BY id DESC LIMIT {_CLOCK_MEMORY})"
+    return max(time.time(), connection.exec_driver_sql(latest).scalar() or 0)
+
+
+def get_mark(connection: Connection, name: str) -> Any:
+    return connection.scalar(select(schema.marks.c.value).where(schema.marks.c.name == name))
+
+
+def set_mark(connection: Connection, name: str, value: object) -> None:
+    connection.execute(
+        insert(schema.marks).prefix_with("OR REPLACE"), {"name": name, "value": value}
+    )
+
+
+def _inode_of(file: str) -> int:
+    with contextlib.suppress(FileNotFoundError):
+        return os.stat(file).st_ino
+    return 0

@@ -1,0 +1,69 @@
+"""Admitting the stores that lie outside project folders."""
+
+import contextlib
+from collections.abc import Iterable
+
+from sqlalchemy import Connection, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from ..claude import places
+from ..claude.places import Kind, Place
+from ..claude.repository import checkout_of
+from ..disk.view import Disk
+from .roots import Root
+from .schema import launches, recorded, stores
+
+
+def workspaces_of(connection: Connection, root: Root) -> list[str]:
+    """Where to look for `.claude` folders. One with a custom store may have no project store."""
+    live = select(stores.c.path).where(stores.c.root_id == root.id, stores.c.status == "EXISTING")
+    known = set(connection.scalars(live.where(stores.c.path.is_not(None))))
+    launched = select(launches.c.directory).where(launches.c.root_id == root.id)
+    disk = Disk()
+    for directory in set(connection.scalars(launched)) - known:
+        with contextlib.suppress(OSError):
+            if disk.lstat(directory):
+                known |= {directory, disk.ask(directory, checkout_of, directory) or directory}
+    return sorted(known)
+
+
+def in_workspaces(root: Root, workspaces: Iterable[str]) -> list[Place]:
+    disk, found = Disk(), []
+    for workspace in workspaces:
+        try:
+            found += disk.ask(workspace, places.workspace_places, root.path, workspace)
+        except OSError:
+            continue
+    return found
+
+
+def admit(connection: Connection, root: Root, found: list[Place]) -> list[Place]:
+    """Note whose each place is, and leave out any that is another store's folder."""
+    disk = Disk()
+    admitted: dict[str, Place] = {}
+    for place in found:
+        try:
+            real = disk.resolve(place.folder)
+        except OSError:
+            continue
+        same = (stores.c.real_folder == real) | (stores.c.folder == place.folder)
+        row = connection.execute(select(stores).where(same).order_by(stores.c.id)).first()
+        first = admitted.get(real, place)
+        owner = (row.root_id, row.project or row.name) if row else (root.id, first.name)
+        if row is None or (row.folder, row.kind, row.root_id) == (
+            place.folder,
+            place.kind,
+            root.id,
+        ):
+            admitted.setdefault(real, place)
+        if place.workspace or (place.kind == Kind.CUSTOM and row and row.project):
+            # A setting that points at a project's store keeps that store in use.
+            claim = {
+                "root_id": owner[0],
+                "name": owner[1],
+                "path": place.workspace or root.real_path,
+            }
+            connection.execute(insert(recorded).on_conflict_do_nothing(), claim)
+        elif place.kind == Kind.CUSTOM and row and row.owned:
+            connection.execute(update(stores).where(stores.c.id == row.id).values(owned=False))
+    return list(admitted.values())

@@ -1,0 +1,227 @@
+"""The first half of a reconcile: look at a batch of stores, and judge them."""
+
+import errno
+import os
+import stat
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from ..classify import moves
+from ..classify.decode import Decoder, silent, unreadable
+from ..classify.facts import Declaration, Facts, Known, Witness, look
+from ..classify.rules import judge
+from ..classify.verdict import Doubt, Evidence, Reason, Status, Verdict, unresolved
+from ..claude.files import ABSENT, MEMORY_INDEX, Listing, list_files, list_one_file
+from ..claude.places import SESSION_NOTES, Kind, Place, team_place
+from ..disk.sighting import Presence
+from ..disk.view import Disk, NoAnswer
+from ..words import short_path
+from . import witnesses
+from .roots import Root
+from .schema import projects, recorded, stores
+
+REMOVED = Verdict(Status.REMOVED, Reason.REMOVED)
+_UNOWNED = Verdict(Status.EXISTING, Reason.PRESENT)
+
+
+@dataclass(slots=True)
+class Look:
+    place: Place
+    root: Root
+    row: Any  # the store as last recorded, if it ever was
+    real_folder: str | None
+    listing: Listing
+    trouble: Doubt | None = None  # why the store itself cannot be read
+    facts: Facts | None = None
+    verdict: Verdict = REMOVED
+    traced: Witness | None = None
+
+
+def place_of(row: Any, root: Root) -> Place:
+    return Place(root.path, row.kind, row.name, row.folder, row.project)
+
+
+class Looker:
+    def __init__(self, connection: Connection, active: dict[str, Root]) -> None:
+        self.disk = Disk()
+        self._connection = connection
+        self._roots = active
+        self._roots_by_id = {root.id: root for root in active.values()}
+        self._projects: dict[str, str] = {}
+        others = select(stores.c.real_folder).where(stores.c.kind != Kind.PROJECT)
+        self._inner_stores: set[str] = set(connection.scalars(others))
+
+    def list_stores(self, places: list[Place]) -> list[Look]:
+        """Also the team stores inside them, and the other names of a folder that has several."""
+        looks: dict[str, Look] = {}
+        while places := [place for place in places if place.folder not in looks]:
+            folders = stores.c.folder.in_([place.folder for place in places])
+            rows = {r.folder: r for r in self._connection.execute(select(stores).where(folders))}
+            teams = []
+            for place in places:
+                looks[place.folder] = one = self._list(place, rows.get(place.folder))
+                if team := self._team_inside(one):
+                    looks[place.folder] = self._list(place, one.row)
+                    teams.append(team)
+            places = teams + self._aliases([looks[place.folder] for place in places])
+        return [one for one in looks.values() if one.row or one.listing.files or one.trouble]
+
+    def judge(self, looks: list[Look], hints: list[str], *, thorough: bool) -> None:
+        decoder = Decoder(self.disk, trust_home_devices=True)
+        present = [one for one in looks if one.listing.files or one.trouble]
+        lost = []
+        for one, known in zip(present, self._recall(present), strict=True):
+            if known is None:
+                one.verdict = unresolved(one.trouble) if one.trouble else _UNOWNED
+                continue
+            one.facts = facts = look(known, self.disk, decoder)
+            one.verdict = verdict = judge(facts)
+            if one.trouble:
+                paths = (verdict.path,) if verdict.path else verdict.candidates
+                one.verdict = unresolved(one.trouble, paths, verdict.evidence)
+            elif verdict.status is not Status.EXISTING and _is_asleep(one, facts):
+                one.verdict, one.facts = recorded_verdict(one.row), None
+            elif verdict.reason is Reason.SYMLINK:
+                one.verdict = moves.behind_link(facts, verdict, self.disk)
+            elif witness := moves.lost_witness(facts, verdict):
+                lost.append((one, witness))
+        if lost:
+            self._follow(lost, hints, thorough)
+        _protect_shared_folders(present)
+
+    def _list(self, place: Place, row: Any) -> Look:
+        one = Look(place, self._roots[place.root], row, row and row.real_folder, Listing([], [""]))
+        try:
+            one.real_folder = real = self._resolve(place)
+            if place.folder == place.root:
+                one.listing = self.disk.ask(real, list_one_file, real, SESSION_NOTES)
+            else:
+                others = self._others(place, real)
+                one.listing = self.disk.ask(real, list_files, real, others)
+            if one.listing.unreadable:
+                one.trouble = unreadable(f"{place.folder}/{one.listing.unreadable[0]}".rstrip("/"))
+        except NoAnswer as error:
+            one.trouble = silent(error.filename)
+        except OSError as error:
+            if row or error.errno != errno.ELOOP:
+                one.trouble = unreadable(place.folder)
+        if row and row.file_count and not one.listing.files and not one.trouble:
+            if row.mount_point and row.mount_point not in self.disk.mounts:
+                detail = f"its notes are on {short_path(row.mount_point)}, which is not mounted"
+                one.trouble, one.listing = Doubt(Reason.OFFLINE, detail), Listing([], [""])
+        elif not row and one.trouble and place.kind != Kind.PROJECT and not one.listing.files:
+            one.trouble = None  # only a guess at a store, in a folder that cannot be read
+        return one
+
+    def _resolve(self, place: Place) -> str:
+        if place.kind != Kind.PROJECT:
+            return self.disk.resolve(place.folder)
+        # Nearly every store is two plain folders below `projects`, which is worth a short cut.
+        if place.root not in self._projects:
+            self._projects[place.root] = self.disk.resolve(f"{place.root}/projects")
+        project = f"{self._projects[place.root]}/{place.name}"
+        try:
+            for step in (project, folder := f"{project}/memory"):
+                if stat.S_ISLNK(self.disk.lstat(step).st_mode):
+                    return self.disk.resolve(place.folder)
+        except ABSENT:
+            pass
+        return folder
+
+    def _others(self, place: Place, real: str) -> set[str]:
+        if place.kind != Kind.CUSTOM:
+            return self._inner_stores
+        below = stores.c.real_folder.between(f"{real}/", f"{real}0")
+        return set(self._connection.scalars(select(stores.c.real_folder).where(below)))
+
+    def _team_inside(self, one: Look) -> Place | None:
+        if one.place.kind not in (Kind.PROJECT, Kind.REMOTE):
+            return None
+        if f"team/{MEMORY_INDEX}" not in [file[0] for file in one.listing.files]:
+            return None
+        self._inner_stores.add(f"{one.real_folder}/team")
+        return team_place(one.place, f"{one.place.folder}/team")
+
+    def _aliases(self, looks: list[Look]) -> list[Place]:
+        reals = stores.c.real_folder.in_([one.real_folder for one in looks])
+        columns = (stores.c[name] for name in ("root_id", "kind", "name", "folder", "project"))
+        listed = {one.place.folder for one in looks}
+        return [
+            place_of(row, self._roots_by_id[row.root_id])
+            for row in self._connection.execute(select(*columns).where(reals))
+            if row.folder not in listed and row.root_id in self._roots_by_id
+        ]
+
+    def _recall(self, looks: list[Look]) -> list[Known | None]:
+        """What the index knows of each store's workspace; None if it has none."""
+        execute = self._connection.execute
+        names = [one.place.project or one.place.name for one in looks]
+        seen = witnesses.load(self._connection, [one.row.id for one in looks if one.row])
+        paths: dict[str, list[tuple[int, str]]] = {}
+        for name, root_id, path in execute(
+            select(recorded).where(recorded.c.name.in_(names))
+        ).all():
+            paths.setdefault(name, []).append((root_id, path))
+        with_cwd = select(projects.c.root_id, projects.c.name).where(projects.c.has_cwd)
+        has_cwd = {tuple(row) for row in execute(with_cwd.where(projects.c.name.in_(names))).all()}
+        shared = {root.id for root in self._roots.values() if root.shared}
+        result: list[Known | None] = []
+        for one, name in zip(looks, names, strict=True):
+            if not is_owned(one):
+                result.append(None)
+                continue
+            root, declared = one.root, one.row and one.row.declaration
+            # A remote store's sessions are recorded in whichever root ran them.
+            mine = {p: r for r, p in paths.get(name, ()) if r == root.id or root.remote}
+            result.append(
+                Known(
+                    one.place.project,
+                    seen.get(one.row.id, []) if one.row else [],
+                    list(mine),
+                    Declaration(**declared) if declared else None,
+                    root.shared or not shared.isdisjoint(mine.values()),
+                    (root.id, name) in has_cwd,
+                )
+            )
+        return result
+
+    def _follow(self, lost: list[tuple[Look, Witness]], hints: list[str], thorough: bool) -> None:
+        wanted = [witness for _, witness in lost]
+        namesakes = witnesses.paths_by_inode(self._connection, wanted)
+        clues = moves.Clues(hints, namesakes, lambda: witnesses.parents(self._connection), thorough)
+        traced = moves.trace(wanted, self.disk, clues)
+        for one, witness in lost:
+            one.traced = traced[witness]
+            one.verdict = moves.with_trail(one.verdict, one.traced, one.place.project, self.disk)
+
+
+def is_owned(one: Look) -> bool:
+    if one.row:
+        return bool(one.row.owned)
+    return one.place.project is not None or one.place.workspace is not None
+
+
+def recorded_verdict(row: Any) -> Verdict:
+    words = Status(row.status), Reason(row.reason), Evidence(row.evidence)
+    return Verdict(*words, row.path, tuple(row.candidates or ()), row.moved_to, row.detail or "")
+
+
+def _is_asleep(one: Look, facts: Facts) -> bool:
+    """An idle automount says nothing new, so the last verdict stands."""
+    if one.row is None or one.row.status in (None, Status.REMOVED):
+        return False
+    return any(claim.sighting.presence is Presence.ASLEEP for claim in facts.claims)
+
+
+def _protect_shared_folders(looks: list[Look]) -> None:
+    """A folder that a living store reaches through a link is in use, whatever its own name says."""
+    in_use = {one.real_folder: one for one in looks if one.verdict.status is not Status.ORPHANED}
+    for one in looks:
+        verdict, user = one.verdict, in_use.get(one.real_folder)
+        if verdict.status is Status.ORPHANED and user and not os.path.islink(one.place.folder):
+            other = short_path(user.verdict.path or user.place.name)
+            doubt = Doubt(Reason.COLLISION, f"{other} uses these notes through a link")
+            paths = tuple(filter(None, (verdict.path, user.verdict.path)))
+            one.verdict = unresolved(doubt, paths, verdict.evidence)

@@ -1,0 +1,158 @@
+"""The second half of a reconcile: write down what a look found, and only if it is new."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, insert, update
+
+from ..classify.moves import CUT_SHORT
+from ..classify.rules import standing_declaration
+from ..classify.verdict import Reason, Status, Verdict
+from ..claude.files import read_regular
+from ..disk.sighting import Presence, sight
+from ..disk.view import Disk
+from . import changes, database, witnesses
+from .evidence import fingerprint
+from .look import Look, is_owned
+from .schema import file_events, spans, stores, tallies
+
+_COULD_NOT_LOOK = (Reason.OFFLINE, Reason.UNREADABLE)
+_TALLIED = ("file_count", "note_count", "total_size_bytes", "modified_at")
+_UPDATE_STORE = update(stores).where(stores.c.id == bindparam("store"))
+_UPDATE_SPAN = update(spans).where(spans.c.store_id == bindparam("store"), spans.c.until.is_(None))
+
+
+class Change(NamedTuple):
+    """A store whose verdict, or the paths that it depends on, changed."""
+
+    name: str
+    previous: str | None
+    verdict: Verdict
+
+
+class Recorder:
+    def __init__(self, connection: Connection, disk: Disk, found_by: str) -> None:
+        self._connection = connection
+        self._disk = disk
+        self._found_by = found_by
+        self._now = database.now(connection)
+
+    def record(self, one: Look) -> Change | None:
+        row = one.row
+        store_id = row.id if row else self._add_store(one)
+        values = self._files(one, store_id)
+        judged = self._verdict(one, store_id)
+        if one.facts:
+            judged |= self._evidence(one, store_id)
+        if row and one.real_folder != row.real_folder or not row:
+            judged["real_folder"] = one.real_folder
+        if values or judged:
+            self._connection.execute(_UPDATE_STORE, {"store": store_id, **values, **judged})
+        return Change(one.place.name, row and row.status, one.verdict) if judged else None
+
+    def _add_store(self, one: Look) -> int:
+        values = {name: getattr(one.place, name) for name in ("kind", "name", "folder", "project")}
+        values |= {"root_id": one.root.id, "owned": is_owned(one)}
+        return self._connection.execute(insert(stores), values).lastrowid
+
+    def _files(self, one: Look, store_id: int) -> dict[str, Any]:
+        row, real = one.row, one.real_folder
+        current = fingerprint((real, *one.listing))
+        if row and row.fingerprint == current:
+            return {}
+
+        def read(path: str) -> bytes:
+            return self._disk.ask(f"{real}/{path}", read_regular, f"{real}/{path}")
+
+        entries, events, settled = changes.compare(self._connection, store_id, one.listing, read)
+        notes = [entry for entry in entries.values() if entry.is_note]
+        values: dict[str, Any] = {
+            "file_count": len(entries),
+            "note_count": len(notes),
+            "total_size_bytes": sum(entry.size for entry in entries.values()),
+            "modified_at": max((e.mtime_ns / 1e9 for e in notes or entries.values()), default=None),
+        }
+        if events or not row or any(values[name] != getattr(row, name) for name in _TALLIED):
+            # The notes that a store already had at first sight are not changes.
+            tally = {"store_id": store_id, "at": self._now}
+            tally["changes"] = len(events) if row or self._has_scanned() else 0
+            self._connection.execute(insert(tallies), tally | values)
+        if any(event["event"] != "deleted" for event in events):
+            values["relinked_to"] = None  # these changes have not reached the new store
+        self._add_events(one, store_id, events, bool(entries))
+        if real and one.listing.files:
+            values["mount_point"] = self._disk.mount_of(real).point
+        return values | {"fingerprint": current if settled else None}
+
+    def _has_scanned(self) -> bool:
+        return self._connection.exec_driver_sql("SELECT 1 FROM scans LIMIT 1").first() is not None
+
+    def _add_events(
+        self, one: Look, store_id: int, events: list[dict[str, Any]], has_files: bool
+    ) -> None:
+        had_files = bool(one.row and one.row.file_count)
+        if has_files and not had_files:
+            events.insert(0, changes.event(None, "created"))
+        elif had_files and not has_files:
+            events.append(changes.event(None, "deleted"))
+        if events:
+            common = {"store_id": store_id, "at": self._now, "found_by": self._found_by}
+            self._connection.execute(insert(file_events), [event | common for event in events])
+
+    def _verdict(self, one: Look, store_id: int) -> dict[str, Any]:
+        row, verdict = one.row, one.verdict
+        if row and verdict.status is Status.REMOVED:
+            verdict = verdict._replace(evidence=row.evidence, path=row.path)
+        if row and verdict == (
+            *(row.status, row.reason, row.evidence, row.path),
+            *(tuple(row.candidates or ()), row.moved_to, row.detail or ""),
+        ):
+            return {}
+        now = max(self._now, row.since or 0) if row else self._now
+        values: dict[str, Any] = verdict._asdict() | {"detail": verdict.detail or None}
+        orphaned_since = row and row.orphaned_since
+        if verdict.status is Status.ORPHANED:
+            orphaned_since = orphaned_since or now
+        elif verdict.reason not in _COULD_NOT_LOOK:
+            orphaned_since = None
+        values["orphaned_since"] = orphaned_since
+        span = {name: values[name] for name in ("status", "reason", "evidence", "path", "moved_to")}
+        span["orphaned_since"] = orphaned_since if verdict.status is Status.ORPHANED else None
+        if row and row.status == verdict.status:
+            self._connection.execute(_UPDATE_SPAN, {"store": store_id, **span})
+        else:
+            if row:
+                self._connection.execute(_UPDATE_SPAN, {"store": store_id, "until": now})
+            self._connection.execute(insert(spans), {"store_id": store_id, "since": now, **span})
+            values["since"] = now
+            if verdict.status is Status.EXISTING:
+                values["existing_at"] = now
+        if verdict.reason is Reason.PRESENT and row and row.reason != Reason.PRESENT:
+            values["relinked_to"] = None
+        elif verdict.moved_to and row and row.moved_to and verdict.moved_to != row.moved_to:
+            values["relinked_to"] = None  # it moved again, and left the copy behind too
+        return values
+
+    def _evidence(self, one: Look, store_id: int) -> dict[str, Any]:
+        assert one.facts
+        facts, verdict, traced, values = one.facts, one.verdict, one.traced, {}
+        known = facts.known.witnesses
+        if traced and traced not in known:
+            witnesses.save_trail(self._connection, store_id, traced)
+        # A replaced workspace keeps its witness for as long as the original is, or may be, found.
+        elsewhere = traced and (verdict.moved_to or traced.searched_at == CUT_SHORT)
+        if verdict.status is Status.EXISTING and verdict.path and not elsewhere:
+            seen = (c.sighting for c in facts.claims if c.sighting.at == verdict.path)
+            sighting = next(seen, None) or sight(self._disk, verdict.path)
+            if sighting.presence is Presence.LIVE and not witnesses.is_current(known, sighting):
+                witnesses.renew(self._connection, store_id, known, sighting, self._disk)
+        if facts.known.declaration:
+            standing = standing_declaration(facts)
+            if standing != facts.known.declaration:
+                values["declaration"] = standing and standing._asdict()
+        paths = [claim.path for claim in facts.claims]
+        if facts.decoding and not facts.claims:
+            paths += [doubt.at for doubt in facts.decoding.doubts if doubt.at]
+        concerns: Any = sorted(set(paths) - {verdict.path}) or None
+        if concerns != (one.row and one.row.concerns):
+            values["concerns"] = concerns
+        return values

@@ -1,0 +1,138 @@
+"""Rows of the documented views. The fields of each are its view's columns, in order."""
+
+from typing import NamedTuple
+
+from ..times import elapsed, iso
+from ..words import shell_word, short_path
+
+
+class Store(NamedTuple):
+    id: int
+    name: str
+    root: str
+    kind: str
+    folder: str
+    real_folder: str | None
+    status: str
+    reason: str
+    evidence: str
+    path: str | None
+    candidates: list[str]
+    moved_to: str | None
+    detail: str | None
+    since: float
+    orphaned_since: float | None
+    orphaned_at_first_sight: bool
+    pinned: bool
+    pin_reason: str | None
+    relinked_to: str | None
+    file_count: int
+    note_count: int
+    total_size_bytes: int
+    modified_at: float | None
+
+    @property
+    def workspace(self) -> str | None:
+        """Its path, or the only one it could have."""
+        return self.path or (self.candidates[0] if len(self.candidates) == 1 else None)
+
+    @property
+    def label(self) -> str:
+        """What a person knows it by."""
+        is_project = self.kind == "project"
+        return short_path(self.workspace) if is_project and self.workspace else self.name
+
+    @property
+    def argument(self) -> str:
+        """How to name it in a suggested command."""
+        return shell_word(
+            self.workspace if self.kind == "project" and self.workspace else self.name
+        )
+
+    @property
+    def needs_relink(self) -> bool:
+        return self.moved_to is not None and self.relinked_to is None
+
+    def is_orphaned_for(self, seconds: float) -> bool:
+        if self.status != "ORPHANED" or self.orphaned_since is None:
+            return False
+        return elapsed(self.orphaned_since) >= seconds
+
+    def as_json(self) -> dict[str, object]:
+        fields = self._asdict()
+        for private in ("id", "real_folder"):
+            del fields[private]
+        return fields | {
+            "since": iso(self.since),
+            "orphaned_since": iso(self.orphaned_since),
+            "modified_at": iso(self.modified_at),
+        }
+
+
+class Span(NamedTuple):
+    id: int
+    store_id: int
+    store: str
+    status: str
+    reason: str
+    evidence: str
+    path: str | None
+    moved_to: str | None
+    orphaned_since: float | None
+    since: float
+    until: float | None
+
+    def as_json(self) -> dict[str, object]:
+        fields = {k: getattr(self, k) for k in ("store", "status", "reason", "path", "moved_to")}
+        return fields | {"since": iso(self.since), "until": iso(self.until)}
+
+
+class Event(NamedTuple):
+    id: int
+    store_id: int
+    store: str
+    file: str | None
+    event: str
+    at: float
+    version: str | None
+    found_by: str
+    old_file: str | None
+    digest: str | None
+    size: int | None
+    mtime_ns: int | None
+    on_purpose: bool
+
+    def as_json(self) -> dict[str, object]:
+        names = ("store", "file", "event", "version", "found_by", "old_file", "size")
+        return {name: getattr(self, name) for name in names} | {"at": iso(self.at)}
+
+
+class StoredFile(NamedTuple):
+    store_id: int
+    store: str
+    file: str
+    size: int
+    mtime_ns: int
+    is_note: bool
+    digest: str | None
+
+    @property
+    def modified_at(self) -> float:
+        return self.mtime_ns / 1e9
+
+
+class Claim(NamedTuple):
+    store_id: int
+    store: str
+    path: str
+    evidence: str
+    seen_at: float | None
+    mount_point: str | None
+    remote: str | None
+    root_commit: str | None
+
+
+class Root(NamedTuple):
+    path: str
+    remote: bool
+    problem: str | None

@@ -1,0 +1,225 @@
+"""Passes over all stores or some: what to hand to the reconcile, and in which order."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from sqlalchemy import insert, select
+
+from ..claude import places
+from ..claude.files import list_folders
+from ..claude.places import Kind, Place
+from ..config import Config
+from ..errors import explain
+from . import database, discovery, roots
+from .database import Index
+from .evidence import Gatherer, Project, list_project
+from .look import place_of
+from .reconcile import reconcile
+from .record import Change
+from .roots import Root
+from .schema import scans, stores
+
+BATCH = 100
+Item = TypeVar("Item")
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+
+
+@dataclass
+class Dirty:
+    """Where events say to look."""
+
+    projects: set[tuple[str, str]] = field(default_factory=set)  # root and name
+    transcripts: set[tuple[str, str]] = field(default_factory=set)  # the same, for evidence only
+    store_ids: set[int] = field(default_factory=set)
+    roots: set[str] = field(default_factory=set)  # for the stores that belong to no workspace
+    hints: list[str] = field(default_factory=list)  # folders that arrived
+
+    def __bool__(self) -> bool:
+        return bool(self.projects or self.store_ids or self.roots)
+
+
+class Scanner:
+    """Each pass is a generator that pauses between batches, so that other work can go ahead."""
+
+    def __init__(
+        self, index: Index, config: Config, on_change: Callable[[Change], None] = lambda _: None
+    ) -> None:
+        self._index = index
+        self._on_change = on_change
+        with index.write() as connection:
+            self.roots = roots.activate(connection, config)
+
+    def everything(self) -> Iterator[Progress]:
+        listed = {root: self._list(root) for root in self.roots}
+        done, total = 0, 2 * sum(map(len, listed.values()))
+        wanted: dict[Root, list[Place]] = {root: [] for root in self.roots}
+        sessions: dict[Root, list[Place]] = {root: [] for root in self.roots}
+        for root, names in listed.items():
+            self._gather(root, [], present=names)
+            for batch in _batches(names):
+                for project in self._gather(root, batch):
+                    # Links first, so that the store they lead to is never taken for an orphan.
+                    where = 0 if project.has_linked_memory else len(wanted[root])
+                    wanted[root].insert(where, _project_place(root, project.name))
+                    sessions[root] += _places_inside(root, project)
+                yield Progress(done := done + len(batch), total)
+        for root in self.roots:
+            for group in _batches(wanted[root]):
+                self._reconcile(group, "scan")
+                yield Progress(done := done + len(group), total)
+            for _ in self._the_rest(root, wanted[root], sessions[root]):
+                yield Progress(done, total)
+        with self._index.write() as connection:
+            connection.execute(insert(scans), {"at": database.now(connection)})
+
+    def some(self, dirty: Dirty, found_by: str = "watcher") -> Iterator[None]:
+        wanted: list[Place] = []
+        for root in self.roots:
+            mine = sorted(name for path, name in dirty.projects if path == root.path)
+            touched = {name for path, name in dirty.transcripts if path == root.path}
+            found = places.root_places(root.path, remote=root.remote) * (root.path in dirty.roots)
+            if mine or touched:
+                self._gather(root, [], history=True)
+            for batch in _batches(sorted(touched.union(mine))):
+                for project in self._gather(root, batch):
+                    found += _places_inside(root, project)
+            wanted += [_project_place(root, name) for name in mine]
+            for batch in _batches(mine):
+                wanted += self._known(root, stores.c.project.in_(batch))
+                found += discovery.in_workspaces(root, self._live_paths(root, batch))
+            for ids in _batches(sorted(dirty.store_ids)):
+                wanted += self._known(root, stores.c.id.in_(ids))
+            if root.path in dirty.roots:
+                wanted += self._known(root, ~stores.c.owned)
+            wanted += self._admit(root, found)
+        for group in _batches(list({place.folder: place for place in wanted}.values())):
+            self._reconcile(group, found_by, dirty.hints)
+            yield
+
+    def _the_rest(self, root: Root, done: list[Place], found: list[Place]) -> Iterator[None]:
+        """Stores outside project folders, those that have gone, and those short of evidence."""
+        found = found + places.root_places(root.path, remote=root.remote)
+        with self._index.write() as connection:
+            workspaces = discovery.workspaces_of(connection, root)
+        for batch in _batches(workspaces):
+            found += discovery.in_workspaces(root, batch)
+            yield
+        admitted = self._admit(root, found)
+        # A setting can have put an orphan's folder to use.
+        again = self._known(root, stores.c.status == "ORPHANED") if _has_custom(found) else []
+        seen = {place.folder for place in done}
+        rest = [p for p in self._known(root, stores.c.status != "REMOVED") if p.folder not in seen]
+        for group in _batches(list({p.folder: p for p in rest + again + admitted}.values())):
+            self._reconcile(group, "scan")
+            yield
+        yield from self._read_on(root)
+
+    def _read_on(self, root: Root) -> Iterator[None]:
+        """Only a store with nothing but its name is worth reading transcripts to their ends for."""
+        needy = (stores.c.evidence == "name") & stores.c.status.in_(["ORPHANED", "UNRESOLVED"])
+        if not (short := self._known(root, needy & stores.c.project.startswith("-"))):
+            return
+        with self._index.write() as connection:
+            unfinished = Gatherer(connection, root).unfinished_projects()
+        told: set[str] = set()
+        for name in unfinished:
+            with self._index.write() as connection:
+                gatherer = Gatherer(connection, root)
+                gatherer.read_projects([list_project(root, name)], to_the_end=True)
+                told |= gatherer.save()
+            yield
+        for group in _batches([place for place in short if place.project in told]):
+            self._reconcile(group, "scan")
+            yield
+
+    def _list(self, root: Root) -> list[str]:
+        names, problem = [], None
+        try:
+            names = list_folders(f"{root.path}/projects")
+            if not names and not os.path.isdir(root.path):
+                problem = "missing"
+        except OSError as error:
+            problem = explain(error)
+        with self._index.write() as connection:
+            roots.set_problem(connection, root, problem)
+        return names
+
+    def _gather(
+        self,
+        root: Root,
+        names: Sequence[str],
+        *,
+        history: bool = False,
+        present: list[str] | None = None,
+    ) -> list[Project]:
+        with self._index.write() as connection:
+            gatherer, listed = Gatherer(connection, root), [list_project(root, n) for n in names]
+            if history or present is not None:
+                gatherer.read_history()
+            if present is not None:
+                gatherer.forget_projects_except(present)
+            if listed:
+                gatherer.read_projects(listed)
+            gatherer.save()
+        return listed
+
+    def _known(self, root: Root, condition: Any) -> list[Place]:
+        query = select(stores.c.kind, stores.c.name, stores.c.folder, stores.c.project)
+        with self._index.write() as connection:
+            rows = connection.execute(query.where(stores.c.root_id == root.id, condition)).all()
+        return [place_of(row, root) for row in rows]
+
+    def _live_paths(self, root: Root, names: Sequence[str]) -> list[str]:
+        live = (stores.c.status == "EXISTING") & stores.c.project.in_(names)
+        with self._index.write() as connection:
+            query = select(stores.c.path).where(stores.c.root_id == root.id, live)
+            return list(connection.scalars(query.distinct()))
+
+    def _admit(self, root: Root, found: list[Place]) -> list[Place]:
+        if not found:
+            return []
+        with self._index.write() as connection:
+            return discovery.admit(connection, root, found)
+
+    def _reconcile(
+        self, group: Sequence[Place], found_by: str, hints: list[str] | None = None
+    ) -> None:
+        changes = reconcile(
+            self._index,
+            self.roots,
+            list(group),
+            found_by=found_by,
+            hints=hints or [],
+            thorough=hints is None,
+        )
+        for change in changes:
+            self._on_change(change)
+
+
+def _project_place(root: Root, name: str) -> Place:
+    return places.project_place(root.path, name, remote=root.remote)
+
+
+def _places_inside(root: Root, project: Project) -> list[Place]:
+    found = []
+    for folder in project.folders:
+        if folder == "team-memory" and root.remote:
+            team = f"{root.path}/projects/{project.name}/{folder}"
+            found.append(places.team_place(_project_place(root, project.name), team))
+        elif os.access((place := places.session_place(root.path, project.name, folder)).folder, 0):
+            found.append(place)
+    return found
+
+
+def _has_custom(found: list[Place]) -> bool:
+    return any(place.kind == Kind.CUSTOM for place in found)
+
+
+def _batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))

@@ -1,0 +1,20 @@
+"""How values lie in SQLite, for the writing side and the read layer alike."""
+
+import os
+
+REVISION = "0003"
+"""The newest migration. Comparing with it spares every command the import of alembic."""
+
+
+def to_sql(text: str) -> str | bytes:
+    """A file name that is not UTF-8 cannot be TEXT, so it is stored as a BLOB of its bytes."""
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            return os.fsencode(text)
+    return text
+
+
+def from_sql(value: str | bytes) -> str:
+    return os.fsdecode(value) if isinstance(value, bytes) else value

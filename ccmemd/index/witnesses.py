@@ -1,0 +1,123 @@
+"""Keeping what was seen of each live workspace."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, insert, select, update
+
+from .. import system
+from ..classify.facts import Witness
+from ..claude import repository
+from ..disk.sighting import Sighting
+from ..disk.view import Disk, Site
+from ..times import DAY
+from .database import Index
+from .schema import stores, witnesses
+
+_COLUMNS = (
+    *("store_id", "path", "machine", "mount_point", "volume", "instance", "inode", "birth_ns"),
+    *("remote", "root_commit", "main_checkout", "found_at", "leads", "searched_at"),
+)
+_IDENTIFY_SECONDS = 0.05
+
+
+def load(connection: Connection, store_ids: list[int]) -> dict[int, list[Witness]]:
+    """Newest first."""
+    query = select(*(witnesses.c[name] for name in _COLUMNS)).order_by(witnesses.c.id.desc())
+    found: dict[int, list[Witness]] = {}
+    for row in connection.execute(query.where(witnesses.c.store_id.in_(store_ids))).all():
+        store_id, path, machine, point, volume, instance, inode, *rest, leads, searched_at = row
+        site = Site(point, volume, instance)
+        witness = Witness._make(
+            (path, machine, site, int(inode), *rest, tuple(leads or ()), searched_at)
+        )
+        found.setdefault(store_id, []).append(witness)
+    return found
+
+
+def is_current(known: list[Witness], sighting: Sighting) -> bool:
+    seen = sighting.at, system.machine_id(), sighting.site, sighting.inode, sighting.birth
+    return bool(known) and known[0][:5] == seen and known[0].found_at is None
+
+
+def renew(
+    connection: Connection, store_id: int, known: list[Witness], sighting: Sighting, disk: Disk
+) -> None:
+    """Witness a directory in place of what was seen at its path.
+
+    A witness whose mount is absent stays, so that a stub on a bare mount point cannot erase it.
+    """
+    assert sighting.site
+    for old in known:
+        replaced = old.path == sighting.at and old.site.mount_point in disk.mounts
+        if replaced or old.is_seen_in(sighting):
+            connection.execute(delete(witnesses).where(_row_of(store_id, old)))
+    values = {"store_id": store_id, "path": sighting.at, "machine": system.machine_id()}
+    identity = {"inode": str(sighting.inode), "birth_ns": sighting.birth, "seen_at": time.time()}
+    connection.execute(insert(witnesses), values | sighting.site._asdict() | identity)
+
+
+def save_trail(connection: Connection, store_id: int, witness: Witness) -> None:
+    trail = {name: getattr(witness, name) for name in ("found_at", "leads", "searched_at")}
+    connection.execute(update(witnesses).where(_row_of(store_id, witness)).values(trail))
+
+
+def paths_by_inode(connection: Connection, lost: list[Witness]) -> dict[int, list[str]]:
+    inodes = witnesses.c.inode.in_([str(witness.inode) for witness in lost])
+    found: dict[int, list[str]] = {}
+    for inode, path in connection.execute(
+        select(witnesses.c.inode, witnesses.c.path).where(inodes)
+    ):
+        found.setdefault(int(inode), []).append(path)
+    return found
+
+
+def parents(connection: Connection) -> list[str]:
+    return sorted({os.path.dirname(path) for path in connection.scalars(select(witnesses.c.path))})
+
+
+def identify_repositories(index: Index) -> Iterator[None]:
+    """Learn each live workspace's git identity. This runs git, so it follows the reconcile.
+
+    It is learned again, daily at most, for a store whose notes have changed since.
+    """
+    learned = witnesses.c.identified_at
+    outdated = learned.is_(None) | (stores.c.modified_at > learned) & (learned < time.time() - DAY)
+    query = select(witnesses.c.id, witnesses.c.path).join(stores)
+    query = query.where(outdated, stores.c.path == witnesses.c.path, stores.c.reason == "present")
+    with index.write() as connection:
+        pending = list(connection.execute(query))
+    while pending:
+        disk, deadline, results = Disk(), time.monotonic() + _IDENTIFY_SECONDS, []
+        while pending and time.monotonic() < deadline:
+            results.append((row := pending.pop(), _identity(row, disk)))
+        with index.write() as connection:
+            if plain := [row.id for row, identity in results if not identity]:
+                which = update(witnesses).where(witnesses.c.id.in_(plain))
+                connection.execute(which.values(identified_at=time.time()))
+            for row, identity in results:
+                if identity:
+                    which = update(witnesses).where(witnesses.c.id == row.id)
+                    connection.execute(which.values(identified_at=time.time(), **identity))
+        yield
+
+
+def _identity(row: Row[Any], disk: Disk) -> dict[str, str]:
+    with contextlib.suppress(OSError):
+        if disk.ask(row.path, os.path.exists, os.path.join(row.path, ".git")):
+            remote, commit = disk.ask(row.path, repository.identify, row.path, extra_time=2)
+            main = disk.ask(row.path, repository.named_main_checkout, row.path)
+            identity = {"remote": remote, "root_commit": commit, "main_checkout": main}
+            return {name: value for name, value in identity.items() if value}
+    return {}
+
+
+def _row_of(store_id: int, witness: Witness) -> Any:
+    return (
+        (witnesses.c.store_id == store_id)
+        & (witnesses.c.path == witness.path)
+        & (witnesses.c.mount_point == witness.site.mount_point)
+    )

@@ -1,0 +1,66 @@
+"""Where Claude Code's folder and our own files are, and how paths relate."""
+
+import os
+import sys
+from collections.abc import Iterator
+
+
+def home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
+def absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def default_root() -> str:
+    return absolute(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+
+
+def data_home() -> str:
+    return _xdg("XDG_DATA_HOME", "~/.local/share")
+
+
+def config_home() -> str:
+    return _xdg("XDG_CONFIG_HOME", "~/.config")
+
+
+def data_folder() -> str:
+    return os.path.join(data_home(), "ccmemd")
+
+
+def index_file() -> str:
+    return os.path.join(data_folder(), "index.db")
+
+
+def config_file() -> str:
+    return os.path.join(config_home(), "ccmemd", "config.toml")
+
+
+def program() -> list[str]:
+    """The command that starts this installation, whatever PATH holds later."""
+    if os.path.basename(sys.argv[0]) == "ccmemd":
+        return [os.path.realpath(sys.argv[0])]
+    return [sys.executable, "-P", "-m", "ccmemd.cli"]
+
+
+def make_private(folder: str) -> str:
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    return folder
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def lineage(path: str) -> Iterator[str]:
+    """An absolute path, then each of its ancestors up to `/`."""
+    while len(path) > 1:
+        yield path
+        path = path.rpartition("/")[0]
+    yield "/"
+
+
+def _xdg(variable: str, default: str) -> str:
+    value = os.environ.get(variable, "")
+    return value if os.path.isabs(value) else absolute(default)

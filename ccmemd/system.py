@@ -1,0 +1,113 @@
+"""The seam: every call that differs between Linux and macOS is here."""
+
+import contextlib
+import functools
+import os
+import re
+import struct
+import sys
+from collections.abc import Callable
+from typing import NamedTuple
+
+LINUX = sys.platform == "linux"
+MOUNTINFO = "/proc/self/mountinfo"
+FSTAB = "/etc/fstab"
+
+
+class Mount(NamedTuple):
+    point: str
+    type: str
+    source: str
+    subtree: str = "/"  # differs from / for a bind mount or a subvolume
+
+
+def mount_table() -> bytes:
+    if LINUX:
+        return _read(MOUNTINFO)
+    import subprocess
+
+    return subprocess.run(["/sbin/mount"], capture_output=True, check=False).stdout
+
+
+@functools.lru_cache(maxsize=1)
+def parse_mounts(table: bytes) -> dict[str, Mount]:
+    """By mount point. Of several mounts on one point the last is on top."""
+    mounts = {"/": Mount("/", "unknown", "unknown")}
+    for line in os.fsdecode(table).split("\n"):
+        if linux := re.match(r"\d+ \d+ \d+:\d+ (\S+) (\S+) .*? - (\S+) (\S*)", line, re.ASCII):
+            subtree, point, kind, source = map(_unescape, linux.groups())
+            mounts[point] = Mount(point, kind, source, subtree)
+        elif bsd := re.match(r"(.+?) on (/.*) \((\w+)[^()]*\)$", line):
+            mounts[bsd[2]] = Mount(bsd[2], bsd[3], bsd[1])
+    return mounts
+
+
+def open_mount_signal() -> int | None:
+    """A descriptor that `select` reports as exceptional when something is mounted or unmounted."""
+    with contextlib.suppress(OSError):
+        return os.open(MOUNTINFO, os.O_RDONLY)
+    return None
+
+
+def listed_mount_points() -> list[str]:
+    lines = (line.split() for line in _read(FSTAB).splitlines())
+    points = (os.fsdecode(f[1]) for f in lines if len(f) > 1 and not f[0].startswith(b"#"))
+    return [os.path.normpath(_unescape(point)) for point in points if point.startswith("/")]
+
+
+def volume_uuid(source: str) -> str | None:
+    with contextlib.suppress(OSError):
+        if source.startswith("/dev/"):
+            for entry in sorted(os.listdir("/dev/disk/by-uuid")):
+                if os.path.realpath(f"/dev/disk/by-uuid/{entry}") == os.path.realpath(source):
+                    return entry
+    return None
+
+
+@functools.cache
+def machine_id() -> str:
+    known = _read("/etc/machine-id").strip() or _read("/var/lib/dbus/machine-id").strip()
+    return known.decode("ascii", "replace") or os.uname().nodename
+
+
+@functools.cache
+def boot_id() -> str:
+    return _read("/proc/sys/kernel/random/boot_id").decode().strip()
+
+
+def birth_time(path: str) -> int | None:
+    """When a folder was made, in nanoseconds, where its filesystem keeps that."""
+    if LINUX:
+        return _statx_birth()(os.fsencode(path))
+    seconds: float | None = getattr(os.lstat(path), "st_birthtime", None)
+    return int(seconds * 1e9) if seconds else None
+
+
+@functools.cache
+def _statx_birth() -> Callable[[bytes], int | None]:
+    import ctypes
+
+    statx = getattr(ctypes.CDLL(None), "statx", None)
+    at_cwd, no_follow_or_automount, want_birth, birth_offset = -100, 0x900, 0x800, 80
+    result_type = ctypes.c_char * 256
+
+    def birth(path: bytes) -> int | None:
+        result = result_type()
+        if statx is None or statx(at_cwd, path, no_follow_or_automount, want_birth, result):
+            return None
+        if not struct.unpack_from("I", result)[0] & want_birth:
+            return None
+        seconds, nanoseconds = struct.unpack_from("qI", result, birth_offset)
+        return int(seconds * 10**9 + nanoseconds) or None
+
+    return birth
+
+
+def _read(file: str) -> bytes:
+    with contextlib.suppress(OSError), open(file, "rb") as stream:
+        return stream.read()
+    return b""
+
+
+def _unescape(field: str) -> str:
+    return re.sub(r"\\([0-7]{3})", lambda match: chr(int(match[1], 8)), field)

@@ -1,0 +1,1 @@
+"""Commands that parse, call the library and render."""
