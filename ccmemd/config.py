@@ -129,7 +129,7 @@ def load() -> Config:
 
 
 def _flatten(document: dict[str, Any]) -> dict[str, object]:
-    flat = {}
+    flat: dict[str, object] = {}
     for key, value in document.items():
         if isinstance(value, dict):
             flat |= {f"{key}.{inner}".lower(): item for inner, item in value.items()}

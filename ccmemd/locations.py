@@ -33,6 +33,11 @@ def index_file() -> str:
     return os.path.join(data_folder(), "index.db")
 
 
+def derived_folder() -> str:
+    """For search tables, which are made from other data and may be deleted at any time."""
+    return os.path.join(data_folder(), "derived")
+
+
 def config_file() -> str:
     return os.path.join(config_home(), "ccmemd", "config.toml")
 

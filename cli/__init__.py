@@ -1,1 +1,1 @@
-"""Commands that parse, call the library and render."""
+"""Typer commands that parse, call the library and render."""

@@ -1,0 +1,12 @@
+"""The watcher, the scheduler, the worker and the service's life cycle."""
+
+from . import presence, requests
+
+__all__ = ["presence", "requests", "run"]
+
+
+def run() -> int:
+    """Run until stopped. Only this loads the watcher and the scheduler."""
+    from .supervisor import Supervisor
+
+    return Supervisor().run()

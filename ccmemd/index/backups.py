@@ -10,8 +10,9 @@ import os
 import shutil
 import sqlite3
 import time
+from typing import Any
 
-from .. import locations, locks
+from .. import locations, locks, times, words
 from .reader import check_revision, connect, is_corruption, revision_of
 
 KEPT = 3  # of each kind
@@ -59,7 +60,7 @@ def is_sound(file: str) -> bool:
 
 
 def recover(index_file: str) -> dict[str, object]:
-    """Set the damaged file aside, and put the newest good backup, or an empty file, in its place."""
+    """Set the damaged file aside, and put the newest good backup or an empty file in its place."""
     good = (file for file in existing(index_file) if os.path.getsize(file) and is_sound(file))
     backup = next(good, None)
     # Copy first: on a full disk this fails while everything is still where it was.
@@ -74,6 +75,16 @@ def recover(index_file: str) -> dict[str, object]:
     _settle(replacement, index_file)
     log.error("the index was damaged and is set aside as %s; backup used: %s", aside, backup)
     return {"at": time.time(), "set_aside": aside, "backup": backup}
+
+
+def describe_recovery(recovery: dict[str, Any]) -> str:
+    since, until = recovery["lost_since"], times.local(recovery["at"])
+    lost = f"from {times.local(since)} to {until}" if since else f"before {until}"
+    source = "recovered from a backup" if recovery["backup"] else "made anew, having no backup"
+    return (
+        f"The index was damaged and has been {source}. History and versions {lost} are lost; "
+        f"your notes are untouched. The damaged file is {words.short_path(recovery['set_aside'])}."
+    )
 
 
 def _folder(index_file: str) -> str:

@@ -38,7 +38,7 @@ class Index:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """Before SQLite 3.51.3, two connections that write or checkpoint at once can corrupt a WAL."""
+        """Before SQLite 3.51.3, two connections writing or checkpointing at once can corrupt it."""
         with self._threads:
             if self._held:
                 yield

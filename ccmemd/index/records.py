@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..times import elapsed, iso
+from ..times import iso
 from ..words import shell_word, short_path
 
 
@@ -53,10 +53,10 @@ class Store(NamedTuple):
     def needs_relink(self) -> bool:
         return self.moved_to is not None and self.relinked_to is None
 
-    def is_orphaned_for(self, seconds: float) -> bool:
+    def is_orphaned_for(self, seconds: float, now: float) -> bool:
         if self.status != "ORPHANED" or self.orphaned_since is None:
             return False
-        return elapsed(self.orphaned_since) >= seconds
+        return max(0, now - self.orphaned_since) >= seconds
 
     def as_json(self) -> dict[str, object]:
         fields = self._asdict()

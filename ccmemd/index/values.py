@@ -14,7 +14,3 @@ def to_sql(text: str) -> str | bytes:
         except UnicodeEncodeError:
             return os.fsencode(text)
     return text
-
-
-def from_sql(value: str | bytes) -> str:
-    return os.fsdecode(value) if isinstance(value, bytes) else value

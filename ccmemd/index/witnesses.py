@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from .. import system
 from ..classify.facts import Witness
@@ -93,7 +93,7 @@ def identify_repositories(index: Index) -> Iterator[None]:
     while pending:
         disk, deadline, results = Disk(), time.monotonic() + _IDENTIFY_SECONDS, []
         while pending and time.monotonic() < deadline:
-            results.append((row := pending.pop(), _identity(row, disk)))
+            results.append((row := pending.pop(), _identity(row.path, disk)))
         with index.write() as connection:
             if plain := [row.id for row, identity in results if not identity]:
                 which = update(witnesses).where(witnesses.c.id.in_(plain))
@@ -105,11 +105,11 @@ def identify_repositories(index: Index) -> Iterator[None]:
         yield
 
 
-def _identity(row: Row[Any], disk: Disk) -> dict[str, str]:
+def _identity(path: str, disk: Disk) -> dict[str, str]:
     with contextlib.suppress(OSError):
-        if disk.ask(row.path, os.path.exists, os.path.join(row.path, ".git")):
-            remote, commit = disk.ask(row.path, repository.identify, row.path, extra_time=2)
-            main = disk.ask(row.path, repository.named_main_checkout, row.path)
+        if disk.ask(path, os.path.exists, os.path.join(path, ".git")):
+            remote, commit = disk.ask(path, repository.identify, path, extra_time=2)
+            main = disk.ask(path, repository.named_main_checkout, path)
             identity = {"remote": remote, "root_commit": commit, "main_checkout": main}
             return {name: value for name, value in identity.items() if value}
     return {}

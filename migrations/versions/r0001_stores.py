@@ -40,7 +40,8 @@ VIEWS = {
         UNION ALL
         SELECT s.id, s.name, c.path, 'recorded', NULL, NULL, NULL, NULL
         FROM stores s JOIN roots r ON r.id = s.root_id
-        JOIN recorded c ON c.name = coalesce(s.project, s.name) AND (c.root_id = r.id OR r.remote)""",
+        JOIN recorded c ON c.name = coalesce(s.project, s.name)
+            AND (c.root_id = r.id OR r.remote)""",
     "v_launches": """
         SELECT r.path AS root, l.directory, l.at
         FROM launches l JOIN roots r ON r.id = l.root_id WHERE r.active""",

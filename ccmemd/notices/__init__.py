@@ -1,0 +1,1 @@
+"""Telling the user: what is due, the outbox, and the channels."""

@@ -1,0 +1,1 @@
+"""The one mechanism under every command that changes a user's files."""

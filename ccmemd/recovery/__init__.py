@@ -1,0 +1,1 @@
+"""Bringing memory back or along: versions, restore, relink, bundles."""

@@ -1,0 +1,1 @@
+"""Past sessions: listing them, recalling from them, and syncing what lasts."""

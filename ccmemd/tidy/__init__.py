@@ -1,0 +1,1 @@
+"""Tidying: cleanup, pins, the user's word on a store, and promoted notes."""

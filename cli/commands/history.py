@@ -1,0 +1,122 @@
+"""`history` and `log`."""
+
+import json
+import sys
+import time
+from typing import Annotated
+
+import typer
+
+from ccmemd import times, words
+from ccmemd.index.reader import Reader
+from ccmemd.index.records import Event, Span
+from ccmemd.index.selection import find_store
+
+from .. import opening, options, output
+from ..daemon_link import daemon
+
+_EVENT_STYLES = {"created": "green", "deleted": "red"}
+_FOLLOW_EVERY = 0.2
+_FOLLOW_SCAN_EVERY = 5.0
+
+
+def history(
+    store: options.StoreOrAll = None, as_json: options.Json = False, cached: options.Cached = False
+) -> None:
+    """List each unbroken run of one status, oldest first.
+
+    Examples:
+      ccmemd history
+      ccmemd history ~/src/my-app --json
+    """
+    with opening.open_index(cached=cached) as reader:
+        store_id = None if store is None else find_store(reader, store).id
+        spans = reader.spans(store_id)
+        labels = _labels(reader)
+    if as_json:
+        output.print_json([span.as_json() for span in spans])
+    elif spans:
+        rows = [[*span_row(span), labels[span.store_id]] for span in spans]
+        output.table(["Since", "For", "Status", "Reason", "Store"], rows)
+    else:
+        output.say("No store has been seen yet.")
+
+
+def span_row(span: Span) -> list[output.Part]:
+    lasted = times.elapsed(span.since) if span.until is None else span.until - span.since
+    length = times.duration_words(lasted) + (", so far" if span.until is None else "")
+    return [times.local(span.since), length, output.status_word(span.status), span.reason]
+
+
+def log(
+    store: options.StoreOrAll = None,
+    since: Annotated[
+        float | None, options.moment_option("--since", "Only changes since then: 7d, or a date.")
+    ] = None,
+    follow: Annotated[
+        bool, typer.Option("--follow", "-f", help="Keep printing; with --json, an object a line.")
+    ] = False,
+    as_json: options.Json = False,
+    cached: options.Cached = False,
+) -> None:
+    """List the changes to notes, oldest first, each with its version.
+
+    A change marked "by scan" was not seen as it happened: its time is when it was found.
+
+    Examples:
+      ccmemd log --since 7d
+      ccmemd log my-app --follow
+    """
+    with opening.open_index(cached=cached) as reader:
+        store_id = None if store is None else find_store(reader, store).id
+        events, labels = reader.events(store_id, since=since or 0), _labels(reader)
+    if follow:
+        _follow(store_id, since or 0, events, as_json=as_json, cached=cached)
+    elif as_json:
+        output.print_json([event.as_json() for event in events])
+    elif events:
+        rows = [_event_row(event, labels) for event in events]
+        output.table(["When", "Version", "Change", "Store", "Note", ""], rows)
+    else:
+        output.say("No changes.")
+
+
+def _follow(
+    store_id: int | None, since: float, events: list[Event], *, as_json: bool, cached: bool
+) -> None:
+    last, scanned = 0, time.monotonic()
+    while True:
+        if as_json:
+            output.print_document("".join(json.dumps(e.as_json()) + "\n" for e in events))
+        elif events:
+            with Reader() as reader:
+                labels = _labels(reader)
+            output.table([], [_event_row(event, labels) for event in events])
+        sys.stdout.flush()
+        last = events[-1].id if events else last
+        time.sleep(_FOLLOW_EVERY)
+        is_due = time.monotonic() - scanned > _FOLLOW_SCAN_EVERY
+        if is_due and not cached and not daemon.presence.read():
+            opening.rescan()
+            scanned = time.monotonic()
+        with Reader() as reader:
+            events = reader.events(store_id, since=since, after=last)
+
+
+def _labels(reader: Reader) -> dict[int, str]:
+    return {store.id: store.label for store in reader.every_store()}
+
+
+def _event_row(event: Event, labels: dict[int, str]) -> list[output.Part]:
+    note = f"{event.old_file} → {event.file}" if event.old_file else event.file or "(the store)"
+    remarks = ["by scan"] if event.found_by == "scan" else []
+    if event.file and not event.version:
+        remarks.append(f"not kept ({words.size(event.size or 0)})")
+    return [
+        times.local(event.at),
+        event.version or "",
+        output.Styled(event.event, _EVENT_STYLES.get(event.event, "")),
+        labels.get(event.store_id, event.store),
+        note,
+        output.Styled(", ".join(remarks), "dim"),
+    ]

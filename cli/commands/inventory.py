@@ -1,0 +1,16 @@
+"""`inventory`."""
+
+from .. import options
+from ..inventory import print_inventory
+
+
+def inventory(as_json: options.Json = False) -> None:
+    """Judge each project store by its name alone, with no index.
+
+    It writes nothing. `ccmemd status` has more evidence, and resolves far more stores.
+
+    Examples:
+      ccmemd inventory
+      ccmemd inventory --json
+    """
+    print_inventory(as_json=as_json)

@@ -1,0 +1,35 @@
+"""`run` and `scan`."""
+
+import typer
+
+from .. import opening, options, output, summary
+from ..daemon_link import daemon
+
+
+def run() -> None:
+    """Run the daemon in the foreground.
+
+    It watches every store and workspace, rescans on a timer, and sends notices. SIGTERM or
+    SIGINT stops it, and SIGHUP reloads the config. `ccmemd service install` runs it for you.
+
+    Examples:
+      ccmemd run
+    """
+    raise typer.Exit(daemon.run())
+
+
+def scan(as_json: options.Json = False) -> None:
+    """Look at every store once, and deliver the notices that are due.
+
+    Beside a daemon, the daemon makes the pass. With no daemon, run this from cron.
+
+    Examples:
+      ccmemd scan
+    """
+    opening.rescan()
+    with opening.open_index(cached=True) as reader:
+        stores = reader.stores()
+        if as_json:
+            output.print_json(summary.as_json(reader.scanned_at(), stores))
+        else:
+            output.say("Scanned ", *summary.count_line(stores))

@@ -1,0 +1,48 @@
+"""Where the process starts, and where every error becomes a line on stderr."""
+
+import os
+import sys
+from typing import NoReturn
+
+NATIVE_WINDOWS = ("win32", "cygwin", "msys")
+
+
+def main() -> NoReturn:
+    arguments = sys.argv[1:]
+    is_supported = sys.platform not in NATIVE_WINDOWS
+    if is_supported and sys.getfilesystemencoding() != "utf-8":
+        # Claude Code reads file names as UTF-8 in any locale, and store names depend on that.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    try:
+        code = _run(arguments, is_supported)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 0
+    except KeyboardInterrupt:
+        code = 130
+    except Exception as error:
+        if os.environ.get("CCMEMD_DEBUG"):
+            raise
+        from .output import complain_of
+
+        complain_of(error)
+        code = 1
+    sys.exit(code)
+
+
+def _run(arguments: list[str], is_supported: bool) -> int:
+    # These two are run by programs that wait on them, and typer is most of their start-up.
+    if is_supported and arguments == ["hook"]:
+        from .hook import answer
+
+        answer()
+    elif is_supported and arguments in (["inventory"], ["inventory", "--json"]):
+        from .inventory import print_inventory
+
+        print_inventory(as_json="--json" in arguments)
+    else:
+        from .app import run
+
+        return run(arguments)
+    return 0

@@ -1,0 +1,55 @@
+"""Arguments and options that several commands share."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from ccmemd import times
+from ccmemd.index.reader import Reader
+
+
+def checked(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    """A parser whose ValueError becomes a usage error with the same words."""
+
+    def parser(text: str) -> Any:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+
+    return parser
+
+
+def duration_option(name: str, help: str) -> Any:
+    """For a `float` of seconds."""
+    return typer.Option(name, parser=checked(times.parse_duration), metavar="DURATION", help=help)
+
+
+def moment_option(name: str, help: str, *, end: bool = False) -> Any:
+    """For a `float` since the epoch, from a date, a time or a duration back from now."""
+    parser = checked(lambda text: times.parse_moment(text, end=end))
+    return typer.Option(name, parser=parser, metavar="TIME", help=help)
+
+
+def complete_store(incomplete: str) -> list[str]:
+    with contextlib.suppress(Exception), Reader() as reader:
+        words = (word for store in reader.stores() for word in (store.workspace, store.name))
+        return [word for word in words if word and word.startswith(incomplete)]
+    return []
+
+
+def store_argument(help: str = "A name, a workspace's path, or a unique part of one.") -> Any:
+    return typer.Argument(
+        metavar="STORE", help=help, autocompletion=complete_store, show_default=False
+    )
+
+
+Store = Annotated[str, store_argument()]
+StoreOrHere = Annotated[str | None, store_argument("Default: this folder's store.")]
+StoreOrAll = Annotated[str | None, store_argument("Default: every store.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Cached = Annotated[bool, typer.Option("--cached", help="With no daemon, do not scan first.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan and change nothing.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]

@@ -1,0 +1,79 @@
+"""A daemon is known by its file lock, never by a pid. The locked file says how it is doing."""
+
+import json
+import os
+import time
+from typing import Any, NamedTuple
+
+from ccmemd import locations, locks
+from ccmemd.errors import Failure
+
+# Always written whole and in place, so that it can still be changed on a full disk.
+_SIZE = 2048
+_LONGEST_PROBLEM = 120
+_CLAIM_PATIENCE = 0.5
+
+
+class State(NamedTuple):
+    pid: int | None = None
+    watching: bool = False
+    watch_limit_reached: bool = False
+    problem: str | None = None  # why the index cannot be written
+    scans_begun: int = 0
+    scans_ended: int = 0  # the number of the last one that ended, in success or in `problem`
+    done: int = 0
+    total: int = 0
+
+
+def read() -> State | None:
+    """None if no daemon runs on this index."""
+    try:
+        descriptor = locks.open_private(_file(), os.O_RDONLY)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        if locks.lock(descriptor, wait=False, shared=True):
+            return None
+        for _ in range(100):
+            try:
+                fields = json.loads(os.pread(descriptor, _SIZE, 0))
+                return State(**{name: fields[name] for name in State._fields if name in fields})
+            except ValueError:  # caught in the middle of a write
+                time.sleep(0.005)
+        return State()
+    finally:
+        os.close(descriptor)
+
+
+class Presence:
+    """Held by the daemon for as long as it lives."""
+
+    def __init__(self) -> None:
+        locations.make_private(locations.data_folder())
+        self._descriptor = locks.open_private(_file())
+        # A query holds the lock for an instant, to learn whether anyone else does.
+        deadline = time.monotonic() + _CLAIM_PATIENCE
+        while not locks.lock(self._descriptor, wait=False):
+            if time.monotonic() > deadline and (other := read()):
+                raise Failure(
+                    f"a daemon is already running on this index, as pid {other.pid}",
+                    "`ccmemd status` shows what it sees.",
+                )
+            time.sleep(0.01)
+        self.state = State()
+        self.update(pid=os.getpid())
+
+    def update(self, **fields: Any) -> None:
+        if fields.get("problem"):
+            fields["problem"] = fields["problem"][:_LONGEST_PROBLEM]
+        if (state := self.state._replace(**fields)) != self.state:
+            self.state = state
+            os.pwrite(self._descriptor, json.dumps(state._asdict()).ljust(_SIZE).encode(), 0)
+
+    def is_lost(self) -> bool:
+        """Whether the file was deleted, so that others would no longer see this daemon."""
+        return os.fstat(self._descriptor).st_nlink == 0
+
+
+def _file() -> str:
+    return os.path.join(locations.data_folder(), "daemon.lock")
