@@ -1,0 +1,115 @@
+"""How much of MEMORY.md Claude Code loads. Tests hold this against the real client."""
+
+import re
+from typing import NamedTuple
+
+from .notes import fenced_lines
+
+MOST_LINES = 200
+MOST_UNITS = 25_000  # UTF-16 code units, which is what JavaScript counts
+NEAR_LINES = 160
+NEAR_UNITS = 20_000
+MOST_RECALLED = 200  # notes
+
+# What JavaScript's trim() and \s take for white space.
+_SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
+_LIST_ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]{1,4}|$)")
+
+Line = tuple[int, str]  # its number in the file, and its text
+
+
+class Loaded(NamedTuple):
+    text: str  # what reaches the model
+    first_dropped: int | None  # a line of the file, counted from 1
+    lines: int  # these two are what counts toward the limits, dropped lines included
+    units: int
+
+    @property
+    def lines_left(self) -> int:
+        """Negative past the limit, like `units_left`."""
+        return MOST_LINES - self.lines
+
+    @property
+    def units_left(self) -> int:
+        return MOST_UNITS - self.units
+
+    @property
+    def is_near_limit(self) -> bool:
+        return self.lines >= NEAR_LINES or self.units >= NEAR_UNITS
+
+
+def load(text: str) -> Loaded:
+    text = text.removeprefix("\ufeff")
+    start = _frontmatter_end(text)
+    lines = list(enumerate(text[start:].split("\n"), text.count("\n", 0, start) + 1))
+    if "<!--" in text:
+        lines = _without_comments(lines)
+    joined = "\n".join(line for _, line in lines)
+    skipped = joined.count("\n", 0, len(joined) - len(joined.lstrip(_SPACE)))
+    whole = joined.strip(_SPACE)
+    counted = whole.split("\n") if whole else []
+    units = units_of(whole)
+    if len(counted) <= MOST_LINES and units <= MOST_UNITS:
+        return Loaded(whole, None, len(counted), units)
+    kept, used = 0, -1
+    for line in counted[:MOST_LINES]:
+        if (used := used + 1 + units_of(line)) > MOST_UNITS:
+            break
+        kept += 1
+    loaded = "\n".join(counted[:kept]) if kept else _first_units(counted[0])
+    return Loaded(loaded, lines[skipped + kept][0], len(counted), units)
+
+
+def units_of(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _first_units(line: str) -> str:
+    return line.encode("utf-16-le", "surrogatepass")[: 2 * MOST_UNITS].decode("utf-16-le", "ignore")
+
+
+def _frontmatter_end(text: str) -> int:
+    """The client ends the block at the next three hyphens, even in the middle of a line."""
+    opening = re.match(r"---[^\S\n]*+\n", text)
+    end = text.find("---", opening.end()) if opening else -1
+    return 0 if end < 0 else len(text) - len(text[end + 3 :].lstrip(_SPACE))
+
+
+def _without_comments(lines: list[Line]) -> list[Line]:
+    """Drop comments that are blocks of their own: not in code, a list item or a line of text."""
+    plain = [line.removesuffix("\r") for _, line in lines]
+    fenced = [code for _, code in fenced_lines("\n".join(plain))]
+    kept: list[Line] = []
+    at, item_margin, dropped = 0, 0, False
+    while at < len(plain):
+        line = plain[at]
+        margin = len(line) - len(line.lstrip(" "))
+        in_item = 0 < item_margin <= margin
+        if line.startswith("<!--", margin) and margin < 4 and not in_item and not fenced[at]:
+            end = next((n for n in range(at, len(plain)) if "-->" in plain[n]), None)
+            if end is None:
+                kept += [(lines[n][0], plain[n]) for n in range(at, len(plain))]
+                break
+            rest = _outside_comments("\n".join(plain[at : end + 1]))
+            at, item_margin, dropped = end + 1, 0, True
+            if rest.strip(_SPACE):
+                kept.append((lines[end][0], rest))
+            else:
+                while at < len(plain) and not plain[at]:
+                    at += 1
+            continue
+        if not in_item and (item := _LIST_ITEM.match(line)):
+            item_margin = max(item.end(), 2)
+        elif line.strip() and not in_item and (line.startswith("#") or at and not plain[at - 1]):
+            item_margin = 0
+        kept.append((lines[at][0], line))
+        at += 1
+    return kept if dropped else lines
+
+
+def _outside_comments(text: str) -> str:
+    *closed, last = text.split("-->")
+    pieces = [p.partition("<!--")[0] if "<!--" in p else f"{p}-->" for p in closed]
+    return "".join(pieces) + last

@@ -1,0 +1,165 @@
+"""Reading a note: its frontmatter, its title and its links.
+
+Frontmatter is read line by line, not as YAML, since the client itself writes some that is invalid.
+Lines are counted from 1, and only LF ends one.
+"""
+
+import contextlib
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+TYPES = ("user", "feedback", "project", "reference")
+
+_OPENING = re.compile(r"\ufeff?\s*+(?<![^\n\ufeff])---[ \t]*\r?\n")
+_CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
+_FIELD = re.compile(r"([ \t]*+)([A-Za-z_][\w-]*+)[ \t]*+:(.*)")
+_INLINE_FIELD = re.compile(r"""[{,]\s*+["']?(\w++)["']?\s*+:([^,}]*+)""")
+_FENCE = re.compile(r"[ \t]*+(`{3,}+(?!.*`)|~{3,}+)")
+_CODE_OR_COMMENT = re.compile(r"(?<!`)(`{1,3}+)(?!`)[^`\n]++\1|<!--(?s:.*?)(?:-->|\Z)")
+_TARGET = r"<([^<>\n]{1,1000}+)>|((?:[^()\n\"]|\([^()\n]{0,200}+\)){1,1000}+)"
+_INLINE_LINK = re.compile(rf"\]\([ \t]*+(?:{_TARGET})[ \t]*+(?:\"[^\"\n]{{0,500}}+\"[ \t]*+)?\)")
+_DEFINITION = re.compile(r"^ {0,3}\[[^\]^\n]{1,200}+\]:[ \t]*+<?([^\s<>]+\.md)\b", re.MULTILINE)
+_WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,300}+)[^\[\]\n]{0,300}+\]\]")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+
+
+class Note(NamedTuple):
+    name: str | None
+    description: str | None
+    type: str | None  # in lower case; not always one of TYPES
+    body: str
+    body_line: int = 1
+    type_line: int = 1
+    unclosed: bool = False  # frontmatter begins and never ends
+
+
+class Link(NamedTuple):
+    """A link to a file. `text[start:end]` is the target as written, without its `#fragment`."""
+
+    target: str  # with %20 decoded and ./ removed
+    line: int
+    start: int
+    end: int
+
+
+def parse(text: str) -> Note:
+    if not (opening := _OPENING.match(text)):
+        return Note(None, None, None, text.removeprefix("\ufeff"))
+    closing = _CLOSING.search(text, opening.end())
+    block = text[opening.end() : closing.start() if closing else None]
+    if not closing:
+        block = re.split(r"\n\r?\n", block, maxsplit=1)[0]
+    first_line = opening[0].count("\n") + 1
+    fields = _fields(block.split("\n"), first_line)
+    if not fields and (block.strip() or not closing):
+        return Note(None, None, None, text.removeprefix("\ufeff"))  # a horizontal rule
+    kind, type_line = fields.get("metadata.type") or fields.get("type") or ("", 1)
+    start = closing.end() if closing else 0
+    return Note(
+        name=fields.get("name", ("",))[0] or None,
+        description=fields.get("description", ("",))[0] or None,
+        type=kind.partition(" #")[0].strip(" \"'").lower() or None,
+        body=text[start:].removeprefix("\ufeff"),
+        body_line=text.count("\n", 0, start) + 1,
+        type_line=type_line,
+        unclosed=not closing,
+    )
+
+
+def title(file: str, text: str) -> str:
+    """The note's name, else the heading it opens with, else its file's stem."""
+    note = parse(text)
+    heading = re.match(r"\s*+#{1,6}[ \t]++(.*)", note.body)
+    stem = posixpath.splitext(posixpath.basename(file))[0]
+    return note.name or (heading and heading[1].strip()) or stem
+
+
+def links(text: str) -> list[Link]:
+    """Markdown links to files, in order. URLs, anchors, code and comments are left out."""
+    visible = without_code(text)
+    spans = [m.span(m.lastindex or 0) for m in _INLINE_LINK.finditer(visible)]
+    spans += [m.span(1) for m in _DEFINITION.finditer(visible)]
+    found, line, position = [], 1, 0
+    for start, end in sorted(spans):
+        line, position = line + text.count("\n", position, start), start
+        written = text[start:end].rstrip()
+        if "#" in written and not written.lower().endswith(".md") or written.startswith("#"):
+            written = written.rpartition("#")[0]
+        if written and not _SCHEME.match(written):
+            found.append(Link(_decoded(written), line, start, start + len(written)))
+    return found
+
+
+def wiki_links(text: str) -> list[Link]:
+    """Each `[[x]]`, whose target is a note's name or its file's stem."""
+    found, line, position = [], 1, 0
+    for match in _WIKI_LINK.finditer(text):
+        line, position = line + text.count("\n", position, match.start()), match.start()
+        found.append(Link(match[1].strip(), line, *match.span(1)))
+    return found
+
+
+def without_code(text: str) -> str:
+    """The same length and lines, with code and comments blanked."""
+    if "```" in text or "~~~" in text:
+        text = "\n".join(" " * len(line) if code else line for line, code in fenced_lines(text))
+    if "`" in text or "<!--" in text:
+        text = _CODE_OR_COMMENT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+    return text
+
+
+def fenced_lines(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it belongs to a fenced code block."""
+    fence = ""
+    for line in text.split("\n"):
+        if fence:
+            yield line, True
+            if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
+                fence = ""
+        else:
+            fence = match[1] if (match := _FENCE.match(line)) else ""
+            yield line, bool(fence)
+
+
+def _decoded(target: str) -> str:
+    if "%" in target:
+        from urllib.parse import unquote
+
+        target = unquote(target, errors="surrogateescape")
+    return posixpath.normpath(re.sub(r"\\([_()\[\]*# ])", r"\1", target))
+
+
+def _fields(lines: list[str], first_line: int) -> dict[str, tuple[str, int]]:
+    """Values and their lines, by key; a key inside `metadata` is `metadata.key`."""
+    parts: dict[str, tuple[list[str], int]] = {}
+    key, margin = "", None
+    for number, line in enumerate(lines, first_line):
+        match = _FIELD.match(line)
+        if match and (margin is None or len(match[1]) <= margin):
+            key, margin = match[2].lower(), len(match[1])
+            parts[key] = [match[3]], number
+            for inner in _INLINE_FIELD.finditer(match[3] if key == "metadata" else ""):
+                parts[f"metadata.{inner[1].lower()}"] = [inner[2]], number
+        elif match and key == "metadata":
+            parts.setdefault(f"metadata.{match[2].lower()}", ([match[3]], number))
+        elif key and line[:1] in (" ", "\t"):
+            parts[key][0].append(line)
+    return {key: (_scalar(pieces), number) for key, (pieces, number) in parts.items()}
+
+
+def _scalar(pieces: list[str]) -> str:
+    if re.fullmatch(r"[|>][+-]?\d?", pieces[0].strip()):
+        pieces = pieces[1:]
+    value = " ".join(filter(None, map(str.strip, pieces)))
+    if len(value) < 2 or value[0] != value[-1]:
+        return value
+    if value[0] == "'":
+        return value[1:-1].replace("''", "'")
+    if value[0] == '"':
+        with contextlib.suppress(ValueError):
+            return str(json.loads(value, strict=False)).encode(errors="replace").decode()
+        return value[1:-1]
+    return value

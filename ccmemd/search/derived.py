@@ -1,0 +1,53 @@
+"""Disposable SQLite files: one that is missing, outdated or damaged is simply made again."""
+
+import contextlib
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator
+
+from .. import locations, locks
+from ..index.reader import is_corruption
+
+
+@contextlib.contextmanager
+def open_derived(name: str, schema: str) -> Iterator[sqlite3.Connection]:
+    """`NAME.db`, for this process alone until the block ends. Commit with `with connection:`.
+
+    Any change to the `schema` script starts the file afresh. Damage that shows inside the block
+    discards the file and is raised; the command line then runs the command again.
+    """
+    locations.make_private(locations.data_folder())
+    file = os.path.join(locations.make_private(locations.derived_folder()), f"{name}.db")
+    descriptor = locks.open_private(f"{file}.lock")
+    try:
+        locks.lock(descriptor)
+        with contextlib.closing(_connect(file, schema)) as connection:
+            yield connection
+    except sqlite3.DatabaseError as error:
+        if is_corruption(error):
+            _discard(file)
+        raise
+    finally:
+        os.close(descriptor)
+
+
+def _connect(file: str, schema: str) -> sqlite3.Connection:
+    version = zlib.crc32(schema.encode()) >> 1 or 1
+    if os.path.exists(file):
+        connection = sqlite3.connect(file)
+        with contextlib.suppress(sqlite3.DatabaseError):
+            if connection.execute("PRAGMA user_version").fetchone() == (version,):
+                return connection
+        connection.close()
+    _discard(file)
+    os.close(locks.open_private(file))
+    connection = sqlite3.connect(file)
+    connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
+    return connection
+
+
+def _discard(file: str) -> None:
+    for suffix in ("", "-journal", "-wal", "-shm"):
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(file + suffix)

@@ -1,0 +1,96 @@
+"""The stretch of a text that best shows why it matched, with no secret in it."""
+
+import contextlib
+import re
+import sqlite3
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .. import secrets
+from . import fts
+
+WIDTH = 160
+_LEAD = 40
+_MOST_HITS = 200
+
+Span = tuple[int, int]
+
+
+class Snippet(NamedTuple):
+    text: str  # one line
+    highlights: list[Span]
+
+    def pieces(self) -> list[tuple[str, bool]]:
+        """The text in order, each piece with whether it matched."""
+        edges = [0, *(edge for span in self.highlights for edge in span), len(self.text)]
+        spans = enumerate(zip(edges, edges[1:], strict=False))
+        return [(self.text[start:end], n % 2 == 1) for n, (start, end) in spans if start < end]
+
+
+def snippet(text: str, words: Iterable[str], width: int = WIDTH) -> Snippet:
+    return snippets([text], words, width)[0]
+
+
+def snippets(texts: Iterable[str], words: Iterable[str], width: int = WIDTH) -> list[Snippet]:
+    """One for each text. A text without any of the words gives its beginning."""
+    spaced, runs = fts.terms(words)
+    # Redacted whole and first: a cut could leave half a secret that no pattern knows.
+    lines = [" ".join(fts.normalised(secrets.redact(text)).split()) for text in texts]
+    hits = _word_hits(lines, spaced)
+    for line, found in zip(lines, hits, strict=True):
+        found += [match.span() for run in runs for match in re.finditer(run, line)]
+    return [_cut(line, _merged(found), width) for line, found in zip(lines, hits, strict=True)]
+
+
+def _word_hits(lines: list[str], words: list[str]) -> list[list[Span]]:
+    """FTS5 itself says where, so that stems and accents count just as they did in the search."""
+    hits: list[list[Span]] = [[] for _ in lines]
+    if not words:
+        return hits
+    with contextlib.closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute(f"CREATE VIRTUAL TABLE t USING fts5(line, {fts.TOKENIZE})")
+        rows = enumerate(map(_without_cjk, lines))
+        connection.executemany("INSERT INTO t (rowid, line) VALUES (?, ?)", rows)
+        # A line holds no line break, so one can mark both ends of a hit.
+        marking = "SELECT rowid, highlight(t, 0, char(10), char(10)) FROM t(?)"
+        for number, marked in connection.execute(marking, [" OR ".join(map(fts.phrase, words))]):
+            position = 0
+            for index, piece in enumerate(marked.split("\n")):
+                if index % 2:
+                    hits[number].append((position, position + len(piece)))
+                position += len(piece)
+    return hits
+
+
+def _without_cjk(line: str) -> str:
+    return line if line.isascii() else re.sub(fts.CJK_RUN, lambda run: " " * len(run[0]), line)
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged[:_MOST_HITS]
+
+
+def _cut(line: str, hits: list[Span], width: int) -> Snippet:
+    lead = min(_LEAD, width // 4)
+
+    def variety(first: int) -> int:
+        reach = hits[first][0] + width - lead
+        return len({line[a:b].lower() for a, b in hits[first : first + 20] if b <= reach})
+
+    anchor, anchor_end = hits[max(range(len(hits)), key=variety)] if hits else (0, 0)
+    start = max(0, min(anchor - lead, len(line) - width))
+    end = min(len(line), start + width)
+    if start and (space := line.find(" ", start - 1, min(anchor, start + 20))) >= 0:
+        start = space + 1
+    if end < len(line) and (space := line.rfind(" ", max(anchor_end, end - 20), end + 1)) >= 0:
+        end = space
+    opening, closing = "…" * (start > 0), "…" * (end < len(line))
+    shift = len(opening) - start
+    shown = [(max(a, start) + shift, min(b, end) + shift) for a, b in hits if a < end and b > start]
+    return Snippet(opening + line[start:end] + closing, shown)

@@ -1,0 +1,243 @@
+"""Finding credentials in text: the one detector behind every command that shows or sends notes.
+
+A false alarm gets a linter switched off, so there is no guessing by entropy: a secret has a known
+prefix, or stands where only a credential would.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+
+class Secret(NamedTuple):
+    """`text[start:end]` is the value. Lines are counted from 1."""
+
+    line: int
+    kind: str
+    start: int
+    end: int
+
+
+_FILLER = re.compile(
+    r"xxxx|\*\*\*|\.\.\.|…|••|example|placeholder|redacted|change_?-?me|replace_?-?me"
+    r"|(?<![a-z0-9])(?:your|dummy|fake|sample|todo|here|xxx)(?![a-z0-9])|^your|^my[-_]|^test[-_]"
+)
+_REFERENCE = re.compile(
+    r"""^(?:[<{\[(%@#!]\D*$|[<{\[]|\$[{(]|\$\w+$|~?/[\w.-]+/|\.\.?/|\w+://|\w+:[A-Z_]+$)
+    | ^[A-Za-z_][\w.:]*+[(\[<]  # a call, a subscript or a generic type
+    | ^[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++$  # the name of a variable
+    | ^[A-Za-z_]++(?:\??\.[A-Za-z_]++)++!?$  # an attribute, or a file
+    | \$\{ | \{\{""",
+    re.VERBOSE,
+)
+# Words that describe a value, and the defaults that every tutorial prints.
+_STOCK = re.compile(
+    r"(?:[a-z_-]*(?:token|secret|key|password|passwd|pass|pwd)|none|null|nil|true|false|undefined"
+    r"|required|optional|string|hidden|masked|empty|unset|value|default|admin|root|guest|user"
+    r"|postgres|mysql|redis|minioadmin|test|testing|dev|foo|bar|foobar|abc123|\d{1,6})"
+)
+
+
+def _is_filled(value: str) -> bool:
+    return len(set(value[-12:])) > 2 and not _FILLER.search(value.lower())
+
+
+def _is_random(value: str) -> bool:
+    """Some part of it is long, and more than a word: `sk-learn-style-estimators` is no key."""
+    parts = re.findall(r"[A-Za-z0-9]{10,}", value)
+    mixed = any(not (p.isalpha() and p[1:].islower()) or len(p) >= 20 for p in parts)
+    cased = sum(map(str.isupper, value)) > 3 and sum(map(str.isdigit, value)) > 3
+    return (mixed or cased) and _is_filled(value)
+
+
+def _is_literal(value: str) -> bool:
+    return (
+        _is_filled(value) and not _REFERENCE.search(value) and not _STOCK.fullmatch(value.lower())
+    )
+
+
+def _is_opaque(value: str) -> bool:
+    has_digit = any(map(str.isdigit, value))
+    return _is_literal(value) and (has_digit or _is_random(value) and len(value) >= 20)
+
+
+def _has_session(cookies: str) -> bool:
+    pairs = re.findall(r"(?<![\w.-])([\w.-]++)=\"?([^\s;,\"]{8,}+)", cookies)
+    attributes = ("path", "domain", "expires", "max-age", "samesite")
+    return any(name.lower() not in attributes and _is_opaque(value) for name, value in pairs)
+
+
+def _has_key_material(block: str) -> bool:
+    return any(map(_is_filled, re.findall(r"[A-Za-z0-9+/]{16,}", block)))
+
+
+class Pattern(NamedTuple):
+    kind: str
+    hint: str  # in lower case; a text without it is not searched
+    expression: str  # its first group, if it has one, is the value
+    example: tuple[str, ...]  # in pieces, so that no scanner takes this file for a leak
+    is_real: Callable[[str], bool] = _is_filled
+    any_case: bool = False
+
+
+def _word(prefix: str) -> str:
+    """The prefix at the start of a word. It comes first so that `re` can skip ahead to it."""
+    return rf"{prefix}(?<![A-Za-z0-9]{prefix})"
+
+
+_TAIL = "q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7Ta"
+PATTERNS = (
+    Pattern(
+        "private key",
+        "-----begin",
+        # A block without its end reaches as far as its lines look like a key's.
+        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:(?:(?!-----)(?s:.)){0,20000}+-----END [A-Z0-9 ]{0,50}-----"
+        r"|(?:(?:[\s>]|\\[rn])++(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info): \S++))++)",
+        ("-----BEGIN RSA PRIVATE", " KEY-----\n", _TAIL, "\n-----END RSA PRIVATE", " KEY-----"),
+        _has_key_material,
+    ),
+    Pattern("API key", "sk-", _word("sk-") + r"[\w-]{16,}+", ("sk-", "ant-", _TAIL), _is_random),
+    Pattern("GitHub token", "_", _word("gh") + r"[pousr]_[A-Za-z0-9]{20,}+", ("ghp", "_", _TAIL)),
+    Pattern("GitHub token", "_", r"github_pat_\w{30,}+", ("github_", "pat_", _TAIL)),
+    Pattern("GitLab token", "glpat-", r"glpat-[\w-]{20,}+", ("glpat", "-", _TAIL)),
+    Pattern("Slack token", "xox", r"xox[abeprs]-\d[\w-]{9,}+", ("xox", "b-2718281828-", _TAIL)),
+    Pattern(
+        "AWS key",
+        "",
+        _word("A") + r"[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])",
+        ("AK", "IA", _TAIL[:16].upper()),
+    ),
+    Pattern("Google API key", "", _word("AIza") + r"[\w-]{35,}+", ("AI", "za", _TAIL)),
+    Pattern("Stripe key", "_", r"[sr]k_live_[A-Za-z0-9]{16,}+", ("sk_", "live_", _TAIL)),
+    Pattern("npm token", "_", _word("npm_") + r"[A-Za-z0-9]{36,}+", ("npm", "_", _TAIL)),
+    Pattern(
+        "Hugging Face token",
+        "_",
+        _word("hf_") + r"[A-Za-z0-9]{30,}+",
+        ("hf", "_", _TAIL),
+        _is_random,
+    ),
+    Pattern(
+        "JSON web token",
+        "",
+        r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{16,}+",
+        ("ey", "JhbGciOiJIUzI1NiJ9.ey", "JzdWIiOiIxIn0.", _TAIL),
+    ),
+    Pattern(
+        "authorization header",
+        "authorization",
+        r"authorization[\"'`*\]]{0,3}[ \t]{0,9}[:=,][ \t\"'`*]{0,9}(?:bearer|basic|token)[ \t]++"
+        r"([\w.~+/=|:-]{8,}+)",
+        ("Authorization: ", "Bearer ", _TAIL),
+        _is_opaque,
+        any_case=True,
+    ),
+    Pattern(
+        "bearer token",
+        "bearer ",
+        r"bearer ([\w.~+/=-]{20,}+)",
+        ("Bearer", " ", _TAIL),
+        lambda value: _is_random(value) and _is_opaque(value),
+        any_case=True,
+    ),
+    Pattern(
+        "cookie",
+        "cookie",
+        r"cookies?[\"'`*]{0,3}[ \t]{0,9}[:= ][ \t\"'`*]{0,9}"
+        r"([\w.-]{1,99}+=[^\s;'`]*+(?:; ?[\w.-]++(?:=[^\s;'`]*+)?)*+)",
+        ("Cookie: ", "theme=dark; sid=", _TAIL),
+        _has_session,
+        any_case=True,
+    ),
+    Pattern(
+        "password in a URL",
+        "@",
+        r"://[^\s/:@]{0,200}+:([^\s/\"'`]{3,200})@[\w\[]",
+        ("postgres://ada:", _TAIL[:12], "@db.internal/shop"),
+        _is_literal,
+    ),
+    Pattern(
+        "token in a URL",
+        "@",
+        r"https?://([A-Za-z0-9_-]{32,200}+):?@\w",
+        ("https://", _TAIL, "@git.internal/shop"),
+        _is_random,
+    ),
+)
+
+# The last word of a name that is given a credential, such as DB_PASSWORD or "apiKey".
+_NAMES = {
+    "passw": ("password", r"passw(?:or)?d"),
+    "secret": ("secret", r"secret(?:[_-]?(?:access[_-]?)?key(?:_base)?)?"),
+    "token": ("token", r"token"),
+    "key": ("API key", r"(?:api[_ -]?|(?:access|private|auth|encryption|master|app)[_-]?)key"),
+}
+_ASSIGNED = (
+    r"(?P<sign>[\"'`*\\]{0,3}[ \t]{0,20}(?::=|=>|[:=：])\*{0,2}[ \t]{0,20})\\?"
+    r"(?:(?P<quote>[\"'`])(?P<quoted>[^\"'`\n]{4,4000}?)\\?(?P=quote)"
+    r"|[\"'`]?(?P<bare>(?:(?!&[\w-]{1,40}=)[!#-&(-+\--:<-\[\]-_a-~]){4,}+))"
+)
+
+
+def find(text: str) -> list[Secret]:
+    """In order, and never overlapping."""
+    # The only letter whose lower case is longer; positions must agree in both texts.
+    lower = text.replace("\u0130", "i").lower()
+    spans = sorted([*_known(text, lower), *_assigned(text, lower)], key=lambda span: span[0])
+    found: list[Secret] = []
+    line, position = 1, 0
+    for start, end, kind in spans:
+        if found and start < found[-1].end:
+            found[-1] = found[-1]._replace(end=max(end, found[-1].end))
+        else:
+            line, position = line + text.count("\n", position, start), start
+            found.append(Secret(line, kind, start, end))
+    return found
+
+
+def redact(text: str) -> str:
+    """Each secret becomes `[redacted KIND]`. Every line keeps its number."""
+    pieces, position = [], 0
+    for _, kind, start, end in find(text):
+        breaks = "".join(re.findall(r"\r?\n", text[start:end]))
+        pieces += [text[position:start], f"[redacted {kind}]", breaks]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def _known(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
+    for pattern in PATTERNS:
+        if pattern.hint in lower:
+            for match in re.finditer(pattern.expression, lower if pattern.any_case else text, re.A):
+                start, end = match.span(match.lastindex or 0)
+                if pattern.is_real(text[start:end]):
+                    yield start, end, pattern.kind
+
+
+def _assigned(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
+    for hint, (kind, name) in _NAMES.items():
+        for match in re.finditer(name + _ASSIGNED, lower) if hint in lower else ():
+            start, end = match.span("quoted" if match["quote"] else "bare")
+            if not match["quote"]:
+                end = start + len(text[start:end].rstrip(".:)]}>*|"))
+            # After a colon or a spaced sign, a plain word is prose or code: "token: expires daily".
+            is_setting = match["sign"] == "=" or match["quote"] in ("'", '"')
+            if _is_credential(text[start:end], kind, is_setting):
+                yield start, end, kind
+
+
+def _is_credential(value: str, kind: str, is_setting: bool) -> bool:
+    if len(value) < (6 if kind == "password" else 8) or not _is_literal(value):
+        return False
+    if kind == "password" and is_setting:
+        return value.count(" ") < 4
+    is_phrase = re.fullmatch(
+        r"(?:[A-Za-z]++\d?|\d{1,4}+[A-Za-z]{0,7}+)(?:[-_/.:+ ]\w{1,9}+)*+", value
+    )
+    is_phrase = is_phrase if re.search(r"[-_/.:+ ]|^\d", value) else None
+    if " " in value or not value.isascii() or value.isdigit() and len(value) < 12:
+        return False
+    return (
+        is_setting and (not is_phrase or _is_opaque(value)) or _is_opaque(value) and not is_phrase
+    )
