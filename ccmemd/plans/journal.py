@@ -1,0 +1,156 @@
+"""Reading the journal, and making from it the plan that undoes or completes an operation."""
+
+import hashlib
+import json
+import os
+from enum import StrEnum
+from typing import NamedTuple
+
+from ..errors import Failure
+from ..index.reader import Reader
+from ..words import short_path
+from .plan import Change, Move, Plan, Relink
+
+
+class Stage(StrEnum):
+    APPLYING = "applying"
+    DONE = "done"
+    UNDOING = "undoing"
+    UNDONE = "undone"
+
+
+class Operation(NamedTuple):
+    id: int
+    summary: str
+    at: float
+    stage: Stage
+    relinks: list[Relink]
+
+    @property
+    def was_interrupted(self) -> bool:
+        return self.stage in (Stage.APPLYING, Stage.UNDOING)
+
+
+class _Side(NamedTuple):
+    """A file before or after a step. With a time and no digest, its content was forgotten."""
+
+    digest: str | None
+    mtime_ns: int | None
+
+    def holds(self, content: bytes | None) -> bool:
+        if content is None:
+            return self.mtime_ns is None
+        return hashlib.sha256(content).hexdigest() == self.digest
+
+
+def operations(reader: Reader) -> list[Operation]:
+    """Newest first."""
+    rows = reader.rows("SELECT id, summary, at, state, relinks FROM operations ORDER BY id DESC")
+    return [
+        Operation(number, summary, at, Stage(stage), [Relink(*r) for r in json.loads(text or "[]")])
+        for number, summary, at, stage, text in rows
+    ]
+
+
+def last_operation(reader: Reader) -> Operation | None:
+    return next((one for one in operations(reader) if one.stage is not Stage.UNDONE), None)
+
+
+def undoing(reader: Reader, operation: Operation) -> Plan:
+    plan = _replay(reader, operation, Plan(f"Undo: {operation.summary}"), backwards=True)
+    for store_id, before, after in operation.relinks:
+        plan.relinks.append(Relink(store_id, after, before))
+        if (store := reader.store(store_id)) and store.status == "REMOVED":
+            plan.warn(
+                f"The old store is gone, so these are the only copies on disk. "
+                f"`ccmemd restore {store.argument}` brings it back."
+            )
+    return plan
+
+
+def completing(reader: Reader, operation: Operation) -> Plan:
+    if operation.stage is Stage.UNDOING:
+        return undoing(reader, operation)
+    plan = _replay(reader, operation, Plan(f"Complete: {operation.summary}"), backwards=False)
+    plan.relinks = operation.relinks
+    return plan
+
+
+def resumed(reader: Reader, plan: Plan) -> Plan:
+    """A command run again after it was killed completes its operation, so one undo reverses all."""
+    last = last_operation(reader)
+    if plan.operation is not None or last is None or not last.was_interrupted:
+        return plan
+    if last.stage is Stage.APPLYING and last.summary == plan.summary:
+        try:
+            rest = completing(reader, last)
+        except Failure:
+            return plan
+        if _outcomes(plan) <= _outcomes(rest):
+            rest.warnings += plan.warnings
+            return rest
+    plan.warn(
+        f"The last operation was interrupted ({last.summary}). "
+        "To settle it first, run `ccmemd undo` or `ccmemd undo --complete`."
+    )
+    return plan
+
+
+def written(reader: Reader, stage: Stage) -> set[tuple[str, str]]:
+    """The path and digest of every file created by the operations that are at this stage."""
+    query = """SELECT path, "after" FROM steps JOIN operations o ON o.id = operation_id
+        WHERE state = ? AND "after" IS NOT NULL AND before_mtime_ns IS NULL"""
+    return set(reader.rows(query, stage))
+
+
+def _outcomes(plan: Plan) -> set[tuple[str, object]]:
+    return {
+        (step.path, step.source if isinstance(step, Move) else _content(step))
+        for step in plan.steps
+    }
+
+
+def _content(step: Change) -> bytes | None:
+    return None if step.after is None else step.after.content
+
+
+def _replay(reader: Reader, operation: Operation, plan: Plan, *, backwards: bool) -> Plan:
+    """Steps that the disk already agrees with are passed over, so this can be run at any point."""
+    plan.operation, plan.undoes = operation.id, backwards
+    query = """SELECT path, source, mode, "before", before_mtime_ns, "after", after_mtime_ns
+        FROM steps WHERE operation_id = ? ORDER BY position"""
+    rows = list(reader.rows(query, operation.id))
+    for path, source, mode, *sides in reversed(rows) if backwards else rows:
+        before, after = _Side(*sides[:2]), _Side(*sides[2:])
+        if source:
+            _move(plan, *((path, source) if backwards else (source, path)))
+        else:
+            _turn(reader, plan, path, mode, *((after, before) if backwards else (before, after)))
+    return plan
+
+
+def _move(plan: Plan, source: str, path: str) -> None:
+    # Whatever was appended since goes along, so a resumed session is in nobody's way.
+    if os.path.lexists(source) and os.path.lexists(path):
+        plan.warn(f"{short_path(source)} stays, since {short_path(path)} exists as well.")
+    elif os.path.lexists(source):
+        plan.rename(source, path)
+
+
+def _turn(reader: Reader, plan: Plan, path: str, mode: int, old: _Side, new: _Side) -> None:
+    current, name = plan.read(path), short_path(path)
+    if new.holds(current):
+        return
+    if any(side.digest is None and side.mtime_ns is not None for side in (old, new)):
+        raise Failure(f"what was kept of {name} has been forgotten, so nothing was done")
+    if not old.holds(current):
+        raise Failure(
+            f"{name} has changed since, and that would be lost, so nothing was done",
+            "`ccmemd diff` shows the change, and `ccmemd restore` brings back one note.",
+        )
+    if new.digest is None:
+        plan.remove(path)
+    elif (content := reader.content(new.digest)) is None:
+        raise Failure(f"{name} was too large to keep", "Run the first command again instead.")
+    else:
+        plan.write(path, content, new.mtime_ns, mode=mode)

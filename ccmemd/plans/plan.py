@@ -1,0 +1,157 @@
+"""A plan: what will change, and what it was worked out from. Making one changes nothing."""
+
+import os
+import stat
+from typing import NamedTuple
+
+from ..claude.files import ABSENT, LARGEST_KEPT, read_regular
+from ..errors import Failure, explain
+from ..locations import lineage
+from ..words import short_path
+
+LARGEST_READ = 100 << 20
+PRIVATE = 0o600
+_NEVER_OPENED = (".claude.json", ".credentials.json", "auth.json")
+
+
+class State(NamedTuple):
+    """A file's content and what must be kept with it."""
+
+    content: bytes
+    mtime_ns: int | None  # None for the time of writing
+    mode: int
+
+
+class Change(NamedTuple):
+    path: str  # with links resolved
+    named: str  # as the caller knows it
+    before: State | None
+    after: State | None
+    remark: str = ""
+
+
+class Move(NamedTuple):
+    path: str
+    source: str
+    remark: str = ""
+
+
+class Relink(NamedTuple):
+    store_id: int
+    before: str | None
+    after: str | None
+
+
+class Plan:
+    """Steps are applied in the order they were added. Paths are absolute.
+
+    The summary goes into the journal, which `forget` does not search: keep notes' text out of it.
+    """
+
+    def __init__(self, summary: str) -> None:
+        self.summary = summary
+        self.remarks: list[str] = []
+        self.warnings: list[str] = []
+        self.relinks: list[Relink] = []
+        self.seen: dict[str, State | None] = {}  # all of it must still hold when applying
+        self.operation: int | None = None  # set if this completes or undoes one in the journal
+        self.undoes = False
+        self._steps: dict[str, Change | Move] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._steps or self.relinks or self.operation)
+
+    @property
+    def steps(self) -> list[Change | Move]:
+        return list(self._steps.values())
+
+    def warn(self, text: str) -> None:
+        self.warnings.append(text)
+
+    def read(self, path: str) -> bytes | None:
+        """What the file will hold after the steps so far. None if there will be no file."""
+        state = self.state(path)
+        return None if state is None else state.content
+
+    def state(self, path: str) -> State | None:
+        step = self._steps.get(os.path.realpath(path))
+        return step.after if isinstance(step, Change) else self._found(path)
+
+    def write(
+        self,
+        path: str,
+        content: bytes,
+        mtime_ns: int | None = None,
+        *,
+        mode: int | None = None,
+        remark: str = "",
+    ) -> None:
+        """Create or replace a file. A replaced one keeps its mode, and a new one is private."""
+        if mode is None:
+            mode = before.mode if (before := self._found(path)) else PRIVATE
+        self._change(path, State(content, mtime_ns, mode), remark)
+
+    def remove(self, path: str, *, remark: str = "") -> None:
+        if os.path.islink(path):
+            raise Failure(f"{short_path(path)} is a link, and ccmemd removes only regular files")
+        self._change(path, None, remark)
+
+    def rename(self, source: str, path: str, *, remark: str = "") -> None:
+        """Move a file or a folder without reading it. It never replaces anything."""
+        source, path = _in_real_folder(source), _in_real_folder(path)
+        if os.path.lexists(path) or path in self._steps:
+            raise Failure(f"{short_path(path)} is in the way")
+        if os.stat(_writable_above(source)).st_dev != os.stat(_writable_above(path)).st_dev:
+            raise Failure(f"{short_path(os.path.dirname(path))} is on another filesystem")
+        self._steps[path] = Move(path, source, remark)
+
+    def _found(self, path: str) -> State | None:
+        if path not in self.seen:
+            self.seen[path] = look_at(path)
+        return self.seen[path]
+
+    def _change(self, path: str, after: State | None, remark: str) -> None:
+        before, real = self._found(path), os.path.realpath(path)
+        self._steps.pop(real, None)
+        if (before and before.content) == (after and after.content):
+            return
+        if before and len(before.content) > LARGEST_KEPT and self.operation is None:
+            raise Failure(
+                f"{short_path(real)} is over {LARGEST_KEPT >> 20} MB, too large to keep for undo",
+                "Nothing was done. Shorten it or move it away first.",
+            )
+        _writable_above(real)
+        self._steps[real] = Change(real, path, before, after, remark)
+
+
+def look_at(path: str) -> State | None:
+    real = os.path.realpath(path)
+    name = os.path.basename(real).lower()
+    if name in _NEVER_OPENED or name.endswith((".key", ".pem")) or name.startswith(".env"):
+        raise Failure(f"{short_path(path)} leads to {name}, which ccmemd never opens")
+    try:
+        info = os.lstat(real)
+        content = read_regular(real, limit=LARGEST_READ)
+    except ABSENT:
+        return None
+    except OSError as error:
+        raise Failure(f"cannot read {explain(error)}", "Nothing was done.") from None
+    return State(content, info.st_mtime_ns, stat.S_IMODE(info.st_mode))
+
+
+def missing_folders(path: str) -> list[str]:
+    """The folders above a path that do not exist yet, innermost first."""
+    return [folder for folder in lineage(os.path.dirname(path)) if not os.path.lexists(folder)]
+
+
+def _writable_above(path: str) -> str:
+    folder = os.path.dirname([path, *missing_folders(path)][-1])
+    if not os.path.isdir(folder):
+        raise Failure(f"{short_path(folder)} is not a folder", "Nothing was done.")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise Failure(f"cannot write to {short_path(folder)}", "Nothing was done.")
+    return folder
+
+
+def _in_real_folder(path: str) -> str:
+    return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
