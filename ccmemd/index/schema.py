@@ -312,3 +312,16 @@ steps = Table(
     _required("mode", Integer),
     Column("new_folders", Json),
 )
+
+# Counts of findings, never their words: those could quote a note.
+checkups = Table(
+    "checkups",
+    metadata,
+    _reference("store_id", "stores", key=True),
+    _required("stamp", Name),  # what the store was like when it was checked
+    _required("note_errors", Integer),
+    _required("note_warnings", Integer),
+    _required("place_errors", Integer),
+    _required("place_warnings", Integer),
+    Column("overflow", Text),  # names the spell for which MEMORY.md has been past the load limit
+)

@@ -2,7 +2,7 @@
 
 import os
 
-REVISION = "0003"
+REVISION = "0004"
 """The newest migration. Comparing with it spares every command the import of alembic."""
 
 

@@ -1,0 +1,62 @@
+"""What a check is, and what it reports."""
+
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from ..index.records import Store
+
+
+class Severity(StrEnum):
+    """Gravest first."""
+
+    ERROR = "error"
+    WARNING = "warning"
+    ADVICE = "advice"
+
+    @property
+    def rank(self) -> int:
+        return list(Severity).index(self)
+
+
+class Scope(StrEnum):
+    """What a check's function is given. Counts for the first two last until the store changes."""
+
+    NOTE = "note"  # (Subject, file, text), for each note and MEMORY.md
+    STORE = "store"  # (Subject)
+    PLACE = "place"  # (Seat, Surroundings), on every full scan: it must be cheap and open no note
+
+
+class Problem(NamedTuple):
+    message: str
+    remedy: str
+    file: str | None = None  # None: the note being checked, or else the store as a whole
+    line: int = 1
+    notes: tuple[str, ...] = ()  # other notes that it concerns
+
+
+class Check(NamedTuple):
+    code: str
+    severity: Severity
+    scope: Scope
+    run: Callable[..., Iterable[Problem]]
+
+
+def check(code: str, severity: Severity, scope: Scope) -> Callable[[Any], Check]:
+    """Makes a function in any module of `rules/` a check."""
+    return lambda function: Check(code, severity, scope, function)
+
+
+class Finding(NamedTuple):
+    store: Store
+    file: str
+    line: int
+    code: str
+    severity: Severity
+    message: str
+    remedy: str
+    notes: tuple[str, ...]
+
+    def as_json(self) -> dict[str, object]:
+        where = {"store": self.store.name, "root": self.store.root, "folder": self.store.folder}
+        return self._asdict() | where

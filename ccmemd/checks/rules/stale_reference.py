@@ -1,0 +1,62 @@
+"""Notes that cite a file which the workspace no longer has."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+
+from ...claude.notes import fenced_lines
+from ...locations import absolute, is_within
+from ...words import shell_word
+from ..findings import Problem, Scope, Severity, check
+from ..subject import Subject
+
+# A whole word with a folder and an extension, so no part of a URL, a glob or a <placeholder>.
+_WORD = re.compile(r"(?<![^\s`'\"(\[|,;：，、（])[\w.~/@+-]{4,500}+(?![*{<$\\\[])")
+_FILE = re.compile(r"(?!.*\.\.)(?:.*/)[\w@+.-]*[\w-]\.[a-z][a-z0-9]{0,7}")
+_SAYS_IT_IS_GONE = re.compile(
+    r"\b(?:removed|deleted|renamed|moved|replaced|formerly|no longer|not exist|gitignored|never"
+    r"|do not create|don't create)\b",
+    re.IGNORECASE,
+)
+_GENERATED = frozenset(["node_modules", "dist", "build", "target", "out", "tmp", ".venv", ".git"])
+_USUAL_FOLDERS = ("src", "lib", "app", "docs", "test", "tests", "scripts", "config")
+
+
+@check("stale-reference", Severity.ADVICE, Scope.NOTE)
+def stale_reference(subject: Subject, file: str, text: str) -> Iterator[Problem]:
+    store, seen = subject.store, set()
+    if not (workspace := store.path) or store.status != "EXISTING" or "/" not in text:
+        return
+    for number, (line, is_code) in enumerate(fenced_lines(text), 1):
+        if is_code or "/" not in line or _SAYS_IT_IS_GONE.search(line):
+            continue
+        for word in _WORD.findall(line):
+            cited = word.rstrip(".").removeprefix("./")
+            if cited not in seen and _FILE.fullmatch(cited):
+                seen.add(cited)
+                if _is_gone(subject, file, workspace, cited):
+                    retire = f"ccmemd note remove {shell_word(file)} --store {store.argument}"
+                    remedy = f"Bring the note up to date, or retire it with `{retire}`."
+                    yield Problem(f"It cites {cited}, which is not there.", remedy, line=number)
+
+
+def _is_gone(subject: Subject, file: str, workspace: str, cited: str) -> bool:
+    around = subject.around
+    if _GENERATED.intersection(cited.removeprefix(workspace).split("/")):
+        return False
+    if cited.startswith(("/", "~")):
+        return is_within(path := absolute(cited), workspace) and around.is_missing(path)
+    if subject.directory.locate(cited, file) or not around.is_missing(f"{workspace}/{cited}"):
+        return False
+    # Without its top folder, a path is as likely to be another project's, or no path at all.
+    top = cited.partition("/")[0]
+    if top not in _USUAL_FOLDERS and around.is_missing(f"{workspace}/{top}"):
+        return False
+    return around.ask(workspace, _is_in_a_package, workspace, cited) is False
+
+
+def _is_in_a_package(workspace: str, cited: str) -> bool:
+    """In a monorepo, notes spell paths from the folder that the work was in."""
+    patterns = (os.path.join(depth, glob.escape(cited)) for depth in ("*", "*/*"))
+    return any(any(glob.iglob(pattern, root_dir=workspace)) for pattern in patterns)
