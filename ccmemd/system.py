@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import re
+import stat
 import struct
 import sys
 from collections.abc import Callable
@@ -73,6 +74,18 @@ def machine_id() -> str:
 @functools.cache
 def boot_id() -> str:
     return _read("/proc/sys/kernel/random/boot_id").decode().strip()
+
+
+def files_open_for_writing() -> set[str]:
+    """By any process that this user may inspect. Empty where the system does not say."""
+    import glob
+
+    files = set()
+    for link in glob.iglob("/proc/[0-9]*/fd/*"):
+        with contextlib.suppress(OSError):
+            if os.lstat(link).st_mode & stat.S_IWUSR:
+                files.add(os.readlink(link))
+    return files
 
 
 def birth_time(path: str) -> int | None:

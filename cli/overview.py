@@ -99,7 +99,7 @@ def _why(store: Store) -> str:
     if store.relinked_to:
         why = f"relinked to {words.short_path(store.moved_to or store.relinked_to)}"
     elif store.status == "UNRESOLVED":
-        why = f"{store.reason}: {store.detail}"
+        why = f"{store.reason}: {store.detail}" if store.detail else store.reason
     elif store.moved_to:
         subject = "the original moved" if store.status == "EXISTING" else "moved"
         why = f"{subject} to {words.short_path(store.moved_to)}"

@@ -1,8 +1,8 @@
 """The watcher, the scheduler, the worker and the service's life cycle."""
 
-from . import presence, requests
+from . import presence, requests, service
 
-__all__ = ["presence", "requests", "run"]
+__all__ = ["presence", "requests", "run", "service"]
 
 
 def run() -> int:

@@ -1,1 +1,1 @@
-"""The systemd user unit, as package data."""
+"""The user unit."""

@@ -29,6 +29,7 @@ class Index:
         self._held = False
         self._connection: Connection | None = None
         self._inode = 0
+        self.times_opened = 0
 
     def __enter__(self) -> Self:
         return self
@@ -88,6 +89,7 @@ class Index:
                 self._recover()
             self._inode = _inode_of(self.file)
             self._connection = make_engine(self.file).connect()
+            self.times_opened += 1
         return self._connection
 
     def _prepare(self) -> None:

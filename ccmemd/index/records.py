@@ -120,6 +120,10 @@ class StoredFile(NamedTuple):
     def modified_at(self) -> float:
         return self.mtime_ns / 1e9
 
+    def as_json(self) -> dict[str, object]:
+        fields = {"file": self.file, "size": self.size, "modified_at": iso(self.modified_at)}
+        return fields | {"is_note": bool(self.is_note), "kept": self.digest is not None}
+
 
 class Claim(NamedTuple):
     store_id: int

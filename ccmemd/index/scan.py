@@ -54,6 +54,11 @@ class Scanner:
         self._on_change = on_change
         with index.write() as connection:
             self.roots = roots.activate(connection, config)
+        self._opened = index.times_opened
+
+    def is_outdated(self) -> bool:
+        """Whether the index was replaced since, so that it needs a full scan."""
+        return self._opened != self._index.times_opened
 
     def everything(self) -> Iterator[Progress]:
         listed = {root: self._list(root) for root in self.roots}

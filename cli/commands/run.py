@@ -2,6 +2,8 @@
 
 import typer
 
+from ccmemd import config
+
 from .. import opening, options, output, summary
 from ..daemon_link import daemon
 
@@ -26,7 +28,10 @@ def scan(as_json: options.Json = False) -> None:
     Examples:
       ccmemd scan
     """
-    opening.rescan()
+    if not opening.rescan():
+        from ccmemd.notices.delivery import deliver_now
+
+        deliver_now(config.load())
     with opening.open_index(cached=True) as reader:
         stores = reader.stores()
         if as_json:

@@ -1,0 +1,101 @@
+"""Once a day: thin old records, and back the index up if something changed.
+
+Spans are kept for good, and reports take their numbers from spans, tallies and scans.
+"""
+
+import math
+import time
+from collections.abc import Iterator
+
+from sqlalchemy import Connection
+
+from ..config import Config
+from ..times import DAY, HOUR, MINUTE
+from . import backups, contents
+from .database import Index, get_mark, set_mark
+from .evidence import fingerprint
+
+# Two kept scans this close cannot both lie outside a day that had one, in any time zone.
+_WIDEST_SCAN_GAP = 12 * HOUR
+# Every zone's midnight falls on one.
+_QUARTER_HOUR = 15 * MINUTE
+
+# An event that a later one had replaced by the cutoff. A deletion holds a note's last version.
+_SUPERSEDED = """
+    DELETE FROM file_events AS old WHERE at < :cutoff AND file IS NOT NULL AND event != 'deleted'
+    AND (
+        EXISTS (SELECT 1 FROM file_events new WHERE new.store_id = old.store_id
+            AND new.file = old.file AND new.id > old.id AND new.at < :cutoff)
+        OR id IN (SELECT earlier.id FROM file_events new JOIN file_events earlier
+            ON earlier.store_id = new.store_id AND earlier.file = new.old_file
+            WHERE earlier.id < new.id AND new.at < :cutoff))"""
+_LONG_DELETED = """
+    DELETE FROM file_events WHERE id IN (
+        SELECT earlier.id FROM file_events gone JOIN file_events earlier
+        ON earlier.store_id = gone.store_id AND earlier.file = gone.file AND earlier.id <= gone.id
+        WHERE gone.event = 'deleted' AND gone.at < :cutoff)"""
+_OLD_OPERATIONS = "DELETE FROM operations WHERE at < :cutoff AND state IN ('done', 'undone')"
+_QUARTERS = f"""
+    SELECT max(id) AS id, sum(changes) AS changes, count(*) AS merged FROM tallies
+    WHERE at < :cutoff GROUP BY store_id, CAST(at / {_QUARTER_HOUR} AS INTEGER)"""
+_MERGE_TALLIES = (
+    f"""UPDATE tallies SET changes = quarter.changes FROM ({_QUARTERS}) AS quarter
+    WHERE quarter.id = tallies.id AND quarter.merged > 1""",
+    f"DELETE FROM tallies WHERE at < :cutoff AND id NOT IN (SELECT id FROM ({_QUARTERS}))",
+)
+_WORTH_A_BACKUP = """
+    SELECT (SELECT max(id) FROM file_events), (SELECT max(id) FROM spans),
+        (SELECT max(seen_at) FROM witnesses), (SELECT max(id) FROM operations),
+        (SELECT hex(group_concat(id || pinned || quote(pin_reason) || quote(declaration)))
+            FROM stores WHERE pinned OR declaration IS NOT NULL)"""
+
+
+def keep_up(index: Index, config: Config) -> Iterator[None]:
+    with index.write() as connection:
+        if _is_due(get_mark(connection, "thinned")):
+            thin(connection, config, time.time())
+            set_mark(connection, "thinned", {"at": time.time()})
+    yield
+    with index.locked():
+        with index.write() as connection:
+            if not _is_due(last := get_mark(connection, "backup")):
+                return
+            state = tuple(connection.exec_driver_sql(_WORTH_A_BACKUP).one())
+        if any(state) and fingerprint(state).hex() != (last and last["state"]):
+            backups.make(index.file, backups.DAILY)
+            with index.write() as connection:
+                set_mark(
+                    connection, "backup", {"at": time.time(), "state": fingerprint(state).hex()}
+                )
+
+
+def thin(connection: Connection, config: Config, now: float) -> None:
+    def run(statement: str, keep: float) -> int:
+        if keep == math.inf:
+            return 0
+        return connection.exec_driver_sql(statement, {"cutoff": now - keep}).rowcount
+
+    _thin_scans(connection, now - config.retention_scans)
+    for statement in _MERGE_TALLIES:
+        run(statement, config.retention_scans)
+    dropped = run(_SUPERSEDED, config.retention_versions)
+    dropped += run(_OLD_OPERATIONS, config.retention_versions)
+    if dropped + run(_LONG_DELETED, config.retention_deleted):
+        connection.exec_driver_sql(contents.unreferenced())
+
+
+def _is_due(mark: dict[str, float] | None) -> bool:
+    return not mark or abs(time.time() - mark["at"]) >= DAY
+
+
+def _thin_scans(connection: Connection, cutoff: float) -> None:
+    query = "SELECT id, at FROM scans WHERE at < ? ORDER BY at, id"
+    old = connection.exec_driver_sql(query, (cutoff,)).all()
+    needless, kept_at = [], -math.inf
+    for scan, following in zip(old, old[1:], strict=False):
+        if following.at - kept_at <= _WIDEST_SCAN_GAP:
+            needless.append((scan.id,))
+        else:
+            kept_at = scan.at
+    if needless:
+        connection.exec_driver_sql("DELETE FROM scans WHERE id = ?", needless)

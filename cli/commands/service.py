@@ -1,0 +1,45 @@
+"""Run the daemon as a systemd user service."""
+
+from ccmemd import locations, words
+
+from .. import output
+from ..daemon_link import daemon
+
+
+def install() -> None:
+    """Write the user unit, then enable and start it.
+
+    Run it again after moving ccmemd, or changing CLAUDE_CONFIG_DIR or an XDG folder.
+
+    Examples:
+      ccmemd service install
+    """
+    daemon.service.install()
+    output.say(f"Installed {words.short_path(daemon.service.unit_file())}.")
+    output.say("The daemon is watching now, and starts whenever you log in.")
+    output.say("See that notices reach you: ", output.command("ccmemd notify-test"))
+
+
+def uninstall() -> None:
+    """Stop the service and remove its unit. The index stays.
+
+    Examples:
+      ccmemd service uninstall
+    """
+    if daemon.service.uninstall():
+        output.say("The service is stopped and removed.")
+        output.say(f"History and versions stay in {words.short_path(locations.data_folder())}.")
+    else:
+        output.say("The service is not installed.")
+
+
+def print_() -> None:
+    """Write the unit to stdout, and install nothing.
+
+    Examples:
+      ccmemd service print
+    """
+    output.print_document(daemon.service.unit())
+
+
+SUBCOMMANDS = [install, uninstall, print_]

@@ -1,0 +1,117 @@
+"""`show`: one store in full."""
+
+import os
+from typing import Any
+
+from ccmemd import times, words
+from ccmemd.claude import settings, weights
+from ccmemd.claude.places import Kind
+from ccmemd.disk.view import Disk
+from ccmemd.index.reader import Reader
+from ccmemd.index.records import Store, StoredFile
+from ccmemd.index.selection import NoStore, current_root, find_store
+
+from .. import explanation, opening, options, output
+from ..output import Styled
+from .history import span_row
+
+_MOST_SPANS, _MOST_NOTES = 8, 30
+
+
+def show(
+    store: options.StoreOrHere = None, as_json: options.Json = False, cached: options.Cached = False
+) -> None:
+    """Explain one store: its verdict and evidence, its timeline, its notes, and what to do.
+
+    Examples:
+      ccmemd show
+      ccmemd show ~/src/my-app
+      ccmemd show -home-ada-src-my-app --json
+    """
+    with opening.open_index(cached=cached) as reader:
+        chosen = _find(reader, store)
+        claims, spans, files = (
+            reader.claims(chosen.id),
+            reader.spans(chosen.id),
+            reader.files(chosen.id),
+        )
+    around = _surroundings(chosen)
+    if as_json:
+        details = {
+            "claims": [
+                {"path": c.path, "evidence": c.evidence, "seen_at": times.iso(c.seen_at)}
+                for c in claims
+            ],
+            "timeline": [span.as_json() for span in spans],
+            "files": [file.as_json() for file in files],
+        }
+        output.print_json(chosen.as_json() | around | details)
+        return
+    pin = f" · pinned: {chosen.pin_reason}" if chosen.pin_reason else " · pinned" * chosen.pinned
+    verdict = output.status_word(chosen.status)
+    output.say(Styled(chosen.label, "bold"), " · ", verdict, f" ({chosen.reason})", pin)
+    for sentence in explanation.verdict(chosen, claims):
+        output.paragraph(sentence)
+    output.say()
+    output.table([], _facts(chosen, around))
+    if chosen.candidates:
+        _section("Candidates", [[words.short_path(path)] for path in chosen.candidates])
+    timeline = [span_row(span) for span in spans[-_MOST_SPANS:]]
+    _section("Timeline", timeline, len(spans) - _MOST_SPANS, "earlier: see `ccmemd history`")
+    if files:
+        newest = sorted(files, key=lambda file: -file.mtime_ns)
+        rows = [_file_row(file) for file in newest[:_MOST_NOTES]]
+        _section("Notes", rows, len(files) - _MOST_NOTES, "older: add --json for all")
+    if steps := explanation.next_steps(chosen):
+        _section("Next", [[output.command(command), why] for command, why in steps])
+
+
+def _find(reader: Reader, wanted: str | None) -> Store:
+    try:
+        return find_store(reader, wanted)
+    except NoStore as error:
+        folder = os.path.expanduser(wanted or ".")
+        if os.path.isdir(folder) and (by := settings.switched_off_by(current_root(reader), folder)):
+            error.remedy = f"Memory is switched off there by {words.short_path(by)}."
+        raise
+
+
+def _surroundings(store: Store) -> dict[str, Any]:
+    switched_off_by = None
+    if store.status == "EXISTING" and store.path:
+        try:
+            switched_off_by = Disk().ask(
+                store.path, settings.switched_off_by, store.root, store.path
+            )
+        except OSError:
+            switched_off_by = None
+    weight = weights.transcripts(store.root, store.name) if store.kind == Kind.PROJECT else None
+    return {"switched_off_by": switched_off_by, "transcript_bytes": weight}
+
+
+def _facts(store: Store, around: dict[str, Any]) -> list[list[output.Part]]:
+    folder = words.short_path(store.folder)
+    if store.real_folder and os.path.islink(store.folder):
+        folder += f" → {words.short_path(store.real_folder)}"
+    holds = f"{words.count(store.note_count, 'note')}, {words.size(store.total_size_bytes)}"
+    if store.modified_at is not None:
+        holds += f", last written {times.ago(store.modified_at)}"
+    rows = [("Store", folder), ("Kind", store.kind), ("Holds", holds)]
+    if around["transcript_bytes"] is not None:
+        rows.append(("Transcripts", words.size(around["transcript_bytes"])))
+    if by := around["switched_off_by"]:
+        rows.append(("Memory", f"switched off by {words.short_path(by)}"))
+    return [[Styled(name, "dim"), value] for name, value in rows]
+
+
+def _file_row(file: StoredFile) -> list[output.Part]:
+    remark = "" if file.digest else "no copy kept" if file.is_note else "not a note"
+    return [file.file, words.size(file.size), times.ago(file.modified_at), Styled(remark, "dim")]
+
+
+def _section(title: str, rows: list[list[output.Part]], more: int = 0, where: str = "") -> None:
+    output.say()
+    output.say(Styled(title, "bold"))
+    output.table([], rows, indent="  ")
+    if more > 0:
+        output.say(f"  and {more:,} {where}")

@@ -1,0 +1,81 @@
+"""A verdict in plain words, and what a person can do about it."""
+
+import time
+
+from ccmemd import times
+from ccmemd.index.records import Claim, Store
+from ccmemd.words import shell_word, short_path
+
+_NEVER_WITNESSED = (
+    "ccmemd never saw it alive. It would look the same on an unlisted drive that is not mounted, "
+    "or on another machine that shares this folder."
+)
+
+
+def verdict(store: Store, claims: list[Claim]) -> list[str]:
+    if store.status == "REMOVED":
+        return [f"The store itself was removed or emptied {times.ago(store.since)}."]
+    if store.status == "EXISTING" and store.path is None:
+        return ["It belongs to no workspace, so it is never an orphan."]
+    sentences = [f"{_state(store)} {_evidence(store, claims)}"]
+    if store.status == "ORPHANED" and store.evidence in ("name", "recorded"):
+        sentences.append(_NEVER_WITNESSED)
+    if store.relinked_to:
+        sentences.append(f"Its notes were relinked to {short_path(store.relinked_to)}.")
+    return sentences
+
+
+def _state(store: Store) -> str:
+    moved_to = store.moved_to and short_path(store.moved_to)
+    if store.status == "UNRESOLVED":
+        behind = f" The link leads to {moved_to}." if moved_to else ""
+        return f"There is doubt, so do not delete it: {store.detail}.{behind}"
+    if store.status == "EXISTING":
+        if moved_to:
+            return f"Another directory stands at its path now. The original moved to {moved_to}."
+        return "Its workspace is there."
+    length = times.duration_words(time.time() - (store.orphaned_since or store.since))
+    length = f"at least {length}" if store.orphaned_at_first_sight else length
+    if moved_to:
+        return f"Its workspace moved to {moved_to}, and has been without these notes for {length}."
+    return f"Its workspace has been gone for {length}."
+
+
+def _evidence(store: Store, claims: list[Claim]) -> str:
+    match store.evidence:
+        case "declared":
+            return "That is your word, given with `ccmemd resolve`."
+        case "witnessed":
+            seen = next((claim for claim in claims if claim.seen_at), None)
+            if seen and seen.seen_at:
+                first = times.local(seen.seen_at, "%Y-%m-%d")
+                return f"ccmemd saw it alive at {short_path(seen.path)}, first on {first}."
+            return "ccmemd saw it alive."
+        case "recorded":
+            return "The path comes from a transcript or the prompt history."
+    return "The only evidence is the store's name."
+
+
+def next_steps(store: Store) -> list[tuple[str, str]]:
+    name = store.argument
+    if store.status == "REMOVED":
+        return [(f"ccmemd restore {name}", "bring its notes back")]
+    if store.needs_relink:
+        return [(f"ccmemd relink {name}", "bring the notes along")]
+    if store.pinned:
+        return [(f"ccmemd unpin {name}", "include it in cleanup and notices again")]
+    if store.status == "EXISTING":
+        return [
+            (f"ccmemd check {name}", "see what Claude is not loading"),
+            (f"ccmemd log {name}", "list changes and versions"),
+        ]
+    place = shell_word(store.candidates[0]) if len(store.candidates) == 1 else "PATH"
+    if store.status == "UNRESOLVED":
+        return [
+            (f"ccmemd resolve {name} --at {place}", "if it belongs there"),
+            (f"ccmemd resolve {name} --gone", "if its workspace is gone for good"),
+        ]
+    steps = [(f"ccmemd relink {name} --to {place}", "if the project lives on there")]
+    steps.append((f"ccmemd pin {name}", "keep it, and hear no more of it"))
+    steps.append(("ccmemd cleanup", "print a script that removes old orphans"))
+    return steps[bool(store.relinked_to) :]

@@ -1,0 +1,71 @@
+"""Turning file events into work. They say where to look, and are never trusted for more."""
+
+import os
+
+from watchdog.events import EventsLostEvent, FileSystemEvent, FileSystemEventHandler
+
+from ccmemd.claude.places import SESSION_NOTES
+from ccmemd.locations import lineage
+
+from .chart import Chart
+from .inbox import Inbox, Request
+
+_ROOT_FILES = (SESSION_NOTES, "settings.json", "settings.local.json")
+_INNER_STORES = ("session-memory", "team-memory")
+
+
+class _Handler(FileSystemEventHandler):
+    def __init__(self, inbox: Inbox) -> None:
+        self.inbox = inbox
+        self.chart = Chart()
+
+    def dispatch(self, event: FileSystemEvent) -> None:
+        if isinstance(event, EventsLostEvent):
+            self.inbox.request(Request.RESCAN)
+            return
+        for path in filter(None, (event.src_path, event.dest_path)):
+            self.handle(os.fsdecode(path), event)
+
+    def handle(self, path: str, event: FileSystemEvent) -> None:
+        raise NotImplementedError
+
+
+class InStores(_Handler):
+    """For events inside Claude Code's folder, and inside stores that lie elsewhere."""
+
+    def handle(self, path: str, event: FileSystemEvent) -> None:
+        chart = self.chart
+        parent, _, name = path.rpartition("/")
+        if name in _ROOT_FILES and parent in chart.roots:
+            self.inbox.touch([chart.roots[parent]])
+        for folder in lineage(path):
+            if folder in chart.trees:
+                self.inbox.touch(chart.trees[folder])
+            if folder in chart.projects and folder != path:
+                self._in_project(chart.projects[folder], path, path[len(folder) + 1 :], event)
+
+    def _in_project(self, root: str, path: str, inner: str, event: FileSystemEvent) -> None:
+        name, *below = inner.split("/")
+        if not below or below[0] == "memory":
+            may_be_link = len(below) <= 1 and not event.is_directory
+            self.inbox.touch([(root, name)], replaced=path if may_be_link else None)
+        elif any(part in _INNER_STORES for part in below[:2]):
+            self.inbox.touch([(root, name)])
+        elif len(below) == 1 and path.endswith(".jsonl"):
+            self.inbox.note_transcript((root, name))
+
+
+class AboveWorkspaces(_Handler):
+    """For entries that come or go in the folders above workspaces, stores and roots."""
+
+    def handle(self, path: str, event: FileSystemEvent) -> None:
+        if event.is_directory and event.event_type != "deleted":
+            self.inbox.note_arrival(os.fsdecode(event.dest_path or event.src_path))
+        self.replaced(path)
+
+    def replaced(self, path: str) -> None:
+        if path in self.chart.concerns:
+            self.inbox.touch(self.chart.concerns[path], replaced=path)
+        if path in self.chart.above_roots:
+            self.inbox.touch([], replaced=path)
+            self.inbox.request(Request.RESCAN)

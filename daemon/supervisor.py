@@ -1,0 +1,105 @@
+"""The main thread: it takes signals and requests, and ends the process if any part has died."""
+
+import logging
+import os
+import select
+import signal
+import threading
+import time
+
+from ccmemd import __version__, config, system
+from ccmemd.errors import Failure, explain
+
+from . import journal, requests
+from .inbox import Inbox, Request
+from .manager import Manager
+from .presence import Presence
+from .schedule import Schedule
+from .worker import Worker
+
+_TICK = 2.0
+_CLOCK_JUMP = 5.0
+_STOP_PATIENCE = 5.0
+log = logging.getLogger(__name__)
+
+
+class Supervisor:
+    def __init__(self) -> None:
+        self._signals, self._wake = os.pipe()
+        os.set_blocking(self._wake, False)
+        signal.set_wakeup_fd(self._wake)
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, lambda *_: None)
+        self._death: BaseException | None = None
+        threading.excepthook = self._on_thread_death
+        settings = config.load()
+        self._presence = Presence()
+        self._knocks = requests.listen()
+        os.chdir("/")  # so that the daemon holds no drive in use
+        journal.start()
+        self._inbox, self._manager = Inbox(), Manager()
+        self._schedule = Schedule(lambda: self._inbox.request(Request.RESCAN))
+        self._worker = Worker(
+            settings, self._inbox, self._presence, self._manager, self._schedule.every
+        )
+        self._mounts = system.parse_mounts(system.mount_table())
+        self._clock_offset = time.time() - time.monotonic()
+
+    def run(self) -> int:
+        log.info("ccmemd %s started as pid %d", __version__, os.getpid())
+        self._worker.start()
+        try:
+            self._supervise()
+        finally:
+            self._manager.stopping()
+            self._schedule.stop()
+            self._inbox.request(Request.STOP)
+            # A worker that is stuck is left behind: whatever it was writing is rolled back.
+            self._worker.join(_STOP_PATIENCE)
+        log.info("stopped")
+        return 0
+
+    def _supervise(self) -> None:
+        mount_signal = system.open_mount_signal()
+        urgent = [] if mount_signal is None else [mount_signal]
+        while True:
+            readable, _, mounted = select.select([self._signals, self._knocks], [], urgent, _TICK)
+            if self._signals in readable:
+                numbers = os.read(self._signals, 256)
+                if signal.SIGTERM in numbers or signal.SIGINT in numbers:
+                    return
+                if signal.SIGHUP in numbers:
+                    self._inbox.request(Request.RELOAD)
+            if self._knocks in readable:
+                os.read(self._knocks, 1 << 16)
+                self._inbox.request(Request.RESCAN)
+            if mounted:
+                self._follow_mounts()
+            self._follow_clock()
+            self._check_parts()
+
+    def _follow_mounts(self) -> None:
+        """A mount or an unmount causes no file event."""
+        before, self._mounts = self._mounts, system.parse_mounts(system.mount_table())
+        for point, _ in before.items() ^ self._mounts.items():
+            self._worker.watcher.mount_changed(point)
+
+    def _follow_clock(self) -> None:
+        """The two clocks part when the wall clock is set, and during suspend."""
+        before, self._clock_offset = self._clock_offset, time.time() - time.monotonic()
+        if abs(self._clock_offset - before) > _CLOCK_JUMP:
+            self._schedule.restart()
+            self._inbox.request(Request.RESCAN)
+
+    def _check_parts(self) -> None:
+        if isinstance(self._death, Failure):
+            raise self._death
+        if self._death or not self._worker.watcher.is_alive():
+            cause = explain(self._death) if self._death else "the watcher stopped"
+            raise Failure(f"a thread of the daemon died: {cause}", "Start the daemon again.")
+        if self._presence.is_lost():
+            raise Failure("the daemon's lock file was deleted", "Start the daemon again.")
+
+    def _on_thread_death(self, death: threading.ExceptHookArgs) -> None:
+        self._death = death.exc_value
+        os.write(self._wake, b"\0")

@@ -1,0 +1,119 @@
+"""Keeping watches on the folders of a chart."""
+
+import errno
+import logging
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+from ccmemd.disk.sighting import Presence, sight
+from ccmemd.disk.view import Disk
+from ccmemd.locations import lineage
+
+from .chart import Chart
+from .events import AboveWorkspaces, InStores
+from .inbox import Inbox, Request, Target
+
+# Each costs a thread. Deeper folders than these are left to the rescans.
+MOST_PARENTS = 500
+_COMINGS_AND_GOINGS: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileDeletedEvent, events.FileMovedEvent),
+    *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
+    events.EventsLostEvent,
+]
+
+
+class _Watch(NamedTuple):
+    handle: ObservedWatch
+    identity: tuple[int, int, int | None]
+
+
+class _Watches:
+    """One observer, since two filters on one folder in the same one overwrite each other."""
+
+    def __init__(
+        self, handler: events.FileSystemEventHandler, kinds: list[type[events.FileSystemEvent]]
+    ) -> None:
+        self._handler, self._kinds = handler, kinds
+        self._set: dict[str, _Watch] = {}
+        self.limited = False
+        self.observer = Observer()
+        self.observer.start()
+
+    def follow(self, wanted: dict[str, bool], replaced: Collection[str]) -> Iterator[str]:
+        """`wanted` says which folders are watched with all below. Yields each one newly set."""
+        disk, self.limited = Disk(), False
+        # Setting a watch on a hung mount would block the observer for good.
+        seen = {path: sight(disk, path) for path in wanted if not disk.risky_mount(path)}
+        live = {
+            path: (one.device, one.inode, one.birth)
+            for path, one in seen.items()
+            if one.presence is Presence.LIVE
+        }
+        for path, watch in list(self._set.items()):
+            if live.get(path) != watch.identity or any(p in replaced for p in lineage(path)):
+                self.observer.unschedule(self._set.pop(path).handle)
+        for path in sorted(live.keys() - self._set.keys()):
+            try:
+                handle = self.observer.schedule(
+                    self._handler, path, recursive=wanted[path], event_filter=self._kinds
+                )
+            except OSError as error:
+                self.limited |= error.errno in (errno.ENOSPC, errno.EMFILE)
+                continue
+            self._set[path] = _Watch(handle, live[path])
+            yield path
+
+
+class Watcher(logging.Handler):
+    """Also a log handler, since past start-up watchdog reports its limit only in its log."""
+
+    def __init__(self, inbox: Inbox) -> None:
+        super().__init__(logging.WARNING)
+        self._inbox = inbox
+        self._inside, self._above = InStores(inbox), AboveWorkspaces(inbox)
+        # Without FileClosedEvent a write in place is missed; with modify events, every append
+        # to a transcript would cost as much as a note.
+        self._stores = _Watches(self._inside, [*_COMINGS_AND_GOINGS, events.FileClosedEvent])
+        self._parents = _Watches(self._above, _COMINGS_AND_GOINGS)
+        self._has_holes = False
+        logging.getLogger("watchdog").addHandler(self)
+        logging.getLogger("watchdog").propagate = False
+
+    @property
+    def limited(self) -> bool:
+        return self._has_holes or self._stores.limited or self._parents.limited
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if str(record.msg).startswith("Unable to watch") and not self._has_holes:
+            self._has_holes = True
+            self._inbox.request(Request.RESCAN)
+
+    def is_alive(self) -> bool:
+        return self._stores.observer.is_alive() and self._parents.observer.is_alive()
+
+    def mount_changed(self, point: str) -> None:
+        self._above.replaced(point)
+
+    def follow(
+        self, chart: Chart | None, replaced: Collection[str], *, mend: bool = False
+    ) -> set[Target]:
+        """Returns the stores that may have changed unseen, before their watch was set."""
+        chart = self._inside.chart = self._above.chart = chart or self._inside.chart
+        if mend and self._has_holes:
+            self._has_holes, replaced = False, {*replaced, *chart.projects, *chart.trees}
+        unseen: set[Target] = set()
+        trees = dict.fromkeys(chart.roots, False) | dict.fromkeys(
+            [*chart.projects, *chart.trees], True
+        )
+        for path in self._stores.follow(trees, replaced):
+            unseen.update(chart.trees.get(path, ()))
+            if path in chart.projects and not mend:
+                self._inbox.request(Request.RESCAN)
+        parents = sorted(chart.parents(), key=lambda path: (path.count("/"), path))[:MOST_PARENTS]
+        for path in self._parents.follow(dict.fromkeys(parents, False), replaced):
+            unseen.update(chart.concerns.get(path, ()))
+        return unseen

@@ -1,0 +1,203 @@
+"""The one thread that reconciles, so that an older look never overwrites a newer one."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+from ccmemd import config as configuration
+from ccmemd import followers
+from ccmemd.classify.verdict import Status
+from ccmemd.config import Config
+from ccmemd.errors import Failure, explain
+from ccmemd.index.database import Index
+from ccmemd.index.reader import is_corruption
+from ccmemd.index.record import Change
+from ccmemd.index.scan import Dirty, Scanner
+from ccmemd.notices import outbox
+
+from . import chart, journal
+from .courier import Courier
+from .inbox import Inbox, Request, Work, mark_dirty
+from .manager import Manager
+from .presence import Presence
+from .watcher import Watcher
+
+_RESCAN_WHEN_LIMITED = 15.0
+_FIRST_RETRY, _LONGEST_RETRY = 1.0, 30.0
+_SHORTEST_GRACE = 1.0  # so that stores which go together are announced together
+log = logging.getLogger(__name__)
+
+
+class Worker(threading.Thread):
+    def __init__(
+        self,
+        config: Config,
+        inbox: Inbox,
+        presence: Presence,
+        manager: Manager,
+        rescan_every: Callable[[float], None],
+    ) -> None:
+        super().__init__(name="worker", daemon=True)
+        self._config, self._inbox, self._presence, self._manager = config, inbox, presence, manager
+        self._rescan_every = rescan_every
+        self._index = Index()
+        self._courier = Courier(self._index)
+        self.watcher = Watcher(inbox)
+        self._scanner: Scanner | None = None
+        self._rescan: Iterator[None] | None = None
+        self._following: Iterator[None] | None = None
+        self._rescan_at = 0.0  # by the monotonic clock, like the next two
+        self._review_at = math.inf
+        self._retry_after = _FIRST_RETRY
+        self._held_back: list[Work] = []
+        self._verdicts_changed = True
+        self._must_follow = False
+        self._must_verify = True
+
+    def run(self) -> None:
+        while Request.STOP not in (work := self._inbox.take(self._idle_for())).requests:
+            self._manager.keep_alive()
+            try:
+                self._step(work)
+            except Failure:
+                raise
+            except Exception as error:
+                self._fail(error)
+        self._index.close()
+
+    def _idle_for(self) -> float:
+        if self._rescan or self._following or self._must_follow:
+            return 0
+        wake_at = min(self._rescan_at, self._review_at)
+        return max(0, min(wake_at - time.monotonic(), self._manager.patience))
+
+    def _step(self, work: Work) -> None:
+        """Events first, then one batch of whatever else is under way."""
+        if Request.RELOAD in work.requests:
+            self._reload()
+        if Request.RESCAN in work.requests:
+            self._rescan_at = 0
+        if work.dirty or work.replaced:
+            self._held_back.append(work)
+        # Until the first scan has read all the evidence, a look could only guess from a name.
+        while self._scanner and self._held_back:
+            held = self._held_back.pop(0)
+            self._look(self._scanner, held.dirty, held.replaced)
+        if self._rescan is None and time.monotonic() >= self._rescan_at:
+            self._rescan, self._rescan_at = self._scan_everything(), math.inf
+            self._following, self._must_follow = None, False
+        if self._rescan:
+            self._rescan = _advance(self._rescan)
+        elif self._following:
+            self._following = _advance(self._following)
+        elif self._must_follow:
+            self._following, self._must_follow = followers.after_changes(self._index), False
+        elif time.monotonic() >= self._review_at:
+            self._review()
+        if self._scanner and self._scanner.is_outdated():
+            self._scanner, self._rescan, self._rescan_at = None, None, 0
+
+    def _scan_everything(self) -> Iterator[None]:
+        number = self._presence.state.scans_begun + 1
+        self._presence.update(scans_begun=number)
+        if self._must_verify:
+            self._index.verify()
+            self._must_verify = False
+        scanner = Scanner(self._index, self._config, self._on_change)
+        is_new = self._scanner is None or scanner.roots != self._scanner.roots
+        self.watcher.follow(
+            chart.draw(self._index, scanner.roots) if is_new else None, (), mend=True
+        )
+        if is_new:
+            self._scanner = None
+        for done, total in scanner.everything():
+            self._presence.update(done=done, total=total)
+            yield
+        self._scanner = scanner
+        self._look(scanner, Dirty(), set(), "scan")
+        yield from followers.after_scan(self._index, self._config)
+        self._review()
+        if not self._presence.state.watching:
+            log.info("watching")
+        if self._presence.state.problem:
+            log.info("the index is up to date again")
+        self._retry_after = _FIRST_RETRY
+        self._presence.update(scans_ended=number, watching=True, problem=None)
+        self._manager.ready()
+
+    def _look(
+        self, scanner: Scanner, dirty: Dirty, replaced: set[str], found_by: str = "watcher"
+    ) -> None:
+        """Reconcile, then watch whatever the new verdicts depend on, and look again behind that."""
+        while dirty or replaced or self._verdicts_changed:
+            if dirty:
+                for _ in scanner.some(dirty, found_by):
+                    self._manager.keep_alive()
+                self._must_follow = True
+                grace = max(self._config.notify_grace, _SHORTEST_GRACE)
+                self._review_at = min(self._review_at, time.monotonic() + grace)
+            dirty = Dirty(hints=dirty.hints)
+            if replaced or self._verdicts_changed:
+                self._verdicts_changed = False
+                unseen = self.watcher.follow(chart.draw(self._index, scanner.roots), replaced)
+                mark_dirty(dirty, unseen)
+                replaced = set()
+        self._set_pace()
+
+    def _set_pace(self) -> None:
+        limited, every = self.watcher.limited, self._config.rescan_every
+        if limited and not self._presence.state.watch_limit_reached:
+            log.warning("out of inotify watches: raise fs.inotify.max_user_watches")
+        self._presence.update(watch_limit_reached=limited)
+        self._rescan_every(min(every, _RESCAN_WHEN_LIMITED) if limited else every)
+
+    def _review(self) -> None:
+        self._review_at = math.inf
+        if scanner := self._scanner:
+            wait = outbox.review(
+                self._index,
+                self._config,
+                look_again=lambda ids: self._look(scanner, Dirty(store_ids=ids), set()),
+            )
+            self._review_at = time.monotonic() + wait
+            self._courier.send_out(self._config)
+
+    def _on_change(self, change: Change) -> None:
+        self._verdicts_changed = True
+        is_news = change.previous or self._scanner or change.verdict.status is not Status.EXISTING
+        if is_news and change.previous != change.verdict.status:
+            log.info("%s", journal.describe(change))
+
+    def _reload(self) -> None:
+        try:
+            self._config = configuration.load()
+        except Failure as failure:
+            log.error("keeping the old config: %s", failure.cause)
+        else:
+            log.info("config reloaded")
+            self._rescan_at = 0
+
+    def _fail(self, error: Exception) -> None:
+        """Nothing is half-written, so a later rescan makes up for whatever this dropped."""
+        problem, state = explain(error), self._presence.state
+        self._rescan = self._following = self._scanner = None
+        self._held_back.clear()
+        self._must_follow, self._review_at = False, math.inf
+        self._rescan_at = time.monotonic() + self._retry_after
+        self._retry_after = min(2 * self._retry_after, _LONGEST_RETRY)
+        if is_corruption(error) and not self._must_verify:
+            self._must_verify, self._rescan_at = True, 0
+            return
+        if not (state.problem and problem.startswith(state.problem)):
+            is_a_bug = not isinstance(error, OSError) and not hasattr(error, "orig")
+            log.error("cannot update the index: %s", problem, exc_info=is_a_bug)
+        self._presence.update(problem=problem, scans_ended=state.scans_begun)
+        self._manager.ready()
+
+
+def _advance(steps: Iterator[None]) -> Iterator[None] | None:
+    for _ in steps:
+        return steps
+    return None
