@@ -1,1 +1,1 @@
-"""Past sessions: listing them, recalling from them, and syncing what lasts."""
+"""Past conversations of coding agents: listing them, recalling from them, syncing them."""

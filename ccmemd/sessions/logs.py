@@ -1,0 +1,83 @@
+"""Opening and streaming the agents' logs, which are only ever read."""
+
+import contextlib
+import errno
+import importlib
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextvars import ContextVar
+from typing import IO
+
+from ..claude import jsonl
+from ..claude.files import ABSENT, open_regular
+from .model import Fact, Log
+
+LONGEST_STRING = 1 << 20
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_CREDENTIALS = re.compile(r"\.claude\.json|\.credentials\.json|auth\.json|\.env.*|.*\.(key|pem)")
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_unlisted: ContextVar[list[OSError]] = ContextVar("unlisted")
+
+
+def names_in(folder: str) -> list[str]:
+    """A folder's visible entries. A missing folder is normal, and an unreadable one is noted."""
+    try:
+        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    except ABSENT:
+        return []
+    except OSError as error:
+        _unlisted.get([]).append(error)
+        return []
+
+
+@contextlib.contextmanager
+def noting_unreadable_folders() -> Iterator[list[OSError]]:
+    token = _unlisted.set([])
+    try:
+        yield _unlisted.get()
+    finally:
+        _unlisted.reset(token)
+
+
+@contextlib.contextmanager
+def open_log(path: str) -> Iterator[IO[bytes]]:
+    """The decompressed bytes. Whatever is wrong with the file comes out as an OSError."""
+    real = os.path.realpath(path)
+    if _CREDENTIALS.fullmatch(os.path.basename(real).lower()):
+        raise OSError(errno.EPERM, "leads to a credentials file, which is never opened", path)
+    with open_regular(real) as stream:
+        if not path.endswith(".zst"):
+            yield stream
+            return
+        try:
+            zstd = importlib.import_module(_ZSTD)
+        except ImportError:
+            remedy = "compressed; to read it, install the extra ccmemd[zstd]"
+            raise OSError(errno.ENOTSUP, remedy, path) from None
+        try:
+            with zstd.open(stream) as decompressed:
+                yield decompressed
+        except (zstd.ZstdError, EOFError):
+            raise OSError(errno.EIO, "not a whole Zstandard file", path) from None
+
+
+def read_facts(log: Log, stream: IO[bytes], offset: int = 0) -> Iterator[tuple[Fact | None, int]]:
+    """For each record from `offset` on: what it says, and the offset to resume from after it."""
+    if log.path.endswith(".json"):
+        yield log.read(jsonl.parse(stream.read(LONGEST_STRING))), 0
+        return
+    stream.seek(offset)
+    for line, end in jsonl.read_lines(stream, offset):
+        record = jsonl.parse(_without_huge_strings(line))
+        # A last line that lacks only its newline is whole, and must not be read twice.
+        offset = end + len(line) if record and end == offset else end
+        yield log.read(record) if record else None, offset
+
+
+def _without_huge_strings(line: bytes) -> bytes:
+    """Images and dumps. Decoded and parsed, a line can take nine times its size in memory."""
+    if len(line) <= LONGEST_STRING:
+        return line
+    return _STRING.sub(lambda m: m[0] if m.end() - m.start() <= LONGEST_STRING else b'""', line)

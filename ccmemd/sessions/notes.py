@@ -1,0 +1,79 @@
+"""The notes that `recall` and `sync` read beside conversations."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from ..claude import files
+from ..claude.places import SESSION_NOTES, Kind
+from ..index.reader import Reader
+from ..index.records import Store
+from .sources import claude_code, every_source
+
+_CLAUDE = claude_code.SOURCE.agent
+
+
+class Note(NamedTuple):
+    agent: str
+    folder: str
+    file: str
+    modified_at: float
+    stamp: str  # changes when the content does
+    read: Callable[[], bytes | None]
+    directories: Sequence[str] = ()  # its workspace, and where that went
+    is_global: bool = False
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{self.file}"
+
+
+def from_index(reader: Reader) -> list[Note]:
+    stores = {store.id: (store.folder, _directories(store)) for store in reader.stores()}
+    notes = []
+    for file in reader.files():
+        if file.is_note and file.digest and file.store_id in stores:
+            folder, directories = stores[file.store_id]
+            read = functools.partial(reader.content, file.digest)
+            notes.append(
+                Note(_CLAUDE, folder, file.file, file.modified_at, file.digest, read, directories)
+            )
+    return [*notes, *_of_sources()]
+
+
+def from_disk(stores: list[Store], others: dict[str, Sequence[str]]) -> list[Note]:
+    """For when there may be no scan: these stores, and other folders with their workspaces."""
+    folders = others | {store.folder: _directories(store) for store in stores}
+    single = {s.folder for s in stores if s.kind == Kind.SESSION and s.folder == s.root}
+    notes = []
+    for folder, directories in folders.items():
+        if folder in single:
+            listing = files.list_one_file(folder, SESSION_NOTES)
+        else:
+            listing = files.list_files(folder, folders)
+        notes += [n._replace(directories=directories) for n in _notes(_CLAUDE, folder, listing)]
+    return [*notes, *_of_sources()]
+
+
+def _directories(store: Store) -> Sequence[str]:
+    return [path for path in (store.moved_to, store.workspace) if path]
+
+
+def _of_sources() -> Iterator[Note]:
+    for agent, source in every_source().items():
+        for folder in source.note_folders():
+            for note in _notes(agent, folder, files.list_files(folder)):
+                yield note._replace(is_global=True)
+
+
+def _notes(agent: str, folder: str, listing: files.Listing) -> Iterator[Note]:
+    for file, size, modified, changed, _ in sorted(filter(files.is_note, listing.files)):
+        read = functools.partial(_read, f"{folder}/{file}")
+        yield Note(agent, folder, file, modified / 1e9, f"{size} {modified} {changed}", read)
+
+
+def _read(path: str) -> bytes | None:
+    with contextlib.suppress(OSError):
+        return files.read_regular(path)
+    return None

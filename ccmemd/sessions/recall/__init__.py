@@ -1,0 +1,1 @@
+"""The passages of notes and conversations that best answer a question."""

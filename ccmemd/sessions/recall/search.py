@@ -1,0 +1,121 @@
+"""Finding and ranking passages."""
+
+import sqlite3
+import string
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...search import fts
+from ...search.derived import open_derived
+from ...times import DAY, elapsed, iso
+from .. import catalog
+from ..catalog import Place, Progress
+from ..model import Role
+from ..notes import Note
+from ..scope import Scope
+from ..session import Session
+from ..wording import FUNCTION_WORDS
+from .passages import NOTE, SCHEMA, Passages
+
+_CANDIDATES = 300
+_WEAKEST = 0.2  # of the best score; anything weaker would only use up the budget
+_HALF_LIFE = 180 * DAY
+
+
+class Passage(NamedTuple):
+    origin: Session | Note
+    role: str
+    at: float | None
+    title: str
+    text: str
+
+    @property
+    def project(self) -> str | None:
+        return next(iter(self.origin.directories), None)
+
+    @property
+    def kind(self) -> str:
+        if isinstance(self.origin, Note):
+            return NOTE
+        return "transcript" if self.origin.has_transcript else "history"
+
+    def as_json(self) -> dict[str, object]:
+        origin = self.origin
+        return {
+            "agent": origin.agent,
+            "kind": self.kind,
+            "session": origin.id if isinstance(origin, Session) else None,
+            "file": origin.file if isinstance(origin, Session) else origin.path,
+            "project": self.project,
+            "title": self.title,
+            "role": self.role,
+            "at": iso(self.at),
+            "text": self.text,
+        }
+
+
+class Results(NamedTuple):
+    passages: list[Passage]  # best first
+    unplaced: int
+    problems: list[str]
+
+
+def keywords(question: str) -> list[str]:
+    """The words to look for. A run of CJK text may be a whole sentence, so its pairs count."""
+    spaced, runs = fts.terms([question])
+    telling = [w for w in spaced if w.strip(string.punctuation).lower() not in FUNCTION_WORDS]
+    pairs = [run[start : start + 2] for run in runs for start in range(max(1, len(run) - 1))]
+    return ([*telling, *pairs] or spaced)[:40]
+
+
+def find(
+    question: str, scope: Scope, roots: Sequence[str], notes: list[Note], report: Progress
+) -> Results:
+    query = fts.query(keywords(question), any_word=True)
+    with open_derived("recall", SCHEMA) as connection:
+        table = Passages(connection)
+        every = catalog.refresh(connection, roots, report, table)
+        notes_by_id = table.follow_notes(notes, report)
+        table.erase_traces()
+        selection = scope.select(every.found)
+        sessions = {found.place: found.session for found in selection.chosen}
+        scored: dict[str, tuple[float, Passage]] = {}
+        for score, passage in _matches(connection, query, scope, sessions, notes_by_id):
+            # A resumed or forked session repeats what was said before.
+            words = " ".join(passage.text.split())
+            if score > scored.get(words, (-1,))[0]:
+                scored[words] = score, passage
+            if len(scored) == _CANDIDATES:
+                break
+    ranked = sorted(scored.values(), key=lambda pair: -pair[0])
+    passages = [passage for score, passage in ranked if score >= ranked[0][0] * _WEAKEST]
+    return Results(passages, len(selection.unplaced), every.problems)
+
+
+def _matches(
+    connection: sqlite3.Connection,
+    query: str,
+    scope: Scope,
+    sessions: dict[Place, Session],
+    notes: dict[int, Note],
+) -> Iterator[tuple[float, Passage]]:
+    rows = connection.execute(
+        "SELECT -rank, log_id, name, note_id, role, at, title, passages.text"
+        " FROM words(?) JOIN passages ON passages.id = words.rowid ORDER BY rank",
+        [query],
+    )
+    for relevance, log_id, name, note_id, role, at, title, text in rows:
+        if session := sessions.get((log_id, name)):
+            passage = Passage(session, role, at or session.ended_at, session.title, text)
+        elif note_id and scope.includes_note(note := notes[note_id]):
+            passage = Passage(note, role, note.modified_at, title, text)
+        else:
+            continue
+        yield relevance * _weight(passage), passage
+
+
+def _weight(passage: Passage) -> float:
+    """Notes were written to last, a question is not its answer, and newer is likelier true."""
+    is_question = passage.role == Role.USER and passage.text.endswith(("?", "？"))
+    worth = 1.25 if passage.role == NOTE else 0.7 if is_question else 1
+    return worth * float(0.8 + 0.2 * 0.5 ** (elapsed(passage.at or 0) / _HALF_LIFE))

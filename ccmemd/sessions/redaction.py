@@ -1,0 +1,66 @@
+"""What must not leave a conversation: secrets, environment dumps and anything from ~/.ssh."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from .. import secrets
+
+SSH, ENVIRONMENT = "SSH material", "environment dump"
+_VARIABLE = r"(?:export |declare -x )?(?:[A-Z_][A-Z0-9_]*+|_|npm_\w++|\w+_proxy)="
+_ENTRY = r"[\"'][A-Z_][A-Z0-9_]*+[\"']: ?[\"'][^\"'\n]*+[\"'],?"
+_DUMP = re.compile(
+    rf"(?:^[ \t>]*+{_VARIABLE}.*+\n?){{3,}}+"  # env, export -p, an env file
+    r"|(?:(?<!\S)[A-Z_][A-Z0-9_]*+=\S*+[ \t]*+){5,}+"  # the same on one line
+    rf"|(?:{_ENTRY}\s*+){{4,}}+",  # os.environ, process.env
+    re.MULTILINE,
+)
+_SSH_FOLDER = re.compile(r"(?<![\w.])\.ssh/")
+_SSH_CONTENT = re.compile(
+    r"(?:ssh-(?:rsa|dss|ed25519)|ecdsa-sha2-nistp\d+)(?:@openssh\.com)? AAAA"
+    r"|^[ \t>]*+(?:HostName|IdentityFile|ProxyJump|ProxyCommand)[ \t=]++\S",
+    re.MULTILINE,
+)
+_SSH_HINT = re.compile(r"ssh| AAAA|HostName|IdentityFile|Proxy[JC]")
+
+
+class Redacted(NamedTuple):
+    text: str
+    kinds: Counter[str]
+    removed: int  # characters
+
+
+def redact(text: str) -> Redacted:
+    spans = [(secret.start, secret.end, secret.kind) for secret in secrets.find(text)]
+    if text.count("=") >= 3 or text.count(":") >= 4:
+        spans += [
+            (m.start(), m.start() + len(m[0].rstrip()), ENVIRONMENT) for m in _DUMP.finditer(text)
+        ]
+    if _SSH_HINT.search(text):
+        spans += _ssh_spans(text)
+    pieces, position, removed = [], 0, 0
+    for start, end, kind in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start >= position:
+            pieces += [text[position:start], f"[redacted {kind}]"]
+        removed += max(0, end - max(start, position))
+        position = max(position, end)
+    kinds = Counter(kind for _, _, kind in spans)
+    return Redacted("".join(pieces) + text[position:], kinds, removed)
+
+
+def _ssh_spans(text: str) -> list[tuple[int, int, str]]:
+    """A line that names a file there, what it introduces, and paragraphs that look like one."""
+    spans, is_introduced = [], False
+    for block in re.finditer(r"```.*?(?:```|\Z)|(?:(?!```|\n[ \t\r]*+\n).)++", text, re.DOTALL):
+        if not block[0].strip():
+            continue
+        start = block.end() - len(block[0].lstrip())
+        end = start + len(block[0].strip())
+        mention = _SSH_FOLDER.search(text, start, end)
+        if is_introduced or _SSH_CONTENT.search(block[0]):
+            spans.append((start, end, SSH))
+        elif mention:
+            # What follows in the paragraph may be the file's content.
+            spans.append((max(start, text.rfind("\n", start, mention.start()) + 1), end, SSH))
+        is_introduced = bool(mention) and (text[end - 1] == ":" or text.startswith("\n```", end))
+    return spans

@@ -1,0 +1,106 @@
+"""Claude Code: transcripts, the prompt history, and the files of running sessions."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from ...claude.transcripts import as_path
+from .. import fields
+from ..logs import names_in
+from ..model import Fact, Log, Naming, Record, Role, Source
+
+SCHEMA = "claude-code"
+_TITLES = {
+    "custom-title": ("customTitle", Naming.CHOSEN),
+    "ai-title": ("aiTitle", Naming.GENERATED),
+}
+# A session that ended before its first prompt holds nothing but these.
+_BOOKKEEPING = {"summary", "file-history-snapshot", "queue-operation", "permission-mode"}
+_INJECTED = fields.Injected(
+    openings=(
+        "<command-name>",
+        "<command-message>",
+        "<local-command-",
+        "<bash-input>",
+        "<bash-stdout>",
+        "<bash-stderr>",
+        "<task-notification>",
+        "[Request interrupted by user",
+        "Caveat: The messages below were generated",
+    ),
+    elements="system-reminder|ide_opened_file|ide_selection|ide_diagnostics|teammate-message"
+    "|user-prompt-submit-hook|session-start-hook",
+)
+
+
+def _logs(roots: Sequence[str]) -> Iterator[Log]:
+    for root in roots:
+        for project in names_in(f"{root}/projects"):
+            folder = f"{root}/projects/{project}"
+            for name in names_in(folder):
+                # Older versions kept subagents' transcripts here too.
+                if name.endswith(".jsonl") and not name.startswith("agent-"):
+                    yield Log(f"{folder}/{name}", _read_transcript, name.removesuffix(".jsonl"))
+        yield Log(f"{root}/history.jsonl", _read_history)
+        for name in names_in(f"{root}/sessions"):
+            if name.endswith(".json"):
+                yield Log(os.path.join(root, "sessions", name), _read_running)
+
+
+def _read_transcript(record: Record) -> Fact | None:
+    kind = fields.text(record.get("type"))
+    if kind in _TITLES:
+        key, naming = _TITLES[kind]
+        return Fact(schema=SCHEMA, title=fields.text(record.get(key)), naming=naming)
+    if kind == "relocated":
+        return Fact(schema=SCHEMA, cwd=as_path(record.get("relocatedCwd")))
+    if kind in _BOOKKEEPING:
+        return Fact(schema=SCHEMA)
+    if kind not in ("user", "assistant", "attachment", "system"):
+        return None
+    cwd = as_path(record.get("cwd"))
+    if not cwd and "content" not in fields.table(record.get("message")):
+        return None
+    role, text = _speech(kind, record)
+    at = fields.moment(record.get("timestamp"))
+    return Fact(schema=SCHEMA, at=at, cwd=cwd, role=role, text=text)
+
+
+def _speech(kind: str, record: Record) -> tuple[Role | None, str]:
+    if record.get("isMeta") or record.get("isSidechain") or record.get("isApiErrorMessage"):
+        return None, ""
+    message = fields.table(record.get("message"))
+    texts = fields.blocks(message.get("content"), ["text"])
+    if kind == "assistant" and message.get("model") != "<synthetic>":
+        return Role.AGENT, "\n\n".join(texts).strip()
+    if kind == "user":
+        role = Role.SUMMARY if record.get("isCompactSummary") else Role.USER
+        return role, _INJECTED.removed_from(texts)
+    # What the user types while the agent is working is recorded only as an attachment.
+    queued = fields.table(record.get("attachment"))
+    if queued.get("type") == "queued_command" and queued.get("commandMode") == "prompt":
+        return Role.USER, _INJECTED.removed_from(fields.blocks(queued.get("prompt"), ["text"]))
+    return None, ""
+
+
+def _read_history(record: Record) -> Fact:
+    typed = fields.text(record.get("display")).strip()
+    return Fact(
+        session=fields.identifier(record.get("sessionId")),
+        at=fields.moment(record.get("timestamp")),
+        cwd=as_path(record.get("project")),
+        role=Role.USER,
+        text="" if typed.startswith("!") else typed,  # a shell command
+    )
+
+
+def _read_running(record: Record) -> Fact:
+    return Fact(
+        session=fields.identifier(record.get("sessionId")),
+        at=fields.moment(record.get("startedAt")),
+        cwd=as_path(record.get("cwd")),
+        title=fields.text(record.get("name")),
+        naming=Naming.GENERATED,
+    )
+
+
+SOURCE = Source("claude-code", "Claude Code", _logs)

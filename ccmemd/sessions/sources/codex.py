@@ -1,0 +1,106 @@
+"""Codex: rollouts in both schemas, the prompt history, thread names and memories."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from ...claude.transcripts import as_path
+from ...locations import absolute
+from .. import fields
+from ..logs import names_in
+from ..model import Fact, Log, Naming, Record, Role, Source
+
+CURRENT, OLD = "codex-current", "codex-old"
+_ROLLOUT = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(\.zst)?", re.DOTALL)
+_OLD_HEADER = {"id", "timestamp", "git"}
+_DEEPEST = 4  # YYYY/MM/DD, and a bound on loops of links
+_CWD = re.compile(r"(?:<cwd>|^Current working directory: )([^<\n]+)", re.MULTILINE)
+_IDE_REQUEST = "## My request for Codex:"
+_INJECTED = fields.Injected(
+    openings=(
+        "<environment_context>",
+        "# AGENTS.md instructions",
+        "# Context from my IDE setup",
+        "<user_instructions>",
+        "<user_shell_command>",
+        "<user_action>",
+        "<turn_aborted>",
+        "<subagent_notification>",
+        "<skill>",
+    ),
+    elements="environment_context|user_instructions",
+)
+
+
+def _root() -> str:
+    return absolute(os.environ.get("CODEX_HOME") or "~/.codex")
+
+
+def _logs(_: Sequence[str]) -> Iterator[Log]:
+    yield from _rollouts(f"{_root()}/sessions", _DEEPEST)
+    yield from _rollouts(f"{_root()}/archived_sessions", _DEEPEST)
+    yield Log(f"{_root()}/history.jsonl", _read_history)
+    yield Log(f"{_root()}/session_index.jsonl", _read_name)
+
+
+def _rollouts(folder: str, depth: int) -> Iterator[Log]:
+    names = names_in(folder)
+    for name in names:
+        if match := _ROLLOUT.fullmatch(name):
+            if not (match[2] and name.removesuffix(".zst") in names):
+                yield Log(f"{folder}/{name}", _read_rollout, match[1])
+        elif depth:
+            yield from _rollouts(f"{folder}/{name}", depth - 1)
+
+
+def _read_rollout(record: Record) -> Fact | None:
+    kind, payload = record.get("type"), fields.table(record.get("payload"))
+    at = fields.moment(record.get("timestamp"))
+    if kind == "session_meta" and (session := fields.identifier(payload.get("id"))):
+        return Fact(session, CURRENT, at, as_path(payload.get("cwd")))
+    if kind == "turn_context":
+        return Fact(at=at, cwd=as_path(payload.get("cwd")))
+    if kind == "compacted":
+        return Fact(at=at, role=Role.SUMMARY, text=fields.text(payload.get("message")).strip())
+    if kind == "response_item" and payload.get("type") == "message":
+        return _read_message(payload)._replace(schema=CURRENT, at=at)
+    if kind == "message":
+        return _read_message(record)._replace(at=at)
+    is_header = kind is None and ("instructions" in record or set(record) <= _OLD_HEADER)
+    if is_header and at and (session := fields.identifier(record.get("id"))):
+        return Fact(session, OLD, at)
+    return None
+
+
+def _read_message(message: Record) -> Fact:
+    texts = fields.blocks(message.get("content"), ["input_text", "output_text"])
+    if message.get("role") == "assistant":
+        return Fact(role=Role.AGENT, text="\n\n".join(texts).strip())
+    if message.get("role") != "user":
+        return Fact()
+    # The old header has no cwd, but the context that Codex injects usually states it.
+    contexts = "\n".join(text for text in texts if text.startswith("<environment_context>"))
+    stated = _CWD.search(contexts)
+    said = _INJECTED.removed_from([text.rpartition(_IDE_REQUEST)[2] for text in texts])
+    return Fact(cwd=as_path(stated[1]) if stated else None, role=Role.USER, text=said)
+
+
+def _read_history(record: Record) -> Fact:
+    return Fact(
+        session=fields.identifier(record.get("session_id")),
+        at=fields.moment(record.get("ts")),
+        role=Role.USER,
+        text=fields.text(record.get("text")).strip(),
+    )
+
+
+def _read_name(record: Record) -> Fact:
+    return Fact(
+        session=fields.identifier(record.get("id")),
+        at=fields.moment(record.get("updated_at")),
+        title=fields.text(record.get("thread_name")),
+        naming=Naming.CHOSEN,
+    )
+
+
+SOURCE = Source("codex", "Codex", _logs, lambda: [f"{_root()}/memories"])

@@ -1,0 +1,78 @@
+"""`sessions`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ccmemd import config, times, words
+
+from .. import options, output, session_options
+
+if TYPE_CHECKING:
+    from ccmemd.sessions.session import Session
+
+_SHORT_ID = 13  # Codex's ids begin with the time, so eight characters would collide
+
+
+def sessions(
+    agents: session_options.Agents = None,
+    last: session_options.Last = None,
+    since: session_options.Since = None,
+    here: session_options.Here = False,
+    as_json: options.Json = False,
+    cached: Annotated[bool, typer.Option("--cached", help="No effect: this never scans.")] = False,
+) -> None:
+    """List past sessions of Claude Code and Codex, newest first.
+
+    Examples:
+      ccmemd sessions --here
+      ccmemd sessions --agent codex --since 2w --json
+    """
+    from ccmemd.sessions import catalog, roots
+    from ccmemd.sessions.manifest import Manifest
+    from ccmemd.sessions.quality import qualities
+    from ccmemd.sessions.session import UNKNOWN
+
+    scope = session_options.scope(agents, last, since, here)
+    with output.progress("Reading sessions") as report:
+        every = catalog.load(roots.known(config.load()).roots, report)
+    selection, sources, manifest = scope.select(every.found), qualities(every, scope), Manifest()
+    listed = [(f.session, manifest.is_synced(*f.session.key)) for f in selection.chosen]
+    if as_json:
+        output.print_json(
+            {
+                "sources": [source.as_json() for source in sources],
+                "sessions": [session.as_json() | {"synced": synced} for session, synced in listed],
+                "unknown_cwd": len(selection.unplaced),
+                "problems": every.problems,
+            }
+        )
+        return
+    output.paragraph("; ".join(source.in_words() for source in sources))
+    output.say()
+    if listed:
+        header = ["Session", "Date", "Schema", "Signal", "Synced", "Project", "Title"]
+        output.table(header, [_row(session, synced) for session, synced in listed])
+    else:
+        output.say("No session matches." if every.found else "No sessions were found.")
+    if selection.unplaced:
+        output.say()
+        unplaced = words.count(len(selection.unplaced), "session")
+        output.paragraph(f"Unknown project: {unplaced} with no recorded folder, not listed.")
+    for session, _ in listed:
+        if session.schema == UNKNOWN:
+            output.warn(f"{words.short_path(session.file)}: unknown schema, not read")
+    for problem in every.problems:
+        output.warn(problem)
+
+
+def _row(session: "Session", synced: bool) -> list[output.Part]:
+    return [
+        session.id[:_SHORT_ID] if len(session.id) == 36 else session.id,
+        times.local(session.ended_at, "%Y-%m-%d") if session.ended_at else "",
+        session.schema,
+        output.Styled(session.signal, "" if session.has_substance else "dim"),
+        output.Styled("yes", "green") if synced else "no",
+        words.short_path(session.project) if session.project else output.Styled("unknown", "dim"),
+        session.title,
+    ]

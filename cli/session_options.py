@@ -1,0 +1,43 @@
+"""The filters that `sessions`, `recall` and `sync` share."""
+
+import os
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from . import options
+
+if TYPE_CHECKING:
+    from ccmemd.sessions.scope import Scope
+
+
+def _agent(text: str) -> str:
+    from ccmemd.sessions.sources import agent_named
+
+    return agent_named(text)
+
+
+Agents = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--agent",
+        parser=options.checked(_agent),
+        metavar="AGENT",
+        help="Only this agent's, such as claude-code or codex. May be repeated.",
+    ),
+]
+Last = Annotated[
+    int | None, typer.Option("--last", min=1, metavar="N", help="Only the N newest sessions.")
+]
+Since = Annotated[
+    float | None, options.moment_option("--since", "Only what was active since: 7d, or a date.")
+]
+Here = Annotated[
+    bool, typer.Option("--here", help="Only what ran in this folder, above it or below it.")
+]
+
+
+def scope(agents: list[str] | None, last: int | None, since: float | None, here: bool) -> "Scope":
+    from ccmemd.sessions.scope import Scope
+
+    return Scope(frozenset(agents or ()), last, since, os.getcwd() if here else None)
