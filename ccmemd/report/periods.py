@@ -1,0 +1,189 @@
+"""Days, weeks and months in the user's time zone, and the numbers at the end of each."""
+
+import bisect
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, timedelta
+from enum import StrEnum
+from typing import NamedTuple
+
+from ..index.reader import Reader
+from ..index.records import Span
+from ..times import DAY, iso
+from .happenings import Happening
+
+AGE_LIMITS = (7 * DAY, 30 * DAY, 90 * DAY)
+STATUS_NAMES = {"existing": "Existing", "orphaned": "Orphaned", "unresolved": "Unresolved"}
+AGE_NAMES = {
+    "under_7d": "Under 7 days",
+    "under_30d": "7 to 30 days",
+    "under_90d": "30 to 90 days",
+    "older": "Older",
+}
+
+
+class Unit(StrEnum):
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+
+
+class Numbers(NamedTuple):
+    # As they stood when the period ended.
+    existing: int
+    orphaned: int
+    unresolved: int
+    under_7d: int
+    under_30d: int
+    under_90d: int
+    older: int
+    notes: int
+    bytes: int
+    # Found during the period.
+    changes: int
+    newly_orphaned: int
+    moved: int
+    recovered: int
+    removed: int
+
+
+class Period(NamedTuple):
+    label: str
+    start: float
+    end: float
+    numbers: Numbers | None = None  # None in a gap
+
+    def as_json(self) -> dict[str, object]:
+        numbers = self.numbers._asdict() if self.numbers else dict.fromkeys(Numbers._fields)
+        times = {"start": iso(self.start), "end": iso(self.end)}
+        return {"label": self.label, **times, "gap": self.numbers is None, **numbers}
+
+
+def calendar(since: float, now: float, unit: Unit) -> list[Period]:
+    """Whole periods, from the one that holds `since` to the one that holds `now`."""
+    day = date.fromtimestamp(since)
+    day -= timedelta({Unit.DAY: 0, Unit.WEEK: day.weekday(), Unit.MONTH: day.day - 1}[unit])
+    periods, start = [], _midnight(day)
+    while start <= now:
+        label = day.isoformat()[: 7 if unit is Unit.MONTH else None]
+        day += timedelta({Unit.DAY: 1, Unit.WEEK: 7, Unit.MONTH: 31}[unit])
+        day = day.replace(day=1) if unit is Unit.MONTH else day
+        periods.append(Period(label, start, start := _midnight(day)))
+    return periods
+
+
+def _midnight(day: date) -> float:
+    return datetime(day.year, day.month, day.day).timestamp()
+
+
+def fill(
+    periods: Sequence[Period],
+    reader: Reader,
+    store_id: int | None,
+    spans: Sequence[Span],
+    happenings: Sequence[Happening],
+    now: float,
+) -> list[Period]:
+    """What is found in a gap, by a daemon between two scans, counts in the next scanned period."""
+    if not periods:
+        return []
+    ends = [period.end for period in periods]
+    scans = reader.rows("SELECT at FROM v_scans WHERE at >= ?", periods[0].start)
+    scanned = {bisect.bisect(ends, at) for (at,) in scans}
+    moves: list[Counter[str]] = [Counter() for _ in range(len(ends) + 1)]
+    for span in spans:
+        moves[bisect.bisect(ends, span.since)][span.status] += 1
+        if span.until is not None:
+            moves[bisect.bisect(ends, span.until)][span.status] -= 1
+    for happening in happenings:
+        moves[bisect.bisect(ends, happening.at)][happening.kind] += 1
+
+    filled, sizes = [], _Sizes()
+    running: Counter[str] = Counter()
+    for position, tallies in enumerate(_tallies_by_period(reader, store_id, periods)):
+        period = periods[position]
+        running.update(moves[position])
+        running["changes"] += sizes.advance(tallies)
+        if position in scanned:
+            numbers = Numbers._make(
+                (
+                    *(running[status.upper()] for status in STATUS_NAMES),
+                    *sizes.by_age(min(period.end, now)),
+                    *(sizes.notes, sizes.bytes),
+                    *(running.pop(kind, 0) for kind in _FOUND),
+                )
+            )
+            period = period._replace(numbers=numbers)
+        filled.append(period)
+    return filled
+
+
+_FOUND = ("changes", "orphaned", "moved", "recovered", "removed")
+_Tally = tuple[float, int, int, int, float | None, int]  # at, store, notes, bytes, newest, changes
+
+
+def _tallies_by_period(
+    reader: Reader, store_id: int | None, periods: Sequence[Period]
+) -> Iterator[list[_Tally]]:
+    """The first period also gets each store's last tally from before it."""
+    columns = "store_id, note_count, total_size_bytes, modified_at"
+    rows = "v_tallies WHERE " + ("1" if store_id is None else f"store_id = {store_id:d}")
+    start = periods[0].start
+    # Beside max(), SQLite takes the other columns from the row that holds the maximum.
+    before = f"SELECT 0 * max(id), {columns}, 0 FROM {rows} AND at < ? GROUP BY store_id"
+    during = f"SELECT at, {columns}, changes FROM {rows} AND at >= ? ORDER BY at, id"
+    tallies: list[_Tally] = [*reader.rows(before, start), *reader.rows(during, start)]
+    cuts = [bisect.bisect_left(tallies, p.end, key=lambda tally: tally[0]) for p in periods]
+    return (tallies[first:last] for first, last in itertools.pairwise([0, *cuts]))
+
+
+class _Sizes:
+    """Totals over all stores, moved forward a period at a time."""
+
+    def __init__(self) -> None:
+        self.notes = self.bytes = 0
+        self._stores: dict[int, _Tally] = {}
+        self._newest: list[float] = []  # of each store, in order
+
+    def advance(self, tallies: list[_Tally]) -> int:
+        """Returns the number of changes."""
+        for store_id, tally in {tally[1]: tally for tally in tallies}.items():
+            _, _, notes, size, newest, _ = self._stores.get(store_id, (0, 0, 0, 0, None, 0))
+            self._stores[store_id] = tally
+            self.notes += tally[2] - notes
+            self.bytes += tally[3] - size
+            if newest is not None:
+                del self._newest[bisect.bisect_left(self._newest, newest)]
+            if tally[4] is not None:
+                bisect.insort(self._newest, tally[4])
+        return sum(tally[5] for tally in tallies)
+
+    def by_age(self, moment: float) -> list[int]:
+        at_least = [bisect.bisect(self._newest, moment - limit) for limit in AGE_LIMITS]
+        return [a - b for a, b in itertools.pairwise([len(self._newest), *at_least, 0])]
+
+
+def condense(periods: Sequence[Period], most: int) -> list[Period]:
+    """For a drawing with room for `most`: runs of equal length, each as its last scanned period.
+
+    What was found is summed over the run, and a run is a gap only if all of it is.
+    """
+    length = run_length(periods, most)
+    runs = []
+    for first in range(0, len(periods), length):
+        run = periods[first : first + length]
+        known = [period.numbers for period in run if period.numbers]
+        found = [sum(column) for column in zip(*known, strict=True)][-len(_FOUND) :]
+        numbers = Numbers._make((*known[-1][: -len(_FOUND)], *found)) if known else None
+        runs.append(Period(run[0].label, run[0].start, run[-1].end, numbers))
+    return runs
+
+
+def run_length(periods: Sequence[Period], most: int) -> int:
+    return max(1, -(-len(periods) // most))
+
+
+def gaps(periods: Sequence[Period]) -> list[list[Period]]:
+    runs = itertools.groupby(periods, key=lambda period: period.numbers is None)
+    return [list(run) for is_gap, run in runs if is_gap]

@@ -1,0 +1,39 @@
+"""Where spans and gaps lie along a store's timeline, in per cent of its width."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..index.records import Span
+from .periods import Period
+
+_STEPS = 400  # finer than a timeline is ever drawn, and a bound on the size of the page
+
+
+class Segment(NamedTuple):
+    span: Span
+    left: float
+    width: float
+
+
+class Scale(NamedTuple):
+    start: float
+    end: float
+
+    def segments(self, spans: Sequence[Span]) -> list[Segment]:
+        """The present status always shows, however short it has been."""
+        segments = []
+        for span in spans:
+            left = min(self._position(span.since), 100 - 100 / _STEPS)
+            right = 100 if span.until is None else self._position(span.until)
+            if self._position(span.since) < right or span.until is None:
+                segments.append(Segment(span, left, right - left))
+        return segments
+
+    def between(self, gap: Sequence[Period]) -> tuple[float, float]:
+        return self._position(gap[0].start), self._position(gap[-1].end)
+
+    def _position(self, moment: float) -> float:
+        if moment <= self.start:
+            return 0
+        share = min(1, (moment - self.start) / max(self.end - self.start, 1e-6))
+        return round(share * _STEPS) * 100 / _STEPS

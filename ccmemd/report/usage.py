@@ -1,0 +1,94 @@
+"""When a session last loaded each store, and what that says about its old notes."""
+
+import contextlib
+import os
+from collections.abc import Sequence
+from enum import StrEnum
+
+from ..claude.names import encode
+from ..claude.places import NAMED_KINDS, Kind
+from ..claude.repository import workspace_of
+from ..claude.settings import memory_folder
+from ..disk.view import Disk
+from ..index.reader import Reader
+from ..index.records import Store
+from ..locations import lineage
+from ..times import DAY
+
+STALE_AFTER = 30 * DAY
+IN_USE_WITHIN = 7 * DAY
+
+
+class Freshness(StrEnum):
+    FRESH = "fresh"
+    STALE_IN_USE = "stale-in-use"
+    DORMANT = "dormant"
+    STALE = "stale"  # and of a kind that sessions leave no trace of using
+
+    @property
+    def words(self) -> str:
+        return "stale but in use" if self is Freshness.STALE_IN_USE else self.value
+
+
+def freshness_of(store: Store, used_at: float | None, now: float) -> Freshness | None:
+    if store.status == "REMOVED" or store.modified_at is None:
+        return None
+    if now - store.modified_at < STALE_AFTER:
+        return Freshness.FRESH
+    if store.status == "ORPHANED":
+        return Freshness.DORMANT
+    if used_at is not None and now - used_at < IN_USE_WITHIN:
+        return Freshness.STALE_IN_USE
+    return Freshness.DORMANT if store.kind in (*NAMED_KINDS, Kind.CUSTOM) else Freshness.STALE
+
+
+def last_used(reader: Reader, stores: Sequence[Store]) -> dict[int, float]:
+    """By store id. A session in a subfolder or a worktree uses its repository's store."""
+    disk = Disk()
+    by_folder = {store.folder: store for store in stores}
+    has_custom = any(store.kind == Kind.CUSTOM for store in stores)
+    latest: dict[str, float] = {}
+    for root, directory, at in reader.rows("SELECT * FROM v_launches WHERE at > 0"):
+        folder = _loaded_now(disk, root, directory, has_custom)
+        folder = folder or _loaded_then(root, directory, by_folder)
+        store = by_folder.get(folder)
+        # A remote store has the name that the session's own would have had.
+        name = os.path.basename(os.path.dirname(folder))
+        for key in (folder, store and store.real_folder, name):
+            if key:
+                latest[key] = max(at, latest.get(key, 0))
+    used = {}
+    for store in stores:
+        keys = [store.folder, store.real_folder or ""]
+        if store.kind == Kind.TEAM:
+            keys.append(os.path.dirname(store.folder))
+        elif store.kind == Kind.REMOTE:
+            keys.append(store.name)
+        if at := max(latest.get(key, 0) for key in keys):
+            used[store.id] = at
+    return used
+
+
+def _loaded_now(disk: Disk, root: str, directory: str, has_custom: bool) -> str | None:
+    """None if the directory is not there to ask."""
+    with contextlib.suppress(OSError):
+        disk.lstat(directory)
+        if has_custom:
+            return disk.ask(directory, memory_folder, root, directory)
+        return _folder(root, disk.ask(directory, workspace_of, directory))
+    return None
+
+
+def _loaded_then(root: str, directory: str, by_folder: dict[str, Store]) -> str:
+    """Its own store, or that of the nearest folder above it that was or is a repository."""
+    for path in lineage(directory):
+        store = by_folder.get(folder := _folder(root, path))
+        if store and (
+            path == directory or store.status != "EXISTING" or os.path.exists(f"{path}/.git")
+        ):
+            return folder
+    return _folder(root, directory)
+
+
+def _folder(root: str, workspace: str) -> str:
+    return f"{root}/projects/{encode(workspace)}/memory"

@@ -1,0 +1,61 @@
+"""The check that stands before each `rm` of a cleanup script.
+
+A full scan for each of 100 lines would take minutes. So the first guard that a shell runs makes
+one, and each guard then looks at its own store's files and workspace, and at every link.
+"""
+
+import hashlib
+import os
+import time
+
+from .. import system
+from ..errors import Failure, explain
+from ..index.reader import NotReady, Reader
+from ..index.records import Store
+from ..words import short_path
+from .cleanup import objection
+from .target import Survey
+
+_MARK = "cleanup_scan"
+_SCAN_SERVES_FOR = 60
+
+
+def verify(reader: Reader, path: str, seal: str) -> Store:
+    """Returns only if the store at `path` may still be removed."""
+    survey = Survey(reader)
+    store = next((s for s in survey.stores if s.folder in (path, f"{path}/memory")), None)
+    if store is None:
+        raise Failure(f"skipped {short_path(path)}: no store is there any more")
+    if held := objection(store, survey):
+        raise Failure(f"kept {store.label}: {held.detail}")
+    try:
+        target = survey.target(path)
+        why = survey.obstacle(store, target)
+    except OSError as error:
+        raise Failure(f"kept {store.label}: {explain(error)}") from None
+    if why or survey.seal(store, target) != seal:
+        why = why or "it has changed since the script was written"
+        raise Failure(f"kept {store.label}: {why}", "Run `ccmemd cleanup` again for a new script.")
+    return store
+
+
+def has_just_scanned() -> bool:
+    """For this run of a script, with the same drives mounted."""
+    try:
+        with Reader() as reader:
+            mark = reader.mark(_MARK)
+    except NotReady:
+        return False
+    is_mine = mark and mark["run"] == this_run()
+    return bool(is_mine) and 0 <= time.time() - mark["at"] < _SCAN_SERVES_FOR
+
+
+def this_run() -> str:
+    return hashlib.sha256(ascii((os.getppid(), system.mount_table())).encode()).hexdigest()
+
+
+def note_scan(run: str) -> None:
+    from ..index.database import Index, set_mark
+
+    with Index() as index, index.write() as connection:
+        set_mark(connection, _MARK, {"run": run, "at": time.time()})

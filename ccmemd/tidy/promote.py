@@ -1,0 +1,122 @@
+"""The plan that copies a note into a repository's AGENTS.md."""
+
+import os
+import posixpath
+import unicodedata
+
+from .. import secrets
+from ..claude import notes
+from ..claude.files import MEMORY_INDEX, as_text
+from ..claude.repository import checkout_of
+from ..errors import Failure
+from ..index.reader import Reader
+from ..index.records import Store
+from ..locations import absolute, is_within
+from ..plans import Plan
+from ..words import count, short_path
+from . import agents_file
+
+LARGEST = 1 << 20
+_SHARED = 0o644
+_MOST_LISTED = 12
+
+
+def plan_promotion(reader: Reader, store: Store, wanted: str, into: str | None) -> Plan:
+    file = _find_note(reader, store, wanted)
+    target = absolute(into) if into else _repository(store)
+    target = os.path.join(target, "AGENTS.md") if os.path.isdir(target) else target
+    if is_within(os.path.realpath(target), store.real_folder or store.folder):
+        raise Failure(f"{short_path(target)} is inside the store", "Name a file in a repository.")
+    plan = Plan(f"Promote {file} into {short_path(target)}")
+    body = _body(file, _text(plan, f"{store.folder}/{file}"))
+    document = _text(plan, target)
+    if agents_file.has_text(document, body):
+        plan.remarks.append("It already holds this note.")
+    elif agents_file.marker(file) in document:
+        raise Failure(
+            f"{file} was promoted before, and it or {short_path(target)} has changed since",
+            "Edit the text there, or delete it with its comment line and promote it again.",
+        )
+    else:
+        content = agents_file.with_note(document, file, body).encode("utf-8", "surrogateescape")
+        plan.write(target, content, mode=None if os.path.exists(target) else _SHARED)
+        plan.remarks.append("The note stays in the store. Commit the file for others to see it.")
+        if links := len(notes.links(body) + notes.wiki_links(body)):
+            plan.warn(f"the note has {count(links, 'link')} that may lead nowhere from there.")
+    return plan
+
+
+def _repository(store: Store) -> str:
+    workspace = store.path if store.status == "EXISTING" else store.moved_to
+    if workspace is None:
+        state = "belongs to no workspace" if store.status == "EXISTING" else f"is {store.status}"
+        raise Failure(f"{store.label} {state}", "Name the file to add to with --into FILE.")
+    if os.path.isfile(f"{workspace}/HEAD") and os.path.isdir(f"{workspace}/objects"):
+        remedy = "Name the file in one of its worktrees with --into FILE."
+        raise Failure(f"{short_path(workspace)} is a bare repository", remedy)
+    # An agent's or a custom store can be found in a subfolder of its repository.
+    return workspace if store.kind == "project" else checkout_of(workspace) or workspace
+
+
+def _find_note(reader: Reader, store: Store, wanted: str) -> str:
+    """By file name, with or without `.md`, by title, or by a unique part of either."""
+    files = [file for file in reader.files(store.id) if file.is_note]
+    if os.path.isabs(wanted):
+        wanted = os.path.relpath(os.path.realpath(wanted), store.real_folder or store.folder)
+    names = {
+        file.file: [
+            _folded(name)
+            for name in (
+                file.file,
+                posixpath.splitext(file.file)[0],
+                notes.title(file.file, as_text(reader.content(file.digest) or b"")),
+            )
+        ]
+        for file in files
+    }
+    part = _folded(wanted.removeprefix("./"))
+    for matches in (
+        [file for file in names if file == wanted],
+        [file for file in names if part in names[file]],
+        [file for file in names if part and any(part in name for name in names[file])],
+    ):
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise Failure(f"{wanted} matches {len(matches)} notes:", _listed(matches))
+    if not names:
+        raise Failure(f"{store.label} has no notes")
+    raise Failure(f"no note matches {wanted}. {store.label} has:", _listed(list(names)))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip().casefold()
+
+
+def _listed(files: list[str]) -> str:
+    more = [f"and {len(files) - _MOST_LISTED} more"] * (len(files) > _MOST_LISTED)
+    return "\n".join(f"  {line}" for line in files[:_MOST_LISTED] + more)
+
+
+def _text(plan: Plan, path: str) -> str:
+    content = plan.read(path) or b""
+    if len(content) > LARGEST:
+        raise Failure(f"{short_path(path)} is over 1 MB, the limit for promote")
+    if b"\0" in content:
+        raise Failure(f"{short_path(path)} is not UTF-8 text", "Save it as UTF-8 and try again.")
+    return content.decode("utf-8", "surrogateescape")
+
+
+def _body(file: str, text: str) -> str:
+    if posixpath.basename(file) == MEMORY_INDEX and notes.links(text):
+        raise Failure(f"{file} lists the notes, and its links would lead nowhere", "Name a note.")
+    if found := secrets.find(text):
+        raise Failure(
+            f"{file} holds what looks like a secret ({found[0].kind}, line {found[0].line})",
+            "The file would be committed, so nothing was done. Take the secret out first.",
+        )
+    if secrets.find(file):
+        raise Failure("the note's file name looks like a secret", "Rename the note first.")
+    if not (body := notes.parse(text).body).strip():
+        raise Failure(f"{file} has no text below its frontmatter")
+    return body

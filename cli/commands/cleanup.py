@@ -1,0 +1,76 @@
+"""`cleanup`, and the guard that its script calls."""
+
+from typing import Annotated
+
+import typer
+
+from ccmemd import config, times
+from ccmemd.errors import Failure
+from ccmemd.index.reader import Reader
+from ccmemd.tidy import guard, script
+from ccmemd.tidy.cleanup import propose
+from ccmemd.tidy.target import Survey
+
+from .. import opening, options, output
+
+
+def cleanup(
+    orphaned_for: Annotated[
+        float | None,
+        options.duration_option("--orphaned-for", "Only orphans at least this old. Default: 30d."),
+    ] = None,
+    with_transcripts: Annotated[
+        bool, typer.Option("--with-transcripts", help="Take the whole project folder.")
+    ] = False,
+    as_json: options.Json = False,
+    guarded: Annotated[
+        str | None,
+        typer.Option("--guard", metavar="FOLDER", help="For the script: fail unless it may go."),
+    ] = None,
+    seal: Annotated[
+        str | None, typer.Option("--seal", metavar="SEAL", help="For the script: how it was then.")
+    ] = None,
+) -> None:
+    """Print a script that removes long-orphaned stores. This deletes nothing.
+
+    Read the script, then run it with sh. Each rm in it runs only if its store is still orphaned
+    and unchanged.
+
+    Examples:
+      ccmemd cleanup > cleanup.sh
+      ccmemd cleanup --orphaned-for 90d --with-transcripts
+    """
+    if guarded is not None and seal is not None:
+        _guard(guarded, seal)
+        return
+    if guarded is not None or seal is not None:
+        raise typer.BadParameter("--guard and --seal go together")
+    orphaned_for = 30 * times.DAY if orphaned_for is None else orphaned_for
+    with _look_again() as reader:
+        proposal = propose(Survey(reader), orphaned_for, with_transcripts=with_transcripts)
+    if as_json:
+        output.print_json(proposal.as_json())
+    else:
+        output.print_document(script.write(proposal, orphaned_for))
+
+
+def _look_again() -> Reader:
+    from ccmemd.tidy.decisions import search_again_for_orphans
+
+    config.load()  # a mistake in it is reported before anything is written
+    search_again_for_orphans()
+    return opening.open_index(fresh=True)
+
+
+def _guard(path: str, seal: str) -> None:
+    try:
+        if not guard.has_just_scanned():
+            run = guard.this_run()
+            _look_again().close()
+            guard.note_scan(run)
+        with Reader() as reader:
+            store = guard.verify(reader, path, seal)
+    except BrokenPipeError:
+        # Other commands end quietly with 0 on this, which here would let the rm run.
+        raise Failure("the check was cut short") from None
+    output.say(f"Still orphaned and unchanged: {store.label}")

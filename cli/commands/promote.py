@@ -1,0 +1,38 @@
+"""`promote`: from a private note to the repository's AGENTS.md."""
+
+from typing import Annotated
+
+import typer
+
+from ccmemd.index.selection import find_store
+
+from .. import opening, options
+
+
+def promote(
+    store: options.Store,
+    note: Annotated[
+        str, typer.Argument(metavar="NOTE", help="A file name, a title, or a unique part of one.")
+    ],
+    into: Annotated[
+        str | None,
+        typer.Option("--into", metavar="FILE", help="Default: the repository's AGENTS.md."),
+    ] = None,
+    dry_run: options.DryRun = False,
+    yes: options.Yes = False,
+) -> None:
+    """Add a note to the repository's AGENTS.md, where cloud sessions see it too.
+
+    It goes under "## Repo-specific additions", once. A note that holds a secret is refused.
+
+    Examples:
+      ccmemd promote my-app build-tool
+      ccmemd promote my-app build-tool.md --into ~/src/my-app/CLAUDE.md
+    """
+    from ccmemd.tidy.promote import plan_promotion
+
+    from ..changing import carry_out
+
+    with opening.open_index(fresh=True) as reader:
+        plan = plan_promotion(reader, find_store(reader, store), note, into)
+    carry_out(plan, dry_run=dry_run, yes=yes)

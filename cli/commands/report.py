@@ -1,0 +1,118 @@
+"""`report`: freshness over time."""
+
+import contextlib
+import io
+import os
+import time
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from ccmemd import times, words
+from ccmemd.errors import Failure, explain
+from ccmemd.index.selection import find_store
+from ccmemd.report.build import Report, build
+from ccmemd.report.periods import Unit
+from ccmemd.report.spreadsheet import Table, as_csv
+
+from .. import opening, options, output
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+    HTML = "html"
+
+
+_EXTENSIONS = {f".{one}": one for one in Format}
+_EXTENSIONS |= {".txt": Format.TEXT, ".md": Format.MARKDOWN, ".htm": Format.HTML}
+
+
+def report(
+    store: options.StoreOrAll = None,
+    since: Annotated[
+        float | None, options.moment_option("--since", "A duration or a date. Default: 90d.")
+    ] = None,
+    unit: Annotated[
+        Unit | None, typer.Option("--by", case_sensitive=False, help="The period. Default: day.")
+    ] = None,
+    chosen: Annotated[
+        Format | None,
+        typer.Option("--format", case_sensitive=False, help="Default: that of -o, else text."),
+    ] = None,
+    file: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
+    ] = None,
+    table: Annotated[
+        Table | None,
+        typer.Option("--table", case_sensitive=False, help="For CSV. Default: periods."),
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="For text: every period, event and store.")
+    ] = False,
+    as_json: options.Json = False,
+    cached: options.Cached = False,
+) -> None:
+    """Show how fresh the stores have been over time, and what happened to them.
+
+    Examples:
+      ccmemd report
+      ccmemd report -o report.html
+      ccmemd report my-app --since 1y --by month
+      ccmemd report --table stores -o stores.csv
+    """
+    file = None if file == "-" else file
+    chosen = _format(chosen, as_json, file)
+    if table and chosen is not Format.CSV:
+        raise typer.BadParameter("it chooses a table for --format csv", param_hint="--table")
+    since = time.time() - 90 * times.DAY if since is None else since
+    with opening.open_index(cached=cached) as reader:
+        subject = None if store is None else find_store(reader, store)
+        facts = build(reader, subject, since, unit or Unit.DAY)
+    with contextlib.ExitStack() as stack:
+        if file is not None:
+            page = stack.enter_context(contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())))
+        if chosen is Format.TEXT:
+            from ..report_text import print_report
+
+            print_report(facts, every_period=unit is not None, everything=everything)
+        else:
+            _print_as(chosen, facts, table or Table.PERIODS)
+    if file is not None:
+        _save(file, page.buffer.getvalue())
+
+
+def _format(chosen: Format | None, as_json: bool, file: str | None) -> Format:
+    if as_json and chosen not in (None, Format.JSON):
+        raise typer.BadParameter(f"it cannot go with --format {chosen}", param_hint="--json")
+    if as_json or chosen or file is None:
+        return Format.JSON if as_json else chosen or Format.TEXT
+    if (extension := os.path.splitext(file)[1].lower()) not in _EXTENSIONS:
+        remedy = "end the name in .html, .md, .csv, .json or .txt, or give --format"
+        raise typer.BadParameter(remedy, param_hint="-o")
+    return _EXTENSIONS[extension]
+
+
+def _print_as(chosen: Format, facts: Report, table: Table) -> None:
+    if chosen is Format.JSON:
+        output.print_json(facts.as_json())
+    elif chosen is Format.CSV:
+        output.print_document(as_csv(facts, table))
+    else:
+        from ccmemd.report.documents import as_html, as_markdown
+
+        output.print_document(as_html(facts) if chosen is Format.HTML else as_markdown(facts))
+
+
+def _save(file: str, content: bytes) -> None:
+    """A new file is private, since it names every workspace."""
+    path = os.path.expanduser(file)
+    try:
+        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+            stream.write(content)
+    except OSError as error:
+        raise Failure(f"cannot write the report: {explain(error)}") from None
+    output.warn(f"Wrote {words.short_path(path)}")
