@@ -4,6 +4,7 @@ A false alarm gets a linter switched off, so there is no guessing by entropy: a 
 prefix, or stands where only a credential would.
 """
 
+import functools
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -85,6 +86,9 @@ def _word(prefix: str) -> str:
     return rf"{prefix}(?<![A-Za-z0-9]{prefix})"
 
 
+# A hint that stands for any 20 letters, digits, hyphens and underscores in a row.
+_LONG_WORD = "w" * 20
+_SHAPES = bytes(ord("w" if re.match(rb"[\w-]", bytes([b])) else " ") for b in range(256))
 _TAIL = "q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7Ta"
 PATTERNS = (
     Pattern(
@@ -97,31 +101,38 @@ PATTERNS = (
         ("-----BEGIN RSA PRIVATE", " KEY-----\n", _TAIL, "\n-----END RSA PRIVATE", " KEY-----"),
         _has_key_material,
     ),
-    Pattern("API key", "sk-", _word("sk-") + r"[\w-]{16,}+", ("sk-", "ant-", _TAIL), _is_random),
-    Pattern("GitHub token", "_", _word("gh") + r"[pousr]_[A-Za-z0-9]{20,}+", ("ghp", "_", _TAIL)),
-    Pattern("GitHub token", "_", r"github_pat_\w{30,}+", ("github_", "pat_", _TAIL)),
-    Pattern("GitLab token", "glpat-", r"glpat-[\w-]{20,}+", ("glpat", "-", _TAIL)),
-    Pattern("Slack token", "xox", r"xox[abeprs]-\d[\w-]{9,}+", ("xox", "b-2718281828-", _TAIL)),
+    Pattern(
+        "API key", _LONG_WORD, _word("sk-") + r"[\w-]{17,}+", ("sk-", "ant-", _TAIL), _is_random
+    ),
+    Pattern(
+        "GitHub token", _LONG_WORD, _word("gh") + r"[pousr]_[A-Za-z0-9]{20,}+", ("ghp", "_", _TAIL)
+    ),
+    Pattern("GitHub token", _LONG_WORD, r"github_pat_\w{30,}+", ("github_", "pat_", _TAIL)),
+    Pattern("GitLab token", _LONG_WORD, r"glpat-[\w-]{20,}+", ("glpat", "-", _TAIL)),
+    Pattern(
+        "Slack token", _LONG_WORD, r"xox[abeprs]-\d[\w-]{14,}+", ("xox", "b-2718281828-", _TAIL)
+    ),
     Pattern(
         "AWS key",
-        "",
+        _LONG_WORD,
         _word("A") + r"[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])",
         ("AK", "IA", _TAIL[:16].upper()),
     ),
-    Pattern("Google API key", "", _word("AIza") + r"[\w-]{35,}+", ("AI", "za", _TAIL)),
-    Pattern("Stripe key", "_", r"[sr]k_live_[A-Za-z0-9]{16,}+", ("sk_", "live_", _TAIL)),
-    Pattern("npm token", "_", _word("npm_") + r"[A-Za-z0-9]{36,}+", ("npm", "_", _TAIL)),
+    Pattern("Google API key", _LONG_WORD, _word("AIza") + r"[\w-]{35,}+", ("AI", "za", _TAIL)),
+    Pattern("Stripe key", _LONG_WORD, r"sk_live_[A-Za-z0-9]{16,}+", ("sk_", "live_", _TAIL)),
+    Pattern("Stripe key", _LONG_WORD, r"rk_live_[A-Za-z0-9]{16,}+", ("rk_", "live_", _TAIL)),
+    Pattern("npm token", _LONG_WORD, _word("npm_") + r"[A-Za-z0-9]{36,}+", ("npm", "_", _TAIL)),
     Pattern(
         "Hugging Face token",
-        "_",
+        _LONG_WORD,
         _word("hf_") + r"[A-Za-z0-9]{30,}+",
         ("hf", "_", _TAIL),
         _is_random,
     ),
     Pattern(
         "JSON web token",
-        "",
-        r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{16,}+",
+        _LONG_WORD,
+        r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{20,}+",
         ("ey", "JhbGciOiJIUzI1NiJ9.ey", "JzdWIiOiIxIn0.", _TAIL),
     ),
     Pattern(
@@ -171,20 +182,32 @@ _NAMES = {
     "passw": ("password", r"passw(?:or)?d"),
     "secret": ("secret", r"secret(?:[_-]?(?:access[_-]?)?key(?:_base)?)?"),
     "token": ("token", r"token"),
-    "key": ("API key", r"(?:api[_ -]?|(?:access|private|auth|encryption|master|app)[_-]?)key"),
+    "key": (
+        "API key",
+        r"key(?:(?<=api.key)|(?<=apikey)|(?<=access.key)|(?<=accesskey)|(?<=private[_-]key)"
+        r"|(?<=privatekey)|(?<=auth[_-]key)|(?<=encryption[_-]key)|(?<=master[_-]key)|(?<=app_key))",
+    ),
 }
 _ASSIGNED = (
     r"(?P<sign>[\"'`*\\]{0,3}[ \t]{0,20}(?::=|=>|[:=：])\*{0,2}[ \t]{0,20})\\?"
     r"(?:(?P<quote>[\"'`])(?P<quoted>[^\"'`\n]{4,4000}?)\\?(?P=quote)"
     r"|[\"'`]?(?P<bare>(?:(?!&[\w-]{1,40}=)[!#-&(-+\--:<-\[\]-_a-~]){4,}+))"
 )
+_HINTS = [(h, h.encode()) for h in {*_NAMES, *(p.hint for p in PATTERNS)} - {_LONG_WORD}]
 
 
 def find(text: str) -> list[Secret]:
     """In order, and never overlapping."""
-    # The only letter whose lower case is longer; positions must agree in both texts.
-    lower = text.replace("\u0130", "i").lower()
-    spans = sorted([*_known(text, lower), *_assigned(text, lower)], key=lambda span: span[0])
+    # Most notes have no hint in them, and bytes say so several times faster than any pattern.
+    raw = text.encode("utf-8", "surrogatepass").lower()
+    hints = {hint for hint, encoded in _HINTS if encoded in raw}
+    if _LONG_WORD.encode() in raw.translate(_SHAPES):
+        hints.add(_LONG_WORD)
+    if not hints:
+        return []
+    lower = raw.decode("utf-8", "surrogatepass")  # of ASCII only, so positions agree with `text`
+    spans = [*_known(text, lower, hints), *_assigned(text, lower, hints)]
+    spans.sort(key=lambda span: span[0])
     found: list[Secret] = []
     line, position = 1, 0
     for start, end, kind in spans:
@@ -206,18 +229,25 @@ def redact(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _known(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
+@functools.cache
+def _compiled(*pieces: str) -> re.Pattern[str]:
+    return re.compile("".join(pieces), re.ASCII)
+
+
+def _known(text: str, lower: str, hints: set[str]) -> Iterator[tuple[int, int, str]]:
     for pattern in PATTERNS:
-        if pattern.hint in lower:
-            for match in re.finditer(pattern.expression, lower if pattern.any_case else text, re.A):
+        if pattern.hint in hints:
+            for match in _compiled(pattern.expression).finditer(
+                lower if pattern.any_case else text
+            ):
                 start, end = match.span(match.lastindex or 0)
                 if pattern.is_real(text[start:end]):
                     yield start, end, pattern.kind
 
 
-def _assigned(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
+def _assigned(text: str, lower: str, hints: set[str]) -> Iterator[tuple[int, int, str]]:
     for hint, (kind, name) in _NAMES.items():
-        for match in re.finditer(name + _ASSIGNED, lower) if hint in lower else ():
+        for match in _compiled(name, _ASSIGNED).finditer(lower) if hint in hints else ():
             start, end = match.span("quoted" if match["quote"] else "bare")
             if not match["quote"]:
                 end = start + len(text[start:end].rstrip(".:)]}>*|"))

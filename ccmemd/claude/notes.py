@@ -19,7 +19,7 @@ _FIELD = re.compile(r"([ \t]*+)([A-Za-z_][\w-]*+)[ \t]*+:(.*)")
 _INLINE_FIELD = re.compile(r"""[{,]\s*+["']?(\w++)["']?\s*+:([^,}]*+)""")
 _FENCE = re.compile(r"[ \t]*+(`{3,}+(?!.*`)|~{3,}+)")
 _CODE_OR_COMMENT = re.compile(r"(?<!`)(`{1,3}+)(?!`)[^`\n]++\1|<!--(?s:.*?)(?:-->|\Z)")
-_TARGET = r"<([^<>\n]{1,1000}+)>|((?:[^()\n\"]|\([^()\n]{0,200}+\)){1,1000}+)"
+_TARGET = r"<([^<>\n]{1,1000}+)>|((?:[^()\n\"]{1,1000}+|\([^()\n]{0,200}+\)){1,9}+)"
 _INLINE_LINK = re.compile(rf"\]\([ \t]*+(?:{_TARGET})[ \t]*+(?:\"[^\"\n]{{0,500}}+\"[ \t]*+)?\)")
 _DEFINITION = re.compile(r"^ {0,3}\[[^\]^\n]{1,200}+\]:[ \t]*+<?([^\s<>]+\.md)\b", re.MULTILINE)
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,300}+)[^\[\]\n]{0,300}+\]\]")
@@ -81,7 +81,8 @@ def links(text: str) -> list[Link]:
     """Markdown links to files, in order. URLs, anchors, code and comments are left out."""
     visible = without_code(text)
     spans = [m.span(m.lastindex or 0) for m in _INLINE_LINK.finditer(visible)]
-    spans += [m.span(1) for m in _DEFINITION.finditer(visible)]
+    if "]:" in visible:
+        spans += [m.span(1) for m in _DEFINITION.finditer(visible)]
     found, line, position = [], 1, 0
     for start, end in sorted(spans):
         line, position = line + text.count("\n", position, start), start
@@ -107,8 +108,13 @@ def without_code(text: str) -> str:
     if "```" in text or "~~~" in text:
         text = "\n".join(" " * len(line) if code else line for line, code in fenced_lines(text))
     if "`" in text or "<!--" in text:
-        text = _CODE_OR_COMMENT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+        text = _CODE_OR_COMMENT.sub(_blanked, text)
     return text
+
+
+def _blanked(match: re.Match[str]) -> str:
+    is_closed = match[1] or match[0].endswith("-->")
+    return re.sub(r"[^\n]", " ", match[0]) if is_closed else match[0]
 
 
 def fenced_lines(text: str) -> Iterator[tuple[str, bool]]:
@@ -129,7 +135,9 @@ def _decoded(target: str) -> str:
         from urllib.parse import unquote
 
         target = unquote(target, errors="surrogateescape")
-    return posixpath.normpath(re.sub(r"\\([_()\[\]*# ])", r"\1", target))
+    if "\\" in target:
+        target = re.sub(r"\\([_()\[\]*# ])", r"\1", target)
+    return posixpath.normpath(target)
 
 
 def _fields(lines: list[str], first_line: int) -> dict[str, tuple[str, int]]:

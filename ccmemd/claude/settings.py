@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from ..locations import absolute
 from . import jsonl
 from .files import read_regular
 from .names import encode
@@ -12,6 +13,7 @@ from .repository import checkout_of, workspace_of
 from .transcripts import as_path
 
 REMOTE_VARIABLE = "CLAUDE_CODE_REMOTE_MEMORY_DIR"
+_NAME_VARIABLE = "CLAUDE_CODE_PROJECT_DIR_NAME"
 _OFF_VARIABLE = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 
 
@@ -19,6 +21,15 @@ def memory_folder(root: str, directory: str) -> str:
     """The store that a session started in `directory` loads and writes."""
     return custom_folder(*_folders(root, directory)) or os.path.join(
         root, "projects", encode(workspace_of(directory)), "memory"
+    )
+
+
+def memory_folder_in_this_shell(root: str, directory: str) -> str:
+    """The same, with the variables that a host sets, which say nothing of other workspaces."""
+    base = os.environ.get(REMOTE_VARIABLE)
+    name = os.environ.get(_NAME_VARIABLE) or encode(workspace_of(directory))
+    return custom_folder(*_folders(root, directory)) or os.path.join(
+        absolute(base) if base else root, "projects", name, "memory"
     )
 
 

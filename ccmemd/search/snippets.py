@@ -20,6 +20,11 @@ class Snippet(NamedTuple):
     text: str  # one line
     highlights: list[Span]
 
+    def part(self, start: int, end: int) -> "Snippet":
+        inside = ((a, b) for a, b in self.highlights if a < end and b > start)
+        moved = [(max(a, start) - start, min(b, end) - start) for a, b in inside]
+        return Snippet(self.text[start:end], moved)
+
     def pieces(self) -> list[tuple[str, bool]]:
         """The text in order, each piece with whether it matched."""
         edges = [0, *(edge for span in self.highlights for edge in span), len(self.text)]
@@ -91,6 +96,6 @@ def _cut(line: str, hits: list[Span], width: int) -> Snippet:
     if end < len(line) and (space := line.rfind(" ", max(anchor_end, end - 20), end + 1)) >= 0:
         end = space
     opening, closing = "…" * (start > 0), "…" * (end < len(line))
-    shift = len(opening) - start
-    shown = [(max(a, start) + shift, min(b, end) + shift) for a, b in hits if a < end and b > start]
-    return Snippet(opening + line[start:end] + closing, shown)
+    text, shown = Snippet(line, hits).part(start, end)
+    shift = len(opening)
+    return Snippet(opening + text + closing, [(a + shift, b + shift) for a, b in shown])

@@ -30,7 +30,7 @@ def dead_link(subject: Subject) -> Iterator[Problem]:
         links += [name for name in entries.bare_names(text) if name.target in departed]
     reported = set()
     for link in links:
-        if subject.directory.locate(link.target):
+        if link.target in subject.digests or subject.directory.locate(link.target):
             continue
         file = entries.inside(link.target, subject.folders)
         if file and is_note_name(file) and (file, link.line) not in reported:
@@ -57,4 +57,5 @@ def _words(subject: Subject, file: str, renamed_to: str | None) -> tuple[str, st
     name = os.path.basename(file).casefold()
     if alike := [note for note in subject.notes if os.path.basename(note).casefold() == name]:
         return f"{start} is not there, but {alike[0]} is.", f"Change the link to {alike[0]}."
-    return f"{start} is not there. ccmemd has no copy of it.", "Take the link out of MEMORY.md."
+    remedy = f"ccmemd note remove {shell_word(file)} --store {store.argument}"
+    return f"{start} is not there. ccmemd has no copy to restore.", remedy

@@ -19,7 +19,10 @@ def shared_store(seat: Seat, around: Surroundings) -> Iterator[Problem]:
     users = sorted({user for sharer in sharers for user in _users(sharer, around)})
     if len(users) < 2:
         return
-    *others, last = map(short_path, users)
+    # The root stands for its own settings, which apply wherever a session starts.
+    root = around.resolve(seat.root)
+    users.sort(key=lambda user: user == root)
+    *others, last = ("every other workspace" if u == root else short_path(u) for u in users)
     message = f"{', '.join(others)} and {last} use this store, so each sees the other's notes."
     remedy = "Give one of them its own autoMemoryDirectory, in .claude/settings.local.json."
     yield Problem(message, remedy)

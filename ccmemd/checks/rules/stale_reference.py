@@ -1,6 +1,8 @@
 """Notes that cite a file which the workspace no longer has."""
 
-import glob
+import contextlib
+import functools
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -10,6 +12,7 @@ from ...locations import absolute, is_within
 from ...words import shell_word
 from ..findings import Problem, Scope, Severity, check
 from ..subject import Subject
+from ..surroundings import Surroundings
 
 # A whole word with a folder and an extension, so no part of a URL, a glob or a <placeholder>.
 _WORD = re.compile(r"(?<![^\s`'\"(\[|,;：，、（])[\w.~/@+-]{4,500}+(?![*{<$\\\[])")
@@ -20,6 +23,7 @@ _SAYS_IT_IS_GONE = re.compile(
     re.IGNORECASE,
 )
 _GENERATED = frozenset(["node_modules", "dist", "build", "target", "out", "tmp", ".venv", ".git"])
+_MOST_ENTRIES = 20_000
 _USUAL_FOLDERS = ("src", "lib", "app", "docs", "test", "tests", "scripts", "config")
 
 
@@ -51,12 +55,26 @@ def _is_gone(subject: Subject, file: str, workspace: str, cited: str) -> bool:
         return False
     # Without its top folder, a path is as likely to be another project's, or no path at all.
     top = cited.partition("/")[0]
-    if top not in _USUAL_FOLDERS and around.is_missing(f"{workspace}/{top}"):
+    if top not in _USUAL_FOLDERS and not around.ask(workspace, os.path.isdir, f"{workspace}/{top}"):
         return False
-    return around.ask(workspace, _is_in_a_package, workspace, cited) is False
+    # In a monorepo, notes spell paths from the folder that the work was in.
+    files = _files_of(around, workspace)
+    return files is not None and f"/{cited}\0" not in files
 
 
-def _is_in_a_package(workspace: str, cited: str) -> bool:
-    """In a monorepo, notes spell paths from the folder that the work was in."""
-    patterns = (os.path.join(depth, glob.escape(cited)) for depth in ("*", "*/*"))
-    return any(any(glob.iglob(pattern, root_dir=workspace)) for pattern in patterns)
+@functools.lru_cache(maxsize=1)
+def _files_of(around: Surroundings, workspace: str) -> str | None:
+    return around.ask(workspace, _list_files, workspace)
+
+
+def _list_files(workspace: str) -> str:
+    """Those nearest the top, each followed by NUL."""
+    files: list[str] = []
+    folders = [workspace]
+    for folder in folders:
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in itertools.islice(entries, max(0, _MOST_ENTRIES - len(files))):
+                files.append(f"{entry.path[len(workspace) :]}\0")
+                if entry.is_dir(follow_symlinks=False) and entry.name not in _GENERATED:
+                    folders.append(entry.path)
+    return "".join(files)

@@ -1,0 +1,116 @@
+"""Searching the notes of every store."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from ..claude import notes
+from ..claude.files import MEMORY_INDEX, as_text
+from ..index.reader import Reader
+from ..index.records import Store
+from ..times import iso
+from . import fts, tables
+from .derived import open_derived
+from .snippets import Snippet, snippets
+
+# A name or description counts triple. MEMORY.md repeats them, and goes after the note itself.
+_MATCHES = f"""
+    SELECT store_id, file, digest, deleted FROM words CROSS JOIN notes ON notes.id = words.rowid
+    WHERE words MATCH :query AND store_id = ifnull(:store, store_id)
+        AND (:type IS NULL OR type = :type) AND (:deleted OR NOT deleted)
+    ORDER BY bm25(words, 3.0, 1.0) * CASE file WHEN '{MEMORY_INDEX}' THEN 0.3 ELSE 1 END,
+        notes.id DESC"""
+_LAST_EVENT = """
+    SELECT mtime_ns, at, version FROM v_events
+    WHERE store_id = ? AND file = ? ORDER BY id DESC LIMIT 1"""
+_MTIME = "SELECT mtime_ns FROM v_files WHERE store_id = ? AND file = ?"
+
+Match = tuple[Store, str, str, bool]  # file, digest, and whether it is deleted
+
+
+class Hit(NamedTuple):
+    store: Store
+    file: str
+    type: str | None
+    snippet: Snippet
+    modified_at: float | None
+    deleted_at: float | None
+    version: str | None
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "store": self.store.name,
+            "file": self.file,
+            "snippet": self.snippet.text,
+            "highlights": self.snippet.highlights,
+            "type": self.type,
+            "modified_at": iso(self.modified_at),
+            "deleted": self.deleted_at is not None,
+            "deleted_at": iso(self.deleted_at),
+            "version": self.version,
+            "root": self.store.root,
+            "folder": self.store.folder,
+            "status": self.store.status,
+            "path": self.store.path,
+        }
+
+
+def search(
+    reader: Reader,
+    words: Sequence[str],
+    *,
+    store: Store | None = None,
+    note_type: str | None = None,
+    deleted: bool = False,
+    limit: int | None = None,
+    report: Callable[[int, int], None] = lambda done, total: None,
+) -> tuple[list[Hit], bool]:
+    """The notes that hold all the words, best first, and whether `limit` left any out."""
+    filters = {
+        "query": fts.query(words),
+        "store": store and store.id,
+        "type": note_type and fts.normalised(note_type).strip().lower(),
+        "deleted": deleted,
+    }
+    with open_derived("notes", tables.SCHEMA) as connection:
+        tables.catch_up(connection, reader, report)
+        matches = _distinct(reader, connection.execute(_MATCHES, filters), limit and limit + 1)
+    return _hits(reader, matches[:limit], words), len(matches) > (limit or len(matches))
+
+
+def _distinct(
+    reader: Reader, rows: Iterable[tuple[int, str | bytes, str, int]], most: int | None
+) -> list[Match]:
+    """A note that several stores reach through links is one note."""
+    stores: dict[int, Store | None] = {}
+    found: dict[tuple[str, str], Match] = {}
+    for store_id, key, digest, deleted in rows:
+        if store_id not in stores:
+            stores[store_id] = reader.store(store_id)
+        if store := stores[store_id]:
+            file = os.fsdecode(key)
+            place = store.real_folder or store.folder, file
+            found.setdefault(place, (store, file, digest, bool(deleted)))
+        if len(found) == most:
+            break
+    return list(found.values())
+
+
+def _hits(reader: Reader, matches: list[Match], words: Sequence[str]) -> list[Hit]:
+    parsed = [notes.parse(as_text(reader.content(digest) or b"")) for _, _, digest, _ in matches]
+    bodies = snippets((note.body for note in parsed), words)
+    summaries = snippets((note.description or "" for note in parsed), words)
+    hits = []
+    for match, note, *choices in zip(matches, parsed, bodies, summaries, strict=True):
+        store, file, _, deleted = match
+        mtime_ns, at, version = next(reader.rows(_LAST_EVENT, store.id, file), (None, None, None))
+        mtime_ns = mtime_ns if deleted else reader.value(_MTIME, store.id, file)
+        modified_at = None if mtime_ns is None else mtime_ns / 1e9
+        snippet, kind = max(choices, key=_worth), note.type
+        hits.append(Hit(store, file, kind, snippet, modified_at, at if deleted else None, version))
+    return hits
+
+
+def _worth(snippet: Snippet) -> tuple[int, bool]:
+    matched = {snippet.text[start:end].lower() for start, end in snippet.highlights}
+    return len(matched), bool(snippet.text)

@@ -1,0 +1,94 @@
+"""The search tables for notes, brought up to date from the index when a search needs them."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+
+from ..claude import notes
+from ..claude.files import as_text
+from ..index.reader import Reader
+from ..index.values import to_sql
+from . import fts
+
+# The words keep no copy of the text, so a row cannot be taken out of them. It is left without its
+# store instead, until there are enough such rows to start again.
+SCHEMA = f"""
+    CREATE TABLE stores (id INTEGER PRIMARY KEY, stamp TEXT NOT NULL);
+    CREATE TABLE notes (
+        id INTEGER PRIMARY KEY, store_id INTEGER, file NOT NULL, digest TEXT NOT NULL,
+        type TEXT, deleted INTEGER NOT NULL);
+    CREATE INDEX notes_by_store ON notes (store_id);
+    CREATE INDEX notes_gone ON notes (digest) WHERE deleted OR store_id IS NULL;
+    CREATE VIRTUAL TABLE words USING fts5(heading, body, content = '', {fts.TOKENIZE})"""
+_MOST_LEFTOVERS = 2000
+_STORES_PER_COMMIT = 200
+
+_STAMPS = """
+    SELECT id,
+        hex(fingerprint) || ' ' || ifnull((SELECT max(id) FROM tallies WHERE store_id = s.id), 0)
+    FROM stores s WHERE root_id IN (SELECT id FROM roots WHERE active)"""
+_PRESENT = "SELECT file, digest FROM v_files WHERE store_id = ? AND digest IS NOT NULL"
+_DELETED = """
+    SELECT file, digest FROM (
+        SELECT file, event, digest, max(id) FROM v_events WHERE store_id = ?1 GROUP BY file)
+    WHERE event = 'deleted' AND digest IN (SELECT digest FROM contents)
+        AND file NOT IN (SELECT file FROM v_files WHERE store_id = ?1)"""
+
+
+def catch_up(
+    connection: sqlite3.Connection, reader: Reader, report: Callable[[int, int], None]
+) -> None:
+    if _needs_a_fresh_start(connection, reader):
+        with connection:
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("INSERT INTO words (words) VALUES ('delete-all')")
+            connection.execute("DELETE FROM notes")
+            connection.execute("DELETE FROM stores")
+    stamps = dict(reader.rows(_STAMPS))
+    known = dict(connection.execute("SELECT id, stamp FROM stores"))
+    changed = sorted({store_id for store_id, _ in stamps.items() ^ known.items()})
+    for start in range(0, len(changed), _STORES_PER_COMMIT):
+        with connection:
+            for done, store_id in enumerate(changed[start : start + _STORES_PER_COMMIT], start):
+                _refresh(connection, reader, store_id, stamps.get(store_id))
+                report(done, len(changed))
+
+
+def heading(file: str, note: notes.Note) -> str:
+    return "\n".join(filter(None, (file[:-3], note.name, note.description)))
+
+
+def _needs_a_fresh_start(connection: sqlite3.Connection, reader: Reader) -> bool:
+    """Also when the index has let go of a text, whose words must not outlive it here."""
+    query = "SELECT digest, store_id IS NULL FROM notes WHERE deleted OR store_id IS NULL"
+    gone = connection.execute(query).fetchall()
+    if sum(is_leftover for _, is_leftover in gone) > _MOST_LEFTOVERS:
+        return True
+    unkept = "SELECT 1 FROM json_each(?) WHERE value NOT IN (SELECT digest FROM contents)"
+    return bool(gone and reader.value(unkept, json.dumps([digest for digest, _ in gone])))
+
+
+def _refresh(
+    connection: sqlite3.Connection, reader: Reader, store_id: int, stamp: str | None
+) -> None:
+    wanted = {
+        (to_sql(file), digest): (file, deleted)
+        for query, deleted in ((_PRESENT, False), (_DELETED, True))
+        for file, digest in reader.rows(query, store_id)
+    }
+    held = "SELECT id, file, digest, deleted FROM notes WHERE store_id = ?"
+    for row_id, key, digest, was_deleted in connection.execute(held, [store_id]).fetchall():
+        if (found := wanted.pop((key, digest), None)) is None:
+            connection.execute("UPDATE notes SET store_id = NULL WHERE id = ?", [row_id])
+        elif found[1] != was_deleted:
+            connection.execute("UPDATE notes SET deleted = ? WHERE id = ?", [found[1], row_id])
+    for (key, digest), (file, deleted) in wanted.items():
+        note = notes.parse(as_text(reader.content(digest) or b""))
+        row = store_id, key, digest, note.type, deleted
+        added = connection.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        words = added.lastrowid, fts.searchable(heading(file, note)), fts.searchable(note.body)
+        connection.execute("INSERT INTO words (rowid, heading, body) VALUES (?, ?, ?)", words)
+    if stamp is None:
+        connection.execute("DELETE FROM stores WHERE id = ?", [store_id])
+    else:
+        connection.execute("REPLACE INTO stores VALUES (?, ?)", [store_id, stamp])

@@ -1,0 +1,78 @@
+"""Write or retire a note together with its line in MEMORY.md."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from ccmemd.locations import absolute, is_within
+
+from .. import opening, options
+
+StoreOption = Annotated[
+    str | None,
+    typer.Option(
+        "--store",
+        metavar="STORE",
+        help="Default: this folder's store.",
+        autocompletion=options.complete_store,
+    ),
+]
+
+
+class NoteType(StrEnum):
+    USER = "user"
+    FEEDBACK = "feedback"
+    PROJECT = "project"
+    REFERENCE = "reference"
+
+
+def add(
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="What Claude should know.")],
+    note_type: Annotated[
+        NoteType, typer.Option("--type", case_sensitive=False, help="What it is about.")
+    ] = NoteType.PROJECT,
+    store: StoreOption = None,
+    dry_run: options.DryRun = False,
+    yes: options.Yes = False,
+) -> None:
+    """Write a note, and add its line to MEMORY.md.
+
+    Examples:
+      ccmemd note add "Staging is rebuilt every Monday"
+      ccmemd note add "Use pnpm, never npm" --type feedback --store my-app
+    """
+    from ccmemd import writing
+
+    from ..changing import carry_out
+
+    with opening.open_index(fresh=True) as reader:
+        target = writing.find_target(reader, store)
+    carry_out(writing.plan_addition(target, " ".join(text), note_type), dry_run=dry_run, yes=yes)
+
+
+def remove(
+    note: Annotated[str, typer.Argument(metavar="NOTE", help="Its file, its path or its name.")],
+    store: StoreOption = None,
+    dry_run: options.DryRun = False,
+    yes: options.Yes = False,
+) -> None:
+    """Retire a note, and take its line out of MEMORY.md. A copy is kept.
+
+    Examples:
+      ccmemd note remove staging-database.md
+      ccmemd note remove build-tool --store my-app --dry-run
+    """
+    from ccmemd import writing
+
+    from ..changing import carry_out
+
+    with opening.open_index(fresh=True) as reader:
+        if store is None and note.startswith(("/", "~/")):
+            holders = (s.folder for s in reader.stores() if is_within(absolute(note), s.folder))
+            store = max(holders, key=len, default=None)
+        target = writing.find_target(reader, store)
+    carry_out(writing.plan_removal(target, note), dry_run=dry_run, yes=yes)
+
+
+SUBCOMMANDS = [add, remove]

@@ -1,0 +1,106 @@
+"""`search`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ccmemd import times
+from ccmemd.index.selection import find_store
+from ccmemd.words import shell_word
+
+from .. import opening, options, output
+
+if TYPE_CHECKING:
+    from ccmemd.search.hits import Hit
+    from ccmemd.search.snippets import Snippet
+
+_INDENT = "  "
+
+
+def search(
+    words: Annotated[list[str], typer.Argument(metavar="WORDS", help="All of them must occur.")],
+    store: Annotated[
+        str | None,
+        typer.Option(
+            "--store",
+            metavar="STORE",
+            help="Only this store.",
+            autocompletion=options.complete_store,
+        ),
+    ] = None,
+    note_type: Annotated[
+        str | None,
+        typer.Option("--type", metavar="TYPE", help="Only user, feedback, project or reference."),
+    ] = None,
+    deleted: Annotated[bool, typer.Option("--deleted", help="Deleted notes too.")] = False,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=0, metavar="N", help="At most this many; 0 for all.")
+    ] = 20,
+    as_json: options.Json = False,
+    cached: options.Cached = False,
+) -> None:
+    """Search the notes of every store, orphaned ones too, best first.
+
+    Quotes, hyphens and AND are plain text. Secrets are redacted from what is shown.
+
+    Examples:
+      ccmemd search staging database
+      ccmemd search pnpm --type feedback --store my-app
+      ccmemd search 部署 --deleted
+    """
+    from ccmemd.search import hits as searching
+
+    if not "".join(words).strip():
+        raise typer.BadParameter("give at least one word to look for", param_hint="WORDS")
+    with opening.open_index(cached=cached) as reader, output.progress("Reading notes") as report:
+        hits, has_more = searching.search(
+            reader,
+            words,
+            store=None if store is None else find_store(reader, store),
+            note_type=note_type,
+            deleted=deleted,
+            limit=limit or None,
+            report=report,
+        )
+    if as_json:
+        output.print_json([hit.as_json() for hit in hits])
+    elif hits:
+        for number, hit in enumerate(hits):
+            if number:
+                output.say()
+            _show(hit)
+    else:
+        wider = "" if deleted else " Add --deleted to look in deleted notes too."
+        output.say(f"No note{' of that type' if note_type else ''} matches.{wider}")
+    if has_more:
+        output.warn(f"These are the best {limit}. Pass --limit 0 for all.")
+
+
+def _show(hit: "Hit") -> None:
+    from ccmemd.claude.notes import TYPES
+
+    facts = [hit.type] if hit.type in TYPES else []
+    facts.append(times.ago(hit.modified_at))
+    about: list[output.Part] = [output.Styled("  " + " · ".join(map(str, facts)), "dim")]
+    if hit.deleted_at is not None:
+        about.append(output.Styled(f"  deleted {times.ago(hit.deleted_at)}", "red"))
+    elif hit.store.status != "EXISTING":
+        about += ["  ", output.status_word(hit.store.status)]
+    output.say(hit.store.label, "  ", output.Styled(hit.file, "bold"), *about)
+    _show_snippet(hit.snippet)
+    if hit.deleted_at is not None:
+        restore = f"ccmemd restore {hit.store.argument} {shell_word(hit.file)}"
+        output.say(_INDENT, output.command(restore))
+
+
+def _show_snippet(snippet: "Snippet") -> None:
+    """Broken between words at the terminal's width, with the highlights kept."""
+    import textwrap
+
+    position = 0
+    room = max(20, output.width() - len(_INDENT))
+    for line in textwrap.wrap(snippet.text, room, break_on_hyphens=False):
+        start = snippet.text.index(line, position)
+        position = start + len(line)
+        pieces = snippet.part(start, position).pieces()
+        output.say(_INDENT, *(output.Styled(text, "bold yellow" * hit) for text, hit in pieces))
