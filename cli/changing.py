@@ -47,6 +47,18 @@ def agreed(*, dry_run: bool, yes: bool) -> bool:
     return True
 
 
+def print_remarks(remarks: list[str], warnings: list[str]) -> None:
+    output.say()
+    for text, style in [(r, "") for r in remarks] + [(f"Warning: {w}", "yellow") for w in warnings]:
+        # A command that ends a remark gets a line of its own, so that it can be copied.
+        prose, _, step = text.partition("\n")
+        output.paragraph(prose, style=style)
+        if step:
+            output.say("  ", output.command(step))
+    if remarks or warnings:
+        output.say()
+
+
 def print_difference(lines: list[str], indent: str = "") -> None:
     for line in lines:
         text = line.removesuffix("\r").expandtabs()
@@ -60,13 +72,7 @@ def _show(plan: Plan) -> None:
         output.say(f"In {words.short_path(folder)}:")
         for step in steps:
             _show_step(step)
-    if plan.remarks or plan.warnings:
-        output.say()
-    for remark in plan.remarks:
-        output.paragraph(remark)
-    for warning in plan.warnings:
-        output.paragraph(f"Warning: {warning}", style="yellow")
-    output.say()
+    print_remarks(plan.remarks, plan.warnings)
 
 
 def _show_step(step: Change | Move) -> None:

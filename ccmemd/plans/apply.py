@@ -8,10 +8,11 @@ import time
 from sqlalchemy import Connection, insert, select, update
 
 from ..claude.files import LARGEST_KEPT
+from ..claude.names import encode
 from ..errors import Failure, explain
 from ..index import contents, database
 from ..index.database import Index
-from ..index.schema import files, operations, steps, stores
+from ..index.schema import files, operations, recorded, roots, steps, stores
 from ..locations import lineage
 from ..words import short_path
 from .journal import Stage
@@ -50,7 +51,8 @@ def _check(plan: Plan) -> None:
     changed = [path for path, state in plan.seen.items() if look_at(path) != state]
     for step in plan.steps:
         if isinstance(step, Move):
-            if os.path.lexists(step.path) or not os.path.lexists(step.source):
+            is_there = os.path.lexists(step.source) and not os.path.lexists(step.path)
+            if not is_there or os.lstat(step.source).st_mtime_ns != step.mtime_ns:
                 changed.append(step.source)
         elif os.path.realpath(step.named) != step.path:
             changed.append(step.named)
@@ -67,6 +69,12 @@ def _begin(connection: Connection, plan: Plan, now: int) -> int:
         return plan.operation
     values = {"summary": plan.summary, "at": database.now(connection), "relinks": plan.relinks}
     operation = connection.execute(insert(operations), values | {"state": Stage.APPLYING}).lastrowid
+    # A new store has no transcript beside it yet, and its name alone may not tell its workspace.
+    for root, path in plan.workspaces:
+        root_id = connection.scalar(select(roots.c.id).where(roots.c.path == root))
+        claim = {"root_id": root_id, "name": encode(path), "path": path}
+        if root_id is not None:
+            connection.execute(insert(recorded).prefix_with("OR IGNORE"), claim)
     for position, step in enumerate(plan.steps):
         row: dict[str, object] = {"operation_id": operation, "position": position, "mode": 0}
         row |= {"path": step.path, "new_folders": missing_folders(step.path)}

@@ -62,8 +62,8 @@ def undoing(reader: Reader, operation: Operation) -> Plan:
         plan.relinks.append(Relink(store_id, after, before))
         if (store := reader.store(store_id)) and store.status == "REMOVED":
             plan.warn(
-                f"The old store is gone, so these are the only copies on disk. "
-                f"`ccmemd restore {store.argument}` brings it back."
+                "The old store is gone, so these are the only copies on disk. To bring it back:\n"
+                f"ccmemd restore {store.argument}"
             )
     return plan
 

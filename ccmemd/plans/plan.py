@@ -33,6 +33,7 @@ class Change(NamedTuple):
 class Move(NamedTuple):
     path: str
     source: str
+    mtime_ns: int
     remark: str = ""
 
 
@@ -53,6 +54,7 @@ class Plan:
         self.remarks: list[str] = []
         self.warnings: list[str] = []
         self.relinks: list[Relink] = []
+        self.workspaces: set[tuple[str, str]] = set()  # root and path, for stores that it makes
         self.seen: dict[str, State | None] = {}  # all of it must still hold when applying
         self.operation: int | None = None  # set if this completes or undoes one in the journal
         self.undoes = False
@@ -75,7 +77,7 @@ class Plan:
 
     def state(self, path: str) -> State | None:
         step = self._steps.get(os.path.realpath(path))
-        return step.after if isinstance(step, Change) else self._found(path)
+        return step.after if isinstance(step, Change) else self.found(path)
 
     def write(
         self,
@@ -88,7 +90,7 @@ class Plan:
     ) -> None:
         """Create or replace a file. A replaced one keeps its mode, and a new one is private."""
         if mode is None:
-            mode = before.mode if (before := self._found(path)) else PRIVATE
+            mode = before.mode if (before := self.found(path)) else PRIVATE
         self._change(path, State(content, mtime_ns, mode), remark)
 
     def remove(self, path: str, *, remark: str = "") -> None:
@@ -103,15 +105,16 @@ class Plan:
             raise Failure(f"{short_path(path)} is in the way")
         if os.stat(_writable_above(source)).st_dev != os.stat(_writable_above(path)).st_dev:
             raise Failure(f"{short_path(os.path.dirname(path))} is on another filesystem")
-        self._steps[path] = Move(path, source, remark)
+        self._steps[path] = Move(path, source, os.lstat(source).st_mtime_ns, remark)
 
-    def _found(self, path: str) -> State | None:
+    def found(self, path: str) -> State | None:
+        """The file as it is on disk, whatever is planned for it."""
         if path not in self.seen:
             self.seen[path] = look_at(path)
         return self.seen[path]
 
     def _change(self, path: str, after: State | None, remark: str) -> None:
-        before, real = self._found(path), os.path.realpath(path)
+        before, real = self.found(path), os.path.realpath(path)
         self._steps.pop(real, None)
         if (before and before.content) == (after and after.content):
             return

@@ -1,0 +1,81 @@
+"""Gathering stores for a bundle."""
+
+import os
+from typing import NamedTuple
+
+from .. import secrets
+from ..claude import repository
+from ..claude.files import LARGEST_KEPT, as_text
+from ..claude.places import Kind
+from ..errors import Failure
+from ..index.reader import Reader
+from ..index.records import Store
+from ..locations import home, is_within
+from ..plans.plan import look_at
+from .bundle import Packed
+from .merge import list_notes, named
+
+AGENT_KINDS = (Kind.AGENT_USER, Kind.AGENT_PROJECT, Kind.AGENT_LOCAL)
+PORTABLE_KINDS = (Kind.PROJECT, Kind.REMOTE, Kind.CUSTOM, *AGENT_KINDS)
+
+
+class Export(NamedTuple):
+    stores: list[tuple[Store, Packed]]
+    remarks: list[str]
+    secrets: list[str]  # where each is and its kind, never its value
+
+
+def gather(reader: Reader, chosen: list[Store]) -> Export:
+    """With none chosen: every store that another machine could use, but for relinked ones."""
+    export = Export([], [], [])
+    for store in chosen:
+        if store.status == "REMOVED":
+            remedy = f"`ccmemd restore {store.argument}` brings it back first."
+            raise Failure(f"the store of {store.label} is gone", remedy)
+        if store.kind not in PORTABLE_KINDS:
+            raise Failure(f"{store.label} is a {store.kind} store, which cannot be exported alone")
+    for store in {store.id: store for store in chosen or reader.stores()}.values():
+        if store.kind == Kind.TEAM and store.folder.endswith("/memory/team"):
+            continue  # it goes along inside its project's store
+        if not chosen and (store.relinked_to or store.kind not in PORTABLE_KINDS):
+            export.remarks.append(
+                f"Left out {store.label}: {'relinked' if store.relinked_to else store.kind}."
+            )
+            continue
+        try:
+            _add(export, reader, store)
+        except Failure as failure:
+            if chosen:
+                raise
+            export.remarks.append(f"Left out {store.label}: {failure.cause}.")
+    if not export.stores:
+        raise Failure("there are no notes to export", "\n".join(export.remarks))
+    return export
+
+
+def _add(export: Export, reader: Reader, store: Store) -> None:
+    files, others = list_notes(store.folder)
+    large = [file for file in files if os.path.getsize(f"{store.folder}/{file}") > LARGEST_KEPT]
+    states = ((file, look_at(f"{store.folder}/{file}")) for file in files if file not in large)
+    notes = {file: state for file, state in states if state}
+    for left, why in ((others, "not notes"), (large, f"over {LARGEST_KEPT >> 20} MB")):
+        if left:
+            export.remarks.append(f"Left out of {store.label}, as {why}: {named(left)}")
+    if not notes:
+        return
+    for file, state in notes.items():
+        for secret in secrets.find(as_text(state.content)):
+            export.secrets.append(f"{store.label}  {file}:{secret.line}  {secret.kind}")
+    path = store.moved_to or store.workspace
+    below = os.path.relpath(path, home()) if path and is_within(path, home()) else None
+    agent = os.path.basename(store.folder) if store.kind in AGENT_KINDS else None
+    packed = Packed(store.name, store.kind, path, below, *_identity(reader, store), agent, notes)
+    export.stores.append((store, packed))
+
+
+def _identity(reader: Reader, store: Store) -> tuple[str | None, str | None]:
+    """As it is now if the workspace is there, and else as it was last seen."""
+    if live := store.moved_to or (store.path if store.status == "EXISTING" else None):
+        return repository.identify(live)
+    known = ((claim.remote, claim.root_commit) for claim in reader.claims(store.id))
+    return next(filter(any, known), (None, None))

@@ -1,0 +1,154 @@
+"""Finding this machine's workspace for each store of a bundle, and merging into its store."""
+
+import functools
+import os
+
+from ..classify.search import Wanted, search
+from ..claude import repository
+from ..claude.files import MEMORY_INDEX
+from ..claude.places import Kind
+from ..disk.view import Disk
+from ..errors import Failure
+from ..index.reader import Reader
+from ..index.selection import current_root
+from ..locations import absolute, home, is_within
+from ..plans import Plan, journal
+from ..words import count, shell_word, short_path
+from .bundle import Packed, read_bundle
+from .exporting import AGENT_KINDS, PORTABLE_KINDS
+from .merge import merge
+from .relink import store_for
+
+_SEARCH_SECONDS = 5.0
+_AGENT_FOLDERS = {Kind.AGENT_PROJECT: "agent-memory", Kind.AGENT_LOCAL: "agent-memory-local"}
+_identify = functools.cache(repository.identify)
+
+
+def parse_mapping(text: str) -> tuple[str, str]:
+    # Either path may hold an equals sign, and NEW usually begins with / or ~.
+    at = next((n for n in (text.find("=/"), text.find("=~"), text.find("=")) if n >= 0), 0)
+    if not text[:at] or not text[at + 1 :]:
+        raise ValueError(f"{text!r} is not OLD=NEW: write, for example, /Users/ada/src=~/src")
+    return _tidy(text[:at]), absolute(text[at + 1 :])
+
+
+def plan_import(reader: Reader, file: str, mappings: list[tuple[str, str]]) -> Plan:
+    stores = read_bundle(file)
+    for old, _ in mappings:
+        if not any(_rest(store, old) is not None for store in stores):
+            raise Failure(
+                f"--map {old} matches no workspace in the bundle",
+                "Run it with --dry-run and without --map to see their paths.",
+            )
+    plan, root = Plan(f"Import {short_path(file)}"), current_root(reader)
+    finder, copied = _Finder(reader, stores), journal.written(reader, journal.Stage.DONE)
+    unplaced = []
+    for store in stores:
+        try:
+            folder = _folder(plan, root, store, mappings, finder)
+        except _Unplaced as why:
+            unplaced.append(f"{store.path or store.name} was not imported: {why}")
+            continue
+        for name in store.notes:
+            # A linked MEMORY.md is its owner's set-up. Any other name is the bundle's choice.
+            real = os.path.realpath(f"{folder}/{name}")
+            if name != MEMORY_INDEX and not is_within(real, os.path.realpath(folder)):
+                cause = f"{name} would land outside its store, at {short_path(real)}"
+                raise Failure(cause, "Nothing was written.")
+        merge(plan, store.notes, folder, copied)
+    if unplaced and len(unplaced) == len(stores):
+        raise Failure("no workspace of the bundle was found here", "\n".join(unplaced))
+    plan.warnings += unplaced
+    return plan
+
+
+class _Unplaced(Exception):
+    pass
+
+
+def _folder(
+    plan: Plan, root: str, store: Packed, mappings: list[tuple[str, str]], finder: "_Finder"
+) -> str:
+    if store.kind not in PORTABLE_KINDS or (store.kind in AGENT_KINDS) != bool(store.agent):
+        raise _Unplaced(f"this ccmemd knows no such {store.kind} store.")
+    if store.kind == Kind.AGENT_USER:
+        return f"{root}/agent-memory/{store.agent}"
+    workspace, sign = _mapped(store, mappings) or finder.find(store)
+    workspace = os.path.realpath(workspace)
+    plan.remarks.append(
+        f"{store.path or store.name} ({count(len(store.notes), 'note')}) "
+        f"is {short_path(workspace)} here, by {sign}."
+    )
+    if store.agent:
+        return f"{workspace}/.claude/{_AGENT_FOLDERS[Kind(store.kind)]}/{store.agent}"
+    return store_for(plan, root, workspace)
+
+
+def _mapped(store: Packed, mappings: list[tuple[str, str]]) -> tuple[str, str] | None:
+    rests = [(rest, new) for old, new in mappings if (rest := _rest(store, old)) is not None]
+    if not rests:
+        return None
+    rest, new = min(rests, key=lambda pair: len(pair[0]))
+    if not os.path.isdir(path := os.path.normpath(new + rest)):
+        raise _Unplaced(f"--map leads to {short_path(path)}, which is not a folder.")
+    return path, "--map"
+
+
+def _rest(store: Packed, old: str) -> str | None:
+    """What follows OLD in the store's path, if OLD is that path, a folder above it or its name."""
+    spellings = [store.name, store.path, store.below_home and f"~/{store.below_home}"]
+    paths = (_tidy(spelling) for spelling in spellings if spelling)
+    return next((path[len(old.rstrip("/")) :] for path in paths if is_within(path, old)), None)
+
+
+def _tidy(path: str) -> str:
+    return os.path.normpath(path.replace("\\", "/"))
+
+
+class _Finder:
+    def __init__(self, reader: Reader, stores: list[Packed]) -> None:
+        self._stores = stores
+        query = """SELECT path FROM v_stores WHERE status = 'EXISTING' AND path IS NOT NULL
+            UNION SELECT directory FROM v_launches"""
+        self._used = [path for (path,) in reader.rows(query)]
+
+    def find(self, store: Packed) -> tuple[str, str]:
+        """The workspace, and the sign that it was known by."""
+        below = store.below_home and os.path.normpath(os.path.join(home(), store.below_home))
+        places = [p for p in (below, store.path) if p and os.path.isabs(p) and os.path.isdir(p)]
+        mapping = f"--map {shell_word(store.path or store.name)}=PATH"
+        if store.remote or store.root_commit:
+            # Of several clones, the one in the same place is meant, and else the one in use.
+            found = _clones(store, places[:1]) or _clones(store, [*places, *self._checkouts])
+            found = found or _clones(store, self._searched)
+            if len(found) == 1:
+                return found[0], "git identity"
+            if found:
+                clones = ", ".join(map(short_path, found))
+                raise _Unplaced(f"it has several clones here ({clones}). Choose with {mapping}")
+            # A different repository at the same path is a different project.
+            places = [place for place in places if not any(_identify(place))]
+        if not places:
+            raise _Unplaced(f"its workspace was not found. Name it with {mapping}")
+        return places[0], "its path below home" if places[0] == below else "its path"
+
+    @functools.cached_property
+    def _checkouts(self) -> list[str]:
+        return [repository.workspace_of(path) for path in self._used if os.path.isdir(path)]
+
+    @functools.cached_property
+    def _searched(self) -> list[str]:
+        """Clones in which Claude Code has never run."""
+        known = [store for store in self._stores if store.remote or store.root_commit]
+        wanted = [Wanted("", -1, None, store.remote, store.root_commit) for store in known]
+        fences = {point for point in Disk().mounts if not is_within(home(), point)}
+        outcome = search(wanted, [home()], fences, _SEARCH_SECONDS)
+        return [path for leads in outcome.leads.values() for path in leads]
+
+
+def _clones(store: Packed, places: list[str]) -> list[str]:
+    """By remote, or failing that by root commit, which forks share."""
+    checkouts = sorted({repository.workspace_of(p) for p in places if os.path.exists(f"{p}/.git")})
+    by_remote = [p for p in checkouts if store.remote and repository.remote_of(p) == store.remote]
+    commit = store.root_commit
+    return by_remote or [path for path in checkouts if commit and _identify(path)[1] == commit]

@@ -1,0 +1,116 @@
+"""Bringing the lines of one MEMORY.md into another. No line that is there changes or moves."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from ..claude.notes import fenced_lines
+from .references import decode, encode
+
+_BOM = "\ufeff"
+_HEADING = re.compile(r"#{1,6}[ \t]")
+_TABLE_RULE = re.compile(r"[ \t]*+\|?[ \t:]*+-[ \t:-]*+\|[ \t:|-]*+$")
+
+
+class _Piece(NamedTuple):
+    """A line, or lines that mean something only together: code, a comment, a table's head."""
+
+    start: int  # counted from 0
+    lines: tuple[str, ...]
+    heading: str  # the one above it, or itself
+    after_blank: bool
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.lines)
+
+    @property
+    def is_heading(self) -> bool:
+        return self.lines == (self.heading,)
+
+
+def merge_lines(ours: bytes, theirs: bytes, only: Collection[int] | None = None) -> bytes:
+    """Ours, with each line of theirs that it lacks; or `only` those of these numbers, from 1.
+
+    A line goes under the same heading, before the next line that both have there.
+    """
+    lines, their_lines = _lines(ours), _lines(theirs)
+    pieces, their_pieces = list(_pieces(lines)), list(_pieces(their_lines))
+    present = set(lines)
+    wanted = {
+        piece
+        for piece in their_pieces
+        if not present.issuperset(piece.lines)
+        and (only is None or any(number + 1 in only for number in range(piece.start, piece.end)))
+    }
+    if not wanted:
+        return ours
+    ends = {piece.heading: piece.end for piece in pieces}
+    # Lines with no heading above them join the first section, not the space above the title.
+    ends.setdefault("", ends[pieces[0].heading] if pieces else 0)
+    starts = {(piece.heading, piece.lines): piece.start for piece in reversed(pieces)}
+    needed = {piece.heading for piece in wanted}
+    placed, at, heading = [], 0, None
+    for piece in reversed(their_pieces):
+        if piece.heading != heading:
+            heading, at = piece.heading, ends.get(piece.heading, len(lines) + 1)
+        if piece in wanted or piece.is_heading and heading in needed and heading not in ends:
+            placed.append((at, piece))
+        elif not piece.is_heading and not (piece.start == 0 and piece.lines[0] == "---"):
+            at = starts.get((heading, piece.lines), at)
+    additions: dict[int, list[str]] = {}
+    for at, piece in reversed(placed):
+        added = additions.setdefault(min(at, len(lines) + 1), [])
+        above = added[-1] if added else lines[min(at, len(lines)) - 1] if at and lines else ""
+        if (piece.after_blank or piece.is_heading or len(piece.lines) > 1) and above.strip():
+            added.append("")
+        added += piece.lines
+    return _with(ours, additions)
+
+
+def has_same_lines(one: bytes, other: bytes) -> bool:
+    return [*filter(str.strip, _lines(one))] == [*filter(str.strip, _lines(other))]
+
+
+def _with(content: bytes, additions: dict[int, list[str]]) -> bytes:
+    text = decode(content)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    body = text.removeprefix(_BOM)
+    lines = re.findall(r"[^\n]+\n?|\n", body)
+    result = [text[: len(text) - len(body)]]
+    for number, line in enumerate([*lines, "", ""]):
+        result += [added + newline for added in additions.get(number, ())]
+        needs_end = line and not line.endswith("\n") and max(additions) > number
+        result.append(line + newline if needs_end else line)
+    return encode("".join(result))
+
+
+def _lines(content: bytes) -> list[str]:
+    text = decode(content).removeprefix(_BOM)
+    return [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")] if text else []
+
+
+def _pieces(lines: list[str]) -> Iterator[_Piece]:
+    fenced = [code for _, code in fenced_lines("\n".join(lines))]
+    start, heading = 0, ""
+    while start < len(lines):
+        end = _end_of_piece(lines, fenced, start)
+        if end == start + 1 and not fenced[start] and _HEADING.match(lines[start]):
+            heading = lines[start]
+        if lines[start].strip():
+            after_blank = start > 0 and not lines[start - 1].strip()
+            yield _Piece(start, tuple(lines[start:end]), heading, after_blank)
+        start = end
+
+
+def _end_of_piece(lines: list[str], fenced: list[bool], start: int) -> int:
+    line, rest = lines[start], range(start + 1, len(lines))
+    if start == 0 and line == "---":
+        return next((n + 1 for n in rest if lines[n] == "---"), 1)
+    if fenced[start]:
+        return next((n for n in rest if not fenced[n]), len(lines))
+    if line.lstrip().startswith("<!--") and "-->" not in line:
+        return next((n + 1 for n in rest if "-->" in lines[n]), len(lines))
+    if rest and "|" in line and _TABLE_RULE.match(lines[start + 1]):
+        return start + 2
+    return start + 1

@@ -1,0 +1,111 @@
+"""Putting notes into a store that may have its own, and losing nothing of either."""
+
+import hashlib
+import itertools
+import os
+import posixpath
+from collections.abc import Collection, Mapping
+
+from ..claude import loading
+from ..claude.files import MEMORY_INDEX, as_text, is_note, list_files
+from ..errors import Failure
+from ..plans.plan import Plan, State
+from ..words import count, printable, short_path
+from .lines import merge_lines
+from .references import SUFFIX, is_copy, is_index, rewritten, wiki_names
+
+_MOST_NAMED = 10
+
+Notes = Mapping[str, State]  # by path inside the store
+
+
+def list_notes(folder: str) -> tuple[list[str], list[str]]:
+    """A store's notes, and its other files."""
+    listing = list_files(folder)
+    if listing.unreadable:
+        inner = f"{folder}/{listing.unreadable[0]}".rstrip("/")
+        raise Failure(f"cannot read {short_path(inner)}", "Nothing was done.")
+    files = sorted(listing.files)
+    return [f[0] for f in files if is_note(f)], [f[0] for f in files if not is_note(f)]
+
+
+def named(files: list[str]) -> str:
+    more = f" and {len(files) - _MOST_NAMED:,} more" if len(files) > _MOST_NAMED else ""
+    return printable(", ".join(files[:_MOST_NAMED])) + more
+
+
+def merge(plan: Plan, notes: Notes, folder: str, copied: Collection[tuple[str, str]] = ()) -> None:
+    """`copied` holds the path and digest of earlier merges' files, which may since be edited."""
+    indexes = [file for file in notes if _merges_by_line(plan, file, notes[file], folder)]
+    names, missing = {}, []
+    for file in sorted(notes.keys() - set(indexes)):
+        names[file], is_there = _place(plan, file, notes, folder, copied)
+        missing += [] if is_there else [file]
+    renamed = {file: name for file, name in names.items() if name != file}
+    wiki = _new_wiki_names(notes, renamed)
+    # Notes go before the lines that point at them.
+    for file in [*missing, *sorted(indexes)]:
+        original, mtime_ns, mode = notes[file]
+        content, path = (
+            rewritten(file, original, renamed, wiki),
+            f"{folder}/{names.get(file, file)}",
+        )
+        if (ours := plan.read(path)) is not None:
+            plan.write(path, merge_lines(ours, content))
+            continue
+        remarks = [f"a different {file} is there"] * (file in renamed)
+        remarks += ["links rewritten"] * (content != original)
+        plan.write(path, content, mtime_ns, mode=mode, remark="; ".join(remarks))
+    if skipped := len(names) - len(missing):
+        plan.remarks.append(f"Skipped {count(skipped, 'note')} that the store already has.")
+    if MEMORY_INDEX in indexes:
+        warn_if_cut_off(plan, folder)
+
+
+def warn_if_cut_off(plan: Plan, folder: str) -> None:
+    loaded = loading.load(as_text(plan.read(f"{folder}/{MEMORY_INDEX}") or b""))
+    if loaded.first_dropped is not None:
+        plan.warn(
+            f"MEMORY.md will pass the load limit of {loading.MOST_LINES} lines or "
+            f"{loading.MOST_UNITS:,} characters. Claude Code will not see it from line "
+            f"{loaded.first_dropped} on: shorten it afterwards."
+        )
+
+
+def _merges_by_line(plan: Plan, file: str, note: State, folder: str) -> bool:
+    """Not one saved as UTF-16, whose lines would be mangled: both files are kept then."""
+    if not is_index(file):
+        return False
+    ours = plan.read(f"{folder}/{file}")
+    return ours is None or b"\0" not in ours + note.content
+
+
+def _place(
+    plan: Plan, file: str, notes: Notes, folder: str, copied: Collection[tuple[str, str]]
+) -> tuple[str, bool]:
+    """The first name that is free or that holds this note already, and whether it does."""
+    content = notes[file].content
+    digest = hashlib.sha256(content).hexdigest()
+    name = file
+    for number in itertools.count(1):
+        path = f"{folder}/{name}"
+        if (name == file or name not in notes) and not os.path.isdir(path):
+            ours = plan.read(path)
+            if ours is None:
+                break
+            if is_copy(file, content, ours) or (os.path.realpath(path), digest) in copied:
+                return name, True
+        name = f"{file[:-3]}{SUFFIX}{f'-{number}' if number > 1 else ''}{file[-3:]}"
+    return name, False
+
+
+def _new_wiki_names(notes: Notes, renamed: dict[str, str]) -> dict[str, str]:
+    wiki = {
+        old: posixpath.basename(name)[:-3]
+        for file, name in renamed.items()
+        for old in wiki_names(file, notes[file].content)
+    }
+    for file in notes.keys() - renamed.keys() if wiki else ():
+        for kept in wiki_names(file, notes[file].content):
+            wiki.pop(kept, None)
+    return wiki

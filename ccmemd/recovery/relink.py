@@ -1,0 +1,107 @@
+"""Copying a store's notes to the store that Claude Code uses for a workspace now."""
+
+import os
+
+from ..claude import settings
+from ..claude.places import Kind
+from ..claude.repository import workspace_of
+from ..errors import Failure
+from ..index.reader import Reader
+from ..index.records import Store
+from ..locations import absolute, is_within
+from ..plans import journal
+from ..plans.plan import Plan, Relink
+from ..words import shell_word, short_path
+from .merge import list_notes, merge, named
+from .transcripts import move_transcripts
+
+
+def relink_one(reader: Reader, store: Store, to: str | None, *, with_sessions: bool) -> Plan:
+    destination = _destination(store, to)
+    plan = Plan(f"Relink {store.label} to {short_path(destination)}")
+    _add(plan, reader, store, destination, with_sessions)
+    return plan
+
+
+def relink_all(reader: Reader, *, with_sessions: bool) -> Plan:
+    plan = Plan("Relink every moved store")
+    for store in reader.stores():
+        # Team stores go along inside these, and agents' stores moved with their workspace.
+        is_due = store.needs_relink or with_sessions
+        if store.moved_to and is_due and store.kind in (Kind.PROJECT, Kind.REMOTE):
+            plan.remarks.append(f"{store.label} moved to {short_path(store.moved_to)}.")
+            _add(plan, reader, store, store.moved_to, with_sessions)
+    if not plan.remarks:
+        plan.remarks.append("No store is waiting for a relink.")
+    return plan
+
+
+def store_for(plan: Plan, root: str, directory: str) -> str:
+    """The folder that sessions in a directory load, with a word on anything surprising."""
+    folder, workspace = settings.memory_folder(root, directory), workspace_of(directory)
+    if not is_within(folder, f"{root}/projects"):
+        plan.remarks.append(f"autoMemoryDirectory puts that store in {short_path(folder)}.")
+    else:
+        plan.workspaces.add((root, workspace))
+        if workspace != directory:
+            plan.remarks.append(
+                f"Claude Code keeps the memory of {short_path(directory)} with its repository, "
+                f"{short_path(workspace)}."
+            )
+    if switch := settings.switched_off_by(root, directory):
+        plan.warn(f"Memory is turned off for {short_path(directory)} by {short_path(switch)}.")
+    return folder
+
+
+def _destination(store: Store, to: str | None) -> str:
+    if store.status == "REMOVED":
+        remedy = f"`ccmemd restore {store.argument}` brings it back first."
+        raise Failure(f"the store of {store.label} is gone", remedy)
+    if to is None and not (to := store.moved_to or store.relinked_to):
+        raise Failure(f"{store.label} is not known to have moved", _advice(store))
+    path = os.path.realpath(absolute(to))
+    if not to or not os.path.isdir(path):
+        raise Failure(f"{short_path(to)!r} is not a folder", "Give --to the workspace's new path.")
+    if is_within(path, os.path.realpath(f"{store.root}/projects")):
+        raise Failure("--to takes a workspace, not a store", "Name the folder that you work in.")
+    return path
+
+
+def _advice(store: Store) -> str:
+    places = [path for path in [store.path, *store.candidates] if path and os.path.isdir(path)]
+    places = [p for p in places if settings.memory_folder(store.root, p) != store.folder]
+    commands = (
+        f"  ccmemd relink {store.argument} --to {word}"
+        for word in [*map(shell_word, places)] or ["PATH"]
+    )
+    return "\n".join(["Say where its workspace is now:", *commands])
+
+
+def _add(plan: Plan, reader: Reader, store: Store, destination: str, with_sessions: bool) -> None:
+    folder = store_for(plan, store.root, destination)
+    if store.kind == Kind.TEAM:
+        folder += "/team"
+    is_same = os.path.realpath(folder) == os.path.realpath(store.folder)
+    if is_same:
+        plan.remarks.append(f"{short_path(destination)} already uses this store.")
+    elif store.relinked_to == destination and list_notes(folder)[0]:
+        # Copying again would bring back whatever has been edited or removed there since.
+        plan.remarks.append("It is already relinked, and has not changed since.")
+    else:
+        _copy(plan, reader, store, folder)
+    inner = reader.stores("folder = ?", f"{store.folder}/team")
+    for one in [store, *inner] if store.moved_to or not is_same else ():
+        if one.relinked_to != destination:
+            plan.relinks.append(Relink(one.id, one.relinked_to, destination))
+    if with_sessions:
+        move_transcripts(plan, reader, store, destination)
+
+
+def _copy(plan: Plan, reader: Reader, store: Store, folder: str) -> None:
+    if store.folder == store.root:
+        raise Failure(f"{store.label} belongs to no workspace, and cannot be relinked")
+    files, others = list_notes(store.folder)
+    notes = {file: state for file in files if (state := plan.found(f"{store.folder}/{file}"))}
+    merge(plan, notes, folder, journal.written(reader, journal.Stage.DONE))
+    if others:
+        plan.remarks.append(f"Not notes, so left in the old store: {named(others)}")

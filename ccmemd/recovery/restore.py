@@ -1,0 +1,183 @@
+"""Bringing back notes as they were. No note is ever deleted."""
+
+import os
+
+from ..claude.files import LARGEST_KEPT, MEMORY_INDEX
+from ..errors import Failure
+from ..index.reader import Reader
+from ..index.records import Event, Store
+from ..plans import Plan, journal
+from ..times import ago, local
+from ..words import count, shell_word
+from .lines import has_same_lines, merge_lines
+from .merge import named, warn_if_cut_off
+from .references import decode, references, wiki_names
+from .versions import bursts, exists_after, find_note, history_of, lineage_of, version_at
+
+_WHY_NOT_KEPT = f"over {LARGEST_KEPT >> 20} MB, unreadable or forgotten"
+
+
+class Restorer:
+    def __init__(self, reader: Reader, store: Store) -> None:
+        if store.reason == "offline" and not os.path.isdir(store.folder):
+            raise Failure(f"the store of {store.label} is offline: {store.detail}")
+        self._reader = reader
+        self._store = store
+        self._history = history_of(reader, store)
+
+    def latest_loss(self) -> Plan:
+        plan = Plan(f"Restore the latest loss in {self._store.label}")
+        losses = self._losses()
+        restored = journal.written(self._reader, journal.Stage.DONE)
+        for burst in bursts(losses):
+            if lost := {event.file: event for event in reversed(burst) if self._is_lost(event)}:
+                plan.remarks.append(f"{count(len(lost), 'note')} went {ago(burst[0].at)}.")
+                # A new session may have begun another MEMORY.md since, without the old lines.
+                index = next((event for event in burst if event.file == MEMORY_INDEX), None)
+                self._bring_back(plan, [e for e in lost.values() if e.file != MEMORY_INDEX], index)
+                return plan
+            # Run twice, it must not dig up an older deletion.
+            if any((self._real(event), event.digest) in restored for event in burst):
+                break
+        older = sorted({event.file or "" for event in losses if self._is_lost(event)})
+        plan.remarks.append(
+            f"The latest loss has been restored. Deleted before it: {named(older)}."
+            if older
+            else "No note has been lost."
+        )
+        plan.remarks.append("To bring back one note, or its previous version, name it.")
+        return plan
+
+    def note(self, wanted: str) -> Plan:
+        """A deleted note as it last was, and a living one as it was before its last change."""
+        file = find_note(self._store, self._history, wanted)
+        *earlier, last = lineage_of(self._history, file)
+        if not exists_after(last):
+            return self._one(file, last)
+        previous = (e for e in reversed(earlier) if e.digest != last.digest or e.digest is None)
+        if (event := next(previous, None)) is None:
+            raise Failure(f"{file} is there, and no earlier version of it is kept")
+        return self._one(file, event)
+
+    def version(self, wanted: str | None, number: int) -> Plan:
+        file = None if wanted is None else find_note(self._store, self._history, wanted)
+        events = self._reader.events(self._store.id) if file is None else None
+        events = events or lineage_of(self._history, file or "")
+        event = next((event for event in events if event.id == number and event.file), None)
+        if event is None:
+            raise Failure(
+                f"v{number} is not a version of {file or f'a note in {self._store.label}'}",
+                f"`ccmemd log {self._store.argument}` lists the versions.",
+            )
+        return self._one(file or event.file or "", event)
+
+    def moment(self, wanted: str | None, moment: float) -> Plan:
+        when = local(moment, "%Y-%m-%d %H:%M:%S")
+        remedy = f"`ccmemd log {self._store.argument}` shows what was seen when."
+        if wanted is not None:
+            file = find_note(self._store, self._history, wanted)
+            event = version_at(self._history[file], moment)
+            event = event or version_at(lineage_of(self._history, file), moment)
+            if event is None:
+                raise Failure(f"no version of {file} is known from {when}", remedy)
+            return self._one(file, event)
+        then = {f: e for f, events in self._history.items() if (e := version_at(events, moment))}
+        if not then:
+            raise Failure(f"no note of {self._store.label} is known from {when}", remedy)
+        plan = Plan(f"Restore {self._store.label} as it was at {when}")
+        newer = {
+            file: self._reader.content(events[-1].digest) or b""
+            for file, events in self._history.items()
+            if file not in then and file != MEMORY_INDEX and exists_after(events[-1])
+        }
+        current = plan.read(index := self._path(MEMORY_INDEX))
+        for file, event in sorted(then.items()):
+            if event is not self._history[file][-1] or not exists_after(event):
+                self._put(plan, file, event)
+        if newer:
+            plan.remarks.append(f"Newer notes stay: {named(sorted(newer))}")
+        if newer and current and (old := plan.read(index)) is not None and old != current:
+            numbers = set().union(*_lines_naming(current, newer).values())
+            if (merged := merge_lines(old, current, numbers)) != old:
+                plan.write(index, merged, remark="with the lines of newer notes")
+        return plan
+
+    def _one(self, file: str, event: Event) -> Plan:
+        if event.digest is None:
+            raise Failure(f"that version of {file} was not kept: it was {_WHY_NOT_KEPT}")
+        plan = Plan(f"Restore {file} in {self._store.label} to {event.version}")
+        if file == MEMORY_INDEX or os.path.lexists(self._path(file)):
+            self._put(plan, file, event)
+        else:
+            self._bring_back(plan, [event._replace(file=file)], None)
+        return plan
+
+    def _bring_back(self, plan: Plan, lost: list[Event], index: Event | None) -> None:
+        notes = {}
+        for event in sorted(lost, key=lambda event: event.file or ""):
+            if event.file and (content := self._put(plan, event.file, event)) is not None:
+                notes[event.file] = content
+        path = self._path(MEMORY_INDEX)
+        before = plan.read(path)
+        if index and before is None:
+            self._put(plan, MEMORY_INDEX, index)
+        elif index:
+            self._add_lines(plan, index, None)
+        unlisted = notes.keys() - _lines_naming(plan.read(path) or b"", notes).keys()
+        for event in reversed(self._history.get(MEMORY_INDEX, ())):
+            if not unlisted:
+                break
+            content = self._reader.content(event.digest) or b""
+            if found := _lines_naming(content, {file: notes[file] for file in unlisted}):
+                self._add_lines(plan, event, set().union(*found.values()))
+                unlisted -= found.keys()
+        if plan.read(path) != before:
+            warn_if_cut_off(plan, self._store.folder)
+
+    def _add_lines(self, plan: Plan, index: Event, numbers: set[int] | None) -> None:
+        path, old = self._path(MEMORY_INDEX), self._reader.content(index.digest) or b""
+        current = plan.read(path) or b""
+        if (merged := merge_lines(current, old, numbers)) != current:
+            plan.write(path, old if has_same_lines(merged, old) else merged)
+
+    def _put(self, plan: Plan, file: str, event: Event) -> bytes | None:
+        if (content := self._reader.content(event.digest)) is None:
+            plan.warn(f"{shell_word(file)} cannot be restored: it was {_WHY_NOT_KEPT}.")
+        else:
+            plan.write(self._path(file), content, event.mtime_ns, remark=event.version or "")
+        return content
+
+    def _losses(self) -> list[Event]:
+        """Accidental deletions. A restore that was undone leaves its loss as it was."""
+        undone = journal.written(self._reader, journal.Stage.UNDONE)
+        for file, events in self._history.items():
+            while (
+                len(events) > 2
+                and events[-1].on_purpose
+                and events[-3].event == "deleted"
+                and events[-3].digest == events[-2].digest == events[-1].digest
+                and (self._real(events[-1]), events[-1].digest) in undone
+            ):
+                self._history[file] = events = events[:-2]
+        every = (event for events in self._history.values() for event in events)
+        return [event for event in every if event.event == "deleted" and not event.on_purpose]
+
+    def _is_lost(self, event: Event) -> bool:
+        file = event.file or ""
+        return self._history[file][-1] is event and not os.path.lexists(self._path(file))
+
+    def _path(self, file: str) -> str:
+        return f"{self._store.folder}/{file}"
+
+    def _real(self, event: Event) -> str:
+        return os.path.realpath(self._path(event.file or ""))
+
+
+def _lines_naming(index: bytes, notes: dict[str, bytes]) -> dict[str, set[int]]:
+    """For each of these notes that a MEMORY.md names, the lines that do."""
+    by_name = {name: file for file, content in notes.items() for name in wiki_names(file, content)}
+    found: dict[str, set[int]] = {}
+    for one in references(MEMORY_INDEX, decode(index)):
+        if (file := by_name.get(one.target) if one.is_wiki else one.target) in notes:
+            found.setdefault(file or "", set()).add(one.line)
+    return found

@@ -1,0 +1,65 @@
+"""Whether a folder's memory was left behind. A starting session waits, so this never scans."""
+
+import os
+from collections.abc import Iterator
+
+from .. import system
+from ..claude.settings import REMOTE_VARIABLE, memory_folder
+from ..index.reader import Reader
+from ..index.records import Store
+from ..locations import default_root, lineage
+from ..words import count, printable, shell_word
+
+_WAITING = "kind = 'project' AND status != 'REMOVED' AND note_count AND relinked_to IS NULL"
+_RENAMING_VARIABLES = (REMOTE_VARIABLE, "CLAUDE_CODE_PROJECT_DIR_NAME")
+
+
+def reminder(reader: Reader, directory: str) -> str | None:
+    """One line with the command that brings the notes here."""
+    directory, root = os.path.realpath(directory), os.path.realpath(default_root())
+    in_use = os.path.realpath(memory_folder(root, directory))
+    for store, place in _stores_of(reader, directory):
+        if (
+            os.path.realpath(store.root) == root
+            and os.path.realpath(store.folder) != in_use
+            and os.path.realpath(memory_folder(root, place)) == in_use
+            and os.path.isdir(store.folder)
+        ):
+            to = "" if place == store.moved_to else f" --to {shell_word(place)}"
+            return printable(
+                f"ccmemd: {count(store.note_count, 'note')} of this folder's memory stayed behind "
+                f"at {store.label}. Run: ccmemd relink {store.argument}{to}"
+            )
+    return None
+
+
+def _stores_of(reader: Reader, directory: str) -> Iterator[tuple[Store, str]]:
+    """Stores whose workspace is now this folder or one above it, and which."""
+    places = list(lineage(directory))
+    marks = ", ".join("?" * len(places))
+    for store in reader.stores(f"{_WAITING} AND moved_to IN ({marks})", *places):
+        yield store, store.moved_to or directory
+    for place in places:
+        for store in _witnessed_as(reader, place):
+            yield store, place
+    # It never moved, but a parent became a repository or a setting names another folder.
+    if not any(map(os.environ.get, _RENAMING_VARIABLES)):
+        live = f"{_WAITING} AND reason = 'present' AND path IN ({marks})"
+        for store in reader.stores(live, *places):
+            yield store, store.path or directory
+
+
+def _witnessed_as(reader: Reader, place: str) -> Iterator[Store]:
+    """A rename that no scan has seen yet."""
+    query = "SELECT store_id, path, birth_ns, volume FROM witnesses WHERE inode = ? AND path != ?"
+    for store_id, path, birth, volume in reader.rows(query, str(os.stat(place).st_ino), place):
+        is_still_there = os.path.realpath(path) == path and _is_same(path, place)  # a bind mount
+        if birth is not None and birth == system.birth_time(place) and not is_still_there:
+            from ..disk.view import Disk
+
+            if Disk().site(place).volume == volume:
+                yield from reader.stores(f"{_WAITING} AND id = ?", store_id)
+
+
+def _is_same(path: str, other: str) -> bool:
+    return os.path.exists(path) and os.path.samefile(path, other)
