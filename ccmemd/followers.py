@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
+from .checks import follow as checks
 from .config import Config
-from .index import witnesses
+from .index import upkeep, witnesses
 from .index.database import Index
 
 
-def after_changes(index: Index) -> Iterator[None]:
+def after_changes(index: Index, *, everything: bool = False) -> Iterator[None]:
     yield from witnesses.identify_repositories(index)
+    yield from checks.catch_up(index, everything=everything)
 
 
 def after_scan(index: Index, config: Config) -> Iterator[None]:
-    yield from after_changes(index)
+    yield from after_changes(index, everything=True)
+    yield from upkeep.keep_up(index, config)

@@ -1,6 +1,7 @@
-"""The foot of `status`: anything that keeps ccmemd from doing its job."""
+"""The foot of `status`: findings, and anything that keeps ccmemd from doing its job."""
 
 from ccmemd import times, words
+from ccmemd.checks import counts
 from ccmemd.index.reader import Reader
 
 from . import output
@@ -18,7 +19,7 @@ def troubles(reader: Reader) -> list[str]:
     if state and state.watch_limit_reached:
         found.append(
             "The inotify watch limit is reached, so the daemon rescans more often instead. "
-            "Raise the sysctl fs.inotify.max_user_watches."
+            "Raise the sysctl fs.inotify.max_user_watches (or max_user_instances)."
         )
     for root in reader.roots():
         if root.problem and root.problem != "missing":
@@ -38,10 +39,30 @@ def troubles(reader: Reader) -> list[str]:
 
 
 def as_json(reader: Reader, *, weights: bool) -> dict[str, object]:
-    return {}
+    return {"findings": counts.totals(reader)} | (_weights(reader) if weights else {})
 
 
 def print_footer(reader: Reader, found: list[str], *, weights: bool) -> None:
+    if weights:
+        history, pastes = map(words.size, _weights(reader).values())
+        output.say()
+        output.say(f"Beside the stores: {history} of prompt history, {pastes} of pastes.")
+    totals = counts.totals(reader)
+    if any(totals.values()):
+        numbers = (words.count(n, kind.removesuffix("s")) for kind, n in totals.items() if n)
+        text = output.Styled(" and ".join(numbers), "red" if totals["errors"] else "yellow")
+        output.say()
+        output.say(text, " in the notes: ", output.command("ccmemd check"))
     for trouble in found:
         output.say()
         output.paragraph(trouble, style="yellow")
+
+
+def _weights(reader: Reader) -> dict[str, int]:
+    from ccmemd.claude import weights
+
+    roots = [root.path for root in reader.roots()]
+    return {
+        "prompt_history_bytes": sum(map(weights.prompt_history, roots)),
+        "paste_bytes": sum(map(weights.pastes, roots)),
+    }

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import signal
 
 from .home import eventually
 
@@ -26,11 +27,11 @@ class Daemon:
     def log(self):
         return self._log.read_text(errors="replace")
 
-    def signal(self, number):
+    def send(self, number):
         self.process.send_signal(number)
 
     def stop(self, number=signal.SIGTERM):
-        self.signal(number)
+        self.send(number)
         return self.process.wait(30)
 
     def sees(self, workspace, **expected):

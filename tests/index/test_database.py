@@ -1,0 +1,106 @@
+import contextlib
+import hashlib
+import sqlite3
+import stat
+
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from ccmemd.index import database, records, schema, values
+from tests.support.scanning import scan
+
+
+def execute(file, statement):
+    with contextlib.closing(sqlite3.connect(file)) as connection, connection:
+        connection.execute(statement)
+
+
+def test_the_migrations_make_exactly_the_models(home):
+    with database.Index() as index, index.write() as connection:
+        context = MigrationContext.configure(connection, opts={"compare_server_default": True})
+        assert compare_metadata(context, schema.metadata) == []
+        assert context.get_current_revision() == values.REVISION
+    assert home.sql("PRAGMA journal_mode") == [{"journal_mode": "wal"}]
+
+
+def test_each_record_has_its_views_columns(home):
+    scan()
+    for view, record in {
+        "v_stores": records.Store,
+        "v_spans": records.Span,
+        "v_events": records.Event,
+        "v_files": records.StoredFile,
+        "v_claims": records.Claim,
+        "v_roots": records.Root,
+    }.items():
+        assert tuple(c["name"] for c in home.sql(f"PRAGMA table_info({view})")) == record._fields
+
+
+def test_an_index_from_a_newer_version_is_refused_untouched(home):
+    home.project("app")
+    scan()
+    execute(home.index, "UPDATE alembic_version SET version_num = '9999'")
+    before = hashlib.sha256(home.index.read_bytes()).digest()
+    for command in (["status"], ["status", "--cached"], ["scan"], ["run"]):
+        assert "newer ccmemd" in home.run(*command, code=1).stderr
+    assert hashlib.sha256(home.index.read_bytes()).digest() == before
+
+
+def test_an_older_index_is_backed_up_and_then_migrated(home):
+    home.data.mkdir(parents=True)
+    database.migrate(str(home.index), "0001")
+    home.run("status")
+    assert home.sql("SELECT * FROM alembic_version") == [{"version_num": values.REVISION}]
+    [backup] = home.data.glob("backups/*before*")
+    with contextlib.closing(sqlite3.connect(backup)) as connection:
+        assert connection.execute("SELECT * FROM alembic_version").fetchall() == [("0001",)]
+
+
+def test_our_files_are_private_whatever_the_umask(home):
+    home.project("app")
+    home.prefix = ["sh", "-c", 'umask 0; exec "$0" "$@"', *home.prefix]
+    for command in (["scan"], ["status", "--cached"], ["search", "make"]):
+        home.run(*command)
+    for path in [home.data, *home.data.rglob("*")]:
+        assert stat.S_IMODE(path.stat().st_mode) == (0o700 if path.is_dir() else 0o600), path
+
+
+def test_backups_are_daily_only_after_a_change_and_rotate(home):
+    _, store = home.project("app")
+
+    def backups():
+        return sorted(path.name for path in home.data.glob("backups/*"))
+
+    home.run("scan")
+    home.run("scan", clock="+2d")
+    assert backups() == ["000001.daily.db"]
+    for day in (3, 5, 7):
+        (store / "a.md").write_text(f"day {day}")
+        home.run("scan", clock=f"+{day}d")
+    (store / "a.md").write_text("the same day")
+    home.run("scan", clock="+7d")
+    assert backups() == ["000002.daily.db", "000003.daily.db", "000004.daily.db"]
+
+
+def test_a_damaged_index_is_recovered_from_the_newest_good_backup(home):
+    _, store = home.project("app")
+    home.run("scan")
+    (store / "a.md").write_text("a")
+    home.run("scan", clock="+2d")
+    (home.data / "backups/000002.daily.db").write_bytes(b"damaged too" * 1000)
+    began = home.json("history", "--cached")[0]["since"]
+    home.index.write_bytes(b"garbage" * 1000)
+    status = home.json("status", clock="+3d")
+    assert "History and versions from" in status["warnings"][0]
+    assert status["stores"][0]["file_count"] == 3
+    assert home.json("history", "--cached")[0]["since"] == began
+    assert b"garbage" * 1000 in [file.read_bytes() for file in home.data.glob("*.corrupt-*")]
+
+
+def test_a_damaged_index_with_no_backup_starts_afresh_and_says_so(home):
+    home.project("app")
+    home.data.mkdir(parents=True)
+    home.index.write_bytes(b"garbage" * 1000)
+    status = home.json("status", "--cached")
+    assert status["counts"]["existing"] == 1
+    assert "having no backup" in status["warnings"][0]
