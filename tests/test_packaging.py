@@ -1,0 +1,70 @@
+"""Each way of installing gives a program that works away from the checkout."""
+
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.support.home import CHECKOUT, require_program
+
+SHIPPED = {"ccmemd": "ccmemd"} | {d: f"ccmemd/{d}" for d in ("cli", "daemon", "migrations", "systemd")}
+
+
+def run(*command, **variables):
+    result = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture
+def source(tmp_path):
+    """A copy of the checkout as a repository of its own, so that no build touches the real one."""
+    require_program("git")
+    copy = tmp_path / "source"
+    listed = run("git", "-C", CHECKOUT, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    for name in filter(lambda name: (CHECKOUT / name).is_file(), listed.split("\0")):
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        (copy / name).write_bytes((CHECKOUT / name).read_bytes())
+    git = ["git", "-C", copy, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for command in (["init"], ["add", "."], ["commit", "-m", "copy"]):
+        run(*git, *command)
+    return copy
+
+
+def build_wheel(source):
+    run(sys.executable, "-m", "build", "--wheel", source)
+    return next(source.glob("dist/*.whl"))
+
+
+@pytest.fixture(params=["folder", "wheel", "git"])
+def installed(request, source, tmp_path):
+    """Before `home`, so that pip still finds the user's own settings."""
+    what = {"folder": source, "git": f"git+file://{source}"}.get(request.param)
+    folders = {f"PIPX_{name}": str(tmp_path / name) for name in ("HOME", "BIN_DIR", "MAN_DIR")}
+    run(sys.executable, "-m", "pipx", "install", what or build_wheel(source), **folders)
+    source.rename(tmp_path / "moved-away")
+    return tmp_path / "BIN_DIR/ccmemd"
+
+
+def test_an_installed_program_works_with_no_extras(installed, home):
+    home.prefix = [str(installed)]
+    home.project("app")
+    assert home.verdict("app")["status"] == "EXISTING"
+    assert "Type=notify" in home.run("service", "print").stdout
+    assert "<svg" in home.run("report", "--format", "html").stdout
+    for command in (["--help"], ["check"], ["search", "make"], ["sessions"], ["recall", "make"]):
+        home.run(*command)
+    home.configure("", notify='desktop = false\nurls = ["json://127.0.0.1:9"]')
+    assert "ccmemd[apprise]" in home.run("notify-test", code=1).stdout
+
+
+def test_the_wheel_holds_every_source_file(source):
+    expected = {
+        f"{inside}/{file.relative_to(source / folder)}"
+        for folder, inside in SHIPPED.items()
+        for file in (source / folder).rglob("*")
+        if file.is_file()
+    }
+    assert expected - set(zipfile.ZipFile(build_wheel(source)).namelist()) == set()
