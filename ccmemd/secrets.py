@@ -20,11 +20,11 @@ class Secret(NamedTuple):
 
 
 _FILLER = re.compile(
-    r"xxxx|\*\*\*|\.\.\.|…|••|example|placeholder|redacted|change_?-?me|replace_?-?me"
+    r"xxxx|0{16}|\*\*\*|\.\.\.|…|••|example|placeholder|redacted|change_?-?me|replace_?-?me"
     r"|(?<![a-z0-9])(?:your|dummy|fake|sample|todo|here|xxx)(?![a-z0-9])|^your|^my[-_]|^test[-_]"
 )
 _REFERENCE = re.compile(
-    r"""^(?:[<{\[(%@#!]\D*$|[<{\[]|\$[{(]|\$\w+$|~?/[\w.-]+/|\.\.?/|\w+://|\w+:[A-Z_]+$)
+    r"""^(?:[<{\[(%@#!]\D*$|[<{\[),;\s]|\$[{(]|\$\w+$|~?/[\w.-]+/|\.\.?/|\w+://|\w+:[A-Z_]+$)
     | ^[A-Za-z_][\w.:]*+[(\[<]  # a call, a subscript or a generic type
     | ^[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++$  # the name of a variable
     | ^[A-Za-z_]++(?:\??\.[A-Za-z_]++)++!?$  # an attribute, or a file
@@ -33,14 +33,23 @@ _REFERENCE = re.compile(
 )
 # Words that describe a value, and the defaults that every tutorial prints.
 _STOCK = re.compile(
-    r"(?:[a-z_-]*(?:token|secret|key|password|passwd|pass|pwd)|none|null|nil|true|false|undefined"
+    r"(?:[a-z_-]*[_-]|my|api)?(?:token|secret|key|password|passwd|pass|pwd)"
+    r"|(?-i:[A-Za-z]+(?:Token|Secret|Key|Password))|none|null|nil|true|false|undefined"
     r"|required|optional|string|hidden|masked|empty|unset|value|default|admin|root|guest|user"
-    r"|postgres|mysql|redis|minioadmin|test|testing|dev|foo|bar|foobar|abc123|\d{1,6})"
+    r"|postgres|mysql|redis|minioadmin|test|testing|dev|foo|bar|foobar|abc123|\d{1,6}",
+    re.IGNORECASE,
+)
+_PHRASE = re.compile(
+    r"(?:[A-Za-z]++\d{0,3}+|\d{1,4}+[A-Za-z]{0,7}+)(?:[-_/.:+]\w{1,12}+)++|\d++\D*+"
 )
 
 
 def _is_filled(value: str) -> bool:
-    return len(set(value[-12:])) > 2 and not _FILLER.search(value.lower())
+    """Not a placeholder. A telling word means nothing beside a long random part."""
+    if not _FILLER.search(value.lower()):
+        return True
+    parts = re.findall(r"[A-Za-z0-9]{24,}", value)
+    return "example" not in value.lower() and any(len(set(part)) > 18 for part in parts)
 
 
 def _is_random(value: str) -> bool:
@@ -52,9 +61,7 @@ def _is_random(value: str) -> bool:
 
 
 def _is_literal(value: str) -> bool:
-    return (
-        _is_filled(value) and not _REFERENCE.search(value) and not _STOCK.fullmatch(value.lower())
-    )
+    return _is_filled(value) and not _REFERENCE.search(value) and not _STOCK.fullmatch(value)
 
 
 def _is_opaque(value: str) -> bool:
@@ -69,7 +76,7 @@ def _has_session(cookies: str) -> bool:
 
 
 def _has_key_material(block: str) -> bool:
-    return any(map(_is_filled, re.findall(r"[A-Za-z0-9+/]{16,}", block)))
+    return any(map(_is_filled, re.findall(r"[A-Za-z0-9+/]{12,}", block)))
 
 
 class Pattern(NamedTuple):
@@ -164,7 +171,7 @@ PATTERNS = (
     Pattern(
         "password in a URL",
         "@",
-        r"://[^\s/:@]{0,200}+:([^\s/\"'`]{3,200})@[\w\[]",
+        r"://[^\s/:@]{0,200}+:([^\s/?<>\"'`]{3,200})@[\w\[]",
         ("postgres://ada:", _TAIL[:12], "@db.internal/shop"),
         _is_literal,
     ),
@@ -250,7 +257,9 @@ def _assigned(text: str, lower: str, hints: set[str]) -> Iterator[tuple[int, int
         for match in _compiled(name, _ASSIGNED).finditer(lower) if hint in hints else ():
             start, end = match.span("quoted" if match["quote"] else "bare")
             if not match["quote"]:
-                end = start + len(text[start:end].rstrip(".:)]}>*|"))
+                value = text[start:end]
+                value = value if "(" in value.partition(")")[0] else value.partition(")")[0]
+                end = start + len(value.rstrip(".:]}>*|"))
             # After a colon or a spaced sign, a plain word is prose or code: "token: expires daily".
             is_setting = match["sign"] == "=" or match["quote"] in ("'", '"')
             if _is_credential(text[start:end], kind, is_setting):
@@ -258,16 +267,14 @@ def _assigned(text: str, lower: str, hints: set[str]) -> Iterator[tuple[int, int
 
 
 def _is_credential(value: str, kind: str, is_setting: bool) -> bool:
-    if len(value) < (6 if kind == "password" else 8) or not _is_literal(value):
+    if len(value) < (6 if is_setting or kind == "password" else 8) or not _is_literal(value):
         return False
-    if kind == "password" and is_setting:
+    if is_setting and kind == "password":
         return value.count(" ") < 4
-    is_phrase = re.fullmatch(
-        r"(?:[A-Za-z]++\d?|\d{1,4}+[A-Za-z]{0,7}+)(?:[-_/.:+ ]\w{1,9}+)*+", value
-    )
-    is_phrase = is_phrase if re.search(r"[-_/.:+ ]|^\d", value) else None
-    if " " in value or not value.isascii() or value.isdigit() and len(value) < 12:
+    if " " in value or not value.isascii():
         return False
-    return (
-        is_setting and (not is_phrase or _is_opaque(value)) or _is_opaque(value) and not is_phrase
-    )
+    if is_setting:
+        return _is_opaque(value) or len(value) >= 10 and value.isalpha()
+    is_code = kind != "password" and re.search(r"[a-z\d](?:P[a-z]{5,6}Key|Token|Secret)", value)
+    is_phrase = len(value) < 24 and _PHRASE.fullmatch(value)
+    return _is_opaque(value) and not is_code and not is_phrase

@@ -88,7 +88,7 @@ class Surroundings:
         if self.disk.risky_mount(workspace) or not self._is_plain(workspace):
             return self.ask(workspace, settings.memory_folder, root, workspace)
         if root not in self._custom_folders:
-            self._custom_folders[root] = self.ask(root, settings.custom_folder, root)
+            self._custom_folders[root] = self.ask(root, settings.users_custom_folder, root)
         return self._custom_folders[root] or f"{root}/projects/{encode(workspace)}/memory"
 
     def _is_plain(self, workspace: str) -> bool:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from .files import MEMORY_INDEX, is_note_name, list_folders
 from .names import encode
-from .settings import custom_folder
+from .repository import workspace_of
+from .settings import own_custom_folder, users_custom_folder
 
 # A cloned repository can point autoMemoryDirectory at any folder, so one must look like a store.
 MOST_CUSTOM_NOTES = 1000
@@ -67,19 +68,24 @@ def root_places(root: str, *, remote: bool) -> list[Place]:
         return [*places, Place(root, Kind.TEAM, "team-memory", f"{root}/team-memory")]
     places.append(Place(root, Kind.DAILY_LOG, "daily-logs", f"{root}/memory"))
     places.append(Place(root, Kind.SESSION, "session-notes", root))
-    return places + _custom_places(root, root, None)
+    return places + _custom_places(root, users_custom_folder(root), None)
 
 
 def workspace_places(root: str, workspace: str) -> list[Place]:
     """The stores that a workspace's own `.claude` folder holds or points at."""
     settings = os.path.join(workspace, ".claude")
-    if not os.access(settings, os.F_OK) or _same_folder(settings, root):
+    if not os.access(settings, os.F_OK):
         return []
-    places = _custom_places(root, settings, workspace)
-    for kind, scope in (
-        (Kind.AGENT_PROJECT, "agent-memory"),
-        (Kind.AGENT_LOCAL, "agent-memory-local"),
-    ):
+    scopes = {Kind.AGENT_PROJECT: "agent-memory", Kind.AGENT_LOCAL: "agent-memory-local"}
+    custom, owner = own_custom_folder(workspace), workspace
+    if _same_folder(settings, root):
+        # In the home folder, the user's settings and agents are not the workspace's.
+        del scopes[Kind.AGENT_PROJECT]
+        custom = None if custom == users_custom_folder(root) else custom
+    elif custom and own_custom_folder(repository := workspace_of(workspace)) == custom:
+        owner = repository  # committed settings are in every worktree
+    places = _custom_places(root, custom, owner)
+    for kind, scope in scopes.items():
         for agent in _folders(f"{settings}/{scope}"):
             folder = f"{settings}/{scope}/{agent}"
             # A link here comes with the clone too, so it earns no more trust than a setting.
@@ -101,8 +107,7 @@ def looks_like_a_store(folder: str) -> bool:
     return True
 
 
-def _custom_places(root: str, settings: str, workspace: str | None) -> list[Place]:
-    folder = custom_folder(settings)
+def _custom_places(root: str, folder: str | None, workspace: str | None) -> list[Place]:
     if folder is None or not looks_like_a_store(folder):
         return []
     return [Place(root, Kind.CUSTOM, f"custom:{encode(folder)}", folder, workspace=workspace)]

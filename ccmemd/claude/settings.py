@@ -9,17 +9,18 @@ from ..locations import absolute
 from . import jsonl
 from .files import read_regular
 from .names import encode
-from .repository import checkout_of, workspace_of
+from .repository import workspace_of
 from .transcripts import as_path
 
 REMOTE_VARIABLE = "CLAUDE_CODE_REMOTE_MEMORY_DIR"
 _NAME_VARIABLE = "CLAUDE_CODE_PROJECT_DIR_NAME"
+_LOCAL, _SHARED = ".claude/settings.local.json", ".claude/settings.json"
 _OFF_VARIABLE = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 
 
 def memory_folder(root: str, directory: str) -> str:
     """The store that a session started in `directory` loads and writes."""
-    return custom_folder(*_folders(root, directory)) or os.path.join(
+    return _custom_folder(_files(root, directory)) or os.path.join(
         root, "projects", encode(workspace_of(directory)), "memory"
     )
 
@@ -27,9 +28,13 @@ def memory_folder(root: str, directory: str) -> str:
 def memory_folder_in_this_shell(root: str, directory: str) -> str:
     """The same, with the variables that a host sets, which say nothing of other workspaces."""
     base = os.environ.get(REMOTE_VARIABLE)
-    name = os.environ.get(_NAME_VARIABLE) or encode(workspace_of(directory))
-    return custom_folder(*_folders(root, directory)) or os.path.join(
-        absolute(base) if base else root, "projects", name, "memory"
+    # The client takes a name only together with a root.
+    name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get(_NAME_VARIABLE)
+    return _custom_folder(_files(root, directory)) or os.path.join(
+        absolute(base) if base else root,
+        "projects",
+        name or encode(workspace_of(directory)),
+        "memory",
     )
 
 
@@ -37,22 +42,20 @@ def transcript_folder(root: str, directory: str) -> str:
     return os.path.join(root, "projects", encode(os.path.realpath(directory)))
 
 
-def custom_folder(*settings_folders: str) -> str | None:
-    """`autoMemoryDirectory`, from the first of these folders whose settings give a valid one."""
-    for _, settings in _read(*settings_folders):
-        value = settings.get("autoMemoryDirectory")
-        if isinstance(value, str) and value.startswith("~/"):
-            value = os.path.expanduser("~") + value[1:]
-        if folder := as_path(value):
-            return folder
-    return None
+def users_custom_folder(root: str) -> str | None:
+    return _custom_folder([os.path.join(root, "settings.json")])
+
+
+def own_custom_folder(directory: str) -> str | None:
+    """What the settings in this very folder's `.claude` name."""
+    return _custom_folder([os.path.join(directory, name) for name in (_LOCAL, _SHARED)])
 
 
 def switched_off_by(root: str, directory: str) -> str | None:
     """The settings file or the variable that turns memory off for a workspace."""
     if _is_set(os.environ.get(_OFF_VARIABLE)):
         return f"${_OFF_VARIABLE}"
-    layers = list(_read(*_folders(root, directory)))
+    layers = list(_read(_files(root, directory)))
     for file, settings in layers:
         variables = settings.get("env")
         if isinstance(variables, dict) and _is_set(variables.get(_OFF_VARIABLE)):
@@ -67,16 +70,26 @@ def _is_set(value: object) -> bool:
     return str(value).lower() in ("1", "true", "yes", "on")
 
 
-def _folders(root: str, directory: str) -> list[str]:
+def _custom_folder(files: list[str]) -> str | None:
+    """The strongest `autoMemoryDirectory`. If the client refuses that, it tries no other."""
+    values = (settings.get("autoMemoryDirectory") for _, settings in _read(files))
+    value = next((value for value in values if isinstance(value, str)), "")
+    if value.startswith("~/"):
+        if os.path.normpath(value[2:].lstrip("/")).split("/")[0] in (".", ".."):
+            return None
+        value = os.path.expanduser("~") + value[1:]
+    folder = as_path(value)
+    return None if folder == "/" else folder
+
+
+def _files(root: str, directory: str) -> list[str]:
+    """Strongest first. Only local settings reach a repository's subfolders and worktrees."""
     directory = os.path.realpath(directory)
-    workspaces = dict.fromkeys([directory, checkout_of(directory) or directory])
-    return [*(os.path.join(workspace, ".claude") for workspace in workspaces), root]
+    files = ((workspace_of(directory), _LOCAL), (directory, _LOCAL), (directory, _SHARED))
+    return [os.path.join(*file) for file in dict.fromkeys([*files, (root, "settings.json")])]
 
 
-def _read(*folders: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Strongest first."""
-    for folder in folders:
-        for name in ("settings.local.json", "settings.json"):
-            file = os.path.join(folder, name)
-            with contextlib.suppress(OSError):
-                yield file, jsonl.parse(read_regular(file, follow=True, limit=1 << 20))
+def _read(files: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for file in files:
+        with contextlib.suppress(OSError):
+            yield file, jsonl.parse(read_regular(file, follow=True, limit=1 << 20))

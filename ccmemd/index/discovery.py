@@ -8,7 +8,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from ..claude import places
 from ..claude.places import Kind, Place
-from ..claude.repository import checkout_of
+from ..claude.repository import checkout_of, workspace_of
 from ..disk.view import Disk
 from .roots import Root
 from .schema import launches, recorded, stores
@@ -23,7 +23,8 @@ def workspaces_of(connection: Connection, root: Root) -> list[str]:
     for directory in set(connection.scalars(launched)) - known:
         with contextlib.suppress(OSError):
             if disk.lstat(directory):
-                known |= {directory, disk.ask(directory, checkout_of, directory) or directory}
+                checkout = disk.ask(directory, checkout_of, directory) or directory
+                known |= {directory, checkout, disk.ask(checkout, workspace_of, checkout)}
     return sorted(known)
 
 
