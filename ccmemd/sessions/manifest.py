@@ -49,15 +49,15 @@ class Manifest:
         return (agent, session_id) in self._imported or ("", session_id) in self._imported
 
     def has_fingerprint(self, fingerprint: str) -> bool:
-        return fingerprint in self._fingerprints
+        return bool(fingerprint) and fingerprint in self._fingerprints
 
     def latest(self, agent: str, session_id: str) -> Record:
         return self._latest.get((agent, session_id)) or self._latest.get(("", session_id), {})
 
     def is_synced(self, agent: str, session_id: str) -> bool:
         """Imported, or the copy of something that was."""
-        is_copy = self.latest(agent, session_id).get("status") == Status.DUPLICATE
-        return is_copy or self.has_imported(agent, session_id)
+        fingerprint = fields.text(self.latest(agent, session_id).get("fingerprint"))
+        return self.has_imported(agent, session_id) or self.has_fingerprint(fingerprint)
 
     def append(self, lines: list[Record]) -> None:
         if not lines:

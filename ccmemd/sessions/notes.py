@@ -2,13 +2,19 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..claude import files
-from ..claude.places import SESSION_NOTES, Kind
+from ..claude.names import encode
+from ..claude.places import SESSION_NOTES, Kind, looks_like_a_store
+from ..claude.repository import workspace_of
+from ..claude.settings import memory_folder
 from ..index.reader import Reader
 from ..index.records import Store
+from ..locations import lineage
+from .logs import names_in
+from .roots import Known
 from .sources import claude_code, every_source
 
 _CLAUDE = claude_code.SOURCE.agent
@@ -42,10 +48,20 @@ def from_index(reader: Reader) -> list[Note]:
     return [*notes, *_of_sources()]
 
 
-def from_disk(stores: list[Store], others: dict[str, Sequence[str]]) -> list[Note]:
-    """For when there may be no scan: these stores, and other folders with their workspaces."""
-    folders = others | {store.folder: _directories(store) for store in stores}
-    single = {s.folder for s in stores if s.kind == Kind.SESSION and s.folder == s.root}
+def from_disk(known: Known, directories: Iterable[str], here: str) -> list[Note]:
+    """For when there must be no scan: the index's stores, and project stores it has yet to see.
+
+    The latter's workspaces are told from the `directories` in which sessions ran.
+    """
+    workspaces = {encode(path): [path] for start in directories for path in lineage(start)}
+    folders: dict[str, Sequence[str]] = {}
+    for root in known.roots:
+        for name in names_in(f"{root}/projects"):
+            folders[f"{root}/projects/{name}/memory"] = workspaces.get(name, [])
+        if looks_like_a_store(loaded := memory_folder(root, here)) or loaded in folders:
+            folders[loaded] = [workspace_of(here)]
+    folders |= {s.folder: _directories(s) or folders.get(s.folder, []) for s in known.stores}
+    single = {s.folder for s in known.stores if s.kind == Kind.SESSION and s.folder == s.root}
     notes = []
     for folder, directories in folders.items():
         if folder in single:

@@ -6,9 +6,12 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..claude.repository import workspace_of
 from ..locations import is_within
 from .catalog import Found
 from .notes import Note
+
+_workspace = functools.cache(workspace_of)
 
 
 class Selection(NamedTuple):
@@ -39,9 +42,10 @@ class Scope(NamedTuple):
         return Selection(self._newest(chosen), self._newest(unplaced))
 
     def includes_note(self, note: Note) -> bool:
-        return self._passes(note.agent, note.modified_at) and (
-            note.is_global or self._is_here(note.directories)
-        )
+        # A linked worktree loads the notes of its main checkout, wherever that lies.
+        is_loaded = note.is_global or (self.here and _workspace(self.here) in note.directories)
+        is_near = bool(is_loaded) or self._is_here(note.directories)
+        return is_near and self._passes(note.agent, note.modified_at)
 
     def _passes(self, agent: str, at: float) -> bool:
         return self.includes_agent(agent) and (self.since is None or at >= self.since)

@@ -29,7 +29,8 @@ def compose(ranked: list[Passage], words: list[str], budget: int) -> Page:
     """The whole page fits, its last line included."""
     footer = f"_At most {budget:,} tokens, each {ESTIMATE}._\n"
     room = budget - estimate(footer)
-    chosen, sections = [], []
+    chosen: list[Passage] = []
+    sections = []
     for passage in ranked:
         # The best passage is cut to fit rather than passed over for a shorter one.
         fitted = passage if chosen else _cut_to_fit(passage, words, room)

@@ -15,12 +15,10 @@ _ROLLOUT = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(
 _OLD_HEADER = {"id", "timestamp", "git"}
 _DEEPEST = 4  # YYYY/MM/DD, and a bound on loops of links
 _CWD = re.compile(r"(?:<cwd>|^Current working directory: )([^<\n]+)", re.MULTILINE)
-_IDE_REQUEST = "## My request for Codex:"
 _INJECTED = fields.Injected(
     openings=(
         "<environment_context>",
         "# AGENTS.md instructions",
-        "# Context from my IDE setup",
         "<user_instructions>",
         "<user_shell_command>",
         "<user_action>",
@@ -81,8 +79,13 @@ def _read_message(message: Record) -> Fact:
     # The old header has no cwd, but the context that Codex injects usually states it.
     contexts = "\n".join(text for text in texts if text.startswith("<environment_context>"))
     stated = _CWD.search(contexts)
-    said = _INJECTED.removed_from([text.rpartition(_IDE_REQUEST)[2] for text in texts])
+    said = _INJECTED.removed_from([_without_ide_context(text) for text in texts])
     return Fact(cwd=as_path(stated[1]) if stated else None, role=Role.USER, text=said)
+
+
+def _without_ide_context(text: str) -> str:
+    has_context = text.lstrip().startswith("# Context from my IDE setup")
+    return text.partition("## My request for Codex:")[2] if has_context else text
 
 
 def _read_history(record: Record) -> Fact:

@@ -1,0 +1,119 @@
+"""The offline distiller: it picks statements, and never composes one."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...claude import notes as note_format
+from ..model import Role
+from ..session import shorten
+from ..wording import chunks
+from . import cues
+from .findings import LONGEST_FINDING, MOST_FINDINGS, Finding, Kind
+
+_LONGEST_PROMPT = 4000  # beyond this it is mostly pasted material, whose "never" is not the user's
+_LONGEST_SENTENCE = 1000
+_UNDER_A_HEADING = 3
+_WHOLE_NOTE = 1200
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[ \]\s+)?")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+")
+_LABEL = re.compile(r"(?i)^(?:(?:root )?cause|decision|to-?do|summary): +")
+_INDEX_LINE = re.compile(r"(?m)^[-*+] \[[^\]\n]*+\]\([^)\n]*+\).*\n?")
+
+
+class _Statement(NamedTuple):
+    text: str
+    under: Kind | None  # what its heading says it is
+
+
+class Distiller:
+    """Hears one session's redacted messages in order, in bounded memory."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Kind, dict[str, Finding]] = {}
+        self._compaction: list[Finding] = []
+        self._closing: list[Finding] = []
+        self._loose_ends: list[Finding] = []
+        self._hypothesis = ""
+
+    def hear(self, role: Role, text: str) -> None:
+        if role == Role.USER and len(text) > _LONGEST_PROMPT:
+            text = text[:1000].rpartition("\n")[0] + "\n" + text[-1000:].partition("\n")[2]
+        if role == Role.USER:
+            self._hypothesis = ""
+        summary, loose_ends = [], []
+        for sentence, under in _statements(text):
+            kind = cues.kind_of(sentence, role) or under
+            statement = shorten(_LABEL.sub("", sentence), LONGEST_FINDING)
+            finding = Finding(kind or Kind.SUMMARY, statement)
+            plain = cues.plain(sentence)
+            if kind is None or kind == Kind.SUMMARY:
+                if kind or role == Role.SUMMARY or cues.ACCOMPLISHMENT.search(plain):
+                    summary.append(finding)
+            elif kind == Kind.TO_DO and role != Role.USER and not cues.EXPLICIT_TO_DO.search(plain):
+                loose_ends.append(finding)
+            else:
+                if role == Role.AGENT and kind == Kind.ROOT_CAUSE:
+                    self._kept.get(kind, {}).pop(self._hypothesis, None)
+                    self._hypothesis = plain if cues.HYPOTHESIS.search(plain) else ""
+                self._keep(finding, plain)
+        if role == Role.SUMMARY:
+            self._compaction = [f for f in summary if not cues.PREAMBLE.search(f.text)][:3]
+        elif role == Role.AGENT:
+            self._closing = summary[:2] or self._closing
+        if role != Role.USER:
+            # What the agent called unfinished before its last message, it usually went on to do.
+            self._loose_ends = loose_ends[:_UNDER_A_HEADING]
+
+    def findings(self) -> list[Finding]:
+        """Of too many, each kind keeps its latest, which may have overruled the earlier."""
+        last = [*self._loose_ends, *self._compaction, *self._closing]
+        groups = [list(kept.values()) for kept in self._kept.values()]
+        while sum(map(len, groups)) + len(last) > MOST_FINDINGS:
+            max(groups, key=len).pop(0)
+        return list(dict.fromkeys([*(finding for group in groups for finding in group), *last]))
+
+    def _keep(self, finding: Finding, key: str) -> None:
+        kept = self._kept.setdefault(finding.kind, {})
+        kept[key] = finding
+        if len(kept) > MOST_FINDINGS:
+            del kept[next(iter(kept))]
+
+
+def distil_note(file: str, redacted: str) -> list[Finding]:
+    """A note is distilled already. A short one goes whole; a long one, its opening and cues."""
+    note = note_format.parse(redacted)
+    body = _INDEX_LINE.sub("", note.body).strip()
+    if not note.description and all(line[:1] in ("", "#") for line in body.split("\n")):
+        return []
+    text = f"{note.description or ''}\n\n{body}".strip()
+    opening = next(chunks(text, _WHOLE_NOTE), "")
+    title = shorten(note_format.title(file, redacted), 80)
+    rest = Distiller()
+    rest.hear(Role.SUMMARY, text[len(opening) :])
+    picked = [finding for finding in rest.findings() if finding.kind != Kind.SUMMARY]
+    return [Finding(Kind.NOTE, f"{title}: {' '.join(opening.split())}"), *picked][:MOST_FINDINGS]
+
+
+def _statements(text: str) -> Iterator[_Statement]:
+    """The sentences of the prose: not code, quotations, tables or finished items."""
+    under, room = None, 0
+    for raw, is_code in note_format.fenced_lines(text):
+        line = raw.strip()
+        if not line:
+            room = room if room == _UNDER_A_HEADING else 0
+        if is_code or not line or line.startswith((">", "|", "- [x]", "$ ", "//")):
+            continue
+        bare = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
+        is_heading = bare.startswith("#") or bare.rstrip("*").endswith(":")
+        if len(bare) < 60 and (kind := cues.kind_under(bare)):
+            under, room = kind, _UNDER_A_HEADING
+            continue
+        if is_heading or bare.startswith("**") and bare.endswith("**") and len(bare) < 40:
+            room = 0
+        for sentence in _SENTENCE_END.split(bare.replace("**", "")):
+            # One that ends in a colon is only the introduction to what follows.
+            is_whole = not sentence.endswith(":") and not sentence.startswith("#")
+            if is_whole and len(sentence) <= _LONGEST_SENTENCE and len(sentence.split()) >= 3:
+                yield _Statement(sentence, under if room > 0 else None)
+                room -= 1

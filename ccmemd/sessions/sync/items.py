@@ -1,0 +1,146 @@
+"""A session or a note on its way into Titan."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ...claude import notes as note_format
+from ...claude.files import as_text
+from ...times import iso
+from .. import fields
+from ..catalog import Found
+from ..logs import open_log, read_facts
+from ..manifest import Status
+from ..model import Record, Role
+from ..notes import Note
+from ..redaction import redact
+from ..session import Session, shorten
+from .distiller import Distiller, distil_note
+from .findings import Finding
+
+NOTE = "note"
+_MANY_SECRETS = 5
+_LARGE_SHARE = 0.2
+_SSH_FOLDER = re.compile(r"/\.ssh(/|$)")
+
+Message = tuple[Role, str]
+
+
+@dataclass
+class Item:
+    agent: str
+    id: str
+    file: str
+    project: str | None
+    title: str
+    at: float | None
+    schema: str
+    signal: str = "high"
+    found: Found | None = None  # for a session
+    fingerprint: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    redactions: Counter[str] = field(default_factory=Counter)
+    length: int = 0
+    removed: int = 0
+
+    @property
+    def is_note(self) -> bool:
+        return self.found is None
+
+    @property
+    def is_secret_heavy(self) -> bool:
+        is_dense = self.removed >= self.length * _LARGE_SHARE
+        is_in_ssh = bool(_SSH_FOLDER.search(self.project or ""))
+        return is_in_ssh or (self.redactions.total() >= _MANY_SECRETS and is_dense)
+
+    def redacted(self, text: str) -> str:
+        """The text without its secrets, which are counted."""
+        result = redact(text)
+        self.redactions.update(result.kinds)
+        self.length += len(text)
+        self.removed += result.removed
+        return result.text
+
+    def manifest_line(self, status: Status, notes: str = "", cluster: str | None = None) -> Record:
+        is_sent = status in (Status.CLUSTER, Status.SINGLE, Status.FAILED)
+        return {
+            "source_agent": self.agent,
+            "session_id": self.id,
+            "session_file": self.file,
+            "fingerprint": self.fingerprint,
+            "project": self.project,
+            "thread_name": "" if status == Status.SECRET_HEAVY else self.title,
+            "timestamp": iso(self.at),
+            "schema_family": self.schema,
+            "signal_quality": self.signal,
+            "titan_method": "store_trace_packet" if is_sent else None,
+            "status": status,
+            "cluster": cluster,
+            "notes": notes,
+        }
+
+
+def of_note(note: Note, content: bytes) -> Item:
+    """Its id follows its content, so that an edited note is imported again."""
+    digest = hashlib.sha256(os.fsencode(note.path) + b"\0" + content).hexdigest()
+    project = next(iter(note.directories), None)
+    item = Item(note.agent, f"note-{digest[:16]}", note.path, project, "", note.modified_at, NOTE)
+    item.fingerprint = f"sha256:{hashlib.sha256(content).hexdigest()}"
+    text = item.redacted(as_text(content).replace("\r\n", "\n"))
+    name = redact(fields.text(note.file)).text
+    item.title = shorten(note_format.title(name, text), 80)
+    item.findings = distil_note(name, text)
+    return item
+
+
+class Conversations:
+    """Reads sessions' messages. A prompt history is read once, for all the sessions in it."""
+
+    def __init__(self) -> None:
+        self._histories: dict[str, dict[str, list[Message]]] = {}
+
+    def item(self, found: Found) -> Item:
+        """Raises OSError if the session cannot be read."""
+        s = found.session
+        item = Item(
+            s.agent, s.id, s.file, s.project, s.title, s.ended_at, s.schema, s.signal, found
+        )
+        if s.has_transcript:
+            with open_log(s.file) as stream:
+                digest = hashlib.sha256()
+                while block := stream.read(1 << 20):
+                    digest.update(block)
+        else:
+            # The file holds other sessions too, so only this one's prompts can identify it.
+            prompts = [s.id, *(text for _, text in self.messages(found))]
+            digest = hashlib.sha256("\0".join(prompts).encode())
+        item.fingerprint = f"sha256:{digest.hexdigest()}"
+        return item
+
+    def distil(self, item: Item) -> None:
+        distiller = Distiller()
+        for role, text in self.messages(item.found) if item.found else ():
+            distiller.hear(role, item.redacted(text))
+        item.findings = distiller.findings()
+
+    def messages(self, found: Found) -> Iterator[Message]:
+        """Not yet redacted."""
+        if found.session.has_transcript:
+            return (message for _, message in _read(found))
+        if found.log.path not in self._histories:
+            by_session: dict[str, list[Message]] = {}
+            for name, message in _read(found):
+                by_session.setdefault(name, []).append(message)
+            self._histories[found.log.path] = by_session
+        return iter(self._histories[found.log.path].get(found.session.id, []))
+
+
+def _read(found: Found) -> Iterator[tuple[str, Message]]:
+    sieve = Session("", "", "", found.session.schema)
+    with open_log(found.log.path) as stream:
+        for fact, _ in read_facts(found.log, stream):
+            if fact and fact.role and sieve.add(fact):
+                yield fact.session, (fact.role, fact.text)

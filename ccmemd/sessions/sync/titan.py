@@ -1,0 +1,143 @@
+"""Titan's two tools, over MCP on stdio."""
+
+import contextlib
+import importlib.util
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from typing import IO, Any
+
+from ...claude import jsonl
+from ...errors import Failure, explain
+from .. import fields
+from ..model import Record
+from ..redaction import redact
+from ..session import shorten
+from .packets import Packet
+
+_STORE, _QUERY = "store_trace_packet", "query_memories"
+_START_TIMEOUT = 60
+_CALL_TIMEOUT = 600  # a store waits for Titan's model
+_HOW_TO_GET_IT = (
+    "Install it from https://github.com/kuwosaad/titan-pi-memory (with 'mcp<2'),\n"
+    "or set sync.titan_command. `ccmemd sync --dry-run` works without it."
+)
+
+
+class Refused(Exception):
+    """Titan answered, with an error."""
+
+
+class Lost(Failure):
+    """Titan did not answer, so the fate of the call is unknown."""
+
+
+class Titan:
+    def __init__(self, call: Callable[[str, Record], Record]) -> None:
+        self._call = call
+
+    def store(self, packet: Packet, attempt: int) -> Record:
+        text = {"goal": packet.goal, "thoughts": packet.thoughts, "outcome": packet.outcome}
+        ids = {"session_id": packet.session_id, "event_id": packet.event_id(attempt)}
+        return self._call(_STORE, text | ids)
+
+    def memories(self, packet: Packet) -> list[str]:
+        """What Titan gives back of this packet. Its model rewrites the text, so ids decide."""
+        # A search drops what it finds too unlike the query; with no query, Titan lists a session.
+        for query in (packet.goal, ""):
+            answer = self._call(
+                _QUERY, {"query": query, "session_id": packet.session_id, "limit": 20}
+            )
+            listed = answer.get("memories")
+            memories = map(fields.table, listed if isinstance(listed, list) else [])
+            if ours := [fields.text(m.get("text")) for m in memories if _came_from(m, packet)]:
+                return ours
+        return []
+
+
+def _came_from(memory: Record, packet: Packet) -> bool:
+    events = memory.get("source_event_ids")
+    if isinstance(events, list) and events:
+        return any(fields.text(event).startswith(packet.key) for event in events)
+    return bool(memory) and memory.get("session_id") in (None, packet.session_id)
+
+
+@contextlib.contextmanager
+def connect(command: Sequence[str]) -> Iterator[Titan]:
+    if not command or not shutil.which(command[0]):
+        name = command[0] if command else "sync.titan_command is empty, so it"
+        raise Failure(f"Titan is needed, but {name} was not found", _HOW_TO_GET_IT)
+    if not importlib.util.find_spec("mcp"):
+        raise Failure("talking to Titan needs the MCP SDK", "Install the extra ccmemd[titan].")
+    from anyio.from_thread import start_blocking_portal
+    from mcp import Client, StdioServerParameters
+    from mcp.client.stdio import stdio_client
+
+    logging.getLogger("mcp").addHandler(logging.NullHandler())  # or it prints tracebacks
+    # By default the SDK passes on only a few variables, and Titan needs its model's key.
+    server = StdioServerParameters(command=command[0], args=[*command[1:]], env=dict(os.environ))
+    with (
+        tempfile.TemporaryFile("w+", errors="replace") as log,
+        start_blocking_portal() as portal,
+    ):
+        client = Client(
+            stdio_client(server, log), mode="legacy", read_timeout_seconds=_START_TIMEOUT
+        )
+        session = portal.wrap_async_context_manager(client)
+        try:
+            session.__enter__()
+        except Exception as error:
+            raise Failure(f"Titan did not start: {_why(error, log)}", _HOW_TO_GET_IT) from None
+        try:
+            yield Titan(_caller(portal, client, log))
+        finally:
+            # Given our own exception, the SDK's task groups would wrap it in a group.
+            with contextlib.suppress(Exception):
+                session.__exit__(None, None, None)
+
+
+def _caller(portal: Any, client: Any, log: IO[str]) -> Callable[[str, Record], Record]:
+    from mcp import MCPError, types
+
+    def ask(method: Any, *arguments: object) -> Any:
+        try:
+            return portal.call(method, *arguments)
+        except Exception as error:
+            is_silence = (types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT)
+            if isinstance(error, MCPError) and error.code not in is_silence:
+                raise Refused(_safe(error.message)) from None
+            cause = f"Titan stopped answering: {_why(error, log)}"
+            raise Lost(cause, "Run `ccmemd sync` again; it carries on from here.") from None
+
+    try:
+        offered = {tool.name for tool in ask(client.list_tools).tools}
+    except Refused:
+        offered = set()
+    names = {tool: tool if tool in offered else f"titan_{tool}" for tool in (_STORE, _QUERY)}
+    if missing := [tool for tool, name in names.items() if name not in offered]:
+        raise Failure(f"that MCP server is not Titan: it has no {missing[0]}", _HOW_TO_GET_IT)
+
+    def call(tool: str, arguments: Record) -> Record:
+        result = ask(client.call_tool, names[tool], arguments, _CALL_TIMEOUT)
+        text = fields.text(getattr(next(iter(result.content), None), "text", ""))
+        if result.is_error or not (answer := jsonl.parse(text.encode())):
+            raise Refused(_safe(text) or "an empty answer")
+        return answer
+
+    return call
+
+
+def _why(error: BaseException, log: IO[str]) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    # Not through the file's own position, which the server shares.
+    size = os.fstat(log.fileno()).st_size
+    tail = os.pread(log.fileno(), 4096, max(0, size - 4096)).decode(errors="replace")
+    last_words = _safe(tail.strip().rpartition("\n")[2])
+    return explain(error) + (f" ({last_words})" if last_words else "")
+
+
+def _safe(text: str) -> str:
+    return shorten(redact(text).text, 200)
