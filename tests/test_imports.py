@@ -23,7 +23,9 @@ def imports():
                 if isinstance(node, ast.Import):
                     yield from ((package, alias.name) for alias in node.names)
                 elif isinstance(node, ast.ImportFrom):
-                    base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+                    base = importlib.util.resolve_name(
+                        "." * node.level + (node.module or ""), package
+                    )
                     yield from ((package, f"{base}.{alias.name}") for alias in node.names)
 
 

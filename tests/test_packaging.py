@@ -9,7 +9,9 @@ import pytest
 
 from tests.support.home import CHECKOUT, require_program
 
-SHIPPED = {"ccmemd": "ccmemd"} | {d: f"ccmemd/{d}" for d in ("cli", "daemon", "migrations", "systemd")}
+SHIPPED = {"ccmemd": "ccmemd"} | {
+    d: f"ccmemd/{d}" for d in ("cli", "daemon", "migrations", "systemd")
+}
 
 
 def run(*command, **variables):
@@ -23,7 +25,9 @@ def source(tmp_path):
     """A copy of the checkout as a repository of its own, so that no build touches the real one."""
     require_program("git")
     copy = tmp_path / "source"
-    listed = run("git", "-C", CHECKOUT, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    listed = run(
+        "git", "-C", CHECKOUT, "ls-files", "-z", "--cached", "--others", "--exclude-standard"
+    )
     for name in filter(lambda name: (CHECKOUT / name).is_file(), listed.split("\0")):
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
         (copy / name).write_bytes((CHECKOUT / name).read_bytes())

@@ -10,6 +10,7 @@ import os
 import shutil
 import sqlite3
 import time
+from collections.abc import Callable
 from typing import Any
 
 from .. import locations, locks, times, words
@@ -59,22 +60,25 @@ def is_sound(file: str) -> bool:
         return False
 
 
-def recover(index_file: str) -> dict[str, object]:
-    """Set the damaged file aside, and put the newest good backup or an empty file in its place."""
+def recover(index_file: str, prepare: Callable[[str, dict[str, object]], None]) -> None:
+    """Set the damaged file aside, and put the newest good backup or an empty file in its place.
+
+    The replacement is prepared first, so that on a full disk everything stays where it was.
+    """
     good = (file for file in existing(index_file) if os.path.getsize(file) and is_sound(file))
     backup = next(good, None)
-    # Copy first: on a full disk this fails while everything is still where it was.
-    replacement = f"{index_file}.recovering"
-    os.close(locks.open_private(replacement, os.O_WRONLY | os.O_CREAT | os.O_TRUNC))
+    replacement, aside = f"{index_file}.recovering", f"{index_file}.corrupt-{time.time_ns()}"
+    for leftover in glob.glob(f"{glob.escape(replacement)}*"):
+        os.unlink(leftover)
+    os.close(locks.open_private(replacement))
     if backup:
         shutil.copyfile(backup, replacement)
-    aside = f"{index_file}.corrupt-{time.time_ns()}"
+    prepare(replacement, {"at": time.time(), "set_aside": aside, "backup": backup})
     for suffix in ("-wal", "-shm", ""):
         with contextlib.suppress(FileNotFoundError):
             os.rename(index_file + suffix, aside + suffix)
     _settle(replacement, index_file)
     log.error("the index was damaged and is set aside as %s; backup used: %s", aside, backup)
-    return {"at": time.time(), "set_aside": aside, "backup": backup}
 
 
 def describe_recovery(recovery: dict[str, Any]) -> str:

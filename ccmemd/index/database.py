@@ -74,7 +74,7 @@ class Index:
         with self.locked():
             self.close()
             if os.path.exists(self.file) and not backups.is_sound(self.file):
-                self._recover()
+                _recover(self.file)
             self._connect()
 
     def _connect(self) -> Connection:
@@ -86,7 +86,7 @@ class Index:
             except sqlite3.DatabaseError as error:
                 if not is_corruption(error):
                     raise
-                self._recover()
+                _recover(self.file)
             self._inode = _inode_of(self.file)
             self._connection = make_engine(self.file).connect()
             self.times_opened += 1
@@ -98,7 +98,7 @@ class Index:
             with contextlib.closing(connect(self.file)) as plain:
                 revision = check_revision(revision_of(plain))
             if revision is None and backups.existing(self.file):
-                self._recover()  # emptied, since it was whole when the backups were made
+                _recover(self.file)  # emptied, since it was whole when the backups were made
                 return
         if revision == REVISION:
             return
@@ -107,12 +107,15 @@ class Index:
         os.close(locks.open_private(self.file))
         migrate(self.file)
 
-    def _recover(self) -> None:
-        recovery = backups.recover(self.file)
-        migrate(self.file)
-        with make_engine(self.file).begin() as connection:
+
+def _recover(file: str) -> None:
+    def prepare(replacement: str, recovery: dict[str, object]) -> None:
+        migrate(replacement)
+        with make_engine(replacement).begin() as connection:
             kept_until = connection.scalar(select(func.max(schema.scans.c.at)))
             set_mark(connection, "recovery", {**recovery, "lost_since": kept_until})
+
+    backups.recover(file, prepare)
 
 
 def make_engine(file: str, *, foreign_keys: bool = True) -> Engine:

@@ -76,7 +76,9 @@ class Recorder:
             tally = {"store_id": store_id, "at": self._now}
             tally["changes"] = len(events) if row or self._has_scanned() else 0
             self._connection.execute(insert(tallies), tally | values)
-        if any(event["event"] != "deleted" for event in events):
+        # A replaced workspace's new notes are the newcomer's, and do not belong to the original.
+        is_replaced = one.verdict.reason is Reason.REPLACED
+        if not is_replaced and any(event["event"] != "deleted" for event in events):
             values["relinked_to"] = None  # these changes have not reached the new store
         self._add_events(one, store_id, events, bool(entries))
         if real and one.listing.files:

@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import tempfile
+import threading
 from collections.abc import Sequence
 
 from ..errors import Failure
@@ -27,15 +28,14 @@ def hand_over(message: object, command: Sequence[str], timeout: float, name: str
             start_new_session=True,
         )
         _running.add(process.pid)
-        try:
-            process.communicate(json.dumps(message).encode() + b"\n", timeout)
-        except subprocess.TimeoutExpired:
-            _kill(process.pid)
-            process.wait()
-            raise Failure(f"{name} timed out after {timeout:g} s") from None
-        finally:
-            if process.returncode is not None:
-                _running.discard(process.pid)
+        alarm = threading.Timer(timeout, _kill, [process.pid])
+        alarm.daemon = True
+        alarm.start()
+        process.communicate(json.dumps(message).encode() + b"\n")
+        alarm.cancel()
+        if process.pid not in _running:
+            raise Failure(f"{name} timed out after {timeout:g} s")
+        _running.discard(process.pid)
         if process.returncode:
             complaints.seek(max(0, complaints.seek(0, os.SEEK_END) - _LONGEST_COMPLAINT))
             last = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
@@ -43,6 +43,7 @@ def hand_over(message: object, command: Sequence[str], timeout: float, name: str
 
 
 def _kill(group: int) -> None:
+    _running.discard(group)
     with contextlib.suppress(OSError):
         os.killpg(group, signal.SIGKILL)
 

@@ -45,9 +45,9 @@ def test_a_narrow_terminal_loses_no_word(home):
     workspace, _ = home.project("项目/my-app")
     scan()
     workspace.rename(home.work / "a-new-name")
-    wide, narrow = (home.run("status", "--all", env={"COLUMNS": n}).stdout for n in ("200", "44"))
-    assert "ccmemd relink ~/'w/项目/my-app'" in narrow or "ccmemd relink ~/'" in narrow
-    assert max(map(cell_len, narrow.splitlines()[:-1])) <= 44 < max(map(len, wide.splitlines()))
+    wide, narrow = (home.run("status", "--all", env={"COLUMNS": n}).stdout for n in ("200", "60"))
+    assert "ccmemd relink ~/'w/项目/my-app'" in narrow
+    assert max(map(cell_len, narrow.splitlines())) <= 60 < max(map(len, wide.splitlines()))
 
 
 def test_filters_choose_stores_and_leave_the_counts(home):

@@ -128,7 +128,7 @@ def test_a_full_disk_leaves_nothing_half_written_and_it_recovers_alone(home):
     mounts.run("rm", filler)
     eventually(lambda: home.verdict("app")["file_count"] == 7 and not warnings(home), 60)
     assert daemon.stop() == 0
-    home.index = shutil.copytree(home.data, home.path / "copy") / "index.db"
+    home.index = shutil.copy(home.data / "index.db", home.path)
     daemon.assert_index_equals_disk()
 
 
@@ -165,7 +165,9 @@ def test_after_the_clock_jumps_it_rescans_and_its_timer_still_runs(home, jump):
     home.configure('rescan_every = "1s"')
     (clock := home.path / "clock").write_text("+0")
     faked = {"LD_PRELOAD": library[0], "FAKETIME_TIMESTAMP_FILE": str(clock)}
-    daemon = Daemon(home, env=faked | {"FAKETIME_NO_CACHE": "1", "FAKETIME_FORCE_MONOTONIC_FIX": "0"})
+    daemon = Daemon(
+        home, env=faked | {"FAKETIME_NO_CACHE": "1", "FAKETIME_FORCE_MONOTONIC_FIX": "0"}
+    )
     clock.write_text(jump)
     seen = scans(home)
     eventually(lambda: scans(home) > seen + 4)

@@ -75,7 +75,9 @@ def test_a_quiet_rescan_adds_only_its_own_record_and_opens_nothing_of_claudes(ho
         (home.folder_of("app") / secret).write_text("x")
     first = "".join(opened_by_a_scan(home))
     assert "MEMORY.md" in first
-    assert not [name for name in (".credentials", "auth.json", ".key", ".pem", ".env") if name in first]
+    assert not [
+        name for name in (".credentials", "auth.json", ".key", ".pem", ".env") if name in first
+    ]
     home.run("scan")
     tables = [row["name"] for row in home.sql("SELECT name FROM sqlite_master WHERE type='table'")]
     before = {table: home.sql(f"SELECT * FROM {table}") for table in tables}
