@@ -16,6 +16,16 @@ from ccmemd.index.scan import Scanner
 _VARIABLES = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
 
 
+def scan_at(moment: float) -> None:
+    """A real scan, which takes that moment for the present."""
+    with mock.patch("time.time", lambda: moment), Index() as index:
+        settings = config.load()
+        for _ in Scanner(index, settings).everything():
+            pass
+        for _ in followers.after_scan(index, settings):
+            pass
+
+
 class Stage:
     """It becomes this process's home, so that nothing touches the real one."""
 
@@ -26,15 +36,6 @@ class Stage:
         for name in (*_VARIABLES, "CLAUDE_CODE_REMOTE_MEMORY_DIR"):
             os.environ.pop(name, None)
         self._write(home / ".config/ccmemd/config.toml", "[notify]\ndesktop = false\n")
-
-    def scan(self) -> None:
-        """A real scan, which takes the stage's time for the present."""
-        with mock.patch("time.time", lambda: self.now), Index() as index:
-            settings = config.load()
-            for _ in Scanner(index, settings).everything():
-                pass
-            for _ in followers.after_scan(index, settings):
-                pass
 
     def session(self, workspace: str) -> None:
         """An absolute workspace is on a drive that no scan sees, and is not created."""

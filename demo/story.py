@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ccmemd.times import DAY, HOUR
 
-from .stage import Stage
+from .stage import Stage, scan_at
 
 DAYS = 60
 _AWAY = range(33, 38)  # the machine is off, which leaves a gap in the report
@@ -80,5 +80,5 @@ def play(stage: Stage, report: Callable[[int, int], None]) -> None:
         if day in _EVENTS:
             _EVENTS[day](stage)
         if day >= 0:
-            stage.scan()
+            scan_at(stage.now)
             report(day, DAYS)

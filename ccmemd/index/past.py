@@ -26,9 +26,8 @@ def stores_at(reader: Reader, moment: float) -> tuple[list[Store], float | None]
     for span in reader.spans():
         if span.since <= moment:
             spans.setdefault(span.store_id, []).append(span)
-    # Beside max(), SQLite takes the other columns from the row that holds the maximum.
-    query = f"SELECT store_id, max(id), {', '.join(_TALLIED)} FROM v_tallies WHERE at <= ?"
-    tallies = {row[0]: row[2:] for row in reader.rows(f"{query} GROUP BY store_id", moment)}
+    query = f"SELECT store_id, {', '.join(_TALLIED)} FROM v_tallies WHERE id IN "
+    tallies = {row[0]: row[1:] for row in reader.rows(f"{query}({last_tallies('<=')})", moment)}
     stores = [
         _as_it_stood(store, spans[store.id])._replace(
             **dict(zip(_TALLIED, tallies.get(store.id, (0, 0, 0, None)), strict=True))
@@ -37,6 +36,14 @@ def stores_at(reader: Reader, moment: float) -> tuple[list[Store], float | None]
         if store.id in spans
     ]
     return stores, scanned_at
+
+
+def last_tallies(comparison: str) -> str:
+    """SQL for the id of each store's last tally before a moment, which is its parameter."""
+    return f"""SELECT (
+        SELECT id FROM v_tallies WHERE store_id = s.id AND at {comparison} ?
+        ORDER BY at DESC, id DESC LIMIT 1
+    ) FROM v_stores s"""
 
 
 def _as_it_stood(store: Store, spans: list[Span]) -> Store:

@@ -36,10 +36,15 @@ class Chart(NamedTuple):
 
 
 # A drawing scales with its text, so a phone gets one of its own.
-_PHONE = Size("narrow", 340, 190, 62, 4)
-_FULL = Size("wide", 1080, 230, 124, 9)
-_HALF = Size("wide", 520, 210, 92, 5)
+_PHONE = Size("narrow", 340, 190, 46, 4)
+_FULL = Size("wide", 1080, 230, 92, 9)
+_HALF = Size("wide", 520, 210, 62, 5)
 _FEWEST_BARS = 7
+
+
+class _Bars(pygal.StackedBar):  # type: ignore[misc]
+    def _tooltip_and_print_values(self, *_: object) -> None:
+        """They are for pygal's own script, and a third of the time that drawing takes."""
 
 
 def draw(report: Report) -> list[Chart]:
@@ -61,7 +66,7 @@ def _drawing(report: Report, series: dict[str, str], size: Size) -> Drawing:
     ticks = _ticks(max(totals, default=0))
     # A young index has a bar or two, which would each be as wide as the page.
     spare = max(0, _FEWEST_BARS - len(bars))
-    chart = pygal.StackedBar(
+    chart = _Bars(
         width=size.width,
         height=size.height,
         margin=6,
@@ -120,7 +125,8 @@ def _bare(svg: Any, names: Sequence[str]) -> Markup:
     for parent in list(svg.iter()):
         for child in list(parent):
             is_unused = child.tag in ("defs", "desc") or not isinstance(child.tag, str)
-            if is_unused or (parent is svg and child.tag == "title"):
+            is_empty = child.get("class") == "bar" and child.find("title") is None
+            if is_unused or is_empty or (parent is svg and child.tag == "title"):
                 parent.remove(child)
         for position, name in enumerate(names):
             if f"serie-{position}" in parent.get("class", "").split():

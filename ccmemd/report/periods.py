@@ -2,12 +2,14 @@
 
 import bisect
 import itertools
+import operator
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
+from ..index.past import last_tallies
 from ..index.reader import Reader
 from ..index.records import Span
 from ..times import DAY, iso
@@ -86,8 +88,6 @@ def fill(
     now: float,
 ) -> list[Period]:
     """What is found in a gap, by a daemon between two scans, counts in the next scanned period."""
-    if not periods:
-        return []
     ends = [period.end for period in periods]
     scans = reader.rows("SELECT at FROM v_scans WHERE at >= ?", periods[0].start)
     scanned = {bisect.bisect(ends, at) for (at,) in scans}
@@ -110,7 +110,7 @@ def fill(
                 (
                     *(running[status.upper()] for status in STATUS_NAMES),
                     *sizes.by_age(min(period.end, now)),
-                    *(sizes.notes, sizes.bytes),
+                    *(sum(sizes.notes.values()), sum(sizes.bytes.values())),
                     *(running.pop(kind, 0) for kind in _FOUND),
                 )
             )
@@ -127,41 +127,39 @@ def _tallies_by_period(
     reader: Reader, store_id: int | None, periods: Sequence[Period]
 ) -> Iterator[list[_Tally]]:
     """The first period also gets each store's last tally from before it."""
-    columns = "store_id, note_count, total_size_bytes, modified_at"
+    start, at = periods[0].start, operator.itemgetter(0)
+    columns = "at, store_id, note_count, total_size_bytes, modified_at"
     rows = "v_tallies WHERE " + ("1" if store_id is None else f"store_id = {store_id:d}")
-    start = periods[0].start
-    # Beside max(), SQLite takes the other columns from the row that holds the maximum.
-    before = f"SELECT 0 * max(id), {columns}, 0 FROM {rows} AND at < ? GROUP BY store_id"
-    during = f"SELECT at, {columns}, changes FROM {rows} AND at >= ? ORDER BY at, id"
+    before = f"SELECT {columns}, 0 FROM {rows} AND id IN ({last_tallies('<')})"
+    # Reading in the table's order and sorting here takes half the time that SQLite's sort does.
+    during = f"SELECT {columns}, changes FROM {rows} AND +at >= ? ORDER BY id"
     tallies: list[_Tally] = [*reader.rows(before, start), *reader.rows(during, start)]
-    cuts = [bisect.bisect_left(tallies, p.end, key=lambda tally: tally[0]) for p in periods]
+    tallies.sort(key=at)
+    cuts = [bisect.bisect_left(tallies, period.end, key=at) for period in periods]
     return (tallies[first:last] for first, last in itertools.pairwise([0, *cuts]))
 
 
 class _Sizes:
-    """Totals over all stores, moved forward a period at a time."""
+    """Each store's latest tally, moved forward a period at a time."""
 
     def __init__(self) -> None:
-        self.notes = self.bytes = 0
-        self._stores: dict[int, _Tally] = {}
-        self._newest: list[float] = []  # of each store, in order
+        self.notes: dict[int, int] = {}
+        self.bytes: dict[int, int] = {}
+        self._newest: dict[int, float | None] = {}
 
     def advance(self, tallies: list[_Tally]) -> int:
         """Returns the number of changes."""
-        for store_id, tally in {tally[1]: tally for tally in tallies}.items():
-            _, _, notes, size, newest, _ = self._stores.get(store_id, (0, 0, 0, 0, None, 0))
-            self._stores[store_id] = tally
-            self.notes += tally[2] - notes
-            self.bytes += tally[3] - size
-            if newest is not None:
-                del self._newest[bisect.bisect_left(self._newest, newest)]
-            if tally[4] is not None:
-                bisect.insort(self._newest, tally[4])
-        return sum(tally[5] for tally in tallies)
+        if not tallies:
+            return 0
+        _, stores, *columns, changes = zip(*tallies, strict=True)
+        for latest, column in zip((self.notes, self.bytes, self._newest), columns, strict=True):
+            latest.update(zip(stores, column, strict=True))
+        return sum(changes)
 
     def by_age(self, moment: float) -> list[int]:
-        at_least = [bisect.bisect(self._newest, moment - limit) for limit in AGE_LIMITS]
-        return [a - b for a, b in itertools.pairwise([len(self._newest), *at_least, 0])]
+        newest = sorted([at for at in self._newest.values() if at is not None])
+        at_least = [bisect.bisect(newest, moment - limit) for limit in AGE_LIMITS]
+        return [a - b for a, b in itertools.pairwise([len(newest), *at_least, 0])]
 
 
 def condense(periods: Sequence[Period], most: int) -> list[Period]:

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..index.records import Span
+from ..times import local
 from .periods import Period
 
 _STEPS = 400  # finer than a timeline is ever drawn, and a bound on the size of the page
 
 
 class Segment(NamedTuple):
-    span: Span
-    left: float
-    width: float
+    status: str
+    style: str
+    title: str
 
 
 class Scale(NamedTuple):
@@ -23,10 +24,12 @@ class Scale(NamedTuple):
         """The present status always shows, however short it has been."""
         segments = []
         for span in spans:
-            left = min(self._position(span.since), 100 - 100 / _STEPS)
+            left = self._position(span.since)
             right = 100 if span.until is None else self._position(span.until)
-            if self._position(span.since) < right or span.until is None:
-                segments.append(Segment(span, left, right - left))
+            if left < right or span.until is None:
+                title = f"{span.reason}, from {local(span.since)}"
+                style = f"left:{left:g}%;width:{right - left:g}%"
+                segments.append(Segment(span.status.lower(), style, title))
         return segments
 
     def between(self, gap: Sequence[Period]) -> tuple[float, float]:

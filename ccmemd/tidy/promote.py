@@ -18,7 +18,7 @@ from . import agents_file
 
 LARGEST = 1 << 20
 _SHARED = 0o644
-_MOST_LISTED = 12
+_MOST_LISTED, _MOST_LINES = 12, 40
 
 
 def plan_promotion(reader: Reader, store: Store, wanted: str, into: str | None) -> Plan:
@@ -40,6 +40,10 @@ def plan_promotion(reader: Reader, store: Store, wanted: str, into: str | None) 
     else:
         content = agents_file.with_note(document, file, body).encode("utf-8", "surrogateescape")
         plan.write(target, content, mode=None if os.path.exists(target) else _SHARED)
+        if plan.seen[target] is None:
+            # A plan shows the lines that a file gains, but not those of a new one.
+            lines = [f"+ {line}" for line in as_text(content).splitlines() if line]
+            plan.remarks += _some(lines, _MOST_LINES)
         plan.remarks.append("The note stays in the store. Commit the file for others to see it.")
         if links := len(notes.links(body) + notes.wiki_links(body)):
             plan.warn(f"the note has {count(links, 'link')} that may lead nowhere from there.")
@@ -94,8 +98,11 @@ def _folded(text: str) -> str:
 
 
 def _listed(files: list[str]) -> str:
-    more = [f"and {len(files) - _MOST_LISTED} more"] * (len(files) > _MOST_LISTED)
-    return "\n".join(f"  {line}" for line in files[:_MOST_LISTED] + more)
+    return "\n".join(f"  {line}" for line in _some(files, _MOST_LISTED))
+
+
+def _some(lines: list[str], most: int) -> list[str]:
+    return lines[:most] + [f"and {len(lines) - most:,} more"] * (len(lines) > most)
 
 
 def _text(plan: Plan, path: str) -> str:

@@ -1,0 +1,63 @@
+"""Histories made by real scans at chosen moments."""
+
+import os
+import shutil
+from datetime import UTC, datetime
+from unittest import mock
+
+from ccmemd.index.reader import Reader
+from ccmemd.index.selection import find_store
+from ccmemd.report.build import build
+from ccmemd.report.periods import Unit
+from ccmemd.times import DAY
+from demo.stage import scan_at
+
+ODD_NAMES = [
+    "<script>window.hit=1</script>",
+    '"><img src=x onerror=window.hit=1>',
+    "=cmd()",
+    "[red]x[bold]",
+    "a|b*c*_d_`e`",
+    "esc\x1b[31m\nline",
+    "byte\udcff",
+]
+
+
+def day(number):
+    """Noon UTC. Day 0 is Monday 6 January 2025."""
+    return datetime(2025, 1, 6, 12, tzinfo=UTC).timestamp() + number * DAY
+
+
+def date(folder, moment):
+    for file in folder.rglob("*"):
+        os.utime(file, (moment, moment))
+
+
+def project(home, name, *, written, used=None):
+    workspace, store = home.project(name)
+    date(store.parent, written if used is None else used)
+    date(store, written)
+    return workspace, store
+
+
+def report_at(now, *, since=0, by="day", store=None):
+    with mock.patch("time.time", lambda: now), Reader() as reader:
+        return build(reader, store and find_store(reader, store), since, Unit(by))
+
+
+def play_a_week(home):
+    """Scans on days 0 to 2, 5 and 6."""
+    names = ("kept", "deleted", "moved", "back")
+    made = {name: project(home, name, written=day(-5)) for name in names}
+    scan_at(day(0))
+    shutil.rmtree(made["deleted"][0])
+    shutil.rmtree(made["back"][0])
+    scan_at(day(1))
+    made["moved"][0].rename(home.work / "elsewhere")
+    (note := made["kept"][1] / "new.md").write_text("12345")
+    os.utime(note, (day(2), day(2)))
+    scan_at(day(2))
+    home.workspace("back")
+    scan_at(day(5))
+    shutil.rmtree(made["deleted"][1])
+    scan_at(day(6))
