@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CLIENT_VERSION := 2.1.358
 
-.PHONY: status test lint client benchmark
+.PHONY: status test lint client demo pictures reference benchmark
 
 status: .venv/installed
 	@$(BIN)/ccmemd status
@@ -18,6 +18,15 @@ lint: .venv/installed-dev
 # The real Claude Code, for the integration tests. Needs npm.
 client:
 	npm install --silent --no-save --prefix .client @anthropic-ai/claude-code@$(CLIENT_VERSION)
+
+demo: .venv/installed
+	@$(BIN)/python -m demo
+
+pictures: .venv/installed-dev
+	$(BIN)/python -m demo.pictures
+
+reference: .venv/installed-dev
+	$(BIN)/python -m tests.support.reference > docs/commands.md
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)

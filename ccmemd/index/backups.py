@@ -38,7 +38,7 @@ def make(index_file: str, kind: str) -> None:
     os.close(locks.open_private(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC))
     try:
         with contextlib.closing(connect(index_file)) as source:
-            source.execute("VACUUM INTO ?", (partial,))
+            source.execute("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(partial),))
         _settle(partial, os.path.join(folder, f"{number:06}.{kind}.db"))
     finally:
         with contextlib.suppress(FileNotFoundError):

@@ -19,7 +19,7 @@ class NotReady(Failure):
 
 def connect(file: str) -> sqlite3.Connection:
     """Read-only, so that it never checkpoints behind the writers' backs."""
-    path = file.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    path = "".join(f"%{byte:02x}" for byte in os.fsencode(file))
     return sqlite3.connect(f"file:{path}?mode=ro", uri=True, timeout=60, isolation_level=None)
 
 

@@ -5,7 +5,7 @@ import unicodedata
 
 from ..claude.names import encode
 from ..claude.places import Kind
-from ..claude.settings import memory_folder
+from ..claude.settings import memory_folder_in_this_shell
 from ..errors import Failure
 from ..locations import absolute, default_root
 from ..words import shell_word, short_path
@@ -50,7 +50,7 @@ def store_at(stores: list[Store], folder: str) -> Store | None:
 
 
 def _store_here(reader: Reader, stores: list[Store]) -> Store:
-    folder = memory_folder(current_root(reader), os.getcwd())
+    folder = memory_folder_in_this_shell(current_root(reader), os.getcwd())
     if store := store_at(stores, folder):
         return store
     raise NoStore(

@@ -1,5 +1,6 @@
 import contextlib
 import hashlib
+import os
 import sqlite3
 import stat
 
@@ -63,6 +64,14 @@ def test_our_files_are_private_whatever_the_umask(home):
         home.run(*command)
     for path in [home.data, *home.data.rglob("*")]:
         assert stat.S_IMODE(path.stat().st_mode) == (0o700 if path.is_dir() else 0o600), path
+
+
+def test_the_data_folder_may_have_any_name(home):
+    home.project("app")
+    home.env["XDG_DATA_HOME"] = str(home.path / os.fsdecode(b"50% ?#caf\xe9"))
+    for command in (["scan"], ["status", "--cached"], ["search", "make"], ["recall", "make"]):
+        home.run(*command)
+    assert list(home.path.glob("50*/ccmemd/backups/*.db"))
 
 
 def test_backups_are_daily_only_after_a_change_and_rotate(home):

@@ -1,0 +1,76 @@
+"""One benchmark home, and the means to time things in it."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+PROGRAM = str(Path(sys.executable).with_name("ccmemd"))
+
+
+class Figure(NamedTuple):
+    what: str
+    measured: str
+    target: str = ""
+    is_met: bool = True
+
+
+def against(what: str, seconds: float, base: float, base_name: str, most: float) -> Figure:
+    ratio = seconds / base
+    measured = f"{seconds * 1000:,.0f} ms, {ratio:.2f}×"
+    return Figure(what, measured, f"≤ {most:g}× {base_name}", ratio <= most)
+
+
+def at_most(what: str, value: float, unit: str, most: float) -> Figure:
+    return Figure(what, f"{value:.3g} {unit}", f"≤ {most:g} {unit}", value <= most)
+
+
+class Bench:
+    def __init__(self, home: Path, stores: int) -> None:
+        self.home, self.stores = home, stores
+        self.data = home / ".local/share/ccmemd"
+        self.env = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+        (config := home / ".config/ccmemd").mkdir(parents=True)
+        (config / "config.toml").write_text('[notify]\ndesktop = false\ncommand = ["true"]\n')
+
+    def command(self, *words: object, stdin: bytes = b"") -> Callable[[], object]:
+        arguments = [str(word) for word in words]
+        return lambda: subprocess.run(
+            arguments, env=self.env, cwd=self.home, input=stdin, capture_output=True, check=True
+        )
+
+    def find(self) -> Callable[[], object]:
+        return self.command("find", self.home / ".claude/projects", "-printf", r"%s %T@ %p\n")
+
+    def daemon_state(self) -> dict[str, object]:
+        try:
+            return dict(json.loads((self.data / "daemon.lock").read_text()))
+        except (OSError, ValueError):
+            return {}
+
+
+def timed(action: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    action()
+    return time.perf_counter() - began
+
+
+def side_by_side(actions: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """Medians. The actions take turns, so that a busy moment costs each the same."""
+    for action in actions.values():
+        action()
+    runs = [{name: timed(action) for name, action in actions.items()} for _ in range(rounds)]
+    return {name: statistics.median(run[name] for run in runs) for name in actions}
+
+
+def wait_until(condition: Callable[[], object], seconds: float = 600) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("the daemon did not get there")
+        time.sleep(0.002)

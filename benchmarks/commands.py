@@ -1,0 +1,57 @@
+"""How long the commands take, as whole processes."""
+
+import json
+import shutil
+import statistics
+import sys
+from collections.abc import Iterator
+
+from . import history, home
+from .bench import PROGRAM, Bench, Figure, against, at_most, side_by_side, timed
+
+_CLAUDEPATH = (
+    "import claudepath.cli as cli; cli.check_latest_version = lambda: None; cli.main()"  # offline
+)
+
+
+def first_scan(bench: Bench) -> Iterator[Figure]:
+    scans = []
+    for _ in range(3):
+        shutil.rmtree(bench.data, ignore_errors=True)
+        scans.append(timed(bench.command(PROGRAM, "scan")))
+    find = side_by_side({"find": bench.find()}, 9)["find"]
+    yield against("First scan", statistics.median(scans), find, "`find`", 50)
+
+
+def beside_a_daemon(bench: Bench) -> Iterator[Figure]:
+    session = json.dumps({"cwd": str(home.workspace(bench.home, 0)), "source": "startup"})
+    took = side_by_side(
+        {
+            "find": bench.find(),
+            "import": bench.command(sys.executable, "-c", "import typer, sqlite3"),
+            "claudepath": bench.command(sys.executable, "-c", _CLAUDEPATH, "list"),
+            "status": bench.command(PROGRAM, "status"),
+            "hook": bench.command(PROGRAM, "hook", stdin=session.encode()),
+            "inventory": bench.command(PROGRAM, "inventory"),
+            "json": bench.command(PROGRAM, "inventory", "--json"),
+            "search": bench.command(PROGRAM, "search", "deploy", "cache"),
+            "recall": bench.command(PROGRAM, "recall", "how do we deploy the cache"),
+        },
+        rounds=15,
+    )
+    yield Figure("`find`", f"{took['find'] * 1000:,.0f} ms")
+    yield Figure("The import", f"{took['import'] * 1000:,.0f} ms")
+    yield against("`status`", took["status"], took["import"], "the import", 2)
+    yield against("`status`, to a peer", took["status"], took["claudepath"], "`claudepath list`", 1)
+    yield against("`hook`", took["hook"], took["import"], "the import", 1)
+    yield against("`inventory --json`", took["json"], took["find"], "`find`", 3)
+    yield against("`inventory`", took["inventory"], took["find"], "`find`", 4)
+    yield against("`search`", took["search"], took["status"], "`status`", 3)
+    yield at_most("`recall`", took["recall"], "s", 1)
+
+
+def report(bench: Bench) -> Iterator[Figure]:
+    history.add(bench.home)
+    page = bench.home / "report.html"
+    action = bench.command(PROGRAM, "report", "--cached", "--since", "730d", "-o", page)
+    yield at_most("HTML `report` of two years", side_by_side({"": action}, 3)[""], "s", 2)
