@@ -16,6 +16,7 @@ _SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
 _LIST_ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]{1,4}|$)")
+_HEADING_OR_RULE = re.compile(r" {0,3}(?:#{1,6}(?:\s|$)|(?:-{3,}+|\*{3,}+|={3,}+)\s*+$)")
 
 Line = tuple[int, str]  # its number in the file, and its text
 
@@ -82,31 +83,52 @@ def _without_comments(lines: list[Line]) -> list[Line]:
     plain = [line.removesuffix("\r") for _, line in lines]
     fenced = [code for _, code in fenced_lines("\n".join(plain))]
     kept: list[Line] = []
-    at, item_margin, dropped = 0, 0, False
+    at, block, dropped = 0, _Block(), False
     while at < len(plain):
-        line = plain[at]
+        line = plain[at].expandtabs(4)
         margin = len(line) - len(line.lstrip(" "))
-        in_item = 0 < item_margin <= margin
-        if line.startswith("<!--", margin) and margin < 4 and not in_item and not fenced[at]:
-            end = next((n for n in range(at, len(plain)) if "-->" in plain[n]), None)
-            if end is None:
-                kept += [(lines[n][0], plain[n]) for n in range(at, len(plain))]
-                break
-            rest = _outside_comments("\n".join(plain[at : end + 1]))
-            at, item_margin, dropped = end + 1, 0, True
-            if rest.strip(_SPACE):
-                kept.append((lines[end][0], rest))
-            else:
-                while at < len(plain) and not plain[at]:
-                    at += 1
+        if fenced[at] or not line.startswith("<!--", margin) or not block.ends_at(margin):
+            block = block.after(line, margin, fenced[at])
+            kept.append((lines[at][0], plain[at]))
+            at += 1
             continue
-        if not in_item and (item := _LIST_ITEM.match(line)):
-            item_margin = max(item.end(), 2)
-        elif line.strip() and not in_item and (line.startswith("#") or at and not plain[at - 1]):
-            item_margin = 0
-        kept.append((lines[at][0], line))
-        at += 1
+        end = next((n for n in range(at, len(plain)) if "-->" in plain[n]), None)
+        if end is None:
+            kept += [(lines[n][0], plain[n]) for n in range(at, len(plain))]
+            break
+        rest = _outside_comments("\n".join(plain[at : end + 1]))
+        at, block, dropped = end + 1, _Block(), True
+        if rest.strip(_SPACE):
+            kept.append((lines[end][0], rest))
+        else:
+            while at < len(plain) and not plain[at]:
+                at += 1
     return kept if dropped else lines
+
+
+class _Block(NamedTuple):
+    """The Markdown block that the line before belongs to, as far as comments care."""
+
+    item_margin: int = 0  # of the text of the open list item, if there is one
+    is_open: bool = False  # the next line of text would carry it on
+    is_paragraph: bool = False
+
+    def ends_at(self, margin: int) -> bool:
+        """Whether a comment with this indentation is a block of its own."""
+        return margin < (1 if self.is_paragraph else min(self.item_margin or 4, 4))
+
+    def after(self, line: str, margin: int, is_code: bool) -> "_Block":
+        if not line.strip():
+            return _Block(self.item_margin)
+        if 0 < self.item_margin <= margin:
+            return _Block(self.item_margin, is_open=True)
+        if is_code or _HEADING_OR_RULE.match(line):
+            return _Block()
+        if item := _LIST_ITEM.match(line):
+            return _Block(max(item.end(), 2), is_open=True)
+        if line.startswith(">", margin):
+            return _Block(self.item_margin if self.is_open else 0, is_open=True)
+        return self if self.is_open else _Block(is_open=True, is_paragraph=margin < 4)
 
 
 def _outside_comments(text: str) -> str:

@@ -2,16 +2,18 @@
 
 import contextlib
 from collections.abc import Iterable
+from typing import Any
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, Row, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from ..claude import places
 from ..claude.places import Kind, Place
 from ..claude.repository import checkout_of, workspace_of
 from ..disk.view import Disk
+from ..locations import is_within, lineage
 from .roots import Root
-from .schema import launches, recorded, stores
+from .schema import launches, recorded, roots, stores
 
 
 def workspaces_of(connection: Connection, root: Root) -> list[str]:
@@ -39,32 +41,42 @@ def in_workspaces(root: Root, workspaces: Iterable[str]) -> list[Place]:
 
 
 def admit(connection: Connection, root: Root, found: list[Place]) -> list[Place]:
-    """Note whose each place is, and leave out any that is another store's folder."""
+    """Note whose each place is, and leave out any whose files are another store's."""
     disk = Disk()
     admitted: dict[str, Place] = {}
     for place in found:
         try:
             real = disk.resolve(place.folder)
+            if place.kind == Kind.AGENT_PROJECT and _is_a_roots_agent(connection, disk, real):
+                continue
         except OSError:
             continue
-        same = (stores.c.real_folder == real) | (stores.c.folder == place.folder)
-        row = connection.execute(select(stores).where(same).order_by(stores.c.id)).first()
+        row = _holder(connection, place, real)
+        is_its_own = row and (row.folder, row.kind) == (place.folder, place.kind)
         first = admitted.get(real, place)
-        owner = (row.root_id, row.project or row.name) if row else (root.id, first.name)
-        if row is None or (row.folder, row.kind, row.root_id) == (
-            place.folder,
-            place.kind,
-            root.id,
-        ):
+        root_id, name = (row.root_id, row.project or row.name) if row else (root.id, first.name)
+        if row is None or is_its_own and row.root_id == root.id:
             admitted.setdefault(real, place)
         if place.workspace or (place.kind == Kind.CUSTOM and row and row.project):
             # A setting that points at a project's store keeps that store in use.
-            claim = {
-                "root_id": owner[0],
-                "name": owner[1],
-                "path": place.workspace or root.real_path,
-            }
+            claim = {"root_id": root_id, "name": name, "path": place.workspace or root.real_path}
             connection.execute(insert(recorded).on_conflict_do_nothing(), claim)
         elif place.kind == Kind.CUSTOM and row and row.owned:
             connection.execute(update(stores).where(stores.c.id == row.id).values(owned=False))
     return list(admitted.values())
+
+
+def _holder(connection: Connection, place: Place, real: str) -> Row[Any] | None:
+    """The store at this folder, or else the project's store that has its files already."""
+    same = (stores.c.real_folder == real) | (stores.c.folder == place.folder)
+    row = connection.execute(select(stores).where(same).order_by(stores.c.id)).first()
+    if row or place.kind != Kind.CUSTOM:
+        return row
+    above = stores.c.real_folder.in_(list(lineage(real))) & stores.c.project.is_not(None)
+    return connection.execute(select(stores).where(above).order_by(stores.c.id)).first()
+
+
+def _is_a_roots_agent(connection: Connection, disk: Disk, real: str) -> bool:
+    """To a second profile that is started in the home folder, `~/.claude` is a workspace's."""
+    paths = connection.scalars(select(roots.c.path).where(roots.c.active))
+    return any(is_within(real, disk.resolve(f"{path}/agent-memory")) for path in paths.all())

@@ -81,7 +81,11 @@ def _show_alike(findings: list[Finding]) -> None:
         output.say("  ", severity, f"  {finding.file}:{finding.line}  ", f"[{finding.code}]")
     indent, first = " " * 4, findings[0]
     output.paragraph(first.message, indent)
-    if first.remedy.startswith("ccmemd "):
-        output.say(indent, output.command(first.remedy))
+    # A command gets a line of its own, unbroken, so that it can be copied.
+    advice, _, command = first.remedy.partition(": `ccmemd ")
+    if advice.startswith("ccmemd "):
+        output.say(indent, output.command(advice))
     else:
-        output.paragraph(first.remedy, indent, "cyan")
+        output.paragraph(advice + ":" * bool(command), indent)
+    if command:
+        output.say(indent, output.command(f"ccmemd {command.removesuffix('`')}"))

@@ -43,9 +43,9 @@ CASES = {
     "a comment and its blank lines": ("# Title\n<!-- a\n\nb -->\n\n\n" + lines(200), 206),
     "a comment between items": (lines(100) + "<!-- a -->\n" + lines(101, start=100), 202),
     "a comment inside an item": (lines(100) + "  <!-- a -->\n" + lines(100, start=100), 201),
-    "a comment after prose": ("text\n<!-- a -->\nmore\n" + lines(199), 202),
+    "comments after prose": ("text\n<!-- a -->\nmore\n <!-- b -->\n" + lines(198), 202),
     "text after a comment": ("<!-- a\nb --> kept <!-- c -->\n\n" + lines(199), 202),
-    "a comment in a fence": ("```\n<!-- a -->\n```\n" + lines(198), 201),
+    "a comment in a fence": ("- a\n```\n<!-- a -->\n```\n  <!-- b -->\n" + lines(197), 202),
     "a comment in indented code": ("text\n\n    <!-- a -->\n" + lines(198), 201),
     "an unclosed comment": ("<!-- a\n" + lines(200), 201),
 }

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ...classify.decode import Decoder
 from ...claude.names import LONGEST_PLAIN_NAME, encode, flatten
 from ...claude.repository import workspace_of
+from ...locations import is_within
 from ...words import shell_word, short_path
 from ..findings import Problem, Scope, Severity, check
 from ..surroundings import Seat, Surroundings
@@ -32,7 +33,7 @@ def not_loaded(seat: Seat, around: Surroundings) -> Iterator[Problem]:
         return
     cause = _cause(seat, around, workspace, used)
     message = f"Claude Code no longer loads these notes in {short_path(workspace)}: {cause}."
-    yield Problem(message, f"ccmemd relink {store.argument} {shell_word(workspace)}")
+    yield Problem(message, f"ccmemd relink {store.argument} --to {shell_word(workspace)}")
 
 
 def _cause(seat: Seat, around: Surroundings, workspace: str, used: str) -> str:
@@ -50,9 +51,11 @@ def _spelled_the_old_way(seat: Seat, around: Surroundings) -> str | None:
     """The one live workspace for a name that kept `_` and `.`, or that ends in another hash."""
     name = seat.name
     if len(name) > LONGEST_PLAIN_NAME:
-        launches = around.reader.rows("SELECT directory FROM v_launches WHERE root = ?", seat.root)
         start = name[:LONGEST_PLAIN_NAME]
-        paths = [p for (p,) in launches if len(p) > len(start) and encode(p).startswith(start)]
+        query = "SELECT DISTINCT path FROM recorded WHERE name > ? AND name < ? ORDER BY path"
+        paths = [path for (path,) in around.reader.rows(query, f"{start}-", f"{start}.")]
+        # Folders inside the workspace begin with the same 200 characters.
+        paths = paths[:1] if all(is_within(path, paths[0]) for path in paths) else paths
     elif name.startswith("-") and flatten(name) != name:
         live = Decoder(around.disk, trust_home_devices=True).decode(flatten(name)).live
         paths = [p for p in live if all(a in ("-", b) for a, b in zip(name, p, strict=False))]

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from ... import secrets
+from ...words import shell_word
 from ..findings import Problem, Scope, Severity, check
 from ..subject import Subject
-
-_REMEDY = "Revoke it and take it out of the note; `ccmemd forget` erases the versions we keep."
 
 
 @check("secret", Severity.ERROR, Scope.NOTE)
 def secret(subject: Subject, file: str, text: str) -> Iterator[Problem]:
     for line, kind in dict.fromkeys(found[:2] for found in secrets.find(text)):
-        yield Problem(f"This line holds a secret: {kind}.", _REMEDY, line=line)
+        forget = f"ccmemd forget {subject.store.argument} {shell_word(file)}"
+        remedy = f"Revoke it, take it out of the note, then erase the kept versions: `{forget}`"
+        yield Problem(f"This line holds a secret: {kind}.", remedy, line=line)

@@ -41,7 +41,7 @@ def stale_reference(subject: Subject, file: str, text: str) -> Iterator[Problem]
                 seen.add(cited)
                 if _is_gone(subject, file, workspace, cited):
                     retire = f"ccmemd note remove {shell_word(file)} --store {store.argument}"
-                    remedy = f"Bring the note up to date, or retire it with `{retire}`."
+                    remedy = f"Bring the note up to date, or retire it: `{retire}`"
                     yield Problem(f"It cites {cited}, which is not there.", remedy, line=number)
 
 

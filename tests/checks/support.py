@@ -1,0 +1,60 @@
+"""Scanning and checking in this process, which spares each case the command line's start-up."""
+
+import subprocess
+
+from ccmemd import config
+from ccmemd.checks import counts, follow
+from ccmemd.checks.running import findings_of
+from ccmemd.index.database import Index
+from ccmemd.index.reader import Reader
+from ccmemd.index.scan import Scanner
+
+TOKEN = "ghp" + "_q7Zt4Lw9Rb2Xn6Kd" + "8Vm3Hs5Jc1Fy0Gp4Ue7T"
+
+
+def scan():
+    with Index() as index:
+        list(Scanner(index, config.load()).everything())
+        list(follow.catch_up(index, everything=True))
+
+
+def findings():
+    """After a scan. It also insists that the counts for `status` agree with them."""
+    scan()
+    with Reader() as reader:
+        found = findings_of(reader, reader.stores())
+        severities = [finding.severity for finding in found]
+        expected = {"errors": severities.count("error"), "warnings": severities.count("warning")}
+        assert counts.totals(reader) == expected
+    return found
+
+
+def places():
+    return [(finding.code, finding.file, finding.line) for finding in findings()]
+
+
+def indexed(notes):
+    """The notes, with a MEMORY.md that lists each."""
+    return {"MEMORY.md": "".join(f"- [Note]({file}) — hint\n" for file in notes)} | notes
+
+
+def filler(count):
+    return "".join(f"- fact {number}\n" for number in range(count))
+
+
+def git(*arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.test"]
+    subprocess.run(["git", *identity, *map(str, arguments)], check=True, capture_output=True)
+
+
+def point_memory(folder, target, name="settings.json"):
+    """Set autoMemoryDirectory in a `.claude` folder or a root."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(f'{{"autoMemoryDirectory": "{target}"}}')
+
+
+def write(folder, notes):
+    for name, text in notes.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
