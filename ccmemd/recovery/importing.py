@@ -115,12 +115,19 @@ class _Finder:
     def find(self, store: Packed) -> tuple[str, str]:
         """The workspace, and the sign that it was known by."""
         below = store.below_home and os.path.normpath(os.path.join(home(), store.below_home))
-        places = [p for p in (below, store.path) if p and os.path.isabs(p) and os.path.isdir(p)]
+        path = below or store.path
+        places = [path] if path and os.path.isabs(path) and os.path.isdir(path) else []
         mapping = f"--map {shell_word(store.path or store.name)}=PATH"
         if store.remote or store.root_commit:
             # Of several clones, the one in the same place is meant, and else the one in use.
-            found = _clones(store, places[:1]) or _clones(store, [*places, *self._checkouts])
-            found = found or _clones(store, self._searched)
+            found = (
+                _clones(store, places, by_commit=False)
+                or _clones(store, self._checkouts, by_commit=False)
+                or _clones(store, self._searched, by_commit=False)
+                or _clones(store, places, by_commit=True)
+                or _clones(store, self._checkouts, by_commit=True)
+                or _clones(store, self._searched, by_commit=True)
+            )
             if len(found) == 1:
                 return found[0], "git identity"
             if found:
@@ -130,7 +137,7 @@ class _Finder:
             places = [place for place in places if not any(_identify(place))]
         if not places:
             raise _Unplaced(f"its workspace was not found. Name it with {mapping}")
-        return places[0], "its path below home" if places[0] == below else "its path"
+        return places[0], "its path below home" if below else "its path"
 
     @functools.cached_property
     def _checkouts(self) -> list[str]:
@@ -146,9 +153,9 @@ class _Finder:
         return [path for leads in outcome.leads.values() for path in leads]
 
 
-def _clones(store: Packed, places: list[str]) -> list[str]:
-    """By remote, or failing that by root commit, which forks share."""
+def _clones(store: Packed, places: list[str], *, by_commit: bool) -> list[str]:
+    """A root commit is the weaker sign, since forks share it."""
     checkouts = sorted({repository.workspace_of(p) for p in places if os.path.exists(f"{p}/.git")})
-    by_remote = [p for p in checkouts if store.remote and repository.remote_of(p) == store.remote]
-    commit = store.root_commit
-    return by_remote or [path for path in checkouts if commit and _identify(path)[1] == commit]
+    if by_commit:
+        return [p for p in checkouts if store.root_commit and _identify(p)[1] == store.root_commit]
+    return [p for p in checkouts if store.remote and repository.remote_of(p) == store.remote]

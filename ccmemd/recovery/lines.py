@@ -1,5 +1,6 @@
 """Bringing the lines of one MEMORY.md into another. No line that is there changes or moves."""
 
+import itertools
 import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -28,6 +29,10 @@ class _Piece(NamedTuple):
     def is_heading(self) -> bool:
         return self.lines == (self.heading,)
 
+    @property
+    def is_frontmatter(self) -> bool:
+        return self.start == 0 and len(self.lines) > 1 and self.lines[0] == "---"
+
 
 def merge_lines(ours: bytes, theirs: bytes, only: Collection[int] | None = None) -> bytes:
     """Ours, with each line of theirs that it lacks; or `only` those of these numbers, from 1.
@@ -45,31 +50,49 @@ def merge_lines(ours: bytes, theirs: bytes, only: Collection[int] | None = None)
     }
     if not wanted:
         return ours
-    ends = {piece.heading: piece.end for piece in pieces}
-    # Lines with no heading above them join the first section, not the space above the title.
-    ends.setdefault("", ends[pieces[0].heading] if pieces else 0)
-    starts = {(piece.heading, piece.lines): piece.start for piece in reversed(pieces)}
-    needed = {piece.heading for piece in wanted}
-    placed, at, heading = [], 0, None
-    for piece in reversed(their_pieces):
-        if piece.heading != heading:
-            heading, at = piece.heading, ends.get(piece.heading, len(lines) + 1)
-        if piece in wanted or piece.is_heading and heading in needed and heading not in ends:
-            placed.append((at, piece))
-        elif not piece.is_heading and not (piece.start == 0 and piece.lines[0] == "---"):
-            at = starts.get((heading, piece.lines), at)
     additions: dict[int, list[str]] = {}
-    for at, piece in reversed(placed):
-        added = additions.setdefault(min(at, len(lines) + 1), [])
-        above = added[-1] if added else lines[min(at, len(lines)) - 1] if at and lines else ""
+    for at, piece in _placed(wanted, their_pieces, pieces):
+        added = additions.setdefault(at, [])
+        above = added[-1] if added else lines[at - 1] if at else ""
         if (piece.after_blank or piece.is_heading or len(piece.lines) > 1) and above.strip():
             added.append("")
         added += piece.lines
     return _with(ours, additions)
 
 
+def shares_a_line(one: bytes, other: bytes) -> bool:
+    """Headings apart."""
+    shared = set(_lines(one)).intersection(_lines(other))
+    return any(line.strip() and not _HEADING.match(line) for line in shared)
+
+
 def has_same_lines(one: bytes, other: bytes) -> bool:
     return [*filter(str.strip, _lines(one))] == [*filter(str.strip, _lines(other))]
+
+
+def _placed(
+    wanted: set[_Piece], theirs: list[_Piece], ours: list[_Piece]
+) -> list[tuple[int, _Piece]]:
+    """The pieces to add, in order, each with the number of our lines that go above it."""
+    body = [piece for piece in ours if not piece.is_frontmatter]
+    ends = {piece.heading: piece.end for piece in body}
+    bottom = ours[-1].end if ours else 0
+    # Lines with no heading above them join the first section, not the space above the title.
+    ends.setdefault("", next(iter(ends.values()), bottom))
+    starts = {(piece.heading, piece.lines): piece.start for piece in reversed(body)}
+    tops = {two.heading: one.end for one, two in itertools.pairwise(ours) if two.is_heading}
+    needed = {piece.heading for piece in wanted}
+    placed, at, heading, above_next_section = [], 0, None, bottom
+    for piece in reversed(theirs):
+        is_new_section = piece.heading not in ends
+        if piece.heading != heading:
+            heading, at = piece.heading, ends.get(piece.heading, above_next_section)
+            above_next_section = tops.get(heading, above_next_section)
+        if piece in wanted or piece.is_heading and is_new_section and heading in needed:
+            placed.append((at, is_new_section, piece))
+        elif not piece.is_heading:
+            at = starts.get((heading, piece.lines), at)
+    return [(at, piece) for at, _, piece in sorted(placed)]
 
 
 def _with(content: bytes, additions: dict[int, list[str]]) -> bytes:
@@ -78,7 +101,7 @@ def _with(content: bytes, additions: dict[int, list[str]]) -> bytes:
     body = text.removeprefix(_BOM)
     lines = re.findall(r"[^\n]+\n?|\n", body)
     result = [text[: len(text) - len(body)]]
-    for number, line in enumerate([*lines, "", ""]):
+    for number, line in enumerate([*lines, ""]):
         result += [added + newline for added in additions.get(number, ())]
         needs_end = line and not line.endswith("\n") and max(additions) > number
         result.append(line + newline if needs_end else line)
@@ -87,7 +110,8 @@ def _with(content: bytes, additions: dict[int, list[str]]) -> bytes:
 
 def _lines(content: bytes) -> list[str]:
     text = decode(content).removeprefix(_BOM)
-    return [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")] if text else []
+    lines = text.removesuffix("\n").split("\n") if text else []
+    return [line.lstrip(_BOM).rstrip("\r") for line in lines]
 
 
 def _pieces(lines: list[str]) -> Iterator[_Piece]:
@@ -107,7 +131,7 @@ def _end_of_piece(lines: list[str], fenced: list[bool], start: int) -> int:
     line, rest = lines[start], range(start + 1, len(lines))
     if start == 0 and line == "---":
         return next((n + 1 for n in rest if lines[n] == "---"), 1)
-    if fenced[start]:
+    if fenced[start] and line.strip():
         return next((n for n in rest if not fenced[n]), len(lines))
     if line.lstrip().startswith("<!--") and "-->" not in line:
         return next((n + 1 for n in rest if "-->" in lines[n]), len(lines))

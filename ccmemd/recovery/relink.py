@@ -25,7 +25,8 @@ def relink_one(reader: Reader, store: Store, to: str | None, *, with_sessions: b
 
 def relink_all(reader: Reader, *, with_sessions: bool) -> Plan:
     plan = Plan("Relink every moved store")
-    for store in reader.stores():
+    # After two moves both stores lead to one place, and the newer notes should keep their names.
+    for store in sorted(reader.stores(), key=lambda store: -(store.modified_at or 0)):
         # Team stores go along inside these, and agents' stores moved with their workspace.
         is_due = store.needs_relink or with_sessions
         if store.moved_to and is_due and store.kind in (Kind.PROJECT, Kind.REMOTE):

@@ -1,15 +1,17 @@
 """Bringing back notes as they were. No note is ever deleted."""
 
+import itertools
 import os
 
 from ..claude.files import LARGEST_KEPT, MEMORY_INDEX
 from ..errors import Failure
 from ..index.reader import Reader
 from ..index.records import Event, Store
+from ..locations import is_within
 from ..plans import Plan, journal
 from ..times import ago, local
-from ..words import count, shell_word
-from .lines import has_same_lines, merge_lines
+from ..words import count, shell_word, short_path
+from .lines import has_same_lines, merge_lines, shares_a_line
 from .merge import named, warn_if_cut_off
 from .references import decode, references, wiki_names
 from .versions import bursts, exists_after, find_note, history_of, lineage_of, version_at
@@ -26,14 +28,13 @@ class Restorer:
         self._history = history_of(reader, store)
 
     def latest_loss(self) -> Plan:
-        plan = Plan(f"Restore the latest loss in {self._store.label}")
+        plan = self._plan(f"Restore the latest loss in {self._store.label}")
         losses = self._losses()
         restored = journal.written(self._reader, journal.Stage.DONE)
         for burst in bursts(losses):
             if lost := {event.file: event for event in reversed(burst) if self._is_lost(event)}:
                 plan.remarks.append(f"{count(len(lost), 'note')} went {ago(burst[0].at)}.")
-                # A new session may have begun another MEMORY.md since, without the old lines.
-                index = next((event for event in burst if event.file == MEMORY_INDEX), None)
+                index = self._index_lost_in(burst)
                 self._bring_back(plan, [e for e in lost.values() if e.file != MEMORY_INDEX], index)
                 return plan
             # Run twice, it must not dig up an older deletion.
@@ -84,7 +85,7 @@ class Restorer:
         then = {f: e for f, events in self._history.items() if (e := version_at(events, moment))}
         if not then:
             raise Failure(f"no note of {self._store.label} is known from {when}", remedy)
-        plan = Plan(f"Restore {self._store.label} as it was at {when}")
+        plan = self._plan(f"Restore {self._store.label} as it was at {when}")
         newer = {
             file: self._reader.content(events[-1].digest) or b""
             for file, events in self._history.items()
@@ -102,10 +103,16 @@ class Restorer:
                 plan.write(index, merged, remark="with the lines of newer notes")
         return plan
 
+    def _plan(self, summary: str) -> Plan:
+        plan, workspace = Plan(summary), self._store.path
+        if workspace and is_within(self._store.folder, workspace) and not os.path.isdir(workspace):
+            plan.warn(f"This store lay inside {short_path(workspace)}, which will be made again.")
+        return plan
+
     def _one(self, file: str, event: Event) -> Plan:
         if event.digest is None:
             raise Failure(f"that version of {file} was not kept: it was {_WHY_NOT_KEPT}")
-        plan = Plan(f"Restore {file} in {self._store.label} to {event.version}")
+        plan = self._plan(f"Restore {file} in {self._store.label} to {event.version}")
         if file == MEMORY_INDEX or os.path.lexists(self._path(file)):
             self._put(plan, file, event)
         else:
@@ -161,6 +168,18 @@ class Restorer:
                 self._history[file] = events = events[:-2]
         every = (event for events in self._history.values() for event in events)
         return [event for event in every if event.event == "deleted" and not event.on_purpose]
+
+    def _index_lost_in(self, burst: list[Event]) -> Event | None:
+        """The MEMORY.md that went with these notes, even if a new session has begun another."""
+        events = self._history.get(MEMORY_INDEX, [])
+        if deleted := next((event for event in burst if event.file == MEMORY_INDEX), None):
+            return deleted
+        for old, new in itertools.pairwise(events):
+            if burst[-1].at <= new.at <= burst[0].at and new.event == "modified":
+                before, after = (self._reader.content(e.digest) or b"" for e in (old, new))
+                if not shares_a_line(before, after):
+                    return old
+        return None
 
     def _is_lost(self, event: Event) -> bool:
         file = event.file or ""

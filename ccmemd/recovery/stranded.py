@@ -4,21 +4,23 @@ import os
 from collections.abc import Iterator
 
 from .. import system
-from ..claude.settings import REMOTE_VARIABLE, memory_folder
+from ..claude.settings import memory_folder, memory_folder_in_this_shell
 from ..index.reader import Reader
 from ..index.records import Store
 from ..locations import default_root, lineage
 from ..words import count, printable, shell_word
 
 _WAITING = "kind = 'project' AND status != 'REMOVED' AND note_count AND relinked_to IS NULL"
-_RENAMING_VARIABLES = (REMOTE_VARIABLE, "CLAUDE_CODE_PROJECT_DIR_NAME")
 
 
 def reminder(reader: Reader, directory: str) -> str | None:
     """One line with the command that brings the notes here."""
     directory, root = os.path.realpath(directory), os.path.realpath(default_root())
     in_use = os.path.realpath(memory_folder(root, directory))
-    for store, place in _stores_of(reader, directory):
+    if in_use != os.path.realpath(memory_folder_in_this_shell(root, directory)):
+        return None  # a host chose this session's store, so a relink would not reach it
+    found = _stores_of(reader, directory)
+    for store, place in sorted(found, key=lambda pair: -(pair[0].modified_at or 0)):
         if (
             os.path.realpath(store.root) == root
             and os.path.realpath(store.folder) != in_use
@@ -43,10 +45,8 @@ def _stores_of(reader: Reader, directory: str) -> Iterator[tuple[Store, str]]:
         for store in _witnessed_as(reader, place):
             yield store, place
     # It never moved, but a parent became a repository or a setting names another folder.
-    if not any(map(os.environ.get, _RENAMING_VARIABLES)):
-        live = f"{_WAITING} AND reason = 'present' AND path IN ({marks})"
-        for store in reader.stores(live, *places):
-            yield store, store.path or directory
+    for store in reader.stores(f"{_WAITING} AND reason = 'present' AND path IN ({marks})", *places):
+        yield store, store.path or directory
 
 
 def _witnessed_as(reader: Reader, place: str) -> Iterator[Store]:

@@ -1,0 +1,124 @@
+import contextlib
+import hashlib
+import shutil
+import sqlite3
+import threading
+import zlib
+
+import pytest
+
+from ccmemd.index import backups
+from ccmemd.index.database import Index
+from ccmemd.index.reader import Reader
+from ccmemd.plans import Plan
+from ccmemd.recovery import scrub
+from tests.support.daemon import Daemon
+
+from .support import carry_out, files_in
+
+WORD = "zqxjvelvetwalrus"
+# The second is long enough to spill over SQLite's pages even when compressed.
+NOISE = "".join(hashlib.sha256(bytes([number])).hexdigest() for number in range(200))
+VERSIONS = [f"The word is {WORD}.\n".encode(), f"Still {WORD}: {NOISE}\n".encode()]
+
+
+def traces(home, versions=VERSIONS):
+    """The files of ours that hold any piece of the text: plain, compressed, or as a digest."""
+    needles = [WORD.encode()]
+    for version in versions:
+        packed = zlib.compress(version)
+        needles += [packed[start : start + 24] for start in range(0, len(packed) - 24, 500)]
+        needles.append(hashlib.sha256(version).hexdigest().encode())
+    # In a copy made by another process: closing a file here would drop this one's SQLite locks.
+    copy = home.path / "copy"
+    shutil.rmtree(copy, ignore_errors=True)
+    home.start(["cp", "-a", home.data, copy]).wait()
+    return {name for name, data in files_in(copy).items() if any(n in data for n in needles)}
+
+
+@pytest.fixture
+def store(home, ccmemd):
+    """A store whose note was written, replaced by a plan, renamed, searched and deleted."""
+    _, folder = home.project("app", {"first.md": VERSIONS[0], "keep.md": "Kept for good.\n"})
+    ccmemd("scan")
+    plan = Plan("Edit")
+    plan.write(f"{folder}/first.md", VERSIONS[1])
+    carry_out(plan)
+    ccmemd("scan")
+    with Index() as index, index.locked():
+        backups.make(index.file, backups.DAILY)
+    (folder / "first.md").rename(folder / "secret.md")
+    assert "secret.md" in ccmemd("search", WORD).text
+    (folder / "secret.md").unlink()
+    return folder
+
+
+@pytest.mark.parametrize("beside_a_daemon", [False, True])
+def test_no_byte_of_a_forgotten_note_remains(home, ccmemd, store, beside_a_daemon):
+    daemon = beside_a_daemon and Daemon(home)
+    (backup, *_) = backups.existing(str(home.index))
+    shutil.copy(backup, home.data / "index.db.corrupt-1")
+    ccmemd("forget", "app", "secret.md", "--dry-run")
+    assert "--yes" in home.run("forget", "app", "secret.md", code=1).stderr
+    assert {name.partition("/")[0] for name in traces(home)} >= {
+        *("index.db", "backups", "derived", "index.db.corrupt-1")
+    }
+    assert "Warning" not in home.run("forget", "app", "secret.md", "--yes").stdout
+    assert not traces(home)
+    assert backups.is_sound(backup)
+    assert "forgotten" in ccmemd("restore", "app", "secret.md", "--yes", code=1).text
+    assert "forgotten" in ccmemd("undo", "--yes", code=1).text
+    assert "keep.md" in ccmemd("search", "kept").text
+    (store / "keep.md").unlink()
+    ccmemd("restore", "app", "--yes")
+    assert files_in(store) == {"keep.md": b"Kept for good.\n"} and not traces(home)
+    if daemon:
+        daemon.assert_index_equals_disk()
+
+
+def test_a_whole_store_is_forgotten_after_it_has_gone(home, ccmemd, store):
+    shutil.rmtree(home.root)
+    ccmemd("forget", "app", "--yes")
+    assert not traces(home) and not home.sql("SELECT 1 FROM contents")
+
+
+def test_it_waits_for_a_reader_and_fails_honestly_if_that_stays(home, ccmemd, store, monkeypatch):
+    with contextlib.closing(sqlite3.connect(home.index, check_same_thread=False)) as other:
+        other.execute("BEGIN")
+        other.execute("SELECT * FROM contents").fetchall()
+        with monkeypatch.context() as impatient:
+            impatient.setattr(scrub, "_READER_PATIENCE", 0.1)
+            assert "another program is reading" in ccmemd("forget", "app", "-y", code=1).text
+        threading.Timer(1, other.rollback).start()
+        ccmemd("forget", "app", "--yes")
+        assert not traces(home)
+
+
+def test_it_says_when_the_note_is_still_on_disk_and_is_then_kept_again(home, ccmemd):
+    home.project("app", {"a.md": VERSIONS[0], "MEMORY.md": "- [A](a.md)\n"})
+    said = ccmemd("forget", "app", "a", "--yes").text
+    assert "a.md: still on disk, and would be kept again" in said
+    assert "ccmemd forget ~/w/app MEMORY.md" in said
+    assert not traces(home)
+    ccmemd("scan")
+    with Reader() as reader:
+        assert VERSIONS[0] in [reader.content(event.digest) for event in reader.events()]
+
+
+def test_it_says_when_another_store_holds_the_text_and_leaves_that_one_whole(home, ccmemd, store):
+    _, twin = home.project("twin", {"copy.md": VERSIONS[0]})
+    home.project("quoting", {"longer.md": b"---\nname: x\n---\n" + VERSIONS[1]})
+    said = ccmemd("forget", "app", "secret.md", "--yes").text
+    assert "Another store holds the same text" in said
+    assert "ccmemd forget ~/w/twin copy.md" in said and "forget ~/w/quoting longer.md" in said
+    (twin / "copy.md").unlink()
+    ccmemd("restore", "twin", "--yes")
+    assert (twin / "copy.md").read_bytes() == VERSIONS[0]
+
+
+def test_undo_data_of_a_file_that_quotes_the_note_goes_too(home, ccmemd, store):
+    plan = Plan("Promote")
+    plan.write(f"{home.root}/CLAUDE.md", quoting := b"# Rules\n" + VERSIONS[0])
+    carry_out(plan)
+    ccmemd("forget", "app", "secret.md", "--yes")
+    assert not traces(home, [quoting])
