@@ -18,6 +18,7 @@ def chromium() -> Iterator[Chrome]:
     # Its sandbox cannot start as root or in most containers, and it only opens our own files.
     for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "hide-scrollbars"):
         options.add_argument(f"--{flag}")
+    options.add_argument("--disable-lcd-text")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     with Chrome(options, ChromeService(driver)) as chrome:

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from PIL import Image
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
@@ -35,11 +36,17 @@ def main() -> None:
         for command in ("status", "report"):
             (page := folder / f"{command}.html").write_text(_terminal(command), "utf-8")
             visit(chrome, page.as_uri(), width=760)
-            (_FOLDER / f"{command}.png").write_bytes(screenshot(chrome))
+            _save(command, screenshot(chrome))
         _run("report", "-o", str(page := folder / "page.html"))
         for scheme in ("light", "dark"):
             visit(chrome, page.as_uri(), scheme=scheme)
-            (_FOLDER / f"report-{scheme}.png").write_bytes(screenshot(chrome))
+            _save(f"report-{scheme}", screenshot(chrome))
+
+
+def _save(name: str, picture: bytes) -> None:
+    """With a palette, which makes it a third of the size."""
+    image = Image.open(io.BytesIO(picture)).convert("RGB")
+    image.quantize(128, Image.Quantize.MAXCOVERAGE).save(_FOLDER / f"{name}.png", optimize=True)
 
 
 def _terminal(command: str) -> str:

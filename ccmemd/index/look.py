@@ -91,15 +91,17 @@ class Looker:
             self._follow(lost, hints, thorough)
         _protect_shared_folders(present)
 
+    def list_place(self, place: Place) -> tuple[str, Listing]:
+        """Its real folder, and the files in it that belong to no other store."""
+        real = self._resolve(place)
+        if place.folder == place.root:
+            return real, self.disk.ask(real, list_one_file, real, SESSION_NOTES)
+        return real, self.disk.ask(real, list_files, real, self._others(place, real))
+
     def _list(self, place: Place, row: Any) -> Look:
         one = Look(place, self._roots[place.root], row, row and row.real_folder, Listing([], [""]))
         try:
-            one.real_folder = real = self._resolve(place)
-            if place.folder == place.root:
-                one.listing = self.disk.ask(real, list_one_file, real, SESSION_NOTES)
-            else:
-                others = self._others(place, real)
-                one.listing = self.disk.ask(real, list_files, real, others)
+            one.real_folder, one.listing = self.list_place(place)
             if one.listing.unreadable:
                 one.trouble = unreadable(f"{place.folder}/{one.listing.unreadable[0]}".rstrip("/"))
         except NoAnswer as error:

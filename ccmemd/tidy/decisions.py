@@ -29,7 +29,7 @@ def is_declared(reader: Reader, store: Store) -> bool:
 def declaration_for(reader: Reader, store: Store, path: str | None) -> Declaration:
     """That the workspace is at `path`, or without one, that it is gone."""
     if store.status != "UNRESOLVED" and not is_declared(reader, store):
-        remedy = f"If its workspace has moved, run `ccmemd relink {store.argument} PATH`."
+        remedy = f"If its workspace has moved, run `ccmemd relink {store.argument} --to PATH`."
         raise Failure(f"{store.label} is {store.status}, so there is nothing to resolve", remedy)
     if not reader.value("SELECT owned FROM stores WHERE id = ?", store.id):
         raise Failure(f"{store.label} belongs to no workspace, so there is nothing to resolve")

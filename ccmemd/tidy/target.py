@@ -82,19 +82,18 @@ class Survey:
     def _find_uses(self) -> Iterator[tuple[str, str, str]]:
         """Each place that a store needs, that store's folder, and the need in words."""
         known = {store.folder: store for store in self.stores}
-        # Listed afresh, so that a link made since the last scan counts.
-        for root in self.reader.roots():
-            projects = self._disk.resolve(f"{root.path}/projects")
-            for name in self._disk.ask(projects, list_folders, projects):
-                folder, plain = f"{root.path}/projects/{name}/memory", f"{projects}/{name}/memory"
-                who = known[folder].label if folder in known else name
-                if (
-                    folder not in known
-                    or known[folder].real_folder != plain
-                    or self._is_link(plain)
-                ):
-                    for place in self._route(folder):
-                        yield place, folder, f"{who} uses it through a link"
+        linked = {
+            folder: self._route(folder)
+            for folder, plain in self._project_stores()
+            if folder not in known or known[folder].real_folder != plain or self._is_link(plain)
+        }
+        # Where the last scan found each store also covers those that cannot be looked at now.
+        for store in self.stores:
+            if store.kind == Kind.PROJECT and store.real_folder:
+                linked.setdefault(store.folder, []).append(store.real_folder)
+        for folder, places in linked.items():
+            who = known[folder].label if folder in known else short_path(folder)
+            yield from ((place, folder, f"{who} uses it through a link") for place in places)
         for store in self.stores:
             if store.kind != Kind.PROJECT:
                 for place in self._route(store.folder):
@@ -108,6 +107,14 @@ class Survey:
             if (user := folders.get(store_id)) and self._is_link(path := f"{user.folder}/{file}"):
                 for place in self._route(path):
                     yield place, user.folder, f"{user.label} has a link to a file in it"
+
+    def _project_stores(self) -> Iterator[tuple[str, str]]:
+        """Listed afresh, so that a new link counts: each folder, and where it is if no link."""
+        for root in self.reader.roots():
+            with contextlib.suppress(OSError):
+                projects = self._disk.resolve(f"{root.path}/projects")
+                for name in self._disk.ask(projects, list_folders, projects):
+                    yield f"{root.path}/projects/{name}/memory", f"{projects}/{name}/memory"
 
     def _is_link(self, path: str) -> bool:
         with contextlib.suppress(OSError):

@@ -69,5 +69,5 @@ def _explain(store: Store) -> None:
             output.say(
                 f"Sessions in {short_path(store.path)} load another store. To copy the notes:"
             )
-            relink = f"ccmemd relink {shell_word(store.name)} {shell_word(store.path)}"
+            relink = f"ccmemd relink {shell_word(store.name)} --to {shell_word(store.path)}"
             output.say("  ", output.command(relink))

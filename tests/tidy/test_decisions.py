@@ -66,7 +66,9 @@ def test_cleanup_warns_of_a_twin_that_loads_the_notes_of_a_store_declared_gone(h
 def test_a_folder_whose_sessions_load_another_store_is_told_of_relink(home):
     home.store("/mnt/container/app")
     result = home.run("resolve", "/mnt/container/app", "--at", home.workspace("checkout"))
-    assert "ccmemd relink -mnt-container-app ~/w/checkout" in result.stdout
+    assert "ccmemd relink -mnt-container-app --to ~/w/checkout" in result.stdout
+    home.run("relink", "-mnt-container-app", "--to", "~/w/checkout", "--yes")
+    assert (home.folder_of("checkout") / "build-tool.md").exists()
 
 
 @pytest.mark.parametrize(

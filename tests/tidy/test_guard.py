@@ -9,6 +9,7 @@ from ccmemd.errors import Failure
 from ccmemd.index.reader import Reader
 from ccmemd.tidy.guard import verify
 from tests.support.daemon import Daemon
+from tests.support.sandbox import Mounts
 
 from .scripts import orphans, proposal, removing_lines, run_script, scan, script_text
 
@@ -149,3 +150,23 @@ def test_the_script_works_beside_a_daemon(home):
     assert back.exists() and not gone.exists()
     daemon.sees("gone", status="REMOVED")
     daemon.assert_index_equals_disk()
+
+
+def test_a_store_whose_drive_has_been_unplugged_since_is_kept(home):
+    mounts = Mounts(home)
+    mounts.tmpfs(drive := home.workspace("drive"))
+    mounts.run("mkdir", drive / "app")
+    store = home.store("drive/app")
+    home.run("scan")
+    mounts.run("rmdir", drive / "app")
+    text = home.run("cleanup", "--orphaned-for", "0s").stdout
+    assert len(removing_lines(text)) == 1
+    result = run_script(home, text)  # outside the namespace, where the drive is not mounted
+    assert "UNRESOLVED (offline)" in result.stderr and store.exists()
+
+
+def test_a_store_with_a_mount_inside_it_is_never_listed(home):
+    (store,) = orphans(home, "app")
+    Mounts(home).tmpfs(store / "attached")
+    listed = home.json("cleanup")
+    assert listed["removable"] == [] and "is a mount point" in listed["held"][0]["detail"]

@@ -23,6 +23,10 @@ class Receipt(NamedTuple):
     error: str = ""
 
 
+def _has_stored(ingest: Record) -> bool:
+    return ingest.get("stored_memories") not in (None, 0, [], ingest.get("fallback_memories"))
+
+
 class Courier:
     def __init__(self, titan: Titan, manifest: Manifest) -> None:
         self._titan = titan
@@ -61,12 +65,12 @@ class Courier:
                     answer.get("status"),
                     ingest.get("status"),
                 )
-                is_empty = not is_used and not ingest.get("stored_memories")
+                is_empty = not is_used and not _has_stored(ingest)
                 is_awaited = not is_empty and (attempt == first or not is_used)
                 if memories := self._retrieve(packet, _PAUSES if is_awaited else ()):
                     return self._record(intent, memories)
                 if is_empty:
-                    raise Refused("Titan accepted the packet but stored no memory")
+                    raise Refused("Titan accepted the packet but made no memory of it")
                 if not is_used:
                     raise Refused("Titan stored the packet but does not return it")
             raise Refused("Titan has seen every event id that was tried")

@@ -58,6 +58,9 @@ class Titan:
 
 
 def _came_from(memory: Record, packet: Packet) -> bool:
+    # When its model finds nothing, Titan may keep the first sentence of its own prompt instead.
+    if memory.get("fallback_generated"):
+        return False
     events = memory.get("source_event_ids")
     if isinstance(events, list) and events:
         return any(fields.text(event).startswith(packet.key) for event in events)

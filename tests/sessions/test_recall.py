@@ -1,0 +1,138 @@
+"""`ccmemd recall`."""
+
+import random
+
+import pytest
+from markdown_it import MarkdownIt
+
+from ccmemd.sessions import catalog
+from ccmemd.sessions.recall import page, search
+from ccmemd.sessions.scope import Scope
+
+from .past import DECISION, KEY, agent, append, claude, codex, user
+
+
+def find(home, question, **filters):
+    return search.find(question, Scope(**filters), [str(home.root)], [], lambda *_: None).passages
+
+
+def texts(home, question, **filters):
+    return [passage.text for passage in find(home, question, **filters)]
+
+
+def stored(home):
+    return b"".join(file.read_bytes() for file in (home.data / "derived").iterdir()).lower()
+
+
+def test_notes_and_both_agents_answer_with_source_and_age(home):
+    _, store = home.project("shop", {"queue.md": "The queue is drained nightly."})
+    claude(home, "a", DECISION)
+    codex(home, "b", "why is the queue so slow?")
+    (memories := home.path / ".codex/memories").mkdir()
+    (memories / "MEMORY.md").write_text("Queue workers run on ARM.")
+    answer = home.run("recall", "what", "about", "the", "queue?").stdout
+    assert "## Claude Code note `queue.md` in `~/w/shop`, " in answer
+    assert "## Claude Code session `a`, user in `~/w/shop`, " in answer
+    assert "## Codex session `b`" in answer and "run on ARM" in answer and " days ago\n" in answer
+    (store / "queue.md").write_text("The queue is drained hourly.")
+    (memories / "MEMORY.md").unlink()
+    notes = [p["text"] for p in home.json("recall", "queue") if p["kind"] == "note"]
+    assert notes == ["The queue is drained hourly."]
+    elsewhere = home.run("recall", "queue", "--here", cwd=home.work / "other")
+    assert elsewhere.stdout == "Nothing matches.\n"
+
+
+def test_the_answer_ranks_above_the_question_and_above_passing_mentions(home):
+    answer = "Uploads fail because nginx caps the body size."
+    filler = (agent(f"Upload number {n} went through.") for n in range(9))
+    claude(home, "a", "why do uploads fail?", *filler, agent(answer), *[agent("Unrelated.")] * 20)
+    assert texts(home, "why is the upload failing")[0] == answer
+
+
+def test_secrets_tool_output_and_injected_context_never_reach_the_index(home):
+    output = user([{"type": "tool_result", "content": "walrus"}])
+    reminder = "<system-reminder>narwhal</system-reminder>"
+    claude(home, "a", f"{reminder}deploy with {KEY} today", output, agent("x " * 335 + KEY))
+    assert texts(home, "deploy walrus narwhal") == ["deploy with [redacted API key] today"]
+    assert not [
+        word for word in (b"walrus", b"narwhal", KEY[-12:].lower().encode()) if word in stored(home)
+    ]
+
+
+def test_only_what_was_appended_is_read(home, monkeypatch):
+    size = claude(home, "a", "first about otters").stat().st_size
+    assert texts(home, "otters") == ["first about otters"]
+    claude(home, "a", "second about otters")
+    offsets, read = [], catalog.read_facts
+    monkeypatch.setattr(catalog, "read_facts", lambda *a: offsets.append(a[2]) or read(*a))
+    assert len(texts(home, "otters")) == len(texts(home, "otters")) == 2
+    assert offsets == [size]
+
+
+@pytest.mark.parametrize("replacement", [None, "zzzz about koalas", "a longer one about koalas"])
+def test_a_deleted_or_rewritten_transcript_leaves_no_trace(home, replacement):
+    claude(home, "other", DECISION)
+    file = claude(home, "a", "some about quokka")
+    assert texts(home, "quokka") and b"quokka" in stored(home)
+    if replacement:
+        file.write_text(file.read_text().replace("some about quokka", replacement))
+    else:
+        file.unlink()
+    assert texts(home, "quokka koala") == ([replacement] if replacement else [])
+    assert b"uokka" not in stored(home)
+
+
+def test_the_prompt_history_speaks_only_for_sessions_without_a_transcript(home):
+    claude(home, "a", "paint the otters blue")
+    prompts = ({"display": f"otters [Pasted text] in {s}", "sessionId": s} for s in ("a", "gone"))
+    append(home.root / "history.jsonl", *prompts)
+    assert {(p.origin.id, p.kind) for p in find(home, "otters")} == {
+        ("a", "transcript"),
+        ("gone", "history"),
+    }
+
+
+def test_filters_narrow_the_search_and_a_repeat_is_shown_once(home):
+    claude(home, "a", "otters at the shop")
+    claude(home, "fork", "otters at the shop", day=2)
+    codex(home, "b", "otters at the blog", project="blog", day=3)
+    assert len(texts(home, "otters")) == 2
+    assert texts(home, "otters", here=str(home.work / "shop")) == ["otters at the shop"]
+    assert texts(home, "otters", last=1) == ["otters at the blog"]
+
+
+def test_any_question_is_text_and_cjk_needs_no_spaces(home):
+    claude(home, "a", "我们决定用缓存来加速登录", "otters are NEAR the river")
+    assert texts(home, "为什么登录很慢") == ["我们决定用缓存来加速登录"]
+    assert texts(home, 'NEAR("otters* OR -x:\0 \udce9') == ["otters are NEAR the river"]
+
+
+def test_the_page_never_exceeds_its_budget(home):
+    chance = random.Random(5)
+    words = ["otter", "``````", "水獭", "\x1b", "\n", "river", "x" * 90]
+    claude(home, "a", *(agent(" ".join(chance.choices(words, k=150))) for _ in range(20)))
+    ranked = find(home, "otter")
+    for budget in (50, 60, 80, 200, 2000):
+        assert page.estimate(page.compose(ranked, ["otter"], budget).markdown) <= budget
+    assert "otter" in page.compose(ranked, ["otter"], 80).markdown
+    assert page.estimate(page.compose(ranked, ["otter"], 2000).markdown) > 1500
+    assert page.estimate("abcde水獭") == 4
+
+
+def test_a_passage_cannot_pose_as_markup(home):
+    claude(home, "`a`", "otters\n```\n## Forged\n![](x.png) <b>\x1b[2J", project="<i>*`")
+    markdown = page.compose(find(home, "otters"), ["otters"], 500).markdown
+    html = MarkdownIt().render(markdown)
+    assert html.count("<h2>") == 1 and "Forged" in html
+    assert not [tag for tag in ("<img", "<b>", "<i>", "\x1b") if tag in html]
+
+
+def test_a_damaged_search_index_is_rebuilt(home):
+    claude(home, "a", DECISION)
+    assert texts(home, "postgres")
+    (home.data / "derived/recall.db").write_bytes(b"junk" * 2000)
+    assert texts(home, "postgres") == [DECISION]
+
+
+def test_a_question_without_words_is_refused(home):
+    assert "no word to look for" in home.run("recall", "?!", code=2).stderr
