@@ -1,5 +1,6 @@
 """The first half of a reconcile: look at a batch of stores, and judge them."""
 
+import contextlib
 import errno
 import os
 import stat
@@ -55,6 +56,10 @@ class Looker:
 
     def list_stores(self, places: list[Place]) -> list[Look]:
         """Also the team stores inside them, and the other names of a folder that has several."""
+        for place in places:
+            if place.kind != Kind.PROJECT and place.folder != place.root:
+                with contextlib.suppress(OSError):
+                    self._inner_stores.add(self.disk.resolve(place.folder))
         looks: dict[str, Look] = {}
         while places := [place for place in places if place.folder not in looks]:
             folders = stores.c.folder.in_([place.folder for place in places])
@@ -136,7 +141,8 @@ class Looker:
         if place.kind != Kind.CUSTOM:
             return self._inner_stores
         below = stores.c.real_folder.between(f"{real}/", f"{real}0")
-        return set(self._connection.scalars(select(stores.c.real_folder).where(below)))
+        known = self._connection.scalars(select(stores.c.real_folder).where(below))
+        return self._inner_stores | set(known)
 
     def _team_inside(self, one: Look) -> Place | None:
         if one.place.kind not in (Kind.PROJECT, Kind.REMOTE):
