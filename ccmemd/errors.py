@@ -16,3 +16,8 @@ def explain(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error).partition("\n")[0] or type(error).__name__
+
+
+def is_from_below(error: BaseException) -> bool:
+    """The system's or SQLite's doing, as opposed to a bug."""
+    return isinstance(error, OSError) or hasattr(getattr(error, "orig", error), "sqlite_errorcode")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from . import secrets
 from .claude import entries, loading, notes, settings
 from .claude.files import MEMORY_INDEX, as_text, is_note, is_note_name, list_files, read_regular
+from .claude.places import LOG_KINDS
 from .errors import Failure
 from .index.reader import Reader
 from .index.records import Store
@@ -28,6 +29,10 @@ class Target(NamedTuple):
     root: str
     workspace: str | None
     store: Store | None  # None if Claude Code has written nothing there yet
+
+    @property
+    def folders(self) -> tuple[str, str]:
+        return self.folder, os.path.realpath(self.folder)
 
 
 def find_target(reader: Reader, wanted: str | None) -> Target:
@@ -58,22 +63,25 @@ def _is_workspace(directory: str, stores: list[Store]) -> bool:
 def plan_addition(target: Target, text: str, note_type: str) -> Plan:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
     _refuse_bad_text(text)
-    if target.store and target.store.kind in ("daily-log", "session"):
+    if target.store and target.store.kind in LOG_KINDS:
         raise Failure(f"{target.label} is a log, with no MEMORY.md", "Choose another store.")
     # What goes into the file's name and into every session must not be the secret itself.
     gist = " ".join(secrets.redact(text).lstrip("#>*- \n").partition("\n\n")[0].split())
     gist = re.sub(r"-{3,}", "—", gist) or "Note"  # the client ends frontmatter at three hyphens
     plan, summary = Plan(f"Add a note to {target.label}"), _shortened(gist, _SUMMARY)
+    index = _read_index(plan, target)
+    linked = {entries.inside(link.target, target.folders) for link in notes.links(index)}
     for number in itertools.count(1):
         name = _name_for(gist) + (f"-{number}" if number > 1 else "")
-        content = _note(name, summary, note_type, text)
-        path = f"{target.folder}/{name}.md"
-        if not os.path.lexists(path) or not os.path.islink(path) and plan.read(path) == content:
+        file, content = f"{name}.md", _note(name, summary, note_type, text)
+        path = f"{target.folder}/{file}"
+        # A dead link's name is taken too: its line describes a note that may yet be restored.
+        is_free = not os.path.lexists(path) and file not in linked
+        if is_free or _text_at(path) == as_text(content):
             break
     plan.write(path, content)
-    index = _read_index(plan, target)
-    if not entries.Directory([f"{name}.md"], [target.folder]).mentions(index):
-        index = entries.with_entry(index, _shortened(gist, _TITLE), f"{name}.md", summary)
+    if file not in linked:
+        index = entries.with_entry(index, _shortened(gist, _TITLE), file, summary)
         _write_index(plan, target, index)
     _warn_of_addition(plan, target, text, index)
     return plan
@@ -83,8 +91,7 @@ def plan_removal(target: Target, wanted: str) -> Plan:
     if target.store is None:
         remedy = "Name a store with --store; `ccmemd search` shows where a note is."
         raise Failure(f"Claude Code has no notes for {target.label} yet", remedy)
-    folders = (target.folder, os.path.realpath(target.folder))
-    plan = Plan("")
+    plan, folders = Plan(""), target.folders
     index, files = _read_index(plan, target), _notes_in(target)
     listed = filter(None, (entries.inside(link.target, folders) for link in notes.links(index)))
     dead = [f for f in listed if is_note_name(f) and not os.path.lexists(f"{folders[0]}/{f}")]
@@ -159,8 +166,7 @@ def _notes_in(target: Target) -> list[str]:
 
 def _note_meant(target: Target, wanted: str, files: list[str], dead: list[str]) -> str:
     """By its path in the store, its file's name or stem, or the name in its frontmatter."""
-    folders = (target.folder, os.path.realpath(target.folder))
-    path, known = entries.inside(wanted, folders) or "", list(dict.fromkeys(files + dead))
+    path, known = entries.inside(wanted, target.folders) or "", list(dict.fromkeys(files + dead))
     key = _key(path)
     matches = (
         [file for file in known if file == path]
@@ -183,8 +189,13 @@ def _key(name: str) -> str:
 
 
 def _name_in(target: Target, file: str) -> str:
+    return notes.parse(_text_at(f"{target.folder}/{file}")).name or ""
+
+
+def _text_at(path: str) -> str:
+    """Empty unless it is a regular file that can be read."""
     try:
-        return notes.parse(as_text(read_regular(f"{target.folder}/{file}"))).name or ""
+        return as_text(read_regular(path))
     except OSError:
         return ""
 

@@ -13,6 +13,8 @@ from . import asking, opening, output
 from .output import Styled
 
 _MOST_LINES = 40  # of one file's change
+_MOST_MOVES = 5
+_INDENT = " " * 10
 _LINE_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -70,29 +72,39 @@ def _show(plan: Plan) -> None:
     for folder, steps in itertools.groupby(plan.steps, lambda step: os.path.dirname(step.path)):
         output.say()
         output.say(f"In {words.short_path(folder)}:")
+        moves = []
         for step in steps:
-            _show_step(step)
+            if isinstance(step, Move):
+                moves.append(step)
+            else:
+                _show_change(step)
+        _show_moves(moves)
     print_remarks(plan.remarks, plan.warnings)
 
 
-def _show_step(step: Change | Move) -> None:
-    remark = step.remark
-    if isinstance(step, Move):
-        action = Styled("move  ", "cyan")
-        remark = remark or f"from {words.short_path(os.path.dirname(step.source))}"
-    elif step.after is None:
+def _show_moves(moves: list[Move]) -> None:
+    """A year of sessions would push the notes and the warnings off the screen."""
+    for source, run in itertools.groupby(moves, lambda move: os.path.dirname(move.source)):
+        names = [os.path.basename(move.path) for move in run]
+        for name in names[:_MOST_MOVES]:
+            output.say("  ", Styled("move  ", "cyan"), f"  {name}")
+        more = f"and {len(names) - _MOST_MOVES:,} more, " * (len(names) > _MOST_MOVES)
+        output.say(_INDENT, Styled(f"{more}from {words.short_path(source)}", "dim"))
+
+
+def _show_change(step: Change) -> None:
+    if step.after is None:
         action = Styled("remove", "red")
     else:
         action = Styled("change", "yellow") if step.before else Styled("create", "green")
-    name = os.path.basename(step.path)
-    output.say("  ", action, f"  {name}", Styled(f"  ({remark})" if remark else "", "dim"))
-    if isinstance(step, Move):
-        return
+    name, remark = os.path.basename(step.path), f"  ({step.remark})" if step.remark else ""
+    output.say("  ", action, f"  {name}", Styled(remark, "dim"))
     if os.path.islink(step.named):
-        output.say(f"          through the link {words.short_path(step.named)}")
-    if step.before and step.after:
-        lines = hunks(step.before.content, step.after.content, context=0)
+        output.say(_INDENT, f"through the link {words.short_path(step.named)}")
+    if step.after and (step.before or step.is_shown):
+        lines = hunks(step.before.content if step.before else b"", step.after.content, context=0)
         lines = [line for line in lines if line[0] in "+-"]
-        print_difference(lines[:_MOST_LINES], " " * 10)
-        if len(lines) > _MOST_LINES:
-            output.say(f"          and {words.count(len(lines) - _MOST_LINES, 'more line')}")
+        shown = lines if step.is_shown else lines[:_MOST_LINES]
+        print_difference(shown, _INDENT)
+        if len(shown) < len(lines):
+            output.say(_INDENT, f"and {words.count(len(lines) - len(shown), 'more line')}")

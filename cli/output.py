@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ccmemd.errors import Failure, explain
+from ccmemd.errors import Failure, explain, is_from_below
 from ccmemd.words import printable
 
 STATUS_STYLES = {"EXISTING": "green", "ORPHANED": "red", "UNRESOLVED": "yellow", "REMOVED": "dim"}
@@ -106,7 +106,7 @@ def complain(cause: str, remedy: str = "") -> None:
 def complain_of(error: Exception) -> None:
     if isinstance(error, Failure):
         complain(error.cause, error.remedy)
-    elif isinstance(error, OSError) or hasattr(getattr(error, "orig", error), "sqlite_errorcode"):
+    elif is_from_below(error):
         complain(explain(error))
     else:
         remedy = "This is a bug. Run it again with CCMEMD_DEBUG=1 to see where."

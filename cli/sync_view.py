@@ -73,16 +73,15 @@ def show_report(report: Report) -> None:
     for receipt in report.receipts:
         if receipt.memories:
             number = count(len(receipt.memories), "memory", "memories")
-            _line(
-                "Retrieved", f"{number}, such as: {shorten(redact(receipt.memories[0]).text, 100)}"
-            )
+            sample = shorten(redact(receipt.memories[0]).text, 100)
+            _line("Retrieved", f"{number}, such as: {sample}")
     _line("Manifest", short_path(manifest_file()))
     for problem in report.problems:
         output.warn(problem)
     if report.dry_run:
         output.say("Dry run: nothing was sent or written.")
     elif report.failed:
-        output.say("Run ", output.command("ccmemd sync"), " again to retry what failed.")
+        output.say("Run the same command again to retry what failed.")
 
 
 def _show_skipped(report: Report) -> None:
@@ -94,9 +93,8 @@ def _show_skipped(report: Report) -> None:
             if skip.reason == reason and skip.status in _WORTH_NAMING:
                 output.say("  ", short_path(skip.item.file))
     if report.unknown_cwd:
-        _line(
-            "Left out", f"{report.unknown_cwd:,}: no recorded folder; --include-unknown adds them"
-        )
+        reason = "no recorded folder; --include-unknown adds them"
+        _line("Left out", f"{report.unknown_cwd:,}: {reason}")
 
 
 def _are_notes(lines: list[Record]) -> list[bool]:

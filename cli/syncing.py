@@ -116,14 +116,26 @@ def _import(request: Request, sync: Sync, courier: Courier, report: Report) -> N
             heading = f"Batch {number} of {len(batches)}" if len(batches) > 1 else ""
             sync_view.show_packets(parcels, heading)
         if parcels:
-            asking.confirm(f"Store {count(len(parcels), 'packet')} in Titan?", yes=request.yes)
+            _agree(f"Store {count(len(parcels), 'packet')} in Titan?", request, report)
         report.parcels += parcels
         sys.stdout.flush()
         with output.progress("Storing") as progress:
             for done, parcel in enumerate(parcels):
                 progress(done, len(parcels))
                 courier.deliver(*parcel)
+    if not report.parcels and (lines := sync.skipped_lines()):
+        question = f"Nothing to store. Record {len(lines):,} as skipped in Titan's manifest?"
+        _agree(question, request, report)
     sync.record_skipped()
+
+
+def _agree(question: str, request: Request, report: Report) -> None:
+    try:
+        asking.confirm(question, yes=request.yes)
+    except Failure:
+        if report.parcels:  # so "nothing was done" would be false
+            raise Failure("the rest was not sent", "The same command carries on.") from None
+        raise
 
 
 def _conclude(request: Request, report: Report) -> None:

@@ -10,7 +10,7 @@ from ccmemd import config as configuration
 from ccmemd import followers
 from ccmemd.classify.verdict import Status
 from ccmemd.config import Config
-from ccmemd.errors import Failure, explain
+from ccmemd.errors import Failure, explain, is_from_below
 from ccmemd.index.database import Index
 from ccmemd.index.reader import is_corruption
 from ccmemd.index.record import Change
@@ -191,8 +191,7 @@ class Worker(threading.Thread):
             self._must_verify, self._rescan_at = True, 0
             return
         if not (state.problem and problem.startswith(state.problem)):
-            is_a_bug = not isinstance(error, OSError) and not hasattr(error, "orig")
-            log.error("cannot update the index: %s", problem, exc_info=is_a_bug)
+            log.error("cannot update the index: %s", problem, exc_info=not is_from_below(error))
         self._presence.update(problem=problem, scans_ended=state.scans_begun)
         self._manager.ready()
 

@@ -44,9 +44,9 @@ def main() -> None:
 
 
 def _save(name: str, picture: bytes) -> None:
-    """With a palette, which makes it a third of the size."""
+    """Not with a palette, which would be smaller but tints the greys."""
     image = Image.open(io.BytesIO(picture)).convert("RGB")
-    image.quantize(128, Image.Quantize.MAXCOVERAGE).save(_FOLDER / f"{name}.png", optimize=True)
+    image.save(_FOLDER / f"{name}.png", optimize=True)
 
 
 def _terminal(command: str) -> str:

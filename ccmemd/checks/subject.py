@@ -5,7 +5,7 @@ import functools
 from ..claude import loading, notes
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text
-from ..claude.places import Kind
+from ..claude.places import LOG_KINDS
 from ..index.records import Store
 from .surroundings import Surroundings
 
@@ -22,7 +22,7 @@ class Subject:
         self.mtimes: dict[str, int] = {file: mtime_ns for file, _, mtime_ns in rows}
         self.notes = [file for file in self.digests if file != MEMORY_INDEX]
         self.folders = (store.folder, store.real_folder or store.folder)
-        self.takes_index = store.kind not in (Kind.DAILY_LOG, Kind.SESSION)
+        self.takes_index = store.kind not in LOG_KINDS
 
     def text(self, file: str) -> str | None:
         """None if there is no such note, or no copy of it is kept."""

@@ -11,7 +11,9 @@ from .notes import Link
 
 _BARE_NAME = re.compile(r"(?<![\w./~+%-])[\w./~+%-]{1,1000}+")
 _ENTRY = re.compile(r"\s*+(?:[-*+]\s|\d{1,9}[.)]\s|\||[*_`]*+(?:\[|\S{1,300}\.md\b))")
+_HINT = re.compile(r"\s[—–-]{1,2}\s|[:：]\s")
 _LABEL = re.compile(r"\[([^\[\]]*+)\]\([ \t]*+<?\Z")
+_LINK_END = re.compile(r"[^)\n]{0,1000}+\)")
 
 
 def inside(target: str, folders: Collection[str], source: str = "") -> str | None:
@@ -79,37 +81,57 @@ def without_entry(index: str, file: str, directory: Directory) -> str:
     """MEMORY.md without a note's lines. A line that serves other notes too loses only the link."""
     mark = "\ufeff" if index.startswith("\ufeff") else ""
     text = index.removeprefix(mark)
-    mentions: dict[int, list[tuple[str, Link]]] = {}
-    for mention in directory.mentions(text):
-        mentions.setdefault(mention[1].line, []).append(mention)
-    kept, start, dropped_margin = [], 0, None
-    for number, line in enumerate(re.findall(r"[^\n]*\n|[^\n]+", text), 1):
-        here, margin = mentions.get(number, []), len(line) - len(line.lstrip(" \t"))
-        own = [link for target, link in here if target == file]
-        is_entry = bool(own) and len(own) == len(here) and bool(_ENTRY.match(line))
+    own: dict[int, list[Link]] = {}
+    others: dict[int, list[tuple[str, Link]]] = {}
+    for target, link in directory.mentions(text):
+        if target == file:
+            own.setdefault(link.line, []).append(link)
+        else:
+            others.setdefault(link.line, []).append((target, link))
+    listed = {target for line in others.keys() - own.keys() for target, _ in others[line]}
+    first_links = {link.line: link for link in reversed(notes.links(text))}
+
+    def is_entry(number: int, end: int) -> bool:
+        """The note leads the line, and any other there is an aside with a line of its own."""
+        lead = first_links.get(number, own[number][0])
+        if lead not in own[number] and lead.start < own[number][0].start:
+            return False
+        hint = _HINT.search(text, lead.end, end)
+        label = text.rfind("[", 0, lead.start) if lead is first_links.get(number) else lead.start
+        return all(
+            target in listed
+            and (label < link.start < lead.start or bool(hint and link.start > hint.start()))
+            for target, link in others.get(number, ())
+        )
+
+    kept, dropped_margin = [], None
+    for number, match in enumerate(re.finditer(r"[^\n]*\n|[^\n]+", text), 1):
+        line, margin = match[0], len(match[0]) - len(match[0].lstrip(" \t"))
         continues = dropped_margin is not None and margin > dropped_margin and line.strip()
-        if is_entry and not continues:
-            dropped_margin = margin
-        elif not is_entry and (here or not continues):
+        if number in own and _ENTRY.match(line) and is_entry(number, match.end()):
+            dropped_margin = dropped_margin if continues else margin
+        elif number in own or number in others or not continues:
             dropped_margin = None
-            kept.append(_unlinked(line, [(k.start - start, k.end - start) for k in own]))
-        start += len(line)
+            kept += _unlinked(text, *match.span(), own.get(number, []))
     return mark + "".join(kept)
 
 
-def _unlinked(line: str, targets: list[tuple[int, int]]) -> str:
+def _unlinked(text: str, position: int, end: int, links: list[Link]) -> Iterator[str]:
     """A link leaves its label behind, so that a sentence still reads."""
-    for start, end in reversed(targets):
-        before, after = line[:start], line[end:]
-        if before.endswith("[["):
+    pieces: list[tuple[int, int, str]] = []
+    for link in links:
+        if text.endswith("[[", position, link.start):
             continue  # these may dangle
-        opening, closing = _LABEL.search(before[-1000:]), re.match(r"[^)\n]*\)", after)
-        if opening and closing:
-            label = opening[1].replace(".md", "")
-            line = before[: -len(opening[0])] + label + after[closing.end() :]
+        opening = _LABEL.search(text, max(position, link.start - 1000), link.start)
+        if opening and (closing := _LINK_END.match(text, link.end)):
+            pieces.append((opening.start(), closing.end(), opening[1].replace(".md", "")))
         else:
-            line = before + line[start:end].removesuffix(".md") + after
-    return line
+            pieces.append((link.start, link.end, text[link.start : link.end].removesuffix(".md")))
+    for start, stop, words in sorted(pieces):
+        if start >= position:  # else it is the note's name inside a label
+            yield text[position:start] + words
+            position = stop
+    yield text[position:end]
 
 
 def _composed(text: str) -> str:

@@ -30,6 +30,8 @@ class Kind(StrEnum):
 
 # Kinds whose workspace is told by the name of a project folder.
 NAMED_KINDS = (Kind.PROJECT, Kind.REMOTE, Kind.TEAM)
+# Kinds that have no MEMORY.md.
+LOG_KINDS = (Kind.DAILY_LOG, Kind.SESSION)
 
 
 class Place(NamedTuple):

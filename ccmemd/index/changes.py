@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from ..claude.files import LARGEST_KEPT, File, Listing, is_note
-from . import contents
+from . import contents, direct
 from .schema import file_events, files
 
 # A file written again within one tick of the kernel's clock keeps its timestamps.
@@ -33,15 +33,21 @@ class Comparison(NamedTuple):
 _ENTRIES = select(files.c.path, *(files.c[field] for field in Entry._fields)).where(
     files.c.store_id == bindparam("store")
 )
-_REPLACE = insert(files).prefix_with("OR REPLACE")
+
+
+def indexed(connection: Connection, store_id: int) -> dict[str, Entry]:
+    rows = connection.execute(_ENTRIES, {"store": store_id})
+    return {row[0]: Entry._make(row[1:]) for row in rows}
 
 
 def compare(
-    connection: Connection, store_id: int, listing: Listing, read: Callable[[str], bytes]
+    connection: Connection,
+    store_id: int,
+    before: dict[str, Entry],
+    listing: Listing,
+    read: Callable[[str], bytes],
 ) -> Comparison:
     """Bring a store's files and versions up to date. The caller records the events."""
-    rows = connection.execute(_ENTRIES, {"store": store_id})
-    before = {row[0]: Entry._make(row[1:]) for row in rows}
     hidden = tuple(listing.unreadable)
     after = {path: entry for path, entry in before.items() if path.startswith(hidden)}
     settled = True
@@ -55,9 +61,9 @@ def compare(
         else:
             settled = False
 
-    if changed := [(path, e) for path, e in after.items() if e != before.get(path)]:
-        values = [{"store_id": store_id, "path": path, **e._asdict()} for path, e in changed]
-        connection.execute(_REPLACE, values)
+    changed = ((path, e) for path, e in after.items() if e != before.get(path))
+    rows = [{"store_id": store_id, "path": path, **e._asdict()} for path, e in changed]
+    direct.put(connection, files, rows)
     if gone := [{"gone": path} for path in before.keys() - after.keys()]:
         which = (files.c.store_id == store_id) & (files.c.path == bindparam("gone"))
         connection.execute(delete(files).where(which), gone)
@@ -79,8 +85,8 @@ def _look_at(
     except OSError:
         same = old is not None and old[:2] == entry[:2]
         return entry._replace(ctime_ns=_UNSETTLED, digest=old.digest if old and same else None)
-    entry = entry._replace(size=len(content), digest=contents.keep(connection, content))
-    return entry._replace(ctime_ns=_UNSETTLED) if is_fresh or len(content) != size else entry
+    ctime_ns = _UNSETTLED if is_fresh or len(content) != size else ctime_ns
+    return Entry(len(content), mtime_ns, ctime_ns, True, contents.keep(connection, content))
 
 
 def _events(

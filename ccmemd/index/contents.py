@@ -5,6 +5,8 @@ import zlib
 
 from sqlalchemy import Connection
 
+from .direct import driver
+
 
 def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
@@ -12,10 +14,9 @@ def digest_of(content: bytes) -> str:
 
 def keep(connection: Connection, content: bytes) -> str:
     digest = digest_of(content)
-    # Straight to the driver: this runs for every note of a first scan.
-    connection.connection.driver_connection.execute(  # type: ignore[union-attr]
-        "INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, zlib.compress(content))
-    )
+    # Notes are small: more effort or a wider window doubles the time and saves 4 %.
+    row = digest, zlib.compress(content, level=1, wbits=12)
+    driver(connection).execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", row)
     return digest
 
 

@@ -14,11 +14,15 @@ from ..claude.files import open_regular
 from ..claude.names import encode
 from ..claude.transcripts import read_directories, read_launches, spells
 from ..locations import lineage
+from . import direct
 from .roots import Root
 from .schema import launches, projects, readings, recorded
 
 _MARK_BYTES = 4096
 _HISTORY = "history.jsonl"
+_PROJECTS = select(projects.c.name, projects.c.fingerprint, projects.c.has_cwd).where(
+    projects.c.root_id == bindparam("root"), projects.c.name.in_(bindparam("names"))
+)
 
 
 class Reading(NamedTuple):
@@ -91,15 +95,15 @@ class Gatherer:
 
     def read_projects(self, listed: list[Project], *, to_the_end: bool = False) -> None:
         """Each transcript is read until it names its own project, unless `to_the_end`."""
-        names = projects.c.name.in_([project.name for project in listed])
-        rows = self._connection.execute(select(projects).where(self._mine(projects), names))
-        known = {row.name: row for row in rows}
+        wanted = {"root": self._root.id, "names": [project.name for project in listed]}
+        rows = self._connection.execute(_PROJECTS, wanted).all()
+        known = {name: (listing, has_cwd) for name, listing, has_cwd in rows}
         for project in listed:
-            row, current = known.get(project.name), fingerprint(project.transcripts)
-            if row and row.fingerprint == current and not to_the_end:
+            before, has_cwd = known.get(project.name, (None, False))
+            if (current := fingerprint(project.transcripts)) == before and not to_the_end:
                 continue
-            has_cwd, complete = bool(row and row.has_cwd), True
-            earlier = self._earlier(project.name) if row else {}
+            earlier = self._earlier(project.name) if project.name in known else {}
+            complete = True
             for file, (size, mtime_ns, inode) in project.transcripts.items():
                 seen = Reading(size, mtime_ns, str(inode))
                 try:
@@ -128,8 +132,7 @@ class Gatherer:
         execute, root_id = self._connection.execute, self._root.id
         paths = {path for directory in self._directories for path in lineage(directory)}
         claims = [{"root_id": root_id, "name": encode(path), "path": path} for path in paths]
-        if claims:
-            execute(insert(recorded).on_conflict_do_nothing(), claims)
+        direct.put(self._connection, recorded, claims)
         if self._launches:
             new = insert(launches)
             latest = {"at": func.max(launches.c.at, new.excluded.at)}
@@ -140,9 +143,8 @@ class Gatherer:
                     for d, at in self._launches.items()
                 ],
             )
-        for table, rows in ((readings, self._readings), (projects, self._projects)):
-            if rows:
-                execute(insert(table).prefix_with("OR REPLACE"), rows)
+        direct.put(self._connection, readings, self._readings)
+        direct.put(self._connection, projects, self._projects)
         return {str(claim["name"]) for claim in claims}
 
     def _read(

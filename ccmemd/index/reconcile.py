@@ -7,7 +7,6 @@ from collections.abc import Iterable
 
 from ..classify.verdict import Status
 from ..claude.places import Place
-from . import steady
 from .database import Index
 from .look import Looker
 from .record import Change, Recorder
@@ -29,8 +28,7 @@ def reconcile(
     with index.write() as connection:
         for _ in range(_MOST_LOOKS):
             looker = Looker(connection, active)
-            wanted = steady.leave_out(connection, looker, places) if thorough else places
-            looks = looker.list_stores(wanted)
+            looks = looker.list_stores(places)
             looker.judge(looks, hints, thorough=thorough)
             # A drive unplugged during the look would have seemed mounted, and its folders deleted.
             if not looker.disk.mounts_changed():

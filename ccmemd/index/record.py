@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from ..classify.moves import CUT_SHORT
 from ..classify.rules import standing_declaration
@@ -10,14 +10,13 @@ from ..classify.verdict import Reason, Status, Verdict
 from ..claude.files import read_regular
 from ..disk.sighting import Presence, sight
 from ..disk.view import Disk
-from . import changes, database, witnesses
+from . import changes, database, direct, witnesses
 from .evidence import fingerprint
 from .look import Look, is_owned
-from .schema import file_events, spans, stores, tallies
+from .schema import file_events, scans, spans, stores, tallies
 
 _COULD_NOT_LOOK = (Reason.OFFLINE, Reason.UNREADABLE)
 _TALLIED = ("file_count", "note_count", "total_size_bytes", "modified_at")
-_UPDATE_STORE = update(stores).where(stores.c.id == bindparam("store"))
 _UPDATE_SPAN = update(spans).where(spans.c.store_id == bindparam("store"), spans.c.until.is_(None))
 
 
@@ -35,6 +34,7 @@ class Recorder:
         self._disk = disk
         self._found_by = found_by
         self._now = database.now(connection)
+        self._has_scanned = connection.scalar(select(scans.c.id).limit(1)) is not None
 
     def record(self, one: Look) -> Change | None:
         row = one.row
@@ -46,13 +46,13 @@ class Recorder:
         if row and one.real_folder != row.real_folder or not row:
             judged["real_folder"] = one.real_folder
         if values or judged:
-            self._connection.execute(_UPDATE_STORE, {"store": store_id, **values, **judged})
+            direct.change(self._connection, stores, store_id, values | judged)
         return Change(one.place.name, row and row.status, one.verdict) if judged else None
 
     def _add_store(self, one: Look) -> int:
         values = {name: getattr(one.place, name) for name in ("kind", "name", "folder", "project")}
         values |= {"root_id": one.root.id, "owned": is_owned(one)}
-        return self._connection.execute(insert(stores), values).lastrowid
+        return direct.add(self._connection, stores, values)
 
     def _files(self, one: Look, store_id: int) -> dict[str, Any]:
         row, real = one.row, one.real_folder
@@ -63,7 +63,10 @@ class Recorder:
         def read(path: str) -> bytes:
             return self._disk.ask(f"{real}/{path}", read_regular, f"{real}/{path}")
 
-        entries, events, settled = changes.compare(self._connection, store_id, one.listing, read)
+        before = changes.indexed(self._connection, store_id) if row else {}
+        entries, events, settled = changes.compare(
+            self._connection, store_id, before, one.listing, read
+        )
         notes = [entry for entry in entries.values() if entry.is_note]
         values: dict[str, Any] = {
             "file_count": len(entries),
@@ -74,8 +77,8 @@ class Recorder:
         if events or not row or any(values[name] != getattr(row, name) for name in _TALLIED):
             # The notes that a store already had at first sight are not changes.
             tally = {"store_id": store_id, "at": self._now}
-            tally["changes"] = len(events) if row or self._has_scanned() else 0
-            self._connection.execute(insert(tallies), tally | values)
+            tally["changes"] = len(events) if row or self._has_scanned else 0
+            direct.add(self._connection, tallies, tally | values)
         # A replaced workspace's new notes are the newcomer's, and do not belong to the original.
         is_replaced = one.verdict.reason is Reason.REPLACED
         if not is_replaced and any(event["event"] != "deleted" for event in events):
@@ -85,9 +88,6 @@ class Recorder:
             values["mount_point"] = self._disk.mount_of(real).point
         return values | {"fingerprint": current if settled else None}
 
-    def _has_scanned(self) -> bool:
-        return self._connection.exec_driver_sql("SELECT 1 FROM scans LIMIT 1").first() is not None
-
     def _add_events(
         self, one: Look, store_id: int, events: list[dict[str, Any]], has_files: bool
     ) -> None:
@@ -96,9 +96,8 @@ class Recorder:
             events.insert(0, changes.event(None, "created"))
         elif had_files and not has_files:
             events.append(changes.event(None, "deleted"))
-        if events:
-            common = {"store_id": store_id, "at": self._now, "found_by": self._found_by}
-            self._connection.execute(insert(file_events), [event | common for event in events])
+        common = {"store_id": store_id, "at": self._now, "found_by": self._found_by}
+        direct.put(self._connection, file_events, [event | common for event in events])
 
     def _verdict(self, one: Look, store_id: int) -> dict[str, Any]:
         row, verdict = one.row, one.verdict
@@ -124,7 +123,7 @@ class Recorder:
         else:
             if row:
                 self._connection.execute(_UPDATE_SPAN, {"store": store_id, "until": now})
-            self._connection.execute(insert(spans), {"store_id": store_id, "since": now, **span})
+            direct.add(self._connection, spans, {"store_id": store_id, "since": now, **span})
             values["since"] = now
             if verdict.status is Status.EXISTING:
                 values["existing_at"] = now

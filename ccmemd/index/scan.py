@@ -1,7 +1,7 @@
 """Passes over all stores or some: what to hand to the reconcile, and in which order."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,7 +12,7 @@ from ..claude.files import list_folders
 from ..claude.places import Kind, Place
 from ..config import Config
 from ..errors import explain
-from . import database, discovery, roots
+from . import database, discovery, roots, steady
 from .database import Index
 from .evidence import Gatherer, Project, list_project
 from .look import place_of
@@ -75,7 +75,12 @@ class Scanner:
                     sessions[root] += _places_inside(root, project)
                 yield Progress(done := done + len(batch), total)
         for root in self.roots:
+            unsteady: list[Place] = []
             for group in _batches(wanted[root]):
+                with self._index.write() as connection:
+                    unsteady += (found := steady.leave_out(connection, root, group))
+                yield Progress(done := done + len(group) - len(found), total)
+            for group in _batches(unsteady):
                 self._reconcile(group, "scan")
                 yield Progress(done := done + len(group), total)
             for _ in self._the_rest(root, wanted[root], sessions[root]):
@@ -119,7 +124,7 @@ class Scanner:
         # A setting can have put an orphan's folder to use.
         again = self._known(root, stores.c.status == "ORPHANED") if _has_custom(found) else []
         seen = {place.folder for place in done}
-        rest = [p for p in self._known(root, stores.c.status != "REMOVED") if p.folder not in seen]
+        rest = self._known(root, stores.c.status != "REMOVED", but=seen)
         for group in _batches(list({p.folder: p for p in rest + again + admitted}.values())):
             self._reconcile(group, "scan")
             yield
@@ -174,11 +179,11 @@ class Scanner:
             gatherer.save()
         return listed
 
-    def _known(self, root: Root, condition: Any) -> list[Place]:
-        query = select(stores.c.kind, stores.c.name, stores.c.folder, stores.c.project)
+    def _known(self, root: Root, condition: Any, but: Container[str] = ()) -> list[Place]:
+        query = select(stores.c.folder, stores.c.kind, stores.c.name, stores.c.project)
         with self._index.write() as connection:
             rows = connection.execute(query.where(stores.c.root_id == root.id, condition)).all()
-        return [place_of(row, root) for row in rows]
+        return [place_of(row, root) for row in rows if row[0] not in but]
 
     def _live_paths(self, root: Root, names: Sequence[str]) -> list[str]:
         live = (stores.c.status == "EXISTING") & stores.c.project.in_(names)

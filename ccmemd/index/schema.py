@@ -31,8 +31,12 @@ class Name(TypeDecorator[str]):
     impl = Text
     cache_ok = True
 
+    @staticmethod
+    def stored(value: str | None) -> str | bytes | None:
+        return value and to_sql(value)
+
     def bind_processor(self, dialect: Dialect) -> Callable[[Any], Any]:
-        return lambda value: value and to_sql(value)
+        return self.stored
 
     def result_processor(self, dialect: Dialect, coltype: object) -> Callable[[Any], Any]:
         return lambda value: (
@@ -46,8 +50,12 @@ class Json(TypeDecorator[Any]):
     impl = Text
     cache_ok = True
 
+    @staticmethod
+    def stored(value: object) -> str | None:
+        return json.dumps(value) if value else None
+
     def bind_processor(self, dialect: Dialect) -> Callable[[Any], Any]:
-        return lambda value: json.dumps(value) if value else None
+        return self.stored
 
     def result_processor(self, dialect: Dialect, coltype: object) -> Callable[[Any], Any]:
         return lambda value: value and json.loads(value)

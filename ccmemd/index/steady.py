@@ -4,14 +4,17 @@ This can only ever confirm EXISTING. Any difference at all sends a store through
 """
 
 import os
+from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
 from .. import system
 from ..claude.places import Place
 from ..disk.sighting import sight
+from .direct import driver
 from .evidence import fingerprint
 from .look import Looker
+from .roots import Root
 from .values import to_sql
 
 # Alive at its one witnessed path, with no other claim and no word from the user.
@@ -26,11 +29,11 @@ _STEADY = """
         AND NOT EXISTS (SELECT 1 FROM recorded r WHERE r.name = s.name AND r.path != s.path)"""
 
 
-def leave_out(connection: Connection, looker: Looker, places: list[Place]) -> list[Place]:
+def leave_out(connection: Connection, root: Root, places: Sequence[Place]) -> list[Place]:
     folders = tuple(to_sql(place.folder) for place in places)
     query = _STEADY.format(", ".join("?" * len(folders)))
-    known = {row[0]: row[1:] for row in connection.exec_driver_sql(query, folders).all()}
-    machine = system.machine_id()
+    known = {row[0]: row[1:] for row in driver(connection).execute(query, folders)}
+    looker, machine = Looker(connection, {root.path: root}), system.machine_id()
 
     def is_steady(place: Place) -> bool:
         listed, path, *witness = known[place.folder]

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from .. import system
 from ..classify.facts import Witness
@@ -14,6 +14,7 @@ from ..claude import repository
 from ..disk.sighting import Sighting
 from ..disk.view import Disk, Site
 from ..times import DAY
+from . import direct
 from .database import Index
 from .schema import stores, witnesses
 
@@ -57,7 +58,7 @@ def renew(
             connection.execute(delete(witnesses).where(_row_of(store_id, old)))
     values = {"store_id": store_id, "path": sighting.at, "machine": system.machine_id()}
     identity = {"inode": str(sighting.inode), "birth_ns": sighting.birth, "seen_at": time.time()}
-    connection.execute(insert(witnesses), values | sighting.site._asdict() | identity)
+    direct.add(connection, witnesses, values | sighting.site._asdict() | identity)
 
 
 def save_trail(connection: Connection, store_id: int, witness: Witness) -> None:

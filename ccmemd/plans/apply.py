@@ -16,7 +16,7 @@ from ..index.schema import files, operations, recorded, roots, steps, stores
 from ..locations import lineage
 from ..words import short_path
 from .journal import Stage
-from .plan import Change, Move, Plan, State, look_at, missing_folders
+from .plan import Change, Move, Plan, State, list_notes, look_at, missing_folders
 
 _HALFWAY = "`ccmemd undo` reverses what was done, and `ccmemd undo --complete` does the rest."
 
@@ -49,6 +49,7 @@ def apply(plan: Plan, index: Index) -> None:
 
 def _check(plan: Plan) -> None:
     changed = [path for path, state in plan.seen.items() if look_at(path) != state]
+    changed += [folder for folder, notes in plan.listed.items() if list_notes(folder)[0] != notes]
     for step in plan.steps:
         if isinstance(step, Move):
             is_there = os.path.lexists(step.source) and not os.path.lexists(step.path)

@@ -6,6 +6,7 @@ import os
 from enum import StrEnum
 from typing import NamedTuple
 
+from ..claude.files import LARGEST_KEPT
 from ..errors import Failure
 from ..index.reader import Reader
 from ..words import short_path
@@ -61,6 +62,7 @@ def undoing(reader: Reader, operation: Operation) -> Plan:
     for store_id, before, after in operation.relinks:
         plan.relinks.append(Relink(store_id, after, before))
         if (store := reader.store(store_id)) and store.status == "REMOVED":
+            _refuse_to_remove_what_is_not_kept(plan)
             plan.warn(
                 "The old store is gone, so these are the only copies on disk. To bring it back:\n"
                 f"ccmemd restore {store.argument}"
@@ -72,7 +74,12 @@ def completing(reader: Reader, operation: Operation) -> Plan:
     if operation.stage is Stage.UNDOING:
         return undoing(reader, operation)
     plan = _replay(reader, operation, Plan(f"Complete: {operation.summary}"), backwards=False)
-    plan.relinks = operation.relinks
+    query = "SELECT 1 FROM v_events WHERE store_id = ? AND at > ? AND event != 'deleted'"
+    for relink in operation.relinks:
+        if reader.value(query, relink.store_id, operation.at):
+            plan.warn("The old store has changed since. Run `ccmemd relink` again afterwards.")
+        else:
+            plan.relinks.append(relink)
     return plan
 
 
@@ -87,7 +94,8 @@ def resumed(reader: Reader, plan: Plan) -> Plan:
         except Failure:
             return plan
         if _outcomes(plan) <= _outcomes(rest):
-            rest.warnings += plan.warnings
+            # The new plan has looked at the old store as it is now.
+            rest.warnings, rest.listed, rest.relinks = plan.warnings, plan.listed, last.relinks
             return rest
     plan.warn(
         f"The last operation was interrupted ({last.summary}). "
@@ -101,6 +109,15 @@ def written(reader: Reader, stage: Stage) -> set[tuple[str, str]]:
     query = """SELECT path, "after" FROM steps JOIN operations o ON o.id = operation_id
         WHERE state = ? AND "after" IS NOT NULL AND before_mtime_ns IS NULL"""
     return set(reader.rows(query, stage))
+
+
+def _refuse_to_remove_what_is_not_kept(plan: Plan) -> None:
+    for step in plan.steps:
+        if isinstance(step, Change) and step.before and len(step.before.content) > LARGEST_KEPT:
+            raise Failure(
+                f"{short_path(step.path)} is the only copy left, and is too large to keep",
+                "Nothing was done. Move it elsewhere first.",
+            )
 
 
 def _outcomes(plan: Plan) -> set[tuple[str, object]]:

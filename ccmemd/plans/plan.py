@@ -4,7 +4,7 @@ import os
 import stat
 from typing import NamedTuple
 
-from ..claude.files import ABSENT, LARGEST_KEPT, read_regular
+from ..claude.files import ABSENT, LARGEST_KEPT, is_note, list_files, read_regular
 from ..errors import Failure, explain
 from ..locations import lineage
 from ..words import short_path
@@ -28,13 +28,13 @@ class Change(NamedTuple):
     before: State | None
     after: State | None
     remark: str = ""
+    is_shown: bool = False  # every line of the change, even in a new file
 
 
 class Move(NamedTuple):
     path: str
     source: str
     mtime_ns: int
-    remark: str = ""
 
 
 class Relink(NamedTuple):
@@ -56,9 +56,13 @@ class Plan:
         self.relinks: list[Relink] = []
         self.workspaces: set[tuple[str, str]] = set()  # root and path, for stores that it makes
         self.seen: dict[str, State | None] = {}  # all of it must still hold when applying
+        self.listed: dict[
+            str, list[str]
+        ] = {}  # and each of these stores must have just these notes
         self.operation: int | None = None  # set if this completes or undoes one in the journal
         self.undoes = False
         self._steps: dict[str, Change | Move] = {}
+        self._new_folders: set[str] = set()
 
     def __bool__(self) -> bool:
         return bool(self._steps or self.relinks or self.operation)
@@ -87,25 +91,26 @@ class Plan:
         *,
         mode: int | None = None,
         remark: str = "",
+        is_shown: bool = False,
     ) -> None:
         """Create or replace a file. A replaced one keeps its mode, and a new one is private."""
         if mode is None:
             mode = before.mode if (before := self.found(path)) else PRIVATE
-        self._change(path, State(content, mtime_ns, mode), remark)
+        self._change(path, State(content, mtime_ns, mode), remark, is_shown)
 
     def remove(self, path: str, *, remark: str = "") -> None:
         if os.path.islink(path):
             raise Failure(f"{short_path(path)} is a link, and ccmemd removes only regular files")
         self._change(path, None, remark)
 
-    def rename(self, source: str, path: str, *, remark: str = "") -> None:
+    def rename(self, source: str, path: str) -> None:
         """Move a file or a folder without reading it. It never replaces anything."""
         source, path = _in_real_folder(source), _in_real_folder(path)
         if os.path.lexists(path) or path in self._steps:
             raise Failure(f"{short_path(path)} is in the way")
         if os.stat(_writable_above(source)).st_dev != os.stat(_writable_above(path)).st_dev:
             raise Failure(f"{short_path(os.path.dirname(path))} is on another filesystem")
-        self._steps[path] = Move(path, source, os.lstat(source).st_mtime_ns, remark)
+        self._steps[path] = Move(path, source, os.lstat(source).st_mtime_ns)
 
     def found(self, path: str) -> State | None:
         """The file as it is on disk, whatever is planned for it."""
@@ -113,7 +118,7 @@ class Plan:
             self.seen[path] = look_at(path)
         return self.seen[path]
 
-    def _change(self, path: str, after: State | None, remark: str) -> None:
+    def _change(self, path: str, after: State | None, remark: str, is_shown: bool = False) -> None:
         before, real = self.found(path), os.path.realpath(path)
         self._steps.pop(real, None)
         if (before and before.content) == (after and after.content):
@@ -123,8 +128,19 @@ class Plan:
                 f"{short_path(real)} is over {LARGEST_KEPT >> 20} MB, too large to keep for undo",
                 "Nothing was done. Shorten it or move it away first.",
             )
-        _writable_above(real)
-        self._steps[real] = Change(real, path, before, after, remark)
+        self._make_room(real)
+        self._steps[real] = Change(real, path, before, after, remark, is_shown)
+
+    def _make_room(self, path: str) -> None:
+        """What the disk would only refuse halfway, once the folders above had been made."""
+        folders = missing_folders(path)
+        longest = os.pathconf(_writable_above(path), "PC_NAME_MAX")
+        for one in [path, *folders] if folders else ():
+            if 0 < longest < len(os.fsencode(name := os.path.basename(one))):
+                raise Failure(f"the name {name} is too long for this disk", "Nothing was done.")
+        for one in self._new_folders & {path} or self._steps.keys() & folders:
+            raise Failure(f"{short_path(one)} would be a file and a folder", "Nothing was done.")
+        self._new_folders.update(folders)
 
 
 def look_at(path: str) -> State | None:
@@ -140,6 +156,16 @@ def look_at(path: str) -> State | None:
     except OSError as error:
         raise Failure(f"cannot read {explain(error)}", "Nothing was done.") from None
     return State(content, info.st_mtime_ns, stat.S_IMODE(info.st_mode))
+
+
+def list_notes(folder: str) -> tuple[list[str], list[str]]:
+    """A store's notes, and its other files."""
+    listing = list_files(folder)
+    if listing.unreadable:
+        inner = f"{folder}/{listing.unreadable[0]}".rstrip("/")
+        raise Failure(f"cannot read {short_path(inner)}", "Nothing was done.")
+    files = sorted(listing.files)
+    return [f[0] for f in files if is_note(f)], [f[0] for f in files if not is_note(f)]
 
 
 def missing_folders(path: str) -> list[str]:

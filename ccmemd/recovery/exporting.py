@@ -11,9 +11,9 @@ from ..errors import Failure
 from ..index.reader import Reader
 from ..index.records import Store
 from ..locations import home, is_within
-from ..plans.plan import look_at
+from ..plans.plan import list_notes, look_at
 from .bundle import Packed
-from .merge import list_notes, named
+from .merge import named
 
 AGENT_KINDS = (Kind.AGENT_USER, Kind.AGENT_PROJECT, Kind.AGENT_LOCAL)
 PORTABLE_KINDS = (Kind.PROJECT, Kind.REMOTE, Kind.CUSTOM, *AGENT_KINDS)

@@ -11,7 +11,7 @@ from ..index.records import Store
 from ..locations import index_file
 from ..words import count, shell_word
 from .merge import named
-from .references import decode, encode, references
+from .references import decode, encode, lines_naming
 from .versions import History, exists_after, find_note, history_of, lineage_of
 
 _SHORTEST_TELLING = 16  # bytes; a shorter text turns up in other notes by chance
@@ -52,7 +52,7 @@ def plan_erasure(reader: Reader, store: Store, wanted: str | None) -> Erasure:
         erasure.remarks.append("Damaged indexes that were set aside are deleted whole.")
     _warn_of_disk(erasure, history)
     _warn_of_others(reader, erasure)
-    if file not in (None, MEMORY_INDEX) and _is_listed(reader, history, file or ""):
+    if file not in (None, MEMORY_INDEX) and _is_listed(reader, store, history, file or ""):
         erasure.remarks.append(
             f"Its line in {MEMORY_INDEX} stays in that file's versions. To erase those:\n"
             f"ccmemd forget {store.argument} {MEMORY_INDEX}"
@@ -95,7 +95,7 @@ def _warn_of_others(reader: Reader, erasure: Erasure) -> None:
         )
 
 
-def _is_listed(reader: Reader, history: History, file: str) -> bool:
+def _is_listed(reader: Reader, store: Store, history: History, file: str) -> bool:
     digests = {event.digest for event in history.get(MEMORY_INDEX, ())}
-    texts = (decode(reader.content(digest) or b"") for digest in digests)
-    return any(one.target == file for text in texts for one in references(MEMORY_INDEX, text))
+    note = {file: reader.content(history[file][-1].digest) or b""}
+    return any(lines_naming(reader.content(digest) or b"", store, note) for digest in digests)

@@ -45,9 +45,9 @@ def plan_import(reader: Reader, file: str, mappings: list[tuple[str, str]]) -> P
     unplaced = []
     for store in stores:
         try:
-            folder = _folder(plan, root, store, mappings, finder)
+            folder, where = _folder(plan, root, store, mappings, finder)
         except _Unplaced as why:
-            unplaced.append(f"{store.path or store.name} was not imported: {why}")
+            unplaced.append(f"{_label(store)} was not imported: {why}")
             continue
         for name in store.notes:
             # A linked MEMORY.md is its owner's set-up. Any other name is the bundle's choice.
@@ -55,9 +55,11 @@ def plan_import(reader: Reader, file: str, mappings: list[tuple[str, str]]) -> P
             if name != MEMORY_INDEX and not is_within(real, os.path.realpath(folder)):
                 cause = f"{name} would land outside its store, at {short_path(real)}"
                 raise Failure(cause, "Nothing was written.")
-        merge(plan, store.notes, folder, copied)
+        new = len(store.notes) - merge(plan, store.notes, folder, copied)
+        plan.remarks.append(f"{where}: {new:,} of {count(len(store.notes), 'note')} to bring")
     if unplaced and len(unplaced) == len(stores):
-        raise Failure("no workspace of the bundle was found here", "\n".join(unplaced))
+        remedy = "\n".join(line.replace("\n", "\n  ") for line in unplaced)
+        raise Failure("no workspace of the bundle was found here", remedy)
     plan.warnings += unplaced
     return plan
 
@@ -68,20 +70,24 @@ class _Unplaced(Exception):
 
 def _folder(
     plan: Plan, root: str, store: Packed, mappings: list[tuple[str, str]], finder: "_Finder"
-) -> str:
+) -> tuple[str, str]:
+    """Its store here, and how that was found."""
     if store.kind not in PORTABLE_KINDS or (store.kind in AGENT_KINDS) != bool(store.agent):
         raise _Unplaced(f"this ccmemd knows no such {store.kind} store.")
     if store.kind == Kind.AGENT_USER:
-        return f"{root}/agent-memory/{store.agent}"
+        return f"{root}/agent-memory/{store.agent}", f"The agent {store.agent}"
     workspace, sign = _mapped(store, mappings) or finder.find(store)
     workspace = os.path.realpath(workspace)
-    plan.remarks.append(
-        f"{store.path or store.name} ({count(len(store.notes), 'note')}) "
-        f"is {short_path(workspace)} here, by {sign}."
-    )
+    here, there = short_path(workspace), _label(store)
+    where = f"{here if here == there else f'{there} is {here}'}, by {sign}"
     if store.agent:
-        return f"{workspace}/.claude/{_AGENT_FOLDERS[Kind(store.kind)]}/{store.agent}"
-    return store_for(plan, root, workspace)
+        return f"{workspace}/.claude/{_AGENT_FOLDERS[Kind(store.kind)]}/{store.agent}", where
+    return store_for(plan, root, workspace), where
+
+
+def _label(store: Packed) -> str:
+    below = store.below_home and os.path.normpath(f"~/{store.below_home}")
+    return below or store.path or store.name
 
 
 def _mapped(store: Packed, mappings: list[tuple[str, str]]) -> tuple[str, str] | None:
@@ -132,11 +138,11 @@ class _Finder:
                 return found[0], "git identity"
             if found:
                 clones = ", ".join(map(short_path, found))
-                raise _Unplaced(f"it has several clones here ({clones}). Choose with {mapping}")
+                raise _Unplaced(f"it has several clones here ({clones}). Choose with\n{mapping}")
             # A different repository at the same path is a different project.
             places = [place for place in places if not any(_identify(place))]
         if not places:
-            raise _Unplaced(f"its workspace was not found. Name it with {mapping}")
+            raise _Unplaced(f"its workspace was not found. Name it with\n{mapping}")
         return places[0], "its path below home" if below else "its path"
 
     @functools.cached_property

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from ..claude.notes import fenced_lines
@@ -20,6 +20,7 @@ class _Piece(NamedTuple):
     lines: tuple[str, ...]
     heading: str  # the one above it, or itself
     after_blank: bool
+    is_quoted: bool  # code or a comment
 
     @property
     def end(self) -> int:
@@ -33,6 +34,14 @@ class _Piece(NamedTuple):
     def is_frontmatter(self) -> bool:
         return self.start == 0 and len(self.lines) > 1 and self.lines[0] == "---"
 
+    @property
+    def is_open(self) -> bool:
+        """Code or a comment that never ends, and so would swallow whatever came after it."""
+        text = "\n".join(self.lines)
+        if text.lstrip().startswith("<!--"):
+            return "-->" not in text
+        return not self.is_frontmatter and [*fenced_lines(f"{text}\n")][-1][1]
+
 
 def merge_lines(ours: bytes, theirs: bytes, only: Collection[int] | None = None) -> bytes:
     """Ours, with each line of theirs that it lacks; or `only` those of these numbers, from 1.
@@ -41,11 +50,13 @@ def merge_lines(ours: bytes, theirs: bytes, only: Collection[int] | None = None)
     """
     lines, their_lines = _lines(ours), _lines(theirs)
     pieces, their_pieces = list(_pieces(lines)), list(_pieces(their_lines))
-    present = set(lines)
+    # A line that we have only in a comment or in code is not the entry that they have.
+    present = {line for piece in pieces if not piece.is_quoted for line in piece.lines}
+    whole = _framed(lines)
     wanted = {
         piece
         for piece in their_pieces
-        if not present.issuperset(piece.lines)
+        if not (_framed(piece.lines) in whole if piece.is_quoted else present >= set(piece.lines))
         and (only is None or any(number + 1 in only for number in range(piece.start, piece.end)))
     }
     if not wanted:
@@ -77,6 +88,7 @@ def _placed(
     body = [piece for piece in ours if not piece.is_frontmatter]
     ends = {piece.heading: piece.end for piece in body}
     bottom = ours[-1].end if ours else 0
+    lowest = ours[-1].start if ours and ours[-1].is_open else bottom
     # Lines with no heading above them join the first section, not the space above the title.
     ends.setdefault("", next(iter(ends.values()), bottom))
     starts = {(piece.heading, piece.lines): piece.start for piece in reversed(body)}
@@ -89,7 +101,10 @@ def _placed(
             heading, at = piece.heading, ends.get(piece.heading, above_next_section)
             above_next_section = tops.get(heading, above_next_section)
         if piece in wanted or piece.is_heading and is_new_section and heading in needed:
-            placed.append((at, is_new_section, piece))
+            is_last = piece is theirs[-1] and piece.is_open
+            placed.append(
+                (bottom if is_last else min(at, lowest), is_last or is_new_section, piece)
+            )
         elif not piece.is_heading:
             at = starts.get((heading, piece.lines), at)
     return [(at, piece) for at, _, piece in sorted(placed)]
@@ -108,6 +123,10 @@ def _with(content: bytes, additions: dict[int, list[str]]) -> bytes:
     return encode("".join(result))
 
 
+def _framed(lines: Iterable[str]) -> str:
+    return "\n".join(["", *lines, ""])
+
+
 def _lines(content: bytes) -> list[str]:
     text = decode(content).removeprefix(_BOM)
     lines = text.removesuffix("\n").split("\n") if text else []
@@ -123,7 +142,8 @@ def _pieces(lines: list[str]) -> Iterator[_Piece]:
             heading = lines[start]
         if lines[start].strip():
             after_blank = start > 0 and not lines[start - 1].strip()
-            yield _Piece(start, tuple(lines[start:end]), heading, after_blank)
+            is_quoted = fenced[start] or lines[start].lstrip().startswith("<!--")
+            yield _Piece(start, tuple(lines[start:end]), heading, after_blank, is_quoted)
         start = end
 
 

@@ -7,10 +7,10 @@ import posixpath
 from collections.abc import Collection, Mapping
 
 from ..claude import loading
-from ..claude.files import MEMORY_INDEX, as_text, is_note, list_files
-from ..errors import Failure
+from ..claude.entries import Directory
+from ..claude.files import MEMORY_INDEX, as_text
 from ..plans.plan import Plan, State
-from ..words import count, printable, short_path
+from ..words import printable
 from .lines import merge_lines
 from .references import SUFFIX, is_copy, is_index, rewritten, wiki_names
 
@@ -19,47 +19,39 @@ _MOST_NAMED = 10
 Notes = Mapping[str, State]  # by path inside the store
 
 
-def list_notes(folder: str) -> tuple[list[str], list[str]]:
-    """A store's notes, and its other files."""
-    listing = list_files(folder)
-    if listing.unreadable:
-        inner = f"{folder}/{listing.unreadable[0]}".rstrip("/")
-        raise Failure(f"cannot read {short_path(inner)}", "Nothing was done.")
-    files = sorted(listing.files)
-    return [f[0] for f in files if is_note(f)], [f[0] for f in files if not is_note(f)]
-
-
 def named(files: list[str]) -> str:
     more = f" and {len(files) - _MOST_NAMED:,} more" if len(files) > _MOST_NAMED else ""
     return printable(", ".join(files[:_MOST_NAMED])) + more
 
 
-def merge(plan: Plan, notes: Notes, folder: str, copied: Collection[tuple[str, str]] = ()) -> None:
-    """`copied` holds the path and digest of earlier merges' files, which may since be edited."""
+def merge(plan: Plan, notes: Notes, folder: str, copied: Collection[tuple[str, str]] = ()) -> int:
+    """Returns how many notes the store has already.
+
+    `copied` holds the path and digest of earlier merges' files, which may since be edited.
+    """
     indexes = [file for file in notes if _merges_by_line(plan, file, notes[file], folder)]
     names, missing = {}, []
     for file in sorted(notes.keys() - set(indexes)):
         names[file], is_there = _place(plan, file, notes, folder, copied)
         missing += [] if is_there else [file]
     renamed = {file: name for file, name in names.items() if name != file}
-    wiki = _new_wiki_names(notes, renamed)
+    directory, wiki = Directory(notes, ()), _new_wiki_names(notes, renamed)
     # Notes go before the lines that point at them.
+    skipped = len(names) - len(missing)
     for file in [*missing, *sorted(indexes)]:
         original, mtime_ns, mode = notes[file]
-        content, path = (
-            rewritten(file, original, renamed, wiki),
-            f"{folder}/{names.get(file, file)}",
-        )
+        content = rewritten(file, original, directory, renamed, wiki)
+        path = f"{folder}/{names.get(file, file)}"
         if (ours := plan.read(path)) is not None:
-            plan.write(path, merge_lines(ours, content))
+            plan.write(path, merged := merge_lines(ours, content))
+            skipped += merged == ours
             continue
         remarks = [f"a different {file} is there"] * (file in renamed)
         remarks += ["links rewritten"] * (content != original)
         plan.write(path, content, mtime_ns, mode=mode, remark="; ".join(remarks))
-    if skipped := len(names) - len(missing):
-        plan.remarks.append(f"Skipped {count(skipped, 'note')} that the store already has.")
     if MEMORY_INDEX in indexes:
         warn_if_cut_off(plan, folder)
+    return skipped
 
 
 def warn_if_cut_off(plan: Plan, folder: str) -> None:

@@ -6,18 +6,18 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..claude import notes
+from ..claude.entries import Directory, bare_names
 from ..claude.files import MEMORY_INDEX
+from ..index.records import Store
 
 SUFFIX = "-merged"
 _SUFFIXED = re.compile(rf"{SUFFIX}(?:-[0-9]+)?(?=(?:\.md)?\Z)", re.IGNORECASE)
-_WORD = re.compile(r"[\w./-]+")
 
 
 class Reference(NamedTuple):
     start: int
     end: int
-    line: int
-    target: str  # a path inside the store; for `[[x]]`, x
+    target: str  # a path, from the note's own folder; for `[[x]]`, x
     is_wiki: bool = False
 
 
@@ -35,29 +35,21 @@ def is_index(file: str) -> bool:
 
 
 def wiki_names(file: str, content: bytes) -> set[str]:
-    """What `[[x]]` may call a note."""
+    """What `[[x]]` may call a note, in lower case."""
     name = notes.parse(decode(content)).name
-    return set(filter(None, [name, file[:-3], posixpath.basename(file)[:-3]]))
+    return {one.casefold() for one in (name, file[:-3], posixpath.basename(file)[:-3]) if one}
 
 
-def references(file: str, text: str) -> list[Reference]:
+def _references(file: str, text: str) -> list[Reference]:
     """In order. In MEMORY.md a bare file name counts too, on a line that has no link."""
-
-    def inside(target: str) -> str:
-        return posixpath.normpath(posixpath.join(posixpath.dirname(file), target))
-
-    found = [Reference(k.start, k.end, k.line, inside(k.target)) for k in notes.links(text)]
-    for link in notes.wiki_links(text):
+    links = notes.links(text)
+    wiki = notes.wiki_links(text)
+    linked = {link.line for link in (*links, *wiki)}
+    links += [name for name in bare_names(text) if name.line not in linked] * is_index(file)
+    found = [Reference(link.start, link.end, link.target) for link in links]
+    for link in wiki:
         end = link.start + len(text[link.start : link.end].rstrip())
-        target = link.target.removesuffix(".md")
-        found.append(Reference(link.start, end, link.line, target, is_wiki=True))
-    linked, position = {one.line for one in found}, 0
-    for number, line in enumerate(text.split("\n") if is_index(file) else (), 1):
-        for word in () if number in linked else _WORD.finditer(line):
-            if (name := word[0].rstrip(".")).lower().endswith(".md"):
-                start = position + word.start()
-                found.append(Reference(start, start + len(name), number, inside(name)))
-        position += len(line) + 1
+        found.append(Reference(link.start, end, link.target.removesuffix(".md"), is_wiki=True))
     apart: list[Reference] = []
     for one in sorted(found):
         if not apart or one.start >= apart[-1].end:
@@ -66,22 +58,39 @@ def references(file: str, text: str) -> list[Reference]:
 
 
 def rewritten(
-    file: str, content: bytes, files: Mapping[str, str], wiki: Mapping[str, str]
+    file: str,
+    content: bytes,
+    directory: Directory,
+    files: Mapping[str, str],
+    wiki: Mapping[str, str],
 ) -> bytes:
     """`files` and `wiki` give new names by old, which for files differ only by a suffix."""
     if not files:
         return content
     text, pieces, position = decode(content), [], 0
-    for start, end, _, target, is_wiki in references(file, text):
+    for start, end, target, is_wiki in _references(file, text):
         written = text[start:end]
-        if is_wiki and target in wiki:
-            written = wiki[target]
-        elif not is_wiki and target in files and written.lower().endswith(".md"):
+        if is_wiki:
+            written = wiki.get(target.casefold(), written)
+        elif (old := directory.locate(target, file) or "") in files and written[
+            -3:
+        ].lower() == ".md":
             # Only the ending is touched, so the link keeps its own way of escaping.
-            written = written[:-3] + files[target][len(target) - 3 :]
+            written = written[:-3] + files[old][len(old) - 3 :]
         pieces += [text[position:start], written]
         position = end
     return encode("".join(pieces) + text[position:])
+
+
+def lines_naming(index: bytes, store: Store, files: Mapping[str, bytes]) -> dict[str, set[int]]:
+    """For each of these notes that a MEMORY.md names, the lines that do."""
+    directory = Directory(files, (store.folder, store.real_folder or store.folder))
+    for file, content in files.items():
+        directory.learn_name(file, notes.parse(decode(content)).name)
+    found: dict[str, set[int]] = {}
+    for file, link in directory.mentions(decode(index)):
+        found.setdefault(file, set()).add(link.line)
+    return found
 
 
 def is_copy(file: str, original: bytes, other: bytes) -> bool:
@@ -97,7 +106,7 @@ def is_copy(file: str, original: bytes, other: bytes) -> bool:
 
 def _split(file: str, content: bytes) -> tuple[list[str], list[tuple[str, bool]]]:
     text, prose, targets, position = decode(content), [], [], 0
-    for one in references(file, text):
+    for one in _references(file, text):
         prose.append(text[position : one.start])
         targets.append((text[one.start : one.end], one.is_wiki))
         position = one.end

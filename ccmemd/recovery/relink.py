@@ -1,8 +1,10 @@
 """Copying a store's notes to the store that Claude Code uses for a workspace now."""
 
 import os
+from collections.abc import Collection
 
 from ..claude import settings
+from ..claude.files import MEMORY_INDEX
 from ..claude.places import Kind
 from ..claude.repository import workspace_of
 from ..errors import Failure
@@ -10,9 +12,9 @@ from ..index.reader import Reader
 from ..index.records import Store
 from ..locations import absolute, is_within
 from ..plans import journal
-from ..plans.plan import Plan, Relink
-from ..words import shell_word, short_path
-from .merge import list_notes, merge, named
+from ..plans.plan import Plan, Relink, list_notes
+from ..words import count, shell_word, short_path
+from .merge import merge, named
 from .transcripts import move_transcripts
 
 
@@ -54,6 +56,11 @@ def store_for(plan: Plan, root: str, directory: str) -> str:
     return folder
 
 
+def has_the_copy(old: Collection[str], new: Collection[str]) -> bool:
+    """Whether anything is left of a relink. Any session writes a MEMORY.md, so that tells little."""
+    return not (set(old) - {MEMORY_INDEX} or set(old)).isdisjoint(new)
+
+
 def _destination(store: Store, to: str | None) -> str:
     if store.status == "REMOVED":
         remedy = f"`ccmemd restore {store.argument}` brings it back first."
@@ -82,10 +89,11 @@ def _add(plan: Plan, reader: Reader, store: Store, destination: str, with_sessio
     folder = store_for(plan, store.root, destination)
     if store.kind == Kind.TEAM:
         folder += "/team"
+    is_relinked = store.relinked_to == destination
     is_same = os.path.realpath(folder) == os.path.realpath(store.folder)
     if is_same:
         plan.remarks.append(f"{short_path(destination)} already uses this store.")
-    elif store.relinked_to == destination and list_notes(folder)[0]:
+    elif is_relinked and has_the_copy(list_notes(store.folder)[0], list_notes(folder)[0]):
         # Copying again would bring back whatever has been edited or removed there since.
         plan.remarks.append("It is already relinked, and has not changed since.")
     else:
@@ -103,6 +111,13 @@ def _copy(plan: Plan, reader: Reader, store: Store, folder: str) -> None:
         raise Failure(f"{store.label} belongs to no workspace, and cannot be relinked")
     files, others = list_notes(store.folder)
     notes = {file: state for file in files if (state := plan.found(f"{store.folder}/{file}"))}
-    merge(plan, notes, folder, journal.written(reader, journal.Stage.DONE))
+    plan.listed[store.folder] = files
+    if skipped := merge(plan, notes, folder, journal.written(reader, journal.Stage.DONE)):
+        plan.remarks.append(f"Skipped {count(skipped, 'note')} that the store already has.")
+    if MEMORY_INDEX in others:
+        plan.warn(
+            f"The old {MEMORY_INDEX} is a link, so its lines are not copied. Claude Code finds "
+            "notes by them: add them to the new one, or make the same link there."
+        )
     if others:
         plan.remarks.append(f"Not notes, so left in the old store: {named(others)}")

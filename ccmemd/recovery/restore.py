@@ -13,7 +13,7 @@ from ..times import ago, local
 from ..words import count, shell_word, short_path
 from .lines import has_same_lines, merge_lines, shares_a_line
 from .merge import named, warn_if_cut_off
-from .references import decode, references, wiki_names
+from .references import lines_naming
 from .versions import bursts, exists_after, find_note, history_of, lineage_of, version_at
 
 _WHY_NOT_KEPT = f"over {LARGEST_KEPT >> 20} MB, unreadable or forgotten"
@@ -36,6 +36,7 @@ class Restorer:
                 plan.remarks.append(f"{count(len(lost), 'note')} went {ago(burst[0].at)}.")
                 index = self._index_lost_in(burst)
                 self._bring_back(plan, [e for e in lost.values() if e.file != MEMORY_INDEX], index)
+                self._mention_overwritten(plan, burst[-1].at)
                 return plan
             # Run twice, it must not dig up an older deletion.
             if any((self._real(event), event.digest) in restored for event in burst):
@@ -46,7 +47,10 @@ class Restorer:
             if older
             else "No note has been lost."
         )
-        plan.remarks.append("To bring back one note, or its previous version, name it.")
+        if older:
+            plan.remarks.append(f"To bring one back:\n{self._command(older[0])}")
+        if latest := next(bursts(events[-1] for events in self._history.values()), None):
+            self._mention_overwritten(plan, latest[-1].at)
         return plan
 
     def note(self, wanted: str) -> Plan:
@@ -98,10 +102,30 @@ class Restorer:
         if newer:
             plan.remarks.append(f"Newer notes stay: {named(sorted(newer))}")
         if newer and current and (old := plan.read(index)) is not None and old != current:
-            numbers = set().union(*_lines_naming(current, newer).values())
+            numbers = set().union(*lines_naming(current, self._store, newer).values())
             if (merged := merge_lines(old, current, numbers)) != old:
                 plan.write(index, merged, remark="with the lines of newer notes")
         return plan
+
+    def _mention_overwritten(self, plan: Plan, since: float) -> None:
+        """Only a person can tell an edit from a loss, and a wiped note may have been made anew."""
+        files = sorted(
+            file
+            for file, (*earlier, last) in self._history.items()
+            if earlier
+            and last.at >= since
+            and last.event in ("modified", "created")
+            and earlier[-1].digest not in (None, last.digest)
+            and not (plan and file == MEMORY_INDEX)
+        )
+        if files:
+            plan.remarks.append(
+                f"Changed {ago(since)} or since, and left alone: {named(files)}. "
+                f"To take one back a version:\n{self._command(files[0])}"
+            )
+
+    def _command(self, file: str) -> str:
+        return f"ccmemd restore {self._store.argument} {shell_word(file)}"
 
     def _plan(self, summary: str) -> Plan:
         plan, workspace = Plan(summary), self._store.path
@@ -130,12 +154,14 @@ class Restorer:
             self._put(plan, MEMORY_INDEX, index)
         elif index:
             self._add_lines(plan, index, None)
-        unlisted = notes.keys() - _lines_naming(plan.read(path) or b"", notes).keys()
+        unlisted = notes.keys() - lines_naming(plan.read(path) or b"", self._store, notes).keys()
         for event in reversed(self._history.get(MEMORY_INDEX, ())):
             if not unlisted:
                 break
             content = self._reader.content(event.digest) or b""
-            if found := _lines_naming(content, {file: notes[file] for file in unlisted}):
+            if found := lines_naming(
+                content, self._store, {file: notes[file] for file in unlisted}
+            ):
                 self._add_lines(plan, event, set().union(*found.values()))
                 unlisted -= found.keys()
         if plan.read(path) != before:
@@ -190,13 +216,3 @@ class Restorer:
 
     def _real(self, event: Event) -> str:
         return os.path.realpath(self._path(event.file or ""))
-
-
-def _lines_naming(index: bytes, notes: dict[str, bytes]) -> dict[str, set[int]]:
-    """For each of these notes that a MEMORY.md names, the lines that do."""
-    by_name = {name: file for file, content in notes.items() for name in wiki_names(file, content)}
-    found: dict[str, set[int]] = {}
-    for one in references(MEMORY_INDEX, decode(index)):
-        if (file := by_name.get(one.target) if one.is_wiki else one.target) in notes:
-            found.setdefault(file or "", set()).add(one.line)
-    return found

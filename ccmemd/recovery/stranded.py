@@ -8,29 +8,30 @@ from ..claude.settings import memory_folder, memory_folder_in_this_shell
 from ..index.reader import Reader
 from ..index.records import Store
 from ..locations import default_root, lineage
-from ..words import count, printable, shell_word
+from ..words import count, printable, shell_word, short_path
 
-_WAITING = "kind = 'project' AND status != 'REMOVED' AND note_count AND relinked_to IS NULL"
+_WAITING = """kind IN ('project', 'remote') AND status != 'REMOVED' AND note_count
+    AND relinked_to IS NULL AND NOT pinned"""
 
 
 def reminder(reader: Reader, directory: str) -> str | None:
     """One line with the command that brings the notes here."""
-    directory, root = os.path.realpath(directory), os.path.realpath(default_root())
-    in_use = os.path.realpath(memory_folder(root, directory))
-    if in_use != os.path.realpath(memory_folder_in_this_shell(root, directory)):
-        return None  # a host chose this session's store, so a relink would not reach it
+    directory = os.path.realpath(directory)
+    in_use = os.path.realpath(memory_folder_in_this_shell(default_root(), directory))
     found = _stores_of(reader, directory)
     for store, place in sorted(found, key=lambda pair: -(pair[0].modified_at or 0)):
+        # Only if a relink would put the notes where this session looks.
         if (
-            os.path.realpath(store.root) == root
-            and os.path.realpath(store.folder) != in_use
-            and os.path.realpath(memory_folder(root, place)) == in_use
+            os.path.realpath(store.folder) != in_use
+            and os.path.realpath(memory_folder(store.root, place)) == in_use
             and os.path.isdir(store.folder)
         ):
             to = "" if place == store.moved_to else f" --to {shell_word(place)}"
+            # A remote store shares its name and its workspace with the local one.
+            which = store.argument if store.kind == "project" else shell_word(store.folder)
             return printable(
                 f"ccmemd: {count(store.note_count, 'note')} of this folder's memory stayed behind "
-                f"at {store.label}. Run: ccmemd relink {store.argument}{to}"
+                f"at {short_path(store.workspace or store.name)}. Run: ccmemd relink {which}{to}"
             )
     return None
 

@@ -38,10 +38,10 @@ def move_transcripts(plan: Plan, reader: Reader, store: Store, destination: str)
             plan.remarks.append(f"{name} stays: it was written after {store.label} was replaced.")
         else:
             try:
-                plan.rename(source, path, remark="transcript")
+                plan.rename(source, path)
                 if os.path.isdir(files := source.removesuffix(".jsonl")):
                     name = os.path.basename(files)
-                    plan.rename(files, path.removesuffix(".jsonl"), remark="its files")
+                    plan.rename(files, path.removesuffix(".jsonl"))
             except Failure as failure:
                 plan.warn(f"{name} stays, since {failure.cause}.")
 

@@ -126,7 +126,7 @@ def build(reader: Reader, subject: Store | None, since: float, unit: Unit) -> Re
         _standing(s, by_store.get(s.id, []), used.get(s.id), first_scan, now) for s in stores
     ]
     standings.sort(key=_attention)
-    periods = fill(periods, reader, store_id, spans, happenings, now)
+    periods = fill(periods, reader, store_id, everyone, spans, happenings, now)
     return Report(subject, now, first_scan, unit, periods, happenings, standings)
 
 

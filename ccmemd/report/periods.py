@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..index.past import last_tallies
 from ..index.reader import Reader
-from ..index.records import Span
+from ..index.records import Span, Store
 from ..times import DAY, iso
 from .happenings import Happening
 
@@ -83,6 +83,7 @@ def fill(
     periods: Sequence[Period],
     reader: Reader,
     store_id: int | None,
+    stores: Sequence[Store],
     spans: Sequence[Span],
     happenings: Sequence[Happening],
     now: float,
@@ -99,7 +100,7 @@ def fill(
     for happening in happenings:
         moves[bisect.bisect(ends, happening.at)][happening.kind] += 1
 
-    filled, sizes = [], _Sizes()
+    filled, sizes = [], _Sizes(stores)
     running: Counter[str] = Counter()
     for position, tallies in enumerate(_tallies_by_period(reader, store_id, periods)):
         period = periods[position]
@@ -110,7 +111,7 @@ def fill(
                 (
                     *(running[status.upper()] for status in STATUS_NAMES),
                     *sizes.by_age(min(period.end, now)),
-                    *(sum(sizes.notes.values()), sum(sizes.bytes.values())),
+                    *sizes.totals(),
                     *(running.pop(kind, 0) for kind in _FOUND),
                 )
             )
@@ -142,19 +143,47 @@ def _tallies_by_period(
 class _Sizes:
     """Each store's latest tally, moved forward a period at a time."""
 
-    def __init__(self) -> None:
-        self.notes: dict[int, int] = {}
-        self.bytes: dict[int, int] = {}
+    def __init__(self, stores: Sequence[Store]) -> None:
+        self._notes: dict[int, int] = {}
+        self._bytes: dict[int, int] = {}
         self._newest: dict[int, float | None] = {}
+        by_folder: dict[str, list[int]] = {}
+        for store in sorted(stores):
+            by_folder.setdefault(store.real_folder or store.folder, []).append(store.id)
+        self._sharers = [ids for ids in by_folder.values() if len(ids) > 1]
+        self._repeats: set[int] = set()
 
     def advance(self, tallies: list[_Tally]) -> int:
         """Returns the number of changes."""
         if not tallies:
             return 0
         _, stores, *columns, changes = zip(*tallies, strict=True)
-        for latest, column in zip((self.notes, self.bytes, self._newest), columns, strict=True):
+        known: tuple[dict[int, Any], ...] = (self._notes, self._bytes, self._newest)
+        for latest, column in zip(known, columns, strict=True):
             latest.update(zip(stores, column, strict=True))
-        return sum(changes)
+        self._repeats = set(self._find_repeats())
+        if not self._repeats:
+            return sum(changes)
+        return sum(
+            n for store, n in zip(stores, changes, strict=True) if store not in self._repeats
+        )
+
+    def totals(self) -> list[int]:
+        """Notes and bytes."""
+        columns = (self._notes, self._bytes)
+        return [sum(one.values()) - sum(one[store] for store in self._repeats) for one in columns]
+
+    def _find_repeats(self) -> Iterator[int]:
+        """Stores that only show an older store's folder through a link.
+
+        Links have no history, so stores that share a folder now did so whenever they tallied alike.
+        """
+        for ids in self._sharers:
+            seen = set()
+            for store in filter(self._notes.__contains__, ids):
+                if (tally := (self._notes[store], self._bytes[store], self._newest[store])) in seen:
+                    yield store
+                seen.add(tally)
 
     def by_age(self, moment: float) -> list[int]:
         newest = sorted([at for at in self._newest.values() if at is not None])

@@ -12,6 +12,8 @@ from . import fts
 WIDTH = 160
 _LEAD = 40
 _MOST_HITS = 200
+# FTS5 takes quadratic time to mark one row, so a long text goes in as several.
+_CHUNK = re.compile(r".{1,4000}(?: |\Z)|.{4000}")
 
 Span = tuple[int, int]
 
@@ -52,14 +54,18 @@ def _word_hits(lines: list[str], words: list[str]) -> list[list[Span]]:
     hits: list[list[Span]] = [[] for _ in lines]
     if not words:
         return hits
+    spaced = enumerate(map(_without_cjk, lines))
+    chunks = [(number, chunk) for number, line in spaced for chunk in _CHUNK.finditer(line)]
     with contextlib.closing(sqlite3.connect(":memory:")) as connection:
         connection.execute(f"CREATE VIRTUAL TABLE t USING fts5(line, {fts.TOKENIZE})")
-        rows = enumerate(map(_without_cjk, lines))
-        connection.executemany("INSERT INTO t (rowid, line) VALUES (?, ?)", rows)
+        connection.executemany(
+            "INSERT INTO t (rowid, line) VALUES (?, ?)",
+            ((row, chunk[0]) for row, (_, chunk) in enumerate(chunks)),
+        )
         # A line holds no line break, so one can mark both ends of a hit.
         marking = "SELECT rowid, highlight(t, 0, char(10), char(10)) FROM t(?)"
-        for number, marked in connection.execute(marking, [" OR ".join(map(fts.phrase, words))]):
-            position = 0
+        for row, marked in connection.execute(marking, [" OR ".join(map(fts.phrase, words))]):
+            number, position = chunks[row][0], chunks[row][1].start()
             for index, piece in enumerate(marked.split("\n")):
                 if index % 2:
                     hits[number].append((position, position + len(piece)))

@@ -54,7 +54,7 @@ def catch_up(
                 report(done, len(changed))
 
 
-def heading(file: str, note: notes.Note) -> str:
+def _heading(file: str, note: notes.Note) -> str:
     return "\n".join(filter(None, (file[:-3], note.name, note.description)))
 
 
@@ -86,7 +86,7 @@ def _refresh(
         note = notes.parse(as_text(reader.content(digest) or b""))
         row = store_id, key, digest, note.type, deleted
         added = connection.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?)", row)
-        words = added.lastrowid, fts.searchable(heading(file, note)), fts.searchable(note.body)
+        words = added.lastrowid, fts.searchable(_heading(file, note)), fts.searchable(note.body)
         connection.execute("INSERT INTO words (rowid, heading, body) VALUES (?, ?, ?)", words)
     if stamp is None:
         connection.execute("DELETE FROM stores WHERE id = ?", [store_id])

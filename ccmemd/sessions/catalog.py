@@ -21,7 +21,7 @@ from .sources import every_source
 
 # A change to this text starts the tables afresh, so raise the number when a reader changes.
 SCHEMA = """
--- readers: 1
+-- readers: 2
 CREATE TABLE logs (
     id INTEGER PRIMARY KEY, agent TEXT, path BLOB, stamp TEXT, offset INTEGER, edges INTEGER
 );
@@ -229,7 +229,8 @@ def _merged(connection: sqlite3.Connection, logs: dict[int, Log]) -> list[Found]
     for found in every:
         if (best := merged.setdefault(found.session.key, found)) is not found:
             best.session.complete_from(found.session)
-    return sorted(merged.values(), key=lambda f: (f.session.ended_at or 0, f.session.key))[::-1]
+    own = (found for found in merged.values() if not found.session.is_subagent)
+    return sorted(own, key=lambda f: (f.session.ended_at or 0, f.session.key), reverse=True)
 
 
 def _fullness(session: Session) -> tuple[bool, int, float]:

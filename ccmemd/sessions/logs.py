@@ -12,10 +12,9 @@ from typing import IO
 
 from ..claude import jsonl
 from ..claude.files import ABSENT, open_regular
+from .bulk import LARGEST_VALUE, without_bulk
 from .model import Fact, Log
 
-LONGEST_STRING = 1 << 20
-_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _CREDENTIALS = re.compile(r"\.claude\.json|\.credentials\.json|auth\.json|\.env.*|.*\.(key|pem)")
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _unlisted: ContextVar[list[OSError]] = ContextVar("unlisted")
@@ -66,18 +65,11 @@ def open_log(path: str) -> Iterator[IO[bytes]]:
 def read_facts(log: Log, stream: IO[bytes], offset: int = 0) -> Iterator[tuple[Fact | None, int]]:
     """For each record from `offset` on: what it says, and the offset to resume from after it."""
     if log.path.endswith(".json"):
-        yield log.read(jsonl.parse(stream.read(LONGEST_STRING))), 0
+        yield log.read(jsonl.parse(stream.read(LARGEST_VALUE))), 0
         return
     stream.seek(offset)
     for line, end in jsonl.read_lines(stream, offset):
-        record = jsonl.parse(_without_huge_strings(line))
+        record = jsonl.parse(without_bulk(line))
         # A last line that lacks only its newline is whole, and must not be read twice.
         offset = end + len(line) if record and end == offset else end
         yield log.read(record) if record else None, offset
-
-
-def _without_huge_strings(line: bytes) -> bytes:
-    """Images and dumps. Decoded and parsed, a line can take nine times its size in memory."""
-    if len(line) <= LONGEST_STRING:
-        return line
-    return _STRING.sub(lambda m: m[0] if m.end() - m.start() <= LONGEST_STRING else b'""', line)

@@ -34,6 +34,7 @@ class Fact(NamedTuple):
     naming: Naming = Naming.NONE
     role: Role | None = None
     text: str = ""
+    is_subagent: bool = False  # on a header: the "user" of this session is another agent
 
 
 class Log(NamedTuple):

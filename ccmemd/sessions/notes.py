@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..claude import files
 from ..claude.names import encode
-from ..claude.places import SESSION_NOTES, Kind, looks_like_a_store
+from ..claude.places import SESSION_NOTES, Kind, looks_like_a_store, workspace_places
 from ..claude.repository import workspace_of
 from ..claude.settings import memory_folder
 from ..index.reader import Reader
@@ -49,9 +49,10 @@ def from_index(reader: Reader) -> list[Note]:
 
 
 def from_disk(known: Known, directories: Iterable[str], here: str) -> list[Note]:
-    """For when there must be no scan: the index's stores, and project stores it has yet to see.
+    """For when there must be no scan: the index's stores, and those it has yet to see.
 
-    The latter's workspaces are told from the `directories` in which sessions ran.
+    These are project stores and the ones `here`. Their workspaces are told from the `directories`
+    in which sessions ran.
     """
     workspaces = {encode(path): [path] for start in directories for path in lineage(start)}
     folders: dict[str, Sequence[str]] = {}
@@ -60,6 +61,8 @@ def from_disk(known: Known, directories: Iterable[str], here: str) -> list[Note]
             folders[f"{root}/projects/{name}/memory"] = workspaces.get(name, [])
         if looks_like_a_store(loaded := memory_folder(root, here)) or loaded in folders:
             folders[loaded] = [workspace_of(here)]
+        for workspace in (here, workspace_of(here)):
+            folders |= {place.folder: [workspace] for place in workspace_places(root, workspace)}
     folders |= {s.folder: _directories(s) or folders.get(s.folder, []) for s in known.stores}
     single = {s.folder for s in known.stores if s.kind == Kind.SESSION and s.folder == s.root}
     notes = []

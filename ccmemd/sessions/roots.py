@@ -23,7 +23,7 @@ class _Untouched(Reader):
     def __init__(self) -> None:
         file = index_file()
         mode = "readonly_shm=1" if os.path.exists(f"{file}-shm") else "immutable=1"
-        address = f"file:{quote(os.fsencode(file))}?mode=ro&{mode}"
+        address = f"file:{quote(os.fsencode(file), safe='')}?mode=ro&{mode}"
         self._connection = sqlite3.connect(address, uri=True, isolation_level=None)
 
 

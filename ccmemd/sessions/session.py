@@ -33,6 +33,7 @@ class Session:
     directories: list[str] = field(default_factory=list)  # the first is where it began
     prompts: int = 0
     has_substance: bool = False
+    is_subagent: bool = False
 
     @property
     def key(self) -> tuple[str, str]:
@@ -55,7 +56,8 @@ class Session:
         if not self.schema and fact.schema:
             # Only the first header counts: a fork repeats its parent's further down.
             self.schema, self.id = fact.schema, fact.session or self.id
-        if not self.schema:
+            self.is_subagent = fact.is_subagent
+        if not self.schema or self.is_subagent:
             return False
         if fact.at:
             self.started_at = min(self.started_at or fact.at, fact.at)

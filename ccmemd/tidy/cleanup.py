@@ -12,7 +12,9 @@ from ..claude.settings import memory_folder
 from ..disk.sighting import Presence
 from ..errors import explain
 from ..index.records import Store
-from ..times import iso
+from ..recovery.merge import named
+from ..recovery.relink import has_the_copy
+from ..times import iso, local
 from ..words import short_path
 from .target import Survey, Target
 
@@ -31,11 +33,31 @@ class Removal(NamedTuple):
     notes: list[KeptNote]
     uncopied: list[tuple[str, int]]  # files of the store that `restore` could not bring back
     live_twins: list[str]  # directories that exist and would load these notes
+    written_at: float | None  # when a note was last written, if since it was orphaned
+    not_relinked: list[str]  # notes that the store it was relinked to no longer has
     transcripts_stay: str | None  # why, if they were asked for
 
     @property
     def takes_project(self) -> bool:
         return self.target.path != self.store.folder
+
+    def checks(self) -> list[str]:
+        """Signs that it may still be wanted, for a person to weigh."""
+        store, found = self.store, []
+        if not self.witnessed:
+            found.append("never witnessed: it may be on an unmounted drive or another machine")
+        found += [
+            f"{short_path(p)} exists, and sessions there load these notes" for p in self.live_twins
+        ]
+        if self.written_at:
+            day = local(self.written_at, "%Y-%m-%d")
+            found.append(f"a note was written on {day}, so something may still use it")
+        if self.not_relinked:
+            found.append(f"the store it was relinked to lacks {named(self.not_relinked)}")
+        leads = [] if store.relinked_to else [p for p in store.candidates if p != store.path]
+        return found + [
+            f"it may live on at {short_path(p)}: see `ccmemd relink --help`" for p in leads
+        ]
 
     def as_json(self) -> dict[str, object]:
         store = self.store
@@ -49,6 +71,7 @@ class Removal(NamedTuple):
             "bytes": self.target.size,
             "notes": [note._asdict() for note in self.notes],
             "uncopied": [file for file, _ in self.uncopied],
+            "checks": self.checks(),
         }
 
 
@@ -99,16 +122,22 @@ def objection(store: Store, survey: Survey) -> Held | None:
         return Held(store, "pinned", "it is pinned" + (f": {r}" if (r := store.pin_reason) else ""))
     if store.kind != Kind.PROJECT:
         return Held(store, "kind", f"it is not a project store ({store.kind})")
-    if store.moved_to and not (store.relinked_to and _copy_is_there(store, survey)):
+    if store.moved_to and not has_the_copy(_notes(survey, store), _relinked_notes(store, survey)):
         return Held(store, "moved", f"its workspace moved to {short_path(store.moved_to)}")
     return None
 
 
-def _copy_is_there(store: Store, survey: Survey) -> bool:
-    """Otherwise these are the only notes that a living workspace has."""
-    assert store.relinked_to
+def _relinked_notes(store: Store, survey: Survey) -> set[str]:
+    """What the store that it was relinked to has now."""
+    if not store.relinked_to:
+        return set()
     folder = os.path.realpath(memory_folder(store.root, store.relinked_to))
-    return any(other.real_folder == folder and other.note_count for other in survey.stores)
+    new = next((other for other in survey.stores if other.real_folder == folder), None)
+    return _notes(survey, new) if new else set()
+
+
+def _notes(survey: Survey, store: Store) -> set[str]:
+    return {file.file for file in survey.reader.files(store.id) if file.is_note}
 
 
 def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | Held:
@@ -127,6 +156,9 @@ def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | 
         for file in files
         if file.digest
     ]
+    query = """SELECT max(at) FROM v_events
+        WHERE store_id = ? AND at > ? AND event IN ('created', 'modified')"""
+    lacking = _notes(survey, store) - _relinked_notes(store, survey) if store.relinked_to else set()
     return Removal(
         store,
         target,
@@ -135,6 +167,8 @@ def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | 
         kept,
         [(file.file, file.size) for file in files if not file.digest],
         [path for path, presence in survey.in_the_way(store) if presence is Presence.LIVE],
+        reader.value(query, store.id, store.orphaned_since),
+        sorted(lacking),
         stay,
     )
 

@@ -13,12 +13,12 @@ from ..index.reader import Reader
 from ..index.records import Store
 from ..locations import absolute, is_within
 from ..plans import Plan
-from ..words import count, short_path
+from ..words import count, printable, short_path
 from . import agents_file
 
 LARGEST = 1 << 20
 _SHARED = 0o644
-_MOST_LISTED, _MOST_LINES = 12, 40
+_MOST_LISTED = 12
 
 
 def plan_promotion(reader: Reader, store: Store, wanted: str, into: str | None) -> Plan:
@@ -39,14 +39,11 @@ def plan_promotion(reader: Reader, store: Store, wanted: str, into: str | None) 
         )
     else:
         content = agents_file.with_note(document, file, body).encode("utf-8", "surrogateescape")
-        plan.write(target, content, mode=None if os.path.exists(target) else _SHARED)
-        if plan.seen[target] is None:
-            # A plan shows the lines that a file gains, but not those of a new one.
-            lines = [f"+ {line}" for line in as_text(content).splitlines() if line]
-            plan.remarks += _some(lines, _MOST_LINES)
+        # All of it is shown, since the detector can miss a secret.
+        plan.write(target, content, mode=None if os.path.exists(target) else _SHARED, is_shown=True)
         plan.remarks.append("The note stays in the store. Commit the file for others to see it.")
         if links := len(notes.links(body) + notes.wiki_links(body)):
-            plan.warn(f"the note has {count(links, 'link')} that may lead nowhere from there.")
+            plan.warn(f"The note has {count(links, 'link')} that may lead nowhere from there.")
     return plan
 
 
@@ -98,11 +95,8 @@ def _folded(text: str) -> str:
 
 
 def _listed(files: list[str]) -> str:
-    return "\n".join(f"  {line}" for line in _some(files, _MOST_LISTED))
-
-
-def _some(lines: list[str], most: int) -> list[str]:
-    return lines[:most] + [f"and {len(lines) - most:,} more"] * (len(lines) > most)
+    more = [f"and {len(files) - _MOST_LISTED:,} more"] * (len(files) > _MOST_LISTED)
+    return "\n".join(f"  {printable(line)}" for line in files[:_MOST_LISTED] + more)
 
 
 def _text(plan: Plan, path: str) -> str:

@@ -99,16 +99,12 @@ def _facts(removal: Removal) -> Iterator[str]:
     length = ("at least " if store.orphaned_at_first_sight else "") + duration_words(elapsed(since))
     yield store.workspace or store.name
     yield f"  Orphaned   for {length}, since {local(since, '%Y-%m-%d')}"
-    yield f"  Evidence   {store.evidence}: {_EVIDENCE[store.evidence]}"
-    if not removal.witnessed:
-        yield "  CHECK      never witnessed: it may be on an unmounted drive or another machine"
-    for twin in removal.live_twins:
-        yield f"  CHECK      {short_path(twin)} exists, and sessions there load these notes"
+    evidence = f"the workspace moved to {short_path(store.moved_to)}" if store.moved_to else None
+    yield f"  Evidence   {store.evidence}: {evidence or _EVIDENCE[store.evidence]}"
     if store.relinked_to:
-        yield f"  Relinked   to {short_path(store.relinked_to)}, which has a copy of the notes"
-    else:
-        for lead in (path for path in store.candidates if path != store.path):
-            yield f"  CHECK      it may live on at {short_path(lead)}: see `ccmemd relink --help`"
+        whole = "" if removal.not_relinked else ", which has a copy of the notes"
+        yield f"  Relinked   to {short_path(store.relinked_to)}{whole}"
+    yield from (f"  CHECK      {check}" for check in removal.checks())
     yield f"  Notes      {store.note_count:,}, in {size(store.total_size_bytes)}"
     for note in removal.notes:
         title = note.title[:_LONGEST_TITLE] + "…" * (len(note.title) > _LONGEST_TITLE)

@@ -64,7 +64,7 @@ def _show(findings: list[Finding], stores: list[Store]) -> None:
     for group in sorted(groups, key=lambda group: -group[0].severity.rank):
         output.say(output.Styled(group[0].store.label, "bold"))
         output.say(output.Styled(words.short_path(group[0].store.folder), "dim"))
-        for _, alike in itertools.groupby(group, lambda f: (f.code, f.message, f.remedy)):
+        for _, alike in itertools.groupby(group, lambda f: (f.code, f.remedy)):
             _show_alike(list(alike))
         output.say()
     counts = Counter(finding.severity for finding in findings)
@@ -75,14 +75,15 @@ def _show(findings: list[Finding], stores: list[Store]) -> None:
 
 
 def _show_alike(findings: list[Finding]) -> None:
-    """Their places, then the words that they share."""
-    for finding in findings:
-        severity = output.Styled(f"{finding.severity:7}", _STYLES[finding.severity])
-        output.say("  ", severity, f"  {finding.file}:{finding.line}  ", f"[{finding.code}]")
-    indent, first = " " * 4, findings[0]
-    output.paragraph(first.message, indent)
+    """Their places, each run of them with its message, then the remedy that they share."""
+    indent = " " * 4
+    for message, same in itertools.groupby(findings, lambda f: f.message):
+        for finding in same:
+            severity = output.Styled(f"{finding.severity:7}", _STYLES[finding.severity])
+            output.say("  ", severity, f"  {finding.file}:{finding.line}  ", f"[{finding.code}]")
+        output.paragraph(message, indent)
     # A command gets a line of its own, unbroken, so that it can be copied.
-    advice, _, command = first.remedy.partition(": `ccmemd ")
+    advice, _, command = findings[0].remedy.partition(": `ccmemd ")
     if advice.startswith("ccmemd "):
         output.say(indent, output.command(advice))
     else:

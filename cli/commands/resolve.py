@@ -61,7 +61,10 @@ def _explain(store: Store) -> None:
     if store.status == "UNRESOLVED":
         output.say("Your word is on record, and will count once that has passed.")
     elif store.status == "ORPHANED":
-        output.say("That holds unless the workspace reappears. `ccmemd cleanup` can now list it.")
+        output.paragraph(
+            "That holds unless the workspace reappears. `ccmemd cleanup` lists the store once it "
+            "has been orphaned for long enough."
+        )
     elif store.path:
         output.say("That holds while the folder is there.")
         loaded = os.path.realpath(memory_folder(store.root, store.path))

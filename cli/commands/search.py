@@ -41,12 +41,14 @@ def search(
 ) -> None:
     """Search the notes of every store, orphaned ones too, best first.
 
-    Quotes, hyphens and AND are plain text. Secrets are redacted from what is shown.
+    Quotes, hyphens and AND are plain text. Put -- before a word that looks like an option.
+    Secrets are redacted from what is shown.
 
     Examples:
       ccmemd search staging database
       ccmemd search pnpm --type feedback --store my-app
       ccmemd search 部署 --deleted
+      ccmemd search -- --no-verify
     """
     from ccmemd.search import hits as searching
 
@@ -95,12 +97,15 @@ def _show(hit: "Hit") -> None:
 
 def _show_snippet(snippet: "Snippet") -> None:
     """Broken between words at the terminal's width, with the highlights kept."""
-    import textwrap
+    from rich.cells import chop_cells
 
-    position = 0
-    room = max(20, output.width() - len(_INDENT))
-    for line in textwrap.wrap(snippet.text, room, break_on_hyphens=False):
-        start = snippet.text.index(line, position)
-        position = start + len(line)
-        pieces = snippet.part(start, position).pieces()
-        output.say(_INDENT, *(output.Styled(text, "bold yellow" * hit) for text, hit in pieces))
+    text, start = snippet.text, 0
+    room = max(20, min(output.width(), 1000) - len(_INDENT))
+    while start < len(text):
+        # Measured in cells, since a Chinese character takes two.
+        end = start + len(chop_cells(text[start:], room)[0])
+        if end < len(text) and (space := text.rfind(" ", max(start + 1, end - 20), end + 1)) > 0:
+            end = space
+        pieces = snippet.part(start, end).pieces()
+        output.say(_INDENT, *(output.Styled(piece, "bold yellow" * hit) for piece, hit in pieces))
+        start = end + text.startswith(" ", end)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from ccmemd.sessions.session import Session
 
 _SHORT_ID = 13  # Codex's ids begin with the time, so eight characters would collide
+_UUID = 36
+_BEFORE_PROJECT = 59  # the columns to its left, at their widest
 
 
 def sessions(
@@ -20,7 +22,8 @@ def sessions(
     since: session_options.Since = None,
     here: session_options.Here = False,
     as_json: options.Json = False,
-    cached: Annotated[bool, typer.Option("--cached", help="No effect: this never scans.")] = False,
+    # This never scans, but a script may pass the flag to every query.
+    cached: Annotated[bool, typer.Option("--cached", hidden=True)] = False,
 ) -> None:
     """List past sessions of Claude Code and Codex, newest first.
 
@@ -67,12 +70,18 @@ def sessions(
 
 
 def _row(session: "Session", synced: bool) -> list[output.Part]:
+    """On a narrow terminal the project stays on the row, and the title has the next line."""
+    from ccmemd.sessions.session import shorten
+
+    project = words.short_path(session.project or "")
+    if len(project) > (room := max(20, output.width() - _BEFORE_PROJECT)):
+        project = "…" + project[1 - room :]
     return [
-        session.id[:_SHORT_ID] if len(session.id) == 36 else session.id,
+        session.id[:_SHORT_ID] if len(session.id) >= _UUID else session.id,
         times.local(session.ended_at, "%Y-%m-%d") if session.ended_at else "",
         session.schema,
         output.Styled(session.signal, "" if session.has_substance else "dim"),
         output.Styled("yes", "green") if synced else "no",
-        words.short_path(session.project) if session.project else output.Styled("unknown", "dim"),
-        session.title,
+        project or output.Styled("unknown", "dim"),
+        shorten(session.title, max(20, output.width() - 2)),
     ]

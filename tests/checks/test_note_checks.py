@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from ccmemd.checks.rules import stale_reference
+
 from .support import TOKEN, filler, findings, indexed, places, scan, write
 
 SAVED_AS = {
@@ -128,10 +130,22 @@ def test_an_index_in_lower_case_is_one_warning(home):
 
 
 def test_a_note_too_large_to_keep_is_not_passed_in_silence(home):
-    home.project("app", indexed({"huge.md": b"x" * (11 << 20), "raw.md": b"\xff\xfe\0"}))
+    home.project("app", indexed({"huge.md": b"x" * (11 << 20), "raw.md": b"caf\xe9\0"}))
     assert places() == [("unchecked", "huge.md", 1)]
 
 
 def test_logs_need_no_index_but_may_hold_secrets(home):
     write(home.root, {"memory/2026/01/2026-01-02.md": TOKEN, "sessionMemory.md": "Working"})
     assert places() == [("secret", "2026/01/2026-01-02.md", 1)]
+
+
+def test_an_index_saved_as_utf16_is_one_warning_that_names_the_cause(home):
+    home.project("app", {"MEMORY.md": "- [A](a.md)\r\n".encode("utf-16"), "a.md": "a"})
+    assert places() == [("encoding", "MEMORY.md", 1)]
+
+
+def test_a_workspace_too_large_to_list_may_hold_a_cited_file_anywhere(home, monkeypatch):
+    monkeypatch.setattr(stale_reference, "_MOST_ENTRIES", 2)
+    write(home.workspace("app"), {"docs/a.md": "", "one/two/src/deep.py": ""})
+    home.store("app", indexed({"a.md": "src/deep.py\ndocs/gone.md\n~~docs/struck.md~~"}))
+    assert places() == [("stale-reference", "a.md", 2)]

@@ -18,7 +18,7 @@ LEAKS = [
     ("密钥是{}。", f"sk-{HEX}", "API key"),
     ("İİİ token={}", RANDOM, "token"),
     ("{}", f"sk-fake-{RANDOM}", "API key"),
-    ("aws_secret_access_key = {}", f"{RANDOM}/+9a", "secret"),
+    ("aws_secret_access_key = {}", f"{RANDOM}/+9a", "AWS key"),
     ("curl -H 'authorization: bearer {}' $URL", RANDOM, "authorization header"),
     ('{{"Authorization": "Basic {}"}}', f"{RANDOM}==", "authorization header"),
     ("Set-Cookie: {}", f"session={HEX}; Path=/; HttpOnly", "cookie"),
@@ -38,6 +38,29 @@ LEAKS = [
     ("client_secret={}", "s3cr3t", "secret"),
     ("[badge](https://ci.test/b.svg?token={})", RANDOM[:10], "token"),
     ("https://ci.test/?token={}&page=2", RANDOM, "token"),
+    *(
+        ("password={} then", value, "password")
+        for value in ("Sup3r;Secr3t!x", "ab,cd12!XyZ", "p)assw0rd9", "contraseña123", "Xy7\\kLm9pQ")
+    ),
+    ('password="{}"', "pa'ss\\\"w0rd", "password"),
+    ("Server=db;Pwd={};Uid=sa", "Tr0ub4dor", "password"),
+    ("DB_PASS={}\\nDB_USER=ada", "Tr0ub4dor", "password"),
+    ("密码：{}", "Tr0ub4dor", "password"),
+    ("The password is `{}`.", "Tr0ub4dor", "password"),
+    ("| password | {} |", "Tr0ub4dor", "password"),
+    ("<password>{}</password>", "Tr0ub4dor", "password"),
+    ("curl -s -u 'ada:{}' https://a.test", "hunter22", "password"),
+    ("deploy --token {} --yes", RANDOM, "token"),
+    ("Secret key (prod): {}", RANDOM, "secret"),
+    ("AWS_SECRET_ACCESS_KEY={}", f"/a/{RANDOM}+", "AWS key"),
+    ("smtp://ada@corp.test:{}@mail:587", "hunter22", "password in a URL"),
+    ("postgres://ada:{}@db/shop", "pa/ss9w0rd", "password in a URL"),
+    ("Authorization: Bearer `{}`", f"{RANDOM}%2Fa", "authorization header"),
+    ("Authorization: {}", RANDOM, "authorization header"),
+    ('-H "Cookie: {}" https://a.test', f"sid={HEX}", "cookie"),
+    ("cookie: {}", HEX, "cookie"),
+    ('"out": "done\\n{}"', f"ghp_{RANDOM}", "GitHub token"),
+    ("?next=key%3D{}", f"sk-{RANDOM}.{RANDOM}", "API key"),
 ]
 HARMLESS = [
     f"Fixed in {HEX}, reverted in {HEX[:7]}; sha256:{HEX}{HEX[:24]}",
@@ -64,6 +87,11 @@ HARMLESS = [
     "token: 15-minute lifetime; secret: prod/db-credentials-v2; password: argon2-hashed",
     "private_key: Ed25519PrivateKey",
     "if line.startswith('PASSWORD=')); name = line.split('=')",
+    '"password": "Mot de passe", "password": "请输入你的密码", password: \'Password is required\'',
+    "| password | VARCHAR(255) |\\n| password | Argon2id |\\n| token | OAuth2AuthorizationCodeFlow |",
+    f"the token {HEX} commit; secret {UUID}; password reset2024; password is Base64-encoded",
+    "connect(password=password,port=5432); PWD=/workspace; render_pass=forward2",
+    "mysql -u root -p shop; mysql --port 33060; curl -u ada:$PASSWORD; sshpass -p $PASS",
 ]
 
 
@@ -90,12 +118,17 @@ def test_hashes_placeholders_code_and_prose_are_not_secrets(text):
 
 
 @pytest.mark.parametrize("end", [END, ""])
-@pytest.mark.parametrize("joint", ["\n", "\r\n", "\\n", "\n> "])
+@pytest.mark.parametrize("joint", ["\n", "\r\n", "\\n", "\n> ", "\n# "])
 def test_a_private_key_goes_whole_even_if_it_is_cut_short(end, joint):
-    text = joint.join([BEGIN, RANDOM * 2, HEX, end]) + "\nafter it"
+    text = joint.join([BEGIN, RANDOM * 2, HEX, "Ab3==", end]) + "\nafter it"
     redacted = secrets.redact(text)
-    assert RANDOM not in redacted and HEX not in redacted
+    assert RANDOM not in redacted and HEX not in redacted and "Ab3" not in redacted
     assert redacted.endswith("\nafter it") and redacted.count("\n") == text.count("\n")
+
+
+def test_both_halves_of_an_aws_key_go():
+    text = f"AKIA{RANDOM[:16].upper()},{RANDOM}/+9a in {HEX}"
+    assert secrets.redact(text) == f"[redacted AWS key],[redacted AWS key] in {HEX}"
 
 
 def test_any_mixture_keeps_its_lines_and_loses_its_tokens():

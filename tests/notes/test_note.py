@@ -65,6 +65,15 @@ def test_adding_replaces_nothing_and_keeps_how_the_index_was_saved(home):
     assert (folder / "MEMORY.md").read_bytes() == index + entry
 
 
+@pytest.mark.parametrize(
+    ("index", "file"), [("- Ask, as in fact.md\n", "fact.md"), ("- [Old](fact.md)\n", "fact-2.md")]
+)
+def test_a_new_note_gets_a_line_of_its_own_whatever_the_index_mentions(home, index, file):
+    workspace, _ = home.project("app", {"MEMORY.md": index})
+    _, listing = writing.plan_addition(target(workspace), "Fact", "user").steps
+    assert listing.after.content.decode() == f"{index}- [Fact]({file}) — Fact\n"
+
+
 def test_any_text_makes_one_note_that_reads_back_and_one_line_that_comes_out_again(home):
     workspace, folder = home.project("app")
     where, chance = target(workspace), random.Random(6)
@@ -79,7 +88,8 @@ def test_any_text_makes_one_note_that_reads_back_and_one_line_that_comes_out_aga
         assert (parsed.type, parsed.body.strip()) == ("user", text.replace("\r\n", "\n"))
         file, longer = f"{parsed.name}.md", listing.after.content.decode()
         assert [link.target for link in notes.links(longer)] == ["build-tool.md", file]
-        assert entries.without_entry(longer, file, entries.Directory([file], [])) == index
+        directory = entries.Directory([file, "build-tool.md"], [])
+        assert entries.without_entry(longer, file, directory) == index
 
 
 def test_the_plan_warns_of_a_secret_and_of_a_line_that_will_not_load(home):
@@ -127,6 +137,10 @@ def test_the_line_of_a_note_that_is_already_gone_can_be_removed(home):
         ("- [[a]] — hint\n- [B](b.md), see [[a]]\n", "- [B](b.md), see [[a]]\n"),
         ("- Tools: [make](a.md), [B](b.md)\n", "- Tools: make, [B](b.md)\n"),
         ("We ship on Mondays (see a.md).\n", "We ship on Mondays (see a).\n"),
+        ("- [A](a.md) — unlike [B](b.md)\n- b.md\n", "- b.md\n"),
+        ("- [A](a.md) — unlike [B](b.md)\n", "- A — unlike [B](b.md)\n"),
+        ("- [Guide](../../guide.md) — see a.md\n", "- [Guide](../../guide.md) — see a\n"),
+        ("- [B](b.md), [a.md](a.md)\n", "- [B](b.md), a\n"),
         ("- [A](sub/a.md)\n", "- [A](sub/a.md)\n"),
     ],
 )

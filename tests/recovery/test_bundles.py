@@ -7,7 +7,8 @@ import zipfile
 import pytest
 
 from ccmemd.errors import Failure
-from ccmemd.recovery.bundle import read_bundle
+from ccmemd.plans.plan import State
+from ccmemd.recovery.bundle import Packed, read_bundle, write_bundle
 from tests.support.home import NOTES, Home
 
 from .support import age, everything_in, files_in, git, repository
@@ -176,3 +177,29 @@ def test_a_bundle_cut_or_damaged_anywhere_is_refused_or_read_whole(home):
             except Failure:
                 refused += 1
     assert refused > len(whole)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (["a.md", "😀" * 100 + ".md"], "too long"),
+        (["a.md", "x" * 300 + "/b.md"], "too long"),
+        (["a.md", "a.md/b.md"], "a file and a folder"),
+        (["a.md/b.md", "a.md"], "a file and a folder"),
+    ],
+)
+def test_names_that_the_disk_would_refuse_halfway_are_refused_first(home, ccmemd, files, message):
+    home.workspace("app")
+    notes = ({file: State(b"text", 10**18, 0o600)} for file in files)
+    stores = [Packed("-x", "project", None, "w/app", None, None, None, one) for one in notes]
+    write_bundle(bundle := f"{home.path}/odd.zip", stores)
+    assert message in ccmemd("import", bundle, "--yes", code=1).text
+    assert not home.folder_of("app").exists()
+
+
+def test_an_import_says_in_a_line_where_each_store_goes_and_what_is_new(home, ccmemd, laptop):
+    laptop.project("app", NOTES | {"new.md": "new"}), laptop.project("absent")
+    home.project("app")
+    lines = home.run("import", exported(laptop), "--dry-run", env={"COLUMNS": "80"}).stdout
+    assert "~/w/app, by its path below home: 1 of 3 notes to bring" in lines.splitlines()
+    assert f"  --map {laptop.work}/absent=PATH" in lines.splitlines()

@@ -1,5 +1,6 @@
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -127,3 +128,26 @@ def test_the_real_client_continues_a_session_that_was_brought_along(home, ccmemd
     ccmemd("undo", "--yes")
     (transcript,) = home.folder_of(old).parent.glob("*.jsonl")
     assert "carry on" in transcript.read_text()
+
+
+def test_a_session_whose_memory_is_remote_is_told_of_the_remote_store(home, ccmemd):
+    workspace, local = home.project("old")
+    remote = home.path / "remote"
+    shutil.copytree(local, remote / local.relative_to(home.root))
+    env = {"CLAUDE_CODE_REMOTE_MEMORY_DIR": str(remote)}
+    home.run("scan", env=env)
+    workspace.rename(new := home.work / "new")
+    home.run("scan", env=env)
+    home.run(*shlex.split(hook(home, new, env=env).partition("Run: ccmemd ")[2]), "--yes", env=env)
+    assert (remote / home.folder_of("new").relative_to(home.root) / "build-tool.md").exists()
+    assert hook(home, new, env=env) == ""
+    assert hook(home, new).endswith("ccmemd relink ~/w/old")
+
+
+def test_nothing_is_said_of_a_pinned_store_or_where_a_host_names_the_store(home, ccmemd):
+    moved(home, ccmemd)
+    new, name = home.work / "new", {"CLAUDE_CODE_PROJECT_DIR_NAME": "chosen"}
+    assert hook(home, new, env=name)  # the client takes a name only together with a root
+    assert hook(home, new, env=name | {"CLAUDE_CONFIG_DIR": str(home.root)}) == ""
+    ccmemd("pin", "old")
+    assert hook(home, new) == ""

@@ -111,11 +111,33 @@ def test_a_merge_loses_no_line_is_idempotent_and_undo_gives_back_the_same_bytes(
         ("", "---\n```\n---\n\n- b\n", "---\n```\n---\n\n- b\n"),
         ("- a\n", "\ufeff\ufeff- a\n", "- a\n"),
         ("# M\n\n## B\n- b\n", "# M\n## A\n- a\n## B\n", "# M\n\n## A\n- a\n\n## B\n- b\n"),
-        ("- a\n<!-- todo\n", "- b\n", "- a\n<!-- todo\n- b\n"),
+        ("- a\n<!-- todo\n", "- b\n", "- a\n- b\n<!-- todo\n"),
+        ("- a\n```\nmake\n", "- b\n", "- a\n- b\n```\nmake\n"),
+        ("<!--\n- b\n-->\n", "- b\n", "<!--\n- b\n-->\n- b\n"),
+        ("```\n- b\n```\n", "- b\n", "```\n- b\n```\n- b\n"),
+        ("# A\n# B\n- b\n", "# A\n```\nx\n", "# A\n# B\n- b\n\n```\nx\n"),
+        ("```\na\nb\n```\n", "```\nb\na\n```\n", "```\na\nb\n```\n\n```\nb\na\n```\n"),
+        ("| a |\n", "|---|\n", "| a |\n|---|\n"),
     ],
 )
 def test_lines_keep_their_meaning_where_they_land(ours, theirs, merged):
     assert merge_lines(ours.encode(), theirs.encode()).decode() == merged
+    assert merge_lines(merged.encode(), theirs.encode()).decode() == merged
+
+
+@pytest.mark.parametrize(
+    ("line", "rewritten"),
+    [
+        ("- [A](memory/café.md)", "- [A](memory/café-merged.md)"),
+        ("- [A](cafe\u0301.md)", "- [A](cafe\u0301-merged.md)"),
+        ("- [[Café]]", "- [[café-merged]]"),
+        ("- caf%C3%A9.md, café.md.", "- caf%C3%A9.md, café-merged.md."),
+    ],
+)
+def test_a_link_follows_its_renamed_note_however_it_is_spelled(home, line, rewritten):
+    _, folder = home.project("app", {"café.md": "ours"})
+    plan = merging({"MEMORY.md": line.encode(), "café.md": b"theirs"}, folder)
+    assert plan.read(f"{folder}/MEMORY.md").decode() == rewritten
 
 
 def test_a_memory_index_in_utf16_is_kept_whole_beside_the_other(home):

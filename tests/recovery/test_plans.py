@@ -7,7 +7,10 @@ import sys
 import pytest
 
 from ccmemd.errors import Failure
+from ccmemd.index.reader import Reader
+from ccmemd.index.selection import find_store
 from ccmemd.plans import Plan
+from ccmemd.recovery.relink import relink_one
 
 from .support import age, carry_out, everything_in, files_in, moved
 
@@ -163,3 +166,24 @@ def test_a_full_disk_stops_it_with_no_stray_file_and_a_way_on(home, ccmemd, monk
     assert files_in(new).keys() == THEIRS.keys()
     ccmemd("undo", "--complete", "--yes")
     assert files_in(new) == MERGED
+
+
+def test_a_note_that_the_old_store_gains_while_the_question_waits_stops_the_relink(home, ccmemd):
+    old, new = moved(home, ccmemd)
+    ccmemd("scan")
+    with Reader() as reader:
+        plan = relink_one(reader, find_store(reader, "old"), None, with_sessions=False)
+    (old / "late.md").write_text("late")
+    ccmemd("scan")  # as a daemon would
+    with pytest.raises(Failure, match="changed after the plan"):
+        carry_out(plan)
+    assert not new.exists()
+
+
+def test_completing_does_not_pass_off_a_store_that_has_grown_as_relinked(home, ccmemd):
+    old, new = moved(home, ccmemd, OURS, THEIRS)
+    kill(home, 2, "relink", "old")
+    (old / "late.md").write_text("late")
+    assert "has changed since" in ccmemd("undo", "--complete", "--yes").text
+    ccmemd("relink", "old", "--yes")
+    assert files_in(new) == MERGED | {"late.md": b"late"}

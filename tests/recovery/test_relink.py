@@ -200,3 +200,35 @@ def test_after_a_second_move_the_newer_notes_keep_their_names(home, ccmemd):
     (home.work / "new").rename(home.work / "third")
     ccmemd("relink", "--all", "--yes")
     assert files_in(home.folder_of("third"))["a.md"] == b"edited"
+
+
+def test_undo_leaves_the_last_copy_of_a_note_too_large_to_keep(home, ccmemd):
+    old, new = moved(home, ccmemd, {"huge.md": b"x" * (11 << 20)})
+    ccmemd("relink", "old", "--yes")
+    shutil.rmtree(old)
+    assert "only copy left" in ccmemd("undo", "--yes", code=1).text
+    assert (new / "huge.md").stat().st_size == 11 << 20
+
+
+def test_a_copy_that_was_wiped_is_made_again_though_a_session_has_written_since(home, ccmemd):
+    _, new = moved(home, ccmemd)
+    ccmemd("relink", "old", "--yes")
+    shutil.rmtree(new)
+    home.store("new", {"MEMORY.md": "- [Fresh](fresh.md)\n", "fresh.md": "fresh"})
+    ccmemd("relink", "old", "--yes")
+    assert set(files_in(new)) == {"MEMORY.md", "fresh.md", "build-tool.md"}
+
+
+def test_a_linked_memory_index_that_stays_behind_is_warned_of(home, ccmemd):
+    old, _ = moved(home, ccmemd)
+    (old / "MEMORY.md").rename(home.path / "index.md")
+    (old / "MEMORY.md").symlink_to(home.path / "index.md")
+    assert "its lines are not copied" in ccmemd("relink", "old", "--dry-run").text
+
+
+def test_many_transcripts_take_a_few_lines_of_the_plan(home, ccmemd):
+    old, new = moved(home, ccmemd)
+    age(*(home.transcript("old") for _ in range(39)), *old.parent.glob("*.jsonl"))
+    result = ccmemd("relink", "old", "--with-sessions", "--yes")
+    assert result.raw.count(".jsonl") == 5 and "and 35 more, from ~/.claude" in result.text
+    assert len(list(new.parent.glob("*.jsonl"))) == 40

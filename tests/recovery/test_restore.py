@@ -207,3 +207,24 @@ def test_restoring_a_store_inside_a_deleted_workspace_says_that_it_makes_the_fol
     shutil.rmtree(workspace)
     assert "~/w/app, which will be made again" in ccmemd("restore", agent, "--yes").text
     assert files_in(agent) == {"MEMORY.md": b"r"}
+
+
+def test_a_note_comes_back_with_its_line_however_that_spells_the_link(home, ccmemd):
+    index = f"- [A]({home.folder_of('app')}/a.md)\n- [B](memory/b.md)\n- [[C]]\n"
+    store = seen(home, ccmemd, NOTES | {"MEMORY.md": f"- kept\n{index}"})
+    for name in "abc":
+        (store / f"{name}.md").unlink()
+    (store / "MEMORY.md").write_text("- kept\n")
+    ccmemd("restore", "app", "--yes")
+    assert (store / "MEMORY.md").read_text() == f"- kept\n{index}"
+
+
+def test_notes_overwritten_along_with_a_loss_or_without_one_are_named(home, ccmemd):
+    store = seen(home, ccmemd)
+    (store / "a.md").write_text("")
+    text = ccmemd("restore", "app", "--yes").text
+    assert "left alone: a.md." in text and "ccmemd restore ~/w/app a.md" in text
+    (store / "b.md").unlink()
+    (store / "c.md").write_text("something else")
+    assert "left alone: c.md." in ccmemd("restore", "app", "--yes").text
+    assert files_in(store)["b.md"] == b"b\n" and files_in(store)["c.md"] == b"something else"

@@ -189,3 +189,23 @@ def test_status_at_a_date_gives_the_verdicts_of_that_day(home):
     assert "~/w/back" in home.run("status", "--at", "2025-01-09", "--cached").stdout
     early = home.run("status", "--at", "2025-01-05", "--cached", code=1)
     assert "before the first scan" in early.stderr and "2025-01-06" in early.stderr
+
+
+def test_a_folder_that_stores_share_through_a_link_is_summed_once(home):
+    _, store = project(home, "app", written=day(-5))
+    _, own = project(home, "fork", written=day(-4))
+    scan_at(day(0))
+    shutil.rmtree(own)
+    own.symlink_to(store)
+    scan_at(day(1))
+    (store / "new.md").write_text("12345")
+    scan_at(day(2))
+    size = sum(len(text.encode()) for text in NOTES.values())
+    rows = [period.numbers for period in report_at(day(2)).periods]
+    assert [(row.existing, row.notes, row.bytes, row.changes) for row in rows] == [
+        (2, 4, 2 * size, 0),
+        (2, 2, size, 0),
+        (2, 3, size + 5, 1),
+    ]
+    alone = report_at(day(2), store="fork").periods[-1].numbers
+    assert (alone.notes, alone.changes) == (3, 1)

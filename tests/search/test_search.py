@@ -152,3 +152,22 @@ def test_damaged_tables_are_private_and_made_again(home, folder, spared):
     file.write_bytes(content[:spared].ljust(len(content), b"\xaa"))
     assert [hit["file"] for hit in home.json("search", "tag")] == ["deploy.md"]
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+
+def test_a_word_far_into_a_long_note_is_highlighted():
+    text = "x" * 9000 + " filler" * 3000 + " needle and thread"
+    assert marked(snippets.snippet(text, ["needle", "threads"])) == ["needle", "thread"]
+
+
+def test_wide_characters_are_wrapped_by_the_cells_they_take(home):
+    home.project("app", {"a.md": "数据库" * 20 + " --no-verify"})
+    shown = home.run("search", "--", "--no-verify", env={"COLUMNS": "62"}).stdout
+    assert shown.splitlines()[1:] == [*["  " + "数据库" * 10] * 2, "  --no-verify"]
+
+
+@pytest.mark.parametrize("name", ["a?b#c%20d", "\udcff"])
+def test_the_data_folder_may_have_any_name(home, name):
+    home.project("app")
+    found = home.json("search", "builds", env={"XDG_DATA_HOME": str(home.path / name)})
+    assert [hit["file"] for hit in found] == ["build-tool.md", "MEMORY.md"]
+    assert (home.path / name / "ccmemd/derived/notes.db").is_file()

@@ -12,6 +12,8 @@ from pathlib import Path
 
 STATE = Path(sys.argv[1])
 PREFIX = "".join(sys.argv[2:])
+# What is kept when the model finds nothing, and, with no flag on it, when it answers in prose.
+FILLER = {"fallback": ["Outcome: done."], "prose": ["<role> You are reading.", "Be brief."]}
 
 
 def store_trace_packet(state, goal, thoughts, outcome, session_id, event_id):
@@ -25,9 +27,9 @@ def store_trace_packet(state, goal, thoughts, outcome, session_id, event_id):
         raise ValueError("the model is down")
     if act not in ("empty", "lose", "kill-before"):
         # A model rewrites the packet, and the tags do not survive.
-        text = "You are processing a packet." if act == "fallback" else thoughts.partition("] ")[2]
-        memory = {"text": text, "session_id": session_id, "source_event_ids": [event_id]}
-        state["memories"].append(memory | {"fallback_generated": act == "fallback"})
+        for text in FILLER.get(act, [thoughts.partition("] ")[2]]):
+            memory = {"text": text, "session_id": session_id, "source_event_ids": [event_id]}
+            state["memories"].append(memory | {"fallback_generated": act == "fallback"})
     if act.startswith(("kill", "crash")):
         STATE.write_text(json.dumps(state))
         if act.startswith("kill"):
@@ -40,7 +42,10 @@ def store_trace_packet(state, goal, thoughts, outcome, session_id, event_id):
 def query_memories(state, query, session_id, limit):
     state["calls"].append("query")
     found = [memory for memory in state["memories"] if memory["session_id"] == session_id]
-    return {"memories": [] if query and state.get("strict_search") else found[:limit]}
+    if query:  # a search gives one memory of a packet, and loses the flag
+        best = {m["source_event_ids"][0]: m | {"fallback_generated": None} for m in found}
+        found = [] if state.get("strict_search") else list(best.values())
+    return {"memories": found[:limit]}
 
 
 TOOLS = {PREFIX + tool.__name__: tool for tool in (store_trace_packet, query_memories)}

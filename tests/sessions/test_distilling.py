@@ -61,6 +61,19 @@ def test_statements_and_the_agents_summary_are_picked_and_chatter_is_not():
     ]
 
 
+def test_an_expanded_template_gives_no_instructions_but_the_words_before_it_do():
+    template = "## Outline\n" + "Load the spec. " * 80 + "\n## Rules\nNever modify any file."
+    assert distil(("user", template)) == []
+    assert distil(("user", f"{DECISION}\n{template}")) == [f"decision: {DECISION}"]
+
+
+def test_a_compaction_summary_is_kept_in_a_script_without_spaces():
+    assert distil(("summary", "我们修复了登录错误。缓存现在保存在磁盘上。")) == [
+        "summary: 我们修复了登录错误。",
+        "summary: 缓存现在保存在磁盘上。",
+    ]
+
+
 def test_a_flood_of_one_kind_keeps_its_latest_and_crowds_out_no_other():
     flood = (("agent", f"The root cause was bug {number}.") for number in range(500))
     findings = distil(("user", DECISION), *flood)
@@ -80,7 +93,7 @@ def test_a_short_note_goes_whole_and_a_bare_list_of_notes_not_at_all():
 
 
 def test_the_guide_states_the_measured_precision_and_recall():
-    guide = (CHECKOUT / "docs/sync.md").read_text("utf-8")
+    guide = (CHECKOUT / "docs/syncing.md").read_text("utf-8")
     for part in measurement.PARTS:
         assert measurement.table_row(part) in guide
 

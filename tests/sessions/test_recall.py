@@ -1,5 +1,6 @@
 """`ccmemd recall`."""
 
+import os
 import random
 
 import pytest
@@ -132,6 +133,19 @@ def test_a_damaged_search_index_is_rebuilt(home):
     assert texts(home, "postgres")
     (home.data / "derived/recall.db").write_bytes(b"junk" * 2000)
     assert texts(home, "postgres") == [DECISION]
+
+
+@pytest.mark.parametrize("name", ["a?b#c%41 d", os.fsdecode(b"caf\xe9")])
+def test_the_data_folder_may_have_any_name(home, name):
+    home.project("shop", {"queue.md": "Postgres is backed up nightly."})
+    claude(home, "a", DECISION, root=home.path / "other")
+    env = {"XDG_DATA_HOME": f"/{home.path}/{name}"}
+    home.run("scan", env=env | {"CLAUDE_CONFIG_DIR": str(home.path / "other")})
+    for _ in ("built", "reused"):
+        kinds = {passage["kind"] for passage in home.json("recall", "postgres", env=env)}
+        assert kinds == {"note", "transcript"}
+    assert "a" in [session["id"] for session in home.json("sessions", env=env)["sessions"]]
+    assert (home.path / name / "ccmemd/derived/recall.db").exists()
 
 
 def test_a_question_without_words_is_refused(home):

@@ -32,6 +32,15 @@ def test_sessions_are_listed_below_each_sources_quality_and_left_unchanged(home)
     assert snapshot(home.root) | snapshot(home.path / ".codex") == before
 
 
+def test_at_80_columns_a_session_is_a_row_and_a_title(home):
+    name = "0199a1b2-c3d4-7e5f-8a9b-0c1d2e3f4a5b"
+    codex(home, name, "word " * 40, project="a/long/way/down/to/the/shop")
+    assert home.run("sessions", env={"COLUMNS": "80"}).stdout.splitlines()[-2:] == [
+        "0199a1b2-c3d4  2026-03-01  codex-current  high    no      …way/down/to/the/shop",
+        "  " + "word " * 14 + "word…",
+    ]
+
+
 def test_json_tells_what_either_manifest_has_imported(home):
     for day, name in enumerate(["new", "legacy", "failed"], 1):
         claude(home, name, DECISION, day=day)
@@ -87,9 +96,10 @@ def test_an_unknown_agent_is_a_usage_error_that_lists_the_known(home):
     assert "claude-code, codex" in home.run("sessions", "--agent", "aider", code=2).stderr
 
 
-def test_a_large_transcript_is_streamed(home):
-    dump = user([{"type": "tool_result", "content": "😀" + "x\n" * 5_000_000}])
-    claude(home, "big", DECISION, *[dump] * 12, {"type": "ai-title", "aiTitle": "The end"})
+def test_a_large_transcript_is_streamed_whatever_makes_its_lines_long(home):
+    dumps = ["😀" + "x\n" * 5_000_000] * 10, [["😀" + "x " * 450_000] * 17] * 2, [[{}] * 2_000_000]
+    results = (user([{"type": "tool_result", "content": one}]) for kind in dumps for one in kind)
+    claude(home, "big", DECISION, *results, {"type": "ai-title", "aiTitle": "The end"})
     measure = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:])\n"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"

@@ -66,6 +66,7 @@ def test_only_what_user_and_codex_said_is_conversation(home):
         "<environment_context>\n<shell>zsh</shell>",
         "# AGENTS.md instructions for /x",
         "# Context from my IDE setup:\nopen tabs\n## My request for Codex:\nmake the header blue",
+        *("<image>", "<image name=[Image #1]>", "</image>"),
         {"type": "event_msg", "payload": {"type": "user_message", "message": "a repeat"}},
         {"type": "function_call_output", "output": "tool output"},
         message("assistant", "It is blue."),
@@ -78,6 +79,15 @@ def test_only_what_user_and_codex_said_is_conversation(home):
         ("summary", "So far: colours."),
     ]
     assert past.sessions(home)["a"].schema == "codex-current"
+
+
+def test_a_codex_subagents_thread_is_no_session_of_the_users(home):
+    header = {"id": "child", "source": {"subagent": "review"}}
+    orders = {"type": "response_item", "payload": message("user", "Never edit any file.")}
+    append(past.rollout(home, "child"), {"type": "session_meta", "payload": header}, orders)
+    append(home.path / ".codex/session_index.jsonl", {"id": "child", "thread_name": "Review"})
+    codex(home, "parent", DECISION)
+    assert list(past.sessions(home)) == ["parent"]
 
 
 def test_an_old_codex_session_has_a_project_only_if_its_context_states_one(home):
@@ -200,9 +210,12 @@ def test_a_bom_crlf_and_blank_lines_change_nothing(home):
     assert past.sessions(home) == clean
 
 
-def test_a_prompt_survives_the_huge_image_beside_it(home):
-    image = {"type": "image", "source": {"data": 'A"' * (1 << 20)}}
-    claude(home, "a", user([image, {"type": "text", "text": DECISION}]))
+@pytest.mark.parametrize(
+    ("piece", "times", "blocks"), [('A"', 1 << 20, 1), ("AAAA", 100_000, 5), (["]"], 300_000, 1)]
+)
+def test_a_prompt_survives_the_bulk_beside_it(home, piece, times, blocks):
+    images = [{"type": "image", "source": {"data": piece * times}}] * blocks
+    claude(home, "a", user([*images, {"type": "text", "text": DECISION}]))
     assert said(home) == [("user", DECISION)]
 
 

@@ -150,6 +150,8 @@ def test_a_dry_run_writes_nothing_and_shows_what_a_real_one_sends(home, bench):
     claude(home, "a", DECISION)
     home.store("shop", cwd=False)
     home.project("blog", {"a.md": "Not this project's."})
+    (reviewer := bench.shop / ".claude/agent-memory/reviewer").mkdir(parents=True)
+    (reviewer / "style.md").write_text("Reviews begin with the tests.")
 
     def dry_run():
         before = snapshot(home.path)
@@ -162,6 +164,7 @@ def test_a_dry_run_writes_nothing_and_shows_what_a_real_one_sends(home, bench):
     assert dry_run() == planned
     home.run("status")
     assert dry_run() == planned
+    assert "Reviews begin" in str(planned)
     assert len(planned) == 2 and bench.json("--yes")["clusters"] == planned
 
 
@@ -202,6 +205,13 @@ def test_nothing_is_sent_without_a_yes(home, bench):
     assert bench["calls"] == bench.lines() == []
 
 
+def test_not_even_the_manifest_is_written_without_a_yes(home, bench):
+    claude(home, "low", "/login")
+    assert "--yes" in bench.run(code=1).stderr and not bench.lines()
+    assert "Record 1 as skipped" in bench.answering("y\n")
+    assert bench.statuses() == [("low", "skipped_low_signal")]
+
+
 def test_sessions_with_no_cwd_are_asked_about_and_left_out_by_yes(home, bench):
     past.old_codex(home, "old", DECISION)
     assert bench.json("--yes")["unknown_cwd"] == 1 and not bench.lines()
@@ -221,7 +231,8 @@ def test_the_default_is_twenty_per_agent_and_all_goes_ten_at_a_time(home, bench)
     codex(home, "c", RULE)
     members = {name for one in bench.json("--dry-run")["clusters"] for name in one["members"]}
     assert members == {"c", *(f"s{day}" for day in range(3, 23))}
-    assert "Batch 2 of 3" in bench.answering("y\nn\n", "--all")
+    said = bench.answering("y\nn\n", "--all")
+    assert "Batch 2 of 3" in said and "the rest was not sent" in said
     assert len(bench.lines()) == 10
     bench.run("--all", "--yes")
     assert len(bench.lines()) == len(bench["memories"]) == 23
@@ -243,7 +254,7 @@ def test_either_manifest_drops_by_id_or_fingerprint_and_a_torn_line_swallows_not
     assert bench.statuses() == [("copy", "skipped_duplicate"), ("failed", "imported_single")]
 
 
-@pytest.mark.parametrize("trap", ["empty", "lose", "error", "fallback"])
+@pytest.mark.parametrize("trap", ["empty", "lose", "error", "fallback", "prose"])
 def test_only_what_is_retrievable_counts_and_a_failure_is_retried(home, bench, trap):
     claude(home, "a", DECISION)
     bench.set(script=[trap])

@@ -73,6 +73,27 @@ def test_a_moved_store_is_listed_only_while_its_relinked_copy_is_there(home):
     assert "Relinked   to ~/w/new" in script_text()
     shutil.rmtree(home.folder_of("new"))
     assert held(proposal()) == {"~/w/old": "moved"}
+    home.store("new", {"MEMORY.md": "- [Fresh](fresh.md)\n", "fresh.md": "fresh"})
+    assert held(proposal()) == {"~/w/old": "moved"}
+
+
+def test_the_script_claims_no_copy_that_the_new_store_has_lost(home):
+    orphans(home, "old", notes=NOTES | {"extra.md": "extra"})
+    home.run("relink", "~/w/old", "--to", home.workspace("clone"), "--yes")
+    assert "has a copy" in script_text()
+    (home.folder_of("clone") / "extra.md").unlink()
+    text = script_text()
+    assert (
+        "has a copy" not in text
+        and "CHECK      the store it was relinked to lacks extra.md" in text
+    )
+
+
+def test_an_orphan_that_is_still_being_written_to_is_marked(home):
+    (store,) = orphans(home, "gone")
+    assert home.json("cleanup")["removable"][0]["checks"] == []
+    (store / "today.md").write_text("A resumed session still names the old store.")
+    assert "CHECK      a note was written on" in script_text()
 
 
 def test_cleanup_searches_again_for_a_workspace_that_came_back_elsewhere(home):

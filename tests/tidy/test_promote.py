@@ -144,3 +144,10 @@ def test_any_document_gains_the_note_under_one_section_and_loses_nothing():
         assert has_text(result, body)
         above = MarkdownIt().render(result.removeprefix("\ufeff")).partition("<!-- from")[0]
         assert above.rpartition("<h2>")[2].startswith("Repo-specific additions</h2>")
+
+
+def test_every_line_that_will_be_committed_is_shown_first(home):
+    lines = [f"    fact {number}" for number in range(60)]
+    home.project("app", {"long.md": "\n".join(["Facts:", *lines])})
+    shown = home.run("promote", "app", "long", "--dry-run").stdout.splitlines()
+    assert {f"+{line}" for line in lines} <= {line.strip() for line in shown}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ...classify.decode import Decoder
 from ...claude.names import LONGEST_PLAIN_NAME, encode, flatten
+from ...claude.places import Kind
 from ...claude.repository import workspace_of
 from ...locations import is_within
 from ...words import shell_word, short_path
@@ -14,7 +15,7 @@ from ..surroundings import Seat, Surroundings
 
 @check("not-loaded", Severity.WARNING, Scope.PLACE)
 def not_loaded(seat: Seat, around: Surroundings) -> Iterator[Problem]:
-    if seat.kind not in ("project", "custom"):
+    if seat.kind not in (Kind.PROJECT, Kind.CUSTOM):
         return
     if seat.reason == "unsupported-name":
         workspace = _spelled_the_old_way(seat, around)
@@ -40,7 +41,7 @@ def _cause(seat: Seat, around: Surroundings, workspace: str, used: str) -> str:
     repository = around.ask(workspace, workspace_of, workspace) or workspace
     if used != f"{seat.root}/projects/{encode(repository)}/memory":
         return f"autoMemoryDirectory names {short_path(used)}"
-    if seat.kind == "custom":
+    if seat.kind == Kind.CUSTOM:
         return "its settings no longer name this folder"
     if repository != workspace:
         return f"it uses the store of the repository {short_path(repository)}"

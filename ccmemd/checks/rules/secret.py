@@ -13,4 +13,4 @@ def secret(subject: Subject, file: str, text: str) -> Iterator[Problem]:
     for line, kind in dict.fromkeys(found[:2] for found in secrets.find(text)):
         forget = f"ccmemd forget {subject.store.argument} {shell_word(file)}"
         remedy = f"Revoke it, take it out of the note, then erase the kept versions: `{forget}`"
-        yield Problem(f"This line holds a secret: {kind}.", remedy, line=line)
+        yield Problem(f"This line holds a credential ({kind}).", remedy, line=line)

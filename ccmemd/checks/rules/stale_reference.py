@@ -18,8 +18,8 @@ from ..surroundings import Surroundings
 _WORD = re.compile(r"(?<![^\s`'\"(\[|,;：，、（])[\w.~/@+-]{4,500}+(?![*{<$\\\[])")
 _FILE = re.compile(r"(?!.*\.\.)(?:.*/)[\w@+.-]*[\w-]\.[a-z][a-z0-9]{0,7}")
 _SAYS_IT_IS_GONE = re.compile(
-    r"\b(?:removed|deleted|renamed|moved|replaced|formerly|no longer|not exist|gitignored|never"
-    r"|do not create|don't create)\b",
+    r"\b(?:removed|deleted|renamed|moved|replaced|formerly|legacy|no longer|not exist|never"
+    r"|gitignored?|do not create|don't create)\b|~~",
     re.IGNORECASE,
 )
 _GENERATED = frozenset(["node_modules", "dist", "build", "target", "out", "tmp", ".venv", ".git"])
@@ -55,11 +55,15 @@ def _is_gone(subject: Subject, file: str, workspace: str, cited: str) -> bool:
         return False
     # Without its top folder, a path is as likely to be another project's, or no path at all.
     top = cited.partition("/")[0]
-    if top not in _USUAL_FOLDERS and not around.ask(workspace, os.path.isdir, f"{workspace}/{top}"):
+    has_top = around.ask(workspace, os.path.isdir, f"{workspace}/{top}")
+    if not has_top and top not in _USUAL_FOLDERS:
         return False
     # In a monorepo, notes spell paths from the folder that the work was in.
     files = _files_of(around, workspace)
-    return files is not None and f"/{cited}\0" not in files
+    if files is None or f"/{cited}\0" in files:
+        return False
+    # A workspace too large to list, such as a home folder, may hold it anywhere.
+    return bool(has_top) or files.count("\0") < _MOST_ENTRIES
 
 
 @functools.lru_cache(maxsize=1)

@@ -22,6 +22,8 @@ def unindexed(subject: Subject) -> Iterator[Problem]:
     index = _index_of(subject)
     if not subject.takes_index or not subject.notes:
         return
+    if "\0" in subject.index_text:
+        return  # not UTF-8, which is a finding of its own
     if subject.digests.get(index):
         message = "No line of MEMORY.md leads to this note."
     elif subject.around.is_missing(f"{subject.folders[-1]}/{index}"):

@@ -1,5 +1,6 @@
 """Finding and ranking passages."""
 
+import re
 import sqlite3
 import string
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,8 @@ from .passages import NOTE, SCHEMA, Passages
 _CANDIDATES = 300
 _WEAKEST = 0.2  # of the best score; anything weaker would only use up the budget
 _HALF_LIFE = 180 * DAY
+# `redis/postgres` is two words, while `cache.py`, `max_age` and `don't` stay whole.
+_SEPARATOR = re.compile(r'[!"#$%&()*+,/:;<=>?@\[\\\]^`{|}~]')
 
 
 class Passage(NamedTuple):
@@ -62,7 +65,7 @@ class Results(NamedTuple):
 
 def keywords(question: str) -> list[str]:
     """The words to look for. A run of CJK text may be a whole sentence, so its pairs count."""
-    spaced, runs = fts.terms([question])
+    spaced, runs = fts.terms([_SEPARATOR.sub(" ", question)])
     telling = [w for w in spaced if w.strip(string.punctuation).lower() not in FUNCTION_WORDS]
     pairs = [run[start : start + 2] for run in runs for start in range(max(1, len(run) - 1))]
     return ([*telling, *pairs] or spaced)[:40]
@@ -116,6 +119,7 @@ def _matches(
 
 def _weight(passage: Passage) -> float:
     """Notes were written to last, a question is not its answer, and newer is likelier true."""
-    is_question = passage.role == Role.USER and passage.text.endswith(("?", "？"))
-    worth = 1.25 if passage.role == NOTE else 0.7 if is_question else 1
+    # An agent's message that ends in a colon only announces a tool call.
+    is_lead_up = passage.text.endswith(("?", "？") if passage.role == Role.USER else ":")
+    worth = 1.25 if passage.role == NOTE else 0.5 if is_lead_up else 1
     return worth * float(0.8 + 0.2 * 0.5 ** (elapsed(passage.at or 0) / _HALF_LIFE))

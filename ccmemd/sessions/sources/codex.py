@@ -25,6 +25,9 @@ _INJECTED = fields.Injected(
         "<turn_aborted>",
         "<subagent_notification>",
         "<skill>",
+        "<image>",  # these three stand in blocks of their own, around an attached picture
+        "<image name=",
+        "</image>",
     ),
     elements="environment_context|user_instructions",
 )
@@ -55,7 +58,8 @@ def _read_rollout(record: Record) -> Fact | None:
     kind, payload = record.get("type"), fields.table(record.get("payload"))
     at = fields.moment(record.get("timestamp"))
     if kind == "session_meta" and (session := fields.identifier(payload.get("id"))):
-        return Fact(session, CURRENT, at, as_path(payload.get("cwd")))
+        is_subagent = "subagent" in fields.table(payload.get("source"))
+        return Fact(session, CURRENT, at, as_path(payload.get("cwd")), is_subagent=is_subagent)
     if kind == "turn_context":
         return Fact(at=at, cwd=as_path(payload.get("cwd")))
     if kind == "compacted":

@@ -69,10 +69,12 @@ class Courier:
                 is_awaited = not is_empty and (attempt == first or not is_used)
                 if memories := self._retrieve(packet, _PAUSES if is_awaited else ()):
                     return self._record(intent, memories)
+                if is_empty and ingest.get("queued_retries"):
+                    raise Refused("Titan's model failed; check its key and that it is running")
                 if is_empty:
                     raise Refused("Titan accepted the packet but made no memory of it")
                 if not is_used:
-                    raise Refused("Titan stored the packet but does not return it")
+                    raise Refused("Titan stored the packet but returns nothing of it")
             raise Refused("Titan has seen every event id that was tried")
         except (Refused, Lost) as error:
             # The intent stays: Titan retries failed packets by itself.

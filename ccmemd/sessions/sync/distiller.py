@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 from ...claude import notes as note_format
 from ..model import Role
-from ..session import shorten
+from ..session import is_a_sentence, shorten
 from ..wording import chunks
 from . import cues
 from .findings import LONGEST_FINDING, MOST_FINDINGS, Finding, Kind
 
-_LONGEST_PROMPT = 4000  # beyond this it is mostly pasted material, whose "never" is not the user's
+_LONG_PROMPT = 1000
+_LONGEST_PROMPT = 4000
 _LONGEST_SENTENCE = 1000
 _UNDER_A_HEADING = 3
 _WHOLE_NOTE = 1200
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[ \]\s+)?")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=。)")
+_SECTION = re.compile(r"(?m)^#{2,4} ")
 _LABEL = re.compile(r"(?i)^(?:(?:root )?cause|decision|to-?do|summary): +")
 _INDEX_LINE = re.compile(r"(?m)^[-*+] \[[^\]\n]*+\]\([^)\n]*+\).*\n?")
 
@@ -37,10 +39,8 @@ class Distiller:
         self._hypothesis = ""
 
     def hear(self, role: Role, text: str) -> None:
-        if role == Role.USER and len(text) > _LONGEST_PROMPT:
-            text = text[:1000].rpartition("\n")[0] + "\n" + text[-1000:].partition("\n")[2]
         if role == Role.USER:
-            self._hypothesis = ""
+            text, self._hypothesis = _typed_part(text), ""
         summary, loose_ends = [], []
         for sentence, under in _statements(text):
             kind = cues.kind_of(sentence, role) or under
@@ -95,6 +95,16 @@ def distil_note(file: str, redacted: str) -> list[Finding]:
     return [Finding(Kind.NOTE, f"{title}: {' '.join(opening.split())}"), *picked][:MOST_FINDINGS]
 
 
+def _typed_part(prompt: str) -> str:
+    """Without a pasted document or an expanded template, whose "never" is not the user's."""
+    if len(prompt) > _LONG_PROMPT and len(sections := _SECTION.split(prompt, 2)) > 2:
+        prompt = sections[0]
+    if len(prompt) <= _LONGEST_PROMPT:
+        return prompt
+    opening, ending = prompt[:_LONG_PROMPT], prompt[-_LONG_PROMPT:]
+    return opening.rpartition("\n")[0] + "\n" + ending.partition("\n")[2]
+
+
 def _statements(text: str) -> Iterator[_Statement]:
     """The sentences of the prose: not code, quotations, tables or finished items."""
     under, room = None, 0
@@ -114,6 +124,6 @@ def _statements(text: str) -> Iterator[_Statement]:
         for sentence in _SENTENCE_END.split(bare.replace("**", "")):
             # One that ends in a colon is only the introduction to what follows.
             is_whole = not sentence.endswith(":") and not sentence.startswith("#")
-            if is_whole and len(sentence) <= _LONGEST_SENTENCE and len(sentence.split()) >= 3:
+            if is_whole and len(sentence) <= _LONGEST_SENTENCE and is_a_sentence(sentence):
                 yield _Statement(sentence, under if room > 0 else None)
                 room -= 1

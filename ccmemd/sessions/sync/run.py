@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..catalog import Found, Progress
 from ..manifest import Manifest, Status
+from ..model import Record
 from ..notes import Note
 from ..scope import Scope
 from . import clusters, model_distiller
@@ -65,8 +66,8 @@ class Sync:
         fruitful = ([item for item in cluster if item.findings] for cluster in batch)
         return [Parcel(cluster, packet_of(cluster)) for cluster in fruitful if cluster]
 
-    def record_skipped(self) -> None:
-        """Each gets a line, unless its last line already says the same."""
+    def skipped_lines(self) -> list[Record]:
+        """Each gets a manifest line, unless its last one already says the same."""
         lines = []
         for item, status, reason in self.triage.skipped:
             line, last = (
@@ -75,7 +76,10 @@ class Sync:
             )
             if any(line[key] != last.get(key) for key in ("status", "fingerprint", "notes")):
                 lines.append(line)
-        self._manifest.append(lines)
+        return lines
+
+    def record_skipped(self) -> None:
+        self._manifest.append(self.skipped_lines())
 
     def redactions(self) -> Counter[str]:
         return sum((item.redactions for item in self.triage.kept), Counter())

@@ -45,22 +45,30 @@ class Titan:
 
     def memories(self, packet: Packet) -> list[str]:
         """What Titan gives back of this packet. Its model rewrites the text, so ids decide."""
-        # A search drops what it finds too unlike the query; with no query, Titan lists a session.
-        for query in (packet.goal, ""):
-            answer = self._call(
-                _QUERY, {"query": query, "session_id": packet.session_id, "limit": 20}
-            )
-            listed = answer.get("memories")
-            memories = map(fields.table, listed if isinstance(listed, list) else [])
-            if ours := [fields.text(m.get("text")) for m in memories if _came_from(m, packet)]:
-                return ours
-        return []
+        found = self._query(packet, packet.goal)
+        # A search drops what it finds too unlike the query, and leaves this flag null. With no
+        # query, Titan lists the whole session, flags included.
+        if not found or any(memory.get("fallback_generated", False) is None for memory in found):
+            found = self._query(packet, "")
+        hollow = [memory.get("source_event_ids") for memory in found if _is_filler(memory)]
+        return [
+            fields.text(m.get("text")) for m in found if m.get("source_event_ids") not in hollow
+        ]
+
+    def _query(self, packet: Packet, query: str) -> list[Record]:
+        answer = self._call(_QUERY, {"query": query, "session_id": packet.session_id, "limit": 100})
+        listed = answer.get("memories")
+        memories = map(fields.table, listed if isinstance(listed, list) else [])
+        return [memory for memory in memories if _came_from(memory, packet)]
+
+
+def _is_filler(memory: Record) -> bool:
+    """When its model finds nothing or answers in prose, Titan keeps the top of its own prompt."""
+    is_prompt = fields.text(memory.get("text")).startswith("<role>")
+    return is_prompt or bool(memory.get("fallback_generated"))
 
 
 def _came_from(memory: Record, packet: Packet) -> bool:
-    # When its model finds nothing, Titan may keep the first sentence of its own prompt instead.
-    if memory.get("fallback_generated"):
-        return False
     events = memory.get("source_event_ids")
     if isinstance(events, list) and events:
         return any(fields.text(event).startswith(packet.key) for event in events)
@@ -112,7 +120,7 @@ def _caller(portal: Any, client: Any, log: IO[str]) -> Callable[[str, Record], R
             if isinstance(error, MCPError) and error.code not in is_silence:
                 raise Refused(_safe(error.message)) from None
             cause = f"Titan stopped answering: {_why(error, log)}"
-            raise Lost(cause, "Run `ccmemd sync` again; it carries on from here.") from None
+            raise Lost(cause, "Run the same command again; it carries on from here.") from None
 
     try:
         offered = {tool.name for tool in ask(client.list_tools).tools}

@@ -12,7 +12,7 @@ from . import items
 from .items import Conversations, Item
 
 LOW_SIGNAL = "only commands, log-in or start-up context"
-NOTHING_LASTS = "nothing durable in it"
+NOTHING_LASTS = "nothing durable found by the offline distiller, which knows only English"
 MODEL_FOUND_NOTHING = "the distill command found nothing durable"
 
 

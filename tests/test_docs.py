@@ -1,0 +1,58 @@
+"""The manual keeps up with the product."""
+
+import re
+
+import pytest
+
+from ccmemd import config
+from ccmemd.checks.running import every_check
+from ccmemd.cli.app import COMMANDS
+from tests.support.home import CHECKOUT
+from tests.support.reference import reference
+from tests.support.scanning import scan
+
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+
+
+def page(name):
+    return (CHECKOUT / name).read_text("utf-8")
+
+
+def test_the_command_reference_has_not_drifted():
+    assert page("docs/commands.md") == reference(), "run `make reference`"
+
+
+def test_every_config_key_is_documented():
+    keys = page("docs/config.md").partition("## Keys")[2].partition("\n## ")[0]
+    assert set(re.findall(r"(?m)^\| `(\S+)` \|", keys)) == set(config.KEYS)
+
+
+def test_every_view_is_documented_with_its_columns(home):
+    scan()
+    views = [row["name"] for row in home.sql("SELECT name FROM sqlite_master WHERE type = 'view'")]
+    columns = {v: ", ".join(c["name"] for c in home.sql(f"PRAGMA table_info({v})")) for v in views}
+    documented = re.findall(r"(?m)^\| `(v_\w+)` \|.*\| `(.*)` \|$", page("docs/scripting.md"))
+    assert dict(documented) == columns
+
+
+def test_every_check_is_documented():
+    text = page("docs/checking.md")
+    assert [check.code for check in every_check() if f"`{check.code}`" not in text] == []
+
+
+def test_the_readme_links_to_every_page():
+    assert [file.name for file in PAGES[1:] if f"(docs/{file.name})" not in page("README.md")] == []
+
+
+@pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
+def test_links_lead_somewhere_and_commands_exist(file):
+    text = file.read_text("utf-8")
+    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", text)
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        linked = file.parent / target if target else file
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", linked.read_text("utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+    named = set(re.findall(r"(?:`|\n\$ )ccmemd ([a-z][a-z-]*)", text))
+    assert named <= {name for group in COMMANDS.values() for name in group}
