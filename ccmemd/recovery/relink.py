@@ -57,7 +57,7 @@ def store_for(plan: Plan, root: str, directory: str) -> str:
 
 
 def has_the_copy(old: Collection[str], new: Collection[str]) -> bool:
-    """Whether anything is left of a relink. Any session writes a MEMORY.md, so that tells little."""
+    """Whether anything is left of a relink. A MEMORY.md tells little: any session writes one."""
     return not (set(old) - {MEMORY_INDEX} or set(old)).isdisjoint(new)
 
 

@@ -44,6 +44,11 @@ def distil(*messages):
     return [f"{kind}: {text}" for kind, text in distiller.findings()]
 
 
+def test_liking_something_in_an_app_is_no_preference():
+    assert distil(("user", "when I like a post, its counter stays at zero")) == []
+    assert distil(("user", "I like small commits.")) == ["preference: I like small commits."]
+
+
 def test_statements_and_the_agents_summary_are_picked_and_chatter_is_not():
     assert distil(
         ("user", "Morning all. Never push to main. Have a look.\n```\nNever run this code.\n```"),

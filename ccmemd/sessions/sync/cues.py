@@ -43,7 +43,7 @@ _DECISION = _any_of(
 _PREFERENCE = _any_of(
     r"\b(?:i|we)(?:'d| would)? (?:\w+ )?prefer",
     r"\b(?:i|we)(?:'d| would) (?:much )?rather",
-    r"\bi (?:really )?(?:don't like|do not like|dislike|hate|like|love)"
+    r"(?<!when )(?<!if )\bi (?:really )?(?:don't like|do not like|dislike|hate|like|love)"
     r"(?! (?:it|this|that|the|what|where|how|your)\b)",
     r"\b(?:my|our) preference",
     r"\bthe user prefers",
