@@ -73,7 +73,7 @@ def _transcript(prose: _Prose, path: Path, session: str, now: float) -> str:
             ("user", [result]),
             ("assistant", [{"type": "text", "text": prose.text(800)}]),
         ):
-            records.append({"type": role, "message": {"role": role, "content": content}} | common)
+            records.append({"type": role, "message": {"role": role, "content": content}, **common})
     return "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records)
 
 

@@ -39,7 +39,7 @@ def troubles(reader: Reader) -> list[str]:
 
 
 def as_json(reader: Reader, *, weights: bool) -> dict[str, object]:
-    return {"findings": counts.totals(reader)} | (_weights(reader) if weights else {})
+    return {"findings": counts.totals(reader), **(_weights(reader) if weights else {})}
 
 
 def print_footer(reader: Reader, found: list[str], *, weights: bool) -> None:

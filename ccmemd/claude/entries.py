@@ -104,7 +104,8 @@ def without_entry(index: str, file: str, directory: Directory) -> str:
             for target, link in others.get(number, ())
         )
 
-    kept, dropped_margin = [], None
+    kept: list[str] = []
+    dropped_margin: int | None = None
     for number, match in enumerate(re.finditer(r"[^\n]*\n|[^\n]+", text), 1):
         line, margin = match[0], len(match[0]) - len(match[0].lstrip(" \t"))
         continues = dropped_margin is not None and margin > dropped_margin and line.strip()
