@@ -40,8 +40,10 @@ class Bench:
 
     def command(self, *words: object, stdin: bytes = b"") -> Callable[[], object]:
         arguments = [str(word) for word in words]
+        # Not a pipe: reading find's long output would be counted as find's time.
+        nowhere = subprocess.DEVNULL
         return lambda: subprocess.run(
-            arguments, env=self.env, cwd=self.home, input=stdin, capture_output=True, check=True
+            arguments, env=self.env, cwd=self.home, input=stdin, stdout=nowhere, check=True
         )
 
     def find(self) -> Callable[[], object]:

@@ -15,12 +15,12 @@ _CLAUDEPATH = (
 
 
 def first_scan(bench: Bench) -> Iterator[Figure]:
-    scans = []
-    for _ in range(3):
+    scans, finds = [], []
+    for _ in range(5):
         shutil.rmtree(bench.data, ignore_errors=True)
+        finds.append(side_by_side({"": bench.find()}, 3)[""])
         scans.append(timed(bench.command(PROGRAM, "scan")))
-    find = side_by_side({"find": bench.find()}, 9)["find"]
-    yield against("First scan", statistics.median(scans), find, "`find`", 50)
+    yield against("First scan", statistics.median(scans), statistics.median(finds), "`find`", 50)
 
 
 def beside_a_daemon(bench: Bench) -> Iterator[Figure]:

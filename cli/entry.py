@@ -1,10 +1,13 @@
 """Where the process starts, and where every error becomes a line on stderr."""
 
+import gc
 import os
 import sys
 from typing import NoReturn
 
 NATIVE_WINDOWS = ("win32", "cygwin", "msys")
+# Python's default of 700 has imports and scans, which make few cycles, collect all the time.
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 def main() -> NoReturn:
@@ -13,6 +16,7 @@ def main() -> NoReturn:
     if is_supported and sys.getfilesystemencoding() != "utf-8":
         # Claude Code reads file names as UTF-8 in any locale, and store names depend on that.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         code = _run(arguments, is_supported)
         sys.stdout.flush()
@@ -28,6 +32,7 @@ def main() -> NoReturn:
 
         complain_of(error)
         code = 1
+    gc.freeze()  # or Python would search every module for cycles on its way out
     sys.exit(code)
 
 

@@ -1,5 +1,6 @@
 """The working directories that transcripts and the prompt history name."""
 
+import functools
 import os
 import re
 from collections.abc import Iterator
@@ -40,7 +41,12 @@ def read_launches(stream: IO[bytes], offset: int) -> Iterator[tuple[str | None, 
 
 def as_path(value: object) -> str | None:
     """A recorded value as a tidy absolute path, if it could be one on this system."""
-    if not isinstance(value, str) or not value.startswith("/") or "\0" in value:
+    return _tidy(value) if isinstance(value, str) and len(value) <= _LONGEST_PATH else None
+
+
+@functools.lru_cache(maxsize=256)  # line after line names the same few
+def _tidy(value: str) -> str | None:
+    if not value.startswith("/") or "\0" in value:
         return None
     try:
         fits = len(os.fsencode(value)) <= _LONGEST_PATH
