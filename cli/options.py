@@ -46,6 +46,10 @@ def store_argument(help: str = "A name, a workspace's path, or a unique part of 
     )
 
 
+def store_option(help: str) -> Any:
+    return typer.Option("--store", metavar="STORE", help=help, autocompletion=complete_store)
+
+
 Store = Annotated[str, store_argument()]
 StoreOrHere = Annotated[str | None, store_argument("Default: this folder's store.")]
 StoreOrAll = Annotated[str | None, store_argument("Default: every store.")]

@@ -31,7 +31,6 @@ class Note(NamedTuple):
     description: str | None
     type: str | None  # in lower case; not always one of TYPES
     body: str
-    body_line: int = 1
     type_line: int = 1
     unclosed: bool = False  # frontmatter begins and never ends
 
@@ -63,7 +62,6 @@ def parse(text: str) -> Note:
         description=fields.get("description", ("",))[0] or None,
         type=kind.partition(" #")[0].strip(" \"'").lower() or None,
         body=text[start:].removeprefix("\ufeff"),
-        body_line=text.count("\n", 0, start) + 1,
         type_line=type_line,
         unclosed=not closing,
     )

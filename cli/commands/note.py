@@ -9,15 +9,7 @@ from ccmemd.locations import absolute, is_within
 
 from .. import opening, options
 
-StoreOption = Annotated[
-    str | None,
-    typer.Option(
-        "--store",
-        metavar="STORE",
-        help="Default: this folder's store.",
-        autocompletion=options.complete_store,
-    ),
-]
+StoreOption = Annotated[str | None, options.store_option("Default: this folder's store.")]
 
 
 class NoteType(StrEnum):

@@ -19,15 +19,7 @@ _INDENT = "  "
 
 def search(
     words: Annotated[list[str], typer.Argument(metavar="WORDS", help="All of them must occur.")],
-    store: Annotated[
-        str | None,
-        typer.Option(
-            "--store",
-            metavar="STORE",
-            help="Only this store.",
-            autocompletion=options.complete_store,
-        ),
-    ] = None,
+    store: Annotated[str | None, options.store_option("Only this store.")] = None,
     note_type: Annotated[
         str | None,
         typer.Option("--type", metavar="TYPE", help="Only user, feedback, project or reference."),

@@ -16,7 +16,7 @@ def test_every_generation_of_frontmatter_is_read_valid_yaml_or_not(style, mark, 
     text = mark + f"---\n{FRONTMATTER[style]}\n---\nBody\n".replace("\n", ending)
     note = notes.parse(text)
     assert note[:4] == ("db", "Use it: always #1", "feedback", f"Body{ending}")
-    assert text.split("\n")[note.body_line - 1].strip() == "Body"
+    assert note.body.strip() == "Body"
     assert "eedback" in text.split("\n")[note.type_line - 1]
 
 

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from ccmemd import secrets
+from ccmemd.secrets.formats import PATTERNS
 
 # Joined at run time, so that no line of this file looks like a leak.
 RANDOM = "q7Zt4Lw9" + "Rb2Xn6Kd" + "8Vm3Hs5J" + "c1Fy0Gp4" + "Ue7T"
@@ -96,7 +97,7 @@ HARMLESS = [
 ]
 
 
-@pytest.mark.parametrize("pattern", secrets.PATTERNS, ids=lambda pattern: pattern.kind)
+@pytest.mark.parametrize("pattern", PATTERNS, ids=lambda pattern: pattern.kind)
 def test_each_pattern_finds_its_own_example_and_redacts_it(pattern):
     text = f"first\nsee {''.join(pattern.example)} there\n"
     assert [found[:2] for found in secrets.find(text)] == [(2, pattern.kind)]

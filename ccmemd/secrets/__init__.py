@@ -1,0 +1,59 @@
+"""Finding credentials in text: the one detector behind every command that shows or sends notes.
+
+A false alarm gets a linter switched off, so there is no guessing by entropy: a secret has a known
+prefix, or stands where only a credential would.
+"""
+
+import re
+from typing import NamedTuple
+
+from .assignments import NAMES, assigned
+from .formats import LONG_WORD, PATTERNS, known
+
+_SHAPES = bytes(ord("w" if re.match(rb"[\w-]", bytes([b])) else " ") for b in range(256))
+_HINTS = [
+    (hint, hint.encode())
+    for hint in {*(name[0] for name in NAMES), *(p.hint for p in PATTERNS)} - {LONG_WORD}
+]
+
+
+class Secret(NamedTuple):
+    """`text[start:end]` is the value. Lines are counted from 1."""
+
+    line: int
+    kind: str
+    start: int
+    end: int
+
+
+def find(text: str) -> list[Secret]:
+    """In order, and never overlapping."""
+    # Most notes have no hint in them, and bytes say so several times faster than any pattern.
+    raw = text.encode("utf-8", "surrogatepass").lower()
+    hints = {hint for hint, encoded in _HINTS if encoded in raw}
+    if LONG_WORD.encode() in raw.translate(_SHAPES):
+        hints.add(LONG_WORD)
+    if not hints:
+        return []
+    lower = raw.decode("utf-8", "surrogatepass")  # of ASCII only, so positions agree with `text`
+    spans = [*known(text, lower, hints), *assigned(text, lower, hints)]
+    spans.sort(key=lambda span: span[0])
+    found: list[Secret] = []
+    line, position = 1, 0
+    for start, end, kind in spans:
+        if found and start < found[-1].end:
+            found[-1] = found[-1]._replace(end=max(end, found[-1].end))
+        else:
+            line, position = line + text.count("\n", position, start), start
+            found.append(Secret(line, kind, start, end))
+    return found
+
+
+def redact(text: str) -> str:
+    """Each secret becomes `[redacted KIND]`. Every line keeps its number."""
+    pieces, position = [], 0
+    for _, kind, start, end in find(text):
+        breaks = "".join(re.findall(r"\r?\n", text[start:end]))
+        pieces += [text[position:start], f"[redacted {kind}]", breaks]
+        position = end
+    return "".join(pieces) + text[position:]

@@ -1,0 +1,184 @@
+"""Credentials that a prefix or their surroundings give away."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from .values import is_filled, is_header_value, is_literal, is_mixed, is_opaque, is_random
+
+
+def _has_session(cookies: str) -> bool:
+    pairs = re.findall(r"(?<![\w.-])([\w.-]++)=\"?([^\s;,\"]{8,}+)", cookies)
+    attributes = ("path", "domain", "expires", "max-age", "samesite")
+    return any(name.lower() not in attributes and is_header_value(value) for name, value in pairs)
+
+
+def _has_key_material(block: str) -> bool:
+    return any(map(is_filled, re.findall(r"[A-Za-z0-9+/]{12,}", block)))
+
+
+class Pattern(NamedTuple):
+    kind: str
+    hint: str  # in lower case; a text without it is not searched
+    expression: str  # its first group, if it has one, is the value
+    example: tuple[str, ...]  # in pieces, so that no scanner takes this file for a leak
+    is_real: Callable[[str], bool] = is_filled
+    any_case: bool = False
+
+
+def _word(prefix: str) -> str:
+    """The prefix at the start of a word, which may follow an escape such as `\\n` or `%3D`.
+
+    It comes first so that `re` can skip ahead to it.
+    """
+    return rf"{prefix}(?:(?<![A-Za-z0-9]{prefix})|(?<=\\[nrt]{prefix})|(?<=%\w\w{prefix}))"
+
+
+# A hint that stands for any 20 letters, digits, hyphens and underscores in a row.
+LONG_WORD = "w" * 20
+_TAIL = "q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7Ta"
+_KEY_JOINT = r"(?:[\s>#]|\\[rn])++"
+_COOKIE_VALUE = r"""(?:\\?"[^\s;"]++"|[^\s;'`"]*+)"""
+_ARGUMENT = r"""["']?([^\s"'`]{6,200})(?<![.,;)])"""
+
+
+def _token(kind: str, prefix: str, rest: str, *example: str, in_words: bool = False) -> Pattern:
+    """A provider's own format. `in_words` is for a prefix that ordinary names have too."""
+    is_real = is_random if in_words else is_filled
+    return Pattern(kind, LONG_WORD, _word(prefix) + rest, (*example, _TAIL), is_real)
+
+
+PATTERNS = (
+    Pattern(
+        "private key",
+        "-----begin",
+        # A block without its end reaches as far as its lines look like a key's.
+        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:(?:(?!-----)(?s:.)){0,20000}+-----END [A-Z0-9 ]{0,50}-----"
+        rf"|(?:{_KEY_JOINT}(?:[A-Za-z0-9+/=]{{16,}}+|[A-Za-z0-9+/]++=++(?!\w)"
+        r"|(?:Proc-Type|DEK-Info): \S++))++)",
+        ("-----BEGIN RSA PRIVATE", " KEY-----\n", _TAIL, "\n-----END RSA PRIVATE", " KEY-----"),
+        _has_key_material,
+    ),
+    _token("private key", "AGE-SECRET-KEY-", r"1\w{30,}+", "AGE-SECRET-", "KEY-1"),
+    _token("API key", "sk-", r"[\w-]{17,}+(?:\.[\w-]{16,}+)*+", "sk-", "ant-", in_words=True),
+    _token("GitHub token", "gh", r"[pousr]\\?_[A-Za-z0-9]{20,}+", "ghp", "_"),
+    _token("GitHub token", "github_pat_", r"\w{30,}+", "github_", "pat_"),
+    _token("GitLab token", "glpat-", r"[\w-]{20,}+(?:\.\d\d\.\w++)?", "glpat", "-"),
+    _token("Slack token", "x", r"(?:ox[abceprs]|app)-\d[\w-]{14,}+", "xox", "b-2718281828-"),
+    _token("Google API key", "AIza", r"[\w-]{35,}+", "AI", "za"),
+    _token("Google secret", "GOCSPX-", r"[\w-]{24,}+", "GOC", "SPX-"),
+    _token("Google token", r"ya29\.", r"[\w-]{30,}+", "ya", "29."),
+    _token("Stripe key", "[sr]k_live_", r"[A-Za-z0-9]{16,}+", "sk_", "live_"),
+    _token("webhook secret", "whsec_", r"[A-Za-z0-9+/=]{24,}+", "wh", "sec_"),
+    _token("SendGrid key", r"SG\.", r"[\w-]{22}\.[\w-]{30,}+", "S", "G.", _TAIL[:22], "."),
+    _token("npm token", "npm_", r"[A-Za-z0-9]{36,}+", "npm", "_"),
+    _token("PyPI token", "pypi-Ag", r"[\w-]{30,}+", "pypi", "-Ag"),
+    _token("Hugging Face token", "hf_", r"[A-Za-z0-9]{30,}+", "hf", "_", in_words=True),
+    Pattern(
+        "Telegram token",
+        ":aa",
+        r":(?<=\d{8}:)(AA[\w-]{33,}+)",
+        ("2718281828", ":A", "A", _TAIL),
+    ),
+    Pattern(
+        "webhook URL",
+        "hooks",
+        r"hooks(?:\.slack\.com/services/\w++/\w++|(?<=/api/webhooks)/\d++)/([\w-]{20,}+)",
+        ("https://hooks.slack", ".com/services/T1/B2/", _TAIL),
+    ),
+    Pattern(
+        "AWS key",
+        LONG_WORD,
+        _word("A") + r"[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])",
+        ("AK", "IA", _TAIL[:16].upper()),
+    ),
+    Pattern(
+        "AWS key",
+        LONG_WORD,
+        # The secret half has no prefix, but it stands near the other half or after its name.
+        r"(?:[KS]IA[A-Z0-9]{16}|_access_key|_ACCESS_KEY)(?s:.){0,80}?"
+        r"(?<![\w/+.~-])([A-Za-z0-9/+]{40})(?![\w/+-]|\.\w)",
+        ("aws_secret", "_access_key ", _TAIL, "/+a"),
+        is_mixed,
+    ),
+    Pattern(
+        "JSON web token",
+        LONG_WORD,
+        r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{20,}+",
+        ("ey", "JhbGciOiJIUzI1NiJ9.ey", "JzdWIiOiIxIn0.", _TAIL),
+    ),
+    Pattern(
+        "authorization header",
+        "authorization",
+        r"authorization[\"'`*\\\]]{0,3}[ \t]{0,9}[:=,][ \t\"'`*\\]{0,9}"
+        r"(?:(?:bearer|basic|token|api-?key|bot)[ \t]++[\"'`]?|(?=[\w.=]{24}))"
+        r"([\w.~+/=|:%-]{8,}+)",
+        ("Authorization: ", "Bearer ", _TAIL),
+        is_header_value,
+        any_case=True,
+    ),
+    Pattern(
+        "bearer token",
+        "bearer ",
+        r"bearer [\"'`]?([\w.~+/=%-]{20,}+)",
+        ("Bearer", " ", _TAIL),
+        lambda value: is_random(value) and is_opaque(value),
+        any_case=True,
+    ),
+    Pattern(
+        "cookie",
+        "cookie",
+        r"cookies?[\"'`*]{0,3}[ \t]{0,9}[:= ][ \t\"'`*]{0,9}"
+        rf"([\w.-]{{1,99}}+={_COOKIE_VALUE}(?:; ?[\w.-]++(?:={_COOKIE_VALUE})?)*+)",
+        ("Cookie: ", "theme=dark; sid=", _TAIL),
+        _has_session,
+        any_case=True,
+    ),
+    Pattern(
+        "password in a URL",
+        "@",
+        r"://[^\s/:]{0,200}+:([^\s/?<>\"'`]{3,200})@[\w\[]",
+        ("postgres://ada:", _TAIL[:12], "@db.internal/shop"),
+        is_literal,
+    ),
+    Pattern(
+        "password in a URL",
+        "@",
+        # Outside the web, people paste a password without escaping its slashes.
+        r"://(?<!http://)(?<!https://)(?<!file://)[\w.-]{1,99}+:(?!\d++[/?])"
+        r"([^\s@<>\"'`]{3,200}+)@\w",
+        ("postgres://ada:", _TAIL[:6], "/", _TAIL[6:12], "@db.internal/shop"),
+        is_opaque,
+    ),
+    *(
+        Pattern("password", program, program + option + _ARGUMENT, (example, _TAIL), is_literal)
+        for program, option, example in (
+            ("curl", r" .{0,200}?(?<= )(?:-u|--user) [\"']?[\w.@-]{1,99}+:", "curl -u ada:"),
+            ("mysql", r"\w{0,9}+ [^\n|&;`]{0,200}?(?<= )-p", "mysql -u ada -p"),
+            ("sshpass", r" -p ?", "sshpass -p "),
+        )
+    ),
+    Pattern(
+        "token in a URL",
+        "@",
+        r"https?://([A-Za-z0-9_-]{32,200}+):?@\w",
+        ("https://", _TAIL, "@git.internal/shop"),
+        is_random,
+    ),
+)
+
+
+@functools.cache
+def compiled(*pieces: str) -> re.Pattern[str]:
+    return re.compile("".join(pieces), re.ASCII)
+
+
+def known(text: str, lower: str, hints: set[str]) -> Iterator[tuple[int, int, str]]:
+    for pattern in PATTERNS:
+        if pattern.hint in hints:
+            for match in compiled(pattern.expression).finditer(lower if pattern.any_case else text):
+                start, end = match.span(match.lastindex or 0)
+                if pattern.is_real(text[start:end]):
+                    yield start, end, pattern.kind
