@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from .classify.decode import Decoder, judge_by_name
 from .classify.verdict import Status
-from .claude.files import list_files, list_folders
+from .claude.files import list_files, list_folders, storable
 from .config import Config
 from .disk.view import Disk
 from .errors import Failure
@@ -41,7 +41,7 @@ def take(config: Config) -> list[Entry]:
                 continue
             verdict = judge_by_name(decoder, name)
             status = Status.UNRESOLVED if unreadable else verdict.status
-            newest = time.localtime(max([file[2] for file in files], default=0) // 10**9)
+            newest = time.localtime(storable(max([file[2] for file in files], default=0)) // 10**9)
             entries.append(
                 Entry(
                     munged=name,

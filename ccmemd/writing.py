@@ -109,7 +109,7 @@ def plan_removal(target: Target, wanted: str) -> Plan:
 
 
 def _refuse_bad_text(text: str) -> None:
-    if not text:
+    if text in ("", "-"):
         raise Failure("the note has no text", 'For example: ccmemd note add "Builds run with make"')
     if len(text) > LONGEST_TEXT:
         raise Failure(f"a note can be at most {LONGEST_TEXT:,} characters", "Split it up.")

@@ -38,7 +38,7 @@ def _state(store: Store) -> str:
     length = f"at least {length}" if store.orphaned_at_first_sight else length
     if moved_to:
         return f"Its workspace moved to {moved_to}, and has been without these notes for {length}."
-    return f"Its workspace has been gone for {length}."
+    return f"Its workspace is gone, and the store has been an orphan for {length}."
 
 
 def _evidence(store: Store, claims: list[Claim]) -> str:

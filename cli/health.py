@@ -3,11 +3,13 @@
 from ccmemd import times, words
 from ccmemd.checks import counts
 from ccmemd.index.reader import Reader
+from ccmemd.recovery.losses import recent_losses
 
 from . import output
 from .daemon_link import daemon
 
-_RECOVERY_SHOWN_FOR = 7 * times.DAY
+_SHOWN_FOR = 7 * times.DAY  # a loss of notes, or of history
+_MOST_LOSSES = 3
 _FAILURES_TO_MENTION = 2
 
 
@@ -25,7 +27,7 @@ def troubles(reader: Reader) -> list[str]:
         if root.problem and root.problem != "missing":
             found.append(f"{words.short_path(root.path)} cannot be read: {root.problem}.")
     recovery = reader.mark("recovery")
-    if recovery and times.elapsed(recovery["at"]) < _RECOVERY_SHOWN_FOR:
+    if recovery and times.elapsed(recovery["at"]) < _SHOWN_FOR:
         from ccmemd.index.backups import describe_recovery
 
         found.append(describe_recovery(recovery))
@@ -47,6 +49,7 @@ def print_footer(reader: Reader, found: list[str], *, weights: bool) -> None:
         history, pastes = map(words.size, _weights(reader).values())
         output.say()
         output.say(f"Beside the stores: {history} of prompt history, {pastes} of pastes.")
+    _print_losses(reader)
     totals = counts.totals(reader)
     if any(totals.values()):
         numbers = (words.count(n, kind.removesuffix("s")) for kind, n in totals.items() if n)
@@ -56,6 +59,24 @@ def print_footer(reader: Reader, found: list[str], *, weights: bool) -> None:
     for trouble in found:
         output.say()
         output.paragraph(trouble, style="yellow")
+
+
+def _print_losses(reader: Reader) -> None:
+    losses = sorted(recent_losses(reader, _SHOWN_FOR), key=lambda loss: -loss.at)
+    rows: list[list[output.Part]] = [
+        [
+            loss.store.label,
+            times.ago(loss.at),
+            f"{loss.notes:,}",
+            output.command(f"ccmemd restore {loss.store.argument}"),
+        ]
+        for loss in losses[:_MOST_LOSSES]
+    ]
+    if rows:
+        output.say()
+        output.table(["Lost notes", "when", "notes", ""], rows, right=[2])
+    if more := len(losses) - len(rows):
+        output.say(f"and {more:,} more: ", output.command("ccmemd log --since 7d"))
 
 
 def _weights(reader: Reader) -> dict[str, int]:

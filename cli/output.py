@@ -10,13 +10,14 @@ import os
 import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ccmemd.errors import Failure, explain, is_from_below
 from ccmemd.words import printable
 
 STATUS_STYLES = {"EXISTING": "green", "ORPHANED": "red", "UNRESOLVED": "yellow", "REMOVED": "dim"}
 _GAP = 2
+_WHOLE_WORDS: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
 _PROGRESS_AFTER = 1.0
 
 
@@ -47,7 +48,7 @@ def paragraph(text: str, indent: str = "", style: str = "") -> None:
     import textwrap
 
     room = max(20, min(width(), 100) - len(indent))
-    for line in textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False):
+    for line in textwrap.wrap(text, room, **_WHOLE_WORDS):
         say(indent, Styled(line, style))
 
 
@@ -98,9 +99,15 @@ def warn(text: str) -> None:
 
 
 def complain(cause: str, remedy: str = "") -> None:
-    warn(f"ccmemd: {cause}")
-    for line in filter(None, remedy.split("\n")):
-        warn(line)
+    """On a terminal, prose is broken between words. An indented line is something to copy."""
+    import textwrap
+
+    for line in filter(None, [f"ccmemd: {cause}", *remedy.split("\n")]):
+        if sys.stderr.isatty() and not line.startswith(" "):
+            for part in textwrap.wrap(line, width(), **_WHOLE_WORDS):
+                warn(part)
+        else:
+            warn(line)
 
 
 def complain_of(error: Exception) -> None:

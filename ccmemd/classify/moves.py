@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from .. import system
 from ..claude.names import encode
+from ..claude.places import Place
+from ..claude.settings import memory_folder
 from ..disk.sighting import Presence, sight
 from ..disk.view import Disk
 from ..locations import is_within, lineage
@@ -60,7 +62,7 @@ def trace(lost: list[Witness], disk: Disk, clues: Clues) -> dict[Witness, Witnes
     return traced
 
 
-def with_trail(verdict: Verdict, witness: Witness, name: str | None, disk: Disk) -> Verdict:
+def with_trail(verdict: Verdict, witness: Witness, store: Place, disk: Disk) -> Verdict:
     if verdict.status is Status.EXISTING:
         if witness.found_at is None:
             return verdict
@@ -69,7 +71,7 @@ def with_trail(verdict: Verdict, witness: Witness, name: str | None, disk: Disk)
         leads = dict.fromkeys(filter(None, [witness.main_checkout, *witness.leads]))
         live = (lead for lead in leads if sight(disk, lead).presence is Presence.LIVE)
         return verdict._replace(candidates=tuple(live))
-    if encode(witness.found_at) == name:
+    if encode(witness.found_at) == store.project or _is_used_in(store, witness.found_at, disk):
         return Verdict(Status.EXISTING, Reason.PRESENT, Evidence.WITNESSED, witness.found_at)
     return verdict._replace(reason=Reason.MOVED, moved_to=witness.found_at)
 
@@ -87,6 +89,16 @@ def behind_link(facts: Facts, verdict: Verdict, disk: Disk) -> Verdict:
         ):
             return verdict._replace(moved_to=real)
     return verdict
+
+
+def _is_used_in(store: Place, workspace: str, disk: Disk) -> bool:
+    """An autoMemoryDirectory setting moves along with its workspace."""
+    with contextlib.suppress(OSError):
+        folder = disk.ask(workspace, memory_folder, store.root, workspace)
+        # A link from the new store to this one is judged with that store.
+        is_set = not is_within(folder, f"{store.root}/projects") or folder == store.folder
+        return is_set and disk.resolve(folder) == disk.resolve(store.folder)
+    return False
 
 
 def _likely_places(witness: Witness, clues: Clues) -> Iterable[str]:

@@ -80,19 +80,25 @@ def why_not_gone(claim: Claim, shared_root: bool) -> Doubt | None:
                 point = short_path(sighting.site.mount_point)
                 return Doubt(Reason.OFFLINE, f"another volume is mounted at {point}")
             return Doubt(Reason.OFFLINE, f"{point} is not mounted")
-        return None
+        # What was seen below a bare mount point was a stub, and the real one is on the drive.
+        return _unmounted(sighting)
     if shared_root:
         return Doubt(Reason.FOREIGN, "it was never seen here, and other machines share this root")
     for root in REMOVABLE_ROOTS:
         if is_within(path, root):
             return Doubt(Reason.OFFLINE, f"drives come and go under {root}")
-    if sighting.unmounted:
-        return Doubt(Reason.OFFLINE, f"{short_path(sighting.unmounted)} is not mounted")
+    if doubt := _unmounted(sighting):
+        return doubt
     if anchor in _SHARED_ANCHORS or not sighting.anchor_is_writable:
         return Doubt(Reason.FOREIGN, "the path belongs to a container or another machine")
     if sighting.anchor_is_empty and anchor != os.path.dirname(path):
         return Doubt(Reason.OFFLINE, f"{short_path(anchor)} is empty, like a bare mount point")
     return None
+
+
+def _unmounted(sighting: Sighting) -> Doubt | None:
+    point = sighting.unmounted
+    return Doubt(Reason.OFFLINE, f"{short_path(point)} is not mounted") if point else None
 
 
 def _in_the_way(sighting: Sighting) -> Doubt:

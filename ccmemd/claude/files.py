@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 MEMORY_INDEX = "MEMORY.md"
 LARGEST_KEPT = 10 << 20
+_FARTHEST_NS = 9 * 10**18
 ABSENT = (FileNotFoundError, NotADirectoryError)
 
 # Path inside the store, size, mtime and ctime in ns, and whether it is a regular file.
@@ -69,6 +70,11 @@ def list_one_file(folder: str, name: str) -> Listing:
         return Listing([], [""])
     regular = stat.S_ISREG(info.st_mode)
     return Listing([(name, info.st_size, info.st_mtime_ns, info.st_ctime_ns, regular)], [])
+
+
+def storable(time_ns: int) -> int:
+    """A file can be dated past 2262, which SQLite's integers cannot hold."""
+    return max(-_FARTHEST_NS, min(time_ns, _FARTHEST_NS))
 
 
 def is_note_name(path: str) -> bool:

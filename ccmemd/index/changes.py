@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
-from ..claude.files import LARGEST_KEPT, File, Listing, is_note
+from ..claude.files import LARGEST_KEPT, File, Listing, is_note, storable
 from . import contents, direct
 from .schema import file_events, files
 
@@ -74,6 +74,7 @@ def _look_at(
     connection: Connection, file: File, old: Entry | None, read: Callable[[str], bytes]
 ) -> Entry | None:
     path, size, mtime_ns, ctime_ns, _ = file
+    mtime_ns, ctime_ns = storable(mtime_ns), storable(ctime_ns)
     entry = Entry(size, mtime_ns, ctime_ns, is_note(file), None)
     if not entry.is_note or size > LARGEST_KEPT:
         return entry

@@ -154,8 +154,12 @@ def migrate(file: str, revision: str = "head") -> None:
 
 
 def now(connection: Connection) -> float:
-    """The time to record: never before recent scans, so a clock set back cannot age an orphan."""
-    latest = f"SELECT max(at) FROM (SELECT at FROM scans ORDER BY id DESC LIMIT {_CLOCK_MEMORY})"
+    """The time to record: never before recent scans, so a clock set back cannot age an orphan.
+
+    While that holds it back, each scan adds a microsecond, so that their findings stay apart.
+    """
+    latest = f"""SELECT max(at + 1e-6 * ((SELECT max(id) FROM scans) - id + 1))
+        FROM (SELECT id, at FROM scans ORDER BY id DESC LIMIT {_CLOCK_MEMORY})"""
     return max(time.time(), connection.exec_driver_sql(latest).scalar() or 0)
 
 

@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
-from ..claude.files import open_regular
+from ..claude.files import open_regular, storable
 from ..claude.names import encode
 from ..claude.transcripts import read_directories, read_launches, spells
 from ..locations import lineage
@@ -80,7 +80,7 @@ class Gatherer:
         before = self._earlier("").get(_HISTORY)
         with contextlib.suppress(OSError):
             info = os.stat(path)
-            current = Reading(info.st_size, info.st_mtime_ns, str(info.st_ino))
+            current = Reading(info.st_size, storable(info.st_mtime_ns), str(info.st_ino))
             if before and before[:3] == current[:3]:
                 return
             with open_regular(path, follow=True) as stream:
@@ -105,7 +105,7 @@ class Gatherer:
             earlier = self._earlier(project.name) if project.name in known else {}
             complete = True
             for file, (size, mtime_ns, inode) in project.transcripts.items():
-                seen = Reading(size, mtime_ns, str(inode))
+                seen = Reading(size, storable(mtime_ns), str(inode))
                 try:
                     has_cwd |= self._read(project.name, file, earlier.get(file), seen, to_the_end)
                 except OSError:

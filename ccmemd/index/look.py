@@ -202,7 +202,7 @@ class Looker:
         traced = moves.trace(wanted, self.disk, clues)
         for one, witness in lost:
             one.traced = traced[witness]
-            one.verdict = moves.with_trail(one.verdict, one.traced, one.place.project, self.disk)
+            one.verdict = moves.with_trail(one.verdict, one.traced, one.place, self.disk)
 
 
 def is_owned(one: Look) -> bool:

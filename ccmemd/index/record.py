@@ -129,8 +129,9 @@ class Recorder:
                 values["existing_at"] = now
         if verdict.reason is Reason.PRESENT and row and row.reason != Reason.PRESENT:
             values["relinked_to"] = None
-        elif verdict.moved_to and row and row.moved_to and verdict.moved_to != row.moved_to:
-            values["relinked_to"] = None  # it moved again, and left the copy behind too
+        moved_again = verdict.moved_to and row and row.moved_to not in (None, verdict.moved_to)
+        if moved_again and not witnesses.has_a_store(self._connection, row.relinked_to):
+            values["relinked_to"] = None  # the copy was left behind, with no store to say so
         return values
 
     def _evidence(self, one: Look, store_id: int) -> dict[str, Any]:

@@ -45,9 +45,9 @@ class Store(NamedTuple):
     @property
     def argument(self) -> str:
         """How to name it in a suggested command."""
-        return shell_word(
-            self.workspace if self.kind == "project" and self.workspace else self.name
-        )
+        # A declared workspace may have a store of its own, which its path would select.
+        by_path = self.kind == "project" and self.evidence != "declared"
+        return shell_word(by_path and self.workspace or self.name)
 
     @property
     def needs_relink(self) -> bool:

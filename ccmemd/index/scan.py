@@ -1,6 +1,7 @@
 """Passes over all stores or some: what to hand to the reconcile, and in which order."""
 
 import os
+import time
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
@@ -12,7 +13,7 @@ from ..claude.files import list_folders
 from ..claude.places import Kind, Place
 from ..config import Config
 from ..errors import explain
-from . import database, discovery, roots, steady
+from . import discovery, roots, steady
 from .database import Index
 from .evidence import Gatherer, Project, list_project
 from .look import place_of
@@ -86,7 +87,7 @@ class Scanner:
             for _ in self._the_rest(root, wanted[root], sessions[root]):
                 yield Progress(done, total)
         with self._index.write() as connection:
-            connection.execute(insert(scans), {"at": database.now(connection)})
+            connection.execute(insert(scans), {"at": time.time()})
 
     def some(self, dirty: Dirty, found_by: str = "watcher") -> Iterator[None]:
         wanted: list[Place] = []
@@ -131,14 +132,17 @@ class Scanner:
         yield from self._read_on(root)
 
     def _read_on(self, root: Root) -> Iterator[None]:
-        """Only a store with nothing but its name is worth reading transcripts to their ends for."""
+        """Read to their ends each orphan's own transcripts, and all if a store has only a name."""
         needy = (stores.c.evidence == "name") & stores.c.status.in_(["ORPHANED", "UNRESOLVED"])
-        if not (short := self._known(root, needy & stores.c.project.startswith("-"))):
+        nameless = self._known(root, needy & stores.c.project.startswith("-"))
+        short = list(dict.fromkeys(nameless + self._known(root, stores.c.status == "ORPHANED")))
+        if not short:
             return
+        own = {place.project for place in short}
         with self._index.write() as connection:
             unfinished = Gatherer(connection, root).unfinished_projects()
         told: set[str] = set()
-        for name in unfinished:
+        for name in (name for name in unfinished if nameless or name in own):
             with self._index.write() as connection:
                 gatherer = Gatherer(connection, root)
                 gatherer.read_projects([list_project(root, name)], to_the_end=True)

@@ -118,6 +118,7 @@ stores = Table(
     Column("pin_reason", Name),
     Column("declaration", Json),
     Column("relinked_to", Name),
+    Column("relinked_through", Integer),  # the last file event before that relink
 )
 
 spans = Table(

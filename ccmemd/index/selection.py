@@ -33,7 +33,16 @@ def find_store(reader: Reader, wanted: str | None) -> Store:
             return matches[0]
         if matches:
             raise Failure(f"{wanted} matches {len(matches)} stores:", _listed(matches))
-    raise NoStore(f"no store matches {wanted}", "`ccmemd status --all` lists them.")
+    remedy = _stayed_behind(stores, wanted) or "`ccmemd status --all` lists them."
+    raise NoStore(f"no store matches {wanted}", remedy)
+
+
+def left_behind(stores: list[Store], path: str) -> Store | None:
+    """The store that still waits for a relink to this folder."""
+    real = os.path.realpath(absolute(path))
+    waiting = [s for s in stores if s.needs_relink and s.moved_to == real and s.kind != Kind.TEAM]
+    waiting = [store for store in waiting if store.status != "REMOVED"]
+    return max(waiting, key=lambda store: store.modified_at or 0, default=None)
 
 
 def current_root(reader: Reader) -> str:
@@ -55,8 +64,14 @@ def _store_here(reader: Reader, stores: list[Store]) -> Store:
         return store
     raise NoStore(
         f"Claude Code has no notes for {short_path(os.getcwd())} yet",
-        "Name a store, or list them with `ccmemd status --all`.",
+        _stayed_behind(stores, ".") or "Name a store, or list them with `ccmemd status --all`.",
     )
+
+
+def _stayed_behind(stores: list[Store], path: str) -> str | None:
+    if store := left_behind(stores, path):
+        return f"Its notes stayed behind at {store.label}:\n  ccmemd relink {store.argument}"
+    return None
 
 
 def _exact(stores: list[Store], wanted: str) -> list[Store]:
@@ -68,6 +83,7 @@ def _exact(stores: list[Store], wanted: str) -> list[Store]:
         name = encode(path)
         for matches in (
             [s for s in stores if path in (s.folder, s.folder.removesuffix("/memory"))],
+            [s for s in stores if (path, name) == (s.workspace, s.name) and s.kind == Kind.PROJECT],
             [s for s in stores if path == s.workspace and s.kind == Kind.PROJECT],
             [s for s in stores if s.name == name and (s.path is None or s.status == "REMOVED")],
             [s for s in stores if path == s.path or (s.path is None and path in s.candidates)],
@@ -81,6 +97,10 @@ def _partial(stores: list[Store], wanted: str) -> list[Store]:
     part = _folded(os.path.expanduser(wanted).rstrip("/"))
     if not part:
         return []
+    if wanted.startswith(("/", "~", "./", "../")) or os.path.isdir(wanted):
+        # A path names a whole folder: ~/work is no way to spell ~/work-2026.
+        ending = "/" + part.removeprefix("./").lstrip("/")
+        return [s for s in stores if _folded(s.workspace or "").endswith(ending)]
     return [s for s in stores if part in _folded(s.name) or part in _folded(s.workspace or "")]
 
 

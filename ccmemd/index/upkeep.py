@@ -52,8 +52,10 @@ _WORTH_A_BACKUP = """
 
 def keep_up(index: Index, config: Config) -> Iterator[None]:
     with index.write() as connection:
-        if _is_due(get_mark(connection, "thinned")):
-            thin(connection, config, time.time())
+        if _is_due(last := get_mark(connection, "thinned")):
+            # As of the time before, so that one scan under a wrong clock erases nothing.
+            if last:
+                thin(connection, config, min(last["at"], time.time()))
             set_mark(connection, "thinned", {"at": time.time()})
     yield
     with index.locked():

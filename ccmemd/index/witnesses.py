@@ -76,6 +76,13 @@ def paths_by_inode(connection: Connection, lost: list[Witness]) -> dict[int, lis
     return found
 
 
+def has_a_store(connection: Connection, workspace: str | None) -> bool:
+    """Whether a project store that is still there was witnessed at this path."""
+    is_there = (stores.c.kind == "project") & (stores.c.status != "REMOVED")
+    query = select(stores.c.id).join(witnesses).where(witnesses.c.path == workspace, is_there)
+    return connection.scalar(query) is not None
+
+
 def parents(connection: Connection) -> list[str]:
     return sorted({os.path.dirname(path) for path in connection.scalars(select(witnesses.c.path))})
 

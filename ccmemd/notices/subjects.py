@@ -8,17 +8,14 @@ from typing import NamedTuple
 from ..checks import counts
 from ..claude.places import Kind
 from ..config import Config
-from ..disk.sighting import Presence, sight
-from ..disk.view import Disk
 from ..index.reader import Reader
 from ..index.records import Store
-from ..times import DAY, MINUTE
+from ..recovery.losses import recent_losses
+from ..times import DAY
 
 # A team's or an agent's store goes with its workspace, whose own store speaks for it.
 _OWN_ORPHANS = (Kind.PROJECT, Kind.CUSTOM, Kind.REMOTE)
 _LOSS_IS_NEWS_FOR = 30 * DAY
-_SAME_LOSS_WITHIN = 2 * MINUTE
-_ALWAYS_MANY, _FEWEST = 10, 3
 
 
 class Subject(NamedTuple):
@@ -56,26 +53,10 @@ def reminder(reader: Reader, config: Config) -> list[Subject]:
 
 
 def loss(reader: Reader, config: Config) -> list[Subject]:
-    """Each store's latest burst of deletions, if many of those notes are still gone."""
-    query = """
-        SELECT store_id, id, at, file,
-            NOT EXISTS (SELECT 1 FROM files f WHERE f.store_id = e.store_id AND f.path = e.file)
-        FROM file_events e
-        WHERE event = 'deleted' AND digest IS NOT NULL AND NOT on_purpose AND at > ? ORDER BY id"""
-    bursts: dict[int, tuple[int, float, set[str]]] = {}
-    for store_id, event, at, file, is_gone in reader.rows(query, time.time() - _LOSS_IS_NEWS_FOR):
-        first, last, gone = bursts.get(store_id, (event, at, set()))
-        if at - last > _SAME_LOSS_WITHIN:
-            first, gone = event, set()
-        if is_gone:
-            gone.add(file)
-        bursts[store_id] = first, at, gone
-    found = []
-    for store_id, (first, last, gone) in bursts.items():
-        store = reader.store(store_id) if gone else None
-        if store and _is_many(len(gone), store.note_count) and _is_wanted(reader, store):
-            found.append(Subject(store, str(first), last, config.notify_grace, len(gone)))
-    return found
+    return [
+        Subject(one.store, str(one.first_event), one.at, config.notify_grace, one.notes)
+        for one in recent_losses(reader, _LOSS_IS_NEWS_FOR)
+    ]
 
 
 def overflow(reader: Reader, config: Config) -> list[Subject]:
@@ -93,18 +74,3 @@ KINDS: dict[str, Callable[[Reader, Config], list[Subject]]] = {
     "loss": loss,
     "overflow": overflow,
 }
-
-
-def _is_many(gone: int, left: int) -> bool:
-    return left == 0 or gone >= _ALWAYS_MANY or gone >= max(_FEWEST, left)
-
-
-def _is_wanted(reader: Reader, store: Store) -> bool:
-    """Not if the workspace has gone too. Session notes expire with their transcripts."""
-    if store.pinned or store.kind == Kind.SESSION or store.status == "ORPHANED":
-        return False
-    if store.status != "REMOVED":
-        return True
-    if [span.status for span in reader.spans(store.id)][-2:] == ["ORPHANED", "REMOVED"]:
-        return False
-    return not store.path or sight(Disk(), store.path).presence is not Presence.MISSING

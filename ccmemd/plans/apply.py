@@ -5,14 +5,14 @@ import hashlib
 import os
 import time
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, func, insert, select, update
 
 from ..claude.files import LARGEST_KEPT
 from ..claude.names import encode
 from ..errors import Failure, explain
 from ..index import contents, database
 from ..index.database import Index
-from ..index.schema import files, operations, recorded, roots, steps, stores
+from ..index.schema import file_events, files, operations, recorded, roots, steps, stores
 from ..locations import lineage
 from ..words import short_path
 from .journal import Stage
@@ -99,8 +99,10 @@ def _keep(connection: Connection, content: bytes) -> str:
 
 def _end(connection: Connection, plan: Plan, operation: int) -> None:
     _set_stage(connection, operation, Stage.UNDONE if plan.undoes else Stage.DONE)
+    through = None if plan.undoes else connection.scalar(select(func.max(file_events.c.id)))
     for store_id, _, to in plan.relinks:
-        connection.execute(update(stores).where(stores.c.id == store_id).values(relinked_to=to))
+        this = update(stores).where(stores.c.id == store_id)
+        connection.execute(this.values(relinked_to=to, relinked_through=through))
     for step in plan.steps:
         if isinstance(step, Change) and step.after is None:
             _retire(connection, step.path)

@@ -104,11 +104,11 @@ def resumed(reader: Reader, plan: Plan) -> Plan:
     return plan
 
 
-def written(reader: Reader, stage: Stage) -> set[tuple[str, str]]:
-    """The path and digest of every file created by the operations that are at this stage."""
-    query = """SELECT path, "after" FROM steps JOIN operations o ON o.id = operation_id
-        WHERE state = ? AND "after" IS NOT NULL AND before_mtime_ns IS NULL"""
-    return set(reader.rows(query, stage))
+def written(reader: Reader, stage: Stage) -> dict[tuple[str, str], float]:
+    """By path and digest, when each file was last created by an operation at this stage."""
+    query = """SELECT path, "after", at FROM steps JOIN operations o ON o.id = operation_id
+        WHERE state = ? AND "after" IS NOT NULL AND before_mtime_ns IS NULL ORDER BY o.id"""
+    return {(path, digest): at for path, digest, at in reader.rows(query, stage)}
 
 
 def _refuse_to_remove_what_is_not_kept(plan: Plan) -> None:
@@ -159,7 +159,10 @@ def _turn(reader: Reader, plan: Plan, path: str, mode: int, old: _Side, new: _Si
     if new.holds(current):
         return
     if any(side.digest is None and side.mtime_ns is not None for side in (old, new)):
-        raise Failure(f"what was kept of {name} has been forgotten, so nothing was done")
+        raise Failure(
+            f"what was kept of {name} has been forgotten, so nothing was done",
+            "`undo` cannot go past this. `ccmemd restore` still brings back other notes.",
+        )
     if not old.holds(current):
         raise Failure(
             f"{name} has changed since, and that would be lost, so nothing was done",

@@ -4,7 +4,7 @@ import os
 import stat
 from typing import NamedTuple
 
-from ..claude.files import ABSENT, LARGEST_KEPT, is_note, list_files, read_regular
+from ..claude.files import ABSENT, LARGEST_KEPT, is_note, list_files, read_regular, storable
 from ..errors import Failure, explain
 from ..locations import lineage
 from ..words import short_path
@@ -155,7 +155,7 @@ def look_at(path: str) -> State | None:
         return None
     except OSError as error:
         raise Failure(f"cannot read {explain(error)}", "Nothing was done.") from None
-    return State(content, info.st_mtime_ns, stat.S_IMODE(info.st_mode))
+    return State(content, storable(info.st_mtime_ns), stat.S_IMODE(info.st_mode))
 
 
 def list_notes(folder: str) -> tuple[list[str], list[str]]:

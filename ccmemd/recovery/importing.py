@@ -12,8 +12,9 @@ from ..errors import Failure
 from ..index.reader import Reader
 from ..index.selection import current_root
 from ..locations import absolute, home, is_within
-from ..plans import Plan, journal
+from ..plans import Plan
 from ..words import count, shell_word, short_path
+from . import copies
 from .bundle import Packed, read_bundle
 from .exporting import AGENT_KINDS, PORTABLE_KINDS
 from .merge import merge
@@ -41,7 +42,7 @@ def plan_import(reader: Reader, file: str, mappings: list[tuple[str, str]]) -> P
                 "Run it with --dry-run and without --map to see their paths.",
             )
     plan, root = Plan(f"Import {short_path(file)}"), current_root(reader)
-    finder, copied = _Finder(reader, stores), journal.written(reader, journal.Stage.DONE)
+    finder, copied = _Finder(reader, stores), copies.standing(reader)
     unplaced = []
     for store in stores:
         try:

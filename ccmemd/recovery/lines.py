@@ -56,7 +56,8 @@ def merge_lines(ours: bytes, theirs: bytes, only: Collection[int] | None = None)
     wanted = {
         piece
         for piece in their_pieces
-        if not (_framed(piece.lines) in whole if piece.is_quoted else present >= set(piece.lines))
+        if (piece.is_quoted or not present >= set(piece.lines))
+        and not ((piece.is_quoted or piece.is_frontmatter) and _framed(piece.lines) in whole)
         and (only is None or any(number + 1 in only for number in range(piece.start, piece.end)))
     }
     if not wanted:
@@ -144,6 +145,8 @@ def _pieces(lines: list[str]) -> Iterator[_Piece]:
             after_blank = start > 0 and not lines[start - 1].strip()
             is_quoted = fenced[start] or lines[start].lstrip().startswith("<!--")
             yield _Piece(start, tuple(lines[start:end]), heading, after_blank, is_quoted)
+        if not fenced[start] and any(fenced[start:end]):  # a fence in a comment opens nothing
+            fenced[end:] = [code for _, code in fenced_lines("\n".join(lines[end:]))]
         start = end
 
 

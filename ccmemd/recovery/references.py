@@ -104,6 +104,10 @@ def is_copy(file: str, original: bytes, other: bytes) -> bool:
     )
 
 
+def without_suffixes(content: bytes) -> bytes:
+    return re.sub(rf"{SUFFIX}(?:-[0-9]+)?".encode(), b"", content)
+
+
 def _split(file: str, content: bytes) -> tuple[list[str], list[tuple[str, bool]]]:
     text, prose, targets, position = decode(content), [], [], 0
     for one in _references(file, text):

@@ -1,7 +1,6 @@
 """Copying a store's notes to the store that Claude Code uses for a workspace now."""
 
 import os
-from collections.abc import Collection
 
 from ..claude import settings
 from ..claude.files import MEMORY_INDEX
@@ -11,9 +10,9 @@ from ..errors import Failure
 from ..index.reader import Reader
 from ..index.records import Store
 from ..locations import absolute, is_within
-from ..plans import journal
 from ..plans.plan import Plan, Relink, list_notes
 from ..words import count, shell_word, short_path
+from . import copies
 from .merge import merge, named
 from .transcripts import move_transcripts
 
@@ -56,11 +55,6 @@ def store_for(plan: Plan, root: str, directory: str) -> str:
     return folder
 
 
-def has_the_copy(old: Collection[str], new: Collection[str]) -> bool:
-    """Whether anything is left of a relink. A MEMORY.md tells little: any session writes one."""
-    return not (set(old) - {MEMORY_INDEX} or set(old)).isdisjoint(new)
-
-
 def _destination(store: Store, to: str | None) -> str:
     if store.status == "REMOVED":
         remedy = f"`ccmemd restore {store.argument}` brings it back first."
@@ -89,21 +83,39 @@ def _add(plan: Plan, reader: Reader, store: Store, destination: str, with_sessio
     folder = store_for(plan, store.root, destination)
     if store.kind == Kind.TEAM:
         folder += "/team"
-    is_relinked = store.relinked_to == destination
     is_same = os.path.realpath(folder) == os.path.realpath(store.folder)
+    heir = None if is_same else _heir(reader, store, destination)
     if is_same:
         plan.remarks.append(f"{short_path(destination)} already uses this store.")
-    elif is_relinked and has_the_copy(list_notes(store.folder)[0], list_notes(folder)[0]):
-        # Copying again would bring back whatever has been edited or removed there since.
-        plan.remarks.append("It is already relinked, and has not changed since.")
-    else:
+    elif heir is None:
         _copy(plan, reader, store, folder)
+    elif heir.needs_relink and store.relinked_to != destination:
+        plan.remarks.append(
+            f"Its notes went to {heir.label}, which has the newer ones:\n"
+            f"ccmemd relink {heir.argument}"
+        )
+    else:
+        plan.remarks.append("It is already relinked, and has not changed since.")
     inner = reader.stores("folder = ?", f"{store.folder}/team")
-    for one in [store, *inner] if store.moved_to or not is_same else ():
-        if one.relinked_to != destination:
+    for one in [store, *inner] if heir is None and (store.moved_to or not is_same) else ():
+        if one.relinked_to != destination or copies.has_changed_since_relink(reader, one):
             plan.relinks.append(Relink(one.id, one.relinked_to, destination))
     if with_sessions:
         move_transcripts(plan, reader, store, destination)
+
+
+def _heir(reader: Reader, store: Store, destination: str) -> Store | None:
+    """The store that took its notes, and is at the destination or has followed it there.
+
+    Copying again would bring back whatever has been edited or removed in that one since.
+    """
+    heir = copies.store_used_in(reader, store, store.relinked_to)
+    if heir is None or destination not in (store.relinked_to, heir.moved_to, heir.relinked_to):
+        return None
+    family = [store, *reader.stores("folder = ?", f"{store.folder}/team")]
+    if any(copies.has_changed_since_relink(reader, one) for one in family):
+        return None
+    return heir if copies.anything_survives(reader, store, [heir]) else None
 
 
 def _copy(plan: Plan, reader: Reader, store: Store, folder: str) -> None:
@@ -112,7 +124,7 @@ def _copy(plan: Plan, reader: Reader, store: Store, folder: str) -> None:
     files, others = list_notes(store.folder)
     notes = {file: state for file in files if (state := plan.found(f"{store.folder}/{file}"))}
     plan.listed[store.folder] = files
-    if skipped := merge(plan, notes, folder, journal.written(reader, journal.Stage.DONE)):
+    if skipped := merge(plan, notes, folder, copies.standing(reader)):
         plan.remarks.append(f"Skipped {count(skipped, 'note')} that the store already has.")
     if MEMORY_INDEX in others:
         plan.warn(

@@ -13,7 +13,7 @@ from ..times import ago, local
 from ..words import count, shell_word, short_path
 from .lines import has_same_lines, merge_lines, shares_a_line
 from .merge import named, warn_if_cut_off
-from .references import lines_naming
+from .references import is_index, lines_naming
 from .versions import bursts, exists_after, find_note, history_of, lineage_of, version_at
 
 _WHY_NOT_KEPT = f"over {LARGEST_KEPT >> 20} MB, unreadable or forgotten"
@@ -29,6 +29,8 @@ class Restorer:
 
     def latest_loss(self) -> Plan:
         plan = self._plan(f"Restore the latest loss in {self._store.label}")
+        self._mention_team(plan)
+        self._take_emptied_for_deleted()
         losses = self._losses()
         restored = journal.written(self._reader, journal.Stage.DONE)
         for burst in bursts(losses):
@@ -45,7 +47,7 @@ class Restorer:
         plan.remarks.append(
             f"The latest loss has been restored. Deleted before it: {named(older)}."
             if older
-            else "No note has been lost."
+            else "No note has gone missing."
         )
         if older:
             plan.remarks.append(f"To bring one back:\n{self._command(older[0])}")
@@ -90,6 +92,7 @@ class Restorer:
         if not then:
             raise Failure(f"no note of {self._store.label} is known from {when}", remedy)
         plan = self._plan(f"Restore {self._store.label} as it was at {when}")
+        self._mention_team(plan)
         newer = {
             file: self._reader.content(events[-1].digest) or b""
             for file, events in self._history.items()
@@ -107,6 +110,20 @@ class Restorer:
                 plan.write(index, merged, remark="with the lines of newer notes")
         return plan
 
+    def _take_emptied_for_deleted(self) -> None:
+        for events in self._history.values():
+            if len(events) > 1 and events[-1].event == "modified" and events[-1].size == 0:
+                full, empty = events[-2:]
+                events[-1] = full._replace(
+                    event="deleted", id=empty.id, at=empty.at, found_by=empty.found_by
+                )
+
+    def _mention_team(self, plan: Plan) -> None:
+        for inner in self._reader.stores("folder = ?", self._path("team")):
+            plan.remarks.append(
+                f"Its team notes are a store of their own:\nccmemd restore {inner.argument}"
+            )
+
     def _mention_overwritten(self, plan: Plan, since: float) -> None:
         """Only a person can tell an edit from a loss, and a wiped note may have been made anew."""
         files = sorted(
@@ -120,8 +137,8 @@ class Restorer:
         )
         if files:
             plan.remarks.append(
-                f"Changed {ago(since)} or since, and left alone: {named(files)}. "
-                f"To take one back a version:\n{self._command(files[0])}"
+                f"Changed lately, and left alone: {named(files)}. `ccmemd diff` shows how. "
+                f"To take one back a version:\n{self._command(min(files, key=is_index))}"
             )
 
     def _command(self, file: str) -> str:
@@ -209,7 +226,8 @@ class Restorer:
 
     def _is_lost(self, event: Event) -> bool:
         file = event.file or ""
-        return self._history[file][-1] is event and not os.path.lexists(self._path(file))
+        is_there = os.path.lexists(path := self._path(file)) and os.lstat(path).st_size > 0
+        return self._history[file][-1] is event and not is_there
 
     def _path(self, file: str) -> str:
         return f"{self._store.folder}/{file}"

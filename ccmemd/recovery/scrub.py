@@ -96,7 +96,8 @@ def _forget_undo_data(connection: sqlite3.Connection, erasure: Erasure) -> None:
                 doomed.append((row,))
             elif digest not in versioned:
                 content = zlib.decompress(data)
-                if digest in erasure.digests or any(text in content for text in erasure.texts):
+                is_promoted = any(marker in content for marker in erasure.markers)
+                if digest in erasure.digests or is_promoted or erasure.is_inside(content):
                     doomed.append((row,))
         connection.executemany(f"UPDATE steps SET {side} = NULL WHERE rowid = ?", doomed)
 

@@ -8,10 +8,9 @@ from ..errors import Failure
 from ..index.reader import Reader
 from ..index.records import Event, Store
 from ..locations import absolute
-from ..times import MINUTE
+from .losses import BURST_GAP
 from .merge import named
 
-BURST_GAP = 2 * MINUTE
 RENAMED_AWAY = "renamed away"
 
 History = dict[str, list[Event]]  # by note, oldest first

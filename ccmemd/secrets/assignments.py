@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from .formats import compiled
 from .values import STOCK, is_literal, is_mixed, is_opaque, is_scrambled
 
+# Looking for another name inside each rejected value would take quadratic time.
+_LONGEST_SEARCHED_AGAIN = 500
 _PHRASE = re.compile(
     r"(?:[A-Za-z]++\d{0,3}+|\d{1,4}+[A-Za-z]{0,7}+)(?:[-_/.:+]\w{1,12}+)++|\d++\D*+"
 )
@@ -54,6 +56,8 @@ def assigned(text: str, lower: str, hints: set[str]) -> Iterator[tuple[int, int,
                 if _is_credential(text[start:end], kind, match["sign"], match["quote"]):
                     position = end
                     yield start, end, kind
+                elif end - start > _LONGEST_SEARCHED_AGAIN:
+                    position = end
 
 
 def _bare_span(text: str, match: re.Match[str]) -> tuple[int, int]:
@@ -88,5 +92,5 @@ def _is_credential(value: str, kind: str, sign: str | None, quote: str | None) -
         # Anything can follow a mere space, so the value must look the part by itself.
         if kind == "password":
             return len(value) >= 8 and is_mixed(value) and not re.search(r"[/(\[]", value)
-        return bool(re.fullmatch(r"[\w+=.-]{24,}", value)) and is_scrambled(value)
+        return bool(re.fullmatch(r"[\w+=.-]{16,}", value)) and is_scrambled(value)
     return is_opaque(value)

@@ -8,12 +8,12 @@ from .. import secrets
 from ..claude import notes
 from ..claude.files import MEMORY_INDEX, as_text
 from ..claude.places import Kind
-from ..claude.settings import memory_folder
 from ..disk.sighting import Presence
 from ..errors import explain
+from ..index.reader import Reader
 from ..index.records import Store
+from ..recovery import copies
 from ..recovery.merge import named
-from ..recovery.relink import has_the_copy
 from ..times import iso, local
 from ..words import short_path
 from .target import Survey, Target
@@ -122,22 +122,20 @@ def objection(store: Store, survey: Survey) -> Held | None:
         return Held(store, "pinned", "it is pinned" + (f": {r}" if (r := store.pin_reason) else ""))
     if store.kind != Kind.PROJECT:
         return Held(store, "kind", f"it is not a project store ({store.kind})")
-    if store.moved_to and not has_the_copy(_notes(survey, store), _relinked_notes(store, survey)):
+    if store.moved_to and not _is_relinked(store, survey.reader):
         return Held(store, "moved", f"its workspace moved to {short_path(store.moved_to)}")
     return None
 
 
-def _relinked_notes(store: Store, survey: Survey) -> set[str]:
-    """What the store that it was relinked to has now."""
-    if not store.relinked_to:
-        return set()
-    folder = os.path.realpath(memory_folder(store.root, store.relinked_to))
-    new = next((other for other in survey.stores if other.real_folder == folder), None)
-    return _notes(survey, new) if new else set()
+def _is_relinked(store: Store, reader: Reader) -> bool:
+    if not store.relinked_to or copies.has_changed_since_relink(reader, store):
+        return False
+    return copies.anything_survives(reader, store, _heirs(store, reader))
 
 
-def _notes(survey: Survey, store: Store) -> set[str]:
-    return {file.file for file in survey.reader.files(store.id) if file.is_note}
+def _heirs(store: Store, reader: Reader) -> list[Store | None]:
+    """The store that it was relinked to, and the one after that if the workspace moved again."""
+    return [copies.store_used_in(reader, store, p) for p in {store.relinked_to, store.moved_to}]
 
 
 def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | Held:
@@ -158,7 +156,9 @@ def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | 
     ]
     query = """SELECT max(at) FROM v_events
         WHERE store_id = ? AND at > ? AND event IN ('created', 'modified')"""
-    lacking = _notes(survey, store) - _relinked_notes(store, survey) if store.relinked_to else set()
+    lacking = {file.file for file in files if file.is_note and store.relinked_to}
+    if lacking:
+        lacking -= copies.surviving(reader, store, _heirs(store, reader))
     return Removal(
         store,
         target,

@@ -2,7 +2,7 @@
 
 import os
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from ..classify.facts import Declaration
 from ..errors import Failure
@@ -15,11 +15,25 @@ from ..words import short_path
 
 
 def set_pin(store: Store, *, pinned: bool, reason: str | None = None) -> None:
-    _set(store, pinned=pinned, pin_reason=reason)
+    with Index() as index, index.write() as connection:
+        this = update(stores).where(stores.c.id == store.id)
+        connection.execute(this.values(pinned=pinned, pin_reason=reason))
 
 
 def declare(store: Store, declaration: Declaration | None) -> None:
-    _set(store, declaration=declaration and declaration._asdict())
+    """Whatever was witnessed only on the strength of an earlier word goes with that word."""
+    this, its = stores.c.id == store.id, witnesses.c.store_id == store.id
+    with Index() as index, index.write() as connection:
+        if fields := connection.scalar(select(stores.c.declaration).where(this)):
+            earlier = Declaration(**fields)
+            if not earlier.gone and not earlier.was_witnessed:
+                there = witnesses.c.path.in_([earlier.path, store.path])
+                connection.execute(delete(witnesses).where(its, there))
+        if declaration:
+            seen = select(witnesses.c.id).where(its, witnesses.c.path == declaration.path)
+            declaration = declaration._replace(was_witnessed=bool(connection.scalar(seen)))
+        word = declaration and declaration._asdict()
+        connection.execute(update(stores).where(this).values(declaration=word))
 
 
 def is_declared(reader: Reader, store: Store) -> bool:
@@ -59,8 +73,3 @@ def search_again_for_orphans() -> None:
 
 def _is_a_workspace(path: str) -> bool:
     return os.path.isdir(path) and os.path.realpath(path) == path
-
-
-def _set(store: Store, **values: object) -> None:
-    with Index() as index, index.write() as connection:
-        connection.execute(update(stores).where(stores.c.id == store.id).values(values))

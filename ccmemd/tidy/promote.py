@@ -24,7 +24,8 @@ _MOST_LISTED = 12
 def plan_promotion(reader: Reader, store: Store, wanted: str, into: str | None) -> Plan:
     file = _find_note(reader, store, wanted)
     target = absolute(into) if into else _repository(store)
-    target = os.path.join(target, "AGENTS.md") if os.path.isdir(target) else target
+    if os.path.isdir(target) or into and into.endswith("/"):
+        target = os.path.join(target, "AGENTS.md")
     if is_within(os.path.realpath(target), store.real_folder or store.folder):
         raise Failure(f"{short_path(target)} is inside the store", "Name a file in a repository.")
     plan = Plan(f"Promote {file} into {short_path(target)}")

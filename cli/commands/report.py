@@ -11,7 +11,9 @@ import typer
 
 from ccmemd import times, words
 from ccmemd.errors import Failure, explain
+from ccmemd.index.reader import Reader
 from ccmemd.index.selection import find_store
+from ccmemd.locations import is_within
 from ccmemd.report.build import Report, build
 from ccmemd.report.periods import Unit
 from ccmemd.report.spreadsheet import Table, as_csv
@@ -70,6 +72,8 @@ def report(
         raise typer.BadParameter("it chooses a table for --format csv", param_hint="--table")
     since = time.time() - 90 * times.DAY if since is None else since
     with opening.open_index(cached=cached) as reader:
+        if file is not None:
+            _refuse_claudes_folders(reader, file)
         subject = None if store is None else find_store(reader, store)
         facts = build(reader, subject, since, unit or Unit.DAY)
     with contextlib.ExitStack() as stack:
@@ -94,6 +98,15 @@ def _format(chosen: Format | None, as_json: bool, file: str | None) -> Format:
         remedy = "end the name in .html, .md, .csv, .json or .txt, or give --format"
         raise typer.BadParameter(remedy, param_hint="-o")
     return _EXTENSIONS[extension]
+
+
+def _refuse_claudes_folders(reader: Reader, file: str) -> None:
+    path = os.path.realpath(os.path.expanduser(file))
+    folders = [os.path.realpath(root.path) for root in reader.roots()]
+    folders += [store.real_folder or store.folder for store in reader.stores()]
+    if any(is_within(path, folder) for folder in folders):
+        cause = f"{words.short_path(path)} is among Claude Code's files, which a report only reads"
+        raise Failure(cause, "Write it somewhere else.")
 
 
 def _print_as(chosen: Format, facts: Report, table: Table) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ccmemd import times
+from ccmemd.claude.notes import TYPES
 from ccmemd.index.selection import find_store
 from ccmemd.words import shell_word
 
@@ -63,6 +64,8 @@ def search(
             if number:
                 output.say()
             _show(hit)
+    elif note_type and note_type.lower() not in TYPES:
+        output.paragraph(f"No note of that type matches. The usual types are {', '.join(TYPES)}.")
     else:
         wider = "" if deleted else " Add --deleted to look in deleted notes too."
         output.say(f"No note{' of that type' if note_type else ''} matches.{wider}")
@@ -71,8 +74,6 @@ def search(
 
 
 def _show(hit: "Hit") -> None:
-    from ccmemd.claude.notes import TYPES
-
     facts = [hit.type] if hit.type in TYPES else []
     facts.append(times.ago(hit.modified_at))
     about: list[output.Part] = [output.Styled("  " + " · ".join(map(str, facts)), "dim")]

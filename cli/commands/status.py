@@ -49,6 +49,8 @@ def status(
     """
     statuses = {one.name for one in wanted or ()}
     with opening.open_index(cached=cached) as reader:
+        if at is not None:  # nothing is known of the future
+            at = min(at, max(time.time(), reader.scanned_at() or 0))
         now = time.time() if at is None else at
         if at is None:
             stores, scanned_at = reader.every_store(), reader.scanned_at()

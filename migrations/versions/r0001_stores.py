@@ -152,6 +152,7 @@ def upgrade() -> None:
         sa.Column("pin_reason", sa.Text()),
         sa.Column("declaration", sa.Text()),
         sa.Column("relinked_to", sa.Text()),
+        sa.Column("relinked_through", sa.Integer()),
         sa.ForeignKeyConstraint(["root_id"], ["roots.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("folder"),

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from ccmemd import secrets
+from ccmemd.secrets import assignments
 from ccmemd.secrets.formats import PATTERNS
 
 # Joined at run time, so that no line of this file looks like a leak.
@@ -49,6 +50,7 @@ LEAKS = [
     ("密码：{}", "Tr0ub4dor", "password"),
     ("The password is `{}`.", "Tr0ub4dor", "password"),
     ("| password | {} |", "Tr0ub4dor", "password"),
+    ("| api_key | {} |", "9f8Ad7Qw6Zx5Cv4Bn3Mk", "API key"),
     ("<password>{}</password>", "Tr0ub4dor", "password"),
     ("curl -s -u 'ada:{}' https://a.test", "hunter22", "password"),
     ("deploy --token {} --yes", RANDOM, "token"),
@@ -142,3 +144,10 @@ def test_any_mixture_keeps_its_lines_and_loses_its_tokens():
         redacted = secrets.redact(text := "".join(parts))
         assert RANDOM not in redacted
         assert redacted.count("\n") == text.count("\n")
+
+
+def test_a_long_run_of_names_is_judged_once_and_not_for_each(monkeypatch):
+    judged = []
+    monkeypatch.setattr(assignments, "is_literal", lambda value: judged.append(len(value)))
+    assert secrets.find("password=" * 3000 + "x.md") == []
+    assert 0 < sum(judged) < 50_000

@@ -91,6 +91,10 @@ def test_an_unmounted_fstab_entry_is_offline(home):
     assert outcome(home, "my nas/app") == "ORPHANED missing"
     mounts.run("mount", "--bind", fstab, "/etc/fstab")
     assert outcome(home, "my nas/app") == "UNRESOLVED offline"
+    stub = home.workspace("my nas/app")
+    assert outcome(home, "my nas/app") == "EXISTING present"
+    stub.rmdir()
+    assert outcome(home, "my nas/app") == "UNRESOLVED offline"
 
 
 def test_a_device_boundary_is_a_doubt_by_name_unless_it_is_the_homes(home):

@@ -99,7 +99,7 @@ def test_show_explains_the_verdict_and_marks_an_orphan_that_was_never_seen(home)
     text = " ".join(home.run("show", "my-app").stdout.split())
     for expected in (
         "~/w/my-app · ORPHANED (missing)",
-        "gone for at least",
+        "an orphan for at least",
         "from a transcript",
         "never saw it alive",
         "build-tool.md",
@@ -154,3 +154,9 @@ def test_inventory_gives_the_scripts_json_and_writes_nothing(home):
 
 def test_inventory_with_no_projects_folder_fails_clearly(home):
     assert "no projects folder" in home.run("inventory", code=1).stderr
+
+
+def test_status_at_a_future_date_ages_no_orphan(home):
+    home.store("app")
+    assert len(home.json("status", "--at", "2090-01-01", "--status", "orphaned")["stores"]) == 1
+    assert home.json("status", "--at", "2090-01-01", "--orphaned-for", "1d")["stores"] == []

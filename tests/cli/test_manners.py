@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from datetime import date, timedelta
 
 import pytest
 
@@ -111,7 +112,8 @@ def test_a_config_saved_on_windows_reads_the_same(home):
 
 @pytest.mark.parametrize(
     ("text", "seconds"),
-    [("45s", 45), ("15m", 900), ("12H", 43200), (" 30 days ", 2592000), ("2w", 1209600)],
+    [("45s", 45), ("15m", 900), ("12H", 43200), (" 30 days ", 2592000), ("2w", 1209600)]
+    + [("1h30m", 5400), ("15 MIN", 900), ("3 months", 7776000)],
 )
 def test_durations(text, seconds):
     assert times.parse_duration(text) == seconds
@@ -126,3 +128,23 @@ def test_what_is_no_duration_is_refused(text):
 @pytest.mark.parametrize("text", ["2026/12/05", "5 Dec 2026", "December 5, 2026", "2026-12-5"])
 def test_other_spellings_of_a_date_mean_the_same(text):
     assert times.parse_moment(text) == times.parse_moment("2026-12-05")
+
+
+def test_a_capital_m_is_refused_since_it_could_be_minutes_or_months():
+    for parse in (times.parse_duration, times.parse_moment):
+        with pytest.raises(ValueError, match="write 6min or 6mo"):
+            parse("6M")
+
+
+def test_a_date_with_its_year_last_is_read_only_if_it_can_mean_one_day():
+    for text in ("25.12.2026", "12/25/2026"):
+        assert times.parse_moment(text) == times.parse_moment("2026-12-25")
+    for text in ("03/04/2026", "25/12/26"):
+        with pytest.raises(ValueError, match="write YYYY-MM-DD"):
+            times.parse_moment(text)
+
+
+def test_a_time_of_day_is_todays_unless_it_says_yesterday():
+    today = date.today()
+    assert times.parse_moment("9:05") == times.parse_moment(f"{today} 09:05")
+    assert times.parse_moment("Yesterday") == times.parse_moment(str(today - timedelta(1)))

@@ -2,10 +2,12 @@ import json
 import os
 import shutil
 import subprocess
+import time
 
 import pytest
 
 from ccmemd.claude import jsonl
+from ccmemd.index import database
 from tests.support.daemon import assert_index_equals_disk
 from tests.support.home import require_program
 from tests.support.sandbox import without_privileges
@@ -194,3 +196,33 @@ def test_a_return_starts_the_count_again(home):
     home.run("scan", clock="+21d")
     assert home.json("status", "--orphaned-for", "30d", clock="+50d")["stores"] == []
     assert len(home.json("status", "--orphaned-for", "30 days", clock="+52d")["stores"]) == 1
+
+
+def test_a_file_dated_centuries_ahead_stops_nothing(home):
+    _, store = home.project("app")
+    home.prompt_history("app")
+    for file in [*store.parent.rglob("*.*"), home.root / "history.jsonl"]:
+        os.utime(file, ns=(0, 10_500_000_000 * 10**9))
+    assert home.verdict("app")["note_count"] == 2
+    home.run("note", "remove", "build-tool", "--store", "app", "--yes")
+    home.run("undo", "--yes")
+    home.run("export", "-o", "b.zip", "--yes")
+    for command in (["import", "b.zip", "--yes"], ["inventory"], ["report"], ["sessions"]):
+        home.run(*command)
+
+
+def test_an_orphans_own_transcripts_are_read_to_their_ends(home):
+    (link := home.work / "my_app").symlink_to("other")
+    home.store("my-app", cwd=False)
+    home.transcript("my-app", records=[{"type": "relocated", "relocatedCwd": str(link)}])
+    assert home.verdict("my-app")["reason"] == "symlink"
+
+
+def test_a_clock_that_was_once_ahead_dates_records_only_for_a_while(home, monkeypatch):
+    monkeypatch.setattr(database, "_CLOCK_MEMORY", 2)
+    workspace, _ = home.project("app")
+    home.run("scan")
+    home.run("scan", clock="+700d")
+    scan(), scan()
+    workspace.rmdir()
+    assert scanned(home, "app").orphaned_since <= time.time() + 1

@@ -14,7 +14,7 @@ from ccmemd.plans import Plan
 from ccmemd.recovery import scrub
 from tests.support.daemon import Daemon
 
-from .support import carry_out, files_in
+from .support import carry_out, files_in, moved
 
 WORD = "zqxjvelvetwalrus"
 # The second is long enough to spill over SQLite's pages even when compressed.
@@ -122,3 +122,30 @@ def test_undo_data_of_a_file_that_quotes_the_note_goes_too(home, ccmemd, store):
     carry_out(plan)
     ccmemd("forget", "app", "secret.md", "--yes")
     assert not traces(home, [quoting])
+
+
+def is_kept(home, text):
+    return any(text in zlib.decompress(row["data"]) for row in home.sql("SELECT * FROM contents"))
+
+
+@pytest.mark.parametrize("body", ["# Pay\n\nAda earns 4821 a week\n\n## Bob\n", "PIN 4821"])
+def test_it_reaches_a_promotion_that_changed_the_text(home, ccmemd, body):
+    _, store = home.project("app", {"a.md": "a", "pay.md": body})
+    ccmemd("promote", "app", "pay", "--yes")
+    (store / "pay.md").unlink()
+    ccmemd("forget", "app", "pay.md", "--yes")
+    assert not is_kept(home, b"4821")
+
+
+def test_it_warns_of_a_copy_whose_links_a_relink_rewrote(home, ccmemd):
+    notes = {"a.md": "ours", "door.md": "The door code is 778899, see [A](a.md)"}
+    moved(home, ccmemd, notes, {"a.md": "theirs"})
+    ccmemd("relink", "old", "--yes")
+    assert "ccmemd forget ~/w/new door.md" in ccmemd("forget", "old", "door.md", "--yes").text
+
+
+def test_a_path_never_selects_the_store_of_a_longer_one(home, ccmemd):
+    home.project("client-work-2026")
+    for path in (home.workspace("client-work"), "~/w/client", "w/client-work/"):
+        assert "no store matches" in ccmemd("forget", path, "--yes", code=1).text
+    assert "~/w/client-work-2026" in ccmemd("forget", "client-work", "--dry-run").text

@@ -145,3 +145,12 @@ def test_a_memory_index_in_utf16_is_kept_whole_beside_the_other(home):
     _, folder = home.project("app", {"MEMORY.md": "- b\n"})
     carry_out(merging({"MEMORY.md": wide}, folder))
     assert files_in(folder) == {"MEMORY.md": b"- b\n", "MEMORY-merged.md": wide}
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [(b"- a\n", b"---\nname: x\n\n---\n- b\n"), (b"<!--\n```\n-->\n", b"- b\n")],
+)
+def test_a_second_merge_adds_nothing_after_odd_frontmatter_or_a_fence_in_a_comment(ours, theirs):
+    merged = merge_lines(ours, theirs)
+    assert b"- b\n" in merged and merge_lines(merged, theirs) == merged

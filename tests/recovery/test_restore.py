@@ -80,7 +80,7 @@ def test_a_note_removed_on_purpose_or_renamed_is_no_loss(home, ccmemd):
     plan.remove(f"{store}/a.md")
     carry_out(plan)
     (store / "b.md").rename(store / "z.md")
-    assert "No note has been lost" in ccmemd("restore", "app", "--yes").text
+    assert "No note has gone missing" in ccmemd("restore", "app", "--yes").text
     ccmemd("restore", "app", "a.md", "--yes")
     assert (store / "a.md").read_text() == "a\n"
 
@@ -221,10 +221,52 @@ def test_a_note_comes_back_with_its_line_however_that_spells_the_link(home, ccme
 
 def test_notes_overwritten_along_with_a_loss_or_without_one_are_named(home, ccmemd):
     store = seen(home, ccmemd)
-    (store / "a.md").write_text("")
+    (store / "a.md").write_text("oops")
+    (store / "MEMORY.md").write_text("- [A](a.md)\n")
     text = ccmemd("restore", "app", "--yes").text
-    assert "left alone: a.md." in text and "ccmemd restore ~/w/app a.md" in text
+    assert "left alone: MEMORY.md, a.md." in text and "ccmemd restore ~/w/app a.md" in text
     (store / "b.md").unlink()
     (store / "c.md").write_text("something else")
     assert "left alone: c.md." in ccmemd("restore", "app", "--yes").text
     assert files_in(store)["b.md"] == b"b\n" and files_in(store)["c.md"] == b"something else"
+
+
+def test_an_emptied_note_is_a_loss(home, ccmemd):
+    store = seen(home, ccmemd)
+    before = files_in(store)
+    (store / "a.md").write_text("")
+    (store / "MEMORY.md").write_text("")
+    ccmemd("restore", "app", "--yes")
+    assert files_in(store) == before
+
+
+def test_status_shows_a_loss_until_it_is_restored(home, ccmemd):
+    seen(home, ccmemd)
+    shutil.rmtree(home.root)
+    assert "ccmemd restore ~/w/app" in ccmemd("status").text.partition("Lost notes")[2]
+    ccmemd("restore", "app", "--yes")
+    assert "Lost notes" not in ccmemd("status").text
+
+
+def test_one_scan_under_a_clock_far_ahead_erases_no_version_and_joins_no_losses(home, ccmemd):
+    store = seen(home, ccmemd)
+    (store / "a.md").write_text("overwritten")
+    ccmemd("scan")
+    home.run("scan", clock="+730d")
+    for name in ("b.md", "c.md"):
+        (store / name).unlink()
+        ccmemd("scan")
+    ccmemd("restore", "app", "--yes")
+    ccmemd("restore", "app", "a.md", "--yes")
+    assert files_in(store)["a.md"] == b"a\n" and sorted(files_in(store))[1:] == ["a.md", "c.md"]
+
+
+def test_restore_and_forget_name_the_team_store_inside(home, ccmemd):
+    _, store = home.project("app", {"a.md": "a", "team/MEMORY.md": "- t", "team/t.md": "t"})
+    ccmemd("scan")
+    shutil.rmtree(home.root)
+    team = f"{store.parent.name}:team"
+    assert f"ccmemd forget {team}" in ccmemd("forget", "app", "--dry-run").text
+    assert f"ccmemd restore {team}" in ccmemd("restore", "app", "--yes").text
+    ccmemd("restore", team, "--yes")
+    assert len(files_in(store)) == 3

@@ -108,3 +108,10 @@ def test_a_report_whose_every_period_is_a_gap_still_draws(home):
     play_a_week(home)
     assert "21 days without a scan" in as_html(report_at(day(40), since=day(20)))
     assert "gap×4" in home.run("report", "--since", "3d", "--cached").stdout
+
+
+def test_a_report_is_never_written_among_claude_codes_files(home):
+    _, store = home.project("app")
+    before = (store / "MEMORY.md").read_bytes()
+    assert "only reads" in home.run("report", "-o", store / "MEMORY.md", code=1).stderr
+    assert (store / "MEMORY.md").read_bytes() == before

@@ -87,3 +87,32 @@ def test_a_word_that_cannot_be_right_is_refused_and_not_recorded(home, arguments
     assert cause in home.run("resolve", *arguments, code=code).stderr
     assert proposal().removals == []
     assert home.sql("SELECT * FROM stores WHERE declaration IS NOT NULL") == []
+
+
+@pytest.mark.parametrize("correction", [["--clear"], ["--at", "w/other"]])
+def test_a_word_taken_back_leaves_no_witness_that_could_make_an_orphan(home, correction):
+    name = home.store("/mnt/stick/thesis", cwd=False).parent.name
+    wrong = home.workspace("wrong")
+    home.run("resolve", name, "--at", wrong)
+    home.run("resolve", name, *correction)
+    home.run("resolve", name, "--clear")
+    assert home.json("show", name)["claims"] == []
+    wrong.rmdir()
+    assert home.json("show", name)["reason"] == "offline"
+
+
+def test_a_witness_from_before_the_word_outlasts_it(home):
+    twin, store = home.project("my_app")
+    home.run("scan")
+    home.project("my-app")
+    home.run("resolve", store.parent.name, "--at", twin)
+    home.run("resolve", store.parent.name, "--clear")
+    assert home.json("show", store.parent.name)["evidence"] == "witnessed"
+
+
+def test_a_path_still_selects_its_own_store_after_another_is_declared_there(home):
+    workspace, store = home.project("api")
+    name = home.store("/mnt/stick/api").parent.name
+    home.run("resolve", name, "--at", workspace)
+    assert home.json("show", workspace)["name"] == store.parent.name
+    assert f"ccmemd log {name}" in home.run("show", name).stdout

@@ -151,3 +151,9 @@ def test_every_line_that_will_be_committed_is_shown_first(home):
     home.project("app", {"long.md": "\n".join(["Facts:", *lines])})
     shown = home.run("promote", "app", "long", "--dry-run").stdout.splitlines()
     assert {f"+{line}" for line in lines} <= {line.strip() for line in shown}
+
+
+def test_into_with_a_trailing_slash_is_a_folder_even_if_it_is_new(home):
+    workspace, _ = home.project("app")
+    home.run("promote", "app", "build-tool", "--into", "docs/", "--yes", cwd=workspace)
+    assert "Builds run with make." in (workspace / "docs/AGENTS.md").read_text()

@@ -1,0 +1,79 @@
+"""What has become of the notes that a relink or an import copied."""
+
+import os
+from collections.abc import Iterable
+
+from ..claude.settings import memory_folder
+from ..index.reader import Reader
+from ..index.records import Store
+from ..plans import journal
+from .lines import shares_a_line
+from .references import is_copy, is_index
+from .versions import exists_after, history_of, lineage_of
+
+_CHANGED_SINCE_RELINK = """
+    SELECT 1 FROM file_events e JOIN stores s ON s.id = e.store_id
+    WHERE s.id = ? AND e.id > coalesce(s.relinked_through, 0) AND e.event != 'deleted'"""
+_DELETIONS = """
+    SELECT s.real_folder, e.file, max(e.at) FROM file_events e JOIN stores s ON s.id = e.store_id
+    WHERE e.event = 'deleted' GROUP BY s.id, e.file"""
+
+
+def has_changed_since_relink(reader: Reader, store: Store) -> bool:
+    """A replaced store stays relinked while it changes, since the changes may be the newcomer's."""
+    return bool(reader.value(_CHANGED_SINCE_RELINK, store.id))
+
+
+def store_used_in(reader: Reader, old: Store, workspace: str | None) -> Store | None:
+    """The other store that sessions in a workspace load."""
+    if workspace is None:
+        return None
+    folder = memory_folder(old.root, workspace) + "/team" * (old.kind == "team")
+    if (real := os.path.realpath(folder)) == old.real_folder:
+        return None
+    return next(iter(reader.stores("status != 'REMOVED' AND real_folder = ?", real)), None)
+
+
+def surviving(reader: Reader, old: Store, stores: Iterable[Store | None]) -> set[str]:
+    """The old store's notes that live on in these, edited or not. A mere namesake is no copy."""
+    notes = {file.file: file.digest for file in reader.files(old.id) if file.is_note}
+    found = set()
+    for store in filter(None, stores):
+        descents = _descents(reader, store)
+        digests = set().union(*descents.values())
+        for file, digest in notes.items():
+            content = reader.content(digest)
+            if content is None or digest in digests:
+                found |= {file} if digest in digests or file in descents else set()
+            elif is_index(file):
+                versions = (reader.content(d) or b"" for d in descents.get(file, ()))
+                found |= {file} if any(shares_a_line(content, v) for v in versions) else set()
+            elif any(is_copy(file, content, reader.content(d) or b"") for d in digests):
+                found.add(file)
+    return found
+
+
+def anything_survives(reader: Reader, old: Store, stores: Iterable[Store | None]) -> bool:
+    """MEMORY.md counts only in a store that has nothing else."""
+    notes = {file.file for file in reader.files(old.id) if file.is_note}
+    telling = {file for file in notes if not is_index(file)} or notes
+    return not telling.isdisjoint(surviving(reader, old, stores))
+
+
+def standing(reader: Reader) -> set[tuple[str, str]]:
+    """The path and digest of each file that a plan created, unless it was deleted since."""
+    deleted = {f"{folder}/{file}": at for folder, file, at in reader.rows(_DELETIONS)}
+    created = journal.written(reader, journal.Stage.DONE)
+    return {(path, digest) for (path, digest), at in created.items() if at >= deleted.get(path, 0)}
+
+
+def _descents(reader: Reader, store: Store) -> dict[str, set[str]]:
+    """For each living note, every content that it has had since it was last created."""
+    history, descents = history_of(reader, store), {}
+    for file, events in history.items():
+        if exists_after(events[-1]):
+            digests: set[str] = set()
+            for event in lineage_of(history, file):
+                digests = set() if event.event == "deleted" else digests | {event.digest or ""}
+            descents[file] = digests - {""}
+    return descents

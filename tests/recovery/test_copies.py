@@ -1,0 +1,87 @@
+"""When a relink counts as done, for `relink` itself, `status` and `cleanup`."""
+
+import json
+import shutil
+
+import pytest
+
+from .support import files_in, moved
+
+
+def cleanup(ccmemd):
+    """The stores that it would remove, and why each other one is held."""
+    proposal = json.loads(ccmemd("cleanup", "--orphaned-for", "0s", "--json").raw)
+    return proposal["removable"], [held["why"] for held in proposal["held"]]
+
+
+@pytest.mark.parametrize("custom", [None, "notes"])
+def test_a_moved_workspace_whose_settings_name_its_store_still_uses_it(home, ccmemd, custom):
+    workspace, store = home.project("old")
+    store = store.rename(home.path / custom) if custom else store
+    (workspace / ".claude").mkdir()
+    settings = json.dumps({"autoMemoryDirectory": str(store)})
+    (workspace / ".claude/settings.local.json").write_text(settings)
+    ccmemd("scan")
+    workspace.rename(home.work / "new")
+    ccmemd("relink", "--all", "--yes")
+    [found] = home.json("status")["stores"]
+    assert (found["status"], found["path"]) == ("EXISTING", str(home.work / "new"))
+    assert cleanup(ccmemd) == ([], [])
+
+
+def test_an_edit_to_a_replaced_store_holds_it_back_until_that_is_relinked_too(home, ccmemd):
+    old, new = moved(home, ccmemd, {"a.md": "first"})
+    newcomer = home.workspace("old")
+    ccmemd("relink", newcomer, "--yes")
+    (old / "a.md").write_text("later")
+    ccmemd("scan")
+    newcomer.rmdir()
+    assert cleanup(ccmemd) == ([], ["moved"])
+    ccmemd("relink", newcomer, "--yes")
+    assert files_in(new) == {"a.md": b"first", "a-merged.md": b"later"}
+    assert len(cleanup(ccmemd)[0]) == 1
+
+
+def test_a_namesake_in_the_new_store_is_no_copy(home, ccmemd):
+    _, new = moved(home, ccmemd, {"a.md": "ours"}, {"a.md": "unrelated"})
+    ccmemd("relink", "old", "--yes")
+    assert cleanup(ccmemd)[0][0]["checks"] == []
+    (new / "a-merged.md").unlink()
+    assert cleanup(ccmemd) == ([], ["moved"])
+    ccmemd("relink", "old", "--yes")
+    assert files_in(new) == {"a.md": b"unrelated", "a-merged.md": b"ours"}
+
+
+def test_a_note_written_where_an_imported_one_was_deleted_is_no_copy(home, ccmemd):
+    _, store = home.project("app", {"a.md": "ours"})
+    ccmemd("export", "-o", "b.zip", "--yes")
+    shutil.rmtree(store)
+    ccmemd("import", "b.zip", "--yes")
+    (store / "a.md").unlink()
+    ccmemd("scan")
+    (store / "a.md").write_text("unrelated")
+    ccmemd("import", "b.zip", "--yes")
+    assert files_in(store) == {"a.md": b"unrelated", "a-merged.md": b"ours"}
+
+
+def test_after_a_second_move_only_the_newer_store_asks_for_a_relink(home, ccmemd):
+    _, middle = moved(home, ccmemd, {"db.md": "MySQL", "ftp.md": "Deploy by FTP"})
+    ccmemd("relink", "old", "--yes")
+    (middle / "db.md").write_text("Postgres")
+    ccmemd("note", "remove", "ftp.md", "--store", home.work / "new", "--yes")
+    (home.work / "new").rename(home.work / "newest")
+    assert ccmemd("status").text.count("ccmemd relink") == 1
+    assert "ccmemd relink ~/w/new" in ccmemd("relink", "old", "--yes").text
+    ccmemd("relink", "--all", "--yes")
+    ccmemd("relink", "old", "--yes")
+    assert files_in(home.folder_of("newest")) == {"db.md": b"Postgres"}
+    assert "ccmemd relink" not in ccmemd("status").text
+
+
+@pytest.mark.parametrize("arguments", [[], ["."]])
+def test_in_the_renamed_folder_commands_know_what_stayed_behind(home, ccmemd, arguments):
+    old, new = moved(home, ccmemd)
+    here = home.work / "new"
+    assert "ccmemd relink ~/w/old" in home.run("show", *arguments, cwd=here, code=1).stderr
+    home.run("relink", *arguments, "--yes", cwd=here)
+    assert files_in(new) == files_in(old)
