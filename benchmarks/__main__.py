@@ -16,6 +16,8 @@ def measure(stores: int) -> Iterator[Figure]:
         home.build(path := Path(folder).resolve(), stores)
         bench = Bench(path, stores)
         yield from commands.first_scan(bench)
+        if stores == _TARGETS_HOLD_AT:
+            yield from commands.large_transcript(bench)
         with running.daemon(bench) as pid:
             yield from commands.beside_a_daemon(bench)
             yield from running.rescan(bench)
@@ -28,17 +30,18 @@ def measure(stores: int) -> Iterator[Figure]:
 
 def main() -> int:
     sizes = [int(word) for word in sys.argv[1:]] or [100, 1000, 10_000]
-    rows: dict[tuple[str, str], list[str]] = {}
+    rows: dict[tuple[str, str], dict[int, str]] = {}
     missed = False
     for stores in sizes:
         for figure in measure(stores):
             is_missed = stores == _TARGETS_HOLD_AT and not figure.is_met
             missed |= is_missed
             cell = figure.measured + " (missed)" * is_missed
-            rows.setdefault((figure.what, figure.target), []).append(cell)
+            rows.setdefault((figure.what, figure.target), {})[stores] = cell
             print(f"{stores:,} stores: {figure.what}: {cell}", file=sys.stderr)
     header = ["What", f"Target at {_TARGETS_HOLD_AT:,}", *(f"{size:,} stores" for size in sizes)]
-    for cells in [header, ["---"] * len(header), *([*key, *row] for key, row in rows.items())]:
+    body = ([*key, *(row.get(size, "") for size in sizes)] for key, row in rows.items())
+    for cells in [header, ["---"] * len(header), *body]:
         print(f"| {' | '.join(cells)} |")
     return int(missed)
 

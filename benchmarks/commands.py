@@ -1,14 +1,21 @@
 """How long the commands take, as whole processes."""
 
+import itertools
 import json
+import os
 import shutil
 import statistics
+import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
+from subprocess import DEVNULL
 
 from . import history, home
 from .bench import PROGRAM, Bench, Figure, against, at_most, side_by_side, timed
 
+_LARGE = 500_000_000
 _CLAUDEPATH = (
     "import claudepath.cli as cli; cli.check_latest_version = lambda: None; cli.main()"  # offline
 )
@@ -48,6 +55,25 @@ def beside_a_daemon(bench: Bench) -> Iterator[Figure]:
     yield against("`inventory`", took["inventory"], took["find"], "`find`", 4)
     yield against("`search`", took["search"], took["status"], "`status`", 3)
     yield at_most("`recall`", took["recall"], "s", 1)
+
+
+def large_transcript(bench: Bench) -> Iterator[Figure]:
+    """In a home of its own, so that the figure is the transcript's alone."""
+    with tempfile.TemporaryDirectory(prefix="ccmemd") as folder:
+        home.build(path := Path(folder).resolve(), 1)
+        transcript = next(home.store(path, 0).parent.glob("*.jsonl"))
+        records = transcript.read_bytes()
+        with open(transcript, "ab") as stream:
+            stream.writelines(itertools.repeat(records, _LARGE // len(records)))
+        peaks = []
+        for words in (["sessions"], ["recall", "deploy"], ["sync", "--all", "--dry-run"]):
+            environment = bench.env | {"HOME": str(path)}
+            with subprocess.Popen([PROGRAM, *words], env=environment, stdout=DEVNULL) as process:
+                _, status, usage = os.wait4(process.pid, 0)
+            if status:
+                raise RuntimeError(f"{words[0]} failed")
+            peaks.append(usage.ru_maxrss * 1024 / 1e6)
+    yield at_most("Peak memory on a 500 MB transcript", max(peaks), "MB", 150)
 
 
 def report(bench: Bench) -> Iterator[Figure]:
