@@ -8,9 +8,11 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 PROGRAM = str(Path(sys.executable).with_name("ccmemd"))
+# With a short grace, the first scan's notice is out before the daemon is measured at rest.
+_CONFIG = '[notify]\ndesktop = false\ncommand = ["true"]\ngrace = "5s"\n'
 
 
 class Figure(NamedTuple):
@@ -36,14 +38,14 @@ class Bench:
         self.data = home / ".local/share/ccmemd"
         self.env = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
         (config := home / ".config/ccmemd").mkdir(parents=True)
-        (config / "config.toml").write_text('[notify]\ndesktop = false\ncommand = ["true"]\n')
+        (config / "config.toml").write_text(_CONFIG)
 
     def command(self, *words: object, stdin: bytes = b"") -> Callable[[], object]:
         arguments = [str(word) for word in words]
-        # Not a pipe: reading find's long output would be counted as find's time.
-        nowhere = subprocess.DEVNULL
+        # Not into a pipe: reading find's long output would be counted as find's time.
+        options: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
         return lambda: subprocess.run(
-            arguments, env=self.env, cwd=self.home, input=stdin, stdout=nowhere, check=True
+            arguments, env=self.env, cwd=self.home, input=stdin, check=True, **options
         )
 
     def find(self) -> Callable[[], object]:

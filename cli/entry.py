@@ -7,7 +7,7 @@ from typing import NoReturn
 
 NATIVE_WINDOWS = ("win32", "cygwin", "msys")
 # Python's default of 700 has imports and scans, which make few cycles, collect all the time.
-_OBJECTS_PER_COLLECTION = 50_000
+_OBJECTS_PER_COLLECTION = 10_000
 
 
 def main() -> NoReturn:

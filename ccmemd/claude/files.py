@@ -79,12 +79,9 @@ def storable(time_ns: int) -> int:
 
 def is_note_name(path: str) -> bool:
     """Markdown, except in hidden folders, editors' leavings, and what could be an env file."""
-    *folders, name = path.split("/")
-    return (
-        name.lower().endswith(".md")
-        and not name.lower().startswith((".env", ".#", "._"))
-        and not any(folder.startswith(".") for folder in folders)
-    )
+    folders, _, name = path.lower().rpartition("/")
+    is_hidden = folders.startswith(".") or "/." in folders
+    return name.endswith(".md") and not name.startswith((".env", ".#", "._")) and not is_hidden
 
 
 def is_note(file: File) -> bool:
@@ -92,21 +89,27 @@ def is_note(file: File) -> bool:
 
 
 def open_regular(path: str, *, follow: bool = False) -> BufferedReader:
-    """Open for reading without ever blocking on a FIFO or a device."""
+    return open(_open(path, follow)[0], "rb")
+
+
+def _open(path: str, follow: bool) -> tuple[int, int]:
+    """A descriptor for reading and the file's size, without ever blocking on a FIFO or a device."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | (0 if follow else os.O_NOFOLLOW))
-    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+    if not stat.S_ISREG((info := os.fstat(descriptor)).st_mode):
         os.close(descriptor)
         raise OSError(errno.EINVAL, "not a regular file", path)
-    return open(descriptor, "rb")
+    return descriptor, info.st_size
 
 
 def read_regular(path: str, *, follow: bool = False, limit: int = LARGEST_KEPT) -> bytes:
-    with open_regular(path, follow=follow) as stream:
+    descriptor, size = _open(path, follow)
+    try:
         # Asking for the file's size, not the limit, spares a buffer of that size for each note.
-        wanted = min(os.fstat(stream.fileno()).st_size, limit) + 1
-        content = stream.read(wanted)
-        if len(content) == wanted:
-            content += stream.read(limit + 1 - wanted)
+        content = os.read(descriptor, min(size, limit) + 1)
+        while len(content) <= limit and (more := os.read(descriptor, max(len(content), 4096))):
+            content += more
+    finally:
+        os.close(descriptor)
     if len(content) > limit:
         raise OSError(errno.EFBIG, f"larger than {limit >> 20} MB", path)
     return content

@@ -1,5 +1,6 @@
 """Streaming JSON Lines: transcripts and prompt histories, however torn or large."""
 
+import codecs
 import json
 from collections.abc import Iterator
 from typing import IO, Any
@@ -30,7 +31,7 @@ def read_lines(stream: IO[bytes], offset: int = 0) -> Iterator[tuple[bytes, int]
 def parse(text: bytes) -> dict[str, Any]:
     """The object that `text` holds; empty if it holds anything else."""
     try:
-        record = json.loads(text.decode("utf-8-sig", "surrogateescape"))
+        record = json.loads(text.removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape"))
     except (ValueError, RecursionError):
         return {}
     return record if isinstance(record, dict) else {}

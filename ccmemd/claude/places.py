@@ -75,7 +75,7 @@ def root_places(root: str, *, remote: bool) -> list[Place]:
 
 def workspace_places(root: str, workspace: str) -> list[Place]:
     """The stores that a workspace's own `.claude` folder holds or points at."""
-    settings = os.path.join(workspace, ".claude")
+    settings = f"{workspace.rstrip('/')}/.claude"
     if not os.access(settings, os.F_OK):
         return []
     scopes = {Kind.AGENT_PROJECT: "agent-memory", Kind.AGENT_LOCAL: "agent-memory-local"}

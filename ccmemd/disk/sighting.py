@@ -34,9 +34,10 @@ class Sighting(NamedTuple):
 
 def sight(disk: Disk, path: str, tries: int = 3) -> Sighting:
     """Walk down to a path without following links."""
-    here = ""
+    parent = path.rpartition("/")[0]
+    here = parent if parent in disk.plain_folders else ""
     try:
-        for name in filter(None, path.split("/")):
+        for name in filter(None, path[len(here) :].split("/")):
             try:
                 mode = disk.lstat(f"{here}/{name}").st_mode
             except FileNotFoundError:
@@ -48,6 +49,7 @@ def sight(disk: Disk, path: str, tries: int = 3) -> Sighting:
             if not stat.S_ISDIR(mode):
                 is_link = stat.S_ISLNK(mode)
                 return Sighting(Presence.SYMLINK if is_link else Presence.NOT_A_DIRECTORY, here)
+            disk.plain_folders.add(here)
         here = here or "/"
         info, birth = disk.lstat(here), disk.ask(here, system.birth_time, here)
         return Sighting(Presence.LIVE, here, disk.site(here), info.st_dev, info.st_ino, birth)

@@ -1,6 +1,7 @@
 """One short-lived view of the disk: its mounts, and guarded calls below them."""
 
 import errno
+import functools
 import os
 import stat
 from collections.abc import Callable
@@ -62,10 +63,12 @@ class Disk:
         self._stats: dict[str, os.stat_result] = {}
         self._entries: dict[str, list[str]] = {}
         self._sites: dict[str, Site] = {}
+        self.plain_folders: set[str] = set()  # reached from / through directories alone
 
     def forget(self) -> None:
         self._stats.clear()
         self._entries.clear()
+        self.plain_folders.clear()
 
     def mounts_changed(self) -> bool:
         return system.mount_table() != self._table
@@ -151,10 +154,14 @@ class Disk:
 
     def unmounted_above(self, path: str) -> str | None:
         """A mount point in fstab, at or above the path, that has nothing mounted on it."""
+        return next((p for p in lineage(path) if p in self._unmounted), None)
+
+    @functools.cached_property
+    def _unmounted(self) -> set[str]:
         listed = set()
         for point in system.listed_mount_points():
             try:
                 listed.add(point if point in self.mounts else self.resolve(point))
             except OSError:
                 listed.add(point)
-        return next((p for p in lineage(path) if p in listed and p not in self.mounts), None)
+        return listed - self.mounts.keys()

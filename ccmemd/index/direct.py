@@ -1,4 +1,4 @@
-"""Writes that a first scan makes for every store, sent straight to the driver.
+"""Statements that a scan makes for every store, sent straight to the driver.
 
 Through SQLAlchemy each costs several times what SQLite takes to do it. The tables still supply
 the names and the conversion of each value.

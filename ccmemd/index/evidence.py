@@ -17,12 +17,11 @@ from ..locations import lineage
 from . import direct
 from .roots import Root
 from .schema import launches, projects, readings, recorded
+from .values import to_sql
 
 _MARK_BYTES = 4096
 _HISTORY = "history.jsonl"
-_PROJECTS = select(projects.c.name, projects.c.fingerprint, projects.c.has_cwd).where(
-    projects.c.root_id == bindparam("root"), projects.c.name.in_(bindparam("names"))
-)
+_PROJECTS = "SELECT name, fingerprint, has_cwd FROM projects WHERE root_id = ? AND name IN ({})"
 
 
 class Reading(NamedTuple):
@@ -48,14 +47,16 @@ def list_project(root: Root, name: str) -> Project:
     transcripts, folders, linked = {}, [], False
     with contextlib.suppress(OSError), os.scandir(f"{root.path}/projects/{name}") as entries:
         for entry in entries:
-            if entry.name.endswith(".jsonl"):
-                with contextlib.suppress(OSError):
+            if (file := entry.name).endswith(".jsonl"):
+                try:
                     info = entry.stat(follow_symlinks=False)
-                    transcripts[entry.name] = info.st_size, info.st_mtime_ns, info.st_ino
-            elif entry.name == "memory":
+                except OSError:
+                    continue
+                transcripts[file] = info.st_size, info.st_mtime_ns, info.st_ino
+            elif file == "memory":
                 linked = entry.is_symlink()
             elif entry.is_dir(follow_symlinks=False):
-                folders.append(entry.name)
+                folders.append(file)
     return Project(name, transcripts, folders, linked)
 
 
@@ -95,9 +96,10 @@ class Gatherer:
 
     def read_projects(self, listed: list[Project], *, to_the_end: bool = False) -> None:
         """Each transcript is read until it names its own project, unless `to_the_end`."""
-        wanted = {"root": self._root.id, "names": [project.name for project in listed]}
-        rows = self._connection.execute(_PROJECTS, wanted).all()
-        known = {name: (listing, has_cwd) for name, listing, has_cwd in rows}
+        wanted = [self._root.id, *(to_sql(project.name) for project in listed)]
+        query = _PROJECTS.format(", ".join("?" * len(listed)))
+        rows = direct.driver(self._connection).execute(query, wanted)
+        known = {os.fsdecode(name): (listing, bool(has_cwd)) for name, listing, has_cwd in rows}
         for project in listed:
             before, has_cwd = known.get(project.name, (None, False))
             if (current := fingerprint(project.transcripts)) == before and not to_the_end:

@@ -20,10 +20,13 @@ from ..disk.sighting import Presence
 from ..disk.view import Disk, NoAnswer
 from ..words import short_path
 from . import witnesses
+from .direct import driver
 from .roots import Root
 from .schema import projects, recorded, stores
 
 REMOVED = Verdict(Status.REMOVED, Reason.REMOVED)
+# Unlike `!=`, this uses the index, and so does not read every store for each batch.
+_OTHER_KINDS = "SELECT real_folder FROM stores WHERE kind < 'project' OR kind > 'project'"
 _UNOWNED = Verdict(Status.EXISTING, Reason.PRESENT)
 
 
@@ -51,8 +54,8 @@ class Looker:
         self._roots = active
         self._roots_by_id = {root.id: root for root in active.values()}
         self._projects: dict[str, str] = {}
-        others = select(stores.c.real_folder).where(stores.c.kind != Kind.PROJECT)
-        self._inner_stores: set[str] = set(connection.scalars(others))
+        others = driver(connection).execute(_OTHER_KINDS)
+        self._inner_stores = {os.fsdecode(folder) for (folder,) in others if folder}
 
     def list_stores(self, places: list[Place]) -> list[Look]:
         """Also the team stores inside them, and the other names of a folder that has several."""

@@ -23,6 +23,7 @@ from .roots import Root
 from .schema import scans, stores
 
 BATCH = 100
+_QUIET_BATCH = 250  # where nearly every store takes only a few system calls
 Item = TypeVar("Item")
 
 
@@ -68,7 +69,7 @@ class Scanner:
         sessions: dict[Root, list[Place]] = {root: [] for root in self.roots}
         for root, names in listed.items():
             self._gather(root, [], present=names)
-            for batch in _batches(names):
+            for batch in _batches(names, _QUIET_BATCH):
                 for project in self._gather(root, batch):
                     # Links first, so that the store they lead to is never taken for an orphan.
                     where = 0 if project.has_linked_memory else len(wanted[root])
@@ -77,7 +78,7 @@ class Scanner:
                 yield Progress(done := done + len(batch), total)
         for root in self.roots:
             unsteady: list[Place] = []
-            for group in _batches(wanted[root]):
+            for group in _batches(wanted[root], _QUIET_BATCH):
                 with self._index.write() as connection:
                     unsteady += (found := steady.leave_out(connection, root, group))
                 yield Progress(done := done + len(group) - len(found), total)
@@ -118,7 +119,7 @@ class Scanner:
         found = found + places.root_places(root.path, remote=root.remote)
         with self._index.write() as connection:
             workspaces = discovery.workspaces_of(connection, root)
-        for batch in _batches(workspaces):
+        for batch in _batches(workspaces, _QUIET_BATCH):
             found += discovery.in_workspaces(root, batch)
             yield
         admitted = self._admit(root, found)
@@ -142,10 +143,10 @@ class Scanner:
         with self._index.write() as connection:
             unfinished = Gatherer(connection, root).unfinished_projects()
         told: set[str] = set()
-        for name in (name for name in unfinished if nameless or name in own):
+        for batch in _batches([name for name in unfinished if nameless or name in own], 10):
             with self._index.write() as connection:
                 gatherer = Gatherer(connection, root)
-                gatherer.read_projects([list_project(root, name)], to_the_end=True)
+                gatherer.read_projects([list_project(root, n) for n in batch], to_the_end=True)
                 told |= gatherer.save()
             yield
         for group in _batches([place for place in short if place.project in told]):
@@ -235,5 +236,5 @@ def _has_custom(found: list[Place]) -> bool:
     return any(place.kind == Kind.CUSTOM for place in found)
 
 
-def _batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
+def _batches(items: Sequence[Item], size: int = BATCH) -> Iterator[Sequence[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))

@@ -91,7 +91,7 @@ stores = Table(
     metadata,
     _id(),
     _reference("root_id", "roots"),
-    _required("kind", Text),
+    Column("kind", Text, nullable=False, index=True),
     _required("name", Name),
     Column("folder", Name, nullable=False, unique=True),
     Column("project", Name),

@@ -15,6 +15,7 @@ _HINTS = [
     (hint, hint.encode())
     for hint in {*(name[0] for name in NAMES), *(p.hint for p in PATTERNS)} - {LONG_WORD}
 ]
+_ASCII_HINTS = [pair for pair in _HINTS if pair[0].isascii()]
 
 
 class Secret(NamedTuple):
@@ -30,7 +31,8 @@ def find(text: str) -> list[Secret]:
     """In order, and never overlapping."""
     # Most notes have no hint in them, and bytes say so several times faster than any pattern.
     raw = text.encode("utf-8", "surrogatepass").lower()
-    hints = {hint for hint, encoded in _HINTS if encoded in raw}
+    possible = _ASCII_HINTS if text.isascii() else _HINTS
+    hints = {hint for hint, encoded in possible if encoded in raw}
     if LONG_WORD.encode() in raw.translate(_SHAPES):
         hints.add(LONG_WORD)
     if not hints:

@@ -157,6 +157,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("folder"),
     )
+    op.create_index(op.f("ix_stores_kind"), "stores", ["kind"])
     op.create_index(op.f("ix_stores_real_folder"), "stores", ["real_folder"])
     op.create_table(
         "file_events",
