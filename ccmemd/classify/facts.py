@@ -41,7 +41,6 @@ class Declaration(NamedTuple):
     path: str | None
     gone: bool
     live: list[str] | None = None  # what was alive when it was given, and so cannot contradict it
-    was_witnessed: bool = False  # at `path`, before it was given
 
 
 class Known(NamedTuple):

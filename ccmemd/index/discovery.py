@@ -21,8 +21,9 @@ def workspaces_of(connection: Connection, root: Root) -> list[str]:
     live = select(stores.c.path).where(stores.c.root_id == root.id, stores.c.status == "EXISTING")
     known = set(connection.scalars(live.where(stores.c.path.is_not(None))))
     launched = select(launches.c.directory).where(launches.c.root_id == root.id)
+    relinked = select(stores.c.relinked_to).where(stores.c.root_id == root.id)
     disk = Disk()
-    for directory in set(connection.scalars(launched)) - known:
+    for directory in set(connection.scalars(launched.union(relinked))) - known - {None}:
         with contextlib.suppress(OSError):
             if disk.lstat(directory):
                 checkout = disk.ask(directory, checkout_of, directory) or directory

@@ -117,6 +117,11 @@ class Reader:
         query = f"SELECT * FROM v_files WHERE {_of(store_id)} ORDER BY store_id, file"
         return list(map(StoredFile._make, self.rows(query)))
 
+    def declared_path(self, store_id: int) -> str | None:
+        """Where only the user's word ever placed it, even if that folder has gone since."""
+        path: str | None = self.value("SELECT declared_path FROM stores WHERE id = ?", store_id)
+        return path
+
     def claims(self, store_id: int) -> list[Claim]:
         query = "SELECT * FROM v_claims WHERE store_id = ? ORDER BY seen_at DESC, path"
         return list(map(Claim._make, self.rows(query, store_id)))

@@ -127,12 +127,24 @@ class Recorder:
             values["since"] = now
             if verdict.status is Status.EXISTING:
                 values["existing_at"] = now
-        if verdict.reason is Reason.PRESENT and row and row.reason != Reason.PRESENT:
+        if row and row.relinked_to and self._outdates_relink(row, verdict):
             values["relinked_to"] = None
-        moved_again = verdict.moved_to and row and row.moved_to not in (None, verdict.moved_to)
-        if moved_again and not witnesses.has_a_store(self._connection, row.relinked_to):
-            values["relinked_to"] = None  # the copy was left behind, with no store to say so
         return values
+
+    def _outdates_relink(self, row: Any, verdict: Verdict) -> bool:
+        if verdict.reason is Reason.PRESENT:
+            return bool(row.reason != Reason.PRESENT)
+        if row.reason == Reason.REPLACED != verdict.reason:  # the newcomer has gone too
+            later = file_events.c.id > (row.relinked_through or 0)
+            written = (
+                later & (file_events.c.store_id == row.id) & (file_events.c.event != "deleted")
+            )
+            if self._connection.scalar(select(file_events.c.id).where(written)):
+                return True
+        # After a further move, the store that has the copy asks for the relink, if there is one.
+        moved_again = verdict.moved_to and row.moved_to not in (None, verdict.moved_to)
+        places = [row.relinked_to, row.moved_to]
+        return bool(moved_again) and not witnesses.has_a_store(self._connection, places)
 
     def _evidence(self, one: Look, store_id: int) -> dict[str, Any]:
         assert one.facts

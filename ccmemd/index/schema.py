@@ -117,6 +117,7 @@ stores = Table(
     _required("pinned", Boolean, "0"),
     Column("pin_reason", Name),
     Column("declaration", Json),
+    Column("declared_path", Name),  # witnessed only on the user's word; it outlasts the word
     Column("relinked_to", Name),
     Column("relinked_through", Integer),  # the last file event before that relink
 )

@@ -94,13 +94,14 @@ def _exact(stores: list[Store], wanted: str) -> list[Store]:
 
 
 def _partial(stores: list[Store], wanted: str) -> list[Store]:
-    part = _folded(os.path.expanduser(wanted).rstrip("/"))
+    part = _folded(wanted.rstrip("/"))
     if not part:
         return []
-    if wanted.startswith(("/", "~", "./", "../")) or os.path.isdir(wanted):
-        # A path names a whole folder: ~/work is no way to spell ~/work-2026.
-        ending = "/" + part.removeprefix("./").lstrip("/")
-        return [s for s in stores if _folded(s.workspace or "").endswith(ending)]
+    # A path names a whole folder: ~/work is no way to spell ~/work-2026, nor ./app ~/src/app.
+    if wanted.startswith(("/", "~", "./", "../")):
+        return []
+    if os.path.isdir(wanted):
+        return [s for s in stores if _folded(s.workspace or "").endswith(f"/{part}")]
     return [s for s in stores if part in _folded(s.name) or part in _folded(s.workspace or "")]
 
 

@@ -76,10 +76,10 @@ def paths_by_inode(connection: Connection, lost: list[Witness]) -> dict[int, lis
     return found
 
 
-def has_a_store(connection: Connection, workspace: str | None) -> bool:
-    """Whether a project store that is still there was witnessed at this path."""
+def has_a_store(connection: Connection, paths: list[str]) -> bool:
+    """Whether a project store that is still there was witnessed at one of these."""
     is_there = (stores.c.kind == "project") & (stores.c.status != "REMOVED")
-    query = select(stores.c.id).join(witnesses).where(witnesses.c.path == workspace, is_there)
+    query = select(stores.c.id).join(witnesses).where(witnesses.c.path.in_(paths), is_there)
     return connection.scalar(query) is not None
 
 

@@ -11,6 +11,7 @@ from .lines import shares_a_line
 from .references import is_copy, is_index
 from .versions import exists_after, history_of, lineage_of
 
+_UNKNOWN = ""  # a version that was forgotten or thinned, and may have been the copy
 _CHANGED_SINCE_RELINK = """
     SELECT 1 FROM file_events e JOIN stores s ON s.id = e.store_id
     WHERE s.id = ? AND e.id > coalesce(s.relinked_through, 0) AND e.event != 'deleted'"""
@@ -43,8 +44,10 @@ def surviving(reader: Reader, old: Store, stores: Iterable[Store | None]) -> set
         digests = set().union(*descents.values())
         for file, digest in notes.items():
             content = reader.content(digest)
-            if content is None or digest in digests:
-                found |= {file} if digest in digests or file in descents else set()
+            if digest in digests or _UNKNOWN in descents.get(file, ()):
+                found.add(file)
+            elif content is None:
+                found |= {file} & descents.keys()
             elif is_index(file):
                 versions = (reader.content(d) or b"" for d in descents.get(file, ()))
                 found |= {file} if any(shares_a_line(content, v) for v in versions) else set()
@@ -72,8 +75,10 @@ def _descents(reader: Reader, store: Store) -> dict[str, set[str]]:
     history, descents = history_of(reader, store), {}
     for file, events in history.items():
         if exists_after(events[-1]):
-            digests: set[str] = set()
-            for event in lineage_of(history, file):
-                digests = set() if event.event == "deleted" else digests | {event.digest or ""}
-            descents[file] = digests - {""}
+            lineage = lineage_of(history, file)
+            digests = set() if lineage[0].event == "created" else {_UNKNOWN}
+            for event in lineage:
+                kept = event.digest or _UNKNOWN
+                digests = set() if event.event == "deleted" else digests | {kept}
+            descents[file] = digests
     return descents

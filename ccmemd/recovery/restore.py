@@ -112,11 +112,10 @@ class Restorer:
 
     def _take_emptied_for_deleted(self) -> None:
         for events in self._history.values():
-            if len(events) > 1 and events[-1].event == "modified" and events[-1].size == 0:
-                full, empty = events[-2:]
-                events[-1] = full._replace(
-                    event="deleted", id=empty.id, at=empty.at, found_by=empty.found_by
-                )
+            last, full = events[-1], next((e for e in reversed(events) if e.size), None)
+            if full and last.size == 0 and last.event in ("modified", "deleted"):
+                held = {name: getattr(full, name) for name in ("version", "digest", "mtime_ns")}
+                events[-1] = last._replace(event="deleted", **held)
 
     def _mention_team(self, plan: Plan) -> None:
         for inner in self._reader.stores("folder = ?", self._path("team")):

@@ -30,6 +30,7 @@ class Removal(NamedTuple):
     target: Target
     seal: str
     witnessed: bool
+    by_word: bool  # it was witnessed where `resolve --at` placed it
     notes: list[KeptNote]
     uncopied: list[tuple[str, int]]  # files of the store that `restore` could not bring back
     live_twins: list[str]  # directories that exist and would load these notes
@@ -46,6 +47,8 @@ class Removal(NamedTuple):
         store, found = self.store, []
         if not self.witnessed:
             found.append("never witnessed: it may be on an unmounted drive or another machine")
+        if self.by_word:
+            found.append("only `ccmemd resolve --at` ever placed its workspace there")
         found += [
             f"{short_path(p)} exists, and sessions there load these notes" for p in self.live_twins
         ]
@@ -164,6 +167,7 @@ def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | 
         target,
         survey.seal(store, target),
         any(claim.evidence == "witnessed" for claim in reader.claims(store.id)),
+        store.path is not None and store.path == reader.declared_path(store.id),
         kept,
         [(file.file, file.size) for file in files if not file.digest],
         [path for path, presence in survey.in_the_way(store) if presence is Presence.LIVE],

@@ -24,25 +24,26 @@ def declare(store: Store, declaration: Declaration | None) -> None:
     """Whatever was witnessed only on the strength of an earlier word goes with that word."""
     this, its = stores.c.id == store.id, witnesses.c.store_id == store.id
     with Index() as index, index.write() as connection:
-        if fields := connection.scalar(select(stores.c.declaration).where(this)):
-            earlier = Declaration(**fields)
-            if not earlier.gone and not earlier.was_witnessed:
-                there = witnesses.c.path.in_([earlier.path, store.path])
-                connection.execute(delete(witnesses).where(its, there))
-        if declaration:
-            seen = select(witnesses.c.id).where(its, witnesses.c.path == declaration.path)
-            declaration = declaration._replace(was_witnessed=bool(connection.scalar(seen)))
-        word = declaration and declaration._asdict()
-        connection.execute(update(stores).where(this).values(declaration=word))
+        earlier = select(stores.c.declared_path).where(this).scalar_subquery()
+        connection.execute(delete(witnesses).where(its, witnesses.c.path == earlier))
+        path = declaration and declaration.path
+        if connection.scalar(select(witnesses.c.id).where(its, witnesses.c.path == path)):
+            path = None
+        values = {"declaration": declaration and declaration._asdict(), "declared_path": path}
+        connection.execute(update(stores).where(this).values(values))
 
 
 def is_declared(reader: Reader, store: Store) -> bool:
     return reader.value("SELECT declaration FROM stores WHERE id = ?", store.id) is not None
 
 
+def rests_on_a_word(reader: Reader, store: Store) -> bool:
+    return is_declared(reader, store) or reader.declared_path(store.id) is not None
+
+
 def declaration_for(reader: Reader, store: Store, path: str | None) -> Declaration:
     """That the workspace is at `path`, or without one, that it is gone."""
-    if store.status != "UNRESOLVED" and not is_declared(reader, store):
+    if store.status != "UNRESOLVED" and not rests_on_a_word(reader, store):
         remedy = f"If its workspace has moved, run `ccmemd relink {store.argument} --to PATH`."
         raise Failure(f"{store.label} is {store.status}, so there is nothing to resolve", remedy)
     if not reader.value("SELECT owned FROM stores WHERE id = ?", store.id):

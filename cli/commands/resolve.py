@@ -37,7 +37,7 @@ def resolve(
         raise typer.BadParameter("give one of --at PATH, --gone and --clear")
     with opening.open_index(fresh=True) as reader:
         before = find_store(reader, store)
-        if clear and not decisions.is_declared(reader, before):
+        if clear and not decisions.rests_on_a_word(reader, before):
             output.say(f"Nothing was on record for {before.label}")
             return
         declaration = None if clear else decisions.declaration_for(reader, before, path)

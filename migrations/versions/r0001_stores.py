@@ -151,6 +151,7 @@ def upgrade() -> None:
         sa.Column("pinned", sa.Boolean(), server_default="0", nullable=False),
         sa.Column("pin_reason", sa.Text()),
         sa.Column("declaration", sa.Text()),
+        sa.Column("declared_path", sa.Text()),
         sa.Column("relinked_to", sa.Text()),
         sa.Column("relinked_through", sa.Integer()),
         sa.ForeignKeyConstraint(["root_id"], ["roots.id"], ondelete="CASCADE"),

@@ -37,7 +37,7 @@ def test_an_edit_to_a_replaced_store_holds_it_back_until_that_is_relinked_too(ho
     ccmemd("scan")
     newcomer.rmdir()
     assert cleanup(ccmemd) == ([], ["moved"])
-    ccmemd("relink", newcomer, "--yes")
+    ccmemd("relink", "--all", "--yes")
     assert files_in(new) == {"a.md": b"first", "a-merged.md": b"later"}
     assert len(cleanup(ccmemd)[0]) == 1
 
@@ -85,3 +85,32 @@ def test_in_the_renamed_folder_commands_know_what_stayed_behind(home, ccmemd, ar
     assert "ccmemd relink ~/w/old" in home.run("show", *arguments, cwd=here, code=1).stderr
     home.run("relink", *arguments, "--yes", cwd=here)
     assert files_in(new) == files_in(old)
+
+
+def test_an_edited_copy_still_counts_after_its_versions_are_forgotten(home, ccmemd):
+    _, new = moved(home, ccmemd, {"a.md": "with the secret"})
+    ccmemd("relink", "old", "--yes")
+    (new / "a.md").write_text("without")
+    ccmemd("forget", home.work / "new", "a.md", "--yes")
+    ccmemd("relink", "old", "--yes")
+    assert files_in(new) == {"a.md": b"without"} and len(cleanup(ccmemd)[0]) == 1
+
+
+def test_removing_a_store_in_the_middle_of_several_moves_revives_no_note(home, ccmemd):
+    _, middle = moved(home, ccmemd, {"a.md": "a", "wrong.md": "wrong"})
+    ccmemd("relink", "--all", "--yes")
+    (middle / "wrong.md").unlink()
+    for here, there in (("new", "third"), ("third", "fourth")):
+        (home.work / here).rename(home.work / there)
+        ccmemd("relink", "--all", "--yes")
+        shutil.rmtree(middle, ignore_errors=True)
+        ccmemd("scan")
+    assert files_in(home.folder_of("fourth")) == {"a.md": b"a"}
+
+
+def test_a_custom_folder_is_indexed_as_soon_as_it_is_relinked_to(home, ccmemd):
+    moved(home, ccmemd)
+    settings = home.workspace("new/.claude") / "settings.local.json"
+    settings.write_text('{"autoMemoryDirectory": "~/notes"}')
+    ccmemd("relink", "old", "--yes")
+    assert len(cleanup(ccmemd)[0]) == 1

@@ -146,6 +146,11 @@ def test_it_warns_of_a_copy_whose_links_a_relink_rewrote(home, ccmemd):
 
 def test_a_path_never_selects_the_store_of_a_longer_one(home, ccmemd):
     home.project("client-work-2026")
-    for path in (home.workspace("client-work"), "~/w/client", "w/client-work/"):
+    for path in (
+        home.workspace("client-work"),
+        "~/w/client",
+        "w/client-work/",
+        "./client-work-2026",
+    ):
         assert "no store matches" in ccmemd("forget", path, "--yes", code=1).text
     assert "~/w/client-work-2026" in ccmemd("forget", "client-work", "--dry-run").text

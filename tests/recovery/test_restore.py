@@ -1,6 +1,8 @@
 import json
 import shutil
 
+import pytest
+
 from ccmemd.plans import Plan
 from ccmemd.plans.differences import hunks
 from ccmemd.times import iso
@@ -231,10 +233,14 @@ def test_notes_overwritten_along_with_a_loss_or_without_one_are_named(home, ccme
     assert files_in(store)["b.md"] == b"b\n" and files_in(store)["c.md"] == b"something else"
 
 
-def test_an_emptied_note_is_a_loss(home, ccmemd):
+@pytest.mark.parametrize("then_deleted", [False, True])
+def test_an_emptied_note_is_a_loss(home, ccmemd, then_deleted):
     store = seen(home, ccmemd)
     before = files_in(store)
     (store / "a.md").write_text("")
+    if then_deleted:
+        ccmemd("scan")
+        (store / "a.md").unlink()
     (store / "MEMORY.md").write_text("")
     ccmemd("restore", "app", "--yes")
     assert files_in(store) == before

@@ -101,6 +101,14 @@ def test_a_word_taken_back_leaves_no_witness_that_could_make_an_orphan(home, cor
     assert home.json("show", name)["reason"] == "offline"
 
 
+def test_a_word_can_be_taken_back_after_its_folder_has_gone(home):
+    name = home.store("/mnt/stick/other", cwd=False).parent.name
+    home.run("resolve", name, "--at", wrong := home.workspace("wrong"))
+    wrong.rmdir()
+    assert "resolve --at" in proposal().removals[0].checks()[0]
+    assert "is now UNRESOLVED (offline" in home.run("resolve", name, "--clear").stdout
+
+
 def test_a_witness_from_before_the_word_outlasts_it(home):
     twin, store = home.project("my_app")
     home.run("scan")
