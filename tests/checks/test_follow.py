@@ -7,7 +7,7 @@ from ccmemd.checks import counts, follow, rules, running
 from ccmemd.index.database import Index
 from ccmemd.index.reader import Reader
 from ccmemd.index.scan import Scanner
-from tests.support.home import eventually
+from tests.support.home import eventually_passes
 
 from .support import TOKEN, filler, git, indexed, places, scan, write
 
@@ -38,7 +38,7 @@ def test_only_the_store_that_changed_is_read_again(home, opened):
         scan()
         assert all(row["fingerprint"] for row in home.sql("SELECT fingerprint FROM stores"))
 
-    eventually(listings_have_settled)
+    eventually_passes(listings_have_settled)
     opened.clear()
     scan()
     assert opened == []

@@ -5,7 +5,7 @@ import json
 import os
 import signal
 
-from .home import eventually
+from .home import eventually_passes
 
 
 class Daemon:
@@ -16,7 +16,7 @@ class Daemon:
             command = command or home.command("run")
             self.process = home.start(command, stdout=log, stderr=log, env=home.environment(env))
         if wait:
-            eventually(self._assert_watching, 60)
+            eventually_passes(self._assert_watching, 60)
 
     def state(self):
         try:
@@ -43,10 +43,10 @@ class Daemon:
             wanted = {k: str(v) if isinstance(v, os.PathLike) else v for k, v in expected.items()}
             assert [{key: row[key] for key in wanted} for row in rows] == [wanted], self.log()
 
-        eventually(assert_verdict)
+        eventually_passes(assert_verdict)
 
     def assert_index_equals_disk(self, seconds=60):
-        eventually(lambda: assert_index_equals_disk(self.home) or True, seconds)
+        eventually_passes(lambda: assert_index_equals_disk(self.home), seconds)
 
     def _assert_watching(self):
         if self.process.poll() is not None:

@@ -34,19 +34,32 @@ def require_program(*names):
         require(shutil.which(name), f"{name} is not installed")
 
 
-def eventually(probe, seconds=30):
-    """Poll until the probe returns something true or stops failing its assertions."""
+def eventually(predicate, seconds=30):
+    """Poll until the predicate returns something true, and return that."""
+    result = None
+
+    def assert_true():
+        nonlocal result
+        result = predicate()
+        assert result, f"still {result!r} after {seconds} s"
+
+    eventually_passes(assert_true, seconds)
+    return result
+
+
+def eventually_passes(assertions, seconds=30):
+    """Poll until a function stops failing its assertions. It must return nothing."""
     deadline = time.monotonic() + seconds
     while True:
         try:
-            if (result := probe()) or result is None and probe.__name__ != "<lambda>":
-                return result
-            failure = AssertionError(f"still {result!r} after {seconds} s")
-        except AssertionError as error:
-            failure = error
-        if time.monotonic() > deadline:
-            raise failure
+            result = assertions()
+            break
+        except AssertionError:
+            if time.monotonic() > deadline:
+                raise
         time.sleep(0.03)
+    if result is not None:
+        raise TypeError(f"the probe returned {result!r}: wait for a value with eventually()")
 
 
 def snapshot(folder):
