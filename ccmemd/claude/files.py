@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import stat
 from collections.abc import Collection
 from io import BufferedReader
@@ -11,6 +12,12 @@ MEMORY_INDEX = "MEMORY.md"
 LARGEST_KEPT = 10 << 20
 _FARTHEST_NS = 9 * 10**18
 ABSENT = (FileNotFoundError, NotADirectoryError)
+_MOST_LINKS = 40
+_NEVER_OPENED = re.compile(
+    r"\.claude\.json(\.backup[.\d]*)?|\.credentials\.json|auth\.json"
+    r"|\.env.*|.*\.(env|key|pem)|id_(rsa|dsa|ecdsa|ed25519)",
+    re.DOTALL,
+)
 
 # Path inside the store, size, mtime and ctime in ns, and whether it is a regular file.
 # A plain tuple, since a rescan makes one for every file of every store.
@@ -88,17 +95,43 @@ def is_note(file: File) -> bool:
     return file[4] and is_note_name(file[0])
 
 
+def is_never_opened(path: str) -> bool:
+    """Whether its name is that of credentials, a key or an env file."""
+    name = path.rpartition("/")[2].lower()
+    is_plainly_a_note = name.endswith(".md") and not name.startswith(".")
+    return not is_plainly_a_note and _NEVER_OPENED.fullmatch(name) is not None
+
+
 def open_regular(path: str, *, follow: bool = False) -> BufferedReader:
     return open(_open(path, follow)[0], "rb")
 
 
 def _open(path: str, follow: bool) -> tuple[int, int]:
     """A descriptor for reading and the file's size, without ever blocking on a FIFO or a device."""
-    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | (0 if follow else os.O_NOFOLLOW))
+    descriptor = _open_permitted(path, follow)
     if not stat.S_ISREG((info := os.fstat(descriptor)).st_mode):
         os.close(descriptor)
         raise OSError(errno.EINVAL, "not a regular file", path)
     return descriptor, info.st_size
+
+
+def _open_permitted(path: str, follow: bool) -> int:
+    """Links to the file are followed one by one, so that each name on the way is checked.
+
+    A link among the folders above cannot change the file's name, and is left to the kernel.
+    """
+    current = path
+    for _ in range(_MOST_LINKS):
+        if is_never_opened(current):
+            cause = f"it leads to {os.path.basename(current)}, which ccmemd never opens"
+            raise OSError(errno.EPERM, cause, path)
+        try:
+            return os.open(current, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+        except OSError as error:
+            if not follow or error.errno != errno.ELOOP:
+                raise
+        current = os.path.join(os.path.dirname(current), os.readlink(current))
+    raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), path)
 
 
 def read_regular(path: str, *, follow: bool = False, limit: int = LARGEST_KEPT) -> bytes:

@@ -11,7 +11,6 @@ from ..words import short_path
 
 LARGEST_READ = 100 << 20
 PRIVATE = 0o600
-_NEVER_OPENED = (".claude.json", ".credentials.json", "auth.json")
 
 
 class State(NamedTuple):
@@ -144,13 +143,9 @@ class Plan:
 
 
 def look_at(path: str) -> State | None:
-    real = os.path.realpath(path)
-    name = os.path.basename(real).lower()
-    if name in _NEVER_OPENED or name.endswith((".key", ".pem")) or name.startswith(".env"):
-        raise Failure(f"{short_path(path)} leads to {name}, which ccmemd never opens")
     try:
-        info = os.lstat(real)
-        content = read_regular(real, limit=LARGEST_READ)
+        content = read_regular(path, follow=True, limit=LARGEST_READ)
+        info = os.stat(path)
     except ABSENT:
         return None
     except OSError as error:
