@@ -10,7 +10,7 @@ from ccmemd.errors import Failure
 from ccmemd.index.selection import find_store
 from ccmemd.locations import absolute
 
-from .. import changing, opening, options, output
+from .. import changing, masking, opening, options, output
 
 
 def export(
@@ -29,16 +29,17 @@ def export(
       ccmemd export -o memory.zip
       ccmemd export my-app shop -o two.zip
     """
+    from ccmemd.output_guard import checked_output
     from ccmemd.recovery.bundle import write_bundle
     from ccmemd.recovery.exporting import gather
 
-    file = os.path.realpath(absolute(target))
-    exists, name = os.path.exists(file), words.short_path(file)
-    if target == "-" or exists and not os.path.isfile(file):
-        raise Failure(f"{target} is not a regular file", "Give -o a file's name: memory.zip.")
-    if not os.access(folder := os.path.dirname(file), os.W_OK):
-        raise Failure(f"{words.short_path(folder)} is not a folder that can be written to")
     with opening.open_index(fresh=True) as reader:
+        file = checked_output(reader, target)
+        exists, name = os.path.exists(file), words.short_path(file)
+        if target == "-" or exists and not os.path.isfile(file):
+            raise Failure(f"{target} is not a regular file", "Give -o a file's name: memory.zip.")
+        if not os.access(folder := os.path.dirname(file), os.W_OK):
+            raise Failure(f"{words.short_path(folder)} is not a folder that can be written to")
         found = gather(reader, [find_store(reader, store) for store in stores or ()])
     output.say(output.Styled(f"Export to {name}", "bold"))
     output.say()
@@ -48,7 +49,7 @@ def export(
     if found.secrets:
         output.say(output.Styled("Warning: these look like secrets, and go as they are:", "yellow"))
         for place in found.secrets:
-            output.say(f"  {place}")
+            output.say(f"  {masking.masked(place)}")
         output.say()
     if changing.agreed(dry_run=dry_run, yes=yes or not (exists or found.secrets)):
         write_bundle(file, [packed for _, packed in found.stores])

@@ -11,9 +11,7 @@ import typer
 
 from ccmemd import times, words
 from ccmemd.errors import Failure, explain
-from ccmemd.index.reader import Reader
 from ccmemd.index.selection import find_store
-from ccmemd.locations import is_within
 from ccmemd.report.build import Report, build
 from ccmemd.report.periods import Unit
 from ccmemd.report.spreadsheet import Table, as_csv
@@ -29,8 +27,14 @@ class Format(StrEnum):
     HTML = "html"
 
 
-_EXTENSIONS = {f".{one}": one for one in Format}
-_EXTENSIONS |= {".txt": Format.TEXT, ".md": Format.MARKDOWN, ".htm": Format.HTML}
+_FORMATS = {str(one): one for one in Format}
+_FORMATS |= {"txt": Format.TEXT, "md": Format.MARKDOWN, "htm": Format.HTML}
+
+
+def _parse_format(name: str) -> Format:
+    if name.lower() not in _FORMATS:
+        raise ValueError(f"{name!r} is not one of {', '.join(Format)}")
+    return _FORMATS[name.lower()]
 
 
 def report(
@@ -43,7 +47,13 @@ def report(
     ] = None,
     chosen: Annotated[
         Format | None,
-        typer.Option("--format", case_sensitive=False, help="Default: that of -o, else text."),
+        typer.Option(
+            "--format",
+            parser=options.checked(_parse_format),
+            metavar="FORMAT",
+            autocompletion=lambda: list(Format),
+            help="text, json, csv, markdown (md) or html. Default: that of -o, else text.",
+        ),
     ] = None,
     file: Annotated[
         str | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
@@ -73,7 +83,9 @@ def report(
     since = time.time() - 90 * times.DAY if since is None else since
     with opening.open_index(cached=cached) as reader:
         if file is not None:
-            _refuse_claudes_folders(reader, file)
+            from ccmemd.output_guard import checked_output
+
+            checked_output(reader, file)
         subject = None if store is None else find_store(reader, store)
         facts = build(reader, subject, since, unit or Unit.DAY)
     with contextlib.ExitStack() as stack:
@@ -94,19 +106,10 @@ def _format(chosen: Format | None, as_json: bool, file: str | None) -> Format:
         raise typer.BadParameter(f"it cannot go with --format {chosen}", param_hint="--json")
     if as_json or chosen or file is None:
         return Format.JSON if as_json else chosen or Format.TEXT
-    if (extension := os.path.splitext(file)[1].lower()) not in _EXTENSIONS:
+    if (extension := os.path.splitext(file)[1][1:].lower()) not in _FORMATS:
         remedy = "end the name in .html, .md, .csv, .json or .txt, or give --format"
         raise typer.BadParameter(remedy, param_hint="-o")
-    return _EXTENSIONS[extension]
-
-
-def _refuse_claudes_folders(reader: Reader, file: str) -> None:
-    path = os.path.realpath(os.path.expanduser(file))
-    folders = [os.path.realpath(root.path) for root in reader.roots()]
-    folders += [store.real_folder or store.folder for store in reader.stores()]
-    if any(is_within(path, folder) for folder in folders):
-        cause = f"{words.short_path(path)} is among Claude Code's files, which a report only reads"
-        raise Failure(cause, "Write it somewhere else.")
+    return _FORMATS[extension]
 
 
 def _print_as(chosen: Format, facts: Report, table: Table) -> None:

@@ -1,0 +1,35 @@
+"""`--show-secrets`, which every command that prints a plan or a diff takes."""
+
+from typing import Any
+
+from typer.core import TyperOption
+
+COMMANDS = {"diff", "relink", "restore", "undo", "export", "import", "promote", "note", "forget"}
+_is_on = True
+
+
+def option() -> TyperOption:
+    return TyperOption(
+        param_decls=["--show-secrets"],
+        is_flag=True,
+        default=False,
+        expose_value=False,
+        callback=_choose,
+        help="Print secrets instead of masking them.",
+    )
+
+
+def is_on() -> bool:
+    return _is_on
+
+
+def masked(text: str) -> str:
+    """For a title, a name or a remark."""
+    from ccmemd.secrets import redact
+
+    return redact(text) if _is_on else text
+
+
+def _choose(_context: Any, _option: Any, show_secrets: bool) -> None:
+    global _is_on
+    _is_on = not show_secrets
