@@ -2,7 +2,10 @@
 
 
 class Failure(Exception):
-    """What went wrong and, where there is one, what to do about it."""
+    """What went wrong and, where there is one, what to do about it.
+
+    The remedy is printed line by line, so a path in it goes through `printable` or `shell_word`.
+    """
 
     def __init__(self, cause: str, remedy: str = "") -> None:
         super().__init__(cause)
@@ -12,6 +15,8 @@ class Failure(Exception):
 
 def explain(error: BaseException) -> str:
     """One line for an error from below, without SQLAlchemy's statement and parameters."""
+    if isinstance(error, Failure):
+        return error.cause
     error = getattr(error, "orig", None) or error
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup, TyperOption
+from typer.core import TyperCommand, TyperGroup
 from typer.exceptions import TyperException
 
 from ccmemd import __version__
 from ccmemd.index.reader import is_corruption
 
-from . import output
+from . import masking, output
+from .arguments import options_first
 from .entry import NATIVE_WINDOWS
 
 # Heading, then each command with its module in `commands/`. The module has a function of the
@@ -67,25 +68,7 @@ class _Command(TyperCommand):
         """Store names begin with a hyphen, so only what looks like an option is taken for one."""
         if ctx.resilient_parsing:
             return super().parse_args(ctx, args)
-        takes_value = {
-            name
-            for option in self.params
-            if isinstance(option, TyperOption) and not option.is_flag
-            for name in option.opts
-        }
-        options, words, rest = [], [], iter(args)
-        for word in rest:
-            if word == "--":
-                words += list(rest)
-            elif word in takes_value:
-                if (value := next(rest, None)) is None:
-                    ctx.fail(f"Option '{word}' requires a value.")
-                options += [word, str(value)]
-            elif _looks_like_an_option(word):
-                options.append(word)
-            else:
-                words.append(word)
-        return super().parse_args(ctx, [*options, "--", *words])
+        return super().parse_args(ctx, options_first(ctx, args))
 
     def invoke(self, ctx: Any) -> Any:
         if sys.platform in NATIVE_WINDOWS:
@@ -102,10 +85,10 @@ class _Command(TyperCommand):
         return super().invoke(ctx)
 
 
-def _looks_like_an_option(word: str) -> bool:
-    if word.startswith("--"):
-        return " " not in word.partition("=")[0]
-    return word.startswith("-") and len(word) == 2
+class _MaskingCommand(_Command):
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self.params.append(masking.option())
 
 
 class _Commands(TyperGroup):
@@ -137,7 +120,8 @@ def _add(app: typer.Typer, name: str, function: Callable[..., None]) -> None:
     """What follows `Examples:` in the function's docstring is shown last, as written."""
     text, _, examples = (inspect.getdoc(function) or "").partition("Examples:")
     epilog = f"\b\nExamples:{examples}" if examples else None
-    app.command(name, cls=_Command, help=text.strip(), epilog=epilog)(function)
+    kind = _MaskingCommand if app.info.name in masking.COMMANDS else _Command
+    app.command(name, cls=kind, help=text.strip(), epilog=epilog)(function)
 
 
 def _print_version(wanted: bool) -> None:

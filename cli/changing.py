@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 
 from ccmemd import words
 from ccmemd.index.reader import Reader
@@ -9,12 +10,15 @@ from ccmemd.plans import Plan, journal
 from ccmemd.plans.differences import hunks
 from ccmemd.plans.plan import Change, Move
 
-from . import asking, opening, output
+from . import asking, masking, opening, output
+from .masking import masked
 from .output import Styled
 
 _MOST_LINES = 40  # of one file's change
 _MOST_MOVES = 5
 _INDENT = " " * 10
+# Any other newline in a remark is part of a name, and is shown as an escape.
+_ENDS_IN_A_COMMAND = re.compile(r"(.*:)\n((?:ccmemd|--map) [^\n]*)", re.DOTALL)
 _LINE_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -53,10 +57,10 @@ def print_remarks(remarks: list[str], warnings: list[str]) -> None:
     output.say()
     for text, style in [(r, "") for r in remarks] + [(f"Warning: {w}", "yellow") for w in warnings]:
         # A command that ends a remark gets a line of its own, so that it can be copied.
-        prose, _, step = text.partition("\n")
-        output.paragraph(prose, style=style)
+        prose, step = m.groups() if (m := _ENDS_IN_A_COMMAND.fullmatch(text)) else (text, "")
+        output.paragraph(masked(prose), style=style)
         if step:
-            output.say("  ", output.command(step))
+            output.say("  ", output.command(masked(step)))
     if remarks or warnings:
         output.say()
 
@@ -68,10 +72,10 @@ def print_difference(lines: list[str], indent: str = "") -> None:
 
 
 def _show(plan: Plan) -> None:
-    output.say(Styled(plan.summary, "bold"))
+    output.say(Styled(masked(plan.summary), "bold"))
     for folder, steps in itertools.groupby(plan.steps, lambda step: os.path.dirname(step.path)):
         output.say()
-        output.say(f"In {words.short_path(folder)}:")
+        output.say(f"In {masked(words.short_path(folder))}:")
         moves = []
         for step in steps:
             if isinstance(step, Move):
@@ -87,9 +91,9 @@ def _show_moves(moves: list[Move]) -> None:
     for source, run in itertools.groupby(moves, lambda move: os.path.dirname(move.source)):
         names = [os.path.basename(move.path) for move in run]
         for name in names[:_MOST_MOVES]:
-            output.say("  ", Styled("move  ", "cyan"), f"  {name}")
+            output.say("  ", Styled("move  ", "cyan"), f"  {masked(name)}")
         more = f"and {len(names) - _MOST_MOVES:,} more, " * (len(names) > _MOST_MOVES)
-        output.say(_INDENT, Styled(f"{more}from {words.short_path(source)}", "dim"))
+        output.say(_INDENT, Styled(f"{more}from {masked(words.short_path(source))}", "dim"))
 
 
 def _show_change(step: Change) -> None:
@@ -98,11 +102,12 @@ def _show_change(step: Change) -> None:
     else:
         action = Styled("change", "yellow") if step.before else Styled("create", "green")
     name, remark = os.path.basename(step.path), f"  ({step.remark})" if step.remark else ""
-    output.say("  ", action, f"  {name}", Styled(remark, "dim"))
+    output.say("  ", action, f"  {masked(name)}", Styled(masked(remark), "dim"))
     if os.path.islink(step.named):
-        output.say(_INDENT, f"through the link {words.short_path(step.named)}")
+        output.say(_INDENT, f"through the link {masked(words.short_path(step.named))}")
     if step.after and (step.before or step.is_shown):
-        lines = hunks(step.before.content if step.before else b"", step.after.content, context=0)
+        before = step.before.content if step.before else b""
+        lines = hunks(before, step.after.content, context=0, masked=masking.is_on())
         lines = [line for line in lines if line[0] in "+-"]
         shown = lines if step.is_shown else lines[:_MOST_LINES]
         print_difference(shown, _INDENT)

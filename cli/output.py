@@ -48,7 +48,7 @@ def paragraph(text: str, indent: str = "", style: str = "") -> None:
     import textwrap
 
     room = max(20, min(width(), 100) - len(indent))
-    for line in textwrap.wrap(text, room, **_WHOLE_WORDS):
+    for line in textwrap.wrap(printable(text), room, **_WHOLE_WORDS):
         say(indent, Styled(line, style))
 
 
@@ -104,7 +104,7 @@ def complain(cause: str, remedy: str = "") -> None:
 
     for line in filter(None, [f"ccmemd: {cause}", *remedy.split("\n")]):
         if sys.stderr.isatty() and not line.startswith(" "):
-            for part in textwrap.wrap(line, width(), **_WHOLE_WORDS):
+            for part in textwrap.wrap(printable(line), width(), **_WHOLE_WORDS):
                 warn(part)
         else:
             warn(line)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..times import iso
-from ..words import shell_word, short_path
+from ..words import printable, shell_word, short_path
 
 
 class Store(NamedTuple):
@@ -38,9 +38,9 @@ class Store(NamedTuple):
 
     @property
     def label(self) -> str:
-        """What a person knows it by."""
+        """What a person knows it by, on one line."""
         is_project = self.kind == "project"
-        return short_path(self.workspace) if is_project and self.workspace else self.name
+        return printable(short_path(self.workspace) if is_project and self.workspace else self.name)
 
     @property
     def argument(self) -> str:

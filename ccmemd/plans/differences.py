@@ -3,13 +3,19 @@
 import difflib
 import re
 
+from ..secrets.masking import Mask
+
 # difflib is quadratic at worst. Past this many pairs of lines, a change is shown as a replacement.
 _MOST_PAIRS = 4_000_000
 
 
-def hunks(old: bytes, new: bytes, context: int = 3) -> list[str]:
-    """The body of a unified diff, without line ends."""
+def hunks(old: bytes, new: bytes, context: int = 3, *, masked: bool = False) -> list[str]:
+    """The body of a unified diff, without line ends.
+
+    Secrets are masked after the comparison, so a changed one still shows as a change.
+    """
     before, after = _lines(old), _lines(new)
+    mask = Mask("".join(before), "".join(after)) if masked else Mask()
     head = _shared(before, after)
     tail = _shared(before[head:][::-1], after[head:][::-1])
     head, tail = max(0, head - context), max(0, tail - context)
@@ -23,7 +29,7 @@ def hunks(old: bytes, new: bytes, context: int = 3) -> list[str]:
     for line in lines:
         if line.startswith("@@"):
             line = re.sub(r"(?<=[-+])\d+", lambda start: str(int(start[0]) + head), line)
-        shown.append(line.removesuffix("\n"))
+        shown.append(line[0] + mask.line(line[1:].removesuffix("\n")))
         if not line.endswith("\n"):
             shown.append("\\ No newline at end of file")
     return shown

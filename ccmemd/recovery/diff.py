@@ -32,7 +32,7 @@ class Difference(NamedTuple):
 
 
 def differences(
-    reader: Reader, store: Store, file: str | None, since: float | None
+    reader: Reader, store: Store, file: str | None, since: float | None, *, masked: bool = False
 ) -> list[Difference]:
     """Each note from `since` to now; without it, the last change of the latest to change."""
     history = history_of(reader, store)
@@ -64,7 +64,7 @@ def differences(
             if before and not after:
                 sides.pop(origin, None)
                 sides[name] = before, new, last
-    found = (_difference(reader, store, name, *sides[name]) for name in sorted(sides))
+    found = (_difference(reader, store, name, *sides[name], masked) for name in sorted(sides))
     return [one for one in found if one]
 
 
@@ -76,7 +76,13 @@ def _was_there(reader: Reader, event: Event, moment: float) -> bool:
 
 
 def _difference(
-    reader: Reader, store: Store, file: str, old: Event | None, new: Event | None, last: Event
+    reader: Reader,
+    store: Store,
+    file: str,
+    old: Event | None,
+    new: Event | None,
+    last: Event,
+    masked: bool,
 ) -> Difference | None:
     if old is None or new is None:
         if old is new:
@@ -89,5 +95,5 @@ def _difference(
     else:
         event = "modified"
     before, after = (reader.content(side.digest) if side else b"" for side in (old, new))
-    lines = None if before is None or after is None else hunks(before, after)
+    lines = None if before is None or after is None else hunks(before, after, masked=masked)
     return Difference(store.name, file, event, last.at, old, new, lines)

@@ -13,7 +13,7 @@ from ..index.reader import Reader
 from ..index.selection import current_root
 from ..locations import absolute, home, is_within
 from ..plans import Plan
-from ..words import count, shell_word, short_path
+from ..words import count, printable, shell_word, short_path
 from . import copies
 from .bundle import Packed, read_bundle
 from .exporting import AGENT_KINDS, PORTABLE_KINDS
@@ -48,7 +48,10 @@ def plan_import(reader: Reader, file: str, mappings: list[tuple[str, str]]) -> P
         try:
             folder, where = _folder(plan, root, store, mappings, finder)
         except _Unplaced as why:
-            unplaced.append(f"{_label(store)} was not imported: {why}")
+            cause, *option = why.args
+            unplaced.append(
+                "\n".join([printable(f"{_label(store)} was not imported: {cause}"), *option])
+            )
             continue
         for name in store.notes:
             # A linked MEMORY.md is its owner's set-up. Any other name is the bundle's choice.
@@ -66,7 +69,7 @@ def plan_import(reader: Reader, file: str, mappings: list[tuple[str, str]]) -> P
 
 
 class _Unplaced(Exception):
-    pass
+    """Why, and then the option that would place it, if there is one."""
 
 
 def _folder(
@@ -139,11 +142,11 @@ class _Finder:
                 return found[0], "git identity"
             if found:
                 clones = ", ".join(map(short_path, found))
-                raise _Unplaced(f"it has several clones here ({clones}). Choose with\n{mapping}")
+                raise _Unplaced(f"it has several clones here ({clones}). Choose with:", mapping)
             # A different repository at the same path is a different project.
             places = [place for place in places if not any(_identify(place))]
         if not places:
-            raise _Unplaced(f"its workspace was not found. Name it with\n{mapping}")
+            raise _Unplaced("its workspace was not found. Name it with:", mapping)
         return places[0], "its path below home" if below else "its path"
 
     @functools.cached_property

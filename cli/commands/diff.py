@@ -8,7 +8,7 @@ from ccmemd import times
 from ccmemd.index.records import Event
 from ccmemd.index.selection import find_store
 
-from .. import changing, opening, options, output
+from .. import changing, masking, opening, options, output
 
 
 def diff(
@@ -23,6 +23,7 @@ def diff(
     """Show what changed in a store's notes.
 
     Without --since: the last change of FILE, or of each note that changed most recently.
+    Secrets are masked, except in JSON.
 
     Examples:
       ccmemd diff my-app
@@ -31,7 +32,8 @@ def diff(
     from ccmemd.recovery.diff import differences
 
     with opening.open_index(cached=cached) as reader:
-        found = differences(reader, find_store(reader, store), file, since)
+        masked = masking.is_on() and not as_json
+        found = differences(reader, find_store(reader, store), file, since, masked=masked)
     if as_json:
         output.print_json([one.as_json() for one in found])
         return
@@ -40,7 +42,7 @@ def diff(
     for number, one in enumerate(found):
         if number:
             output.say()
-        title = f"{one.file}: {one.event} {times.ago(one.at)}"
+        title = f"{masking.masked(one.file)}: {one.event} {times.ago(one.at)}"
         output.say(output.Styled(title, "bold"))
         if one.lines is None:
             output.say("Its content was not kept, so it cannot be compared.")
@@ -51,4 +53,4 @@ def diff(
 
 
 def _side(event: Event | None) -> str:
-    return "/dev/null" if event is None else f"{event.file} ({event.version})"
+    return "/dev/null" if event is None else f"{masking.masked(event.file or '')} ({event.version})"

@@ -72,7 +72,9 @@ def _find(reader: Reader, wanted: str | None) -> Store:
     except NoStore as error:
         folder = os.path.expanduser(wanted or ".")
         if os.path.isdir(folder) and (by := settings.switched_off_by(current_root(reader), folder)):
-            error.remedy = f"Memory is switched off there by {words.short_path(by)}."
+            error.remedy = words.printable(
+                f"Memory is switched off there by {words.short_path(by)}."
+            )
         raise
 
 
