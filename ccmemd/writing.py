@@ -72,7 +72,7 @@ def plan_addition(target: Target, text: str, note_type: str) -> Plan:
     index = _read_index(plan, target)
     linked = {entries.inside(link.target, target.folders) for link in notes.links(index)}
     for number in itertools.count(1):
-        name = _name_for(gist) + (f"-{number}" if number > 1 else "")
+        name = name_for(gist) + (f"-{number}" if number > 1 else "")
         file, content = f"{name}.md", _note(name, summary, note_type, text)
         path = f"{target.folder}/{file}"
         # A dead link's name is taken too: its line describes a note that may yet be restored.
@@ -123,9 +123,14 @@ def _shortened(text: str, most: int) -> str:
     return (text[:most].rpartition(" ")[0] or text[: most - 1]).rstrip(",.;:") + "…"
 
 
-def _name_for(gist: str) -> str:
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", gist).lower().replace("'", ""))
-    name = _shortened(" ".join(words), _NAME).rstrip("…").replace(" ", "-")
+def slug(text: str) -> str:
+    """Its words as a file's name spells them."""
+    plain = unicodedata.normalize("NFC", text).lower().replace("'", "")
+    return "-".join(re.findall(r"[^\W_]+", plain))
+
+
+def name_for(gist: str) -> str:
+    name = _shortened(slug(gist).replace("-", " "), _NAME).rstrip("…").replace(" ", "-")
     # On a disk that ignores case, memory.md would be MEMORY.md.
     return f"{name}-note" if name in ("memory", "claude") else name or "note"
 

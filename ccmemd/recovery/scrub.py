@@ -2,24 +2,30 @@
 
 import contextlib
 import glob
+import json
 import math
 import os
 import sqlite3
 import zlib
 
 from .. import locations, locks
+from ..claude.files import read_regular
 from ..errors import Failure
 from ..index import backups, contents
 from ..index.database import Index
 from ..index.values import to_sql
+from . import scrub_names
 from .forget import Erasure
+from .forget_text import TextErasure
+from .references import decode
 
 _READER_PATIENCE = 15  # seconds
+_SIDES = ('"before"', '"after"')
 _VERSIONED = """SELECT digest FROM files WHERE digest IS NOT NULL
     UNION SELECT digest FROM file_events WHERE digest IS NOT NULL"""
 
 
-def erase(erasure: Erasure, index: Index) -> None:
+def erase(erasure: Erasure | TextErasure, index: Index) -> None:
     """It scrubs even if nothing is left to erase, so running it again ends an interrupted one."""
     with index.locked():
         for backup in backups.existing(index.file):
@@ -34,6 +40,8 @@ def erase(erasure: Erasure, index: Index) -> None:
         is_clean = _scrub(index.file, erasure)
     # Last: by now no reader has a snapshot from which a search table could be filled again.
     _delete_search_tables()
+    if isinstance(erasure, TextErasure):
+        _delete_pending_syncs(erasure)
     if not is_clean:
         raise Failure(
             "another program is reading the index, so the old bytes are still in its files",
@@ -41,21 +49,57 @@ def erase(erasure: Erasure, index: Index) -> None:
         )
 
 
-def _scrub(file: str, erasure: Erasure) -> bool:
+def _scrub(file: str, erasure: Erasure | TextErasure) -> bool:
     connection = sqlite3.connect(file, timeout=_READER_PATIENCE, isolation_level=None)
     with contextlib.closing(connection):
         connection.execute("PRAGMA secure_delete = ON")
+        # A backup may be from before there was a journal.
+        query = "SELECT 1 FROM sqlite_master WHERE name = 'steps'"
+        has_journal = bool(connection.execute(query).fetchall())
+        # Whatever a reader would hold up is tried first: a second run needs what this one erases.
+        if not _checkpoint(connection):
+            return False
         connection.execute("BEGIN IMMEDIATE")
-        _forget_versions(connection, erasure)
-        if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'steps'").fetchall():
-            _forget_undo_data(connection, erasure)
+        if isinstance(erasure, TextErasure):
+            _forget_text(connection, erasure, has_journal)
+        else:
+            _forget_versions(connection, erasure)
+            scrub_names.forget_lines(connection, erasure)
+            if has_journal:
+                _forget_undo_data(connection, erasure)
+        scrub_names.forget_file_names(connection, erasure)
+        if has_journal:
+            scrub_names.forget_journal_names(connection, erasure)
             connection.execute(contents.unreferenced())
-        else:  # a backup from before there was a journal
+        else:
             connection.execute(f"DELETE FROM contents WHERE digest NOT IN ({_VERSIONED})")
         connection.execute("COMMIT")
         # Content that retention dropped earlier may still lie in free pages.
         connection.execute("VACUUM")
-        return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        return _checkpoint(connection)
+
+
+def _checkpoint(connection: sqlite3.Connection) -> bool:
+    return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+
+def _forget_text(connection: sqlite3.Connection, erasure: TextErasure, has_journal: bool) -> None:
+    kept = connection.execute("SELECT digest, data FROM contents")
+    doomed = [digest for digest, data in kept if erasure.is_in(decode(zlib.decompress(data)))]
+    among = "IN (SELECT value FROM json_each(?))"
+    changes = [
+        f"""UPDATE stores SET fingerprint = NULL
+            WHERE id IN (SELECT store_id FROM files WHERE digest {among})""",
+        f"UPDATE files SET digest = NULL, ctime_ns = 0 WHERE digest {among}",
+        f"UPDATE file_events SET digest = NULL WHERE digest {among}",
+    ]
+    if has_journal:
+        changes += [f"UPDATE steps SET {side} = NULL WHERE {side} {among}" for side in _SIDES]
+    for change in changes:
+        connection.execute(change, (json.dumps(doomed),))
+    for store_id, reason in connection.execute("SELECT id, pin_reason FROM stores").fetchall():
+        if reason and erasure.is_in(os.fsdecode(reason)):
+            connection.execute("UPDATE stores SET pin_reason = NULL WHERE id = ?", (store_id,))
 
 
 def _forget_versions(connection: sqlite3.Connection, erasure: Erasure) -> None:
@@ -83,23 +127,25 @@ def _forget_versions(connection: sqlite3.Connection, erasure: Erasure) -> None:
 
 
 def _forget_undo_data(connection: sqlite3.Connection, erasure: Erasure) -> None:
-    """The note's own steps, and any other that alone still holds its text, as a promotion may."""
-    folder = erasure.store.real_folder or erasure.store.folder
     versioned = {digest for (digest,) in connection.execute(_VERSIONED)}
-    for side in ('"before"', '"after"'):
+    for side in _SIDES:
         query = f"""SELECT s.rowid, path, digest, data FROM steps s
             JOIN contents ON digest = {side}"""
         doomed = []
         for row, path, digest, data in connection.execute(query):
-            path = os.fsdecode(path)
-            if path.startswith(f"{folder}/") and erasure.covers(path[len(folder) + 1 :]):
+            path, content = os.fsdecode(path), zlib.decompress(data)
+            if erasure.erases_step(path, digest, content, is_versioned=digest in versioned):
                 doomed.append((row,))
-            elif digest not in versioned:
-                content = zlib.decompress(data)
-                is_promoted = any(marker in content for marker in erasure.markers)
-                if digest in erasure.digests or is_promoted or erasure.is_inside(content):
-                    doomed.append((row,))
         connection.executemany(f"UPDATE steps SET {side} = NULL WHERE rowid = ?", doomed)
+
+
+def _delete_pending_syncs(erasure: TextErasure) -> None:
+    """They quote a session's goal. Without one, its event id still guards against a repeat."""
+    for file in glob.glob(f"{glob.escape(locations.data_folder())}/sync/*"):
+        with contextlib.suppress(FileNotFoundError, ValueError):
+            saved = json.loads(read_regular(file))
+            if erasure.is_in(json.dumps(saved, ensure_ascii=False)):
+                os.unlink(file)
 
 
 def _delete_search_tables() -> None:

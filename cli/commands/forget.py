@@ -1,38 +1,70 @@
 """`forget`."""
 
+import getpass
+import os
+import sys
 from typing import Annotated
 
 import typer
 
 from ccmemd.index.selection import find_store
 
-from .. import changing, opening, options, output
+from .. import changing, masking, opening, options, output
 
 
 def forget(
-    store: options.Store,
+    store: Annotated[str | None, options.store_argument()] = None,
     file: Annotated[str | None, typer.Argument(metavar="FILE", help="Default: all.")] = None,
+    text: Annotated[
+        str | None,
+        typer.Option("--text", metavar="TEXT", help="Whatever holds this. - asks, or reads stdin."),
+    ] = None,
+    text_at: Annotated[
+        str | None,
+        typer.Option("--text-at", metavar="PLACES", help="The text that a warning pointed at."),
+    ] = None,
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:
-    """Erase the versions that ccmemd keeps of a note or a store.
+    """Erase the versions that ccmemd keeps of a note, a store or a text.
 
     Nothing of them remains in the index, its backups, search tables or undo data. Delete or edit
-    the note first: one that is still on disk is kept again.
+    the note first: one that is still on disk is kept again. --text works across all stores.
 
     Examples:
       ccmemd forget my-app deploy-keys.md
       ccmemd forget ~/src/client-work --dry-run
+      ccmemd forget --text -
     """
     from ccmemd.index.database import Index
-    from ccmemd.recovery.forget import plan_erasure
+    from ccmemd.recovery import shared_text
+    from ccmemd.recovery.forget import Erasure, plan_erasure
+    from ccmemd.recovery.forget_text import TextErasure, plan_text_erasure
     from ccmemd.recovery.scrub import erase
 
+    if (store is None) == (text is None and text_at is None):
+        raise typer.BadParameter("give either STORE or --text, which works across all stores")
+    places = [] if text_at is None else options.checked(shared_text.parse_places)(text_at)
+    texts = [] if text is None else [_read_text() if text == "-" else text]
+    erasure: Erasure | TextErasure
     with opening.open_index(fresh=True) as reader:
-        erasure = plan_erasure(reader, find_store(reader, store), file)
-    output.say(output.Styled(erasure.summary, "bold"))
+        if store is None:
+            texts += [shared_text.text_at(reader, place) for place in places]
+            erasure = plan_text_erasure(reader, texts)
+        else:
+            erasure = plan_erasure(reader, find_store(reader, store), file)
+    output.say(output.Styled(masking.masked(erasure.summary), "bold"))
     changing.print_remarks(erasure.remarks, erasure.warnings)
     if changing.agreed(dry_run=dry_run, yes=yes):
         with Index() as index:
             erase(erasure, index)
-        output.say("Erased.")
+        output.say("Erased, but for what the warnings name." if erasure.warnings else "Erased.")
+
+
+def _read_text() -> str:
+    if sys.stdin and sys.stdin.isatty():
+        try:
+            return getpass.getpass("Text to forget (not shown): ")
+        except EOFError:
+            return ""
+    return os.fsdecode(sys.stdin.buffer.read()) if sys.stdin else ""
