@@ -16,7 +16,7 @@ from .index.reader import Reader
 from .locations import absolute, is_within, lineage
 from .words import short_path
 
-_CLAUDES = "Claude Code's files"
+_CLAUDES = "Claude Code's files, which this command only reads"
 # Told by its shape, for what no scan has seen. A worktree below `.claude` is a plain workspace.
 _CLAUDES_SHAPE = re.compile(r"/\.claude/(?!worktrees/)|/projects/-[^/]*/memory/")
 # Where a root may have a link to a folder of notes.
@@ -30,8 +30,8 @@ def checked_output(reader: Reader, name: str) -> str:
     """The real path of a file that may be written. Raises for one that may not."""
     named, real = absolute(name), os.path.realpath(os.path.expanduser(name))
     if whose := _owner(reader, named, real):
-        cause = f"{short_path(named)} is among {whose}, so nothing was written"
-        raise Failure(cause, "Give -o a file somewhere else.")
+        cause = f"{short_path(named)} is among {whose}"
+        raise Failure(cause, "Nothing was written. Give -o a file somewhere else.")
     return real
 
 

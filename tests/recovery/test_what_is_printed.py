@@ -41,7 +41,6 @@ def test_a_secret_stays_masked_on_the_side_that_lost_its_label():
     "command",
     [
         ("restore", "app", "a.md"),
-        ("note", "add", f"Use {OLD}", "--store", "app"),
         ("note", "remove", OLD, "--store", "app"),
         ("forget", "app", OLD),
     ],
@@ -54,6 +53,15 @@ def test_plans_mask_lines_titles_and_names_unless_asked(home, ccmemd, command):
     said = ccmemd(*command, "--dry-run").text
     assert OLD not in said and "[redacted GitHub token]" in said
     assert OLD in ccmemd(*command, "--dry-run", "--show-secrets").text
+
+
+def test_a_masked_plan_writes_the_secret_itself(home, ccmemd):
+    _, store = home.project("app", {"a.md": f"Use {OLD}\n"})
+    ccmemd("scan")
+    (store / "a.md").write_text(f"Use {NEW}\n")
+    for command, written in ((("restore", "app", "a.md"), OLD), (("undo",), NEW)):
+        assert "+Use [redacted GitHub token]" in ccmemd(*command, "--yes").text
+        assert (store / "a.md").read_text() == f"Use {written}\n"
 
 
 def test_a_newline_in_a_path_is_escaped_by_every_command(home, ccmemd):
