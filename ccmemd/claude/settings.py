@@ -1,15 +1,14 @@
 """Claude Code's settings, as far as they decide where memory goes."""
 
-import contextlib
 import os
 from collections.abc import Iterator
 from typing import Any
 
 from ..locations import absolute
-from . import jsonl
-from .files import read_regular
+from . import settings_file
 from .names import encode
 from .repository import workspace_of
+from .settings_file import DIRECTORY_KEY, SettingsFile
 from .transcripts import as_path
 
 REMOTE_VARIABLE = "CLAUDE_CODE_REMOTE_MEMORY_DIR"
@@ -66,14 +65,38 @@ def switched_off_by(root: str, directory: str) -> str | None:
     return None
 
 
+def instruction_excludes(root: str, directory: str) -> list[str]:
+    """Patterns for the instruction files that are not to be loaded."""
+    lists = (settings.get("claudeMdExcludes") for _, settings in _read(_files(root, directory)))
+    return [str(pattern) for one in lists if isinstance(one, list) for pattern in one]
+
+
+def names_refused_folder(file: SettingsFile) -> bool:
+    """An empty value does not count: it is the way to ask for the default."""
+    value = file.values.get(DIRECTORY_KEY)
+    return bool(value) and accepted_folder(str(value)) is None
+
+
+def is_partly_ignored(root: str, directory: str) -> bool:
+    """Whether the client drops a settings file here, or the folder that one names."""
+    for file in map(settings_file.read, _files(root, directory)):
+        if file.fault or DIRECTORY_KEY in file.values:
+            return bool(file.fault) or names_refused_folder(file)
+    return False
+
+
 def _is_set(value: object) -> bool:
     return str(value).lower() in ("1", "true", "yes", "on")
 
 
 def _custom_folder(files: list[str]) -> str | None:
     """The strongest `autoMemoryDirectory`. If the client refuses that, it tries no other."""
-    values = (settings.get("autoMemoryDirectory") for _, settings in _read(files))
-    value = next((value for value in values if isinstance(value, str)), "")
+    values = (settings.get(DIRECTORY_KEY) for _, settings in _read(files))
+    return accepted_folder(next((value for value in values if isinstance(value, str)), ""))
+
+
+def accepted_folder(value: str) -> str | None:
+    """The folder that an `autoMemoryDirectory` names, unless the client refuses it."""
     if value.startswith("~/"):
         if os.path.normpath(value[2:].lstrip("/")).split("/")[0] in (".", ".."):
             return None
@@ -82,14 +105,16 @@ def _custom_folder(files: list[str]) -> str | None:
     return None if folder == "/" else folder
 
 
-def _files(root: str, directory: str) -> list[str]:
+def workspace_files(directory: str) -> list[str]:
     """Strongest first. Only local settings reach a repository's subfolders and worktrees."""
     directory = os.path.realpath(directory)
     files = ((workspace_of(directory), _LOCAL), (directory, _LOCAL), (directory, _SHARED))
-    return [os.path.join(*file) for file in dict.fromkeys([*files, (root, "settings.json")])]
+    return [os.path.join(*file) for file in dict.fromkeys(files)]
+
+
+def _files(root: str, directory: str) -> list[str]:
+    return [*workspace_files(directory), os.path.join(root, "settings.json")]
 
 
 def _read(files: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
-    for file in files:
-        with contextlib.suppress(OSError):
-            yield file, jsonl.parse(read_regular(file, follow=True, limit=1 << 20))
+    return ((file, settings_file.read(file).values) for file in files)

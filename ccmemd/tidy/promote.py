@@ -1,4 +1,4 @@
-"""The plan that copies a note into a repository's AGENTS.md."""
+"""The plan that copies a note into a repository's AGENTS.md or CLAUDE.md."""
 
 import os
 import posixpath
@@ -7,45 +7,82 @@ import unicodedata
 from .. import secrets
 from ..claude import notes
 from ..claude.files import MEMORY_INDEX, as_text
+from ..claude.instructions import Instructions
 from ..claude.repository import checkout_of
 from ..errors import Failure
 from ..index.reader import Reader
 from ..index.records import Store
+from ..index.selection import current_root
 from ..locations import absolute, is_within
 from ..plans import Plan
 from ..words import count, printable, short_path
-from . import agents_file
+from . import agents_file, promote_target
 
 LARGEST = 1 << 20
 _SHARED = 0o644
 _MOST_LISTED = 12
+_LAUNCHES = "SELECT DISTINCT directory FROM launches ORDER BY directory"
 
 
 def plan_promotion(reader: Reader, store: Store, wanted: str, into: str | None) -> Plan:
     file = _find_note(reader, store, wanted)
     target = absolute(into) if into else _repository(store)
-    if os.path.isdir(target) or into and into.endswith("/"):
-        target = os.path.join(target, "AGENTS.md")
+    root, reason = current_root(reader) if store.kind == "remote" else store.root, None
+    if is_chosen := os.path.isdir(target) or bool(into and into.endswith("/")):
+        target, reason = promote_target.choose(root, target)
     if is_within(os.path.realpath(target), store.real_folder or store.folder):
         raise Failure(f"{short_path(target)} is inside the store", "Name a file in a repository.")
     plan = Plan(f"Promote {file} into {short_path(target)}")
     body = _body(file, _text(plan, f"{store.folder}/{file}"))
     document = _text(plan, target)
-    if agents_file.has_text(document, body):
-        plan.remarks.append("It already holds this note.")
-    elif agents_file.marker(file) in document:
+    starts = _starts(reader, store, target)
+    # The choice changes as instruction files come and go, so the note may be in another by now.
+    documents = {target: document} | (_loaded_beside(root, target) if is_chosen else {})
+    if holder := next((f for f, t in documents.items() if agents_file.has_text(t, body)), None):
+        plan.remarks.append(f"{short_path(holder)} already holds this note.")
+        plan.warnings += promote_target.warnings(root, holder, documents[holder], starts)
+        return plan
+    if holder := next((f for f, t in documents.items() if agents_file.marker(file) in t), None):
         raise Failure(
-            f"{file} was promoted before, and it or {short_path(target)} has changed since",
+            f"{file} was promoted before, and it or {short_path(holder)} has changed since",
             "Edit the text there, or delete it with its comment line and promote it again.",
         )
-    else:
-        content = agents_file.with_note(document, file, body).encode("utf-8", "surrogateescape")
-        # All of it is shown, since the detector can miss a secret.
-        plan.write(target, content, mode=None if os.path.exists(target) else _SHARED, is_shown=True)
-        plan.remarks.append("The note stays in the store. Commit the file for others to see it.")
-        if links := len(notes.links(body) + notes.wiki_links(body)):
-            plan.warn(f"The note has {count(links, 'link')} that may lead nowhere from there.")
+    with_note = agents_file.with_note(document, file, body)
+    document = promote_target.with_agents_imported(root, target, with_note)
+    content = document.encode("utf-8", "surrogateescape")
+    # All of it is shown, since the detector can miss a secret.
+    plan.write(target, content, mode=None if os.path.exists(target) else _SHARED, is_shown=True)
+    plan.remarks += [reason] if reason else []
+    plan.remarks.append("The note stays in the store. Commit the file for others to see it.")
+    if document != with_note:
+        plan.warn(
+            f"{os.path.basename(target)} switches AGENTS.md off, so it imports it. "
+            "The import does not reach sessions that are started in a subfolder."
+        )
+    plan.warnings += promote_target.warnings(root, target, document, starts)
+    if links := len(notes.links(body) + notes.wiki_links(body)):
+        plan.warn(f"The note has {count(links, 'link')} that may lead nowhere from there.")
     return plan
+
+
+def _starts(reader: Reader, store: Store, target: str) -> list[str]:
+    """Where sessions that should get the note begin: the top, then the subfolders in use."""
+    folder = promote_target.folder_served(target)
+    workspace = store.path if store.status == "EXISTING" else store.moved_to
+    top = checkout_of(folder) or folder
+    if workspace and (is_within(workspace, folder) or is_within(folder, workspace)):
+        top = workspace if top == folder or is_within(workspace, top) else top
+    launches = (directory for (directory,) in reader.rows(_LAUNCHES) if is_within(directory, top))
+    return list(dict.fromkeys([top, *filter(os.path.isdir, launches)]))
+
+
+def _loaded_beside(root: str, target: str) -> dict[str, str]:
+    """The texts of the other files in its folder that a session there loads."""
+    folder = promote_target.folder_served(target)
+    session = Instructions(root, folder)
+    others = sorted(session.loaded() - {os.path.realpath(target)})
+    shared = (f for f in others if is_within(f, folder) and not f.endswith("/CLAUDE.local.md"))
+    return {file: session.text(file) for file in shared}
 
 
 def _repository(store: Store) -> str:

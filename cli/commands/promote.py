@@ -1,4 +1,4 @@
-"""`promote`: from a private note to the repository's AGENTS.md."""
+"""`promote`: from a private note to the repository's instruction file."""
 
 from typing import Annotated
 
@@ -16,12 +16,12 @@ def promote(
     ],
     into: Annotated[
         str | None,
-        typer.Option("--into", metavar="FILE", help="Default: the repository's AGENTS.md."),
+        typer.Option("--into", metavar="FILE", help="Default: the file that Claude Code loads."),
     ] = None,
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:
-    """Add a note to the repository's AGENTS.md, where cloud sessions see it too.
+    """Add a note to the repository's AGENTS.md or CLAUDE.md, where cloud sessions see it too.
 
     It goes under "## Repo-specific additions", once. A note that holds a secret is refused.
 
