@@ -2,6 +2,8 @@
 
 from ..index.reader import Reader
 
+SETUP_MARK = "setup_findings"  # errors and warnings in files outside the stores
+
 # Stores that are links to one folder have the same notes, which count once.
 _CURRENT = """
     FROM checkups c CROSS JOIN v_stores s ON s.id = c.store_id
@@ -15,7 +17,8 @@ def totals(reader: Reader) -> dict[str, int]:
             SELECT max(note_errors) + sum(place_errors) AS errors,
                 max(note_warnings) + sum(place_warnings) AS warnings {found})"""
     errors, warnings = next(reader.rows(query))
-    return {"errors": errors, "warnings": warnings}
+    setup_errors, setup_warnings = reader.mark(SETUP_MARK) or (0, 0)
+    return {"errors": errors + setup_errors, "warnings": warnings + setup_warnings}
 
 
 def overflowing(reader: Reader) -> dict[int, str]:

@@ -1,5 +1,6 @@
 """What a check is, and what it reports."""
 
+import os
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ class Scope(StrEnum):
     NOTE = "note"  # (Subject, file, text), for each note and MEMORY.md
     STORE = "store"  # (Subject)
     PLACE = "place"  # (Seat, Surroundings), on every full scan: it must be cheap and open no note
+    SETUP = "setup"  # (Surroundings), once on every full scan, for files outside the stores
 
 
 class Problem(NamedTuple):
@@ -35,11 +37,17 @@ class Problem(NamedTuple):
     notes: tuple[str, ...] = ()  # other notes that it concerns
 
 
+class SetupProblem(NamedTuple):
+    root: str
+    about: str | None  # a workspace or a store's folder, which need not exist; None for all
+    problem: Problem  # its file is an absolute path
+
+
 class Check(NamedTuple):
     code: str
     severity: Severity
     scope: Scope
-    run: Callable[..., Iterable[Problem]]
+    run: Callable[..., Iterable[Any]]  # problems; in the SETUP scope, SetupProblems
 
 
 def check(code: str, severity: Severity, scope: Scope) -> Callable[[Any], Check]:
@@ -48,7 +56,7 @@ def check(code: str, severity: Severity, scope: Scope) -> Callable[[Any], Check]
 
 
 class Finding(NamedTuple):
-    store: Store
+    store: Store | None  # None if it concerns every store, or one that does not exist yet
     file: str
     line: int
     code: str
@@ -56,7 +64,11 @@ class Finding(NamedTuple):
     message: str
     remedy: str
     notes: tuple[str, ...]
+    root: str
+
+    @property
+    def folder(self) -> str:
+        return self.store.folder if self.store else os.path.dirname(self.file)
 
     def as_json(self) -> dict[str, object]:
-        where = {"store": self.store.name, "root": self.store.root, "folder": self.store.folder}
-        return self._asdict() | where
+        return self._asdict() | {"store": self.store and self.store.name, "folder": self.folder}

@@ -1,9 +1,10 @@
 """Keeping each store's count of errors and warnings up with the index."""
 
+import json
 import time
 import zlib
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 
 from .. import __version__
 from ..claude.files import MEMORY_INDEX
@@ -11,6 +12,7 @@ from ..index.database import Index
 from ..index.reader import Reader
 from ..index.values import to_sql
 from . import running
+from .counts import SETUP_MARK
 from .findings import Check, Scope, Severity
 from .subject import Subject
 from .surroundings import Surroundings, seats
@@ -35,6 +37,7 @@ _SAVE = f"""
         place_errors = ?6, place_warnings = ?7,
         overflow = CASE WHEN ?8 THEN coalesce(overflow, ?9) WHEN ?8 IS NULL THEN overflow END"""
 _SAVE_PLACE = "UPDATE checkups SET place_errors = ?, place_warnings = ? WHERE store_id = ?"
+_SAVE_MARK = "INSERT OR REPLACE INTO marks (name, value) VALUES (?, ?)"
 _PLACE_COUNTS = """
     SELECT store_id, place_errors, place_warnings FROM checkups
     WHERE place_errors OR place_warnings"""
@@ -60,6 +63,9 @@ def catch_up(index: Index, *, everything: bool) -> Iterator[None]:
         _save(index, _SAVE, rows)
         if everything or outdated:
             yield from _check_places(index, around, checks, outdated, clock, everything)
+        if everything:
+            yield
+            _check_setup(index, around, checks)
 
 
 class _Clock:
@@ -123,7 +129,13 @@ def _check_places(
     _save(index, _SAVE_PLACE, rows)
 
 
-def _count(results: list[running.Result]) -> tuple[int, int]:
+def _check_setup(index: Index, around: Surroundings, checks: list[Check]) -> None:
+    counts = _count(running.check_setup(around, checks))
+    if counts != tuple(around.reader.mark(SETUP_MARK) or (0, 0)):
+        _save(index, _SAVE_MARK, [(SETUP_MARK, json.dumps(counts))])
+
+
+def _count(results: Sequence[tuple[Check, object]]) -> tuple[int, int]:
     errors = sum(check.severity is Severity.ERROR for check, _ in results)
     return errors, len(results) - errors
 

@@ -6,10 +6,14 @@ import pkgutil
 from collections.abc import Iterable, Iterator
 
 from ..claude.files import MEMORY_INDEX
+from ..claude.places import Kind
+from ..claude.repository import workspace_of
 from ..index.reader import Reader
 from ..index.records import Store
+from ..index.selection import current_root
+from ..locations import is_within
 from . import rules
-from .findings import Check, Finding, Problem, Scope
+from .findings import Check, Finding, Problem, Scope, SetupProblem
 from .subject import Subject
 from .surroundings import Seat, Surroundings
 
@@ -45,13 +49,25 @@ def check_place(seat: Seat, around: Surroundings, place_checks: list[Check]) -> 
     return [(check, problem) for check in place_checks for problem in check.run(seat, around)]
 
 
+def check_setup(around: Surroundings, checks: Iterable[Check]) -> list[tuple[Check, SetupProblem]]:
+    return [(c, problem) for c in of_scope(checks, Scope.SETUP) for problem in c.run(around)]
+
+
 def seat_of(store: Store) -> Seat:
     return Seat._make(getattr(store, field) for field in Seat._fields)
 
 
-def findings_of(reader: Reader, stores: Iterable[Store]) -> list[Finding]:
-    """By store, and in each the gravest first. Notes that two stores share are checked once."""
-    around, checks = Surroundings(reader), every_check()
+def findings_of(
+    reader: Reader, stores: list[Store], *, everywhere: bool = True, start: str | None = None
+) -> list[Finding]:
+    """By store, and in each the gravest first. Notes that two stores share are checked once.
+
+    Findings with no store come last; without `everywhere`, only those that bear on `stores` or
+    on `start`, a folder in which a session could begin.
+    """
+    starts = [(current_root(reader), start)] if start else []
+    around, checks = Surroundings(reader, starts), every_check()
+    outside = _setup_findings(around, stores, everywhere)
     findings, folders = [], set()
     for store in stores:
         subject = Subject(store, around)
@@ -62,8 +78,43 @@ def findings_of(reader: Reader, stores: Iterable[Store]) -> list[Finding]:
         has_index = MEMORY_INDEX in subject.digests
         front = MEMORY_INDEX if has_index else next(iter(subject.notes), MEMORY_INDEX)
         found = [
-            Finding(store, file or front, line, check.code, check.severity, message, remedy, notes)
-            for check, (message, remedy, file, line, notes) in results
+            _finding(store, store.root, check, problem._replace(file=problem.file or front))
+            for check, problem in results
         ]
-        findings += sorted(found, key=lambda f: (f.severity.rank, f.code, f.file, f.line))
+        findings += _gravest_first(found + [f for f in outside if f.store is store])
+    return findings + _gravest_first([f for f in outside if f.store is None])
+
+
+def _setup_findings(around: Surroundings, stores: list[Store], everywhere: bool) -> list[Finding]:
+    roots = {store.root for store in stores} | {root for root, _ in around.more_starts}
+    findings = []
+    for check, (root, about, problem) in check_setup(around, every_check()):
+        store = _store_concerned(around, stores, root, about) if about else None
+        is_start = about and any(
+            is_within(start, about) or about == around.folder_used(root, start)
+            for _, start in around.more_starts
+        )
+        if store or everywhere or is_start or (about is None and root in roots):
+            findings.append(_finding(store, root, check, problem))
     return findings
+
+
+def _store_concerned(
+    around: Surroundings, stores: list[Store], root: str, about: str
+) -> Store | None:
+    for path in (about, around.ask(about, workspace_of, about)):
+        matches = [s for s in stores if s.root == root and path and path in (s.path, s.folder)]
+        if matches:
+            return min(matches, key=lambda store: store.kind not in (Kind.PROJECT, Kind.CUSTOM))
+    return None
+
+
+def _finding(store: Store | None, root: str, check: Check, problem: Problem) -> Finding:
+    message, remedy, file, line, notes = problem
+    return Finding(
+        store, file or "", line, check.code, check.severity, message, remedy, notes, root
+    )
+
+
+def _gravest_first(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda f: (f.severity.rank, f.code, f.file, f.line))

@@ -9,9 +9,11 @@ from typing import NamedTuple, TypeVar
 from ..claude import settings
 from ..claude.names import encode
 from ..claude.repository import checkout_of
+from ..claude.settings_file import DIRECTORY_KEY
 from ..disk.view import Disk
 from ..index.reader import Reader
 from ..index.records import Store
+from .workspace_settings import Layer, layers
 
 Result = TypeVar("Result")
 
@@ -36,8 +38,9 @@ def seats(reader: Reader, where: str = "1", *parameters: object) -> list[Seat]:
 class Surroundings:
     """It remembers what it saw, so make a new one for each round of checks."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, more_starts: list[tuple[str, str]] | None = None) -> None:
         self.reader = reader
+        self.more_starts = more_starts or []  # root and folder, where no session has begun yet
         self._checkouts: dict[str, str | None] = {}
         self._custom_folders: dict[str, str | None] = {}
 
@@ -50,6 +53,20 @@ class Surroundings:
         """The folders that more than one store leads to."""
         query = "SELECT real_folder FROM stores GROUP BY real_folder HAVING count(*) > 1"
         return {folder for (folder,) in self.reader.rows(query)}
+
+    @functools.cached_property
+    def settings_layers(self) -> list[Layer]:
+        return layers(self.reader, self.disk, self.more_starts)
+
+    @functools.cached_property
+    def custom_folders(self) -> dict[str, Layer]:
+        """The real folders that settings name as stores, each with a file that names it."""
+        found: dict[str, Layer] = {}
+        for layer in self.settings_layers:
+            folder = settings.accepted_folder(layer.file.values.get(DIRECTORY_KEY) or "")
+            if folder and not layer.is_overridden and (real := self.resolve(folder)):
+                found.setdefault(real, layer)
+        return found
 
     def store(self, seat: Seat) -> Store:
         store = self.reader.store(seat.id)

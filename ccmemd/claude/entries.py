@@ -9,7 +9,7 @@ from ..locations import absolute
 from . import notes
 from .notes import Link
 
-_BARE_NAME = re.compile(r"(?<![\w./~+%-])[\w./~+%-]{1,1000}+")
+_BARE_NAME = re.compile(r"(?<![\w./~+%-])(?:[\w./~+%-]|\\_){1,1000}+")
 _ENTRY = re.compile(r"\s*+(?:[-*+]\s|\d{1,9}[.)]\s|\||[*_`]*+(?:\[|\S{1,300}\.md\b))")
 _HINT = re.compile(r"\s[—–-]{1,2}\s|[:：]\s")
 _LABEL = re.compile(r"\[([^\[\]]*+)\]\([ \t]*+<?\Z")
@@ -35,7 +35,12 @@ def bare_names(text: str) -> Iterator[Link]:
     for match in _BARE_NAME.finditer(text):
         if (name := match[0].rstrip(".-")).lower().endswith(".md"):
             line, position = line + text.count("\n", position, match.start()), match.start()
-            yield Link(name, line, position, position + len(name))
+            yield Link(notes.unescaped(name), line, position, position + len(name))
+
+
+def bare_words(text: str) -> set[str]:
+    """Whatever could be the name of a file with any extension."""
+    return {word.rstrip(".-") for word in _BARE_NAME.findall(text) if "." in word}
 
 
 class Directory:
@@ -44,8 +49,8 @@ class Directory:
     def __init__(self, files: Collection[str], folders: Collection[str]) -> None:
         self._folders = folders
         self._paths = {_composed(file): file for file in files}
-        self._names = {_folded(posixpath.basename(file)[:-3]): file for file in files}
-        self._names |= {_folded(file[:-3]): file for file in files}
+        self._names = {_stem(posixpath.basename(file)): file for file in files}
+        self._names |= {_stem(file): file for file in files}
 
     def learn_name(self, file: str, name: str | None) -> None:
         """A `name` from frontmatter, for `[[name]]`."""
@@ -64,7 +69,8 @@ class Directory:
         links += [name for name in bare_names(text) if name.start not in covered]
         found = [(self.locate(link.target, source), link) for link in links]
         for link in notes.wiki_links(text):
-            found.append((self._names.get(_folded(link.target).removesuffix(".md")), link))
+            by_name = self._names.get(_stem(link.target))
+            found.append((by_name or self.locate(f"{link.target}.md", source), link))
         return sorted(((f, link) for f, link in found if f), key=lambda pair: pair[1].start)
 
 
@@ -137,6 +143,10 @@ def _unlinked(text: str, position: int, end: int, links: list[Link]) -> Iterator
 
 def _composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
+
+
+def _stem(file: str) -> str:
+    return _folded(file).removesuffix(".md")
 
 
 def _folded(text: str) -> str:

@@ -67,6 +67,15 @@ def parse(text: str) -> Note:
     )
 
 
+def frontmatter_lines(text: str) -> list[tuple[int, str]]:
+    """The lines of a closed block, each with its number."""
+    opening = _OPENING.match(text)
+    if not opening or not (closing := _CLOSING.search(text, opening.end())):
+        return []
+    lines = text[opening.end() : closing.start()].split("\n")[:-1]
+    return list(enumerate(lines, opening[0].count("\n") + 1))
+
+
 def title(file: str, text: str) -> str:
     """The note's name, else the heading it opens with, else its file's stem."""
     note = parse(text)
@@ -97,7 +106,12 @@ def wiki_links(text: str) -> list[Link]:
     found, line, position = [], 1, 0
     for match in _WIKI_LINK.finditer(text):
         line, position = line + text.count("\n", position, match.start()), match.start()
-        found.append(Link(match[1].strip(), line, *match.span(1)))
+        # In a table, the bar before a label is escaped.
+        written = match[1].rstrip("\\")
+        if text.startswith("&#124;", match.end(1) - 1):
+            written = written[:-1]
+        start = match.start(1)
+        found.append(Link(unescaped(written.strip()), line, start, start + len(written)))
     return found
 
 
@@ -133,9 +147,12 @@ def _decoded(target: str) -> str:
         from urllib.parse import unquote
 
         target = unquote(target, errors="surrogateescape")
-    if "\\" in target:
-        target = re.sub(r"\\([_()\[\]*# ])", r"\1", target)
-    return posixpath.normpath(target)
+    return posixpath.normpath(unescaped(target))
+
+
+def unescaped(text: str) -> str:
+    """Without the backslashes that Markdown formatters put before punctuation."""
+    return re.sub(r"\\([_()\[\]*# ])", r"\1", text) if "\\" in text else text
 
 
 def _fields(lines: list[str], first_line: int) -> dict[str, tuple[str, int]]:

@@ -1,6 +1,7 @@
 """`check`."""
 
 import itertools
+import os
 from collections import Counter
 from enum import StrEnum
 from typing import Annotated
@@ -10,8 +11,10 @@ import typer
 from ccmemd import words
 from ccmemd.checks.findings import Finding, Severity
 from ccmemd.errors import Failure
+from ccmemd.index.reader import Reader
 from ccmemd.index.records import Store
-from ccmemd.index.selection import find_store
+from ccmemd.index.selection import NoStore, find_store
+from ccmemd.locations import absolute
 
 from .. import opening, options, output
 
@@ -42,14 +45,8 @@ def check(
       ccmemd check
       ccmemd check my-app --fail-on warning
     """
-    from ccmemd.checks.running import findings_of
-
     with opening.open_index(cached=cached) as reader:
-        stores = reader.stores() if store is None else [find_store(reader, store)]
-        if stores and stores[0].status == "REMOVED":
-            remedy = f"`ccmemd restore {stores[0].argument}` brings its notes back."
-            raise Failure(f"the store of {stores[0].label} is gone", remedy)
-        findings = findings_of(reader, stores)
+        stores, findings = _run(reader, store)
     if as_json:
         output.print_json([finding.as_json() for finding in findings])
     else:
@@ -58,12 +55,43 @@ def check(
         raise typer.Exit(1)
 
 
+def _run(reader: Reader, wanted: str | None) -> tuple[list[Store], list[Finding]]:
+    from ccmemd.checks.running import findings_of
+
+    if wanted is None:
+        stores = reader.stores()
+        return stores, findings_of(reader, stores, start=_current_folder())
+    try:
+        store = find_store(reader, wanted)
+    except NoStore:
+        # Its settings may be the reason why a workspace has no store.
+        folder = os.path.realpath(absolute(wanted))
+        if os.path.isdir(folder) and (
+            findings := findings_of(reader, [], everywhere=False, start=folder)
+        ):
+            return [], findings
+        raise
+    if store.status == "REMOVED":
+        remedy = f"`ccmemd restore {store.argument}` brings its notes back."
+        raise Failure(f"the store of {store.label} is gone", remedy)
+    return [store], findings_of(reader, [store], everywhere=False)
+
+
+def _current_folder() -> str | None:
+    try:
+        return os.getcwd()
+    except OSError:
+        return None
+
+
 def _show(findings: list[Finding], stores: list[Store]) -> None:
-    groups = [list(group) for _, group in itertools.groupby(findings, lambda f: f.store.id)]
+    groups = [list(group) for _, group in itertools.groupby(findings, lambda f: f.store)]
     # The gravest store comes last, where a long report leaves the eye.
     for group in sorted(groups, key=lambda group: -group[0].severity.rank):
-        output.say(output.Styled(group[0].store.label, "bold"))
-        output.say(output.Styled(words.short_path(group[0].store.folder), "dim"))
+        store = group[0].store
+        output.say(output.Styled(store.label if store else "Outside the stores", "bold"))
+        if store:
+            output.say(output.Styled(words.short_path(store.folder), "dim"))
         for _, alike in itertools.groupby(group, lambda f: (f.code, f.remedy)):
             _show_alike(list(alike))
         output.say()
@@ -80,7 +108,8 @@ def _show_alike(findings: list[Finding]) -> None:
     for message, same in itertools.groupby(findings, lambda f: f.message):
         for finding in same:
             severity = output.Styled(f"{finding.severity:7}", _STYLES[finding.severity])
-            output.say("  ", severity, f"  {finding.file}:{finding.line}  ", f"[{finding.code}]")
+            place = f"{words.short_path(finding.file)}:{finding.line}"
+            output.say("  ", severity, f"  {place}  ", f"[{finding.code}]")
         output.paragraph(message, indent)
     # A command gets a line of its own, unbroken, so that it can be copied.
     advice, _, command = findings[0].remedy.partition(": `ccmemd ")

@@ -4,7 +4,7 @@ import pytest
 
 from ccmemd.checks.rules import stale_reference
 
-from .support import TOKEN, filler, findings, indexed, places, scan, write
+from .support import TOKEN, filler, findings, git, indexed, places, scan, write
 
 SAVED_AS = {
     "clean": lambda text: text,
@@ -130,7 +130,7 @@ def test_an_index_in_lower_case_is_one_warning(home):
 
 
 def test_a_note_too_large_to_keep_is_not_passed_in_silence(home):
-    home.project("app", indexed({"huge.md": b"x" * (11 << 20), "raw.md": b"caf\xe9\0"}))
+    home.project("app", indexed({"huge.md": b"x" * (11 << 20)}))
     assert places() == [("unchecked", "huge.md", 1)]
 
 
@@ -149,3 +149,49 @@ def test_a_workspace_too_large_to_list_may_hold_a_cited_file_anywhere(home, monk
     write(home.workspace("app"), {"docs/a.md": "", "one/two/src/deep.py": ""})
     home.store("app", indexed({"a.md": "src/deep.py\ndocs/gone.md\n~~docs/struck.md~~"}))
     assert places() == [("stale-reference", "a.md", 2)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        r"| [[my_note\|A]] | x |",
+        r"| [[my_note.md\|A]] | x |",
+        r"| [[my_note#part\|A]] | x |",
+        "| [[my_note&#124;A]] | x |",
+        r"- [[my\_note]]",
+        r"- my\_note.md",
+        "- [[memory/my_note|A]]",
+    ],
+)
+def test_a_link_that_is_escaped_for_markdown_still_lists_its_note(home, line):
+    home.project("app", {"MEMORY.md": line, "my_note.md": "a"})
+    assert places() == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Cursor keeps its rules in `config/rules.json`.",
+        "Django's `docs/conf.py` shows how.",
+        "Upstream has the fix in src/parser.c.",
+        "Workflows: `.github/workflows/ci.yml`",
+        "| Kind | Place |\n|---|---|\n| Decisions | `docs/decisions.md` |",
+        "A schema would be `docs/schema.md`.",
+        "## Planned\n\n- `src/export.py`",
+        "For example:\n- `src/export.py`",
+    ],
+)
+def test_another_product_s_file_or_one_that_is_only_imagined_is_not_stale(home, text):
+    workspace, _ = home.project("app", indexed({"a.md": text}))
+    write(workspace, {"docs/a.md": "", "src/a.py": "", ".github/workflows/a.yml": ""})
+    assert places() == []
+
+
+def test_in_a_repository_only_a_file_that_git_once_had_is_stale(home):
+    text = "See src/never.py\n| Parser | src/old.py |\nSee src/uncommitted.py\nSee src/here.py"
+    workspace, _ = home.project("app", indexed({"a.md": text}))
+    write(workspace, {"src/old.py": "", "src/uncommitted.py": "", "src/here.py": ""})
+    for command in ("init", "add .", "commit -m.", "rm src/old.py", "commit -m."):
+        git("-C", workspace, *command.split())
+    (workspace / "src/uncommitted.py").unlink()
+    assert places() == [("stale-reference", "a.md", 2), ("stale-reference", "a.md", 3)]

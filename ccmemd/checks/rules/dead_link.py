@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from ...claude import entries, notes
 from ...claude.files import MEMORY_INDEX, is_note_name
+from ...claude.places import Kind
+from ...locations import is_within
 from ...words import shell_word
 from ..findings import Problem, Scope, Severity, check
 from ..subject import Subject
@@ -35,9 +37,18 @@ def dead_link(subject: Subject) -> Iterator[Problem]:
         file = entries.inside(link.target, subject.folders)
         if file and is_note_name(file) and (file, link.line) not in reported:
             reported.add((file, link.line))
-            if _is_nowhere(subject, file, was_a_note=file in departed):
+            if not _has_another_finding(subject, file) and _is_nowhere(
+                subject, file, was_a_note=file in departed
+            ):
                 message, remedy = _words(subject, file, departed.get(file))
                 yield Problem(message, remedy, MEMORY_INDEX, link.line)
+
+
+def _has_another_finding(subject: Subject, file: str) -> bool:
+    """The link is garbled by its encoding, or the note is behind a broken link or misnamed."""
+    if "\ufffd" in file or file in subject.conflict_copies.values():
+        return True
+    return any(is_within(file, link) for link in subject.broken_symlinks)
 
 
 def _is_nowhere(subject: Subject, file: str, *, was_a_note: bool) -> bool:
@@ -54,6 +65,9 @@ def _words(subject: Subject, file: str, renamed_to: str | None) -> tuple[str, st
     if subject.around.reader.value(_LAST_KEPT, store.id, file):
         remedy = f"ccmemd restore {store.argument} {shell_word(file)}"
         return f"{start} was deleted. ccmemd has a copy and can restore it.", remedy
+    beside = f"{store.folder}/../{file}"
+    if store.kind == Kind.PROJECT and not subject.around.is_missing(os.path.normpath(beside)):
+        return f"{start} lies beside memory/, not inside it.", "Move it into memory/."
     name = os.path.basename(file).casefold()
     if alike := [note for note in subject.notes if os.path.basename(note).casefold() == name]:
         return f"{start} is not there, but {alike[0]} is.", f"Change the link to {alike[0]}."

@@ -13,10 +13,10 @@ from ..subject import Subject
 def duplicate(subject: Subject) -> Iterator[Problem]:
     if not subject.takes_index:
         return  # logs repeat themselves
-    listed = {file for file, _ in subject.directory.mentions(subject.index_text)}
+    listed, files = subject.listed, [f for f in subject.notes if f not in subject.conflict_copies]
     originals: dict[bytes, str] = {}
     # The one to keep comes first: listed in MEMORY.md, then the older.
-    for file in sorted(subject.notes, key=lambda file: (file not in listed, subject.mtimes[file])):
+    for file in sorted(files, key=lambda file: (file not in listed, subject.mtimes[file])):
         note = notes.parse(subject.text(file) or "")
         if not (words := " ".join(note.body.split())):
             continue

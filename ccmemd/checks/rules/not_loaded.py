@@ -7,6 +7,7 @@ from ...classify.decode import Decoder
 from ...claude.names import LONGEST_PLAIN_NAME, encode, flatten
 from ...claude.places import Kind
 from ...claude.repository import workspace_of
+from ...claude.settings import is_partly_ignored
 from ...locations import is_within
 from ...words import shell_word, short_path
 from ..findings import Problem, Scope, Severity, check
@@ -32,6 +33,8 @@ def not_loaded(seat: Seat, around: Surroundings) -> Iterator[Problem]:
         or not store.note_count
     ):
         return
+    if seat.kind == Kind.CUSTOM and around.ask(workspace, is_partly_ignored, seat.root, workspace):
+        return  # the setting needs mending, which is a finding of its own; the notes should stay
     cause = _cause(seat, around, workspace, used)
     message = f"Claude Code no longer loads these notes in {short_path(workspace)}: {cause}."
     yield Problem(message, f"ccmemd relink {store.argument} --to {shell_word(workspace)}")

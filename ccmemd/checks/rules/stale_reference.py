@@ -11,6 +11,7 @@ from ...claude.notes import fenced_lines
 from ...locations import absolute, is_within
 from ...words import shell_word
 from ..findings import Problem, Scope, Severity, check
+from ..former_files import committed_files
 from ..subject import Subject
 from ..surroundings import Surroundings
 
@@ -22,6 +23,18 @@ _SAYS_IT_IS_GONE = re.compile(
     r"|gitignored?|do not create|don't create)\b|~~",
     re.IGNORECASE,
 )
+_IS_HYPOTHETICAL = re.compile(
+    r"\b(?:would|could|might|will|if|e\.g|example|examples|such as|planned|plan to|proposed|todo"
+    r"|not yet|optional|goes? (?:in|to|under)|create|creates|generates?|generated)\b",
+    re.IGNORECASE,
+)
+_IS_ANOTHERS = re.compile(
+    r"(?i:\b(?:upstream|their|its own|third.party|another|other (?:repo|project|product|tool)\w*"
+    r"|on the (?:server|host)|in the (?!same )\S+ (?:repo|repository|project|package))\b)"
+    r"|https?://|\b(?!It|That|There|Here|Let)[A-Z][\w.-]*['’]s\b"
+    r"|\b(?!It |This |The )[A-Z][\w.-]* (?:keeps|stores|reads|writes|uses|loads|looks|expects"
+    r"|has|ships|puts)\b"
+)
 _GENERATED = frozenset(["node_modules", "dist", "build", "target", "out", "tmp", ".venv", ".git"])
 _MOST_ENTRIES = 20_000
 _USUAL_FOLDERS = ("src", "lib", "app", "docs", "test", "tests", "scripts", "config")
@@ -32,17 +45,42 @@ def stale_reference(subject: Subject, file: str, text: str) -> Iterator[Problem]
     store, seen = subject.store, set()
     if not (workspace := store.path) or store.status != "EXISTING" or "/" not in text:
         return
+    heading = lead_in = ""
     for number, (line, is_code) in enumerate(fenced_lines(text), 1):
+        if line.startswith("#") and not is_code:
+            heading, lead_in = line, ""
+        elif line.strip() and not line.startswith((" ", "-", "*", "|")):
+            lead_in = line if line.rstrip().endswith(":") else ""
         if is_code or "/" not in line or _SAYS_IT_IS_GONE.search(line):
             continue
         for word in _WORD.findall(line):
             cited = word.rstrip(".").removeprefix("./")
             if cited not in seen and _FILE.fullmatch(cited):
                 seen.add(cited)
-                if _is_gone(subject, file, workspace, cited):
+                if not _is_gone(subject, file, workspace, cited):
+                    continue
+                if _was_there(subject.around, workspace, cited, line, f"{heading} {lead_in}"):
                     retire = f"ccmemd note remove {shell_word(file)} --store {store.argument}"
                     remedy = f"Bring the note up to date, or retire it: `{retire}`"
                     yield Problem(f"It cites {cited}, which is not there.", remedy, line=number)
+
+
+def _was_there(around: Surroundings, workspace: str, cited: str, line: str, context: str) -> bool:
+    """Git's history decides. Without one, the words must plainly be about this workspace."""
+    is_absolute = cited.startswith(("/", "~"))
+    path = os.path.relpath(absolute(cited), workspace) if is_absolute else cited
+    if committed := _committed_files(around, workspace):
+        return f"/{path}\0" in committed
+    words = _WORD.sub(lambda word: "" if "/" in word[0] else word[0], f"{context} {line}")
+    if _IS_HYPOTHETICAL.search(words) or line.lstrip().startswith("|"):
+        return False
+    # Hidden folders hold the files of other tools, which notes describe in general.
+    return is_absolute or not (path.startswith(".") or _IS_ANOTHERS.search(words))
+
+
+@functools.lru_cache(maxsize=1)
+def _committed_files(around: Surroundings, workspace: str) -> str | None:
+    return around.ask(workspace, committed_files, workspace)
 
 
 def _is_gone(subject: Subject, file: str, workspace: str, cited: str) -> bool:

@@ -9,7 +9,9 @@ from ..subject import Subject
 
 @check("unchecked", Severity.ADVICE, Scope.STORE)
 def unchecked(subject: Subject) -> Iterator[Problem]:
-    limit = f"{LARGEST_KEPT >> 20} MB"
-    message = f"ccmemd has no copy of it to check: it is unreadable, or larger than {limit}."
-    remedy = f"Make it readable and at most {limit}."
-    yield from (Problem(message, remedy, f) for f, digest in subject.digests.items() if not digest)
+    for file in (file for file, digest in subject.digests.items() if not digest):
+        if subject.sizes[file] > LARGEST_KEPT:
+            cause, remedy = f"larger than {LARGEST_KEPT >> 20} MB", "Split it, or shorten it."
+        else:
+            cause, remedy = "unreadable", "Make it readable."
+        yield Problem(f"It is {cause}, so ccmemd does not keep, search or check it.", remedy, file)

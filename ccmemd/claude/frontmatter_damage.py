@@ -1,0 +1,50 @@
+"""Frontmatter that has lost its words, or loses them when the client reads it as YAML."""
+
+import re
+from typing import NamedTuple
+
+from . import notes
+
+_FIELD = re.compile(r"([ \t]*+)([\w-]++):(?:[ \t]++(.*?))?\s*+")
+_COMMENT = re.compile(r"(?:^|[ \t])#.*")
+_QUOTED_OR_BLOCK = re.compile(
+    r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|[|>][+-]?\d?)(?:\s++#.*)?"""
+)
+_NOT_PLAIN = re.compile(r"""^["'`@%*|>,\]}]|^[\[{].*[^\]}]$|^[-?] |:(?:\s|$)""")
+_EMPTY = ("", '""', "''", "null", "~")
+
+
+class Cut(NamedTuple):
+    key: str
+    line: int
+
+
+def cut_values(text: str) -> list[Cut]:
+    """Each name or description that ends early, since YAML takes ` #` for a comment."""
+    cuts, key, is_plain = [], "", False
+    for number, line in notes.frontmatter_lines(text):
+        field = _FIELD.fullmatch(line)
+        if field and not field[1]:
+            key, value = field[2], field[3] or ""
+            is_plain = not _QUOTED_OR_BLOCK.fullmatch(value)
+            if is_plain and _NOT_PLAIN.search(_COMMENT.sub("", value).rstrip()):
+                return []  # invalid YAML, for which the client quotes every value and tries again
+        elif line.startswith((" ", "\t")) and not line.lstrip().startswith(('"', "'")):
+            value = line.strip()
+        else:
+            continue
+        if is_plain and key in ("name", "description") and _COMMENT.search(value):
+            cuts.append(Cut(key, number))
+            is_plain = False
+    return cuts
+
+
+def blanked_line(text: str) -> int | None:
+    """The line of an empty `name`, in frontmatter that has no description either."""
+    for number, line in notes.frontmatter_lines(text):
+        field = _FIELD.fullmatch(line)
+        if field and field[2] == "name" and (field[3] or "") in _EMPTY:
+            note = notes.parse(text)
+            is_blank = (note.name or "") in _EMPTY and (note.description or "") in _EMPTY
+            return number if is_blank else None
+    return None
