@@ -22,7 +22,7 @@ class Layer(NamedTuple):
 
 
 def layers(reader: Reader, disk: Disk, more_starts: list[tuple[str, str]]) -> list[Layer]:
-    """Each file once. A workspace counts even if it has no store yet."""
+    """Each file that is faulty or names a folder, once. A workspace need not have a store."""
     found: dict[str, Layer] = {}
     roots = [root.path for root in reader.roots() if not root.remote]
     workspaces = set(reader.rows(_WORKSPACES))
@@ -42,13 +42,18 @@ def _read(root: str, directory: str | None, is_top: bool) -> list[tuple[str, Lay
     # Nearly every workspace ends here. A subfolder may take settings from its repository.
     if not os.access(f"{directory}/.claude" if is_top else directory, os.F_OK):
         return []
-    return list(_present(root, False, settings.workspace_files(directory)))
+    files = settings.own_files(directory) if is_top else settings.workspace_files(directory)
+    return list(
+        _present(
+            root, False, [file for file in files if os.access(file, os.F_OK, follow_symlinks=False)]
+        )
+    )
 
 
 def _present(root: str, is_users: bool, files: list[str]) -> Iterator[tuple[str, Layer]]:
     is_overridden = False
     for file in map(settings_file.read, files):
-        if file.values or file.fault:
+        if file.fault or DIRECTORY_KEY in file.values:
             workspace = None if is_users else os.path.dirname(os.path.dirname(file.path))
             yield os.path.realpath(file.path), Layer(root, workspace, file, is_overridden)
             is_overridden |= file.values.get(DIRECTORY_KEY) is not None

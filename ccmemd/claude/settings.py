@@ -47,7 +47,12 @@ def users_custom_folder(root: str) -> str | None:
 
 def own_custom_folder(directory: str) -> str | None:
     """What the settings in this very folder's `.claude` name."""
-    return _custom_folder([os.path.join(directory, name) for name in (_LOCAL, _SHARED)])
+    return _custom_folder(own_files(directory))
+
+
+def own_files(directory: str) -> list[str]:
+    """The settings files in this very folder's `.claude`, strongest first."""
+    return [os.path.join(directory, name) for name in (_LOCAL, _SHARED)]
 
 
 def switched_off_by(root: str, directory: str) -> str | None:

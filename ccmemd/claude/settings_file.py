@@ -37,7 +37,7 @@ def read(path: str) -> SettingsFile:
     text = content.decode(encoding, "replace" if encoding == "utf-16" else "surrogateescape")
     file = SettingsFile(path, {}, text)
     try:
-        values = json.loads(text, parse_constant=_refuse) if text.strip() else {}
+        values = _DECODER.decode(text) if text.strip() else {}
     except json.JSONDecodeError as error:
         return file._replace(fault=_syntax_fault(error))
     except (ValueError, RecursionError):
@@ -53,6 +53,9 @@ def read(path: str) -> SettingsFile:
 def _refuse(constant: str) -> NoReturn:
     """Python takes NaN and Infinity for JSON, and the client does not."""
     raise ValueError(constant)
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse)
 
 
 def _why_unreadable(path: str) -> Fault | None:
