@@ -54,6 +54,10 @@ def make_private(folder: str) -> str:
     return folder
 
 
+def make_data_folder() -> str:
+    return make_private(data_folder())
+
+
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 

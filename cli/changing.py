@@ -8,7 +8,7 @@ from ccmemd import words
 from ccmemd.index.reader import Reader
 from ccmemd.plans import Plan, journal
 from ccmemd.plans.differences import hunks
-from ccmemd.plans.plan import Change, Move
+from ccmemd.plans.plan import Change, Link, Move
 
 from . import asking, masking, opening, output
 from .masking import masked
@@ -80,6 +80,10 @@ def _show(plan: Plan) -> None:
         for step in steps:
             if isinstance(step, Move):
                 moves.append(step)
+            elif isinstance(step, Link):
+                action = Styled("unlink", "red") if step.is_removed else Styled("link  ", "green")
+                name = os.path.basename(step.path)
+                output.say("  ", action, f"  {name} → {words.short_path(step.target)}")
             else:
                 _show_change(step)
         _show_moves(moves)

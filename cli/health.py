@@ -3,6 +3,7 @@
 from ccmemd import times, words
 from ccmemd.checks import counts
 from ccmemd.index.reader import Reader
+from ccmemd.plans import journal
 from ccmemd.recovery.losses import recent_losses
 
 from . import output
@@ -23,6 +24,8 @@ def troubles(reader: Reader) -> list[str]:
             "The inotify watch limit is reached, so the daemon rescans more often instead. "
             "Raise the sysctl fs.inotify.max_user_watches (or max_user_instances)."
         )
+    if operation := journal.interrupted(reader):
+        found.append(operation.interruption)
     for root in reader.roots():
         if root.problem and root.problem != "missing":
             found.append(f"{words.short_path(root.path)} cannot be read: {root.problem}.")

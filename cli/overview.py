@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ccmemd import times, words
 from ccmemd.index.reader import Reader
 from ccmemd.index.records import Store
+from ccmemd.plans.journal import Operation
 
 from . import output
 from .output import Part, Styled
@@ -29,14 +30,21 @@ def print_where_we_looked(reader: Reader) -> None:
     output.paragraph("If Claude Code keeps its files elsewhere, set CLAUDE_CONFIG_DIR.")
 
 
-def print_stores(stores: Sequence[Store], now: float, *, complete: bool, empty: str = "") -> None:
+def print_stores(
+    stores: Sequence[Store],
+    now: float,
+    unsettled: Operation | None,
+    *,
+    complete: bool,
+    empty: str = "",
+) -> None:
     """Unless `complete`, only those that need attention, and no more than fit a screen."""
     if empty and not stores:
         output.say()
         output.say(empty)
     groups: dict[str, list[Store]] = {}
     for store in stores:
-        is_replaced = store.status == "EXISTING" and store.needs_relink
+        is_replaced = store.status == "EXISTING" and store.needs_relink and not store.pinned
         groups.setdefault("REPLACED" if is_replaced else store.status, []).append(store)
     for status in ("ORPHANED", "REPLACED", "UNRESOLVED", "EXISTING", "REMOVED"):
         group = groups.get(status, [])
@@ -46,7 +54,10 @@ def print_stores(stores: Sequence[Store], now: float, *, complete: bool, empty: 
         most = _MOST_ORPHANED if status == "ORPHANED" else _MOST_OTHERS
         shown = group if complete or len(group) == most + 1 else group[:most]
         output.say()
-        _print_group(status, shown, now)
+        _print_group(status, shown, now, unsettled)
+        if status == "REPLACED":
+            keep = f"ccmemd resolve {shown[0].argument} --at {shown[0].argument}"
+            output.say("If the new folder is the project: ", output.command(keep))
         if len(shown) < len(group):
             more = "--all" if status == "REPLACED" else f"--status {status.lower()}"
             output.say(
@@ -60,20 +71,22 @@ def _urgency(store: Store) -> tuple[bool, bool, float, str]:
     return store.pinned or bool(store.relinked_to), not store.needs_relink, newest, store.label
 
 
-def _print_group(status: str, stores: list[Store], now: float) -> None:
+def _print_group(status: str, stores: list[Store], now: float, unsettled: Operation | None) -> None:
     rows: list[list[Part]]
     if status == "ORPHANED":
         header = ["Orphaned", "for", "notes", "", ""]
-        rows = [[s.label, orphaned_for(s, now), _notes(s), _why(s), _step(s)] for s in stores]
+        rows = [
+            [s.label, orphaned_for(s, now), _notes(s), _why(s), _step(s, unsettled)] for s in stores
+        ]
     elif status == "EXISTING":
         header = ["Existing", "last written", "notes", ""]
         rows = [[s.label, _ago(s.modified_at, now), _notes(s), _kind(s)] for s in stores]
     elif status == "REMOVED":
         header = ["Removed", "when", "", ""]
-        rows = [[s.label, _ago(s.since, now), "", _step(s)] for s in stores]
+        rows = [[s.label, _ago(s.since, now), "", _step(s, unsettled)] for s in stores]
     else:
         header = [status.capitalize(), "", ""]
-        rows = [[s.label, _why(s), _step(s)] for s in stores]
+        rows = [[s.label, _why(s), _step(s, unsettled)] for s in stores]
     output.table(header, rows, right=[2] if status in ("ORPHANED", "EXISTING") else [])
 
 
@@ -108,7 +121,9 @@ def _why(store: Store) -> str:
     return f"{why}, pinned" if store.pinned else why
 
 
-def _step(store: Store) -> Part:
+def _step(store: Store, unsettled: Operation | None) -> Part:
+    if unsettled and any(relink.store_id == store.id for relink in unsettled.relinks):
+        return output.command(unsettled.settling_command)
     if store.status == "REMOVED":
         return output.command(f"ccmemd restore {store.argument}")
     return output.command(f"ccmemd relink {store.argument}") if store.needs_relink else ""

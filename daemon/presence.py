@@ -1,5 +1,6 @@
 """A daemon is known by its file lock, never by a pid. The locked file says how it is doing."""
 
+import contextlib
 import json
 import os
 import time
@@ -49,7 +50,7 @@ class Presence:
     """Held by the daemon for as long as it lives."""
 
     def __init__(self) -> None:
-        locations.make_private(locations.data_folder())
+        locations.make_data_folder()
         self._descriptor = locks.open_private(_file())
         # A query holds the lock for an instant, to learn whether anyone else does.
         deadline = time.monotonic() + _CLAIM_PATIENCE
@@ -70,9 +71,13 @@ class Presence:
             self.state = state
             os.pwrite(self._descriptor, json.dumps(state._asdict()).ljust(_SIZE).encode(), 0)
 
-    def is_lost(self) -> bool:
-        """Whether the file was deleted, so that others would no longer see this daemon."""
-        return os.fstat(self._descriptor).st_nlink == 0
+    def require_folder(self) -> None:
+        """Raises once the lock file is not at its path, where others look for this daemon."""
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            if os.path.samestat(os.fstat(self._descriptor), os.stat(_file())):
+                return
+        what = "moved" if os.fstat(self._descriptor).st_nlink else "deleted"
+        raise Failure(f"the daemon's lock file was {what}: {_file()}", "Start the daemon again.")
 
 
 def _file() -> str:

@@ -92,13 +92,12 @@ class Supervisor:
             self._inbox.request(Request.RESCAN)
 
     def _check_parts(self) -> None:
+        self._presence.require_folder()
         if isinstance(self._death, Failure):
             raise self._death
         if self._death or not self._worker.watcher.is_alive():
             cause = explain(self._death) if self._death else "the watcher stopped"
             raise Failure(f"a thread of the daemon died: {cause}", "Start the daemon again.")
-        if self._presence.is_lost():
-            raise Failure("the daemon's lock file was deleted", "Start the daemon again.")
 
     def _on_thread_death(self, death: threading.ExceptHookArgs) -> None:
         self._death = death.exc_value

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from ccmemd import config as configuration
 from ccmemd import followers
-from ccmemd.classify.verdict import Status
+from ccmemd.classify.verdict import Reason, Status
 from ccmemd.config import Config
 from ccmemd.errors import Failure, explain, is_from_below
 from ccmemd.index.database import Index
@@ -26,6 +26,7 @@ from .watcher import Watcher
 
 _RESCAN_WHEN_LIMITED = 15.0
 _FIRST_RETRY, _LONGEST_RETRY = 1.0, 30.0
+_COPY_SECONDS = 5.0
 _SHORTEST_GRACE = 1.0  # so that stores which go together are announced together
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ class Worker(threading.Thread):
         super().__init__(name="worker", daemon=True)
         self._config, self._inbox, self._presence, self._manager = config, inbox, presence, manager
         self._rescan_every = rescan_every
-        self._index = Index()
+        self._index = Index(presence.require_folder)
         self._courier = Courier(self._index)
         self.watcher = Watcher(inbox)
         self._scanner: Scanner | None = None
@@ -166,6 +167,8 @@ class Worker(threading.Thread):
 
     def _on_change(self, change: Change) -> None:
         self._verdicts_changed = True
+        if change.verdict.reason is Reason.REPLACED:  # it may be a copy that is not finished yet
+            self._rescan_at = min(self._rescan_at, time.monotonic() + _COPY_SECONDS)
         is_news = change.previous or self._scanner or change.verdict.status is not Status.EXISTING
         if is_news and change.previous != change.verdict.status:
             log.info("%s", journal.describe(change))

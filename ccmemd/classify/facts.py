@@ -6,6 +6,7 @@ from ..claude.names import flatten, is_decodable
 from ..disk.sighting import Presence, Sighting, sight
 from ..disk.view import Disk, Site
 from .decode import Decoder, Decoding
+from .search import is_in_trash
 from .verdict import Evidence, Reason
 
 
@@ -24,6 +25,15 @@ class Witness(NamedTuple):
     found_at: str | None = None
     leads: tuple[str, ...] = ()
     searched_at: float | None = None
+
+    @property
+    def identity(self) -> tuple[str, str, Site, int, int | None]:
+        return self.path, self.machine, self.site, self.inode, self.birth
+
+    @property
+    def moved_to(self) -> str | None:
+        """A folder in the trash is deleted, but its place is kept to notice when it leaves."""
+        return None if self.found_at is None or is_in_trash(self.found_at) else self.found_at
 
     def is_seen_in(self, sighting: Sighting) -> bool:
         """The very same directory, wherever it is now. Inodes are reused, so birth must agree."""

@@ -1,6 +1,7 @@
 """Following a witnessed directory that has left its path."""
 
 import contextlib
+import itertools
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -15,7 +16,7 @@ from ..disk.view import Disk
 from ..locations import is_within, lineage
 from ..times import DAY
 from .facts import Facts, Witness
-from .search import Wanted, is_in_trash, search
+from .search import Wanted, search
 from .verdict import Evidence, Reason, Status, Verdict
 
 QUICK_SECONDS = 0.6
@@ -30,29 +31,33 @@ class Clues(NamedTuple):
     thorough: bool
 
 
-def lost_witness(facts: Facts, verdict: Verdict) -> Witness | None:
-    """The witness of the verdict's path, if that directory no longer stands there."""
+def lost_witnesses(facts: Facts, verdict: Verdict) -> list[Witness]:
+    """The directories that were seen at the verdict's path and have left it, newest first."""
+    lost: list[Witness] = []
     for claim in facts.claims:
         witness, sighting = claim.witness, claim.sighting
-        if (
-            witness is not None
-            and witness.path == verdict.path
-            and witness.machine == system.machine_id()
-            and not witness.is_seen_in(sighting)
+        if witness is None or witness.path != verdict.path:
+            continue
+        if witness.is_seen_in(sighting):
+            lost.clear()  # it is back, and whatever stood there meanwhile was a stand-in
+        elif (
+            witness.machine == system.machine_id()
             and sighting.site is not None
             and witness.site.is_same(sighting.site)
             and (witness.birth is not None or sighting.presence is Presence.MISSING)
         ):
-            return witness
-    return None
+            lost.append(witness)
+    return lost
 
 
 def trace(lost: list[Witness], disk: Disk, clues: Clues) -> dict[Witness, Witness]:
     """Each witness with its trail brought up to date."""
     traced = {}
     to_search: dict[str, list[Witness]] = {}
+    arrivals = _arrivals(lost, disk, clues)
     for witness in lost:
-        place = next((p for p in _likely_places(witness, clues) if _is_at(witness, p, disk)), None)
+        places = itertools.chain(_likely_places(witness, clues), arrivals.get(witness.inode, ()))
+        place = next((path for path in places if _is_at(witness, path, disk)), None)
         traced[witness] = witness._replace(found_at=place)
         if place is None and _search_is_due(witness, clues):
             to_search.setdefault(witness.site.mount_point, []).append(witness)
@@ -62,18 +67,32 @@ def trace(lost: list[Witness], disk: Disk, clues: Clues) -> dict[Witness, Witnes
     return traced
 
 
-def with_trail(verdict: Verdict, witness: Witness, store: Place, disk: Disk) -> Verdict:
+def owner_of_notes(traced: list[Witness], written_ns: int, relinked_to: str | None) -> Witness:
+    """Of the directories that stood at one path in turn, the one that its store should follow.
+
+    That is the latest that still exists, unless it wrote no note and an earlier one still waits.
+    """
+    alive = [witness for witness in traced if witness.moved_to] or traced[:1]
+    for newer, older in itertools.pairwise(alive):
+        if written_ns > (newer.birth or 0) or older.moved_to == relinked_to:
+            return newer
+    return alive[-1]
+
+
+def with_trail(
+    verdict: Verdict, witness: Witness, others: list[Witness], store: Place, disk: Disk
+) -> Verdict:
+    """`others` stood at the same path at other times, and are candidates wherever they live."""
+    found, rivals = witness.moved_to, [other.moved_to for other in others if other.moved_to]
     if verdict.status is Status.EXISTING:
-        if witness.found_at is None:
-            return verdict
-        return verdict._replace(reason=Reason.REPLACED, moved_to=witness.found_at)
-    if witness.found_at is None:
+        return verdict._replace(reason=Reason.REPLACED, moved_to=found) if found else verdict
+    if found is None:
         leads = dict.fromkeys(filter(None, [witness.main_checkout, *witness.leads]))
         live = (lead for lead in leads if sight(disk, lead).presence is Presence.LIVE)
         return verdict._replace(candidates=tuple(live))
-    if encode(witness.found_at) == store.project or _is_used_in(store, witness.found_at, disk):
-        return Verdict(Status.EXISTING, Reason.PRESENT, Evidence.WITNESSED, witness.found_at)
-    return verdict._replace(reason=Reason.MOVED, moved_to=witness.found_at)
+    if encode(found) == store.project or _is_used_in(store, found, disk):
+        return Verdict(Status.EXISTING, Reason.PRESENT, Evidence.WITNESSED, found)
+    return verdict._replace(reason=Reason.MOVED, moved_to=found, candidates=tuple(rivals))
 
 
 def behind_link(facts: Facts, verdict: Verdict, disk: Disk) -> Verdict:
@@ -110,8 +129,22 @@ def _likely_places(witness: Witness, clues: Clues) -> Iterable[str]:
         yield from (hint + last_seen[len(moved) :] for moved in lineage(last_seen) if moved != "/")
 
 
+def _arrivals(lost: list[Witness], disk: Disk, clues: Clues) -> dict[int, list[str]]:
+    """By inode, what stands in the usual parent folders that changed after a fruitless search."""
+    searched = [w.searched_at for w in lost if w.searched_at and w.found_at is None]
+    found: dict[int, list[str]] = {}
+    if searched and clues.thorough:
+        for parent in {disk.home, *clues.known_parents()}:
+            with contextlib.suppress(OSError):
+                if not disk.risky_mount(parent) and disk.lstat(parent).st_ctime > min(searched) - 1:
+                    with os.scandir(parent) as entries:
+                        for entry in entries:
+                            found.setdefault(entry.inode(), []).append(entry.path)
+    return found
+
+
 def _is_at(witness: Witness, path: str, disk: Disk) -> bool:
-    return path != witness.path and not is_in_trash(path) and witness.is_seen_in(sight(disk, path))
+    return path != witness.path and witness.is_seen_in(sight(disk, path))
 
 
 def _search_is_due(witness: Witness, clues: Clues) -> bool:

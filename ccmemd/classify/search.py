@@ -12,7 +12,7 @@ from ..claude import repository
 
 DEEPEST = 6
 MOST_LEADS = 5
-_NEVER_ENTERED = frozenset(
+NEVER_ENTERED = frozenset(
     {".git", "node_modules", "__pycache__", "site-packages", ".venv", ".cache", ".npm", ".cargo"}
 )
 
@@ -57,9 +57,9 @@ def search(
                 found[one] = path
         if len(found) == len(wanted):
             return Outcome(found, {}, True)
-        if (name := path.rpartition("/")[2]) in namesakes:
+        if (name := path.rpartition("/")[2]) in namesakes and not is_in_trash(path):
             namesakes[name].append(path)
-        if is_checkout:
+        if is_checkout and not is_in_trash(path):
             checkouts.append(path)
         if time.monotonic() > deadline:
             break
@@ -77,7 +77,7 @@ def _folders(starts: list[str], fences: Collection[str]) -> Iterator[tuple[str, 
     seen = set(starts)
     while queue:
         path, depth = queue.popleft()
-        if path in fences or is_in_trash(path):
+        if path in fences:
             continue
         try:
             inode, names = os.lstat(path).st_ino, []
@@ -87,7 +87,7 @@ def _folders(starts: list[str], fences: Collection[str]) -> Iterator[tuple[str, 
             continue
         yield path, inode, ".git" in names
         for name in names if depth < DEEPEST else ():
-            if name not in _NEVER_ENTERED and (child := os.path.join(path, name)) not in seen:
+            if name not in NEVER_ENTERED and (child := os.path.join(path, name)) not in seen:
                 seen.add(child)
                 queue.append((child, depth + 1))
 

@@ -73,22 +73,25 @@ def recover(index_file: str, prepare: Callable[[str, dict[str, object]], None]) 
     os.close(locks.open_private(replacement))
     if backup:
         shutil.copyfile(backup, replacement)
-    prepare(replacement, {"at": time.time(), "set_aside": aside, "backup": backup})
+    facts = {"set_aside": aside, "backup": backup, "was_deleted": not os.path.exists(index_file)}
+    prepare(replacement, {"at": time.time(), **facts})
     for suffix in ("-wal", "-shm", ""):
         with contextlib.suppress(FileNotFoundError):
             os.rename(index_file + suffix, aside + suffix)
     _settle(replacement, index_file)
-    log.error("the index was damaged and is set aside as %s; backup used: %s", aside, backup)
+    what = "deleted" if facts["was_deleted"] else f"damaged and is set aside as {aside}"
+    log.error("the index was %s; backup used: %s", what, backup)
 
 
 def describe_recovery(recovery: dict[str, Any]) -> str:
     since, until = recovery["lost_since"], times.local(recovery["at"])
     lost = f"from {times.local(since)} to {until}" if since else f"before {until}"
     source = "recovered from a backup" if recovery["backup"] else "made anew, having no backup"
+    is_there = not recovery.get("was_deleted")
     return (
-        f"The index was damaged and has been {source}. History and versions {lost} are lost; "
-        f"your notes are untouched. The damaged file is {words.short_path(recovery['set_aside'])}."
-    )
+        f"The index was {'damaged' if is_there else 'deleted'} and has been {source}. "
+        f"History and versions {lost} are lost; your notes are untouched."
+    ) + f" The damaged file is {words.short_path(recovery['set_aside'])}." * is_there
 
 
 def _folder(index_file: str) -> str:

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, select
@@ -23,7 +23,9 @@ _CLOCK_MEMORY = 200  # scans
 class Index:
     """Shared between threads. Opening it creates, migrates or recovers the file as needed."""
 
-    def __init__(self) -> None:
+    def __init__(self, require_folder: Callable[[], object] = locations.make_data_folder) -> None:
+        """A daemon passes a check instead, so that it never makes a vanished folder again."""
+        self._require_folder = require_folder
         self.file = locations.index_file()
         self._threads = threading.RLock()
         self._held = False
@@ -44,7 +46,8 @@ class Index:
             if self._held:
                 yield
                 return
-            folder = locations.make_private(os.path.dirname(self.file))
+            self._require_folder()
+            folder = os.path.dirname(self.file)
             descriptor = locks.open_private(os.path.join(folder, "writer.lock"))
             try:
                 locks.lock(descriptor)
@@ -97,9 +100,9 @@ class Index:
         if os.path.exists(self.file):
             with contextlib.closing(connect(self.file)) as plain:
                 revision = check_revision(revision_of(plain))
-            if revision is None and backups.existing(self.file):
-                _recover(self.file)  # emptied, since it was whole when the backups were made
-                return
+        if revision is None and backups.existing(self.file):
+            _recover(self.file)  # deleted or emptied, since it was whole when they were made
+            return
         if revision == REVISION:
             return
         if revision is not None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import functools
 import os
 import stat
 from dataclasses import dataclass
@@ -12,12 +13,14 @@ from sqlalchemy import Connection, select
 from ..classify import moves
 from ..classify.decode import Decoder, silent, unreadable
 from ..classify.facts import Declaration, Facts, Known, Witness, look
+from ..classify.likeness import is_copy_of
 from ..classify.rules import judge
 from ..classify.verdict import Doubt, Evidence, Reason, Status, Verdict, unresolved
 from ..claude.files import ABSENT, MEMORY_INDEX, Listing, list_files, list_one_file
 from ..claude.places import SESSION_NOTES, Kind, Place, team_place
 from ..disk.sighting import Presence
 from ..disk.view import Disk, NoAnswer
+from ..locations import is_within
 from ..words import short_path
 from . import witnesses
 from .direct import driver
@@ -40,7 +43,8 @@ class Look:
     trouble: Doubt | None = None  # why the store itself cannot be read
     facts: Facts | None = None
     verdict: Verdict = REMOVED
-    traced: Witness | None = None
+    traced: tuple[Witness, ...] = ()  # those that have left their path and are still followed
+    changed_hands: bool = False  # it now follows a later directory than the one it was relinked to
 
 
 def place_of(row: Any, root: Root) -> Place:
@@ -78,7 +82,7 @@ class Looker:
 
     def judge(self, looks: list[Look], hints: list[str], *, thorough: bool) -> None:
         decoder = Decoder(self.disk, trust_home_devices=True)
-        present = [one for one in looks if one.listing.files or one.trouble]
+        present = [one for one in looks if one.listing.files or one.trouble or _lay_inside(one)]
         lost = []
         for one, known in zip(present, self._recall(present), strict=True):
             if known is None:
@@ -93,11 +97,14 @@ class Looker:
                 one.verdict, one.facts = recorded_verdict(one.row), None
             elif verdict.reason is Reason.SYMLINK:
                 one.verdict = moves.behind_link(facts, verdict, self.disk)
-            elif witness := moves.lost_witness(facts, verdict):
-                lost.append((one, witness))
+            elif left := moves.lost_witnesses(facts, verdict):
+                lost.append((one, left))
         if lost:
             self._follow(lost, hints, thorough)
-        _protect_shared_folders(present)
+        for one in present:
+            if not one.listing.files and not one.trouble:
+                self._list_behind_dead_link(one)
+        _protect_shared_folders([one for one in present if one.verdict is not REMOVED])
 
     def list_place(self, place: Place) -> tuple[str, Listing]:
         """Its real folder, and the files in it that belong to no other store."""
@@ -124,6 +131,19 @@ class Looker:
         elif not row and one.trouble and place.kind != Kind.PROJECT and not one.listing.files:
             one.trouble = None  # only a guess at a store, in a folder that cannot be read
         return one
+
+    def _list_behind_dead_link(self, one: Look) -> None:
+        """Notes that are kept inside a workspace go along when it moves, though the link breaks."""
+        if one.verdict.moved_to and one.real_folder:
+            real = one.verdict.moved_to + one.real_folder[len(one.row.path) :]
+            with contextlib.suppress(OSError):
+                if self.disk.ask(real, os.path.isfile, f"{real}/team/{MEMORY_INDEX}"):
+                    self._inner_stores.add(f"{real}/team")
+                listing = self.disk.ask(real, list_files, real, self._inner_stores)
+                if listing.files:
+                    one.real_folder, one.listing = real, listing
+                    return
+        one.verdict = REMOVED
 
     def _resolve(self, place: Place) -> str:
         if place.kind != Kind.PROJECT:
@@ -198,14 +218,44 @@ class Looker:
             )
         return result
 
-    def _follow(self, lost: list[tuple[Look, Witness]], hints: list[str], thorough: bool) -> None:
-        wanted = [witness for _, witness in lost]
+    def _follow(
+        self, lost: list[tuple[Look, list[Witness]]], hints: list[str], thorough: bool
+    ) -> None:
+        wanted = [witness for _, left in lost for witness in left]
         namesakes = witnesses.paths_by_inode(self._connection, wanted)
-        clues = moves.Clues(hints, namesakes, lambda: witnesses.parents(self._connection), thorough)
-        traced = moves.trace(wanted, self.disk, clues)
-        for one, witness in lost:
-            one.traced = traced[witness]
-            one.verdict = moves.with_trail(one.verdict, one.traced, one.place, self.disk)
+        parents = functools.cache(lambda: witnesses.parents(self._connection))
+        traced = moves.trace(wanted, self.disk, moves.Clues(hints, namesakes, parents, thorough))
+        for one, left in lost:
+            row = one.row
+            trails = [traced[w] for w in left if not self._was_copied_back(one, traced[w])]
+            if not trails:
+                continue
+            followed = next((traced[w] for w in left if w.moved_to == row.moved_to), None)
+            if followed in trails and followed and followed.moved_to and row.reason == Reason.MOVED:
+                owner = followed  # a relink must not change whose notes they were
+            else:
+                written = max((file[2] for file in one.listing.files), default=0)
+                owner = moves.owner_of_notes(trails, written, row.relinked_to)
+            if row.relinked_to and row.moved_to and followed not in (None, owner):
+                one.changed_hands = bool(owner.moved_to)
+            one.traced = tuple(w for w in trails if not (one.changed_hands and w == followed))
+            others = [witness for witness in one.traced if witness != owner]
+            one.verdict = moves.with_trail(one.verdict, owner, others, one.place, self.disk)
+
+    def _was_copied_back(self, one: Look, witness: Witness) -> bool:
+        """A copy in the original's place is the workspace, and the original a backup."""
+        if one.verdict.status is Status.EXISTING and witness.moved_to and not one.row.relinked_to:
+            with contextlib.suppress(OSError):
+                return self.disk.ask(witness.path, is_copy_of, witness.path, witness.moved_to)
+        return False
+
+
+def _lay_inside(one: Look) -> bool:
+    """Whether a store with a name of its own is a link into its workspace."""
+    workspace, real = one.row and one.row.path, one.real_folder
+    if not (workspace and real and one.place.project and is_within(real, workspace)):
+        return False
+    return not is_within(one.root.real_path, workspace)
 
 
 def is_owned(one: Look) -> bool:

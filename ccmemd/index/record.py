@@ -1,5 +1,6 @@
 """The second half of a reconcile: write down what a look found, and only if it is new."""
 
+import contextlib
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
@@ -8,8 +9,10 @@ from ..classify.moves import CUT_SHORT
 from ..classify.rules import standing_declaration
 from ..classify.verdict import Reason, Status, Verdict
 from ..claude.files import read_regular
+from ..claude.settings import memory_folder
 from ..disk.sighting import Presence, sight
 from ..disk.view import Disk
+from ..locations import is_within
 from . import changes, database, direct, witnesses
 from .evidence import fingerprint
 from .look import Look, is_owned
@@ -81,12 +84,22 @@ class Recorder:
             direct.add(self._connection, tallies, tally | values)
         # A replaced workspace's new notes are the newcomer's, and do not belong to the original.
         is_replaced = one.verdict.reason is Reason.REPLACED
-        if not is_replaced and any(event["event"] != "deleted" for event in events):
+        is_written = any(event["event"] != "deleted" for event in events)
+        if is_written and not is_replaced and not self._is_shared_with_heir(one):
             values["relinked_to"] = None  # these changes have not reached the new store
         self._add_events(one, store_id, events, bool(entries))
         if real and one.listing.files:
             values["mount_point"] = self._disk.mount_of(real).point
         return values | {"fingerprint": current if settled else None}
+
+    def _is_shared_with_heir(self, one: Look) -> bool:
+        """A relink that made a link leaves one folder for both stores."""
+        if workspace := one.row and one.row.relinked_to:
+            workspace = one.verdict.moved_to or workspace
+            with contextlib.suppress(OSError):
+                folder = self._disk.ask(workspace, memory_folder, one.place.root, workspace)
+                return is_within(one.real_folder or "", self._disk.resolve(folder))
+        return False
 
     def _add_events(
         self, one: Look, store_id: int, events: list[dict[str, Any]], has_files: bool
@@ -148,17 +161,22 @@ class Recorder:
 
     def _evidence(self, one: Look, store_id: int) -> dict[str, Any]:
         assert one.facts
-        facts, verdict, traced, values = one.facts, one.verdict, one.traced, {}
+        facts, verdict, traced = one.facts, one.verdict, one.traced
+        values: dict[str, Any] = {}
         known = facts.known.witnesses
-        if traced and traced not in known:
-            witnesses.save_trail(self._connection, store_id, traced)
-        # A replaced workspace keeps its witness for as long as the original is, or may be, found.
-        elsewhere = traced and (verdict.moved_to or traced.searched_at == CUT_SHORT)
-        if verdict.status is Status.EXISTING and verdict.path and not elsewhere:
+        for witness in traced:
+            if witness not in known:
+                witnesses.save_trail(self._connection, store_id, witness)
+        if one.changed_hands:
+            values["relinked_to"] = None
+            witnesses.keep_only(self._connection, store_id, known, traced)
+        if verdict.status is Status.EXISTING and verdict.path:
             seen = (c.sighting for c in facts.claims if c.sighting.at == verdict.path)
             sighting = next(seen, None) or sight(self._disk, verdict.path)
-            if sighting.presence is Presence.LIVE and not witnesses.is_current(known, sighting):
-                witnesses.renew(self._connection, store_id, known, sighting, self._disk)
+            # A directory that was replaced stays known for as long as it is, or may be, found.
+            away = [w for w in traced if w.moved_to or w.searched_at == CUT_SHORT]
+            if sighting.presence is Presence.LIVE:
+                witnesses.renew(self._connection, store_id, known, away, sighting, self._disk)
         if facts.known.declaration:
             standing = standing_declaration(facts)
             if standing != facts.known.declaration:

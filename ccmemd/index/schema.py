@@ -321,6 +321,7 @@ steps = Table(
     Column("after_mtime_ns", Integer),
     _required("mode", Integer),
     Column("new_folders", Json),
+    Column("link_to", Name),  # set if the step makes `path` a link
 )
 
 # Counts of findings, never their words: those could quote a note.

@@ -24,7 +24,7 @@ _STEADY = """
     FROM stores s JOIN witnesses w ON w.store_id = s.id
     WHERE s.folder IN ({}) AND s.kind = 'project' AND s.reason = 'present'
         AND s.evidence = 'witnessed' AND s.declaration IS NULL AND s.concerns IS NULL
-        AND w.path = s.path AND w.found_at IS NULL
+        AND w.path = s.path AND w.found_at IS NULL AND w.searched_at IS NULL
         AND NOT EXISTS (SELECT 1 FROM witnesses o WHERE o.store_id = s.id AND o.id != w.id)
         AND NOT EXISTS (SELECT 1 FROM recorded r WHERE r.name = s.name AND r.path != s.path)"""
 

@@ -2,7 +2,7 @@
 
 import os
 
-REVISION = "0004"
+REVISION = "0005"
 """The newest migration. Comparing with it spares every command the import of alembic."""
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, delete, select, update
@@ -39,26 +39,44 @@ def load(connection: Connection, store_ids: list[int]) -> dict[int, list[Witness
     return found
 
 
-def is_current(known: list[Witness], sighting: Sighting) -> bool:
-    seen = sighting.at, system.machine_id(), sighting.site, sighting.inode, sighting.birth
-    return bool(known) and known[0][:5] == seen and known[0].found_at is None
-
-
 def renew(
-    connection: Connection, store_id: int, known: list[Witness], sighting: Sighting, disk: Disk
+    connection: Connection,
+    store_id: int,
+    known: list[Witness],
+    away: Sequence[Witness],
+    sighting: Sighting,
+    disk: Disk,
 ) -> None:
-    """Witness a directory in place of what was seen at its path.
+    """Witness a directory in place of what was seen at its path, except those that are `away`.
 
     A witness whose mount is absent stays, so that a stub on a bare mount point cannot erase it.
     """
     assert sighting.site
-    for old in known:
+    seen = sighting.at, system.machine_id(), sighting.site, sighting.inode, sighting.birth
+    followed = {witness.identity for witness in away}
+    current = known[0] if known and known[0].identity == seen else None
+    for old in known[bool(current) :]:
         replaced = old.path == sighting.at and old.site.mount_point in disk.mounts
-        if replaced or old.is_seen_in(sighting):
+        if replaced and old.identity not in followed or old.is_seen_in(sighting):
             connection.execute(delete(witnesses).where(_row_of(store_id, old)))
+    if current:
+        at_rest = current._replace(found_at=None, leads=(), searched_at=None)
+        if at_rest != current:
+            save_trail(connection, store_id, at_rest)
+        return
     values = {"store_id": store_id, "path": sighting.at, "machine": system.machine_id()}
     identity = {"inode": str(sighting.inode), "birth_ns": sighting.birth, "seen_at": time.time()}
     direct.add(connection, witnesses, values | sighting.site._asdict() | identity)
+
+
+def keep_only(
+    connection: Connection, store_id: int, known: list[Witness], kept: Sequence[Witness]
+) -> None:
+    """Of the directories that have left their path."""
+    followed = {witness.identity for witness in kept}
+    for old in known:
+        if old.found_at and old.identity not in followed:
+            connection.execute(delete(witnesses).where(_row_of(store_id, old)))
 
 
 def save_trail(connection: Connection, store_id: int, witness: Witness) -> None:
@@ -95,7 +113,9 @@ def identify_repositories(index: Index) -> Iterator[None]:
     learned = witnesses.c.identified_at
     outdated = learned.is_(None) | (stores.c.modified_at > learned) & (learned < time.time() - DAY)
     query = select(witnesses.c.id, witnesses.c.path).join(stores)
-    query = query.where(outdated, stores.c.path == witnesses.c.path, stores.c.reason == "present")
+    stands_there = (stores.c.path == witnesses.c.path) & witnesses.c.searched_at.is_(None)
+    query = query.where(outdated, stands_there, witnesses.c.found_at.is_(None))
+    query = query.where(stores.c.status == "EXISTING")
     with index.write() as connection:
         pending = list(connection.execute(query))
     while pending:
@@ -128,4 +148,6 @@ def _row_of(store_id: int, witness: Witness) -> Any:
         (witnesses.c.store_id == store_id)
         & (witnesses.c.path == witness.path)
         & (witnesses.c.mount_point == witness.site.mount_point)
+        & (witnesses.c.inode == str(witness.inode))
+        & witnesses.c.birth_ns.is_not_distinct_from(witness.birth)
     )

@@ -15,19 +15,20 @@ from ..index.database import Index
 from ..index.schema import file_events, files, operations, recorded, roots, steps, stores
 from ..locations import lineage
 from ..words import short_path
-from .journal import Stage
-from .plan import Change, Move, Plan, State, list_notes, look_at, missing_folders
+from .journal import Stage, under_way
+from .plan import Change, Link, Move, Plan, State, Step, list_notes, look_at, missing_folders
 
 _HALFWAY = "`ccmemd undo` reverses what was done, and `ccmemd undo --complete` does the rest."
 
 
 def apply(plan: Plan, index: Index) -> None:
     """The writers' lock is held throughout, so that a daemon never records half a plan."""
-    with index.locked():
+    with index.locked(), under_way():
         _check(plan)
         now = time.time_ns()
         with index.write() as connection:
             operation = _begin(connection, plan, now)
+            _expect_removals(connection, plan)
             query = select(steps.c.path, steps.c.new_folders)
             journalled = connection.execute(query.where(steps.c.operation_id == operation)).all()
         try:
@@ -50,12 +51,14 @@ def apply(plan: Plan, index: Index) -> None:
 def _check(plan: Plan) -> None:
     changed = [path for path, state in plan.seen.items() if look_at(path) != state]
     changed += [folder for folder, notes in plan.listed.items() if list_notes(folder)[0] != notes]
+    unlinked = {step.path for step in plan.steps if isinstance(step, Link) and step.is_removed}
     for step in plan.steps:
         if isinstance(step, Move):
-            is_there = os.path.lexists(step.source) and not os.path.lexists(step.path)
+            is_free = step.path in unlinked or not os.path.lexists(step.path)
+            is_there = is_free and os.path.lexists(step.source)
             if not is_there or os.lstat(step.source).st_mtime_ns != step.mtime_ns:
                 changed.append(step.source)
-        elif os.path.realpath(step.named) != step.path:
+        elif isinstance(step, Change) and os.path.realpath(step.named) != step.path:
             changed.append(step.named)
     if changed:
         raise Failure(
@@ -67,6 +70,8 @@ def _check(plan: Plan) -> None:
 def _begin(connection: Connection, plan: Plan, now: int) -> int:
     if plan.operation is not None:
         _set_stage(connection, plan.operation, Stage.UNDOING if plan.undoes else Stage.APPLYING)
+        if plan.undoes:  # from its first step on, the copies can no longer be relied on
+            _record_relinks(connection, plan)
         return plan.operation
     values = {"summary": plan.summary, "at": database.now(connection), "relinks": plan.relinks}
     operation = connection.execute(insert(operations), values | {"state": Stage.APPLYING}).lastrowid
@@ -81,6 +86,8 @@ def _begin(connection: Connection, plan: Plan, now: int) -> int:
         row |= {"path": step.path, "new_folders": missing_folders(step.path)}
         if isinstance(step, Move):
             row["source"] = step.source
+        elif isinstance(step, Link):
+            row["link_to"] = step.target
         else:
             for side, state in (("after", step.after), ("before", step.before)):
                 if state:
@@ -99,35 +106,56 @@ def _keep(connection: Connection, content: bytes) -> str:
 
 def _end(connection: Connection, plan: Plan, operation: int) -> None:
     _set_stage(connection, operation, Stage.UNDONE if plan.undoes else Stage.DONE)
+    _record_relinks(connection, plan)
+    journalled = select(steps.c.path).where(steps.c.operation_id == operation)
+    for path in connection.scalars(journalled).all() if plan.operation else ():
+        if os.path.lexists(path):  # an interrupted run may have meant to remove it
+            _set_retired(connection, path, False)
+
+
+def _record_relinks(connection: Connection, plan: Plan) -> None:
     through = None if plan.undoes else connection.scalar(select(func.max(file_events.c.id)))
     for store_id, _, to in plan.relinks:
         this = update(stores).where(stores.c.id == store_id)
         connection.execute(this.values(relinked_to=to, relinked_through=through))
+
+
+def _expect_removals(connection: Connection, plan: Plan) -> None:
+    """Tell the next scan that these deletions are no loss, even if the plan is interrupted."""
     for step in plan.steps:
         if isinstance(step, Change) and step.after is None:
-            _retire(connection, step.path)
+            _set_retired(connection, step.path, True)
+        elif isinstance(step, Link) and step.is_removed:
+            behind = select(stores.c.id).where(stores.c.folder == step.path)
+            which = update(files).where(files.c.store_id.in_(behind))
+            connection.execute(which.values(retired=True))
 
 
-def _retire(connection: Connection, path: str) -> None:
-    """Tell the next scan that this deletion is no loss."""
+def _set_retired(connection: Connection, path: str, retired: bool) -> None:
     holds_it = stores.c.real_folder.in_(list(lineage(path)))
     for row in connection.execute(select(stores.c.id, stores.c.real_folder).where(holds_it)).all():
         inside = os.path.relpath(path, row.real_folder)
         which = (files.c.store_id == row.id) & (files.c.path == inside)
-        connection.execute(update(files).where(which).values(retired=True))
+        connection.execute(update(files).where(which).values(retired=retired))
 
 
 def _set_stage(connection: Connection, operation: int, stage: Stage) -> None:
     connection.execute(update(operations).where(operations.c.id == operation).values(state=stage))
 
 
-def _take(step: Change | Move, now: int) -> None:
+def _take(step: Step, now: int) -> None:
     for folder in reversed(missing_folders(step.path)):
         os.mkdir(folder, 0o700)
         _sync(os.path.dirname(folder))
     if isinstance(step, Move):
         _expect(step.path, None)
         os.rename(step.source, step.path)
+    elif isinstance(step, Link) and step.is_removed:
+        os.unlink(step.path)
+    elif isinstance(step, Link):
+        with contextlib.suppress(FileNotFoundError):
+            os.rmdir(step.path)
+        os.symlink(step.target, step.path)
     elif step.after is None:
         _expect(step.path, step.before)
         os.unlink(step.path)

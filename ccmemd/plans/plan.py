@@ -36,6 +36,15 @@ class Move(NamedTuple):
     mtime_ns: int
 
 
+class Link(NamedTuple):
+    path: str
+    target: str
+    is_removed: bool = False
+
+
+Step = Change | Move | Link
+
+
 class Relink(NamedTuple):
     store_id: int
     before: str | None
@@ -60,14 +69,15 @@ class Plan:
         ] = {}  # and each of these stores must have just these notes
         self.operation: int | None = None  # set if this completes or undoes one in the journal
         self.undoes = False
-        self._steps: dict[str, Change | Move] = {}
-        self._new_folders: set[str] = set()
+        self._steps: dict[str, Step] = {}
+        self._moved: set[str] = set()
+        self.new_folders: set[str] = set()
 
     def __bool__(self) -> bool:
         return bool(self._steps or self.relinks or self.operation)
 
     @property
-    def steps(self) -> list[Change | Move]:
+    def steps(self) -> list[Step]:
         return list(self._steps.values())
 
     def warn(self, text: str) -> None:
@@ -105,11 +115,27 @@ class Plan:
     def rename(self, source: str, path: str) -> None:
         """Move a file or a folder without reading it. It never replaces anything."""
         source, path = _in_real_folder(source), _in_real_folder(path)
-        if os.path.lexists(path) or path in self._steps:
+        if self.is_taken(path):
             raise Failure(f"{short_path(path)} is in the way")
         if os.stat(_writable_above(source)).st_dev != os.stat(_writable_above(path)).st_dev:
             raise Failure(f"{short_path(os.path.dirname(path))} is on another filesystem")
+        self._moved.add(source)
         self._steps[path] = Move(path, source, os.lstat(source).st_mtime_ns)
+
+    def link(self, path: str, target: str) -> None:
+        """Make a link where there is nothing, or an empty folder."""
+        path = _in_real_folder(path)
+        self._make_room(path)
+        self._steps[f"{path}/"] = Link(path, target)
+
+    def unlink(self, path: str) -> None:
+        self._steps[f"{path}/"] = Link(path, os.readlink(path), is_removed=True)
+
+    def is_taken(self, path: str) -> bool:
+        """Whether anything will stand there after the steps so far."""
+        if isinstance(link := self._steps.get(f"{path}/"), Link):
+            return not link.is_removed
+        return path in self._steps or path not in self._moved and os.path.lexists(path)
 
     def found(self, path: str) -> State | None:
         """The file as it is on disk, whatever is planned for it."""
@@ -137,9 +163,9 @@ class Plan:
         for one in [path, *folders] if folders else ():
             if 0 < longest < len(os.fsencode(name := os.path.basename(one))):
                 raise Failure(f"the name {name} is too long for this disk", "Nothing was done.")
-        for one in self._new_folders & {path} or self._steps.keys() & folders:
+        for one in self.new_folders & {path} or self._steps.keys() & folders:
             raise Failure(f"{short_path(one)} would be a file and a folder", "Nothing was done.")
-        self._new_folders.update(folders)
+        self.new_folders.update(folders)
 
 
 def look_at(path: str) -> State | None:

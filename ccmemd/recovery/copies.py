@@ -25,6 +25,13 @@ def has_changed_since_relink(reader: Reader, store: Store) -> bool:
     return bool(reader.value(_CHANGED_SINCE_RELINK, store.id))
 
 
+def is_shared(store: Store) -> bool:
+    """Whether a relink made a link, so that both stores lead to one folder."""
+    workspace = store.relinked_to and (store.moved_to or store.relinked_to)
+    loaded = workspace and os.path.realpath(memory_folder(store.root, workspace))
+    return loaded == store.real_folder
+
+
 def store_used_in(reader: Reader, old: Store, workspace: str | None) -> Store | None:
     """The other store that sessions in a workspace load."""
     if workspace is None:

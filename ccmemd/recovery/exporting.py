@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from .. import secrets
 from ..claude import repository
-from ..claude.files import LARGEST_KEPT, as_text
+from ..claude.files import LARGEST_KEPT, MEMORY_INDEX, as_text
 from ..claude.places import Kind
 from ..errors import Failure
 from ..index.reader import Reader
 from ..index.records import Store
 from ..locations import home, is_within
 from ..plans.plan import list_notes, look_at
+from . import copies
 from .bundle import Packed
 from .merge import named
 
@@ -37,13 +38,13 @@ def gather(reader: Reader, chosen: list[Store]) -> Export:
     for store in {store.id: store for store in chosen or reader.stores()}.values():
         if store.kind == Kind.TEAM and store.folder.endswith("/memory/team"):
             continue  # it goes along inside its project's store
-        if not chosen and (store.relinked_to or store.kind not in PORTABLE_KINDS):
-            export.remarks.append(
-                f"Left out {store.label}: {'relinked' if store.relinked_to else store.kind}."
-            )
+        is_relinked = store.relinked_to and store.status != "EXISTING"
+        if not chosen and (is_relinked or store.kind not in PORTABLE_KINDS):
+            why = "relinked" if is_relinked else store.kind
+            export.remarks.append(f"Left out {store.label}: {why}.")
             continue
         try:
-            _add(export, reader, store)
+            _add(export, reader, store, _in_its_heir(reader, store, chosen))
         except Failure as failure:
             if chosen:
                 raise
@@ -53,10 +54,28 @@ def gather(reader: Reader, chosen: list[Store]) -> Export:
     return export
 
 
-def _add(export: Export, reader: Reader, store: Store) -> None:
-    files, others = list_notes(store.folder)
-    large = [file for file in files if os.path.getsize(f"{store.folder}/{file}") > LARGEST_KEPT]
-    states = ((file, look_at(f"{store.folder}/{file}")) for file in files if file not in large)
+def _in_its_heir(reader: Reader, store: Store, chosen: list[Store]) -> set[str]:
+    """Notes that an earlier relink copied to a store which is exported too."""
+    heir = copies.store_used_in(reader, store, _workspace_now(store))
+    if store.status == "EXISTING" or heir is None or chosen and heir not in chosen:
+        return set()
+    copied = copies.surviving(reader, store, [heir])
+    others = {file.file for file in reader.files(store.id) if file.is_note} - copied
+    return copied - {MEMORY_INDEX} if others else copied
+
+
+def _workspace_now(store: Store) -> str | None:
+    if store.reason == "replaced" and store.relinked_to:
+        return store.path
+    return store.moved_to or store.relinked_to or store.workspace
+
+
+def _add(export: Export, reader: Reader, store: Store, passed_over: set[str]) -> None:
+    folder = store.real_folder or store.folder
+    files, others = list_notes(folder)
+    files = [file for file in files if file not in passed_over]
+    large = [file for file in files if os.path.getsize(f"{folder}/{file}") > LARGEST_KEPT]
+    states = ((file, look_at(f"{folder}/{file}")) for file in files if file not in large)
     notes = {file: state for file, state in states if state}
     for left, why in ((others, "not notes"), (large, f"over {LARGEST_KEPT >> 20} MB")):
         if left:
@@ -66,7 +85,7 @@ def _add(export: Export, reader: Reader, store: Store) -> None:
     for file, state in notes.items():
         for secret in secrets.find(as_text(state.content)):
             export.secrets.append(f"{store.label}  {file}:{secret.line}  {secret.kind}")
-    path = store.moved_to or store.workspace
+    path = _workspace_now(store)
     below = os.path.relpath(path, home()) if path and is_within(path, home()) else None
     agent = os.path.basename(store.folder) if store.kind in AGENT_KINDS else None
     packed = Packed(store.name, store.kind, path, below, *_identity(reader, store), agent, notes)
@@ -75,7 +94,7 @@ def _add(export: Export, reader: Reader, store: Store) -> None:
 
 def _identity(reader: Reader, store: Store) -> tuple[str | None, str | None]:
     """As it is now if the workspace is there, and else as it was last seen."""
-    if live := store.moved_to or (store.path if store.status == "EXISTING" else None):
+    if (store.moved_to or store.status == "EXISTING") and (live := _workspace_now(store)):
         return repository.identify(live)
     known = ((claim.remote, claim.root_commit) for claim in reader.claims(store.id))
     return next(filter(any, known), (None, None))

@@ -69,6 +69,8 @@ def merge_lines(ours: bytes, theirs: bytes, only: Collection[int] | None = None)
         if (piece.after_blank or piece.is_heading or len(piece.lines) > 1) and above.strip():
             added.append("")
         added += piece.lines
+        if piece.is_frontmatter and (at or len(added) > len(piece.lines)):
+            added += _closing(piece.lines)
     return _with(ours, additions)
 
 
@@ -109,6 +111,13 @@ def _placed(
         elif not piece.is_heading:
             at = starts.get((heading, piece.lines), at)
     return [(at, piece) for at, _, piece in sorted(placed)]
+
+
+def _closing(frontmatter: tuple[str, ...]) -> list[str]:
+    """Below the top it is mere text, in which a fence or a comment would swallow what follows."""
+    fences = re.findall(r"(?m)^\s*+(`{3,}+|~{3,}+)", "\n".join(frontmatter))
+    endings = ([], ["-->"], *([fence] for fence in fences))
+    return next((e for e in endings if not [*_pieces(["", *frontmatter, *e])][-1].is_open), [])
 
 
 def _with(content: bytes, additions: dict[int, list[str]]) -> bytes:

@@ -12,7 +12,7 @@ from ..claude.files import MEMORY_INDEX, as_text
 from ..plans.plan import Plan, State
 from ..words import printable
 from .lines import merge_lines
-from .references import SUFFIX, is_copy, is_index, rewritten, wiki_names
+from .references import is_copy, is_index, rewritten, suffixed, wiki_names
 
 _MOST_NAMED = 10
 
@@ -87,7 +87,7 @@ def _place(
                 break
             if is_copy(file, content, ours) or (os.path.realpath(path), digest) in copied:
                 return name, True
-        name = f"{file[:-3]}{SUFFIX}{f'-{number}' if number > 1 else ''}{file[-3:]}"
+        name = suffixed(file, number)
     return name, False
 
 

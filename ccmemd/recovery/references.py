@@ -11,6 +11,7 @@ from ..claude.files import MEMORY_INDEX
 from ..index.records import Store
 
 SUFFIX = "-merged"
+_LONGEST_NAME = 255  # bytes
 _SUFFIXED = re.compile(rf"{SUFFIX}(?:-[0-9]+)?(?=(?:\.md)?\Z)", re.IGNORECASE)
 
 
@@ -32,6 +33,16 @@ def encode(text: str) -> bytes:
 
 def is_index(file: str) -> bool:
     return posixpath.basename(file) == MEMORY_INDEX
+
+
+def suffixed(file: str, number: int) -> str:
+    """The name for a note whose own is taken. A long one is shortened, so that it still fits."""
+    folder, name = posixpath.split(file)
+    ending = f"{SUFFIX}{f'-{number}' if number > 1 else ''}{name[-3:]}"
+    stem = name[:-3]
+    while len(encode(stem + ending)) > _LONGEST_NAME:
+        stem = stem[:-1]
+    return posixpath.join(folder, stem + ending)
 
 
 def wiki_names(file: str, content: bytes) -> set[str]:
@@ -64,22 +75,28 @@ def rewritten(
     files: Mapping[str, str],
     wiki: Mapping[str, str],
 ) -> bytes:
-    """`files` and `wiki` give new names by old, which for files differ only by a suffix."""
+    """`files` and `wiki` give new names by old."""
     if not files:
         return content
     text, pieces, position = decode(content), [], 0
     for start, end, target, is_wiki in _references(file, text):
         written = text[start:end]
+        is_file = written.lower().endswith(".md")
         if is_wiki:
             written = wiki.get(target.casefold(), written)
-        elif (old := directory.locate(target, file) or "") in files and written[
-            -3:
-        ].lower() == ".md":
-            # Only the ending is touched, so the link keeps its own way of escaping.
-            written = written[:-3] + files[old][len(old) - 3 :]
+        elif (old := directory.locate(target, file) or "") in files and is_file:
+            written = _respelled(written, old, files[old])
         pieces += [text[position:start], written]
         position = end
     return encode("".join(pieces) + text[position:])
+
+
+def _respelled(written: str, old: str, new: str) -> str:
+    """Where it can, this touches only the ending, so the link keeps its own way of escaping."""
+    if new.startswith(old[:-3]):
+        return written[:-3] + new[len(old) - 3 :]
+    name = re.sub(r"[%#()<> ]", lambda match: f"%{ord(match[0]):02X}", posixpath.basename(new))
+    return posixpath.join(posixpath.dirname(written), name)
 
 
 def lines_naming(index: bytes, store: Store, files: Mapping[str, bytes]) -> dict[str, set[int]]:
@@ -99,9 +116,14 @@ def is_copy(file: str, original: bytes, other: bytes) -> bool:
         return original == other
     (prose, targets), (other_prose, other_targets) = _split(file, original), _split(file, other)
     return prose == other_prose and all(
-        new == old or _SUFFIXED.search(new) and (is_wiki or _SUFFIXED.sub("", new) == old)
+        new == old or _SUFFIXED.search(new) and (is_wiki or _is_stem_of(new, old))
         for (old, _), (new, is_wiki) in zip(targets, other_targets, strict=True)
     )
+
+
+def _is_stem_of(new: str, old: str) -> bool:
+    plain = _SUFFIXED.sub("", new)
+    return plain == old or len(encode(old)) > _LONGEST_NAME - 20 and old[:40] == plain[:40]
 
 
 def without_suffixes(content: bytes) -> bytes:

@@ -1,8 +1,11 @@
 """Copying a store's notes to the store that Claude Code uses for a workspace now."""
 
+import math
 import os
 
+from .. import system
 from ..claude import settings
+from ..claude.entries import Directory, without_entry
 from ..claude.files import MEMORY_INDEX
 from ..claude.places import Kind
 from ..claude.repository import workspace_of
@@ -10,10 +13,11 @@ from ..errors import Failure
 from ..index.reader import Reader
 from ..index.records import Store
 from ..locations import absolute, is_within
-from ..plans.plan import Plan, Relink, list_notes
+from ..plans.plan import Plan, Relink, State, list_notes
 from ..words import count, shell_word, short_path
 from . import copies
 from .merge import merge, named
+from .references import decode, encode
 from .transcripts import move_transcripts
 
 
@@ -32,7 +36,10 @@ def relink_all(reader: Reader, *, with_sessions: bool) -> Plan:
         is_due = store.needs_relink or with_sessions
         if store.moved_to and is_due and store.kind in (Kind.PROJECT, Kind.REMOTE):
             plan.remarks.append(f"{store.label} moved to {short_path(store.moved_to)}.")
-            _add(plan, reader, store, store.moved_to, with_sessions)
+            if store.reason == "replaced" and not store.needs_relink:  # its notes are another's now
+                move_transcripts(plan, reader, store, store.moved_to)
+            else:
+                _add(plan, reader, store, store.moved_to, with_sessions)
     if not plan.remarks:
         plan.remarks.append("No store is waiting for a relink.")
     return plan
@@ -83,12 +90,14 @@ def _add(plan: Plan, reader: Reader, store: Store, destination: str, with_sessio
     folder = store_for(plan, store.root, destination)
     if store.kind == Kind.TEAM:
         folder += "/team"
-    is_same = os.path.realpath(folder) == os.path.realpath(store.folder)
+    is_same = os.path.realpath(folder) == store.real_folder
     heir = None if is_same else _heir(reader, store, destination)
     if is_same:
         plan.remarks.append(f"{short_path(destination)} already uses this store.")
+    elif heir is None and (target := _link_target(store, destination, folder)):
+        _link(plan, reader, store, folder, target)
     elif heir is None:
-        _copy(plan, reader, store, folder)
+        _copy(plan, reader, store, folder, destination)
     elif heir.needs_relink and store.relinked_to != destination:
         plan.remarks.append(
             f"Its notes went to {heir.label}, which has the newer ones:\n"
@@ -118,12 +127,62 @@ def _heir(reader: Reader, store: Store, destination: str) -> Store | None:
     return heir if copies.anything_survives(reader, store, [heir]) else None
 
 
-def _copy(plan: Plan, reader: Reader, store: Store, folder: str) -> None:
+def _link_target(store: Store, destination: str, folder: str) -> str | None:
+    """Where the new store should lead, if the old one is a link that can be made again."""
+    projects, real = os.path.realpath(f"{store.root}/projects"), store.real_folder
+    if store.kind != Kind.PROJECT or not real or real == f"{projects}/{store.name}/memory":
+        return None
+    if not is_within(folder, f"{store.root}/projects") or os.path.islink(folder):
+        return None
+    for workspace in (store.moved_to, store.path):
+        if workspace and is_within(real, workspace) and not is_within(projects, workspace):
+            return destination + real[len(workspace) :]
+    if store.status == "EXISTING":
+        return None  # two workspaces would share it
+    written = os.readlink(store.folder) if os.path.islink(store.folder) else real
+    return written if os.path.isabs(written) else real
+
+
+def _link(plan: Plan, reader: Reader, store: Store, folder: str, target: str) -> None:
+    if os.path.realpath(target) != store.real_folder:
+        _copy(plan, reader, store, target, None)
+    if os.path.isdir(folder) and os.listdir(folder):
+        merge(plan, _notes_in(plan, folder)[0], target, copies.standing(reader))
+        plan.rename(folder, aside := f"{folder}-before-relink")
+        plan.remarks.append(
+            f"What was in the new store is merged, and kept in {short_path(aside)}."
+        )
+    plan.link(folder, target)
+
+
+def _notes_in(plan: Plan, folder: str) -> tuple[dict[str, State], list[str]]:
+    """A folder's notes, and the names of its other files."""
+    files, others = list_notes(folder)
+    plan.listed[folder] = files
+    return {file: state for file in files if (state := plan.found(f"{folder}/{file}"))}, others
+
+
+def _without_newcomers(plan: Plan, reader: Reader, store: Store, notes: dict[str, State]) -> None:
+    """Notes that began after another folder took the workspace's path are that folder's own."""
+    since = system.birth_time(store.path or "") or math.inf
+    earlier = {event.file for event in reader.events(store.id) if (event.mtime_ns or 0) <= since}
+    later = [f for f, s in notes.items() if f not in earlier and (s.mtime_ns or 0) > since]
+    directory = Directory(notes, (store.folder,))
+    for file in later:
+        del notes[file]
+        if index := notes.get(MEMORY_INDEX):
+            text = without_entry(decode(index.content), file, directory)
+            notes[MEMORY_INDEX] = index._replace(content=encode(text))
+    if later:
+        plan.remarks.append(f"Written since {store.label} was replaced, so left: {named(later)}")
+
+
+def _copy(plan: Plan, reader: Reader, store: Store, folder: str, destination: str | None) -> None:
     if store.folder == store.root:
         raise Failure(f"{store.label} belongs to no workspace, and cannot be relinked")
-    files, others = list_notes(store.folder)
-    notes = {file: state for file in files if (state := plan.found(f"{store.folder}/{file}"))}
-    plan.listed[store.folder] = files
+    notes, others = _notes_in(plan, store.real_folder or store.folder)
+    if store.reason == "replaced" and destination == store.moved_to:
+        _without_newcomers(plan, reader, store, notes)
     if skipped := merge(plan, notes, folder, copies.standing(reader)):
         plan.remarks.append(f"Skipped {count(skipped, 'note')} that the store already has.")
     if MEMORY_INDEX in others:

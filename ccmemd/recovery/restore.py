@@ -7,10 +7,9 @@ from ..claude.files import LARGEST_KEPT, MEMORY_INDEX
 from ..errors import Failure
 from ..index.reader import Reader
 from ..index.records import Event, Store
-from ..locations import is_within
 from ..plans import Plan, journal
 from ..times import ago, local
-from ..words import count, shell_word, short_path
+from ..words import count, shell_word
 from .lines import has_same_lines, merge_lines, shares_a_line
 from .merge import named, warn_if_cut_off
 from .references import is_index, lines_naming
@@ -28,7 +27,7 @@ class Restorer:
         self._history = history_of(reader, store)
 
     def latest_loss(self) -> Plan:
-        plan = self._plan(f"Restore the latest loss in {self._store.label}")
+        plan = Plan(f"Restore the latest loss in {self._store.label}")
         self._mention_team(plan)
         self._take_emptied_for_deleted()
         losses = self._losses()
@@ -91,7 +90,7 @@ class Restorer:
         then = {f: e for f, events in self._history.items() if (e := version_at(events, moment))}
         if not then:
             raise Failure(f"no note of {self._store.label} is known from {when}", remedy)
-        plan = self._plan(f"Restore {self._store.label} as it was at {when}")
+        plan = Plan(f"Restore {self._store.label} as it was at {when}")
         self._mention_team(plan)
         newer = {
             file: self._reader.content(events[-1].digest) or b""
@@ -143,16 +142,22 @@ class Restorer:
     def _command(self, file: str) -> str:
         return f"ccmemd restore {self._store.argument} {shell_word(file)}"
 
-    def _plan(self, summary: str) -> Plan:
-        plan, workspace = Plan(summary), self._store.path
-        if workspace and is_within(self._store.folder, workspace) and not os.path.isdir(workspace):
-            plan.warn(f"This store lay inside {short_path(workspace)}, which will be made again.")
-        return plan
+    def _last_kept(self, plan: Plan, file: str, event: Event) -> Event:
+        """The event, or if its content was not kept, the latest one before it whose content was."""
+        kept = [e for e in lineage_of(self._history, file) if e.id < event.id and e.digest]
+        if event.digest or not kept:
+            return event
+        plan.warn(
+            f"The last state of {shell_word(file)} was not kept: it was {_WHY_NOT_KEPT}. "
+            f"This is an earlier one, from {local(kept[-1].at)}."
+        )
+        return kept[-1]
 
     def _one(self, file: str, event: Event) -> Plan:
-        if event.digest is None:
+        plan = Plan("")
+        if (event := self._last_kept(plan, file, event)).digest is None:
             raise Failure(f"that version of {file} was not kept: it was {_WHY_NOT_KEPT}")
-        plan = self._plan(f"Restore {file} in {self._store.label} to {event.version}")
+        plan.summary = f"Restore {file} in {self._store.label} to {event.version}"
         if file == MEMORY_INDEX or os.path.lexists(self._path(file)):
             self._put(plan, file, event)
         else:
@@ -190,6 +195,7 @@ class Restorer:
             plan.write(path, old if has_same_lines(merged, old) else merged)
 
     def _put(self, plan: Plan, file: str, event: Event) -> bytes | None:
+        event = self._last_kept(plan, file, event)
         if (content := self._reader.content(event.digest)) is None:
             plan.warn(f"{shell_word(file)} cannot be restored: it was {_WHY_NOT_KEPT}.")
         else:

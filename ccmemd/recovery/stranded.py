@@ -22,9 +22,9 @@ def reminder(reader: Reader, directory: str) -> str | None:
     for store, place in sorted(found, key=lambda pair: -(pair[0].modified_at or 0)):
         # Only if a relink would put the notes where this session looks.
         if (
-            os.path.realpath(store.folder) != in_use
+            store.real_folder != in_use
             and os.path.realpath(memory_folder(store.root, place)) == in_use
-            and os.path.isdir(store.folder)
+            and os.path.lexists(store.folder)
         ):
             to = "" if place == store.moved_to else f" --to {shell_word(place)}"
             # A remote store shares its name and its workspace with the local one.

@@ -131,6 +131,8 @@ def objection(store: Store, survey: Survey) -> Held | None:
 
 
 def _is_relinked(store: Store, reader: Reader) -> bool:
+    if copies.is_shared(store):
+        return True
     if not store.relinked_to or copies.has_changed_since_relink(reader, store):
         return False
     return copies.anything_survives(reader, store, _heirs(store, reader))
@@ -160,7 +162,9 @@ def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | 
     query = """SELECT max(at) FROM v_events
         WHERE store_id = ? AND at > ? AND event IN ('created', 'modified')"""
     lacking = {file.file for file in files if file.is_note and store.relinked_to}
-    if lacking:
+    if copies.is_shared(store):
+        lacking.clear()
+    elif lacking:
         lacking -= copies.surviving(reader, store, _heirs(store, reader))
     return Removal(
         store,
@@ -171,7 +175,7 @@ def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | 
         kept,
         [(file.file, file.size) for file in files if not file.digest],
         [path for path, presence in survey.in_the_way(store) if presence is Presence.LIVE],
-        reader.value(query, store.id, store.orphaned_since),
+        None if copies.is_shared(store) else reader.value(query, store.id, store.orphaned_since),
         sorted(lacking),
         stay,
     )

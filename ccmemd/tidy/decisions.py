@@ -33,6 +33,13 @@ def declare(store: Store, declaration: Declaration | None) -> None:
         connection.execute(update(stores).where(this).values(values))
 
 
+def accept_newcomer(store: Store) -> None:
+    """The folder at a replaced workspace's path owns the store, and the original is let go."""
+    left = (witnesses.c.store_id == store.id) & witnesses.c.found_at.is_not(None)
+    with Index() as index, index.write() as connection:
+        connection.execute(delete(witnesses).where(left))
+
+
 def is_declared(reader: Reader, store: Store) -> bool:
     return reader.value("SELECT declaration FROM stores WHERE id = ?", store.id) is not None
 

@@ -10,6 +10,7 @@ from ccmemd.errors import Failure
 from ccmemd.index.reader import Reader
 from ccmemd.index.records import Store
 from ccmemd.index.selection import find_store
+from ccmemd.locations import absolute
 from ccmemd.words import shell_word, short_path
 
 from .. import opening, options, output
@@ -23,7 +24,7 @@ def resolve(
     gone: Annotated[bool, typer.Option("--gone", help="Its workspace is gone for good.")] = False,
     clear: Annotated[bool, typer.Option("--clear", help="Take back what you said.")] = False,
 ) -> None:
-    """Record what you found out about an UNRESOLVED store.
+    """Record what you found out about an UNRESOLVED or replaced store.
 
     Your word holds until the disk contradicts it. No file is changed.
 
@@ -40,8 +41,14 @@ def resolve(
         if clear and not decisions.rests_on_a_word(reader, before):
             output.say(f"Nothing was on record for {before.label}")
             return
-        declaration = None if clear else decisions.declaration_for(reader, before, path)
-    decisions.declare(before, declaration)
+        stays = (
+            path and before.reason == "replaced" and os.path.realpath(absolute(path)) == before.path
+        )
+        declaration = None if clear or stays else decisions.declaration_for(reader, before, path)
+    if stays:
+        decisions.accept_newcomer(before)
+    else:
+        decisions.declare(before, declaration)
     opening.rescan()
     with Reader() as reader:
         after = reader.store(before.id) or before

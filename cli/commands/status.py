@@ -8,6 +8,7 @@ import typer
 
 from ccmemd import times
 from ccmemd.index.records import Store
+from ccmemd.plans import journal
 
 from .. import health, opening, options, output, overview, summary
 
@@ -72,12 +73,13 @@ def status(
             extras = health.as_json(reader, weights=everything) if at is None else {}
             output.print_json(head | extras | {"stores": [store.as_json() for store in chosen]})
             return
+        unsettled = journal.interrupted(reader) if at is None else None
         when = summary.freshness(scanned_at) if at is None else f"as of {times.local(at)}"
         overview.print_head(summary.count_line(present), when)
         if statuses or orphaned_for is not None or stale_for is not None:
-            overview.print_stores(chosen, now, complete=True, empty="No store matches.")
+            overview.print_stores(chosen, now, unsettled, complete=True, empty="No store matches.")
         elif present:
-            overview.print_stores(chosen, now, complete=everything)
+            overview.print_stores(chosen, now, unsettled, complete=everything)
         elif at is None:
             overview.print_where_we_looked(reader)
         if at is None:

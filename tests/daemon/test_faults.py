@@ -249,3 +249,14 @@ def test_when_a_watcher_thread_dies_the_process_exits_for_systemd_to_restart_it(
     assert daemon.process.wait(30) == 1
     assert "a thread of the daemon died: division by zero" in daemon.log()
     Daemon(home).assert_index_equals_disk()
+
+
+@pytest.mark.parametrize("what", ["data", "path"])
+def test_it_exits_when_its_folder_is_renamed_and_makes_no_new_one(home, what):
+    home.project("app")
+    daemon, folder = Daemon(home), getattr(home, what)
+    folder.rename(aside := folder.with_name("aside"))
+    daemon.send(signal.SIGHUP)
+    assert daemon.process.wait(30) == 1 and not folder.exists()
+    aside.rename(folder)
+    assert "lock file was moved" in daemon.log()

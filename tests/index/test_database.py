@@ -113,3 +113,15 @@ def test_a_damaged_index_with_no_backup_starts_afresh_and_says_so(home):
     status = home.json("status", "--cached")
     assert status["counts"]["existing"] == 1
     assert "having no backup" in status["warnings"][0]
+
+
+def test_a_deleted_index_comes_back_from_its_backup(home):
+    _, store = home.project("app")
+    home.run("scan")
+    for file in home.data.glob("index.db*"):
+        file.unlink()
+    (store / "build-tool.md").unlink()
+    [warning] = home.json("status")["warnings"]
+    assert "was deleted and has been recovered from a backup" in warning
+    home.run("restore", "app", "--yes")
+    assert (store / "build-tool.md").exists()

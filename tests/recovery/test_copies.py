@@ -114,3 +114,25 @@ def test_a_custom_folder_is_indexed_as_soon_as_it_is_relinked_to(home, ccmemd):
     settings.write_text('{"autoMemoryDirectory": "~/notes"}')
     ccmemd("relink", "old", "--yes")
     assert len(cleanup(ccmemd)[0]) == 1
+
+
+@pytest.mark.parametrize("chosen", [[], ["old", "new"]])
+def test_an_export_holds_a_relinked_note_once(home, ccmemd, chosen):
+    old, new = moved(home, ccmemd, {"a.md": "first"})
+    ccmemd("relink", "old", "--yes")
+    (new / "a.md").write_text("edited")
+    (old / "b.md").write_text("from a resumed session")
+    ccmemd("export", *chosen, "-o", "b.zip", "--yes")
+    shutil.rmtree(home.root / "projects")
+    ccmemd("import", "b.zip", "--yes")
+    assert files_in(new) == {"a.md": b"edited", "b.md": b"from a resumed session"}
+
+
+@pytest.mark.parametrize("stem", ["n" * 249, "é" * 126])
+def test_a_clash_of_the_longest_names_is_merged_under_a_shorter_one(home, ccmemd, stem):
+    notes = {f"{stem}.md": "ours", "MEMORY.md": f"- [N]({stem}.md)\n"}
+    _, new = moved(home, ccmemd, notes, {f"{stem}.md": "theirs"})
+    ccmemd("relink", "old", "--yes")
+    [copy] = new.glob("*-merged.md")
+    assert (copy.read_text(), (new / "MEMORY.md").read_text()) == ("ours", f"- [N]({copy.name})\n")
+    assert "Nothing to do" in ccmemd("relink", "old", "--yes").text

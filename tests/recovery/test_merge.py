@@ -154,3 +154,10 @@ def test_a_memory_index_in_utf16_is_kept_whole_beside_the_other(home):
 def test_a_second_merge_adds_nothing_after_odd_frontmatter_or_a_fence_in_a_comment(ours, theirs):
     merged = merge_lines(ours, theirs)
     assert b"- b\n" in merged and merge_lines(merged, theirs) == merged
+
+
+@pytest.mark.parametrize("opening", ["```", "~~~~", "<!--"])
+def test_frontmatter_that_opens_a_fence_swallows_no_line_below_the_top(opening):
+    theirs = f"---\n{opening}\n---\n- [B](b.md)\n".encode()
+    merged = merge_lines(b"- [A](a.md)\n", theirs)
+    assert merge_lines(merged, theirs) == merged and merged.count(b"b.md") == 1

@@ -11,6 +11,7 @@ from ccmemd.index.reader import Reader
 from ccmemd.index.selection import find_store
 from ccmemd.plans import Plan
 from ccmemd.recovery.relink import relink_one
+from tests.support.sandbox import program_after
 
 from .support import age, carry_out, everything_in, files_in, moved
 
@@ -25,6 +26,13 @@ def watch(event, arguments):
         os.kill(os.getpid(), 9)
 sys.addaudithook(watch)
 main()
+"""
+KILLED_WHILE_REMOVING = """
+import os
+def watch(event, arguments):
+    if event == "os.remove" and str(arguments[0]).endswith("/0.md"):
+        os.kill(os.getpid(), 9)
+sys.addaudithook(watch)
 """
 OURS = {"MEMORY.md": "- [A](a.md)\n- [B](b.md)\n", "a.md": "a\n", "deep/b.md": "b\n"}
 THEIRS = {"MEMORY.md": "- [C](c.md)\n", "c.md": "c\n"}
@@ -117,6 +125,31 @@ def test_an_undo_killed_halfway_is_finished_by_the_next(home, ccmemd):
     kill(home, 1, "undo")
     ccmemd("undo", "--yes")
     assert everything_in(home.root) == before
+
+
+def test_status_names_a_killed_relink_and_advises_only_to_settle_it(home, ccmemd):
+    moved(home, ccmemd, OURS, THEIRS)
+    kill(home, 2, "relink", "--all")
+    text = ccmemd("status").text
+    assert "was interrupted (Relink" in text and "ccmemd undo --complete" in text
+    assert "ccmemd relink" not in text
+    assert "was interrupted" in home.json("status")["warnings"][0]
+    ccmemd("undo", "--complete", "--yes")
+    assert home.json("status")["warnings"] == []
+
+
+def test_a_killed_undo_is_no_loss_and_leaves_nothing_removable(home, ccmemd):
+    moved(home, ccmemd, {"MEMORY.md": "- x\n"} | {f"z/{n}.md": "z" for n in range(12)}, THEIRS)
+    ccmemd("relink", "old", "--yes")
+    home.prefix, plain = program_after(KILLED_WHILE_REMOVING), home.prefix
+    home.run("undo", "--yes", code=-signal.SIGKILL)
+    home.prefix = plain
+    text = ccmemd("status").text
+    assert "An undo was interrupted" in text
+    assert "relinked to" not in text and "ccmemd restore" not in text
+    assert home.json("cleanup", "--orphaned-for", "0s")["removable"] == []
+    ccmemd("undo", "--yes")
+    assert "Lost notes" not in ccmemd("status").text
 
 
 def test_another_command_mentions_an_interrupted_operation(home, ccmemd):

@@ -207,7 +207,10 @@ def test_restoring_a_store_inside_a_deleted_workspace_says_that_it_makes_the_fol
     (agent / "MEMORY.md").write_text("r")
     ccmemd("scan")
     shutil.rmtree(workspace)
-    assert "~/w/app, which will be made again" in ccmemd("restore", agent, "--yes").text
+    assert "mkdir -p ~/w/app" in ccmemd("restore", agent, "--yes", code=1).text
+    assert not (home.work / "app").exists()
+    home.workspace("app")
+    ccmemd("restore", agent, "--yes")
     assert files_in(agent) == {"MEMORY.md": b"r"}
 
 
@@ -276,3 +279,13 @@ def test_restore_and_forget_name_the_team_store_inside(home, ccmemd):
     assert f"ccmemd restore {team}" in ccmemd("restore", "app", "--yes").text
     ccmemd("restore", team, "--yes")
     assert len(files_in(store)) == 3
+
+
+@pytest.mark.parametrize("arguments", [[], ["a.md"]])
+def test_a_note_that_outgrew_the_limit_comes_back_as_it_was_last_kept(home, ccmemd, arguments):
+    store = seen(home, ccmemd, {"a.md": "small", "b.md": "b"})
+    (store / "a.md").write_bytes(b"x" * (11 << 20))
+    ccmemd("scan")
+    (store / "a.md").unlink()
+    assert "This is an earlier one" in ccmemd("restore", "app", *arguments, "--yes").text
+    assert (store / "a.md").read_text() == "small"

@@ -1,0 +1,11 @@
+"""Steps that make a link."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    op.add_column("steps", sa.Column("link_to", sa.Text()))

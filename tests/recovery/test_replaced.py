@@ -1,0 +1,138 @@
+"""A folder that takes a workspace's place, and a workspace that goes and comes back."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.daemon import Daemon
+from tests.support.home import eventually
+
+from .support import files_in, repository
+
+
+@pytest.fixture
+def app(home, ccmemd):
+    workspace, _ = home.project("src/app", {"MEMORY.md": "- [Old](old.md)\n", "old.md": "old"})
+    ccmemd("scan")
+    return workspace
+
+
+def replace(app, name="app-v1"):
+    original = app.rename(app.with_name(name))
+    app.mkdir()
+    return original
+
+
+def write_later(home, app):
+    """A note that is newer than the folder at the workspace's path."""
+    store = home.folder_of(app)
+
+    def is_newer():
+        home.store(app, {"new.md": "new", "MEMORY.md": "- [Old](old.md)\n- [New](new.md)\n"})
+        return (store / "new.md").stat().st_mtime_ns > app.stat().st_ctime_ns
+
+    eventually(is_newer)
+
+
+def whereabouts(home, app):
+    store = home.verdict(app)
+    return store["reason"], store["moved_to"]
+
+
+def test_the_folder_that_replaced_a_workspace_is_followed_in_its_turn(home, ccmemd, app):
+    original = replace(app)
+    ccmemd("relink", app, "--yes")
+    write_later(home, app)
+    ccmemd("scan")
+    second = app.rename(app.with_name("app-v2"))
+    assert whereabouts(home, app) == whereabouts(home, app) == ("moved", str(second))
+    ccmemd("relink", "--all", "--yes")
+    assert "new.md" in files_in(home.folder_of(second))
+    assert "new.md" not in files_in(home.folder_of(original))
+
+
+def test_a_newcomer_that_outlives_the_original_is_not_removable(home, ccmemd, app):
+    original = replace(app)
+    ccmemd("status")
+    final = app.rename(app.with_name("final"))
+    original.rmdir()
+    assert whereabouts(home, app) == ("moved", str(final))
+    assert home.json("cleanup", "--orphaned-for", "0s")["removable"] == []
+
+
+def test_notes_follow_the_original_if_the_newcomer_wrote_none(home, ccmemd, app):
+    original = replace(app)
+    ccmemd("status")
+    visitor = app.rename(app.with_name("visitor"))
+    assert home.verdict(app)["candidates"] == [str(visitor)]
+    ccmemd("relink", "--all", "--yes")
+    assert whereabouts(home, app) == ("moved", str(original))
+    assert "ccmemd relink" not in ccmemd("status").text
+
+
+@pytest.mark.parametrize("relinked_before", [False, True])
+def test_the_newcomers_notes_never_go_to_the_original(home, ccmemd, app, relinked_before):
+    original = replace(app)
+    if relinked_before:
+        ccmemd("relink", app, "--yes")
+    write_later(home, app)
+    ccmemd("relink", "--all", "--with-sessions", "--yes")
+    expected = {"MEMORY.md": b"- [Old](old.md)\n", "old.md": b"old"}
+    assert files_in(home.folder_of(original)) == expected
+
+
+def test_an_original_that_comes_back_is_present(home, ccmemd, app):
+    original = replace(app)
+    ccmemd("status")
+    app.rename(app.with_name("experiment"))
+    original.rename(app)
+    assert whereabouts(home, app) == whereabouts(home, app) == ("present", None)
+
+
+@pytest.mark.parametrize("away", [".local/share/Trash/files", ".cache/hidden"])
+@pytest.mark.parametrize("comes_back_first", [True, False])
+def test_a_fruitless_search_does_not_stop_the_next(home, ccmemd, app, away, comes_back_first):
+    (home.path / away).mkdir(parents=True)
+    folder = app.rename(home.path / away / "app")
+    assert whereabouts(home, app) == ("missing", None)
+    if comes_back_first:
+        folder = folder.rename(app)
+        assert whereabouts(home, app) == ("present", None)
+    is_traceable = comes_back_first or "Trash" in away
+    target = home.workspace("far/away") / "b" if is_traceable else app.with_name("b")
+    folder.rename(target)
+    assert whereabouts(home, app) == ("moved", str(target))
+
+
+@pytest.mark.parametrize("how", ["cp -a", "cp -a, empty", "cp -r", "clone"])
+def test_a_copy_in_the_originals_place_is_the_workspace(home, ccmemd, app, how):
+    if how == "clone":
+        repository(app, "git@example.com:ada/app.git")
+    elif how != "cp -a, empty":
+        (app / "main.py").write_text("print()")
+    backup = app.parent.rename(home.work / "src.bak")
+    if how == "clone":
+        repository(app, "https://example.com/ada/app")
+    else:
+        subprocess.run(["cp", how[3:5], backup, app.parent], check=True)
+    assert whereabouts(home, app) == ("present", None)
+    assert "relink" not in ccmemd("status").text
+    moved = app.rename(app.with_name("shop"))
+    assert whereabouts(home, app) == ("moved", str(moved))
+
+
+def test_a_daemon_sees_when_a_slow_copy_is_complete(home, app):
+    (app / "main.py").write_text("print()")
+    daemon = Daemon(home)
+    original = replace(app)
+    daemon.sees(app, reason="replaced")
+    shutil.copytree(original, app, dirs_exist_ok=True)
+    daemon.sees(app, reason="present")
+
+
+def test_status_says_how_to_dismiss_a_replacement(home, ccmemd, app):
+    replace(app)
+    assert "ccmemd resolve ~/w/src/app --at ~/w/src/app" in ccmemd("status").text
+    assert "EXISTING (present)" in ccmemd("resolve", app, "--at", app).text
+    assert whereabouts(home, app) == ("present", None)
