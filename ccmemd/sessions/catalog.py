@@ -13,6 +13,7 @@ from typing import IO, NamedTuple
 from ..claude.files import ABSENT
 from ..errors import explain
 from ..search.derived import open_derived
+from ..words import count, short_path
 from . import fields
 from .logs import noting_unreadable_folders, open_log, read_facts
 from .model import Fact, Log
@@ -21,9 +22,10 @@ from .sources import every_source
 
 # A change to this text starts the tables afresh, so raise the number when a reader changes.
 SCHEMA = """
--- readers: 2
+-- readers: 3
 CREATE TABLE logs (
-    id INTEGER PRIMARY KEY, agent TEXT, path BLOB, stamp TEXT, offset INTEGER, edges INTEGER
+    id INTEGER PRIMARY KEY, agent TEXT, path BLOB, stamp TEXT, offset INTEGER, edges INTEGER,
+    damaged INTEGER
 );
 CREATE TABLE sessions (log_id INTEGER, name TEXT, fields TEXT, PRIMARY KEY (log_id, name))
 """
@@ -62,6 +64,7 @@ class _Mark(NamedTuple):
     stamp: str = ""
     offset: int = 0
     edges: int = 0
+    damaged: int = 0  # how many records before the offset could not be read
 
 
 def load(roots: Sequence[str], report: Progress, *, keep: bool = True) -> Catalog:
@@ -108,7 +111,14 @@ def refresh(
             connection.commit()
             committed = time.monotonic()
     connection.commit()
-    return Catalog(_merged(connection, logs), list(map(explain, errors)))
+    return Catalog(_merged(connection, logs), [*map(explain, errors), *_damage(connection)])
+
+
+def _damage(connection: sqlite3.Connection) -> Iterator[str]:
+    query = "SELECT path, damaged FROM logs WHERE damaged ORDER BY path"
+    for path, damaged in connection.execute(query):
+        records = count(damaged, "record")
+        yield f"{short_path(os.fsdecode(path))}: skipped {records} (damaged or too large)"
 
 
 def _existing_logs(
@@ -132,7 +142,7 @@ def _existing_logs(
 def _enter(connection: sqlite3.Connection, agent: str, log: Log) -> _Mark:
     row = [agent, os.fsencode(log.path)]
     return _Mark(
-        connection.execute("INSERT INTO logs VALUES (NULL, ?, ?, '', 0, 0)", row).lastrowid or 0
+        connection.execute("INSERT INTO logs VALUES (NULL, ?, ?, '', 0, 0, 0)", row).lastrowid or 0
     )
 
 
@@ -157,12 +167,15 @@ class _Reading:
         sessions: dict[str, Session] = {}
         with open_log(self.log.path) as stream:
             offset = self.mark.offset if self._was_only_appended_to(stream) else 0
+            damaged = self.mark.damaged if offset else 0
             if not offset:
                 _forget(self.connection, self.mark.id, self.listener)
             if self.log.session:
                 sessions[""] = self._resume("")
             for fact, end in read_facts(self.log, stream, offset):
-                if fact and (self.log.session or fact.session):
+                if fact and fact.is_damaged:
+                    damaged += 1
+                elif fact and (self.log.session or fact.session):
                     name = "" if self.log.session else fact.session
                     if name not in sessions:
                         sessions[name] = self._resume(name)
@@ -173,8 +186,9 @@ class _Reading:
             edges = _edges(stream, offset) if self._can_grow() else 0
         if self.log.session and not sessions[""].schema:
             # Read from the top next time, since its first line may only have been torn.
-            sessions[""].schema, offset = UNKNOWN if self.info.st_size else EMPTY, 0
-        self._save(sessions, _Mark(self.mark.id, stamp, offset, edges))
+            sessions[""].schema = UNKNOWN if self.info.st_size else EMPTY
+            offset = damaged = 0
+        self._save(sessions, _Mark(self.mark.id, stamp, offset, edges, damaged))
 
     def give_up(self) -> None:
         """Keep nothing of a log that cannot be read, and try it again next time."""
@@ -205,7 +219,7 @@ class _Reading:
             values = [getattr(session, field.name) for field in dataclasses.fields(session)]
             row = [mark.id, name, json.dumps(values)]
             self.connection.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", row)
-        update = "UPDATE logs SET stamp = ?, offset = ?, edges = ? WHERE id = ?"
+        update = "UPDATE logs SET stamp = ?, offset = ?, edges = ?, damaged = ? WHERE id = ?"
         self.connection.execute(update, [*mark[1:], mark.id])
 
 

@@ -68,8 +68,5 @@ def read_facts(log: Log, stream: IO[bytes], offset: int = 0) -> Iterator[tuple[F
         yield log.read(jsonl.parse(stream.read(LARGEST_VALUE))), 0
         return
     stream.seek(offset)
-    for line, end in jsonl.read_lines(stream, offset):
-        record = jsonl.parse(without_bulk(line))
-        # A last line that lacks only its newline is whole, and must not be read twice.
-        offset = end + len(line) if record and end == offset else end
-        yield log.read(record) if record else None, offset
+    for record, end in jsonl.read_records(stream, offset, without_bulk):
+        yield log.read(record) if record else Fact(is_damaged=True), end

@@ -38,8 +38,8 @@ class Manifest:
         for file in (manifest_file("claude-sync"), manifest_file()):
             try:
                 with open_regular(file, follow=True) as stream:
-                    for line, _ in jsonl.read_lines(stream):
-                        self._learn(jsonl.parse(line))
+                    for record, _ in jsonl.read_records(stream):
+                        self._learn(record or {})
             except ABSENT:
                 continue
             except OSError as error:

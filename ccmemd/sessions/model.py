@@ -35,6 +35,7 @@ class Fact(NamedTuple):
     role: Role | None = None
     text: str = ""
     is_subagent: bool = False  # on a header: the "user" of this session is another agent
+    is_damaged: bool = False  # stands for a record that could not be read
 
 
 class Log(NamedTuple):
