@@ -27,6 +27,10 @@ def table(value: object) -> Record:
     return value if isinstance(value, dict) else {}
 
 
+def tables(value: object) -> list[Record]:
+    return list(map(table, value)) if isinstance(value, list) else []
+
+
 def moment(value: object) -> float | None:
     """From ISO 8601, or from seconds or milliseconds since the epoch."""
     if isinstance(value, str):
@@ -43,7 +47,7 @@ def blocks(content: object, kinds: Collection[str]) -> list[str]:
     """The texts of a message, whose content is a string or a list of typed blocks."""
     if not isinstance(content, list):
         return [text(content)]
-    return [text(b.get("text")) for b in map(table, content) if text(b.get("type")) in kinds]
+    return [text(b.get("text")) for b in tables(content) if text(b.get("type")) in kinds]
 
 
 class Injected:

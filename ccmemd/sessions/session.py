@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from ..times import iso
+from .commands import is_only_a_command
 from .model import Fact, Naming, Role
 from .redaction import redact
 
@@ -11,7 +12,6 @@ UNKNOWN, EMPTY, UNREADABLE, HISTORY = "unknown", "empty", "unreadable", "history
 _LONGEST_TITLE = 80
 _MOST_DIRECTORIES = 50
 _LONG_ANSWER = 400
-_COMMAND = re.compile(r"/[\w:.-]+(\s|$)")
 _SMALL_TALK = re.compile(
     r"(?:(?:hi|hello|hey|there|thanks|thank you|ok|okay|yes|no|test|testing|ping|warmup|exit|quit"
     r"|clear|help|please|claude|codex|are you|who are you|working|how do i"
@@ -97,7 +97,8 @@ class Session:
         }
 
     def _add_prompt(self, text: str) -> bool:
-        is_own = not _COMMAND.match(text) and not (len(text) < 60 and _SMALL_TALK.fullmatch(text))
+        is_small_talk = len(text) < 60 and _SMALL_TALK.fullmatch(text)
+        is_own = not is_small_talk and not is_only_a_command(text)
         naming = Naming.PROMPT if is_own else Naming.COMMAND
         if naming > self.naming:
             self._name(text, naming)

@@ -7,6 +7,7 @@ from ...claude.transcripts import as_path
 from .. import fields
 from ..logs import names_in
 from ..model import Fact, Log, Naming, Record, Role, Source
+from .claude_input import replies_to_tools, unwrapped
 
 SCHEMA = "claude-code"
 _TITLES = {
@@ -17,8 +18,6 @@ _TITLES = {
 _BOOKKEEPING = {"summary", "file-history-snapshot", "queue-operation", "permission-mode"}
 _INJECTED = fields.Injected(
     openings=(
-        "<command-name>",
-        "<command-message>",
         "<local-command-",
         "<bash-input>",
         "<bash-stdout>",
@@ -74,12 +73,19 @@ def _speech(kind: str, record: Record) -> tuple[Role | None, str]:
         return Role.AGENT, "\n\n".join(texts).strip()
     if kind == "user":
         role = Role.SUMMARY if record.get("isCompactSummary") else Role.USER
-        return role, _INJECTED.removed_from(texts)
+        return role, _own_words([*replies_to_tools(record), *texts])
+    if record.get("subtype") == "local_command":
+        content = fields.text(record.get("content"))
+        return Role.USER, _own_words([content]) if content.startswith("<command-") else ""
     # What the user types while the agent is working is recorded only as an attachment.
     queued = fields.table(record.get("attachment"))
     if queued.get("type") == "queued_command" and queued.get("commandMode") == "prompt":
-        return Role.USER, _INJECTED.removed_from(fields.blocks(queued.get("prompt"), ["text"]))
+        return Role.USER, _own_words(fields.blocks(queued.get("prompt"), ["text"]))
     return None, ""
+
+
+def _own_words(texts: list[str]) -> str:
+    return _INJECTED.removed_from([unwrapped(text) for text in texts])
 
 
 def _read_history(record: Record) -> Fact:

@@ -1,0 +1,66 @@
+"""The user's words that Claude Code records elsewhere than in a plain prompt."""
+
+import re
+from collections.abc import Iterator
+
+from .. import fields
+from ..commands import is_only_a_command
+from ..model import Record
+from ..session import is_a_sentence
+
+_COMMAND_OPENINGS = ("<command-name>", "<command-message>", "<command-args>")
+_COMMAND_NAME = re.compile(r"<command-name>/?([^<]+)</command-name>")
+_REJECTED = "The user doesn't want to proceed"
+_SAID = "the user said:"
+# Some releases put words of their own after the user's, or in their place.
+_APPENDED = "\n\nNote: The user's next message"
+_STAND_INS = ("The user wants to clarify", "The user has indicated")
+
+
+def unwrapped(text: str) -> str:
+    """The markup of a slash command as its arguments, or as typed if they say little alone."""
+    if not text.lstrip().startswith(_COMMAND_OPENINGS):
+        return text
+    head, _, rest = text.partition("<command-args>")
+    arguments = rest.rsplit("</command-args>", 1)[0].strip()
+    if not (name := _COMMAND_NAME.search(head)):
+        return arguments
+    typed = f"/{name[1]} {arguments}".strip()
+    return arguments if is_a_sentence(arguments) and not is_only_a_command(typed) else typed
+
+
+def replies_to_tools(record: Record) -> list[str]:
+    """What was typed on rejecting a tool call or a plan, or in answer to a question."""
+    return [*_rejections(record), *_answers(fields.table(record.get("toolUseResult")))]
+
+
+def _rejections(record: Record) -> Iterator[str]:
+    if record.get("feedbackTyped") and (typed := fields.text(record.get("userFeedback"))):
+        yield typed
+        return
+    for block in fields.tables(fields.table(record.get("message")).get("content")):
+        if block.get("type") == "tool_result" and block.get("is_error"):
+            result = "\n".join(fields.blocks(block.get("content"), ["text"]))
+            if result.removeprefix("<tool_use_error>").startswith(_REJECTED):
+                said = result.removesuffix("</tool_use_error>").partition(_SAID)[2].strip()
+                if not said.startswith(_STAND_INS):
+                    yield said.partition(_APPENDED)[0]
+
+
+def _answers(result: Record) -> Iterator[str]:
+    answers, annotations = (fields.table(result.get(key)) for key in ("answers", "annotations"))
+    for question in fields.tables(result.get("questions")):
+        asked = fields.text(question.get("question"))
+        labels = [fields.text(one.get("label")) for one in fields.tables(question.get("options"))]
+        if (answer := fields.text(answers.get(asked))) not in labels:
+            yield _without_choices(answer, labels) if question.get("multiSelect") else answer
+        yield fields.text(fields.table(annotations.get(asked)).get("notes"))
+
+
+def _without_choices(answer: str, labels: list[str]) -> str:
+    """Several answers are joined by commas, and one that holds a comma is quoted."""
+    rest = f", {answer}, "
+    for label in labels:
+        rest = rest.replace(f', "{label}", ', ", ", 1).replace(f", {label}, ", ", ", 1)
+    rest = rest[2:-2]
+    return rest[1:-1] if rest.startswith('"') and rest.endswith('"') else rest
