@@ -1,14 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv-lowest
 CLIENT_VERSION := 2.1.358
 
-.PHONY: status test lint client demo pictures reference benchmark
+.PHONY: status test test-lowest lint client demo pictures reference benchmark
 
 status: .venv/installed
 	@$(BIN)/ccmemd status
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto $(ARGS)
+
+# Every dependency at its declared floor. The environment is made afresh, so that PYTHON counts.
+test-lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python -m tests.support.lowest_versions > $(LOWEST)/floors.txt
+	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/floors.txt --editable '.[dev]'
+	$(LOWEST)/bin/pytest -n auto $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -31,13 +39,14 @@ reference: .venv/installed-dev
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
-$(BIN)/python:
+# Not bin/python, which a venv that failed for want of ensurepip leaves behind.
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml | $(BIN)/python
+.venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/python
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@ .venv/installed

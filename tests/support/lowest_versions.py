@@ -1,0 +1,24 @@
+"""Prints pip constraints that hold each dependency, extras included, at its declared floor."""
+
+import re
+import tomllib
+from pathlib import Path
+
+_FLOOR = re.compile(r"([\w.-]+)>=([\w.]+)")
+
+
+def requirements():
+    """What users install. The development tools have no floors."""
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    extras = (extra for name, extra in project["optional-dependencies"].items() if name != "dev")
+    return [*project["dependencies"], *(one for extra in extras for one in extra)]
+
+
+def pinned(requirement):
+    if not (floor := _FLOOR.match(requirement)):
+        raise ValueError(f"{requirement!r} has no floor: write NAME>=VERSION")
+    return f"{floor[1]}=={floor[2]}"
+
+
+if __name__ == "__main__":
+    print(*map(pinned, requirements()), sep="\n")
