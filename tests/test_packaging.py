@@ -1,13 +1,16 @@
 """Each way of installing gives a program that works away from the checkout."""
 
+import functools
 import os
 import subprocess
 import sys
+import tempfile
 import zipfile
 
 import pytest
 
-from tests.support.home import CHECKOUT, require_program
+from tests.support import lowest_versions
+from tests.support.home import CHECKOUT, require, require_working
 
 SHIPPED = {"ccmemd": "ccmemd"} | {
     d: f"ccmemd/{d}" for d in ("cli", "daemon", "migrations", "systemd")
@@ -20,10 +23,27 @@ def run(*command, **variables):
     return result.stdout
 
 
+@functools.cache
+def can_download_packages():
+    with tempfile.TemporaryDirectory() as folder:
+        pip = [sys.executable, "-m", "pip", "download", "--retries=0", "--timeout=15", "--no-deps"]
+        command = [*pip, "--no-cache-dir", "--dest", folder, "setuptools", "typer"]
+        return subprocess.run(command, capture_output=True).returncode == 0
+
+
 @pytest.fixture
 def source(tmp_path):
     """A copy of the checkout as a repository of its own, so that no build touches the real one."""
-    require_program("git")
+    require_working(
+        "the sources as a git checkout",
+        "git",
+        "-C",
+        CHECKOUT,
+        "ls-files",
+        "--error-unmatch",
+        "Makefile",
+    )
+    require(can_download_packages(), "pip cannot reach a package index")
     copy = tmp_path / "source"
     listed = run(
         "git", "-C", CHECKOUT, "ls-files", "-z", "--cached", "--others", "--exclude-standard"
@@ -33,7 +53,7 @@ def source(tmp_path):
         (copy / name).write_bytes((CHECKOUT / name).read_bytes())
     git = ["git", "-C", copy, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
     for command in (["init"], ["add", "."], ["commit", "-m", "copy"]):
-        run(*git, *command)
+        run(*git, *command, GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
     return copy
 
 
@@ -72,3 +92,8 @@ def test_the_wheel_holds_every_source_file(source):
         if file.is_file()
     }
     assert expected - set(zipfile.ZipFile(build_wheel(source)).namelist()) == set()
+
+
+def test_every_dependency_has_a_floor_and_none_is_one_known_to_fail():
+    floors = set(map(lowest_versions.pinned, lowest_versions.requirements()))
+    assert {"APScheduler==3.10.4", "pygal==3.0.4", "SQLAlchemy==2.0.31"} <= floors

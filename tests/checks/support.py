@@ -8,6 +8,7 @@ from ccmemd.checks.running import findings_of
 from ccmemd.index.database import Index
 from ccmemd.index.reader import Reader
 from ccmemd.index.scan import Scanner
+from tests.support.home import require_program
 
 TOKEN = "ghp" + "_q7Zt4Lw9Rb2Xn6Kd" + "8Vm3Hs5Jc1Fy0Gp4Ue7T"
 
@@ -43,6 +44,7 @@ def filler(count):
 
 
 def git(*arguments):
+    require_program("git")
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.test"]
     subprocess.run(["git", *identity, *map(str, arguments)], check=True, capture_output=True)
 

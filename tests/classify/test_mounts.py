@@ -1,10 +1,11 @@
 """The cases that need real mounts."""
 
+import os
 import subprocess
 
 import pytest
 
-from tests.support.home import require_program
+from tests.support.home import require, require_program
 from tests.support.sandbox import Mounts
 
 
@@ -19,6 +20,8 @@ def drive(home):
     require_program("mkfs.ext4")
     mounts, image = Mounts(home, as_root=True), home.path / "drive.img"
     subprocess.run(["mkfs.ext4", "-q", "-I", "256", image, "8M"], check=True, capture_output=True)
+    trial = 'mount -o loop,ro "$0" "$1" && umount "$1"'
+    mounts.require("ext4 on a loop device", "sh", "-c", trial, image, home.work)
     mounts.plug = lambda point: mounts.run("mount", "-o", "loop", image, point)
     return mounts
 
@@ -55,6 +58,7 @@ def test_time_offline_counts_if_the_store_was_orphaned_on_both_sides(home, drive
 
 
 def test_a_witnessed_workspace_deleted_from_a_mounted_drive_is_orphaned(home):
+    require(os.path.isdir("/mnt"), "there is no /mnt to mount over")
     mounts = Mounts(home)
     mounts.tmpfs("/mnt")
     mounts.tmpfs("/mnt/d")
@@ -84,6 +88,7 @@ def test_a_mount_over_a_workspace_is_no_deletion(home):
 
 
 def test_an_unmounted_fstab_entry_is_offline(home):
+    require(os.path.isfile("/etc/fstab"), "there is no /etc/fstab to mount over")
     mounts = Mounts(home, as_root=True)
     home.workspace("my nas")
     home.store("my nas/app")

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.daemon import Daemon
-from tests.support.home import CHECKOUT, eventually, require
+from tests.support.home import CHECKOUT, eventually, require, require_working
 from tests.support.sandbox import Mounts, program_after, require_namespaces, without_privileges
 from tests.support.storm import kill_during_a_storm, storm
 
@@ -47,6 +47,14 @@ def test_twenty_thousand_files_while_it_is_stopped(home):
 @pytest.mark.parametrize("limit", [8, 40])
 def test_at_the_watch_limit_it_rescans_more_often_and_names_the_sysctl(home, limit):
     require_namespaces()
+    trial = [
+        "unshare",
+        "--map-root-user",
+        "sh",
+        "-c",
+        "echo 9 > /proc/sys/user/max_inotify_watches",
+    ]
+    require_working("a watch limit for each namespace", *trial)
     for number in range(5):
         home.project(f"early{number}")
     script = f'echo {limit} > /proc/sys/user/max_inotify_watches && exec "$@"'
@@ -89,7 +97,8 @@ def test_an_unreadable_root_is_reported_and_watched_once_it_is_readable(home):
 
 
 def test_a_hung_mount_makes_one_store_offline_and_the_daemon_still_stops(home):
-    require(os.path.exists("/dev/fuse"), "FUSE is not available")
+    require_working("libfuse 2", sys.executable, "-c", "import fuse")
+    require_working("/dev/fuse", "sh", "-c", ": <> /dev/fuse")
     mounts, flag = Mounts(home, as_root=True), home.path / "hang"
     server = CHECKOUT / "tests/support/hanging_filesystem.py"
     home.start([*mounts.enter, sys.executable, "-P", server, home.workspace("nas"), flag])

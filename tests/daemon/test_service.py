@@ -8,11 +8,11 @@ import pytest
 
 from ccmemd import locks
 from tests.support.daemon import Daemon
-from tests.support.home import CHECKOUT, PROGRAM, require_program
+from tests.support.home import CHECKOUT, PROGRAM, require_working
 
 
 def complaints_about(home, unit):
-    require_program("systemd-analyze")
+    require_working("systemd 250", "systemd-analyze", "--recursive-errors=no", "--version")
     (file := home.path / "ccmemd.service").write_text(unit)
     result = subprocess.run(
         ["systemd-analyze", "--user", "verify", "--recursive-errors=no", file],

@@ -9,7 +9,7 @@ import pytest
 from ccmemd.claude import jsonl
 from ccmemd.index import database
 from tests.support.daemon import assert_index_equals_disk
-from tests.support.home import require_program
+from tests.support.home import require_working
 from tests.support.sandbox import without_privileges
 from tests.support.scanning import outcome, scan, scanned
 
@@ -20,7 +20,7 @@ def events(home):
 
 
 def opened_by_a_scan(home):
-    require_program("strace")
+    require_working("tracing", "strace", "-f", "true")
     trace = home.path / "trace"
     command = ["strace", "-f", "-e", "trace=open,openat", "-o", trace, *home.command("scan")]
     subprocess.run(command, env=home.environment(), check=True, capture_output=True)

@@ -3,6 +3,7 @@ import subprocess
 
 from ccmemd.index.database import Index
 from ccmemd.plans.apply import apply
+from tests.support.home import require_program
 
 
 def files_in(folder):
@@ -43,6 +44,7 @@ def moved(home, ccmemd, notes=None, there=None):
 
 
 def git(folder, *arguments):
+    require_program("git")
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
     subprocess.run(["git", *identity, "-C", folder, *arguments], check=True, capture_output=True)
 

@@ -10,14 +10,15 @@ from ccmemd.report.documents import as_html
 from ccmemd.words import printable
 from demo.browser import chromium, visit
 from demo.stage import scan_at
-from tests.support.home import require_program
+from tests.support.home import require_working
 
 from .timeline import ODD_NAMES, day, play_a_week, project, report_at
 
 
 @pytest.fixture(scope="module")
 def chrome():
-    require_program("chromium", "chromedriver")
+    for program in ("chromium", "chromedriver"):
+        require_working(f"a working {program}", program, "--version")
     with chromium() as browser:
         yield browser
 

@@ -5,7 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from .home import CHECKOUT, require, require_program
+from .home import CHECKOUT, require, require_program, require_working
 
 BINARY = os.environ.get("CLAUDE_BIN") or str(CHECKOUT / ".client/node_modules/.bin/claude")
 # run-claude refuses the real home, so it must be told which that is.
@@ -15,7 +15,9 @@ _REAL_HOME = os.path.expanduser("~")
 class Client:
     def __init__(self, home):
         require(os.path.exists(BINARY), "Claude Code is not installed: run `make client`")
-        require_program("unshare", "ip")
+        require_program("bash", "ip", "python3", "timeout")
+        isolated = ["unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--fork"]
+        require_working("network and PID namespaces", *isolated, "ip", "link", "set", "lo", "up")
         self._home = home
         self._log = home.path / "requests.jsonl"
 

@@ -1,6 +1,7 @@
 """A throwaway home, and the real command line run inside it."""
 
 import contextlib
+import functools
 import json
 import os
 import shutil
@@ -32,6 +33,20 @@ def require(condition, reason):
 def require_program(*names):
     for name in names:
         require(shutil.which(name), f"{name} is not installed")
+
+
+def require_working(what, *command):
+    """Being installed is not enough: containers and hardened kernels refuse many things."""
+    require_program(command[0])
+    require(_succeeds(command), f"this machine does not offer {what}")
+
+
+@functools.cache
+def _succeeds(command):
+    try:
+        return subprocess.run(command, capture_output=True, timeout=60).returncode == 0
+    except subprocess.TimeoutExpired:
+        return False
 
 
 def eventually(predicate, seconds=30):
@@ -130,7 +145,7 @@ class Home:
     def command(self, *arguments, clock=None):
         """`clock` is a faketime offset, such as "+31d"."""
         if clock:
-            require_program("faketime")
+            require_working("a working faketime", "faketime", "-f", "+1d", "true")
         moved = ["faketime", "-f", clock] if clock else []
         return [*moved, *self.prefix, *map(str, arguments)]
 
