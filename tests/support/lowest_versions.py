@@ -8,7 +8,7 @@ _FLOOR = re.compile(r"([\w.-]+)>=([\w.]+)")
 
 
 def requirements():
-    """What users install. The development tools have no floors."""
+    """What users install. The development tools stay at their newest."""
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
     extras = (extra for name, extra in project["optional-dependencies"].items() if name != "dev")
     return [*project["dependencies"], *(one for extra in extras for one in extra)]

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from .home import require, require_program, require_working
+from .home import PROGRAM, require, require_program, require_working
 
 
 def require_namespaces():
@@ -37,7 +37,8 @@ class Mounts:
         process.stdout.readline()
         user = [] if as_root else ["--user", "--preserve-credentials"]
         self.enter = ["nsenter", f"--target={process.pid}", *user, "--mount"]
-        self.require("a way to enter a namespace", "true")
+        # Entering a namespace leaves a chroot, and with it the program.
+        self.require("a way to enter a namespace", "test", "-x", PROGRAM)
         home.prefix = [*self.enter, *home.prefix]
 
     def run(self, *command):
