@@ -13,7 +13,7 @@ import sys
 import time
 from pathlib import Path
 
-from ccmemd.times import DAY, HOUR, MINUTE
+from ccmemd.text.times import DAY, HOUR, MINUTE
 
 DAYS = 730
 TALLIES = 100

@@ -14,8 +14,8 @@ from sqlalchemy import insert
 from ccmemd.config import Config
 from ccmemd.index import schema, upkeep
 from ccmemd.index.database import Index
-from ccmemd.index.scan import Scanner
-from ccmemd.times import DAY
+from ccmemd.index.scan.scanner import Scanner
+from ccmemd.text.times import DAY
 
 from .bench import Bench, Figure, at_most
 

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from . import locations
+from .claude.files import read_regular
 from .errors import Failure, explain
-from .times import DAY, MINUTE, parse_duration
+from .text.times import DAY, MINUTE, parse_duration
 
 _LARGEST_FILE = 1 << 20
 
@@ -109,10 +110,9 @@ def load() -> Config:
     import tomllib
 
     try:
-        if os.path.getsize(file) > _LARGEST_FILE:
-            raise Failure(f"{file}: larger than 1 MB, the limit for a config file")
-        with open(file, encoding="utf-8-sig") as stream:
-            document = tomllib.loads(stream.read())
+        document = tomllib.loads(
+            read_regular(file, follow=True, limit=_LARGEST_FILE).decode("utf-8-sig")
+        )
     except OSError as error:
         raise Failure(f"cannot read the config: {explain(error)}") from None
     except (ValueError, RecursionError) as error:

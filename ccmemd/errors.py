@@ -1,16 +1,15 @@
 """The one kind of error that is meant for a person."""
 
+from .text.remedy import Advice
+
 
 class Failure(Exception):
-    """What went wrong and, where there is one, what to do about it.
+    """What went wrong and, where there is any, the advice on what to do about it."""
 
-    The remedy is printed line by line, so a path in it goes through `printable` or `shell_word`.
-    """
-
-    def __init__(self, cause: str, remedy: str = "") -> None:
+    def __init__(self, cause: str, *advice: Advice) -> None:
         super().__init__(cause)
         self.cause = cause
-        self.remedy = remedy
+        self.advice = list(filter(str, advice))
 
 
 def explain(error: BaseException) -> str:

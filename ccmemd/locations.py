@@ -9,8 +9,9 @@ def home() -> str:
     return os.path.realpath(os.path.expanduser("~"))
 
 
-def absolute(path: str) -> str:
-    return os.path.abspath(os.path.expanduser(path))
+def absolute(path: str, here: str = "") -> str:
+    """A relative path counts from `here`."""
+    return os.path.abspath(os.path.join(here, os.path.expanduser(path)))
 
 
 def default_root() -> str:

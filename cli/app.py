@@ -11,11 +11,12 @@ from typer.core import TyperCommand, TyperGroup
 from typer.exceptions import TyperException
 
 from ccmemd import __version__
-from ccmemd.index.reader import is_corruption
+from ccmemd.index.read.reader import is_corruption
+from ccmemd.text import progress
 
-from . import masking, output
+from . import NATIVE_WINDOWS
 from .arguments import options_first
-from .entry import NATIVE_WINDOWS
+from .render import masking, output
 
 # Heading, then each command with its module in `commands/`. The module has a function of the
 # command's name, or else a list SUBCOMMANDS of functions.
@@ -79,7 +80,7 @@ class _Command(TyperCommand):
         except Exception as error:
             if not is_corruption(error):
                 raise
-        from .opening import recover
+        from ccmemd.refresh.opening import recover
 
         recover()
         return super().invoke(ctx)
@@ -157,6 +158,7 @@ def command_tree() -> Any:
 
 
 def run(arguments: list[str]) -> int:
+    progress.display.set(output.progress_bar)
     try:
         code = command_tree().main(arguments or ["--help"], "ccmemd", standalone_mode=False)
     except TyperException as error:

@@ -5,7 +5,8 @@ import os
 import sys
 from typing import NoReturn
 
-NATIVE_WINDOWS = ("win32", "cygwin", "msys")
+from . import NATIVE_WINDOWS
+
 # Python's default of 700 has imports and scans, which make few cycles, collect all the time.
 _OBJECTS_PER_COLLECTION = 10_000
 
@@ -28,7 +29,7 @@ def main() -> NoReturn:
     except Exception as error:
         if os.environ.get("CCMEMD_DEBUG"):
             raise
-        from .output import complain_of
+        from .render.output import complain_of
 
         complain_of(error)
         code = 1
@@ -43,7 +44,7 @@ def _run(arguments: list[str], is_supported: bool) -> int:
 
         answer()
     elif is_supported and arguments in (["inventory"], ["inventory", "--json"]):
-        from .inventory import print_inventory
+        from .render.inventory_table import print_inventory
 
         print_inventory(as_json="--json" in arguments)
     else:

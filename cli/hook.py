@@ -31,8 +31,8 @@ def answer() -> None:
 def _answer() -> None:
     import json
 
-    from ccmemd.index.reader import Reader
-    from ccmemd.recovery.stranded import reminder
+    from ccmemd.index.read.reader import Reader
+    from ccmemd.relink.left_behind import reminder
 
     text = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(_LARGEST_INPUT)
     event = json.loads(text) if text.strip() else {"cwd": os.getcwd()}

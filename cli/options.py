@@ -1,13 +1,22 @@
 """Arguments and options that several commands share."""
 
 import contextlib
+import os
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
-from ccmemd import times
-from ccmemd.index.reader import Reader
+from ccmemd.index.read.reader import Reader
+from ccmemd.text import times
+
+
+def here() -> str:
+    """The current folder, which the library never asks for. One that was deleted counts as `/`."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return "/"
 
 
 def checked(parse: Callable[[str], Any]) -> Callable[[str], Any]:

@@ -10,6 +10,7 @@ import typer
 from ccmemd import config as configuration
 from ccmemd.config import Config
 from ccmemd.errors import Failure
+from ccmemd.refresh import opening
 from ccmemd.sessions import catalog, notes, roots
 from ccmemd.sessions.catalog import Found
 from ccmemd.sessions.manifest import Manifest
@@ -19,9 +20,11 @@ from ccmemd.sessions.sync import intents, titan
 from ccmemd.sessions.sync.delivery import Courier
 from ccmemd.sessions.sync.report import Report
 from ccmemd.sessions.sync.run import Sync, widened
-from ccmemd.words import count
+from ccmemd.text.display import count
+from ccmemd.text.progress import progress
 
-from . import asking, opening, output, sync_view
+from . import confirm
+from .render import output, sync_view
 
 
 class Request(NamedTuple):
@@ -38,8 +41,8 @@ def carry_out(request: Request) -> bool:
     config = configuration.load()
     if request.dry_run:
         sync, report = _prepare(request, config, Manifest())
-        with output.progress("Distilling") as progress:
-            report.parcels = sync.parcels(sync.clusters, progress)
+        with progress("Distilling") as tell:
+            report.parcels = sync.parcels(sync.clusters, tell)
         if not request.as_json:
             sync_view.show_packets(report.parcels)
         _conclude(request, report)
@@ -66,8 +69,8 @@ def _prepare(request: Request, config: Config, manifest: Manifest) -> tuple[Sync
     with contextlib.ExitStack() as stack:
         reader = None if request.dry_run else stack.enter_context(opening.open_index())
         known = roots.known(config)
-        with output.progress("Reading sessions") as progress:
-            every = catalog.load(known.roots, progress, keep=not request.dry_run)
+        with progress("Reading sessions") as tell:
+            every = catalog.load(known.roots, tell, keep=not request.dry_run)
         chosen, unplaced = scope.select(every.found)
         unplaced = [found for found in unplaced if not manifest.is_synced(*found.session.key)]
         if unplaced and _wants_unplaced(request, unplaced):
@@ -78,8 +81,8 @@ def _prepare(request: Request, config: Config, manifest: Manifest) -> tuple[Sync
         )
         wanted = list(filter(scope.includes_note, all_notes))
         command = () if request.dry_run else config.sync_distill_command
-        with output.progress("Distilling") as progress:
-            sync = Sync(manifest, chosen, wanted, progress, command)
+        with progress("Distilling") as tell:
+            sync = Sync(manifest, chosen, wanted, tell, command)
     report = Report(
         dry_run=request.dry_run,
         sources=qualities(every, scope),
@@ -107,11 +110,11 @@ def _wants_unplaced(request: Request, unplaced: list[Found]) -> bool:
 def _import(request: Request, sync: Sync, courier: Courier, report: Report) -> None:
     if report.distill_command and (handed := sum(not i.is_note for i in sync.triage.kept)):
         question = f"Hand {count(handed, 'redacted session')} to that command?"
-        asking.confirm(question, yes=request.yes)
+        confirm.agreed(question, yes=request.yes)
     batches = sync.batches(in_tens=request.everything)
     for number, batch in enumerate(batches, 1):
-        with output.progress("Distilling") as progress:
-            parcels = sync.parcels(batch, progress)
+        with progress("Distilling") as tell:
+            parcels = sync.parcels(batch, tell)
         if not request.as_json:
             heading = f"Batch {number} of {len(batches)}" if len(batches) > 1 else ""
             sync_view.show_packets(parcels, heading)
@@ -119,9 +122,9 @@ def _import(request: Request, sync: Sync, courier: Courier, report: Report) -> N
             _agree(f"Store {count(len(parcels), 'packet')} in Titan?", request, report)
         report.parcels += parcels
         sys.stdout.flush()
-        with output.progress("Storing") as progress:
+        with progress("Storing") as tell:
             for done, parcel in enumerate(parcels):
-                progress(done, len(parcels))
+                tell(done, len(parcels))
                 courier.deliver(*parcel)
     if not report.parcels and (lines := sync.skipped_lines()):
         question = f"Nothing to store. Record {len(lines):,} as skipped in Titan's manifest?"
@@ -131,7 +134,7 @@ def _import(request: Request, sync: Sync, courier: Courier, report: Report) -> N
 
 def _agree(question: str, request: Request, report: Report) -> None:
     try:
-        asking.confirm(question, yes=request.yes)
+        confirm.agreed(question, yes=request.yes)
     except Failure:
         if report.parcels:  # so "nothing was done" would be false
             raise Failure("the rest was not sent", "The same command carries on.") from None

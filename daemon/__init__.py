@@ -1,8 +1,8 @@
 """The watcher, the scheduler, the worker and the service's life cycle."""
 
-from . import presence, requests, service
+from . import service
 
-__all__ = ["presence", "requests", "run", "service"]
+__all__ = ["run", "service"]
 
 
 def run() -> int:

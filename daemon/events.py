@@ -7,8 +7,8 @@ from watchdog.events import EventsLostEvent, FileSystemEvent, FileSystemEventHan
 from ccmemd.claude.places import SESSION_NOTES
 from ccmemd.locations import lineage
 
-from .chart import Chart
 from .inbox import Inbox, Request
+from .watch_targets import WatchTargets
 
 _ROOT_FILES = (SESSION_NOTES, "settings.json", "settings.local.json")
 _INNER_STORES = ("session-memory", "team-memory")
@@ -17,7 +17,7 @@ _INNER_STORES = ("session-memory", "team-memory")
 class _Handler(FileSystemEventHandler):
     def __init__(self, inbox: Inbox) -> None:
         self.inbox = inbox
-        self.chart = Chart()
+        self.targets = WatchTargets()
 
     def dispatch(self, event: FileSystemEvent) -> None:
         if isinstance(event, EventsLostEvent):
@@ -34,15 +34,15 @@ class InStores(_Handler):
     """For events inside Claude Code's folder, and inside stores that lie elsewhere."""
 
     def handle(self, path: str, event: FileSystemEvent) -> None:
-        chart = self.chart
+        targets = self.targets
         parent, _, name = path.rpartition("/")
-        if name in _ROOT_FILES and parent in chart.roots:
-            self.inbox.touch([chart.roots[parent]])
+        if name in _ROOT_FILES and parent in targets.roots:
+            self.inbox.touch([targets.roots[parent]])
         for folder in lineage(path):
-            if folder in chart.trees:
-                self.inbox.touch(chart.trees[folder])
-            if folder in chart.projects and folder != path:
-                self._in_project(chart.projects[folder], path, path[len(folder) + 1 :], event)
+            if folder in targets.trees:
+                self.inbox.touch(targets.trees[folder])
+            if folder in targets.projects and folder != path:
+                self._in_project(targets.projects[folder], path, path[len(folder) + 1 :], event)
 
     def _in_project(self, root: str, path: str, inner: str, event: FileSystemEvent) -> None:
         name, *below = inner.split("/")
@@ -64,8 +64,8 @@ class AboveWorkspaces(_Handler):
         self.replaced(path)
 
     def replaced(self, path: str) -> None:
-        if path in self.chart.concerns:
-            self.inbox.touch(self.chart.concerns[path], replaced=path)
-        if path in self.chart.above_roots:
+        if path in self.targets.concerns:
+            self.inbox.touch(self.targets.concerns[path], replaced=path)
+        if path in self.targets.above_roots:
             self.inbox.touch([], replaced=path)
             self.inbox.request(Request.RESCAN)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ccmemd.index.scan import Dirty
+from ccmemd.index.scan.scanner import Dirty
 
 # A temp file, its rename and the MEMORY.md that follows arrive within this, and make one look.
 _SETTLE = 0.05

@@ -6,9 +6,9 @@ import re
 
 from ccmemd import locations
 from ccmemd.claude.settings import REMOTE_VARIABLE
+from ccmemd.disk import atomic
 from ccmemd.errors import Failure
-
-from . import presence
+from ccmemd.refresh import daemon_state
 
 NAME = "ccmemd.service"
 _NO_MANAGER = (
@@ -44,15 +44,14 @@ def unit() -> str:
 def install() -> None:
     if not _has_manager():
         raise Failure(*_NO_MANAGER)
-    running = presence.read()
+    running = daemon_state.read()
     if running and str(running.pid) != _systemctl("show", "--value", "-p", "MainPID", NAME):
         raise Failure(
             f"a daemon is already running outside the service, as pid {running.pid}",
             "Stop it, then install again.",
         )
     os.makedirs(os.path.dirname(unit_file()), exist_ok=True)
-    with open(unit_file(), "w", encoding="utf-8") as stream:
-        stream.write(unit())
+    atomic.write(os.path.realpath(unit_file()), unit().encode(), 0o644)
     # By its path, since the manager may not know this shell's XDG_CONFIG_HOME.
     _systemctl("enable", "--force", unit_file())
     _systemctl("daemon-reload")

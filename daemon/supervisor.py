@@ -7,14 +7,16 @@ import signal
 import threading
 import time
 
-from ccmemd import __version__, config, system
+from ccmemd import __version__, config
+from ccmemd.disk import system
 from ccmemd.errors import Failure, explain
+from ccmemd.refresh import scan_requests
+from ccmemd.refresh.daemon_state import DaemonLock
 
-from . import journal, requests
+from . import log_lines
 from .inbox import Inbox, Request
-from .manager import Manager
-from .presence import Presence
 from .schedule import Schedule
+from .sd_notify import ServiceManager
 from .worker import Worker
 
 _TICK = 2.0
@@ -33,11 +35,11 @@ class Supervisor:
         self._death: BaseException | None = None
         threading.excepthook = self._on_thread_death
         settings = config.load()
-        self._presence = Presence()
-        self._knocks = requests.listen()
+        self._presence = DaemonLock()
+        self._knocks = scan_requests.listen()
         os.chdir("/")  # so that the daemon holds no drive in use
-        journal.start()
-        self._inbox, self._manager = Inbox(), Manager()
+        log_lines.start()
+        self._inbox, self._manager = Inbox(), ServiceManager()
         self._schedule = Schedule(lambda: self._inbox.request(Request.RESCAN))
         self._worker = Worker(
             settings, self._inbox, self._presence, self._manager, self._schedule.every

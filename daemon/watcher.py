@@ -1,4 +1,4 @@
-"""Keeping watches on the folders of a chart."""
+"""Keeping watches on the folders that are worth watching."""
 
 import errno
 import logging
@@ -13,9 +13,9 @@ from ccmemd.disk.sighting import Presence, sight
 from ccmemd.disk.view import Disk
 from ccmemd.locations import lineage
 
-from .chart import Chart
 from .events import AboveWorkspaces, InStores
 from .inbox import Inbox, Request, Target
+from .watch_targets import WatchTargets
 
 # Each costs a thread. Deeper folders than these are left to the rescans.
 MOST_PARENTS = 500
@@ -99,21 +99,21 @@ class Watcher(logging.Handler):
         self._above.replaced(point)
 
     def follow(
-        self, chart: Chart | None, replaced: Collection[str], *, mend: bool = False
+        self, targets: WatchTargets | None, replaced: Collection[str], *, mend: bool = False
     ) -> set[Target]:
         """Returns the stores that may have changed unseen, before their watch was set."""
-        chart = self._inside.chart = self._above.chart = chart or self._inside.chart
+        targets = self._inside.targets = self._above.targets = targets or self._inside.targets
         if mend and self._has_holes:
-            self._has_holes, replaced = False, {*replaced, *chart.projects, *chart.trees}
+            self._has_holes, replaced = False, {*replaced, *targets.projects, *targets.trees}
         unseen: set[Target] = set()
-        trees = dict.fromkeys(chart.roots, False) | dict.fromkeys(
-            [*chart.projects, *chart.trees], True
+        trees = dict.fromkeys(targets.roots, False) | dict.fromkeys(
+            [*targets.projects, *targets.trees], True
         )
         for path in self._stores.follow(trees, replaced):
-            unseen.update(chart.trees.get(path, ()))
-            if path in chart.projects and not mend:
+            unseen.update(targets.trees.get(path, ()))
+            if path in targets.projects and not mend:
                 self._inbox.request(Request.RESCAN)
-        parents = sorted(chart.parents(), key=lambda path: (path.count("/"), path))[:MOST_PARENTS]
+        parents = sorted(targets.parents(), key=lambda path: (path.count("/"), path))[:MOST_PARENTS]
         for path in self._parents.follow(dict.fromkeys(parents, False), replaced):
-            unseen.update(chart.concerns.get(path, ()))
+            unseen.update(targets.concerns.get(path, ()))
         return unseen

@@ -7,21 +7,21 @@ import time
 from collections.abc import Callable, Iterator
 
 from ccmemd import config as configuration
-from ccmemd import followers
 from ccmemd.classify.verdict import Reason, Status
 from ccmemd.config import Config
 from ccmemd.errors import Failure, explain, is_from_below
 from ccmemd.index.database import Index
-from ccmemd.index.reader import is_corruption
-from ccmemd.index.record import Change
-from ccmemd.index.scan import Dirty, Scanner
+from ccmemd.index.read.reader import is_corruption
+from ccmemd.index.scan.record import VerdictChange
+from ccmemd.index.scan.scanner import Dirty, Scanner
 from ccmemd.notices import outbox
+from ccmemd.refresh import followers
+from ccmemd.refresh.daemon_state import DaemonLock
 
-from . import chart, journal
-from .courier import Courier
+from . import log_lines, watch_targets
 from .inbox import Inbox, Request, Work, mark_dirty
-from .manager import Manager
-from .presence import Presence
+from .notice_delivery import NoticeDelivery
+from .sd_notify import ServiceManager
 from .watcher import Watcher
 
 _RESCAN_WHEN_LIMITED = 15.0
@@ -36,15 +36,15 @@ class Worker(threading.Thread):
         self,
         config: Config,
         inbox: Inbox,
-        presence: Presence,
-        manager: Manager,
+        presence: DaemonLock,
+        manager: ServiceManager,
         rescan_every: Callable[[float], None],
     ) -> None:
         super().__init__(name="worker", daemon=True)
         self._config, self._inbox, self._presence, self._manager = config, inbox, presence, manager
         self._rescan_every = rescan_every
         self._index = Index(presence.require_folder)
-        self._courier = Courier(self._index)
+        self._delivery = NoticeDelivery(self._index)
         self.watcher = Watcher(inbox)
         self._scanner: Scanner | None = None
         self._rescan: Iterator[None] | None = None
@@ -109,7 +109,7 @@ class Worker(threading.Thread):
         scanner = Scanner(self._index, self._config, self._on_change)
         is_new = self._scanner is None or scanner.roots != self._scanner.roots
         self.watcher.follow(
-            chart.draw(self._index, scanner.roots) if is_new else None, (), mend=True
+            watch_targets.find_targets(scanner.roots) if is_new else None, (), mend=True
         )
         if is_new:
             self._scanner = None
@@ -142,7 +142,7 @@ class Worker(threading.Thread):
             dirty = Dirty(hints=dirty.hints)
             if replaced or self._verdicts_changed:
                 self._verdicts_changed = False
-                unseen = self.watcher.follow(chart.draw(self._index, scanner.roots), replaced)
+                unseen = self.watcher.follow(watch_targets.find_targets(scanner.roots), replaced)
                 mark_dirty(dirty, unseen)
                 replaced = set()
         self._set_pace()
@@ -163,15 +163,15 @@ class Worker(threading.Thread):
                 look_again=lambda ids: self._look(scanner, Dirty(store_ids=ids), set()),
             )
             self._review_at = time.monotonic() + wait
-            self._courier.send_out(self._config)
+            self._delivery.send_out(self._config)
 
-    def _on_change(self, change: Change) -> None:
+    def _on_change(self, change: VerdictChange) -> None:
         self._verdicts_changed = True
         if change.verdict.reason is Reason.REPLACED:  # it may be a copy that is not finished yet
             self._rescan_at = min(self._rescan_at, time.monotonic() + _COPY_SECONDS)
         is_news = change.previous or self._scanner or change.verdict.status is not Status.EXISTING
         if is_news and change.previous != change.verdict.status:
-            log.info("%s", journal.describe(change))
+            log.info("%s", log_lines.describe(change))
 
     def _reload(self) -> None:
         try:

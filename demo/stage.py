@@ -8,10 +8,11 @@ import uuid
 from pathlib import Path
 from unittest import mock
 
-from ccmemd import config, followers
+from ccmemd import config
 from ccmemd.claude.names import encode
 from ccmemd.index.database import Index
-from ccmemd.index.scan import Scanner
+from ccmemd.index.scan.scanner import Scanner
+from ccmemd.refresh import followers
 
 _VARIABLES = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ccmemd.times import DAY, HOUR
+from ccmemd.text.times import DAY, HOUR
 
 from .stage import Stage, scan_at
 

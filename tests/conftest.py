@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ccmemd import words
+from ccmemd.text import display
 from tests.support.client import Client
 from tests.support.home import Home
 
@@ -19,7 +19,7 @@ def home(monkeypatch):
     for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.delenv("CLAUDE_CODE_REMOTE_MEMORY_DIR", raising=False)
-    words._home.cache_clear()
+    display._home.cache_clear()
     yield made
     made.close()
     shutil.rmtree(folder, ignore_errors=True)

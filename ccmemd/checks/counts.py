@@ -1,6 +1,6 @@
 """What the checks last found, for commands that cannot afford to run them."""
 
-from ..index.reader import Reader
+from ..index.read.reader import Reader
 
 SETUP_MARK = "setup_findings"  # errors and warnings in files outside the stores
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ..index.records import Store
+from ..index.read.rows import Store
 
 
 class Severity(StrEnum):

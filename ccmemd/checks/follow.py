@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterator, Sequence
 from .. import __version__
 from ..claude.files import MEMORY_INDEX
 from ..index.database import Index
-from ..index.reader import Reader
+from ..index.read.reader import Reader
 from ..index.values import to_sql
 from . import running
 from .counts import SETUP_MARK
@@ -84,7 +84,7 @@ def _check(
     store_id: int, around: Surroundings, checks: list[Check], clock: _Clock
 ) -> Generator[None, None, Row]:
     store = around.reader.store(store_id)
-    if store is None or store.status == "REMOVED":
+    if store is None or store.is_removed:
         return 0, 0, 0, 0, False
     subject, counts = Subject(store, around), Counter[Severity]()
     for results in running.check_notes(subject, checks):

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from ..claude.files import MEMORY_INDEX
 from ..claude.places import Kind
 from ..claude.repository import workspace_of
-from ..index.reader import Reader
-from ..index.records import Store
-from ..index.selection import current_root
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
 from ..locations import is_within
+from ..projects.loaded import current_root
 from . import rules
 from .findings import Check, Finding, Problem, Scope, SetupProblem
 from .subject import Subject

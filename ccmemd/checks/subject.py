@@ -8,7 +8,7 @@ from ..claude import conflicts, loading, notes
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text, is_note_name
 from ..claude.places import LOG_KINDS
-from ..index.records import Store
+from ..index.read.rows import Store
 from .surroundings import Surroundings
 
 
@@ -25,7 +25,7 @@ class Subject:
         self.sizes = {note.file: note.size for note in own}
         self.other_files = [file.file for file in files if not file.is_note]
         self.notes = [file for file in self.digests if file != MEMORY_INDEX]
-        self.folders = (store.folder, store.real_folder or store.folder)
+        self.folders = (store.folder, store.notes_folder)
         self.takes_index = store.kind not in LOG_KINDS
 
     def content(self, file: str) -> bytes | None:

@@ -11,8 +11,8 @@ from ..claude.names import encode
 from ..claude.repository import checkout_of
 from ..claude.settings_file import DIRECTORY_KEY
 from ..disk.view import Disk
-from ..index.reader import Reader
-from ..index.records import Store
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
 from .workspace_settings import Layer, layers
 
 Result = TypeVar("Result")

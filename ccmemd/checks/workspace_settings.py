@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..claude import settings, settings_file
 from ..claude.settings_file import DIRECTORY_KEY, SettingsFile
 from ..disk.view import Disk
-from ..index.reader import Reader
+from ..index.read.reader import Reader
 
 _LAUNCHES = "SELECT r.path, directory FROM launches JOIN roots r ON r.id = root_id WHERE active"
 _WORKSPACES = "SELECT root, path FROM v_stores WHERE status = 'EXISTING' AND path IS NOT NULL"

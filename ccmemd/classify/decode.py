@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..claude.names import flatten, is_decodable
 from ..disk.view import Disk, NoAnswer
 from ..locations import is_within
-from ..words import short_path
+from ..text.display import short_path
 from .verdict import Doubt, Reason, Status, Verdict, unresolved
 
 REMOVABLE_ROOTS = ("/mnt", "/media", "/run/media", "/Volumes")

@@ -5,8 +5,8 @@ import itertools
 import os
 from collections.abc import Iterator
 
-from .. import system
 from ..claude.repository import remote_of
+from ..disk import system
 from .search import NEVER_ENTERED
 
 _MOST_COMPARED = 200

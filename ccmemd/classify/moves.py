@@ -7,14 +7,14 @@ import time
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from .. import system
 from ..claude.names import encode
 from ..claude.places import Place
 from ..claude.settings import memory_folder
+from ..disk import system
 from ..disk.sighting import Presence, sight
 from ..disk.view import Disk
 from ..locations import is_within, lineage
-from ..times import DAY
+from ..text.times import DAY
 from .facts import Facts, Witness
 from .search import Wanted, search
 from .verdict import Evidence, Reason, Status, Verdict

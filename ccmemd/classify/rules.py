@@ -2,10 +2,10 @@
 
 import os
 
-from .. import system
+from ..disk import system
 from ..disk.sighting import Presence, Sighting
 from ..locations import is_within
-from ..words import short_path
+from ..text.display import short_path
 from .decode import REMOVABLE_ROOTS, UNSUPPORTED, obstacle, silent, strict_verdict, unreadable
 from .facts import Claim, Declaration, Facts
 from .verdict import Doubt, Evidence, Reason, Status, Verdict, unresolved

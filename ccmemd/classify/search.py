@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from .. import system
 from ..claude import repository
+from ..disk import system
 
 DEEPEST = 6
 MOST_LEADS = 5

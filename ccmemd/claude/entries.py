@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Collection, Iterator
 
 from ..locations import absolute
+from ..text.display import folded
 from . import notes
 from .notes import Link
 
@@ -55,7 +56,7 @@ class Directory:
     def learn_name(self, file: str, name: str | None) -> None:
         """A `name` from frontmatter, for `[[name]]`."""
         if name:
-            self._names.setdefault(_folded(name), file)
+            self._names.setdefault(folded(name), file)
 
     def locate(self, target: str, source: str = "") -> str | None:
         path = _composed(inside(target, self._folders, source) or "")
@@ -146,8 +147,4 @@ def _composed(text: str) -> str:
 
 
 def _stem(file: str) -> str:
-    return _folded(file).removesuffix(".md")
-
-
-def _folded(text: str) -> str:
-    return _composed(text).casefold()
+    return folded(file).removesuffix(".md")

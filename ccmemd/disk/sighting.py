@@ -6,7 +6,7 @@ import unicodedata
 from enum import Enum, auto
 from typing import NamedTuple
 
-from .. import system
+from . import system
 from .view import Asleep, Disk, NoAnswer, Site
 
 

@@ -7,8 +7,8 @@ import stat
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar, cast
 
-from .. import system
 from ..locations import home, is_within, lineage
+from . import system
 
 Result = TypeVar("Result")
 

@@ -1,1 +1,1 @@
-"""The SQLite index: its schema, the reconcile that fills it, and the read layer."""
+"""The SQLite index: its schema, its connection, and all the SQL that reads or writes it."""

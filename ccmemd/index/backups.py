@@ -13,8 +13,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from .. import locations, locks, times, words
-from .reader import check_revision, connect, is_corruption, revision_of
+from .. import locations
+from ..disk import atomic
+from ..text import display, times
+from .read.reader import check_revision, connect, is_corruption, revision_of
 
 KEPT = 3  # of each kind
 DAILY = "daily"
@@ -30,19 +32,22 @@ def set_aside(index_file: str) -> list[str]:
     return glob.glob(f"{glob.escape(index_file)}.corrupt-*")
 
 
+def leftovers(index_file: str) -> list[str]:
+    """Copies that a killed process left unfinished."""
+    data, folder = (glob.escape(os.path.dirname(index_file)), glob.escape(_folder(index_file)))
+    patterns = (f"{data}/.ccmemd-*", f"{data}/*.recovering*", f"{folder}/.*", f"{folder}/partial")
+    return [file for pattern in patterns for file in glob.glob(pattern)]
+
+
 def make(index_file: str, kind: str) -> None:
     folder = locations.make_private(_folder(index_file))
     numbers = (os.path.basename(file).partition(".")[0] for file in existing(index_file))
     number = max((int(n) for n in numbers if n.isdecimal()), default=0) + 1
-    partial = os.path.join(folder, "partial")
-    os.close(locks.open_private(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC))
-    try:
-        with contextlib.closing(connect(index_file)) as source:
-            source.execute("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(partial),))
-        _settle(partial, os.path.join(folder, f"{number:06}.{kind}.db"))
-    finally:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(partial)
+    for leftover in leftovers(index_file):
+        os.unlink(leftover)
+    backup = os.path.join(folder, f"{number:06}.{kind}.db")
+    with atomic.replacing(backup) as stream, contextlib.closing(connect(index_file)) as source:
+        source.execute("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(stream.name),))
     for old in existing(index_file, DAILY if kind == DAILY else "before-*")[KEPT:]:
         os.unlink(old)
 
@@ -67,18 +72,17 @@ def recover(index_file: str, prepare: Callable[[str, dict[str, object]], None]) 
     """
     good = (file for file in existing(index_file) if os.path.getsize(file) and is_sound(file))
     backup = next(good, None)
-    replacement, aside = f"{index_file}.recovering", f"{index_file}.corrupt-{time.time_ns()}"
-    for leftover in glob.glob(f"{glob.escape(replacement)}*"):
-        os.unlink(leftover)
-    os.close(locks.open_private(replacement))
-    if backup:
-        shutil.copyfile(backup, replacement)
+    aside = f"{index_file}.corrupt-{time.time_ns()}"
     facts = {"set_aside": aside, "backup": backup, "was_deleted": not os.path.exists(index_file)}
-    prepare(replacement, {"at": time.time(), **facts})
-    for suffix in ("-wal", "-shm", ""):
-        with contextlib.suppress(FileNotFoundError):
-            os.rename(index_file + suffix, aside + suffix)
-    _settle(replacement, index_file)
+    for leftover in leftovers(index_file):
+        os.unlink(leftover)
+    with atomic.replacing(index_file) as replacement:
+        if backup:
+            shutil.copyfile(backup, replacement.name)
+        prepare(replacement.name, {"at": time.time(), **facts})
+        for suffix in ("-wal", "-shm", ""):
+            with contextlib.suppress(FileNotFoundError):
+                os.rename(index_file + suffix, aside + suffix)
     what = "deleted" if facts["was_deleted"] else f"damaged and is set aside as {aside}"
     log.error("the index was %s; backup used: %s", what, backup)
 
@@ -91,14 +95,8 @@ def describe_recovery(recovery: dict[str, Any]) -> str:
     return (
         f"The index was {'damaged' if is_there else 'deleted'} and has been {source}. "
         f"History and versions {lost} are lost; your notes are untouched."
-    ) + f" The damaged file is {words.short_path(recovery['set_aside'])}." * is_there
+    ) + f" The damaged file is {display.short_path(recovery['set_aside'])}." * is_there
 
 
 def _folder(index_file: str) -> str:
     return os.path.join(os.path.dirname(index_file), "backups")
-
-
-def _settle(temporary: str, file: str) -> None:
-    with open(temporary, "rb") as stream:
-        os.fsync(stream.fileno())
-    os.replace(temporary, file)

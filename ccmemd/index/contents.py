@@ -3,9 +3,9 @@
 import hashlib
 import zlib
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, text
 
-from .direct import driver
+from .bulk import driver
 
 
 def digest_of(content: bytes) -> str:
@@ -20,8 +20,7 @@ def keep(connection: Connection, content: bytes) -> str:
     return digest
 
 
-def unreferenced() -> str:
-    """SQL that deletes the content which nothing names any more."""
+def drop_unreferenced(connection: Connection) -> None:
     holders = (
         ("files", "digest"),
         ("file_events", "digest"),
@@ -29,4 +28,4 @@ def unreferenced() -> str:
         ("steps", "after"),
     )
     held = " UNION ".join(f'SELECT "{c}" FROM {t} WHERE "{c}" IS NOT NULL' for t, c in holders)
-    return f"DELETE FROM contents WHERE digest NOT IN ({held})"
+    connection.execute(text(f"DELETE FROM contents WHERE digest NOT IN ({held})"))

@@ -8,13 +8,15 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, select
+from sqlalchemy import URL, Engine, create_engine, event, func, select, text
+from sqlalchemy import Connection as Connection
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.pool import NullPool
 
-from .. import locations, locks
+from .. import locations
+from ..disk import locks
 from . import backups, schema
-from .reader import check_revision, connect, is_corruption, revision_of
+from .read.reader import check_revision, connect, is_corruption, revision_of
 from .values import REVISION
 
 _CLOCK_MEMORY = 200  # scans
@@ -47,15 +49,12 @@ class Index:
                 yield
                 return
             self._require_folder()
-            folder = os.path.dirname(self.file)
-            descriptor = locks.open_private(os.path.join(folder, "writer.lock"))
-            try:
-                locks.lock(descriptor)
+            with locks.held(os.path.join(os.path.dirname(self.file), "writer.lock")):
                 self._held = True
-                yield
-            finally:
-                self._held = False
-                os.close(descriptor)
+                try:
+                    yield
+                finally:
+                    self._held = False
 
     @contextlib.contextmanager
     def write(self) -> Iterator[Connection]:
@@ -111,6 +110,13 @@ class Index:
         migrate(self.file)
 
 
+@contextlib.contextmanager
+def transaction() -> Iterator[Connection]:
+    """For a command that writes once."""
+    with Index() as index, index.write() as connection:
+        yield connection
+
+
 def _recover(file: str) -> None:
     def prepare(replacement: str, recovery: dict[str, object]) -> None:
         migrate(replacement)
@@ -163,7 +169,7 @@ def now(connection: Connection) -> float:
     """
     latest = f"""SELECT max(at + 1e-6 * ((SELECT max(id) FROM scans) - id + 1))
         FROM (SELECT id, at FROM scans ORDER BY id DESC LIMIT {_CLOCK_MEMORY})"""
-    return max(time.time(), connection.exec_driver_sql(latest).scalar() or 0)
+    return max(time.time(), connection.scalar(text(latest)) or 0)
 
 
 def get_mark(connection: Connection, name: str) -> Any:

@@ -7,13 +7,14 @@ import math
 import time
 from collections.abc import Iterator
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, bindparam, delete, select, text
 
 from ..config import Config
-from ..times import DAY, HOUR, MINUTE
+from ..text.times import DAY, HOUR, MINUTE
 from . import backups, contents
 from .database import Index, get_mark, set_mark
-from .evidence import fingerprint
+from .scan.evidence import fingerprint
+from .schema import scans
 
 # Two kept scans this close cannot both lie outside a day that had one, in any time zone.
 _WIDEST_SCAN_GAP = 12 * HOUR
@@ -53,7 +54,7 @@ _WORTH_A_BACKUP = """
 def keep_up(index: Index, config: Config) -> Iterator[None]:
     with index.write() as connection:
         if _is_due(last := get_mark(connection, "thinned")):
-            # As of the time before, so that one scan under a wrong clock erases nothing.
+            # Ages count to the previous clean-up, so one scan under a wrong clock erases nothing.
             if last:
                 thin(connection, config, min(last["at"], time.time()))
             set_mark(connection, "thinned", {"at": time.time()})
@@ -62,7 +63,7 @@ def keep_up(index: Index, config: Config) -> Iterator[None]:
         with index.write() as connection:
             if not _is_due(last := get_mark(connection, "backup")):
                 return
-            state = tuple(connection.exec_driver_sql(_WORTH_A_BACKUP).one())
+            state = tuple(connection.execute(text(_WORTH_A_BACKUP)).one())
         if any(state) and fingerprint(state).hex() != (last and last["state"]):
             backups.make(index.file, backups.DAILY)
             with index.write() as connection:
@@ -75,7 +76,7 @@ def thin(connection: Connection, config: Config, now: float) -> None:
     def run(statement: str, keep: float) -> int:
         if keep == math.inf:
             return 0
-        return connection.exec_driver_sql(statement, {"cutoff": now - keep}).rowcount
+        return connection.execute(text(statement), {"cutoff": now - keep}).rowcount
 
     _thin_scans(connection, now - config.retention_scans)
     for statement in _MERGE_TALLIES:
@@ -83,7 +84,7 @@ def thin(connection: Connection, config: Config, now: float) -> None:
     dropped = run(_SUPERSEDED, config.retention_versions)
     dropped += run(_OLD_OPERATIONS, config.retention_versions)
     if dropped + run(_LONG_DELETED, config.retention_deleted):
-        connection.exec_driver_sql(contents.unreferenced())
+        contents.drop_unreferenced(connection)
 
 
 def _is_due(mark: dict[str, float] | None) -> bool:
@@ -91,13 +92,12 @@ def _is_due(mark: dict[str, float] | None) -> bool:
 
 
 def _thin_scans(connection: Connection, cutoff: float) -> None:
-    query = "SELECT id, at FROM scans WHERE at < ? ORDER BY at, id"
-    old = connection.exec_driver_sql(query, (cutoff,)).all()
-    needless, kept_at = [], -math.inf
+    query = select(scans).where(scans.c.at < cutoff).order_by(scans.c.at, scans.c.id)
+    old, needless, kept_at = connection.execute(query).all(), [], -math.inf
     for scan, following in zip(old, old[1:], strict=False):
         if following.at - kept_at <= _WIDEST_SCAN_GAP:
-            needless.append((scan.id,))
+            needless.append({"needless": scan.id})
         else:
             kept_at = scan.at
     if needless:
-        connection.exec_driver_sql("DELETE FROM scans WHERE id = ?", needless)
+        connection.execute(delete(scans).where(scans.c.id == bindparam("needless")), needless)

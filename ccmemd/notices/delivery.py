@@ -1,38 +1,30 @@
 """Emptying the outbox. A notice leaves it only once a channel has taken it, or it is untrue."""
 
-import json
 import logging
 import math
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from sqlalchemy import delete, update
-
-from .. import locations, locks
+from .. import locations
 from ..config import Config
+from ..disk import locks
 from ..errors import explain
 from ..index.backups import describe_recovery
 from ..index.database import Index
-from ..index.reader import Reader
-from ..index.schema import deliveries
-from ..times import HOUR
-from ..words import printable
+from ..index.read.outbox import waiting_on
+from ..index.read.reader import Reader
+from ..index.write.outbox import record_attempt
+from ..text.display import printable
+from ..text.times import HOUR
 from . import channels, outbox
+from .compose import compose
 from .notice import Notice
 from .subjects import KINDS
-from .wording import compose
 
 _FIRST_RETRY, _LONGEST_RETRY = 2.0, HOUR / 4
-_WAITING = """
-    SELECT n.id, n.kind, n.subjects, d.attempts, d.tried_at
-    FROM deliveries d JOIN notices n ON n.id = d.notice_id WHERE d.channel = ? ORDER BY n.rowid"""
+
 log = logging.getLogger(__name__)
-
-
-def waiting_channels() -> list[str]:
-    with Reader() as reader:
-        return [name for (name,) in reader.rows("SELECT DISTINCT channel FROM deliveries")]
 
 
 def deliver(
@@ -40,20 +32,17 @@ def deliver(
 ) -> float:
     """Try what waits on one channel. Returns the seconds until its next retry."""
     with Reader() as reader:
-        waiting = list(reader.rows(_WAITING, name))
+        waiting = waiting_on(reader, name)
     wait = math.inf
     for notice_id, kind, subjects, attempts, tried_at in waiting:
         rest = _back_off(attempts) - abs(time.time() - tried_at)
-        notice = _as_it_stands(config, notice_id, kind, json.loads(subjects or "[]"))
+        notice = _as_it_stands(config, notice_id, kind, subjects)
         if notice and rest > 0 and not at_once:
             wait = min(wait, rest)
             continue
         error = attempt(send, notice) if notice else None
-        which = (deliveries.c.notice_id == notice_id) & (deliveries.c.channel == name)
-        failure = {"attempts": attempts + 1, "tried_at": time.time(), "error": error}
         with index.write() as connection:
-            change = update(deliveries).values(failure) if error else delete(deliveries)
-            connection.execute(change.where(which))
+            record_attempt(connection, notice_id, name, error)
         if error:
             wait = min(wait, _back_off(attempts + 1))
         if notice and not (error and attempts):
@@ -64,9 +53,8 @@ def deliver(
 
 def deliver_now(config: Config) -> None:
     """For `scan` with no daemon: announce what is due, and try everything that waits."""
-    guard = locks.open_private(os.path.join(locations.data_folder(), "delivery.lock"))
-    with open(guard), Index() as index, ThreadPoolExecutor() as threads:
-        locks.lock(guard)
+    lock = os.path.join(locations.data_folder(), "delivery.lock")
+    with locks.held(lock), Index() as index, ThreadPoolExecutor() as threads:
         outbox.review(index, config)
         for pending in [
             threads.submit(deliver, index, config, name, send, at_once=True)
@@ -89,12 +77,11 @@ def _back_off(attempts: int) -> float:
 
 
 def _as_it_stands(
-    config: Config, notice_id: str, kind: str, about: list[list[object]]
+    config: Config, notice_id: str, kind: str, about: set[tuple[int, str]]
 ) -> Notice | None:
     with Reader() as reader:
         if kind == outbox.RECOVERY:
             body = printable(describe_recovery(reader.mark(kind)))
             return Notice(notice_id, kind, "ccmemd recovered from a damaged index", body, [])
-        announced = set(map(tuple, about))
-        true = [s for s in KINDS[kind](reader, config) if (s.store.id, s.episode) in announced]
+        true = [s for s in KINDS[kind](reader, config) if s.key in about]
     return compose(notice_id, kind, true) if true else None

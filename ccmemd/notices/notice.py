@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..index.records import Store
+from ..index.read.rows import Store
 
 
 class Notice(NamedTuple):

@@ -3,16 +3,15 @@
 import hashlib
 import math
 import time
-from collections.abc import Callable, Collection
-
-from sqlalchemy import Connection, delete, insert, select
+from collections.abc import Callable
 
 from ..config import Config
 from ..index.database import Index, get_mark, set_mark
-from ..index.reader import Reader
-from ..index.schema import announcements, deliveries, notices
+from ..index.read.outbox import announced
+from ..index.read.reader import Reader
+from ..index.write.outbox import keep_only, post
 from . import channels
-from .subjects import KINDS, Subject
+from .subjects import KINDS, Topic
 
 RECOVERY = "recovery"
 # Stores that fall due this close together make one digest, but none waits longer than the second.
@@ -34,24 +33,22 @@ def review(
         if due:  # again, behind the lock: the look, or another process, may have changed it
             due, wait = _due(config, can_wait=bool(look_again))
         for kind, subjects in due.items():
-            _announce(connection, kind, subjects, names)
+            notice_id = _id_of(kind, [f"{s.store.folder} {s.episode}" for s in subjects])
+            post(connection, notice_id, kind, [s.key for s in subjects], names)
         recovery = get_mark(connection, RECOVERY)
         if recovery and names and not recovery.get("announced"):
-            _post(connection, RECOVERY, [recovery["set_aside"]], None, names)
+            post(connection, _id_of(RECOVERY, [recovery["set_aside"]]), RECOVERY, [], names)
             set_mark(connection, RECOVERY, recovery | {"announced": True})
-        connection.execute(delete(deliveries).where(deliveries.c.channel.not_in(names)))
-        connection.execute(
-            delete(notices).where(notices.c.id.not_in(select(deliveries.c.notice_id)))
-        )
+        keep_only(connection, names)
     return wait
 
 
-def _due(config: Config, *, can_wait: bool) -> tuple[dict[str, list[Subject]], float]:
+def _due(config: Config, *, can_wait: bool) -> tuple[dict[str, list[Topic]], float]:
     due, wait, now = {}, math.inf, time.time()
     with Reader() as reader:
-        told = set(reader.rows("SELECT kind, store_id, episode FROM announcements"))
         for kind, find in KINDS.items():
-            new = [s for s in find(reader, config) if (kind, s.store.id, s.episode) not in told]
+            told = announced(reader, kind)
+            new = [subject for subject in find(reader, config) if subject.key not in told]
             ripe = [subject for subject in new if not subject.due_in(now)]
             soonest = min(filter(None, (subject.due_in(now) for subject in new)), default=math.inf)
             held_for = max((now - subject.began - subject.wait for subject in ripe), default=0)
@@ -61,24 +58,6 @@ def _due(config: Config, *, can_wait: bool) -> tuple[dict[str, list[Subject]], f
     return due, wait
 
 
-def _announce(
-    connection: Connection, kind: str, subjects: list[Subject], names: Collection[str]
-) -> None:
-    rows = [
-        {"store_id": s.store.id, "kind": kind, "episode": s.episode, "at": time.time()}
-        for s in subjects
-    ]
-    connection.execute(insert(announcements).prefix_with("OR REPLACE"), rows)
-    identity = [f"{s.store.folder} {s.episode}" for s in subjects]
-    _post(connection, kind, identity, [[s.store.id, s.episode] for s in subjects], names)
-
-
-def _post(
-    connection: Connection, kind: str, identity: list[str], about: object, names: Collection[str]
-) -> None:
-    # Made from what it is about, so that an index put back from a backup gives the same id.
-    notice_id = f"{kind}-{hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]}"
-    notice = {"id": notice_id, "kind": kind, "at": time.time(), "subjects": about}
-    connection.execute(insert(notices).prefix_with("OR IGNORE"), notice)
-    rows = [{"notice_id": notice_id, "channel": name} for name in names]
-    connection.execute(insert(deliveries).prefix_with("OR IGNORE"), rows)
+def _id_of(kind: str, about: list[str]) -> str:
+    """Made from what it is about, so that an index put back from a backup gives the same id."""
+    return f"{kind}-{hashlib.sha256(ascii(about).encode()).hexdigest()[:16]}"

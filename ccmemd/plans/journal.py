@@ -2,51 +2,20 @@
 
 import contextlib
 import hashlib
-import json
 import os
-from collections.abc import Iterator
-from enum import StrEnum
 from typing import NamedTuple
 
-from .. import locks
 from ..claude.files import LARGEST_KEPT
+from ..disk import locks
 from ..errors import Failure
-from ..index.reader import Reader
+from ..index.read import workspaces
+from ..index.read.journal import Operation, Relink, Stage, last_operation, steps_of
+from ..index.read.reader import Reader
 from ..locations import data_folder, is_within
-from ..words import shell_word, short_path
-from .plan import Change, Move, Plan, Relink, Step
-
-
-class Stage(StrEnum):
-    APPLYING = "applying"
-    DONE = "done"
-    UNDOING = "undoing"
-    UNDONE = "undone"
-
-
-class Operation(NamedTuple):
-    id: int
-    summary: str
-    at: float
-    stage: Stage
-    relinks: list[Relink]
-
-    @property
-    def was_interrupted(self) -> bool:
-        return self.stage in (Stage.APPLYING, Stage.UNDOING)
-
-    @property
-    def settling_command(self) -> str:
-        return "ccmemd undo" if self.stage is Stage.UNDOING else "ccmemd undo --complete"
-
-    @property
-    def interruption(self) -> str:
-        if self.stage is Stage.UNDOING:
-            return f"An undo was interrupted ({self.summary}). `ccmemd undo` finishes it."
-        return (
-            f"The last operation was interrupted ({self.summary}). "
-            "`ccmemd undo --complete` finishes it, and `ccmemd undo` reverses it."
-        )
+from ..text.display import short_path
+from ..text.remedy import Remedy
+from ..text.times import ago
+from .plan import Change, Move, Plan, Step
 
 
 class _Side(NamedTuple):
@@ -61,35 +30,36 @@ class _Side(NamedTuple):
         return hashlib.sha256(content).hexdigest() == self.digest
 
 
-def operations(reader: Reader) -> list[Operation]:
-    """Newest first."""
-    rows = reader.rows("SELECT id, summary, at, state, relinks FROM operations ORDER BY id DESC")
-    return [
-        Operation(number, summary, at, Stage(stage), [Relink(*r) for r in json.loads(text or "[]")])
-        for number, summary, at, stage, text in rows
-    ]
-
-
-def last_operation(reader: Reader) -> Operation | None:
-    return next((one for one in operations(reader) if one.stage is not Stage.UNDONE), None)
-
-
-@contextlib.contextmanager
-def under_way() -> Iterator[None]:
+def under_way() -> contextlib.AbstractContextManager[bool]:
     """Held while a plan is applied, so that a running operation is not taken for a killed one."""
-    with open(locks.open_private(_lock_file())) as file:
-        locks.lock(file.fileno())
-        yield
+    return locks.held(_lock_file())
 
 
 def interrupted(reader: Reader) -> Operation | None:
-    query = "SELECT state FROM operations WHERE state != 'undone' ORDER BY id DESC LIMIT 1"
-    if reader.value(query) in (None, Stage.DONE):
-        return None
-    with open(locks.open_private(_lock_file())) as file:
-        return (
-            last_operation(reader) if locks.lock(file.fileno(), wait=False, shared=True) else None
-        )
+    if (last := last_operation(reader)) and last.was_interrupted:
+        with locks.held(_lock_file(), wait=False, shared=True) as is_free:
+            return last if is_free else None
+    return None
+
+
+def settling(operation: Operation) -> Remedy:
+    """How to end an interrupted operation."""
+    if operation.stage is Stage.UNDOING:
+        return Remedy(f"An undo was interrupted ({operation.summary}). To finish it", ("undo",))
+    what = f"The last operation was interrupted ({operation.summary})."
+    return Remedy(f"{what} `ccmemd undo` reverses it. To finish it", ("undo", "--complete"))
+
+
+def plan_undo(reader: Reader, *, complete: bool) -> Plan:
+    last = last_operation(reader)
+    if complete and not (last and last.was_interrupted):
+        raise Failure("the last operation was not interrupted, so there is nothing to complete")
+    if last is None:
+        raise Failure("there is nothing to undo")
+    plan = (completing if complete else undoing)(reader, last)
+    how = "was interrupted" if last.stage is Stage.APPLYING else "ran"
+    plan.remarks.append(f"That operation {how} {ago(last.at)}.")
+    return plan
 
 
 def _lock_file() -> str:
@@ -100,12 +70,10 @@ def undoing(reader: Reader, operation: Operation) -> Plan:
     plan = _replay(reader, operation, Plan(f"Undo: {operation.summary}"), backwards=True)
     for store_id, before, after in operation.relinks:
         plan.relinks.append(Relink(store_id, after, before))
-        if (store := reader.store(store_id)) and store.status == "REMOVED":
+        if (store := reader.store(store_id)) and store.is_removed:
             _refuse_to_remove_what_is_not_kept(plan)
-            plan.warn(
-                "The old store is gone, so these are the only copies on disk. To bring it back:\n"
-                f"ccmemd restore {store.argument}"
-            )
+            gone = "The old store is gone, so these are the only copies on disk. To bring it back"
+            plan.warn(Remedy(gone, ("restore", store.selector)))
     return plan
 
 
@@ -113,17 +81,16 @@ def completing(reader: Reader, operation: Operation) -> Plan:
     if operation.stage is Stage.UNDOING:
         return undoing(reader, operation)
     plan = _replay(reader, operation, Plan(f"Complete: {operation.summary}"), backwards=False)
-    query = "SELECT 1 FROM v_events WHERE store_id = ? AND at > ? AND event != 'deleted'"
     for relink in operation.relinks:
-        if reader.value(query, relink.store_id, operation.at):
+        if reader.last_written(relink.store_id, since=operation.at):
             plan.warn("The old store has changed since. Run `ccmemd relink` again afterwards.")
         else:
             plan.relinks.append(relink)
     return plan
 
 
-def resumed(reader: Reader, plan: Plan) -> Plan:
-    """A command run again after it was killed completes its operation, so one undo reverses all."""
+def vetted(reader: Reader, plan: Plan) -> Plan:
+    """The plan to show and apply. If it repeats an interrupted operation, it completes that one."""
     _refuse_to_revive_a_workspace(reader, plan)
     last = last_operation(reader)
     if plan.operation is not None or last is None or not last.was_interrupted:
@@ -137,31 +104,22 @@ def resumed(reader: Reader, plan: Plan) -> Plan:
             # The new plan has looked at the old store as it is now.
             rest.warnings, rest.listed, rest.relinks = plan.warnings, plan.listed, last.relinks
             return rest
-    plan.warn(last.interruption)
+    plan.warn(settling(last))
     return plan
-
-
-def written(reader: Reader, stage: Stage) -> dict[tuple[str, str], float]:
-    """By path and digest, when each file was last created by an operation at this stage."""
-    query = """SELECT path, "after", at FROM steps JOIN operations o ON o.id = operation_id
-        WHERE state = ? AND "after" IS NOT NULL AND before_mtime_ns IS NULL ORDER BY o.id"""
-    return {(path, digest): at for path, digest, at in reader.rows(query, stage)}
 
 
 def _refuse_to_revive_a_workspace(reader: Reader, plan: Plan) -> None:
     """An empty folder at its path would make its store look alive."""
-    query = """SELECT found_at FROM witnesses WHERE path = ?1
-        UNION ALL SELECT moved_to FROM stores WHERE path = ?1"""
-    roots = [os.path.realpath(root.path) for root in reader.roots()]
+    roots = [os.path.realpath(root.path) for root in reader.roots()] if plan.new_folders else []
     for folder in sorted(plan.new_folders):
-        places = [] if any(is_within(folder, r) for r in roots) else [*reader.rows(query, folder)]
-        if places:
+        if not any(is_within(folder, r) for r in roots) and workspaces.was_one(reader, folder):
             cause = f"that would make the workspace {short_path(folder)} again, which is gone"
-            if moved_to := next((place for (place,) in places if place), None):
-                remedy = f"It moved to {short_path(moved_to)}. To use the notes there:"
-                raise Failure(cause, f"{remedy}\n  ccmemd relink {shell_word(folder)}")
-            remedy = "Put it back first, or make an empty one to take the notes:"
-            raise Failure(cause, f"{remedy}\n  mkdir -p {shell_word(folder)}")
+            for store in reader.stores():
+                if store.path == folder and store.moved_to:
+                    moved = f"It moved to {short_path(store.moved_to)}. To use the notes there"
+                    raise Failure(cause, Remedy(moved, ("relink", folder)))
+            advice = "Put it back first, or make an empty one to take the notes"
+            raise Failure(cause, Remedy(advice, ("-p", folder), program="mkdir"))
 
 
 def _refuse_to_remove_what_is_not_kept(plan: Plan) -> None:
@@ -186,11 +144,10 @@ def _outcome(step: Step) -> object:
 def _replay(reader: Reader, operation: Operation, plan: Plan, *, backwards: bool) -> Plan:
     """Steps that the disk already agrees with are passed over, so this can be run at any point."""
     plan.operation, plan.undoes = operation.id, backwards
-    query = """SELECT path, source, link_to, mode,
-        "before", before_mtime_ns, "after", after_mtime_ns FROM steps WHERE operation_id = ? ORDER BY position"""
-    rows = list(reader.rows(query, operation.id))
-    for path, source, link_to, mode, *sides in reversed(rows) if backwards else rows:
-        before, after = _Side(*sides[:2]), _Side(*sides[2:])
+    rows = steps_of(reader, operation.id)
+    for row in reversed(rows) if backwards else rows:
+        path, source, link_to, mode = row[:4]
+        before, after = _Side(*row[4:6]), _Side(*row[6:])
         if link_to:
             is_made = os.path.islink(path) and os.readlink(path) == link_to
             if is_made and backwards:

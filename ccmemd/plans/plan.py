@@ -5,12 +5,14 @@ import stat
 from typing import NamedTuple
 
 from ..claude.files import ABSENT, LARGEST_KEPT, is_note, list_files, read_regular, storable
+from ..disk.atomic import PRIVATE
 from ..errors import Failure, explain
+from ..index.read.journal import Relink
 from ..locations import lineage
-from ..words import short_path
+from ..text.display import short_path
+from ..text.remedy import Advice
 
 LARGEST_READ = 100 << 20
-PRIVATE = 0o600
 
 
 class State(NamedTuple):
@@ -36,19 +38,13 @@ class Move(NamedTuple):
     mtime_ns: int
 
 
-class Link(NamedTuple):
+class LinkStep(NamedTuple):
     path: str
     target: str
     is_removed: bool = False
 
 
-Step = Change | Move | Link
-
-
-class Relink(NamedTuple):
-    store_id: int
-    before: str | None
-    after: str | None
+Step = Change | Move | LinkStep
 
 
 class Plan:
@@ -59,14 +55,12 @@ class Plan:
 
     def __init__(self, summary: str) -> None:
         self.summary = summary
-        self.remarks: list[str] = []
-        self.warnings: list[str] = []
+        self.remarks: list[Advice] = []
+        self.warnings: list[Advice] = []
         self.relinks: list[Relink] = []
         self.workspaces: set[tuple[str, str]] = set()  # root and path, for stores that it makes
         self.seen: dict[str, State | None] = {}  # all of it must still hold when applying
-        self.listed: dict[
-            str, list[str]
-        ] = {}  # and each of these stores must have just these notes
+        self.listed: dict[str, list[str]] = {}  # and these stores must have just these notes
         self.operation: int | None = None  # set if this completes or undoes one in the journal
         self.undoes = False
         self._steps: dict[str, Step] = {}
@@ -80,7 +74,7 @@ class Plan:
     def steps(self) -> list[Step]:
         return list(self._steps.values())
 
-    def warn(self, text: str) -> None:
+    def warn(self, text: Advice) -> None:
         self.warnings.append(text)
 
     def read(self, path: str) -> bytes | None:
@@ -126,14 +120,14 @@ class Plan:
         """Make a link where there is nothing, or an empty folder."""
         path = _in_real_folder(path)
         self._make_room(path)
-        self._steps[f"{path}/"] = Link(path, target)
+        self._steps[f"{path}/"] = LinkStep(path, target)
 
     def unlink(self, path: str) -> None:
-        self._steps[f"{path}/"] = Link(path, os.readlink(path), is_removed=True)
+        self._steps[f"{path}/"] = LinkStep(path, os.readlink(path), is_removed=True)
 
     def is_taken(self, path: str) -> bool:
         """Whether anything will stand there after the steps so far."""
-        if isinstance(link := self._steps.get(f"{path}/"), Link):
+        if isinstance(link := self._steps.get(f"{path}/"), LinkStep):
             return not link.is_removed
         return path in self._steps or path not in self._moved and os.path.lexists(path)
 

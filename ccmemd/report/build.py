@@ -4,15 +4,17 @@ import time
 from collections import Counter
 from typing import NamedTuple
 
+from ..classify.verdict import Status
 from ..errors import Failure
-from ..index.reader import Reader
-from ..index.records import Span, Store
-from ..times import ago, duration_words, iso, local
+from ..index.read.past import required_scans
+from ..index.read.reader import Reader
+from ..index.read.rows import Span, Store
+from ..text.times import ago, duration_words, iso, local
 from .happenings import Happening, happenings_of
 from .periods import Period, Unit, calendar, fill
 from .usage import Freshness, freshness_of, last_used
 
-_STATUS_ORDER = ("ORPHANED", "UNRESOLVED", "EXISTING", "REMOVED")
+_STATUS_ORDER = (Status.ORPHANED, Status.UNRESOLVED, Status.EXISTING, Status.REMOVED)
 
 
 class Standing(NamedTuple):
@@ -98,9 +100,8 @@ class Report(NamedTuple):
 
 
 def build(reader: Reader, subject: Store | None, since: float, unit: Unit) -> Report:
-    first_scan, last_scan = next(reader.rows("SELECT min(at), max(at) FROM v_scans"))
-    if first_scan is None:
-        raise Failure("no scan has finished yet", "Run `ccmemd scan`.")
+    scans = required_scans(reader)
+    first_scan, last_scan = min(scans), max(scans)
     now = max(time.time(), last_scan)  # the clock may have been set back
     if since > now:
         raise Failure(f"{local(since)} is still to come", "Name a date in the past, or 90d.")
@@ -131,7 +132,7 @@ def build(reader: Reader, subject: Store | None, since: float, unit: Unit) -> Re
 
 
 def _is_shown(store: Store, start: float) -> bool:
-    return store.status != "REMOVED" or store.since >= start
+    return not store.is_removed or store.since >= start
 
 
 def _standing(

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from pygal.etree import etree
 from pygal.style import Style
 
-from ..times import local
+from ..text.times import local
 from .build import Report
 from .periods import AGE_NAMES, STATUS_NAMES, Period, Unit, condense, run_length
 

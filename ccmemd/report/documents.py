@@ -8,7 +8,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from .. import __version__, times, words
+from .. import __version__
+from ..text import display, times
 from .build import Report
 from .happenings import KINDS
 from .periods import AGE_NAMES, STATUS_NAMES, gaps
@@ -60,10 +61,10 @@ def _environment(*, autoescape: bool) -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {
-        "printable": words.printable,
+        "printable": display.printable,
         "literal": _literal,
-        "size": words.size,
-        "counted": words.count,
+        "size": display.size,
+        "counted": display.count,
         "number": "{:,}".format,
         "local": times.local,
     }
@@ -72,4 +73,4 @@ def _environment(*, autoescape: bool) -> jinja2.Environment:
 
 def _literal(text: str) -> str:
     """Other people's text in Markdown: nothing in it is markup, a link, or the end of a cell."""
-    return re.sub(r"[\\`*_\[\]<>|~&!#$@:]|(?<=www)\.", r"\\\g<0>", words.printable(text))
+    return re.sub(r"[\\`*_\[\]<>|~&!#$@:]|(?<=www)\.", r"\\\g<0>", display.printable(text))

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..index.records import Span, Store
-from ..times import iso
-from ..words import short_path
+from ..classify.verdict import Status
+from ..index.read.rows import Span, Store
+from ..text.display import short_path
+from ..text.times import iso
 
 KINDS = {
     "orphaned": "newly orphaned",
@@ -43,16 +44,16 @@ def happenings_of(store: Store, spans: Sequence[Span], first_scan: float) -> Ite
     known = ""
     for span in spans:
         kind = None
-        if span.status == "REMOVED":
+        if span.status == Status.REMOVED:
             kind = "removed"
-        elif known == "REMOVED" or (known, span.status) == ("ORPHANED", "EXISTING"):
+        elif known == Status.REMOVED or (known, span.status) == (Status.ORPHANED, Status.EXISTING):
             kind = "recovered"
-        elif span.status != "EXISTING" and span.moved_to and known != "ORPHANED":
+        elif span.status != Status.EXISTING and span.moved_to and known != Status.ORPHANED:
             kind = "moved"
-        elif span.status == "ORPHANED" and known != "ORPHANED":
+        elif span.status == Status.ORPHANED and known != Status.ORPHANED:
             kind = "orphaned"
         # What the first scan found had happened at some unknown time before it.
         if kind and span.since > first_scan:
             yield Happening(span.since, kind, store, span.moved_to if kind == "moved" else None)
-        if span.status != "UNRESOLVED" or known == "REMOVED":
+        if span.status != Status.UNRESOLVED or known == Status.REMOVED:
             known = span.status

@@ -9,10 +9,10 @@ from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ..index.past import last_tallies
-from ..index.reader import Reader
-from ..index.records import Span, Store
-from ..times import DAY, iso
+from ..index.read.past import Tally, tallies_from
+from ..index.read.reader import Reader
+from ..index.read.rows import Span, Store
+from ..text.times import DAY, iso
 from .happenings import Happening
 
 AGE_LIMITS = (7 * DAY, 30 * DAY, 90 * DAY)
@@ -90,8 +90,7 @@ def fill(
 ) -> list[Period]:
     """What is found in a gap, by a daemon between two scans, counts in the next scanned period."""
     ends = [period.end for period in periods]
-    scans = reader.rows("SELECT at FROM v_scans WHERE at >= ?", periods[0].start)
-    scanned = {bisect.bisect(ends, at) for (at,) in scans}
+    scanned = {bisect.bisect(ends, at) for at in reader.scan_times(periods[0].start)}
     moves: list[Counter[str]] = [Counter() for _ in range(len(ends) + 1)]
     for span in spans:
         moves[bisect.bisect(ends, span.since)][span.status] += 1
@@ -121,21 +120,13 @@ def fill(
 
 
 _FOUND = ("changes", "orphaned", "moved", "recovered", "removed")
-_Tally = tuple[float, int, int, int, float | None, int]  # at, store, notes, bytes, newest, changes
 
 
 def _tallies_by_period(
     reader: Reader, store_id: int | None, periods: Sequence[Period]
-) -> Iterator[list[_Tally]]:
+) -> Iterator[list[Tally]]:
     """The first period also gets each store's last tally from before it."""
-    start, at = periods[0].start, operator.itemgetter(0)
-    columns = "at, store_id, note_count, total_size_bytes, modified_at"
-    rows = "v_tallies WHERE " + ("1" if store_id is None else f"store_id = {store_id:d}")
-    before = f"SELECT {columns}, 0 FROM {rows} AND id IN ({last_tallies('<')})"
-    # Reading in the table's order and sorting here takes half the time that SQLite's sort does.
-    during = f"SELECT {columns}, changes FROM {rows} AND +at >= ? ORDER BY id"
-    tallies: list[_Tally] = [*reader.rows(before, start), *reader.rows(during, start)]
-    tallies.sort(key=at)
+    tallies, at = tallies_from(reader, store_id, periods[0].start), operator.itemgetter(0)
     cuts = [bisect.bisect_left(tallies, period.end, key=at) for period in periods]
     return (tallies[first:last] for first, last in itertools.pairwise([0, *cuts]))
 
@@ -149,11 +140,11 @@ class _Sizes:
         self._newest: dict[int, float | None] = {}
         by_folder: dict[str, list[int]] = {}
         for store in sorted(stores):
-            by_folder.setdefault(store.real_folder or store.folder, []).append(store.id)
+            by_folder.setdefault(store.notes_folder, []).append(store.id)
         self._sharers = [ids for ids in by_folder.values() if len(ids) > 1]
         self._repeats: set[int] = set()
 
-    def advance(self, tallies: list[_Tally]) -> int:
+    def advance(self, tallies: list[Tally]) -> int:
         """Returns the number of changes."""
         if not tallies:
             return 0

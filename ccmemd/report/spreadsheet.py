@@ -4,7 +4,7 @@ import csv
 import io
 from enum import StrEnum
 
-from ..words import printable
+from ..text.display import printable
 from .build import Report
 from .periods import Numbers
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..index.records import Span
-from ..times import local
+from ..index.read.rows import Span
+from ..text.times import local
 from .periods import Period
 
 _STEPS = 400  # finer than a timeline is ever drawn, and a bound on the size of the page

@@ -7,13 +7,13 @@ from enum import StrEnum
 
 from ..claude.names import encode
 from ..claude.places import NAMED_KINDS, Kind
-from ..claude.repository import workspace_of
-from ..claude.settings import memory_folder
 from ..disk.view import Disk
-from ..index.reader import Reader
-from ..index.records import Store
+from ..index.read import workspaces
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
 from ..locations import lineage
-from ..times import DAY
+from ..projects.loaded import LoadedFolders
+from ..text.times import DAY
 
 STALE_AFTER = 30 * DAY
 IN_USE_WITHIN = 7 * DAY
@@ -31,11 +31,11 @@ class Freshness(StrEnum):
 
 
 def freshness_of(store: Store, used_at: float | None, now: float) -> Freshness | None:
-    if store.status == "REMOVED" or store.modified_at is None:
+    if store.is_removed or store.modified_at is None:
         return None
     if now - store.modified_at < STALE_AFTER:
         return Freshness.FRESH
-    if store.status == "ORPHANED":
+    if store.is_orphaned:
         return Freshness.DORMANT
     if used_at is not None and now - used_at < IN_USE_WITHIN:
         return Freshness.STALE_IN_USE
@@ -45,11 +45,13 @@ def freshness_of(store: Store, used_at: float | None, now: float) -> Freshness |
 def last_used(reader: Reader, stores: Sequence[Store]) -> dict[int, float]:
     """By store id. A session in a subfolder or a worktree uses its repository's store."""
     disk = Disk()
+    loaded = LoadedFolders(disk)
     by_folder = {store.folder: store for store in stores}
-    has_custom = any(store.kind == Kind.CUSTOM for store in stores)
     latest: dict[str, float] = {}
-    for root, directory, at in reader.rows("SELECT * FROM v_launches WHERE at > 0"):
-        folder = _loaded_now(disk, root, directory, has_custom)
+    for root, directory, at in workspaces.launches(reader):
+        folder = None
+        with contextlib.suppress(OSError):
+            folder = loaded.of(root, disk.resolve(directory)) if disk.lstat(directory) else None
         folder = folder or _loaded_then(root, directory, by_folder)
         store = by_folder.get(folder)
         # A remote store has the name that the session's own would have had.
@@ -69,23 +71,11 @@ def last_used(reader: Reader, stores: Sequence[Store]) -> dict[int, float]:
     return used
 
 
-def _loaded_now(disk: Disk, root: str, directory: str, has_custom: bool) -> str | None:
-    """None if the directory is not there to ask."""
-    with contextlib.suppress(OSError):
-        disk.lstat(directory)
-        if has_custom:
-            return disk.ask(directory, memory_folder, root, directory)
-        return _folder(root, disk.ask(directory, workspace_of, directory))
-    return None
-
-
 def _loaded_then(root: str, directory: str, by_folder: dict[str, Store]) -> str:
     """Its own store, or that of the nearest folder above it that was or is a repository."""
     for path in lineage(directory):
         store = by_folder.get(folder := _folder(root, path))
-        if store and (
-            path == directory or store.status != "EXISTING" or os.path.exists(f"{path}/.git")
-        ):
+        if store and (path == directory or not store.exists or os.path.exists(f"{path}/.git")):
             return folder
     return _folder(root, directory)
 

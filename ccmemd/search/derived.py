@@ -6,8 +6,9 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 
-from .. import locations, locks
-from ..index.reader import is_corruption
+from .. import locations
+from ..disk import locks
+from ..index.read.reader import is_corruption
 
 
 @contextlib.contextmanager
@@ -17,19 +18,15 @@ def open_derived(name: str, schema: str) -> Iterator[sqlite3.Connection]:
     Any change to the `schema` script starts the file afresh. Damage that shows inside the block
     discards the file and is raised; the command line then runs the command again.
     """
-    locations.make_private(locations.data_folder())
+    locations.make_data_folder()
     file = os.path.join(locations.make_private(locations.derived_folder()), f"{name}.db")
-    descriptor = locks.open_private(f"{file}.lock")
     try:
-        locks.lock(descriptor)
-        with contextlib.closing(_connect(file, schema)) as connection:
+        with locks.held(f"{file}.lock"), contextlib.closing(_connect(file, schema)) as connection:
             yield connection
     except sqlite3.DatabaseError as error:
         if is_corruption(error):
             _discard(file)
         raise
-    finally:
-        os.close(descriptor)
 
 
 def _connect(file: str, schema: str) -> sqlite3.Connection:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ..claude import notes
 from ..claude.files import MEMORY_INDEX, as_text
-from ..index.reader import Reader
-from ..index.records import Store
-from ..times import iso
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
+from ..text.times import iso
 from . import fts, tables
 from .derived import open_derived
 from .snippets import Snippet, snippets
@@ -20,10 +20,6 @@ _MATCHES = f"""
         AND (:type IS NULL OR type = :type) AND (:deleted OR NOT deleted)
     ORDER BY bm25(words, 3.0, 1.0) * CASE file WHEN '{MEMORY_INDEX}' THEN 0.3 ELSE 1 END,
         notes.id DESC"""
-_LAST_EVENT = """
-    SELECT mtime_ns, at, version FROM v_events
-    WHERE store_id = ? AND file = ? ORDER BY id DESC LIMIT 1"""
-_MTIME = "SELECT mtime_ns FROM v_files WHERE store_id = ? AND file = ?"
 
 Match = tuple[Store, str, str, bool]  # file, digest, and whether it is deleted
 
@@ -89,7 +85,7 @@ def _distinct(
             stores[store_id] = reader.store(store_id)
         if store := stores[store_id]:
             file = os.fsdecode(key)
-            place = store.real_folder or store.folder, file
+            place = store.notes_folder, file
             found.setdefault(place, (store, file, digest, bool(deleted)))
         if len(found) == most:
             break
@@ -103,11 +99,13 @@ def _hits(reader: Reader, matches: list[Match], words: Sequence[str]) -> list[Hi
     hits = []
     for match, note, *choices in zip(matches, parsed, bodies, summaries, strict=True):
         store, file, _, deleted = match
-        mtime_ns, at, version = next(reader.rows(_LAST_EVENT, store.id, file), (None, None, None))
-        mtime_ns = mtime_ns if deleted else reader.value(_MTIME, store.id, file)
-        modified_at = None if mtime_ns is None else mtime_ns / 1e9
-        snippet, kind = max(choices, key=_worth), note.type
-        hits.append(Hit(store, file, kind, snippet, modified_at, at if deleted else None, version))
+        last = reader.last_event(store.id, file)
+        times = [last.mtime_ns] if last and deleted else []
+        times += [one.mtime_ns for one in reader.files(store.id) if one.file == file]
+        modified_at = times[0] / 1e9 if times and times[0] is not None else None
+        deleted_at, version = last.at if last and deleted else None, last.version if last else None
+        snippet = max(choices, key=_worth)
+        hits.append(Hit(store, file, note.type, snippet, modified_at, deleted_at, version))
     return hits
 
 

@@ -1,12 +1,12 @@
 """The search tables for notes, brought up to date from the index when a search needs them."""
 
-import json
 import sqlite3
 from collections.abc import Callable
 
 from ..claude import notes
 from ..claude.files import as_text
-from ..index.reader import Reader
+from ..index.read import deletions
+from ..index.read.reader import Reader
 from ..index.values import to_sql
 from . import fts
 
@@ -23,17 +23,6 @@ SCHEMA = f"""
 _MOST_LEFTOVERS = 2000
 _STORES_PER_COMMIT = 200
 
-_STAMPS = """
-    SELECT id,
-        hex(fingerprint) || ' ' || ifnull((SELECT max(id) FROM tallies WHERE store_id = s.id), 0)
-    FROM stores s WHERE root_id IN (SELECT id FROM roots WHERE active)"""
-_PRESENT = "SELECT file, digest FROM v_files WHERE store_id = ? AND digest IS NOT NULL"
-_DELETED = """
-    SELECT file, digest FROM (
-        SELECT file, event, digest, max(id) FROM v_events WHERE store_id = ?1 GROUP BY file)
-    WHERE event = 'deleted' AND digest IN (SELECT digest FROM contents)
-        AND file NOT IN (SELECT file FROM v_files WHERE store_id = ?1)"""
-
 
 def catch_up(
     connection: sqlite3.Connection, reader: Reader, report: Callable[[int, int], None]
@@ -44,7 +33,7 @@ def catch_up(
             connection.execute("INSERT INTO words (words) VALUES ('delete-all')")
             connection.execute("DELETE FROM notes")
             connection.execute("DELETE FROM stores")
-    stamps = dict(reader.rows(_STAMPS))
+    stamps = reader.store_stamps()
     known = dict(connection.execute("SELECT id, stamp FROM stores"))
     changed = sorted({store_id for store_id, _ in stamps.items() ^ known.items()})
     for start in range(0, len(changed), _STORES_PER_COMMIT):
@@ -64,17 +53,17 @@ def _needs_a_fresh_start(connection: sqlite3.Connection, reader: Reader) -> bool
     gone = connection.execute(query).fetchall()
     if sum(is_leftover for _, is_leftover in gone) > _MOST_LEFTOVERS:
         return True
-    unkept = "SELECT 1 FROM json_each(?) WHERE value NOT IN (SELECT digest FROM contents)"
-    return bool(gone and reader.value(unkept, json.dumps([digest for digest, _ in gone])))
+    return not reader.keeps_all([digest for digest, _ in gone])
 
 
 def _refresh(
     connection: sqlite3.Connection, reader: Reader, store_id: int, stamp: str | None
 ) -> None:
+    present = [(one.file, one.digest) for one in reader.files(store_id) if one.digest]
     wanted = {
         (to_sql(file), digest): (file, deleted)
-        for query, deleted in ((_PRESENT, False), (_DELETED, True))
-        for file, digest in reader.rows(query, store_id)
+        for listed, deleted in ((present, False), (deletions.still_gone(reader, store_id), True))
+        for file, digest in listed
     }
     held = "SELECT id, file, digest, deleted FROM notes WHERE store_id = ?"
     for row_id, key, digest, was_deleted in connection.execute(held, [store_id]).fetchall():

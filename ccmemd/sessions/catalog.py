@@ -13,7 +13,7 @@ from typing import IO, NamedTuple
 from ..claude.files import ABSENT
 from ..errors import explain
 from ..search.derived import open_derived
-from ..words import count, short_path
+from ..text.display import count, short_path
 from . import fields
 from .logs import noting_unreadable_folders, open_log, read_facts
 from .model import Fact, Log

@@ -5,11 +5,12 @@ import os
 import time
 from enum import StrEnum
 
-from .. import locations, locks
+from .. import locations
 from ..claude import jsonl
 from ..claude.files import ABSENT, open_regular
+from ..disk import locks
 from ..errors import Failure, explain
-from ..times import iso
+from ..text.times import iso
 from . import fields
 from .model import Record
 

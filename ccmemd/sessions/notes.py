@@ -10,8 +10,8 @@ from ..claude.names import encode
 from ..claude.places import SESSION_NOTES, Kind, looks_like_a_store, workspace_places
 from ..claude.repository import workspace_of
 from ..claude.settings import memory_folder
-from ..index.reader import Reader
-from ..index.records import Store
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
 from ..locations import lineage
 from .logs import names_in
 from .roots import Known

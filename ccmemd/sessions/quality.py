@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from ..words import count
+from ..text.display import count
 from .catalog import Catalog
 from .scope import Scope
 from .session import EMPTY, HISTORY, UNKNOWN, UNREADABLE

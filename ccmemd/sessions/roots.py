@@ -7,8 +7,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from ..config import Config
-from ..index.reader import Reader
-from ..index.records import Store
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
 from ..locations import default_root, index_file
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from ..times import iso
+from ..text.times import iso
 from .commands import is_only_a_command
 from .model import Fact, Naming, Role
 from .redaction import redact

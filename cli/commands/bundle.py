@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
-from ccmemd import words
 from ccmemd.errors import Failure
-from ccmemd.index.selection import find_store
 from ccmemd.locations import absolute
+from ccmemd.projects.naming import find_store
+from ccmemd.refresh import opening
+from ccmemd.text import display
 
-from .. import changing, masking, opening, options, output
+from .. import confirm, options
+from ..render import masking, output, plan_view
 
 
 def export(
@@ -29,31 +31,33 @@ def export(
       ccmemd export -o memory.zip
       ccmemd export my-app shop -o two.zip
     """
-    from ccmemd.output_guard import checked_output
-    from ccmemd.recovery.bundle import write_bundle
-    from ccmemd.recovery.exporting import gather
+    from ccmemd.bundles.exporting import gather
+    from ccmemd.bundles.format import write_bundle
+    from ccmemd.projects.output_guard import checked_output
 
     with opening.open_index(fresh=True) as reader:
-        file = checked_output(reader, target)
-        exists, name = os.path.exists(file), words.short_path(file)
+        file = checked_output(reader, target, options.here())
+        exists, name = os.path.exists(file), display.short_path(file)
         if target == "-" or exists and not os.path.isfile(file):
             raise Failure(f"{target} is not a regular file", "Give -o a file's name: memory.zip.")
         if not os.access(folder := os.path.dirname(file), os.W_OK):
-            raise Failure(f"{words.short_path(folder)} is not a folder that can be written to")
-        found = gather(reader, [find_store(reader, store) for store in stores or ()])
+            raise Failure(f"{display.short_path(folder)} is not a folder that can be written to")
+        found = gather(
+            reader, [find_store(reader, store, options.here()) for store in stores or ()]
+        )
     output.say(output.Styled(f"Export to {name}", "bold"))
     output.say()
-    rows = [[store.label, words.count(len(one.notes), "note")] for store, one in found.stores]
+    rows = [[store.label, display.count(len(one.notes), "note")] for store, one in found.stores]
     output.table([], rows, indent="  ")
-    changing.print_remarks(found.remarks, [f"{name} exists, and is replaced."] * exists)
+    plan_view.print_remarks(found.remarks, [f"{name} exists, and is replaced."] * exists)
     if found.secrets:
         output.say(output.Styled("Warning: these look like secrets, and go as they are:", "yellow"))
         for place in found.secrets:
             output.say(f"  {masking.masked(place)}")
         output.say()
-    if changing.agreed(dry_run=dry_run, yes=yes or not (exists or found.secrets)):
+    if confirm.agreed(dry_run=dry_run, yes=yes or not (exists or found.secrets)):
         write_bundle(file, [packed for _, packed in found.stores])
-        step = output.command(f"ccmemd import {words.shell_word(os.path.basename(file))}")
+        step = output.command(f"ccmemd import {display.shell_word(os.path.basename(file))}")
         output.say("Written. On the other machine: ", step)
 
 
@@ -74,9 +78,11 @@ def import_(
       ccmemd import memory.zip
       ccmemd import memory.zip --map /Users/ada/src=~/code
     """
-    from ccmemd.recovery.importing import parse_mapping, plan_import
+    from ccmemd.bundles.importing import parse_mapping, plan_import
 
-    pairs = list(map(options.checked(parse_mapping), mappings or ()))
+    pairs = list(
+        map(options.checked(lambda text: parse_mapping(text, options.here())), mappings or ())
+    )
     with opening.open_index(fresh=True) as reader:
         plan = plan_import(reader, absolute(file), pairs)
-    changing.carry_out(plan, dry_run=dry_run, yes=yes)
+    confirm.carry_out(plan, dry_run=dry_run, yes=yes)

@@ -8,15 +8,17 @@ from typing import Annotated
 
 import typer
 
-from ccmemd import words
 from ccmemd.checks.findings import Finding, Severity
 from ccmemd.errors import Failure
-from ccmemd.index.reader import Reader
-from ccmemd.index.records import Store
-from ccmemd.index.selection import NoStore, find_store
+from ccmemd.index.read.reader import Reader
+from ccmemd.index.read.rows import Store
 from ccmemd.locations import absolute
+from ccmemd.projects.naming import NoStore, find_store
+from ccmemd.refresh import opening
+from ccmemd.text import display
 
-from .. import opening, options, output
+from .. import options
+from ..render import output
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.ADVICE: "dim"}
 
@@ -62,7 +64,7 @@ def _run(reader: Reader, wanted: str | None) -> tuple[list[Store], list[Finding]
         stores = reader.stores()
         return stores, findings_of(reader, stores, start=_current_folder())
     try:
-        store = find_store(reader, wanted)
+        store = find_store(reader, wanted, options.here())
     except NoStore:
         # Its settings may be the reason why a workspace has no store.
         folder = os.path.realpath(absolute(wanted))
@@ -71,7 +73,7 @@ def _run(reader: Reader, wanted: str | None) -> tuple[list[Store], list[Finding]
         ):
             return [], findings
         raise
-    if store.status == "REMOVED":
+    if store.is_removed:
         remedy = f"`ccmemd restore {store.argument}` brings its notes back."
         raise Failure(f"the store of {store.label} is gone", remedy)
     return [store], findings_of(reader, [store], everywhere=False)
@@ -91,15 +93,15 @@ def _show(findings: list[Finding], stores: list[Store]) -> None:
         store = group[0].store
         output.say(output.Styled(store.label if store else "Outside the stores", "bold"))
         if store:
-            output.say(output.Styled(words.short_path(store.folder), "dim"))
+            output.say(output.Styled(display.short_path(store.folder), "dim"))
         for _, alike in itertools.groupby(group, lambda f: (f.code, f.remedy)):
             _show_alike(list(alike))
         output.say()
     counts = Counter(finding.severity for finding in findings)
-    summary = [words.count(counts[s], s.value) for s in (Severity.ERROR, Severity.WARNING)]
+    summary = [display.count(counts[s], s.value) for s in (Severity.ERROR, Severity.WARNING)]
     summary.append(f"{counts[Severity.ADVICE]:,} advice")
     result = " · ".join(summary) if findings else "nothing to mend"
-    output.say(f"{words.count(len(stores), 'store')} checked: {result}")
+    output.say(f"{display.count(len(stores), 'store')} checked: {result}")
 
 
 def _show_alike(findings: list[Finding]) -> None:
@@ -108,7 +110,7 @@ def _show_alike(findings: list[Finding]) -> None:
     for message, same in itertools.groupby(findings, lambda f: f.message):
         for finding in same:
             severity = output.Styled(f"{finding.severity:7}", _STYLES[finding.severity])
-            place = f"{words.short_path(finding.file)}:{finding.line}"
+            place = f"{display.short_path(finding.file)}:{finding.line}"
             output.say("  ", severity, f"  {place}  ", f"[{finding.code}]")
         output.paragraph(message, indent)
     # A command gets a line of its own, unbroken, so that it can be copied.

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from ccmemd import config, times
+from ccmemd.cleanup import guard, script
+from ccmemd.cleanup.proposal import propose
+from ccmemd.cleanup.survey import Survey
 from ccmemd.errors import Failure
-from ccmemd.index.reader import Reader
-from ccmemd.tidy import guard, script
-from ccmemd.tidy.cleanup import propose
-from ccmemd.tidy.target import Survey
+from ccmemd.text import times
 
-from .. import opening, options, output
+from .. import options
+from ..render import output
 
 
 def cleanup(
@@ -46,7 +46,7 @@ def cleanup(
     if guarded is not None or seal is not None:
         raise typer.BadParameter("--guard and --seal go together")
     orphaned_for = 30 * times.DAY if orphaned_for is None else orphaned_for
-    with _look_again() as reader:
+    with guard.look_again() as reader:
         proposal = propose(Survey(reader), orphaned_for, with_transcripts=with_transcripts)
     if as_json:
         output.print_json(proposal.as_json())
@@ -54,22 +54,9 @@ def cleanup(
         output.print_document(script.write(proposal, orphaned_for))
 
 
-def _look_again() -> Reader:
-    from ccmemd.tidy.decisions import search_again_for_orphans
-
-    config.load()  # a mistake in it is reported before anything is written
-    search_again_for_orphans()
-    return opening.open_index(fresh=True)
-
-
 def _guard(path: str, seal: str) -> None:
     try:
-        if not guard.has_just_scanned():
-            run = guard.this_run()
-            _look_again().close()
-            guard.note_scan(run)
-        with Reader() as reader:
-            store = guard.verify(reader, path, seal)
+        store = guard.allow_removal(path, seal)
     except BrokenPipeError:
         # Other commands end quietly with 0 on this, which here would let the rm run.
         raise Failure("the check was cut short") from None

@@ -4,11 +4,13 @@ from typing import Annotated
 
 import typer
 
-from ccmemd import times
-from ccmemd.index.records import Event
-from ccmemd.index.selection import find_store
+from ccmemd.index.read.rows import Event
+from ccmemd.projects.naming import find_store_and_note
+from ccmemd.refresh import opening
+from ccmemd.text import times
 
-from .. import changing, masking, opening, options, output
+from .. import options
+from ..render import masking, output, plan_view
 
 
 def diff(
@@ -29,11 +31,12 @@ def diff(
       ccmemd diff my-app
       ccmemd diff my-app MEMORY.md --since 7d
     """
-    from ccmemd.recovery.diff import differences
+    from ccmemd.restore.differences import differences
 
     with opening.open_index(cached=cached) as reader:
         masked = masking.is_on() and not as_json
-        found = differences(reader, find_store(reader, store), file, since, masked=masked)
+        chosen, note = find_store_and_note(reader, store, file, options.here())
+        found = differences(reader, chosen, note, since, masked=masked)
     if as_json:
         output.print_json([one.as_json() for one in found])
         return
@@ -47,7 +50,7 @@ def diff(
         if one.lines is None:
             output.say("Its content was not kept, so it cannot be compared.")
         elif one.lines or one.event == "renamed":
-            changing.print_difference(
+            plan_view.print_difference(
                 [f"--- {_side(one.old)}", f"+++ {_side(one.new)}", *one.lines]
             )
 

@@ -7,9 +7,11 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.index.selection import find_store
+from ccmemd.projects.naming import find_store_and_note
+from ccmemd.refresh import opening
 
-from .. import changing, masking, opening, options, output
+from .. import confirm, options
+from ..render import masking, output, plan_view
 
 
 def forget(
@@ -36,11 +38,11 @@ def forget(
       ccmemd forget ~/src/client-work --dry-run
       ccmemd forget --text -
     """
+    from ccmemd.forget import shared_text
+    from ccmemd.forget.by_note import Erasure, plan_erasure
+    from ccmemd.forget.by_text import TextErasure, plan_text_erasure
+    from ccmemd.forget.scrub import erase
     from ccmemd.index.database import Index
-    from ccmemd.recovery import shared_text
-    from ccmemd.recovery.forget import Erasure, plan_erasure
-    from ccmemd.recovery.forget_text import TextErasure, plan_text_erasure
-    from ccmemd.recovery.scrub import erase
 
     if (store is None) == (text is None and text_at is None):
         raise typer.BadParameter("give either STORE or --text, which works across all stores")
@@ -52,10 +54,11 @@ def forget(
             texts += [shared_text.text_at(reader, place) for place in places]
             erasure = plan_text_erasure(reader, texts)
         else:
-            erasure = plan_erasure(reader, find_store(reader, store), file)
+            named = find_store_and_note(reader, store, file, options.here(), ever_listed=True)
+            erasure = plan_erasure(reader, *named)
     output.say(output.Styled(masking.masked(erasure.summary), "bold"))
-    changing.print_remarks(erasure.remarks, erasure.warnings)
-    if changing.agreed(dry_run=dry_run, yes=yes):
+    plan_view.print_remarks(erasure.remarks, erasure.warnings)
+    if confirm.agreed(dry_run=dry_run, yes=yes):
         with Index() as index:
             erase(erasure, index)
         output.say("Erased, but for what the warnings name." if erasure.warnings else "Erased.")

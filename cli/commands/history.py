@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
-from ccmemd import times, words
-from ccmemd.index.reader import Reader
-from ccmemd.index.records import Event, Span
-from ccmemd.index.selection import find_store
+from ccmemd.index.read.reader import Reader
+from ccmemd.index.read.rows import Event, Span
+from ccmemd.projects.naming import find_store
+from ccmemd.refresh import daemon_state, opening
+from ccmemd.text import display, times
 
-from .. import opening, options, output
-from ..daemon_link import daemon
+from .. import options
+from ..render import output
 
 _EVENT_STYLES = {"created": "green", "deleted": "red"}
 _FOLLOW_EVERY = 0.2
@@ -30,7 +31,7 @@ def history(
       ccmemd history ~/src/my-app --json
     """
     with opening.open_index(cached=cached) as reader:
-        store_id = None if store is None else find_store(reader, store).id
+        store_id = None if store is None else find_store(reader, store, options.here()).id
         spans = reader.spans(store_id)
         labels = _labels(reader)
     if as_json:
@@ -68,7 +69,7 @@ def log(
       ccmemd log my-app --follow
     """
     with opening.open_index(cached=cached) as reader:
-        store_id = None if store is None else find_store(reader, store).id
+        store_id = None if store is None else find_store(reader, store, options.here()).id
         events, labels = reader.events(store_id, since=since or 0), _labels(reader)
     if follow:
         _follow(store_id, since or 0, events, as_json=as_json, cached=cached)
@@ -96,7 +97,7 @@ def _follow(
         last = events[-1].id if events else last
         time.sleep(_FOLLOW_EVERY)
         is_due = time.monotonic() - scanned > _FOLLOW_SCAN_EVERY
-        if is_due and not cached and not daemon.presence.read():
+        if is_due and not cached and not daemon_state.read():
             opening.rescan()
             scanned = time.monotonic()
         with Reader() as reader:
@@ -111,7 +112,7 @@ def _event_row(event: Event, labels: dict[int, str]) -> list[output.Part]:
     note = f"{event.old_file} → {event.file}" if event.old_file else event.file or "(the store)"
     remarks = ["by scan"] if event.found_by == "scan" else []
     if event.file and not event.version:
-        remarks.append(f"not kept ({words.size(event.size or 0)})")
+        remarks.append(f"not kept ({display.size(event.size or 0)})")
     return [
         times.local(event.at),
         event.version or "",

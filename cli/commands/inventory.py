@@ -1,7 +1,7 @@
 """`inventory`."""
 
 from .. import options
-from ..inventory import print_inventory
+from ..render.inventory_table import print_inventory
 
 
 def inventory(as_json: options.Json = False) -> None:

@@ -5,9 +5,12 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.locations import absolute, is_within
+from ccmemd.locations import absolute
+from ccmemd.projects.loaded import Destination
+from ccmemd.projects.naming import find_destination, store_holding
+from ccmemd.refresh import opening
 
-from .. import opening, options
+from .. import options
 
 StoreOption = Annotated[str | None, options.store_option("Default: this folder's store.")]
 
@@ -34,13 +37,13 @@ def add(
       ccmemd note add "Staging is rebuilt every Monday"
       ccmemd note add "Use pnpm, never npm" --type feedback --store my-app
     """
-    from ccmemd import writing
+    from ccmemd.notes import editing
 
-    from ..changing import carry_out
+    from ..confirm import carry_out
 
     with opening.open_index(fresh=True) as reader:
-        target = writing.find_target(reader, store)
-    carry_out(writing.plan_addition(target, " ".join(text), note_type), dry_run=dry_run, yes=yes)
+        target = find_destination(reader, store, options.here())
+    carry_out(editing.plan_addition(target, " ".join(text), note_type), dry_run=dry_run, yes=yes)
 
 
 def remove(
@@ -55,16 +58,17 @@ def remove(
       ccmemd note remove staging-database.md
       ccmemd note remove build-tool --store my-app --dry-run
     """
-    from ccmemd import writing
+    from ccmemd.notes import editing
 
-    from ..changing import carry_out
+    from ..confirm import carry_out
 
     with opening.open_index(fresh=True) as reader:
-        if store is None and note.startswith(("/", "~/")):
-            holders = (s.folder for s in reader.stores() if is_within(absolute(note), s.folder))
-            store = max(holders, key=len, default=None)
-        target = writing.find_target(reader, store)
-    carry_out(writing.plan_removal(target, note), dry_run=dry_run, yes=yes)
+        holder = (
+            store_holding(reader, absolute(note, here := options.here())) if store is None else None
+        )
+        target = Destination.of(holder) if holder else find_destination(reader, store, here)
+        plan = editing.plan_removal(reader, target, note, here)
+    carry_out(plan, dry_run=dry_run, yes=yes)
 
 
 SUBCOMMANDS = [add, remove]

@@ -4,10 +4,12 @@ import time
 
 import typer
 
-from ccmemd import config, locations, words
+from ccmemd import config, locations
 from ccmemd.errors import Failure
+from ccmemd.text import display
 
-from .. import options, output
+from .. import options
+from ..render import output
 
 
 def notify_test(as_json: options.Json = False) -> None:
@@ -22,7 +24,7 @@ def notify_test(as_json: options.Json = False) -> None:
     from ccmemd.notices.notice import Notice
 
     if not (senders := channels.configured(config.load())):
-        file = words.short_path(locations.config_file())
+        file = display.short_path(locations.config_file())
         raise Failure(
             "no channel is switched on", f"Set desktop, command or urls under [notify] in {file}."
         )

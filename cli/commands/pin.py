@@ -4,9 +4,12 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.index.selection import find_store
+from ccmemd.projects.naming import find_store
+from ccmemd.refresh import opening
+from ccmemd.text.remedy import Remedy
 
-from .. import opening, options, output
+from .. import options
+from ..render import output
 
 
 def pin(
@@ -20,15 +23,13 @@ def pin(
     Examples:
       ccmemd pin ~/src/thesis --reason "on the archive disk"
     """
-    from ccmemd.tidy.decisions import set_pin
+    from ccmemd.cleanup import decisions
 
     with opening.open_index() as reader:
-        found = find_store(reader, store)
-    reason = found.pin_reason if reason is None else reason.strip() or None
-    set_pin(found, pinned=True, reason=reason)
+        found = find_store(reader, store, options.here())
+    reason = decisions.pin(found, reason)
     output.say(f"Pinned {found.label}", f": {reason}" if reason else "")
-    output.say("It stays out of cleanup and notices until")
-    output.say("  ", output.command(f"ccmemd unpin {found.argument}"))
+    output.advise(Remedy("It stays out of cleanup and notices until", ("unpin", found.selector)))
 
 
 def unpin(store: options.Store) -> None:
@@ -37,9 +38,9 @@ def unpin(store: options.Store) -> None:
     Examples:
       ccmemd unpin ~/src/thesis
     """
-    from ccmemd.tidy.decisions import set_pin
+    from ccmemd.cleanup import decisions
 
     with opening.open_index() as reader:
-        found = find_store(reader, store)
-    set_pin(found, pinned=False)
+        found = find_store(reader, store, options.here())
+    decisions.unpin(found)
     output.say(f"Unpinned {found.label}" if found.pinned else f"{found.label} was not pinned")

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.index.selection import find_store
+from ccmemd.projects.naming import find_store
+from ccmemd.refresh import opening
 
-from .. import opening, options
+from .. import options
 
 
 def promote(
@@ -29,10 +30,12 @@ def promote(
       ccmemd promote my-app build-tool
       ccmemd promote my-app build-tool.md --into ~/src/my-app/CLAUDE.md
     """
-    from ccmemd.tidy.promote import plan_promotion
+    from ccmemd.notes.promote import plan_promotion
 
-    from ..changing import carry_out
+    from ..confirm import carry_out
 
     with opening.open_index(fresh=True) as reader:
-        plan = plan_promotion(reader, find_store(reader, store), note, into)
+        plan = plan_promotion(
+            reader, find_store(reader, store, options.here()), note, into, options.here()
+        )
     carry_out(plan, dry_run=dry_run, yes=yes)

@@ -4,9 +4,13 @@ from typing import Annotated
 
 import typer
 
-from ccmemd import config, words
+from ccmemd import config
+from ccmemd.refresh import opening
+from ccmemd.text import display
+from ccmemd.text.progress import progress
 
-from .. import opening, options, output, session_options
+from .. import options, session_options
+from ..render import output
 
 
 def recall(
@@ -44,7 +48,7 @@ def recall(
     if not (keywords := search.keywords(asked)):
         raise typer.BadParameter("it has no word to look for", param_hint="QUESTION")
     scope = session_options.scope(agents, last, since, here)
-    with opening.open_index(cached=cached) as reader, output.progress("Indexing") as report:
+    with opening.open_index(cached=cached) as reader, progress("Indexing") as report:
         folders = roots.roots_of(config.load(), reader)
         results = search.find(asked, scope, folders, notes.from_index(reader), report)
     answer = page.compose(results.passages, keywords, budget)
@@ -54,7 +58,7 @@ def recall(
         output.print_document(answer.markdown)
     if results.unplaced:
         output.warn(
-            f"Not searched: {words.count(results.unplaced, 'session')} with no recorded folder."
+            f"Not searched: {display.count(results.unplaced, 'session')} with no recorded folder."
         )
     for problem in results.problems:
         output.warn(problem)

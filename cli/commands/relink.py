@@ -1,16 +1,14 @@
 """`relink`."""
 
-import os
 from typing import Annotated
 
 import typer
 
-from ccmemd.index.reader import Reader
-from ccmemd.index.records import Store
-from ccmemd.index.selection import find_store, left_behind
 from ccmemd.locations import absolute
+from ccmemd.refresh import opening
 
-from .. import changing, opening, options, output
+from .. import confirm, options
+from ..render import output
 
 _USAGE = "give either STORE, with or without --to, or --all"
 
@@ -39,27 +37,18 @@ def relink(
       ccmemd relink old-name --to ~/work/shop --with-sessions
       ccmemd relink --all --dry-run
     """
-    from ccmemd.recovery.relink import relink_all, relink_one
+    from ccmemd.relink.planning import relink_all, relink_one, store_to_relink
 
     if everything and (store, to) != (None, None) or store is None and to is not None:
         raise typer.BadParameter(_USAGE)
     with opening.open_index(fresh=True) as reader:
         if everything:
             plan = relink_all(reader, with_sessions=with_sessions)
+        elif found := store_to_relink(reader, store, to, here := options.here()):
+            plan = relink_one(reader, found, to and absolute(to, here), with_sessions=with_sessions)
         else:
-            plan = relink_one(reader, _meant(reader, store, to), to, with_sessions=with_sessions)
+            raise typer.BadParameter(_USAGE)
     if plan.relinks:
         plan.remarks.append("The old store stays where it is, shown as relinked.")
-    if changing.carry_out(plan, dry_run=dry_run, yes=yes):
+    if confirm.carry_out(plan, dry_run=dry_run, yes=yes):
         output.say("A session that is already running sees the notes after /clear.")
-
-
-def _meant(reader: Reader, wanted: str | None, to: str | None) -> Store:
-    """People name the new folder too, or stand in it and name nothing."""
-    stores, path = reader.stores(), os.path.realpath(absolute(wanted or "."))
-    has_left = wanted and any(s.moved_to and s.workspace == path for s in stores)
-    if to is None and not has_left and (waiting := left_behind(stores, path)):
-        return waiting
-    if wanted is None:
-        raise typer.BadParameter(_USAGE)
-    return find_store(reader, wanted)

@@ -9,14 +9,16 @@ from typing import Annotated
 
 import typer
 
-from ccmemd import times, words
 from ccmemd.errors import Failure, explain
-from ccmemd.index.selection import find_store
+from ccmemd.projects.naming import find_store
+from ccmemd.refresh import opening
 from ccmemd.report.build import Report, build
 from ccmemd.report.periods import Unit
 from ccmemd.report.spreadsheet import Table, as_csv
+from ccmemd.text import display, times
 
-from .. import opening, options, output
+from .. import options
+from ..render import output
 
 
 class Format(StrEnum):
@@ -83,16 +85,16 @@ def report(
     since = time.time() - 90 * times.DAY if since is None else since
     with opening.open_index(cached=cached) as reader:
         if file is not None:
-            from ccmemd.output_guard import checked_output
+            from ccmemd.projects.output_guard import checked_output
 
-            checked_output(reader, file)
-        subject = None if store is None else find_store(reader, store)
+            checked_output(reader, file, options.here())
+        subject = None if store is None else find_store(reader, store, options.here())
         facts = build(reader, subject, since, unit or Unit.DAY)
     with contextlib.ExitStack() as stack:
         if file is not None:
             page = stack.enter_context(contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())))
         if chosen is Format.TEXT:
-            from ..report_text import print_report
+            from ..render.report_text import print_report
 
             print_report(facts, every_period=unit is not None, everything=everything)
         else:
@@ -131,4 +133,4 @@ def _save(file: str, content: bytes) -> None:
             stream.write(content)
     except OSError as error:
         raise Failure(f"cannot write the report: {explain(error)}") from None
-    output.warn(f"Wrote {words.short_path(path)}")
+    output.warn(f"Wrote {display.short_path(path)}")

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.index.selection import find_store
+from ccmemd.projects.naming import find_store_and_note
+from ccmemd.refresh import opening
 
-from .. import changing, opening, options
+from .. import confirm, options
 
 
 def _parse_version(text: str) -> int:
@@ -44,16 +45,11 @@ def restore(
       ccmemd restore my-app build-tool.md --version v12
       ccmemd restore my-app --at '2026-12-24 18:00'
     """
-    from ccmemd.recovery.restore import Restorer
+    from ccmemd.restore.restorer import Restorer
 
     if version is not None and at is not None:
         raise typer.BadParameter("give either --version or --at")
     with opening.open_index(fresh=True) as reader:
-        restorer = Restorer(reader, find_store(reader, store))
-        if version is not None:
-            plan = restorer.version(file, version)
-        elif at is not None:
-            plan = restorer.moment(file, at)
-        else:
-            plan = restorer.latest_loss() if file is None else restorer.note(file)
-    changing.carry_out(plan, dry_run=dry_run, yes=yes)
+        found, note = find_store_and_note(reader, store, file, options.here())
+        plan = Restorer(reader, found).plan(note, version, at)
+    confirm.carry_out(plan, dry_run=dry_run, yes=yes)

@@ -3,9 +3,11 @@
 import typer
 
 from ccmemd import config
+from ccmemd.refresh import opening
 
-from .. import opening, options, output, summary
+from .. import options
 from ..daemon_link import daemon
+from ..render import output, summary
 
 
 def run() -> None:

@@ -4,12 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ccmemd import times
 from ccmemd.claude.notes import TYPES
-from ccmemd.index.selection import find_store
-from ccmemd.words import shell_word
+from ccmemd.projects.naming import find_store
+from ccmemd.refresh import opening
+from ccmemd.text import times
+from ccmemd.text.display import shell_word
+from ccmemd.text.progress import progress
 
-from .. import opening, options, output
+from .. import options
+from ..render import output
 
 if TYPE_CHECKING:
     from ccmemd.search.hits import Hit
@@ -47,11 +50,11 @@ def search(
 
     if not "".join(words).strip():
         raise typer.BadParameter("give at least one word to look for", param_hint="WORDS")
-    with opening.open_index(cached=cached) as reader, output.progress("Reading notes") as report:
+    with opening.open_index(cached=cached) as reader, progress("Reading notes") as report:
         hits, has_more = searching.search(
             reader,
             words,
-            store=None if store is None else find_store(reader, store),
+            store=None if store is None else find_store(reader, store, options.here()),
             note_type=note_type,
             deleted=deleted,
             limit=limit or None,
@@ -79,7 +82,7 @@ def _show(hit: "Hit") -> None:
     about: list[output.Part] = [output.Styled("  " + " · ".join(map(str, facts)), "dim")]
     if hit.deleted_at is not None:
         about.append(output.Styled(f"  deleted {times.ago(hit.deleted_at)}", "red"))
-    elif hit.store.status != "EXISTING":
+    elif not hit.store.exists:
         about += ["  ", output.status_word(hit.store.status)]
     output.say(hit.store.label, "  ", output.Styled(hit.file, "bold"), *about)
     _show_snippet(hit.snippet)

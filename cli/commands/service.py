@@ -1,9 +1,10 @@
 """Run the daemon as a systemd user service."""
 
-from ccmemd import locations, words
+from ccmemd import locations
+from ccmemd.text import display
 
-from .. import output
 from ..daemon_link import daemon
+from ..render import output
 
 
 def install() -> None:
@@ -15,7 +16,7 @@ def install() -> None:
       ccmemd service install
     """
     daemon.service.install()
-    output.say(f"Installed {words.short_path(daemon.service.unit_file())}.")
+    output.say(f"Installed {display.short_path(daemon.service.unit_file())}.")
     output.say("The daemon is watching now, and starts whenever you log in.")
     output.say("See that notices reach you: ", output.command("ccmemd notify-test"))
 
@@ -28,7 +29,7 @@ def uninstall() -> None:
     """
     if daemon.service.uninstall():
         output.say("The service is stopped and removed.")
-        output.say(f"History and versions stay in {words.short_path(locations.data_folder())}.")
+        output.say(f"History and versions stay in {display.short_path(locations.data_folder())}.")
     else:
         output.say("The service is not installed.")
 

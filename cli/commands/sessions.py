@@ -4,9 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ccmemd import config, times, words
+from ccmemd import config
+from ccmemd.text import display, times
+from ccmemd.text.progress import progress
 
-from .. import options, output, session_options
+from .. import options, session_options
+from ..render import output
 
 if TYPE_CHECKING:
     from ccmemd.sessions.session import Session
@@ -37,7 +40,7 @@ def sessions(
     from ccmemd.sessions.session import UNKNOWN
 
     scope = session_options.scope(agents, last, since, here)
-    with output.progress("Reading sessions") as report:
+    with progress("Reading sessions") as report:
         every = catalog.load(roots.known(config.load()).roots, report)
     selection, sources, manifest = scope.select(every.found), qualities(every, scope), Manifest()
     listed = [(f.session, manifest.is_synced(*f.session.key)) for f in selection.chosen]
@@ -60,11 +63,11 @@ def sessions(
         output.say("No session matches." if every.found else "No sessions were found.")
     if selection.unplaced:
         output.say()
-        unplaced = words.count(len(selection.unplaced), "session")
+        unplaced = display.count(len(selection.unplaced), "session")
         output.paragraph(f"Unknown project: {unplaced} with no recorded folder, not listed.")
     for session, _ in listed:
         if session.schema == UNKNOWN:
-            output.warn(f"{words.short_path(session.file)}: unknown schema, not read")
+            output.warn(f"{display.short_path(session.file)}: unknown schema, not read")
     for problem in every.problems:
         output.warn(problem)
 
@@ -73,7 +76,7 @@ def _row(session: "Session", synced: bool) -> list[output.Part]:
     """On a narrow terminal the project stays on the row, and the title has the next line."""
     from ccmemd.sessions.session import shorten
 
-    project = words.short_path(session.project or "")
+    project = display.short_path(session.project or "")
     if len(project) > (room := max(20, output.width() - _BEFORE_PROJECT)):
         project = "…" + project[1 - room :]
     return [

@@ -3,16 +3,17 @@
 import os
 from typing import Any
 
-from ccmemd import times, words
 from ccmemd.claude import settings, weights
 from ccmemd.claude.places import Kind
 from ccmemd.disk.view import Disk
-from ccmemd.index.reader import Reader
-from ccmemd.index.records import Store, StoredFile
-from ccmemd.index.selection import NoStore, current_root, find_store
+from ccmemd.index.read.rows import Store, StoredFile
+from ccmemd.projects.naming import find_store
+from ccmemd.refresh import opening
+from ccmemd.text import display, times
 
-from .. import explanation, opening, options, output
-from ..output import Styled
+from .. import options
+from ..render import output
+from ..render.output import Styled
 from .history import span_row
 
 _MOST_SPANS, _MOST_NOTES = 8, 30
@@ -29,7 +30,7 @@ def show(
       ccmemd show -home-ada-src-my-app --json
     """
     with opening.open_index(cached=cached) as reader:
-        chosen = _find(reader, store)
+        chosen = find_store(reader, store, options.here())
         claims, spans, files = (
             reader.claims(chosen.id),
             reader.spans(chosen.id),
@@ -48,39 +49,27 @@ def show(
         output.print_json(chosen.as_json() | around | details)
         return
     pin = f" · pinned: {chosen.pin_reason}" if chosen.pin_reason else " · pinned" * chosen.pinned
-    verdict = output.status_word(chosen.status)
-    output.say(Styled(chosen.label, "bold"), " · ", verdict, f" ({chosen.reason})", pin)
-    for sentence in explanation.verdict(chosen, claims):
+    status = output.status_word(chosen.status)
+    output.say(Styled(chosen.label, "bold"), " · ", status, f" ({chosen.reason})", pin)
+    for sentence in verdict.verdict(chosen, claims):
         output.paragraph(sentence)
     output.say()
     output.table([], _facts(chosen, around))
     if chosen.candidates:
-        _section("Candidates", [[words.short_path(path)] for path in chosen.candidates])
+        _section("Candidates", [[display.short_path(path)] for path in chosen.candidates])
     timeline = [span_row(span) for span in spans[-_MOST_SPANS:]]
     _section("Timeline", timeline, len(spans) - _MOST_SPANS, "earlier: see `ccmemd history`")
     if files:
         newest = sorted(files, key=lambda file: -file.mtime_ns)
         rows = [_file_row(file) for file in newest[:_MOST_NOTES]]
         _section("Notes", rows, len(files) - _MOST_NOTES, "older: add --json for all")
-    if steps := explanation.next_steps(chosen):
-        _section("Next", [[output.command(command), why] for command, why in steps])
-
-
-def _find(reader: Reader, wanted: str | None) -> Store:
-    try:
-        return find_store(reader, wanted)
-    except NoStore as error:
-        folder = os.path.expanduser(wanted or ".")
-        if os.path.isdir(folder) and (by := settings.switched_off_by(current_root(reader), folder)):
-            error.remedy = words.printable(
-                f"Memory is switched off there by {words.short_path(by)}."
-            )
-        raise
+    if steps := verdict.next_steps(chosen):
+        _section("Next", [[output.command(step), step.sentence] for step in steps])
 
 
 def _surroundings(store: Store) -> dict[str, Any]:
     switched_off_by = None
-    if store.status == "EXISTING" and store.path:
+    if store.exists and store.path:
         try:
             switched_off_by = Disk().ask(
                 store.path, settings.switched_off_by, store.root, store.path
@@ -92,23 +81,23 @@ def _surroundings(store: Store) -> dict[str, Any]:
 
 
 def _facts(store: Store, around: dict[str, Any]) -> list[list[output.Part]]:
-    folder = words.short_path(store.folder)
+    folder = display.short_path(store.folder)
     if store.real_folder and os.path.islink(store.folder):
-        folder += f" → {words.short_path(store.real_folder)}"
-    holds = f"{words.count(store.note_count, 'note')}, {words.size(store.total_size_bytes)}"
+        folder += f" → {display.short_path(store.real_folder)}"
+    holds = f"{display.count(store.note_count, 'note')}, {display.size(store.total_size_bytes)}"
     if store.modified_at is not None:
         holds += f", last written {times.ago(store.modified_at)}"
     rows = [("Store", folder), ("Kind", store.kind), ("Holds", holds)]
     if around["transcript_bytes"] is not None:
-        rows.append(("Transcripts", words.size(around["transcript_bytes"])))
+        rows.append(("Transcripts", display.size(around["transcript_bytes"])))
     if by := around["switched_off_by"]:
-        rows.append(("Memory", f"switched off by {words.short_path(by)}"))
+        rows.append(("Memory", f"switched off by {display.short_path(by)}"))
     return [[Styled(name, "dim"), value] for name, value in rows]
 
 
 def _file_row(file: StoredFile) -> list[output.Part]:
     remark = "" if file.digest else "no copy kept" if file.is_note else "not a note"
-    return [file.file, words.size(file.size), times.ago(file.modified_at), Styled(remark, "dim")]
+    return [file.file, display.size(file.size), times.ago(file.modified_at), Styled(remark, "dim")]
 
 
 def _section(title: str, rows: list[list[output.Part]], more: int = 0, where: str = "") -> None:

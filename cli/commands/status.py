@@ -6,14 +6,17 @@ from typing import Annotated
 
 import typer
 
-from ccmemd import times
-from ccmemd.index.records import Store
+from ccmemd.index.read.rows import Store
 from ccmemd.plans import journal
+from ccmemd.refresh import opening
+from ccmemd.refresh.troubles import troubles
+from ccmemd.text import times
 
-from .. import health, opening, options, output, overview, summary
+from .. import options
+from ..render import health, output, overview, summary
 
 
-class Wanted(StrEnum):
+class StatusChoice(StrEnum):
     EXISTING = "existing"
     ORPHANED = "orphaned"
     UNRESOLVED = "unresolved"
@@ -23,7 +26,7 @@ class Wanted(StrEnum):
 def status(
     everything: Annotated[bool, typer.Option("--all", help="List every store.")] = False,
     wanted: Annotated[
-        list[Wanted] | None,
+        list[StatusChoice] | None,
         typer.Option("--status", case_sensitive=False, help="Only stores with this status."),
     ] = None,
     orphaned_for: Annotated[
@@ -56,10 +59,10 @@ def status(
         if at is None:
             stores, scanned_at = reader.every_store(), reader.scanned_at()
         else:
-            from ccmemd.index.past import stores_at
+            from ccmemd.index.read.past import stores_at
 
             stores, scanned_at = stores_at(reader, at)
-        present = [store for store in stores if store.status != "REMOVED"]
+        present = [store for store in stores if not store.is_removed]
         chosen = [
             store
             for store in (stores if statuses else present)
@@ -67,9 +70,9 @@ def status(
             and (orphaned_for is None or store.is_orphaned_for(orphaned_for, now))
             and (stale_for is None or _is_stale(store, now - stale_for))
         ]
-        troubles = health.troubles(reader) if at is None else []
+        warnings = troubles(reader) if at is None else []
         if as_json:
-            head = summary.as_json(scanned_at, present) | {"warnings": troubles}
+            head = summary.as_json(scanned_at, present) | {"warnings": list(map(str, warnings))}
             extras = health.as_json(reader, weights=everything) if at is None else {}
             output.print_json(head | extras | {"stores": [store.as_json() for store in chosen]})
             return
@@ -83,7 +86,7 @@ def status(
         elif at is None:
             overview.print_where_we_looked(reader)
         if at is None:
-            health.print_footer(reader, troubles, weights=everything)
+            health.print_footer(reader, warnings, weights=everything)
 
 
 def _is_stale(store: Store, cutoff: float) -> bool:

@@ -6,8 +6,8 @@ from ccmemd import config
 from ccmemd.checks import counts, follow
 from ccmemd.checks.running import findings_of
 from ccmemd.index.database import Index
-from ccmemd.index.reader import Reader
-from ccmemd.index.scan import Scanner
+from ccmemd.index.read.reader import Reader
+from ccmemd.index.scan.scanner import Scanner
 from tests.support.home import require_program
 
 TOKEN = "ghp" + "_q7Zt4Lw9Rb2Xn6Kd" + "8Vm3Hs5Jc1Fy0Gp4Ue7T"

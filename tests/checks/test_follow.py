@@ -5,8 +5,8 @@ import pytest
 from ccmemd import config
 from ccmemd.checks import counts, follow, rules, running
 from ccmemd.index.database import Index
-from ccmemd.index.reader import Reader
-from ccmemd.index.scan import Scanner
+from ccmemd.index.read.reader import Reader
+from ccmemd.index.scan.scanner import Scanner
 from tests.support.home import eventually_passes
 
 from .support import TOKEN, filler, git, indexed, places, scan, write

@@ -6,8 +6,8 @@ import unicodedata
 
 import pytest
 
-from ccmemd import system
 from ccmemd.claude.names import encode
+from ccmemd.disk import system
 from tests.support.sandbox import without_privileges
 from tests.support.scanning import outcome, scan, scanned
 
@@ -49,7 +49,8 @@ def test_a_path_is_spelled_as_the_client_spells_it(path, name):
     ],
 )
 def test_by_name_alone_the_index_and_the_inventory_agree(home, workspace, on_disk, expected):
-    from ccmemd import config, inventory
+    from ccmemd import config
+    from ccmemd.classify import inventory
 
     for folder in on_disk:
         home.workspace(folder)

@@ -6,9 +6,10 @@ from datetime import date, timedelta
 
 import pytest
 
-from ccmemd import __version__, config, times
+from ccmemd import __version__, config
 from ccmemd.cli.app import COMMANDS
 from ccmemd.errors import Failure
+from ccmemd.text import times
 from tests.support.home import snapshot
 from tests.support.sandbox import program_after
 

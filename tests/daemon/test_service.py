@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from ccmemd import locks
+from ccmemd.disk import locks
 from tests.support.daemon import Daemon
 from tests.support.home import CHECKOUT, PROGRAM, require_working
 

@@ -7,7 +7,8 @@ import stat
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from ccmemd.index import database, records, schema, values
+from ccmemd.index import database, schema, values
+from ccmemd.index.read import rows
 from tests.support.scanning import scan
 
 
@@ -27,12 +28,12 @@ def test_the_migrations_make_exactly_the_models(home):
 def test_each_record_has_its_views_columns(home):
     scan()
     for view, record in {
-        "v_stores": records.Store,
-        "v_spans": records.Span,
-        "v_events": records.Event,
-        "v_files": records.StoredFile,
-        "v_claims": records.Claim,
-        "v_roots": records.Root,
+        "v_stores": rows.Store,
+        "v_spans": rows.Span,
+        "v_events": rows.Event,
+        "v_files": rows.StoredFile,
+        "v_claims": rows.StoredClaim,
+        "v_roots": rows.StoredRoot,
     }.items():
         assert tuple(c["name"] for c in home.sql(f"PRAGMA table_info({view})")) == record._fields
 

@@ -5,8 +5,8 @@ import pytest
 from ccmemd.config import Config
 from ccmemd.index import upkeep
 from ccmemd.index.database import Index
-from ccmemd.index.reader import Reader
-from ccmemd.times import DAY, HOUR
+from ccmemd.index.read.reader import Reader
+from ccmemd.text.times import DAY, HOUR
 from tests.support.scanning import scan
 
 

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from ccmemd import writing
 from ccmemd.claude import entries, notes
 from ccmemd.errors import Failure
-from ccmemd.index.reader import Reader
+from ccmemd.index.read.reader import Reader
+from ccmemd.notes import editing
 from tests.checks.support import TOKEN, filler, git, indexed, places, scan, write
 from tests.support.home import snapshot
 
@@ -13,7 +13,7 @@ from tests.support.home import snapshot
 def target(wanted):
     scan()
     with Reader() as reader:
-        return writing.find_target(reader, str(wanted))
+        return editing.find_target(reader, str(wanted))
 
 
 def test_a_first_note_added_from_a_subfolder_reaches_the_model(home, client):
@@ -52,7 +52,7 @@ def test_a_workspace_with_no_store_is_not_taken_for_one_with_a_longer_name(home)
     home.project("app2")
     assert target(home.workspace("app")).folder == str(home.folder_of("app"))
     with pytest.raises(Failure, match="no notes for ~/w/app yet"):
-        writing.plan_removal(target(home.work / "app"), "build-tool.md")
+        editing.plan_removal(target(home.work / "app"), "build-tool.md")
 
 
 def test_adding_replaces_nothing_and_keeps_how_the_index_was_saved(home):
@@ -70,7 +70,7 @@ def test_adding_replaces_nothing_and_keeps_how_the_index_was_saved(home):
 )
 def test_a_new_note_gets_a_line_of_its_own_whatever_the_index_mentions(home, index, file):
     workspace, _ = home.project("app", {"MEMORY.md": index})
-    _, listing = writing.plan_addition(target(workspace), "Fact", "user").steps
+    _, listing = editing.plan_addition(target(workspace), "Fact", "user").steps
     assert listing.after.content.decode() == f"{index}- [Fact]({file}) — Fact\n"
 
 
@@ -82,7 +82,7 @@ def test_any_text_makes_one_note_that_reads_back_and_one_line_that_comes_out_aga
     pieces += ["memory", "\\", "# ", "\r", "\u2028", "long " * 30, "build-tool.md "]
     for _ in range(300):
         text = f"{''.join(chance.choices(pieces, k=4))}.".strip()
-        note, listing = writing.plan_addition(where, text, "user").steps
+        note, listing = editing.plan_addition(where, text, "user").steps
         assert note.path.rpartition("/")[0] == str(folder)
         parsed = notes.parse(note.after.content.decode())
         assert (parsed.type, parsed.body.strip()) == ("user", text.replace("\r\n", "\n"))
@@ -94,7 +94,7 @@ def test_any_text_makes_one_note_that_reads_back_and_one_line_that_comes_out_aga
 
 def test_the_plan_warns_of_a_secret_and_of_a_line_that_will_not_load(home):
     workspace, _ = home.project("app", {"MEMORY.md": filler(200)})
-    plan = writing.plan_addition(target(workspace), f"Use {TOKEN}", "project")
+    plan = editing.plan_addition(target(workspace), f"Use {TOKEN}", "project")
     assert "GitHub token" in plan.warnings[0] and "line 201" in plan.warnings[1]
     note, index = plan.steps
     assert TOKEN[4:].lower() not in (note.path + index.after.content.decode()).lower()
@@ -105,7 +105,7 @@ def test_the_plan_warns_of_a_secret_and_of_a_line_that_will_not_load(home):
 )
 def test_bad_text_is_refused_with_its_cause(home, text, cause):
     with pytest.raises(Failure, match=cause):
-        writing.plan_addition(target(home.workspace("app")), text, "user")
+        editing.plan_addition(target(home.workspace("app")), text, "user")
 
 
 def test_a_note_is_named_by_its_file_its_stem_or_its_name_and_nothing_else_is_removed(home):
@@ -115,16 +115,16 @@ def test_a_note_is_named_by_its_file_its_stem_or_its_name_and_nothing_else_is_re
     write(folder.parent, {"outside.md": "o"})
     where = target(workspace)
     for name in ("sub/db.md", "./sub/db", "DB", "the database", f"{folder}/sub/db.md"):
-        assert writing.plan_removal(where, name).steps[-1].path == f"{folder}/sub/db.md"
+        assert editing.plan_removal(where, name).steps[-1].path == f"{folder}/sub/db.md"
     refused = {"x": "matches 2", "MEMORY.md": "not a note", "d": "no note", "": "no note"}
     for name, cause in (refused | {"../outside.md": "no note", "key.pem": "no note"}).items():
         with pytest.raises(Failure, match=cause):
-            writing.plan_removal(where, name)
+            editing.plan_removal(where, name)
 
 
 def test_the_line_of_a_note_that_is_already_gone_can_be_removed(home):
     workspace, _ = home.project("app", {"MEMORY.md": "# Index\n- [Gone](gone.md) — hint\n"})
-    [step] = writing.plan_removal(target(workspace), "gone.md").steps
+    [step] = editing.plan_removal(target(workspace), "gone.md").steps
     assert step.after.content == b"# Index\n"
 
 

@@ -2,7 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from ccmemd.cli import app, output
+from ccmemd.cli import app
+from ccmemd.cli.render import output
 from ccmemd.errors import Failure
 
 

@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 
+from ccmemd.bundles.format import Packed, read_bundle, write_bundle
 from ccmemd.errors import Failure
 from ccmemd.plans.plan import State
-from ccmemd.recovery.bundle import Packed, read_bundle, write_bundle
 from tests.support.home import NOTES, Home
 
 from .support import age, everything_in, files_in, git, repository

@@ -7,11 +7,11 @@ import zlib
 
 import pytest
 
+from ccmemd.forget import scrub
 from ccmemd.index import backups
 from ccmemd.index.database import Index
-from ccmemd.index.reader import Reader
+from ccmemd.index.read.reader import Reader
 from ccmemd.plans import Plan
-from ccmemd.recovery import scrub
 from tests.support.daemon import Daemon
 
 from .support import carry_out, files_in, moved

@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from ccmemd.index.reader import Reader
+from ccmemd.index.read.reader import Reader
+from ccmemd.notes.index_lines import merge_lines
+from ccmemd.notes.merge import merge
 from ccmemd.plans import Plan, journal
 from ccmemd.plans.plan import State
-from ccmemd.recovery.lines import merge_lines
-from ccmemd.recovery.merge import merge
 
 from .support import carry_out, everything_in, files_in
 

@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from ccmemd.errors import Failure
-from ccmemd.index.reader import Reader
-from ccmemd.index.selection import find_store
+from ccmemd.index.read.reader import Reader
 from ccmemd.plans import Plan
-from ccmemd.recovery.relink import relink_one
+from ccmemd.projects.naming import find_store
+from ccmemd.relink.planning import relink_one
 from tests.support.sandbox import program_after
 
 from .support import age, carry_out, everything_in, files_in, moved

@@ -5,7 +5,7 @@ import pytest
 
 from ccmemd.plans import Plan
 from ccmemd.plans.differences import hunks
-from ccmemd.times import iso
+from ccmemd.text.times import iso
 from tests.support.daemon import Daemon
 from tests.support.home import eventually
 

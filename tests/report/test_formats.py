@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from ccmemd.report.documents import as_html, as_markdown
 from ccmemd.report.spreadsheet import Table, as_csv
-from ccmemd.words import printable
+from ccmemd.text.display import printable
 from demo.stage import scan_at
 
 from .timeline import ODD_NAMES, day, play_a_week, report_at

@@ -6,12 +6,12 @@ import shutil
 
 import pytest
 
-from ccmemd.index.past import stores_at
-from ccmemd.index.reader import Reader
-from ccmemd.index.records import Span
+from ccmemd.index.read.past import stores_at
+from ccmemd.index.read.reader import Reader
+from ccmemd.index.read.rows import Span
 from ccmemd.report.happenings import happenings_of
 from ccmemd.report.periods import Unit, calendar, condense
-from ccmemd.times import DAY, HOUR
+from ccmemd.text.times import DAY, HOUR
 from demo.stage import scan_at
 from tests.support.home import NOTES
 

@@ -7,7 +7,7 @@ import pytest
 from benchmarks import history
 from benchmarks import home as benchmark_home
 from ccmemd.report.documents import as_html
-from ccmemd.words import printable
+from ccmemd.text.display import printable
 from demo.browser import chromium, visit
 from demo.stage import scan_at
 from tests.support.home import require_working

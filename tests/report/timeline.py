@@ -5,11 +5,11 @@ import shutil
 from datetime import UTC, datetime
 from unittest import mock
 
-from ccmemd.index.reader import Reader
-from ccmemd.index.selection import find_store
+from ccmemd.index.read.reader import Reader
+from ccmemd.projects.naming import find_store
 from ccmemd.report.build import build
 from ccmemd.report.periods import Unit
-from ccmemd.times import DAY
+from ccmemd.text.times import DAY
 from demo.stage import scan_at
 
 ODD_NAMES = [

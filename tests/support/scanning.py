@@ -3,8 +3,8 @@
 from ccmemd import config
 from ccmemd.claude.names import encode
 from ccmemd.index.database import Index
-from ccmemd.index.reader import Reader
-from ccmemd.index.scan import Scanner
+from ccmemd.index.read.reader import Reader
+from ccmemd.index.scan.scanner import Scanner
 
 
 def scan():

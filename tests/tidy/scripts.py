@@ -4,11 +4,11 @@ import shutil
 import subprocess
 import time
 
-from ccmemd.index.reader import Reader
-from ccmemd.tidy import script
-from ccmemd.tidy.cleanup import propose
-from ccmemd.tidy.target import Survey
-from ccmemd.times import DAY
+from ccmemd.cleanup import script
+from ccmemd.cleanup.proposal import propose
+from ccmemd.cleanup.survey import Survey
+from ccmemd.index.read.reader import Reader
+from ccmemd.text.times import DAY
 from demo.stage import scan_at
 
 

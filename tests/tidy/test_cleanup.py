@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from ccmemd.tidy.script import quote
+from ccmemd.cleanup.script import quote
 from tests.support.home import NOTES, PROGRAM, Home, require_program, snapshot
 
 from .scripts import orphans, proposal, removing_lines, run_script, scan, script_text

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
+from ccmemd.cleanup.guard import verify
 from ccmemd.errors import Failure
-from ccmemd.index.reader import Reader
-from ccmemd.tidy.guard import verify
+from ccmemd.index.read.reader import Reader
 from tests.support.daemon import Daemon
 from tests.support.sandbox import Mounts
 

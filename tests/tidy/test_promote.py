@@ -6,10 +6,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from ccmemd.errors import Failure
-from ccmemd.index.reader import Reader
-from ccmemd.index.selection import find_store
-from ccmemd.tidy.agents_file import has_text, with_note
-from ccmemd.tidy.promote import plan_promotion
+from ccmemd.index.read.reader import Reader
+from ccmemd.notes.instruction_file import has_text, with_note
+from ccmemd.notes.promote import plan_promotion
+from ccmemd.projects.naming import find_store
 from tests.support.home import NOTES
 
 from .scripts import scan

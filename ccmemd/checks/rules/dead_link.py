@@ -7,7 +7,7 @@ from ...claude import entries, notes
 from ...claude.files import MEMORY_INDEX, is_note_name
 from ...claude.places import Kind
 from ...locations import is_within
-from ...words import shell_word
+from ...text.display import shell_word
 from ..findings import Problem, Scope, Severity, check
 from ..subject import Subject
 

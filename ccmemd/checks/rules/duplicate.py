@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 
 from ...claude import notes
-from ...words import shell_word
+from ...text.display import shell_word
 from ..findings import Problem, Scope, Severity, check
 from ..subject import Subject
 

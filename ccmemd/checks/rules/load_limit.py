@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...claude.files import MEMORY_INDEX
 from ...claude.loading import MOST_LINES, MOST_UNITS, Loaded
-from ...words import count
+from ...text.display import count
 from ..findings import Problem, Scope, Severity, check
 from ..subject import Subject
 

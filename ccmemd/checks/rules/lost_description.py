@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ...claude import frontmatter_damage, notes
 from ...claude.files import MEMORY_INDEX, as_text
-from ...index.records import Event
-from ...words import shell_word
+from ...index.read.rows import Event
+from ...text.display import shell_word
 from ..findings import Problem, Scope, Severity, check
 from ..subject import Subject
 

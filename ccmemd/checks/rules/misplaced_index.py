@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...claude.files import MEMORY_INDEX
-from ...words import short_path
+from ...text.display import short_path
 from ..findings import Problem, Scope, SetupProblem, Severity, check
 from ..stray_indexes import Stray, strays
 from ..surroundings import Surroundings

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...claude import entries, notes, places
 from ...claude.files import MEMORY_INDEX, is_note_name
 from ...locations import lineage
-from ...words import short_path
+from ...text.display import short_path
 from ..findings import Problem, Scope, SetupProblem, Severity, check
 from ..subject import Subject
 from ..surroundings import Surroundings

@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterator
 
 from ...classify.decode import Decoder
+from ...classify.verdict import Reason
 from ...claude.names import LONGEST_PLAIN_NAME, encode, flatten
 from ...claude.places import Kind
 from ...claude.repository import workspace_of
 from ...claude.settings import is_partly_ignored
 from ...locations import is_within
-from ...words import shell_word, short_path
+from ...text.display import shell_word, short_path
 from ..findings import Problem, Scope, Severity, check
 from ..surroundings import Seat, Surroundings
 
@@ -18,10 +19,10 @@ from ..surroundings import Seat, Surroundings
 def not_loaded(seat: Seat, around: Surroundings) -> Iterator[Problem]:
     if seat.kind not in (Kind.PROJECT, Kind.CUSTOM):
         return
-    if seat.reason == "unsupported-name":
+    if seat.reason == Reason.UNSUPPORTED_NAME:
         workspace = _spelled_the_old_way(seat, around)
     else:
-        workspace = seat.path if seat.reason == "present" else None
+        workspace = seat.path if seat.reason == Reason.PRESENT else None
     if not workspace or not (used := around.folder_used(seat.root, workspace)):
         return
     if used == seat.real_folder or used == f"{seat.root}/projects/{seat.name}/memory":

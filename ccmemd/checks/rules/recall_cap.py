@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...claude.loading import MOST_RECALLED
-from ...words import count
+from ...text.display import count
 from ..findings import Problem, Scope, Severity, check
 from ..subject import Subject
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ... import secrets
-from ...words import shell_word
+from ...text.display import shell_word
 from ..findings import Problem, Scope, Severity, check
 from ..subject import Subject
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ... import secrets
 from ...claude import settings, settings_file
 from ...claude.settings_file import DIRECTORY_KEY
-from ...words import short_path
+from ...text.display import short_path
 from ..findings import Problem, Scope, SetupProblem, Severity, check
 from ..surroundings import Surroundings
 from ..workspace_settings import Layer

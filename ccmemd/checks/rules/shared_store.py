@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterator
 
+from ...classify.verdict import Reason
 from ...claude.places import Kind
 from ...claude.repository import workspace_of
-from ...words import short_path
+from ...text.display import short_path
 from ..findings import Problem, Scope, Severity, check
 from ..surroundings import Seat, Surroundings, seats
 
@@ -13,7 +14,7 @@ from ..surroundings import Seat, Surroundings, seats
 @check("shared-store", Severity.WARNING, Scope.PLACE)
 def shared_store(seat: Seat, around: Surroundings) -> Iterator[Problem]:
     is_linked = seat.real_folder in around.linked_folders
-    if seat.reason != "collision" and not is_linked or seat.kind == Kind.TEAM:
+    if seat.reason != Reason.COLLISION and not is_linked or seat.kind == Kind.TEAM:
         return
     sharers = seats(around.reader, "real_folder = ?", seat.real_folder) if is_linked else [seat]
     users = sorted({user for sharer in sharers for user in _users(sharer, around)})
@@ -30,7 +31,9 @@ def shared_store(seat: Seat, around: Surroundings) -> Iterator[Problem]:
 
 def _users(seat: Seat, around: Surroundings) -> Iterator[str]:
     """Evidence outlives a folder or a setting, so each claim is held against the disk."""
-    claims = around.candidates(seat) if seat.reason == "collision" else filter(None, [seat.path])
+    claims = (
+        around.candidates(seat) if seat.reason == Reason.COLLISION else filter(None, [seat.path])
+    )
     for path in claims:
         if not around.ask(path, os.path.isdir, path):
             continue

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from ...claude.notes import fenced_lines
 from ...locations import absolute, is_within
-from ...words import shell_word
+from ...text.display import shell_word
 from ..findings import Problem, Scope, Severity, check
 from ..former_files import committed_files
 from ..subject import Subject
@@ -43,7 +43,7 @@ _USUAL_FOLDERS = ("src", "lib", "app", "docs", "test", "tests", "scripts", "conf
 @check("stale-reference", Severity.ADVICE, Scope.NOTE)
 def stale_reference(subject: Subject, file: str, text: str) -> Iterator[Problem]:
     store, seen = subject.store, set()
-    if not (workspace := store.path) or store.status != "EXISTING" or "/" not in text:
+    if not (workspace := store.path) or not store.exists or "/" not in text:
         return
     heading = lead_in = ""
     for number, (line, is_code) in enumerate(fenced_lines(text), 1):

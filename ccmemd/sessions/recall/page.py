@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from ...search.snippets import snippet
-from ...times import ago
-from ...words import printable, short_path
+from ...text.display import printable, short_path
+from ...text.times import ago
 from ..notes import Note
 from ..session import shorten
 from ..sources import label_of

@@ -8,10 +8,10 @@ from ...claude.files import as_text
 from ...search import fts
 from .. import catalog
 from ..catalog import Place, Progress
+from ..chunking import chunks
 from ..model import Fact
 from ..notes import Note
 from ..redaction import redact
-from ..wording import chunks
 
 SCHEMA = f"""{catalog.SCHEMA};
 CREATE TABLE notes (id INTEGER PRIMARY KEY, path BLOB, stamp TEXT);

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from ...search import fts
 from ...search.derived import open_derived
-from ...times import DAY, elapsed, iso
+from ...text.times import DAY, elapsed, iso
 from .. import catalog
 from ..catalog import Place, Progress
+from ..chunking import FUNCTION_WORDS
 from ..model import Role
 from ..notes import Note
 from ..scope import Scope
 from ..session import Session
-from ..wording import FUNCTION_WORDS
 from .passages import NOTE, SCHEMA, Passages
 
 _CANDIDATES = 300

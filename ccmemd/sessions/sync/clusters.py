@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...search import fts
-from ..wording import FUNCTION_WORDS
+from ..chunking import FUNCTION_WORDS
 from .items import Item
 
 BATCH = 10

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...claude import notes as note_format
+from ..chunking import chunks
 from ..model import Role
 from ..session import is_a_sentence, shorten
-from ..wording import chunks
 from . import cues
 from .findings import LONGEST_FINDING, MOST_FINDINGS, Finding, Kind
 

@@ -6,8 +6,9 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ... import locations, locks
+from ... import locations
 from ...claude import jsonl
+from ...disk import locks
 from ...errors import Failure
 from ..model import Record
 from .packets import Packet

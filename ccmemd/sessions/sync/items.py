@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from ...claude import notes as note_format
 from ...claude.files import as_text
-from ...times import iso
+from ...text.times import iso
 from .. import fields
 from ..catalog import Found
 from ..logs import open_log, read_facts

@@ -3,8 +3,8 @@
 import hashlib
 from typing import NamedTuple
 
-from ...times import local
-from ...words import count, short_path
+from ...text.display import count, short_path
+from ...text.times import local
 from .. import fields
 from ..redaction import redact
 from ..sources import label_of

@@ -1,0 +1,100 @@
+"""Gathering stores for a bundle."""
+
+import os
+from typing import NamedTuple
+
+from .. import secrets
+from ..classify.verdict import Reason
+from ..claude import repository
+from ..claude.files import LARGEST_KEPT, MEMORY_INDEX, as_text
+from ..claude.places import Kind
+from ..errors import Failure
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
+from ..locations import home, is_within
+from ..notes import copies
+from ..plans.plan import list_notes, look_at
+from ..projects.naming import require_on_disk
+from ..text.display import named
+from .format import Packed
+
+AGENT_KINDS = (Kind.AGENT_USER, Kind.AGENT_PROJECT, Kind.AGENT_LOCAL)
+PORTABLE_KINDS = (Kind.PROJECT, Kind.REMOTE, Kind.CUSTOM, *AGENT_KINDS)
+
+
+class Export(NamedTuple):
+    stores: list[tuple[Store, Packed]]
+    remarks: list[str]
+    secrets: list[str]  # where each is and its kind, never its value
+
+
+def gather(reader: Reader, chosen: list[Store]) -> Export:
+    """With none chosen: every store that another machine could use, but for relinked ones."""
+    export = Export([], [], [])
+    for store in chosen:
+        require_on_disk(store)
+        if store.kind not in PORTABLE_KINDS:
+            raise Failure(f"{store.label} is a {store.kind} store, which cannot be exported alone")
+    for store in {store.id: store for store in chosen or reader.stores()}.values():
+        if store.kind == Kind.TEAM and store.folder.endswith("/memory/team"):
+            continue  # it goes along inside its project's store
+        is_relinked = store.relinked_to and not store.exists
+        if not chosen and (is_relinked or store.kind not in PORTABLE_KINDS):
+            why = "relinked" if is_relinked else store.kind
+            export.remarks.append(f"Left out {store.label}: {why}.")
+            continue
+        try:
+            _add(export, reader, store, _in_its_heir(reader, store, chosen))
+        except Failure as failure:
+            if chosen:
+                raise
+            export.remarks.append(f"Left out {store.label}: {failure.cause}.")
+    if not export.stores:
+        raise Failure("there are no notes to export", *export.remarks)
+    return export
+
+
+def _in_its_heir(reader: Reader, store: Store, chosen: list[Store]) -> set[str]:
+    """Notes that an earlier relink copied to a store which is exported too."""
+    heir = copies.store_used_in(reader, store, _workspace_now(store))
+    if store.exists or heir is None or chosen and heir not in chosen:
+        return set()
+    copied = copies.surviving(reader, store, [heir])
+    others = {file.file for file in reader.files(store.id) if file.is_note} - copied
+    return copied - {MEMORY_INDEX} if others else copied
+
+
+def _workspace_now(store: Store) -> str | None:
+    if store.reason == Reason.REPLACED and store.relinked_to:
+        return store.path
+    return store.moved_to or store.relinked_to or store.workspace
+
+
+def _add(export: Export, reader: Reader, store: Store, passed_over: set[str]) -> None:
+    folder = store.notes_folder
+    files, others = list_notes(folder)
+    files = [file for file in files if file not in passed_over]
+    large = [file for file in files if os.path.getsize(f"{folder}/{file}") > LARGEST_KEPT]
+    states = ((file, look_at(f"{folder}/{file}")) for file in files if file not in large)
+    notes = {file: state for file, state in states if state}
+    for left, why in ((others, "not notes"), (large, f"over {LARGEST_KEPT >> 20} MB")):
+        if left:
+            export.remarks.append(f"Left out of {store.label}, as {why}: {named(left)}")
+    if not notes:
+        return
+    for file, state in notes.items():
+        for secret in secrets.find(as_text(state.content)):
+            export.secrets.append(f"{store.label}  {file}:{secret.line}  {secret.kind}")
+    path = _workspace_now(store)
+    below = os.path.relpath(path, home()) if path and is_within(path, home()) else None
+    agent = os.path.basename(store.folder) if store.kind in AGENT_KINDS else None
+    packed = Packed(store.name, store.kind, path, below, *_identity(reader, store), agent, notes)
+    export.stores.append((store, packed))
+
+
+def _identity(reader: Reader, store: Store) -> tuple[str | None, str | None]:
+    """As it is now if the workspace is there, and else as it was last seen."""
+    if (store.moved_to or store.exists) and (live := _workspace_now(store)):
+        return repository.identify(live)
+    known = ((claim.remote, claim.root_commit) for claim in reader.claims(store.id))
+    return next(filter(any, known), (None, None))

@@ -1,0 +1,169 @@
+"""The bundle format: a zip of notes with a manifest. Reading one trusts nothing in it."""
+
+import json
+import os
+import re
+import stat
+import time
+import zipfile
+import zlib
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from ..claude.files import LARGEST_KEPT, is_note_name, open_regular
+from ..disk import atomic
+from ..disk.atomic import PRIVATE
+from ..errors import Failure
+from ..plans.plan import State
+from ..text.display import short_path
+from ..text.times import iso
+
+FORMAT, VERSION = "ccmemd-bundle", 1
+MANIFEST = "manifest.json"
+LARGEST_BUNDLE = 100 << 20  # packed or unpacked
+MOST_ENTRIES = 50_000
+_LONGEST_PATH = 1024
+_ZIP_YEARS = (315_619_200, 4_102_444_800)  # 1980 to 2100; the manifest has the exact time
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError)
+
+
+class Packed(NamedTuple):
+    """One store in a bundle."""
+
+    name: str
+    kind: str
+    path: str | None
+    below_home: str | None
+    remote: str | None
+    root_commit: str | None
+    agent: str | None
+    notes: dict[str, State]
+
+
+class _Refused(Exception):
+    pass
+
+
+def write_bundle(file: str, stores: list[Packed]) -> None:
+    entries, listed = {}, []
+    for number, store in enumerate(stores, 1):
+        notes = []
+        for name, state in store.notes.items():
+            # A zip's names must be text, and a file's need not be.
+            spelled = re.sub(
+                r"[%\\\x00-\x1f\udc80-\udcff]", lambda m: quote(os.fsencode(m[0])), name
+            )
+            entries[entry := f"stores/{number}/{spelled}"] = state
+            notes.append({"file": name, "entry": entry, "mtime_ns": state.mtime_ns})
+        listed.append(store._asdict() | {"notes": notes})
+    head = {"format": FORMAT, "version": VERSION, "exported_at": iso(time.time())}
+    manifest = json.dumps(head | {"stores": listed}, indent=1).encode()
+    entries = {MANIFEST: State(manifest, time.time_ns(), PRIVATE)} | entries
+    if (
+        len(entries) > MOST_ENTRIES
+        or sum(len(s.content) for s in entries.values()) > LARGEST_BUNDLE
+    ):
+        raise Failure(
+            f"a bundle holds at most {LARGEST_BUNDLE >> 20} MB and {MOST_ENTRIES:,} files",
+            "Export fewer stores at a time.",
+        )
+    with atomic.replacing(file) as stream, zipfile.ZipFile(stream, "w") as archive:
+        for entry, state in entries.items():
+            archive.writestr(_header(entry, state), state.content, zipfile.ZIP_DEFLATED)
+
+
+def _header(entry: str, state: State) -> zipfile.ZipInfo:
+    moment = min(max((state.mtime_ns or 0) // 10**9, _ZIP_YEARS[0]), _ZIP_YEARS[1])
+    header = zipfile.ZipInfo(entry, time.localtime(moment)[:6])
+    header.external_attr = (stat.S_IFREG | PRIVATE) << 16
+    return header
+
+
+def read_bundle(file: str) -> list[Packed]:
+    """All of it is read and checked here, before anything is planned."""
+    with open_regular(file, follow=True) as stream:
+        try:
+            _demand(os.fstat(stream.fileno()).st_size <= LARGEST_BUNDLE, _too_large())
+            with zipfile.ZipFile(stream) as archive:
+                return _unpack(archive)
+        except _Refused as refusal:
+            cause = str(refusal)
+        except _UNREADABLE as error:
+            cause = f"it is damaged, or is not a bundle ({error})"
+    raise Failure(f"{short_path(file)} is refused: {cause}", "Nothing was written.")
+
+
+def _unpack(archive: zipfile.ZipFile) -> list[Packed]:
+    headers = archive.infolist()
+    _demand(len(headers) <= MOST_ENTRIES, f"it has more than {MOST_ENTRIES:,} entries")
+    _demand(sum(header.file_size for header in headers) <= LARGEST_BUNDLE, _too_large())
+    unread: dict[str, zipfile.ZipInfo] = {}
+    for header in headers:
+        name, kind = header.filename, stat.S_IFMT(header.external_attr >> 16)
+        is_inside = _stays_inside(name.removesuffix("/").replace("\\", "/"))
+        _demand(is_inside, f"{name} would land outside a store")
+        _demand(kind in (0, stat.S_IFREG, stat.S_IFDIR), f"{name} is a link or a special file")
+        # The other methods unpack all that they are given, whatever size was declared.
+        is_plain = header.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        _demand(is_plain and not header.flag_bits & 1, f"{name} is encrypted or oddly compressed")
+        _demand(unread.setdefault(name, header) is header, f"{name} is in it twice")
+
+    def take(entry: str, limit: int) -> bytes:
+        _demand(entry in unread, f"it lacks {entry}")
+        header = unread.pop(entry)
+        _demand(header.file_size <= limit, f"{entry} is larger than {limit >> 20} MB")
+        with archive.open(header) as stream:
+            return stream.read(header.file_size + 1)
+
+    manifest = json.loads(take(MANIFEST, 2 * LARGEST_KEPT))
+    _demand(_field(manifest, "format", str) == FORMAT, "it was not made by `ccmemd export`")
+    version = _field(manifest, "version", int)
+    _demand(version == VERSION, f"its format is version {version}, which needs a newer ccmemd")
+    stores = []
+    for store in _field(manifest, "stores", list):
+        notes: dict[str, State] = {}
+        for note in _field(store, "notes", list):
+            file, mtime_ns = _field(note, "file", str), _field(note, "mtime_ns", int)
+            _demand(len(file) <= _LONGEST_PATH, "a note's name is too long")
+            _demand(_stays_inside(file), f"{file} would land outside a store")
+            _demand(is_note_name(file), f"{file} is not a note")
+            _demand(file not in notes, f"{file} is in it twice")
+            _demand(abs(mtime_ns) < 1 << 63, f"{file} has an impossible time")
+            notes[file] = State(take(_field(note, "entry", str), LARGEST_KEPT), mtime_ns, PRIVATE)
+        stores.append(_checked(store, notes))
+    return stores
+
+
+def _checked(store: Any, notes: dict[str, State]) -> Packed:
+    path, below, remote, commit, agent = (
+        _field(store, name, str, optional=True) for name in Packed._fields[2:-1]
+    )
+    name, kind = _field(store, "name", str), _field(store, "kind", str)
+    _demand(below in (None, ".") or _stays_inside(below), f"{below} is not below a home folder")
+    is_name = agent is None or _stays_inside(agent) and "/" not in agent
+    _demand(is_name, f"the agent {agent} would land outside a store")
+    for file in notes:
+        folder = file
+        while folder := os.path.dirname(folder):
+            _demand(folder not in notes, f"{folder} is both a note and a folder")
+    return Packed(name, kind, path, below, remote, commit, agent, notes)
+
+
+def _field(record: Any, name: str, kind: type, *, optional: bool = False) -> Any:
+    value = record.get(name) if isinstance(record, dict) else None
+    is_valid = type(value) is kind and not (kind is str and b"\0" in os.fsencode(str(value)))
+    _demand(is_valid or optional and value is None, f"its manifest has no valid `{name}`")
+    return value
+
+
+def _stays_inside(path: str) -> bool:
+    return all(part not in ("", ".", "..") for part in path.split("/"))
+
+
+def _too_large() -> str:
+    return f"it is larger than {LARGEST_BUNDLE >> 20} MB, the limit for a bundle"
+
+
+def _demand(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise _Refused(otherwise)

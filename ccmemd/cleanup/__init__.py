@@ -1,0 +1,1 @@
+"""`cleanup`, `pin` and `resolve`: settling what becomes of a store."""

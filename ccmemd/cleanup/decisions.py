@@ -1,0 +1,100 @@
+"""The user's word on a store that the disk cannot settle, and pins."""
+
+import os
+
+from ..classify.facts import Declaration
+from ..classify.verdict import Reason, Status
+from ..claude.places import Kind
+from ..claude.settings import memory_folder
+from ..errors import Failure
+from ..index.database import transaction
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
+from ..index.read.workspaces import assertion_about
+from ..index.write import decisions
+from ..refresh import opening
+from ..text.display import short_path
+from ..text.remedy import Advice, Remedy
+
+
+def pin(store: Store, reason: str | None) -> str | None:
+    """Returns the reason on record: the earlier one, unless another is given."""
+    reason = store.pin_reason if reason is None else reason.strip() or None
+    with transaction() as connection:
+        decisions.set_pin(connection, store.id, True, reason)
+    return reason
+
+
+def unpin(store: Store) -> None:
+    with transaction() as connection:
+        decisions.set_pin(connection, store.id, False)
+
+
+def is_user_asserted(reader: Reader, store: Store) -> bool:
+    assertion = assertion_about(reader, store.id)
+    return assertion.stands or assertion.path is not None
+
+
+def resolve(reader: Reader, store: Store, path: str | None, *, clear: bool = False) -> Store:
+    """Record that the workspace is at `path`, or without one is gone. Returns the new verdict."""
+    stays = path and store.reason == Reason.REPLACED and os.path.realpath(path) == store.path
+    declaration = None if clear or stays else _declaration(reader, store, path)
+    with transaction() as connection:
+        if stays:
+            decisions.accept_newcomer(connection, store.id)
+        else:
+            decisions.declare(connection, store.id, declaration)
+    opening.rescan()
+    with Reader() as fresh:
+        after = fresh.store(store.id) or store
+        if declaration and not assertion_about(fresh, store.id).stands:
+            raise Failure("the disk contradicts that, so it was not recorded", outcome(after))
+    return after
+
+
+def outcome(store: Store) -> str:
+    detail = f": {store.detail}" if store.status == Status.UNRESOLVED and store.detail else ""
+    return f"{store.label} is now {store.status} ({store.reason}{detail})"
+
+
+def consequence(store: Store) -> Advice:
+    """What follows from the word that was just given."""
+    if store.status == Status.UNRESOLVED:
+        return "Your word is on record, and will count once that has passed."
+    if store.is_orphaned or not store.path:
+        return (
+            "That holds unless the workspace reappears. `ccmemd cleanup` lists the store once it "
+            "has been orphaned for long enough."
+        )
+    holds = "That holds while the folder is there."
+    loaded = os.path.realpath(memory_folder(store.root, store.path))
+    if store.kind != Kind.PROJECT or loaded == store.real_folder:
+        return holds
+    other = f"{holds} Sessions in {short_path(store.path)} load another store. To copy the notes"
+    return Remedy(other, ("relink", store.name, "--to", store.path))
+
+
+def _declaration(reader: Reader, store: Store, path: str | None) -> Declaration:
+    if store.status != Status.UNRESOLVED and not is_user_asserted(reader, store):
+        remedy = Remedy("If its workspace has moved", ("relink", store.selector, "--to", "PATH"))
+        raise Failure(f"{store.label} is {store.status}, so there is nothing to resolve", remedy)
+    if not assertion_about(reader, store.id).is_possible:
+        raise Failure(f"{store.label} belongs to no workspace, so there is nothing to resolve")
+    if path is None:
+        if store.candidates and all(map(_is_a_workspace, store.candidates)):
+            raise Failure(
+                f"the workspace is not gone: {short_path(store.candidates[0])} exists",
+                "Say which folder the store belongs to with --at PATH.",
+            )
+        return Declaration(None, gone=True)
+    # A candidate on an absent drive may be named, and asking the disk about it could hang.
+    if path not in store.candidates or store.reason != Reason.OFFLINE:
+        path = os.path.realpath(path)
+        if not os.path.isdir(path):
+            advice = "If the workspace no longer exists, say so with --gone."
+            raise Failure(f"{short_path(path)} is not a folder", advice)
+    return Declaration(path, gone=False)
+
+
+def _is_a_workspace(path: str) -> bool:
+    return os.path.isdir(path) and os.path.realpath(path) == path

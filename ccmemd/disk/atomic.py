@@ -1,0 +1,58 @@
+"""Writing a file so that a reader, or a crash, finds either all of the old or all of the new."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Iterator
+from typing import IO
+
+PRIVATE = 0o600
+
+
+@contextlib.contextmanager
+def replacing(path: str, mode: int = PRIVATE, mtime_ns: int | None = None) -> Iterator[IO[bytes]]:
+    """The stream's file takes the place of `path` if the block ends without an error."""
+    discard_leftover(path)
+    try:
+        with open(_temporary(path), "xb", opener=lambda n, f: os.open(n, f, mode)) as stream:
+            with contextlib.suppress(PermissionError):  # a Windows drive has no modes
+                os.fchmod(stream.fileno(), mode)
+            yield stream
+            flush(stream)
+            if mtime_ns is not None:
+                os.utime(stream.fileno(), ns=(mtime_ns, mtime_ns))
+        os.replace(stream.name, path)
+        sync_folder(os.path.dirname(path))
+    finally:
+        discard_leftover(path)
+
+
+def write(path: str, content: bytes, mode: int = PRIVATE) -> None:
+    with replacing(path, mode) as stream:
+        stream.write(content)
+
+
+def flush(stream: IO[bytes]) -> None:
+    stream.flush()
+    os.fsync(stream.fileno())
+
+
+def discard_leftover(path: str) -> None:
+    """Remove what a killed write of this file left behind."""
+    if os.path.lexists(temporary := _temporary(path)):
+        os.unlink(temporary)
+
+
+def sync_folder(folder: str) -> None:
+    with contextlib.suppress(OSError):  # not every filesystem can sync a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _temporary(path: str) -> str:
+    """Short whatever the file's name is, and the same each time, so that a stray one is found."""
+    mark = hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+    return os.path.join(os.path.dirname(path), f".ccmemd-{mark}.tmp")

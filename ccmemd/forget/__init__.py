@@ -1,0 +1,1 @@
+"""Erasing what ccmemd keeps."""

@@ -1,0 +1,66 @@
+"""The operations that changed a user's files, and their steps."""
+
+import json
+from enum import StrEnum
+from typing import NamedTuple
+
+from .reader import Reader
+
+
+class Stage(StrEnum):
+    APPLYING = "applying"
+    DONE = "done"
+    UNDOING = "undoing"
+    UNDONE = "undone"
+
+
+class Relink(NamedTuple):
+    store_id: int
+    before: str | None
+    after: str | None
+
+
+class Operation(NamedTuple):
+    id: int
+    summary: str
+    at: float
+    stage: Stage
+    relinks: list[Relink]
+
+    @property
+    def was_interrupted(self) -> bool:
+        return self.stage in (Stage.APPLYING, Stage.UNDOING)
+
+
+class StepRow(NamedTuple):
+    path: str
+    source: str | None = None
+    link_to: str | None = None
+    mode: int = 0
+    before: str | None = None
+    before_mtime_ns: int | None = None
+    after: str | None = None
+    after_mtime_ns: int | None = None
+
+
+def last_operation(reader: Reader) -> Operation | None:
+    """The one that `undo` would reverse."""
+    query = """SELECT id, summary, at, state, relinks FROM operations
+        WHERE state != 'undone' ORDER BY id DESC LIMIT 1"""
+    for number, summary, at, stage, relinks in reader.rows(query):
+        listed = [Relink(*one) for one in json.loads(relinks or "[]")]
+        return Operation(number, summary, at, Stage(stage), listed)
+    return None
+
+
+def steps_of(reader: Reader, operation: int) -> list[StepRow]:
+    columns = ", ".join(f'"{name}"' for name in StepRow._fields)
+    query = f"SELECT {columns} FROM steps WHERE operation_id = ? ORDER BY position"
+    return list(map(StepRow._make, reader.rows(query, operation)))
+
+
+def created_files(reader: Reader, stage: Stage) -> dict[tuple[str, str], float]:
+    """By path and digest, when each file was last created by an operation at this stage."""
+    query = """SELECT path, "after", at FROM steps JOIN operations o ON o.id = operation_id
+        WHERE state = ? AND "after" IS NOT NULL AND before_mtime_ns IS NULL ORDER BY o.id"""
+    return {(path, digest): at for path, digest, at in reader.rows(query, stage)}

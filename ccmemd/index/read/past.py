@@ -1,0 +1,84 @@
+"""The stores as they stood at an earlier moment."""
+
+import operator
+
+from ...classify.verdict import Status
+from ...errors import Failure
+from ...text.times import local
+from .reader import Reader
+from .rows import Span, Store
+
+# When, store, notes, bytes, newest note, changes. A report reads too many for a class.
+Tally = tuple[float, int, int, int, float | None, int]
+_TALLIED = ("file_count", "note_count", "total_size_bytes", "modified_at")
+
+
+def stores_at(reader: Reader, moment: float) -> tuple[list[Store], float | None]:
+    """Every store seen by then, REMOVED ones too, and the last scan at or before then.
+
+    Pins and relinks have no history, so they are as they are now.
+    """
+    scans = required_scans(reader)
+    if (scanned_at := max((at for at in scans if at <= moment), default=None)) is None:
+        raise Failure(
+            f"nothing is known of {local(moment)}, which is before the first scan",
+            f"Name a time from {local(min(scans), '%Y-%m-%d %H:%M:%S')} on.",
+        )
+    spans: dict[int, list[Span]] = {}
+    for span in reader.spans():
+        if span.since <= moment:
+            spans.setdefault(span.store_id, []).append(span)
+    query = f"SELECT store_id, {', '.join(_TALLIED)} FROM v_tallies WHERE id IN "
+    tallies = {row[0]: row[1:] for row in reader.rows(f"{query}({_last_tallies('<=')})", moment)}
+    stores = [
+        _as_it_stood(store, spans[store.id])._replace(
+            **dict(zip(_TALLIED, tallies.get(store.id, (0, 0, 0, None)), strict=True))
+        )
+        for store in reader.every_store()
+        if store.id in spans
+    ]
+    return stores, scanned_at
+
+
+def required_scans(reader: Reader) -> list[float]:
+    if not (scans := reader.scan_times()):
+        raise Failure("no scan has finished yet", "Run `ccmemd scan`.")
+    return scans
+
+
+def tallies_from(reader: Reader, store_id: int | None, start: float) -> list[Tally]:
+    """Oldest first, beginning with each store's last one from before `start`."""
+    columns = "at, store_id, note_count, total_size_bytes, modified_at"
+    rows = "v_tallies WHERE " + ("1" if store_id is None else f"store_id = {store_id:d}")
+    before = f"SELECT {columns}, 0 FROM {rows} AND id IN ({_last_tallies('<')})"
+    # Reading in the table's order and sorting here takes half the time that SQLite's sort does.
+    during = f"SELECT {columns}, changes FROM {rows} AND +at >= ? ORDER BY id"
+    found: list[Tally] = [*reader.rows(before, start), *reader.rows(during, start)]
+    return sorted(found, key=operator.itemgetter(0))
+
+
+def _last_tallies(comparison: str) -> str:
+    """SQL for the id of each store's last tally before a moment, which is its parameter."""
+    return f"""SELECT (
+        SELECT id FROM v_tallies WHERE store_id = s.id AND at {comparison} ?
+        ORDER BY at DESC, id DESC LIMIT 1
+    ) FROM v_stores s"""
+
+
+def _as_it_stood(store: Store, spans: list[Span]) -> Store:
+    span = spans[-1]
+    if span.until is None:
+        return store
+    never_existing = all(earlier.status != Status.EXISTING for earlier in spans)
+    return store._replace(
+        status=Status(span.status),
+        reason=Reason(span.reason),
+        evidence=Evidence(span.evidence),
+        path=span.path,
+        candidates=[store.workspace] if span.path is None and store.workspace else [],
+        moved_to=span.moved_to,
+        detail=None,
+        since=span.since,
+        orphaned_since=span.orphaned_since,
+        orphaned_at_first_sight=span.status == Status.ORPHANED and never_existing,
+    )

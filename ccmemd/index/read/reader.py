@@ -1,0 +1,185 @@
+"""A snapshot of the index, and the queries about stores and their files."""
+
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+from ...classify.verdict import Status
+from ...errors import Failure
+from ...locations import index_file
+from ..values import REVISION, to_sql
+from .rows import Event, Span, Store, StoredClaim, StoredFile, StoredRoot
+
+
+class NotReady(Failure):
+    """There is no index yet, or it is an older version's."""
+
+
+def connect(file: str) -> sqlite3.Connection:
+    """Read-only, so that it never checkpoints behind the writers' backs."""
+    path = "".join(f"%{byte:02x}" for byte in os.fsencode(file))
+    return sqlite3.connect(f"file:{path}?mode=ro", uri=True, timeout=60, isolation_level=None)
+
+
+def revision_of(connection: sqlite3.Connection) -> str | None:
+    if not connection.execute(
+        "SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'"
+    ).fetchall():
+        return None
+    return next((str(v) for (v,) in connection.execute("SELECT * FROM alembic_version")), None)
+
+
+def check_revision(revision: str | None) -> str | None:
+    if revision is not None and not (len(revision) == 4 and "0001" <= revision <= REVISION):
+        raise Failure(
+            f"{index_file()} was written by a newer ccmemd (schema {revision}, not {REVISION})",
+            "It has not been touched. Upgrade ccmemd to use it.",
+        )
+    return revision
+
+
+def is_corruption(error: BaseException) -> bool:
+    code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0)
+    return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Reader:
+    """One consistent snapshot of the index, until it is closed."""
+
+    def __init__(self, file: str | None = None) -> None:
+        if not os.path.exists(file := file or index_file()):
+            raise NotReady("there is no index yet", "Run `ccmemd scan` to make one.")
+        self._connection = connect(file)
+        try:
+            self._connection.execute("BEGIN")
+            if check_revision(revision_of(self._connection)) != REVISION:
+                raise NotReady("the index needs an upgrade", "Run `ccmemd scan` to upgrade it.")
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def rows(self, query: str, *parameters: object) -> Iterator[tuple[Any, ...]]:
+        """For this package alone. Names that are not UTF-8 go in and come out as text."""
+        bound = [to_sql(value) if isinstance(value, str) else value for value in parameters]
+        for row in self._connection.execute(query, bound):
+            if bytes in map(type, row):
+                row = tuple(os.fsdecode(v) if type(v) is bytes else v for v in row)
+            yield row
+
+    def value(self, query: str, *parameters: object) -> Any:
+        return next(self.rows(query, *parameters), (None,))[0]
+
+    def select_stores(self, where: str, *parameters: object) -> list[Store]:
+        rows = self.rows(f"SELECT * FROM v_stores WHERE {where} ORDER BY name, root", *parameters)
+        return list(map(Store.from_row, rows))
+
+    def stores(self) -> list[Store]:
+        return self.select_stores("status != 'REMOVED'")
+
+    def stores_with(self, status: Status) -> list[Store]:
+        return self.select_stores("status = ?", status)
+
+    def stores_at(self, paths: Sequence[str]) -> list[Store]:
+        """Those whose workspace is, was or has moved to one of these."""
+        marks = ", ".join(f"?{number}" for number in range(1, len(paths) + 1))
+        return self.select_stores(f"path IN ({marks}) OR moved_to IN ({marks})", *paths)
+
+    def stores_in(self, folder: str) -> list[Store]:
+        """Those that lead to a folder, through a link or not. The one named so comes first."""
+        found = self.select_stores(
+            "folder = ? OR real_folder = ?", folder, os.path.realpath(folder)
+        )
+        return sorted(found, key=lambda store: store.folder != folder)
+
+    def team_of(self, store: Store) -> list[Store]:
+        """The team store inside it, if there is one."""
+        return self.select_stores("folder = ?", f"{store.folder}/team")
+
+    def every_store(self) -> list[Store]:
+        """Removed ones too."""
+        return self.select_stores("1")
+
+    def store(self, store_id: int) -> Store | None:
+        return next(iter(self.select_stores("id = ?", store_id)), None)
+
+    def spans(self, store_id: int | None = None) -> list[Span]:
+        query = f"SELECT * FROM v_spans WHERE {_of(store_id)} ORDER BY since, id"
+        return list(map(Span._make, self.rows(query)))
+
+    def events(
+        self, store_id: int | None = None, *, since: float = 0, after: int = 0
+    ) -> list[Event]:
+        query = f"SELECT * FROM v_events WHERE {_of(store_id)} AND at >= ? AND id > ? ORDER BY id"
+        return list(map(Event._make, self.rows(query, since, after)))
+
+    def files(self, store_id: int | None = None, *, only_others: bool = False) -> list[StoredFile]:
+        """`only_others` leaves out the notes."""
+        which = _of(store_id) + " AND NOT is_note" * only_others
+        query = f"SELECT * FROM v_files WHERE {which} ORDER BY store_id, file"
+        return list(map(StoredFile._make, self.rows(query)))
+
+    def last_event(self, store_id: int, file: str) -> Event | None:
+        query = "SELECT * FROM v_events WHERE store_id = ? AND file = ? ORDER BY id DESC LIMIT 1"
+        return next(map(Event._make, self.rows(query, store_id, file)), None)
+
+    def last_written(self, store_id: int, *, since: float | None) -> float | None:
+        query = """SELECT max(at) FROM file_events
+            WHERE store_id = ? AND at > ? AND event != 'deleted'"""
+        latest: float | None = self.value(query, store_id, since)
+        return latest
+
+    def has_changed_since_relink(self, store_id: int) -> bool:
+        """A replaced store stays relinked meanwhile, as the changes may be the newcomer's."""
+        query = """SELECT 1 FROM file_events e JOIN stores s ON s.id = e.store_id
+            WHERE s.id = ? AND e.id > coalesce(s.relinked_through, 0) AND e.event != 'deleted'"""
+        return bool(self.value(query, store_id))
+
+    def store_stamps(self) -> dict[int, str]:
+        """For each store, a text that changes whenever its files do."""
+        query = """SELECT id, hex(fingerprint) || ' ' ||
+                ifnull((SELECT max(id) FROM tallies WHERE store_id = s.id), 0)
+            FROM stores s WHERE root_id IN (SELECT id FROM roots WHERE active)"""
+        return dict(self.rows(query))
+
+    def claims(self, store_id: int) -> list[StoredClaim]:
+        query = "SELECT * FROM v_claims WHERE store_id = ? ORDER BY seen_at DESC, path"
+        return list(map(StoredClaim._make, self.rows(query, store_id)))
+
+    def roots(self) -> list[StoredRoot]:
+        return list(map(StoredRoot._make, self.rows("SELECT * FROM v_roots")))
+
+    def scanned_at(self) -> float | None:
+        latest: float | None = self.value("SELECT at FROM v_scans ORDER BY id DESC LIMIT 1")
+        return latest
+
+    def scan_times(self, since: float = 0) -> list[float]:
+        return [at for (at,) in self.rows("SELECT at FROM v_scans WHERE at >= ?", since)]
+
+    def keeps_all(self, digests: list[str]) -> bool:
+        query = "SELECT 1 FROM json_each(?) WHERE value NOT IN (SELECT digest FROM contents)"
+        return not self.value(query, json.dumps(digests))
+
+    def content(self, digest: str | None) -> bytes | None:
+        """The kept bytes of a version, if there are any."""
+        query = "SELECT data FROM contents WHERE digest = ?"
+        row = self._connection.execute(query, (digest,)).fetchone()
+        return zlib.decompress(row[0]) if row else None
+
+    def mark(self, name: str) -> Any:
+        return json.loads(self.value("SELECT value FROM marks WHERE name = ?", name) or "null")
+
+
+def _of(store_id: int | None) -> str:
+    return "1" if store_id is None else f"store_id = {store_id:d}"

@@ -1,0 +1,176 @@
+"""Rows of the documented views. The fields of each are its view's columns, in order."""
+
+import json
+from typing import Any, NamedTuple
+
+from ...classify.verdict import Evidence, Reason, Status
+from ...claude.places import Kind
+from ...text.display import printable, shell_word, short_path
+from ...text.times import iso
+
+# A look-up here is several times as fast as calling the enum.
+_WORDS = {word.value: word for kind in (Kind, Status, Reason, Evidence) for word in kind}
+
+
+class Store(NamedTuple):
+    id: int
+    name: str
+    root: str
+    kind: Kind
+    folder: str
+    real_folder: str | None
+    status: Status
+    reason: Reason
+    evidence: Evidence
+    path: str | None
+    candidates: list[str]
+    moved_to: str | None
+    detail: str | None
+    since: float
+    orphaned_since: float | None
+    orphaned_at_first_sight: bool
+    pinned: bool
+    pin_reason: str | None
+    relinked_to: str | None
+    file_count: int
+    note_count: int
+    total_size_bytes: int
+    modified_at: float | None
+
+    @classmethod
+    def from_row(cls, row: tuple[Any, ...]) -> "Store":
+        words = _WORDS[row[3]], *row[4:6], _WORDS[row[6]], _WORDS[row[7]], _WORDS[row[8]]
+        candidates, flags = json.loads(row[10]) if row[10] else [], (row[15] == 1, row[16] == 1)
+        return cls._make((*row[:3], *words, row[9], candidates, *row[11:15], *flags, *row[17:]))
+
+    @property
+    def exists(self) -> bool:
+        return self.status is Status.EXISTING
+
+    @property
+    def is_orphaned(self) -> bool:
+        return self.status is Status.ORPHANED
+
+    @property
+    def is_removed(self) -> bool:
+        return self.status is Status.REMOVED
+
+    @property
+    def notes_folder(self) -> str:
+        """Where its notes really lie, which several stores can share through links."""
+        return self.real_folder or self.folder
+
+    @property
+    def workspace(self) -> str | None:
+        """Its path, or the only one it could have."""
+        return self.path or (self.candidates[0] if len(self.candidates) == 1 else None)
+
+    @property
+    def label(self) -> str:
+        """What a person knows it by, on one line."""
+        is_project = self.kind == Kind.PROJECT
+        return printable(short_path(self.workspace) if is_project and self.workspace else self.name)
+
+    @property
+    def selector(self) -> str:
+        """How to name it in a suggested command."""
+        # A declared workspace may have a store of its own, which its path would select.
+        by_path = self.kind == Kind.PROJECT and self.evidence != Evidence.DECLARED
+        return by_path and self.workspace or self.name
+
+    @property
+    def argument(self) -> str:
+        """The same, quoted for a shell."""
+        return shell_word(self.selector)
+
+    @property
+    def needs_relink(self) -> bool:
+        return self.moved_to is not None and self.relinked_to is None
+
+    def is_orphaned_for(self, seconds: float, now: float) -> bool:
+        if self.status != Status.ORPHANED or self.orphaned_since is None:
+            return False
+        return max(0, now - self.orphaned_since) >= seconds
+
+    def as_json(self) -> dict[str, object]:
+        fields = self._asdict()
+        for private in ("id", "real_folder"):
+            del fields[private]
+        return fields | {
+            "since": iso(self.since),
+            "orphaned_since": iso(self.orphaned_since),
+            "modified_at": iso(self.modified_at),
+        }
+
+
+class Span(NamedTuple):
+    id: int
+    store_id: int
+    store: str
+    status: str
+    reason: str
+    evidence: str
+    path: str | None
+    moved_to: str | None
+    orphaned_since: float | None
+    since: float
+    until: float | None
+
+    def as_json(self) -> dict[str, object]:
+        fields = {k: getattr(self, k) for k in ("store", "status", "reason", "path", "moved_to")}
+        return fields | {"since": iso(self.since), "until": iso(self.until)}
+
+
+class Event(NamedTuple):
+    id: int
+    store_id: int
+    store: str
+    file: str | None
+    event: str
+    at: float
+    version: str | None
+    found_by: str
+    old_file: str | None
+    digest: str | None
+    size: int | None
+    mtime_ns: int | None
+    on_purpose: bool
+
+    def as_json(self) -> dict[str, object]:
+        names = ("store", "file", "event", "version", "found_by", "old_file", "size")
+        return {name: getattr(self, name) for name in names} | {"at": iso(self.at)}
+
+
+class StoredFile(NamedTuple):
+    store_id: int
+    store: str
+    file: str
+    size: int
+    mtime_ns: int
+    is_note: bool
+    digest: str | None
+
+    @property
+    def modified_at(self) -> float:
+        return self.mtime_ns / 1e9
+
+    def as_json(self) -> dict[str, object]:
+        fields = {"file": self.file, "size": self.size, "modified_at": iso(self.modified_at)}
+        return fields | {"is_note": bool(self.is_note), "kept": self.digest is not None}
+
+
+class StoredClaim(NamedTuple):
+    store_id: int
+    store: str
+    path: str
+    evidence: str
+    seen_at: float | None
+    mount_point: str | None
+    remote: str | None
+    root_commit: str | None
+
+
+class StoredRoot(NamedTuple):
+    path: str
+    remote: bool
+    problem: str | None

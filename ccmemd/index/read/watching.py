@@ -1,0 +1,26 @@
+"""The paths at which a change could change each store."""
+
+import json
+from typing import NamedTuple
+
+from .reader import Reader
+
+
+class Watched(NamedTuple):
+    id: int
+    root_id: int
+    kind: str
+    name: str
+    real_folder: str | None
+    concerns: list[str]
+
+
+def watched_stores(reader: Reader) -> list[Watched]:
+    query = """SELECT id, root_id, kind, name, real_folder, status != 'REMOVED', path, moved_to,
+        candidates, concerns FROM stores"""
+    found = []
+    for *store, is_there, path, moved_to, candidates, concerns in reader.rows(query):
+        listed = [one for text in (candidates, concerns) if text for one in json.loads(text)]
+        paths = [one for one in (path, moved_to, *listed) if one and is_there]
+        found.append(Watched._make([*store, paths]))
+    return found

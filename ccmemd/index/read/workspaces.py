@@ -1,0 +1,68 @@
+"""What the index knows of workspaces: where they were seen, and where sessions ran."""
+
+from typing import NamedTuple
+
+from .reader import Reader
+
+
+class Launch(NamedTuple):
+    root: str
+    directory: str
+    at: float  # when a session that began there was last active; 0 if unknown
+
+
+class SeenFolder(NamedTuple):
+    store_id: int
+    path: str
+    birth_ns: int | None
+    volume: str
+
+
+class Assertion(NamedTuple):
+    """What the user has said about a store's workspace."""
+
+    is_possible: bool  # false if the store belongs to no workspace
+    stands: bool
+    path: str | None  # where only their word ever placed it, even if that folder has gone since
+
+
+def launches(reader: Reader) -> list[Launch]:
+    return list(map(Launch._make, reader.rows("SELECT * FROM v_launches")))
+
+
+def seen_with_inode(reader: Reader, inode: int) -> list[SeenFolder]:
+    query = "SELECT store_id, path, birth_ns, volume FROM witnesses WHERE inode = ?"
+    return list(map(SeenFolder._make, reader.rows(query, str(inode))))
+
+
+def was_one(reader: Reader, path: str) -> bool:
+    query = "SELECT 1 FROM witnesses WHERE path = ?1 UNION ALL SELECT 1 FROM stores WHERE path = ?1"
+    return bool(reader.value(query, path))
+
+
+def recorded_with_prefix(reader: Reader, start: str) -> list[str]:
+    """The paths whose store name is `start`, a hyphen and a hash."""
+    query = "SELECT DISTINCT path FROM recorded WHERE name > ? AND name < ? ORDER BY path"
+    return [path for (path,) in reader.rows(query, f"{start}-", f"{start}.")]
+
+
+def transcript_folders(reader: Reader, root: str) -> dict[str, str]:
+    """By the name of each project folder, the directory that its sessions ran in."""
+    query = """SELECT DISTINCT project, directory FROM readings JOIN roots r ON r.id = root_id
+        WHERE r.path = ? AND directory IS NOT NULL ORDER BY project"""
+    return dict(reader.rows(query, root))
+
+
+def assertion_about(reader: Reader, store_id: int) -> Assertion:
+    query = "SELECT owned, declaration IS NOT NULL, declared_path FROM stores WHERE id = ?"
+    return Assertion._make(next(reader.rows(query, store_id)))
+
+
+def every_place(reader: Reader) -> tuple[set[str], ...]:
+    """Stores' folders, roots and workspaces, even under a root that the config leaves out."""
+    queries = (
+        "SELECT folder FROM stores UNION SELECT real_folder FROM stores",
+        "SELECT path FROM roots",
+        "SELECT path FROM stores WHERE status = 'EXISTING' UNION SELECT directory FROM launches",
+    )
+    return tuple({path for (path,) in reader.rows(query) if path} for query in queries)

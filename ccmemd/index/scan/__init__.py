@@ -1,0 +1,1 @@
+"""The reconcile that fills the index: look, judge, record."""

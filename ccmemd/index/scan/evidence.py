@@ -1,0 +1,220 @@
+"""Gathering recorded evidence. It is kept, because Claude Code deletes old transcripts."""
+
+import contextlib
+import hashlib
+import marshal
+import os
+from collections.abc import Iterable
+from typing import IO, Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, func, select
+from sqlalchemy.dialects.sqlite import insert
+
+from ...claude.files import open_regular, storable
+from ...claude.names import encode
+from ...claude.transcripts import read_directories, read_launches, spells
+from ...locations import lineage
+from .. import bulk
+from ..schema import launches, projects, readings, recorded
+from ..values import to_sql
+from .roots import Root
+
+_MARK_BYTES = 4096
+_HISTORY = "history.jsonl"
+_PROJECTS = "SELECT name, fingerprint, has_cwd FROM projects WHERE root_id = ? AND name IN ({})"
+
+
+class Reading(NamedTuple):
+    size: int
+    mtime_ns: int
+    inode: str
+    offset: int = 0
+    mark: bytes = b""
+    finished: bool = False
+    directory: str | None = None
+
+
+class ProjectFolder(NamedTuple):
+    """What one project folder holds."""
+
+    name: str
+    transcripts: dict[str, tuple[int, int, int]]  # size, mtime in ns, inode
+    folders: list[str]
+    has_linked_memory: bool
+
+
+def list_project(root: Root, name: str) -> ProjectFolder:
+    transcripts, folders, linked = {}, [], False
+    with contextlib.suppress(OSError), os.scandir(f"{root.path}/projects/{name}") as entries:
+        for entry in entries:
+            if (file := entry.name).endswith(".jsonl"):
+                try:
+                    info = entry.stat(follow_symlinks=False)
+                except OSError:
+                    continue
+                transcripts[file] = info.st_size, info.st_mtime_ns, info.st_ino
+            elif file == "memory":
+                linked = entry.is_symlink()
+            elif entry.is_dir(follow_symlinks=False):
+                folders.append(file)
+    return ProjectFolder(name, transcripts, folders, linked)
+
+
+def fingerprint(listing: Any) -> bytes:
+    # Format 2 has no back-references, so equal values always give equal bytes.
+    return hashlib.blake2b(marshal.dumps(listing, 2), digest_size=16).digest()
+
+
+class Gatherer:
+    """Reads what is new in one root, inside one transaction."""
+
+    def __init__(self, connection: Connection, root: Root) -> None:
+        self._connection = connection
+        self._root = root
+        self._directories: set[str] = set()
+        self._launches: dict[str, float] = {}
+        self._readings: list[dict[str, Any]] = []
+        self._projects: list[dict[str, Any]] = []
+
+    def read_history(self) -> None:
+        path = os.path.join(self._root.path, _HISTORY)
+        before = self._earlier("").get(_HISTORY)
+        with contextlib.suppress(OSError):
+            info = os.stat(path)
+            current = Reading(info.st_size, storable(info.st_mtime_ns), str(info.st_ino))
+            if before and before[:3] == current[:3]:
+                return
+            with open_regular(path, follow=True) as stream:
+                offset = _resume(stream, before, current).offset
+                for directory, when, end in read_launches(stream, offset):
+                    offset = end
+                    if directory:
+                        self._directories.add(directory)
+                        self._note_launch(directory, when)
+                current = current._replace(offset=offset, mark=_mark(stream, offset), finished=True)
+                self._keep("", _HISTORY, current)
+
+    def read_projects(self, listed: list[ProjectFolder], *, to_the_end: bool = False) -> None:
+        """Each transcript is read until it names its own project, unless `to_the_end`."""
+        wanted = [self._root.id, *(to_sql(project.name) for project in listed)]
+        query = _PROJECTS.format(", ".join("?" * len(listed)))
+        rows = bulk.driver(self._connection).execute(query, wanted)
+        known = {os.fsdecode(name): (listing, bool(has_cwd)) for name, listing, has_cwd in rows}
+        for project in listed:
+            before, has_cwd = known.get(project.name, (None, False))
+            if (current := fingerprint(project.transcripts)) == before and not to_the_end:
+                continue
+            earlier = self._earlier(project.name) if project.name in known else {}
+            complete = True
+            for file, (size, mtime_ns, inode) in project.transcripts.items():
+                seen = Reading(size, storable(mtime_ns), str(inode))
+                try:
+                    has_cwd |= self._read(project.name, file, earlier.get(file), seen, to_the_end)
+                except OSError:
+                    complete = False
+            self._drop(project.name, earlier.keys() - project.transcripts.keys())
+            self._projects.append(
+                {"name": project.name, "fingerprint": current if complete else None}
+                | {"has_cwd": has_cwd, "root_id": self._root.id}
+            )
+
+    def unfinished_projects(self) -> list[str]:
+        query = select(readings.c.project).where(self._mine(readings), ~readings.c.finished)
+        return list(self._connection.scalars(query.distinct()))
+
+    def forget_projects_except(self, present: Iterable[str]) -> None:
+        known = self._connection.scalars(
+            select(readings.c.project).where(self._mine(readings)).distinct()
+        )
+        for name in set(known) - {"", *present}:
+            self._drop(name, self._earlier(name))
+
+    def save(self) -> set[str]:
+        """Returns the names of the stores that this may have told something about."""
+        execute, root_id = self._connection.execute, self._root.id
+        paths = {path for directory in self._directories for path in lineage(directory)}
+        claims = [{"root_id": root_id, "name": encode(path), "path": path} for path in paths]
+        bulk.put(self._connection, recorded, claims)
+        if self._launches:
+            new = insert(launches)
+            latest = {"at": func.max(launches.c.at, new.excluded.at)}
+            execute(
+                new.on_conflict_do_update(launches.primary_key, set_=latest),
+                [
+                    {"root_id": root_id, "directory": d, "at": at}
+                    for d, at in self._launches.items()
+                ],
+            )
+        bulk.put(self._connection, readings, self._readings)
+        bulk.put(self._connection, projects, self._projects)
+        return {str(claim["name"]) for claim in claims}
+
+    def _read(
+        self, project: str, file: str, before: Reading | None, current: Reading, to_the_end: bool
+    ) -> bool:
+        """Returns whether it found a directory."""
+        found_any = False
+        if before and before[:3] == current[:3] and (before.finished or not to_the_end):
+            return False
+        if before and before.directory and _only_grew(before, current) and not to_the_end:
+            current = Reading(*current[:3], before.offset, before.mark, False, before.directory)
+        else:
+            with open_regular(f"{self._root.path}/projects/{project}/{file}") as stream:
+                current = _resume(stream, before, current)
+                offset, own, finished = current.offset, current.directory, True
+                for found, end in read_directories(stream, offset):
+                    offset, found_any = end, found_any or bool(found)
+                    self._directories.update(found)
+                    own = own or next((path for path in found if spells(path, project)), None)
+                    if own and not to_the_end:
+                        finished = offset >= current.size
+                        break
+                current = Reading(*current[:3], offset, _mark(stream, offset), finished, own)
+        if current.directory:
+            self._note_launch(current.directory, current.mtime_ns / 1e9)
+        self._keep(project, file, current)
+        return found_any
+
+    def _note_launch(self, directory: str, when: float) -> None:
+        self._launches[directory] = max(when, self._launches.get(directory, 0))
+
+    def _keep(self, project: str, file: str, reading: Reading) -> None:
+        key = {"root_id": self._root.id, "project": project, "file": file}
+        self._readings.append(key | reading._asdict())
+
+    def _earlier(self, project: str) -> dict[str, Reading]:
+        columns = (readings.c[field] for field in Reading._fields)
+        query = select(readings.c.file, *columns).where(
+            self._mine(readings), readings.c.project == project
+        )
+        return {row[0]: Reading._make(row[1:]) for row in self._connection.execute(query)}
+
+    def _drop(self, project: str, files: Iterable[str]) -> None:
+        if gone := [{"gone": file} for file in files]:
+            which = (readings.c.project == project) & (readings.c.file == bindparam("gone"))
+            self._connection.execute(delete(readings).where(self._mine(readings), which), gone)
+
+    def _mine(self, table: Any) -> Any:
+        return table.c.root_id == self._root.id
+
+
+def _only_grew(before: Reading, current: Reading) -> bool:
+    return before.inode == current.inode and before.size < current.size
+
+
+def _resume(stream: IO[bytes], before: Reading | None, current: Reading) -> Reading:
+    """Seek to where the last reading stopped, or to the start if the file was rewritten."""
+    if (
+        before
+        and (before[:3] == current[:3] or _only_grew(before, current))
+        and _mark(stream, before.offset) == before.mark
+    ):
+        current = current._replace(offset=before.offset, directory=before.directory)
+    stream.seek(current.offset)
+    return current
+
+
+def _mark(stream: IO[bytes], offset: int) -> bytes:
+    length = min(offset, _MARK_BYTES)
+    ends = [os.pread(stream.fileno(), length, start) for start in (0, offset - length)]
+    return fingerprint(ends)

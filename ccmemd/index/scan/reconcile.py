@@ -1,0 +1,39 @@
+"""The one reconcile: look, judge and record a batch of stores in one transaction.
+
+It is idempotent. Callers say where to look, and are never trusted for what happened.
+"""
+
+from collections.abc import Iterable
+
+from ...classify.verdict import Status
+from ...claude.places import Place
+from ..database import Index
+from .look import Looker
+from .record import Recorder, VerdictChange
+from .roots import Root
+
+_MOST_LOOKS = 5
+
+
+def reconcile(
+    index: Index,
+    roots: Iterable[Root],
+    places: list[Place],
+    *,
+    found_by: str,
+    hints: list[str],
+    thorough: bool,
+) -> list[VerdictChange]:
+    active = {root.path: root for root in roots}
+    with index.write() as connection:
+        for _ in range(_MOST_LOOKS):
+            looker = Looker(connection, active)
+            looks = looker.list_stores(places)
+            looker.judge(looks, hints, thorough=thorough)
+            # A drive unplugged during the look would have seemed mounted, and its folders deleted.
+            if not looker.disk.mounts_changed():
+                break
+        else:
+            looks = [one for one in looks if one.verdict.status is Status.EXISTING]
+        recorder = Recorder(connection, looker.disk, found_by)
+        return [change for one in looks if (change := recorder.record(one))]

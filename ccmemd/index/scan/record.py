@@ -1,0 +1,191 @@
+"""The second half of a reconcile: write down what a look found, and only if it is new."""
+
+import contextlib
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from ...classify.moves import CUT_SHORT
+from ...classify.rules import standing_declaration
+from ...classify.verdict import Reason, Status, Verdict
+from ...claude.files import read_regular
+from ...claude.settings import memory_folder
+from ...disk.sighting import Presence, sight
+from ...disk.view import Disk
+from ...locations import is_within
+from .. import bulk, database
+from ..schema import file_events, scans, spans, stores, tallies
+from . import changes, witnesses
+from .evidence import fingerprint
+from .look import Look, is_owned
+
+_COULD_NOT_LOOK = (Reason.OFFLINE, Reason.UNREADABLE)
+_TALLIED = ("file_count", "note_count", "total_size_bytes", "modified_at")
+_UPDATE_SPAN = update(spans).where(spans.c.store_id == bindparam("store"), spans.c.until.is_(None))
+
+
+class VerdictChange(NamedTuple):
+    """A store whose verdict, or the paths that it depends on, changed."""
+
+    name: str
+    previous: str | None
+    verdict: Verdict
+
+
+class Recorder:
+    def __init__(self, connection: Connection, disk: Disk, found_by: str) -> None:
+        self._connection = connection
+        self._disk = disk
+        self._found_by = found_by
+        self._now = database.now(connection)
+        self._has_scanned = connection.scalar(select(scans.c.id).limit(1)) is not None
+
+    def record(self, one: Look) -> VerdictChange | None:
+        row = one.row
+        store_id = row.id if row else self._add_store(one)
+        values = self._files(one, store_id)
+        judged = self._verdict(one, store_id)
+        if one.facts:
+            judged |= self._evidence(one, store_id)
+        if row and one.real_folder != row.real_folder or not row:
+            judged["real_folder"] = one.real_folder
+        if values or judged:
+            bulk.change(self._connection, stores, store_id, values | judged)
+        return VerdictChange(one.place.name, row and row.status, one.verdict) if judged else None
+
+    def _add_store(self, one: Look) -> int:
+        values = {name: getattr(one.place, name) for name in ("kind", "name", "folder", "project")}
+        values |= {"root_id": one.root.id, "owned": is_owned(one)}
+        return bulk.add(self._connection, stores, values)
+
+    def _files(self, one: Look, store_id: int) -> dict[str, Any]:
+        row, real = one.row, one.real_folder
+        current = fingerprint((real, *one.listing))
+        if row and row.fingerprint == current:
+            return {}
+
+        def read(path: str) -> bytes:
+            return self._disk.ask(f"{real}/{path}", read_regular, f"{real}/{path}")
+
+        before = changes.indexed(self._connection, store_id) if row else {}
+        entries, events, settled = changes.compare(
+            self._connection, store_id, before, one.listing, read
+        )
+        notes = [entry for entry in entries.values() if entry.is_note]
+        values: dict[str, Any] = {
+            "file_count": len(entries),
+            "note_count": len(notes),
+            "total_size_bytes": sum(entry.size for entry in entries.values()),
+            "modified_at": max((e.mtime_ns / 1e9 for e in notes or entries.values()), default=None),
+        }
+        if events or not row or any(values[name] != getattr(row, name) for name in _TALLIED):
+            # The notes that a store already had at first sight are not changes.
+            tally = {"store_id": store_id, "at": self._now}
+            tally["changes"] = len(events) if row or self._has_scanned else 0
+            bulk.add(self._connection, tallies, tally | values)
+        # A replaced workspace's new notes are the newcomer's, and do not belong to the original.
+        is_replaced = one.verdict.reason is Reason.REPLACED
+        is_written = any(event["event"] != "deleted" for event in events)
+        if is_written and not is_replaced and not self._is_shared_with_heir(one):
+            values["relinked_to"] = None  # these changes have not reached the new store
+        self._add_events(one, store_id, events, bool(entries))
+        if real and one.listing.files:
+            values["mount_point"] = self._disk.mount_of(real).point
+        return values | {"fingerprint": current if settled else None}
+
+    def _is_shared_with_heir(self, one: Look) -> bool:
+        """A relink that made a link leaves one folder for both stores."""
+        if workspace := one.row and one.row.relinked_to:
+            workspace = one.verdict.moved_to or workspace
+            with contextlib.suppress(OSError):
+                folder = self._disk.ask(workspace, memory_folder, one.place.root, workspace)
+                return is_within(one.real_folder or "", self._disk.resolve(folder))
+        return False
+
+    def _add_events(
+        self, one: Look, store_id: int, events: list[dict[str, Any]], has_files: bool
+    ) -> None:
+        had_files = bool(one.row and one.row.file_count)
+        if has_files and not had_files:
+            events.insert(0, changes.event(None, "created"))
+        elif had_files and not has_files:
+            events.append(changes.event(None, "deleted"))
+        common = {"store_id": store_id, "at": self._now, "found_by": self._found_by}
+        bulk.put(self._connection, file_events, [event | common for event in events])
+
+    def _verdict(self, one: Look, store_id: int) -> dict[str, Any]:
+        row, verdict = one.row, one.verdict
+        if row and verdict.status is Status.REMOVED:
+            verdict = verdict._replace(evidence=row.evidence, path=row.path)
+        if row and verdict == (
+            *(row.status, row.reason, row.evidence, row.path),
+            *(tuple(row.candidates or ()), row.moved_to, row.detail or ""),
+        ):
+            return {}
+        now = max(self._now, row.since or 0) if row else self._now
+        values: dict[str, Any] = verdict._asdict() | {"detail": verdict.detail or None}
+        orphaned_since = row and row.orphaned_since
+        if verdict.status is Status.ORPHANED:
+            orphaned_since = orphaned_since or now
+        elif verdict.reason not in _COULD_NOT_LOOK:
+            orphaned_since = None
+        values["orphaned_since"] = orphaned_since
+        span = {name: values[name] for name in ("status", "reason", "evidence", "path", "moved_to")}
+        span["orphaned_since"] = orphaned_since if verdict.status is Status.ORPHANED else None
+        if row and row.status == verdict.status:
+            self._connection.execute(_UPDATE_SPAN, {"store": store_id, **span})
+        else:
+            if row:
+                self._connection.execute(_UPDATE_SPAN, {"store": store_id, "until": now})
+            bulk.add(self._connection, spans, {"store_id": store_id, "since": now, **span})
+            values["since"] = now
+            if verdict.status is Status.EXISTING:
+                values["existing_at"] = now
+        if row and row.relinked_to and self._outdates_relink(row, verdict):
+            values["relinked_to"] = None
+        return values
+
+    def _outdates_relink(self, row: Any, verdict: Verdict) -> bool:
+        if verdict.reason is Reason.PRESENT:
+            return bool(row.reason != Reason.PRESENT)
+        if row.reason == Reason.REPLACED != verdict.reason:  # the newcomer has gone too
+            later = file_events.c.id > (row.relinked_through or 0)
+            written = (
+                later & (file_events.c.store_id == row.id) & (file_events.c.event != "deleted")
+            )
+            if self._connection.scalar(select(file_events.c.id).where(written)):
+                return True
+        # After a further move, the store that has the copy asks for the relink, if there is one.
+        moved_again = verdict.moved_to and row.moved_to not in (None, verdict.moved_to)
+        places = [row.relinked_to, row.moved_to]
+        return bool(moved_again) and not witnesses.has_a_store(self._connection, places)
+
+    def _evidence(self, one: Look, store_id: int) -> dict[str, Any]:
+        assert one.facts
+        facts, verdict, traced = one.facts, one.verdict, one.traced
+        values: dict[str, Any] = {}
+        known = facts.known.witnesses
+        for witness in traced:
+            if witness not in known:
+                witnesses.save_trail(self._connection, store_id, witness)
+        if one.changed_hands:
+            values["relinked_to"] = None
+            witnesses.keep_only(self._connection, store_id, known, traced)
+        if verdict.status is Status.EXISTING and verdict.path:
+            seen = (c.sighting for c in facts.claims if c.sighting.at == verdict.path)
+            sighting = next(seen, None) or sight(self._disk, verdict.path)
+            # A directory that was replaced stays known for as long as it is, or may be, found.
+            away = [w for w in traced if w.moved_to or w.searched_at == CUT_SHORT]
+            if sighting.presence is Presence.LIVE:
+                witnesses.renew(self._connection, store_id, known, away, sighting, self._disk)
+        if facts.known.declaration:
+            standing = standing_declaration(facts)
+            if standing != facts.known.declaration:
+                values["declaration"] = standing and standing._asdict()
+        paths = [claim.path for claim in facts.claims]
+        if facts.decoding and not facts.claims:
+            paths += [doubt.at for doubt in facts.decoding.doubts if doubt.at]
+        concerns: Any = sorted(set(paths) - {verdict.path}) or None
+        if concerns != (one.row and one.row.concerns):
+            values["concerns"] = concerns
+        return values

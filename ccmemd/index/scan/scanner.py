@@ -1,0 +1,248 @@
+"""Passes over all stores or some: what to hand to the reconcile, and in which order."""
+
+import os
+import time
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from sqlalchemy import insert, select
+
+from ...classify.verdict import Evidence, Status
+from ...claude import places
+from ...claude.files import list_folders
+from ...claude.places import Kind, Place
+from ...config import Config
+from ...errors import explain
+from ..database import Index
+from ..schema import scans, stores
+from . import discovery, roots, unchanged
+from .evidence import Gatherer, ProjectFolder, list_project
+from .look import place_of
+from .reconcile import reconcile
+from .record import VerdictChange
+from .roots import Root
+
+BATCH = 100
+_QUIET_BATCH = 250  # where nearly every store takes only a few system calls
+Item = TypeVar("Item")
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+
+
+@dataclass
+class Dirty:
+    """Where events say to look."""
+
+    projects: set[tuple[str, str]] = field(default_factory=set)  # root and name
+    transcripts: set[tuple[str, str]] = field(default_factory=set)  # the same, for evidence only
+    store_ids: set[int] = field(default_factory=set)
+    roots: set[str] = field(default_factory=set)  # for the stores that belong to no workspace
+    hints: list[str] = field(default_factory=list)  # folders that arrived
+
+    def __bool__(self) -> bool:
+        return bool(self.projects or self.store_ids or self.roots)
+
+
+class Scanner:
+    """Each pass is a generator that pauses between batches, so that other work can go ahead."""
+
+    def __init__(
+        self,
+        index: Index,
+        config: Config,
+        on_change: Callable[[VerdictChange], None] = lambda _: None,
+    ) -> None:
+        self._index = index
+        self._on_change = on_change
+        with index.write() as connection:
+            self.roots = roots.activate(connection, config)
+        self._opened = index.times_opened
+
+    def is_outdated(self) -> bool:
+        """Whether the index was replaced since, so that it needs a full scan."""
+        return self._opened != self._index.times_opened
+
+    def everything(self) -> Iterator[Progress]:
+        listed = {root: self._list(root) for root in self.roots}
+        done, total = 0, 2 * sum(map(len, listed.values()))
+        wanted: dict[Root, list[Place]] = {root: [] for root in self.roots}
+        sessions: dict[Root, list[Place]] = {root: [] for root in self.roots}
+        for root, names in listed.items():
+            self._gather(root, [], present=names)
+            for batch in _batches(names, _QUIET_BATCH):
+                for project in self._gather(root, batch):
+                    # Links first, so that the store they lead to is never taken for an orphan.
+                    where = 0 if project.has_linked_memory else len(wanted[root])
+                    wanted[root].insert(where, _project_place(root, project.name))
+                    sessions[root] += _places_inside(root, project)
+                yield Progress(done := done + len(batch), total)
+        for root in self.roots:
+            changed: list[Place] = []
+            for group in _batches(wanted[root], _QUIET_BATCH):
+                with self._index.write() as connection:
+                    changed += (found := unchanged.changed_among(connection, root, group))
+                yield Progress(done := done + len(group) - len(found), total)
+            for group in _batches(changed):
+                self._reconcile(group, "scan")
+                yield Progress(done := done + len(group), total)
+            for _ in self._the_rest(root, wanted[root], sessions[root]):
+                yield Progress(done, total)
+        with self._index.write() as connection:
+            connection.execute(insert(scans), {"at": time.time()})
+
+    def some(self, dirty: Dirty, found_by: str = "watcher") -> Iterator[None]:
+        wanted: list[Place] = []
+        for root in self.roots:
+            mine = sorted(name for path, name in dirty.projects if path == root.path)
+            touched = {name for path, name in dirty.transcripts if path == root.path}
+            found = places.root_places(root.path, remote=root.remote) * (root.path in dirty.roots)
+            if mine or touched:
+                self._gather(root, [], history=True)
+            for batch in _batches(sorted(touched.union(mine))):
+                for project in self._gather(root, batch):
+                    found += _places_inside(root, project)
+            wanted += [_project_place(root, name) for name in mine]
+            for batch in _batches(mine):
+                wanted += self._known(root, stores.c.project.in_(batch))
+                found += discovery.in_workspaces(root, self._live_paths(root, batch))
+            for ids in _batches(sorted(dirty.store_ids)):
+                wanted += self._known(root, stores.c.id.in_(ids))
+            if root.path in dirty.roots:
+                wanted += self._known(root, ~stores.c.owned)
+            wanted += self._admit(root, found)
+        for group in _batches(list({place.folder: place for place in wanted}.values())):
+            self._reconcile(group, found_by, dirty.hints)
+            yield
+
+    def _the_rest(self, root: Root, done: list[Place], found: list[Place]) -> Iterator[None]:
+        """Stores outside project folders, those that have gone, and those short of evidence."""
+        found = found + places.root_places(root.path, remote=root.remote)
+        with self._index.write() as connection:
+            workspaces = discovery.workspaces_of(connection, root)
+        for batch in _batches(workspaces, _QUIET_BATCH):
+            found += discovery.in_workspaces(root, batch)
+            yield
+        admitted = self._admit(root, found)
+        # A setting can have put an orphan's folder to use.
+        again = self._known(root, stores.c.status == Status.ORPHANED) if _has_custom(found) else []
+        seen = {place.folder for place in done}
+        rest = self._known(root, stores.c.status != Status.REMOVED, but=seen)
+        for group in _batches(list({p.folder: p for p in rest + again + admitted}.values())):
+            self._reconcile(group, "scan")
+            yield
+        yield from self._read_on(root)
+
+    def _read_on(self, root: Root) -> Iterator[None]:
+        """Read to their ends each orphan's own transcripts, and all if a store has only a name."""
+        needy = (stores.c.evidence == Evidence.NAME) & stores.c.status.in_(
+            [Status.ORPHANED, Status.UNRESOLVED]
+        )
+        nameless = self._known(root, needy & stores.c.project.startswith("-"))
+        short = list(
+            dict.fromkeys(nameless + self._known(root, stores.c.status == Status.ORPHANED))
+        )
+        if not short:
+            return
+        own = {place.project for place in short}
+        with self._index.write() as connection:
+            unfinished = Gatherer(connection, root).unfinished_projects()
+        told: set[str] = set()
+        for batch in _batches([name for name in unfinished if nameless or name in own], 10):
+            with self._index.write() as connection:
+                gatherer = Gatherer(connection, root)
+                gatherer.read_projects([list_project(root, n) for n in batch], to_the_end=True)
+                told |= gatherer.save()
+            yield
+        for group in _batches([place for place in short if place.project in told]):
+            self._reconcile(group, "scan")
+            yield
+
+    def _list(self, root: Root) -> list[str]:
+        names, problem = [], None
+        try:
+            names = list_folders(f"{root.path}/projects")
+            if not names and not os.path.isdir(root.path):
+                problem = "missing"
+        except OSError as error:
+            problem = explain(error)
+        with self._index.write() as connection:
+            roots.set_problem(connection, root, problem)
+        return names
+
+    def _gather(
+        self,
+        root: Root,
+        names: Sequence[str],
+        *,
+        history: bool = False,
+        present: list[str] | None = None,
+    ) -> list[ProjectFolder]:
+        with self._index.write() as connection:
+            gatherer, listed = Gatherer(connection, root), [list_project(root, n) for n in names]
+            if history or present is not None:
+                gatherer.read_history()
+            if present is not None:
+                gatherer.forget_projects_except(present)
+            if listed:
+                gatherer.read_projects(listed)
+            gatherer.save()
+        return listed
+
+    def _known(self, root: Root, condition: Any, but: Container[str] = ()) -> list[Place]:
+        query = select(stores.c.folder, stores.c.kind, stores.c.name, stores.c.project)
+        with self._index.write() as connection:
+            rows = connection.execute(query.where(stores.c.root_id == root.id, condition)).all()
+        return [place_of(row, root) for row in rows if row[0] not in but]
+
+    def _live_paths(self, root: Root, names: Sequence[str]) -> list[str]:
+        live = (stores.c.status == Status.EXISTING) & stores.c.project.in_(names)
+        with self._index.write() as connection:
+            query = select(stores.c.path).where(stores.c.root_id == root.id, live)
+            return list(connection.scalars(query.distinct()))
+
+    def _admit(self, root: Root, found: list[Place]) -> list[Place]:
+        if not found:
+            return []
+        with self._index.write() as connection:
+            return discovery.admit(connection, root, found)
+
+    def _reconcile(
+        self, group: Sequence[Place], found_by: str, hints: list[str] | None = None
+    ) -> None:
+        changes = reconcile(
+            self._index,
+            self.roots,
+            list(group),
+            found_by=found_by,
+            hints=hints or [],
+            thorough=hints is None,
+        )
+        for change in changes:
+            self._on_change(change)
+
+
+def _project_place(root: Root, name: str) -> Place:
+    return places.project_place(root.path, name, remote=root.remote)
+
+
+def _places_inside(root: Root, project: ProjectFolder) -> list[Place]:
+    found = []
+    for folder in project.folders:
+        if folder == "team-memory" and root.remote:
+            team = f"{root.path}/projects/{project.name}/{folder}"
+            found.append(places.team_place(_project_place(root, project.name), team))
+        elif os.access((place := places.session_place(root.path, project.name, folder)).folder, 0):
+            found.append(place)
+    return found
+
+
+def _has_custom(found: list[Place]) -> bool:
+    return any(place.kind == Kind.CUSTOM for place in found)
+
+
+def _batches(items: Sequence[Item], size: int = BATCH) -> Iterator[Sequence[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))

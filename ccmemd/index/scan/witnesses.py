@@ -1,0 +1,155 @@
+"""Keeping what was seen of each live workspace."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, delete, select, update
+
+from ...classify.facts import Witness
+from ...classify.verdict import Status
+from ...claude import repository
+from ...claude.places import Kind
+from ...disk import system
+from ...disk.sighting import Sighting
+from ...disk.view import Disk, Site
+from ...text.times import DAY
+from .. import bulk
+from ..database import Index
+from ..schema import stores, witnesses
+
+_COLUMNS = (
+    *("store_id", "path", "machine", "mount_point", "volume", "instance", "inode", "birth_ns"),
+    *("remote", "root_commit", "main_checkout", "found_at", "leads", "searched_at"),
+)
+_IDENTIFY_SECONDS = 0.05
+
+
+def load(connection: Connection, store_ids: list[int]) -> dict[int, list[Witness]]:
+    """Newest first."""
+    query = select(*(witnesses.c[name] for name in _COLUMNS)).order_by(witnesses.c.id.desc())
+    found: dict[int, list[Witness]] = {}
+    for row in connection.execute(query.where(witnesses.c.store_id.in_(store_ids))).all():
+        store_id, path, machine, point, volume, instance, inode, *rest, leads, searched_at = row
+        site = Site(point, volume, instance)
+        witness = Witness._make(
+            (path, machine, site, int(inode), *rest, tuple(leads or ()), searched_at)
+        )
+        found.setdefault(store_id, []).append(witness)
+    return found
+
+
+def renew(
+    connection: Connection,
+    store_id: int,
+    known: list[Witness],
+    away: Sequence[Witness],
+    sighting: Sighting,
+    disk: Disk,
+) -> None:
+    """Witness a directory in place of what was seen at its path, except those that are `away`.
+
+    A witness whose mount is absent stays, so that a stub on a bare mount point cannot erase it.
+    """
+    assert sighting.site
+    seen = sighting.at, system.machine_id(), sighting.site, sighting.inode, sighting.birth
+    followed = {witness.identity for witness in away}
+    current = known[0] if known and known[0].identity == seen else None
+    for old in known[bool(current) :]:
+        replaced = old.path == sighting.at and old.site.mount_point in disk.mounts
+        if replaced and old.identity not in followed or old.is_seen_in(sighting):
+            connection.execute(delete(witnesses).where(_row_of(store_id, old)))
+    if current:
+        at_rest = current._replace(found_at=None, leads=(), searched_at=None)
+        if at_rest != current:
+            save_trail(connection, store_id, at_rest)
+        return
+    values = {"store_id": store_id, "path": sighting.at, "machine": system.machine_id()}
+    identity = {"inode": str(sighting.inode), "birth_ns": sighting.birth, "seen_at": time.time()}
+    bulk.add(connection, witnesses, values | sighting.site._asdict() | identity)
+
+
+def keep_only(
+    connection: Connection, store_id: int, known: list[Witness], kept: Sequence[Witness]
+) -> None:
+    """Of the directories that have left their path."""
+    followed = {witness.identity for witness in kept}
+    for old in known:
+        if old.found_at and old.identity not in followed:
+            connection.execute(delete(witnesses).where(_row_of(store_id, old)))
+
+
+def save_trail(connection: Connection, store_id: int, witness: Witness) -> None:
+    trail = {name: getattr(witness, name) for name in ("found_at", "leads", "searched_at")}
+    connection.execute(update(witnesses).where(_row_of(store_id, witness)).values(trail))
+
+
+def paths_by_inode(connection: Connection, lost: list[Witness]) -> dict[int, list[str]]:
+    inodes = witnesses.c.inode.in_([str(witness.inode) for witness in lost])
+    found: dict[int, list[str]] = {}
+    for inode, path in connection.execute(
+        select(witnesses.c.inode, witnesses.c.path).where(inodes)
+    ):
+        found.setdefault(int(inode), []).append(path)
+    return found
+
+
+def has_a_store(connection: Connection, paths: list[str]) -> bool:
+    """Whether a project store that is still there was witnessed at one of these."""
+    is_there = (stores.c.kind == Kind.PROJECT) & (stores.c.status != Status.REMOVED)
+    query = select(stores.c.id).join(witnesses).where(witnesses.c.path.in_(paths), is_there)
+    return connection.scalar(query) is not None
+
+
+def parents(connection: Connection) -> list[str]:
+    return sorted({os.path.dirname(path) for path in connection.scalars(select(witnesses.c.path))})
+
+
+def identify_repositories(index: Index) -> Iterator[None]:
+    """Learn each live workspace's git identity. This runs git, so it follows the reconcile.
+
+    It is learned again, daily at most, for a store whose notes have changed since.
+    """
+    learned = witnesses.c.identified_at
+    outdated = learned.is_(None) | (stores.c.modified_at > learned) & (learned < time.time() - DAY)
+    query = select(witnesses.c.id, witnesses.c.path).join(stores)
+    stands_there = (stores.c.path == witnesses.c.path) & witnesses.c.searched_at.is_(None)
+    query = query.where(outdated, stands_there, witnesses.c.found_at.is_(None))
+    query = query.where(stores.c.status == Status.EXISTING)
+    with index.write() as connection:
+        pending = list(connection.execute(query))
+    while pending:
+        disk, deadline, results = Disk(), time.monotonic() + _IDENTIFY_SECONDS, []
+        while pending and time.monotonic() < deadline:
+            results.append((row := pending.pop(), _identity(row.path, disk)))
+        with index.write() as connection:
+            if plain := [row.id for row, identity in results if not identity]:
+                which = update(witnesses).where(witnesses.c.id.in_(plain))
+                connection.execute(which.values(identified_at=time.time()))
+            for row, identity in results:
+                if identity:
+                    which = update(witnesses).where(witnesses.c.id == row.id)
+                    connection.execute(which.values(identified_at=time.time(), **identity))
+        yield
+
+
+def _identity(path: str, disk: Disk) -> dict[str, str]:
+    with contextlib.suppress(OSError):
+        if disk.ask(path, os.path.exists, os.path.join(path, ".git")):
+            remote, commit = disk.ask(path, repository.identify, path, extra_time=2)
+            main = disk.ask(path, repository.named_main_checkout, path)
+            identity = {"remote": remote, "root_commit": commit, "main_checkout": main}
+            return {name: value for name, value in identity.items() if value}
+    return {}
+
+
+def _row_of(store_id: int, witness: Witness) -> Any:
+    return (
+        (witnesses.c.store_id == store_id)
+        & (witnesses.c.path == witness.path)
+        & (witnesses.c.mount_point == witness.site.mount_point)
+        & (witnesses.c.inode == str(witness.inode))
+        & witnesses.c.birth_ns.is_not_distinct_from(witness.birth)
+    )

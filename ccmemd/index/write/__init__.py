@@ -1,0 +1,1 @@
+"""What commands and followers record. Each function runs inside an `Index.write()`."""

@@ -1,0 +1,67 @@
+"""Recording an operation before its first step, and its end."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, insert, select, update
+
+from ...claude.names import encode
+from ...locations import lineage
+from .. import database
+from ..read.journal import Relink, Stage, StepRow
+from ..schema import file_events, files, operations, recorded, roots, steps, stores
+
+
+class Touched(NamedTuple):
+    path: str
+    new_folders: list[str] | None
+
+
+def begin(connection: Connection, summary: str, relinks: list[Relink]) -> int:
+    values = {"summary": summary, "at": database.now(connection), "relinks": relinks}
+    return connection.execute(insert(operations), values | {"state": Stage.APPLYING}).lastrowid
+
+
+def add_steps(
+    connection: Connection, operation: int, rows: list[tuple[StepRow, list[str]]]
+) -> None:
+    """Each with the folders that it will make."""
+    for position, (row, new_folders) in enumerate(rows):
+        key = {"operation_id": operation, "position": position, "new_folders": new_folders}
+        connection.execute(insert(steps), row._asdict() | key)
+
+
+def touched(connection: Connection, operation: int) -> list[Touched]:
+    query = select(steps.c.path, steps.c.new_folders).where(steps.c.operation_id == operation)
+    return list(map(Touched._make, connection.execute(query)))
+
+
+def set_stage(connection: Connection, operation: int, stage: Stage) -> None:
+    connection.execute(update(operations).where(operations.c.id == operation).values(state=stage))
+
+
+def claim_workspaces(connection: Connection, workspaces: Iterable[tuple[str, str]]) -> None:
+    """A new store has no transcript beside it yet, and its name alone may not tell its path."""
+    for root, path in workspaces:
+        if root_id := connection.scalar(select(roots.c.id).where(roots.c.path == root)):
+            claim = {"root_id": root_id, "name": encode(path), "path": path}
+            connection.execute(insert(recorded).prefix_with("OR IGNORE"), claim)
+
+
+def record_relinks(connection: Connection, relinks: list[Relink], *, undone: bool) -> None:
+    through = None if undone else connection.scalar(select(func.max(file_events.c.id)))
+    for store_id, _, to in relinks:
+        this = update(stores).where(stores.c.id == store_id)
+        connection.execute(this.values(relinked_to=to, relinked_through=through))
+
+
+def set_retired(connection: Connection, path: str, retired: bool) -> None:
+    """Whether the next scan should take it for intended if this file, or this store, is gone."""
+    holds_it = stores.c.real_folder.in_(list(lineage(path))) | (stores.c.folder == path)
+    query = select(stores.c.id, stores.c.folder, stores.c.real_folder).where(holds_it)
+    for store_id, folder, real in connection.execute(query).all():
+        which = update(files).where(files.c.store_id == store_id)
+        if folder != path:
+            which = which.where(files.c.path == os.path.relpath(path, real))
+        connection.execute(which.values(retired=retired))

@@ -1,0 +1,1 @@
+"""Working on notes: their versions, editing, merging and promoting."""

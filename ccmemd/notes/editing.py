@@ -1,0 +1,146 @@
+"""Plans that write or retire a note together with its line in MEMORY.md."""
+
+import itertools
+import json
+import os
+import re
+import unicodedata
+
+from .. import secrets
+from ..claude import entries, loading, notes, settings
+from ..claude.files import MEMORY_INDEX, as_text, is_note_name, read_regular
+from ..claude.places import LOG_KINDS
+from ..errors import Failure
+from ..index.read.reader import Reader
+from ..plans import Plan
+from ..projects.loaded import Destination
+from ..projects.note_naming import find_note, present_notes
+from ..text.display import short_path
+
+LONGEST_TEXT = 100_000
+_NAME, _TITLE, _SUMMARY = 40, 40, 100  # characters, at most
+
+
+def plan_addition(target: Destination, text: str, note_type: str) -> Plan:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
+    _refuse_bad_text(text)
+    if target.store and target.store.kind in LOG_KINDS:
+        raise Failure(f"{target.label} is a log, with no MEMORY.md", "Choose another store.")
+    # What goes into the file's name and into every session must not be the secret itself.
+    gist = " ".join(secrets.redact(text).lstrip("#>*- \n").partition("\n\n")[0].split())
+    gist = re.sub(r"-{3,}", "—", gist) or "Note"  # the client ends frontmatter at three hyphens
+    plan, summary = Plan(f"Add a note to {target.label}"), _shortened(gist, _SUMMARY)
+    index = _read_index(plan, target)
+    linked = {entries.inside(link.target, target.folders) for link in notes.links(index)}
+    for number in itertools.count(1):
+        name = name_for(gist) + (f"-{number}" if number > 1 else "")
+        file, content = f"{name}.md", _note(name, summary, note_type, text)
+        path = f"{target.folder}/{file}"
+        # A dead link's name is taken too: its line describes a note that may yet be restored.
+        is_free = not os.path.lexists(path) and file not in linked
+        if is_free or _text_at(path) == as_text(content):
+            break
+    plan.write(path, content)
+    if file not in linked:
+        index = entries.with_entry(index, _shortened(gist, _TITLE), file, summary)
+        _write_index(plan, target, index)
+    _warn_of_addition(plan, target, text, index)
+    return plan
+
+
+def plan_removal(reader: Reader, target: Destination, wanted: str, here: str) -> Plan:
+    if (store := target.store) is None:
+        remedy = "Name a store with --store; `ccmemd search` shows where a note is."
+        raise Failure(f"Claude Code has no notes for {target.label} yet", remedy)
+    if store.folder == store.root:
+        raise Failure(f"{target.label} is Claude Code's own file", "Edit or delete it by hand.")
+    plan, folders = Plan(""), target.folders
+    index, files = _read_index(plan, target), present_notes(reader, store)
+    listed = filter(None, (entries.inside(link.target, folders) for link in notes.links(index)))
+    dead = [f for f in listed if is_note_name(f) and not os.path.lexists(f"{folders[0]}/{f}")]
+    file = find_note(store, {**dict.fromkeys(dead, bytes), **files}, wanted, here)
+    if file == MEMORY_INDEX:
+        raise Failure("MEMORY.md is the store's index, not a note", "Name one of its notes.")
+    plan.summary = f"Remove {file} from {target.label}"
+    directory = entries.Directory({*files, *dead}, folders)
+    directory.learn_name(file, notes.parse(_text(plan, target, file)).name)
+    # The line goes first, so that an interruption leaves no link to nothing.
+    if (shorter := entries.without_entry(index, file, directory)) != index:
+        _write_index(plan, target, shorter)
+    plan.remove(f"{target.folder}/{file}")
+    return plan
+
+
+def _refuse_bad_text(text: str) -> None:
+    if text in ("", "-"):
+        raise Failure("the note has no text", 'For example: ccmemd note add "Builds run with make"')
+    if len(text) > LONGEST_TEXT:
+        raise Failure(f"a note can be at most {LONGEST_TEXT:,} characters", "Split it up.")
+    if re.search("[\0\ud800-\udfff]", text):
+        raise Failure("the text is not UTF-8", "Convert it, for example with iconv.")
+
+
+def _shortened(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    return (text[:most].rpartition(" ")[0] or text[: most - 1]).rstrip(",.;:") + "…"
+
+
+def slug(text: str) -> str:
+    """Its words as a file's name spells them."""
+    plain = unicodedata.normalize("NFC", text).lower().replace("'", "")
+    return "-".join(re.findall(r"[^\W_]+", plain))
+
+
+def name_for(gist: str) -> str:
+    name = _shortened(slug(gist).replace("-", " "), _NAME).rstrip("…").replace(" ", "-")
+    # On a disk that ignores case, memory.md would be MEMORY.md.
+    return f"{name}-note" if name in ("memory", "claude") else name or "note"
+
+
+def _note(name: str, summary: str, note_type: str, text: str) -> bytes:
+    fields = f"name: {_yaml(name)}\ndescription: {_yaml(summary)}\nmetadata:\n  type: {note_type}"
+    return f"---\n{fields}\n---\n\n{text}\n".encode()
+
+
+def _yaml(text: str) -> str:
+    is_plain = re.fullmatch(r"[^\W\d_][\w ,.()/'-]*", text)
+    is_keyword = text.lower() in ("true", "false", "null", "yes", "no", "on", "off", "y", "n")
+    return text if is_plain and not is_keyword else json.dumps(text, ensure_ascii=False)
+
+
+def _warn_of_addition(plan: Plan, target: Destination, text: str, index: str) -> None:
+    if kinds := sorted({secret.kind for secret in secrets.find(text)}):
+        plan.warn(
+            f"The note holds a secret ({', '.join(kinds)}), which Claude will be able to read."
+        )
+    if (line := loading.load(index).first_dropped) is not None:
+        plan.warn(f"Claude Code cuts MEMORY.md off at line {line}, so it will not see this entry.")
+    if target.store and target.store.is_orphaned:
+        plan.warn("This store's workspace is gone, so no session will load the note.")
+    elif target.workspace and (source := settings.switched_off_by(target.root, target.workspace)):
+        plan.warn(f"Memory is switched off there, by {short_path(source)}.")
+
+
+def _text_at(path: str) -> str:
+    """Empty unless it is a regular file that can be read."""
+    try:
+        return as_text(read_regular(path))
+    except OSError:
+        return ""
+
+
+def _text(plan: Plan, target: Destination, file: str) -> str:
+    """With every byte kept, so that it can be written back."""
+    return (plan.read(f"{target.folder}/{file}") or b"").decode("utf-8", "surrogateescape")
+
+
+def _read_index(plan: Plan, target: Destination) -> str:
+    if "\0" in (index := _text(plan, target, MEMORY_INDEX)):
+        path = short_path(f"{target.folder}/{MEMORY_INDEX}")
+        raise Failure(f"{path} is not UTF-8, so Claude cannot read it either", "Save it as UTF-8.")
+    return index
+
+
+def _write_index(plan: Plan, target: Destination, index: str) -> None:
+    plan.write(f"{target.folder}/{MEMORY_INDEX}", index.encode("utf-8", "surrogateescape"))

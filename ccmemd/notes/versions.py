@@ -1,0 +1,63 @@
+"""Each note's past, read from the file events."""
+
+from collections.abc import Iterable, Iterator
+
+from ..index.read.reader import Reader
+from ..index.read.rows import Event, Store
+from ..text.times import MINUTE
+
+BURST_GAP = 2 * MINUTE
+RENAMED_AWAY = "renamed away"
+
+History = dict[str, list[Event]]  # by note, oldest first
+
+
+def history_of(reader: Reader, store: Store) -> History:
+    """A rename is in both notes' histories: under its old name as RENAMED_AWAY."""
+    history: History = {}
+    for event in reader.events(store.id):
+        if event.old_file:
+            away = event._replace(file=event.old_file, event=RENAMED_AWAY, old_file=None)
+            history.setdefault(event.old_file, []).append(away)
+        if event.file:
+            history.setdefault(event.file, []).append(event)
+    return history
+
+
+def exists_after(event: Event) -> bool:
+    return event.event not in ("deleted", RENAMED_AWAY)
+
+
+def lineage_of(history: History, file: str) -> list[Event]:
+    """A note's events, with those that it had under earlier names."""
+    events, name, before = [], file, float("inf")
+    while own := [event for event in history.get(name, ()) if event.id < before]:
+        events += own
+        arrival = next((event for event in reversed(own) if event.old_file), None)
+        if arrival is None or arrival.old_file is None:
+            break
+        name, before = arrival.old_file, arrival.id
+    return sorted(events, key=lambda event: event.id)
+
+
+def version_at(events: list[Event], moment: float) -> Event | None:
+    """What a note held then, or None if there was no such note."""
+    if earlier := [event for event in events if event.at <= moment]:
+        return earlier[-1] if exists_after(earlier[-1]) else None
+    # Retention may have dropped its creation, but a deletion names what went.
+    first = events[0]
+    return first if not exists_after(first) and (first.mtime_ns or 0) / 1e9 <= moment else None
+
+
+def bursts(events: Iterable[Event]) -> Iterator[list[Event]]:
+    """Newest first. A scan dates all that it finds alike, so each scan is a burst of its own."""
+    burst: list[Event] = []
+    for event in sorted(events, key=lambda event: -event.id):
+        if burst:
+            is_watched = "watcher" in (event.found_by, burst[-1].found_by)
+            if burst[-1].at - event.at > (BURST_GAP if is_watched else 0):
+                yield burst
+                burst = []
+        burst.append(event)
+    if burst:
+        yield burst

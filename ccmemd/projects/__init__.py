@@ -1,0 +1,1 @@
+"""Which store a folder loads, and which store or note an argument names."""

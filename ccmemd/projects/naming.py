@@ -1,0 +1,137 @@
+"""Which store an argument names. `here` is the folder that the person stands in."""
+
+import os
+from collections.abc import Iterator
+
+from ..claude.files import is_note_name
+from ..claude.names import encode
+from ..claude.places import Kind
+from ..claude.settings import switched_off_by
+from ..errors import Failure
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
+from ..locations import absolute, is_within
+from ..text.display import folded, short_path
+from ..text.remedy import Advice, Remedy, choices
+from .loaded import Destination, current_root, loaded_in
+from .note_naming import find_note, known_notes
+
+
+class NoStore(Failure):
+    pass
+
+
+def find_store(reader: Reader, wanted: str | None, here: str) -> Store:
+    """By name, workspace, folder or a unique part of one. None is the store that loads here."""
+    if wanted is None:
+        if store := loaded_in(reader, here).store:
+            return store
+        cause = f"Claude Code has no notes for {short_path(here)} yet"
+        raise NoStore(cause, _why_none(reader, here))
+    stores = reader.every_store()
+    for matches in _candidates(stores, wanted, here):
+        # Several stores can have one workspace. People mean the project's, and one that is there.
+        if len({store.workspace or store.name for store in matches}) == 1:
+            matches = [s for s in matches if s.kind == Kind.PROJECT] or matches
+        matches = [s for s in matches if not s.is_removed] or matches
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            labels = [store.label for store in matches]
+            names = [s.selector if labels.count(s.label) == 1 else s.folder for s in matches]
+            raise Failure(f"{wanted} matches {len(matches)} stores:", *choices(names))
+    raise NoStore(f"no store matches {wanted}", _why_none(reader, absolute(wanted, here)))
+
+
+def find_destination(reader: Reader, wanted: str | None, here: str) -> Destination:
+    """A store, or the folder in which a live workspace's first note belongs."""
+    directory = os.path.realpath(absolute(wanted or ".", here))
+    is_folder = wanted is None or bool(wanted) and os.path.isdir(directory)
+    # A folder's path must not be taken for a part of some other store's.
+    is_path = wanted is None or is_folder and ("/" in wanted or wanted in (".", "..", "~"))
+    stores = reader.every_store()
+    is_a_store = any(directory in (s.real_folder, s.folder.removesuffix("/memory")) for s in stores)
+    is_a_store &= all(store.path != directory for store in stores)
+    if wanted is not None and (not is_path or is_a_store):
+        try:
+            return Destination.of(find_store(reader, wanted, here))
+        except NoStore:
+            if not is_folder:
+                raise
+    return loaded_in(reader, directory)
+
+
+def find_store_and_note(
+    reader: Reader, first: str | None, second: str | None, here: str, *, ever_listed: bool = False
+) -> tuple[Store, str | None]:
+    """For `STORE [NOTE]`, where NOTE alone will do: by its path, or in the store here."""
+
+    def with_note(store: Store, wanted: str) -> tuple[Store, str]:
+        among = known_notes(reader, store, ever_listed=ever_listed)
+        return store, find_note(store, among, wanted, here)
+
+    if second is not None:
+        return with_note(find_store(reader, first, here), second)
+    if first and (holder := store_holding(reader, absolute(first, here))):
+        return with_note(holder, absolute(first, here))
+    try:
+        return find_store(reader, first, here), None
+    except NoStore as no_store:
+        if not first or not (store := loaded_in(reader, here).store):
+            raise
+        try:
+            return with_note(store, first)
+        except Failure as no_note:
+            raise no_note if is_note_name(first) else no_store from None
+
+
+def store_holding(reader: Reader, path: str) -> Store | None:
+    """The store in which a note of this path lies, or lay."""
+    stores = reader.every_store() if is_note_name(os.path.basename(path)) else []
+    real = os.path.realpath(path)
+    holders = [s for s in stores if is_within(path, s.folder) or is_within(real, s.notes_folder)]
+    holders = [store for store in holders if store.folder != store.root]
+    return max(holders, key=lambda s: (len(s.notes_folder), s.exists), default=None)
+
+
+def left_behind(stores: list[Store], path: str) -> Store | None:
+    """The store that still waits for a relink to this folder."""
+    real = os.path.realpath(path)
+    waiting = [s for s in stores if s.needs_relink and s.moved_to == real and s.kind != Kind.TEAM]
+    waiting = [store for store in waiting if not store.is_removed]
+    return max(waiting, key=lambda store: store.modified_at or 0, default=None)
+
+
+def require_on_disk(store: Store) -> None:
+    if store.is_removed:
+        remedy = Remedy("To bring its notes back", ("restore", store.selector))
+        raise Failure(f"the store of {store.label} is gone", remedy)
+
+
+def _why_none(reader: Reader, path: str) -> Advice:
+    if os.path.isdir(path) and (switch := switched_off_by(current_root(reader), path)):
+        return f"Memory is switched off there by {short_path(switch)}."
+    if store := left_behind(reader.stores(), path):
+        return Remedy(f"Its notes stayed behind at {store.label}", ("relink", store.selector))
+    return "Name a store: `ccmemd status --all` lists them."
+
+
+def _candidates(stores: list[Store], wanted: str, here: str) -> Iterator[list[Store]]:
+    """The stores that fit each way of naming one, the most exact first."""
+    yield [store for store in stores if store.name == wanted]
+    if not wanted:
+        return
+    typed = absolute(wanted, here)
+    for path in dict.fromkeys([typed, os.path.realpath(typed)]):
+        name, own = encode(path), [s for s in stores if s.kind == Kind.PROJECT]
+        yield [s for s in stores if path in (s.folder, s.folder.removesuffix("/memory"))]
+        yield [s for s in own if (path, name) == (s.workspace, s.name)]
+        yield [s for s in own if path == s.workspace]
+        yield [s for s in stores if s.name == name and (s.path is None or s.is_removed)]
+        yield [s for s in stores if path == s.path or (s.path is None and path in s.candidates)]
+    # A path names a whole folder: ~/work is no way to spell ~/work-2026, nor ./app ~/src/app.
+    if (part := folded(wanted.rstrip("/"))) and not wanted.startswith(("/", "~", "./", "../")):
+        yield [s for s in stores if (s.workspace or "").endswith(f"/{wanted.rstrip('/')}")]
+        yield [s for s in stores if folded(s.workspace or "").endswith(f"/{part}")]
+        if not os.path.isdir(typed):
+            yield [s for s in stores if part in folded(s.name) or part in folded(s.workspace or "")]

@@ -1,0 +1,113 @@
+"""The guard for every `-o`: what is written there cannot be undone, so it must replace nothing
+of Claude Code's, Codex's or ours."""
+
+import contextlib
+import glob
+import os
+import re
+from collections.abc import Iterator
+
+from .. import config, locations
+from ..claude import settings
+from ..claude.files import is_never_opened
+from ..disk.view import Disk
+from ..errors import Failure
+from ..index.read import workspaces
+from ..index.read.reader import Reader
+from ..locations import absolute, is_within, lineage
+from ..text.display import short_path
+
+_CLAUDES = "Claude Code's files, which this command only reads"
+# Told by its shape, for what no scan has seen. A worktree below `.claude` is a plain workspace.
+_CLAUDES_SHAPE = re.compile(r"/\.claude/(?!worktrees/)|/projects/-[^/]*/memory/")
+# Where a root may have a link to a folder of notes.
+_WAYS_TO_STORES = (
+    *("projects", "projects/*", "projects/*/memory", "projects/*/memory/team"),
+    *("agent-memory", "agent-memory/*", "memory", "team-memory"),
+)
+
+
+def checked_output(reader: Reader, name: str, here: str) -> str:
+    """The real path of a file that may be written. Raises for one that may not."""
+    named, real = (
+        absolute(name, here),
+        os.path.realpath(os.path.join(here, os.path.expanduser(name))),
+    )
+    if whose := _owner(reader, named, real, here):
+        cause = f"{short_path(named)} is among {whose}"
+        raise Failure(cause, "Nothing was written. Give -o a file somewhere else.")
+    return real
+
+
+def _owner(reader: Reader, named: str, real: str, here: str) -> str | None:
+    if _CLAUDES_SHAPE.search(named) or _CLAUDES_SHAPE.search(real):
+        return _CLAUDES
+    if is_never_opened(named) or is_never_opened(real):
+        return "the files that hold credentials"
+    disk, owners = Disk(), {}
+    for folder, whose in _protected(reader, disk, here):
+        if is_within(named, folder):
+            return whose
+        with contextlib.suppress(OSError):
+            owners[disk.resolve(folder)] = whose
+    for folder, whose in owners.items():
+        if owners.keys().isdisjoint(list(lineage(folder))[1:]):  # else it is seen from above
+            with contextlib.suppress(OSError):
+                if disk.ask(folder, _holds, folder, real):
+                    return whose
+    return None
+
+
+def _protected(reader: Reader, disk: Disk, here: str) -> Iterator[tuple[str, str]]:
+    yield locations.data_folder(), "ccmemd's own files"
+    yield os.path.dirname(locations.config_file()), "ccmemd's own files"
+    for codex in filter(None, ("~/.codex", os.environ.get("CODEX_HOME"))):
+        yield absolute(codex), "Codex's files"
+    for folder in _claudes_folders(reader, disk, here):
+        yield folder, _CLAUDES
+
+
+def _claudes_folders(reader: Reader, disk: Disk, here: str) -> Iterator[str]:
+    stores, roots, folders = workspaces.every_place(reader)
+    yield from stores
+    given = ("~/.claude", locations.default_root(), os.environ.get(settings.REMOTE_VARIABLE))
+    for root in roots | {*map(absolute, filter(None, given)), *(config.load().roots or ())}:
+        yield root
+        with contextlib.suppress(OSError):
+            yield from disk.ask(root, _stores_outside, root)
+    for workspace in {*folders, *lineage(here)}:
+        with contextlib.suppress(OSError):
+            custom = disk.ask(workspace, settings.own_custom_folder, workspace)
+            # A cloned repository can name any folder, and must not put the whole home off limits.
+            if custom and not is_within(workspace, custom):
+                yield custom
+
+
+def _stores_outside(root: str) -> list[str]:
+    """The folders that a root's links and settings lead to, whether scanned or not."""
+    ways = (path for way in _WAYS_TO_STORES for path in glob.glob(f"{glob.escape(root)}/{way}"))
+    return [*filter(os.path.islink, ways), *filter(None, [settings.users_custom_folder(root)])]
+
+
+def _holds(folder: str, file: str) -> bool:
+    """Whether the file is in the folder, or is there under another name through any link."""
+    # A bind mount or a disk that ignores case gives one folder several paths.
+    if is_within(file, folder) or any(_is_same(above, folder) for above in lineage(file)):
+        return True
+    has_twins = os.path.isfile(file) and os.stat(file).st_nlink > 1
+    pending = [folder]
+    while pending:
+        with contextlib.suppress(OSError), os.scandir(pending.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+                elif (has_twins or entry.is_symlink()) and _is_same(entry.path, file):
+                    return True
+    return False
+
+
+def _is_same(one: str, other: str) -> bool:
+    try:
+        return os.path.samefile(one, other)
+    except OSError:  # a link may lead to a file that is yet to be made
+        return os.path.realpath(one) == other

@@ -1,1 +1,0 @@
-"""Bringing memory back or along: versions, restore, relink, bundles."""

@@ -1,0 +1,83 @@
+"""Getting at an index that is up to date, with or without a daemon."""
+
+import os
+
+from .. import config as configuration
+from ..claude.settings import REMOTE_VARIABLE
+from ..config import Config
+from ..index.read.reader import NotReady, Reader
+from ..locations import absolute, default_root
+from ..text.progress import Report, progress
+from . import daemon_state, scan_requests
+
+
+def open_index(*, cached: bool = False, fresh: bool = False) -> Reader:
+    """A snapshot that is never silently stale. `fresh` has even a daemon look again first."""
+    config = configuration.load()
+    if cached:
+        return Reader()
+    running = daemon_state.read()
+    if running and running.watching and not fresh:
+        try:
+            if _knows_our_roots(reader := Reader(), config):
+                return reader
+            reader.close()
+        except NotReady:
+            pass
+    rescan()
+    return Reader()
+
+
+def rescan() -> bool:
+    """One full pass. Returns whether a daemon made it."""
+    config = configuration.load()
+    with progress("Scanning") as report:
+        if daemon_state.read():
+            _enrol_our_roots(config)
+            # The daemon looks, not we: a sandboxed shell may see other mounts.
+            if scan_requests.ask_for_scan(report):
+                return True
+        _scan_here(config, report)
+    return False
+
+
+def recover() -> None:
+    from ..index.database import Index
+
+    with Index() as index:
+        index.verify()
+    rescan()
+
+
+def _scan_here(config: Config, report: Report) -> None:
+    from ..index.database import Index
+    from ..index.scan.scanner import Scanner
+    from . import followers
+
+    with Index() as index:
+        for done, total in Scanner(index, config).everything():
+            report(done, total)
+        for _ in followers.after_scan(index, config):
+            pass
+
+
+def _knows_our_roots(reader: Reader, config: Config) -> bool:
+    # With `roots` in the config, the daemon's own reading of it decides.
+    wanted = [] if config.roots else [default_root()]
+    wanted += [absolute(remote)] if (remote := os.environ.get(REMOTE_VARIABLE)) else []
+    known = {os.path.realpath(root.path) for root in reader.roots()}
+    return known.issuperset(map(os.path.realpath, wanted))
+
+
+def _enrol_our_roots(config: Config) -> None:
+    try:
+        with Reader() as reader:
+            if _knows_our_roots(reader, config):
+                return
+    except NotReady:
+        pass
+    from ..index.database import transaction
+    from ..index.scan import roots
+
+    with transaction() as connection:
+        roots.enrol(connection, config)

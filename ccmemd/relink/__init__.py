@@ -1,0 +1,1 @@
+"""Bringing a store's notes along to where its workspace went."""

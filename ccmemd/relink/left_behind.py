@@ -1,0 +1,69 @@
+"""Whether a folder's memory was left behind. A starting session waits, so this never scans."""
+
+import os
+from collections.abc import Iterator
+
+from ..classify.verdict import Reason
+from ..claude.places import Kind
+from ..claude.settings import memory_folder, memory_folder_in_this_shell
+from ..disk import system
+from ..index.read import workspaces
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
+from ..locations import default_root, lineage
+from ..text.display import count, printable, short_path
+from ..text.remedy import Remedy
+
+
+def reminder(reader: Reader, directory: str) -> str | None:
+    """One line with the command that brings the notes here."""
+    directory = os.path.realpath(directory)
+    in_use = os.path.realpath(memory_folder_in_this_shell(default_root(), directory))
+    found = _stores_of(reader, directory)
+    for store, place in sorted(found, key=lambda pair: -(pair[0].modified_at or 0)):
+        # Only if a relink would put the notes where this session looks.
+        if (
+            _is_waiting(store)
+            and store.real_folder != in_use
+            and os.path.realpath(memory_folder(store.root, place)) == in_use
+            and os.path.lexists(store.folder)
+        ):
+            to = [] if place == store.moved_to else ["--to", place]
+            # A remote store shares its name and its workspace with the local one.
+            which = store.selector if store.kind == Kind.PROJECT else store.folder
+            notes, old = count(store.note_count, "note"), short_path(store.workspace or store.name)
+            behind = f"ccmemd: {notes} of this folder's memory stayed behind at {old}."
+            return printable(f"{behind} Run: {Remedy.run('relink', which, *to)}")
+    return None
+
+
+def _is_waiting(store: Store) -> bool:
+    is_settled = store.relinked_to or store.pinned or not store.note_count
+    return store.kind in (Kind.PROJECT, Kind.REMOTE) and not is_settled
+
+
+def _stores_of(reader: Reader, directory: str) -> Iterator[tuple[Store, str]]:
+    """Stores whose workspace is now this folder or one above it, and which."""
+    places = list(lineage(directory))
+    near = reader.stores_at(places)
+    yield from (
+        (store, store.moved_to) for store in near if store.moved_to and store.moved_to in places
+    )
+    yield from ((store, place) for place in places for store in _witnessed_as(reader, place))
+    # It never moved, but a parent became a repository or a setting names another folder.
+    yield from ((s, s.path) for s in near if s.reason == Reason.PRESENT and s.path)
+
+
+def _witnessed_as(reader: Reader, place: str) -> Iterator[Store]:
+    """A rename that no scan has seen yet."""
+    for store_id, path, birth, volume in workspaces.seen_with_inode(reader, os.stat(place).st_ino):
+        is_still_there = os.path.realpath(path) == path and _is_same(path, place)  # a bind mount
+        if birth is not None and birth == system.birth_time(place) and not is_still_there:
+            from ..disk.view import Disk
+
+            if Disk().site(place).volume == volume and (store := reader.store(store_id)):
+                yield store
+
+
+def _is_same(path: str, other: str) -> bool:
+    return os.path.exists(path) and os.path.samefile(path, other)

@@ -1,0 +1,246 @@
+"""Bringing back notes as they were. No note is ever deleted."""
+
+import itertools
+import os
+
+from ..classify.verdict import Reason
+from ..claude.files import LARGEST_KEPT, MEMORY_INDEX
+from ..errors import Failure
+from ..index.read.journal import Stage, created_files
+from ..index.read.reader import Reader
+from ..index.read.rows import Event, Store
+from ..notes.index_lines import has_same_lines, merge_lines, shares_a_line
+from ..notes.merge import warn_if_cut_off
+from ..notes.references import is_index, lines_naming
+from ..notes.versions import bursts, exists_after, history_of, lineage_of, version_at
+from ..plans import Plan
+from ..text.display import count, named, shell_word
+from ..text.remedy import Remedy
+from ..text.times import ago, local
+
+_WHY_NOT_KEPT = f"over {LARGEST_KEPT >> 20} MB, unreadable or forgotten"
+
+
+class Restorer:
+    def __init__(self, reader: Reader, store: Store) -> None:
+        if store.reason == Reason.OFFLINE and not os.path.isdir(store.folder):
+            raise Failure(f"the store of {store.label} is offline: {store.detail}")
+        self._reader = reader
+        self._store = store
+        self._history = history_of(reader, store)
+
+    def plan(self, file: str | None, version: int | None, at: float | None) -> Plan:
+        if version is not None:
+            return self.version(file, version)
+        if at is not None:
+            return self.moment(file, at)
+        return self.latest_loss() if file is None else self.note(file)
+
+    def latest_loss(self) -> Plan:
+        plan = Plan(f"Restore the latest loss in {self._store.label}")
+        self._mention_team(plan)
+        self._take_emptied_for_deleted()
+        losses = self._losses()
+        restored = created_files(self._reader, Stage.DONE)
+        for burst in bursts(losses):
+            if lost := {event.file: event for event in reversed(burst) if self._is_lost(event)}:
+                plan.remarks.append(f"{count(len(lost), 'note')} went {ago(burst[0].at)}.")
+                index = self._index_lost_in(burst)
+                self._bring_back(plan, [e for e in lost.values() if e.file != MEMORY_INDEX], index)
+                self._mention_overwritten(plan, burst[-1].at)
+                return plan
+            # Run twice, it must not dig up an older deletion.
+            if any((self._real(event), event.digest) in restored for event in burst):
+                break
+        older = sorted({event.file or "" for event in losses if self._is_lost(event)})
+        plan.remarks.append(
+            f"The latest loss has been restored. Deleted before it: {named(older)}."
+            if older
+            else "No note has gone missing."
+        )
+        if older:
+            plan.remarks.append(self._restoring("To bring one back", older[0]))
+        if latest := next(bursts(events[-1] for events in self._history.values()), None):
+            self._mention_overwritten(plan, latest[-1].at)
+        return plan
+
+    def note(self, file: str) -> Plan:
+        """A deleted note as it last was, and a living one as it was before its last change."""
+        *earlier, last = lineage_of(self._history, file)
+        if not exists_after(last):
+            return self._one(file, last)
+        previous = (e for e in reversed(earlier) if e.digest != last.digest or e.digest is None)
+        if (event := next(previous, None)) is None:
+            raise Failure(f"{file} is there, and no earlier version of it is kept")
+        return self._one(file, event)
+
+    def version(self, file: str | None, number: int) -> Plan:
+        events = self._reader.events(self._store.id) if file is None else None
+        events = events or lineage_of(self._history, file or "")
+        event = next((event for event in events if event.id == number and event.file), None)
+        if event is None:
+            raise Failure(
+                f"v{number} is not a version of {file or f'a note in {self._store.label}'}",
+                f"`ccmemd log {self._store.argument}` lists the versions.",
+            )
+        return self._one(file or event.file or "", event)
+
+    def moment(self, file: str | None, moment: float) -> Plan:
+        when = local(moment, "%Y-%m-%d %H:%M:%S")
+        remedy = f"`ccmemd log {self._store.argument}` shows what was seen when."
+        if file is not None:
+            event = version_at(self._history[file], moment)
+            event = event or version_at(lineage_of(self._history, file), moment)
+            if event is None:
+                raise Failure(f"no version of {file} is known from {when}", remedy)
+            return self._one(file, event)
+        then = {f: e for f, events in self._history.items() if (e := version_at(events, moment))}
+        if not then:
+            raise Failure(f"no note of {self._store.label} is known from {when}", remedy)
+        plan = Plan(f"Restore {self._store.label} as it was at {when}")
+        self._mention_team(plan)
+        newer = {
+            file: self._reader.content(events[-1].digest) or b""
+            for file, events in self._history.items()
+            if file not in then and file != MEMORY_INDEX and exists_after(events[-1])
+        }
+        current = plan.read(index := self._path(MEMORY_INDEX))
+        for file, event in sorted(then.items()):
+            if event is not self._history[file][-1] or not exists_after(event):
+                self._put(plan, file, event)
+        if newer:
+            plan.remarks.append(f"Newer notes stay: {named(sorted(newer))}")
+        if newer and current and (old := plan.read(index)) is not None and old != current:
+            numbers = set().union(*lines_naming(current, self._store, newer).values())
+            if (merged := merge_lines(old, current, numbers)) != old:
+                plan.write(index, merged, remark="with the lines of newer notes")
+        return plan
+
+    def _take_emptied_for_deleted(self) -> None:
+        for events in self._history.values():
+            last, full = events[-1], next((e for e in reversed(events) if e.size), None)
+            if full and last.size == 0 and last.event in ("modified", "deleted"):
+                held = {name: getattr(full, name) for name in ("version", "digest", "mtime_ns")}
+                events[-1] = last._replace(event="deleted", **held)
+
+    def _mention_team(self, plan: Plan) -> None:
+        for team in self._reader.team_of(self._store):
+            own = "Its team notes are a store of their own"
+            plan.remarks.append(Remedy(own, ("restore", team.selector)))
+
+    def _mention_overwritten(self, plan: Plan, since: float) -> None:
+        """Only a person can tell an edit from a loss, and a wiped note may have been made anew."""
+        files = sorted(
+            file
+            for file, (*earlier, last) in self._history.items()
+            if earlier
+            and last.at >= since
+            and last.event in ("modified", "created")
+            and earlier[-1].digest not in (None, last.digest)
+            and not (plan and file == MEMORY_INDEX)
+        )
+        if files:
+            changed = f"Changed lately, and left alone: {named(files)}. `ccmemd diff` shows how."
+            back = f"{changed} To take one back a version"
+            plan.remarks.append(self._restoring(back, min(files, key=is_index)))
+
+    def _restoring(self, sentence: str, file: str) -> Remedy:
+        return Remedy(sentence, ("restore", self._store.selector, file))
+
+    def _last_kept(self, plan: Plan, file: str, event: Event) -> Event:
+        """The event, or if its content was not kept, the latest one before it whose content was."""
+        kept = [e for e in lineage_of(self._history, file) if e.id < event.id and e.digest]
+        if event.digest or not kept:
+            return event
+        plan.warn(
+            f"The last state of {shell_word(file)} was not kept: it was {_WHY_NOT_KEPT}. "
+            f"This is an earlier one, from {local(kept[-1].at)}."
+        )
+        return kept[-1]
+
+    def _one(self, file: str, event: Event) -> Plan:
+        plan = Plan("")
+        if (event := self._last_kept(plan, file, event)).digest is None:
+            raise Failure(f"that version of {file} was not kept: it was {_WHY_NOT_KEPT}")
+        plan.summary = f"Restore {file} in {self._store.label} to {event.version}"
+        if file == MEMORY_INDEX or os.path.lexists(self._path(file)):
+            self._put(plan, file, event)
+        else:
+            self._bring_back(plan, [event._replace(file=file)], None)
+        return plan
+
+    def _bring_back(self, plan: Plan, lost: list[Event], index: Event | None) -> None:
+        notes = {}
+        for event in sorted(lost, key=lambda event: event.file or ""):
+            if event.file and (content := self._put(plan, event.file, event)) is not None:
+                notes[event.file] = content
+        path = self._path(MEMORY_INDEX)
+        before = plan.read(path)
+        if index and before is None:
+            self._put(plan, MEMORY_INDEX, index)
+        elif index:
+            self._add_lines(plan, index, None)
+        unlisted = notes.keys() - lines_naming(plan.read(path) or b"", self._store, notes).keys()
+        for event in reversed(self._history.get(MEMORY_INDEX, ())):
+            if not unlisted:
+                break
+            content = self._reader.content(event.digest) or b""
+            if found := lines_naming(
+                content, self._store, {file: notes[file] for file in unlisted}
+            ):
+                self._add_lines(plan, event, set().union(*found.values()))
+                unlisted -= found.keys()
+        if plan.read(path) != before:
+            warn_if_cut_off(plan, self._store.folder)
+
+    def _add_lines(self, plan: Plan, index: Event, numbers: set[int] | None) -> None:
+        path, old = self._path(MEMORY_INDEX), self._reader.content(index.digest) or b""
+        current = plan.read(path) or b""
+        if (merged := merge_lines(current, old, numbers)) != current:
+            plan.write(path, old if has_same_lines(merged, old) else merged)
+
+    def _put(self, plan: Plan, file: str, event: Event) -> bytes | None:
+        event = self._last_kept(plan, file, event)
+        if (content := self._reader.content(event.digest)) is None:
+            plan.warn(f"{shell_word(file)} cannot be restored: it was {_WHY_NOT_KEPT}.")
+        else:
+            plan.write(self._path(file), content, event.mtime_ns, remark=event.version or "")
+        return content
+
+    def _losses(self) -> list[Event]:
+        """Accidental deletions. A restore that was undone leaves its loss as it was."""
+        undone = created_files(self._reader, Stage.UNDONE)
+        for file, events in self._history.items():
+            while (
+                len(events) > 2
+                and events[-1].on_purpose
+                and events[-3].event == "deleted"
+                and events[-3].digest == events[-2].digest == events[-1].digest
+                and (self._real(events[-1]), events[-1].digest) in undone
+            ):
+                self._history[file] = events = events[:-2]
+        every = (event for events in self._history.values() for event in events)
+        return [event for event in every if event.event == "deleted" and not event.on_purpose]
+
+    def _index_lost_in(self, burst: list[Event]) -> Event | None:
+        """The MEMORY.md that went with these notes, even if a new session has begun another."""
+        events = self._history.get(MEMORY_INDEX, [])
+        if deleted := next((event for event in burst if event.file == MEMORY_INDEX), None):
+            return deleted
+        for old, new in itertools.pairwise(events):
+            if burst[-1].at <= new.at <= burst[0].at and new.event == "modified":
+                before, after = (self._reader.content(e.digest) or b"" for e in (old, new))
+                if not shares_a_line(before, after):
+                    return old
+        return None
+
+    def _is_lost(self, event: Event) -> bool:
+        file = event.file or ""
+        is_there = os.path.lexists(path := self._path(file)) and os.lstat(path).st_size > 0
+        return self._history[file][-1] is event and not is_there
+
+    def _path(self, file: str) -> str:
+        return f"{self._store.folder}/{file}"
+
+    def _real(self, event: Event) -> str:
+        return os.path.realpath(self._path(event.file or ""))

@@ -1,0 +1,1 @@
+"""What people read and type: paths, numbers, times and remedies."""

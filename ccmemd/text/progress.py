@@ -1,0 +1,16 @@
+"""How long work in the library tells whoever waits on it how far it has come."""
+
+import contextlib
+from collections.abc import Callable
+from contextvars import ContextVar
+
+Report = Callable[[int, int], None]  # done, total
+Display = Callable[[str], contextlib.AbstractContextManager[Report]]
+
+display: ContextVar[Display | None] = ContextVar("display", default=None)
+
+
+def progress(description: str) -> contextlib.AbstractContextManager[Report]:
+    """Nothing is shown unless the caller has set `display`."""
+    show = display.get()
+    return show(description) if show else contextlib.nullcontext(lambda done, total: None)

@@ -1,1 +1,0 @@
-"""Tidying: cleanup, pins, the user's word on a store, and promoted notes."""

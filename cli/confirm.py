@@ -1,0 +1,53 @@
+"""Show a plan, ask, apply it, and bring the index up to date."""
+
+import sys
+
+import typer
+
+from ccmemd.errors import Failure
+from ccmemd.index.read.reader import Reader
+from ccmemd.plans.plan import Plan
+from ccmemd.refresh import opening
+
+from .render import output
+
+
+def carry_out(plan: Plan, *, dry_run: bool, yes: bool) -> bool:
+    """Returns whether anything was changed. Plan from `opening.open_index(fresh=True)`."""
+    from ccmemd.plans import journal
+
+    from .render.plan_view import show_plan
+
+    with Reader() as reader:
+        plan = journal.vetted(reader, plan)
+    show_plan(plan)
+    if not plan:
+        output.say("Nothing to do.")
+        return False
+    if not agreed(dry_run=dry_run, yes=yes):
+        return False
+    from ccmemd.index.database import Index
+    from ccmemd.plans.apply import apply
+
+    with Index() as index:
+        apply(plan, index)
+    if plan.undoes:
+        output.say("Undone.")
+    else:
+        output.say("Done. ", output.command("ccmemd undo"), " reverses it.")
+    opening.rescan()
+    return True
+
+
+def agreed(question: str = "Go ahead?", *, dry_run: bool = False, yes: bool) -> bool:
+    """False only for a dry run: a no is a failure."""
+    if dry_run:
+        output.say("Dry run: nothing was changed.")
+    elif not yes:
+        sys.stdout.flush()
+        if not sys.stdin or not sys.stdin.isatty():
+            cause = "there is no terminal to ask on, so nothing was done"
+            raise Failure(cause, "Pass --yes to agree.")
+        if not typer.confirm(question, err=True):
+            raise Failure("nothing was done")
+    return not dry_run

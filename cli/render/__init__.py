@@ -1,0 +1,1 @@
+"""Turning the library's values into text for a terminal."""

@@ -1,0 +1,132 @@
+"""The body of `status`: stores by status, each with its next step."""
+
+from collections.abc import Sequence
+
+from ccmemd.classify.verdict import Status
+from ccmemd.claude.places import Kind
+from ccmemd.index.read.journal import Operation
+from ccmemd.index.read.reader import Reader
+from ccmemd.index.read.rows import Store
+from ccmemd.plans.journal import settling
+from ccmemd.text import display, times
+
+from . import output
+from .output import Part, Styled
+
+_MOST_ORPHANED, _MOST_OTHERS = 6, 3
+
+
+def print_head(counts: list[Part], when: str) -> None:
+    length = sum(len(part if isinstance(part, str) else part.text) for part in counts)
+    if length + len(when) + 3 > output.width():
+        output.say(*counts)
+        output.say(when)
+    else:
+        output.say(*counts, " · ", when)
+
+
+def print_where_we_looked(reader: Reader) -> None:
+    output.say()
+    for root in reader.roots():
+        found = "There is no Claude Code folder at" if root.problem == "missing" else "No notes in"
+        output.say(f"{found} {display.short_path(root.path)}.")
+    output.paragraph("If Claude Code keeps its files elsewhere, set CLAUDE_CONFIG_DIR.")
+
+
+def print_stores(
+    stores: Sequence[Store],
+    now: float,
+    unsettled: Operation | None,
+    *,
+    complete: bool,
+    empty: str = "",
+) -> None:
+    """Unless `complete`, only those that need attention, and no more than fit a screen."""
+    if empty and not stores:
+        output.say()
+        output.say(empty)
+    groups: dict[str, list[Store]] = {}
+    for store in stores:
+        is_replaced = store.exists and store.needs_relink and not store.pinned
+        groups.setdefault("REPLACED" if is_replaced else store.status, []).append(store)
+    for status in (Status.ORPHANED, "REPLACED", Status.UNRESOLVED, Status.EXISTING, Status.REMOVED):
+        group = groups.get(status, [])
+        if not group or (status == Status.EXISTING and not complete):
+            continue
+        group.sort(key=_urgency)
+        most = _MOST_ORPHANED if status == Status.ORPHANED else _MOST_OTHERS
+        shown = group if complete or len(group) == most + 1 else group[:most]
+        output.say()
+        _print_group(status, shown, now, unsettled)
+        if status == "REPLACED":
+            keep = f"ccmemd resolve {shown[0].argument} --at {shown[0].argument}"
+            output.say("If the new folder is the project: ", output.command(keep))
+        if len(shown) < len(group):
+            more = "--all" if status == "REPLACED" else f"--status {status.lower()}"
+            output.say(
+                f"and {len(group) - len(shown):,} more: ", output.command(f"ccmemd status {more}")
+            )
+
+
+def _urgency(store: Store) -> tuple[bool, bool, float, str]:
+    """What can be mended first, what has been dealt with last, and otherwise the newest."""
+    newest = -store.since if not store.exists else 0
+    return store.pinned or bool(store.relinked_to), not store.needs_relink, newest, store.label
+
+
+def _print_group(status: str, stores: list[Store], now: float, unsettled: Operation | None) -> None:
+    rows: list[list[Part]]
+    if status == Status.ORPHANED:
+        header = ["Orphaned", "for", "notes", "", ""]
+        rows = [
+            [s.label, orphaned_for(s, now), _notes(s), _why(s), _step(s, unsettled)] for s in stores
+        ]
+    elif status == Status.EXISTING:
+        header = ["Existing", "last written", "notes", ""]
+        rows = [[s.label, _ago(s.modified_at, now), _notes(s), _kind(s)] for s in stores]
+    elif status == Status.REMOVED:
+        header = ["Removed", "when", "", ""]
+        rows = [[s.label, _ago(s.since, now), "", _step(s, unsettled)] for s in stores]
+    else:
+        header = [status.capitalize(), "", ""]
+        rows = [[s.label, _why(s), _step(s, unsettled)] for s in stores]
+    output.table(header, rows, right=[2] if status in (Status.ORPHANED, Status.EXISTING) else [])
+
+
+def orphaned_for(store: Store, now: float) -> str:
+    length = times.duration_words(now - (store.orphaned_since or now))
+    return f"≥ {length}" if store.orphaned_at_first_sight else length
+
+
+def _ago(moment: float | None, now: float) -> str:
+    return "" if moment is None else f"{times.duration_words(now - moment)} ago"
+
+
+def _notes(store: Store) -> str:
+    return f"{store.note_count:,}"
+
+
+def _kind(store: Store) -> Part:
+    remarks = [store.kind] * (store.kind != Kind.PROJECT) + ["pinned"] * store.pinned
+    return Styled(", ".join(remarks), "dim")
+
+
+def _why(store: Store) -> str:
+    if store.relinked_to:
+        why = f"relinked to {display.short_path(store.moved_to or store.relinked_to)}"
+    elif store.status == Status.UNRESOLVED:
+        why = f"{store.reason}: {store.detail}" if store.detail else store.reason
+    elif store.moved_to:
+        subject = "the original moved" if store.exists else "moved"
+        why = f"{subject} to {display.short_path(store.moved_to)}"
+    else:
+        why = store.reason
+    return f"{why}, pinned" if store.pinned else why
+
+
+def _step(store: Store, unsettled: Operation | None) -> Part:
+    if unsettled and any(relink.store_id == store.id for relink in unsettled.relinks):
+        return output.command(settling(unsettled))
+    if store.is_removed:
+        return output.command(f"ccmemd restore {store.argument}")
+    return output.command(f"ccmemd relink {store.argument}") if store.needs_relink else ""

@@ -1,0 +1,84 @@
+"""A plan as a person reads it."""
+
+import itertools
+import os
+from collections.abc import Sequence
+
+from ccmemd.plans.differences import hunks
+from ccmemd.plans.plan import Change, LinkStep, Move, Plan
+from ccmemd.text import display
+from ccmemd.text.remedy import Advice
+
+from . import output
+from .masking import masked
+from .output import Styled
+from . import masking
+
+_MOST_LINES = 40  # of one file's change
+_MOST_MOVES = 5
+_INDENT = " " * 10
+_LINE_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def print_remarks(remarks: Sequence[Advice], warnings: Sequence[Advice]) -> None:
+    output.say()
+    for remark in remarks:
+        output.advise(remark, mask=masked)
+    for warning in warnings:
+        output.advise(warning, opening="Warning: ", style="yellow", mask=masked)
+    if remarks or warnings:
+        output.say()
+
+
+def print_difference(lines: list[str], indent: str = "") -> None:
+    for line in lines:
+        text = line.removesuffix("\r").expandtabs()
+        output.say(indent, Styled(text, _LINE_STYLES.get(line[:1], "")))
+
+
+def show_plan(plan: Plan) -> None:
+    output.say(Styled(masked(plan.summary), "bold"))
+    for folder, steps in itertools.groupby(plan.steps, lambda step: os.path.dirname(step.path)):
+        output.say()
+        output.say(f"In {masked(display.short_path(folder))}:")
+        moves = []
+        for step in steps:
+            if isinstance(step, Move):
+                moves.append(step)
+            elif isinstance(step, LinkStep):
+                action = Styled("unlink", "red") if step.is_removed else Styled("link  ", "green")
+                name = os.path.basename(step.path)
+                output.say("  ", action, f"  {name} → {display.short_path(step.target)}")
+            else:
+                _show_change(step)
+        _show_moves(moves)
+    print_remarks(plan.remarks, plan.warnings)
+
+
+def _show_moves(moves: list[Move]) -> None:
+    """A year of sessions would push the notes and the warnings off the screen."""
+    for source, run in itertools.groupby(moves, lambda move: os.path.dirname(move.source)):
+        names = [os.path.basename(move.path) for move in run]
+        for name in names[:_MOST_MOVES]:
+            output.say("  ", Styled("move  ", "cyan"), f"  {masked(name)}")
+        more = f"and {len(names) - _MOST_MOVES:,} more, " * (len(names) > _MOST_MOVES)
+        output.say(_INDENT, Styled(f"{more}from {masked(display.short_path(source))}", "dim"))
+
+
+def _show_change(step: Change) -> None:
+    if step.after is None:
+        action = Styled("remove", "red")
+    else:
+        action = Styled("change", "yellow") if step.before else Styled("create", "green")
+    name, remark = os.path.basename(step.path), f"  ({step.remark})" if step.remark else ""
+    output.say("  ", action, f"  {masked(name)}", Styled(masked(remark), "dim"))
+    if os.path.islink(step.named):
+        output.say(_INDENT, f"through the link {masked(display.short_path(step.named))}")
+    if step.after and (step.before or step.is_shown):
+        before = step.before.content if step.before else b""
+        lines = hunks(before, step.after.content, context=0, masked=masking.is_on())
+        lines = [line for line in lines if line[0] in "+-"]
+        shown = lines if step.is_shown else lines[:_MOST_LINES]
+        print_difference(shown, _INDENT)
+        if len(shown) < len(lines):
+            output.say(_INDENT, f"and {display.count(len(lines) - len(shown), 'more line')}")

@@ -1,0 +1,166 @@
+"""The report for a terminal."""
+
+import itertools
+import sys
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.cells import cell_len, chop_cells
+
+from ccmemd.report.build import Report, Standing
+from ccmemd.report.happenings import KINDS
+from ccmemd.report.periods import AGE_NAMES, STATUS_NAMES, Period, condense, gaps, run_length
+from ccmemd.report.usage import Freshness
+from ccmemd.text import display, times
+
+from . import output
+from .output import Part, Styled
+
+_BARS, _GAP = "▁▂▃▄▅▆▇█", "·"
+_SPARK_ROOM = 52
+_MOST_PERIODS, _MOST_HAPPENINGS, _MOST_STORES = 7, 8, 12
+_KIND_STYLES = {"orphaned": "red", "moved": "blue", "recovered": "green", "removed": "dim"}
+_LINES = STATUS_NAMES | {
+    "under_7d": "Newest < 7 d",
+    "under_30d": "  7 to 30 d",
+    "under_90d": "  30 to 90 d",
+    "older": "  older",
+    "notes": "Notes",
+    "bytes": "Size",
+    "changes": "Changes",
+}
+
+
+def print_report(report: Report, *, every_period: bool, everything: bool) -> None:
+    output.say(Styled(_fitted(report.title, _room()), "bold"))
+    output.say(report.extent)
+    output.say()
+    _print_sparklines(report)
+    output.say()
+    _print_periods(report, None if every_period or everything else _MOST_PERIODS)
+    output.say()
+    _print_happenings(report, None if everything else _MOST_HAPPENINGS)
+    output.say()
+    _print_stores(report, None if everything else _MOST_STORES)
+
+
+def _print_sparklines(report: Report) -> None:
+    bars = condense(report.periods, _SPARK_ROOM)
+    known = [period.numbers for period in report.periods if period.numbers]
+    rows: list[list[Part]] = []
+    for field, name in _LINES.items() if known else ():
+        values = [getattr(numbers, field) for numbers in known]
+        shown = display.size if field == "bytes" else "{:,}".format
+        figure = shown(sum(values) if field == "changes" else values[-1])
+        line = _sparkline([getattr(bar.numbers, field) if bar.numbers else None for bar in bars])
+        style = output.STATUS_STYLES.get(field.upper(), "blue" if field in AGE_NAMES else "")
+        rows.append([name, Styled(line, style), figure])
+    output.table([], rows, right=[2])
+    length = run_length(report.periods, _SPARK_ROOM)
+    key = [f"A mark is {display.count(length, report.unit)}, from 0 to its line's peak."]
+    if unscanned := sum(map(len, gaps(report.periods))):
+        key.append(f"{display.count(unscanned, report.unit)} had no scan ({_GAP}).")
+    output.say(Styled(" ".join(key), "dim"))
+
+
+def _sparkline(values: Sequence[int | None]) -> str:
+    """Only zero gets the lowest bar."""
+    peak = max(filter(None, values), default=1)
+    steps = len(_BARS) - 1
+    return "".join(_GAP if value is None else _BARS[-(-value * steps // peak)] for value in values)
+
+
+def _print_periods(report: Report, most: int | None) -> None:
+    rows: list[list[Part]] = []
+    for is_gap, group in itertools.groupby(report.periods, key=lambda p: p.numbers is None):
+        run = list(group)
+        if is_gap:
+            gap = Styled("gap" if len(run) == 1 else f"gap×{len(run)}", "dim")
+            rows.append([run[0].label, gap, *[""] * 9])
+        else:
+            rows += map(_period_row, run)
+    header = [report.unit.capitalize(), "exist", "orph", "unres", "<7d", "<30d", "<90d", "older"]
+    shown = rows[-most:] if most else rows
+    output.table([*header, "notes", "size", "chg"], shown, right=range(1, 11))
+    if len(shown) < len(rows):
+        _print_more(f"earlier {report.unit}s", f"--by {report.unit}")
+
+
+def _period_row(period: Period) -> list[Part]:
+    numbers = period.numbers
+    assert numbers
+    return [period.label, *map(str, numbers[:8]), display.size(numbers.bytes), str(numbers.changes)]
+
+
+def _print_happenings(report: Report, most: int | None) -> None:
+    counts = Counter(happening.kind for happening in report.happenings)
+    summary = [f"{counts[kind]:,} {name}" for kind, name in KINDS.items() if counts[kind]]
+    output.say(Styled("What happened: ", "bold"), ", ".join(summary) or "no store came or went")
+    shown = report.happenings[-most:] if most else report.happenings
+    rows: list[list[Part]] = [
+        [
+            times.local(one.at, "%Y-%m-%d"),
+            Styled(one.kind, _KIND_STYLES[one.kind]),
+            _fitted(f"{one.store.label} {one.remark}".rstrip(), _room() - 23),
+        ]
+        for one in shown
+    ]
+    output.table([], rows)
+    if earlier := len(report.happenings) - len(shown):
+        _print_more(f"{earlier:,} earlier", "--all")
+
+
+def _print_stores(report: Report, most: int | None) -> None:
+    counts = report.counts()
+    summary = [f"{counts[one]:,} {one.words}" for one in Freshness if counts[one]]
+    output.say(Styled("Stores: ", "bold"), ", ".join(summary) or "none with notes")
+    if not (shown := report.standings[:most]):
+        return
+    header = ["status", "for", "written", "used", ""]
+    rest = [_standing_cells(one) for one in shown]
+    texts = [[cell if isinstance(cell, str) else cell.text for cell in row] for row in rest]
+    taken = sum(2 + max(map(len, column)) for column in zip(header, *texts, strict=True))
+    labels = [_fitted(one.store.label, _room() - taken) for one in shown]
+    rows = [[label, *cells] for label, cells in zip(labels, rest, strict=True)]
+    output.table(["Store", *header], rows, right=[2, 3, 4])
+    if more := len(report.standings) - len(shown):
+        _print_more(f"{more:,} more", "--all")
+
+
+def _standing_cells(one: Standing) -> list[Part]:
+    style = "magenta" if one.freshness is Freshness.STALE_IN_USE else "dim"
+    return [
+        Styled(one.store.status.lower(), output.STATUS_STYLES[one.store.status]),
+        ("≥" if one.at_least else "") + _brief(one.seconds_in_status),
+        *(
+            "-" if moment is None else _brief(times.elapsed(moment))
+            for moment in (one.store.modified_at, one.used_at)
+        ),
+        Styled(one.freshness.words if one.freshness else "", style),
+    ]
+
+
+def _brief(seconds: float) -> str:
+    number, unit = times.duration_words(seconds).split()
+    return number + unit[0]
+
+
+def _print_more(what: str, option: str) -> None:
+    output.say(Styled(f"and {what}: ", "dim"), output.command(option))
+
+
+def _room() -> int:
+    """A report is a page to read, so it keeps its width in a pipe or a file too."""
+    return 80 if output.width() == sys.maxsize else max(output.width(), 70)
+
+
+def _fitted(text: str, room: int) -> str:
+    """The end of a path says most, so the middle goes."""
+    text = display.printable(text)
+    if cell_len(text) <= room:
+        return text
+    head = chop_cells(text, room // 4)[0]
+    tail = text[-(room - 1 - cell_len(head)) :]
+    while cell_len(f"{head}…{tail}") > room:
+        tail = tail[1:]
+    return f"{head}…{tail}"

@@ -1,0 +1,88 @@
+"""A verdict in plain words, and what a person can do about it."""
+
+import time
+
+from ccmemd.classify.verdict import Status
+from ccmemd.index.read.rows import Store, StoredClaim
+from ccmemd.text import times
+from ccmemd.text.display import short_path
+from ccmemd.text.remedy import Remedy
+
+_NEVER_WITNESSED = (
+    "ccmemd never saw it alive. It would look the same on an unlisted drive that is not mounted, "
+    "or on another machine that shares this folder."
+)
+
+
+def verdict(store: Store, claims: list[StoredClaim]) -> list[str]:
+    if store.is_removed:
+        return [f"The store itself was removed or emptied {times.ago(store.since)}."]
+    if store.exists and store.path is None:
+        return ["It belongs to no workspace, so it is never an orphan."]
+    sentences = [f"{_state(store)} {_evidence(store, claims)}"]
+    if store.is_orphaned and store.evidence in ("name", "recorded"):
+        sentences.append(_NEVER_WITNESSED)
+    if store.relinked_to:
+        sentences.append(f"Its notes were relinked to {short_path(store.relinked_to)}.")
+    return sentences
+
+
+def _state(store: Store) -> str:
+    moved_to = store.moved_to and short_path(store.moved_to)
+    if store.status == Status.UNRESOLVED:
+        behind = f" The link leads to {moved_to}." if moved_to else ""
+        return f"There is doubt, so do not delete it: {store.detail}.{behind}"
+    if store.exists:
+        if moved_to:
+            return f"Another directory stands at its path now. The original moved to {moved_to}."
+        return "Its workspace is there."
+    length = times.duration_words(time.time() - (store.orphaned_since or store.since))
+    length = f"at least {length}" if store.orphaned_at_first_sight else length
+    if moved_to:
+        return f"Its workspace moved to {moved_to}, and has been without these notes for {length}."
+    return f"Its workspace is gone, and the store has been an orphan for {length}."
+
+
+def _evidence(store: Store, claims: list[StoredClaim]) -> str:
+    match store.evidence:
+        case "declared":
+            return "That is your word, given with `ccmemd resolve`."
+        case "witnessed":
+            seen = next((claim for claim in claims if claim.seen_at), None)
+            if seen and seen.seen_at:
+                first = times.local(seen.seen_at, "%Y-%m-%d")
+                return f"ccmemd saw it alive at {short_path(seen.path)}, first on {first}."
+            return "ccmemd saw it alive."
+        case "recorded":
+            return "The path comes from a transcript or the prompt history."
+    return "The only evidence is the store's name."
+
+
+def next_steps(store: Store) -> list[Remedy]:
+    def step(why: str, command: str, *rest: str) -> Remedy:
+        return Remedy(why, (command, store.selector, *rest))
+
+    if store.is_removed:
+        return [step("bring its notes back", "restore")]
+    if store.needs_relink:
+        steps = [step("bring the notes along", "relink")]
+        stay = step("if the new folder is the project", "resolve", "--at", store.path or "")
+        return steps + [stay] * store.exists
+    if store.pinned:
+        return [step("include it in cleanup and notices again", "unpin")]
+    if store.exists:
+        return [
+            step("see what Claude is not loading", "check"),
+            step("list changes and versions", "log"),
+        ]
+    place = store.candidates[0] if len(store.candidates) == 1 else "PATH"
+    if store.status == Status.UNRESOLVED:
+        return [
+            step("if it belongs there", "resolve", "--at", place),
+            step("if its workspace is gone for good", "resolve", "--gone"),
+        ]
+    return [
+        step("if the project lives on there", "relink", "--to", place),
+        step("keep it, and hear no more of it", "pin"),
+        Remedy("print a script that removes old orphans", ("cleanup",)),
+    ][bool(store.relinked_to) :]
