@@ -12,7 +12,7 @@ from .. import locations
 from ..claude.files import read_regular
 from ..disk import locks
 from ..errors import Failure
-from ..index import backups, contents
+from ..index import backups
 from ..index.database import Index
 from ..index.values import to_sql
 from ..notes.references import decode

@@ -10,6 +10,7 @@ from ..claude.instructions import Instructions
 from ..claude.places import Kind
 from ..claude.repository import checkout_of
 from ..errors import Failure
+from ..index.read import workspaces
 from ..index.read.reader import Reader
 from ..index.read.rows import Store
 from ..locations import absolute, is_within
@@ -75,7 +76,9 @@ def _starts(reader: Reader, store: Store, target: str) -> list[str]:
     top = checkout_of(folder) or folder
     if workspace and (is_within(workspace, folder) or is_within(folder, workspace)):
         top = workspace if top == folder or is_within(workspace, top) else top
-    launches = (directory for (directory,) in reader.rows(_LAUNCHES) if is_within(directory, top))
+    launches = sorted(
+        one.directory for one in workspaces.launches(reader) if is_within(one.directory, top)
+    )
     return list(dict.fromkeys([top, *filter(os.path.isdir, launches)]))
 
 

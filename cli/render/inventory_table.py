@@ -30,8 +30,9 @@ def print_inventory(*, as_json: bool) -> None:
     unresolved = sum(entry["unresolved"] for entry in entries)
     files = display.count(sum(entry["file_count"] for entry in entries), "file")
     size = display.size(sum(entry["total_size_bytes"] for entry in entries))
+    existing = len(entries) - orphaned - unresolved
     output.paragraph(
-        f"{display.count(len(entries), 'store')} · {len(entries) - orphaned - unresolved:,} existing"
+        f"{display.count(len(entries), 'store')} · {existing:,} existing"
         f" · {orphaned:,} orphaned · {unresolved:,} unresolved · {files}, {size}"
     )
     output.paragraph("Never delete on UNRESOLVED: its workspace may be alive.", style="yellow")

@@ -9,10 +9,9 @@ from ccmemd.plans.plan import Change, LinkStep, Move, Plan
 from ccmemd.text import display
 from ccmemd.text.remedy import Advice
 
-from . import output
+from . import masking, output
 from .masking import masked
 from .output import Styled
-from . import masking
 
 _MOST_LINES = 40  # of one file's change
 _MOST_MOVES = 5

@@ -2,7 +2,7 @@
 
 import operator
 
-from ...classify.verdict import Status
+from ...classify.verdict import Evidence, Reason, Status
 from ...errors import Failure
 from ...text.times import local
 from .reader import Reader
