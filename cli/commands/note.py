@@ -63,9 +63,8 @@ def remove(
     from ..confirm import carry_out
 
     with opening.open_index(fresh=True) as reader:
-        holder = (
-            store_holding(reader, absolute(note, here := options.here())) if store is None else None
-        )
+        here = options.here()
+        holder = store_holding(reader, absolute(note, here)) if store is None else None
         target = Destination.of(holder) if holder else find_destination(reader, store, here)
         plan = editing.plan_removal(reader, target, note, here)
     carry_out(plan, dry_run=dry_run, yes=yes)

@@ -12,7 +12,7 @@ from ccmemd.refresh import opening
 from ccmemd.text import display, times
 
 from .. import options
-from ..render import output
+from ..render import output, verdict
 from ..render.output import Styled
 from .history import span_row
 

@@ -6,6 +6,7 @@ from ccmemd.claude import entries, notes
 from ccmemd.errors import Failure
 from ccmemd.index.read.reader import Reader
 from ccmemd.notes import editing
+from ccmemd.projects.naming import find_destination
 from tests.checks.support import TOKEN, filler, git, indexed, places, scan, write
 from tests.support.home import snapshot
 
@@ -13,7 +14,12 @@ from tests.support.home import snapshot
 def target(wanted):
     scan()
     with Reader() as reader:
-        return editing.find_target(reader, str(wanted))
+        return find_destination(reader, str(wanted), "/")
+
+
+def removal(destination, wanted):
+    with Reader() as reader:
+        return editing.plan_removal(reader, destination, wanted, "/")
 
 
 def test_a_first_note_added_from_a_subfolder_reaches_the_model(home, client):
@@ -52,7 +58,7 @@ def test_a_workspace_with_no_store_is_not_taken_for_one_with_a_longer_name(home)
     home.project("app2")
     assert target(home.workspace("app")).folder == str(home.folder_of("app"))
     with pytest.raises(Failure, match="no notes for ~/w/app yet"):
-        editing.plan_removal(target(home.work / "app"), "build-tool.md")
+        removal(target(home.work / "app"), "build-tool.md")
 
 
 def test_adding_replaces_nothing_and_keeps_how_the_index_was_saved(home):
@@ -115,16 +121,16 @@ def test_a_note_is_named_by_its_file_its_stem_or_its_name_and_nothing_else_is_re
     write(folder.parent, {"outside.md": "o"})
     where = target(workspace)
     for name in ("sub/db.md", "./sub/db", "DB", "the database", f"{folder}/sub/db.md"):
-        assert editing.plan_removal(where, name).steps[-1].path == f"{folder}/sub/db.md"
+        assert removal(where, name).steps[-1].path == f"{folder}/sub/db.md"
     refused = {"x": "matches 2", "MEMORY.md": "not a note", "d": "no note", "": "no note"}
     for name, cause in (refused | {"../outside.md": "no note", "key.pem": "no note"}).items():
         with pytest.raises(Failure, match=cause):
-            editing.plan_removal(where, name)
+            removal(where, name)
 
 
 def test_the_line_of_a_note_that_is_already_gone_can_be_removed(home):
     workspace, _ = home.project("app", {"MEMORY.md": "# Index\n- [Gone](gone.md) — hint\n"})
-    [step] = editing.plan_removal(target(workspace), "gone.md").steps
+    [step] = removal(target(workspace), "gone.md").steps
     assert step.after.content == b"# Index\n"
 
 

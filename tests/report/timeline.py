@@ -42,7 +42,7 @@ def project(home, name, *, written, used=None):
 
 def report_at(now, *, since=0, by="day", store=None):
     with mock.patch("time.time", lambda: now), Reader() as reader:
-        return build(reader, store and find_store(reader, store), since, Unit(by))
+        return build(reader, store and find_store(reader, store, "/"), since, Unit(by))
 
 
 def play_a_week(home):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from .support import files_in
+from tests.support.stores import files_in
 
 
 @pytest.fixture(params=["w/old/.claude/memory", "dotfiles/claude/app"])

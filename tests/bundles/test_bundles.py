@@ -10,8 +10,7 @@ from ccmemd.bundles.format import Packed, read_bundle, write_bundle
 from ccmemd.errors import Failure
 from ccmemd.plans.plan import State
 from tests.support.home import NOTES, Home
-
-from .support import age, everything_in, files_in, git, repository
+from tests.support.stores import age, everything_in, files_in, git, repository
 
 EXPECTED = {name: text.encode() for name, text in NOTES.items()}
 

@@ -12,8 +12,7 @@ from ccmemd.plans import Plan
 from ccmemd.projects.naming import find_store
 from ccmemd.relink.planning import relink_one
 from tests.support.sandbox import program_after
-
-from .support import age, carry_out, everything_in, files_in, moved
+from tests.support.stores import age, carry_out, everything_in, files_in, moved
 
 # The real program, killed just before its Nth rename.
 KILLED = """
@@ -205,7 +204,7 @@ def test_a_note_that_the_old_store_gains_while_the_question_waits_stops_the_reli
     old, new = moved(home, ccmemd)
     ccmemd("scan")
     with Reader() as reader:
-        plan = relink_one(reader, find_store(reader, "old"), None, with_sessions=False)
+        plan = relink_one(reader, find_store(reader, "old", "/"), None, with_sessions=False)
     (old / "late.md").write_text("late")
     ccmemd("scan")  # as a daemon would
     with pytest.raises(Failure, match="changed after the plan"):

@@ -10,8 +10,7 @@ import pytest
 from ccmemd.index import backups
 from ccmemd.index.database import Index
 from ccmemd.plans import Plan
-
-from .support import carry_out, files_in
+from tests.support.stores import carry_out, files_in
 
 TOKEN = "ghp" + "_q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7Ta"
 LINE = "The merger with Velvetwalrus closes in May"

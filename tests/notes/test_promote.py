@@ -10,9 +10,8 @@ from ccmemd.index.read.reader import Reader
 from ccmemd.notes.instruction_file import has_text, with_note
 from ccmemd.notes.promote import plan_promotion
 from ccmemd.projects.naming import find_store
+from tests.cleanup.scripts import scan
 from tests.support.home import NOTES
-
-from .scripts import scan
 
 HEADING = "## Repo-specific additions\n\n"
 ADDED = "<!-- from the note a.md -->\n\nFact.\n"
@@ -21,7 +20,7 @@ ADDED = "<!-- from the note a.md -->\n\nFact.\n"
 def planned(note, into=None):
     scan()
     with Reader() as reader:
-        return plan_promotion(reader, find_store(reader, "~/w/app"), note, into)
+        return plan_promotion(reader, find_store(reader, "~/w/app", "/"), note, into, "/")
 
 
 def test_promote_creates_the_file_adds_the_body_once_and_can_be_undone(home):

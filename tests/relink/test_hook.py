@@ -8,8 +8,7 @@ import pytest
 
 from tests.support.daemon import Daemon
 from tests.support.home import PROGRAM
-
-from .support import everything_in, moved, repository
+from tests.support.stores import everything_in, moved, repository
 
 
 def hook(home, cwd, source="startup", **options):

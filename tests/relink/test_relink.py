@@ -7,8 +7,7 @@ import pytest
 
 from ccmemd.claude.names import encode
 from tests.support.home import eventually
-
-from .support import age, everything_in, files_in, git, moved, repository
+from tests.support.stores import age, everything_in, files_in, git, moved, repository
 
 
 def relinked_to(home, workspace):

@@ -8,8 +8,7 @@ from ccmemd.plans.differences import hunks
 from ccmemd.text.times import iso
 from tests.support.daemon import Daemon
 from tests.support.home import eventually
-
-from .support import age, carry_out, everything_in, files_in
+from tests.support.stores import age, carry_out, everything_in, files_in
 
 INDEX = "# Memory\n\n## Code\n- [A](a.md) — a\n- [B](b.md) — b\n\n## People\n- [C](c.md) — c\n"
 NOTES = {"MEMORY.md": INDEX, "a.md": "a\n", "b.md": "b\n", "c.md": "c\n"}

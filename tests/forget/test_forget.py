@@ -13,8 +13,7 @@ from ccmemd.index.database import Index
 from ccmemd.index.read.reader import Reader
 from ccmemd.plans import Plan
 from tests.support.daemon import Daemon
-
-from .support import carry_out, files_in, moved
+from tests.support.stores import carry_out, files_in, moved
 
 WORD = "zqxjvelvetwalrus"
 # The second is long enough to spill over SQLite's pages even when compressed.

@@ -7,8 +7,7 @@ import pytest
 
 from tests.support.daemon import Daemon
 from tests.support.home import eventually
-
-from .support import files_in, repository
+from tests.support.stores import files_in, repository
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from .support import files_in, moved
+from tests.support.stores import files_in, moved
 
 
 def cleanup(ccmemd):
