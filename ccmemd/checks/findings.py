@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from ..index.read.rows import Store
+from ..text.remedy import Advice, Remedy
 
 
 class Severity(StrEnum):
@@ -20,18 +21,18 @@ class Severity(StrEnum):
         return list(Severity).index(self)
 
 
-class Scope(StrEnum):
-    """What a check's function is given. Counts for the first two last until the store changes."""
+class Aspect(StrEnum):
+    """What a check looks at, and is given. NOTE and STORE rerun only when the store changes."""
 
-    NOTE = "note"  # (Subject, file, text), for each note and MEMORY.md
-    STORE = "store"  # (Subject)
-    PLACE = "place"  # (Seat, Surroundings), on every full scan: it must be cheap and open no note
-    SETUP = "setup"  # (Surroundings), once on every full scan, for files outside the stores
+    NOTE = "note"  # (CheckedStore, file, text), for each note and MEMORY.md
+    STORE = "store"  # (CheckedStore)
+    PLACE = "place"  # (StoreLocation, Lookups), on every full scan: keep it cheap, and open no note
+    SETUP = "setup"  # (Lookups), once on every full scan, for files outside the stores
 
 
 class Problem(NamedTuple):
     message: str
-    remedy: str
+    remedy: Advice
     file: str | None = None  # None: the note being checked, or else the store as a whole
     line: int = 1
     notes: tuple[str, ...] = ()  # other notes that it concerns
@@ -46,13 +47,13 @@ class SetupProblem(NamedTuple):
 class Check(NamedTuple):
     code: str
     severity: Severity
-    scope: Scope
-    run: Callable[..., Iterable[Any]]  # problems; in the SETUP scope, SetupProblems
+    aspect: Aspect
+    run: Callable[..., Iterable[Any]]  # problems; in the SETUP aspect, SetupProblems
 
 
-def check(code: str, severity: Severity, scope: Scope) -> Callable[[Any], Check]:
+def check(code: str, severity: Severity, aspect: Aspect) -> Callable[[Any], Check]:
     """Makes a function in any module of `rules/` a check."""
-    return lambda function: Check(code, severity, scope, function)
+    return lambda function: Check(code, severity, aspect, function)
 
 
 class Finding(NamedTuple):
@@ -62,7 +63,7 @@ class Finding(NamedTuple):
     code: str
     severity: Severity
     message: str
-    remedy: str
+    remedy: Remedy
     notes: tuple[str, ...]
     root: str
 
@@ -71,4 +72,5 @@ class Finding(NamedTuple):
         return self.store.folder if self.store else os.path.dirname(self.file)
 
     def as_json(self) -> dict[str, object]:
-        return self._asdict() | {"store": self.store and self.store.name, "folder": self.folder}
+        place = {"store": self.store and self.store.name, "folder": self.folder}
+        return self._asdict() | place | {"remedy": str(self.remedy), "command": self.remedy.command}

@@ -2,20 +2,24 @@
 
 import functools
 import importlib
+import os
 import pkgutil
 from collections.abc import Iterable, Iterator
 
 from ..claude.files import MEMORY_INDEX
 from ..claude.places import Kind
 from ..claude.repository import workspace_of
+from ..index.read.checkups import StoreLocation
 from ..index.read.reader import Reader
 from ..index.read.rows import Store
-from ..locations import is_within
+from ..locations import absolute, is_within
 from ..projects.loaded import current_root
+from ..projects.naming import NoStore, find_store, require_on_disk
+from ..text.remedy import Remedy
 from . import rules
-from .findings import Check, Finding, Problem, Scope, SetupProblem
-from .subject import Subject
-from .surroundings import Seat, Surroundings
+from .checked_store import CheckedStore
+from .findings import Aspect, Check, Finding, Problem, SetupProblem
+from .lookups import Lookups
 
 Result = tuple[Check, Problem]
 
@@ -27,34 +31,49 @@ def every_check() -> tuple[Check, ...]:
     return tuple(dict.fromkeys(member for member in members if isinstance(member, Check)))
 
 
-def of_scope(checks: Iterable[Check], scope: Scope) -> list[Check]:
-    return [check for check in checks if check.scope is scope]
+def of_aspect(checks: Iterable[Check], aspect: Aspect) -> list[Check]:
+    return [check for check in checks if check.aspect is aspect]
 
 
-def check_notes(subject: Subject, checks: Iterable[Check]) -> Iterator[list[Result]]:
+def check_notes(checked: CheckedStore, checks: Iterable[Check]) -> Iterator[list[Result]]:
     """A step at a time, so that the daemon can pause inside a large store."""
-    for check in of_scope(checks, Scope.STORE):
-        yield [(check, problem) for problem in check.run(subject)]
-    for_each_note = of_scope(checks, Scope.NOTE)
-    for file in subject.digests:
-        if (text := subject.text(file)) is not None:
+    for check in of_aspect(checks, Aspect.STORE):
+        yield [(check, problem) for problem in check.run(checked)]
+    for_each_note = of_aspect(checks, Aspect.NOTE)
+    for file in checked.digests:
+        if (text := checked.text(file)) is not None:
             yield [
                 (check, problem._replace(file=file))
                 for check in for_each_note
-                for problem in check.run(subject, file, text)
+                for problem in check.run(checked, file, text)
             ]
 
 
-def check_place(seat: Seat, around: Surroundings, place_checks: list[Check]) -> list[Result]:
-    return [(check, problem) for check in place_checks for problem in check.run(seat, around)]
+def check_place(place: StoreLocation, lookups: Lookups, place_checks: list[Check]) -> list[Result]:
+    return [(check, problem) for check in place_checks for problem in check.run(place, lookups)]
 
 
-def check_setup(around: Surroundings, checks: Iterable[Check]) -> list[tuple[Check, SetupProblem]]:
-    return [(c, problem) for c in of_scope(checks, Scope.SETUP) for problem in c.run(around)]
+def check_setup(lookups: Lookups, checks: Iterable[Check]) -> list[tuple[Check, SetupProblem]]:
+    return [(c, problem) for c in of_aspect(checks, Aspect.SETUP) for problem in c.run(lookups)]
 
 
-def seat_of(store: Store) -> Seat:
-    return Seat._make(getattr(store, field) for field in Seat._fields)
+def check_named(reader: Reader, wanted: str | None, here: str) -> tuple[list[Store], list[Finding]]:
+    """The store that an argument names, or every store, and what is found there."""
+    if wanted is None:
+        stores = reader.stores()
+        return stores, findings_of(reader, stores, start=here)
+    try:
+        store = find_store(reader, wanted, here)
+    except NoStore:
+        # Its settings may be the reason why a workspace has no store.
+        folder = os.path.realpath(absolute(wanted, here))
+        if os.path.isdir(folder) and (
+            found := findings_of(reader, [], everywhere=False, start=folder)
+        ):
+            return [], found
+        raise
+    require_on_disk(store)
+    return [store], findings_of(reader, [store], everywhere=False)
 
 
 def findings_of(
@@ -66,17 +85,17 @@ def findings_of(
     on `start`, a folder in which a session could begin.
     """
     starts = [(current_root(reader), start)] if start else []
-    around, checks = Surroundings(reader, starts), every_check()
-    outside = _setup_findings(around, stores, everywhere)
+    lookups, checks = Lookups(reader, starts), every_check()
+    outside = _setup_findings(lookups, stores, everywhere)
     findings, folders = [], set()
     for store in stores:
-        subject = Subject(store, around)
-        results = check_place(seat_of(store), around, of_scope(checks, Scope.PLACE))
-        if subject.folders[-1] not in folders:
-            folders.add(subject.folders[-1])
-            results += [result for step in check_notes(subject, checks) for result in step]
-        has_index = MEMORY_INDEX in subject.digests
-        front = MEMORY_INDEX if has_index else next(iter(subject.notes), MEMORY_INDEX)
+        checked = CheckedStore(store, lookups)
+        results = check_place(StoreLocation.of(store), lookups, of_aspect(checks, Aspect.PLACE))
+        if checked.store.notes_folder not in folders:
+            folders.add(checked.store.notes_folder)
+            results += [result for step in check_notes(checked, checks) for result in step]
+        has_index = MEMORY_INDEX in checked.digests
+        front = MEMORY_INDEX if has_index else next(iter(checked.notes), MEMORY_INDEX)
         found = [
             _finding(store, store.root, check, problem._replace(file=problem.file or front))
             for check, problem in results
@@ -85,24 +104,22 @@ def findings_of(
     return findings + _gravest_first([f for f in outside if f.store is None])
 
 
-def _setup_findings(around: Surroundings, stores: list[Store], everywhere: bool) -> list[Finding]:
-    roots = {store.root for store in stores} | {root for root, _ in around.more_starts}
+def _setup_findings(lookups: Lookups, stores: list[Store], everywhere: bool) -> list[Finding]:
+    roots = {store.root for store in stores} | {root for root, _ in lookups.more_starts}
     findings = []
-    for check, (root, about, problem) in check_setup(around, every_check()):
-        store = _store_concerned(around, stores, root, about) if about else None
+    for check, (root, about, problem) in check_setup(lookups, every_check()):
+        store = _store_concerned(lookups, stores, root, about) if about else None
         is_start = about and any(
-            is_within(start, about) or about == around.folder_used(root, start)
-            for _, start in around.more_starts
+            is_within(start, about) or about == lookups.loaded_folders.of(root, start)
+            for _, start in lookups.more_starts
         )
         if store or everywhere or is_start or (about is None and root in roots):
             findings.append(_finding(store, root, check, problem))
     return findings
 
 
-def _store_concerned(
-    around: Surroundings, stores: list[Store], root: str, about: str
-) -> Store | None:
-    for path in (about, around.ask(about, workspace_of, about)):
+def _store_concerned(lookups: Lookups, stores: list[Store], root: str, about: str) -> Store | None:
+    for path in (about, lookups.ask(about, workspace_of, about)):
         matches = [s for s in stores if s.root == root and path and path in (s.path, s.folder)]
         if matches:
             return min(matches, key=lambda store: store.kind not in (Kind.PROJECT, Kind.CUSTOM))
@@ -110,7 +127,8 @@ def _store_concerned(
 
 
 def _finding(store: Store | None, root: str, check: Check, problem: Problem) -> Finding:
-    message, remedy, file, line, notes = problem
+    message, advice, file, line, notes = problem
+    remedy = Remedy.of(advice)
     return Finding(
         store, file or "", line, check.code, check.severity, message, remedy, notes, root
     )

@@ -3,34 +3,50 @@
 import hashlib
 import math
 import os
+import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..claude import entries, notes
 from ..claude.files import MEMORY_INDEX
-from ..index import backups
+from ..index.read import kept
 from ..index.read.reader import Reader
 from ..index.read.rows import Store
-from ..locations import index_file
 from ..notes.instruction_file import marker
 from ..notes.references import decode, encode, lines_naming, without_suffixes
 from ..notes.versions import History, exists_after, history_of, lineage_of
-from ..text.display import count, named, shell_word, short_path
-from .shared_text import MOST_SOUGHT, SHORTEST_TELLING, Giveaways, Place
+from ..text.display import named, short_path
+from ..text.remedy import Remedy
+from .erasure import Erasure
+from .shared_text import MOST_SOUGHT, SHORTEST_TELLING, ByteRange, Giveaways
 
 
-class Erasure(NamedTuple):
-    summary: str
-    store: Store
-    files: dict[str, float] | None  # each name, and the last event under it; None for all
-    digests: set[str]
-    texts: set[bytes]  # the notes' bodies, to find them inside other files
-    markers: set[bytes]  # what stands above a promoted note, whose text may have been adapted
-    gone: set[str]  # the notes that are no longer there, whose names go too
-    living: set[tuple[str, str]]
-    directory: entries.Directory  # to tell which note a line of MEMORY.md is about
-    remarks: list[str]
-    warnings: list[str]
+class NoteErasure(Erasure):
+    """Of one note under all its names, or with no `file`, of a whole store."""
+
+    def __init__(self, reader: Reader, store: Store, file: str | None) -> None:
+        history = history_of(reader, store)
+        events = lineage_of(history, file) if file else [e for h in history.values() for e in h]
+        self.store = store
+        self.versions = {e.digest: reader.content(e.digest) or b"" for e in events if e.digest}
+        subject = f"{file} in" if file else "every note of"
+        super().__init__(reader, f"Forget {subject} {store.label}", len(self.versions))
+        # Each name, and the last event under it; None for all.
+        self.files = {e.file or "": e.id for e in events} | {file: math.inf} if file else None
+        parsed = {digest: notes.parse(decode(content)) for digest, content in self.versions.items()}
+        bodies = (note.body.strip() for note in parsed.values())
+        self.texts = {without_suffixes(encode(b)) for b in bodies if len(b) >= SHORTEST_TELLING}
+        # A promoted note's text may have been adapted, but its marker stands above it.
+        self.markers = {marker(event.file).encode() for event in events if event.file}
+        # The notes that are no longer there, whose names go too.
+        self.gone = {f for f in self.files or history if (store.folder, f) not in self.living}
+        self.gone.discard(MEMORY_INDEX)
+        self.directory = entries.Directory(
+            {*history, *self.gone}, (store.folder, store.notes_folder)
+        )
+        for event in events:
+            if event.file and event.digest:
+                self.directory.learn_name(event.file, parsed[event.digest].name)
+        _explain(reader, self, history, file)
 
     def is_inside(self, content: bytes) -> bool:
         """Also with links that a merge has rewritten."""
@@ -47,7 +63,7 @@ class Erasure(NamedTuple):
     def erases_path(self, path: str) -> bool:
         return self._inner(path) in self.gone
 
-    def erases_step(self, path: str, digest: str, content: bytes, *, is_versioned: bool) -> bool:
+    def erases_step(self, path: str, digest: str, content: bytes, is_versioned: bool) -> bool:
         """The note's own steps, and any other that alone holds its text, as a promotion may."""
         inner = self._inner(path)
         if inner is not None and (self.covers(inner) or inner in self.gone):
@@ -57,7 +73,7 @@ class Erasure(NamedTuple):
             return True
         is_promoted = any(marker in content for marker in self.markers)
         return not is_versioned and (
-            digest in self.digests or is_promoted or self.is_inside(content)
+            digest in self.versions or is_promoted or self.is_inside(content)
         )
 
     def without_lines(self, index: bytes) -> bytes:
@@ -67,164 +83,111 @@ class Erasure(NamedTuple):
             text = entries.without_entry(text, file, self.directory)
         return encode(text)
 
+    def without_names(self, summary: str) -> str:
+        for name in (name for name in self.gone if name in summary):
+            summary = re.sub(rf"(?<= ){re.escape(name)}(?= |$)", "a forgotten note", summary)
+        return summary
+
     def _inner(self, path: str) -> str | None:
         folder = f"{self.store.notes_folder}/"
         return path.removeprefix(folder) if path.startswith(folder) else None
 
 
-def plan_erasure(reader: Reader, store: Store, file: str | None) -> Erasure:
-    history = history_of(reader, store)
-    if file is None:
-        files, subject = None, f"every note of {store.label}"
-        events = [event for events in history.values() for event in events]
-    else:
-        events, subject = lineage_of(history, file), f"{file} in {store.label}"
-        files = {e.file or "": float(e.id) for e in events} | {file: math.inf}
-    versions = {e.digest: reader.content(e.digest) or b"" for e in events if e.digest}
-    parsed = {digest: notes.parse(decode(content)) for digest, content in versions.items()}
-    bodies = (note.body.strip() for note in parsed.values())
-    texts = {without_suffixes(encode(body)) for body in bodies if len(body) >= SHORTEST_TELLING}
-    markers = {marker(event.file).encode() for event in events if event.file}
-    living = living_files(reader)
-    gone = {name for name in files or history if (store.folder, name) not in living}
-    gone.discard(MEMORY_INDEX)
-    directory = entries.Directory({*history, *gone}, _folders(store))
-    for event in events:
-        if event.file and event.digest:
-            directory.learn_name(event.file, parsed[event.digest].name)
-    erasure = Erasure(
-        f"Forget {subject}",
-        store,
-        files,
-        set(versions),
-        texts,
-        markers,
-        gone,
-        living,
-        directory,
-        consequences(len(versions)),
-        [],
-    )
-    if gone:
+def _explain(reader: Reader, erasure: NoteErasure, history: History, file: str | None) -> None:
+    if erasure.gone:
         erasure.remarks.append(
             f"A note that is gone loses its name too, in the log and in versions of {MEMORY_INDEX}."
         )
-    for inner in () if file else reader.team_of(store):
-        erasure.warnings.append(
-            f"Its team notes are a store of their own:\nccmemd forget {inner.argument}"
-        )
-    _warn_of_disk(erasure, history)
-    if file and file != MEMORY_INDEX:
-        _mention_its_line(reader, erasure, history, file)
-    _warn_of_others(reader, erasure, Giveaways(versions.values(), gone))
-    return erasure
-
-
-def consequences(versions: int) -> list[str]:
-    remarks = [
-        f"This erases {count(versions, 'kept version')} from the index, its backups, search "
-        "tables and undo data. It cannot be undone, and no file of Claude Code's is touched."
-    ]
-    if backups.set_aside(index_file()):
-        remarks.append("Damaged indexes that were set aside are deleted whole.")
-    return remarks
-
-
-def living_files(reader: Reader) -> set[tuple[str, str]]:
-    """The store's folder and the name of each file that the last scan found."""
-    return set(reader.rows("SELECT folder, f.path FROM files f JOIN stores s ON s.id = store_id"))
-
-
-def _folders(store: Store) -> tuple[str, str]:
-    return store.folder, store.notes_folder
-
-
-def _warn_of_disk(erasure: Erasure, history: History) -> None:
+    for inner in () if file else reader.team_of(erasure.store):
+        erasure.warn("Its team notes are a store of their own", "forget", inner.selector)
     there = [f for f, events in history.items() if erasure.covers(f) and exists_after(events[-1])]
     if there := sorted(f for f in there if os.path.lexists(f"{erasure.store.folder}/{f}")):
-        erasure.warnings.append(
+        erasure.warn(
             f"{named(there)}: still on disk, and would be kept again by the next scan, as it is "
             "now. If it still holds what must go, edit or delete it, then forget it again."
         )
+    if file and file != MEMORY_INDEX:
+        _mention_its_line(reader, erasure, history, file)
+    _warn_of_others(reader, erasure, Giveaways(erasure.versions.values(), erasure.gone))
 
 
-def _mention_its_line(reader: Reader, erasure: Erasure, history: History, file: str) -> None:
+def _mention_its_line(reader: Reader, erasure: NoteErasure, history: History, file: str) -> None:
     store = erasure.store
     if file not in erasure.gone:
         if _is_listed(reader, store, history, file):
-            erasure.remarks.append(
-                f"Its line in {MEMORY_INDEX} stays in that file's versions. To erase those:\n"
-                f"ccmemd forget {store.argument} {MEMORY_INDEX}"
-            )
+            stays = f"Its line in {MEMORY_INDEX} stays in that file's versions. To erase those"
+            erasure.remarks.append(Remedy(stays, ("forget", store.selector, MEMORY_INDEX)))
         return
     digest = next((f.digest for f in reader.files(store.id) if f.file == MEMORY_INDEX), None)
     if (index := reader.content(digest)) and erasure.without_lines(index) != index:
-        erasure.warnings.append(
+        erasure.warn(
             f"{MEMORY_INDEX} on disk still has its line, which would be kept again by the next "
-            "scan. Take the line out with this, then forget the note again:\n"
-            f"ccmemd note remove {shell_word(file)} --store {store.argument}"
+            "scan. Take the line out with this, then forget the note again",
+            *("note", "remove", file, "--store", store.selector),
         )
 
 
-def _warn_of_others(reader: Reader, erasure: Erasure, giveaways: Giveaways) -> None:
+def _warn_of_others(reader: Reader, erasure: NoteErasure, giveaways: Giveaways) -> None:
     looks_inside = len(erasure.texts) <= MOST_SOUGHT
     holders: dict[str | None, dict[str, set[str]]] = {}  # by store and file: the kinds of secret
-    places: dict[bytes, Place] = {}
-    for argument, file, content in _what_stays(reader, erasure):
+    places: dict[bytes, ByteRange] = {}
+    for selector, file, content in _what_stays(reader, erasure):
         shared, digest = giveaways.inside(content), hashlib.sha256(content).hexdigest()
-        is_copy = content and digest in erasure.digests
+        is_copy = content and digest in erasure.versions
         if not (shared or is_copy or looks_inside and erasure.is_inside(content)):
             continue
         secrets = [text for text in shared if text in giveaways.secrets]
-        kinds = holders.setdefault(argument, {}).setdefault(file, set())
+        kinds = holders.setdefault(selector, {}).setdefault(file, set())
         kinds.update(giveaways.secrets[text] for text in secrets)
         # One line is enough to find this version again.
         for text in secrets or shared[: places.keys().isdisjoint(shared)]:
             start = content.index(text)
-            places.setdefault(text, Place(digest, start, start + len(text)))
-    for argument, files in sorted(holders.items(), key=lambda holder: holder[0] or ""):
-        erasure.warnings.append(_warning(erasure, argument, files))
+            places.setdefault(text, ByteRange(digest, start, start + len(text)))
+    for selector, files in sorted(holders.items(), key=lambda holder: holder[0] or ""):
+        _warn_of_holder(erasure, selector, files)
     if places:
-        erasure.warnings.append(
+        erasure.warn(
             "To erase every version that holds that text, in all stores and undo data, type it "
-            "at `ccmemd forget --text -`, or run this, which points at it:\n"
-            f"ccmemd forget --text-at {','.join(map(str, places.values()))}"
+            "at `ccmemd forget --text -`, or run this, which points at it",
+            *("forget", "--text-at", ",".join(map(str, places.values()))),
         )
 
 
-def _what_stays(reader: Reader, erasure: Erasure) -> Iterator[tuple[str | None, str, bytes]]:
+def _what_stays(reader: Reader, erasure: NoteErasure) -> Iterator[tuple[str | None, str, bytes]]:
     """Content as it will be kept afterwards, with its store (None for undo data) and its file."""
-    # The tables, not the views: a store under a root that the config leaves out holds text too.
-    query = """SELECT store_id, s.name, file, max(e.id), digest FROM file_events e
-        JOIN stores s ON s.id = store_id WHERE digest IS NOT NULL GROUP BY store_id, file, digest"""
-    arguments = {store.id: store.argument for store in reader.every_store()}
+    selectors = {store.folder: store.selector for store in reader.every_store()}
     versioned = set()
-    for store_id, name, file, event_id, digest in reader.rows(query):
-        is_own = store_id == erasure.store.id
-        if not (is_own and erasure.covers(file, event_id)):
+    for folder, name, file, digest, event_id in kept.versions(reader):
+        is_own = folder == erasure.store.folder
+        if digest and not (is_own and erasure.covers(file, event_id or 0)):
             versioned.add(digest)
             content = reader.content(digest) or b""
             if is_own and file == MEMORY_INDEX:
                 content = erasure.without_lines(content)
-            yield arguments.get(store_id) or shell_word(name), file, content
-    query = 'SELECT path, "before" FROM steps UNION SELECT path, "after" FROM steps'
-    for path, digest in reader.rows(query):
-        kept = None if digest in versioned else reader.content(digest)
-        if kept and not erasure.erases_step(path, digest, kept, is_versioned=False):
-            yield None, short_path(path), kept
+            yield selectors.get(folder, name), file, content
+    for path, digest in kept.undo_data(reader):
+        content = b"" if digest in versioned else reader.content(digest) or b""
+        if (
+            digest
+            and content
+            and not erasure.erases_step(path, digest, content, is_versioned=False)
+        ):
+            yield None, short_path(path), content
 
 
-def _warning(erasure: Erasure, argument: str | None, files: dict[str, set[str]]) -> str:
+def _warn_of_holder(erasure: NoteErasure, selector: str | None, files: dict[str, set[str]]) -> None:
     kinds = sorted(set().union(*files.values()))
     what = f"the same secret ({', '.join(kinds)})" if kinds else "the same text"
-    fact = f"holds {what}, so it stays kept for {named(sorted(files))}."
-    if argument is None:
-        return f"Undo data {fact}"
-    where = "Another note" if argument == erasure.store.argument else "Another store"
-    if len(files) > 1 and argument == erasure.store.argument:
-        return f"{where} {fact}"
-    which = f" {shell_word(min(files))}" if len(files) == 1 else ""
-    return f"{where} {fact} To erase that too:\nccmemd forget {argument}{which}"
+    where = {None: "Undo data", erasure.store.selector: "Another note"}.get(
+        selector, "Another store"
+    )
+    fact = f"{where} holds {what}, so it stays kept for {named(sorted(files))}."
+    if selector is None or len(files) > 1 and selector == erasure.store.selector:
+        erasure.warn(fact)
+    else:
+        erasure.warn(
+            f"{fact} To erase that too", "forget", selector, *(files if len(files) == 1 else ())
+        )
 
 
 def _is_listed(reader: Reader, store: Store, history: History, file: str) -> bool:

@@ -1,29 +1,34 @@
 """Working out what `forget --text` will erase, in every store."""
 
 import os
-from typing import NamedTuple
 
 from ..errors import Failure
+from ..index.read import kept
 from ..index.read.reader import Reader
 from ..notes.editing import name_for, slug
 from ..notes.references import decode
 from ..text.display import count, named, printable, short_path
-from .by_note import consequences, living_files
+from .erasure import Erasure
 
 _SHORTEST = 4  # characters
 _SHORTEST_SLUG = 8  # without its punctuation, a shorter text may be a common word
 
 
-class TextErasure(NamedTuple):
-    summary: str
-    spellings: set[str]
-    living: set[tuple[str, str]]
-    remarks: list[str]
-    warnings: list[str]
+class TextErasure(Erasure):
+    def __init__(self, reader: Reader, texts: list[str]) -> None:
+        if any(len(_plain(text)) < _SHORTEST for text in texts):
+            cause = f"a text to forget needs at least {_SHORTEST} characters"
+            raise Failure(cause, "Nothing was erased.")
+        # `note add` spells a note's first words in its file name.
+        slugs = {spell(text) for text in texts for spell in (slug, name_for)}
+        self._spellings = {*map(_plain, texts), *(s for s in slugs if len(s) >= _SHORTEST_SLUG)}
+        digests = {d for d in kept.digests(reader) if self.is_in(decode(reader.content(d) or b""))}
+        super().__init__(reader, f"Forget {count(len(texts), 'text')} in every store", len(digests))
+        _name_the_holders(reader, self, digests)
 
     def is_in(self, text: str) -> bool:
         plain = _plain(text)
-        return any(spelling in plain for spelling in self.spellings)
+        return any(spelling in plain for spelling in self._spellings)
 
     def erases_name(self, folder: str, file: str, event_id: float) -> bool:
         return self.is_in(file) and (folder, file) not in self.living
@@ -31,53 +36,32 @@ class TextErasure(NamedTuple):
     def erases_path(self, path: str) -> bool:
         return self.is_in(path)
 
-
-def plan_text_erasure(reader: Reader, texts: list[str]) -> TextErasure:
-    if any(len(_plain(text)) < _SHORTEST for text in texts):
-        cause = f"a text to forget needs at least {_SHORTEST} characters"
-        raise Failure(cause, "Nothing was erased.")
-    # `note add` spells a note's first words in its file name.
-    slugs = {spell(text) for text in texts for spell in (slug, name_for)}
-    spellings = {*map(_plain, texts), *(one for one in slugs if len(one) >= _SHORTEST_SLUG)}
-    summary = f"Forget {count(len(texts), 'text')} in every store"
-    erasure = TextErasure(summary, spellings, living_files(reader), [], [])
-    digests = {
-        digest
-        for (digest,) in reader.rows("SELECT digest FROM contents")
-        if erasure.is_in(decode(reader.content(digest) or b""))
-    }
-    erasure.remarks.extend(consequences(len(digests)))
-    _name_the_holders(reader, erasure, digests)
-    return erasure
+    def without_names(self, summary: str) -> str:
+        return f"{summary.split()[0]} (the rest is forgotten)" if self.is_in(summary) else summary
 
 
 def _name_the_holders(reader: Reader, erasure: TextErasure, digests: set[str]) -> None:
     labels = {store.folder: store.label for store in reader.every_store()}
 
-    def holders(table: str, column: str) -> list[tuple[str, str]]:
+    def holders(among: list[kept.Holder]) -> list[tuple[str, str]]:
         found: dict[str, set[str]] = {}
-        query = f"SELECT folder, t.{column}, digest FROM {table} t JOIN stores s ON s.id = store_id"
-        for folder, file, digest in reader.rows(query):
-            if file and (digest in digests or erasure.is_in(file)):
+        for folder, _, file, digest, _ in among:
+            if digest in digests or erasure.is_in(file):
                 label = labels.get(folder) or printable(short_path(folder))
                 found.setdefault(label, set()).add(file)
         return [(label, _listed(erasure, files)) for label, files in sorted(found.items())]
 
-    erasure.remarks.extend(f"In {at}: {files}" for at, files in holders("file_events", "file"))
-    steps = reader.rows('SELECT path, "before", "after" FROM steps')
-    held = (path for path, *sides in steps if digests & set(sides) or erasure.is_in(path))
+    erasure.remarks.extend(f"In {at}: {files}" for at, files in holders(kept.versions(reader)))
+    held = (path for path, side in kept.undo_data(reader) if side in digests or erasure.is_in(path))
     if paths := set(map(os.path.basename, held)):
         erasure.remarks.append(f"In undo data: {_listed(erasure, paths)}")
-    for at, files in holders("files", "path"):
-        erasure.warnings.append(
+    for at, files in holders(kept.on_disk(reader)):
+        erasure.warn(
             f"{files} in {at}: still on disk with that text, and would be kept again by the next "
             "scan. Edit or delete it, then forget the text again."
         )
-    paths = {
-        path for (path,) in reader.rows("SELECT folder FROM stores UNION SELECT path FROM recorded")
-    }
-    if any(map(erasure.is_in, paths)):
-        erasure.warnings.append("It is part of a store's or a workspace's path, and stays there.")
+    if any(map(erasure.is_in, kept.folder_paths(reader))):
+        erasure.warn("It is part of a store's or a workspace's path, and stays there.")
 
 
 def _listed(erasure: TextErasure, files: set[str]) -> str:

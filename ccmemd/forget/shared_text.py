@@ -7,6 +7,7 @@ from typing import NamedTuple
 from .. import secrets
 from ..claude import notes
 from ..errors import Failure
+from ..index.read import kept
 from ..index.read.reader import Reader
 from ..notes.references import decode, encode
 
@@ -17,7 +18,7 @@ _DIGEST_DIGITS = 10
 _LINE_MARKUP = re.compile(rb"^(?:[\s>#*+-]|\d+[.)] )+")
 
 
-class Place(NamedTuple):
+class ByteRange(NamedTuple):
     """A run of bytes in kept content."""
 
     digest: str  # or its beginning
@@ -28,15 +29,15 @@ class Place(NamedTuple):
         return f"{self.digest[:_DIGEST_DIGITS]}:{self.start}-{self.end}"
 
 
-def parse_places(text: str) -> list[Place]:
+def parse_places(text: str) -> list[ByteRange]:
     found = [re.fullmatch(r"([0-9a-f]{6,64}):(\d{1,9})-(\d{1,9})", one) for one in text.split(",")]
     if not all(found):
         raise ValueError("copy it from the warning that `ccmemd forget` printed")
-    return [Place(match[1], int(match[2]), int(match[3])) for match in found if match]
+    return [ByteRange(match[1], int(match[2]), int(match[3])) for match in found if match]
 
 
-def text_at(reader: Reader, place: Place) -> str:
-    digest = reader.value("SELECT digest FROM contents WHERE digest GLOB ?", f"{place.digest}*")
+def text_at(reader: Reader, place: ByteRange) -> str:
+    digest = next(iter(kept.digests(reader, place.digest)), None)
     if (content := reader.content(digest)) is None:
         remedy = "To give the text yourself, run `ccmemd forget --text -`."
         raise Failure(f"nothing is kept at {place} any more", remedy)
@@ -44,7 +45,7 @@ def text_at(reader: Reader, place: Place) -> str:
 
 
 class Giveaways:
-    """The secrets and the telling lines of some versions, and their telling names."""
+    """The secrets, lines and names of some versions that are distinctive enough to look for."""
 
     def __init__(self, versions: Iterable[bytes], names: Iterable[str]) -> None:
         self.secrets: dict[bytes, str] = {}  # with the kind of each

@@ -15,15 +15,20 @@ from sqlalchemy.pool import NullPool
 
 from .. import locations
 from ..disk import locks
+from ..errors import Failure
 from . import backups, schema
+from .bulk import driver
 from .read.reader import check_revision, connect, is_corruption, revision_of
 from .values import REVISION
 
 _CLOCK_MEMORY = 200  # scans
+_FIRST_WITH_JOURNAL = "0003"
 
 
 class Index:
     """Shared between threads. Opening it creates, migrates or recovers the file as needed."""
+
+    _journal_mode = "WAL"
 
     def __init__(self, require_folder: Callable[[], object] = locations.make_data_folder) -> None:
         """A daemon passes a check instead, so that it never makes a vanished folder again."""
@@ -64,6 +69,20 @@ class Index:
             with connection.begin():
                 yield connection
 
+    @contextlib.contextmanager
+    def erasing(self, patience: float) -> Iterator[Connection]:
+        """A `write` that leaves no deleted byte in the files. It waits so long for readers."""
+        with self.locked(), contextlib.closing(self):
+            plain = driver(self._connect())
+            plain.execute("PRAGMA secure_delete = ON")
+            plain.execute(f"PRAGMA busy_timeout = {patience * 1000:.0f}")
+            # Fail before erasing if a reader is in the way: a second try needs the same rows.
+            _empty_log(plain)
+            with self.write() as connection:
+                yield connection
+            plain.execute("VACUUM")  # what was deleted earlier may still lie in free pages
+            _empty_log(plain)
+
     def close(self) -> None:
         with self._threads:
             if self._connection is not None:
@@ -90,7 +109,7 @@ class Index:
                     raise
                 _recover(self.file)
             self._inode = _inode_of(self.file)
-            self._connection = make_engine(self.file).connect()
+            self._connection = make_engine(self.file, journal_mode=self._journal_mode).connect()
             self.times_opened += 1
         return self._connection
 
@@ -110,6 +129,33 @@ class Index:
         migrate(self.file)
 
 
+class Backup(Index):
+    """A backup to write to, for a caller that holds the writers' lock.
+
+    It keeps its schema, so the release that wrote it can still use it, unless it has no journal.
+    """
+
+    _journal_mode = "DELETE"  # it must stay a single file
+
+    def __init__(self, file: str) -> None:
+        super().__init__()
+        self.file, self._held = file, True
+
+    def _prepare(self) -> None:
+        with contextlib.closing(connect(self.file)) as plain:
+            revision = revision_of(plain)
+        if revision and revision < _FIRST_WITH_JOURNAL:
+            migrate(self.file, _FIRST_WITH_JOURNAL)
+
+
+def _empty_log(connection: sqlite3.Connection) -> None:
+    if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        raise Failure(
+            "another program is reading the index, so the old bytes are still in its files",
+            "Close that program, then run this command again.",
+        )
+
+
 @contextlib.contextmanager
 def transaction() -> Iterator[Connection]:
     """For a command that writes once."""
@@ -127,7 +173,7 @@ def _recover(file: str) -> None:
     backups.recover(file, prepare)
 
 
-def make_engine(file: str, *, foreign_keys: bool = True) -> Engine:
+def make_engine(file: str, *, foreign_keys: bool = True, journal_mode: str = "WAL") -> Engine:
     url = URL.create("sqlite", database=file)
     options = {"timeout": 60, "check_same_thread": False}
     engine = create_engine(url, poolclass=NullPool, connect_args=options, hide_parameters=True)
@@ -136,7 +182,7 @@ def make_engine(file: str, *, foreign_keys: bool = True) -> Engine:
     def configure(connection: sqlite3.Connection, _: object) -> None:
         # Left to itself the driver begins too late for DDL, and with a lock that cannot wait.
         connection.isolation_level = None
-        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute(f"PRAGMA journal_mode = {journal_mode}")
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute(f"PRAGMA journal_size_limit = {4 << 20}")
         connection.execute(f"PRAGMA foreign_keys = {int(foreign_keys)}")

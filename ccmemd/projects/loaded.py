@@ -56,8 +56,10 @@ class LoadedFolders:
 
     def __init__(self, disk: Disk) -> None:
         self._disk = disk
-        self._checkout_of = functools.cache(checkout_of)
-        self._users_folder = functools.cache(settings.users_custom_folder)
+        self._checkout_of = functools.cache(lambda path: disk.ask(path, checkout_of, path))
+        self._users_folder = functools.cache(
+            lambda root: disk.ask(root, settings.users_custom_folder, root)
+        )
 
     def of(self, root: str, directory: str) -> str | None:
         """The directory must be live and free of links. None if the disk cannot say."""

@@ -39,28 +39,26 @@ def forget(
       ccmemd forget --text -
     """
     from ccmemd.forget import shared_text
-    from ccmemd.forget.by_note import Erasure, plan_erasure
-    from ccmemd.forget.by_text import TextErasure, plan_text_erasure
+    from ccmemd.forget.by_note import NoteErasure
+    from ccmemd.forget.by_text import TextErasure
     from ccmemd.forget.scrub import erase
-    from ccmemd.index.database import Index
 
     if (store is None) == (text is None and text_at is None):
         raise typer.BadParameter("give either STORE or --text, which works across all stores")
     places = [] if text_at is None else options.checked(shared_text.parse_places)(text_at)
     texts = [] if text is None else [_read_text() if text == "-" else text]
-    erasure: Erasure | TextErasure
+    erasure: NoteErasure | TextErasure
     with opening.open_index(fresh=True) as reader:
         if store is None:
             texts += [shared_text.text_at(reader, place) for place in places]
-            erasure = plan_text_erasure(reader, texts)
+            erasure = TextErasure(reader, texts)
         else:
             named = find_store_and_note(reader, store, file, options.here(), ever_listed=True)
-            erasure = plan_erasure(reader, *named)
+            erasure = NoteErasure(reader, *named)
     output.say(output.Styled(masking.masked(erasure.summary), "bold"))
     plan_view.print_remarks(erasure.remarks, erasure.warnings)
     if confirm.agreed(dry_run=dry_run, yes=yes):
-        with Index() as index:
-            erase(erasure, index)
+        erase(erasure)
         output.say("Erased, but for what the warnings name." if erasure.warnings else "Erased.")
 
 

@@ -62,7 +62,7 @@ def test_blanked_frontmatter_names_the_version_that_still_had_it(home, saved, na
     write(folder, {"a.md": SAVED_AS[saved](blank)})
     [finding] = findings()
     assert (finding.code, finding.file, finding.line) == ("blank-frontmatter", "a.md", 2)
-    assert "Kept words" in home.run(*shlex.split(finding.remedy.split("`")[1])[1:]).stdout
+    assert "Kept words" in home.run(*shlex.split(str(finding.remedy).split("`")[1])[1:]).stdout
 
 
 @pytest.mark.parametrize("saved", SAVED_AS)

@@ -95,9 +95,9 @@ def test_one_new_file_adds_a_check_and_stores_already_counted_get_it(home, tmp_p
     home.project("app", indexed({"a.md": "TODO"}))
     assert places() == []
     (tmp_path / "todo.py").write_text(
-        "from ccmemd.checks.findings import Problem, Scope, Severity, check\n"
-        "@check('todo', Severity.WARNING, Scope.NOTE)\n"
-        "def todo(subject, file, text):\n"
+        "from ccmemd.checks.findings import Problem, Aspect, Severity, check\n"
+        "@check('todo', Severity.WARNING, Aspect.NOTE)\n"
+        "def todo(checked, file, text):\n"
         "    return [Problem('Unfinished.', 'Finish it.')] * ('TODO' in text)\n"
     )
     monkeypatch.setattr(rules, "__path__", [*rules.__path__, str(tmp_path)])

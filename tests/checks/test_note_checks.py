@@ -92,12 +92,15 @@ def test_a_dead_link_says_whether_the_note_can_come_back(home):
     scan()
     (folder / "kept.md").unlink()
     (folder / "old.md").rename(folder / "new.md")
-    assert [f.remedy for f in findings() if f.code == "dead-link"] == [
+    assert [str(f.remedy) for f in findings() if f.code == "dead-link"] == [
         "ccmemd restore ~/w/app kept.md",
         "ccmemd note remove never.md --store ~/w/app",
         "Change the link to new.md.",
         "Change the link to case.md.",
     ]
+    commands = [f.as_json()["command"] for f in findings() if f.code == "dead-link"]
+    assert commands[0] == ["ccmemd", "restore", f"{home.work}/app", "kept.md"]
+    assert commands[2] is None
 
 
 def test_only_a_cited_file_of_a_live_workspace_can_be_stale(home):

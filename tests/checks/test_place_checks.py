@@ -91,7 +91,7 @@ def test_notes_that_the_client_stops_loading_come_back_with_the_remedy(home, cli
     assert "builds run with make" not in client.sent()
     [finding] = findings()
     assert finding.code == "not-loaded" and cause in finding.message
-    home.run(*shlex.split(finding.remedy)[1:], "--yes")
+    home.run(*shlex.split(str(finding.remedy))[1:], "--yes")
     client.run(workspace, "hello")
     assert "builds run with make" in client.sent()
     assert places() == []

@@ -40,7 +40,7 @@ def test_the_client_ignores_the_folder_and_takes_the_one_in_the_remedy(home, cli
     point_memory(workspace / ".claude", value, "settings.local.json")
     assert str(default) in client.run(workspace, "hello")
     [finding] = findings()
-    [better] = re.findall('"(.*)"', finding.remedy)
+    [better] = re.findall('"(.*)"', str(finding.remedy))
     point_memory(workspace / ".claude", better, "settings.local.json")
     assert str(home.path / better[2:]) in client.run(workspace, "hello")
 
@@ -114,7 +114,7 @@ def test_an_index_beside_the_store_is_the_only_finding(home, notes_too):
         (folder / name).rename(folder.parent / name)
     [finding] = findings()
     assert (finding.code, finding.file) == ("misplaced-index", f"{folder.parent}/MEMORY.md")
-    assert f"{folder.parent.name}/memory/MEMORY.md" in finding.remedy
+    assert f"{folder.parent.name}/memory/MEMORY.md" in str(finding.remedy)
 
 
 def test_an_index_in_the_root_s_memory_folder_is_misplaced_until_something_loads_it(home):

@@ -9,7 +9,7 @@ import pytest
 
 from ccmemd.forget import scrub
 from ccmemd.index import backups
-from ccmemd.index.database import Index
+from ccmemd.index.database import Index, migrate
 from ccmemd.index.read.reader import Reader
 from ccmemd.plans import Plan
 from tests.support.daemon import Daemon
@@ -153,3 +153,18 @@ def test_a_path_never_selects_the_store_of_a_longer_one(home, ccmemd):
     ):
         assert "no store matches" in ccmemd("forget", path, "--yes", code=1).text
     assert "~/w/client-work-2026" in ccmemd("forget", "client-work", "--dry-run").text
+
+
+@pytest.mark.parametrize(("written", "left"), [("0001", "0003"), ("0004", "0004")])
+def test_an_old_backup_is_scrubbed_and_upgraded_only_if_it_has_no_journal(
+    home, ccmemd, store, written, left
+):
+    backup = home.data / "backups" / "000009.before-0005.db"
+    migrate(str(backup), written)
+    with contextlib.closing(sqlite3.connect(backup)) as db, db:
+        row = hashlib.sha256(VERSIONS[0]).hexdigest(), zlib.compress(VERSIONS[0])
+        db.execute("INSERT INTO contents VALUES (?, ?)", row)
+    ccmemd("forget", "app", "secret.md", "--yes")
+    assert not traces(home) and not list(backup.parent.glob("*.db-*"))
+    with contextlib.closing(sqlite3.connect(backup)) as db:
+        assert db.execute("SELECT * FROM alembic_version").fetchall() == [(left,)]

@@ -4,26 +4,26 @@ from collections.abc import Iterator
 
 from ...claude import conflicts
 from ...claude.files import MEMORY_INDEX
-from ..findings import Problem, Scope, Severity, check
-from ..subject import Subject
+from ..checked_store import CheckedStore
+from ..findings import Aspect, Problem, Severity, check
 
 
-@check("conflict-markers", Severity.WARNING, Scope.NOTE)
-def conflict_markers(subject: Subject, file: str, text: str) -> Iterator[Problem]:
+@check("conflict-markers", Severity.WARNING, Aspect.NOTE)
+def conflict_markers(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
     message = "It holds merge conflict markers, so Claude reads both sides as true."
     remedy = "Keep the right lines, and delete the <<<<<<<, ======= and >>>>>>> lines."
-    if file not in subject.conflict_copies:
+    if file not in checked.conflict_copies:
         yield from (Problem(message, remedy, line=line) for line in conflicts.marker_lines(text))
 
 
-@check("conflict-copy", Severity.WARNING, Scope.STORE)
-def conflict_copy(subject: Subject) -> Iterator[Problem]:
-    for file, original in subject.conflict_copies.items():
+@check("conflict-copy", Severity.WARNING, Aspect.STORE)
+def conflict_copy(checked: CheckedStore) -> Iterator[Problem]:
+    for file, original in checked.conflict_copies.items():
         message = f"It is a conflict copy of {original}, left by a sync tool or a merge."
-        if original not in subject.digests and original not in subject.other_files:
+        if original not in checked.digests and original not in checked.other_files:
             yield Problem(message, f"Rename it to {original}, which is gone.", file)
             continue
-        if (digest := subject.digests.get(file)) and digest == subject.digests.get(original):
+        if (digest := checked.digests.get(file)) and digest == checked.digests.get(original):
             remedy = f"Delete it: {original} has the same text."
         else:
             message += " Claude Code does not load it." * (original == MEMORY_INDEX)

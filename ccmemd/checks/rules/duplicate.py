@@ -4,23 +4,22 @@ import hashlib
 from collections.abc import Iterator
 
 from ...claude import notes
-from ...text.display import shell_word
-from ..findings import Problem, Scope, Severity, check
-from ..subject import Subject
+from ..checked_store import CheckedStore
+from ..findings import Aspect, Problem, Severity, check
 
 
-@check("duplicate", Severity.ADVICE, Scope.STORE)
-def duplicate(subject: Subject) -> Iterator[Problem]:
-    if not subject.takes_index:
+@check("duplicate", Severity.ADVICE, Aspect.STORE)
+def duplicate(checked: CheckedStore) -> Iterator[Problem]:
+    if not checked.takes_index:
         return  # logs repeat themselves
-    listed, files = subject.listed, [f for f in subject.notes if f not in subject.conflict_copies]
+    listed, files = checked.listed, [f for f in checked.notes if f not in checked.conflict_copies]
     originals: dict[bytes, str] = {}
     # The one to keep comes first: listed in MEMORY.md, then the older.
-    for file in sorted(files, key=lambda file: (file not in listed, subject.mtimes[file])):
-        note = notes.parse(subject.text(file) or "")
+    for file in sorted(files, key=lambda file: (file not in listed, checked.mtimes[file])):
+        note = notes.parse(checked.text(file) or "")
         if not (words := " ".join(note.body.split())):
             continue
         original = originals.setdefault(hashlib.sha256(words.encode()).digest(), file)
         if original != file:
-            remedy = f"ccmemd note remove {shell_word(file)} --store {subject.store.argument}"
-            yield Problem(f"It has the same text as {original}.", remedy, file, notes=(original,))
+            message = f"It has the same text as {original}."
+            yield Problem(message, checked.removal(file), file, notes=(original,))

@@ -3,8 +3,8 @@
 import codecs
 from collections.abc import Iterator
 
-from ..findings import Problem, Scope, Severity, check
-from ..subject import Subject
+from ..checked_store import CheckedStore
+from ..findings import Aspect, Problem, Severity, check
 
 _MARKS = {
     "UTF-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),  # first: it begins as UTF-16's does
@@ -13,11 +13,11 @@ _MARKS = {
 _REMEDY = "Save it as UTF-8, which is what Claude Code reads."
 
 
-@check("encoding", Severity.WARNING, Scope.NOTE)
-def encoding(subject: Subject, file: str, text: str) -> Iterator[Problem]:
+@check("encoding", Severity.WARNING, Aspect.NOTE)
+def encoding(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
     if "\ufffd" not in text and "\0" not in text:
         return
-    content = subject.content(file) or b""
+    content = checked.content(file) or b""
     for name, marks in _MARKS.items():
         if content.startswith(marks):
             yield Problem(f"It is saved as {name}, so it cannot be checked or searched.", _REMEDY)

@@ -1,44 +1,54 @@
-"""MEMORY.md against the limit up to which Claude Code loads it."""
+"""Stores against the limits up to which Claude Code loads MEMORY.md and recalls notes."""
 
 from collections.abc import Iterator
 
 from ...claude.files import MEMORY_INDEX
-from ...claude.loading import MOST_LINES, MOST_UNITS, Loaded
-from ...text.display import count
-from ..findings import Problem, Scope, Severity, check
-from ..subject import Subject
+from ...claude.loading import MOST_LINES, MOST_RECALLED, MOST_UNITS, Loaded
+from ...text.display import count, named
+from ..checked_store import CheckedStore
+from ..findings import Aspect, Problem, Severity, check
 
-_MOST_NAMED = 10
 _REMEDY = "Keep to one short line for each note, and move the detail into the notes."
 
 
-@check("index-overflow", Severity.ERROR, Scope.STORE)
-def overflow(subject: Subject) -> Iterator[Problem]:
-    loaded = subject.loaded
+@check("index-overflow", Severity.ERROR, Aspect.STORE)
+def overflow(checked: CheckedStore) -> Iterator[Problem]:
+    loaded = checked.loaded
     if loaded.first_dropped is None:
         return
-    directory = subject.named_directory if "[[" in subject.index_text else subject.directory
+    directory = checked.named_directory if "[[" in checked.index_text else checked.directory
     kept = {MEMORY_INDEX, *(file for file, _ in directory.mentions(loaded.text))}
-    dropped = subject.index_text.split("\n", loaded.first_dropped - 1)[-1]
+    dropped = checked.index_text.split("\n", loaded.first_dropped - 1)[-1]
     lost = tuple(dict.fromkeys(f for f, _ in directory.mentions(dropped) if f not in kept))
     message = f"MEMORY.md has {_excess(loaded)}, so Claude Code cuts it off at this line."
     if lost:
-        more = f" and {len(lost) - _MOST_NAMED:,} more" if len(lost) > _MOST_NAMED else ""
         subjects = "1 note loses its" if len(lost) == 1 else f"{len(lost):,} notes lose their"
-        message += f" {subjects} entry: {', '.join(lost[:_MOST_NAMED])}{more}"
+        message += f" {subjects} entry: {named(lost)}"
     yield Problem(message, _REMEDY, MEMORY_INDEX, loaded.first_dropped, lost)
 
 
-@check("index-near-limit", Severity.WARNING, Scope.STORE)
-def near_limit(subject: Subject) -> Iterator[Problem]:
-    loaded = subject.loaded
+@check("index-near-limit", Severity.WARNING, Aspect.STORE)
+def near_limit(checked: CheckedStore) -> Iterator[Problem]:
+    loaded = checked.loaded
     if loaded.first_dropped is None and loaded.is_near_limit:
         room = f"{count(loaded.lines_left, 'line')} or {count(loaded.units_left, 'character')}"
         message = f"MEMORY.md has room for {room} before Claude Code cuts it off."
-        yield Problem(message, _REMEDY, MEMORY_INDEX, subject.index_text.rstrip().count("\n") + 1)
+        yield Problem(message, _REMEDY, MEMORY_INDEX, checked.index_text.rstrip().count("\n") + 1)
 
 
 def _excess(loaded: Loaded) -> str:
     sizes = ((loaded.lines, MOST_LINES, "line"), (loaded.units, MOST_UNITS, "character"))
     over = (f"{count(n, noun)} (the limit is {most:,})" for n, most, noun in sizes if n > most)
     return " and ".join(over)
+
+
+@check("over-recall-cap", Severity.ADVICE, Aspect.STORE)
+def over_recall_cap(checked: CheckedStore) -> Iterator[Problem]:
+    if checked.takes_index and len(checked.notes) > MOST_RECALLED:
+        oldest = sorted(checked.notes, key=checked.mtimes.__getitem__)[:-MOST_RECALLED]
+        message = (
+            f"The store has {count(len(checked.notes), 'note')}, and recall considers only the "
+            f"newest {MOST_RECALLED}. The oldest is {oldest[0]}."
+        )
+        remedy = "Merge notes, or retire old ones with `ccmemd note remove`."
+        yield Problem(message, remedy, notes=tuple(oldest))

@@ -1,30 +1,67 @@
 """A MEMORY.md that lies near a store, where Claude Code never looks for one."""
 
+import os
 from collections.abc import Iterator
 
+from ...claude import instructions
 from ...claude.files import MEMORY_INDEX
+from ...claude.places import LOG_KINDS
+from ...index.read.checkups import locations
 from ...text.display import short_path
-from ..findings import Problem, Scope, SetupProblem, Severity, check
-from ..stray_indexes import Stray, strays
-from ..surroundings import Surroundings
+from ..findings import Aspect, Problem, SetupProblem, Severity, check
+from ..lookups import Lookups
 
 
-@check("misplaced-index", Severity.WARNING, Scope.SETUP)
-def misplaced_index(around: Surroundings) -> Iterator[SetupProblem]:
-    for stray in strays(around):
-        where = "beside memory/, not inside it" if stray.store else "in no workspace's store"
-        message = f"Claude Code does not load {short_path(stray.file)}: it lies {where}."
-        problem = Problem(message, _remedy(around, stray), stray.file)
-        yield SetupProblem(stray.root, stray.store, problem)
+@check("misplaced-index", Severity.WARNING, Aspect.SETUP)
+def misplaced_index(lookups: Lookups) -> Iterator[SetupProblem]:
+    for root, is_remote, _ in lookups.reader.roots():
+        real = lookups.resolve(projects := f"{root}/projects")
+        names = sorted(real and lookups.ask(real, _names_to_look_at, real) or ())
+        # Each folder, with the store in which its MEMORY.md belongs if that can be told.
+        stores: dict[str, str | None] = {f"{projects}/{n}": f"{projects}/{n}/memory" for n in names}
+        stores |= {} if is_remote else {f"{root}/memory": None, root: None}
+        for folder, store in stores.items():
+            if _is_unloaded(lookups, root, file := f"{folder}/{MEMORY_INDEX}", store):
+                where = "beside memory/, not inside it" if store else "in no workspace's store"
+                message = f"Claude Code does not load {short_path(file)}: it lies {where}."
+                yield SetupProblem(
+                    root, store, Problem(message, _remedy(lookups, root, store), file)
+                )
 
 
-def _remedy(around: Surroundings, stray: Stray) -> str:
-    if stray.store is None:
+def _names_to_look_at(projects: str) -> list[str]:
+    """One system call for each project. A link is not followed here, since it could hang."""
+    with os.scandir(projects) as entries:
+        return [
+            entry.name
+            for entry in entries
+            if entry.is_symlink() or os.access(f"{entry.path}/{MEMORY_INDEX}", os.F_OK)
+        ]
+
+
+def _is_unloaded(lookups: Lookups, root: str, file: str, store: str | None) -> bool:
+    """A setting, a link or an import can make any folder's MEMORY.md a loaded one."""
+    real = lookups.resolve(file)
+    if real is None or not lookups.ask(real, os.path.isfile, real):
+        return False
+    folder = lookups.resolve(os.path.dirname(file)) or ""
+    is_a_store = any(one.kind not in LOG_KINDS for one in locations(lookups.reader, folder))
+    if is_a_store or folder in lookups.custom_folders:
+        return False
+    if store and lookups.resolve(f"{store}/{MEMORY_INDEX}") == real:
+        return False
+    users_file = lookups.resolve(f"{root}/CLAUDE.md")
+    imported = users_file and lookups.ask(users_file, instructions.imports_of, users_file)
+    return real not in (imported or ())
+
+
+def _remedy(lookups: Lookups, root: str, store: str | None) -> str:
+    if store is None:
         return (
             "Move its lines and notes into the store of the workspace that they are about, or "
-            f"what holds everywhere into {short_path(stray.root)}/CLAUDE.md."
+            f"what holds everywhere into {short_path(root)}/CLAUDE.md."
         )
-    index = f"{stray.store}/{MEMORY_INDEX}"
-    if around.is_missing(index):
+    index = f"{store}/{MEMORY_INDEX}"
+    if lookups.is_missing(index):
         return f"Move it to {short_path(index)}, with any notes that lie beside it."
     return f"Add its lines to {short_path(index)}, then delete it."

@@ -5,27 +5,24 @@ import posixpath
 from collections.abc import Iterator
 
 from ...claude import entries, notes, places
-from ...claude.files import MEMORY_INDEX, is_note_name
-from ...locations import lineage
+from ...claude.files import LARGEST_KEPT, MEMORY_INDEX, is_note_name
+from ...index.read.checkups import locations
+from ...locations import is_within, lineage
 from ...text.display import short_path
-from ..findings import Problem, Scope, SetupProblem, Severity, check
-from ..subject import Subject
-from ..surroundings import Surroundings
+from ..checked_store import CheckedStore
+from ..findings import Aspect, Problem, SetupProblem, Severity, check
+from ..lookups import Lookups
 
 _UNSEEN = "so ccmemd neither keeps nor searches it"
-_STORE_AT = "SELECT id FROM v_stores WHERE real_folder = ? AND status != 'REMOVED'"
-_HOLDS_NOTES = """
-    SELECT 1 FROM v_files WHERE store_id = ?1 AND is_note
-    AND (?2 = '.' OR file = ?2 OR substr(file, 1, length(?2) + 1) = ?2 || '/')"""
 
 
-@check("not-kept", Severity.WARNING, Scope.STORE)
-def not_kept(subject: Subject) -> Iterator[Problem]:
-    others = [file for file in subject.other_files if file not in subject.conflict_copies]
-    linked = _linked(subject, others)
+@check("not-kept", Severity.WARNING, Aspect.STORE)
+def not_kept(checked: CheckedStore) -> Iterator[Problem]:
+    others = [file for file in checked.other_files if file not in checked.conflict_copies]
+    linked = _linked(checked, others)
     for file in others:
-        if file in subject.symlinks:
-            yield from _behind_symlink(subject, file, is_linked=file in linked)
+        if file in checked.symlinks:
+            yield from _behind_symlink(checked, file, is_linked=file in linked)
         elif file in linked:
             if _is_in_hidden_folder(file):
                 cause, remedy = "lies in a hidden folder", "Move it out of that folder"
@@ -38,20 +35,20 @@ def not_kept(subject: Subject) -> Iterator[Problem]:
             )
 
 
-@check("broken-symlink", Severity.WARNING, Scope.STORE)
-def broken_symlink(subject: Subject) -> Iterator[Problem]:
-    for file, target in subject.broken_symlinks.items():
+@check("broken-symlink", Severity.WARNING, Aspect.STORE)
+def broken_symlink(checked: CheckedStore) -> Iterator[Problem]:
+    for file, target in checked.broken_symlinks.items():
         message = f"It is a symbolic link to {short_path(target)}, which is not there."
         yield Problem(message, "Point the link at the right place, or delete it.", file)
 
 
-@check("not-kept", Severity.WARNING, Scope.SETUP)
-def custom_folder_not_kept(around: Surroundings) -> Iterator[SetupProblem]:
-    for folder, layer in around.custom_folders.items():
+@check("not-kept", Severity.WARNING, Aspect.SETUP)
+def custom_folder_not_kept(lookups: Lookups) -> Iterator[SetupProblem]:
+    for folder, layer in lookups.custom_folders.items():
         index = f"{folder}/{MEMORY_INDEX}"
-        if _is_kept(around, folder) or not around.ask(folder, os.path.isfile, index):
+        if _is_kept(lookups, folder) or not lookups.ask(folder, os.path.isfile, index):
             continue
-        if around.ask(folder, places.looks_like_a_store, folder) is False:
+        if lookups.ask(folder, places.looks_like_a_store, folder) is False:
             message = (
                 f"autoMemoryDirectory names {short_path(folder)}, which has over "
                 f"{places.MOST_CUSTOM_NOTES:,} notes or {places.MOST_CUSTOM_FILES:,} files, "
@@ -61,11 +58,11 @@ def custom_folder_not_kept(around: Surroundings) -> Iterator[SetupProblem]:
             yield SetupProblem(layer.root, layer.workspace, problem)
 
 
-def _behind_symlink(subject: Subject, file: str, *, is_linked: bool) -> Iterator[Problem]:
-    around, target = subject.around, subject.symlinks[file]
-    if file in subject.broken_symlinks or _is_kept(around, target):
+def _behind_symlink(checked: CheckedStore, file: str, *, is_linked: bool) -> Iterator[Problem]:
+    lookups, target = checked.lookups, checked.symlinks[file]
+    if file in checked.broken_symlinks or _is_kept(lookups, target):
         return
-    is_folder = around.ask(target, os.path.isdir, target)
+    is_folder = lookups.ask(target, os.path.isdir, target)
     if is_linked or is_note_name(f"{file}/any.md" if is_folder else file):
         what = "folder" if is_folder else "file"
         message = f"It is a symbolic link to the {what} {short_path(target)}, {_UNSEEN}."
@@ -73,12 +70,13 @@ def _behind_symlink(subject: Subject, file: str, *, is_linked: bool) -> Iterator
         yield Problem(message, remedy, file)
 
 
-def _is_kept(around: Surroundings, path: str) -> bool:
+def _is_kept(lookups: Lookups, path: str) -> bool:
     """Whether it is a note, or a folder of notes, in any store."""
     return any(
-        around.reader.value(_HOLDS_NOTES, store_id, os.path.relpath(path, folder))
+        file.is_note and is_within(os.path.join(folder, file.file), path)
         for folder in lineage(path)
-        for (store_id,) in list(around.reader.rows(_STORE_AT, folder))
+        for store in locations(lookups.reader, folder)
+        for file in lookups.reader.files(store.id)
     )
 
 
@@ -86,19 +84,29 @@ def _is_in_hidden_folder(file: str) -> bool:
     return not is_note_name(posixpath.join(posixpath.dirname(file), "any.md"))
 
 
-def _linked(subject: Subject, others: list[str]) -> dict[str, str]:
+def _linked(checked: CheckedStore, others: list[str]) -> dict[str, str]:
     """Of these files, those to which a note leads, each with that note."""
     found: dict[str, str] = {}
     if not others:
         return found
-    directory = entries.Directory([*subject.digests, *others], subject.folders)
-    for source in subject.digests:
-        text = subject.text(source) or ""
+    directory = entries.Directory([*checked.digests, *others], checked.folders)
+    for source in checked.digests:
+        text = checked.text(source) or ""
         files = [file for file, _ in directory.mentions(text, source)]
         if source == MEMORY_INDEX:
             files += filter(None, map(directory.locate, entries.bare_words(text)))
-        folders = {entries.inside(x.target, subject.folders, source) for x in notes.links(text)}
+        folders = {entries.inside(x.target, checked.folders, source) for x in notes.links(text)}
         files += [f for f in others if f.endswith(".md") and posixpath.dirname(f) in folders]
         for file in files:
             found.setdefault(file, source)
     return found
+
+
+@check("unchecked", Severity.ADVICE, Aspect.STORE)
+def unchecked(checked: CheckedStore) -> Iterator[Problem]:
+    for file in (file for file, digest in checked.digests.items() if not digest):
+        if checked.sizes[file] > LARGEST_KEPT:
+            cause, remedy = f"larger than {LARGEST_KEPT >> 20} MB", "Split it, or shorten it."
+        else:
+            cause, remedy = "unreadable", "Make it readable."
+        yield Problem(f"It is {cause}, so ccmemd does not keep, search or check it.", remedy, file)

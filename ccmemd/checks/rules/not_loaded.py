@@ -9,61 +9,61 @@ from ...claude.names import LONGEST_PLAIN_NAME, encode, flatten
 from ...claude.places import Kind
 from ...claude.repository import workspace_of
 from ...claude.settings import is_partly_ignored
+from ...index.read.checkups import StoreLocation
+from ...index.read.workspaces import recorded_with_prefix
 from ...locations import is_within
-from ...text.display import shell_word, short_path
-from ..findings import Problem, Scope, Severity, check
-from ..surroundings import Seat, Surroundings
+from ...text.display import short_path
+from ...text.remedy import Remedy
+from ..findings import Aspect, Problem, Severity, check
+from ..lookups import Lookups
 
 
-@check("not-loaded", Severity.WARNING, Scope.PLACE)
-def not_loaded(seat: Seat, around: Surroundings) -> Iterator[Problem]:
-    if seat.kind not in (Kind.PROJECT, Kind.CUSTOM):
+@check("not-loaded", Severity.WARNING, Aspect.PLACE)
+def not_loaded(place: StoreLocation, lookups: Lookups) -> Iterator[Problem]:
+    if place.kind not in (Kind.PROJECT, Kind.CUSTOM):
         return
-    if seat.reason == Reason.UNSUPPORTED_NAME:
-        workspace = _spelled_the_old_way(seat, around)
+    if place.reason == Reason.UNSUPPORTED_NAME:
+        workspace = _spelled_the_old_way(place, lookups)
     else:
-        workspace = seat.path if seat.reason == Reason.PRESENT else None
-    if not workspace or not (used := around.folder_used(seat.root, workspace)):
+        workspace = place.path if place.reason == Reason.PRESENT else None
+    if not workspace or not (used := lookups.loaded_folders.of(place.root, workspace)):
         return
-    if used == seat.real_folder or used == f"{seat.root}/projects/{seat.name}/memory":
+    if used == place.real_folder or used == f"{place.root}/projects/{place.name}/memory":
         return
-    store = around.store(seat)
-    if (
-        around.resolve(used) in (None, seat.real_folder)
-        or store.relinked_to
-        or not store.note_count
+    if lookups.resolve(used) in (None, place.real_folder):
+        return
+    if not (store := lookups.reader.store(place.id)) or store.relinked_to or not store.note_count:
+        return
+    if place.kind == Kind.CUSTOM and lookups.ask(
+        workspace, is_partly_ignored, place.root, workspace
     ):
-        return
-    if seat.kind == Kind.CUSTOM and around.ask(workspace, is_partly_ignored, seat.root, workspace):
         return  # the setting needs mending, which is a finding of its own; the notes should stay
-    cause = _cause(seat, around, workspace, used)
+    cause = _cause(place, lookups, workspace, used)
     message = f"Claude Code no longer loads these notes in {short_path(workspace)}: {cause}."
-    yield Problem(message, f"ccmemd relink {store.argument} --to {shell_word(workspace)}")
+    yield Problem(message, Remedy.run("relink", store.selector, "--to", workspace))
 
 
-def _cause(seat: Seat, around: Surroundings, workspace: str, used: str) -> str:
-    repository = around.ask(workspace, workspace_of, workspace) or workspace
-    if used != f"{seat.root}/projects/{encode(repository)}/memory":
+def _cause(place: StoreLocation, lookups: Lookups, workspace: str, used: str) -> str:
+    repository = lookups.ask(workspace, workspace_of, workspace) or workspace
+    if used != f"{place.root}/projects/{encode(repository)}/memory":
         return f"autoMemoryDirectory names {short_path(used)}"
-    if seat.kind == Kind.CUSTOM:
+    if place.kind == Kind.CUSTOM:
         return "its settings no longer name this folder"
     if repository != workspace:
         return f"it uses the store of the repository {short_path(repository)}"
     return "this is an older spelling of the store's name"
 
 
-def _spelled_the_old_way(seat: Seat, around: Surroundings) -> str | None:
+def _spelled_the_old_way(place: StoreLocation, lookups: Lookups) -> str | None:
     """The one live workspace for a name that kept `_` and `.`, or that ends in another hash."""
-    name = seat.name
+    name = place.name
     if len(name) > LONGEST_PLAIN_NAME:
-        start = name[:LONGEST_PLAIN_NAME]
-        query = "SELECT DISTINCT path FROM recorded WHERE name > ? AND name < ? ORDER BY path"
-        paths = [path for (path,) in around.reader.rows(query, f"{start}-", f"{start}.")]
+        paths = recorded_with_prefix(lookups.reader, name[:LONGEST_PLAIN_NAME])
         # Folders inside the workspace begin with the same 200 characters.
         paths = paths[:1] if all(is_within(path, paths[0]) for path in paths) else paths
     elif name.startswith("-") and flatten(name) != name:
-        live = Decoder(around.disk, trust_home_devices=True).decode(flatten(name)).live
+        live = Decoder(lookups.disk, trust_home_devices=True).decode(flatten(name)).live
         paths = [p for p in live if all(a in ("-", b) for a, b in zip(name, p, strict=False))]
     else:
         return None
-    return paths[0] if len(paths) == 1 and around.ask(paths[0], os.path.isdir, paths[0]) else None
+    return paths[0] if len(paths) == 1 and lookups.ask(paths[0], os.path.isdir, paths[0]) else None

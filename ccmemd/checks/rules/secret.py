@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from ... import secrets
-from ...text.display import shell_word
-from ..findings import Problem, Scope, Severity, check
-from ..subject import Subject
+from ...text.remedy import Remedy
+from ..checked_store import CheckedStore
+from ..findings import Aspect, Problem, Severity, check
 
 
-@check("secret", Severity.ERROR, Scope.NOTE)
-def secret(subject: Subject, file: str, text: str) -> Iterator[Problem]:
+@check("secret", Severity.ERROR, Aspect.NOTE)
+def secret(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
     for line, kind in dict.fromkeys(found[:2] for found in secrets.find(text)):
-        forget = f"ccmemd forget {subject.store.argument} {shell_word(file)}"
-        remedy = f"Revoke it, take it out of the note, then erase the kept versions: `{forget}`"
+        steps = "Revoke it, take it out of the note, then erase the kept versions"
+        remedy = Remedy(steps, ("forget", checked.store.selector, file))
         yield Problem(f"This line holds a credential ({kind}).", remedy, line=line)

@@ -7,17 +7,16 @@ from collections.abc import Iterator
 from ... import secrets
 from ...claude import settings, settings_file
 from ...claude.settings_file import DIRECTORY_KEY
+from ...index.read.workspaces import launches
 from ...text.display import short_path
-from ..findings import Problem, Scope, SetupProblem, Severity, check
-from ..surroundings import Surroundings
+from ..findings import Aspect, Problem, SetupProblem, Severity, check
+from ..lookups import Lookups
 from ..workspace_settings import Layer
 
-_WAS_LAUNCHED = "SELECT 1 FROM launches WHERE directory = ?"
 
-
-@check("broken-settings", Severity.WARNING, Scope.SETUP)
-def broken_settings(around: Surroundings) -> Iterator[SetupProblem]:
-    for root, workspace, file, _ in around.settings_layers:
+@check("broken-settings", Severity.WARNING, Aspect.SETUP)
+def broken_settings(lookups: Lookups) -> Iterator[SetupProblem]:
+    for root, workspace, file, _ in lookups.settings_layers:
         if file.fault:
             message = f"Claude Code ignores all of {short_path(file.path)}: {file.fault.cause}."
             remedy = "Correct the file."
@@ -27,9 +26,9 @@ def broken_settings(around: Surroundings) -> Iterator[SetupProblem]:
             yield SetupProblem(root, workspace, problem)
 
 
-@check("ignored-memory-directory", Severity.WARNING, Scope.SETUP)
-def ignored_memory_directory(around: Surroundings) -> Iterator[SetupProblem]:
-    for layer in around.settings_layers:
+@check("ignored-memory-directory", Severity.WARNING, Aspect.SETUP)
+def ignored_memory_directory(lookups: Lookups) -> Iterator[SetupProblem]:
+    for layer in lookups.settings_layers:
         file = layer.file
         if settings.names_refused_folder(file) and not layer.is_overridden:
             value = file.values[DIRECTORY_KEY]
@@ -42,14 +41,15 @@ def ignored_memory_directory(around: Surroundings) -> Iterator[SetupProblem]:
             yield SetupProblem(layer.root, layer.workspace, problem)
 
 
-@check("ignored-memory-directory", Severity.WARNING, Scope.SETUP)
-def local_settings_in_the_root(around: Surroundings) -> Iterator[SetupProblem]:
-    """There is no local file for the user: this one is the home folder's, as a workspace."""
-    for root in (root.path for root in around.reader.roots() if not root.remote):
-        file = around.ask(root, settings_file.read, f"{root}/settings.local.json")
+@check("ignored-memory-directory", Severity.WARNING, Aspect.SETUP)
+def local_settings_in_the_root(lookups: Lookups) -> Iterator[SetupProblem]:
+    """It looks like a user-wide file, but applies only to sessions started in the home folder."""
+    for root in (root.path for root in lookups.reader.roots() if not root.remote):
+        file = lookups.ask(root, settings_file.read, f"{root}/settings.local.json")
         if not file or not settings.accepted_folder(file.values.get(DIRECTORY_KEY) or ""):
             continue
-        if not around.reader.value(_WAS_LAUNCHED, around.resolve(os.path.dirname(root))):
+        home = lookups.resolve(os.path.dirname(root))
+        if all(launch.directory != home for launch in launches(lookups.reader)):
             message = (
                 f"Claude Code ignores {DIRECTORY_KEY} in {short_path(file.path)}, since that "
                 "file does not apply to other workspaces."

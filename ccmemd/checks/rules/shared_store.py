@@ -6,22 +6,23 @@ from collections.abc import Iterator
 from ...classify.verdict import Reason
 from ...claude.places import Kind
 from ...claude.repository import workspace_of
+from ...index.read.checkups import StoreLocation, locations
 from ...text.display import short_path
-from ..findings import Problem, Scope, Severity, check
-from ..surroundings import Seat, Surroundings, seats
+from ..findings import Aspect, Problem, Severity, check
+from ..lookups import Lookups
 
 
-@check("shared-store", Severity.WARNING, Scope.PLACE)
-def shared_store(seat: Seat, around: Surroundings) -> Iterator[Problem]:
-    is_linked = seat.real_folder in around.linked_folders
-    if seat.reason != Reason.COLLISION and not is_linked or seat.kind == Kind.TEAM:
+@check("shared-store", Severity.WARNING, Aspect.PLACE)
+def shared_store(place: StoreLocation, lookups: Lookups) -> Iterator[Problem]:
+    is_linked = place.id in lookups.linked_folders
+    if place.reason != Reason.COLLISION and not is_linked or place.kind == Kind.TEAM:
         return
-    sharers = seats(around.reader, "real_folder = ?", seat.real_folder) if is_linked else [seat]
-    users = sorted({user for sharer in sharers for user in _users(sharer, around)})
+    sharers = locations(lookups.reader, place.real_folder) if is_linked else [place]
+    users = sorted({user for sharer in sharers for user in _users(sharer, lookups)})
     if len(users) < 2:
         return
     # The root stands for its own settings, which apply wherever a session starts.
-    root = around.resolve(seat.root)
+    root = lookups.resolve(place.root)
     users.sort(key=lambda user: user == root)
     *others, last = ("every other workspace" if u == root else short_path(u) for u in users)
     message = f"{', '.join(others)} and {last} use this store, so each sees the other's notes."
@@ -29,16 +30,14 @@ def shared_store(seat: Seat, around: Surroundings) -> Iterator[Problem]:
     yield Problem(message, remedy)
 
 
-def _users(seat: Seat, around: Surroundings) -> Iterator[str]:
-    """Evidence outlives a folder or a setting, so each claim is held against the disk."""
-    claims = (
-        around.candidates(seat) if seat.reason == Reason.COLLISION else filter(None, [seat.path])
-    )
-    for path in claims:
-        if not around.ask(path, os.path.isdir, path):
+def _users(place: StoreLocation, lookups: Lookups) -> Iterator[str]:
+    """The workspaces that still use it: a folder or a setting may have gone since the scan."""
+    store = lookups.reader.store(place.id) if place.reason == Reason.COLLISION else None
+    for path in store.candidates if store else filter(None, [place.path]):
+        if not lookups.ask(path, os.path.isdir, path):
             continue
-        if seat.kind in (Kind.PROJECT, Kind.CUSTOM):
-            used = around.folder_used(seat.root, path)
-            if used is None or around.resolve(used) != seat.real_folder:
+        if place.kind in (Kind.PROJECT, Kind.CUSTOM):
+            used = lookups.loaded_folders.of(place.root, path)
+            if used is None or lookups.resolve(used) != place.real_folder:
                 continue
-        yield around.ask(path, workspace_of, path) or path
+        yield lookups.ask(path, workspace_of, path) or path

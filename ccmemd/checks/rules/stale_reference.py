@@ -5,15 +5,14 @@ import functools
 import itertools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ...claude.notes import fenced_lines
 from ...locations import absolute, is_within
-from ...text.display import shell_word
-from ..findings import Problem, Scope, Severity, check
+from ..checked_store import CheckedStore
+from ..findings import Aspect, Problem, Severity, check
 from ..former_files import committed_files
-from ..subject import Subject
-from ..surroundings import Surroundings
+from ..lookups import Lookups
 
 # A whole word with a folder and an extension, so no part of a URL, a glob or a <placeholder>.
 _WORD = re.compile(r"(?<![^\s`'\"(\[|,;：，、（])[\w.~/@+-]{4,500}+(?![*{<$\\\[])")
@@ -40,9 +39,9 @@ _MOST_ENTRIES = 20_000
 _USUAL_FOLDERS = ("src", "lib", "app", "docs", "test", "tests", "scripts", "config")
 
 
-@check("stale-reference", Severity.ADVICE, Scope.NOTE)
-def stale_reference(subject: Subject, file: str, text: str) -> Iterator[Problem]:
-    store, seen = subject.store, set()
+@check("stale-reference", Severity.ADVICE, Aspect.NOTE)
+def stale_reference(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
+    store, seen = checked.store, set()
     if not (workspace := store.path) or not store.exists or "/" not in text:
         return
     heading = lead_in = ""
@@ -57,19 +56,18 @@ def stale_reference(subject: Subject, file: str, text: str) -> Iterator[Problem]
             cited = word.rstrip(".").removeprefix("./")
             if cited not in seen and _FILE.fullmatch(cited):
                 seen.add(cited)
-                if not _is_gone(subject, file, workspace, cited):
+                if not _is_gone(checked, file, workspace, cited):
                     continue
-                if _was_there(subject.around, workspace, cited, line, f"{heading} {lead_in}"):
-                    retire = f"ccmemd note remove {shell_word(file)} --store {store.argument}"
-                    remedy = f"Bring the note up to date, or retire it: `{retire}`"
+                if _was_there(checked.lookups, workspace, cited, line, f"{heading} {lead_in}"):
+                    remedy = checked.removal(file, "Bring the note up to date, or retire it")
                     yield Problem(f"It cites {cited}, which is not there.", remedy, line=number)
 
 
-def _was_there(around: Surroundings, workspace: str, cited: str, line: str, context: str) -> bool:
+def _was_there(lookups: Lookups, workspace: str, cited: str, line: str, context: str) -> bool:
     """Git's history decides. Without one, the words must plainly be about this workspace."""
     is_absolute = cited.startswith(("/", "~"))
     path = os.path.relpath(absolute(cited), workspace) if is_absolute else cited
-    if committed := _committed_files(around, workspace):
+    if committed := _listing(lookups, committed_files, workspace):
         return f"/{path}\0" in committed
     words = _WORD.sub(lambda word: "" if "/" in word[0] else word[0], f"{context} {line}")
     if _IS_HYPOTHETICAL.search(words) or line.lstrip().startswith("|"):
@@ -78,35 +76,30 @@ def _was_there(around: Surroundings, workspace: str, cited: str, line: str, cont
     return is_absolute or not (path.startswith(".") or _IS_ANOTHERS.search(words))
 
 
-@functools.lru_cache(maxsize=1)
-def _committed_files(around: Surroundings, workspace: str) -> str | None:
-    return around.ask(workspace, committed_files, workspace)
+@functools.lru_cache(maxsize=2)
+def _listing(lookups: Lookups, lister: Callable[[str], str | None], path: str) -> str | None:
+    return lookups.ask(path, lister, path)
 
 
-def _is_gone(subject: Subject, file: str, workspace: str, cited: str) -> bool:
-    around = subject.around
+def _is_gone(checked: CheckedStore, file: str, workspace: str, cited: str) -> bool:
+    lookups = checked.lookups
     if _GENERATED.intersection(cited.removeprefix(workspace).split("/")):
         return False
     if cited.startswith(("/", "~")):
-        return is_within(path := absolute(cited), workspace) and around.is_missing(path)
-    if subject.directory.locate(cited, file) or not around.is_missing(f"{workspace}/{cited}"):
+        return is_within(path := absolute(cited), workspace) and lookups.is_missing(path)
+    if checked.directory.locate(cited, file) or not lookups.is_missing(f"{workspace}/{cited}"):
         return False
     # Without its top folder, a path is as likely to be another project's, or no path at all.
     top = cited.partition("/")[0]
-    has_top = around.ask(workspace, os.path.isdir, f"{workspace}/{top}")
+    has_top = lookups.ask(workspace, os.path.isdir, f"{workspace}/{top}")
     if not has_top and top not in _USUAL_FOLDERS:
         return False
     # In a monorepo, notes spell paths from the folder that the work was in.
-    files = _files_of(around, workspace)
+    files = _listing(lookups, _list_files, workspace)
     if files is None or f"/{cited}\0" in files:
         return False
     # A workspace too large to list, such as a home folder, may hold it anywhere.
     return bool(has_top) or files.count("\0") < _MOST_ENTRIES
-
-
-@functools.lru_cache(maxsize=1)
-def _files_of(around: Surroundings, workspace: str) -> str | None:
-    return around.ask(workspace, _list_files, workspace)
 
 
 def _list_files(workspace: str) -> str:

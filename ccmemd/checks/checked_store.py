@@ -8,17 +8,18 @@ from ..claude import conflicts, loading, notes
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text, is_note_name
 from ..claude.places import LOG_KINDS
-from ..index.read.rows import Store
-from .surroundings import Surroundings
+from ..index.read.rows import Event, Store
+from ..text.remedy import Remedy
+from .lookups import Lookups
 
 
-class Subject:
+class CheckedStore:
     """Texts are read as they are wanted and not kept, so that a large store takes little memory."""
 
-    def __init__(self, store: Store, around: Surroundings) -> None:
+    def __init__(self, store: Store, lookups: Lookups) -> None:
         self.store = store
-        self.around = around
-        files = sorted(around.reader.files(store.id), key=lambda file: file.file)
+        self.lookups = lookups
+        files = sorted(lookups.reader.files(store.id), key=lambda file: file.file)
         own = [file for file in files if file.is_note]
         self.digests = {note.file: note.digest for note in own}
         self.mtimes = {note.file: note.mtime_ns for note in own}
@@ -28,8 +29,15 @@ class Subject:
         self.folders = (store.folder, store.notes_folder)
         self.takes_index = store.kind not in LOG_KINDS
 
+    def removal(self, file: str, sentence: str = "") -> Remedy:
+        return Remedy(sentence, ("note", "remove", file, "--store", self.store.selector))
+
+    @functools.cached_property
+    def events(self) -> list[Event]:
+        return self.lookups.reader.events(self.store.id)
+
     def content(self, file: str) -> bytes | None:
-        return self.around.reader.content(self.digests.get(file))
+        return self.lookups.reader.content(self.digests.get(file))
 
     def text(self, file: str) -> str | None:
         """None if there is no such note, or no copy of it is kept."""
@@ -60,10 +68,10 @@ class Subject:
     @functools.cached_property
     def symlinks(self) -> dict[str, str]:
         """Each with the real path that it leads to."""
-        found, disk = {}, self.around.disk
+        found, disk = {}, self.lookups.disk
         for file in self.other_files:
             with contextlib.suppress(OSError):
-                if stat.S_ISLNK(disk.lstat(path := f"{self.folders[-1]}/{file}").st_mode):
+                if stat.S_ISLNK(disk.lstat(path := f"{self.store.notes_folder}/{file}").st_mode):
                     found[file] = disk.resolve(path)
         return found
 
@@ -73,7 +81,7 @@ class Subject:
         return {
             file: target
             for file, target in self.symlinks.items()
-            if is_note_name(f"{file}/any.md") and self.around.is_missing(target)
+            if is_note_name(f"{file}/any.md") and self.lookups.is_missing(target)
         }
 
     @functools.cached_property
@@ -82,7 +90,7 @@ class Subject:
 
     @functools.cached_property
     def directory(self) -> Directory:
-        """Knows files only; see `named_directory`."""
+        """Resolves links by file name; `named_directory` also resolves [[name]] links."""
         return Directory(self.digests, self.folders)
 
     @functools.cached_property

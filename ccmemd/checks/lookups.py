@@ -1,0 +1,72 @@
+"""What the checks may ask of the disk and of other stores. No question can hang or raise."""
+
+import functools
+from collections.abc import Callable
+from typing import TypeVar
+
+from ..claude import settings
+from ..claude.settings_file import DIRECTORY_KEY
+from ..disk.view import Disk
+from ..index.read import checkups
+from ..index.read.reader import Reader
+from ..projects.loaded import LoadedFolders
+from .workspace_settings import Layer, layers
+
+Result = TypeVar("Result")
+
+
+class Lookups:
+    """It remembers what it saw, so make a new one for each round of checks."""
+
+    def __init__(self, reader: Reader, more_starts: list[tuple[str, str]] | None = None) -> None:
+        self.reader = reader
+        self.more_starts = more_starts or []  # root and folder, where no session has begun yet
+
+    @functools.cached_property
+    def disk(self) -> Disk:
+        return Disk()
+
+    @functools.cached_property
+    def loaded_folders(self) -> LoadedFolders:
+        return LoadedFolders(self.disk)
+
+    @functools.cached_property
+    def linked_folders(self) -> dict[int, str]:
+        return checkups.linked_folders(self.reader)
+
+    @functools.cached_property
+    def settings_layers(self) -> list[Layer]:
+        return layers(self.reader, self.disk, self.more_starts)
+
+    @functools.cached_property
+    def custom_folders(self) -> dict[str, Layer]:
+        """The real folders that settings name as stores, each with a file that names it."""
+        found: dict[str, Layer] = {}
+        for layer in self.settings_layers:
+            folder = settings.accepted_folder(layer.file.values.get(DIRECTORY_KEY) or "")
+            if folder and not layer.is_overridden and (real := self.resolve(folder)):
+                found.setdefault(real, layer)
+        return found
+
+    def ask(self, path: str, function: Callable[..., Result], *arguments: object) -> Result | None:
+        """None if the disk cannot say."""
+        try:
+            return self.disk.ask(path, function, *arguments)
+        except OSError:
+            return None
+
+    def is_missing(self, path: str) -> bool:
+        """True only if it is certainly not there."""
+        try:
+            self.disk.lstat(self.disk.resolve(path))
+        except (FileNotFoundError, NotADirectoryError):
+            return True
+        except (OSError, ValueError):
+            pass
+        return False
+
+    def resolve(self, path: str) -> str | None:
+        try:
+            return self.disk.resolve(path)
+        except OSError:
+            return None

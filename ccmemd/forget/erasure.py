@@ -1,0 +1,26 @@
+"""What forgetting a note and forgetting a text have in common."""
+
+from ..index import backups
+from ..index.read import kept
+from ..index.read.reader import Reader
+from ..locations import index_file
+from ..text.display import count
+from ..text.remedy import Advice, Remedy
+
+
+class Erasure:
+    """What `forget` will erase, and what it cannot. Making one changes nothing."""
+
+    def __init__(self, reader: Reader, summary: str, versions: int) -> None:
+        self.summary = summary
+        self.living = {(holder.folder, holder.file) for holder in kept.on_disk(reader)}
+        self.warnings: list[Remedy] = []
+        self.remarks: list[Advice] = [
+            f"This erases {count(versions, 'kept version')} from the index, its backups, search "
+            "tables and undo data. It cannot be undone, and no file of Claude Code's is touched."
+        ]
+        if backups.set_aside(index_file()):
+            self.remarks.append("Damaged indexes that were set aside are deleted whole.")
+
+    def warn(self, sentence: str, *command: str) -> None:
+        self.warnings.append(Remedy(sentence, command))

@@ -1,0 +1,42 @@
+"""Findings as a person reads them."""
+
+import itertools
+from collections import Counter
+
+from ccmemd.checks.findings import Finding, Severity
+from ccmemd.index.read.rows import Store
+from ccmemd.text import display
+
+from . import output
+
+_STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.ADVICE: "dim"}
+
+
+def show(findings: list[Finding], stores: list[Store]) -> None:
+    groups = [list(group) for _, group in itertools.groupby(findings, lambda f: f.store)]
+    # The gravest store comes last, so that it is still on screen after a long report.
+    for group in sorted(groups, key=lambda group: -group[0].severity.rank):
+        store = group[0].store
+        output.say(output.Styled(store.label if store else "Outside the stores", "bold"))
+        if store:
+            output.say(output.Styled(display.short_path(store.folder), "dim"))
+        for _, alike in itertools.groupby(group, lambda f: (f.code, f.remedy)):
+            _show_alike(list(alike))
+        output.say()
+    counts = Counter(finding.severity for finding in findings)
+    summary = [display.count(counts[s], s.value) for s in (Severity.ERROR, Severity.WARNING)]
+    summary.append(f"{counts[Severity.ADVICE]:,} advice")
+    result = " · ".join(summary) if findings else "nothing to mend"
+    output.say(f"{display.count(len(stores), 'store')} checked: {result}")
+
+
+def _show_alike(findings: list[Finding]) -> None:
+    """Their places, each run of them with its message, then the remedy that they share."""
+    indent = " " * 4
+    for message, same in itertools.groupby(findings, lambda f: f.message):
+        for finding in same:
+            severity = output.Styled(f"{finding.severity:7}", _STYLES[finding.severity])
+            place = f"{display.short_path(finding.file)}:{finding.line}"
+            output.say("  ", severity, f"  {place}  ", f"[{finding.code}]")
+        output.paragraph(message, indent)
+    output.advise(findings[0].remedy, indent)
