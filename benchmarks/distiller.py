@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ccmemd.sessions.model import Role
 from ccmemd.sessions.sync.distiller import Distiller
-from ccmemd.sessions.sync.findings import Kind
+from ccmemd.sessions.sync.findings import FindingKind
 
 PARTS = ("tuning", "held-out")
 
@@ -28,7 +28,9 @@ def outcomes(part: str) -> list[Outcome]:
             _, role, label, message = line.split(" | ", 3)
             distiller = Distiller()
             distiller.hear(Role(role), message)
-            kinds = (found.kind for found in distiller.findings() if found.kind != Kind.SUMMARY)
+            kinds = (
+                found.kind for found in distiller.findings() if found.kind != FindingKind.SUMMARY
+            )
             results.append(Outcome(message, None if label == "-" else label, next(kinds, None)))
     return results
 

@@ -33,11 +33,21 @@ Since = Annotated[
     float | None, options.moment_option("--since", "Only what was active since: 7d, or a date.")
 ]
 Here = Annotated[
-    bool, typer.Option("--here", help="Only what ran in this folder, above it or below it.")
+    bool,
+    typer.Option(
+        "--here", help="Only what ran in this folder, above it or below it, in any worktree."
+    ),
 ]
 
 
 def scope(agents: list[str] | None, last: int | None, since: float | None, here: bool) -> "Scope":
     from ccmemd.sessions.scope import Scope
 
-    return Scope(frozenset(agents or ()), last, since, os.getcwd() if here else None)
+    return Scope(frozenset(agents or ()), last, since, _as_typed(options.here()) if here else None)
+
+
+def _as_typed(folder: str) -> str:
+    """A session may have recorded the folder as the shell spells it, through a link."""
+    typed = os.environ.get("PWD", "")
+    is_same = os.path.isabs(typed) and os.path.realpath(os.path.normpath(typed)) == folder
+    return os.path.normpath(typed) if is_same else folder

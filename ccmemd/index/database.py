@@ -30,10 +30,15 @@ class Index:
 
     _journal_mode = "WAL"
 
-    def __init__(self, require_folder: Callable[[], object] = locations.make_data_folder) -> None:
+    def __init__(
+        self,
+        require_folder: Callable[[], object] = locations.make_data_folder,
+        *,
+        file: str | None = None,
+    ) -> None:
         """A daemon passes a check instead, so that it never makes a vanished folder again."""
         self._require_folder = require_folder
-        self.file = locations.index_file()
+        self.file = file or locations.index_file()
         self._threads = threading.RLock()
         self._held = False
         self._connection: Connection | None = None

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection, bindparam, delete, select, text
 
+from ..claude.resuming import fingerprint
 from ..config import Config
 from ..text.times import DAY, HOUR, MINUTE
 from . import backups, contents
 from .database import Index, get_mark, set_mark
-from .scan.evidence import fingerprint
 from .schema import scans
 
 # Two kept scans this close cannot both lie outside a day that had one, in any time zone.

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from .. import config, locations
-from ..claude import settings
+from ..claude import codex, settings
 from ..claude.files import is_never_opened
 from ..disk.view import Disk
 from ..errors import Failure
@@ -18,7 +18,7 @@ from ..locations import absolute, is_within, lineage
 from ..text.display import short_path
 
 _CLAUDES = "Claude Code's files, which this command only reads"
-# Told by its shape, for what no scan has seen. A worktree below `.claude` is a plain workspace.
+# Recognised by path, as no scan may have seen it. Worktrees below `.claude` are workspaces.
 _CLAUDES_SHAPE = re.compile(r"/\.claude/(?!worktrees/)|/projects/-[^/]*/memory/")
 # Where a root may have a link to a folder of notes.
 _WAYS_TO_STORES = (
@@ -51,7 +51,7 @@ def _owner(reader: Reader, named: str, real: str, here: str) -> str | None:
         with contextlib.suppress(OSError):
             owners[disk.resolve(folder)] = whose
     for folder, whose in owners.items():
-        if owners.keys().isdisjoint(list(lineage(folder))[1:]):  # else it is seen from above
+        if owners.keys().isdisjoint(list(lineage(folder))[1:]):  # else a parent covers it
             with contextlib.suppress(OSError):
                 if disk.ask(folder, _holds, folder, real):
                     return whose
@@ -61,8 +61,8 @@ def _owner(reader: Reader, named: str, real: str, here: str) -> str | None:
 def _protected(reader: Reader, disk: Disk, here: str) -> Iterator[tuple[str, str]]:
     yield locations.data_folder(), "ccmemd's own files"
     yield os.path.dirname(locations.config_file()), "ccmemd's own files"
-    for codex in filter(None, ("~/.codex", os.environ.get("CODEX_HOME"))):
-        yield absolute(codex), "Codex's files"
+    for folder in (absolute(codex.USUAL_HOME), codex.home()):
+        yield folder, "Codex's files"
     for folder in _claudes_folders(reader, disk, here):
         yield folder, _CLAUDES
 

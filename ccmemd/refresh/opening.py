@@ -1,12 +1,15 @@
 """Getting at an index that is up to date, with or without a daemon."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 
 from .. import config as configuration
 from ..claude.settings import REMOTE_VARIABLE
 from ..config import Config
+from ..disk import locks
 from ..index.read.reader import NotReady, Reader
-from ..locations import absolute, default_root
+from ..locations import absolute, data_folder, default_root, index_file
 from ..text.progress import Report, progress
 from . import daemon_state, scan_requests
 
@@ -26,6 +29,30 @@ def open_index(*, cached: bool = False, fresh: bool = False) -> Reader:
             pass
     rescan()
     return Reader()
+
+
+@contextlib.contextmanager
+def scanned_copy() -> Iterator[Reader]:
+    """What a scan would find now, from a private copy of the index. The real one is untouched."""
+    import shutil
+    import tempfile
+
+    from ..index.database import Index
+    from ..index.scan.scanner import Scanner
+
+    with tempfile.TemporaryDirectory(prefix="ccmemd-") as folder:
+        copy, lock = os.path.join(folder, "index.db"), os.path.join(data_folder(), "writer.lock")
+        # Copied as files while no writer is at work: even a read-only connection writes to -shm.
+        with locks.held(lock, shared=True) if os.path.exists(lock) else contextlib.nullcontext():
+            for suffix in ("", "-wal"):
+                with contextlib.suppress(FileNotFoundError):
+                    shutil.copyfile(index_file() + suffix, copy + suffix)
+        with Index(lambda: None, file=copy) as index, progress("Scanning") as report:
+            index.verify()
+            for done, total in Scanner(index, configuration.load()).everything():
+                report(done, total)
+        with Reader(copy) as reader:
+            yield reader
 
 
 def rescan() -> bool:

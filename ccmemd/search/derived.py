@@ -29,6 +29,12 @@ def open_derived(name: str, schema: str) -> Iterator[sqlite3.Connection]:
         raise
 
 
+def in_memory(schema: str) -> contextlib.closing[sqlite3.Connection]:
+    connection = sqlite3.connect(":memory:")
+    connection.executescript(schema)
+    return contextlib.closing(connection)
+
+
 def _connect(file: str, schema: str) -> sqlite3.Connection:
     version = zlib.crc32(schema.encode()) >> 1 or 1
     if os.path.exists(file):

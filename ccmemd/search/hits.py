@@ -1,15 +1,16 @@
-"""Searching the notes of every store."""
+"""Searching the notes of every store, and Codex's."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..claude import notes
+from ..claude import codex, notes
 from ..claude.files import MEMORY_INDEX, as_text
 from ..index.read.reader import Reader
 from ..index.read.rows import Store
 from ..text.times import iso
 from . import fts, tables
+from .agent_notes import CLAUDE, AgentNote, codex_notes
 from .derived import open_derived
 from .snippets import Snippet, snippets
 
@@ -21,21 +22,22 @@ _MATCHES = f"""
     ORDER BY bm25(words, 3.0, 1.0) * CASE file WHEN '{MEMORY_INDEX}' THEN 0.3 ELSE 1 END,
         notes.id DESC"""
 
-Match = tuple[Store, str, str, bool]  # file, digest, and whether it is deleted
+Match = tuple[Store | None, str, str, bool]  # file, digest, and whether it is deleted
 
 
 class Hit(NamedTuple):
-    store: Store
+    store: Store | None  # None for a note of Codex's
     file: str
     type: str | None
     snippet: Snippet
     modified_at: float | None
-    deleted_at: float | None
-    version: str | None
+    deleted_at: float | None = None
+    version: str | None = None
 
     def as_json(self) -> dict[str, object]:
         return {
-            "store": self.store.name,
+            "agent": CLAUDE if self.store else codex.AGENT,
+            "store": self.store.name if self.store else codex.AGENT,
             "file": self.file,
             "snippet": self.snippet.text,
             "highlights": self.snippet.highlights,
@@ -44,10 +46,10 @@ class Hit(NamedTuple):
             "deleted": self.deleted_at is not None,
             "deleted_at": iso(self.deleted_at),
             "version": self.version,
-            "root": self.store.root,
-            "folder": self.store.folder,
-            "status": self.store.status,
-            "path": self.store.path,
+            "root": self.store.root if self.store else codex.home(),
+            "folder": self.store.folder if self.store else codex.notes_folder(),
+            "status": self.store and self.store.status,
+            "path": self.store and self.store.path,
         }
 
 
@@ -59,7 +61,6 @@ def search(
     note_type: str | None = None,
     deleted: bool = False,
     limit: int | None = None,
-    report: Callable[[int, int], None] = lambda done, total: None,
 ) -> tuple[list[Hit], bool]:
     """The notes that hold all the words, best first, and whether `limit` left any out."""
     filters = {
@@ -68,10 +69,11 @@ def search(
         "type": note_type and fts.normalised(note_type).strip().lower(),
         "deleted": deleted,
     }
+    of_codex = {note.file: note for note in codex_notes()}
     with open_derived("notes", tables.SCHEMA) as connection:
-        tables.catch_up(connection, reader, report)
+        tables.catch_up(connection, reader, list(of_codex.values()))
         matches = _distinct(reader, connection.execute(_MATCHES, filters), limit and limit + 1)
-    return _hits(reader, matches[:limit], words), len(matches) > (limit or len(matches))
+    return _hits(reader, of_codex, matches[:limit], words), len(matches) > (limit or len(matches))
 
 
 def _distinct(
@@ -83,28 +85,37 @@ def _distinct(
     for store_id, key, digest, deleted in rows:
         if store_id not in stores:
             stores[store_id] = reader.store(store_id)
-        if store := stores[store_id]:
+        if (store := stores[store_id]) or store_id == tables.CODEX:
             file = os.fsdecode(key)
-            place = store.notes_folder, file
+            place = store.notes_folder if store else "", file
             found.setdefault(place, (store, file, digest, bool(deleted)))
         if len(found) == most:
             break
     return list(found.values())
 
 
-def _hits(reader: Reader, matches: list[Match], words: Sequence[str]) -> list[Hit]:
-    parsed = [notes.parse(as_text(reader.content(digest) or b"")) for _, _, digest, _ in matches]
+def _hits(
+    reader: Reader, of_codex: dict[str, AgentNote], matches: list[Match], words: Sequence[str]
+) -> list[Hit]:
+    contents = (
+        reader.content(digest) if store else of_codex[file].read()
+        for store, file, digest, _ in matches
+    )
+    parsed = [notes.parse(as_text(content or b"")) for content in contents]
     bodies = snippets((note.body for note in parsed), words)
     summaries = snippets((note.description or "" for note in parsed), words)
     hits = []
     for match, note, *choices in zip(matches, parsed, bodies, summaries, strict=True):
         store, file, _, deleted = match
+        snippet = max(choices, key=_worth)
+        if not store:
+            hits.append(Hit(None, file, note.type, snippet, of_codex[file].modified_at))
+            continue
         last = reader.last_event(store.id, file)
         times = [last.mtime_ns] if last and deleted else []
         times += [one.mtime_ns for one in reader.files(store.id) if one.file == file]
         modified_at = times[0] / 1e9 if times and times[0] is not None else None
         deleted_at, version = last.at if last and deleted else None, last.version if last else None
-        snippet = max(choices, key=_worth)
         hits.append(Hit(store, file, note.type, snippet, modified_at, deleted_at, version))
     return hits
 

@@ -1,13 +1,12 @@
 """The stretch of a text that best shows why it matched, with no secret in it."""
 
-import contextlib
 import re
-import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from .. import secrets
 from . import fts
+from .derived import in_memory
 
 WIDTH = 160
 _LEAD = 40
@@ -56,8 +55,7 @@ def _word_hits(lines: list[str], words: list[str]) -> list[list[Span]]:
         return hits
     spaced = enumerate(map(_without_cjk, lines))
     chunks = [(number, chunk) for number, line in spaced for chunk in _CHUNK.finditer(line)]
-    with contextlib.closing(sqlite3.connect(":memory:")) as connection:
-        connection.execute(f"CREATE VIRTUAL TABLE t USING fts5(line, {fts.TOKENIZE})")
+    with in_memory(f"CREATE VIRTUAL TABLE t USING fts5(line, {fts.TOKENIZE})") as connection:
         connection.executemany(
             "INSERT INTO t (rowid, line) VALUES (?, ?)",
             ((row, chunk[0]) for row, (_, chunk) in enumerate(chunks)),

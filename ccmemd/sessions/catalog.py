@@ -1,19 +1,23 @@
 """Every session, from a table that follows the logs by reading only what was appended."""
 
-import contextlib
 import dataclasses
+import functools
 import json
 import os
 import sqlite3
 import time
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from typing import IO, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from .. import config
 from ..claude.files import ABSENT
+from ..claude.resuming import Bookmark, LogReader
 from ..errors import explain
-from ..search.derived import open_derived
+from ..index.read.rows import StoredRoot
+from ..locations import default_root
+from ..search.derived import in_memory, open_derived
 from ..text.display import count, short_path
+from ..text.progress import Report, progress
 from . import fields
 from .logs import noting_unreadable_folders, open_log, read_facts
 from .model import Fact, Log
@@ -24,89 +28,92 @@ from .sources import every_source
 SCHEMA = """
 -- readers: 3
 CREATE TABLE logs (
-    id INTEGER PRIMARY KEY, agent TEXT, path BLOB, stamp TEXT, offset INTEGER, edges INTEGER,
-    damaged INTEGER
+    id INTEGER PRIMARY KEY, agent TEXT, path BLOB, ctime_ns TEXT, damaged INTEGER,
+    size INTEGER, mtime_ns INTEGER, inode TEXT, offset INTEGER, mark BLOB
 );
 CREATE TABLE sessions (log_id INTEGER, name TEXT, fields TEXT, PRIMARY KEY (log_id, name))
 """
-_EDGE = 4096
 _COMMIT_EVERY = 2.0
 
-Progress = Callable[[int, int], None]
-Place = tuple[int, str]  # a log's id, and the session that its records name ("" in a transcript)
+SessionInLog = tuple[
+    int, str
+]  # a log's id, and the session that its records name ("" in a transcript)
 
 
-class Listener:
+class MessageListener:
     """Told of the conversation as it is read, in the same transaction."""
 
-    def heard(self, place: Place, fact: Fact) -> None:
-        pass
+    def heard(self, place: SessionInLog, fact: Fact) -> None:
+        """A message was read."""
 
     def forget(self, log_id: int) -> None:
-        pass
+        """What was read of this log no longer holds."""
 
 
-class Found(NamedTuple):
+class LoggedSession(NamedTuple):
     session: Session
     log: Log
-    place: Place
+    place: SessionInLog
 
 
 class Catalog(NamedTuple):
-    found: list[Found]  # newest first, each session once
+    found: list[LoggedSession]  # newest first, each session once
     problems: list[str]
 
 
-class _Mark(NamedTuple):
-    """How far a log has been read."""
-
+class _LogRow(NamedTuple):
     id: int
-    stamp: str = ""
-    offset: int = 0
-    edges: int = 0
-    damaged: int = 0  # how many records before the offset could not be read
+    ctime_ns: str = ""  # shows a rewrite that kept the size and the mtime
+    damaged: int = 0  # how many records before the bookmark could not be read
+    bookmark: Bookmark = Bookmark(0, 0, "")
 
 
-def load(roots: Sequence[str], report: Progress, *, keep: bool = True) -> Catalog:
+def roots_to_read(remembered: list[StoredRoot]) -> list[str]:
+    local = [root.path for root in remembered if not root.remote]
+    distinct: dict[str, str] = {}
+    for root in config.load().roots or [*local, default_root()]:
+        distinct.setdefault(os.path.realpath(root), root)
+    return list(distinct.values())
+
+
+def load(roots: Sequence[str], *, keep: bool = True) -> Catalog:
     """Without `keep`, everything is read afresh and nothing is written."""
-    if keep:
-        with open_derived("sessions", SCHEMA) as connection:
-            return refresh(connection, roots, report, Listener())
-    with contextlib.closing(sqlite3.connect(":memory:")) as connection:
-        connection.executescript(SCHEMA)
-        return refresh(connection, roots, report, Listener())
+    opened = open_derived("sessions", SCHEMA) if keep else in_memory(SCHEMA)
+    with opened as connection, progress("Reading sessions") as report:
+        return refresh(connection, roots, report, MessageListener())
 
 
 def refresh(
-    connection: sqlite3.Connection, roots: Sequence[str], report: Progress, listener: Listener
+    connection: sqlite3.Connection, roots: Sequence[str], report: Report, listener: MessageListener
 ) -> Catalog:
     connection.execute("PRAGMA secure_delete = ON")
-    marks = {
-        (agent, os.fsdecode(path)): _Mark(log_id, *rest)
-        for log_id, agent, path, *rest in connection.execute("SELECT * FROM logs")
+    rows = {
+        (agent, os.fsdecode(path)): _LogRow(log_id, ctime_ns, damaged, Bookmark(*rest))
+        for log_id, agent, path, ctime_ns, damaged, *rest in connection.execute(
+            "SELECT * FROM logs"
+        )
     }
     logs: dict[int, Log] = {}
     stale = []
     with noting_unreadable_folders() as errors:
         for agent, log, info in _existing_logs(roots, errors):
-            mark = marks.pop((agent, log.path), None) or _enter(connection, agent, log)
-            logs[mark.id] = log
-            stamp = f"{info.st_ino} {info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
-            if stamp != mark.stamp:
-                stale.append((agent, log, mark, stamp, info))
-    for mark in marks.values():
-        _forget(connection, mark.id, listener)
-        connection.execute("DELETE FROM logs WHERE id = ?", [mark.id])
-    done, total, committed = 0, sum(info.st_size for *_, info in stale), time.monotonic()
-    for agent, log, mark, stamp, info in stale:
-        reading = _Reading(connection, listener, agent, log, mark, info)
+            row = rows.pop((agent, log.path), None) or _LogRow(_new_id(connection, agent, log))
+            logs[row.id] = log
+            now = Bookmark.at_start(info.st_size, info.st_mtime_ns, info.st_ino)
+            if row.ctime_ns != str(info.st_ctime_ns) or not row.bookmark.is_unchanged(now):
+                stale.append((_LogUpdate(connection, listener, agent, log, row, info), now))
+    for row in rows.values():
+        _forget(connection, row.id, listener)
+        connection.execute("DELETE FROM logs WHERE id = ?", [row.id])
+    done, total, committed = 0, sum(now.size for _, now in stale), time.monotonic()
+    for update, now in stale:
         try:
-            for offset in reading.run(stamp):
-                report(done + min(offset, info.st_size), total)
+            for offset in update.run(now):
+                report(done + min(offset, now.size), total)
         except OSError as error:
-            errors.append(OSError(error.errno, error.strerror or str(error), log.path))
-            reading.give_up()
-        done += info.st_size
+            errors.append(OSError(error.errno, error.strerror or str(error), update.log.path))
+            update.give_up()
+        done += now.size
         if time.monotonic() - committed > _COMMIT_EVERY:
             connection.commit()
             committed = time.monotonic()
@@ -139,107 +146,86 @@ def _existing_logs(
                 yield agent, log, info
 
 
-def _enter(connection: sqlite3.Connection, agent: str, log: Log) -> _Mark:
-    row = [agent, os.fsencode(log.path)]
-    return _Mark(
-        connection.execute("INSERT INTO logs VALUES (NULL, ?, ?, '', 0, 0, 0)", row).lastrowid or 0
-    )
+def _new_id(connection: sqlite3.Connection, agent: str, log: Log) -> int:
+    insert = "INSERT INTO logs VALUES (NULL, ?, ?, '', 0, 0, 0, '', 0, x'')"
+    return connection.execute(insert, [agent, os.fsencode(log.path)]).lastrowid or 0
 
 
-def _forget(connection: sqlite3.Connection, log_id: int, listener: Listener) -> None:
+def _forget(connection: sqlite3.Connection, log_id: int, listener: MessageListener) -> None:
     connection.execute("DELETE FROM sessions WHERE log_id = ?", [log_id])
     listener.forget(log_id)
 
 
 @dataclasses.dataclass
-class _Reading:
+class _LogUpdate:
     """Bringing one log's rows up to date."""
 
     connection: sqlite3.Connection
-    listener: Listener
+    listener: MessageListener
     agent: str
     log: Log
-    mark: _Mark
+    row: _LogRow
     info: os.stat_result
 
-    def run(self, stamp: str) -> Iterator[int]:
+    def run(self, now: Bookmark) -> Iterator[int]:
         """Yields the offset as it goes."""
         sessions: dict[str, Session] = {}
+        can_resume = self.log.path.endswith(".jsonl") and self.row.bookmark.has_grown(now)
         with open_log(self.log.path) as stream:
-            offset = self.mark.offset if self._was_only_appended_to(stream) else 0
-            damaged = self.mark.damaged if offset else 0
-            if not offset:
-                _forget(self.connection, self.mark.id, self.listener)
+            reader = LogReader(stream, now, self.row.bookmark if can_resume else None)
+            damaged = self.row.damaged if reader.offset else 0
+            if not reader.offset:
+                _forget(self.connection, self.row.id, self.listener)
             if self.log.session:
-                sessions[""] = self._resume("")
-            for fact, end in read_facts(self.log, stream, offset):
+                sessions[""] = self._session("")
+            for fact, end in reader.read(functools.partial(read_facts, self.log)):
                 if fact and fact.is_damaged:
                     damaged += 1
                 elif fact and (self.log.session or fact.session):
                     name = "" if self.log.session else fact.session
                     if name not in sessions:
-                        sessions[name] = self._resume(name)
+                        sessions[name] = self._session(name)
                     if sessions[name].add(fact):
-                        self.listener.heard((self.mark.id, name), fact)
-                offset = end
-                yield offset
-            edges = _edges(stream, offset) if self._can_grow() else 0
+                        self.listener.heard((self.row.id, name), fact)
+                yield end
+            bookmark = reader.bookmark()
         if self.log.session and not sessions[""].schema:
             # Read from the top next time, since its first line may only have been torn.
             sessions[""].schema = UNKNOWN if self.info.st_size else EMPTY
-            offset = damaged = 0
-        self._save(sessions, _Mark(self.mark.id, stamp, offset, edges, damaged))
+            bookmark, damaged = now, 0
+        self._save(sessions, _LogRow(self.row.id, str(self.info.st_ctime_ns), damaged, bookmark))
 
     def give_up(self) -> None:
         """Keep nothing of a log that cannot be read, and try it again next time."""
-        _forget(self.connection, self.mark.id, self.listener)
-        listed = {"": dataclasses.replace(self._resume(""), schema=UNREADABLE)}
-        self._save(listed if self.log.session else {}, _Mark(self.mark.id))
+        _forget(self.connection, self.row.id, self.listener)
+        listed = {"": dataclasses.replace(self._session(""), schema=UNREADABLE)}
+        self._save(listed if self.log.session else {}, _LogRow(self.row.id))
 
-    def _can_grow(self) -> bool:
-        return self.log.path.endswith(".jsonl")
-
-    def _was_only_appended_to(self, stream: IO[bytes]) -> bool:
-        if not self.mark.offset or not self._can_grow():
-            return False
-        inode, size = map(int, self.mark.stamp.split()[:2])
-        has_grown = inode == self.info.st_ino and size < self.info.st_size
-        return has_grown and _edges(stream, self.mark.offset) == self.mark.edges
-
-    def _resume(self, name: str) -> Session:
+    def _session(self, name: str) -> Session:
         query = "SELECT fields FROM sessions WHERE log_id = ? AND name = ?"
-        if row := self.connection.execute(query, [self.mark.id, name]).fetchone():
+        if row := self.connection.execute(query, [self.row.id, name]).fetchone():
             return Session(*json.loads(row[0]))
         session_id = name or fields.identifier(self.log.session)
         return Session(self.agent, session_id, self.log.path, HISTORY if name else "")
 
-    def _save(self, sessions: dict[str, Session], mark: _Mark) -> None:
+    def _save(self, sessions: dict[str, Session], row: _LogRow) -> None:
         for name, session in sessions.items():
             session.ended_at = session.ended_at or fields.moment(self.info.st_mtime)
             values = [getattr(session, field.name) for field in dataclasses.fields(session)]
-            row = [mark.id, name, json.dumps(values)]
-            self.connection.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", row)
-        update = "UPDATE logs SET stamp = ?, offset = ?, edges = ?, damaged = ? WHERE id = ?"
-        self.connection.execute(update, [*mark[1:], mark.id])
+            saved = [row.id, name, json.dumps(values)]
+            self.connection.execute("REPLACE INTO sessions VALUES (?, ?, ?)", saved)
+        whole = [row.id, self.agent, os.fsencode(self.log.path), *row[1:3], *row.bookmark]
+        self.connection.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", whole)
 
 
-def _edges(stream: IO[bytes], offset: int) -> int:
-    """A checksum of both ends of what has been read."""
-    checksum = 0
-    for start in (0, max(0, offset - _EDGE)):
-        stream.seek(start)
-        checksum = zlib.crc32(stream.read(min(_EDGE, offset)), checksum)
-    return checksum
-
-
-def _merged(connection: sqlite3.Connection, logs: dict[int, Log]) -> list[Found]:
-    """Of the logs that know a session, the fullest stands for it and the rest complete it."""
+def _merged(connection: sqlite3.Connection, logs: dict[int, Log]) -> list[LoggedSession]:
+    """A session can be in several logs. The fullest is used, and the others fill its gaps."""
     every = [
-        Found(Session(*json.loads(values)), logs[log_id], (log_id, name))
+        LoggedSession(Session(*json.loads(values)), logs[log_id], (log_id, name))
         for log_id, name, values in connection.execute("SELECT * FROM sessions")
     ]
     every.sort(key=lambda found: _fullness(found.session), reverse=True)
-    merged: dict[tuple[str, str], Found] = {}
+    merged: dict[tuple[str, str], LoggedSession] = {}
     for found in every:
         if (best := merged.setdefault(found.session.key, found)) is not found:
             best.session.complete_from(found.session)

@@ -4,7 +4,6 @@ import contextlib
 import errno
 import importlib
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -15,7 +14,6 @@ from ..claude.files import ABSENT, open_regular
 from .bulk import LARGEST_VALUE, without_bulk
 from .model import Fact, Log
 
-_CREDENTIALS = re.compile(r"\.claude\.json|\.credentials\.json|auth\.json|\.env.*|.*\.(key|pem)")
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _unlisted: ContextVar[list[OSError]] = ContextVar("unlisted")
 
@@ -43,10 +41,7 @@ def noting_unreadable_folders() -> Iterator[list[OSError]]:
 @contextlib.contextmanager
 def open_log(path: str) -> Iterator[IO[bytes]]:
     """The decompressed bytes. Whatever is wrong with the file comes out as an OSError."""
-    real = os.path.realpath(path)
-    if _CREDENTIALS.fullmatch(os.path.basename(real).lower()):
-        raise OSError(errno.EPERM, "leads to a credentials file, which is never opened", path)
-    with open_regular(real) as stream:
+    with open_regular(path, follow=True) as stream:
         if not path.endswith(".zst"):
             yield stream
             return
@@ -63,10 +58,9 @@ def open_log(path: str) -> Iterator[IO[bytes]]:
 
 
 def read_facts(log: Log, stream: IO[bytes], offset: int = 0) -> Iterator[tuple[Fact | None, int]]:
-    """For each record from `offset` on: what it says, and the offset to resume from after it."""
+    """For each record, the stream standing at `offset`: what it says, and where it ends."""
     if log.path.endswith(".json"):
         yield log.read(jsonl.parse(stream.read(LARGEST_VALUE))), 0
         return
-    stream.seek(offset)
     for record, end in jsonl.read_records(stream, offset, without_bulk):
         yield log.read(record) if record else Fact(is_damaged=True), end

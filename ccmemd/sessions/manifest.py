@@ -15,7 +15,7 @@ from . import fields
 from .model import Record
 
 
-class Status(StrEnum):
+class ImportStatus(StrEnum):
     CLUSTER = "imported_cluster"
     SINGLE = "imported_single"
     LOW_SIGNAL = "skipped_low_signal"

@@ -13,7 +13,7 @@ class Role(StrEnum):
     SUMMARY = "summary"  # written by the agent when it compacted the conversation
 
 
-class Naming(IntEnum):
+class TitleOrigin(IntEnum):
     """Where a title came from. The highest wins."""
 
     NONE = 0
@@ -31,7 +31,7 @@ class Fact(NamedTuple):
     at: float | None = None
     cwd: str | None = None
     title: str = ""
-    naming: Naming = Naming.NONE
+    naming: TitleOrigin = TitleOrigin.NONE
     role: Role | None = None
     text: str = ""
     is_subagent: bool = False  # on a header: the "user" of this session is another agent
@@ -55,4 +55,3 @@ class Source(NamedTuple):
     agent: str  # in --agent, JSON, tags and the manifest
     label: str
     logs: Callable[[Sequence[str]], Iterable[Log]]  # given Claude Code's roots
-    note_folders: Callable[[], Iterable[str]] = tuple  # Markdown that holds for every project

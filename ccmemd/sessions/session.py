@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..text.times import iso
 from .commands import is_only_a_command
-from .model import Fact, Naming, Role
+from .model import Fact, Role, TitleOrigin
 from .redaction import redact
 
 UNKNOWN, EMPTY, UNREADABLE, HISTORY = "unknown", "empty", "unreadable", "history-only"
@@ -27,7 +27,7 @@ class Session:
     file: str
     schema: str = ""
     title: str = ""
-    naming: int = Naming.NONE
+    naming: int = TitleOrigin.NONE
     started_at: float | None = None
     ended_at: float | None = None
     directories: list[str] = field(default_factory=list)  # the first is where it began
@@ -99,14 +99,14 @@ class Session:
     def _add_prompt(self, text: str) -> bool:
         is_small_talk = len(text) < 60 and _SMALL_TALK.fullmatch(text)
         is_own = not is_small_talk and not is_only_a_command(text)
-        naming = Naming.PROMPT if is_own else Naming.COMMAND
+        naming = TitleOrigin.PROMPT if is_own else TitleOrigin.COMMAND
         if naming > self.naming:
             self._name(text, naming)
         self.prompts += is_own
         self.has_substance |= is_own and is_a_sentence(text)
         return is_own
 
-    def _name(self, text: str, naming: Naming) -> None:
+    def _name(self, text: str, naming: TitleOrigin) -> None:
         # Redacted first, since a secret that is cut in two is no longer recognised.
         self.title, self.naming = shorten(redact(text).text, _LONGEST_TITLE), naming
 

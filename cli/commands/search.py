@@ -9,7 +9,6 @@ from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
 from ccmemd.text import times
 from ccmemd.text.display import shell_word
-from ccmemd.text.progress import progress
 
 from .. import options
 from ..render import output
@@ -35,7 +34,7 @@ def search(
     as_json: options.Json = False,
     cached: options.Cached = False,
 ) -> None:
-    """Search the notes of every store, orphaned ones too, best first.
+    """Search the notes of every store, orphaned ones and Codex's too, best first.
 
     Quotes, hyphens and AND are plain text. Put -- before a word that looks like an option.
     Secrets are redacted from what is shown.
@@ -50,7 +49,7 @@ def search(
 
     if not "".join(words).strip():
         raise typer.BadParameter("give at least one word to look for", param_hint="WORDS")
-    with opening.open_index(cached=cached) as reader, progress("Reading notes") as report:
+    with opening.open_index(cached=cached) as reader:
         hits, has_more = searching.search(
             reader,
             words,
@@ -58,7 +57,6 @@ def search(
             note_type=note_type,
             deleted=deleted,
             limit=limit or None,
-            report=report,
         )
     if as_json:
         output.print_json([hit.as_json() for hit in hits])
@@ -82,11 +80,13 @@ def _show(hit: "Hit") -> None:
     about: list[output.Part] = [output.Styled("  " + " · ".join(map(str, facts)), "dim")]
     if hit.deleted_at is not None:
         about.append(output.Styled(f"  deleted {times.ago(hit.deleted_at)}", "red"))
-    elif not hit.store.exists:
+    elif hit.store and not hit.store.exists:
         about += ["  ", output.status_word(hit.store.status)]
-    output.say(hit.store.label, "  ", output.Styled(hit.file, "bold"), *about)
+    output.say(
+        hit.store.label if hit.store else "Codex", "  ", output.Styled(hit.file, "bold"), *about
+    )
     _show_snippet(hit.snippet)
-    if hit.deleted_at is not None:
+    if hit.store and hit.deleted_at is not None:
         restore = f"ccmemd restore {hit.store.argument} {shell_word(hit.file)}"
         output.say(_INDENT, output.command(restore))
 

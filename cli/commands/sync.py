@@ -32,10 +32,13 @@ def sync(
       ccmemd sync
       ccmemd sync --all --agent codex --yes
     """
-    from ..syncing import Request, carry_out
+    from ccmemd.sessions.sync import run
+
+    from ..render.sync_view import TerminalDialogue
 
     if as_json and not (dry_run or yes):
         raise typer.BadParameter("it cannot ask, so add --dry-run or --yes", param_hint="--json")
-    scope = session_options.scope(agents, last, since, here)
-    if not carry_out(Request(scope, everything, include_unknown, dry_run, yes, as_json)):
+    scope = session_options.scope(agents, last, since, here or not everything)
+    request = run.SyncRequest(scope, everything, include_unknown, dry_run)
+    if run.sync(request, TerminalDialogue(dry_run, yes, as_json)).failed:
         raise typer.Exit(1)

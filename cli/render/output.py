@@ -9,7 +9,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ccmemd.classify.verdict import Status
@@ -80,9 +80,25 @@ def table(
     *,
     right: Collection[int] = (),
     indent: str = "",
+    shorten: Mapping[int, Callable[[str, int], str]] | None = None,
+    page: int | None = None,
 ) -> None:
-    """Aligned columns. Nothing is cut off: a cell that does not fit moves to the next line."""
-    body = [[Styled(name, "bold") for name in header], *rows] if header else list(rows)
+    """Aligned columns. A cell that does not fit moves to the next line.
+
+    Only the columns in `shorten` are cut: the first to what the others leave of the `page` (by
+    default the terminal's width), and any later one to a line of its own.
+    """
+    body = [list(row) for row in rows]
+    if header:
+        body.insert(0, [Styled(name, "bold") for name in header])
+    if shorten:
+        columns = enumerate(zip(*body, strict=True))
+        taken = sum(max(map(_cells, cells)) + _GAP for n, cells in columns if n not in shorten)
+        for column, cut in shorten.items():
+            left = (page or width()) - len(indent) - (taken if column == min(shorten) else _GAP)
+            for row in body:
+                if isinstance(text := row[column], str):
+                    row[column] = cut(text, left if page else max(20, left))
     sizes = [[_cells(cell) for cell in row] for row in body]
     room = width() - len(indent)
     widths = [max(column) for column in zip(*sizes, strict=True)]
@@ -104,6 +120,21 @@ def table(
             line, used = line + " " * (at - used) + _render(cell), at + size
         lines.append(line)
     _write("".join(line + "\n" for line in lines))
+
+
+def cut_middle(text: str, room: int, *, start: int | None = None) -> str:
+    """The end of a path says most, so only a quarter of the room goes to its start."""
+    if _cells(text := printable(text)) <= room:
+        return text
+    head, tail = text[: room // 4 if start is None else start], text[-room:]
+    while _cells(head) > room // 4:
+        head = head[:-1]
+    while tail and _cells(f"{head}…{tail}") > room:
+        tail = tail[1:]
+    return f"{head}…{tail if head else tail.lstrip('/')}"
+
+
+cut_start = functools.partial(cut_middle, start=0)
 
 
 def print_json(value: object) -> None:

@@ -5,8 +5,6 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 
-from rich.cells import cell_len, chop_cells
-
 from ccmemd.report.build import Report, Standing
 from ccmemd.report.happenings import KINDS
 from ccmemd.report.periods import AGE_NAMES, STATUS_NAMES, Period, condense, gaps, run_length
@@ -32,7 +30,7 @@ _LINES = STATUS_NAMES | {
 
 
 def print_report(report: Report, *, every_period: bool, everything: bool) -> None:
-    output.say(Styled(_fitted(report.title, _room()), "bold"))
+    output.say(Styled(output.cut_middle(report.title, _room()), "bold"))
     output.say(report.extent)
     output.say()
     _print_sparklines(report)
@@ -101,11 +99,11 @@ def _print_happenings(report: Report, most: int | None) -> None:
         [
             times.local(one.at, "%Y-%m-%d"),
             Styled(one.kind, _KIND_STYLES[one.kind]),
-            _fitted(f"{one.store.label} {one.remark}".rstrip(), _room() - 23),
+            f"{one.store.label} {one.remark}".rstrip(),
         ]
         for one in shown
     ]
-    output.table([], rows)
+    output.table([], rows, shorten={2: output.cut_middle}, page=_room())
     if earlier := len(report.happenings) - len(shown):
         _print_more(f"{earlier:,} earlier", "--all")
 
@@ -116,13 +114,9 @@ def _print_stores(report: Report, most: int | None) -> None:
     output.say(Styled("Stores: ", "bold"), ", ".join(summary) or "none with notes")
     if not (shown := report.standings[:most]):
         return
-    header = ["status", "for", "written", "used", ""]
-    rest = [_standing_cells(one) for one in shown]
-    texts = [[cell if isinstance(cell, str) else cell.text for cell in row] for row in rest]
-    taken = sum(2 + max(map(len, column)) for column in zip(header, *texts, strict=True))
-    labels = [_fitted(one.store.label, _room() - taken) for one in shown]
-    rows = [[label, *cells] for label, cells in zip(labels, rest, strict=True)]
-    output.table(["Store", *header], rows, right=[2, 3, 4])
+    header = ["Store", "status", "for", "written", "used", ""]
+    rows = map(_standing_cells, shown)
+    output.table(header, rows, right=[2, 3, 4], shorten={0: output.cut_middle}, page=_room())
     if more := len(report.standings) - len(shown):
         _print_more(f"{more:,} more", "--all")
 
@@ -130,6 +124,7 @@ def _print_stores(report: Report, most: int | None) -> None:
 def _standing_cells(one: Standing) -> list[Part]:
     style = "magenta" if one.freshness is Freshness.STALE_IN_USE else "dim"
     return [
+        one.store.label,
         Styled(one.store.status.lower(), output.STATUS_STYLES[one.store.status]),
         ("≥" if one.at_least else "") + _brief(one.seconds_in_status),
         *(
@@ -152,15 +147,3 @@ def _print_more(what: str, option: str) -> None:
 def _room() -> int:
     """A report is a page to read, so it keeps its width in a pipe or a file too."""
     return 80 if output.width() == sys.maxsize else max(output.width(), 70)
-
-
-def _fitted(text: str, room: int) -> str:
-    """The end of a path says most, so the middle goes."""
-    text = display.printable(text)
-    if cell_len(text) <= room:
-        return text
-    head = chop_cells(text, room // 4)[0]
-    tail = text[-(room - 1 - cell_len(head)) :]
-    while cell_len(f"{head}…{tail}") > room:
-        tail = tail[1:]
-    return f"{head}…{tail}"

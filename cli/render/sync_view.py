@@ -1,65 +1,94 @@
-"""How `sync` shows its plan, its packets and its report."""
+"""What `sync` shows and asks on a terminal."""
 
+import os
 import shlex
+import sys
 from collections import Counter
+from dataclasses import dataclass
 
-from ccmemd.sessions.catalog import Found
-from ccmemd.sessions.manifest import Status, manifest_file
+import typer
+
+from ccmemd.sessions.catalog import LoggedSession
+from ccmemd.sessions.manifest import ImportStatus, manifest_file
 from ccmemd.sessions.model import Record
 from ccmemd.sessions.redaction import redact
 from ccmemd.sessions.scope import Scope
 from ccmemd.sessions.session import shorten
 from ccmemd.sessions.sync.items import NOTE
-from ccmemd.sessions.sync.report import Report
-from ccmemd.sessions.sync.run import Parcel
+from ccmemd.sessions.sync.packets import Packet
+from ccmemd.sessions.sync.report import SyncReport
+from ccmemd.sessions.sync.run import SyncDialogue
 from ccmemd.text import times
 from ccmemd.text.display import count, short_path
 
+from .. import confirm
 from . import output
 from .output import Styled
 
-_WORTH_NAMING = (Status.SECRET_HEAVY, Status.UNKNOWN_SCHEMA)
+_WORTH_NAMING = (ImportStatus.SECRET_HEAVY, ImportStatus.UNKNOWN_SCHEMA)
 
 
-def show_unplaced(unplaced: list[Found]) -> None:
-    number = count(len(unplaced), "session")
-    output.paragraph(f"Unknown project: {number} with no recorded folder.")
-    sessions = (found.session for found in unplaced)
-    rows = [[s.agent, times.ago(s.ended_at), s.title] for s in sessions]
-    output.table([], rows, indent="  ")
+@dataclass
+class TerminalDialogue(SyncDialogue):
+    dry_run: bool
+    yes: bool
+    as_json: bool
+
+    def wants_unplaced(self, unplaced: list[LoggedSession]) -> bool:
+        # --yes agrees to the plan, and does not widen it.
+        if self.dry_run or self.yes or not (sys.stdin and sys.stdin.isatty()):
+            return False
+        number = count(len(unplaced), "session")
+        output.paragraph(f"Unknown project: {number} with no recorded folder.")
+        sessions = (found.session for found in unplaced)
+        output.table([], [[s.agent, times.ago(s.ended_at), s.title] for s in sessions], indent="  ")
+        sys.stdout.flush()
+        return typer.confirm("Include them?", err=True)
+
+    def agree(self, question: str) -> None:
+        confirm.agreed(question, yes=self.yes)
+        sys.stdout.flush()
+
+    def show_plan(self, scope: Scope, sessions: int, report: SyncReport) -> None:
+        if self.as_json:
+            return
+        if report.distill_command:
+            output.say("Redacted conversations go to a model, through:")
+            output.say("  ", output.command(redact(shlex.join(report.distill_command)).text))
+            if report.dry_run:
+                output.say("A dry run does not call it: the packets below were distilled offline.")
+        else:
+            output.say("Distilling offline: no model sees the conversations.")
+        place = short_path(os.path.realpath(scope.here)) if scope.here else "every project"
+        limit = f" (at most {scope.last_per_agent} per agent)" if scope.last_per_agent else ""
+        output.paragraph(f"Scope: {place}, {count(sessions, 'session')}{limit} and notes.")
+
+    def show_packets(self, packets: list[Packet], heading: str = "") -> None:
+        if self.as_json:
+            return
+        if heading:
+            output.say()
+            output.say(Styled(heading, "bold"))
+        for packet in packets:
+            output.say()
+            output.say(Styled(packet.session_id, "bold"))
+            for name in ("goal", "thoughts", "outcome"):
+                output.say("  ", Styled(name, "dim"))
+                for line in getattr(packet, name).split("\n"):
+                    output.paragraph(line, indent="    ")
+
+    def show_report(self, report: SyncReport) -> None:
+        if self.as_json:
+            output.print_json(report.as_json())
+        else:
+            _show_report(report)
 
 
-def show_plan(scope: Scope, sessions: int, report: Report) -> None:
-    if report.distill_command:
-        output.say("Redacted conversations go to a model, through:")
-        output.say("  ", output.command(redact(shlex.join(report.distill_command)).text))
-        if report.dry_run:
-            output.say("A dry run does not call it: the packets below were distilled offline.")
-    else:
-        output.say("Distilling offline: no model sees the conversations.")
-    place = short_path(scope.here) if scope.here else "every project"
-    limit = f" (at most {scope.last_per_agent} per agent)" if scope.last_per_agent else ""
-    output.paragraph(f"Scope: {place}, {count(sessions, 'session')}{limit} and notes.")
-
-
-def show_packets(parcels: list[Parcel], heading: str = "") -> None:
-    if heading:
-        output.say()
-        output.say(Styled(heading, "bold"))
-    for _, packet in parcels:
-        output.say()
-        output.say(Styled(packet.session_id, "bold"))
-        for name in ("goal", "thoughts", "outcome"):
-            output.say("  ", Styled(name, "dim"))
-            for line in getattr(packet, name).split("\n"):
-                output.paragraph(line, indent="    ")
-
-
-def show_report(report: Report) -> None:
+def _show_report(report: SyncReport) -> None:
     output.say()
     if report.dry_run:
-        members = [item.is_note for parcel in report.parcels for item in parcel.cluster]
-        _line("To import", _amount(members, len(report.parcels)))
+        members = [item.is_note for cluster, _ in report.packets for item in cluster]
+        _line("To import", _amount(members, len(report.packets)))
     else:
         stored = [receipt for receipt in report.receipts if not receipt.error]
         _line("Imported", _amount(_are_notes(report.imported), len(stored)))
@@ -84,7 +113,7 @@ def show_report(report: Report) -> None:
         output.say("Run the same command again to retry what failed.")
 
 
-def _show_skipped(report: Report) -> None:
+def _show_skipped(report: SyncReport) -> None:
     if already := report.triage.already_imported:
         _line("Skipped", f"{already:,}: already imported")
     for reason, number in Counter(skip.reason for skip in report.triage.skipped).most_common():

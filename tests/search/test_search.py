@@ -171,3 +171,20 @@ def test_the_data_folder_may_have_any_name(home, name):
     found = home.json("search", "builds", env={"XDG_DATA_HOME": str(home.path / name)})
     assert [hit["file"] for hit in found] == ["build-tool.md", "MEMORY.md"]
     assert (home.path / name / "ccmemd/derived/notes.db").is_file()
+
+
+def test_codexs_notes_are_found_and_followed_as_they_change(home, folder):
+    (memories := home.path / ".codex/memories").mkdir(parents=True)
+    (note := memories / "MEMORY.md").write_text("Workers run on ARM.")
+    [hit] = home.json("search", "workers")
+    assert (hit["agent"], hit["folder"], hit["snippet"]) == (
+        "codex",
+        str(memories),
+        note.read_text(),
+    )
+    assert home.run("search", "workers").stdout.startswith("Codex  MEMORY.md")
+    assert home.json("search", "workers", "--store", "app") == []
+    note.write_text("Builders run on RISC-V.")
+    assert (files("workers"), files("builders")) == ([], ["MEMORY.md"])
+    note.unlink()
+    assert files("builders") == []

@@ -8,7 +8,7 @@ from ccmemd.sessions.model import Role
 from ccmemd.sessions.redaction import redact
 from ccmemd.sessions.sync import clusters, model_distiller
 from ccmemd.sessions.sync.distiller import Distiller, distil_note
-from ccmemd.sessions.sync.items import Item
+from ccmemd.sessions.sync.items import SyncItem
 from tests.support.home import CHECKOUT
 
 from .past import DECISION, KEY
@@ -104,7 +104,7 @@ def test_the_guide_states_the_measured_precision_and_recall():
 
 
 def item(name, title, project="/shop", agent="codex"):
-    return Item(agent, name, name, project, title, 1, "codex-current", found=object())
+    return SyncItem(agent, name, name, project, title, 1, "codex-current", found=object())
 
 
 def test_clusters_share_a_project_an_agent_and_a_task():

@@ -6,6 +6,7 @@ import random
 import pytest
 from markdown_it import MarkdownIt
 
+from ccmemd.refresh.opening import open_index
 from ccmemd.sessions import catalog
 from ccmemd.sessions.recall import page, search
 from ccmemd.sessions.scope import Scope
@@ -14,7 +15,8 @@ from .past import DECISION, KEY, agent, append, claude, codex, user
 
 
 def find(home, question, **filters):
-    return search.find(question, Scope(**filters), [str(home.root)], [], lambda *_: None).passages
+    with open_index() as reader:
+        return search.find(reader, question, Scope(**filters)).passages
 
 
 def texts(home, question, **filters):

@@ -80,7 +80,7 @@ def test_filters(home, filters, chosen, unplaced):
     (home.work / "link").symlink_to(home.workspace("shop"))
     here = {"here": str(home.work / filters["here"])} if "here" in filters else {}
     selection = Scope(**filters | here).select(past.load(home).found)
-    assert [" ".join(f.session.id for f in part) for part in selection] == [chosen, unplaced]
+    assert [" ".join(f.session.id for f in part) for part in selection[:2]] == [chosen, unplaced]
 
 
 def test_remembered_roots_and_codex_home_are_read(home):

@@ -10,10 +10,9 @@ from pathlib import Path
 import pytest
 
 from ccmemd.errors import Failure
-from ccmemd.sessions.manifest import Manifest
+from ccmemd.sessions.scope import Scope
 from ccmemd.sessions.sync import intents, titan
-from ccmemd.sessions.sync.delivery import Courier
-from ccmemd.sessions.sync.run import Sync
+from ccmemd.sessions.sync.run import SyncDialogue, SyncRequest, sync
 from tests.support.client import BINARY
 from tests.support.home import CHECKOUT, snapshot
 
@@ -66,14 +65,8 @@ class Bench:
 
     def deliver(self, *prefix):
         """The library alone, which spares a start of the SDK."""
-        with titan.connect([*self.command, *prefix]) as server, intents.only_sync():
-            courier = Courier(server, manifest := Manifest())
-            courier.settle()
-            sync = Sync(manifest, past.load(self.home).found, [], lambda *_: None)
-            for parcel in sync.parcels(sync.clusters, lambda *_: None):
-                courier.deliver(*parcel)
-            sync.record_skipped()
-        return courier.receipts
+        self.configure(titan_command=[*self.command, *prefix])
+        return sync(SyncRequest(Scope(), everything=True), SyncDialogue()).receipts
 
     def lines(self):
         file = past.manifest_of(self.home)
@@ -189,7 +182,7 @@ def test_a_server_that_dies_or_is_not_titan_is_named_as_such(bench, monkeypatch)
     def cause(command):
         with pytest.raises(Failure) as caught, titan.connect(command):
             pass
-        return f"{caught.value.cause} {caught.value.remedy}"
+        return f"{caught.value.cause} {caught.value.advice}"
 
     assert "no module named x" in cause(["sh", "-c", "echo no module named x >&2"])
     assert "not Titan" in cause([*bench.command, "other_"])

@@ -1,17 +1,16 @@
 """Gathering recorded evidence. It is kept, because Claude Code deletes old transcripts."""
 
 import contextlib
-import hashlib
-import marshal
 import os
 from collections.abc import Iterable
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
-from ...claude.files import open_regular, storable
+from ...claude.files import open_regular
 from ...claude.names import encode
+from ...claude.resuming import Bookmark, LogReader, fingerprint
 from ...claude.transcripts import read_directories, read_launches, spells
 from ...locations import lineage
 from .. import bulk
@@ -19,18 +18,14 @@ from ..schema import launches, projects, readings, recorded
 from ..values import to_sql
 from .roots import Root
 
-_MARK_BYTES = 4096
+_COLUMNS = (*Bookmark._fields, "finished", "directory")
 _HISTORY = "history.jsonl"
 _PROJECTS = "SELECT name, fingerprint, has_cwd FROM projects WHERE root_id = ? AND name IN ({})"
 
 
 class Reading(NamedTuple):
-    size: int
-    mtime_ns: int
-    inode: str
-    offset: int = 0
-    mark: bytes = b""
-    finished: bool = False
+    bookmark: Bookmark
+    finished: bool
     directory: str | None = None
 
 
@@ -60,11 +55,6 @@ def list_project(root: Root, name: str) -> ProjectFolder:
     return ProjectFolder(name, transcripts, folders, linked)
 
 
-def fingerprint(listing: Any) -> bytes:
-    # Format 2 has no back-references, so equal values always give equal bytes.
-    return hashlib.blake2b(marshal.dumps(listing, 2), digest_size=16).digest()
-
-
 class Gatherer:
     """Reads what is new in one root, inside one transaction."""
 
@@ -81,18 +71,16 @@ class Gatherer:
         before = self._earlier("").get(_HISTORY)
         with contextlib.suppress(OSError):
             info = os.stat(path)
-            current = Reading(info.st_size, storable(info.st_mtime_ns), str(info.st_ino))
-            if before and before[:3] == current[:3]:
+            now = Bookmark.at_start(info.st_size, info.st_mtime_ns, info.st_ino)
+            if before and before.bookmark.is_unchanged(now):
                 return
             with open_regular(path, follow=True) as stream:
-                offset = _resume(stream, before, current).offset
-                for directory, when, end in read_launches(stream, offset):
-                    offset = end
+                log = LogReader(stream, now, before.bookmark if before else None)
+                for directory, when, _ in log.read(read_launches):
                     if directory:
                         self._directories.add(directory)
                         self._note_launch(directory, when)
-                current = current._replace(offset=offset, mark=_mark(stream, offset), finished=True)
-                self._keep("", _HISTORY, current)
+                self._keep("", _HISTORY, Reading(log.bookmark(), finished=True))
 
     def read_projects(self, listed: list[ProjectFolder], *, to_the_end: bool = False) -> None:
         """Each transcript is read until it names its own project, unless `to_the_end`."""
@@ -106,8 +94,8 @@ class Gatherer:
                 continue
             earlier = self._earlier(project.name) if project.name in known else {}
             complete = True
-            for file, (size, mtime_ns, inode) in project.transcripts.items():
-                seen = Reading(size, storable(mtime_ns), str(inode))
+            for file, listing in project.transcripts.items():
+                seen = Bookmark.at_start(*listing)
                 try:
                     has_cwd |= self._read(project.name, file, earlier.get(file), seen, to_the_end)
                 except OSError:
@@ -150,29 +138,30 @@ class Gatherer:
         return {str(claim["name"]) for claim in claims}
 
     def _read(
-        self, project: str, file: str, before: Reading | None, current: Reading, to_the_end: bool
+        self, project: str, file: str, before: Reading | None, now: Bookmark, to_the_end: bool
     ) -> bool:
         """Returns whether it found a directory."""
         found_any = False
-        if before and before[:3] == current[:3] and (before.finished or not to_the_end):
+        last, finished, own = before or (None, False, None)
+        if last and last.is_unchanged(now) and (finished or not to_the_end):
             return False
-        if before and before.directory and _only_grew(before, current) and not to_the_end:
-            current = Reading(*current[:3], before.offset, before.mark, False, before.directory)
+        if last and own and last.has_grown(now) and not to_the_end:
+            bookmark, finished = Bookmark(*now[:3], last.offset, last.mark), False
         else:
             with open_regular(f"{self._root.path}/projects/{project}/{file}") as stream:
-                current = _resume(stream, before, current)
-                offset, own, finished = current.offset, current.directory, True
-                for found, end in read_directories(stream, offset):
-                    offset, found_any = end, found_any or bool(found)
+                log = LogReader(stream, now, last)
+                own, finished = own if log.is_resumed else None, True
+                for found, end in log.read(read_directories):
+                    found_any = found_any or bool(found)
                     self._directories.update(found)
                     own = own or next((path for path in found if spells(path, project)), None)
                     if own and not to_the_end:
-                        finished = offset >= current.size
+                        finished = end >= now.size
                         break
-                current = Reading(*current[:3], offset, _mark(stream, offset), finished, own)
-        if current.directory:
-            self._note_launch(current.directory, current.mtime_ns / 1e9)
-        self._keep(project, file, current)
+                bookmark = log.bookmark()
+        if own:
+            self._note_launch(own, now.mtime_ns / 1e9)
+        self._keep(project, file, Reading(bookmark, finished, own))
         return found_any
 
     def _note_launch(self, directory: str, when: float) -> None:
@@ -180,14 +169,15 @@ class Gatherer:
 
     def _keep(self, project: str, file: str, reading: Reading) -> None:
         key = {"root_id": self._root.id, "project": project, "file": file}
-        self._readings.append(key | reading._asdict())
+        self._readings.append(key | dict(zip(_COLUMNS, (*reading[0], *reading[1:]), strict=True)))
 
     def _earlier(self, project: str) -> dict[str, Reading]:
-        columns = (readings.c[field] for field in Reading._fields)
+        columns = (readings.c[field] for field in _COLUMNS)
         query = select(readings.c.file, *columns).where(
             self._mine(readings), readings.c.project == project
         )
-        return {row[0]: Reading._make(row[1:]) for row in self._connection.execute(query)}
+        rows = self._connection.execute(query)
+        return {row[0]: Reading(Bookmark._make(row[1:-2]), *row[-2:]) for row in rows}
 
     def _drop(self, project: str, files: Iterable[str]) -> None:
         if gone := [{"gone": file} for file in files]:
@@ -196,25 +186,3 @@ class Gatherer:
 
     def _mine(self, table: Any) -> Any:
         return table.c.root_id == self._root.id
-
-
-def _only_grew(before: Reading, current: Reading) -> bool:
-    return before.inode == current.inode and before.size < current.size
-
-
-def _resume(stream: IO[bytes], before: Reading | None, current: Reading) -> Reading:
-    """Seek to where the last reading stopped, or to the start if the file was rewritten."""
-    if (
-        before
-        and (before[:3] == current[:3] or _only_grew(before, current))
-        and _mark(stream, before.offset) == before.mark
-    ):
-        current = current._replace(offset=before.offset, directory=before.directory)
-    stream.seek(current.offset)
-    return current
-
-
-def _mark(stream: IO[bytes], offset: int) -> bytes:
-    length = min(offset, _MARK_BYTES)
-    ends = [os.pread(stream.fileno(), length, start) for start in (0, offset - length)]
-    return fingerprint(ends)

@@ -9,6 +9,7 @@ from ...classify.moves import CUT_SHORT
 from ...classify.rules import standing_declaration
 from ...classify.verdict import Reason, Status, Verdict
 from ...claude.files import read_regular
+from ...claude.resuming import fingerprint
 from ...claude.settings import memory_folder
 from ...disk.sighting import Presence, sight
 from ...disk.view import Disk
@@ -16,7 +17,6 @@ from ...locations import is_within
 from .. import bulk, database
 from ..schema import file_events, scans, spans, stores, tallies
 from . import changes, witnesses
-from .evidence import fingerprint
 from .look import Look, is_owned
 
 _COULD_NOT_LOOK = (Reason.OFFLINE, Reason.UNREADABLE)

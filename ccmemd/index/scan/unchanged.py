@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from ...claude.places import Place
+from ...claude.resuming import fingerprint
 from ...disk import system
 from ...disk.sighting import sight
 from ..bulk import driver
 from ..values import to_sql
-from .evidence import fingerprint
 from .look import Looker
 from .roots import Root
 

@@ -3,13 +3,15 @@
 import re
 from typing import NamedTuple
 
+from ...index.read.reader import Reader
+from ...search.agent_notes import AgentNote
 from ...search.snippets import snippet
-from ...text.display import printable, short_path
+from ...text.display import count, printable, short_path
 from ...text.times import ago
-from ..notes import Note
+from ..scope import Scope
 from ..session import shorten
 from ..sources import label_of
-from .search import Passage
+from .search import Passage, find, keywords
 
 ESTIMATE = "4 ASCII characters, or 1 other"
 _SHORTEST_CUT = 20
@@ -18,6 +20,14 @@ _SHORTEST_CUT = 20
 class Page(NamedTuple):
     passages: list[Passage]
     markdown: str
+    warnings: tuple[str, ...] = ()
+
+
+def recall(reader: Reader, question: str, scope: Scope, budget: int) -> Page:
+    passages, unplaced, problems = find(reader, question, scope)
+    left_out = [f"Not searched: {count(unplaced, 'session')} with no recorded folder."]
+    page = compose(passages, keywords(question), budget)
+    return page._replace(warnings=(*(left_out if unplaced else ()), *problems))
 
 
 def estimate(text: str) -> int:
@@ -53,12 +63,12 @@ def _cut_to_fit(passage: Passage, words: list[str], room: int) -> Passage:
 
 def _section(passage: Passage) -> str:
     origin = passage.origin
-    if isinstance(origin, Note):
+    if isinstance(origin, AgentNote):
         source = f"note {_code(origin.file)}"
     else:
         kind = "session" if origin.has_transcript else "prompt history"
         source = f"{kind} {_code(origin.id[:13])}, {passage.role}"
-    place = f" in {_code(short_path(passage.project))}" if passage.project else ""
+    place = f" in {_code(short_path(origin.project))}" if origin.project else ""
     heading = f"## {label_of(origin.agent)} {source}{place}, {ago(passage.at)}"
     # Fenced, so that nothing in it can pose as a heading, a source or an image to fetch.
     lines = passage.text.replace("\r\n", "\n").expandtabs(4).split("\n")

@@ -6,11 +6,12 @@ import sqlite3
 from ...claude import notes as note_format
 from ...claude.files import as_text
 from ...search import fts
+from ...search.agent_notes import AgentNote
+from ...text.progress import Report
 from .. import catalog
-from ..catalog import Place, Progress
+from ..catalog import SessionInLog
 from ..chunking import chunks
 from ..model import Fact
-from ..notes import Note
 from ..redaction import redact
 
 SCHEMA = f"""{catalog.SCHEMA};
@@ -30,38 +31,38 @@ _LONGEST_TITLE = 200
 _NOTES_PER_COMMIT = 2000
 
 
-class Passages(catalog.Listener):
+class Passages(catalog.MessageListener):
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         connection.create_function("searchable", 2, _searchable)
 
-    def heard(self, place: Place, fact: Fact) -> None:
+    def heard(self, place: SessionInLog, fact: Fact) -> None:
         self._add((*place, None, fact.role, fact.at), "", redact(fact.text).text)
 
     def forget(self, log_id: int) -> None:
         self._remove("log_id", log_id, erase=True)
 
-    def follow_notes(self, notes: list[Note], report: Progress) -> dict[int, Note]:
-        """Make the table agree with these notes. Returns them by their ids in it."""
+    def follow_notes(self, notes: list[AgentNote], report: Report) -> dict[str, int]:
+        """Make the table agree with these notes. Returns their ids in it, by path."""
         rows = self._connection.execute("SELECT path, id, stamp FROM notes")
         stored = {path: (note_id, stamp) for path, note_id, stamp in rows}
-        by_id, stale = {}, []
+        ids, stale = {}, []
         for note in notes:
             note_id, stamp = stored.pop(os.fsencode(note.path), (None, None))
             if stamp == note.stamp:
-                by_id[note_id] = note
+                ids[note.path] = note_id
             else:
                 stale.append((note_id, note))
         for note_id, _ in stored.values():
             self._remove("note_id", note_id, erase=True)
             self._connection.execute("DELETE FROM notes WHERE id = ?", [note_id])
         for done, (note_id, note) in enumerate(stale, 1):
-            by_id[self._replace(note_id, note)] = note
+            ids[note.path] = self._replace(note_id, note)
             report(done, len(stale))
             if done % _NOTES_PER_COMMIT == 0:
                 self._connection.commit()
         self._connection.commit()
-        return by_id
+        return ids
 
     def erase_traces(self) -> None:
         """FTS5 keeps the words of a deleted row until its segments are merged."""
@@ -70,7 +71,7 @@ class Passages(catalog.Listener):
                 self._connection.execute("INSERT INTO words (words) VALUES ('optimize')")
                 self._connection.execute("DELETE FROM erasures")
 
-    def _replace(self, old_id: int | None, note: Note) -> int:
+    def _replace(self, old_id: int | None, note: AgentNote) -> int:
         if old_id:
             self._remove("note_id", old_id, erase=False)
         row = [old_id, os.fsencode(note.path), note.stamp]

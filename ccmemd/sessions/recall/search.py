@@ -3,17 +3,19 @@
 import re
 import sqlite3
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...index.read.reader import Reader
 from ...search import fts
+from ...search.agent_notes import AgentNote, every_note
 from ...search.derived import open_derived
+from ...text.progress import progress
 from ...text.times import DAY, elapsed, iso
 from .. import catalog
-from ..catalog import Place, Progress
+from ..catalog import SessionInLog
 from ..chunking import FUNCTION_WORDS
 from ..model import Role
-from ..notes import Note
 from ..scope import Scope
 from ..session import Session
 from .passages import NOTE, SCHEMA, Passages
@@ -26,19 +28,15 @@ _SEPARATOR = re.compile(r'[!"#$%&()*+,/:;<=>?@\[\\\]^`{|}~]')
 
 
 class Passage(NamedTuple):
-    origin: Session | Note
+    origin: Session | AgentNote
     role: str
     at: float | None
     title: str
     text: str
 
     @property
-    def project(self) -> str | None:
-        return next(iter(self.origin.directories), None)
-
-    @property
     def kind(self) -> str:
-        if isinstance(self.origin, Note):
+        if isinstance(self.origin, AgentNote):
             return NOTE
         return "transcript" if self.origin.has_transcript else "history"
 
@@ -49,7 +47,7 @@ class Passage(NamedTuple):
             "kind": self.kind,
             "session": origin.id if isinstance(origin, Session) else None,
             "file": origin.file if isinstance(origin, Session) else origin.path,
-            "project": self.project,
+            "project": origin.project,
             "title": self.title,
             "role": self.role,
             "at": iso(self.at),
@@ -57,7 +55,7 @@ class Passage(NamedTuple):
         }
 
 
-class Results(NamedTuple):
+class RankedPassages(NamedTuple):
     passages: list[Passage]  # best first
     unplaced: int
     problems: list[str]
@@ -71,19 +69,19 @@ def keywords(question: str) -> list[str]:
     return ([*telling, *pairs] or spaced)[:40]
 
 
-def find(
-    question: str, scope: Scope, roots: Sequence[str], notes: list[Note], report: Progress
-) -> Results:
+def find(reader: Reader, question: str, scope: Scope) -> RankedPassages:
     query = fts.query(keywords(question), any_word=True)
-    with open_derived("recall", SCHEMA) as connection:
+    roots, notes = catalog.roots_to_read(reader.roots()), list(every_note(reader))
+    with open_derived("recall", SCHEMA) as connection, progress("Indexing") as report:
         table = Passages(connection)
         every = catalog.refresh(connection, roots, report, table)
-        notes_by_id = table.follow_notes(notes, report)
+        note_ids = table.follow_notes(notes, report)
         table.erase_traces()
-        selection = scope.select(every.found)
+        selection = scope.select(every.found, notes, reader)
+        wanted = {note_ids[note.path]: note for note in selection.notes}
         sessions = {found.place: found.session for found in selection.chosen}
         scored: dict[str, tuple[float, Passage]] = {}
-        for score, passage in _matches(connection, query, scope, sessions, notes_by_id):
+        for score, passage in _matches(connection, query, sessions, wanted):
             # A resumed or forked session repeats what was said before.
             words = " ".join(passage.text.split())
             if score > scored.get(words, (-1,))[0]:
@@ -92,15 +90,14 @@ def find(
                 break
     ranked = sorted(scored.values(), key=lambda pair: -pair[0])
     passages = [passage for score, passage in ranked if score >= ranked[0][0] * _WEAKEST]
-    return Results(passages, len(selection.unplaced), every.problems)
+    return RankedPassages(passages, len(selection.unplaced), every.problems)
 
 
 def _matches(
     connection: sqlite3.Connection,
     query: str,
-    scope: Scope,
-    sessions: dict[Place, Session],
-    notes: dict[int, Note],
+    sessions: dict[SessionInLog, Session],
+    notes: dict[int, AgentNote],
 ) -> Iterator[tuple[float, Passage]]:
     rows = connection.execute(
         "SELECT -rank, log_id, name, note_id, role, at, title, passages.text"
@@ -110,7 +107,7 @@ def _matches(
     for relevance, log_id, name, note_id, role, at, title, text in rows:
         if session := sessions.get((log_id, name)):
             passage = Passage(session, role, at or session.ended_at, session.title, text)
-        elif note_id and scope.includes_note(note := notes[note_id]):
+        elif note := notes.get(note_id):
             passage = Passage(note, role, note.modified_at, title, text)
         else:
             continue
@@ -118,7 +115,7 @@ def _matches(
 
 
 def _weight(passage: Passage) -> float:
-    """Notes were written to last, a question is not its answer, and newer is likelier true."""
+    """Notes and recent passages count more. Questions and announcements count less."""
     # An agent's message that ends in a colon only announces a tool call.
     is_lead_up = passage.text.endswith(("?", "？") if passage.role == Role.USER else ":")
     worth = 1.25 if passage.role == NOTE else 0.5 if is_lead_up else 1

@@ -4,15 +4,16 @@ import os
 from collections.abc import Iterator, Sequence
 
 from ...claude.transcripts import as_path
+from ...search.agent_notes import CLAUDE
 from .. import fields
 from ..logs import names_in
-from ..model import Fact, Log, Naming, Record, Role, Source
+from ..model import Fact, Log, Record, Role, Source, TitleOrigin
 from .claude_input import replies_to_tools, unwrapped
 
 SCHEMA = "claude-code"
 _TITLES = {
-    "custom-title": ("customTitle", Naming.CHOSEN),
-    "ai-title": ("aiTitle", Naming.GENERATED),
+    "custom-title": ("customTitle", TitleOrigin.CHOSEN),
+    "ai-title": ("aiTitle", TitleOrigin.GENERATED),
 }
 # A session that ended before its first prompt holds nothing but these.
 _BOOKKEEPING = {"summary", "file-history-snapshot", "queue-operation", "permission-mode"}
@@ -105,8 +106,8 @@ def _read_running(record: Record) -> Fact:
         at=fields.moment(record.get("startedAt")),
         cwd=as_path(record.get("cwd")),
         title=fields.text(record.get("name")),
-        naming=Naming.GENERATED,
+        naming=TitleOrigin.GENERATED,
     )
 
 
-SOURCE = Source("claude-code", "Claude Code", _logs)
+SOURCE = Source(CLAUDE, "Claude Code", _logs)

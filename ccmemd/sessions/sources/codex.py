@@ -1,14 +1,13 @@
-"""Codex: rollouts in both schemas, the prompt history, thread names and memories."""
+"""Codex: rollouts in both schemas, the prompt history and thread names."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 
+from ...claude import codex
 from ...claude.transcripts import as_path
-from ...locations import absolute
 from .. import fields
 from ..logs import names_in
-from ..model import Fact, Log, Naming, Record, Role, Source
+from ..model import Fact, Log, Record, Role, Source, TitleOrigin
 
 CURRENT, OLD = "codex-current", "codex-old"
 _ROLLOUT = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(\.zst)?", re.DOTALL)
@@ -33,15 +32,11 @@ _INJECTED = fields.Injected(
 )
 
 
-def _root() -> str:
-    return absolute(os.environ.get("CODEX_HOME") or "~/.codex")
-
-
 def _logs(_: Sequence[str]) -> Iterator[Log]:
-    yield from _rollouts(f"{_root()}/sessions", _DEEPEST)
-    yield from _rollouts(f"{_root()}/archived_sessions", _DEEPEST)
-    yield Log(f"{_root()}/history.jsonl", _read_history)
-    yield Log(f"{_root()}/session_index.jsonl", _read_name)
+    yield from _rollouts(f"{codex.home()}/sessions", _DEEPEST)
+    yield from _rollouts(f"{codex.home()}/archived_sessions", _DEEPEST)
+    yield Log(f"{codex.home()}/history.jsonl", _read_history)
+    yield Log(f"{codex.home()}/session_index.jsonl", _read_name)
 
 
 def _rollouts(folder: str, depth: int) -> Iterator[Log]:
@@ -106,8 +101,8 @@ def _read_name(record: Record) -> Fact:
         session=fields.identifier(record.get("id")),
         at=fields.moment(record.get("updated_at")),
         title=fields.text(record.get("thread_name")),
-        naming=Naming.CHOSEN,
+        naming=TitleOrigin.CHOSEN,
     )
 
 
-SOURCE = Source("codex", "Codex", _logs, lambda: [f"{_root()}/memories"])
+SOURCE = Source(codex.AGENT, "Codex", _logs)

@@ -1,5 +1,5 @@
 """Moving what lasts into Titan.
 
-`triage` drops and distils, `clusters` groups, `packets` words, `titan` talks, `delivery` stores and
-verifies, and `run` takes them in that order.
+`run` takes the steps in order: `triage` chooses and distils, `clusters` groups, `packets` writes
+the text, and `delivery` stores it through `titan` and checks that it arrived.
 """

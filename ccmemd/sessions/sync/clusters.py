@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...search import fts
 from ..chunking import FUNCTION_WORDS
-from .items import Item
+from .items import SyncItem
 
 BATCH = 10
 _MOST_SESSIONS = 5  # in one cluster; Titan's model reads a packet in one go
@@ -14,12 +14,12 @@ _EVERYDAY = frozenset(
     {"add", "fix", "make", "update", "help", "look", "need", "want", "use", "new"}
 )
 
-Cluster = list[Item]
+Cluster = list[SyncItem]
 
 
-def cluster(items: list[Item]) -> list[Cluster]:
+def cluster(items: list[SyncItem]) -> list[Cluster]:
     """Oldest first within each. Agents stay apart, since a packet's id can name only one."""
-    groups: dict[tuple[str, str, bool], list[Item]] = {}
+    groups: dict[tuple[str, str, bool], list[SyncItem]] = {}
     for item in sorted(items, key=lambda item: (item.at or 0, item.file, item.id)):
         groups.setdefault((item.project or "", item.agent, item.is_note), []).append(item)
     clusters: list[Cluster] = []
@@ -43,7 +43,7 @@ def batches(clusters: list[Cluster]) -> Iterator[list[Cluster]]:
         yield batch
 
 
-def _by_task(sessions: list[Item]) -> list[Cluster]:
+def _by_task(sessions: list[SyncItem]) -> list[Cluster]:
     tasks: list[tuple[set[str], Cluster]] = []
     for item in sessions:
         topic = _topic(item.title)

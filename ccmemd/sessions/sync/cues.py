@@ -3,7 +3,7 @@
 import re
 
 from ..model import Role
-from .findings import Kind
+from .findings import FindingKind
 
 
 def _any_of(*phrases: str) -> re.Pattern[str]:
@@ -86,20 +86,25 @@ _NARRATION = _any_of(
     r"\bthe (?:edit|command|patch|tool call|search) failed",
 )
 _BY_USER = (
-    (Kind.TO_DO, EXPLICIT_TO_DO),
-    (Kind.INSTRUCTION, _INSTRUCTION),
-    (Kind.PREFERENCE, _PREFERENCE),
-    (Kind.DECISION, _DECISION),
-    (Kind.ROOT_CAUSE, _ROOT_CAUSE),
-    (Kind.TO_DO, _TO_DO),
+    (FindingKind.TO_DO, EXPLICIT_TO_DO),
+    (FindingKind.INSTRUCTION, _INSTRUCTION),
+    (FindingKind.PREFERENCE, _PREFERENCE),
+    (FindingKind.DECISION, _DECISION),
+    (FindingKind.ROOT_CAUSE, _ROOT_CAUSE),
+    (FindingKind.TO_DO, _TO_DO),
 )
 # Only the user gives instructions and has preferences.
-_BY_AGENT = tuple(cue for cue in _BY_USER if cue[0] not in (Kind.INSTRUCTION, Kind.PREFERENCE))
+_BY_AGENT = tuple(
+    cue for cue in _BY_USER if cue[0] not in (FindingKind.INSTRUCTION, FindingKind.PREFERENCE)
+)
 _HEADINGS = (
-    (Kind.ROOT_CAUSE, re.compile(r"(?:the )?(?:root )?causes?(?: analysis| found)?")),
-    (Kind.DECISION, re.compile(r"(?:key |design )?decisions?(?: made)?")),
-    (Kind.TO_DO, re.compile(r"to-?dos?|follow-ups?|pending tasks|remaining work|open items")),
-    (Kind.SUMMARY, re.compile(r"summary|primary request and intent")),
+    (FindingKind.ROOT_CAUSE, re.compile(r"(?:the )?(?:root )?causes?(?: analysis| found)?")),
+    (FindingKind.DECISION, re.compile(r"(?:key |design )?decisions?(?: made)?")),
+    (
+        FindingKind.TO_DO,
+        re.compile(r"to-?dos?|follow-ups?|pending tasks|remaining work|open items"),
+    ),
+    (FindingKind.SUMMARY, re.compile(r"summary|primary request and intent")),
 )
 ACCOMPLISHMENT = _any_of(
     r"^(?:i(?:'ve| have)? )?(?:successfully )?(?:added|fixed|implemented|created|updated|removed"
@@ -119,7 +124,7 @@ def plain(sentence: str) -> str:
     return sentence.lower().replace("’", "'")
 
 
-def kind_of(sentence: str, role: Role) -> Kind | None:
+def kind_of(sentence: str, role: Role) -> FindingKind | None:
     text = plain(sentence)
     if text.endswith("?") or _GUESS.search(text) or _PASTED.search(text):
         return None
@@ -129,7 +134,7 @@ def kind_of(sentence: str, role: Role) -> Kind | None:
     return next((kind for kind, cue in cues if cue.search(text)), None)
 
 
-def kind_under(heading: str) -> Kind | None:
+def kind_under(heading: str) -> FindingKind | None:
     """What a heading such as "Root cause" says of the lines below it."""
     words = " ".join(re.findall(r"[a-z][a-z-]*", heading.lower()))
     return next((kind for kind, cue in _HEADINGS if cue.fullmatch(words)), None)

@@ -4,15 +4,15 @@ import time
 from typing import NamedTuple
 
 from .. import fields
-from ..manifest import Manifest, Status
+from ..manifest import ImportStatus, Manifest
 from ..model import Record
 from . import intents
 from .clusters import Cluster
 from .intents import Intent
 from .packets import Packet
-from .titan import Lost, Refused, Titan
+from .titan import Titan, TitanRefused, TitanSilent
 
-_MOST_USED_IDS = 20  # in one run; the next goes on from there
+_MOST_USED_IDS = 20  # event ids to try in one run; the next run continues after them
 _PAUSES = (0.5, 1.5)  # for a memory that is accepted a moment before it can be found
 
 
@@ -27,15 +27,15 @@ def _has_stored(ingest: Record) -> bool:
     return ingest.get("stored_memories") not in (None, 0, [], ingest.get("fallback_memories"))
 
 
-class Courier:
+class PacketSender:
     def __init__(self, titan: Titan, manifest: Manifest) -> None:
         self._titan = titan
         self._manifest = manifest
         self._pending = intents.pending()
         self.receipts: list[Receipt] = []
 
-    def settle(self) -> None:
-        """Record what an earlier run stored without living to say so.
+    def record_interrupted(self) -> None:
+        """Record what an earlier run stored, but was killed before recording.
 
         This comes before clustering, which may group those sessions differently by now.
         """
@@ -45,19 +45,19 @@ class Courier:
                 continue
             try:
                 memories = self._titan.memories(intent.packet)
-            except Refused as error:
+            except TitanRefused as error:
                 cause = f"Titan cannot say whether an earlier store arrived: {error}"
-                raise Lost(cause, "Nothing was sent. Try `titan doctor`.") from None
+                raise TitanSilent(cause, "Nothing was sent. Try `titan doctor`.") from None
             if memories:
                 self._record(intent, memories)
 
-    def deliver(self, cluster: Cluster, packet: Packet) -> None:
-        status = Status.CLUSTER if len(cluster) > 1 else Status.SINGLE
+    def send(self, cluster: Cluster, packet: Packet) -> None:
+        status = ImportStatus.CLUSTER if len(cluster) > 1 else ImportStatus.SINGLE
         lines = [item.manifest_line(status, cluster=packet.session_id) for item in cluster]
         first = self._pending[packet.key].attempt if packet.key in self._pending else 1
         try:
             for attempt in range(first, first + _MOST_USED_IDS):
-                intents.note(intent := Intent(packet, attempt, lines))
+                intents.save(intent := Intent(packet, attempt, lines))
                 answer = self._titan.store(packet, attempt)
                 ingest = fields.table(answer.get("ingest"))
                 is_used = "duplicate" in (
@@ -70,18 +70,18 @@ class Courier:
                 if memories := self._retrieve(packet, _PAUSES if is_awaited else ()):
                     return self._record(intent, memories)
                 if is_empty and ingest.get("queued_retries"):
-                    raise Refused("Titan's model failed; check its key and that it is running")
+                    raise TitanRefused("Titan's model failed; check its key and that it is running")
                 if is_empty:
-                    raise Refused("Titan accepted the packet but made no memory of it")
+                    raise TitanRefused("Titan accepted the packet but made no memory of it")
                 if not is_used:
-                    raise Refused("Titan stored the packet but returns nothing of it")
-            raise Refused("Titan has seen every event id that was tried")
-        except (Refused, Lost) as error:
+                    raise TitanRefused("Titan stored the packet but returns nothing of it")
+            raise TitanRefused("Titan has seen every event id that was tried")
+        except (TitanRefused, TitanSilent) as error:
             # The intent stays: Titan retries failed packets by itself.
-            failed = [line | {"status": Status.FAILED, "notes": str(error)} for line in lines]
+            failed = [line | {"status": ImportStatus.FAILED, "notes": str(error)} for line in lines]
             self._manifest.append(failed)
             self.receipts.append(Receipt(packet, failed, [], str(error)))
-            if isinstance(error, Lost):
+            if isinstance(error, TitanSilent):
                 raise
 
     def _retrieve(self, packet: Packet, pauses: tuple[float, ...]) -> list[str]:

@@ -9,7 +9,7 @@ from ..chunking import chunks
 from ..model import Role
 from ..session import is_a_sentence, shorten
 from . import cues
-from .findings import LONGEST_FINDING, MOST_FINDINGS, Finding, Kind
+from .findings import LONGEST_FINDING, MOST_FINDINGS, FindingKind, SyncFinding
 
 _LONG_PROMPT = 1000
 _LONGEST_PROMPT = 4000
@@ -25,17 +25,17 @@ _INDEX_LINE = re.compile(r"(?m)^[-*+] \[[^\]\n]*+\]\([^)\n]*+\).*\n?")
 
 class _Statement(NamedTuple):
     text: str
-    under: Kind | None  # what its heading says it is
+    under: FindingKind | None  # what its heading says it is
 
 
 class Distiller:
-    """Hears one session's redacted messages in order, in bounded memory."""
+    """Reads one session's redacted messages in order, in bounded memory."""
 
     def __init__(self) -> None:
-        self._kept: dict[Kind, dict[str, Finding]] = {}
-        self._compaction: list[Finding] = []
-        self._closing: list[Finding] = []
-        self._loose_ends: list[Finding] = []
+        self._kept: dict[FindingKind, dict[str, SyncFinding]] = {}
+        self._compaction: list[SyncFinding] = []
+        self._closing: list[SyncFinding] = []
+        self._loose_ends: list[SyncFinding] = []
         self._hypothesis = ""
 
     def hear(self, role: Role, text: str) -> None:
@@ -45,15 +45,19 @@ class Distiller:
         for sentence, under in _statements(text):
             kind = cues.kind_of(sentence, role) or under
             statement = shorten(_LABEL.sub("", sentence), LONGEST_FINDING)
-            finding = Finding(kind or Kind.SUMMARY, statement)
+            finding = SyncFinding(kind or FindingKind.SUMMARY, statement)
             plain = cues.plain(sentence)
-            if kind is None or kind == Kind.SUMMARY:
+            if kind is None or kind == FindingKind.SUMMARY:
                 if kind or role == Role.SUMMARY or cues.ACCOMPLISHMENT.search(plain):
                     summary.append(finding)
-            elif kind == Kind.TO_DO and role != Role.USER and not cues.EXPLICIT_TO_DO.search(plain):
+            elif (
+                kind == FindingKind.TO_DO
+                and role != Role.USER
+                and not cues.EXPLICIT_TO_DO.search(plain)
+            ):
                 loose_ends.append(finding)
             else:
-                if role == Role.AGENT and kind == Kind.ROOT_CAUSE:
+                if role == Role.AGENT and kind == FindingKind.ROOT_CAUSE:
                     self._kept.get(kind, {}).pop(self._hypothesis, None)
                     self._hypothesis = plain if cues.HYPOTHESIS.search(plain) else ""
                 self._keep(finding, plain)
@@ -62,10 +66,10 @@ class Distiller:
         elif role == Role.AGENT:
             self._closing = summary[:2] or self._closing
         if role != Role.USER:
-            # What the agent called unfinished before its last message, it usually went on to do.
+            # Only the last message's to-dos are kept: earlier ones were usually done since.
             self._loose_ends = loose_ends[:_UNDER_A_HEADING]
 
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[SyncFinding]:
         """Of too many, each kind keeps its latest, which may have overruled the earlier."""
         last = [*self._loose_ends, *self._compaction, *self._closing]
         groups = [list(kept.values()) for kept in self._kept.values()]
@@ -73,15 +77,15 @@ class Distiller:
             max(groups, key=len).pop(0)
         return list(dict.fromkeys([*(finding for group in groups for finding in group), *last]))
 
-    def _keep(self, finding: Finding, key: str) -> None:
+    def _keep(self, finding: SyncFinding, key: str) -> None:
         kept = self._kept.setdefault(finding.kind, {})
         kept[key] = finding
         if len(kept) > MOST_FINDINGS:
             del kept[next(iter(kept))]
 
 
-def distil_note(file: str, redacted: str) -> list[Finding]:
-    """A note is distilled already. A short one goes whole; a long one, its opening and cues."""
+def distil_note(file: str, redacted: str) -> list[SyncFinding]:
+    """A short note is kept whole. Of a long one, its opening and the statements with a cue."""
     note = note_format.parse(redacted)
     body = _INDEX_LINE.sub("", note.body).strip()
     if not note.description and all(line[:1] in ("", "#") for line in body.split("\n")):
@@ -91,8 +95,10 @@ def distil_note(file: str, redacted: str) -> list[Finding]:
     title = shorten(note_format.title(file, redacted), 80)
     rest = Distiller()
     rest.hear(Role.SUMMARY, text[len(opening) :])
-    picked = [finding for finding in rest.findings() if finding.kind != Kind.SUMMARY]
-    return [Finding(Kind.NOTE, f"{title}: {' '.join(opening.split())}"), *picked][:MOST_FINDINGS]
+    picked = [finding for finding in rest.findings() if finding.kind != FindingKind.SUMMARY]
+    return [SyncFinding(FindingKind.NOTE, f"{title}: {' '.join(opening.split())}"), *picked][
+        :MOST_FINDINGS
+    ]
 
 
 def _typed_part(prompt: str) -> str:

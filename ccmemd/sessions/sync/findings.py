@@ -7,7 +7,7 @@ LONGEST_FINDING = 400
 MOST_FINDINGS = 20  # of one session or note
 
 
-class Kind(StrEnum):
+class FindingKind(StrEnum):
     DECISION = "decision"
     ROOT_CAUSE = "root cause"
     PREFERENCE = "preference"
@@ -17,6 +17,6 @@ class Kind(StrEnum):
     NOTE = "note"
 
 
-class Finding(NamedTuple):
-    kind: Kind
+class SyncFinding(NamedTuple):
+    kind: FindingKind
     text: str

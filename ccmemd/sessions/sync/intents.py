@@ -1,4 +1,4 @@
-"""Stores that were begun and not yet seen through, so that a later run can find out."""
+"""Packets that were sent and not yet confirmed, so that a later run can ask about them."""
 
 import contextlib
 import json
@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ... import locations
-from ...claude import jsonl
-from ...disk import locks
+from ...claude import files, jsonl
+from ...disk import atomic, locks
 from ...errors import Failure
 from ..model import Record
 from .packets import Packet
@@ -27,13 +27,10 @@ def _folder() -> str:
 @contextlib.contextmanager
 def only_sync() -> Iterator[None]:
     locations.make_private(locations.data_folder())
-    descriptor = locks.open_private(os.path.join(locations.make_private(_folder()), "lock"))
-    try:
-        if not locks.lock(descriptor, wait=False):
+    with locks.held(os.path.join(locations.make_private(_folder()), "lock"), wait=False) as is_ours:
+        if not is_ours:
             raise Failure("another sync is running", "Wait for it to finish.")
         yield
-    finally:
-        os.close(descriptor)
 
 
 def pending() -> dict[str, Intent]:
@@ -41,23 +38,17 @@ def pending() -> dict[str, Intent]:
     found = {}
     for name in sorted(os.listdir(_folder())):
         if name.endswith(".json"):
-            with open(os.path.join(_folder(), name), "rb") as stream:
-                saved = jsonl.parse(stream.read())
+            saved = jsonl.parse(files.read_regular(os.path.join(_folder(), name)))
             with contextlib.suppress(KeyError, TypeError):
                 packet = Packet(*saved["packet"])
                 found[packet.key] = Intent(packet, saved["attempt"], saved["lines"])
     return found
 
 
-def note(intent: Intent) -> None:
+def save(intent: Intent) -> None:
     """Only what is needed to ask for the packet again: its findings are not kept."""
     saved = intent._replace(packet=intent.packet._replace(thoughts="", outcome=""))
-    draft = os.path.join(_folder(), "draft")
-    with open(locks.open_private(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), "w") as stream:
-        json.dump(saved._asdict(), stream)
-        stream.flush()
-        os.fsync(stream.fileno())
-    os.replace(draft, _file(intent))
+    atomic.write(_file(intent), json.dumps(saved._asdict()).encode())
 
 
 def drop(intent: Intent) -> None:

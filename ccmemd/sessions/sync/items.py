@@ -9,17 +9,17 @@ from dataclasses import dataclass, field
 
 from ...claude import notes as note_format
 from ...claude.files import as_text
+from ...search.agent_notes import AgentNote
 from ...text.times import iso
 from .. import fields
-from ..catalog import Found
+from ..catalog import LoggedSession
 from ..logs import open_log, read_facts
-from ..manifest import Status
+from ..manifest import ImportStatus
 from ..model import Record, Role
-from ..notes import Note
 from ..redaction import redact
 from ..session import Session, shorten
 from .distiller import Distiller, distil_note
-from .findings import Finding
+from .findings import SyncFinding
 
 NOTE = "note"
 _MANY_SECRETS = 5
@@ -30,7 +30,7 @@ Message = tuple[Role, str]
 
 
 @dataclass
-class Item:
+class SyncItem:
     agent: str
     id: str
     file: str
@@ -39,9 +39,9 @@ class Item:
     at: float | None
     schema: str
     signal: str = "high"
-    found: Found | None = None  # for a session
+    found: LoggedSession | None = None  # for a session
     fingerprint: str = ""
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[SyncFinding] = field(default_factory=list)
     redactions: Counter[str] = field(default_factory=Counter)
     length: int = 0
     removed: int = 0
@@ -64,15 +64,17 @@ class Item:
         self.removed += result.removed
         return result.text
 
-    def manifest_line(self, status: Status, notes: str = "", cluster: str | None = None) -> Record:
-        is_sent = status in (Status.CLUSTER, Status.SINGLE, Status.FAILED)
+    def manifest_line(
+        self, status: ImportStatus, notes: str = "", cluster: str | None = None
+    ) -> Record:
+        is_sent = status in (ImportStatus.CLUSTER, ImportStatus.SINGLE, ImportStatus.FAILED)
         return {
             "source_agent": self.agent,
             "session_id": self.id,
             "session_file": self.file,
             "fingerprint": self.fingerprint,
             "project": self.project,
-            "thread_name": "" if status == Status.SECRET_HEAVY else self.title,
+            "thread_name": "" if status == ImportStatus.SECRET_HEAVY else self.title,
             "timestamp": iso(self.at),
             "schema_family": self.schema,
             "signal_quality": self.signal,
@@ -83,11 +85,11 @@ class Item:
         }
 
 
-def of_note(note: Note, content: bytes) -> Item:
+def of_note(note: AgentNote, content: bytes) -> SyncItem:
     """Its id follows its content, so that an edited note is imported again."""
     digest = hashlib.sha256(os.fsencode(note.path) + b"\0" + content).hexdigest()
-    project = next(iter(note.directories), None)
-    item = Item(note.agent, f"note-{digest[:16]}", note.path, project, "", note.modified_at, NOTE)
+    item_id = f"note-{digest[:16]}"
+    item = SyncItem(note.agent, item_id, note.path, note.project, "", note.modified_at, NOTE)
     item.fingerprint = f"sha256:{hashlib.sha256(content).hexdigest()}"
     text = item.redacted(as_text(content).replace("\r\n", "\n"))
     name = redact(fields.text(note.file)).text
@@ -102,17 +104,15 @@ class Conversations:
     def __init__(self) -> None:
         self._histories: dict[str, dict[str, list[Message]]] = {}
 
-    def item(self, found: Found) -> Item:
+    def item(self, found: LoggedSession) -> SyncItem:
         """Raises OSError if the session cannot be read."""
         s = found.session
-        item = Item(
+        item = SyncItem(
             s.agent, s.id, s.file, s.project, s.title, s.ended_at, s.schema, s.signal, found
         )
         if s.has_transcript:
             with open_log(s.file) as stream:
-                digest = hashlib.sha256()
-                while block := stream.read(1 << 20):
-                    digest.update(block)
+                digest = hashlib.file_digest(stream, "sha256")  # type: ignore[call-overload]
         else:
             # The file holds other sessions too, so only this one's prompts can identify it.
             prompts = [s.id, *(text for _, text in self.messages(found))]
@@ -120,13 +120,13 @@ class Conversations:
         item.fingerprint = f"sha256:{digest.hexdigest()}"
         return item
 
-    def distil(self, item: Item) -> None:
+    def distil(self, item: SyncItem) -> None:
         distiller = Distiller()
         for role, text in self.messages(item.found) if item.found else ():
             distiller.hear(role, item.redacted(text))
         item.findings = distiller.findings()
 
-    def messages(self, found: Found) -> Iterator[Message]:
+    def messages(self, found: LoggedSession) -> Iterator[Message]:
         """Not yet redacted."""
         if found.session.has_transcript:
             return (message for _, message in _read(found))
@@ -138,9 +138,9 @@ class Conversations:
         return iter(self._histories[found.log.path].get(found.session.id, []))
 
 
-def _read(found: Found) -> Iterator[tuple[str, Message]]:
-    sieve = Session("", "", "", found.session.schema)
+def _read(found: LoggedSession) -> Iterator[tuple[str, Message]]:
+    replayed = Session("", "", "", found.session.schema)
     with open_log(found.log.path) as stream:
         for fact, _ in read_facts(found.log, stream):
-            if fact and fact.role and sieve.add(fact):
+            if fact and fact.role and replayed.add(fact):
                 yield fact.session, (fact.role, fact.text)

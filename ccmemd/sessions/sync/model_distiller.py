@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from ...errors import Failure, explain
 from ..redaction import redact
 from ..session import shorten
-from .findings import LONGEST_FINDING, MOST_FINDINGS, Finding, Kind
+from .findings import LONGEST_FINDING, MOST_FINDINGS, FindingKind, SyncFinding
 from .items import Message
 
 MOST_SENT = 60_000  # characters of one session: its opening, and as much of its end as fits
@@ -33,10 +33,10 @@ _LABELLED = re.compile(
     r"(?ai)[-*\d.) ]{0,8}"
     r"(decision|root[ _-]?cause|preference|instruction|to[ _-]?do|summary)\**:\**(.+)"
 )
-_KINDS = {re.sub(r"\W", "", kind): kind for kind in Kind}
+_KINDS = {re.sub(r"\W", "", kind): kind for kind in FindingKind}
 
 
-def distil(command: Sequence[str], messages: Iterable[Message]) -> list[Finding]:
+def distil(command: Sequence[str], messages: Iterable[Message]) -> list[SyncFinding]:
     prompt = _INSTRUCTIONS + _excerpt(messages)
     answer = redact(_run(command, prompt)).text
     findings = _parse(answer, echoes=set(prompt.splitlines()))
@@ -95,7 +95,7 @@ def _run(command: Sequence[str], prompt: str) -> str:
     return answer
 
 
-def _parse(answer: str, echoes: set[str]) -> list[Finding]:
+def _parse(answer: str, echoes: set[str]) -> list[SyncFinding]:
     """Labelled lines; failing those, plain statements. Never the conversation itself."""
     labelled, plain = [], []
     for line in answer.splitlines():
@@ -103,7 +103,9 @@ def _parse(answer: str, echoes: set[str]) -> list[Finding]:
             continue
         if match := _LABELLED.match(line.strip()):
             kind = _KINDS[re.sub(r"[\W_]", "", match[1].casefold())]
-            labelled.append(Finding(kind, shorten(match[2], LONGEST_FINDING)))
+            labelled.append(SyncFinding(kind, shorten(match[2], LONGEST_FINDING)))
         elif len(line.split()) > 3 and not line.rstrip().endswith(":"):
-            plain.append(Finding(Kind.SUMMARY, shorten(line.lstrip("-*• "), LONGEST_FINDING)))
+            plain.append(
+                SyncFinding(FindingKind.SUMMARY, shorten(line.lstrip("-*• "), LONGEST_FINDING))
+            )
     return [finding for finding in labelled or plain if finding.text][:MOST_FINDINGS]

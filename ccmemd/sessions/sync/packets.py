@@ -9,7 +9,7 @@ from .. import fields
 from ..redaction import redact
 from ..sources import label_of
 from .clusters import Cluster
-from .findings import Finding, Kind
+from .findings import FindingKind, SyncFinding
 
 
 class Packet(NamedTuple):
@@ -39,7 +39,7 @@ def packet_of(cluster: Cluster) -> Packet:
     )
     when = f", {' to '.join(dict.fromkeys([days[0], days[-1]]))}" if days else ""
     # The agents' own summaries are the outcome, unless there is nothing else to say.
-    thoughts = [finding for finding in findings if finding.kind != Kind.SUMMARY] or findings
+    thoughts = [finding for finding in findings if finding.kind != FindingKind.SUMMARY] or findings
     summaries = [finding for finding in findings if finding not in thoughts]
     members = "\0".join([first.agent, *sorted(item.id for item in cluster)])
     return Packet(
@@ -51,7 +51,7 @@ def packet_of(cluster: Cluster) -> Packet:
     )
 
 
-def _lines(tag: str, findings: list[Finding]) -> list[str]:
+def _lines(tag: str, findings: list[SyncFinding]) -> list[str]:
     # Once more, since dropping markup and line breaks can bring a name and its value together.
     return [
         f"{tag} {kind.capitalize()}: {redact(fields.text(text)).text}" for kind, text in findings

@@ -3,25 +3,29 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ..listing import SourceQuality
 from ..manifest import manifest_file
 from ..model import Record
-from ..quality import Quality
+from .clusters import Cluster
 from .delivery import Receipt
-from .run import Parcel
+from .packets import Packet
 from .triage import Triage
 
 
 @dataclass
-class Report:
+class SyncReport:
     dry_run: bool
-    sources: list[Quality]
+    sources: list[SourceQuality]
     triage: Triage
-    redactions: Counter[str]
     unknown_cwd: int  # sessions left out
     problems: list[str]
     distill_command: tuple[str, ...]
-    parcels: list[Parcel] = field(default_factory=list)
+    packets: list[tuple[Cluster, Packet]] = field(default_factory=list)
     receipts: list[Receipt] = field(default_factory=list)
+
+    @property
+    def redactions(self) -> Counter[str]:
+        return sum((item.redactions for item in self.triage.kept), Counter())
 
     @property
     def imported(self) -> list[Record]:
@@ -45,7 +49,7 @@ class Report:
                     "thoughts": packet.thoughts,
                     "outcome": packet.outcome,
                 }
-                for cluster, packet in self.parcels
+                for cluster, packet in self.packets
             ],
             "imported": self.imported,
             "failed": self.failed,

@@ -1,85 +1,124 @@
-"""One sync, from the chosen sessions and notes to its report."""
+"""One sync, from choosing sessions and notes to its report."""
 
-from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..catalog import Found, Progress
-from ..manifest import Manifest, Status
-from ..model import Record
-from ..notes import Note
+from ... import config as configuration
+from ...errors import Failure
+from ...refresh import opening
+from ...search.agent_notes import every_note
+from ...text.display import count
+from ...text.progress import progress
+from .. import catalog
+from ..catalog import LoggedSession
+from ..listing import qualities
+from ..manifest import Manifest
 from ..scope import Scope
-from . import clusters, model_distiller
+from . import clusters, intents, titan
 from .clusters import Cluster
-from .items import Conversations
+from .delivery import PacketSender
 from .packets import Packet, packet_of
-from .triage import MODEL_FOUND_NOTHING, Skip, Sorter
+from .report import SyncReport
+from .triage import Triage
 
 DEFAULT_PER_AGENT = 20
 
 
-class Parcel(NamedTuple):
-    cluster: Cluster
-    packet: Packet
+class SyncRequest(NamedTuple):
+    scope: Scope  # `here` is the folder to sync, unless `everything` is wanted
+    everything: bool = False
+    include_unknown: bool = False
+    dry_run: bool = False
 
 
-def widened(scope: Scope, folder: str, *, everything: bool) -> Scope:
-    """The filters as typed, with the defaults of a sync that was not asked for everything."""
-    if everything:
-        return scope
-    is_limited = scope.last is not None or scope.since is not None
-    return scope._replace(here=folder, last_per_agent=None if is_limited else DEFAULT_PER_AGENT)
+class SyncDialogue:
+    """What is shown and asked between the steps. This one shows nothing and agrees to the plan."""
+
+    def wants_unplaced(self, unplaced: list[LoggedSession]) -> bool:
+        return False
+
+    def show_plan(self, scope: Scope, sessions: int, report: SyncReport) -> None: ...
+
+    def show_packets(self, packets: list[Packet], heading: str = "") -> None: ...
+
+    def show_report(self, report: SyncReport) -> None: ...
+
+    def agree(self, question: str) -> None:
+        """Raises a Failure to refuse."""
 
 
-class Sync:
-    """Writes nothing until `record_skipped`, and sends nothing but through `parcels`."""
+def sync(request: SyncRequest, dialogue: SyncDialogue) -> SyncReport:
+    if request.dry_run:
+        report = _plan(request, Manifest(), dialogue)
+        report.packets = _packets(report.triage, clusters.cluster(report.triage.kept))
+        dialogue.show_packets([packet for _, packet in report.packets])
+        dialogue.show_report(report)
+        return report
+    # Titan comes first: without it, nothing is read, asked or handed to a model.
+    with titan.connect(configuration.load().sync_titan_command) as server, intents.only_sync():
+        sender = PacketSender(server, manifest := Manifest())
+        sender.record_interrupted()
+        report = _plan(request, manifest, dialogue)
+        report.receipts = sender.receipts
+        try:
+            _import(request, dialogue, sender, report)
+            manifest.append(report.triage.unrecorded_skips())
+        except BaseException:
+            if report.receipts:
+                dialogue.show_report(report)
+            raise
+    dialogue.show_report(report)
+    return report
 
-    def __init__(
-        self,
-        manifest: Manifest,
-        sessions: list[Found],
-        notes: list[Note],
-        report: Progress,
-        distill_command: Sequence[str] = (),
-    ) -> None:
-        self._manifest = manifest
-        self._command = distill_command
-        self._conversations = Conversations()
-        sorter = Sorter(manifest, self._conversations, by_model=bool(distill_command))
-        self.triage = sorter.sort(sessions, notes, report)
-        self.clusters = clusters.cluster(self.triage.kept)
 
-    def batches(self, *, in_tens: bool) -> list[list[Cluster]]:
-        if in_tens or not self.clusters:
-            return list(clusters.batches(self.clusters))
-        return [self.clusters]
+def _plan(request: SyncRequest, manifest: Manifest, dialogue: SyncDialogue) -> SyncReport:
+    """A dry run takes the same steps as a real one, on a copy of the index."""
+    scope, command = request.scope, configuration.load().sync_distill_command
+    if not request.everything and scope.last is None and scope.since is None:
+        scope = scope._replace(last_per_agent=DEFAULT_PER_AGENT)
+    triage = Triage(manifest, () if request.dry_run else command)
+    with opening.scanned_copy() if request.dry_run else opening.open_index(fresh=True) as reader:
+        every = catalog.load(catalog.roots_to_read(reader.roots()), keep=not request.dry_run)
+        chosen, unplaced, notes = scope.select(every.found, every_note(reader), reader)
+        unplaced = [found for found in unplaced if not manifest.is_synced(*found.session.key)]
+        if unplaced and (request.include_unknown or dialogue.wants_unplaced(unplaced)):
+            chosen, unplaced = [*chosen, *unplaced], []
+        triage.sort(chosen, notes)
+    problems = [*every.problems, *triage.problems]
+    sources = qualities(every, scope)
+    report = SyncReport(request.dry_run, sources, triage, len(unplaced), problems, command)
+    dialogue.show_plan(scope, len(chosen), report)
+    return report
 
-    def parcels(self, batch: list[Cluster], report: Progress) -> list[Parcel]:
-        """With a distill command, this is where it is handed the batch's sessions."""
-        sessions = [(item, item.found) for cluster in batch for item in cluster if item.found]
-        for done, (item, found) in enumerate(sessions if self._command else ()):
-            report(done, len(sessions))
-            messages = self._conversations.messages(found)
-            item.findings = model_distiller.distil(self._command, messages)
-            if not item.findings:
-                self.triage.skipped.append(Skip(item, Status.LOW_SIGNAL, MODEL_FOUND_NOTHING))
-        fruitful = ([item for item in cluster if item.findings] for cluster in batch)
-        return [Parcel(cluster, packet_of(cluster)) for cluster in fruitful if cluster]
 
-    def skipped_lines(self) -> list[Record]:
-        """Each gets a manifest line, unless its last one already says the same."""
-        lines = []
-        for item, status, reason in self.triage.skipped:
-            line, last = (
-                item.manifest_line(status, reason),
-                self._manifest.latest(item.agent, item.id),
-            )
-            if any(line[key] != last.get(key) for key in ("status", "fingerprint", "notes")):
-                lines.append(line)
-        return lines
+def _import(
+    request: SyncRequest, dialogue: SyncDialogue, sender: PacketSender, report: SyncReport
+) -> None:
+    triage = report.triage
+    if report.distill_command and (handed := sum(not item.is_note for item in triage.kept)):
+        dialogue.agree(f"Hand {count(handed, 'redacted session')} to that command?")
+    every = clusters.cluster(triage.kept)
+    batches = list(clusters.batches(every)) if request.everything else [every]
+    for number, batch in enumerate(batches, 1):
+        packets = _packets(triage, batch)
+        heading = f"Batch {number} of {len(batches)}" if len(batches) > 1 else ""
+        dialogue.show_packets([packet for _, packet in packets], heading)
+        try:
+            if packets:
+                dialogue.agree(f"Store {count(len(packets), 'packet')} in Titan?")
+        except Failure:
+            if report.packets:  # so "nothing was done" would be false
+                raise Failure("the rest was not sent", "The same command carries on.") from None
+            raise
+        report.packets += packets
+        with progress("Storing") as tell:
+            for done, (cluster, packet) in enumerate(packets):
+                tell(done, len(packets))
+                sender.send(cluster, packet)
+    if not report.packets and (lines := triage.unrecorded_skips()):
+        dialogue.agree(f"Nothing to store. Record {len(lines):,} as skipped in Titan's manifest?")
 
-    def record_skipped(self) -> None:
-        self._manifest.append(self.skipped_lines())
 
-    def redactions(self) -> Counter[str]:
-        return sum((item.redactions for item in self.triage.kept), Counter())
+def _packets(triage: Triage, batch: list[Cluster]) -> list[tuple[Cluster, Packet]]:
+    triage.distil_by_model([item for cluster in batch for item in cluster])
+    with_findings = ([item for item in cluster if item.findings] for cluster in batch)
+    return [(cluster, packet_of(cluster)) for cluster in with_findings if cluster]

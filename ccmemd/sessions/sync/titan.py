@@ -26,11 +26,11 @@ _HOW_TO_GET_IT = (
 )
 
 
-class Refused(Exception):
+class TitanRefused(Exception):
     """Titan answered, with an error."""
 
 
-class Lost(Failure):
+class TitanSilent(Failure):
     """Titan did not answer, so the fate of the call is unknown."""
 
 
@@ -44,22 +44,22 @@ class Titan:
         return self._call(_STORE, text | ids)
 
     def memories(self, packet: Packet) -> list[str]:
-        """What Titan gives back of this packet. Its model rewrites the text, so ids decide."""
+        """What Titan gives back of this packet, matched by id since its model rewrites the text."""
         found = self._query(packet, packet.goal)
         # A search drops what it finds too unlike the query, and leaves this flag null. With no
         # query, Titan lists the whole session, flags included.
         if not found or any(memory.get("fallback_generated", False) is None for memory in found):
             found = self._query(packet, "")
-        hollow = [memory.get("source_event_ids") for memory in found if _is_filler(memory)]
+        filler_events = [memory.get("source_event_ids") for memory in found if _is_filler(memory)]
         return [
-            fields.text(m.get("text")) for m in found if m.get("source_event_ids") not in hollow
+            fields.text(m.get("text"))
+            for m in found
+            if m.get("source_event_ids") not in filler_events
         ]
 
     def _query(self, packet: Packet, query: str) -> list[Record]:
         answer = self._call(_QUERY, {"query": query, "session_id": packet.session_id, "limit": 100})
-        listed = answer.get("memories")
-        memories = map(fields.table, listed if isinstance(listed, list) else [])
-        return [memory for memory in memories if _came_from(memory, packet)]
+        return [one for one in fields.tables(answer.get("memories")) if _came_from(one, packet)]
 
 
 def _is_filler(memory: Record) -> bool:
@@ -118,13 +118,15 @@ def _caller(portal: Any, client: Any, log: IO[str]) -> Callable[[str, Record], R
         except Exception as error:
             is_silence = (types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT)
             if isinstance(error, MCPError) and error.code not in is_silence:
-                raise Refused(_safe(error.message)) from None
+                raise TitanRefused(_safe(error.message)) from None
             cause = f"Titan stopped answering: {_why(error, log)}"
-            raise Lost(cause, "Run the same command again; it carries on from here.") from None
+            raise TitanSilent(
+                cause, "Run the same command again; it carries on from here."
+            ) from None
 
     try:
         offered = {tool.name for tool in ask(client.list_tools).tools}
-    except Refused:
+    except TitanRefused:
         offered = set()
     names = {tool: tool if tool in offered else f"titan_{tool}" for tool in (_STORE, _QUERY)}
     if missing := [tool for tool, name in names.items() if name not in offered]:
@@ -134,7 +136,7 @@ def _caller(portal: Any, client: Any, log: IO[str]) -> Callable[[str, Record], R
         result = ask(client.call_tool, names[tool], arguments, _CALL_TIMEOUT)
         text = fields.text(getattr(next(iter(result.content), None), "text", ""))
         if result.is_error or not (answer := jsonl.parse(text.encode())):
-            raise Refused(_safe(text) or "an empty answer")
+            raise TitanRefused(_safe(text) or "an empty answer")
         return answer
 
     return call

@@ -1,0 +1,52 @@
+"""What `--here` means: the sessions and stores that belong to a folder."""
+
+import contextlib
+import glob
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..claude.files import read_regular
+from ..claude.repository import checkout_of, workspace_of
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
+from ..locations import absolute, home, is_within, lineage
+from .loaded import loaded_in
+
+
+class Here(NamedTuple):
+    folders: set[str]  # each with everything below it
+    above: set[str]  # each by itself
+    store_ids: set[int]  # loaded here, wherever they lie
+
+    def has_directory(self, directory: str) -> bool:
+        # A recorded path is not resolved: it may lie on a mount that hangs.
+        return directory in self.above or any(is_within(directory, one) for one in self.folders)
+
+    def has_store(self, store: Store) -> bool:
+        paths = filter(None, (store.moved_to, store.workspace))
+        return store.id in self.store_ids or any(map(self.has_directory, paths))
+
+
+def here_at(folder: str, reader: Reader | None) -> Here:
+    """The folder as given and without links, and the same folder in the other worktrees."""
+    real = os.path.realpath(folder)
+    folders, above = {folder, real}, {*lineage(folder), *lineage(real)}
+    # Every project lies below these, so a session there says nothing about this one.
+    too_wide = {*lineage(home()), *lineage(absolute("~"))}
+    if (checkout := checkout_of(real)) and checkout not in too_wide:
+        for worktree in set(_worktrees(workspace_of(real))) - too_wide:
+            folders.add(same := worktree + real.removeprefix(checkout))
+            above.update(path for path in lineage(same) if is_within(path, worktree))
+    store = loaded_in(reader, real).store if reader else None
+    loaded = [store, *reader.team_of(store)] if reader and store else []
+    return Here(folders, above - too_wide, {one.id for one in loaded})
+
+
+def _worktrees(main: str) -> Iterator[str]:
+    yield main
+    for git_directory in (f"{main}/.git", main):  # the second for a bare repository
+        for pointer in glob.glob(f"{glob.escape(git_directory)}/worktrees/*/gitdir"):
+            with contextlib.suppress(OSError):
+                if (target := os.fsdecode(read_regular(pointer)).strip()).endswith("/.git"):
+                    yield os.path.dirname(absolute(target, os.path.dirname(pointer)))

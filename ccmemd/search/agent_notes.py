@@ -1,0 +1,54 @@
+"""The notes of every agent: Claude Code's from the index, and Codex's from its folder."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ..claude import codex, files
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
+
+CLAUDE = "claude-code"
+
+
+class AgentNote(NamedTuple):
+    agent: str
+    folder: str
+    file: str
+    modified_at: float
+    stamp: str  # changes when the content does
+    read: Callable[[], bytes | None]
+    store: Store | None = None  # a note without one holds for every project
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{self.file}"
+
+    @property
+    def project(self) -> str | None:
+        return self.store.moved_to or self.store.workspace if self.store else None
+
+
+def every_note(reader: Reader) -> Iterator[AgentNote]:
+    stores = {store.id: store for store in reader.stores()}
+    for one in reader.files():
+        if one.is_note and one.digest and (store := stores.get(one.store_id)):
+            read = functools.partial(reader.content, one.digest)
+            yield AgentNote(
+                CLAUDE, store.folder, one.file, one.modified_at, one.digest, read, store
+            )
+    yield from codex_notes()
+
+
+def codex_notes() -> Iterator[AgentNote]:
+    listing = files.list_files(folder := codex.notes_folder())
+    for file, size, modified, changed, _ in sorted(filter(files.is_note, listing.files)):
+        read, stamp = functools.partial(_read, f"{folder}/{file}"), f"{size} {modified} {changed}"
+        yield AgentNote(codex.AGENT, folder, file, modified / 1e9, stamp, read)
+
+
+def _read(path: str) -> bytes | None:
+    with contextlib.suppress(OSError):
+        return files.read_regular(path)
+    return None
