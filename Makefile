@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv-lowest
+SHIPPED := .venv/shipped
 CLIENT_VERSION := 2.1.358
 
-.PHONY: status test test-lowest lint client demo pictures reference benchmark
+.PHONY: status test quick test-lowest lint contracts client demo pictures reference benchmark
 
 status: .venv/installed
 	@$(BIN)/ccmemd status
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto $(ARGS)
+
+quick: .venv/installed-dev
+	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
 
 # Every dependency at its declared floor. The environment is made afresh, so that PYTHON counts.
 test-lowest:
@@ -18,10 +22,16 @@ test-lowest:
 	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/floors.txt --editable '.[dev]'
 	$(LOWEST)/bin/pytest -n auto $(ARGS)
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev contracts
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Checked on the tree as it ships, where cli/ and daemon/ lie inside the package.
+contracts: .venv/installed-dev
+	rm -rf $(SHIPPED) && mkdir -p $(SHIPPED)
+	cp -R ccmemd $(SHIPPED) && cp -R cli daemon migrations systemd $(SHIPPED)/ccmemd
+	cd $(SHIPPED) && $(CURDIR)/$(BIN)/lint-imports --no-cache $(CURDIR)/pyproject.toml
 
 # The real Claude Code, for the integration tests. Needs npm.
 client:

@@ -1,4 +1,4 @@
-"""Turning file events into work. They say where to look, and are never trusted for more."""
+"""Turning file events into work. An event only says where to look, never what happened."""
 
 import os
 

@@ -1,50 +1,64 @@
-"""Imports point one way, and a command loads only what it needs."""
+"""The rules of docs/architecture.md hold, and a command loads only what it needs."""
 
-import ast
-import importlib.util
 import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from tests.support.daemon import Daemon
 from tests.support.home import CHECKOUT
 
-# A package may import those before it, and the plain modules directly in `ccmemd`.
-LAYERS = ["claude", "disk", "classify", "index", "(capabilities)", "daemon", "cli"]
-ONLY_IN = {"typer": "cli", "rich": "cli", "watchdog": "daemon", "apscheduler": "daemon"}
+SOURCE = {
+    str(file.relative_to(CHECKOUT)): file.read_text("utf-8")
+    for folder in ("ccmemd", "daemon", "cli")
+    for file in (CHECKOUT / folder).rglob("*.py")
+}
+DERIVED_DATABASES = ("ccmemd/search/", "ccmemd/sessions/catalog", "ccmemd/sessions/recall/")
 
 
-def imports():
-    for folder in ("ccmemd", "daemon", "cli"):
-        for file in (CHECKOUT / folder).rglob("*.py"):
-            parts = file.relative_to(CHECKOUT).parent.parts
-            package = ".".join(parts if folder == "ccmemd" else ("ccmemd", *parts))
-            for node in ast.walk(ast.parse(file.read_text())):
-                if isinstance(node, ast.Import):
-                    yield from ((package, alias.name) for alias in node.names)
-                elif isinstance(node, ast.ImportFrom):
-                    base = importlib.util.resolve_name(
-                        "." * node.level + (node.module or ""), package
-                    )
-                    yield from ((package, f"{base}.{alias.name}") for alias in node.names)
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("module", "line", "broken"),
+    [
+        ("errors", "", 0),
+        ("restore/restorer", "from ..relink import planning", 1),
+        ("config", "from .cli import options", 2),
+        ("plans/apply", "import sqlalchemy, typer, watchdog", 3),
+    ],
+)
+def test_the_contracts_refuse_an_import_that_points_the_wrong_way(tmp_path, module, line, broken):
+    package = shutil.copytree(CHECKOUT / "ccmemd", tmp_path / "ccmemd")
+    for folder in ("cli", "daemon", "migrations", "systemd"):
+        shutil.copytree(CHECKOUT / folder, package / folder)
+    with open(package / f"{module}.py", "a") as file:
+        file.write(line)
+    command = [Path(sys.executable).with_name("lint-imports"), CHECKOUT / "pyproject.toml"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert f"kept, {broken} broken" in result.stdout, result.stdout
 
 
-def layer(module):
-    name = module.split(".")[1]
-    if name in LAYERS:
-        return LAYERS.index(name)
-    return LAYERS.index("(capabilities)") if (CHECKOUT / "ccmemd" / name).is_dir() else -1
+@pytest.mark.parametrize(
+    ("pattern", "homes"),
+    [
+        (r"\b(SELECT|UPDATE|INSERT|DELETE) ", ("ccmemd/index/", *DERIVED_DATABASES)),
+        (r"reader\.(rows|value|select_stores)\(", ("ccmemd/index/",)),
+        (r'"(EXISTING|ORPHANED|UNRESOLVED|REMOVED)"', ("ccmemd/classify/verdict",)),
+        (r"os\.replace\(", ("ccmemd/disk/atomic",)),
+        (r"getcwd|Path\.cwd|\.isatty\(", ("cli/",)),
+    ],
+)
+def test_each_of_these_is_done_in_one_place(pattern, homes):
+    found = {name for name, text in SOURCE.items() if re.search(pattern, text)}
+    assert found and [name for name in found if not name.startswith(homes)] == []
 
 
-def test_imports_point_from_the_command_line_toward_claude():
-    wrong = set()
-    for package, imported in imports():
-        own = layer(package) if "." in package else LAYERS.index("(capabilities)")
-        if imported.startswith("ccmemd.") and layer(imported) > own:
-            wrong.add((package, imported))
-        if (owner := ONLY_IN.get(imported.partition(".")[0])) and LAYERS[own] != owner:
-            wrong.add((package, imported))
-    assert wrong == set()
+def test_no_class_name_is_defined_twice():
+    names = Counter(n for text in SOURCE.values() for n in re.findall(r"(?m)^class (\w+)", text))
+    assert [name for name, times in names.items() if times > 1] == []
 
 
 def loaded(text):

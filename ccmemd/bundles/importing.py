@@ -14,7 +14,7 @@ from ..index.read.reader import Reader
 from ..locations import absolute, home, is_within
 from ..notes import copies
 from ..notes.merge import merge, store_for
-from ..plans import Plan
+from ..plans.plan import Plan
 from ..projects.loaded import current_root
 from ..text.display import count, short_path
 from ..text.remedy import Remedy

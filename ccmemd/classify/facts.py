@@ -21,7 +21,7 @@ class Witness(NamedTuple):
     remote: str | None = None
     root_commit: str | None = None
     main_checkout: str | None = None
-    # The trail of the search for it, once it has left its path.
+    # What the last search found, once it has left its path.
     found_at: str | None = None
     leads: tuple[str, ...] = ()
     searched_at: float | None = None
@@ -46,7 +46,7 @@ class Witness(NamedTuple):
 
 
 class Declaration(NamedTuple):
-    """The user's word: the workspace is at `path`, or is gone."""
+    """What the user said with `resolve`: the workspace is at `path`, or is gone."""
 
     path: str | None
     gone: bool

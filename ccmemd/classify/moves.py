@@ -21,7 +21,7 @@ from .verdict import Evidence, Reason, Status, Verdict
 
 QUICK_SECONDS = 0.6
 THOROUGH_SECONDS = 3.0
-CUT_SHORT = 0.0  # as `searched_at`: long enough ago that the next rescan searches again
+CUT_SHORT = 0.0  # stands for an unfinished search, and makes the next rescan search again
 
 
 class Clues(NamedTuple):
@@ -51,7 +51,7 @@ def lost_witnesses(facts: Facts, verdict: Verdict) -> list[Witness]:
 
 
 def trace(lost: list[Witness], disk: Disk, clues: Clues) -> dict[Witness, Witness]:
-    """Each witness with its trail brought up to date."""
+    """Each witness, with where it is now if that can be found."""
     traced = {}
     to_search: dict[str, list[Witness]] = {}
     arrivals = _arrivals(lost, disk, clues)

@@ -1,4 +1,4 @@
-"""The seam: every call that differs between Linux and macOS is here."""
+"""The library's calls that differ between Linux and macOS."""
 
 import contextlib
 import functools
@@ -13,6 +13,8 @@ from typing import NamedTuple
 LINUX = sys.platform == "linux"
 MOUNTINFO = "/proc/self/mountinfo"
 FSTAB = "/etc/fstab"
+# Their f_fsid is made from the volume's UUID, and needs neither udev nor /dev.
+_NAMED_BY_FSID = ("ext2", "ext3", "ext4", "btrfs")
 
 
 class Mount(NamedTuple):
@@ -54,6 +56,19 @@ def listed_mount_points() -> list[str]:
     lines = (line.split() for line in _read(FSTAB).splitlines())
     points = (os.fsdecode(f[1]) for f in lines if len(f) > 1 and not f[0].startswith(b"#"))
     return [os.path.normpath(_unescape(point)) for point in points if point.startswith("/")]
+
+
+def volume_of(mount: Mount) -> tuple[str, str]:
+    """A name for the volume that survives a reboot, and for a tmpfs, one for this very mount."""
+    name, instance = mount.source, ""
+    if mount.type == "tmpfs":
+        device = os.lstat(mount.point).st_dev
+        instance = f"{boot_id()}/{device:x}-{os.statvfs(mount.point).f_fsid:x}"
+    elif mount.type in _NAMED_BY_FSID:
+        name = f"{os.statvfs(mount.point).f_fsid:x}"
+    else:
+        name = volume_uuid(mount.source) or name
+    return f"{mount.type}:{name}:{mount.subtree}", instance
 
 
 def volume_uuid(source: str) -> str | None:

@@ -16,8 +16,6 @@ _MAY_HANG = (
     *("fuse", "macfuse", "osxfuse", "nfs", "cifs", "smb", "9p", "drvfs", "virtiofs", "vboxsf"),
     *("ceph", "afs", "afpfs", "davfs", "webdav", "lustre", "gpfs", "glusterfs", "prl_fs", "autofs"),
 )
-# Their f_fsid is made from the volume's UUID, and needs neither udev nor /dev.
-_NAMED_BY_FSID = ("ext2", "ext3", "ext4", "btrfs")
 _DEAD_SERVER = (errno.ENOTCONN, errno.ESTALE, errno.EHOSTDOWN, errno.ETIMEDOUT, errno.ECONNABORTED)
 _MOST_LINKS = 40
 
@@ -140,16 +138,7 @@ class Disk:
     def site(self, path: str) -> Site:
         mount = self.mount_of(path)
         if mount.point not in self._sites:
-            name, instance = mount.source, ""
-            if mount.type == "tmpfs":
-                device = self.lstat(mount.point).st_dev
-                instance = f"{system.boot_id()}/{device:x}-{os.statvfs(mount.point).f_fsid:x}"
-            elif mount.type in _NAMED_BY_FSID:
-                name = f"{os.statvfs(mount.point).f_fsid:x}"
-            else:
-                name = system.volume_uuid(mount.source) or name
-            volume = f"{mount.type}:{name}:{mount.subtree}"
-            self._sites[mount.point] = Site(mount.point, volume, instance)
+            self._sites[mount.point] = Site(mount.point, *system.volume_of(mount))
         return self._sites[mount.point]
 
     def unmounted_above(self, path: str) -> str | None:

@@ -16,9 +16,9 @@ from . import backups, contents
 from .database import Index, get_mark, set_mark
 from .schema import scans
 
-# Two kept scans this close cannot both lie outside a day that had one, in any time zone.
+# With scans kept this close, every day that had a scan still has one, in any time zone.
 _WIDEST_SCAN_GAP = 12 * HOUR
-# Every zone's midnight falls on one.
+# Midnight in every time zone falls on a quarter hour, so daily figures survive the merging.
 _QUARTER_HOUR = 15 * MINUTE
 
 # An event that a later one had replaced by the cutoff. A deletion holds a note's last version.

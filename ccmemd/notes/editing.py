@@ -12,7 +12,7 @@ from ..claude.files import MEMORY_INDEX, as_text, is_note_name, read_regular
 from ..claude.places import LOG_KINDS
 from ..errors import Failure
 from ..index.read.reader import Reader
-from ..plans import Plan
+from ..plans.plan import Plan
 from ..projects.loaded import Destination
 from ..projects.note_naming import find_note, present_notes
 from ..text.display import short_path

@@ -14,7 +14,7 @@ from ..index.read import workspaces
 from ..index.read.reader import Reader
 from ..index.read.rows import Store
 from ..locations import absolute, is_within
-from ..plans import Plan
+from ..plans.plan import Plan
 from ..projects.loaded import current_root
 from ..projects.note_naming import find_note, present_notes
 from ..text.display import count, short_path

@@ -37,7 +37,7 @@ class Topic(NamedTuple):
 
 
 def orphaned(reader: Reader, config: Config) -> list[Topic]:
-    """The episode is the last return to EXISTING, so nothing else arms the notice again."""
+    """A store is announced again only after it has been EXISTING in between."""
     episodes = last_existing(reader)
     return [
         Topic(store, str(episodes[store.id]), store.since, config.notify_grace, store.note_count)
@@ -47,7 +47,7 @@ def orphaned(reader: Reader, config: Config) -> list[Topic]:
 
 
 def reminder(reader: Reader, config: Config) -> list[Topic]:
-    """Only for a store that was announced before the reminder's time: otherwise once is enough."""
+    """Not for a store whose first notice came so late that it served as the reminder."""
     told = announced(reader, "orphaned")
     wait, found = config.notify_remind_after, []
     for subject in orphaned(reader, config) if wait != math.inf else ():

@@ -57,7 +57,7 @@ def find_note(
         if matches:
             raise Failure(f"{wanted} matches {len(matches)} notes:", *choices(sorted(matches)))
     listing = ["Its notes are:", *choices(sorted(among))] if among else []
-    raise Failure(f"no note {wanted} has been seen in {store.label}", *listing)
+    raise Failure(f"no note matches {wanted} in {store.label}", *listing)
 
 
 def _candidates(

@@ -13,7 +13,7 @@ from ..notes.index_lines import has_same_lines, merge_lines, shares_a_line
 from ..notes.merge import warn_if_cut_off
 from ..notes.references import is_index, lines_naming
 from ..notes.versions import bursts, exists_after, history_of, lineage_of, version_at
-from ..plans import Plan
+from ..plans.plan import Plan
 from ..text.display import count, named, shell_word
 from ..text.remedy import Remedy
 from ..text.times import ago, local

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from ccmemd.disk import locks
 from ccmemd.errors import Failure, explain
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
@@ -126,10 +127,10 @@ def _print_as(chosen: Format, facts: Report, table: Table) -> None:
 
 
 def _save(file: str, content: bytes) -> None:
-    """A new file is private, since it names every workspace."""
+    """A new file is private, since it names every workspace. It may also be a pipe or a device."""
     path = os.path.expanduser(file)
     try:
-        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+        with open(path, "wb", opener=locks.open_private) as stream:
             stream.write(content)
     except OSError as error:
         raise Failure(f"cannot write the report: {explain(error)}") from None

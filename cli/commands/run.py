@@ -4,10 +4,11 @@ import typer
 
 from ccmemd import config
 from ccmemd.refresh import opening
+from ccmemd.report.status import head
 
 from .. import options
 from ..daemon_link import daemon
-from ..render import output, summary
+from ..render import output, overview
 
 
 def run() -> None:
@@ -37,6 +38,6 @@ def scan(as_json: options.Json = False) -> None:
     with opening.open_index(cached=True) as reader:
         stores = reader.stores()
         if as_json:
-            output.print_json(summary.as_json(reader.scanned_at(), stores))
+            output.print_json(head(reader.scanned_at(), stores))
         else:
-            output.say("Scanned ", *summary.count_line(stores))
+            output.say("Scanned ", *overview.count_line(stores))

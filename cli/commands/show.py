@@ -1,14 +1,11 @@
 """`show`: one store in full."""
 
 import os
-from typing import Any
 
-from ccmemd.claude import settings, weights
-from ccmemd.claude.places import Kind
-from ccmemd.disk.view import Disk
-from ccmemd.index.read.rows import Store, StoredFile
+from ccmemd.index.read.rows import StoredFile
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
+from ccmemd.report.details import Details, details_of
 from ccmemd.text import display, times
 
 from .. import options
@@ -30,31 +27,18 @@ def show(
       ccmemd show -home-ada-src-my-app --json
     """
     with opening.open_index(cached=cached) as reader:
-        chosen = find_store(reader, store, options.here())
-        claims, spans, files = (
-            reader.claims(chosen.id),
-            reader.spans(chosen.id),
-            reader.files(chosen.id),
-        )
-    around = _surroundings(chosen)
+        details = details_of(reader, find_store(reader, store, options.here()))
     if as_json:
-        details = {
-            "claims": [
-                {"path": c.path, "evidence": c.evidence, "seen_at": times.iso(c.seen_at)}
-                for c in claims
-            ],
-            "timeline": [span.as_json() for span in spans],
-            "files": [file.as_json() for file in files],
-        }
-        output.print_json(chosen.as_json() | around | details)
+        output.print_json(details.as_json())
         return
+    chosen, claims, spans, files, *_ = details
     pin = f" · pinned: {chosen.pin_reason}" if chosen.pin_reason else " · pinned" * chosen.pinned
     status = output.status_word(chosen.status)
     output.say(Styled(chosen.label, "bold"), " · ", status, f" ({chosen.reason})", pin)
     for sentence in verdict.verdict(chosen, claims):
         output.paragraph(sentence)
     output.say()
-    output.table([], _facts(chosen, around))
+    output.table([], _facts(details))
     if chosen.candidates:
         _section("Candidates", [[display.short_path(path)] for path in chosen.candidates])
     timeline = [span_row(span) for span in spans[-_MOST_SPANS:]]
@@ -67,20 +51,8 @@ def show(
         _section("Next", [[output.command(step), step.sentence] for step in steps])
 
 
-def _surroundings(store: Store) -> dict[str, Any]:
-    switched_off_by = None
-    if store.exists and store.path:
-        try:
-            switched_off_by = Disk().ask(
-                store.path, settings.switched_off_by, store.root, store.path
-            )
-        except OSError:
-            switched_off_by = None
-    weight = weights.transcripts(store.root, store.name) if store.kind == Kind.PROJECT else None
-    return {"switched_off_by": switched_off_by, "transcript_bytes": weight}
-
-
-def _facts(store: Store, around: dict[str, Any]) -> list[list[output.Part]]:
+def _facts(details: Details) -> list[list[output.Part]]:
+    store = details.store
     folder = display.short_path(store.folder)
     if store.real_folder and os.path.islink(store.folder):
         folder += f" → {display.short_path(store.real_folder)}"
@@ -88,9 +60,9 @@ def _facts(store: Store, around: dict[str, Any]) -> list[list[output.Part]]:
     if store.modified_at is not None:
         holds += f", last written {times.ago(store.modified_at)}"
     rows = [("Store", folder), ("Kind", store.kind), ("Holds", holds)]
-    if around["transcript_bytes"] is not None:
-        rows.append(("Transcripts", display.size(around["transcript_bytes"])))
-    if by := around["switched_off_by"]:
+    if details.transcript_bytes is not None:
+        rows.append(("Transcripts", display.size(details.transcript_bytes)))
+    if by := details.switched_off_by:
         rows.append(("Memory", f"switched off by {display.short_path(by)}"))
     return [[Styled(name, "dim"), value] for name, value in rows]
 

@@ -1,13 +1,14 @@
-"""The body of `status`: stores by status, each with its next step."""
+"""`status` for a terminal: the counts, the stores that need attention, and the warnings."""
 
 from collections.abc import Sequence
 
 from ccmemd.classify.verdict import Status
 from ccmemd.claude.places import Kind
 from ccmemd.index.read.journal import Operation
-from ccmemd.index.read.reader import Reader
-from ccmemd.index.read.rows import Store
+from ccmemd.index.read.rows import Store, StoredRoot
 from ccmemd.plans.journal import settling
+from ccmemd.refresh import daemon_state
+from ccmemd.report.status import COUNTED, Health, Overview
 from ccmemd.text import display, times
 
 from . import output
@@ -16,37 +17,83 @@ from .output import Part, Styled
 _MOST_ORPHANED, _MOST_OTHERS = 6, 3
 
 
-def print_head(counts: list[Part], when: str) -> None:
+def print_overview(
+    facts: Overview,
+    roots: list[StoredRoot],
+    sizes: dict[str, int],
+    *,
+    complete: bool,
+    is_filtered: bool,
+) -> None:
+    counts, state = count_line(facts.present), daemon_state.read()
+    who = "no daemon" if not state else "daemon watching" if state.watching else "daemon starting"
+    when = f"{who}, scanned {times.ago(facts.scanned_at)}"
+    when = when if facts.health else f"as of {times.local(facts.now)}"
     length = sum(len(part if isinstance(part, str) else part.text) for part in counts)
     if length + len(when) + 3 > output.width():
         output.say(*counts)
         output.say(when)
     else:
         output.say(*counts, " · ", when)
+    _print_stores(facts, complete=complete or is_filtered)
+    if is_filtered and not facts.chosen:
+        output.say()
+        output.say("No store matches.")
+    elif facts.health and not facts.present and not is_filtered:
+        _print_where_we_looked(roots)
+    if sizes:
+        history, pastes = map(display.size, sizes.values())
+        output.say()
+        output.say(f"Beside the stores: {history} of prompt history, {pastes} of pastes.")
+    if facts.health:
+        _print_health(facts.health)
 
 
-def print_where_we_looked(reader: Reader) -> None:
+def count_line(stores: Sequence[Store]) -> list[Part]:
+    parts: list[Part] = [Styled(display.count(len(stores), "store"), "bold")]
+    for status in COUNTED:
+        if number := sum(store.status is status for store in stores):
+            parts += [" · ", Styled(f"{number:,} {status.lower()}", output.STATUS_STYLES[status])]
+    return parts
+
+
+def _print_where_we_looked(roots: list[StoredRoot]) -> None:
     output.say()
-    for root in reader.roots():
+    for root in roots:
         found = "There is no Claude Code folder at" if root.problem == "missing" else "No notes in"
         output.say(f"{found} {display.short_path(root.path)}.")
     output.paragraph("If Claude Code keeps its files elsewhere, set CLAUDE_CONFIG_DIR.")
 
 
-def print_stores(
-    stores: Sequence[Store],
-    now: float,
-    unsettled: Operation | None,
-    *,
-    complete: bool,
-    empty: str = "",
-) -> None:
-    """Unless `complete`, only those that need attention, and no more than fit a screen."""
-    if empty and not stores:
+def _print_health(health: Health) -> None:
+    rows: list[list[Part]] = [
+        [
+            store.label,
+            times.ago(at),
+            f"{notes:,}",
+            output.command(f"ccmemd restore {store.argument}"),
+        ]
+        for store, _, at, notes in health.losses[:_MOST_OTHERS]
+    ]
+    if rows:
         output.say()
-        output.say(empty)
+        output.table(["Lost notes", "when", "notes", ""], rows, right=[2])
+    if more := len(health.losses) - len(rows):
+        output.say(f"and {more:,} more: ", output.command("ccmemd log --since 7d"))
+    if numbers := [display.count(n, kind[:-1]) for kind, n in health.findings.items() if n]:
+        text = Styled(" and ".join(numbers), "red" if health.findings["errors"] else "yellow")
+        output.say()
+        output.say(text, " in the notes: ", output.command("ccmemd check"))
+    for warning in health.warnings:
+        output.say()
+        output.advise(warning, style="yellow")
+
+
+def _print_stores(facts: Overview, *, complete: bool) -> None:
+    """Unless `complete`, only those that need attention, and no more than fit a screen."""
+    unsettled = facts.health.unsettled if facts.health else None
     groups: dict[str, list[Store]] = {}
-    for store in stores:
+    for store in facts.chosen:
         is_replaced = store.exists and store.needs_relink and not store.pinned
         groups.setdefault("REPLACED" if is_replaced else store.status, []).append(store)
     for status in (Status.ORPHANED, "REPLACED", Status.UNRESOLVED, Status.EXISTING, Status.REMOVED):
@@ -57,7 +104,7 @@ def print_stores(
         most = _MOST_ORPHANED if status == Status.ORPHANED else _MOST_OTHERS
         shown = group if complete or len(group) == most + 1 else group[:most]
         output.say()
-        _print_group(status, shown, now, unsettled)
+        _print_group(status, shown, facts.now, unsettled)
         if status == "REPLACED":
             keep = f"ccmemd resolve {shown[0].argument} --at {shown[0].argument}"
             output.say("If the new folder is the project: ", output.command(keep))

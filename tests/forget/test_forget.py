@@ -11,7 +11,7 @@ from ccmemd.forget import scrub
 from ccmemd.index import backups
 from ccmemd.index.database import Index, migrate
 from ccmemd.index.read.reader import Reader
-from ccmemd.plans import Plan
+from ccmemd.plans.plan import Plan
 from tests.support.daemon import Daemon
 from tests.support.stores import carry_out, files_in, moved
 

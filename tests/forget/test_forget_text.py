@@ -9,7 +9,7 @@ import pytest
 
 from ccmemd.index import backups
 from ccmemd.index.database import Index
-from ccmemd.plans import Plan
+from ccmemd.plans.plan import Plan
 from tests.support.stores import carry_out, files_in
 
 TOKEN = "ghp" + "_q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7Ta"

@@ -7,8 +7,8 @@ import pytest
 from ccmemd.index.read.reader import Reader
 from ccmemd.notes.index_lines import merge_lines
 from ccmemd.notes.merge import merge
-from ccmemd.plans import Plan, journal
-from ccmemd.plans.plan import State
+from ccmemd.plans import journal
+from ccmemd.plans.plan import Plan, State
 from tests.support.stores import carry_out, everything_in, files_in
 
 NAMES = ["a.md", "b.md", "a-merged.md", "sub/a.md", "two words.md", "记忆.md", "UP.MD"]

@@ -8,7 +8,7 @@ import pytest
 
 from ccmemd.errors import Failure
 from ccmemd.index.read.reader import Reader
-from ccmemd.plans import Plan
+from ccmemd.plans.plan import Plan
 from ccmemd.projects.naming import find_store
 from ccmemd.relink.planning import relink_one
 from tests.support.sandbox import program_after

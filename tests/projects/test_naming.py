@@ -38,7 +38,7 @@ def test_inside_a_workspace_a_note_needs_no_store(home, ccmemd, store, monkeypat
     assert "Forget release.md in ~/w/shop" in ccmemd("forget", name, "--dry-run").text
     ccmemd("restore", name, "--yes")
     assert (store / "release.md").read_text() == NOTES["release.md"]
-    assert "no note other.md" in ccmemd("restore", "other.md", code=1).text
+    assert "no note matches other.md" in ccmemd("restore", "other.md", code=1).text
     assert "no store matches blog" in ccmemd("restore", "blog", code=1).text
 
 

@@ -67,13 +67,13 @@ class Store(NamedTuple):
 
     @property
     def label(self) -> str:
-        """What a person knows it by, on one line."""
+        """Its workspace's path, or else its name, for people to read."""
         is_project = self.kind == Kind.PROJECT
         return printable(short_path(self.workspace) if is_project and self.workspace else self.name)
 
     @property
     def selector(self) -> str:
-        """How to name it in a suggested command."""
+        """The argument that names it in a suggested command."""
         # A declared workspace may have a store of its own, which its path would select.
         by_path = self.kind == Kind.PROJECT and self.evidence != Evidence.DECLARED
         return by_path and self.workspace or self.name

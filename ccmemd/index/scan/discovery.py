@@ -45,7 +45,7 @@ def in_workspaces(root: Root, workspaces: Iterable[str]) -> list[Place]:
 
 
 def admit(connection: Connection, root: Root, found: list[Place]) -> list[Place]:
-    """Note whose each place is, and leave out any whose files are another store's."""
+    """Record each place's workspace, and leave out a place whose files are another store's."""
     disk = Disk()
     admitted: dict[str, Place] = {}
     for place in found:

@@ -17,7 +17,7 @@ from ...locations import is_within
 from .. import bulk, database
 from ..schema import file_events, scans, spans, stores, tallies
 from . import changes, witnesses
-from .look import Look, is_owned
+from .look import Look, is_owned, recorded_verdict
 
 _COULD_NOT_LOOK = (Reason.OFFLINE, Reason.UNREADABLE)
 _TALLIED = ("file_count", "note_count", "total_size_bytes", "modified_at")
@@ -117,10 +117,7 @@ class Recorder:
         row, verdict = one.row, one.verdict
         if row and verdict.status is Status.REMOVED:
             verdict = verdict._replace(evidence=row.evidence, path=row.path)
-        if row and verdict == (
-            *(row.status, row.reason, row.evidence, row.path),
-            *(tuple(row.candidates or ()), row.moved_to, row.detail or ""),
-        ):
+        if row and verdict == recorded_verdict(row):
             return {}
         now = max(self._now, row.since or 0) if row else self._now
         values: dict[str, Any] = verdict._asdict() | {"detail": verdict.detail or None}

@@ -1,4 +1,4 @@
-"""Apprise URLs. Each is sent by a process that can be timed out, and that frees its memory."""
+"""Apprise URLs. A process sends each, so that it can be timed out and leaves no memory in use."""
 
 import functools
 import hashlib

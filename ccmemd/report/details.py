@@ -1,0 +1,42 @@
+"""The facts behind `show`: one store in full."""
+
+import contextlib
+from typing import NamedTuple
+
+from ..claude import settings, weights
+from ..claude.places import Kind
+from ..disk.view import Disk
+from ..index.read.reader import Reader
+from ..index.read.rows import Span, Store, StoredClaim, StoredFile
+from ..text.times import iso
+
+
+class Details(NamedTuple):
+    store: Store
+    claims: list[StoredClaim]
+    spans: list[Span]
+    files: list[StoredFile]
+    switched_off_by: str | None
+    transcript_bytes: int | None
+
+    def as_json(self) -> dict[str, object]:
+        return self.store.as_json() | {
+            "switched_off_by": self.switched_off_by,
+            "transcript_bytes": self.transcript_bytes,
+            "claims": [
+                {"path": c.path, "evidence": c.evidence, "seen_at": iso(c.seen_at)}
+                for c in self.claims
+            ],
+            "timeline": [span.as_json() for span in self.spans],
+            "files": [file.as_json() for file in self.files],
+        }
+
+
+def details_of(reader: Reader, store: Store) -> Details:
+    switch = None
+    with contextlib.suppress(OSError):
+        if store.exists and store.path:
+            switch = Disk().ask(store.path, settings.switched_off_by, store.root, store.path)
+    weight = weights.transcripts(store.root, store.name) if store.kind == Kind.PROJECT else None
+    kept = reader.claims(store.id), reader.spans(store.id), reader.files(store.id)
+    return Details(store, *kept, switch, weight)

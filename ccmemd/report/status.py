@@ -1,0 +1,84 @@
+"""The facts behind `status`: the stores now or at an earlier time, and what needs attention."""
+
+import math
+import time
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from ..checks import counts
+from ..classify.verdict import Status
+from ..index.read.journal import Operation
+from ..index.read.past import stores_at
+from ..index.read.reader import Reader
+from ..index.read.rows import Store
+from ..notes.losses import Loss, recent_losses
+from ..plans import journal
+from ..refresh import daemon_state
+from ..refresh.troubles import troubles
+from ..text.remedy import Advice
+from ..text.times import DAY, iso
+
+_LOSS_IS_NEWS_FOR = 7 * DAY
+COUNTED = (Status.EXISTING, Status.ORPHANED, Status.UNRESOLVED)
+
+
+class StoreFilter(NamedTuple):
+    statuses: Collection[str] = ()
+    orphaned_for: float | None = None
+    stale_for: float | None = None
+
+    def passes(self, store: Store, now: float) -> bool:
+        if self.orphaned_for is not None and not store.is_orphaned_for(self.orphaned_for, now):
+            return False
+        written = math.inf if store.modified_at is None else store.modified_at
+        if self.stale_for is not None and written > now - self.stale_for:
+            return False
+        return store.status in (self.statuses or COUNTED)
+
+
+class Health(NamedTuple):
+    """What is known only of the present."""
+
+    warnings: list[Advice]
+    findings: dict[str, int]
+    losses: list[Loss]  # newest first
+    unsettled: Operation | None
+
+
+class Overview(NamedTuple):
+    now: float
+    scanned_at: float | None
+    present: list[Store]
+    chosen: list[Store]
+    health: Health | None
+
+    def as_json(self) -> dict[str, object]:
+        answer = head(self.scanned_at, self.present) | {"warnings": []}
+        if health := self.health:
+            answer |= {"warnings": list(map(str, health.warnings)), "findings": health.findings}
+        return answer | {"stores": [store.as_json() for store in self.chosen]}
+
+
+def overview_of(reader: Reader, wanted: StoreFilter, at: float | None) -> Overview:
+    now, scanned_at, health = time.time(), reader.scanned_at(), None
+    if at is None:
+        stores = reader.every_store()
+        losses = sorted(recent_losses(reader, _LOSS_IS_NEWS_FOR), key=lambda loss: -loss.at)
+        health = Health(
+            troubles(reader), counts.totals(reader), losses, journal.interrupted(reader)
+        )
+    else:
+        now = min(at, max(now, scanned_at or 0))  # nothing is known of the future
+        stores, scanned_at = stores_at(reader, now)
+    chosen = [store for store in stores if wanted.passes(store, now)]
+    return Overview(now, scanned_at, [s for s in stores if not s.is_removed], chosen, health)
+
+
+def head(scanned_at: float | None, stores: Sequence[Store]) -> dict[str, object]:
+    state, statuses = daemon_state.read(), [store.status for store in stores]
+    running = {"running": bool(state), "watching": bool(state and state.watching)}
+    return {
+        "daemon": running | {"pid": state and state.pid},
+        "scanned_at": iso(scanned_at),
+        "counts": {"stores": len(stores)} | {s.lower(): statuses.count(s) for s in COUNTED},
+    }
