@@ -43,14 +43,14 @@ def plan_import(reader: Reader, file: str, mappings: list[tuple[str, str]]) -> P
                 "Run it with --dry-run and without --map to see their paths.",
             )
     plan, root = Plan(f"Import {short_path(file)}"), current_root(reader)
-    finder, copied = _Finder(reader, stores, file), copies.standing(reader)
+    finder, copied = _Finder(reader, stores), copies.standing(reader)
     unplaced = []
     for store in stores:
         try:
             folder, where = _folder(plan, root, store, mappings, finder)
         except _Unplaced as why:
-            cause, *option = why.args
-            unplaced.append(Remedy(f"{_label(store)} was not imported: {cause}", *option))
+            sentence = f"{_label(store)} was not imported: {why.args[0]}"
+            unplaced.append(Remedy(sentence, why.args[1:], program="--map"))
             continue
         for name in store.notes:
             # A linked MEMORY.md is its owner's set-up. Any other name is the bundle's choice.
@@ -67,7 +67,7 @@ def plan_import(reader: Reader, file: str, mappings: list[tuple[str, str]]) -> P
 
 
 class _Unplaced(Exception):
-    """Why, and then the arguments that would place it, if there is one."""
+    """Why, and then the value for `--map` that would place it, if there is one."""
 
 
 def _folder(
@@ -114,8 +114,8 @@ def _tidy(path: str) -> str:
 
 
 class _Finder:
-    def __init__(self, reader: Reader, stores: list[Packed], file: str) -> None:
-        self._stores, self._file = stores, file
+    def __init__(self, reader: Reader, stores: list[Packed]) -> None:
+        self._stores = stores
         self._used = {store.path for store in reader.stores() if store.exists and store.path}
         self._used |= {launch.directory for launch in workspaces.launches(reader)}
 
@@ -124,7 +124,7 @@ class _Finder:
         below = store.below_home and os.path.normpath(os.path.join(home(), store.below_home))
         path = below or store.path
         places = [path] if path and os.path.isabs(path) and os.path.isdir(path) else []
-        mapping = ("import", self._file, "--map", f"{store.path or store.name}=PATH")
+        mapping = f"{store.path or store.name}=PATH"
         if store.remote or store.root_commit:
             # Of several clones, the one in the same place is meant, and else the one in use.
             found = (

@@ -101,7 +101,7 @@ def test_a_config_error_names_the_file_the_key_and_the_valid_values(home, text, 
     file = home.configure(text)
     with pytest.raises(Failure) as failure:
         config.load()
-    message = f"{failure.value.cause} {failure.value.remedy}"
+    message = f"{failure.value.cause} {failure.value.advice}"
     assert all(word in message for word in [str(file), *words])
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from ccmemd.cli.render import plan_view
 from ccmemd.plans.differences import hunks
+from ccmemd.text.remedy import Remedy
 
 OLD, NEW = ("ghp" + f"_{n}7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7Ta" for n in "ab")
 
@@ -79,5 +80,5 @@ def test_a_newline_in_a_path_is_escaped_by_every_command(home, ccmemd):
 
 
 def test_only_a_command_gets_a_line_of_its_own_in_a_remark(ccmemd, capfd):
-    plan_view.print_remarks(["See a:\nb.md.", "Run this for a\nb:\nccmemd undo"], [])
+    plan_view.print_remarks(["See a:\nb.md.", Remedy("Run this for a\nb", ("undo",))], [])
     assert capfd.readouterr().out == "\nSee a:\\nb.md.\nRun this for a\\nb:\n  ccmemd undo\n\n"
