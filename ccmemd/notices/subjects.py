@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..checks import counts
 from ..classify.verdict import Status
 from ..claude.places import Kind
 from ..config import Config
+from ..index.read import checkups
 from ..index.read.outbox import announced, last_existing
 from ..index.read.reader import Reader
 from ..index.read.rows import Store
@@ -65,7 +65,7 @@ def loss(reader: Reader, config: Config) -> list[Topic]:
 
 
 def overflow(reader: Reader, config: Config) -> list[Topic]:
-    stores = ((reader.store(key), episode) for key, episode in counts.overflowing(reader).items())
+    stores = ((reader.store(key), episode) for key, episode in checkups.overflowing(reader).items())
     return [
         Topic(store, episode, store.modified_at or 0, config.notify_grace, store.note_count)
         for store, episode in stores

@@ -5,8 +5,8 @@ import time
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from ..checks import counts
 from ..classify.verdict import Status
+from ..index.read import checkups
 from ..index.read.journal import Operation
 from ..index.read.past import stores_at
 from ..index.read.reader import Reader
@@ -65,7 +65,7 @@ def overview_of(reader: Reader, wanted: StoreFilter, at: float | None) -> Overvi
         stores = reader.every_store()
         losses = sorted(recent_losses(reader, _LOSS_IS_NEWS_FOR), key=lambda loss: -loss.at)
         health = Health(
-            troubles(reader), counts.totals(reader), losses, journal.interrupted(reader)
+            troubles(reader), checkups.totals(reader), losses, journal.interrupted(reader)
         )
     else:
         now = min(at, max(now, scanned_at or 0))  # nothing is known of the future

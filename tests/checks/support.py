@@ -3,9 +3,10 @@
 import subprocess
 
 from ccmemd import config
-from ccmemd.checks import counts, follow
+from ccmemd.checks import follow
 from ccmemd.checks.running import findings_of
 from ccmemd.index.database import Index
+from ccmemd.index.read import checkups
 from ccmemd.index.read.reader import Reader
 from ccmemd.index.scan.scanner import Scanner
 from tests.support.home import require_program
@@ -26,7 +27,7 @@ def findings():
         found = findings_of(reader, reader.stores())
         severities = [finding.severity for finding in found]
         expected = {"errors": severities.count("error"), "warnings": severities.count("warning")}
-        assert counts.totals(reader) == expected
+        assert checkups.totals(reader) == expected
     return found
 
 

@@ -3,8 +3,9 @@ import shutil
 import pytest
 
 from ccmemd import config
-from ccmemd.checks import counts, follow, rules, running
+from ccmemd.checks import follow, rules, running
 from ccmemd.index.database import Index
+from ccmemd.index.read import checkups
 from ccmemd.index.read.reader import Reader
 from ccmemd.index.scan.scanner import Scanner
 from tests.support.home import eventually_passes
@@ -45,7 +46,7 @@ def test_only_the_store_that_changed_is_read_again(home, opened):
     write(folder, {"a.md": TOKEN})
     scan()
     assert set(opened) - {None} == {TOKEN.encode()}
-    assert read(counts.totals) == {"errors": 1, "warnings": 0}
+    assert read(checkups.totals) == {"errors": 1, "warnings": 0}
     assert TOKEN not in str(home.sql("SELECT * FROM checkups"))
 
 
@@ -55,12 +56,12 @@ def test_the_overflow_token_lasts_for_one_spell(home):
     for count in (201, 230, 200, 201):
         write(folder, {"MEMORY.md": filler(count)})
         scan()
-        tokens.append(list(read(counts.overflowing).values()))
+        tokens.append(list(read(checkups.overflowing).values()))
     assert tokens[0] == tokens[1] != tokens[3]
     assert list(map(len, tokens)) == [1, 1, 0, 1]
     shutil.rmtree(folder)
     assert places() == []
-    assert read(counts.overflowing) == {}
+    assert read(checkups.overflowing) == {}
 
 
 def test_a_full_scan_counts_what_changed_only_around_a_store(home):
@@ -83,7 +84,7 @@ def test_a_result_that_a_change_overtook_is_not_saved(home, monkeypatch):
         list(Scanner(index, config.load()).everything())
         list(follow.catch_up(index, everything=False))
         list(paused)
-    assert read(counts.totals) == {"errors": 0, "warnings": 0}
+    assert read(checkups.totals) == {"errors": 0, "warnings": 0}
 
 
 def test_a_workspace_whose_name_is_not_utf8_is_counted_too(home):
