@@ -7,7 +7,7 @@ from typing import Any
 
 from typer.core import TyperOption
 
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.locations import default_root
 
 _STORE_NAME = re.compile(r"-(?!-)[A-Za-z0-9-]+(:.*)?")

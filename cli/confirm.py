@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ccmemd.errors import Failure
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.plans.plan import Plan
 from ccmemd.refresh import opening
 

@@ -31,7 +31,7 @@ def answer() -> None:
 def _answer() -> None:
     import json
 
-    from ccmemd.index.read.reader import Reader
+    from ccmemd.index.read import Reader
     from ccmemd.relink.left_behind import reminder
 
     text = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(_LARGEST_INPUT)

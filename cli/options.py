@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.text import times
 
 
@@ -31,15 +31,27 @@ def checked(parse: Callable[[str], Any]) -> Callable[[str], Any]:
     return parser
 
 
-def duration_option(name: str, help: str) -> Any:
+def flag(name: str, help: str) -> Any:
+    return typer.Option(False, name, help=help)
+
+
+def text(name: str, metavar: str, help: str, parser: Callable[[str], Any] | None = None) -> Any:
+    return typer.Option(None, name, metavar=metavar, help=help, parser=parser and checked(parser))
+
+
+def word(metavar: str, help: str) -> Any:
+    """An argument that may be left out."""
+    return typer.Argument(None, metavar=metavar, help=help)
+
+
+def duration(name: str, help: str) -> Any:
     """For a `float` of seconds."""
-    return typer.Option(name, parser=checked(times.parse_duration), metavar="DURATION", help=help)
+    return text(name, "DURATION", help, times.parse_duration)
 
 
-def moment_option(name: str, help: str, *, end: bool = False) -> Any:
+def moment(name: str, help: str, *, end: bool = False) -> Any:
     """For a `float` since the epoch, from a date, a time or a duration back from now."""
-    parser = checked(lambda text: times.parse_moment(text, end=end))
-    return typer.Option(name, parser=parser, metavar="TIME", help=help)
+    return text(name, "TIME", help, lambda typed: times.parse_moment(typed, end=end))
 
 
 def complete_store(incomplete: str) -> list[str]:

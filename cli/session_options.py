@@ -29,9 +29,7 @@ Agents = Annotated[
 Last = Annotated[
     int | None, typer.Option("--last", min=1, metavar="N", help="Only the N newest sessions.")
 ]
-Since = Annotated[
-    float | None, options.moment_option("--since", "Only what was active since: 7d, or a date.")
-]
+SINCE = options.moment("--since", "Only what was active since: 7d, or a date.")
 Here = Annotated[
     bool,
     typer.Option(

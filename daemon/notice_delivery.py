@@ -7,8 +7,8 @@ import threading
 from ccmemd.config import Config
 from ccmemd.errors import explain
 from ccmemd.index.database import Index
+from ccmemd.index.read import Reader
 from ccmemd.index.read.outbox import waiting_channels
-from ccmemd.index.read.reader import Reader
 from ccmemd.notices import channels, delivery
 
 _RETRY_AFTER_ERROR = 30.0

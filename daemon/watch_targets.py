@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ccmemd.claude.files import list_folders
 from ccmemd.claude.places import NAMED_KINDS, Kind
 from ccmemd.disk.view import Disk
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.index.read.watching import watched_stores
 from ccmemd.index.scan.roots import Root
 from ccmemd.locations import lineage

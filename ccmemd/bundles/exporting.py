@@ -9,8 +9,7 @@ from ..claude import repository
 from ..claude.files import LARGEST_KEPT, MEMORY_INDEX, as_text
 from ..claude.places import Kind
 from ..errors import Failure
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store
 from ..locations import home, is_within
 from ..notes import copies
 from ..plans.plan import list_notes, look_at

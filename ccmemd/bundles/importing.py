@@ -9,8 +9,7 @@ from ..claude.files import MEMORY_INDEX
 from ..claude.places import Kind
 from ..disk.view import Disk
 from ..errors import Failure
-from ..index.read import workspaces
-from ..index.read.reader import Reader
+from ..index.read import Reader, workspaces
 from ..locations import absolute, home, is_within
 from ..notes import copies
 from ..notes.merge import merge, store_for

@@ -8,7 +8,7 @@ from ..claude import conflicts, loading, notes
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text, is_note_name
 from ..claude.places import LOG_KINDS
-from ..index.read.rows import Event, Store
+from ..index.read import Event, Store
 from ..text.remedy import Remedy
 from .lookups import Lookups
 

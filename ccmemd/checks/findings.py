@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ..index.read.rows import Store
+from ..index.read import Store
 from ..text.remedy import Advice, Remedy
 
 

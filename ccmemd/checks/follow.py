@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from .. import __version__
 from ..claude.files import MEMORY_INDEX
 from ..index.database import Index, set_mark
-from ..index.read import checkups
+from ..index.read import Reader, checkups
 from ..index.read.checkups import StoreLocation
-from ..index.read.reader import Reader
 from ..index.write.checkups import Checkup, save, save_place
 from . import running
 from .checked_store import CheckedStore

@@ -7,8 +7,7 @@ from typing import TypeVar
 from ..claude import settings
 from ..claude.settings_file import DIRECTORY_KEY
 from ..disk.view import Disk
-from ..index.read import checkups
-from ..index.read.reader import Reader
+from ..index.read import Reader, checkups
 from ..projects.loaded import LoadedFolders
 from .workspace_settings import Layer, layers
 

@@ -9,9 +9,8 @@ from collections.abc import Iterable, Iterator
 from ..claude.files import MEMORY_INDEX
 from ..claude.places import Kind
 from ..claude.repository import workspace_of
+from ..index.read import Reader, Store
 from ..index.read.checkups import StoreLocation
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
 from ..locations import absolute, is_within
 from ..projects.loaded import current_root
 from ..projects.naming import NoStore, find_store, require_on_disk

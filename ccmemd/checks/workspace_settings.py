@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ..claude import settings, settings_file
 from ..claude.settings_file import DIRECTORY_KEY, SettingsFile
 from ..disk.view import Disk
+from ..index.read import Reader
 from ..index.read.checkups import live_workspaces
-from ..index.read.reader import Reader
 from ..index.read.workspaces import launches
 
 

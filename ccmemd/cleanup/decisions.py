@@ -8,8 +8,7 @@ from ..claude.places import Kind
 from ..claude.settings import memory_folder
 from ..errors import Failure
 from ..index.database import transaction
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store
 from ..index.read.workspaces import assertion_about
 from ..index.write import decisions
 from ..refresh import opening

@@ -11,8 +11,8 @@ import time
 from .. import config
 from ..disk import system
 from ..errors import Failure, explain
-from ..index.read.reader import NotReady, Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store
+from ..index.read.reader import NotReady
 from ..refresh import opening
 from ..text.display import short_path
 from .proposal import objection

@@ -11,9 +11,7 @@ from ..claude.files import MEMORY_INDEX, as_text
 from ..claude.places import Kind
 from ..disk.sighting import Presence
 from ..errors import explain
-from ..index.read import workspaces
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store, workspaces
 from ..notes import copies
 from ..text.display import named, short_path
 from ..text.times import iso, local

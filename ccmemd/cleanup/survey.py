@@ -13,8 +13,7 @@ from ..claude.files import Listing, list_files, list_folders
 from ..claude.places import Kind
 from ..disk.sighting import Presence
 from ..disk.view import Disk
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store
 from ..locations import is_within, lineage
 from ..text.display import short_path
 

@@ -8,9 +8,7 @@ from collections.abc import Iterator
 
 from ..claude import entries, notes
 from ..claude.files import MEMORY_INDEX
-from ..index.read import kept
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store, kept
 from ..notes.instruction_file import marker
 from ..notes.references import decode, encode, lines_naming, without_suffixes
 from ..notes.versions import History, exists_after, history_of, lineage_of

@@ -3,8 +3,7 @@
 import os
 
 from ..errors import Failure
-from ..index.read import kept
-from ..index.read.reader import Reader
+from ..index.read import Reader, kept
 from ..notes.editing import name_for, slug
 from ..notes.references import decode
 from ..text.display import count, named, printable, short_path

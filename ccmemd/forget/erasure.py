@@ -1,8 +1,7 @@
 """What forgetting a note and forgetting a text have in common."""
 
 from ..index import backups
-from ..index.read import kept
-from ..index.read.reader import Reader
+from ..index.read import Reader, kept
 from ..locations import index_file
 from ..text.display import count
 from ..text.remedy import Advice, Remedy

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from .. import secrets
 from ..claude import notes
 from ..errors import Failure
-from ..index.read import kept
-from ..index.read.reader import Reader
+from ..index.read import Reader, kept
 from ..notes.references import decode, encode
 
 SHORTEST_TELLING = 16  # bytes; a shorter text turns up in other notes by chance

@@ -5,10 +5,8 @@ from collections.abc import Iterable
 
 from ..claude.places import Kind
 from ..claude.settings import memory_folder
-from ..index.read import deletions
+from ..index.read import Reader, Store, deletions
 from ..index.read.journal import Stage, created_files
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
 from .index_lines import shares_a_line
 from .references import is_copy, is_index
 from .versions import exists_after, history_of, lineage_of

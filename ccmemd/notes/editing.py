@@ -11,7 +11,7 @@ from ..claude import entries, loading, notes, settings
 from ..claude.files import MEMORY_INDEX, as_text, is_note_name, read_regular
 from ..claude.places import LOG_KINDS
 from ..errors import Failure
-from ..index.read.reader import Reader
+from ..index.read import Reader
 from ..plans.plan import Plan
 from ..projects.loaded import Destination
 from ..projects.note_naming import find_note, present_notes

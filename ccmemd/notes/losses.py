@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from ..classify.verdict import Status
 from ..claude.places import Kind
-from ..index.read import deletions
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store, deletions
 from .versions import BURST_GAP
 
 _ALWAYS_MANY, _FEWEST = 10, 3

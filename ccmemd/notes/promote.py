@@ -10,9 +10,7 @@ from ..claude.instructions import Instructions
 from ..claude.places import Kind
 from ..claude.repository import checkout_of
 from ..errors import Failure
-from ..index.read import workspaces
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store, workspaces
 from ..locations import absolute, is_within
 from ..plans.plan import Plan
 from ..projects.loaded import current_root

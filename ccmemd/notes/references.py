@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..claude import notes
 from ..claude.entries import Directory, bare_names
 from ..claude.files import MEMORY_INDEX
-from ..index.read.rows import Store
+from ..index.read import Store
 
 SUFFIX = "-merged"
 _LONGEST_NAME = 255  # bytes

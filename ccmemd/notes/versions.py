@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..index.read.reader import Reader
-from ..index.read.rows import Event, Store
+from ..index.read import Event, Reader, Store
 from ..text.times import MINUTE
 
 BURST_GAP = 2 * MINUTE

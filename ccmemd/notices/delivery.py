@@ -12,8 +12,8 @@ from ..disk import locks
 from ..errors import explain
 from ..index.backups import describe_recovery
 from ..index.database import Index
+from ..index.read import Reader
 from ..index.read.outbox import waiting_on
-from ..index.read.reader import Reader
 from ..index.write.outbox import record_attempt
 from ..text.display import printable
 from ..text.times import HOUR

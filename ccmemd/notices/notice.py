@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..index.read.rows import Store
+from ..index.read import Store
 
 
 class Notice(NamedTuple):

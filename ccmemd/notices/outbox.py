@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from ..config import Config
 from ..index.database import Index, get_mark, set_mark
+from ..index.read import Reader
 from ..index.read.outbox import announced
-from ..index.read.reader import Reader
 from ..index.write.outbox import keep_only, post
 from . import channels
 from .subjects import KINDS, Topic

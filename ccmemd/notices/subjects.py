@@ -8,10 +8,8 @@ from typing import NamedTuple
 from ..classify.verdict import Status
 from ..claude.places import Kind
 from ..config import Config
-from ..index.read import checkups
+from ..index.read import Reader, Store, checkups
 from ..index.read.outbox import announced, last_existing
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
 from ..notes.losses import recent_losses
 from ..text.times import DAY
 

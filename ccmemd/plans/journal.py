@@ -8,9 +8,8 @@ from typing import NamedTuple
 from ..claude.files import LARGEST_KEPT
 from ..disk import locks
 from ..errors import Failure
-from ..index.read import workspaces
+from ..index.read import Reader, workspaces
 from ..index.read.journal import Operation, Relink, Stage, last_operation, steps_of
-from ..index.read.reader import Reader
 from ..locations import data_folder, is_within
 from ..text.display import short_path
 from ..text.remedy import Remedy

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from ..claude.files import read_regular
 from ..claude.repository import checkout_of, workspace_of
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store
 from ..locations import absolute, home, is_within, lineage
 from .loaded import loaded_in
 

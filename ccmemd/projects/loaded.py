@@ -10,8 +10,7 @@ from ..claude.names import encode
 from ..claude.places import project_place
 from ..claude.repository import checkout_of
 from ..disk.view import Disk
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store
 from ..locations import default_root
 from ..text.display import short_path
 

@@ -8,8 +8,7 @@ from ..claude.names import encode
 from ..claude.places import Kind
 from ..claude.settings import switched_off_by
 from ..errors import Failure
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store
 from ..locations import absolute, is_within
 from ..text.display import folded, short_path
 from ..text.remedy import Advice, Remedy, choices

@@ -9,8 +9,7 @@ from ..claude import notes
 from ..claude.entries import inside
 from ..claude.files import MEMORY_INDEX, as_text
 from ..errors import Failure
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store
 from ..locations import absolute
 from ..text.display import folded
 from ..text.remedy import choices

@@ -12,8 +12,7 @@ from ..claude import codex, settings
 from ..claude.files import is_never_opened
 from ..disk.view import Disk
 from ..errors import Failure
-from ..index.read import workspaces
-from ..index.read.reader import Reader
+from ..index.read import Reader, workspaces
 from ..locations import absolute, is_within, lineage
 from ..text.display import short_path
 

@@ -8,7 +8,8 @@ from .. import config as configuration
 from ..claude.settings import REMOTE_VARIABLE
 from ..config import Config
 from ..disk import locks
-from ..index.read.reader import NotReady, Reader
+from ..index.read import Reader
+from ..index.read.reader import NotReady
 from ..locations import absolute, data_folder, default_root, index_file
 from ..text.progress import Report, progress
 from . import daemon_state, scan_requests

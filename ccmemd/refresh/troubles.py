@@ -1,7 +1,7 @@
 """Whatever keeps ccmemd from doing its job."""
 
+from ..index.read import Reader
 from ..index.read.outbox import failing_channels
-from ..index.read.reader import Reader
 from ..plans import journal
 from ..text import display, times
 from ..text.remedy import Advice, Remedy

@@ -7,9 +7,7 @@ from ..classify.verdict import Reason
 from ..claude.places import Kind
 from ..claude.settings import memory_folder, memory_folder_in_this_shell
 from ..disk import system
-from ..index.read import workspaces
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store, workspaces
 from ..locations import default_root, lineage
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy

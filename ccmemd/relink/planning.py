@@ -10,9 +10,8 @@ from ..claude.files import MEMORY_INDEX
 from ..claude.places import Kind
 from ..disk import system
 from ..errors import Failure
+from ..index.read import Reader, Store
 from ..index.read.journal import Relink
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
 from ..locations import absolute, is_within
 from ..notes import copies
 from ..notes.merge import merge, store_for

@@ -10,9 +10,7 @@ from ..claude import jsonl, settings
 from ..claude.files import ABSENT, read_regular
 from ..disk import system
 from ..errors import Failure
-from ..index.read import workspaces
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store, workspaces
 from ..locations import is_within
 from ..plans.plan import Plan
 

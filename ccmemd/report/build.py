@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from ..classify.verdict import Status
 from ..errors import Failure
+from ..index.read import Reader, Span, Store
 from ..index.read.past import required_scans
-from ..index.read.reader import Reader
-from ..index.read.rows import Span, Store
 from ..text.times import ago, duration_words, iso, local
 from .happenings import Happening, happenings_of
 from .periods import Period, Unit, calendar, fill

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from ..claude import settings, weights
 from ..claude.places import Kind
 from ..disk.view import Disk
-from ..index.read.reader import Reader
-from ..index.read.rows import Span, Store, StoredClaim, StoredFile
+from ..index.read import Reader, Span, Store, StoredClaim, StoredFile
 from ..text.times import iso
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..classify.verdict import Status
-from ..index.read.rows import Span, Store
+from ..index.read import Span, Store
 from ..text.display import short_path
 from ..text.times import iso
 

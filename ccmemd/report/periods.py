@@ -9,9 +9,8 @@ from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from ..index.read import Reader, Span, Store
 from ..index.read.past import Tally, tallies_from
-from ..index.read.reader import Reader
-from ..index.read.rows import Span, Store
 from ..text.times import DAY, iso
 from .happenings import Happening
 

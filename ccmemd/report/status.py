@@ -6,11 +6,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ..classify.verdict import Status
-from ..index.read import checkups
+from ..index.read import Reader, Store, checkups
 from ..index.read.journal import Operation
 from ..index.read.past import stores_at
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
 from ..notes.losses import Loss, recent_losses
 from ..plans import journal
 from ..refresh import daemon_state

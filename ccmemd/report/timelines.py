@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..index.read.rows import Span
+from ..index.read import Span
 from ..text.times import local
 from .periods import Period
 

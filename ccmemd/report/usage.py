@@ -8,9 +8,7 @@ from enum import StrEnum
 from ..claude.names import encode
 from ..claude.places import NAMED_KINDS, Kind
 from ..disk.view import Disk
-from ..index.read import workspaces
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store, workspaces
 from ..locations import lineage
 from ..projects.loaded import LoadedFolders
 from ..text.times import DAY

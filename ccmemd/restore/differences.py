@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from ..index.read.reader import Reader
-from ..index.read.rows import Event, Store
+from ..index.read import Event, Reader, Store
 from ..notes.versions import bursts, exists_after, history_of, version_at
 from ..plans.differences import hunks
 from ..text.times import iso

@@ -6,9 +6,8 @@ import os
 from ..classify.verdict import Reason
 from ..claude.files import LARGEST_KEPT, MEMORY_INDEX
 from ..errors import Failure
+from ..index.read import Event, Reader, Store
 from ..index.read.journal import Stage, created_files
-from ..index.read.reader import Reader
-from ..index.read.rows import Event, Store
 from ..notes.index_lines import has_same_lines, merge_lines, shares_a_line
 from ..notes.merge import warn_if_cut_off
 from ..notes.references import is_index, lines_naming

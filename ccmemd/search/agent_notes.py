@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..claude import codex, files
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store
 
 CLAUDE = "claude-code"
 

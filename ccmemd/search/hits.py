@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from ..claude import codex, notes
 from ..claude.files import MEMORY_INDEX, as_text
-from ..index.read.reader import Reader
-from ..index.read.rows import Store
+from ..index.read import Reader, Store
 from ..text.times import iso
 from . import fts, tables
 from .agent_notes import CLAUDE, AgentNote, codex_notes

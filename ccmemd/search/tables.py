@@ -7,8 +7,7 @@ from collections.abc import Callable
 
 from ..claude import notes
 from ..claude.files import as_text
-from ..index.read import deletions
-from ..index.read.reader import Reader
+from ..index.read import Reader, deletions
 from ..index.values import to_sql
 from ..text.progress import progress
 from . import fts

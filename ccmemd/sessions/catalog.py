@@ -13,7 +13,7 @@ from .. import config
 from ..claude.files import ABSENT
 from ..claude.resuming import Bookmark, LogReader
 from ..errors import explain
-from ..index.read.rows import StoredRoot
+from ..index.read import StoredRoot
 from ..locations import default_root
 from ..search.derived import in_memory, open_derived
 from ..text.display import count, short_path

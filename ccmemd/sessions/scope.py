@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..index.read.reader import Reader
+from ..index.read import Reader
 from ..projects.here import here_at
 from ..search.agent_notes import AgentNote
 from .catalog import LoggedSession

@@ -1,7 +1,5 @@
 """`cleanup`, and the guard that its script calls."""
 
-from typing import Annotated
-
 import typer
 
 from ccmemd.cleanup import guard, script
@@ -15,21 +13,15 @@ from ..render import output
 
 
 def cleanup(
-    orphaned_for: Annotated[
-        float | None,
-        options.duration_option("--orphaned-for", "Only orphans at least this old. Default: 30d."),
-    ] = None,
-    with_transcripts: Annotated[
-        bool, typer.Option("--with-transcripts", help="Take the whole project folder.")
-    ] = False,
+    orphaned_for: float | None = options.duration(
+        "--orphaned-for", "Only orphans at least this old. Default: 30d."
+    ),
+    with_transcripts: bool = options.flag("--with-transcripts", "Take the whole project folder."),
     as_json: options.Json = False,
-    guarded: Annotated[
-        str | None,
-        typer.Option("--guard", metavar="FOLDER", help="For the script: fail unless it may go."),
-    ] = None,
-    seal: Annotated[
-        str | None, typer.Option("--seal", metavar="SEAL", help="For the script: how it was then.")
-    ] = None,
+    guarded: str | None = options.text(
+        "--guard", "FOLDER", "For the script: fail unless it may go."
+    ),
+    seal: str | None = options.text("--seal", "SEAL", "For the script: how it was then."),
 ) -> None:
     """Print a script that removes long-orphaned stores. This deletes nothing.
 

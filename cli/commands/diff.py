@@ -1,12 +1,9 @@
 """`diff`."""
 
-from typing import Annotated
-
-import typer
-
-from ccmemd.index.read.rows import Event
+from ccmemd.index.read import Event
 from ccmemd.projects.naming import find_store_and_note
 from ccmemd.refresh import opening
+from ccmemd.restore.differences import differences
 from ccmemd.text import times
 
 from .. import options
@@ -15,10 +12,8 @@ from ..render import masking, output, plan_view
 
 def diff(
     store: options.StoreOrHere = None,
-    file: Annotated[str | None, typer.Argument(metavar="FILE", help="One note.")] = None,
-    since: Annotated[
-        float | None, options.moment_option("--since", "From then to now: 7d, or a date.")
-    ] = None,
+    file: str | None = options.word("FILE", "One note."),
+    since: float | None = options.moment("--since", "From then to now: 7d, or a date."),
     as_json: options.Json = False,
     cached: options.Cached = False,
 ) -> None:
@@ -31,8 +26,6 @@ def diff(
       ccmemd diff my-app
       ccmemd diff my-app MEMORY.md --since 7d
     """
-    from ccmemd.restore.differences import differences
-
     with opening.open_index(cached=cached) as reader:
         masked = masking.is_on() and not as_json
         chosen, note = find_store_and_note(reader, store, file, options.here())

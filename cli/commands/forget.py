@@ -7,6 +7,9 @@ from typing import Annotated
 
 import typer
 
+from ccmemd.forget import shared_text
+from ccmemd.forget.by_note import NoteErasure
+from ccmemd.forget.by_text import TextErasure
 from ccmemd.projects.naming import find_store_and_note
 from ccmemd.refresh import opening
 
@@ -16,15 +19,13 @@ from ..render import masking, output, plan_view
 
 def forget(
     store: Annotated[str | None, options.store_argument()] = None,
-    file: Annotated[str | None, typer.Argument(metavar="FILE", help="Default: all.")] = None,
-    text: Annotated[
-        str | None,
-        typer.Option("--text", metavar="TEXT", help="Whatever holds this. - asks, or reads stdin."),
-    ] = None,
-    text_at: Annotated[
-        str | None,
-        typer.Option("--text-at", metavar="PLACES", help="The text that a warning pointed at."),
-    ] = None,
+    file: str | None = options.word("FILE", "Default: all."),
+    text: str | None = options.text(
+        "--text", "TEXT", "Whatever holds this. - asks, or reads stdin."
+    ),
+    text_at: str | None = options.text(
+        "--text-at", "PLACES", "The text that a warning pointed at."
+    ),
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:
@@ -38,9 +39,6 @@ def forget(
       ccmemd forget ~/src/client-work --dry-run
       ccmemd forget --text -
     """
-    from ccmemd.forget import shared_text
-    from ccmemd.forget.by_note import NoteErasure
-    from ccmemd.forget.by_text import TextErasure
     from ccmemd.forget.scrub import erase
 
     if (store is None) == (text is None and text_at is None):

@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.index.read.reader import Reader
-from ccmemd.index.read.rows import Event, Span
+from ccmemd.index.read import Event, Reader, Span
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import daemon_state, opening
 from ccmemd.text import display, times
@@ -51,9 +50,7 @@ def span_row(span: Span) -> list[output.Part]:
 
 def log(
     store: options.StoreOrAll = None,
-    since: Annotated[
-        float | None, options.moment_option("--since", "Only changes since then: 7d, or a date.")
-    ] = None,
+    since: float | None = options.moment("--since", "Only changes since then: 7d, or a date."),
     follow: Annotated[
         bool, typer.Option("--follow", "-f", help="Keep printing; with --json, an object a line.")
     ] = False,

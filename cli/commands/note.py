@@ -6,11 +6,13 @@ from typing import Annotated
 import typer
 
 from ccmemd.locations import absolute
+from ccmemd.notes import editing
 from ccmemd.projects.loaded import Destination
 from ccmemd.projects.naming import find_destination, store_holding
 from ccmemd.refresh import opening
 
 from .. import options
+from ..confirm import carry_out
 
 StoreOption = Annotated[str | None, options.store_option("Default: this folder's store.")]
 
@@ -37,9 +39,6 @@ def add(
       ccmemd note add "Staging is rebuilt every Monday"
       ccmemd note add "Use pnpm, never npm" --type feedback --store my-app
     """
-    from ccmemd.notes import editing
-
-    from ..confirm import carry_out
 
     with opening.open_index(fresh=True) as reader:
         target = find_destination(reader, store, options.here())
@@ -58,9 +57,6 @@ def remove(
       ccmemd note remove staging-database.md
       ccmemd note remove build-tool --store my-app --dry-run
     """
-    from ccmemd.notes import editing
-
-    from ..confirm import carry_out
 
     with opening.open_index(fresh=True) as reader:
         here = options.here()

@@ -1,9 +1,5 @@
 """`pin` and `unpin`."""
 
-from typing import Annotated
-
-import typer
-
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
 from ccmemd.text.remedy import Remedy
@@ -14,9 +10,7 @@ from ..render import output
 
 def pin(
     store: options.Store,
-    reason: Annotated[
-        str | None, typer.Option("--reason", metavar="TEXT", help="Why, for your later self.")
-    ] = None,
+    reason: str | None = options.text("--reason", "TEXT", "Why, for your later self."),
 ) -> None:
     """Keep a store out of cleanup and notices.
 

@@ -8,6 +8,7 @@ from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
 
 from .. import options
+from ..confirm import carry_out
 
 
 def promote(
@@ -15,10 +16,7 @@ def promote(
     note: Annotated[
         str, typer.Argument(metavar="NOTE", help="A file name, a title, or a unique part of one.")
     ],
-    into: Annotated[
-        str | None,
-        typer.Option("--into", metavar="FILE", help="Default: the file that Claude Code loads."),
-    ] = None,
+    into: str | None = options.text("--into", "FILE", "Default: the file that Claude Code loads."),
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:
@@ -31,8 +29,6 @@ def promote(
       ccmemd promote my-app build-tool.md --into ~/src/my-app/CLAUDE.md
     """
     from ccmemd.notes.promote import plan_promotion
-
-    from ..confirm import carry_out
 
     with opening.open_index(fresh=True) as reader:
         plan = plan_promotion(

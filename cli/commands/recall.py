@@ -25,7 +25,7 @@ def recall(
     ] = 2000,
     agents: session_options.Agents = None,
     last: session_options.Last = None,
-    since: session_options.Since = None,
+    since: float | None = session_options.SINCE,
     here: session_options.Here = False,
     as_json: options.Json = False,
     cached: options.Cached = False,

@@ -6,6 +6,7 @@ import typer
 
 from ccmemd.locations import absolute
 from ccmemd.refresh import opening
+from ccmemd.relink.planning import relink_all, relink_one, store_to_relink
 
 from .. import confirm, options
 from ..render import output
@@ -17,14 +18,11 @@ def relink(
     store: Annotated[
         str | None, options.store_argument("Default: the one that this folder left behind.")
     ] = None,
-    to: Annotated[
-        str | None,
-        typer.Option("--to", metavar="PATH", help="The workspace. Default: where it moved."),
-    ] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Every moved store.")] = False,
-    with_sessions: Annotated[
-        bool, typer.Option("--with-sessions", help="Move the transcripts too, for --continue.")
-    ] = False,
+    to: str | None = options.text("--to", "PATH", "The workspace. Default: where it moved."),
+    everything: bool = options.flag("--all", "Every moved store."),
+    with_sessions: bool = options.flag(
+        "--with-sessions", "Move the transcripts too, for --continue."
+    ),
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:
@@ -37,8 +35,6 @@ def relink(
       ccmemd relink old-name --to ~/work/shop --with-sessions
       ccmemd relink --all --dry-run
     """
-    from ccmemd.relink.planning import relink_all, relink_one, store_to_relink
-
     if everything and (store, to) != (None, None) or store is None and to is not None:
         raise typer.BadParameter(_USAGE)
     with opening.open_index(fresh=True) as reader:

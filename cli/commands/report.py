@@ -42,9 +42,7 @@ def _parse_format(name: str) -> Format:
 
 def report(
     store: options.StoreOrAll = None,
-    since: Annotated[
-        float | None, options.moment_option("--since", "A duration or a date. Default: 90d.")
-    ] = None,
+    since: float | None = options.moment("--since", "A duration or a date. Default: 90d."),
     unit: Annotated[
         Unit | None, typer.Option("--by", case_sensitive=False, help="The period. Default: day.")
     ] = None,
@@ -65,9 +63,7 @@ def report(
         Table | None,
         typer.Option("--table", case_sensitive=False, help="For CSV. Default: periods."),
     ] = None,
-    everything: Annotated[
-        bool, typer.Option("--all", help="For text: every period, event and store.")
-    ] = False,
+    everything: bool = options.flag("--all", "For text: every period, event and store."),
     as_json: options.Json = False,
     cached: options.Cached = False,
 ) -> None:

@@ -1,7 +1,5 @@
 """`resolve`: a person's word about a store that the disk cannot settle."""
 
-from typing import Annotated
-
 import typer
 
 from ccmemd.locations import absolute
@@ -14,11 +12,9 @@ from ..render import output
 
 def resolve(
     store: options.Store,
-    path: Annotated[
-        str | None, typer.Option("--at", metavar="PATH", help="Its workspace is this folder.")
-    ] = None,
-    gone: Annotated[bool, typer.Option("--gone", help="Its workspace is gone for good.")] = False,
-    clear: Annotated[bool, typer.Option("--clear", help="Take back what you said.")] = False,
+    path: str | None = options.text("--at", "PATH", "Its workspace is this folder."),
+    gone: bool = options.flag("--gone", "Its workspace is gone for good."),
+    clear: bool = options.flag("--clear", "Take back what you said."),
 ) -> None:
     """Record what you found out about an UNRESOLVED or replaced store.
 

@@ -7,6 +7,7 @@ import typer
 
 from ccmemd.projects.naming import find_store_and_note
 from ccmemd.refresh import opening
+from ccmemd.restore.restorer import Restorer
 
 from .. import confirm, options
 
@@ -19,7 +20,7 @@ def _parse_version(text: str) -> int:
 
 def restore(
     store: options.Store,
-    file: Annotated[str | None, typer.Argument(metavar="FILE", help="One note.")] = None,
+    file: str | None = options.word("FILE", "One note."),
     version: Annotated[
         int | None,
         typer.Option(
@@ -29,9 +30,7 @@ def restore(
             help="This version, as `ccmemd log` shows it.",
         ),
     ] = None,
-    at: Annotated[
-        float | None, options.moment_option("--at", "As it was then: 2h, or a date.", end=True)
-    ] = None,
+    at: float | None = options.moment("--at", "As it was then: 2h, or a date.", end=True),
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:
@@ -45,8 +44,6 @@ def restore(
       ccmemd restore my-app build-tool.md --version v12
       ccmemd restore my-app --at '2026-12-24 18:00'
     """
-    from ccmemd.restore.restorer import Restorer
-
     if version is not None and at is not None:
         raise typer.BadParameter("give either --version or --at")
     with opening.open_index(fresh=True) as reader:

@@ -1,21 +1,20 @@
 """`search`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ccmemd.claude.notes import TYPES
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
+from ccmemd.search import hits as searching
+from ccmemd.search.hits import Hit
+from ccmemd.search.snippets import Snippet
 from ccmemd.text import times
 from ccmemd.text.display import shell_word
 
 from .. import options
 from ..render import output
-
-if TYPE_CHECKING:
-    from ccmemd.search.hits import Hit
-    from ccmemd.search.snippets import Snippet
 
 _INDENT = "  "
 
@@ -23,11 +22,10 @@ _INDENT = "  "
 def search(
     words: Annotated[list[str], typer.Argument(metavar="WORDS", help="All of them must occur.")],
     store: Annotated[str | None, options.store_option("Only this store.")] = None,
-    note_type: Annotated[
-        str | None,
-        typer.Option("--type", metavar="TYPE", help="Only user, feedback, project or reference."),
-    ] = None,
-    deleted: Annotated[bool, typer.Option("--deleted", help="Deleted notes too.")] = False,
+    note_type: str | None = options.text(
+        "--type", "TYPE", "Only user, feedback, project or reference."
+    ),
+    deleted: bool = options.flag("--deleted", "Deleted notes too."),
     limit: Annotated[
         int, typer.Option("--limit", "-n", min=0, metavar="N", help="At most this many; 0 for all.")
     ] = 20,
@@ -45,8 +43,6 @@ def search(
       ccmemd search 部署 --deleted
       ccmemd search -- --no-verify
     """
-    from ccmemd.search import hits as searching
-
     if not "".join(words).strip():
         raise typer.BadParameter("give at least one word to look for", param_hint="WORDS")
     with opening.open_index(cached=cached) as reader:

@@ -19,7 +19,7 @@ _UUID = 36
 def sessions(
     agents: session_options.Agents = None,
     last: session_options.Last = None,
-    since: session_options.Since = None,
+    since: float | None = session_options.SINCE,
     here: session_options.Here = False,
     as_json: options.Json = False,
     # This never scans, but a script may pass the flag to every query.

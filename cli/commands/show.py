@@ -2,7 +2,7 @@
 
 import os
 
-from ccmemd.index.read.rows import StoredFile
+from ccmemd.index.read import StoredFile
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
 from ccmemd.report.details import Details, details_of

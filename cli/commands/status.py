@@ -21,22 +21,18 @@ class StatusChoice(StrEnum):
 
 
 def status(
-    everything: Annotated[bool, typer.Option("--all", help="List every store.")] = False,
+    everything: bool = options.flag("--all", "List every store."),
     wanted: Annotated[
         list[StatusChoice] | None,
         typer.Option("--status", case_sensitive=False, help="Only stores with this status."),
     ] = None,
-    orphaned_for: Annotated[
-        float | None,
-        options.duration_option("--orphaned-for", "Only stores orphaned for at least this long."),
-    ] = None,
-    stale_for: Annotated[
-        float | None,
-        options.duration_option("--stale-for", "Only stores with no note changed for this long."),
-    ] = None,
-    at: Annotated[
-        float | None, options.moment_option("--at", "The verdicts as they stood then.", end=True)
-    ] = None,
+    orphaned_for: float | None = options.duration(
+        "--orphaned-for", "Only stores orphaned for at least this long."
+    ),
+    stale_for: float | None = options.duration(
+        "--stale-for", "Only stores with no note changed for this long."
+    ),
+    at: float | None = options.moment("--at", "The verdicts as they stood then.", end=True),
     as_json: options.Json = False,
     cached: options.Cached = False,
 ) -> None:

@@ -1,23 +1,20 @@
 """`sync`."""
 
-from typing import Annotated
-
 import typer
 
 from .. import options, session_options
+from ..render.sync_view import TerminalDialogue
 
 
 def sync(
     agents: session_options.Agents = None,
     last: session_options.Last = None,
-    since: session_options.Since = None,
+    since: float | None = session_options.SINCE,
     here: session_options.Here = False,
-    everything: Annotated[
-        bool, typer.Option("--all", help="Every project and every session, ten at a time.")
-    ] = False,
-    include_unknown: Annotated[
-        bool, typer.Option("--include-unknown", help="Also sessions with no recorded folder.")
-    ] = False,
+    everything: bool = options.flag("--all", "Every project and every session, ten at a time."),
+    include_unknown: bool = options.flag(
+        "--include-unknown", "Also sessions with no recorded folder."
+    ),
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
     as_json: options.Json = False,
@@ -33,8 +30,6 @@ def sync(
       ccmemd sync --all --agent codex --yes
     """
     from ccmemd.sessions.sync import run
-
-    from ..render.sync_view import TerminalDialogue
 
     if as_json and not (dry_run or yes):
         raise typer.BadParameter("it cannot ask, so add --dry-run or --yes", param_hint="--json")

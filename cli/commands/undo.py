@@ -1,9 +1,5 @@
 """`undo`."""
 
-from typing import Annotated
-
-import typer
-
 from ccmemd.plans import journal
 from ccmemd.refresh import opening
 
@@ -11,9 +7,7 @@ from .. import confirm, options
 
 
 def undo(
-    complete: Annotated[
-        bool, typer.Option("--complete", help="Finish an interrupted operation instead.")
-    ] = False,
+    complete: bool = options.flag("--complete", "Finish an interrupted operation instead."),
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:

@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 
 from ccmemd.checks.findings import Finding, Severity
-from ccmemd.index.read.rows import Store
+from ccmemd.index.read import Store
 from ccmemd.text import display
 
 from . import output

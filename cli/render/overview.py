@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ccmemd.classify.verdict import Status
 from ccmemd.claude.places import Kind
+from ccmemd.index.read import Store, StoredRoot
 from ccmemd.index.read.journal import Operation
-from ccmemd.index.read.rows import Store, StoredRoot
 from ccmemd.plans.journal import settling
 from ccmemd.refresh import daemon_state
 from ccmemd.report.status import COUNTED, Health, Overview

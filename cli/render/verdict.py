@@ -3,7 +3,7 @@
 import time
 
 from ccmemd.classify.verdict import Status
-from ccmemd.index.read.rows import Store, StoredClaim
+from ccmemd.index.read import Store, StoredClaim
 from ccmemd.text import times
 from ccmemd.text.display import short_path
 from ccmemd.text.remedy import Remedy

@@ -6,8 +6,7 @@ from ccmemd import config
 from ccmemd.checks import follow
 from ccmemd.checks.running import findings_of
 from ccmemd.index.database import Index
-from ccmemd.index.read import checkups
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader, checkups
 from ccmemd.index.scan.scanner import Scanner
 from tests.support.home import require_program
 

@@ -5,8 +5,7 @@ import pytest
 from ccmemd import config
 from ccmemd.checks import follow, rules, running
 from ccmemd.index.database import Index
-from ccmemd.index.read import checkups
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader, checkups
 from ccmemd.index.scan.scanner import Scanner
 from tests.support.home import eventually_passes
 

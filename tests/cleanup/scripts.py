@@ -7,7 +7,7 @@ import time
 from ccmemd.cleanup import script
 from ccmemd.cleanup.proposal import propose
 from ccmemd.cleanup.survey import Survey
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.text.times import DAY
 from demo.stage import scan_at
 

@@ -7,7 +7,7 @@ import pytest
 
 from ccmemd.cleanup.guard import verify
 from ccmemd.errors import Failure
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from tests.support.daemon import Daemon
 from tests.support.sandbox import Mounts
 

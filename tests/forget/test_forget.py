@@ -10,7 +10,7 @@ import pytest
 from ccmemd.forget import scrub
 from ccmemd.index import backups
 from ccmemd.index.database import Index, migrate
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.plans.plan import Plan
 from tests.support.daemon import Daemon
 from tests.support.stores import carry_out, files_in, moved

@@ -5,7 +5,7 @@ import pytest
 from ccmemd.config import Config
 from ccmemd.index import upkeep
 from ccmemd.index.database import Index
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.text.times import DAY, HOUR
 from tests.support.scanning import scan
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.notes.index_lines import merge_lines
 from ccmemd.notes.merge import merge
 from ccmemd.plans import journal

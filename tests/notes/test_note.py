@@ -4,7 +4,7 @@ import pytest
 
 from ccmemd.claude import entries, notes
 from ccmemd.errors import Failure
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.notes import editing
 from ccmemd.projects.naming import find_destination
 from tests.checks.support import TOKEN, filler, git, indexed, places, scan, write

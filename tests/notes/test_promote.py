@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from ccmemd.errors import Failure
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.notes.instruction_file import has_text, with_note
 from ccmemd.notes.promote import plan_promotion
 from ccmemd.projects.naming import find_store

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from ccmemd.claude import places, settings, weights
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from tests.checks.support import git, point_memory, scan, write
 from tests.support.home import NOTES
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from ccmemd.errors import Failure
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.plans.plan import Plan
 from ccmemd.projects.naming import find_store
 from ccmemd.relink.planning import relink_one

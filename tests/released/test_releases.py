@@ -10,7 +10,7 @@ import pytest
 
 from ccmemd.claude.names import encode
 from ccmemd.index import database
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.plans import journal
 
 from .record import HOME

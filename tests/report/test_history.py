@@ -6,9 +6,8 @@ import shutil
 
 import pytest
 
+from ccmemd.index.read import Reader, Span
 from ccmemd.index.read.past import stores_at
-from ccmemd.index.read.reader import Reader
-from ccmemd.index.read.rows import Span
 from ccmemd.report.happenings import happenings_of
 from ccmemd.report.periods import Unit, calendar, condense
 from ccmemd.text.times import DAY, HOUR

@@ -5,7 +5,7 @@ import shutil
 from datetime import UTC, datetime
 from unittest import mock
 
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.projects.naming import find_store
 from ccmemd.report.build import build
 from ccmemd.report.periods import Unit

@@ -7,7 +7,7 @@ import pytest
 
 from ccmemd.errors import Failure
 from ccmemd.index.database import Index
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.search import hits, snippets, tables
 from tests.checks.support import TOKEN, scan, write
 

@@ -3,7 +3,7 @@
 from ccmemd import config
 from ccmemd.claude.names import encode
 from ccmemd.index.database import Index
-from ccmemd.index.read.reader import Reader
+from ccmemd.index.read import Reader
 from ccmemd.index.scan.scanner import Scanner
 
 

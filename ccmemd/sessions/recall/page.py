@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ...index.read.reader import Reader
+from ...index.read import Reader
 from ...search.agent_notes import AgentNote
 from ...search.snippets import snippet
 from ...text.display import count, printable, short_path

@@ -6,7 +6,7 @@ import string
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...index.read.reader import Reader
+from ...index.read import Reader
 from ...search import fts
 from ...search.agent_notes import AgentNote, every_note
 from ...search.derived import open_derived
