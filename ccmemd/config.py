@@ -25,6 +25,7 @@ class Config(NamedTuple):
     notify_desktop: bool = True
     notify_command: tuple[str, ...] = ()
     notify_urls: tuple[str, ...] = ()
+    relink_auto: bool = False
     retention_scans: float = 7 * DAY
     retention_versions: float = 365 * DAY
     retention_deleted: float = math.inf
@@ -95,6 +96,7 @@ KEYS: dict[str, Callable[[object], Any]] = {
     "notify.desktop": _flag,
     "notify.command": _command,
     "notify.urls": _texts,
+    "relink.auto": _flag,
     "retention.scans": _duration_or("forever"),
     "retention.versions": _duration_or("forever"),
     "retention.deleted": _duration_or("forever"),

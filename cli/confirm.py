@@ -12,7 +12,7 @@ from ccmemd.refresh import opening
 from .render import output
 
 
-def carry_out(plan: Plan, *, dry_run: bool, yes: bool) -> bool:
+def carry_out(plan: Plan, *, dry_run: bool, yes: bool, verbose: bool = False) -> bool:
     """Returns whether anything was changed. Plan from `opening.open_index(fresh=True)`."""
     from ccmemd.plans import journal
 
@@ -20,7 +20,7 @@ def carry_out(plan: Plan, *, dry_run: bool, yes: bool) -> bool:
 
     with Reader() as reader:
         plan = journal.vetted(reader, plan)
-    show_plan(plan)
+    show_plan(plan, verbose=verbose)
     if not plan:
         output.say("Nothing to do.")
         return False

@@ -3,6 +3,8 @@
 import _thread
 import os
 import sys
+import time
+from collections.abc import Callable
 
 _PATIENCE = 3  # seconds
 _LARGEST_INPUT = 1 << 20
@@ -12,10 +14,15 @@ def answer() -> None:
     """Whatever goes wrong, the session starts: with no message, and without a long wait."""
     finished = _thread.allocate_lock()
     finished.acquire()
+    deadline = time.monotonic() + _PATIENCE
+
+    def need_time(seconds: float) -> None:
+        nonlocal deadline
+        deadline = time.monotonic() + seconds
 
     def work() -> None:
         try:
-            _answer()
+            _answer(need_time)
         except Exception as error:
             if os.environ.get("CCMEMD_DEBUG"):
                 sys.excepthook(type(error), error, error.__traceback__)
@@ -24,21 +31,19 @@ def answer() -> None:
 
     # A hung mount or a locked index cannot be interrupted, but a thread can be left behind.
     _thread.start_new_thread(work, ())
-    if not finished.acquire(timeout=_PATIENCE):
-        os._exit(0)
+    while not finished.acquire(timeout=0.1):
+        if time.monotonic() > deadline:
+            os._exit(0)
 
 
-def _answer() -> None:
+def _answer(need_time: Callable[[float], None]) -> None:
     import json
 
-    from ccmemd.index.read import Reader
-    from ccmemd.relink.left_behind import reminder
+    from ccmemd.agents.session_start import greet
 
     text = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(_LARGEST_INPUT)
     event = json.loads(text) if text.strip() else {"cwd": os.getcwd()}
     if event.get("source") == "compact":  # the same session goes on
         return
-    with Reader() as reader:
-        line = reminder(reader, event["cwd"])
-    if line:
+    for line in greet(event["cwd"], need_time):
         os.write(sys.stdout.fileno(), json.dumps({"systemMessage": line}).encode() + b"\n")

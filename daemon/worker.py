@@ -17,6 +17,7 @@ from ccmemd.index.scan.scanner import Dirty, Scanner
 from ccmemd.notices import outbox
 from ccmemd.refresh import followers
 from ccmemd.refresh.daemon_state import DaemonLock
+from ccmemd.text.display import short_path
 
 from . import log_lines, watch_targets
 from .inbox import Inbox, Request, Work, mark_dirty
@@ -137,7 +138,8 @@ class Worker(threading.Thread):
                 for _ in scanner.some(dirty, found_by):
                     self._manager.keep_alive()
                 self._must_follow = True
-                grace = max(self._config.notify_grace, _SHORTEST_GRACE)
+                is_urgent = self._config.relink_auto and self._verdicts_changed
+                grace = max(0 if is_urgent else self._config.notify_grace, _SHORTEST_GRACE)
                 self._review_at = min(self._review_at, time.monotonic() + grace)
             dirty = Dirty(hints=dirty.hints)
             if replaced or self._verdicts_changed:
@@ -157,13 +159,29 @@ class Worker(threading.Thread):
     def _review(self) -> None:
         self._review_at = math.inf
         if scanner := self._scanner:
+            settling = self._relink(scanner) if self._config.relink_auto else math.inf
             wait = outbox.review(
                 self._index,
                 self._config,
                 look_again=lambda ids: self._look(scanner, Dirty(store_ids=ids), set()),
             )
-            self._review_at = time.monotonic() + wait
+            self._review_at = time.monotonic() + min(wait, settling)
             self._delivery.send_out(self._config)
+
+    def _relink(self, scanner: Scanner) -> float:
+        """Returns the seconds until it is worth trying again."""
+        from ccmemd.relink.automatic import relink_proven
+
+        try:
+            done, wait = relink_proven(self._index, scanner)
+        except Failure as failure:
+            log.warning("cannot relink: %s", failure.cause)
+            return math.inf
+        for store, place in done:
+            log.info("%s: relinked to %s", store.label, short_path(place))
+        self._must_follow |= bool(done)
+        self._look(scanner, Dirty(), set())
+        return wait
 
     def _on_change(self, change: VerdictChange) -> None:
         self._verdicts_changed = True

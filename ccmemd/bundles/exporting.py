@@ -13,6 +13,7 @@ from ..index.read import Reader, Store
 from ..locations import home, is_within
 from ..notes import copies
 from ..plans.plan import list_notes, look_at
+from ..projects.lineage import Lineage
 from ..projects.naming import require_on_disk
 from ..text.display import named
 from .format import Packed
@@ -29,21 +30,23 @@ class Export(NamedTuple):
 
 def gather(reader: Reader, chosen: list[Store]) -> Export:
     """With none chosen: every store that another machine could use, but for relinked ones."""
-    export = Export([], [], [])
+    export, lineage = Export([], [], []), Lineage(reader)
     for store in chosen:
         require_on_disk(store)
         if store.kind not in PORTABLE_KINDS:
             raise Failure(f"{store.label} is a {store.kind} store, which cannot be exported alone")
+    # An earlier store may hold notes that no relink has brought along yet.
+    chosen = [m for s in chosen for m in lineage.members(s) if not m.is_removed]
     for store in {store.id: store for store in chosen or reader.stores()}.values():
         if store.kind == Kind.TEAM and store.folder.endswith("/memory/team"):
             continue  # it goes along inside its project's store
-        is_relinked = store.relinked_to and not store.exists
-        if not chosen and (is_relinked or store.kind not in PORTABLE_KINDS):
-            why = "relinked" if is_relinked else store.kind
-            export.remarks.append(f"Left out {store.label}: {why}.")
+        if lineage.is_settled(store):
+            continue
+        if store.kind not in PORTABLE_KINDS:
+            export.remarks.append(f"Left out {store.label}: {store.kind}.")
             continue
         try:
-            _add(export, reader, store, _in_its_heir(reader, store, chosen))
+            _add(export, reader, store, _in_its_heir(reader, store, lineage.live(store)))
         except Failure as failure:
             if chosen:
                 raise
@@ -53,10 +56,9 @@ def gather(reader: Reader, chosen: list[Store]) -> Export:
     return export
 
 
-def _in_its_heir(reader: Reader, store: Store, chosen: list[Store]) -> set[str]:
-    """Notes that an earlier relink copied to a store which is exported too."""
-    heir = copies.store_used_in(reader, store, _workspace_now(store))
-    if store.exists or heir is None or chosen and heir not in chosen:
+def _in_its_heir(reader: Reader, store: Store, heir: Store) -> set[str]:
+    """Notes that an earlier relink copied to the project's live store."""
+    if heir is store:
         return set()
     copied = copies.surviving(reader, store, [heir])
     others = {file.file for file in reader.files(store.id) if file.is_note} - copied

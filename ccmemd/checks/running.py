@@ -12,6 +12,7 @@ from ..claude.repository import workspace_of
 from ..index.read import Reader, Store
 from ..index.read.checkups import StoreLocation
 from ..locations import absolute, is_within
+from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..projects.naming import NoStore, find_store, require_on_disk
 from ..text.remedy import Remedy
@@ -59,7 +60,8 @@ def check_setup(lookups: Lookups, checks: Iterable[Check]) -> list[tuple[Check, 
 def check_named(reader: Reader, wanted: str | None, here: str) -> tuple[list[Store], list[Finding]]:
     """The store that an argument names, or every store, and what is found there."""
     if wanted is None:
-        stores = reader.stores()
+        lineage = Lineage(reader)
+        stores = [store for store in reader.stores() if not lineage.is_settled(store)]
         return stores, findings_of(reader, stores, start=here)
     try:
         store = find_store(reader, wanted, here)

@@ -17,6 +17,8 @@ _OPENING = re.compile(r"\ufeff?\s*+(?<![^\n\ufeff])---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
 _FIELD = re.compile(r"([ \t]*+)([A-Za-z_][\w-]*+)[ \t]*+:(.*)")
 _INLINE_FIELD = re.compile(r"""[{,]\s*+["']?(\w++)["']?\s*+:([^,}]*+)""")
+_STAMP = re.compile(r"(?m)^[ \t]*+(?:node_type|modified|originSessionId):.*\n")
+_EMPTY_METADATA = re.compile(r"(?m)^metadata:[ \t]*+\r?\n(?![ \t])")
 _FENCE = re.compile(r"[ \t]*+(`{3,}+(?!.*`)|~{3,}+)")
 _CODE_OR_COMMENT = re.compile(r"(?<!`)(`{1,3}+)(?!`)[^`\n]++\1|<!--(?s:.*?)(?:-->|\Z)")
 _TARGET = r"<([^<>\n]{1,1000}+)>|((?:[^()\n\"]{1,1000}+|\([^()\n]{0,200}+\)){1,9}+)"
@@ -74,6 +76,14 @@ def frontmatter_lines(text: str) -> list[tuple[int, str]]:
         return []
     lines = text[opening.end() : closing.start()].split("\n")[:-1]
     return list(enumerate(lines, opening[0].count("\n") + 1))
+
+
+def without_stamps(text: str) -> str:
+    """Without the frontmatter lines that the client adds or renews whenever it writes a note."""
+    if not (opening := _OPENING.match(text)) or not (end := _CLOSING.search(text, opening.end())):
+        return text
+    block = _EMPTY_METADATA.sub("", _STAMP.sub("", text[opening.end() : end.start()]))
+    return opening[0] + block + text[end.start() :] if block else text[end.end() :].lstrip("\r\n")
 
 
 def title(file: str, text: str) -> str:

@@ -11,7 +11,8 @@ from ..claude.files import MEMORY_INDEX
 from ..index.read import Reader, Store, kept
 from ..notes.instruction_file import marker
 from ..notes.references import decode, encode, lines_naming, without_suffixes
-from ..notes.versions import History, exists_after, history_of, lineage_of
+from ..notes.versions import History, by_note, lineage_of
+from ..projects.lineage import Lineage
 from ..text.display import named, short_path
 from ..text.remedy import Remedy
 from .erasure import Erasure
@@ -19,10 +20,12 @@ from .shared_text import MOST_SOUGHT, SHORTEST_TELLING, ByteRange, Giveaways
 
 
 class NoteErasure(Erasure):
-    """Of one note under all its names, or with no `file`, of a whole store."""
+    """Of one note under all its names, or with no `file`, of all: in every store of a project."""
 
     def __init__(self, reader: Reader, store: Store, file: str | None) -> None:
-        history = history_of(reader, store)
+        self.stores = Lineage(reader).members(store)
+        self.folders = {member.folder for member in self.stores}
+        history = by_note(sorted(e for member in self.stores for e in reader.events(member.id)))
         events = lineage_of(history, file) if file else [e for h in history.values() for e in h]
         self.store = store
         self.versions = {e.digest: reader.content(e.digest) or b"" for e in events if e.digest}
@@ -55,7 +58,7 @@ class NoteErasure(Erasure):
         return self.files is None or event_id <= self.files.get(file, -1)
 
     def erases_name(self, folder: str, file: str, event_id: float) -> bool:
-        is_own = folder == self.store.folder and self.covers(file, event_id)
+        is_own = folder in self.folders and self.covers(file, event_id)
         return is_own and file != MEMORY_INDEX and (folder, file) not in self.living
 
     def erases_path(self, path: str) -> bool:
@@ -66,7 +69,7 @@ class NoteErasure(Erasure):
         inner = self._inner(path)
         if inner is not None and (self.covers(inner) or inner in self.gone):
             return True
-        is_index = os.path.realpath(f"{self.store.folder}/{MEMORY_INDEX}") == path
+        is_index = path in (os.path.realpath(f"{one}/{MEMORY_INDEX}") for one in self.folders)
         if is_index and self.without_lines(content) != content:
             return True
         is_promoted = any(marker in content for marker in self.markers)
@@ -87,8 +90,8 @@ class NoteErasure(Erasure):
         return summary
 
     def _inner(self, path: str) -> str | None:
-        folder = f"{self.store.notes_folder}/"
-        return path.removeprefix(folder) if path.startswith(folder) else None
+        folders = (f"{store.notes_folder}/" for store in self.stores)
+        return next((path.removeprefix(one) for one in folders if path.startswith(one)), None)
 
 
 def _explain(reader: Reader, erasure: NoteErasure, history: History, file: str | None) -> None:
@@ -98,12 +101,24 @@ def _explain(reader: Reader, erasure: NoteErasure, history: History, file: str |
         )
     for inner in () if file else reader.team_of(erasure.store):
         erasure.warn("Its team notes are a store of their own", "forget", inner.selector)
-    there = [f for f, events in history.items() if erasure.covers(f) and exists_after(events[-1])]
+    there = [
+        f for folder, f in erasure.living if folder == erasure.store.folder and erasure.covers(f)
+    ]
+    there = [f for f in there if f in history]
     if there := sorted(f for f in there if os.path.lexists(f"{erasure.store.folder}/{f}")):
         erasure.warn(
             f"{named(there)}: still on disk, and would be kept again by the next scan, as it is "
             "now. If it still holds what must go, edit or delete it, then forget it again."
         )
+    for earlier in erasure.stores[:-1]:
+        left = sorted(
+            f for folder, f in erasure.living if folder == earlier.folder and erasure.covers(f)
+        )
+        if left and earlier.real_folder != erasure.store.real_folder:
+            erasure.warn(
+                f"The earlier store {short_path(earlier.folder)} still has {named(left)} on disk, "
+                "which the next scan would keep again. Delete that too, then forget it again."
+            )
     if file and file != MEMORY_INDEX:
         _mention_its_line(reader, erasure, history, file)
     _warn_of_others(reader, erasure, Giveaways(erasure.versions.values(), erasure.gone))
@@ -156,7 +171,7 @@ def _what_stays(reader: Reader, erasure: NoteErasure) -> Iterator[tuple[str | No
     selectors = {store.folder: store.selector for store in reader.every_store()}
     versioned = set()
     for folder, name, file, digest, event_id in kept.versions(reader):
-        is_own = folder == erasure.store.folder
+        is_own = folder in erasure.folders
         if digest and not (is_own and erasure.covers(file, event_id or 0)):
             versioned.add(digest)
             content = reader.content(digest) or b""

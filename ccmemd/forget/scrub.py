@@ -42,9 +42,10 @@ def _scrub(index: Index, erasure: NoteErasure | TextErasure) -> None:
         if isinstance(erasure, TextErasure):
             write.drop_text(db, erasure.is_in)
         else:
-            write.drop_versions(db, erasure.store.folder, erasure.covers)
-            # Versions of MEMORY.md lose only the note's line: they still restore the others'.
-            write.edit_versions(db, erasure.store.folder, MEMORY_INDEX, erasure.without_lines)
+            for folder in erasure.folders:
+                write.drop_versions(db, folder, erasure.covers)
+                # Versions of MEMORY.md lose only the note's line: they still restore the others'.
+                write.edit_versions(db, folder, MEMORY_INDEX, erasure.without_lines)
             write.drop_undo_data(db, erasure.erases_step)
         # A name alone can give a note's content away.
         write.drop_file_names(db, erasure.erases_name)

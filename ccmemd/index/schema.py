@@ -324,6 +324,22 @@ steps = Table(
     Column("link_to", Name),  # set if the step makes `path` a link
 )
 
+# It outlives its operation, since a project's history rests on it.
+relinks = Table(
+    "relinks",
+    metadata,
+    _id(),
+    _reference("store_id", "stores"),
+    _required("folder", Name),  # of the store that took the notes
+    _required("workspace", Name),
+    _required("bond", Text),
+    _required("through", Integer),  # the last file event before it
+    _required("at", Float),
+    Column("operation_id", Integer),
+    _required("is_automatic", Boolean, "0"),
+    _required("is_undone", Boolean, "0"),
+)
+
 # Counts of findings, never their words: those could quote a note.
 checkups = Table(
     "checkups",

@@ -2,7 +2,7 @@
 
 import os
 
-REVISION = "0005"
+REVISION = "0006"
 """The newest migration. Comparing with it spares every command the import of alembic."""
 
 

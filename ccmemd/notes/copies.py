@@ -9,7 +9,7 @@ from ..index.read import Reader, Store, deletions
 from ..index.read.journal import Stage, created_files
 from .index_lines import shares_a_line
 from .references import is_copy, is_index
-from .versions import exists_after, history_of, lineage_of
+from .versions import by_note, exists_after, lineage_of
 
 _UNKNOWN = ""  # a version that was forgotten or thinned, and may have been the copy
 
@@ -67,12 +67,12 @@ def standing(reader: Reader) -> set[tuple[str, str]]:
 
 
 def _descents(reader: Reader, store: Store) -> dict[str, set[str]]:
-    """For each living note, every content that it has had since it was last created."""
-    history, descents = history_of(reader, store), {}
+    """For each note that lives or was retired on purpose, every content since it was created."""
+    history, descents = by_note(reader.events(store.id)), {}
     for file, events in history.items():
-        if exists_after(events[-1]):
-            lineage = lineage_of(history, file)
-            digests = set() if lineage[0].event == "created" else {_UNKNOWN}
+        if exists_after(events[-1]) or events[-1].on_purpose:
+            lineage = lineage_of(history, file)[: None if exists_after(events[-1]) else -1]
+            digests = set() if lineage and lineage[0].event == "created" else {_UNKNOWN}
             for event in lineage:
                 kept = event.digest or _UNKNOWN
                 digests = set() if event.event == "deleted" else digests | {kept}

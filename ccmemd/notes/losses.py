@@ -31,12 +31,12 @@ def recent_losses(reader: Reader, seconds: float) -> list[Loss]:
     found = []
     for store_id, (first, last, gone) in bursts.items():
         store = reader.store(store_id) if gone else None
-        if store and _is_many(len(gone), store.note_count) and _is_wanted(reader, store):
+        if store and is_many(len(gone), store.note_count) and _is_wanted(reader, store):
             found.append(Loss(store, first, last, len(gone)))
     return found
 
 
-def _is_many(gone: int, left: int) -> bool:
+def is_many(gone: int, left: int) -> bool:
     return left == 0 or gone >= _ALWAYS_MANY or gone >= max(_FEWEST, left)
 
 

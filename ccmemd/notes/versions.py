@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..index.read import Event, Reader, Store
+from ..projects.history import events_of
 from ..text.times import MINUTE
 
 BURST_GAP = 2 * MINUTE
@@ -12,9 +13,14 @@ History = dict[str, list[Event]]  # by note, oldest first
 
 
 def history_of(reader: Reader, store: Store) -> History:
+    """Across every store that the project has had."""
+    return by_note(events_of(reader, store))
+
+
+def by_note(events: Iterable[Event]) -> History:
     """A rename is in both notes' histories: under its old name as RENAMED_AWAY."""
     history: History = {}
-    for event in reader.events(store.id):
+    for event in events:
         if event.old_file:
             away = event._replace(file=event.old_file, event=RENAMED_AWAY, old_file=None)
             history.setdefault(event.old_file, []).append(away)

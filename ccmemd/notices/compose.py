@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ..relink.moves import group_moves
 from ..text import times
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy
@@ -50,7 +51,26 @@ _KINDS: dict[str, tuple[Callable[[Topic], _Words], str, str | None]] = {
 }
 
 
+def _moves(notice_id: str, kind: str, subjects: list[Topic]) -> Notice:
+    """However many workspaces a folder took along, it is one event with one command."""
+    stores = [subject.store for subject in subjects]
+    moves = group_moves((s, s.moved_to or s.relinked_to or "") for s in stores)
+    lines = [f"{move.in_words()}." for move in moves[:_MOST_NAMED]]
+    if rest := moves[_MOST_NAMED:]:
+        lines.append(f"And {count(sum(len(move.stores) for move in rest), 'more project')}.")
+    notes, many = count(sum(s.notes for s in subjects), "note"), count(len(stores), "workspace")
+    if kind == "relinked":
+        title = f"Memory followed {many} that moved"
+        lines += [f"{notes} came along.", "To take that back, run: ccmemd undo"]
+    else:
+        title = f"{many} moved without their memory"
+        lines += [f"{notes} stayed behind.", "Run: ccmemd relink --all"]
+    return Notice(notice_id, kind, title, "\n".join(lines), stores)
+
+
 def compose(notice_id: str, kind: str, subjects: list[Topic]) -> Notice:
+    if kind == "relinked" or len(subjects) > 1 and all(s.is_a_move for s in subjects):
+        return _moves(notice_id, kind, subjects)
     words_for, digest_title, digest_command = _KINDS[kind]
     is_digest = len(subjects) > 1
     title, lines = digest_title.format(f"{len(subjects):,}"), []

@@ -51,11 +51,11 @@ def deliver(
     return wait
 
 
-def deliver_now(config: Config) -> None:
-    """For `scan` with no daemon: announce what is due, and try everything that waits."""
+def deliver_now(config: Config, only: str | None = None) -> None:
+    """With no daemon: announce what is due, or `only` that kind, and try all that waits."""
     lock = os.path.join(locations.data_folder(), "delivery.lock")
     with locks.held(lock), Index() as index, ThreadPoolExecutor() as threads:
-        outbox.review(index, config)
+        outbox.review(index, config, only=only)
         for pending in [
             threads.submit(deliver, index, config, name, send, at_once=True)
             for name, send in channels.configured(config).items()

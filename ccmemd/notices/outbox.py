@@ -19,22 +19,28 @@ _TOGETHER, _LONGEST_HOLD = 3.0, 60.0
 
 
 def review(
-    index: Index, config: Config, look_again: Callable[[set[int]], None] | None = None
+    index: Index,
+    config: Config,
+    look_again: Callable[[set[int]], None] | None = None,
+    only: str | None = None,
 ) -> float:
     """Returns the seconds until something more falls due.
 
     Without `look_again` the caller has just scanned, and cannot wait for a digest to fill.
     """
     names = list(channels.configured(config))
-    due, wait = _due(config, can_wait=bool(look_again)) if names else ({}, math.inf)
+    due, wait = _due(config, only, can_wait=bool(look_again)) if names else ({}, math.inf)
     if due and look_again:
         look_again({subject.store.id for subjects in due.values() for subject in subjects})
     with index.write() as connection:
         if due:  # again, behind the lock: the look, or another process, may have changed it
-            due, wait = _due(config, can_wait=bool(look_again))
+            due, wait = _due(config, only, can_wait=bool(look_again))
         for kind, subjects in due.items():
-            notice_id = _id_of(kind, [f"{s.store.folder} {s.episode}" for s in subjects])
-            post(connection, notice_id, kind, [s.key for s in subjects], names)
+            # A move is another event than a deletion, and has another remedy.
+            for has_moved in {s.is_a_move for s in subjects}:
+                part = [s for s in subjects if s.is_a_move == has_moved]
+                notice_id = _id_of(kind, [f"{s.store.folder} {s.episode}" for s in part])
+                post(connection, notice_id, kind, [s.key for s in part], names)
         recovery = get_mark(connection, RECOVERY)
         if recovery and names and not recovery.get("announced"):
             post(connection, _id_of(RECOVERY, [recovery["set_aside"]]), RECOVERY, [], names)
@@ -43,10 +49,14 @@ def review(
     return wait
 
 
-def _due(config: Config, *, can_wait: bool) -> tuple[dict[str, list[Topic]], float]:
+def _due(
+    config: Config, only: str | None, *, can_wait: bool
+) -> tuple[dict[str, list[Topic]], float]:
     due, wait, now = {}, math.inf, time.time()
     with Reader() as reader:
         for kind, find in KINDS.items():
+            if only not in (None, kind):
+                continue
             told = announced(reader, kind)
             new = [subject for subject in find(reader, config) if subject.key not in told]
             ripe = [subject for subject in new if not subject.due_in(now)]

@@ -10,12 +10,14 @@ from ..claude.places import Kind
 from ..config import Config
 from ..index.read import Reader, Store, checkups
 from ..index.read.outbox import announced, last_existing
+from ..index.read.relinks import past_relinks
 from ..notes.losses import recent_losses
 from ..text.times import DAY
 
 # A team's or an agent's store goes with its workspace, whose own store speaks for it.
 _OWN_ORPHANS = (Kind.PROJECT, Kind.CUSTOM, Kind.REMOTE)
-_LOSS_IS_NEWS_FOR = 30 * DAY
+_IS_NEWS_FOR = 30 * DAY
+_AUTOMATIC_SECONDS = 3.0
 
 
 class Topic(NamedTuple):
@@ -29,6 +31,10 @@ class Topic(NamedTuple):
     def key(self) -> tuple[int, str]:
         return self.store.id, self.episode
 
+    @property
+    def is_a_move(self) -> bool:
+        return self.store.is_orphaned and self.store.moved_to is not None
+
     def due_in(self, now: float) -> float:
         # After the clock was set back, waiting for `began` to come round could take years.
         return 0 if self.began > now else max(0, self.began + self.wait - now)
@@ -37,8 +43,16 @@ class Topic(NamedTuple):
 def orphaned(reader: Reader, config: Config) -> list[Topic]:
     """A store is announced again only after it has been EXISTING in between."""
     episodes = last_existing(reader)
+    # A move is left to `relink.auto` first.
+    for_a_move = max(config.notify_grace, _AUTOMATIC_SECONDS * config.relink_auto)
     return [
-        Topic(store, str(episodes[store.id]), store.since, config.notify_grace, store.note_count)
+        Topic(
+            store,
+            str(episodes[store.id]),
+            store.since,
+            for_a_move if store.moved_to else config.notify_grace,
+            store.note_count,
+        )
         for store in reader.stores_with(Status.ORPHANED)
         if store.kind in _OWN_ORPHANS and not store.pinned and not store.relinked_to
     ]
@@ -55,10 +69,24 @@ def reminder(reader: Reader, config: Config) -> list[Topic]:
     return found
 
 
+def relinked(reader: Reader, config: Config) -> list[Topic]:
+    """Once for each place that a store was relinked to unasked."""
+    first = {}
+    for one in reversed(past_relinks(reader)):
+        if one.is_automatic and not one.is_undone and time.time() - one.at < _IS_NEWS_FOR:
+            first[one.store_id, one.workspace] = one
+    stores = ((reader.store(one.store_id), one) for one in first.values())
+    return [
+        Topic(store, str(one.id), one.at, 0, store.note_count)
+        for store, one in stores
+        if store and store.relinked_to == one.workspace
+    ]
+
+
 def loss(reader: Reader, config: Config) -> list[Topic]:
     return [
         Topic(one.store, str(one.first_event), one.at, config.notify_grace, one.notes)
-        for one in recent_losses(reader, _LOSS_IS_NEWS_FOR)
+        for one in recent_losses(reader, _IS_NEWS_FOR)
     ]
 
 
@@ -74,6 +102,7 @@ def overflow(reader: Reader, config: Config) -> list[Topic]:
 KINDS: dict[str, Callable[[Reader, Config], list[Topic]]] = {
     "orphaned": orphaned,
     "reminder": reminder,
+    "relinked": relinked,
     "loss": loss,
     "overflow": overflow,
 }

@@ -40,7 +40,7 @@ def apply(plan: Plan, index: Index) -> None:
                 os.rmdir(folder)
         with index.write() as connection:
             journal.set_stage(connection, operation, Stage.UNDONE if plan.undoes else Stage.DONE)
-            journal.record_relinks(connection, plan.relinks, undone=plan.undoes)
+            journal.record_relinks(connection, operation, plan.relinks, undone=plan.undoes)
             for path, _ in touched if plan.operation else ():
                 if os.path.lexists(path):  # an interrupted run may have meant to remove it
                     journal.set_retired(connection, path, False)
@@ -75,9 +75,9 @@ def _begin(connection: Connection, plan: Plan, now: int) -> int:
             and step.is_removed
         ):
             journal.set_retired(connection, step.path, True)
-    if plan.undoes:  # from its first step on, the copies can no longer be relied on
-        journal.record_relinks(connection, plan.relinks, undone=True)
     if operation := plan.operation:
+        if plan.undoes:  # from its first step on, the copies can no longer be relied on
+            journal.record_relinks(connection, operation, plan.relinks, undone=True)
         journal.set_stage(connection, operation, Stage.UNDOING if plan.undoes else Stage.APPLYING)
         return operation
     operation = journal.begin(connection, plan.summary, plan.relinks)

@@ -14,7 +14,7 @@ from ..locations import data_folder, is_within
 from ..text.display import short_path
 from ..text.remedy import Remedy
 from ..text.times import ago
-from .plan import Change, Move, Plan, Step
+from .plan import MOST_IN_FULL, Change, Move, Plan, Step
 
 
 class _Side(NamedTuple):
@@ -56,6 +56,8 @@ def plan_undo(reader: Reader, *, complete: bool) -> Plan:
     if last is None:
         raise Failure("there is nothing to undo")
     plan = (completing if complete else undoing)(reader, last)
+    if len(last.relinks) > MOST_IN_FULL:
+        plan.digest = [f"It concerns {len(last.relinks):,} stores."]
     how = "was interrupted" if last.stage is Stage.APPLYING else "ran"
     plan.remarks.append(f"That operation {how} {ago(last.at)}.")
     return plan
@@ -67,7 +69,7 @@ def _lock_file() -> str:
 
 def undoing(reader: Reader, operation: Operation) -> Plan:
     plan = _replay(reader, operation, Plan(f"Undo: {operation.summary}"), backwards=True)
-    for store_id, before, after in operation.relinks:
+    for store_id, before, after, *_ in operation.relinks:
         plan.relinks.append(Relink(store_id, after, before))
         if (store := reader.store(store_id)) and store.is_removed:
             _refuse_to_remove_what_is_not_kept(plan)

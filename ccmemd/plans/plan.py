@@ -13,6 +13,7 @@ from ..text.display import short_path
 from ..text.remedy import Advice
 
 LARGEST_READ = 100 << 20
+MOST_IN_FULL = 3  # stores; a plan for more is summarised
 
 
 class State(NamedTuple):
@@ -63,6 +64,10 @@ class Plan:
         self.listed: dict[str, list[str]] = {}  # and these stores must have just these notes
         self.operation: int | None = None  # set if this completes or undoes one in the journal
         self.undoes = False
+        self.digest: list[
+            Advice
+        ] = []  # for a long plan, what is shown in place of steps and remarks
+        self.conflicts: list[str] = []  # notes that were kept twice, since they did not merge
         self._steps: dict[str, Step] = {}
         self._moved: set[str] = set()
         self.new_folders: set[str] = set()

@@ -10,6 +10,7 @@ from ..claude.files import read_regular
 from ..claude.repository import checkout_of, workspace_of
 from ..index.read import Reader, Store
 from ..locations import absolute, home, is_within, lineage
+from .lineage import Lineage
 from .loaded import loaded_in
 
 
@@ -28,7 +29,7 @@ class Here(NamedTuple):
 
 
 def here_at(folder: str, reader: Reader | None) -> Here:
-    """The folder as given and without links, and the same folder in the other worktrees."""
+    """The folder, also without links, and the same one in other worktrees and at earlier paths."""
     real = os.path.realpath(folder)
     folders, above = {folder, real}, {*lineage(folder), *lineage(real)}
     # Every project lies below these, so a session there says nothing about this one.
@@ -38,7 +39,14 @@ def here_at(folder: str, reader: Reader | None) -> Here:
             folders.add(same := worktree + real.removeprefix(checkout))
             above.update(path for path in lineage(same) if is_within(path, worktree))
     store = loaded_in(reader, real).store if reader else None
-    loaded = [store, *reader.team_of(store)] if reader and store else []
+    loaded = []
+    if reader and store:
+        loaded = [*Lineage(reader).members(store), *reader.team_of(store)]
+        inner = real.removeprefix(store.path) if store.path and is_within(real, store.path) else ""
+        for earlier in {one.workspace for one in loaded if one.workspace} - too_wide - {store.path}:
+            if not is_within(real, earlier):
+                folders.add(earlier + inner)
+                above.update(path for path in lineage(earlier + inner) if is_within(path, earlier))
     return Here(folders, above - too_wide, {one.id for one in loaded})
 
 

@@ -12,6 +12,7 @@ from ..index.read import Reader, Store
 from ..locations import absolute, is_within
 from ..text.display import folded, short_path
 from ..text.remedy import Advice, Remedy, choices
+from .lineage import Lineage
 from .loaded import Destination, current_root, loaded_in
 from .note_naming import find_note, known_notes
 
@@ -20,18 +21,23 @@ class NoStore(Failure):
     pass
 
 
-def find_store(reader: Reader, wanted: str | None, here: str) -> Store:
-    """By name, workspace, folder or a unique part of one. None is the store that loads here."""
+def find_store(reader: Reader, wanted: str | None, here: str, *, literal: bool = False) -> Store:
+    """By name, workspace, folder or a unique part of one. None is the store that loads here.
+
+    An earlier store of a project means its live one, unless `literal` and it alone is named.
+    """
     if wanted is None:
         if store := loaded_in(reader, here).store:
             return store
         cause = f"Claude Code has no notes for {short_path(here)} yet"
         raise NoStore(cause, _why_none(reader, here))
-    stores = reader.every_store()
+    stores, lineage = reader.every_store(), Lineage(reader)
     for matches in _candidates(stores, wanted, here):
         # Several stores can have one workspace. People mean the project's, and one that is there.
         if len({store.workspace or store.name for store in matches}) == 1:
             matches = [s for s in matches if s.kind == Kind.PROJECT] or matches
+        if not literal or len(matches) > 1:
+            matches = list({(live := lineage.live(s)).id: live for s in matches}.values())
         matches = [s for s in matches if not s.is_removed] or matches
         if len(matches) == 1:
             return matches[0]
@@ -72,7 +78,7 @@ def find_store_and_note(
     if second is not None:
         return with_note(find_store(reader, first, here), second)
     if first and (holder := store_holding(reader, absolute(first, here))):
-        return with_note(holder, absolute(first, here))
+        return with_note(*holder)
     try:
         return find_store(reader, first, here), None
     except NoStore as no_store:
@@ -84,13 +90,18 @@ def find_store_and_note(
             raise no_note if is_note_name(first) else no_store from None
 
 
-def store_holding(reader: Reader, path: str) -> Store | None:
-    """The store in which a note of this path lies, or lay."""
+def store_holding(reader: Reader, path: str) -> tuple[Store, str] | None:
+    """The live store of the project in which a note has or had this path, and the note."""
     stores = reader.every_store() if is_note_name(os.path.basename(path)) else []
     real = os.path.realpath(path)
     holders = [s for s in stores if is_within(path, s.folder) or is_within(real, s.notes_folder)]
     holders = [store for store in holders if store.folder != store.root]
-    return max(holders, key=lambda s: (len(s.notes_folder), s.exists), default=None)
+    if store := max(holders, key=lambda s: (len(s.notes_folder), s.exists), default=None):
+        inside = (
+            (path, store.folder) if is_within(path, store.folder) else (real, store.notes_folder)
+        )
+        return Lineage(reader).live(store), os.path.relpath(*inside)
+    return None
 
 
 def left_behind(stores: list[Store], path: str) -> Store | None:

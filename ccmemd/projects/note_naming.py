@@ -13,6 +13,7 @@ from ..index.read import Reader, Store
 from ..locations import absolute
 from ..text.display import folded
 from ..text.remedy import choices
+from .history import events_of
 
 Notes = Mapping[str, Callable[[], bytes | None]]  # by path in the store, a way to read each
 
@@ -28,7 +29,7 @@ def known_notes(reader: Reader, store: Store, *, ever_listed: bool = False) -> N
     `ever_listed` adds the names that only a line of some MEMORY.md is left of.
     """
     digests: dict[str, str | None] = {}
-    for event in reader.events(store.id):
+    for event in events_of(reader, store):
         if ever_listed and event.file == MEMORY_INDEX:
             for link in notes.links(as_text(reader.content(event.digest) or b"")):
                 if name := inside(link.target, (store.folder, store.notes_folder)):

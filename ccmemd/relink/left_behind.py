@@ -9,30 +9,30 @@ from ..claude.settings import memory_folder, memory_folder_in_this_shell
 from ..disk import system
 from ..index.read import Reader, Store, workspaces
 from ..locations import default_root, lineage
-from ..text.display import count, printable, short_path
+from ..text.display import count, short_path
 from ..text.remedy import Remedy
 
 
-def reminder(reader: Reader, directory: str) -> str | None:
-    """One line with the command that brings the notes here."""
+def stayed_behind(reader: Reader, directory: str) -> list[tuple[Store, str]]:
+    """Stores whose notes a session here should have, the newest first, each with its workspace."""
     directory = os.path.realpath(directory)
     in_use = os.path.realpath(memory_folder_in_this_shell(default_root(), directory))
-    found = _stores_of(reader, directory)
-    for store, place in sorted(found, key=lambda pair: -(pair[0].modified_at or 0)):
+    found = {
+        store.id: (store, place)
+        for store, place in reversed(list(_stores_of(reader, directory)))
+        if _is_waiting(store) and store.real_folder != in_use and os.path.lexists(store.folder)
         # Only if a relink would put the notes where this session looks.
-        if (
-            _is_waiting(store)
-            and store.real_folder != in_use
-            and os.path.realpath(memory_folder(store.root, place)) == in_use
-            and os.path.lexists(store.folder)
-        ):
-            to = [] if place == store.moved_to else ["--to", place]
-            # A remote store shares its name and its workspace with the local one.
-            which = store.selector if store.kind == Kind.PROJECT else store.folder
-            notes, old = count(store.note_count, "note"), short_path(store.workspace or store.name)
-            behind = f"ccmemd: {notes} of this folder's memory stayed behind at {old}."
-            return printable(f"{behind} Run: {Remedy.run('relink', which, *to)}")
-    return None
+        if os.path.realpath(memory_folder(store.root, place)) == in_use
+    }
+    return sorted(found.values(), key=lambda pair: -(pair[0].modified_at or 0))
+
+
+def reminder(store: Store, place: str) -> Remedy:
+    to = [] if place == store.moved_to else ["--to", place]
+    # A remote store shares its name and its workspace with the local one.
+    which = store.selector if store.kind == Kind.PROJECT else store.folder
+    notes, old = count(store.note_count, "note"), short_path(store.workspace or store.name)
+    return Remedy(f"{notes} of this folder's memory stayed behind at {old}", ("relink", which, *to))
 
 
 def _is_waiting(store: Store) -> bool:

@@ -7,6 +7,8 @@ from ..claude import settings, weights
 from ..claude.places import Kind
 from ..disk.view import Disk
 from ..index.read import Reader, Span, Store, StoredClaim, StoredFile
+from ..projects.history import spans_of
+from ..projects.lineage import Lineage
 from ..text.times import iso
 
 
@@ -17,9 +19,13 @@ class Details(NamedTuple):
     files: list[StoredFile]
     switched_off_by: str | None
     transcript_bytes: int | None
+    project: str
+    earlier: list[Store]
 
     def as_json(self) -> dict[str, object]:
         return self.store.as_json() | {
+            "project": self.project,
+            "earlier_stores": [store.name for store in self.earlier],
             "switched_off_by": self.switched_off_by,
             "transcript_bytes": self.transcript_bytes,
             "claims": [
@@ -37,5 +43,7 @@ def details_of(reader: Reader, store: Store) -> Details:
         if store.exists and store.path:
             switch = Disk().ask(store.path, settings.switched_off_by, store.root, store.path)
     weight = weights.transcripts(store.root, store.name) if store.kind == Kind.PROJECT else None
-    kept = reader.claims(store.id), reader.spans(store.id), reader.files(store.id)
-    return Details(store, *kept, switch, weight)
+    kept = reader.claims(store.id), spans_of(reader, store), reader.files(store.id)
+    lineage = Lineage(reader)
+    project = lineage.keys(reader.every_store())[store.id]
+    return Details(store, *kept, switch, weight, project, lineage.members(store)[:-1])

@@ -11,6 +11,7 @@ from ..index.read.journal import Operation
 from ..index.read.past import stores_at
 from ..notes.losses import Loss, recent_losses
 from ..plans import journal
+from ..projects.lineage import Lineage
 from ..refresh import daemon_state
 from ..refresh.troubles import troubles
 from ..text.remedy import Advice
@@ -49,12 +50,15 @@ class Overview(NamedTuple):
     present: list[Store]
     chosen: list[Store]
     health: Health | None
+    settled: set[int]  # relinked stores, which need no attention
+    projects: dict[int, str]
 
     def as_json(self) -> dict[str, object]:
-        answer = head(self.scanned_at, self.present) | {"warnings": []}
+        answer = head(self.scanned_at, self.present, self.settled) | {"warnings": []}
         if health := self.health:
             answer |= {"warnings": list(map(str, health.warnings)), "findings": health.findings}
-        return answer | {"stores": [store.as_json() for store in self.chosen]}
+        stores = [s.as_json() | {"project": self.projects[s.id]} for s in self.chosen]
+        return answer | {"stores": stores}
 
 
 def overview_of(reader: Reader, wanted: StoreFilter, at: float | None) -> Overview:
@@ -69,14 +73,23 @@ def overview_of(reader: Reader, wanted: StoreFilter, at: float | None) -> Overvi
         now = min(at, max(now, scanned_at or 0))  # nothing is known of the future
         stores, scanned_at = stores_at(reader, now)
     chosen = [store for store in stores if wanted.passes(store, now)]
-    return Overview(now, scanned_at, [s for s in stores if not s.is_removed], chosen, health)
+    present, lineage = [store for store in stores if not store.is_removed], Lineage(reader)
+    later = {one.store_id for one in lineage.relinks if one.at > now}
+    settled = settled_among(lineage, present) - later
+    return Overview(now, scanned_at, present, chosen, health, settled, lineage.keys(stores))
 
 
-def head(scanned_at: float | None, stores: Sequence[Store]) -> dict[str, object]:
+def settled_among(lineage: Lineage, stores: Sequence[Store]) -> set[int]:
+    return {store.id for store in stores if store.relinked_to and lineage.is_settled(store)}
+
+
+def head(scanned_at: float | None, stores: Sequence[Store], settled: set[int]) -> dict[str, object]:
     state, statuses = daemon_state.read(), [store.status for store in stores]
     running = {"running": bool(state), "watching": bool(state and state.watching)}
     return {
         "daemon": running | {"pid": state and state.pid},
         "scanned_at": iso(scanned_at),
-        "counts": {"stores": len(stores)} | {s.lower(): statuses.count(s) for s in COUNTED},
+        "counts": {"stores": len(stores)}
+        | {s.lower(): statuses.count(s) for s in COUNTED}
+        | {"relinked": len(settled)},
     }

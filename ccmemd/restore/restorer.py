@@ -11,8 +11,9 @@ from ..index.read.journal import Stage, created_files
 from ..notes.index_lines import has_same_lines, merge_lines, shares_a_line
 from ..notes.merge import warn_if_cut_off
 from ..notes.references import is_index, lines_naming
-from ..notes.versions import bursts, exists_after, history_of, lineage_of, version_at
+from ..notes.versions import bursts, by_note, exists_after, history_of, lineage_of, version_at
 from ..plans.plan import Plan
+from ..projects.history import events_of
 from ..text.display import count, named, shell_word
 from ..text.remedy import Remedy
 from ..text.times import ago, local
@@ -66,7 +67,7 @@ class Restorer:
     def note(self, file: str) -> Plan:
         """A deleted note as it last was, and a living one as it was before its last change."""
         *earlier, last = lineage_of(self._history, file)
-        if not exists_after(last):
+        if not exists_after(last) or not os.path.lexists(self._path(file)):
             return self._one(file, last)
         previous = (e for e in reversed(earlier) if e.digest != last.digest or e.digest is None)
         if (event := next(previous, None)) is None:
@@ -74,8 +75,8 @@ class Restorer:
         return self._one(file, event)
 
     def version(self, file: str | None, number: int) -> Plan:
-        events = self._reader.events(self._store.id) if file is None else None
-        events = events or lineage_of(self._history, file or "")
+        events = events_of(self._reader, self._store, with_copies=True)
+        events = events if file is None else lineage_of(by_note(events), file)
         event = next((event for event in events if event.id == number and event.file), None)
         if event is None:
             raise Failure(

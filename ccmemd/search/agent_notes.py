@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..claude import codex, files
 from ..index.read import Reader, Store
+from ..projects.history import OneSetOfNotes
 
 CLAUDE = "claude-code"
 
@@ -31,8 +32,10 @@ class AgentNote(NamedTuple):
 
 def every_note(reader: Reader) -> Iterator[AgentNote]:
     stores = {store.id: store for store in reader.stores()}
+    own = OneSetOfNotes(reader)
     for one in reader.files():
-        if one.is_note and one.digest and (store := stores.get(one.store_id)):
+        store = stores.get(one.store_id)
+        if store and one.is_note and one.digest and own.includes(store, one.file):
             read = functools.partial(reader.content, one.digest)
             yield AgentNote(
                 CLAUDE, store.folder, one.file, one.modified_at, one.digest, read, store

@@ -1,5 +1,6 @@
 """Searching the notes of every store, and Codex's."""
 
+import json
 import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -7,6 +8,8 @@ from typing import NamedTuple
 from ..claude import codex, notes
 from ..claude.files import MEMORY_INDEX, as_text
 from ..index.read import Reader, Store
+from ..projects.history import OneSetOfNotes
+from ..projects.lineage import Lineage
 from ..text.times import iso
 from . import fts, tables
 from .agent_notes import CLAUDE, AgentNote, codex_notes
@@ -16,7 +19,8 @@ from .snippets import Snippet, snippets
 # A name or description counts triple. MEMORY.md repeats them, and goes after the note itself.
 _MATCHES = f"""
     SELECT store_id, file, digest, deleted FROM words CROSS JOIN notes ON notes.id = words.rowid
-    WHERE words MATCH :query AND store_id = ifnull(:store, store_id)
+    WHERE words MATCH :query AND store_id IS NOT NULL
+        AND (:stores IS NULL OR store_id IN (SELECT value FROM json_each(:stores)))
         AND (:type IS NULL OR type = :type) AND (:deleted OR NOT deleted)
     ORDER BY bm25(words, 3.0, 1.0) * CASE file WHEN '{MEMORY_INDEX}' THEN 0.3 ELSE 1 END,
         notes.id DESC"""
@@ -62,23 +66,27 @@ def search(
     limit: int | None = None,
 ) -> tuple[list[Hit], bool]:
     """The notes that hold all the words, best first, and whether `limit` left any out."""
+    own = OneSetOfNotes(reader)
     filters = {
         "query": fts.query(words),
-        "store": store and store.id,
+        "stores": store and json.dumps([member.id for member in own.lineage.members(store)]),
         "type": note_type and fts.normalised(note_type).strip().lower(),
         "deleted": deleted,
     }
     of_codex = {note.file: note for note in codex_notes()}
     with open_derived("notes", tables.SCHEMA) as connection:
         tables.catch_up(connection, reader, list(of_codex.values()))
-        matches = _distinct(reader, connection.execute(_MATCHES, filters), limit and limit + 1)
+        matches = _distinct(reader, own, connection.execute(_MATCHES, filters), limit and limit + 1)
     return _hits(reader, of_codex, matches[:limit], words), len(matches) > (limit or len(matches))
 
 
 def _distinct(
-    reader: Reader, rows: Iterable[tuple[int, str | bytes, str, int]], most: int | None
+    reader: Reader,
+    own: OneSetOfNotes,
+    rows: Iterable[tuple[int, str | bytes, str, int]],
+    most: int | None,
 ) -> list[Match]:
-    """A note that several stores reach through links is one note."""
+    """A note that several stores reach through links, or that a relink copied, is one note."""
     stores: dict[int, Store | None] = {}
     found: dict[tuple[str, str], Match] = {}
     for store_id, key, digest, deleted in rows:
@@ -87,7 +95,8 @@ def _distinct(
         if (store := stores[store_id]) or store_id == tables.CODEX:
             file = os.fsdecode(key)
             place = store.notes_folder if store else "", file
-            found.setdefault(place, (store, file, digest, bool(deleted)))
+            if not store or own.includes(store, file, is_deleted=bool(deleted)):
+                found.setdefault(place, (store, file, digest, bool(deleted)))
         if len(found) == most:
             break
     return list(found.values())
@@ -103,7 +112,7 @@ def _hits(
     parsed = [notes.parse(as_text(content or b"")) for content in contents]
     bodies = snippets((note.body for note in parsed), words)
     summaries = snippets((note.description or "" for note in parsed), words)
-    hits = []
+    hits, lineage = [], Lineage(reader)
     for match, note, *choices in zip(matches, parsed, bodies, summaries, strict=True):
         store, file, _, deleted = match
         snippet = max(choices, key=_worth)
@@ -115,6 +124,7 @@ def _hits(
         times += [one.mtime_ns for one in reader.files(store.id) if one.file == file]
         modified_at = times[0] / 1e9 if times and times[0] is not None else None
         deleted_at, version = last.at if last and deleted else None, last.version if last else None
+        store = lineage.live(store) if deleted else store  # where `restore` would put it
         hits.append(Hit(store, file, note.type, snippet, modified_at, deleted_at, version))
     return hits
 

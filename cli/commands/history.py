@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.index.read import Event, Reader, Span
+from ccmemd.index.read import Event, Reader, Span, Store
+from ccmemd.projects.history import log_of, spans_of
+from ccmemd.projects.lineage import Lineage
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import daemon_state, opening
 from ccmemd.text import display, times
@@ -30,8 +32,8 @@ def history(
       ccmemd history ~/src/my-app --json
     """
     with opening.open_index(cached=cached) as reader:
-        store_id = None if store is None else find_store(reader, store, options.here()).id
-        spans = reader.spans(store_id)
+        chosen = None if store is None else find_store(reader, store, options.here())
+        spans = spans_of(reader, chosen) if chosen else reader.spans()
         labels = _labels(reader)
     if as_json:
         output.print_json([span.as_json() for span in spans])
@@ -66,10 +68,10 @@ def log(
       ccmemd log my-app --follow
     """
     with opening.open_index(cached=cached) as reader:
-        store_id = None if store is None else find_store(reader, store, options.here()).id
-        events, labels = reader.events(store_id, since=since or 0), _labels(reader)
+        chosen = None if store is None else find_store(reader, store, options.here())
+        events, labels = log_of(reader, chosen, since or 0), _labels(reader)
     if follow:
-        _follow(store_id, since or 0, events, as_json=as_json, cached=cached)
+        _follow(chosen, since or 0, events, as_json=as_json, cached=cached)
     elif as_json:
         output.print_json([event.as_json() for event in events])
     elif events:
@@ -80,7 +82,7 @@ def log(
 
 
 def _follow(
-    store_id: int | None, since: float, events: list[Event], *, as_json: bool, cached: bool
+    store: Store | None, since: float, events: list[Event], *, as_json: bool, cached: bool
 ) -> None:
     last, scanned = 0, time.monotonic()
     while True:
@@ -98,7 +100,7 @@ def _follow(
             opening.rescan()
             scanned = time.monotonic()
         with Reader() as reader:
-            events = reader.events(store_id, since=since, after=last)
+            events = log_of(reader, store and Lineage(reader).live(store), since, last)
 
 
 def _labels(reader: Reader) -> dict[int, str]:

@@ -61,8 +61,8 @@ def remove(
     with opening.open_index(fresh=True) as reader:
         here = options.here()
         holder = store_holding(reader, absolute(note, here)) if store is None else None
-        target = Destination.of(holder) if holder else find_destination(reader, store, here)
-        plan = editing.plan_removal(reader, target, note, here)
+        target = Destination.of(holder[0]) if holder else find_destination(reader, store, here)
+        plan = editing.plan_removal(reader, target, holder[1] if holder else note, here)
     carry_out(plan, dry_run=dry_run, yes=yes)
 
 

@@ -20,7 +20,7 @@ def pin(
     from ccmemd.cleanup import decisions
 
     with opening.open_index() as reader:
-        found = find_store(reader, store, options.here())
+        found = find_store(reader, store, options.here(), literal=True)
     reason = decisions.pin(found, reason)
     output.say(f"Pinned {found.label}", f": {reason}" if reason else "")
     output.advise(Remedy("It stays out of cleanup and notices until", ("unpin", found.selector)))
@@ -35,6 +35,6 @@ def unpin(store: options.Store) -> None:
     from ccmemd.cleanup import decisions
 
     with opening.open_index() as reader:
-        found = find_store(reader, store, options.here())
+        found = find_store(reader, store, options.here(), literal=True)
     decisions.unpin(found)
     output.say(f"Unpinned {found.label}" if found.pinned else f"{found.label} was not pinned")

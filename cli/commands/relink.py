@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.locations import absolute
+from ccmemd.plans.plan import Plan
 from ccmemd.refresh import opening
-from ccmemd.relink.planning import relink_all, relink_one, store_to_relink
+from ccmemd.relink.planning import plan_relink, relink_all
 
 from .. import confirm, options
 from ..render import output
@@ -23,28 +23,31 @@ def relink(
     with_sessions: bool = options.flag(
         "--with-sessions", "Move the transcripts too, for --continue."
     ),
+    verbose: options.Verbose = False,
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:
     """Bring a store's notes along to where its workspace is now.
 
-    They are copied, and merged with any that are there. The old store stays.
+    They are copied, and merged with any that are there. The old store stays. STORE may
+    also be a folder above several workspaces.
 
     Examples:
       ccmemd relink ~/src/old-name
       ccmemd relink old-name --to ~/work/shop --with-sessions
+      ccmemd relink ~/src --to ~/work
       ccmemd relink --all --dry-run
     """
     if everything and (store, to) != (None, None) or store is None and to is not None:
         raise typer.BadParameter(_USAGE)
     with opening.open_index(fresh=True) as reader:
         if everything:
-            plan = relink_all(reader, with_sessions=with_sessions)
-        elif found := store_to_relink(reader, store, to, here := options.here()):
-            plan = relink_one(reader, found, to and absolute(to, here), with_sessions=with_sessions)
+            plan: Plan | None = relink_all(reader, with_sessions=with_sessions)
         else:
-            raise typer.BadParameter(_USAGE)
+            plan = plan_relink(reader, store, to, options.here(), with_sessions=with_sessions)
+    if plan is None:
+        raise typer.BadParameter(_USAGE)
     if plan.relinks:
-        plan.remarks.append("The old store stays where it is, shown as relinked.")
-    if confirm.carry_out(plan, dry_run=dry_run, yes=yes):
+        plan.remarks.append("The old store stays where it is, as part of the same project.")
+    if confirm.carry_out(plan, dry_run=dry_run, yes=yes, verbose=verbose):
         output.say("A session that is already running sees the notes after /clear.")

@@ -29,7 +29,7 @@ def resolve(
     if (path is not None) + gone + clear != 1 or path == "":
         raise typer.BadParameter("give one of --at PATH, --gone and --clear")
     with opening.open_index(fresh=True) as reader:
-        found = find_store(reader, store, options.here())
+        found = find_store(reader, store, options.here(), literal=True)
         if clear and not decisions.is_user_asserted(reader, found):
             output.say(f"Nothing was on record for {found.label}")
             return

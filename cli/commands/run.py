@@ -3,8 +3,9 @@
 import typer
 
 from ccmemd import config
+from ccmemd.projects.lineage import Lineage
 from ccmemd.refresh import opening
-from ccmemd.report.status import head
+from ccmemd.report.status import head, settled_among
 
 from .. import options
 from ..daemon_link import daemon
@@ -37,7 +38,8 @@ def scan(as_json: options.Json = False) -> None:
         deliver_now(config.load())
     with opening.open_index(cached=True) as reader:
         stores = reader.stores()
+        settled = settled_among(Lineage(reader), stores)
         if as_json:
-            output.print_json(head(reader.scanned_at(), stores))
+            output.print_json(head(reader.scanned_at(), stores, settled))
         else:
-            output.say("Scanned ", *overview.count_line(stores))
+            output.say("Scanned ", *overview.count_line(stores, settled))

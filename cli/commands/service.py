@@ -1,6 +1,6 @@
 """Run the daemon as a systemd user service."""
 
-from ccmemd import locations
+from ccmemd import config, locations
 from ccmemd.text import display
 
 from ..daemon_link import daemon
@@ -19,6 +19,11 @@ def install() -> None:
     output.say(f"Installed {display.short_path(daemon.service.unit_file())}.")
     output.say("The daemon is watching now, and starts whenever you log in.")
     output.say("See that notices reach you: ", output.command("ccmemd notify-test"))
+    if not config.load().relink_auto:
+        output.paragraph(
+            "To have memory follow a moved project with no command typed, set relink.auto = true "
+            f"in {display.short_path(locations.config_file())}."
+        )
 
 
 def uninstall() -> None:

@@ -60,6 +60,7 @@ def _facts(details: Details) -> list[list[output.Part]]:
     if store.modified_at is not None:
         holds += f", last written {times.ago(store.modified_at)}"
     rows = [("Store", folder), ("Kind", store.kind), ("Holds", holds)]
+    rows += [("Earlier at", earlier.label) for earlier in details.earlier]
     if details.transcript_bytes is not None:
         rows.append(("Transcripts", display.size(details.transcript_bytes)))
     if by := details.switched_off_by:

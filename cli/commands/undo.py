@@ -8,6 +8,7 @@ from .. import confirm, options
 
 def undo(
     complete: bool = options.flag("--complete", "Finish an interrupted operation instead."),
+    verbose: options.Verbose = False,
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:
@@ -21,4 +22,4 @@ def undo(
     """
     with opening.open_index(fresh=True) as reader:
         plan = journal.plan_undo(reader, complete=complete)
-    confirm.carry_out(plan, dry_run=dry_run, yes=yes)
+    confirm.carry_out(plan, dry_run=dry_run, yes=yes, verbose=verbose)

@@ -8,13 +8,16 @@ from ccmemd.index.read import Store, StoredRoot
 from ccmemd.index.read.journal import Operation
 from ccmemd.plans.journal import settling
 from ccmemd.refresh import daemon_state
+from ccmemd.relink.moves import group_moves
 from ccmemd.report.status import COUNTED, Health, Overview
 from ccmemd.text import display, times
+from ccmemd.text.remedy import Remedy
 
 from . import output
 from .output import Part, Styled
 
 _MOST_ORPHANED, _MOST_OTHERS = 6, 3
+_REPLACED, _RELINKED = "replaced", "relinked"
 
 
 def print_overview(
@@ -25,7 +28,7 @@ def print_overview(
     complete: bool,
     is_filtered: bool,
 ) -> None:
-    counts, state = count_line(facts.present), daemon_state.read()
+    counts, state = count_line(facts.present, facts.settled), daemon_state.read()
     who = "no daemon" if not state else "daemon watching" if state.watching else "daemon starting"
     when = f"{who}, scanned {times.ago(facts.scanned_at)}"
     when = when if facts.health else f"as of {times.local(facts.now)}"
@@ -35,7 +38,7 @@ def print_overview(
         output.say(when)
     else:
         output.say(*counts, " · ", when)
-    _print_stores(facts, complete=complete or is_filtered)
+    _print_stores(facts, complete=complete or is_filtered, with_relinked=complete)
     if is_filtered and not facts.chosen:
         output.say()
         output.say("No store matches.")
@@ -49,7 +52,8 @@ def print_overview(
         _print_health(facts.health)
 
 
-def count_line(stores: Sequence[Store]) -> list[Part]:
+def count_line(stores: Sequence[Store], settled: set[int]) -> list[Part]:
+    stores = [store for store in stores if store.id not in settled]
     parts: list[Part] = [Styled(display.count(len(stores), "store"), "bold")]
     for status in COUNTED:
         if number := sum(store.status is status for store in stores):
@@ -89,30 +93,56 @@ def _print_health(health: Health) -> None:
         output.advise(warning, style="yellow")
 
 
-def _print_stores(facts: Overview, *, complete: bool) -> None:
+def _print_stores(facts: Overview, *, complete: bool, with_relinked: bool) -> None:
     """Unless `complete`, only those that need attention, and no more than fit a screen."""
     unsettled = facts.health.unsettled if facts.health else None
     groups: dict[str, list[Store]] = {}
     for store in facts.chosen:
         is_replaced = store.exists and store.needs_relink and not store.pinned
-        groups.setdefault("REPLACED" if is_replaced else store.status, []).append(store)
-    for status in (Status.ORPHANED, "REPLACED", Status.UNRESOLVED, Status.EXISTING, Status.REMOVED):
-        group = groups.get(status, [])
+        heading = _RELINKED if store.id in facts.settled else _REPLACED if is_replaced else ""
+        groups.setdefault(heading or store.status, []).append(store)
+    moved = [store for store in groups.get(Status.ORPHANED, ()) if store.needs_relink]
+    if len(moved) > 1 and not complete:
+        groups[Status.ORPHANED] = [s for s in groups[Status.ORPHANED] if not s.needs_relink]
+        _print_moves(moved, unsettled)
+    is_cut = False
+    for status in (Status.ORPHANED, _REPLACED, Status.UNRESOLVED, Status.EXISTING, Status.REMOVED):
+        group = sorted(groups.get(status, []), key=_urgency)
         if not group or (status == Status.EXISTING and not complete):
             continue
-        group.sort(key=_urgency)
         most = _MOST_ORPHANED if status == Status.ORPHANED else _MOST_OTHERS
         shown = group if complete or len(group) == most + 1 else group[:most]
         output.say()
         _print_group(status, shown, facts.now, unsettled)
-        if status == "REPLACED":
-            keep = f"ccmemd resolve {shown[0].argument} --at {shown[0].argument}"
+        if status == _REPLACED:
+            keep = Remedy.run("resolve", shown[0].selector, "--at", shown[0].selector)
             output.say("If the new folder is the project: ", output.command(keep))
-        if len(shown) < len(group):
-            more = "--all" if status == "REPLACED" else f"--status {status.lower()}"
-            output.say(
-                f"and {len(group) - len(shown):,} more: ", output.command(f"ccmemd status {more}")
-            )
+        if more := len(group) - len(shown):
+            option = "--all" if status == _REPLACED else f"--status {status.lower()}"
+            output.say(f"and {more:,} more: ", output.command(f"ccmemd status {option}"))
+            is_cut = True
+    if is_cut:
+        output.say()
+        output.say("To go through them all: ", output.command("ccmemd tidy"))
+    if relinked := groups.get(_RELINKED, []) if complete else []:
+        output.say()
+        if with_relinked:
+            _print_group(_RELINKED, relinked, facts.now, unsettled)
+        else:
+            left_out = f"{display.count(len(relinked), 'relinked store')} not shown: "
+            output.say(left_out, output.command("ccmemd status --all"))
+
+
+def _print_moves(stores: list[Store], unsettled: Operation | None) -> None:
+    moves = group_moves((store, store.moved_to or "") for store in stores)
+    shown = moves if len(moves) <= _MOST_ORPHANED + 1 else moves[:_MOST_ORPHANED]
+    output.say()
+    lines = [move.in_words() for move in shown]
+    lines += [f"and {len(moves) - len(shown):,} more moves"] * (shown is not moves)
+    for line in lines[:-1]:
+        output.say(line)
+    step = output.command(settling(unsettled) if unsettled else "ccmemd relink --all")
+    output.table([], [[lines[-1], step]])
 
 
 def _urgency(store: Store) -> tuple[bool, bool, float, str]:

@@ -2,10 +2,11 @@
 
 import itertools
 import os
+from collections import Counter
 from collections.abc import Sequence
 
 from ccmemd.plans.differences import hunks
-from ccmemd.plans.plan import Change, LinkStep, Move, Plan
+from ccmemd.plans.plan import Change, LinkStep, Move, Plan, Step
 from ccmemd.text import display
 from ccmemd.text.remedy import Advice
 
@@ -16,6 +17,7 @@ from .output import Styled
 _MOST_LINES = 40  # of one file's change
 _MOST_MOVES = 5
 _INDENT = " " * 10
+_ACTION_STYLES = {"remove": "red", "change": "yellow", "create": "green"}
 _LINE_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -35,8 +37,13 @@ def print_difference(lines: list[str], indent: str = "") -> None:
         output.say(indent, Styled(text, _LINE_STYLES.get(line[:1], "")))
 
 
-def show_plan(plan: Plan) -> None:
+def show_plan(plan: Plan, *, verbose: bool = False) -> None:
     output.say(Styled(masked(plan.summary), "bold"))
+    if plan.digest and plan.steps and not verbose:
+        actions = Counter(map(_action, plan.steps))
+        totals = ", ".join(f"{action} {number:,}" for action, number in actions.items())
+        print_remarks([*plan.digest, f"Files: {totals}. --verbose lists them."], plan.warnings)
+        return
     for folder, steps in itertools.groupby(plan.steps, lambda step: os.path.dirname(step.path)):
         output.say()
         output.say(f"In {masked(display.short_path(folder))}:")
@@ -45,13 +52,19 @@ def show_plan(plan: Plan) -> None:
             if isinstance(step, Move):
                 moves.append(step)
             elif isinstance(step, LinkStep):
-                action = Styled("unlink", "red") if step.is_removed else Styled("link  ", "green")
+                action = Styled(f"{_action(step):6}", "red" if step.is_removed else "green")
                 name = os.path.basename(step.path)
                 output.say("  ", action, f"  {name} → {display.short_path(step.target)}")
             else:
                 _show_change(step)
         _show_moves(moves)
     print_remarks(plan.remarks, plan.warnings)
+
+
+def _action(step: Step) -> str:
+    if isinstance(step, Change):
+        return "remove" if step.after is None else "change" if step.before else "create"
+    return "move" if isinstance(step, Move) else "unlink" if step.is_removed else "link"
 
 
 def _show_moves(moves: list[Move]) -> None:
@@ -65,10 +78,7 @@ def _show_moves(moves: list[Move]) -> None:
 
 
 def _show_change(step: Change) -> None:
-    if step.after is None:
-        action = Styled("remove", "red")
-    else:
-        action = Styled("change", "yellow") if step.before else Styled("create", "green")
+    action = Styled(_action(step), _ACTION_STYLES[_action(step)])
     name, remark = os.path.basename(step.path), f"  ({step.remark})" if step.remark else ""
     output.say("  ", action, f"  {masked(name)}", Styled(masked(remark), "dim"))
     if os.path.islink(step.named):

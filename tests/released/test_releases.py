@@ -11,7 +11,7 @@ import pytest
 from ccmemd.claude.names import encode
 from ccmemd.index import database
 from ccmemd.index.read import Reader
-from ccmemd.plans import journal
+from ccmemd.index.read.journal import last_operation
 
 from .record import HOME
 
@@ -97,7 +97,17 @@ def test_its_last_operation_is_still_there_to_undo(home, release):
     load(home.index, release)
     upgrade()
     with Reader() as reader:
-        assert "~/w/api" in journal.last_operation(reader).summary
+        assert "~/w/api" in last_operation(reader).summary
+
+
+def test_the_stores_of_its_relinks_are_one_project(home, release):
+    load(home.index, release)
+    upgrade()
+    status = home.json("status", "--cached")
+    projects = {store["path"]: store["project"] for store in status["stores"]}
+    assert projects[f"{HOME}/w/old"] == projects[f"{HOME}/w/shop"] != projects[f"{HOME}/w/api"]
+    assert home.json("show", f"{HOME}/w/old", "--cached")["path"] == f"{HOME}/w/shop"
+    assert status["counts"]["relinked"] == 1
 
 
 def test_its_bundle_imports(home, release):

@@ -7,10 +7,11 @@ from .rows import Store
 
 SETUP_MARK = "setup_findings"  # errors and warnings in files outside the stores
 
-# Stores that are links to one folder have the same notes, which count once.
+# Notes count once, though a link or a relink may show them in several stores.
 _BY_FOLDER = """
     FROM checkups c CROSS JOIN v_stores s ON s.id = c.store_id
-    WHERE s.status != 'REMOVED' AND ({}) GROUP BY coalesce(s.real_folder, s.folder)"""
+    WHERE s.status != 'REMOVED' AND (s.relinked_to IS NULL OR s.status = 'EXISTING')
+        AND ({}) GROUP BY coalesce(s.real_folder, s.folder)"""
 
 
 class StoreLocation(NamedTuple):

@@ -14,10 +14,21 @@ class Stage(StrEnum):
     UNDONE = "undone"
 
 
+class Bond(StrEnum):
+    """What a relink makes of the old store."""
+
+    MOVED = "moved"  # an earlier store of the same project
+    REPLACED = "replaced"  # its past is the project's, and its future another folder's
+    COPIED = "copied"  # a project of its own
+
+
 class Relink(NamedTuple):
     store_id: int
-    before: str | None
+    before: str | None  # the workspace that it was relinked to
     after: str | None
+    folder: str | None = None  # of the store that takes the notes; release 1.0.0 did not say
+    bond: str = Bond.MOVED
+    is_automatic: bool = False
 
 
 class Operation(NamedTuple):

@@ -244,7 +244,8 @@ class Looker:
 
     def _was_copied_back(self, one: Look, witness: Witness) -> bool:
         """A copy in the original's place is the workspace, and the original a backup."""
-        if one.verdict.status is Status.EXISTING and witness.moved_to and not one.row.relinked_to:
+        is_settled = one.row.relinked_to and one.row.reason == Reason.REPLACED
+        if one.verdict.status is Status.EXISTING and witness.moved_to and not is_settled:
             with contextlib.suppress(OSError):
                 return self.disk.ask(witness.path, is_copy_of, witness.path, witness.moved_to)
         return False

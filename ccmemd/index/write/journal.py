@@ -10,7 +10,7 @@ from ...claude.names import encode
 from ...locations import lineage
 from .. import database
 from ..read.journal import Relink, Stage, StepRow
-from ..schema import file_events, files, operations, recorded, roots, steps, stores
+from ..schema import file_events, files, operations, recorded, relinks, roots, steps, stores
 
 
 class Touched(NamedTuple):
@@ -18,8 +18,8 @@ class Touched(NamedTuple):
     new_folders: list[str] | None
 
 
-def begin(connection: Connection, summary: str, relinks: list[Relink]) -> int:
-    values = {"summary": summary, "at": database.now(connection), "relinks": relinks}
+def begin(connection: Connection, summary: str, made: list[Relink]) -> int:
+    values = {"summary": summary, "at": database.now(connection), "relinks": made}
     return connection.execute(insert(operations), values | {"state": Stage.APPLYING}).lastrowid
 
 
@@ -49,11 +49,23 @@ def claim_workspaces(connection: Connection, workspaces: Iterable[tuple[str, str
             connection.execute(insert(recorded).prefix_with("OR IGNORE"), claim)
 
 
-def record_relinks(connection: Connection, relinks: list[Relink], *, undone: bool) -> None:
-    through = None if undone else connection.scalar(select(func.max(file_events.c.id)))
-    for store_id, _, to in relinks:
+def record_relinks(
+    connection: Connection, operation: int, made: list[Relink], *, undone: bool
+) -> None:
+    through = connection.scalar(select(func.max(file_events.c.id))) or 0
+    now = database.now(connection)
+    if undone:
+        its = update(relinks).where(relinks.c.operation_id == operation)
+        connection.execute(its.values(is_undone=True))
+    for store_id, _, to, folder, bond, is_automatic in made:
         this = update(stores).where(stores.c.id == store_id)
-        connection.execute(this.values(relinked_to=to, relinked_through=through))
+        connection.execute(
+            this.values(relinked_to=to, relinked_through=None if undone else through)
+        )
+        if folder and not undone:
+            row = {"store_id": store_id, "folder": folder, "workspace": to, "bond": bond}
+            row |= {"through": through, "at": now, "is_automatic": is_automatic}
+            connection.execute(insert(relinks), row | {"operation_id": operation})
 
 
 def set_retired(connection: Connection, path: str, retired: bool) -> None:

@@ -1,0 +1,1 @@
+"""What ccmemd does inside Claude Code and Codex."""

@@ -1,0 +1,29 @@
+"""The relinks that have been made."""
+
+from typing import NamedTuple
+
+from .reader import Reader
+
+
+class PastRelink(NamedTuple):
+    id: int
+    store_id: int
+    heir_id: int | None  # the store that took the notes, once a scan has seen it
+    workspace: str
+    bond: str
+    through: int  # the last file event before it
+    at: float
+    is_automatic: bool
+    is_undone: bool
+    is_outlived: bool  # sessions have come to use the old store again
+
+
+def past_relinks(reader: Reader) -> list[PastRelink]:
+    """Oldest first."""
+    query = """SELECT l.id, l.store_id,
+            coalesce((SELECT id FROM v_stores WHERE folder = l.folder),
+                (SELECT id FROM v_stores WHERE real_folder = l.folder AND id != l.store_id)),
+            l.workspace, l.bond, l.through, l.at, l.is_automatic, l.is_undone,
+            coalesce(s.existing_at, 0) > l.at OR s.status = 'EXISTING' AND s.relinked_to IS NULL
+        FROM relinks l JOIN stores s ON s.id = l.store_id ORDER BY l.id"""
+    return list(map(PastRelink._make, reader.rows(query)))

@@ -1,0 +1,79 @@
+"""Which stores are one project: those that relinks have joined."""
+
+import functools
+import math
+
+from ..claude.places import Kind
+from ..index.read import Reader, Store
+from ..index.read.journal import Bond
+from ..index.read.relinks import PastRelink, past_relinks
+
+
+class Lineage:
+    """A relinked store is *superseded* by its heir. The *live* store is the last heir."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._store = functools.cache(reader.store)
+        self.relinks = [r for r in past_relinks(reader) if r.heir_id and not r.is_undone]
+        self._heirs: dict[int, int] = {}
+        for one in self.relinks:
+            if one.heir_id and one.bond == Bond.MOVED and not one.is_outlived:
+                self._heirs.pop(one.store_id, None)
+                if self._live_id(one.heir_id) == one.store_id:  # it moved back
+                    self._heirs.pop(one.heir_id, None)
+                if one.heir_id != one.store_id:
+                    self._heirs[one.store_id] = one.heir_id
+
+    def live(self, store: Store) -> Store:
+        return self.is_superseded(store) and self._store(self._live_id(store.id)) or store
+
+    def is_superseded(self, store: Store) -> bool:
+        return store.id in self._heirs
+
+    def is_settled(self, store: Store) -> bool:
+        """Relinked, and with nothing that its heir lacks, so that it needs no attention."""
+        return bool(store.relinked_to) and (self.is_superseded(store) or not store.exists)
+
+    def members(self, store: Store) -> list[Store]:
+        """The project's stores, the live one last."""
+        live = self.live(store)
+        earlier = sorted(one for one in self._heirs if self._live_id(one) == live.id)
+        return [*filter(None, map(self._store, earlier)), live]
+
+    def sources(self, store: Store) -> dict[int, float]:
+        """By id, each store whose past is this one's, and its last file event that counts."""
+        limits = {store.id: math.inf}
+        for one in reversed(self.relinks):
+            if one.bond != Bond.COPIED and limits.get(one.heir_id or 0, -1) >= one.through:
+                limits[one.store_id] = max(one.through, limits.get(one.store_id, 0))
+        return limits
+
+    def last_between(self, old_id: int, heir_id: int) -> PastRelink | None:
+        """The latest relink by which one store's notes set out for another, by any way."""
+        reaches = {heir_id}
+        for one in reversed(self.relinks):
+            if one.heir_id in reaches and one.store_id == old_id:
+                return one
+            if one.heir_id in reaches:
+                reaches.add(one.store_id)
+        return None
+
+    def keys(self, stores: list[Store]) -> dict[int, str]:
+        """By id, a value that the stores of one project share: the folder of its first store."""
+        own = {(s.root, s.path): s.id for s in stores if s.kind == Kind.PROJECT and s.path}
+        first: dict[int, str] = {}
+        keys = {}
+        for store in sorted(stores, key=lambda store: (store.kind != Kind.PROJECT, store.id)):
+            live = self._live_id(store.id)
+            if store.kind != Kind.PROJECT and live == store.id:
+                live = self._live_id(own.get((store.root, store.path or ""), live))
+            keys[store.id] = first.setdefault(live, store.folder)
+        return keys
+
+    def _live_id(self, store_id: int) -> int:
+        for _ in self._heirs:  # a bound, in case they form a ring
+            if store_id not in self._heirs:
+                break
+            store_id = self._heirs[store_id]
+        return store_id

@@ -1,0 +1,110 @@
+"""Relinking unasked, under `relink.auto`: only a move that the folder's identity proves."""
+
+import logging
+import math
+import time
+from collections.abc import Collection
+
+from ..classify.verdict import Status
+from ..claude.names import encode
+from ..config import Config
+from ..errors import Failure, explain
+from ..index.database import Index
+from ..index.read import Reader
+from ..index.read.journal import Stage
+from ..index.read.relinks import past_relinks
+from ..index.scan.scanner import Dirty, Scanner
+from ..plans import journal
+from ..plans.apply import apply
+from ..plans.plan import Plan
+from ..text.display import named
+from .moves import group_moves
+from .planning import RELINKED_KINDS, Pair, relink_many
+
+# A folder is often renamed only for a copy or a clone to take its place.
+SETTLE_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+def relink_proven(
+    index: Index, scanner: Scanner, only: Collection[int] | None = None
+) -> tuple[list[Pair], float]:
+    """What was relinked, and the seconds until a newer move has settled.
+
+    The writers' lock is held from the look to the last step, so the daemon and hooks may race.
+    """
+    with index.locked():
+        with Reader() as reader:
+            stale = set(only or (store.id for store, _ in _proven(reader)))
+        if not stale:
+            return [], math.inf
+        _look(scanner, stale)
+        with Reader() as reader:
+            plan, pairs, wait = _plan(reader, only)
+        if not plan:
+            return [], wait
+        apply(plan, index)
+        _look(scanner, stale, plan)
+    return pairs, wait
+
+
+def relink_for_session(config: Config, found: list[Pair]) -> list[Pair]:
+    """For the hook, which has recognised a folder that no scan may have seen at its new path."""
+    with Index() as index, index.locked():
+        scanner, ids = Scanner(index, config), {store.id for store, _ in found}
+        # It may have moved back to where it had a store before.
+        projects = {(store.root, encode(place)) for store, place in found}
+        for _ in scanner.some(Dirty(projects, store_ids=ids, hints=[p for _, p in found]), "scan"):
+            pass
+        with Reader() as reader:
+            is_unsettled = journal.interrupted(reader)
+        if is_unsettled:
+            relink_proven(index, scanner, ids)
+        return relink_proven(index, scanner, ids)[0]
+
+
+def _proven(reader: Reader) -> list[Pair]:
+    undone = {(r.store_id, r.workspace) for r in past_relinks(reader) if r.is_undone}
+    return [
+        (store, store.moved_to)
+        for store in reader.stores_with(Status.ORPHANED)
+        if store.moved_to and store.needs_relink and store.kind in RELINKED_KINDS
+        if not store.pinned and not store.candidates and (store.id, store.moved_to) not in undone
+    ]
+
+
+def _plan(reader: Reader, only: Collection[int] | None) -> tuple[Plan | None, list[Pair], float]:
+    if unsettled := journal.interrupted(reader):
+        is_ours = unsettled.stage is Stage.APPLYING and any(
+            r.is_automatic for r in unsettled.relinks
+        )
+        return (
+            journal.completing(reader, unsettled) if is_ours else None,
+            [],
+            0 if is_ours else math.inf,
+        )
+    pairs, wait = [], math.inf
+    for store, place in _proven(reader):
+        if only is None and 0 <= time.time() - store.since < SETTLE_SECONDS:
+            wait = SETTLE_SECONDS
+        elif (only is None or store.id in only) and _merges_cleanly(reader, (store, place)):
+            pairs.append((store, place))
+    moves = named([move.in_words() for move in group_moves(pairs)], 3)
+    plan = relink_many(reader, f"Relink by relink.auto: {moves}", pairs, with_sessions=False)
+    plan.relinks = [relink._replace(is_automatic=True) for relink in plan.relinks]
+    return None if plan.conflicts else journal.vetted(reader, plan), pairs, wait
+
+
+def _merges_cleanly(reader: Reader, pair: Pair) -> bool:
+    try:
+        return not relink_many(reader, "", [pair], with_sessions=False).conflicts
+    except (Failure, OSError) as error:
+        log.debug("%s waits for a person: %s", pair[0].label, explain(error))
+        return False
+
+
+def _look(scanner: Scanner, store_ids: set[int], plan: Plan | None = None) -> None:
+    projects = {(root, encode(path)) for root, path in plan.workspaces} if plan else set()
+    for _ in scanner.some(Dirty(projects, store_ids=store_ids), "scan"):
+        pass

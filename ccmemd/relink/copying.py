@@ -1,0 +1,111 @@
+"""Putting one store's notes into another, by a merge or by making the same link."""
+
+import math
+import os
+
+from ..classify.verdict import Reason
+from ..claude.entries import Directory, without_entry
+from ..claude.files import MEMORY_INDEX
+from ..claude.places import Kind
+from ..disk import system
+from ..errors import Failure
+from ..index.read import Reader, Store
+from ..locations import is_within
+from ..notes import copies
+from ..notes.merge import merge
+from ..notes.references import decode, encode
+from ..plans.plan import Plan, State, list_notes
+from ..projects.lineage import Lineage
+from ..text.display import count, named, short_path
+from .ancestor import common_ancestor
+
+
+def bring_notes(
+    plan: Plan, reader: Reader, lineage: Lineage, store: Store, destination: str, folder: str
+) -> None:
+    if target := _link_target(store, destination, folder):
+        _link(plan, reader, store, folder, target)
+    else:
+        _copy(
+            plan,
+            reader,
+            store,
+            folder,
+            destination,
+            common_ancestor(reader, lineage, store, folder),
+        )
+
+
+def _link_target(store: Store, destination: str, folder: str) -> str | None:
+    """Where the new store should lead, if the old one is a link that can be made again."""
+    projects, real = os.path.realpath(f"{store.root}/projects"), store.real_folder
+    if store.kind != Kind.PROJECT or not real or real == f"{projects}/{store.name}/memory":
+        return None
+    if not is_within(folder, f"{store.root}/projects") or os.path.islink(folder):
+        return None
+    for workspace in (store.moved_to, store.path):
+        if workspace and is_within(real, workspace) and not is_within(projects, workspace):
+            return destination + real[len(workspace) :]
+    if store.exists:
+        return None  # two workspaces would share it
+    written = os.readlink(store.folder) if os.path.islink(store.folder) else real
+    return written if os.path.isabs(written) else real
+
+
+def _link(plan: Plan, reader: Reader, store: Store, folder: str, target: str) -> None:
+    if os.path.realpath(target) != store.real_folder:
+        _copy(plan, reader, store, target, None, {})
+    if os.path.isdir(folder) and os.listdir(folder):
+        merge(plan, _notes_in(plan, folder)[0], target, copies.standing(reader))
+        plan.rename(folder, aside := f"{folder}-before-relink")
+        plan.remarks.append(
+            f"What was in the new store is merged, and kept in {short_path(aside)}."
+        )
+    plan.link(folder, target)
+
+
+def _notes_in(plan: Plan, folder: str) -> tuple[dict[str, State], list[str]]:
+    """A folder's notes, and the names of its other files."""
+    files, others = list_notes(folder)
+    plan.listed[folder] = files
+    return {file: state for file in files if (state := plan.found(f"{folder}/{file}"))}, others
+
+
+def _without_newcomers(plan: Plan, reader: Reader, store: Store, notes: dict[str, State]) -> None:
+    """Notes that began after another folder took the workspace's path are that folder's own."""
+    since = system.birth_time(store.path or "") or math.inf
+    earlier = {event.file for event in reader.events(store.id) if (event.mtime_ns or 0) <= since}
+    later = [f for f, s in notes.items() if f not in earlier and (s.mtime_ns or 0) > since]
+    directory = Directory(notes, (store.folder,))
+    for file in later:
+        del notes[file]
+        if index := notes.get(MEMORY_INDEX):
+            text = without_entry(decode(index.content), file, directory)
+            notes[MEMORY_INDEX] = index._replace(content=encode(text))
+    if later:
+        plan.remarks.append(f"Written since {store.label} was replaced, so left: {named(later)}")
+
+
+def _copy(
+    plan: Plan,
+    reader: Reader,
+    store: Store,
+    folder: str,
+    destination: str | None,
+    base: dict[str, bytes],
+) -> None:
+    if store.folder == store.root:
+        raise Failure(f"{store.label} belongs to no workspace, and cannot be relinked")
+    notes, others = _notes_in(plan, store.notes_folder)
+    if store.reason == Reason.REPLACED and destination == store.moved_to:
+        _without_newcomers(plan, reader, store, notes)
+    copied = () if base else copies.standing(reader)
+    if skipped := merge(plan, notes, folder, copied, base):
+        plan.remarks.append(f"Skipped {count(skipped, 'note')} that the store already has.")
+    if MEMORY_INDEX in others:
+        plan.warn(
+            f"The old {MEMORY_INDEX} is a link, so its lines are not copied. Claude Code finds "
+            "notes by them: add them to the new one, or make the same link there."
+        )
+    if others:
+        plan.remarks.append(f"Not notes, so left in the old store: {named(others)}")

@@ -1,0 +1,65 @@
+"""Moves of a folder that holds many workspaces."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..classify.decode import Decoder
+from ..claude.names import flatten, is_decodable
+from ..claude.places import Kind
+from ..disk.view import Disk
+from ..index.read import Reader, Store
+from ..locations import is_within
+from ..projects.lineage import Lineage
+from ..text.display import count, printable, short_path
+
+
+class FolderMove(NamedTuple):
+    old: str
+    new: str
+    stores: list[Store]
+
+    def in_words(self) -> str:
+        many = f", with {count(len(self.stores), 'project')}" if len(self.stores) > 1 else ""
+        return printable(f"{short_path(self.old)} moved to {short_path(self.new)}{many}")
+
+
+def group_moves(pairs: Iterable[tuple[Store, str]]) -> list[FolderMove]:
+    """Workspaces that kept their place below a folder are one move. The largest comes first."""
+    groups: dict[tuple[str, str], list[tuple[Store, str]]] = {}
+    for store, destination in pairs:
+        old, new = store.workspace or store.name, destination
+        while "/" in old[1:] and "/" in new[1:] and os.path.basename(old) == os.path.basename(new):
+            old, new = os.path.dirname(old), os.path.dirname(new)
+        groups.setdefault((old, new), []).append((store, destination))
+    moves = []
+    for (old, new), members in groups.items():
+        if len(members) == 1:
+            old, new = members[0][0].workspace or old, members[0][1]
+        moves.append(FolderMove(old, new, [store for store, _ in members]))
+    return sorted(moves, key=lambda move: (-len(move.stores), move.old))
+
+
+def below(reader: Reader, old: str, new: str | None) -> tuple[list[tuple[Store, str]], list[str]]:
+    """Each store of a workspace in `old` with its place in `new`, and those that have none there.
+
+    Without `new`, the place is wherever it is known to have moved.
+    """
+    decoder, pairs, lacking = Decoder(Disk(), trust_home_devices=True), [], []
+    lineage, start = Lineage(reader), flatten(old)
+    for store in reader.stores():
+        if store.kind not in (Kind.PROJECT, Kind.REMOTE):
+            continue
+        if store.workspace and is_within(store.workspace, old):
+            places = [new + store.workspace[len(old) :] if new else store.moved_to]
+        elif new and not store.workspace and store.name.startswith(f"{start}-"):
+            # Its name fits several paths that are gone, but may fit only one that is there.
+            name = flatten(new) + store.name[len(start) :]
+            places = [*decoder.decode(name, new).live] if is_decodable(name) else []
+        else:
+            continue
+        if len(places) == 1 and places[0] and os.path.isdir(places[0]):
+            pairs.append((store, os.path.realpath(places[0])))
+        elif new and store.workspace and not lineage.is_settled(store):
+            lacking.append(store.label)
+    return pairs, lacking

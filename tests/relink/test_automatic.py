@@ -1,0 +1,133 @@
+"""`relink.auto`: a proven move is relinked by the daemon or the hook, and nothing else is."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from tests.notices.inbox import Inbox
+from tests.support.daemon import Daemon
+from tests.support.home import PROGRAM, eventually
+from tests.support.stores import files_in
+
+pytestmark = pytest.mark.slow
+AUTO = "[relink]\nauto = true"
+
+
+@pytest.fixture
+def app(home):
+    home.configure(AUTO)
+    workspace, _ = home.project("old")
+    home.run("scan")
+    return workspace
+
+
+def hook(home, folder):
+    answer = home.run("hook", input=json.dumps({"cwd": str(folder)}), env={"CCMEMD_DEBUG": "1"})
+    return json.loads(answer.stdout or "{}").get("systemMessage", "")
+
+
+def inbox_with(home, setting):
+    inbox = Inbox(home)
+    inbox.configure(more=setting)
+    return inbox
+
+
+def operations(home):
+    return [row["state"] for row in home.sql("SELECT state FROM operations")]
+
+
+def test_the_first_session_in_a_renamed_folder_has_its_memory_with_no_daemon(home, app, client):
+    command = {"type": "command", "command": f"{PROGRAM} hook"}
+    settings = {"hooks": {"SessionStart": [{"hooks": [command]}]}}
+    (home.root / "settings.json").write_text(json.dumps(settings))
+    client.run(app.rename(home.work / "new"), "hello")
+    assert "builds run with make" in client.sent()
+
+
+def test_the_hook_follows_a_folder_there_and_back(home, app):
+    new = app.rename(home.work / "new")
+    assert "brought 2 notes along from ~/w/old" in hook(home, new)
+    assert hook(home, new) == ""
+    (home.folder_of("new") / "build-tool.md").write_text("Builds run with just.")
+    assert "brought" in hook(home, new.rename(app))
+    assert files_in(home.folder_of("old")) == files_in(home.folder_of("new"))
+
+
+def test_what_was_undone_is_not_done_again(home, app):
+    new = app.rename(home.work / "new")
+    hook(home, new)
+    home.run("undo", "--yes")
+    Daemon(home)
+    assert "Run: ccmemd relink ~/w/old" in hook(home, new)
+    assert operations(home) == ["undone"]
+
+
+@pytest.mark.parametrize("doubt", ["likeness", "replaced", "conflict", "pinned", "off"])
+def test_anything_short_of_proof_waits_for_a_person(home, app, doubt):
+    new = home.work / "elsewhere/old"
+    new.parent.mkdir()
+    if doubt == "likeness":
+        shutil.copytree(app, new)
+        shutil.rmtree(app)
+    else:
+        app.rename(new)
+    if doubt == "replaced":
+        app.mkdir()
+    elif doubt == "conflict":
+        home.store(new, {"build-tool.md": "Something else."})
+    elif doubt == "pinned":
+        home.run("pin", app)
+    elif doubt == "off":
+        home.configure("")
+    assert "brought" not in hook(home, new)
+    home.project("proven")
+    home.configure(AUTO * (doubt != "off"))
+    daemon = Daemon(home)
+    (home.work / "proven").rename(home.work / "proven2")
+    daemon.sees(
+        "proven", reason="moved", relinked_to=None if doubt == "off" else home.work / "proven2"
+    )
+    assert home.verdict("old")["relinked_to"] is None
+
+
+def test_racing_hooks_and_a_daemon_relink_once(home, app):
+    daemon = Daemon(home)
+    new = app.rename(home.work / "new")
+    hooks = [home.start(home.command("hook"), stdin=subprocess.PIPE) for _ in range(3)]
+    for process in hooks:
+        process.stdin.write(json.dumps({"cwd": str(new)}).encode())
+        process.stdin.close()
+    for process in hooks:
+        assert process.wait(60) == 0
+        assert files_in(home.folder_of("new")) == files_in(home.folder_of("old"))
+    daemon.assert_index_equals_disk()
+    assert operations(home) == ["done"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "kind", "title", "command"),
+    [
+        (AUTO, "relinked", "Memory followed 3 workspaces that moved", "ccmemd undo"),
+        ("", "orphaned", "3 workspaces moved without their memory", "ccmemd relink --all"),
+    ],
+)
+def test_many_moves_make_one_notice(home, setting, kind, title, command):
+    inbox = inbox_with(home, setting)
+    for name in "abc":
+        home.project(f"src/{name}")
+    Daemon(home)
+    (home.work / "src").rename(home.work / "work")
+    eventually(inbox.read)
+    home.run("scan")
+    [notice] = inbox.read()
+    assert (notice["kind"], notice["title"]) == (kind, title)
+    assert notice["body"].startswith("~/w/src moved to ~/w/work, with 3 projects.")
+    assert notice["body"].endswith(command)
+
+
+def test_with_no_daemon_the_hook_sends_the_notice(home, app):
+    inbox = inbox_with(home, AUTO)
+    hook(home, app.rename(home.work / "new"))
+    assert [notice["kind"] for notice in inbox.read()] == ["relinked"]
