@@ -26,6 +26,9 @@ class Config(NamedTuple):
     notify_command: tuple[str, ...] = ()
     notify_urls: tuple[str, ...] = ()
     relink_auto: bool = False
+    recall_model: str = ""
+    sessions_keep: float = 0
+    mirror_auto: bool = True
     retention_scans: float = 7 * DAY
     retention_versions: float = 365 * DAY
     retention_deleted: float = math.inf
@@ -59,6 +62,12 @@ def _flag(value: object) -> bool:
     if not isinstance(value, bool):
         raise ValueError("must be true or false, without quotes")
     return value
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or "\0" in value:
+        raise ValueError("must be text in quotes")
+    return value.strip()
 
 
 def _texts(value: object, example: str = '["json://localhost/notices"]') -> tuple[str, ...]:
@@ -97,6 +106,9 @@ KEYS: dict[str, Callable[[object], Any]] = {
     "notify.command": _command,
     "notify.urls": _texts,
     "relink.auto": _flag,
+    "recall.model": _text,
+    "sessions.keep": _duration_or("forever"),
+    "mirror.auto": _flag,
     "retention.scans": _duration_or("forever"),
     "retention.versions": _duration_or("forever"),
     "retention.deleted": _duration_or("forever"),

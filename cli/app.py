@@ -24,6 +24,7 @@ COMMANDS = {
     "Look": {
         "status": "status",
         "show": "show",
+        "review": "review",
         "history": "history",
         "log": "history",
         "report": "report",
@@ -36,9 +37,12 @@ COMMANDS = {
         "scan": "run",
         "service": "service",
         "notify-test": "notify_test",
+        "setup": "setup",
         "hook": "hook",
+        "mcp": "mcp",
     },
     "Tidy": {
+        "tidy": "tidy",
         "cleanup": "cleanup",
         "pin": "pin",
         "unpin": "pin",
@@ -54,6 +58,7 @@ COMMANDS = {
         "undo": "undo",
         "export": "bundle",
         "import": "bundle",
+        "mirror": "mirror",
     },
     "Past sessions": {"sessions": "sessions", "recall": "recall", "sync": "sync"},
 }

@@ -3,7 +3,7 @@
 import typer
 
 from .. import options, session_options
-from ..render.sync_view import TerminalDialogue
+from ..sync_dialogue import TerminalDialogue
 
 
 def sync(

@@ -5,6 +5,7 @@ from typing import Any
 from typer.core import TyperOption
 
 COMMANDS = {"diff", "relink", "restore", "undo", "export", "import", "promote", "note", "forget"}
+COMMANDS |= {"tidy", "review", "check", "mirror"}
 _is_on = True
 
 

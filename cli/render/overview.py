@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ccmemd.classify.verdict import Status
-from ccmemd.claude.places import Kind
+from ccmemd.claude.places import NAMED_KINDS, Kind
 from ccmemd.index.read import Store, StoredRoot
 from ccmemd.index.read.journal import Operation
 from ccmemd.plans.journal import settling
@@ -101,9 +101,12 @@ def _print_stores(facts: Overview, *, complete: bool, with_relinked: bool) -> No
         is_replaced = store.exists and store.needs_relink and not store.pinned
         heading = _RELINKED if store.id in facts.settled else _REPLACED if is_replaced else ""
         groups.setdefault(heading or store.status, []).append(store)
-    moved = [store for store in groups.get(Status.ORPHANED, ()) if store.needs_relink]
+    orphans = groups.get(Status.ORPHANED, [])
+    moved = [s for s in orphans if s.needs_relink and s.kind in (Kind.PROJECT, Kind.REMOTE)]
     if len(moved) > 1 and not complete:
-        groups[Status.ORPHANED] = [s for s in groups[Status.ORPHANED] if not s.needs_relink]
+        groups[Status.ORPHANED] = [
+            s for s in orphans if not (s.needs_relink and s.kind in NAMED_KINDS)
+        ]
         _print_moves(moved, unsettled)
     is_cut = False
     for status in (Status.ORPHANED, _REPLACED, Status.UNRESOLVED, Status.EXISTING, Status.REMOVED):

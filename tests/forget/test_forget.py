@@ -13,7 +13,7 @@ from ccmemd.index.database import Index, migrate
 from ccmemd.index.read import Reader
 from ccmemd.plans.plan import Plan
 from tests.support.daemon import Daemon
-from tests.support.stores import carry_out, files_in, moved
+from tests.support.stores import carry_out, files_in
 
 WORD = "zqxjvelvetwalrus"
 # The second is long enough to spill over SQLite's pages even when compressed.
@@ -138,8 +138,8 @@ def test_it_reaches_a_promotion_that_changed_the_text(home, ccmemd, body):
 
 def test_it_warns_of_a_copy_whose_links_a_relink_rewrote(home, ccmemd):
     notes = {"a.md": "ours", "door.md": "The door code is 778899, see [A](a.md)"}
-    moved(home, ccmemd, notes, {"a.md": "theirs"})
-    ccmemd("relink", "old", "--yes")
+    home.project("old", notes), home.project("new", {"a.md": "theirs"})
+    ccmemd("relink", "old", "--to", home.work / "new", "--yes")
     assert "ccmemd forget ~/w/new door.md" in ccmemd("forget", "old", "door.md", "--yes").text
 
 

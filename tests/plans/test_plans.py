@@ -111,7 +111,7 @@ def test_an_operation_killed_halfway_can_be_undone_or_completed(home, ccmemd, re
     ccmemd(*then, "--yes")
     if then != ["undo"]:
         assert files_in(new) == MERGED
-        assert "relinked to ~/w/new" in ccmemd("status").text
+        assert "relinked to ~/w/new" in ccmemd("status", "--all").text
         ccmemd("undo", "--yes")
     assert everything_in(home.root) == before
     assert "nothing to undo" in ccmemd("undo", "--yes", code=1).text

@@ -21,9 +21,9 @@ from ccmemd.sessions.sync.run import SyncDialogue
 from ccmemd.text import times
 from ccmemd.text.display import count, short_path
 
-from .. import confirm
-from . import output
-from .output import Styled
+from . import confirm
+from .render import output
+from .render.output import Styled
 
 _WORTH_NAMING = (ImportStatus.SECRET_HEAVY, ImportStatus.UNKNOWN_SCHEMA)
 

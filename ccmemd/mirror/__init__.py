@@ -1,0 +1,1 @@
+"""`mirror`: the same memory on several machines, through a git repository."""

@@ -1,0 +1,1 @@
+"""`review`: what changed in memory, and which session changed it."""

@@ -1,0 +1,1 @@
+"""`tidy`: everything that needs a decision, in groups."""
