@@ -2,6 +2,7 @@
 
 import math
 
+from ..classify.verdict import Status
 from ..index.read import Event, Reader, Span, Store
 from .lineage import Lineage
 
@@ -39,16 +40,18 @@ def log_of(reader: Reader, store: Store | None, since: float = 0, after: int = 0
 
 
 def spans_of(reader: Reader, store: Store) -> list[Span]:
-    """Each earlier store's up to its relink, which ends the span that it was in."""
+    """A relink ends the span that the old store was in. The present one comes last."""
     lineage = Lineage(reader)
-    sources, spans = lineage.sources(store), reader.spans(store.id)
-    ends = {
-        one.store_id: one.at for one in lineage.relinks if one.through == sources.get(one.store_id)
-    }
-    for earlier, end in ends.items():
-        past = (span for span in reader.spans(earlier) if span.since <= end)
-        spans += [span._replace(until=min(span.until or end, end)) for span in past]
-    return sorted(spans, key=lambda span: (span.since, span.id))
+    sources, spans = lineage.sources(store), []
+    for store_id, through in sources.items():
+        ends = [r.at for r in lineage.relinks if r.store_id == store_id and r.through <= through]
+        for span in reader.spans(store_id):
+            until = span.until or math.inf
+            if store_id != store.id or span.until and span.status != Status.EXISTING:
+                until = min([until, *(end for end in ends if end >= span.since)])
+            if store_id == store.id or span.since <= max(ends):
+                spans.append(span._replace(until=None if until == math.inf else until))
+    return sorted(spans, key=lambda span: (span.until is None, span.since, span.id))
 
 
 class OneSetOfNotes:

@@ -39,10 +39,11 @@ def print_difference(lines: list[str], indent: str = "") -> None:
 
 def show_plan(plan: Plan, *, verbose: bool = False) -> None:
     output.say(Styled(masked(plan.summary), "bold"))
-    if plan.digest and plan.steps and not verbose:
+    if plan.digest and not verbose:
         actions = Counter(map(_action, plan.steps))
         totals = ", ".join(f"{action} {number:,}" for action, number in actions.items())
-        print_remarks([*plan.digest, f"Files: {totals}. --verbose lists them."], plan.warnings)
+        files = f"Files: {totals}. --verbose lists them." if totals else "No file changes."
+        print_remarks([*plan.digest, files], plan.warnings)
         return
     for folder, steps in itertools.groupby(plan.steps, lambda step: os.path.dirname(step.path)):
         output.say()

@@ -138,6 +138,12 @@ def test_after_a_move_back_edits_replace_their_ancestors(home, ccmemd, stores, m
     assert files_in(old) == expected and "queue" not in expected["MEMORY.md"].decode()
     assert home.json("show", "~/w/work/app")["folder"] == str(old)
     assert ccmemd("status").text.startswith("1 store · 1 existing")
+    present = home.json("history", "app")[-1]
+    assert (present["store"], present["status"], present["until"]) == (
+        old.parent.name,
+        "EXISTING",
+        None,
+    )
     ccmemd("undo", "--yes")
     assert files_in(old) == {name: text.encode() for name, text in NOTES.items()}
 
