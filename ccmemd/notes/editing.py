@@ -49,26 +49,34 @@ def plan_addition(target: Destination, text: str, note_type: str) -> Plan:
 
 
 def plan_removal(reader: Reader, target: Destination, wanted: str, here: str) -> Plan:
+    plan = Plan("")
+    plan.summary = f"Remove {add_removal(plan, reader, target, wanted, here)} from {target.label}"
+    return plan
+
+
+def add_removal(
+    plan: Plan, reader: Reader, target: Destination, wanted: str, here: str = "/"
+) -> str:
+    """Add the steps that retire a note and its line. Returns the note's file."""
     if (store := target.store) is None:
         remedy = "Name a store with --store; `ccmemd search` shows where a note is."
         raise Failure(f"Claude Code has no notes for {target.label} yet", remedy)
     if store.folder == store.root:
         raise Failure(f"{target.label} is Claude Code's own file", "Edit or delete it by hand.")
-    plan, folders = Plan(""), target.folders
+    folders = target.folders
     index, files = _read_index(plan, target), present_notes(reader, store)
     listed = filter(None, (entries.inside(link.target, folders) for link in notes.links(index)))
     dead = [f for f in listed if is_note_name(f) and not os.path.lexists(f"{folders[0]}/{f}")]
     file = find_note(store, {**dict.fromkeys(dead, bytes), **files}, wanted, here)
     if file == MEMORY_INDEX:
         raise Failure("MEMORY.md is the store's index, not a note", "Name one of its notes.")
-    plan.summary = f"Remove {file} from {target.label}"
     directory = entries.Directory({*files, *dead}, folders)
     directory.learn_name(file, notes.parse(_text(plan, target, file)).name)
     # The line goes first, so that an interruption leaves no link to nothing.
     if (shorter := entries.without_entry(index, file, directory)) != index:
         _write_index(plan, target, shorter)
     plan.remove(f"{target.folder}/{file}")
-    return plan
+    return file
 
 
 def _refuse_bad_text(text: str) -> None:

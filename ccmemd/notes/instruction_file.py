@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 SECTION = "Repo-specific additions"
+_GLOBAL_SECTION = "Lessons for every project"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
@@ -17,9 +18,10 @@ class Heading(NamedTuple):
     after: int
 
 
-def marker(file: str) -> str:
+def marker(file: str, store: str = "") -> str:
     """Unseen once rendered. It lets a note be known again after either text has been edited."""
-    return f"<!-- from the note {re.sub(r'[^a-zA-Z0-9./_-]', _percent, file)} -->"
+    file, store = (re.sub(r"[^a-zA-Z0-9./_-]", _percent, name) for name in (file, store))
+    return f"<!-- from the note {file} -->" + f"<!-- in {store} -->" * bool(store)
 
 
 def _percent(match: re.Match[str]) -> str:
@@ -33,18 +35,22 @@ def has_text(document: str, body: str) -> bool:
     return any(_plain(text) in _plain(document) for text in (body, _nested(body)))
 
 
-def with_note(document: str, file: str, body: str) -> str:
-    """The note goes at the end of the section, which goes at the end of the file if it is new."""
+def with_note(document: str, file: str, body: str, store: str = "") -> str:
+    """The note goes at the end of the section, which goes at the end of the file if it is new.
+
+    `store` is for the user's own CLAUDE.md, where notes of the same name can meet.
+    """
+    title = _GLOBAL_SECTION if store else SECTION
     mark, document = ("\ufeff", document[1:]) if document[:1] == "\ufeff" else ("", document)
     ending = "\r\n" if document.count("\r\n") * 2 > document.count("\n") else "\n"
     lines, headings = _LINE.findall(document), _headings(document)
-    section = next((h for h in headings if h.level == 2 and _is_ours(h.text)), None)
+    section = next((h for h in headings if h.level == 2 and _words(h.text) == _words(title)), None)
     later = (h.first for h in headings if section and h.first > section.first and h.level <= 2)
     end = next(later, len(lines))
     before, after = "".join(lines[:end]), "".join(lines[end:])
 
-    addition = "" if section else f"## {SECTION}\n\n"
-    addition += f"{marker(file)}\n\n{_nested(body)}\n" + ("\n" if after else "")
+    addition = "" if section else f"## {title}\n\n"
+    addition += f"{marker(file, store)}\n\n{_nested(body)}\n" + ("\n" if after else "")
     if before and (not before.endswith(("\n", "\r")) or lines[end - 1].strip()):
         addition = "\n" + addition
     if not after:
@@ -54,8 +60,8 @@ def with_note(document: str, file: str, body: str) -> str:
     return mark + before + addition.replace("\n", ending) + after
 
 
-def _is_ours(heading: str) -> bool:
-    return re.findall(r"\w+", heading.lower()) == re.findall(r"\w+", SECTION.lower())
+def _words(heading: str) -> list[str]:
+    return re.findall(r"\w+", heading.lower())
 
 
 def _nested(body: str) -> str:

@@ -1,7 +1,8 @@
-"""The plan that copies a note into a repository's AGENTS.md or CLAUDE.md."""
+"""The plan that copies a note into a repository's AGENTS.md or CLAUDE.md, or the user's own."""
 
 import os
 import posixpath
+from typing import NamedTuple
 
 from .. import secrets
 from ..claude import notes
@@ -13,58 +14,117 @@ from ..errors import Failure
 from ..index.read import Reader, Store, workspaces
 from ..locations import absolute, is_within
 from ..plans.plan import Plan
-from ..projects.loaded import current_root
+from ..projects.loaded import Destination, current_root
 from ..projects.note_naming import find_note, present_notes
 from ..text.display import count, short_path
 from . import instruction_file, promote_target
+from .editing import add_removal
+from .references import encode
 
 LARGEST = 1 << 20
 _SHARED = 0o644
 
 
+class Promotion(NamedTuple):
+    file: str
+    target: str  # the instruction file that holds it now
+
+
 def plan_promotion(reader: Reader, store: Store, wanted: str, into: str | None, here: str) -> Plan:
+    plan = Plan("")
+    file, target = add_promotion(plan, reader, store, wanted, here, into=into)
+    plan.summary = f"Promote {file} into {short_path(target)}"
+    return plan
+
+
+def add_promotion(
+    plan: Plan,
+    reader: Reader,
+    store: Store,
+    wanted: str,
+    here: str = "/",
+    *,
+    into: str | None = None,
+    is_global: bool = False,
+    retire: bool = False,
+) -> Promotion:
+    """Add the steps that copy a note, as the plan leaves it, into an instruction file.
+
+    `is_global` chooses the file that every session loads. `retire` removes the note.
+    """
     file = find_note(store, present_notes(reader, store), wanted, here, by_part=True)
-    target = absolute(into, here) if into else _repository(store)
-    root, reason = current_root(reader) if store.kind == "remote" else store.root, None
-    if is_chosen := os.path.isdir(target) or bool(into and into.endswith("/")):
-        target, reason = promote_target.choose(root, target)
+    root = current_root(reader) if store.kind == Kind.REMOTE else store.root
+    if is_global:
+        target = _add_for_every_session(plan, store, file, f"{root}/CLAUDE.md")
+    else:
+        place = absolute(into, here) if into else _repository(store)
+        is_folder = os.path.isdir(place) or bool(into and into.endswith("/"))
+        target = _add_to_repository(plan, reader, store, file, root, place, is_folder)
+    if plan.state(target) != plan.found(target):
+        plan.remarks += ["The note stays in the store."] * (not retire)
+        plan.remarks += ["Commit the file for others to see it."] * (not is_global)
+    if retire:
+        add_removal(plan, reader, Destination.of(store), file)
+    plan.remarks[:], plan.warnings[:] = dict.fromkeys(plan.remarks), dict.fromkeys(plan.warnings)
+    return Promotion(file, target)
+
+
+def _add_for_every_session(plan: Plan, store: Store, file: str, target: str) -> str:
+    body, document = _body(file, _text(plan, f"{store.folder}/{file}")), _text(plan, target)
+    if not _holder(plan, {target: document}, file, body, store.name):
+        document = instruction_file.with_note(document, file, body, store.name)
+        _write(plan, target, document, body, mode=None)
+    return target
+
+
+def _add_to_repository(
+    plan: Plan, reader: Reader, store: Store, file: str, root: str, place: str, is_folder: bool
+) -> str:
+    target, reason = promote_target.choose(root, place) if is_folder else (place, None)
     if is_within(os.path.realpath(target), store.notes_folder):
         raise Failure(f"{short_path(target)} is inside the store", "Name a file in a repository.")
-    plan = Plan(f"Promote {file} into {short_path(target)}")
-    body = _body(file, _text(plan, f"{store.folder}/{file}"))
-    document = _text(plan, target)
+    body, document = _body(file, _text(plan, f"{store.folder}/{file}")), _text(plan, target)
     starts = _starts(reader, store, target)
     # The choice changes as instruction files come and go, so the note may be in another by now.
-    documents = {target: document} | (_loaded_beside(root, target) if is_chosen else {})
-    if holder := next(
-        (f for f, t in documents.items() if instruction_file.has_text(t, body)), None
-    ):
-        plan.remarks.append(f"{short_path(holder)} already holds this note.")
+    documents = {target: document} | (_loaded_beside(root, target) if is_folder else {})
+    if holder := _holder(plan, documents, file, body):
         plan.warnings += promote_target.warnings(root, holder, documents[holder], starts)
-        return plan
-    if holder := next(
-        (f for f, t in documents.items() if instruction_file.marker(file) in t), None
-    ):
-        raise Failure(
-            f"{file} was promoted before, and it or {short_path(holder)} has changed since",
-            "Edit the text there, or delete it with its comment line and promote it again.",
-        )
+        return holder
     with_note = instruction_file.with_note(document, file, body)
     document = promote_target.with_agents_imported(root, target, with_note)
-    content = document.encode("utf-8", "surrogateescape")
-    # All of it is shown, since the detector can miss a secret.
-    plan.write(target, content, mode=None if os.path.exists(target) else _SHARED, is_shown=True)
     plan.remarks += [reason] if reason else []
-    plan.remarks.append("The note stays in the store. Commit the file for others to see it.")
     if document != with_note:
         plan.warn(
             f"{os.path.basename(target)} switches AGENTS.md off, so it imports it. "
             "The import does not reach sessions that are started in a subfolder."
         )
     plan.warnings += promote_target.warnings(root, target, document, starts)
+    _write(plan, target, document, body, mode=None if os.path.exists(target) else _SHARED)
+    return target
+
+
+def _holder(
+    plan: Plan, documents: dict[str, str], file: str, body: str, store: str = ""
+) -> str | None:
+    """The instruction file that has the note's text already."""
+    for path, text in documents.items():
+        if instruction_file.has_text(text, body):
+            plan.remarks.append(f"{short_path(path)} already holds this note.")
+            return path
+    for path, text in documents.items():
+        if instruction_file.marker(file, store) in text:
+            raise Failure(
+                f"{file} was promoted before, and it or {short_path(path)} has changed since",
+                "Edit the text there, or delete it with its comment line and promote it again.",
+            )
+    return None
+
+
+def _write(plan: Plan, target: str, document: str, body: str, mode: int | None) -> None:
+    # All of it is shown, since the detector can miss a secret.
+    plan.write(target, encode(document), mode=mode, is_shown=True)
     if links := len(notes.links(body) + notes.wiki_links(body)):
         plan.warn(f"The note has {count(links, 'link')} that may lead nowhere from there.")
-    return plan
 
 
 def _starts(reader: Reader, store: Store, target: str) -> list[str]:
