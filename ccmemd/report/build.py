@@ -8,10 +8,10 @@ from ..classify.verdict import Status
 from ..errors import Failure
 from ..index.read import Reader, Span, Store
 from ..index.read.past import required_scans
+from ..projects.usage import Freshness, freshness_of, last_used
 from ..text.times import ago, duration_words, iso, local
 from .happenings import Happening, happenings_of
 from .periods import Period, Unit, calendar, fill
-from .usage import Freshness, freshness_of, last_used
 
 _STATUS_ORDER = (Status.ORPHANED, Status.UNRESOLVED, Status.EXISTING, Status.REMOVED)
 

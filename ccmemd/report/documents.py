@@ -9,11 +9,11 @@ import jinja2
 from markupsafe import Markup
 
 from .. import __version__
+from ..projects.usage import Freshness
 from ..text import display, times
 from .build import Report
 from .happenings import KINDS
 from .periods import AGE_NAMES, STATUS_NAMES, gaps
-from .usage import Freshness
 
 
 def as_markdown(report: Report) -> str:

@@ -5,10 +5,10 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 
+from ccmemd.projects.usage import Freshness
 from ccmemd.report.build import Report, Standing
 from ccmemd.report.happenings import KINDS
 from ccmemd.report.periods import AGE_NAMES, STATUS_NAMES, Period, condense, gaps, run_length
-from ccmemd.report.usage import Freshness
 from ccmemd.text import display, times
 
 from . import output

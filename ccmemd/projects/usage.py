@@ -10,8 +10,8 @@ from ..claude.places import NAMED_KINDS, Kind
 from ..disk.view import Disk
 from ..index.read import Reader, Store, workspaces
 from ..locations import lineage
-from ..projects.loaded import LoadedFolders
 from ..text.times import DAY
+from .loaded import LoadedFolders
 
 STALE_AFTER = 30 * DAY
 IN_USE_WITHIN = 7 * DAY
