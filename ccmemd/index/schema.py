@@ -322,6 +322,7 @@ steps = Table(
     _required("mode", Integer),
     Column("new_folders", Json),
     Column("link_to", Name),  # set if the step makes `path` a link
+    Column("origin", Name),  # the machine that the change came from; NULL for our own doing
 )
 
 # It outlives its operation, since a project's history rests on it.

@@ -2,7 +2,7 @@
 
 import os
 
-REVISION = "0006"
+REVISION = "0007"
 """The newest migration. Comparing with it spares every command the import of alembic."""
 
 

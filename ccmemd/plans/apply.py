@@ -82,14 +82,17 @@ def _begin(connection: Connection, plan: Plan, now: int) -> int:
         return operation
     operation = journal.begin(connection, plan.summary, plan.relinks)
     journal.claim_workspaces(connection, plan.workspaces)
-    rows = [(_row(connection, step, now), missing_folders(step.path)) for step in plan.steps]
+    rows = [
+        (_row(connection, step, now, plan.origin), missing_folders(step.path))
+        for step in plan.steps
+    ]
     journal.add_steps(connection, operation, rows)
     return operation
 
 
-def _row(connection: Connection, step: Step, now: int) -> StepRow:
+def _row(connection: Connection, step: Step, now: int, origin: str | None) -> StepRow:
     if isinstance(step, Move):
-        return StepRow(step.path, source=step.source)
+        return StepRow(step.path, source=step.source, origin=origin)
     if isinstance(step, LinkStep):
         return StepRow(step.path, link_to=step.target)
     before, after = (
@@ -97,7 +100,8 @@ def _row(connection: Connection, step: Step, now: int) -> StepRow:
         for state in (step.before, step.after)
     )
     state = step.before or step.after
-    return StepRow(step.path, None, None, state.mode if state else 0, *before, *after)
+    row = StepRow(step.path, None, None, state.mode if state else 0, *before, *after)
+    return row._replace(origin=step.origin or origin)
 
 
 def _mtime(state: State, now: int) -> int:

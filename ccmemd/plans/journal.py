@@ -148,7 +148,7 @@ def _replay(reader: Reader, operation: Operation, plan: Plan, *, backwards: bool
     rows = steps_of(reader, operation.id)
     for row in reversed(rows) if backwards else rows:
         path, source, link_to, mode = row[:4]
-        before, after = _Side(*row[4:6]), _Side(*row[6:])
+        before, after = _Side(*row[4:6]), _Side(*row[6:8])
         if link_to:
             is_made = os.path.islink(path) and os.readlink(path) == link_to
             if is_made and backwards:

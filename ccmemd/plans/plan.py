@@ -31,6 +31,7 @@ class Change(NamedTuple):
     after: State | None
     remark: str = ""
     is_shown: bool = False  # every line of the change, even in a new file
+    origin: str | None = None
 
 
 class Move(NamedTuple):
@@ -52,10 +53,13 @@ class Plan:
     """Steps are applied in the order they were added. Paths are absolute.
 
     The summary goes into the journal, which `forget` does not search: keep notes' text out of it.
+    An origin is the name of the machine that a change came from. `review` shows such a change,
+    and passes over one with no origin as ccmemd's own doing.
     """
 
-    def __init__(self, summary: str) -> None:
+    def __init__(self, summary: str, *, origin: str | None = None) -> None:
         self.summary = summary
+        self.origin = origin  # of each step that is given none of its own
         self.remarks: list[Advice] = []
         self.warnings: list[Advice] = []
         self.relinks: list[Relink] = []
@@ -100,16 +104,17 @@ class Plan:
         mode: int | None = None,
         remark: str = "",
         is_shown: bool = False,
+        origin: str | None = None,
     ) -> None:
         """Create or replace a file. A replaced one keeps its mode, and a new one is private."""
         if mode is None:
             mode = before.mode if (before := self.found(path)) else PRIVATE
-        self._change(path, State(content, mtime_ns, mode), remark, is_shown)
+        self._change(path, State(content, mtime_ns, mode), remark, is_shown, origin)
 
-    def remove(self, path: str, *, remark: str = "") -> None:
+    def remove(self, path: str, *, remark: str = "", origin: str | None = None) -> None:
         if os.path.islink(path):
             raise Failure(f"{short_path(path)} is a link, and ccmemd removes only regular files")
-        self._change(path, None, remark)
+        self._change(path, None, remark, False, origin)
 
     def rename(self, source: str, path: str) -> None:
         """Move a file or a folder without reading it. It never replaces anything."""
@@ -142,7 +147,9 @@ class Plan:
             self.seen[path] = look_at(path)
         return self.seen[path]
 
-    def _change(self, path: str, after: State | None, remark: str, is_shown: bool = False) -> None:
+    def _change(
+        self, path: str, after: State | None, remark: str, is_shown: bool, origin: str | None
+    ) -> None:
         before, real = self.found(path), os.path.realpath(path)
         self._steps.pop(real, None)
         if (before and before.content) == (after and after.content):
@@ -153,7 +160,7 @@ class Plan:
                 "Nothing was done. Shorten it or move it away first.",
             )
         self._make_room(real)
-        self._steps[real] = Change(real, path, before, after, remark, is_shown)
+        self._steps[real] = Change(real, path, before, after, remark, is_shown, origin)
 
     def _make_room(self, path: str) -> None:
         """What the disk would only refuse halfway, once the folders above had been made."""

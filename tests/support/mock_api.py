@@ -6,6 +6,7 @@ usage: mock_api.py PORT COMMAND [ARG...]     (normally via run-claude)
 The user's prompt picks the reply:
   remember            Write a topic file and MEMORY.md into the memory directory
   steps:<json list>   play [[tool, input], ...] in order; {MEM} = memory directory
+                      It may follow other lines of the prompt; script() writes one.
   anything else       answer "ok"
 Every request body is appended to $MOCK_LOG (JSON lines) when that is set.
 """
@@ -35,6 +36,14 @@ REMEMBER = [
 ]
 
 
+def script(*calls, saying=""):
+    """A prompt that has the model make these calls, each a tool's name and its input.
+
+    Any tool will do, an MCP server's too. Give one to the Agent tool to script a subagent.
+    """
+    return f"{saying}\nsteps:{json.dumps(calls)}".lstrip()
+
+
 def blocks(content):
     return [{"type": "text", "text": content}] if isinstance(content, str) else content or []
 
@@ -54,8 +63,8 @@ def reply(req):
                 done += 1
             elif message["role"] == "user" and text == "remember":
                 steps, done = REMEMBER, 0
-            elif message["role"] == "user" and text.startswith("steps:"):
-                steps, done = json.loads(text[6:]), 0
+            elif message["role"] == "user" and (found := re.search(r"(?m)^steps:(.*)", text)):
+                steps, done = json.JSONDecoder().raw_decode(text, found.start(1))[0], 0
     mem = memory_dir(req)
     if req.get("tools") and done < len(steps):
         name, args = steps[done]

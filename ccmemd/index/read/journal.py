@@ -52,6 +52,7 @@ class StepRow(NamedTuple):
     before_mtime_ns: int | None = None
     after: str | None = None
     after_mtime_ns: int | None = None
+    origin: str | None = None
 
 
 def last_operation(reader: Reader) -> Operation | None:
