@@ -7,11 +7,16 @@ from typing import NamedTuple
 from ..classify.verdict import Status
 from ..errors import Failure
 from ..index.read import Reader, Span, Store
-from ..index.read.past import required_scans
+from ..index.read.copies import copy_times
+from ..index.read.past import required_scans, tallies_from
+from ..projects.lineage import Lineage
 from ..projects.usage import Freshness, freshness_of, last_used
 from ..text.times import ago, duration_words, iso, local
-from .happenings import Happening, happenings_of
-from .periods import Period, Unit, calendar, fill
+from .counting import Records, fill
+from .happenings import Happening, Headline, happenings_of, headlines_of
+from .periods import Period, Unit, calendar
+from .relinked import Handovers
+from .status import settled_among
 
 _STATUS_ORDER = (Status.ORPHANED, Status.UNRESOLVED, Status.EXISTING, Status.REMOVED)
 
@@ -20,11 +25,14 @@ class Standing(NamedTuple):
     """One store, now."""
 
     store: Store
-    spans: list[Span]
+    spans: list[Span]  # its project's, across moves
     used_at: float | None
     freshness: Freshness | None
     seconds_in_status: float
     at_least: bool  # it had this status before it was first seen
+    project: str
+    earlier: list[Store]  # the stores that the project had before it moved
+    is_relinked: bool
 
     @property
     def in_status(self) -> str:
@@ -56,6 +64,8 @@ class Standing(NamedTuple):
             "notes": store.note_count,
             "bytes": store.total_size_bytes,
             "pinned": store.pinned,
+            "project": self.project,
+            "relinked": self.is_relinked,
         }
 
 
@@ -66,7 +76,10 @@ class Report(NamedTuple):
     unit: Unit
     periods: list[Period]
     happenings: list[Happening]  # oldest first
+    headlines: list[Headline]  # the same for people
     standings: list[Standing]  # those that want attention first
+    relinked: list[Standing]  # only scripts get these
+    projects: dict[int, str]  # by store id
 
     @property
     def title(self) -> str:
@@ -93,8 +106,12 @@ class Report(NamedTuple):
             "store": self.subject and self.subject.name,
             "by": self.unit.value,
             "periods": [period.as_json() for period in self.periods],
-            "events": [happening.as_json() for happening in self.happenings],
-            "stores": [standing.as_json() for standing in self.standings],
+            "events": [
+                one.as_json()
+                | {"project": self.projects[one.store.id], "relinked": one.is_relinked}
+                for one in self.happenings
+            ],
+            "stores": [standing.as_json() for standing in self.standings + self.relinked],
         }
 
 
@@ -105,42 +122,79 @@ def build(reader: Reader, subject: Store | None, since: float, unit: Unit) -> Re
     if since > now:
         raise Failure(f"{local(since)} is still to come", "Name a date in the past, or 90d.")
     periods = calendar(max(since, first_scan), now, unit)
-    start, store_id = periods[0].start, subject.id if subject else None
+    start, lineage, everyone = periods[0].start, Lineage(reader), reader.every_store()
 
-    spans = reader.spans(store_id)
-    by_store: dict[int, list[Span]] = {}
-    for span in spans:
-        by_store.setdefault(span.store_id, []).append(span)
-    everyone = reader.every_store()
-    stores = [subject] if subject else [s for s in everyone if _is_shown(s, start)]
+    stores = _stores_of(subject, lineage, everyone) if subject else everyone
+    ids = {store.id for store in stores}
+    spans: dict[int, list[Span]] = {store.id: [] for store in everyone}
+    for span in reader.spans():
+        spans[span.store_id].append(span)
+    settled = settled_among(lineage, [store for store in stores if store is not subject])
+    # A store that another folder has taken over gives the project only its past.
+    taken_over = {s.id for s in stores if subject and lineage.live(s).id != subject.id}
+    handovers = Handovers(lineage, spans, (s for s in stores if s.id in settled | taken_over))
+
     happenings = [
-        happening
+        one
         for store in stores
-        for happening in happenings_of(store, by_store.get(store.id, []), first_scan)
-        if happening.at >= start
+        for one in happenings_of(store, spans[store.id], first_scan)
+        if one.at >= start and not (store.id in taken_over and handovers.covers(store.id, one.at))
     ]
     happenings.sort(key=lambda happening: happening.at)
+    headlines = headlines_of([h for h in happenings if not handovers.covers(h.store.id, h.at)])
 
-    used = last_used(reader, everyone)
-    standings = [
-        _standing(s, by_store.get(s.id, []), used.get(s.id), first_scan, now) for s in stores
-    ]
-    standings.sort(key=_attention)
-    periods = fill(periods, reader, store_id, everyone, spans, happenings, now)
-    return Report(subject, now, first_scan, unit, periods, happenings, standings)
+    used, projects = last_used(reader, everyone), lineage.keys(everyone)
+    earlier: dict[int, list[Store]] = {}
+    for store in filter(lineage.is_superseded, stores):
+        earlier.setdefault(lineage.live(store).id, []).append(store)
+    if subject:
+        earlier[subject.id] = [store for store in stores if store.id != subject.id]
+
+    def standing(store: Store) -> Standing:
+        before = earlier.get(store.id, [])
+        past = [span for one in (*before, store) for span in handovers.outside(spans[one.id])]
+        users = (one.id for one in (*before, store) if one.id not in taken_over)
+        used_at = max((used[one] for one in users if one in used), default=None)
+        # As in `status`, an orphan's time runs on while its drive is away.
+        seconds = max(0, now - (store.orphaned_since or store.since))
+        at_least = store.orphaned_at_first_sight or store.since <= first_scan
+        state = freshness_of(store, used_at, now), seconds, at_least
+        return Standing(
+            store, past, used_at, *state, projects[store.id], before, store.id in settled
+        )
+
+    shown = [s for s in stores if s is subject or _is_shown(s, start) and s.id not in taken_over]
+    standings = sorted(map(standing, shown), key=_attention)
+
+    copies: dict[int, float] = {}
+    for one in lineage.relinks:
+        if one.heir_id in ids and one.store_id in ids:
+            copies |= copy_times(reader, one.store_id, one.heir_id, one.through)
+    tallies = tallies_from(reader, ids if subject else None, start)
+    own_spans = [span for store in stores for span in spans[store.id]]
+    records = Records(everyone, scans, own_spans, tallies, happenings, copies.values())
+    return Report(
+        subject=subject,
+        now=now,
+        first_scan=first_scan,
+        unit=unit,
+        periods=fill(periods, records, handovers, now),
+        happenings=happenings,
+        headlines=headlines,
+        standings=[one for one in standings if not one.is_relinked],
+        relinked=[one for one in standings if one.is_relinked],
+        projects=projects,
+    )
+
+
+def _stores_of(subject: Store, lineage: Lineage, everyone: list[Store]) -> list[Store]:
+    """Every store that holds a part of the project's history, the live one last."""
+    ids = {*lineage.sources(subject), *(store.id for store in lineage.members(subject))}
+    return [*(store for store in everyone if store.id in ids - {subject.id}), subject]
 
 
 def _is_shown(store: Store, start: float) -> bool:
     return not store.is_removed or store.since >= start
-
-
-def _standing(
-    store: Store, spans: list[Span], used_at: float | None, first_scan: float, now: float
-) -> Standing:
-    # As in `status`, an orphan's time runs on while its drive is away.
-    seconds = max(0, now - (store.orphaned_since or store.since))
-    at_least = store.orphaned_at_first_sight or store.since <= first_scan
-    return Standing(store, spans, used_at, freshness_of(store, used_at, now), seconds, at_least)
 
 
 def _attention(one: Standing) -> tuple[bool, int, float, str]:

@@ -1,12 +1,14 @@
 """What happened to stores, read from one span following another."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..classify.verdict import Status
 from ..index.read import Span, Store
-from ..text.display import short_path
-from ..text.times import iso
+from ..relink.moves import group_moves
+from ..text.display import count, short_path
+from ..text.times import iso, local
 
 KINDS = {
     "orphaned": "newly orphaned",
@@ -23,11 +25,18 @@ class Happening(NamedTuple):
     moved_to: str | None = None
 
     @property
+    def is_relinked(self) -> bool:
+        """It has been dealt with since."""
+        store = self.store
+        if self.kind == "orphaned":
+            return bool(store.relinked_to) and self.at >= (store.orphaned_since or self.at)
+        return self.kind == "moved" and bool(store.relinked_to) and store.moved_to == self.moved_to
+
+    @property
     def remark(self) -> str:
-        if self.moved_to is None:
-            return ""
-        is_relinked = self.store.relinked_to and self.store.moved_to == self.moved_to
-        return f"to {short_path(self.moved_to)}" + (", relinked" if is_relinked else "")
+        if self.moved_to:
+            return f"to {short_path(self.moved_to)}" + ", relinked" * self.is_relinked
+        return f"relinked to {short_path(self.store.relinked_to or '')}" if self.is_relinked else ""
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -57,3 +66,35 @@ def happenings_of(store: Store, spans: Sequence[Span], first_scan: float) -> Ite
             yield Happening(span.since, kind, store, span.moved_to if kind == "moved" else None)
         if span.status != Status.UNRESOLVED or known == Status.REMOVED:
             known = span.status
+
+
+class Headline(NamedTuple):
+    """A happening as people read it. A folder that moved is one, however many projects it held."""
+
+    at: float
+    kind: str
+    label: str
+    remark: str
+
+
+def headlines_of(happenings: Sequence[Happening]) -> list[Headline]:
+    """Oldest first."""
+    alone: list[Happening] = []
+    by_day: dict[str, list[Happening]] = defaultdict(list)
+    for one in happenings:
+        (by_day[local(one.at, "%Y-%m-%d")] if one.moved_to else alone).append(one)
+    headlines = []
+    for moves in by_day.values():
+        by_store = {one.store.id: one for one in moves}
+        alone += [one for one in moves if by_store[one.store.id] is not one]
+        for move in group_moves((one.store, one.moved_to or "") for one in by_store.values()):
+            members = [by_store[store.id] for store in move.stores]
+            if len(members) == 1:
+                alone += members
+                continue
+            remark = f"to {short_path(move.new)}, with {count(len(members), 'project')}"
+            if done := sum(one.is_relinked for one in members):
+                remark += ", relinked" if done == len(members) else f", {done:,} relinked"
+            headlines.append(Headline(members[0].at, "moved", short_path(move.old), remark))
+    headlines += [Headline(one.at, one.kind, one.store.label, one.remark) for one in alone]
+    return sorted(headlines)

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from ..text.display import printable
 from .build import Report
-from .periods import Numbers
+from .periods import RELINKED_FIELDS, Numbers
 
 
 class Table(StrEnum):
@@ -16,11 +16,12 @@ class Table(StrEnum):
 
 
 _COLUMNS = {
-    Table.PERIODS: ("label", "start", "end", "gap", *Numbers._fields),
-    Table.EVENTS: ("at", "event", "store", "path", "moved_to"),
+    Table.PERIODS: ("label", "start", "end", "gap", *Numbers._fields, *RELINKED_FIELDS),
+    Table.EVENTS: ("at", "event", "store", "path", "moved_to", "project", "relinked"),
     Table.STORES: (
         *("name", "root", "kind", "path", "status", "reason", "since", "seconds_in_status"),
         *("at_least", "last_written", "last_used", "freshness", "notes", "bytes", "pinned"),
+        *("project", "relinked"),
     ),
 }
 

@@ -91,20 +91,20 @@ def _period_row(period: Period) -> list[Part]:
 
 
 def _print_happenings(report: Report, most: int | None) -> None:
-    counts = Counter(happening.kind for happening in report.happenings)
+    counts = Counter(one.kind for one in report.headlines)
     summary = [f"{counts[kind]:,} {name}" for kind, name in KINDS.items() if counts[kind]]
     output.say(Styled("What happened: ", "bold"), ", ".join(summary) or "no store came or went")
-    shown = report.happenings[-most:] if most else report.happenings
+    shown = report.headlines[-most:] if most else report.headlines
     rows: list[list[Part]] = [
         [
             times.local(one.at, "%Y-%m-%d"),
             Styled(one.kind, _KIND_STYLES[one.kind]),
-            f"{one.store.label} {one.remark}".rstrip(),
+            f"{one.label} {one.remark}".rstrip(),
         ]
         for one in shown
     ]
     output.table([], rows, shorten={2: output.cut_middle}, page=_room())
-    if earlier := len(report.happenings) - len(shown):
+    if earlier := len(report.headlines) - len(shown):
         _print_more(f"{earlier:,} earlier", "--all")
 
 

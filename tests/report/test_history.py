@@ -183,7 +183,8 @@ def test_the_past_is_what_status_said_at_the_time_whatever_happened(home):
 def test_status_at_a_date_gives_the_verdicts_of_that_day(home):
     play_a_week(home)
     then = home.json("status", "--at", "2025-01-09", "--cached")
-    assert then["counts"] == {"stores": 4, "existing": 1, "orphaned": 3, "unresolved": 0}
+    counts = {"stores": 4, "existing": 1, "orphaned": 3, "unresolved": 0, "relinked": 0}
+    assert then["counts"] == counts
     assert then["scanned_at"] == "2025-01-08T12:00:00Z"
     assert "~/w/back" in home.run("status", "--at", "2025-01-09", "--cached").stdout
     early = home.run("status", "--at", "2025-01-05", "--cached", code=1)

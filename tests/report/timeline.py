@@ -61,3 +61,20 @@ def play_a_week(home):
     scan_at(day(5))
     shutil.rmtree(made["deleted"][1])
     scan_at(day(6))
+
+
+def run_at(moment, ccmemd, *arguments):
+    with mock.patch("time.time", lambda: moment):
+        return ccmemd(*arguments)
+
+
+def play_a_move(home, ccmemd, names=("app",)):
+    """~/w/src becomes ~/w/work on day 2, and is relinked on day 4. Scans on days 0 to 6."""
+    for name in names:
+        project(home, f"src/{name}", written=day(-40), used=day(-1))
+    for number in range(7):
+        if number == 2:
+            (home.work / "src").rename(home.work / "work")
+        if number == 4:
+            run_at(day(4) - 60, ccmemd, "relink", "--all", "--yes")
+        scan_at(day(number))

@@ -1,6 +1,7 @@
 """The stores as they stood at an earlier moment."""
 
 import operator
+from collections.abc import Collection
 
 from ...classify.verdict import Evidence, Reason, Status
 from ...errors import Failure
@@ -46,10 +47,11 @@ def required_scans(reader: Reader) -> list[float]:
     return scans
 
 
-def tallies_from(reader: Reader, store_id: int | None, start: float) -> list[Tally]:
+def tallies_from(reader: Reader, store_ids: Collection[int] | None, start: float) -> list[Tally]:
     """Oldest first, beginning with each store's last one from before `start`."""
+    listed = ", ".join(f"{one:d}" for one in store_ids or ())
     columns = "at, store_id, note_count, total_size_bytes, modified_at"
-    rows = "v_tallies WHERE " + ("1" if store_id is None else f"store_id = {store_id:d}")
+    rows = "v_tallies WHERE " + ("1" if store_ids is None else f"store_id IN ({listed})")
     before = f"SELECT {columns}, 0 FROM {rows} AND id IN ({_last_tallies('<')})"
     # Reading in the table's order and sorting here takes half the time that SQLite's sort does.
     during = f"SELECT {columns}, changes FROM {rows} AND +at >= ? ORDER BY id"
