@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..claude import codex, files
-from ..index.read import Reader, Store
+from ..index.read import Reader, Store, StoredFile
 from ..projects.history import OneSetOfNotes
 
 CLAUDE = "claude-code"
@@ -34,13 +34,20 @@ def every_note(reader: Reader) -> Iterator[AgentNote]:
     stores = {store.id: store for store in reader.stores()}
     own = OneSetOfNotes(reader)
     for one in reader.files():
-        store = stores.get(one.store_id)
-        if store and one.is_note and one.digest and own.includes(store, one.file):
+        if store := stores.get(one.store_id):
+            yield from notes_among(reader, own, store, [one])
+    yield from codex_notes()
+
+
+def notes_among(
+    reader: Reader, own: OneSetOfNotes, store: Store, stored: list[StoredFile]
+) -> Iterator[AgentNote]:
+    for one in stored:
+        if one.is_note and one.digest and own.includes(store, one.file):
             read = functools.partial(reader.content, one.digest)
             yield AgentNote(
                 CLAUDE, store.folder, one.file, one.modified_at, one.digest, read, store
             )
-    yield from codex_notes()
 
 
 def codex_notes() -> Iterator[AgentNote]:

@@ -10,6 +10,8 @@ from .. import locations
 from ..disk import locks
 from ..index.read.reader import is_corruption
 
+VECTORS = "vectors"  # the one file that takes long to make again
+
 
 @contextlib.contextmanager
 def open_derived(name: str, schema: str) -> Iterator[sqlite3.Connection]:
@@ -19,7 +21,8 @@ def open_derived(name: str, schema: str) -> Iterator[sqlite3.Connection]:
     discards the file and is raised; the command line then runs the command again.
     """
     locations.make_data_folder()
-    file = os.path.join(locations.make_private(locations.derived_folder()), f"{name}.db")
+    locations.make_private(locations.derived_folder())
+    file = file_of(name)
     try:
         with locks.held(f"{file}.lock"), contextlib.closing(_connect(file, schema)) as connection:
             yield connection
@@ -27,6 +30,14 @@ def open_derived(name: str, schema: str) -> Iterator[sqlite3.Connection]:
         if is_corruption(error):
             _discard(file)
         raise
+
+
+def file_of(name: str) -> str:
+    return os.path.join(locations.derived_folder(), f"{name}.db")
+
+
+def discard(name: str) -> None:
+    _discard(file_of(name))
 
 
 def in_memory(schema: str) -> contextlib.closing[sqlite3.Connection]:

@@ -19,6 +19,7 @@ from ..search.derived import in_memory, open_derived
 from ..text.display import count, short_path
 from ..text.progress import Report, progress
 from . import fields
+from .catalog_queries import SessionInLog, merged
 from .logs import noting_unreadable_folders, open_log, read_facts
 from .model import Fact, Log
 from .session import EMPTY, HISTORY, UNKNOWN, UNREADABLE, Session
@@ -31,19 +32,21 @@ CREATE TABLE logs (
     id INTEGER PRIMARY KEY, agent TEXT, path BLOB, ctime_ns TEXT, damaged INTEGER,
     size INTEGER, mtime_ns INTEGER, inode TEXT, offset INTEGER, mark BLOB
 );
-CREATE TABLE sessions (log_id INTEGER, name TEXT, fields TEXT, PRIMARY KEY (log_id, name))
+CREATE INDEX damaged_logs ON logs (path) WHERE damaged;
+CREATE TABLE sessions (
+    log_id INTEGER, name TEXT, id TEXT, directories TEXT, fields TEXT, PRIMARY KEY (log_id, name)
+);
+CREATE INDEX sessions_by_id ON sessions (id);
+CREATE INDEX sessions_by_directories ON sessions (directories, id)
 """
 _COMMIT_EVERY = 2.0
 
-SessionInLog = tuple[
-    int, str
-]  # a log's id, and the session that its records name ("" in a transcript)
 
 
 class MessageListener:
     """Told of the conversation as it is read, in the same transaction."""
 
-    def heard(self, place: SessionInLog, fact: Fact) -> None:
+    def heard(self, place: SessionInLog, session_id: str, fact: Fact) -> None:
         """A message was read."""
 
     def forget(self, log_id: int) -> None:
@@ -80,12 +83,15 @@ def load(roots: Sequence[str], *, keep: bool = True) -> Catalog:
     """Without `keep`, everything is read afresh and nothing is written."""
     opened = open_derived("sessions", SCHEMA) if keep else in_memory(SCHEMA)
     with opened as connection, progress("Reading sessions") as report:
-        return refresh(connection, roots, report, MessageListener())
+        logs, problems = refresh(connection, roots, report, MessageListener())
+        found = [LoggedSession(one, logs[at[0]], at) for one, at in merged(connection)]
+        return Catalog(found, problems)
 
 
 def refresh(
     connection: sqlite3.Connection, roots: Sequence[str], report: Report, listener: MessageListener
-) -> Catalog:
+) -> tuple[dict[int, Log], list[str]]:
+    """Returns the logs that were looked at, by id, and the problems with any."""
     connection.execute("PRAGMA secure_delete = ON")
     rows = {
         (agent, os.fsdecode(path)): _LogRow(log_id, ctime_ns, damaged, Bookmark(*rest))
@@ -106,7 +112,7 @@ def refresh(
         _forget(connection, row.id, listener)
         connection.execute("DELETE FROM logs WHERE id = ?", [row.id])
     done, total, committed = 0, sum(now.size for _, now in stale), time.monotonic()
-    for update, now in stale:
+    for update, now in sorted(stale, key=lambda pair: pair[1].mtime_ns):
         try:
             for offset in update.run(now):
                 report(done + min(offset, now.size), total)
@@ -118,7 +124,7 @@ def refresh(
             connection.commit()
             committed = time.monotonic()
     connection.commit()
-    return Catalog(_merged(connection, logs), [*map(explain, errors), *_damage(connection)])
+    return logs, [*map(explain, errors), *_damage(connection)]
 
 
 def _damage(connection: sqlite3.Connection) -> Iterator[str]:
@@ -186,7 +192,7 @@ class _LogUpdate:
                     if name not in sessions:
                         sessions[name] = self._session(name)
                     if sessions[name].add(fact):
-                        self.listener.heard((self.row.id, name), fact)
+                        self.listener.heard((self.row.id, name), sessions[name].id, fact)
                 yield end
             bookmark = reader.bookmark()
         if self.log.session and not sessions[""].schema:
@@ -212,30 +218,7 @@ class _LogUpdate:
         for name, session in sessions.items():
             session.ended_at = session.ended_at or fields.moment(self.info.st_mtime)
             values = [getattr(session, field.name) for field in dataclasses.fields(session)]
-            saved = [row.id, name, json.dumps(values)]
-            self.connection.execute("REPLACE INTO sessions VALUES (?, ?, ?)", saved)
+            saved = [row.id, name, session.id, json.dumps(session.directories), json.dumps(values)]
+            self.connection.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", saved)
         whole = [row.id, self.agent, os.fsencode(self.log.path), *row[1:3], *row.bookmark]
         self.connection.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", whole)
-
-
-def _merged(connection: sqlite3.Connection, logs: dict[int, Log]) -> list[LoggedSession]:
-    """A session can be in several logs. The fullest is used, and the others fill its gaps."""
-    every = [
-        LoggedSession(Session(*json.loads(values)), logs[log_id], (log_id, name))
-        for log_id, name, values in connection.execute("SELECT * FROM sessions")
-    ]
-    every.sort(key=lambda found: _fullness(found.session), reverse=True)
-    merged: dict[tuple[str, str], LoggedSession] = {}
-    for found in every:
-        if (best := merged.setdefault(found.session.key, found)) is not found:
-            best.session.complete_from(found.session)
-    own = (found for found in merged.values() if not found.session.is_subagent)
-    return sorted(own, key=lambda f: (f.session.ended_at or 0, f.session.key), reverse=True)
-
-
-def _fullness(session: Session) -> tuple[bool, int, float]:
-    return (
-        session.has_transcript and session.schema != EMPTY,
-        session.prompts,
-        session.ended_at or 0,
-    )

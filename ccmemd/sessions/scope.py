@@ -2,17 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from ..index.read import Reader
-from ..projects.here import here_at
+from ..projects.here import Here, here_at
 from ..search.agent_notes import AgentNote
-from .catalog import LoggedSession
+from .session import Session
 
 
-class Selection(NamedTuple):
-    chosen: list[LoggedSession]
-    unplaced: list[LoggedSession]  # they pass the other filters, but recorded no folder
+class _HasSession(Protocol):
+    @property
+    def session(self) -> Session: ...
+
+
+Found = TypeVar("Found", bound=_HasSession)
+
+
+class Selection(NamedTuple, Generic[Found]):
+    chosen: list[Found]
+    unplaced: list[Found]  # they pass the other filters, but recorded no folder
     notes: list[AgentNote]
 
 
@@ -22,30 +30,34 @@ class Scope(NamedTuple):
     since: float | None = None
     here: str | None = None  # an absolute path
     last_per_agent: int | None = None
+    without_session: str | None = None  # an id, such as that of the session which is asking
 
     def includes_agent(self, agent: str) -> bool:
         return not self.agents or agent in self.agents
 
     def select(
         self,
-        newest_first: list[LoggedSession],
+        newest_first: list[Found],
         notes: Iterable[AgentNote] = (),
         reader: Reader | None = None,
-    ) -> Selection:
-        chosen = [f for f in newest_first if self._passes(f.session.agent, f.session.ended_at or 0)]
-        wanted = [note for note in notes if self._passes(note.agent, note.modified_at)]
+        here: Here | None = None,
+    ) -> Selection[Found]:
+        """`here` is for a caller that has already worked out what `self.here` covers."""
+        chosen = [f for f in newest_first if self.passes(f.session.agent, f.session.ended_at or 0)]
+        chosen = [f for f in chosen if f.session.id != self.without_session]
+        wanted = [note for note in notes if self.passes(note.agent, note.modified_at)]
         unplaced = []
         if self.here:
-            here = here_at(self.here, reader)
+            here = here or here_at(self.here, reader)
             unplaced = [f for f in chosen if not f.session.directories]
             chosen = [f for f in chosen if any(map(here.has_directory, f.session.directories))]
             wanted = [note for note in wanted if not note.store or here.has_store(note.store)]
         return Selection(self._newest(chosen), self._newest(unplaced), wanted)
 
-    def _passes(self, agent: str, at: float) -> bool:
+    def passes(self, agent: str, at: float) -> bool:
         return self.includes_agent(agent) and (self.since is None or at >= self.since)
 
-    def _newest(self, candidates: list[LoggedSession]) -> list[LoggedSession]:
+    def _newest(self, candidates: list[Found]) -> list[Found]:
         seen: Counter[str] = Counter()
         kept = []
         for found in candidates:

@@ -38,10 +38,10 @@ def recall(
       ccmemd recall why did we drop redis
       ccmemd recall "flaky login test" --here --budget 500
     """
-    from ccmemd.sessions.recall import page, search
+    from ccmemd.sessions.recall import page, words
 
     asked = " ".join(question)
-    if not search.keywords(asked):
+    if not words.keywords(asked):
         raise typer.BadParameter("it has no word to look for", param_hint="QUESTION")
     scope = session_options.scope(agents, last, since, here)
     with opening.open_index(cached=cached) as reader:

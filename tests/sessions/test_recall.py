@@ -34,9 +34,10 @@ def test_notes_and_both_agents_answer_with_source_and_age(home):
     (memories := home.path / ".codex/memories").mkdir()
     (memories / "MEMORY.md").write_text("Queue workers run on ARM.")
     answer = home.run("recall", "what", "about", "the", "queue?").stdout
-    assert "## Claude Code note `queue.md` in `~/w/shop`, " in answer
-    assert "## Claude Code session `a`, user in `~/w/shop`, " in answer
-    assert "## Codex session `b`" in answer and "run on ARM" in answer and " days ago\n" in answer
+    assert "# Claude Code in `~/w/shop`\n" in answer and "## Note `queue.md`, " in answer
+    assert "## Session `a`, " in answer and f"] user: {DECISION}\n" in answer
+    assert "# Codex in `~/w/shop`\n## Session `b`" in answer
+    assert "run on ARM" in answer and " days ago\n" in answer
     (store / "queue.md").write_text("The queue is drained hourly.")
     (memories / "MEMORY.md").unlink()
     notes = [p["text"] for p in home.json("recall", "queue") if p["kind"] == "note"]

@@ -1,5 +1,6 @@
 """The search table of passages. Text is redacted before any of it is stored."""
 
+import hashlib
 import os
 import sqlite3
 
@@ -7,103 +8,152 @@ from ...claude import notes as note_format
 from ...claude.files import as_text
 from ...search import fts
 from ...search.agent_notes import AgentNote
-from ...text.progress import Report
 from .. import catalog
-from ..catalog import SessionInLog
+from ..catalog_queries import SessionInLog
 from ..chunking import chunks
 from ..model import Fact
 from ..redaction import redact
 
+# A source is a session in one log, or a note. A passage's row id is its source's id followed by
+# its position there, so its neighbours and its source are known without a look-up.
 SCHEMA = f"""{catalog.SCHEMA};
-CREATE TABLE notes (id INTEGER PRIMARY KEY, path BLOB, stamp TEXT);
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY, log_id INTEGER, name TEXT,
+    store_id INTEGER, file BLOB, modified_at REAL, stamp TEXT
+);
+CREATE INDEX sources_of_log ON sources (log_id, name) WHERE log_id IS NOT NULL;
+CREATE INDEX sources_of_store ON sources (store_id, modified_at) WHERE store_id IS NOT NULL;
+CREATE TABLE stores (id INTEGER PRIMARY KEY, stamp TEXT);
 CREATE TABLE passages (
-    id INTEGER PRIMARY KEY, log_id INTEGER, name TEXT, note_id INTEGER, role TEXT, at REAL,
+    id INTEGER PRIMARY KEY, public_id TEXT, digest INTEGER, role TEXT, at REAL,
     title TEXT, text TEXT
 );
-CREATE INDEX passages_of_log ON passages (log_id) WHERE log_id IS NOT NULL;
-CREATE INDEX passages_of_note ON passages (note_id) WHERE note_id IS NOT NULL;
+CREATE INDEX passages_by_public_id ON passages (public_id);
+CREATE INDEX passages_by_digest ON passages (digest);
 CREATE VIRTUAL TABLE words USING fts5(text, content = '', {fts.TOKENIZE});
-CREATE TABLE erasures (passages INTEGER)
+CREATE TABLE unindexed (id INTEGER PRIMARY KEY);
+CREATE TABLE removed (digest INTEGER, must_erase INTEGER);
+CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT)
 """
 NOTE = "note"
+POSITION_BITS = 24
 _LENGTH = 700
 _LONGEST_TITLE = 200
-_NOTES_PER_COMMIT = 2000
+_ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
+_ID_LENGTH = 7
+
+
+def source_of(row_id: int) -> int:
+    return row_id >> POSITION_BITS
+
+
+def rows_of(source: int) -> tuple[int, int]:
+    """The first and the last row id that a source's passages can have."""
+    return source << POSITION_BITS, (source + 1 << POSITION_BITS) - 1
+
+
+def with_title(title: str, text: str) -> str:
+    return f"{title}\n{text}" if title else text
 
 
 class Passages(catalog.MessageListener):
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
-        connection.create_function("searchable", 2, _searchable)
+        connection.create_function("searchable", 2, lambda *row: fts.searchable(with_title(*row)))
 
-    def heard(self, place: SessionInLog, fact: Fact) -> None:
-        self._add((*place, None, fact.role, fact.at), "", redact(fact.text).text)
+    def heard(self, place: SessionInLog, session_id: str, fact: Fact) -> None:
+        query = "SELECT id FROM sources WHERE log_id = ? AND name = ?"
+        insert = "INSERT INTO sources (log_id, name) VALUES (?, ?)"
+        known = self._connection.execute(query, place).fetchone()
+        source = known[0] if known else self._connection.execute(insert, place).lastrowid or 0
+        self._add(source, session_id, str(fact.role), fact.at, "", redact(fact.text).text)
 
     def forget(self, log_id: int) -> None:
-        self._remove("log_id", log_id, erase=True)
+        query = "SELECT id FROM sources WHERE log_id = ?"
+        for (source,) in self._connection.execute(query, [log_id]).fetchall():
+            self._remove(source, must_erase=True)
 
-    def follow_notes(self, notes: list[AgentNote], report: Report) -> dict[str, int]:
-        """Make the table agree with these notes. Returns their ids in it, by path."""
-        rows = self._connection.execute("SELECT path, id, stamp FROM notes")
-        stored = {path: (note_id, stamp) for path, note_id, stamp in rows}
-        ids, stale = {}, []
+    def set_notes(self, store_id: int, notes: list[AgentNote]) -> None:
+        """Make the table agree with one store's notes."""
+        query = "SELECT file, id, stamp, modified_at FROM sources WHERE store_id = ?"
+        stored = {file: rest for file, *rest in self._connection.execute(query, [store_id])}
         for note in notes:
-            note_id, stamp = stored.pop(os.fsencode(note.path), (None, None))
-            if stamp == note.stamp:
-                ids[note.path] = note_id
-            else:
-                stale.append((note_id, note))
-        for note_id, _ in stored.values():
-            self._remove("note_id", note_id, erase=True)
-            self._connection.execute("DELETE FROM notes WHERE id = ?", [note_id])
-        for done, (note_id, note) in enumerate(stale, 1):
-            ids[note.path] = self._replace(note_id, note)
-            report(done, len(stale))
-            if done % _NOTES_PER_COMMIT == 0:
-                self._connection.commit()
-        self._connection.commit()
-        return ids
+            source, stamp, modified_at = stored.pop(os.fsencode(note.file), (None, None, None))
+            if stamp != note.stamp:
+                if source:
+                    self._remove(source, must_erase=False)
+                self._add_note(store_id, note)
+            elif modified_at != note.modified_at:
+                update = "UPDATE sources SET modified_at = ? WHERE id = ?"
+                self._connection.execute(update, [note.modified_at, source])
+        for source, *_ in stored.values():
+            self._remove(source, must_erase=True)
+
+    def index_words(self) -> None:
+        """All at once and in order, since FTS5 flushes whenever a row id is lower than the last."""
+        if self._connection.execute("SELECT 1 FROM unindexed").fetchone():
+            with self._connection:
+                self._connection.execute(
+                    "INSERT INTO words (rowid, text) SELECT id, searchable(title, text)"
+                    " FROM unindexed CROSS JOIN passages USING (id) ORDER BY unindexed.id"
+                )
+                self._connection.execute("DELETE FROM unindexed")
+
+    def vanished_digests(self) -> list[int]:
+        """Of removed passages whose text no other passage has."""
+        query = "SELECT digest FROM removed WHERE digest NOT IN (SELECT digest FROM passages)"
+        return [digest for (digest,) in self._connection.execute(query)]
 
     def erase_traces(self) -> None:
         """FTS5 keeps the words of a deleted row until its segments are merged."""
-        if self._connection.execute("SELECT 1 FROM erasures").fetchone():
-            with self._connection:
+        (must_erase,) = self._connection.execute("SELECT max(must_erase) FROM removed").fetchone()
+        with self._connection:
+            if must_erase:
                 self._connection.execute("INSERT INTO words (words) VALUES ('optimize')")
-                self._connection.execute("DELETE FROM erasures")
+            if must_erase is not None:
+                self._connection.execute("DELETE FROM removed")
 
-    def _replace(self, old_id: int | None, note: AgentNote) -> int:
-        if old_id:
-            self._remove("note_id", old_id, erase=False)
-        row = [old_id, os.fsencode(note.path), note.stamp]
-        note_id = self._connection.execute("REPLACE INTO notes VALUES (?, ?, ?)", row).lastrowid
+    def _add_note(self, store_id: int, note: AgentNote) -> None:
+        row = [store_id, os.fsencode(note.file), note.modified_at, note.stamp]
+        insert = "INSERT INTO sources VALUES (NULL, NULL, NULL, ?, ?, ?, ?)"
+        source = self._connection.execute(insert, row).lastrowid or 0
         text = redact(as_text(note.read() or b"").replace("\r\n", "\n")).text
         parsed = note_format.parse(text)
         title = redact(note_format.title(note.file, text)).text[:_LONGEST_TITLE]
         body = f"{parsed.description or ''}\n\n{parsed.body.strip()}"
-        self._add((None, None, note_id, NOTE, None), title, body)
-        return note_id or 0
+        self._add(source, note.path, NOTE, None, fts.normalised(title), body)
 
-    def _add(self, origin: tuple[object, ...], title: str, redacted: str) -> None:
-        title = fts.normalised(title)
-        for text in chunks(fts.normalised(redacted), _LENGTH):
-            row = self._connection.execute(
-                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", [*origin, title, text]
-            )
-            words = [row.lastrowid, _searchable(title, text)]
-            self._connection.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", words)
+    def _add(
+        self, source: int, name: str, role: str, at: float | None, title: str, redacted: str
+    ) -> None:
+        query = "SELECT ifnull(max(id) + 1, ?1) FROM passages WHERE id BETWEEN ?1 AND ?2"
+        (first,) = self._connection.execute(query, rows_of(source)).fetchone()
+        for row_id, text in enumerate(chunks(fts.normalised(redacted), _LENGTH), first):
+            # An edit moves a note's passages, while a conversation only grows and may repeat itself.
+            position = 0 if role == NOTE else row_id - rows_of(source)[0]
+            digest = _digest(with_title(title, text))
+            row = [row_id, _public_id(f"{name} {position} {digest}"), digest, role, at, title, text]
+            self._connection.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            self._connection.execute("INSERT INTO unindexed VALUES (?)", [row_id])
 
-    def _remove(self, column: str, value: int, *, erase: bool) -> None:
-        rows = f"FROM passages WHERE {column} = {value:d}"
-        # Merely asking FTS5 to delete makes it flush, which would slow the first build.
-        if self._connection.execute(f"SELECT 1 {rows}").fetchone():
-            self._connection.execute(
-                "INSERT INTO words (words, rowid, text)"
-                f" SELECT 'delete', id, searchable(title, text) {rows}"
-            )
-            removed = self._connection.execute(f"DELETE {rows}").rowcount
-            if erase:
-                self._connection.execute("INSERT INTO erasures VALUES (?)", [removed])
+    def _remove(self, source: int, *, must_erase: bool) -> None:
+        among = "WHERE id BETWEEN {:d} AND {:d}".format(*rows_of(source))
+        for statement in (
+            "INSERT INTO words (words, rowid, text) SELECT 'delete', id, searchable(title, text)"
+            f" FROM passages {among} AND id NOT IN unindexed",
+            f"INSERT INTO removed SELECT digest, {must_erase:d} FROM passages {among}",
+            f"DELETE FROM passages {among}",
+            f"DELETE FROM unindexed {among}",
+            f"DELETE FROM sources WHERE id = {source:d}",
+        ):
+            self._connection.execute(statement)
 
 
-def _searchable(title: str, text: str) -> str:
-    return fts.searchable(f"{title}\n{text}")
+def _digest(text: str) -> int:
+    hashed = hashlib.blake2b(text.encode(errors="backslashreplace"), digest_size=8)
+    return int.from_bytes(hashed.digest(), signed=True)
+
+
+def _public_id(identity: str) -> str:
+    bits = _digest(identity)
+    return "".join(_ID_LETTERS[bits >> 5 * place & 31] for place in range(_ID_LENGTH))
