@@ -42,7 +42,6 @@ CREATE INDEX sessions_by_directories ON sessions (directories, id)
 _COMMIT_EVERY = 2.0
 
 
-
 class MessageListener:
     """Told of the conversation as it is read, in the same transaction."""
 

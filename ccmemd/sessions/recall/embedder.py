@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Iterable
+from typing import Any
 
 import numpy
 import onnxruntime  # type: ignore[import-untyped, unused-ignore]
@@ -24,7 +25,7 @@ class Embedder:
         onnxruntime.disable_telemetry_events()
         try:
             with open(files.tokenizer, encoding="utf-8-sig") as stream:
-                self._tokenizer = Tokenizer.from_str(stream.read())
+                self._tokenizer: Any = Tokenizer.from_str(stream.read())
             self._tokenizer.no_padding()
             self._tokenizer.enable_truncation(_MOST_TOKENS)
             self._session = onnxruntime.InferenceSession(

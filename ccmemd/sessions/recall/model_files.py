@@ -11,7 +11,7 @@ from ...errors import Failure, explain
 from ...text.display import printable, short_path
 from ...text.remedy import Remedy
 
-SET_UP = Remedy("Fetch the model and embed what there is.", ("setup", "meaning"))
+SET_UP = Remedy("To fetch it", ("setup", "meaning"))
 _TOKENIZER = "tokenizer.json"
 # The first that a model has is used.
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
@@ -32,7 +32,9 @@ class ModelFiles(NamedTuple):
                 size = os.fstat(stream.fileno()).st_size
                 digest.update(b"%d" % size)
                 for sample in range(_SAMPLES):
-                    digest.update(os.pread(stream.fileno(), _SAMPLE_BYTES, size * sample // _SAMPLES))
+                    digest.update(
+                        os.pread(stream.fileno(), _SAMPLE_BYTES, size * sample // _SAMPLES)
+                    )
         return digest.hexdigest()
 
 
@@ -78,10 +80,10 @@ def download(model: str) -> None:
                 hf_hub_download(model, name, local_dir=folder)
                 break
             except Exception as error:  # its own errors and its HTTP client's share no base
-                errors.append(error)
+                errors.append(error.__cause__ or error)
         else:
             raise Failure(
-                f"cannot fetch {choices[0]} of {model}: {explain(errors[0].__cause__ or errors[0])}",
+                f"cannot fetch {choices[0]} of {model}: {explain(errors[0])}",
                 "Check the name and the network, or name a folder that holds the model's files.",
             )
 

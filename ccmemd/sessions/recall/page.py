@@ -53,7 +53,9 @@ def compose(
     for passage in ranked:
         heading, source = _project_heading(passage), source_of(passage.row_id)
         shown = projects.get(heading, {}).get(source, [])
-        left = room + _quarters(_section(shown)) - (0 if heading in projects else _quarters(heading))
+        left = (
+            room + _quarters(_section(shown)) - (0 if heading in projects else _quarters(heading))
+        )
         # The best passage is cut to fit rather than passed over for a shorter one.
         fitted = passage if chosen else _cut_to_fit(passage, words, left)
         if (size := _quarters(_section([*shown, fitted]))) <= left:

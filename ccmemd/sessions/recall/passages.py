@@ -129,7 +129,7 @@ class Passages(catalog.MessageListener):
         query = "SELECT ifnull(max(id) + 1, ?1) FROM passages WHERE id BETWEEN ?1 AND ?2"
         (first,) = self._connection.execute(query, rows_of(source)).fetchone()
         for row_id, text in enumerate(chunks(fts.normalised(redacted), _LENGTH), first):
-            # An edit moves a note's passages, while a conversation only grows and may repeat itself.
+            # An edit moves a note's passages. A conversation only grows, and may repeat itself.
             position = 0 if role == NOTE else row_id - rows_of(source)[0]
             digest = _digest(with_title(title, text))
             row = [row_id, _public_id(f"{name} {position} {digest}"), digest, role, at, title, text]

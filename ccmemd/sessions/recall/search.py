@@ -30,13 +30,17 @@ def find(reader: Reader, question: str, scope: Scope) -> RankedPassages:
             from . import meaning
 
             try:
-                cosines = meaning.similar(connection, model, fts.normalised(question), within.sources)
+                cosines = meaning.similar(
+                    connection, model, fts.normalised(question), within.sources
+                )
             except Failure as failure:
                 advice = " ".join(map(str, failure.advice))
                 warnings.append(f"Searched by words alone: {failure.cause}. {advice}")
         passages = ranking.rank(by_words, cosines, within.read)
     if within.unplaced:
-        warnings.insert(0, f"Not searched: {count(within.unplaced, 'session')} with no recorded folder.")
+        warnings.insert(
+            0, f"Not searched: {count(within.unplaced, 'session')} with no recorded folder."
+        )
     return RankedPassages(passages, warnings)
 
 

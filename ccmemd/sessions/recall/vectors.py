@@ -81,4 +81,6 @@ def _opened() -> Iterator[sqlite3.Connection]:
 
 
 def _are_from(connection: sqlite3.Connection, fingerprint: str) -> bool:
-    return bool(connection.execute("SELECT 1 FROM model WHERE fingerprint = ?", [fingerprint]).fetchone())
+    return bool(
+        connection.execute("SELECT 1 FROM model WHERE fingerprint = ?", [fingerprint]).fetchone()
+    )
