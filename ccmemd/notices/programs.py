@@ -1,4 +1,4 @@
-"""Handing a notice to a program that may hang, or leave children behind."""
+"""Running a program of the user's choice, which may hang or leave children behind."""
 
 import atexit
 import contextlib
@@ -7,43 +7,53 @@ import os
 import signal
 import subprocess
 import tempfile
-import threading
 from collections.abc import Sequence
+from typing import Any
 
 from ..errors import Failure
+from ..text.times import DAY
 
 _LONGEST_COMPLAINT = 200
+_ERROR_TAIL = 2000
+_LONGEST_WAIT = 24 * DAY  # poll() counts milliseconds in 32 bits
 _running: set[int] = set()
 
 
 def hand_over(message: object, command: Sequence[str], timeout: float, name: str = "") -> None:
+    """Give a notice to a program as a line of JSON. Raises unless the program succeeds."""
     name = name or os.path.basename(command[0])
-    # A file and not a pipe, which a child left in the background would hold open.
-    with tempfile.TemporaryFile() as complaints:
-        process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=complaints,
-            start_new_session=True,
-        )
+    try:
+        ended = run(command, json.dumps(message) + "\n", timeout, stdout=subprocess.DEVNULL)
+    except subprocess.TimeoutExpired:
+        raise Failure(f"{name} timed out after {timeout:g} s") from None
+    if ended.returncode:
+        last = ended.stderr[-_LONGEST_COMPLAINT:].strip().rpartition("\n")[2]
+        raise Failure(f"{name} exited with {ended.returncode}" + (f": {last}" if last else ""))
+
+
+def run(
+    command: Sequence[str], text: str, timeout: float, **options: Any
+) -> subprocess.CompletedProcess[str]:
+    """Like `subprocess.run`, but a timeout kills the children too. Keeps only the end of stderr."""
+    options |= {"stdin": subprocess.PIPE, "encoding": "utf-8", "errors": "replace"}
+    with (
+        # A file and not a pipe, which a child left in the background would hold open.
+        tempfile.TemporaryFile() as errors,
+        subprocess.Popen(command, stderr=errors, start_new_session=True, **options) as process,
+    ):
         _running.add(process.pid)
-        alarm = threading.Timer(timeout, _kill, [process.pid])
-        alarm.daemon = True
-        alarm.start()
-        process.communicate(json.dumps(message).encode() + b"\n")
-        alarm.cancel()
-        if process.pid not in _running:
-            raise Failure(f"{name} timed out after {timeout:g} s")
-        _running.discard(process.pid)
-        if process.returncode:
-            complaints.seek(max(0, complaints.seek(0, os.SEEK_END) - _LONGEST_COMPLAINT))
-            last = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise Failure(f"{name} exited with {process.returncode}" + (f": {last}" * bool(last)))
+        try:
+            output, _ = process.communicate(text, min(timeout, _LONGEST_WAIT))
+        finally:
+            _running.discard(process.pid)
+            if process.returncode is None:
+                _kill(process.pid)
+        errors.seek(max(0, errors.seek(0, os.SEEK_END) - _ERROR_TAIL))
+        tail = errors.read().decode(errors="replace")
+    return subprocess.CompletedProcess(command, process.returncode, output, tail)
 
 
 def _kill(group: int) -> None:
-    _running.discard(group)
     with contextlib.suppress(OSError):
         os.killpg(group, signal.SIGKILL)
 

@@ -1,15 +1,14 @@
 """Distilling with `sync.distill_command`: a prompt goes to its stdin, findings come from stdout."""
 
-import contextlib
 import os
 import re
-import signal
 import subprocess
 import tempfile
 from collections import deque
 from collections.abc import Iterable, Sequence
 
 from ...errors import Failure, explain
+from ...notices import programs
 from ..redaction import redact
 from ..session import shorten
 from .findings import LONGEST_FINDING, MOST_FINDINGS, FindingKind, SyncFinding
@@ -64,35 +63,20 @@ def _excerpt(messages: Iterable[Message]) -> str:
 def _run(command: Sequence[str], prompt: str) -> str:
     # Without this variable, Claude Code sends the model any file that the text names as @path.
     environment = os.environ | {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
-    pipe = subprocess.PIPE
     with tempfile.TemporaryDirectory(prefix="ccmemd-") as empty:
         try:
-            process = subprocess.Popen(
-                command,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                cwd=empty,
-                env=environment,
-                encoding="utf-8",
-                errors="replace",
-                start_new_session=True,
+            ended = programs.run(
+                command, prompt, _TIMEOUT, stdout=subprocess.PIPE, cwd=empty, env=environment
             )
         except OSError as error:
             raise Failure(f"cannot run the distill command: {explain(error)}", _REMEDY) from None
-        with process:
-            try:
-                answer, complaint = process.communicate(prompt, _TIMEOUT)
-            except subprocess.TimeoutExpired:
-                raise Failure(f"the distill command took over {_TIMEOUT} s", _REMEDY) from None
-            finally:
-                if process.returncode is None:
-                    with contextlib.suppress(ProcessLookupError):
-                        os.killpg(process.pid, signal.SIGKILL)
-    if process.returncode:
-        said = shorten(redact((complaint or answer)[-2000:]).text.strip().rpartition("\n")[2], 200)
-        raise Failure(f"the distill command exited with {process.returncode}: {said}", _REMEDY)
-    return answer
+        except subprocess.TimeoutExpired:
+            raise Failure(f"the distill command took over {_TIMEOUT} s", _REMEDY) from None
+    if ended.returncode:
+        complaint = redact(ended.stderr or ended.stdout[-2000:]).text
+        said = shorten(complaint.strip().rpartition("\n")[2], 200)
+        raise Failure(f"the distill command exited with {ended.returncode}: {said}", _REMEDY)
+    return ended.stdout
 
 
 def _parse(answer: str, echoes: set[str]) -> list[SyncFinding]:
