@@ -6,12 +6,11 @@ the daemon from exiting and from giving up its lock.
 
 import atexit
 import contextlib
-import pickle
-import select
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
 PATIENCE = 2.0
@@ -24,29 +23,19 @@ _stuck: dict[str, "_Helper"] = {}
 
 class _Helper:
     def __init__(self) -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-X", "utf8", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd="/",
-        )
-        assert self.process.stdin and self.process.stdout
-        self.questions, self.answers = self.process.stdin, self.process.stdout
+        self.pipe, theirs = Pipe()
+        command, quiet = [sys.executable, "-P", "-X", "utf8", "-m", __name__], subprocess.DEVNULL
+        with theirs:
+            self.process = subprocess.Popen(
+                command, stdin=theirs.fileno(), stdout=quiet, stderr=quiet, cwd="/"
+            )
         # A slow start is not the mount's fault, so it does not count against its time.
-        if self.has_answered(_START_UP_PATIENCE):
-            pickle.load(self.answers)
-
-    def has_answered(self, timeout: float) -> bool:
-        poller = select.poll()
-        poller.register(self.answers, select.POLLIN)
-        return bool(poller.poll(timeout * 1000))
+        if self.pipe.poll(_START_UP_PATIENCE):
+            self.pipe.recv()
 
     def dismiss(self) -> None:
         self.process.kill()
-        with contextlib.suppress(OSError):
-            self.questions.close()
-        self.answers.close()
+        self.pipe.close()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.process.wait(0.1)
 
@@ -55,18 +44,17 @@ def call(mount: str, patience: float, function: Callable[..., Any], *arguments: 
     """Raises TimeoutError if the mount is silent now, or still owes an earlier answer."""
     with _turn:
         if mount in _stuck:
-            if not _stuck[mount].has_answered(0):
+            if not _stuck[mount].pipe.poll():
                 raise TimeoutError
             _stuck.pop(mount).dismiss()
         try:
             helper = _spare.pop() if _spare else _Helper()
-            pickle.dump((function, arguments), helper.questions)
-            helper.questions.flush()
-            if not helper.has_answered(patience):
+            helper.pipe.send((function, arguments))
+            if not helper.pipe.poll(patience):
                 _stuck[mount] = helper
                 raise TimeoutError
-            failed, result = pickle.load(helper.answers)
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            failed, result = helper.pipe.recv()
+        except (EOFError, ConnectionError):  # the helper died
             raise TimeoutError from None
         _spare.append(helper)
     if failed:
@@ -80,18 +68,17 @@ def _dismiss_all() -> None:
         helper.dismiss()
 
 
-def _serve() -> None:
-    answer: tuple[bool, object] = (False, "ready")
+def _serve(pipe: "Connection[Any, Any]") -> None:
+    pipe.send("ready")
     while True:
-        pickle.dump(answer, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
-        function, arguments = pickle.load(sys.stdin.buffer)
+        function, arguments = pipe.recv()
         try:
             answer = False, function(*arguments)
         except Exception as error:
             answer = True, error
+        pipe.send(answer)
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(EOFError, BrokenPipeError):
-        _serve()
+    with contextlib.suppress(EOFError, ConnectionError):
+        _serve(Connection(sys.stdin.fileno()))
