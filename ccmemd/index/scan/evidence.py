@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, select
@@ -38,7 +38,7 @@ class ProjectFolder(NamedTuple):
     has_linked_memory: bool
 
 
-def list_project(root: Root, name: str) -> ProjectFolder:
+def _list_project(root: Root, name: str) -> ProjectFolder:
     transcripts, folders, linked = {}, [], False
     with contextlib.suppress(OSError), os.scandir(f"{root.path}/projects/{name}") as entries:
         for entry in entries:
@@ -61,6 +61,7 @@ class Gatherer:
     def __init__(self, connection: Connection, root: Root) -> None:
         self._connection = connection
         self._root = root
+        self._in_root = readings.c.root_id == root.id
         self._directories: set[str] = set()
         self._launches: dict[str, float] = {}
         self._readings: list[dict[str, Any]] = []
@@ -82,11 +83,13 @@ class Gatherer:
                         self._note_launch(directory, when)
                 self._keep("", _HISTORY, Reading(log.bookmark(), finished=True))
 
-    def read_projects(self, listed: list[ProjectFolder], *, to_the_end: bool = False) -> None:
+    def read_projects(
+        self, names: Sequence[str], *, to_the_end: bool = False
+    ) -> list[ProjectFolder]:
         """Each transcript is read until it names its own project, unless `to_the_end`."""
-        wanted = [self._root.id, *(to_sql(project.name) for project in listed)]
+        listed = [_list_project(self._root, name) for name in names]
         query = _PROJECTS.format(", ".join("?" * len(listed)))
-        rows = bulk.driver(self._connection).execute(query, wanted)
+        rows = bulk.driver(self._connection).execute(query, [self._root.id, *map(to_sql, names)])
         known = {os.fsdecode(name): (listing, bool(has_cwd)) for name, listing, has_cwd in rows}
         for project in listed:
             before, has_cwd = known.get(project.name, (None, False))
@@ -105,16 +108,15 @@ class Gatherer:
                 {"name": project.name, "fingerprint": current if complete else None}
                 | {"has_cwd": has_cwd, "root_id": self._root.id}
             )
+        return listed
 
     def unfinished_projects(self) -> list[str]:
-        query = select(readings.c.project).where(self._mine(readings), ~readings.c.finished)
+        query = select(readings.c.project).where(self._in_root, ~readings.c.finished)
         return list(self._connection.scalars(query.distinct()))
 
     def forget_projects_except(self, present: Iterable[str]) -> None:
-        known = self._connection.scalars(
-            select(readings.c.project).where(self._mine(readings)).distinct()
-        )
-        for name in set(known) - {"", *present}:
+        query = select(readings.c.project).where(self._in_root).distinct()
+        for name in set(self._connection.scalars(query)) - {"", *present}:
             self._drop(name, self._earlier(name))
 
     def save(self) -> set[str]:
@@ -126,13 +128,10 @@ class Gatherer:
         if self._launches:
             new = insert(launches)
             latest = {"at": func.max(launches.c.at, new.excluded.at)}
-            execute(
-                new.on_conflict_do_update(launches.primary_key, set_=latest),
-                [
-                    {"root_id": root_id, "directory": d, "at": at}
-                    for d, at in self._launches.items()
-                ],
-            )
+            rows = [
+                {"root_id": root_id, "directory": d, "at": t} for d, t in self._launches.items()
+            ]
+            execute(new.on_conflict_do_update(launches.primary_key, set_=latest), rows)
         bulk.put(self._connection, readings, self._readings)
         bulk.put(self._connection, projects, self._projects)
         return {str(claim["name"]) for claim in claims}
@@ -173,16 +172,11 @@ class Gatherer:
 
     def _earlier(self, project: str) -> dict[str, Reading]:
         columns = (readings.c[field] for field in _COLUMNS)
-        query = select(readings.c.file, *columns).where(
-            self._mine(readings), readings.c.project == project
-        )
-        rows = self._connection.execute(query)
+        query = select(readings.c.file, *columns).where(readings.c.project == project)
+        rows = self._connection.execute(query.where(self._in_root))
         return {row[0]: Reading(Bookmark._make(row[1:-2]), *row[-2:]) for row in rows}
 
     def _drop(self, project: str, files: Iterable[str]) -> None:
         if gone := [{"gone": file} for file in files]:
             which = (readings.c.project == project) & (readings.c.file == bindparam("gone"))
-            self._connection.execute(delete(readings).where(self._mine(readings), which), gone)
-
-    def _mine(self, table: Any) -> Any:
-        return table.c.root_id == self._root.id
+            self._connection.execute(delete(readings).where(self._in_root, which), gone)

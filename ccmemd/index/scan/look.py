@@ -191,9 +191,7 @@ class Looker:
         names = [one.place.project or one.place.name for one in looks]
         seen = witnesses.load(self._connection, [one.row.id for one in looks if one.row])
         paths: dict[str, list[tuple[int, str]]] = {}
-        for name, root_id, path in execute(
-            select(recorded).where(recorded.c.name.in_(names))
-        ).all():
+        for name, root_id, path in execute(select(recorded).where(recorded.c.name.in_(names))):
             paths.setdefault(name, []).append((root_id, path))
         with_cwd = select(projects.c.root_id, projects.c.name).where(projects.c.has_cwd)
         has_cwd = {tuple(row) for row in execute(with_cwd.where(projects.c.name.in_(names))).all()}

@@ -19,17 +19,16 @@ def reconcile(
     index: Index,
     roots: Iterable[Root],
     places: list[Place],
-    *,
     found_by: str,
-    hints: list[str],
-    thorough: bool,
+    hints: list[str] | None,
 ) -> list[VerdictChange]:
+    """`hints` are the folders that events saw arrive. A full scan has None, and searches harder."""
     active = {root.path: root for root in roots}
     with index.write() as connection:
         for _ in range(_MOST_LOOKS):
             looker = Looker(connection, active)
             looks = looker.list_stores(places)
-            looker.judge(looks, hints, thorough=thorough)
+            looker.judge(looks, hints or [], thorough=hints is None)
             # A drive unplugged during the look would have seemed mounted, and its folders deleted.
             if not looker.disk.mounts_changed():
                 break

@@ -47,7 +47,7 @@ class Recorder:
         judged = self._verdict(one, store_id)
         if one.facts:
             judged |= self._evidence(one, store_id)
-        if row and one.real_folder != row.real_folder or not row:
+        if not row or one.real_folder != row.real_folder:
             judged["real_folder"] = one.real_folder
         if values or judged:
             bulk.change(self._connection, stores, store_id, values | judged)

@@ -1,5 +1,6 @@
 """Passes over all stores or some: what to hand to the reconcile, and in which order."""
 
+import contextlib
 import os
 import time
 from collections.abc import Callable, Container, Iterator, Sequence
@@ -17,7 +18,7 @@ from ...errors import explain
 from ..database import Index
 from ..schema import scans, stores
 from . import discovery, roots, unchanged
-from .evidence import Gatherer, ProjectFolder, list_project
+from .evidence import Gatherer, ProjectFolder
 from .look import place_of
 from .reconcile import reconcile
 from .record import VerdictChange
@@ -72,7 +73,9 @@ class Scanner:
         wanted: dict[Root, list[Place]] = {root: [] for root in self.roots}
         sessions: dict[Root, list[Place]] = {root: [] for root in self.roots}
         for root, names in listed.items():
-            self._gather(root, [], present=names)
+            with self._gathering(root) as gatherer:
+                gatherer.read_history()
+                gatherer.forget_projects_except(names)
             for batch in _batches(names, _QUIET_BATCH):
                 for project in self._gather(root, batch):
                     # Links first, so that the store they lead to is never taken for an orphan.
@@ -86,22 +89,22 @@ class Scanner:
                 with self._index.write() as connection:
                     changed += (found := unchanged.changed_among(connection, root, group))
                 yield Progress(done := done + len(group) - len(found), total)
-            for group in _batches(changed):
-                self._reconcile(group, "scan")
-                yield Progress(done := done + len(group), total)
+            for number in self._reconcile(changed):
+                yield Progress(done := done + number, total)
             for _ in self._the_rest(root, wanted[root], sessions[root]):
                 yield Progress(done, total)
         with self._index.write() as connection:
             connection.execute(insert(scans), {"at": time.time()})
 
-    def some(self, dirty: Dirty, found_by: str = "watcher") -> Iterator[None]:
+    def some(self, dirty: Dirty, found_by: str = "watcher") -> Iterator[object]:
         wanted: list[Place] = []
         for root in self.roots:
             mine = sorted(name for path, name in dirty.projects if path == root.path)
             touched = {name for path, name in dirty.transcripts if path == root.path}
             found = places.root_places(root.path, remote=root.remote) * (root.path in dirty.roots)
             if mine or touched:
-                self._gather(root, [], history=True)
+                with self._gathering(root) as gatherer:
+                    gatherer.read_history()
             for batch in _batches(sorted(touched.union(mine))):
                 for project in self._gather(root, batch):
                     found += _places_inside(root, project)
@@ -114,37 +117,34 @@ class Scanner:
             if root.path in dirty.roots:
                 wanted += self._known(root, ~stores.c.owned)
             wanted += self._admit(root, found)
-        for group in _batches(list({place.folder: place for place in wanted}.values())):
-            self._reconcile(group, found_by, dirty.hints)
-            yield
+        yield from self._reconcile(wanted, found_by, dirty.hints)
 
-    def _the_rest(self, root: Root, done: list[Place], found: list[Place]) -> Iterator[None]:
+    def _the_rest(
+        self, root: Root, done: list[Place], found: list[Place]
+    ) -> Iterator[object]:
         """Stores outside project folders, those that have gone, and those short of evidence."""
         found = found + places.root_places(root.path, remote=root.remote)
         with self._index.write() as connection:
             workspaces = discovery.workspaces_of(connection, root)
         for batch in _batches(workspaces, _QUIET_BATCH):
             found += discovery.in_workspaces(root, batch)
-            yield
+            yield None
         admitted = self._admit(root, found)
         # A setting can have put an orphan's folder to use.
-        again = self._known(root, stores.c.status == Status.ORPHANED) if _has_custom(found) else []
+        has_custom = any(place.kind == Kind.CUSTOM for place in found)
+        again = self._known(root, stores.c.status == Status.ORPHANED) if has_custom else []
         seen = {place.folder for place in done}
         rest = self._known(root, stores.c.status != Status.REMOVED, but=seen)
-        for group in _batches(list({p.folder: p for p in rest + again + admitted}.values())):
-            self._reconcile(group, "scan")
-            yield
+        yield from self._reconcile(rest + again + admitted)
         yield from self._read_on(root)
 
-    def _read_on(self, root: Root) -> Iterator[None]:
+    def _read_on(self, root: Root) -> Iterator[object]:
         """Read to their ends each orphan's own transcripts, and all if a store has only a name."""
         needy = (stores.c.evidence == Evidence.NAME) & stores.c.status.in_(
             [Status.ORPHANED, Status.UNRESOLVED]
         )
         nameless = self._known(root, needy & stores.c.project.startswith("-"))
-        short = list(
-            dict.fromkeys(nameless + self._known(root, stores.c.status == Status.ORPHANED))
-        )
+        short = nameless + self._known(root, stores.c.status == Status.ORPHANED)
         if not short:
             return
         own = {place.project for place in short}
@@ -154,12 +154,10 @@ class Scanner:
         for batch in _batches([name for name in unfinished if nameless or name in own], 10):
             with self._index.write() as connection:
                 gatherer = Gatherer(connection, root)
-                gatherer.read_projects([list_project(root, n) for n in batch], to_the_end=True)
+                gatherer.read_projects(batch, to_the_end=True)
                 told |= gatherer.save()
-            yield
-        for group in _batches([place for place in short if place.project in told]):
-            self._reconcile(group, "scan")
-            yield
+            yield None
+        yield from self._reconcile([place for place in short if place.project in told])
 
     def _list(self, root: Root) -> list[str]:
         names, problem = [], None
@@ -173,24 +171,15 @@ class Scanner:
             roots.set_problem(connection, root, problem)
         return names
 
-    def _gather(
-        self,
-        root: Root,
-        names: Sequence[str],
-        *,
-        history: bool = False,
-        present: list[str] | None = None,
-    ) -> list[ProjectFolder]:
+    @contextlib.contextmanager
+    def _gathering(self, root: Root) -> Iterator[Gatherer]:
         with self._index.write() as connection:
-            gatherer, listed = Gatherer(connection, root), [list_project(root, n) for n in names]
-            if history or present is not None:
-                gatherer.read_history()
-            if present is not None:
-                gatherer.forget_projects_except(present)
-            if listed:
-                gatherer.read_projects(listed)
+            yield (gatherer := Gatherer(connection, root))
             gatherer.save()
-        return listed
+
+    def _gather(self, root: Root, names: Sequence[str]) -> list[ProjectFolder]:
+        with self._gathering(root) as gatherer:
+            return gatherer.read_projects(names)
 
     def _known(self, root: Root, condition: Any, but: Container[str] = ()) -> list[Place]:
         query = select(stores.c.folder, stores.c.kind, stores.c.name, stores.c.project)
@@ -211,18 +200,13 @@ class Scanner:
             return discovery.admit(connection, root, found)
 
     def _reconcile(
-        self, group: Sequence[Place], found_by: str, hints: list[str] | None = None
-    ) -> None:
-        changes = reconcile(
-            self._index,
-            self.roots,
-            list(group),
-            found_by=found_by,
-            hints=hints or [],
-            thorough=hints is None,
-        )
-        for change in changes:
-            self._on_change(change)
+        self, wanted: list[Place], found_by: str = "scan", hints: list[str] | None = None
+    ) -> Iterator[int]:
+        """Each folder once. Yields the size of each batch when it is done."""
+        for batch in _batches(list({place.folder: place for place in wanted}.values())):
+            for change in reconcile(self._index, self.roots, list(batch), found_by, hints):
+                self._on_change(change)
+            yield len(batch)
 
 
 def _project_place(root: Root, name: str) -> Place:
@@ -238,10 +222,6 @@ def _places_inside(root: Root, project: ProjectFolder) -> list[Place]:
         elif os.access((place := places.session_place(root.path, project.name, folder)).folder, 0):
             found.append(place)
     return found
-
-
-def _has_custom(found: list[Place]) -> bool:
-    return any(place.kind == Kind.CUSTOM for place in found)
 
 
 def _batches(items: Sequence[Item], size: int = BATCH) -> Iterator[Sequence[Item]]:

@@ -88,10 +88,9 @@ def save_trail(connection: Connection, store_id: int, witness: Witness) -> None:
 
 def paths_by_inode(connection: Connection, lost: list[Witness]) -> dict[int, list[str]]:
     inodes = witnesses.c.inode.in_([str(witness.inode) for witness in lost])
+    query = select(witnesses.c.inode, witnesses.c.path).where(inodes)
     found: dict[int, list[str]] = {}
-    for inode, path in connection.execute(
-        select(witnesses.c.inode, witnesses.c.path).where(inodes)
-    ):
+    for inode, path in connection.execute(query):
         found.setdefault(int(inode), []).append(path)
     return found
 
@@ -125,17 +124,14 @@ def identify_repositories(index: Index) -> Iterator[None]:
         while pending and time.monotonic() < deadline:
             results.append((row := pending.pop(), _identity(row.path, disk)))
         with index.write() as connection:
-            if plain := [row.id for row, identity in results if not identity]:
-                which = update(witnesses).where(witnesses.c.id.in_(plain))
-                connection.execute(which.values(identified_at=time.time()))
             for row, identity in results:
-                if identity:
-                    which = update(witnesses).where(witnesses.c.id == row.id)
-                    connection.execute(which.values(identified_at=time.time(), **identity))
+                bulk.change(
+                    connection, witnesses, row.id, identity | {"identified_at": time.time()}
+                )
         yield
 
 
-def _identity(path: str, disk: Disk) -> dict[str, str]:
+def _identity(path: str, disk: Disk) -> dict[str, Any]:
     with contextlib.suppress(OSError):
         if disk.ask(path, os.path.exists, os.path.join(path, ".git")):
             remote, commit = disk.ask(path, repository.identify, path, extra_time=2)
