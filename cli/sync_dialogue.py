@@ -16,8 +16,7 @@ from ccmemd.sessions.scope import Scope
 from ccmemd.sessions.session import shorten
 from ccmemd.sessions.sync.items import NOTE
 from ccmemd.sessions.sync.packets import Packet
-from ccmemd.sessions.sync.report import SyncReport
-from ccmemd.sessions.sync.run import SyncDialogue
+from ccmemd.sessions.sync.run import SyncDialogue, SyncReport
 from ccmemd.text import times
 from ccmemd.text.display import count, short_path
 

@@ -6,7 +6,7 @@ from benchmarks import distiller as measurement
 from ccmemd.errors import Failure
 from ccmemd.sessions.model import Role
 from ccmemd.sessions.redaction import redact
-from ccmemd.sessions.sync import clusters, model_distiller
+from ccmemd.sessions.sync import model_distiller, packets
 from ccmemd.sessions.sync.distiller import Distiller, distil_note
 from ccmemd.sessions.sync.items import SyncItem
 from tests.support.home import CHECKOUT
@@ -115,7 +115,7 @@ def test_clusters_share_a_project_an_agent_and_a_task():
         item("d", "Fix the invoice migration", project="/blog"),
         item("e", "Fix the invoice migration", agent="claude-code"),
     ]
-    assert sorted("".join(i.id for i in one) for one in clusters.cluster(items)) == [
+    assert sorted("".join(i.id for i in one) for one in packets.clusters_of(items)) == [
         "ac",
         "b",
         "d",

@@ -11,7 +11,7 @@ import pytest
 
 from ccmemd.errors import Failure
 from ccmemd.sessions.scope import Scope
-from ccmemd.sessions.sync import intents, titan
+from ccmemd.sessions.sync import delivery, titan
 from ccmemd.sessions.sync.run import SyncDialogue, SyncRequest, sync
 from tests.support.client import BINARY
 from tests.support.home import CHECKOUT, snapshot
@@ -295,7 +295,7 @@ def test_an_interrupted_sync_stores_nothing_twice_and_skips_nothing(home, bench,
 
 
 def test_two_syncs_do_not_run_at_once(home, bench):
-    with intents.only_sync():
+    with delivery.only_sync():
         assert "another sync" in bench.run("--yes", code=1).stderr
 
 

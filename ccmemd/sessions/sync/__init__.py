@@ -1,5 +1,5 @@
 """Moving what lasts into Titan.
 
-`run` takes the steps in order: `triage` chooses and distils, `clusters` groups, `packets` writes
-the text, and `delivery` stores it through `titan` and checks that it arrived.
+`run` takes the steps in order: `triage` chooses and distils, `packets` groups and writes the
+text, and `delivery` stores it through `titan` and checks that it arrived.
 """

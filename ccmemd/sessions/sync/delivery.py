@@ -1,19 +1,32 @@
 """Storing a packet exactly once: intent, store, query, and only then the manifest."""
 
+import contextlib
+import json
+import os
 import time
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from ... import locations
+from ...claude import files, jsonl
+from ...disk import atomic, locks
+from ...errors import Failure
 from .. import fields
 from ..manifest import ImportStatus, Manifest
 from ..model import Record
-from . import intents
-from .clusters import Cluster
-from .intents import Intent
-from .packets import Packet
+from .packets import Cluster, Packet
 from .titan import Titan, TitanRefused, TitanSilent
 
 _MOST_USED_IDS = 20  # event ids to try in one run; the next run continues after them
 _PAUSES = (0.5, 1.5)  # for a memory that is accepted a moment before it can be found
+
+
+class Intent(NamedTuple):
+    """A packet that was sent and not yet confirmed, kept so that a later run can ask about it."""
+
+    packet: Packet
+    attempt: int
+    lines: list[Record]  # for the manifest, once the packet can be retrieved
 
 
 class Receipt(NamedTuple):
@@ -31,7 +44,7 @@ class PacketSender:
     def __init__(self, titan: Titan, manifest: Manifest) -> None:
         self._titan = titan
         self._manifest = manifest
-        self._pending = intents.pending()
+        self._pending = _pending_intents()
         self.receipts: list[Receipt] = []
 
     def record_interrupted(self) -> None:
@@ -41,7 +54,7 @@ class PacketSender:
         """
         for intent in self._pending.values():
             if not self._unrecorded(intent):
-                intents.drop(intent)
+                os.unlink(_file(intent))
                 continue
             try:
                 memories = self._titan.memories(intent.packet)
@@ -57,14 +70,11 @@ class PacketSender:
         first = self._pending[packet.key].attempt if packet.key in self._pending else 1
         try:
             for attempt in range(first, first + _MOST_USED_IDS):
-                intents.save(intent := Intent(packet, attempt, lines))
+                _save(intent := Intent(packet, attempt, lines))
                 answer = self._titan.store(packet, attempt)
                 ingest = fields.table(answer.get("ingest"))
-                is_used = "duplicate" in (
-                    answer.get("memory_status"),
-                    answer.get("status"),
-                    ingest.get("status"),
-                )
+                words = answer.get("memory_status"), answer.get("status"), ingest.get("status")
+                is_used = "duplicate" in words
                 is_empty = not is_used and not _has_stored(ingest)
                 is_awaited = not is_empty and (attempt == first or not is_used)
                 if memories := self._retrieve(packet, _PAUSES if is_awaited else ()):
@@ -96,7 +106,7 @@ class PacketSender:
             line | {"notes": f"retrieved: {len(memories)}"} for line in self._unrecorded(intent)
         ]
         self._manifest.append(lines)
-        intents.drop(intent)
+        os.unlink(_file(intent))
         self.receipts.append(Receipt(intent.packet, lines, memories))
 
     def _unrecorded(self, intent: Intent) -> list[Record]:
@@ -104,3 +114,38 @@ class PacketSender:
         return [
             one for one in intent.lines if not is_imported(one["source_agent"], one["session_id"])
         ]
+
+
+def _folder() -> str:
+    return os.path.join(locations.data_folder(), "sync")
+
+
+@contextlib.contextmanager
+def only_sync() -> Iterator[None]:
+    locations.make_private(locations.data_folder())
+    with locks.held(os.path.join(locations.make_private(_folder()), "lock"), wait=False) as is_ours:
+        if not is_ours:
+            raise Failure("another sync is running", "Wait for it to finish.")
+        yield
+
+
+def _pending_intents() -> dict[str, Intent]:
+    """By packet key. A damaged one is passed over: its event id still guards against a repeat."""
+    found = {}
+    for name in sorted(os.listdir(_folder())):
+        if name.endswith(".json"):
+            saved = jsonl.parse(files.read_regular(os.path.join(_folder(), name)))
+            with contextlib.suppress(KeyError, TypeError):
+                packet = Packet(*saved["packet"])
+                found[packet.key] = Intent(packet, saved["attempt"], saved["lines"])
+    return found
+
+
+def _save(intent: Intent) -> None:
+    """Only what is needed to ask for the packet again: its findings are not kept."""
+    saved = intent._replace(packet=intent.packet._replace(thoughts="", outcome=""))
+    atomic.write(_file(intent), json.dumps(saved._asdict()).encode())
+
+
+def _file(intent: Intent) -> str:
+    return os.path.join(_folder(), f"{intent.packet.key}.json")

@@ -1,5 +1,7 @@
 """One sync, from choosing sessions and notes to its report."""
 
+from collections import Counter
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ... import config as configuration
@@ -10,14 +12,13 @@ from ...text.display import count
 from ...text.progress import progress
 from .. import catalog
 from ..catalog import LoggedSession
-from ..listing import qualities
-from ..manifest import Manifest
+from ..listing import SourceQuality, qualities
+from ..manifest import Manifest, manifest_file
+from ..model import Record
 from ..scope import Scope
-from . import clusters, intents, titan
-from .clusters import Cluster
-from .delivery import PacketSender
-from .packets import Packet, packet_of
-from .report import SyncReport
+from . import titan
+from .delivery import PacketSender, Receipt, only_sync
+from .packets import Cluster, Packet, batches_of, clusters_of, packet_of
 from .triage import Triage
 
 DEFAULT_PER_AGENT = 20
@@ -28,6 +29,57 @@ class SyncRequest(NamedTuple):
     everything: bool = False
     include_unknown: bool = False
     dry_run: bool = False
+
+
+@dataclass
+class SyncReport:
+    dry_run: bool
+    sources: list[SourceQuality]
+    triage: Triage
+    unknown_cwd: int  # sessions left out
+    problems: list[str]
+    distill_command: tuple[str, ...]
+    packets: list[tuple[Cluster, Packet]] = field(default_factory=list)
+    receipts: list[Receipt] = field(default_factory=list)
+
+    @property
+    def redactions(self) -> Counter[str]:
+        return sum((item.redactions for item in self.triage.kept), Counter())
+
+    @property
+    def imported(self) -> list[Record]:
+        return [line for receipt in self.receipts if not receipt.error for line in receipt.lines]
+
+    @property
+    def failed(self) -> list[Record]:
+        return [line for receipt in self.receipts if receipt.error for line in receipt.lines]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "dry_run": self.dry_run,
+            "sources": [source.as_json() for source in self.sources],
+            "distill_command": self.distill_command or None,
+            "clusters": [
+                {
+                    "session_id": packet.session_id,
+                    "project": cluster[0].project,
+                    "members": [item.id for item in cluster],
+                    "goal": packet.goal,
+                    "thoughts": packet.thoughts,
+                    "outcome": packet.outcome,
+                }
+                for cluster, packet in self.packets
+            ],
+            "imported": self.imported,
+            "failed": self.failed,
+            "skipped": [s.item.manifest_line(s.status, s.reason) for s in self.triage.skipped],
+            "already_imported": self.triage.already_imported,
+            "unknown_cwd": self.unknown_cwd,
+            "redactions": dict(self.redactions),
+            "retrieved": {r.packet.session_id: r.memories for r in self.receipts if r.memories},
+            "problems": self.problems,
+            "manifest": manifest_file(),
+        }
 
 
 class SyncDialogue:
@@ -49,12 +101,12 @@ class SyncDialogue:
 def sync(request: SyncRequest, dialogue: SyncDialogue) -> SyncReport:
     if request.dry_run:
         report = _plan(request, Manifest(), dialogue)
-        report.packets = _packets(report.triage, clusters.cluster(report.triage.kept))
+        report.packets = _packets(report.triage, clusters_of(report.triage.kept))
         dialogue.show_packets([packet for _, packet in report.packets])
         dialogue.show_report(report)
         return report
     # Titan comes first: without it, nothing is read, asked or handed to a model.
-    with titan.connect(configuration.load().sync_titan_command) as server, intents.only_sync():
+    with titan.connect(configuration.load().sync_titan_command) as server, only_sync():
         sender = PacketSender(server, manifest := Manifest())
         sender.record_interrupted()
         report = _plan(request, manifest, dialogue)
@@ -96,8 +148,8 @@ def _import(
     triage = report.triage
     if report.distill_command and (handed := sum(not item.is_note for item in triage.kept)):
         dialogue.agree(f"Hand {count(handed, 'redacted session')} to that command?")
-    every = clusters.cluster(triage.kept)
-    batches = list(clusters.batches(every)) if request.everything else [every]
+    every = clusters_of(triage.kept)
+    batches = list(batches_of(every)) if request.everything else [every]
     for number, batch in enumerate(batches, 1):
         packets = _packets(triage, batch)
         heading = f"Batch {number} of {len(batches)}" if len(batches) > 1 else ""

@@ -6,7 +6,7 @@ import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 from ...claude import jsonl
@@ -35,8 +35,15 @@ class TitanSilent(Failure):
 
 
 class Titan:
-    def __init__(self, call: Callable[[str, Record], Record]) -> None:
-        self._call = call
+    def __init__(self, portal: Any, client: Any, log: IO[str]) -> None:
+        self._portal, self._client, self._log = portal, client, log
+        try:
+            offered = {tool.name for tool in self._ask(client.list_tools).tools}
+        except TitanRefused:
+            offered = set()
+        self._names = {t: t if t in offered else f"titan_{t}" for t in (_STORE, _QUERY)}
+        if missing := [tool for tool, name in self._names.items() if name not in offered]:
+            raise Failure(f"that MCP server is not Titan: it has no {missing[0]}", _HOW_TO_GET_IT)
 
     def store(self, packet: Packet, attempt: int) -> Record:
         text = {"goal": packet.goal, "thoughts": packet.thoughts, "outcome": packet.outcome}
@@ -60,6 +67,26 @@ class Titan:
     def _query(self, packet: Packet, query: str) -> list[Record]:
         answer = self._call(_QUERY, {"query": query, "session_id": packet.session_id, "limit": 100})
         return [one for one in fields.tables(answer.get("memories")) if _came_from(one, packet)]
+
+    def _call(self, tool: str, arguments: Record) -> Record:
+        result = self._ask(self._client.call_tool, self._names[tool], arguments, _CALL_TIMEOUT)
+        text = fields.text(getattr(next(iter(result.content), None), "text", ""))
+        if result.is_error or not (answer := jsonl.parse(text.encode())):
+            raise TitanRefused(_safe(text) or "an empty answer")
+        return answer
+
+    def _ask(self, method: Any, *arguments: object) -> Any:
+        from mcp import MCPError, types
+
+        try:
+            return self._portal.call(method, *arguments)
+        except Exception as error:
+            is_silence = (types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT)
+            if isinstance(error, MCPError) and error.code not in is_silence:
+                raise TitanRefused(_safe(error.message)) from None
+            cause = f"Titan stopped answering: {_why(error, self._log)}"
+            advice = "Run the same command again; it carries on from here."
+            raise TitanSilent(cause, advice) from None
 
 
 def _is_filler(memory: Record) -> bool:
@@ -102,44 +129,11 @@ def connect(command: Sequence[str]) -> Iterator[Titan]:
         except Exception as error:
             raise Failure(f"Titan did not start: {_why(error, log)}", _HOW_TO_GET_IT) from None
         try:
-            yield Titan(_caller(portal, client, log))
+            yield Titan(portal, client, log)
         finally:
             # Given our own exception, the SDK's task groups would wrap it in a group.
             with contextlib.suppress(Exception):
                 session.__exit__(None, None, None)
-
-
-def _caller(portal: Any, client: Any, log: IO[str]) -> Callable[[str, Record], Record]:
-    from mcp import MCPError, types
-
-    def ask(method: Any, *arguments: object) -> Any:
-        try:
-            return portal.call(method, *arguments)
-        except Exception as error:
-            is_silence = (types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT)
-            if isinstance(error, MCPError) and error.code not in is_silence:
-                raise TitanRefused(_safe(error.message)) from None
-            cause = f"Titan stopped answering: {_why(error, log)}"
-            raise TitanSilent(
-                cause, "Run the same command again; it carries on from here."
-            ) from None
-
-    try:
-        offered = {tool.name for tool in ask(client.list_tools).tools}
-    except TitanRefused:
-        offered = set()
-    names = {tool: tool if tool in offered else f"titan_{tool}" for tool in (_STORE, _QUERY)}
-    if missing := [tool for tool, name in names.items() if name not in offered]:
-        raise Failure(f"that MCP server is not Titan: it has no {missing[0]}", _HOW_TO_GET_IT)
-
-    def call(tool: str, arguments: Record) -> Record:
-        result = ask(client.call_tool, names[tool], arguments, _CALL_TIMEOUT)
-        text = fields.text(getattr(next(iter(result.content), None), "text", ""))
-        if result.is_error or not (answer := jsonl.parse(text.encode())):
-            raise TitanRefused(_safe(text) or "an empty answer")
-        return answer
-
-    return call
 
 
 def _why(error: BaseException, log: IO[str]) -> str:
