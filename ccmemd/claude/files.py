@@ -45,18 +45,8 @@ def list_files(folder: str, others: Collection[str] = ()) -> Listing:
                         info = os.stat(name, dir_fd=descriptor, follow_symlinks=False)
                     except FileNotFoundError:
                         continue
-                    kind = info.st_mode & 0o170000
-                    if kind != stat.S_IFDIR:
-                        regular = kind == stat.S_IFREG
-                        files.append(
-                            (
-                                inner + name,
-                                info.st_size,
-                                info.st_mtime_ns,
-                                info.st_ctime_ns,
-                                regular,
-                            )
-                        )
+                    if not stat.S_ISDIR(info.st_mode):
+                        files.append(_file(inner + name, info))
                     elif f"{folder}/{inner}{name}" not in others:
                         pending.append(f"{inner}{name}/")
             finally:
@@ -70,13 +60,15 @@ def list_files(folder: str, others: Collection[str] = ()) -> Listing:
 
 def list_one_file(folder: str, name: str) -> Listing:
     try:
-        info = os.lstat(f"{folder}/{name}")
+        return Listing([_file(name, os.lstat(f"{folder}/{name}"))], [])
     except ABSENT:
         return Listing([], [])
     except OSError:
         return Listing([], [""])
-    regular = stat.S_ISREG(info.st_mode)
-    return Listing([(name, info.st_size, info.st_mtime_ns, info.st_ctime_ns, regular)], [])
+
+
+def _file(path: str, info: os.stat_result) -> File:
+    return path, info.st_size, info.st_mtime_ns, info.st_ctime_ns, stat.S_ISREG(info.st_mode)
 
 
 def storable(time_ns: int) -> int:

@@ -80,7 +80,7 @@ def workspace_places(root: str, workspace: str) -> list[Place]:
         return []
     scopes = {Kind.AGENT_PROJECT: "agent-memory", Kind.AGENT_LOCAL: "agent-memory-local"}
     custom, owner = own_custom_folder(workspace), workspace
-    if _same_folder(settings, root):
+    if os.path.realpath(settings) == os.path.realpath(root):
         # In the home folder, the user's settings and agents are not the workspace's.
         del scopes[Kind.AGENT_PROJECT]
         custom = None if custom == users_custom_folder(root) else custom
@@ -119,7 +119,3 @@ def _folders(parent: str) -> list[str]:
     with contextlib.suppress(OSError):
         return list_folders(parent)
     return []
-
-
-def _same_folder(one: str, other: str) -> bool:
-    return os.path.realpath(one) == os.path.realpath(other)

@@ -28,10 +28,8 @@ _WAYS_TO_STORES = (
 
 def checked_output(reader: Reader, name: str, here: str) -> str:
     """The real path of a file that may be written. Raises for one that may not."""
-    named, real = (
-        absolute(name, here),
-        os.path.realpath(os.path.join(here, os.path.expanduser(name))),
-    )
+    named = absolute(name, here)
+    real = os.path.realpath(os.path.join(here, os.path.expanduser(name)))
     if whose := _owner(reader, named, real, here):
         cause = f"{short_path(named)} is among {whose}"
         raise Failure(cause, "Nothing was written. Give -o a file somewhere else.")

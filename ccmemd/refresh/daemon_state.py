@@ -39,9 +39,8 @@ def read() -> DaemonState | None:
         for _ in range(100):
             try:
                 fields = json.loads(os.pread(descriptor, _SIZE, 0))
-                return DaemonState(
-                    **{name: fields[name] for name in DaemonState._fields if name in fields}
-                )
+                known = fields.keys() & DaemonState._fields
+                return DaemonState(**{name: fields[name] for name in known})
             except ValueError:  # caught in the middle of a write
                 time.sleep(0.005)
         return DaemonState()

@@ -21,13 +21,8 @@ def open_index(*, cached: bool = False, fresh: bool = False) -> Reader:
     if cached:
         return Reader()
     running = daemon_state.read()
-    if running and running.watching and not fresh:
-        try:
-            if _knows_our_roots(reader := Reader(), config):
-                return reader
-            reader.close()
-        except NotReady:
-            pass
+    if running and running.watching and not fresh and (reader := _open_with_our_roots(config)):
+        return reader
     rescan()
     return Reader()
 
@@ -89,21 +84,24 @@ def _scan_here(config: Config, report: Report) -> None:
             pass
 
 
-def _knows_our_roots(reader: Reader, config: Config) -> bool:
+def _open_with_our_roots(config: Config) -> Reader | None:
+    """None unless the index is ready and has every root that this environment names."""
     # With `roots` in the config, the daemon's own reading of it decides.
     wanted = [] if config.roots else [default_root()]
     wanted += [absolute(remote)] if (remote := os.environ.get(REMOTE_VARIABLE)) else []
-    known = {os.path.realpath(root.path) for root in reader.roots()}
-    return known.issuperset(map(os.path.realpath, wanted))
+    with contextlib.suppress(NotReady):
+        reader = Reader()
+        known = {os.path.realpath(root.path) for root in reader.roots()}
+        if known.issuperset(map(os.path.realpath, wanted)):
+            return reader
+        reader.close()
+    return None
 
 
 def _enrol_our_roots(config: Config) -> None:
-    try:
-        with Reader() as reader:
-            if _knows_our_roots(reader, config):
-                return
-    except NotReady:
-        pass
+    if reader := _open_with_our_roots(config):
+        reader.close()
+        return
     from ..index.database import transaction
     from ..index.scan import roots
 

@@ -11,11 +11,7 @@ from .assignments import NAMES, assigned
 from .formats import LONG_WORD, PATTERNS, known
 
 _SHAPES = bytes(ord("w" if re.match(rb"[\w-]", bytes([b])) else " ") for b in range(256))
-_HINTS = [
-    (hint, hint.encode())
-    for hint in {*(name[0] for name in NAMES), *(p.hint for p in PATTERNS)} - {LONG_WORD}
-]
-_ASCII_HINTS = [pair for pair in _HINTS if pair[0].isascii()]
+_HINTS = {*(name[0] for name in NAMES), *(pattern.hint for pattern in PATTERNS)} - {LONG_WORD}
 
 
 class Secret(NamedTuple):
@@ -29,15 +25,14 @@ class Secret(NamedTuple):
 
 def find(text: str) -> list[Secret]:
     """In order, and never overlapping."""
-    # Most notes have no hint in them, and bytes say so several times faster than any pattern.
     raw = text.encode("utf-8", "surrogatepass").lower()
-    possible = _ASCII_HINTS if text.isascii() else _HINTS
-    hints = {hint for hint, encoded in possible if encoded in raw}
+    lower = raw.decode("utf-8", "surrogatepass")  # of ASCII only, so positions agree with `text`
+    # Most notes have no hint in them, and `in` says so several times faster than any pattern.
+    hints = {hint for hint in _HINTS if hint in lower}
     if LONG_WORD.encode() in raw.translate(_SHAPES):
         hints.add(LONG_WORD)
     if not hints:
         return []
-    lower = raw.decode("utf-8", "surrogatepass")  # of ASCII only, so positions agree with `text`
     spans = [*known(text, lower, hints), *assigned(text, lower, hints)]
     spans.sort(key=lambda span: span[0])
     found: list[Secret] = []

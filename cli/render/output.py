@@ -47,7 +47,7 @@ def status_word(status: str) -> Styled:
 
 def say(*parts: Part) -> None:
     """One line, never broken, so that a path or a command in it can be copied."""
-    _write("".join(map(_render, parts)) + "\n")
+    print_document("".join(map(_render, parts)) + "\n")
 
 
 def paragraph(text: str, indent: str = "", style: str = "") -> None:
@@ -119,7 +119,7 @@ def table(
                 line, used, at = indent, 0, _GAP if wrapped else at
             line, used = line + " " * (at - used) + _render(cell), at + size
         lines.append(line)
-    _write("".join(line + "\n" for line in lines))
+    print_document("".join(line + "\n" for line in lines))
 
 
 def cut_middle(text: str, room: int, *, start: int | None = None) -> str:
@@ -139,12 +139,7 @@ cut_start = functools.partial(cut_middle, start=0)
 
 def print_json(value: object) -> None:
     """ASCII only, so that any byte of a file name survives. Indented for a person."""
-    _write(json.dumps(value, indent=2 if sys.stdout.isatty() else None) + "\n")
-
-
-def print_document(text: str) -> None:
-    """Text that the caller has already made safe for its own format."""
-    _write(text)
+    print_document(json.dumps(value, indent=2 if sys.stdout.isatty() else None) + "\n")
 
 
 def warn(text: str) -> None:
@@ -230,7 +225,8 @@ def _cells(part: Part) -> int:
     return cell_len(text)
 
 
-def _write(text: str) -> None:
+def print_document(text: str) -> None:
+    """Text that the caller has already made safe for its own format."""
     sys.stdout.buffer.write(text.encode("utf-8", "surrogateescape"))
     if sys.stdout.line_buffering:
         sys.stdout.flush()
