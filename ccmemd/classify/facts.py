@@ -74,7 +74,7 @@ class Claim(NamedTuple):
 class Facts(NamedTuple):
     known: Known
     claims: list[Claim]
-    decoding: Decoding | None  # not needed while a claim is alive, unless the user gave their word
+    decoding: Decoding | None  # not needed while a claim is alive, unless there is a declaration
     sightings: dict[str, Sighting]  # of the decoded candidates and the declared path
 
 

@@ -120,7 +120,7 @@ def live_paths(facts: Facts) -> list[str]:
 
 
 def standing_declaration(facts: Facts) -> Declaration | None:
-    """The user's word, unless the disk has contradicted it."""
+    """What the user declared with `resolve`, unless the disk has contradicted it."""
     declaration = facts.known.declaration
     if declaration is None:
         return None

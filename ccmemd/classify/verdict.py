@@ -1,4 +1,4 @@
-"""The words of a verdict."""
+"""A verdict: its status, its reason and the evidence behind it."""
 
 from enum import StrEnum
 from typing import NamedTuple

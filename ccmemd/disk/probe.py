@@ -16,7 +16,7 @@ from typing import Any
 PATIENCE = 2.0
 _START_UP_PATIENCE = 30.0
 
-_turn = threading.Lock()
+_lock = threading.Lock()
 _spare: list["_Helper"] = []
 _stuck: dict[str, "_Helper"] = {}
 
@@ -42,7 +42,7 @@ class _Helper:
 
 def call(mount: str, patience: float, function: Callable[..., Any], *arguments: object) -> Any:
     """Raises TimeoutError if the mount is silent now, or still owes an earlier answer."""
-    with _turn:
+    with _lock:
         if mount in _stuck:
             if not _stuck[mount].pipe.poll():
                 raise TimeoutError

@@ -1,4 +1,4 @@
-"""The writing side's hold on the index: one connection, behind the writers' lock."""
+"""Writing to the index: one connection, behind the writers' lock."""
 
 import contextlib
 import os
@@ -76,7 +76,7 @@ class Index:
 
     @contextlib.contextmanager
     def erasing(self, patience: float) -> Iterator[Connection]:
-        """A `write` that leaves no deleted byte in the files. It waits so long for readers."""
+        """A `write` that leaves no deleted byte in the files. Readers get `patience` seconds."""
         with self.locked(), contextlib.closing(self):
             plain = driver(self._connect())
             plain.execute("PRAGMA secure_delete = ON")
@@ -124,7 +124,7 @@ class Index:
             with contextlib.closing(connect(self.file)) as plain:
                 revision = check_revision(revision_of(plain))
         if revision is None and backups.existing(self.file):
-            _recover(self.file)  # deleted or emptied, since it was whole when they were made
+            _recover(self.file)  # backups exist, so the index was deleted or emptied
             return
         if revision == REVISION:
             return
@@ -216,7 +216,7 @@ def migrate(file: str, revision: str = "head") -> None:
 def now(connection: Connection) -> float:
     """The time to record: never before recent scans, so a clock set back cannot age an orphan.
 
-    While that holds it back, each scan adds a microsecond, so that their findings stay apart.
+    Until the clock catches up, each scan adds a microsecond, so that scans stay in order.
     """
     latest = f"""SELECT max(at + 1e-6 * ((SELECT max(id) FROM scans) - id + 1))
         FROM (SELECT id, at FROM scans ORDER BY id DESC LIMIT {_CLOCK_MEMORY})"""

@@ -156,21 +156,25 @@ def _replay(reader: Reader, operation: Operation, plan: Plan, *, backwards: bool
             elif not is_made and not backwards:
                 plan.link(path, link_to)
         elif source:
-            _move(plan, *((path, source) if backwards else (source, path)))
+            _replay_move(plan, *((path, source) if backwards else (source, path)))
         else:
-            _turn(reader, plan, path, mode, *((after, before) if backwards else (before, after)))
+            _replay_change(
+                reader, plan, path, mode, *((after, before) if backwards else (before, after))
+            )
     return plan
 
 
-def _move(plan: Plan, source: str, path: str) -> None:
-    # Whatever was appended since goes along, so a resumed session is in nobody's way.
+def _replay_move(plan: Plan, source: str, path: str) -> None:
+    # Contents are not compared: lines that a resumed session appended simply move along.
     if os.path.lexists(source) and plan.is_taken(path):
         plan.warn(f"{short_path(source)} stays, since {short_path(path)} exists as well.")
     elif os.path.lexists(source):
         plan.rename(source, path)
 
 
-def _turn(reader: Reader, plan: Plan, path: str, mode: int, old: _Side, new: _Side) -> None:
+def _replay_change(
+    reader: Reader, plan: Plan, path: str, mode: int, old: _Side, new: _Side
+) -> None:
     current, name = plan.read(path), short_path(path)
     if new.holds(current):
         return

@@ -37,13 +37,13 @@ def ask_for_scan(report: Callable[[int, int], None]) -> bool:
                 f"the daemon (pid {state.pid}) does not answer",
                 "Restart it, or pass --cached to read what it last saw.",
             )
-        asked = asked or _knock()
+        asked = asked or _send_request()
         report(state.done, state.total)
         time.sleep(0.01)
     return False
 
 
-def _knock() -> bool:
+def _send_request() -> bool:
     try:
         descriptor = os.open(_fifo(), os.O_WRONLY | os.O_NONBLOCK)
     except OSError:  # it has the lock, and is about to listen

@@ -1,4 +1,4 @@
-"""How long work in the library tells whoever waits on it how far it has come."""
+"""Progress reports from slow work in the library, for the caller to display."""
 
 import contextlib
 from collections.abc import Callable

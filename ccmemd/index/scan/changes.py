@@ -55,7 +55,7 @@ def compare(
         path, old = file[0], before.get(file[0])
         if old and old[:3] == file[1:4]:
             after[path] = old
-        elif entry := _look_at(connection, file, old, read):
+        elif entry := _index_file(connection, file, old, read):
             after[path] = entry
             settled &= entry.ctime_ns != _UNSETTLED
         else:
@@ -70,7 +70,7 @@ def compare(
     return Comparison(after, _events(connection, store_id, before, after), settled)
 
 
-def _look_at(
+def _index_file(
     connection: Connection, file: File, old: IndexedFile | None, read: Callable[[str], bytes]
 ) -> IndexedFile | None:
     path, size, mtime_ns, ctime_ns, _ = file
@@ -109,7 +109,7 @@ def _events(
             events.append(event(path, "renamed" if origin else "created", entry, origin))
         elif old.digest is None and old[:2] == entry[:2]:
             if entry.digest:
-                _attach(connection, store_id, path, entry.digest)
+                _add_content_to_last_event(connection, store_id, path, entry.digest)
         elif old.digest != entry.digest or entry.digest is None:
             events.append(event(path, "modified", entry))
     return events + [event(path, "deleted", entry) for path, entry in deleted.items()]
@@ -129,7 +129,9 @@ def event(
     }
 
 
-def _attach(connection: Connection, store_id: int, path: str, digest: str) -> None:
+def _add_content_to_last_event(
+    connection: Connection, store_id: int, path: str, digest: str
+) -> None:
     """A note that has become readable has not changed: its last event gains the content."""
     mine = (file_events.c.store_id == store_id) & (file_events.c.file == path)
     last = select(func.max(file_events.c.id)).where(mine).scalar_subquery()

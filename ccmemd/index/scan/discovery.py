@@ -81,6 +81,6 @@ def _holder(connection: Connection, place: Place, real: str) -> Row[Any] | None:
 
 
 def _is_a_roots_agent(connection: Connection, disk: Disk, real: str) -> bool:
-    """To a second profile that is started in the home folder, `~/.claude` is a workspace's."""
+    """A second profile started in the home folder takes `~/.claude` for a workspace's folder."""
     paths = connection.scalars(select(roots.c.path).where(roots.c.active))
     return any(is_within(real, disk.resolve(f"{path}/agent-memory")) for path in paths.all())

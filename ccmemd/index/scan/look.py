@@ -44,7 +44,7 @@ class Look:
     facts: Facts | None = None
     verdict: Verdict = REMOVED
     traced: tuple[Witness, ...] = ()  # those that have left their path and are still followed
-    changed_hands: bool = False  # it now follows a later directory than the one it was relinked to
+    follows_newcomer: bool = False  # it follows a later directory than the one it was relinked to
 
 
 def place_of(row: Any, root: Root) -> Place:
@@ -62,7 +62,7 @@ class Looker:
         self._inner_stores = {os.fsdecode(folder) for (folder,) in others if folder}
 
     def list_stores(self, places: list[Place]) -> list[Look]:
-        """Also the team stores inside them, and the other names of a folder that has several."""
+        """List these stores, the team stores inside them, and any that share a real folder."""
         for place in places:
             if place.kind != Kind.PROJECT and place.folder != place.root:
                 with contextlib.suppress(OSError):
@@ -82,9 +82,11 @@ class Looker:
 
     def judge(self, looks: list[Look], hints: list[str], *, thorough: bool) -> None:
         decoder = Decoder(self.disk, trust_home_devices=True)
-        present = [one for one in looks if one.listing.files or one.trouble or _lay_inside(one)]
+        present = [
+            one for one in looks if one.listing.files or one.trouble or _is_link_into_workspace(one)
+        ]
         lost = []
-        for one, known in zip(present, self._recall(present), strict=True):
+        for one, known in zip(present, self._load_known(present), strict=True):
             if known is None:
                 one.verdict = unresolved(one.trouble) if one.trouble else _UNOWNED
                 continue
@@ -185,7 +187,7 @@ class Looker:
             if row.folder not in listed and row.root_id in self._roots_by_id
         ]
 
-    def _recall(self, looks: list[Look]) -> list[Known | None]:
+    def _load_known(self, looks: list[Look]) -> list[Known | None]:
         """What the index knows of each store's workspace; None if it has none."""
         execute = self._connection.execute
         names = [one.place.project or one.place.name for one in looks]
@@ -230,13 +232,13 @@ class Looker:
                 continue
             followed = next((traced[w] for w in left if w.moved_to == row.moved_to), None)
             if followed in trails and followed and followed.moved_to and row.reason == Reason.MOVED:
-                owner = followed  # a relink must not change whose notes they were
+                owner = followed  # a relink must not change which workspace owns the notes
             else:
                 written = max((file[2] for file in one.listing.files), default=0)
                 owner = moves.owner_of_notes(trails, written, row.relinked_to)
             if row.relinked_to and row.moved_to and followed not in (None, owner):
-                one.changed_hands = bool(owner.moved_to)
-            one.traced = tuple(w for w in trails if not (one.changed_hands and w == followed))
+                one.follows_newcomer = bool(owner.moved_to)
+            one.traced = tuple(w for w in trails if not (one.follows_newcomer and w == followed))
             others = [witness for witness in one.traced if witness != owner]
             one.verdict = moves.with_trail(one.verdict, owner, others, one.place, self.disk)
 
@@ -249,8 +251,8 @@ class Looker:
         return False
 
 
-def _lay_inside(one: Look) -> bool:
-    """Whether a store with a name of its own is a link into its workspace."""
+def _is_link_into_workspace(one: Look) -> bool:
+    """Whether a project's store was last seen to keep its notes inside its workspace."""
     workspace, real = one.row and one.row.path, one.real_folder
     if not (workspace and real and one.place.project and is_within(real, workspace)):
         return False

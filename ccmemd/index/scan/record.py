@@ -86,15 +86,15 @@ class Recorder:
         # A replaced workspace's new notes are the newcomer's, and do not belong to the original.
         is_replaced = one.verdict.reason is Reason.REPLACED
         is_written = any(event["event"] != "deleted" for event in events)
-        if is_written and not is_replaced and not self._is_shared_with_heir(one):
+        if is_written and not is_replaced and not self._shares_folder_with_new_store(one):
             values["relinked_to"] = None  # these changes have not reached the new store
         self._add_events(one, store_id, events, bool(entries))
         if real and one.listing.files:
             values["mount_point"] = self._disk.mount_of(real).point
         return values | {"fingerprint": current if settled else None}
 
-    def _is_shared_with_heir(self, one: Look) -> bool:
-        """A relink that made a link leaves one folder for both stores."""
+    def _shares_folder_with_new_store(self, one: Look) -> bool:
+        """Whether a relink made the new store a link to this one, so that both see each write."""
         if workspace := one.row and one.row.relinked_to:
             workspace = one.verdict.moved_to or workspace
             with contextlib.suppress(OSError):
@@ -165,7 +165,7 @@ class Recorder:
         for witness in traced:
             if witness not in known:
                 witnesses.save_trail(self._connection, store_id, witness)
-        if one.changed_hands:
+        if one.follows_newcomer:
             values["relinked_to"] = None
             witnesses.keep_only(self._connection, store_id, known, traced)
         if verdict.status is Status.EXISTING and verdict.path:

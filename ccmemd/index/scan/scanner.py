@@ -91,7 +91,7 @@ class Scanner:
                 yield Progress(done := done + len(group) - len(found), total)
             for number in self._reconcile(changed):
                 yield Progress(done := done + number, total)
-            for _ in self._the_rest(root, wanted[root], sessions[root]):
+            for _ in self._remaining_stores(root, wanted[root], sessions[root]):
                 yield Progress(done, total)
         with self._index.write() as connection:
             connection.execute(insert(scans), {"at": time.time()})
@@ -119,7 +119,7 @@ class Scanner:
             wanted += self._admit(root, found)
         yield from self._reconcile(wanted, found_by, dirty.hints)
 
-    def _the_rest(
+    def _remaining_stores(
         self, root: Root, done: list[Place], found: list[Place]
     ) -> Iterator[object]:
         """Stores outside project folders, those that have gone, and those short of evidence."""
@@ -136,10 +136,13 @@ class Scanner:
         seen = {place.folder for place in done}
         rest = self._known(root, stores.c.status != Status.REMOVED, but=seen)
         yield from self._reconcile(rest + again + admitted)
-        yield from self._read_on(root)
+        yield from self._read_more_evidence(root)
 
-    def _read_on(self, root: Root) -> Iterator[object]:
-        """Read to their ends each orphan's own transcripts, and all if a store has only a name."""
+    def _read_more_evidence(self, root: Root) -> Iterator[object]:
+        """Read each orphan's transcripts to the end, and then judge it again.
+
+        A store that is known only by its name may be named in any transcript, so all are read.
+        """
         needy = (stores.c.evidence == Evidence.NAME) & stores.c.status.in_(
             [Status.ORPHANED, Status.UNRESOLVED]
         )

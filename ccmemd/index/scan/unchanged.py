@@ -17,7 +17,7 @@ from ..values import to_sql
 from .look import Looker
 from .roots import Root
 
-# Alive at its one witnessed path, with no other claim and no word from the user.
+# Alive at its one witnessed path, with no other claim and nothing declared with `resolve`.
 _PLAINLY_ALIVE = """
     SELECT s.folder, s.fingerprint, w.path, w.machine, w.mount_point, w.volume, w.instance,
         w.inode, w.birth_ns

@@ -74,7 +74,7 @@ def renew(
 def keep_only(
     connection: Connection, store_id: int, known: list[Witness], kept: Sequence[Witness]
 ) -> None:
-    """Of the directories that have left their path."""
+    """Forget the directories that were found elsewhere, except those that are `kept`."""
     followed = {witness.identity for witness in kept}
     for old in known:
         if old.found_at and old.identity not in followed:
