@@ -33,7 +33,7 @@ def look_again() -> Reader:
     return opening.open_index(fresh=True)
 
 
-def allow_removal(path: str, seal: str) -> Store:
+def allow_removal(path: str, seal: str, last_used: float | None) -> Store:
     run = hashlib.sha256(ascii((os.getppid(), system.mount_table())).encode()).hexdigest()
     if not _has_just_scanned(run):
         from ..index.database import set_mark, transaction
@@ -42,11 +42,11 @@ def allow_removal(path: str, seal: str) -> Store:
         with transaction() as connection:
             set_mark(connection, _MARK, {"run": run, "at": time.time()})
     with Reader() as reader:
-        return verify(reader, path, seal)
+        return verify(reader, path, seal, last_used)
 
 
-def verify(reader: Reader, path: str, seal: str) -> Store:
-    """Returns only if the store at `path` may still be removed."""
+def verify(reader: Reader, path: str, seal: str, last_used: float | None = None) -> Store:
+    """Returns only if the store at `path` may still be removed, and is unused since `last_used`."""
     survey = Survey(reader)
     store = next((s for s in survey.stores if s.folder in (path, f"{path}/memory")), None)
     if store is None:
@@ -58,6 +58,8 @@ def verify(reader: Reader, path: str, seal: str) -> Store:
         why = survey.obstacle(store, target)
     except OSError as error:
         raise Failure(f"kept {store.label}: {explain(error)}") from None
+    if last_used is not None and survey.activity.last(store) > last_used:
+        why = why or "it has been used since the script was written"
     if why or survey.seal(store, target) != seal:
         why = why or "it has changed since the script was written"
         raise Failure(f"kept {store.label}: {why}", "Run `ccmemd cleanup` again for a new script.")

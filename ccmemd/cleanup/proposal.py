@@ -17,6 +17,15 @@ from ..text.display import named, short_path
 from ..text.times import iso, local
 from .survey import RemovalTarget, Survey
 
+NEVER_WITNESSED = "never witnessed: it may be on an unmounted drive or another machine"
+
+
+class Ages(NamedTuple):
+    """How long, in seconds, a store must have been orphaned and unused to be listed."""
+
+    orphaned_for: float = 0
+    unused_for: float | None = None
+
 
 class KeptNote(NamedTuple):
     file: str
@@ -28,6 +37,7 @@ class Removal(NamedTuple):
     store: Store
     target: RemovalTarget
     seal: str
+    last_used: float
     witnessed: bool
     by_word: bool  # it was witnessed where `resolve --at` placed it
     notes: list[KeptNote]
@@ -45,7 +55,7 @@ class Removal(NamedTuple):
         """Signs that it may still be wanted, for a person to weigh."""
         store, found = self.store, []
         if not self.witnessed:
-            found.append("never witnessed: it may be on an unmounted drive or another machine")
+            found.append(NEVER_WITNESSED)
         if self.by_word:
             found.append("only `ccmemd resolve --at` ever placed its workspace there")
         found += [
@@ -68,6 +78,7 @@ class Removal(NamedTuple):
             "evidence": store.evidence,
             "witnessed": self.witnessed,
             "orphaned_since": iso(store.orphaned_since),
+            "last_used": iso(self.last_used),
             "target": self.target.path,
             "is_link": self.target.link_to is not None,
             "bytes": self.target.size,
@@ -97,14 +108,13 @@ class Proposal(NamedTuple):
         }
 
 
-def propose(survey: Survey, orphaned_for: float, *, with_transcripts: bool) -> Proposal:
+def propose(survey: Survey, ages: Ages, *, with_transcripts: bool) -> Proposal:
     proposal, now = Proposal([], []), time.time()
     for store in sorted(survey.stores, key=lambda store: store.orphaned_since or now):
         if store.exists:
             continue
         outcome: Held | Removal | None = objection(store, survey)
-        if outcome is None and not store.is_orphaned_for(orphaned_for, now):
-            outcome = Held(store, "recent", "it has not been orphaned for long enough")
+        outcome = outcome or _too_recent(store, survey, ages, now)
         try:
             outcome = outcome or _removal(store, survey, with_transcripts)
         except OSError as error:
@@ -126,6 +136,17 @@ def objection(store: Store, survey: Survey) -> Held | None:
         return Held(store, "kind", f"it is not a project store ({store.kind})")
     if store.moved_to and not _is_relinked(store, survey.reader):
         return Held(store, "moved", f"its workspace moved to {short_path(store.moved_to)}")
+    return None
+
+
+def _too_recent(store: Store, survey: Survey, ages: Ages, now: float) -> Held | None:
+    if not store.is_orphaned_for(ages.orphaned_for, now):
+        return Held(store, "recent", "it has not been orphaned for long enough")
+    if (
+        ages.unused_for is not None
+        and now - (used := survey.activity.last(store)) < ages.unused_for
+    ):
+        return Held(store, "used", f"it was last used on {local(used, '%Y-%m-%d')}")
     return None
 
 
@@ -167,6 +188,7 @@ def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | 
         store,
         target,
         survey.seal(store, target),
+        survey.activity.last(store),
         any(claim.evidence == Evidence.WITNESSED for claim in reader.claims(store.id)),
         store.path is not None and store.path == workspaces.assertion_about(reader, store.id).path,
         kept,

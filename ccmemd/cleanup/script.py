@@ -7,38 +7,61 @@ from collections.abc import Iterator, Sequence
 
 from .. import locations
 from ..text.display import count, printable, short_path, size
-from ..text.times import duration_words, elapsed, local
-from .proposal import Held, Proposal, Removal
+from ..text.times import duration_words, elapsed, iso, local
+from .proposal import NEVER_WITNESSED, Ages, Held, Proposal, Removal
 
 _EVIDENCE = {
-    "witnessed": "ccmemd saw the workspace there, and it has gone",
-    "recorded": "Claude Code's records name this path",
-    "name": "only the store's name points to this path",
-    "declared": "you said that it is gone, with `ccmemd resolve`",
+    "witnessed": "witnessed",
+    "recorded": "path from Claude Code's records",
+    "name": "path from its name alone",
+    "declared": "you said that it is gone",
 }
 _LONGEST_TITLE = 60
+_MOST_WITH_NOTES = 5  # stores; a script for more leaves out the notes' titles
+_MOST_TITLES = 10
+_MOST_HELD = 10
 
 
-def write(proposal: Proposal, orphaned_for: float) -> str:
-    removals, length = proposal.removals, duration_words(orphaned_for)
-    which = f"orphaned for {length} or more" if orphaned_for else "orphaned"
-    lines = ["#!/bin/sh", _comment(f"Written by `ccmemd cleanup` on {local(time.time())}.")]
+def write(proposal: Proposal, ages: Ages, *, verbose: bool = False) -> str:
+    removals, which = proposal.removals, _which(ages)
+    has_titles = verbose or len(removals) <= _MOST_WITH_NOTES
+    header = [f"Written by `ccmemd cleanup` on {local(time.time())}."]
     if removals:
         total = size(sum(removal.target.size for removal in removals))
-        lines += [
-            _comment(f"It would remove {count(len(removals), 'store')} ({total}), {which}."),
-            _comment("Nothing has been deleted. Read it, take out what you want to keep, and"),
-            _comment("run it with sh. Each rm runs only if its store is still orphaned and"),
-            _comment("unchanged. `ccmemd restore STORE` brings the notes back."),
+        header += [
+            f"It would remove {count(len(removals), 'store')} ({total}), {which}.",
+            "Nothing has been deleted. Read it, take out what you want to keep, and",
+            "run it with sh. Each rm runs only if its store is still orphaned and",
+            "unchanged. `ccmemd restore STORE` brings the notes back.",
         ]
     else:
-        lines.append(_comment(f"There is nothing to remove among the stores {which}."))
+        header.append(f"There is nothing to remove among the stores {which}.")
+    if not has_titles:
+        header.append("With --verbose, `ccmemd cleanup` lists each store's notes too.")
+    if not all(removal.witnessed for removal in removals):
+        header += ["", f"CHECK {NEVER_WITNESSED}."]
+        header.append("It may also have moved: run `ccmemd tidy` first, which looks for it.")
     if proposal.held:
-        lines += ["", _comment("Not listed for removal:"), *map(_comment, _held(proposal.held))]
+        header += ["", "Not listed for removal:", *_held(proposal.held)]
+    lines = ["#!/bin/sh", *map(_comment, header)]
     if removals:
-        steps = [line for removal in removals for line in _step(removal)]
+        steps: list[str] = []
+        for removal in removals:
+            titles = _titles(removal, verbose) if has_titles else []
+            steps += [""] * (has_titles or not steps)
+            steps += map(_comment, [_heading(removal), *titles, *_marks(removal)])
+            steps.append(_command(removal, ages))
         lines += ["", *_preamble(steps), *steps, "", '[ -z "$kept" ]']
     return "\n".join(lines) + "\n"
+
+
+def _which(ages: Ages) -> str:
+    words = "orphaned"
+    if ages.orphaned_for:
+        words += f" for {duration_words(ages.orphaned_for)} or more"
+    if ages.unused_for:
+        words += f" and unused for {duration_words(ages.unused_for)} or more"
+    return words
 
 
 def quote(text: str) -> str:
@@ -84,31 +107,46 @@ def _preamble(steps: Sequence[str]) -> list[str]:
     return ["newline='\n'"] * needs_newline + lines
 
 
-def _step(removal: Removal) -> list[str]:
+def _command(removal: Removal, ages: Ages) -> str:
+    """One line, so that deleting or commenting out a line can never part an rm from its guard."""
     path = quote(removal.target.path)
     program = " ".join(w if shlex.quote(w) == w else quote(w) for w in locations.program())
     remove = "rm -f" if removal.target.link_to is not None else "rm -rf"
     guard = f"{program} cleanup --guard {path} --seal {removal.seal}"
-    # One line, so that deleting or commenting out a line can never part an rm from its guard.
-    return ["", *map(_comment, _facts(removal)), f"{guard} && {remove} -- {path} || kept=1"]
+    if ages.unused_for is not None:
+        guard += f" --last-used {iso(removal.last_used)}"
+    return f"{guard} && {remove} -- {path} || kept=1"
 
 
-def _facts(removal: Removal) -> Iterator[str]:
-    store, target = removal.store, removal.target
+def _heading(removal: Removal) -> str:
+    store = removal.store
     since = store.orphaned_since or store.since
     length = ("at least " if store.orphaned_at_first_sight else "") + duration_words(elapsed(since))
-    yield store.workspace or store.name
-    yield f"  Orphaned   for {length}, since {local(since, '%Y-%m-%d')}"
-    evidence = f"the workspace moved to {short_path(store.moved_to)}" if store.moved_to else None
-    yield f"  Evidence   {store.evidence}: {evidence or _EVIDENCE[store.evidence]}"
+    facts = [
+        f"{count(store.note_count, 'note')} in {size(store.total_size_bytes)}",
+        f"last used {local(removal.last_used, '%Y-%m-%d')}",
+        f"orphaned for {length}",
+        f"moved to {short_path(store.moved_to)}" if store.moved_to else _EVIDENCE[store.evidence],
+    ]
+    mark = "" if removal.witnessed else "  CHECK never witnessed"
+    return f"{store.workspace or store.name}: {', '.join(facts)}{mark}"
+
+
+def _titles(removal: Removal, verbose: bool) -> list[str]:
+    lines = []
+    for note in removal.notes[: None if verbose else _MOST_TITLES]:
+        title = note.title[:_LONGEST_TITLE] + "…" * (len(note.title) > _LONGEST_TITLE)
+        lines.append(f"    {size(note.size):>8} {title}")
+    more = len(removal.notes) - len(lines)
+    return lines + [f"    and {more:,} more"] * bool(more)
+
+
+def _marks(removal: Removal) -> Iterator[str]:
+    store, target = removal.store, removal.target
     if store.relinked_to:
         whole = "" if removal.not_relinked else ", which has a copy of the notes"
         yield f"  Relinked   to {short_path(store.relinked_to)}{whole}"
-    yield from (f"  CHECK      {check}" for check in removal.checks())
-    yield f"  Notes      {store.note_count:,}, in {size(store.total_size_bytes)}"
-    for note in removal.notes:
-        title = note.title[:_LONGEST_TITLE] + "…" * (len(note.title) > _LONGEST_TITLE)
-        yield f"    {size(note.size):>8} {title}"
+    yield from (f"  CHECK      {one}" for one in removal.checks() if one != NEVER_WITNESSED)
     yield from _what_goes(removal)
     if locations.is_within(real := store.real_folder or target.place, target.place):
         for file, weight in removal.uncopied:
@@ -134,13 +172,16 @@ def _what_goes(removal: Removal) -> Iterator[str]:
 
 
 def _held(held: Sequence[Held]) -> Iterator[str]:
-    for one in held:
-        if one.why not in ("recent", "unresolved"):
-            yield f"  {one.store.label}: {one.detail}"
-        if one.why == "moved":
-            yield f"    ccmemd relink {one.store.argument}"
+    named = [one for one in held if one.why not in ("recent", "used", "unresolved")]
+    for one in named[:_MOST_HELD]:
+        relink = f": ccmemd relink {one.store.argument}" * (one.why == "moved")
+        yield f"  {one.store.label}: {one.detail}{relink}"
+    if more := len(named[_MOST_HELD:]):
+        yield f"  and {more:,} more: ccmemd cleanup --json"
     reasons = [one.why for one in held]
+    if used := reasons.count("used"):
+        yield f"  {count(used, 'store')} used more recently"
     if recent := reasons.count("recent"):
-        yield f"  {count(recent, 'store')} orphaned more recently: ccmemd cleanup --orphaned-for 0s"
+        yield f"  {count(recent, 'store')} orphaned more recently: ccmemd cleanup --unused-for 90d"
     if unresolved := reasons.count("unresolved"):
         yield f"  {count(unresolved, 'unresolved store')}: ccmemd status --status unresolved"

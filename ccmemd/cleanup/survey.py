@@ -16,6 +16,7 @@ from ..disk.view import Disk
 from ..index.read import Reader, Store
 from ..locations import is_within, lineage
 from ..text.display import short_path
+from .activity import Activity
 
 _MOST_LINKS = 40
 
@@ -40,6 +41,7 @@ class Survey:
         self._disk = Disk()
         self._decoder = Decoder(self._disk, trust_home_devices=True)
         self._uses = list(self._find_uses())
+        self.activity = Activity(reader, self._disk)
 
     def target(self, path: str) -> RemovalTarget:
         place = self._place(path)

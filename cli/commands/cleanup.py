@@ -3,7 +3,7 @@
 import typer
 
 from ccmemd.cleanup import guard, script
-from ccmemd.cleanup.proposal import propose
+from ccmemd.cleanup.proposal import Ages, propose
 from ccmemd.cleanup.survey import Survey
 from ccmemd.errors import Failure
 from ccmemd.text import times
@@ -16,40 +16,53 @@ def cleanup(
     orphaned_for: float | None = options.duration(
         "--orphaned-for", "Only orphans at least this old. Default: 30d."
     ),
+    unused_for: float | None = options.duration(
+        "--unused-for", "Only orphans with no note, session or prompt for this long."
+    ),
     with_transcripts: bool = options.flag("--with-transcripts", "Take the whole project folder."),
+    verbose: bool = typer.Option(False, "--verbose", "-v", help="List every store's notes."),
     as_json: options.Json = False,
     guarded: str | None = options.text(
         "--guard", "FOLDER", "For the script: fail unless it may go."
     ),
     seal: str | None = options.text("--seal", "SEAL", "For the script: how it was then."),
+    last_used: float | None = options.moment(
+        "--last-used", "For the script: fail if it was used after this.", end=True
+    ),
 ) -> None:
     """Print a script that removes long-orphaned stores. This deletes nothing.
 
     Read the script, then run it with sh. Each rm in it runs only if its store is still orphaned
-    and unchanged.
+    and unchanged. --unused-for works on the first day: with it, --orphaned-for defaults to 0s.
 
     Examples:
       ccmemd cleanup > cleanup.sh
+      ccmemd cleanup --unused-for 90d > cleanup.sh
       ccmemd cleanup --orphaned-for 90d --with-transcripts
     """
     if guarded is not None and seal is not None:
-        _guard(guarded, seal)
+        _guard(guarded, seal, last_used)
         return
     if guarded is not None or seal is not None:
         raise typer.BadParameter("--guard and --seal go together")
-    orphaned_for = 30 * times.DAY if orphaned_for is None else orphaned_for
+    if last_used is not None:
+        raise typer.BadParameter(
+            "--last-used goes with --guard. To choose stores, use --unused-for"
+        )
+    if orphaned_for is None:
+        orphaned_for = 30 * times.DAY if unused_for is None else 0
+    ages = Ages(orphaned_for, unused_for)
     with guard.look_again() as reader:
-        proposal = propose(Survey(reader), orphaned_for, with_transcripts=with_transcripts)
+        proposal = propose(Survey(reader), ages, with_transcripts=with_transcripts)
     if as_json:
         output.print_json(proposal.as_json())
     else:
-        output.print_document(script.write(proposal, orphaned_for))
+        output.print_document(script.write(proposal, ages, verbose=verbose))
 
 
-def _guard(path: str, seal: str) -> None:
+def _guard(path: str, seal: str, last_used: float | None) -> None:
     try:
-        store = guard.allow_removal(path, seal)
+        guard.allow_removal(path, seal, last_used)
     except BrokenPipeError:
         # Other commands end quietly with 0 on this, which here would let the rm run.
         raise Failure("the check was cut short") from None
-    output.say(f"Still orphaned and unchanged: {store.label}")

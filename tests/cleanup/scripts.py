@@ -5,7 +5,7 @@ import subprocess
 import time
 
 from ccmemd.cleanup import script
-from ccmemd.cleanup.proposal import propose
+from ccmemd.cleanup.proposal import Ages, propose
 from ccmemd.cleanup.survey import Survey
 from ccmemd.index.read import Reader
 from ccmemd.text.times import DAY
@@ -29,11 +29,11 @@ def orphans(home, *names, notes=None):
 def proposal(*, with_transcripts=False):
     scan()
     with Reader() as reader:
-        return propose(Survey(reader), 0, with_transcripts=with_transcripts)
+        return propose(Survey(reader), Ages(), with_transcripts=with_transcripts)
 
 
 def script_text(**options):
-    return script.write(proposal(**options), 0)
+    return script.write(proposal(**options), Ages())
 
 
 def run_script(home, text, *, shell="sh", env=None, **streams):

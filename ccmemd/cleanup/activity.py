@@ -1,0 +1,74 @@
+"""When a store was last used: its newest note, session or prompt."""
+
+import contextlib
+import functools
+import os
+
+from ..claude import repository
+from ..claude.names import flatten
+from ..disk.view import Disk
+from ..index.read import Reader, Store, workspaces
+from ..index.read.former_workspaces import main_checkouts
+from ..locations import is_within
+from ..projects.lineage import Lineage
+
+
+class Activity:
+    def __init__(self, reader: Reader, disk: Disk) -> None:
+        self._reader, self._disk = reader, disk
+        self._lineage = Lineage(reader)
+        self._launches = sorted(workspaces.launches(reader), key=lambda launch: -launch.at)
+        self._removed_worktrees = main_checkouts(reader)
+        self._main_checkout = functools.cache(self._find_main_checkout)
+
+    def last(self, store: Store) -> float:
+        """Work on the project at the place that it moved to counts too."""
+        live = self._lineage.live(store)
+        restored = self._reader.last_written(store.id, since=store.orphaned_since)
+        latest = max(store.modified_at or 0, live.modified_at or 0, restored or 0)
+        with contextlib.suppress(OSError):
+            # From the disk, so that a guard sees a session that no scan has seen.
+            project = os.path.dirname(store.folder)
+            sessions = self._disk.ask(project, transcripts_in, project)
+            latest = max([latest, *(at for at, _ in sessions)])
+        places = [p for p in (store.moved_to, store.relinked_to, live.path) if p]
+        for root, directory, at in self._launches:
+            if at <= latest:
+                break
+            if root == store.root and self._is_of(store, places, directory):
+                return at
+        return latest
+
+    def _is_of(self, store: Store, places: list[str], directory: str) -> bool:
+        return any(
+            within_workspace(store, path) is not None or any(is_within(path, p) for p in places)
+            for path in filter(None, (directory, self._main_checkout(directory)))
+        )
+
+    def _find_main_checkout(self, directory: str) -> str | None:
+        for worktree, main in self._removed_worktrees.items():
+            if is_within(directory, worktree):
+                return main
+        with contextlib.suppress(OSError):
+            if checkout := self._disk.ask(directory, repository.checkout_of, directory):
+                return self._disk.ask(checkout, repository.named_main_checkout, checkout)
+        return None
+
+
+def within_workspace(store: Store, path: str) -> str | None:
+    """A path from the store's workspace, or None if it lies outside. The name alone can tell."""
+    if store.path and is_within(path, store.path):
+        return path[len(store.path) + 1 :]
+    top, rest = path[: len(store.name)], path[len(store.name) :]
+    return rest[1:] if rest[:1] in ("", "/") and flatten(top) == store.name else None
+
+
+def transcripts_in(project_folder: str) -> list[tuple[float, str]]:
+    """Each one's time and path."""
+    found = []
+    with os.scandir(project_folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(".jsonl"):
+                with contextlib.suppress(FileNotFoundError):
+                    found.append((entry.stat(follow_symlinks=False).st_mtime, entry.path))
+    return found
