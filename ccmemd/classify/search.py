@@ -1,6 +1,5 @@
 """The bounded search for workspaces that are no longer where they were seen."""
 
-import contextlib
 import os
 import time
 from collections import deque
@@ -51,7 +50,11 @@ def search(
     namesakes: dict[str, list[str]] = {os.path.basename(one.path): [] for one in wanted}
     found: dict[Wanted, str] = {}
     checkouts = []
-    for path, inode, is_checkout in _folders(starts, fences):
+    for path, names in walk(starts, fences):
+        try:
+            inode = os.lstat(path).st_ino
+        except OSError:
+            continue
         for one in by_inode.get(inode, ()):
             if one.birth is not None and one.birth == system.birth_time(path):
                 found[one] = path
@@ -59,7 +62,7 @@ def search(
             return Outcome(found, {}, True)
         if (name := path.rpartition("/")[2]) in namesakes and not is_in_trash(path):
             namesakes[name].append(path)
-        if is_checkout and not is_in_trash(path):
+        if ".git" in names and not is_in_trash(path):
             checkouts.append(path)
         if time.monotonic() > deadline:
             break
@@ -72,28 +75,30 @@ def search(
     return Outcome(found, leads, time.monotonic() <= deadline)
 
 
-def _folders(starts: list[str], fences: Collection[str]) -> Iterator[tuple[str, int, bool]]:
-    queue = deque((start, 0) for start in starts)
-    seen = set(starts)
+def walk(starts: list[str], fences: Collection[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each folder with the names in it, nearest first. Links are not followed."""
+    queue = deque((start, 0) for start in dict.fromkeys(starts) if start not in fences)
+    left_out = {*starts, *fences}
     while queue:
         path, depth = queue.popleft()
-        if path in fences:
-            continue
+        names = []
         try:
-            inode, names = os.lstat(path).st_ino, []
-            with contextlib.suppress(PermissionError), os.scandir(path) as entries:
-                names = [e.name for e in entries if e.name == ".git" or _is_folder(e, fences)]
+            with os.scandir(path) as entries:
+                for entry in entries:
+                    names.append(name := entry.name)
+                    # A fence goes first, since asking what it is could hang.
+                    is_open = depth < DEEPEST and entry.path not in left_out
+                    if (
+                        is_open
+                        and entry.is_dir(follow_symlinks=False)
+                        and name not in NEVER_ENTERED
+                    ):
+                        queue.append((entry.path, depth + 1))
+        except PermissionError:
+            pass
         except OSError:
             continue
-        yield path, inode, ".git" in names
-        for name in names if depth < DEEPEST else ():
-            if name not in NEVER_ENTERED and (child := os.path.join(path, name)) not in seen:
-                seen.add(child)
-                queue.append((child, depth + 1))
-
-
-def _is_folder(entry: os.DirEntry[str], fences: Collection[str]) -> bool:
-    return entry.path not in fences and entry.is_dir(follow_symlinks=False)
+        yield path, names
 
 
 def _clones(lost: list[Wanted], checkouts: list[str], deadline: float) -> dict[Wanted, list[str]]:

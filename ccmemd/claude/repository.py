@@ -71,6 +71,26 @@ def identify(checkout: str) -> tuple[str | None, str | None]:
     return remote_of(checkout), root_commit_of(checkout)
 
 
+def branches_of(checkout: str) -> set[str]:
+    """Its local branches, and deleted ones that the reflog remembers being checked out."""
+    private = _git_directory(checkout)
+    heads = os.path.join(common := _pointer(private, "commondir") or private, "refs/heads")
+    loose = {f"{top}/{n}"[len(heads) + 1 :] for top, _, names in os.walk(heads) for n in names}
+    packed = re.findall(r"(?m) refs/heads/(\S+)", _text(os.path.join(common, "packed-refs")))
+    log = _text(os.path.join(private, "logs/HEAD"))
+    switches = re.findall(r"checkout: moving from (\S+) to (\S+)", log)
+    return loose.union(packed, *switches)
+
+
+def worktrees_of(checkout: str) -> list[str]:
+    """The linked worktrees that a main checkout lists, whether or not they are still there."""
+    listed = os.path.join(checkout, ".git/worktrees")
+    with contextlib.suppress(OSError):
+        links = (_text(f"{listed}/{name}/gitdir").strip() for name in os.listdir(listed))
+        return [os.path.dirname(os.path.normpath(os.path.join(listed, "_", p))) for p in links if p]
+    return []
+
+
 def _git_directory(checkout: str) -> str:
     return _pointer(checkout, ".git", "gitdir:") or os.path.join(checkout, ".git")
 

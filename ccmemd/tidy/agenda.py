@@ -1,0 +1,146 @@
+"""Sorting the stores that need a decision into groups."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..checks.findings import Finding, Severity
+from ..checks.running import findings_of
+from ..classify.verdict import Evidence, Reason
+from ..claude.places import Kind
+from ..cleanup.activity import Activity
+from ..disk.sighting import Presence, sight
+from ..disk.view import Disk
+from ..index.read import Reader, Store
+from ..projects.lineage import Lineage
+from ..relink.planning import RELINKED_KINDS
+from ..text.display import count, named, short_path
+from ..text.times import local
+from . import worktrees
+from .agent_notes import AgentNotes
+from .decision import Action, Decision, Group, Offer
+from .guessing import Guess, Guesser
+
+SEARCH_SECONDS = 3.0
+# Team and agent stores share the fate of their project's store.
+_KINDS = (*RELINKED_KINDS, Kind.CUSTOM)
+
+
+class Agenda(NamedTuple):
+    decisions: list[Decision]  # one for a store at most, in the order of the groups
+    folders_searched: int
+    stopped_early: bool
+
+    def of(self, group: Group) -> list[Decision]:
+        return [decision for decision in self.decisions if decision.group is group]
+
+    @property
+    def proved(self) -> list[Offer]:
+        return [decision.proposed for decision in self.of(Group.MOVED) if decision.proposed]
+
+
+def draw_up(reader: Reader, seconds: float = SEARCH_SECONDS) -> Agenda:
+    """`seconds` bounds the search for workspaces. Nothing is changed."""
+    disk, lineage = Disk(), Lineage(reader)
+    activity, agents = Activity(reader, disk), AgentNotes(reader, disk)
+    stores = [s for s in reader.stores() if not s.pinned and not lineage.is_settled(s)]
+    decisions = [_moved(s) for s in stores if s.kind in RELINKED_KINDS and s.needs_relink]
+    lost = []
+    for store in stores:
+        if store.kind in _KINDS and not store.exists and not store.moved_to:
+            if not store.is_orphaned and (live := _live_candidates(store, disk)):
+                decisions.append(_contested(store, live))
+            else:
+                lost.append(store)
+    sought = [store for store in lost if store.kind in RELINKED_KINDS]
+    guesser = Guesser(reader, disk, activity, sought, seconds)
+    mains = worktrees.main_checkouts(reader, disk, sought, guesser)
+    guesses = guesser.guesses([store for store in sought if store.id not in mains])
+    for store in lost:
+        if main := mains.get(store.id):
+            relink = Offer(store, Action.RELINK, main.path)
+            decisions.append(Decision(Group.WORKTREE, store, main.why, relink))
+        else:
+            guess = guesses.get(store.id, Guess(None, []))
+            decisions.append(_guessed(store, guess) or _not_found(store, activity.last(store)))
+    decisions = [
+        one._replace(why=" ".join([one.why, *agents.fate(one, guesser.clues.get(one.store.id))]))
+        for one in decisions
+    ]
+    decisions += fixable(reader, [s for s in stores if s.exists and not s.needs_relink])
+    decisions.sort(key=lambda one: (list(Group).index(one.group), one.store.label))
+    return Agenda(decisions, guesser.searched.folder_count, not guesser.searched.is_complete)
+
+
+def fixable(reader: Reader, stores: list[Store]) -> Iterator[Decision]:
+    """Stores with an error, a warning, or a finding that a command mends."""
+    found: dict[int, list[Finding]] = defaultdict(list)
+    for finding in findings_of(reader, stores, everywhere=False):
+        if finding.store and (finding.severity != Severity.ADVICE or finding.remedy.command):
+            found[finding.store.id].append(finding)
+    for store in (store for store in stores if store.id in found):
+        codes = Counter(finding.code for finding in found[store.id])
+        kinds = named([code if n == 1 else f"{code} ({n:,})" for code, n in codes.items()])
+        why = f"{count(codes.total(), 'finding')}: {kinds}."
+        yield Decision(Group.FIXABLE, store, why, Offer(store, Action.CHECK))
+
+
+def _moved(store: Store) -> Decision:
+    relink = Offer(store, Action.RELINK, store.moved_to)
+    if store.reason == Reason.REPLACED:
+        why = "The original folder moved, and another stands at its path."
+        stay = Offer(store, Action.RESOLVE_AT, store.path)
+        return Decision(Group.UNRESOLVED, store, why, relink, (stay,))
+    if not store.is_orphaned:
+        why = "A link at its path leads there, and Claude Code follows links."
+        return Decision(Group.PROBABLY_MOVED, store, why, relink)
+    if store.candidates:
+        why = "Several folders stood at its path in turn, and each has moved."
+        rivals = tuple(Offer(store, Action.RELINK, path) for path in store.candidates)
+        return Decision(Group.PROBABLY_MOVED, store, why, relink, rivals)
+    return Decision(Group.MOVED, store, "It is the very folder that ccmemd saw.", relink)
+
+
+def _live_candidates(store: Store, disk: Disk) -> list[str]:
+    paths = [] if store.reason == Reason.OFFLINE else store.candidates
+    return [path for path in paths if sight(disk, path).presence is Presence.LIVE]
+
+
+def _contested(store: Store, live: list[str]) -> Decision:
+    offers = tuple(Offer(store, Action.RESOLVE_AT, path) for path in live)
+    if len(offers) == 1:
+        return Decision(Group.UNRESOLVED, store, _doubt(store), offers[0])
+    return Decision(Group.UNRESOLVED, store, _doubt(store), None, offers)
+
+
+def _guessed(store: Store, guess: Guess) -> Decision | None:
+    doubt = f" {_doubt(store)}" if store.reason == Reason.OFFLINE else ""
+    if guess.likely:
+        relink = Offer(store, Action.RELINK, guess.likely.folder)
+        return Decision(Group.PROBABLY_MOVED, store, guess.likely.in_words() + doubt, relink)
+    if not guess.others:
+        return None
+    places = named([short_path(match.folder) for match in guess.others])
+    one = "A folder fits, but may be a backup or another project"
+    several = "Several folders fit" if len(guess.others) > 1 else one
+    offers = [Offer(store, Action.RELINK, match.folder) for match in guess.others]
+    why = f"{several}: {places}.{doubt}"
+    return Decision(Group.UNRESOLVED, store, why, None, (*offers, Offer(store, Action.PIN)))
+
+
+def _not_found(store: Store, last_used: float) -> Decision:
+    pin, gone = Offer(store, Action.PIN), Offer(store, Action.RESOLVE_GONE)
+    use = f"{count(store.note_count, 'note')}, last used {local(last_used, '%Y-%m-%d')}."
+    if store.is_orphaned:
+        seen = {Evidence.WITNESSED: "ccmemd saw it go.", Evidence.DECLARED: "You said it is gone."}
+        why = f"{use} {seen.get(store.evidence, 'ccmemd never saw it alive.')}"
+        if store.candidates:
+            why += f" It may live on at {named([short_path(p) for p in store.candidates], 2)}."
+        offers = tuple(Offer(store, Action.RELINK, path) for path in store.candidates)
+        return Decision(Group.GONE, store, why, pin, offers)
+    # Whether it is gone is for a person to say of each store, so that is never the proposal.
+    return Decision(Group.UNRESOLVED, store, f"{_doubt(store)} {use}", pin, (gone,))
+
+
+def _doubt(store: Store) -> str:
+    return f"There is doubt: {store.detail or store.reason}."

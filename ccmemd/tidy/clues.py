@@ -1,0 +1,127 @@
+"""What a store's notes and transcripts tell of its workspace: its files and its branches."""
+
+import contextlib
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ..classify.search import NEVER_ENTERED
+from ..claude import jsonl
+from ..claude.files import as_text, open_regular
+from ..cleanup.activity import transcripts_in, within_workspace
+from ..index.read import Reader, Store
+from ..locations import absolute
+
+_MOST_TRANSCRIPTS = 4
+_TRANSCRIPT_TAIL = 128 << 10
+_MOST_NOTE_BYTES = 128 << 10  # of one store
+_MOST_FILES = 60
+
+_STRING = rb'"\s*:\s*("[^"\\\n]*+(?:\\.[^"\\\n]*+)*+")'
+_TOOL_PATH = re.compile(b"_path" + _STRING)  # file_path, notebook_path
+_BRANCH = re.compile(b"gitBranch" + _STRING)
+_WORD = re.compile(r"[\w.~/@+:-]{4,}")
+_PATH = re.compile(r"[^:]*/[^:/]*\w\.[a-z][a-z0-9]{0,7}")
+# Without a folder, only the ending tells a file from a host name or an attribute.
+_FILE_NAME = re.compile(
+    r"(?![A-Z][a-z]+\.js)[\w.-]*\w\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs|cpp|cc|c|h|php"
+    r"|exs?|lua|sh|sql|vue|svelte|s?css|html|toml|ya?ml|json|md|tex|ipynb|tf|proto)"
+)
+# A path made of these words alone could be in any project.
+_STOCK = re.compile(
+    r"(?:[/._-]*+(?:src|lib|app|apps|bin|cmd|pkg|internal|public|static|assets|docs?|tests?|spec"
+    r"|scripts?|config|settings|local|utils?|helpers?|common|core|types|constants|main|index|init"
+    r"|mod|cli|api|server|client|routes?|models?|views?|urls|pages?|layout|components|styles?"
+    r"|globals|db|schema|readme|license|changelog|contributing|todo|notes|claude|agents|memory"
+    r"|package|lock|tsconfig|pyproject|setup|conftest|requirements|cargo|go|pom|build|manage"
+    r"|makefile|gemfile|dockerfile|docker|compose|gitignore|github|workflows|ci|env|example|dev"
+    r"|vite|next|jest|webpack|tailwind|eslint|eslintrc|prettierrc)(?![a-z]))+(?:\.\w+)?",
+    re.IGNORECASE,
+)
+_STOCK_BRANCHES = frozenset(
+    ["HEAD", "main", "master", "trunk", "dev", "develop", "development", "staging", "production"]
+    + ["release", "next", "test", "wip", "gh-pages"]
+)
+
+
+class Sort(Enum):
+    PATH = auto()  # from the workspace
+    FILE_NAME = auto()  # anywhere in it
+    BRANCH = auto()
+
+
+class Clue(NamedTuple):
+    sort: Sort
+    text: str
+
+    @property
+    def is_stock(self) -> bool:
+        if self.sort is Sort.BRANCH:
+            return self.text in _STOCK_BRANCHES
+        return bool(_STOCK.fullmatch(self.text))
+
+
+def gather(reader: Reader, store: Store, session_folders: dict[str, str]) -> list[Clue]:
+    """`session_folders` gives, by project folder, the directory that its sessions ran in."""
+    inner = (n for n, d in session_folders.items() if within_workspace(store, d) is not None)
+    found = [*_in_transcripts(store, {store.name, *inner}), *_in_notes(reader, store)]
+    names = {posixpath.basename(clue.text) for clue in found if clue.sort is Sort.PATH}
+    files = [
+        clue
+        for clue in dict.fromkeys(found)
+        if clue.sort is Sort.PATH or clue.sort is Sort.FILE_NAME and clue.text not in names
+    ]
+    return [*files[:_MOST_FILES], *dict.fromkeys(c for c in found if c.sort is Sort.BRANCH)]
+
+
+def _in_transcripts(store: Store, projects: set[str]) -> Iterator[Clue]:
+    """The latest first, since those files are the likeliest to be there still."""
+    transcripts = []
+    for project in projects:
+        with contextlib.suppress(OSError):
+            transcripts += transcripts_in(f"{store.root}/projects/{project}")
+    for _, file in sorted(transcripts, reverse=True)[:_MOST_TRANSCRIPTS]:
+        try:
+            with open_regular(file) as stream:
+                stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL))
+                tail = stream.read(_TRANSCRIPT_TAIL)
+        except OSError:
+            continue
+        for path in _strings(_TOOL_PATH, tail):
+            yield from _path_clue(within_workspace(store, path))
+        yield from (Clue(Sort.BRANCH, branch) for branch in _strings(_BRANCH, tail))
+
+
+def _strings(pattern: re.Pattern[bytes], text: bytes) -> Iterator[str]:
+    for literal in dict.fromkeys(reversed(pattern.findall(text))):
+        if value := jsonl.parse(b'{"":%s}' % literal).get(""):
+            yield value
+
+
+def _in_notes(reader: Reader, store: Store) -> Iterator[Clue]:
+    notes = sorted(reader.files(store.id), key=lambda file: -file.mtime_ns)
+    own, room = {note.file for note in notes}, _MOST_NOTE_BYTES
+    for note in notes:
+        if room <= 0:
+            break
+        content = (reader.content(note.digest) or b"")[:room]
+        room -= len(content)
+        for word in _WORD.findall(as_text(content)):
+            word = re.sub(r"(?::\d+)*[.:]*$", "", word[:500]).removeprefix("./")
+            if word in own:
+                continue
+            if _FILE_NAME.fullmatch(word):
+                yield Clue(Sort.FILE_NAME, word)
+            elif _PATH.fullmatch(word):
+                is_whole = word.startswith(("/", "~/"))
+                yield from _path_clue(within_workspace(store, absolute(word)) if is_whole else word)
+
+
+def _path_clue(path: str | None) -> Iterator[Clue]:
+    if path and path.isprintable():
+        parts = set(path.split("/"))
+        if parts.isdisjoint(NEVER_ENTERED) and parts.isdisjoint(("", ".", "..")):
+            yield Clue(Sort.PATH, path)

@@ -1,0 +1,82 @@
+"""Whether a folder is a lost workspace, and which of several is. Nothing here touches the disk."""
+
+import os
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..text.display import count, named
+from .clues import Clue, Sort
+
+# How many telling clues a folder needs, and what share of the telling files. Any pair will do.
+_NEEDED_IF_NAMED = [(1, 0.5), (3, 0.3)]
+_NEEDED_IF_RENAMED = [(2, 1.0), (3, 0.6), (5, 0.5)]
+_LEAST_SIBLINGS = 2
+_CLEAR_LEAD = 2  # clues
+_BACKUP = re.compile(r"(?i)(?<![a-z])(?:back-?ups?|bak|copy|old|orig|snapshots?)(?![a-z])")
+
+
+class Match(NamedTuple):
+    """How one folder fits one store. A telling clue is one that few folders fit."""
+
+    folder: str
+    found: frozenset[Clue]
+    missing: int  # telling files; a branch that is not there has usually been merged
+    has_name: bool
+    has_stock_files: bool  # most of the mentioned files that are not telling
+    is_clone: bool  # it has the remote or the first commit that was witnessed
+    siblings: int = 0  # other workspaces that made the same move
+
+    @property
+    def is_convincing(self) -> bool:
+        if self.is_clone:
+            return True
+        # One file that is not there may be another project's, or may have been deleted.
+        if self.siblings >= _LEAST_SIBLINGS and (self.found or self.missing <= 1):
+            return bool(self.found) or self.has_stock_files
+        share = len(self.found) / max(1, len(self.found) + self.missing)
+        needed = _NEEDED_IF_NAMED if self.has_name else _NEEDED_IF_RENAMED
+        return any(len(self.found) >= least and share >= part for least, part in needed)
+
+    def in_words(self) -> str:
+        files = sorted(clue.text for clue in self.found if clue.sort is not Sort.BRANCH)
+        branches = sorted(clue.text for clue in self.found if clue.sort is Sort.BRANCH)
+        signs = [
+            self.is_clone and "the same git repository",
+            self.has_name and "the same name",
+            files and f"{count(len(files), 'mentioned file')} ({named(files, 2)})",
+            branches and f"the branch {named(branches, 1)}",
+            self.siblings and f"{count(self.siblings, 'neighbour')} that moved the same way",
+        ]
+        return "It has " + ", ".join(sign for sign in signs if isinstance(sign, str)) + "."
+
+
+def is_backup(folder: str, store_name: str) -> bool:
+    """By a word in its path that the old path did not have."""
+    old = {word.lower() for word in _BACKUP.findall(store_name)}
+    return any(word.lower() not in old for word in _BACKUP.findall(folder))
+
+
+def best(matches: list[Match], repository_of: Callable[[str], str]) -> list[Match]:
+    """Of convincing matches, the one that stands out, or else all that are in the running."""
+    by_repository: dict[str, Match] = {}
+    # Subfolders and worktrees load their repository's store, so they are no rivals to it.
+    for match in sorted(
+        matches, key=lambda m: (repository_of(m.folder) != m.folder, -len(m.found))
+    ):
+        by_repository.setdefault(repository_of(match.folder), match)
+    rivals = sorted(by_repository.values(), key=lambda m: (-len(m.found), m.folder))
+    winners = [m for m in rivals if all(m is other or _beats(m, other) for other in rivals)]
+    return winners if len(winners) == 1 else rivals
+
+
+def _beats(match: Match, other: Match) -> bool:
+    if match.is_clone != other.is_clone:
+        return match.is_clone
+    if (match.siblings >= _LEAST_SIBLINGS) != (other.siblings >= _LEAST_SIBLINGS):
+        return match.siblings > other.siblings
+    if len(match.found - other.found) >= _CLEAR_LEAD + len(other.found - match.found):
+        return True
+    # People name a second copy after the first: shop, shop-experiment.
+    is_derived = os.path.basename(other.folder).startswith(os.path.basename(match.folder))
+    return match.has_name and not other.has_name and is_derived

@@ -1,0 +1,51 @@
+"""`tidy`."""
+
+import sys
+
+import typer
+
+from ccmemd.refresh import opening
+
+from .. import options
+from ..render import output
+from ..render.masking import masked
+
+
+def tidy(
+    search_for: float | None = options.duration(
+        "--search-for", "How long to look for lost workspaces. Default: 3s."
+    ),
+    dry_run: bool = options.flag("--dry-run", "List the decisions, and show what --yes would do."),
+    yes: bool = typer.Option(False, "--yes", "-y", help="Relink the proved moves, and no more."),
+    as_json: options.Json = False,
+    cached: options.Cached = False,
+) -> None:
+    """Go through everything that needs a decision. This deletes no store.
+
+    Each group has its evidence and a proposed action, to accept, pick from or skip. The relinks
+    that you accept are one plan, which one `ccmemd undo` reverses. With no terminal it only lists.
+
+    Examples:
+      ccmemd tidy
+      ccmemd tidy --yes
+      ccmemd tidy --json
+    """
+    from ccmemd.tidy.agenda import SEARCH_SECONDS, draw_up
+
+    from .. import tidying
+    from ..render import tidy_view
+
+    if as_json and yes:
+        raise typer.BadParameter("--json only lists, so it does not go with --yes")
+    with opening.open_index(cached=cached, fresh=yes) as reader:
+        agenda = draw_up(reader, SEARCH_SECONDS if search_for is None else search_for)
+    tidy_view.warn_if_stopped_early(agenda)
+    can_ask = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
+    if as_json:
+        output.print_json([one.as_json() | {"why": masked(one.why)} for one in agenda.decisions])
+    elif not agenda.decisions:
+        output.say("Nothing needs a decision.")
+    elif can_ask and not yes and not dry_run:
+        tidying.ask_and_do(agenda)
+    else:
+        tidying.without_asking(agenda, dry_run=dry_run, yes=yes)
