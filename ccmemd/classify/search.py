@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..claude import repository
 from ..disk import system
+from ..locations import home
 
 DEEPEST = 6
 MOST_LEADS = 5
@@ -78,7 +79,7 @@ def search(
 def walk(starts: list[str], fences: Collection[str]) -> Iterator[tuple[str, list[str]]]:
     """Each folder with the names in it, nearest first. Links are not followed."""
     queue = deque((start, 0) for start in dict.fromkeys(starts) if start not in fences)
-    left_out = {*starts, *fences}
+    left_out = {*starts, *fences, *system.guarded_folders(home())}
     while queue:
         path, depth = queue.popleft()
         names = []

@@ -9,9 +9,11 @@ from ..classify.verdict import Evidence
 from ..claude import notes
 from ..claude.files import MEMORY_INDEX, as_text
 from ..claude.places import Kind
+from ..disk import system
 from ..disk.sighting import Presence
 from ..errors import explain
 from ..index.read import Reader, Store, workspaces
+from ..locations import home
 from ..notes import copies
 from ..text.display import named, short_path
 from ..text.times import iso, local
@@ -56,6 +58,8 @@ class Removal(NamedTuple):
         store, found = self.store, []
         if not self.witnessed:
             found.append(NEVER_WITNESSED)
+        if not store.moved_to and system.guarded_folders(home()):
+            found.append("macOS guards Documents, Desktop and the like: it may have moved there")
         if self.by_word:
             found.append("only `ccmemd resolve --at` ever placed its workspace there")
         found += [

@@ -27,9 +27,9 @@ class Mount(NamedTuple):
 def mount_table() -> bytes:
     if LINUX:
         return _read(MOUNTINFO)
-    import subprocess
+    from . import macos
 
-    return subprocess.run(["/sbin/mount"], capture_output=True, check=False).stdout
+    return macos.mount_table()
 
 
 @functools.lru_cache(maxsize=1)
@@ -48,7 +48,7 @@ def parse_mounts(table: bytes) -> dict[str, Mount]:
 def open_mount_signal() -> int | None:
     """A descriptor that `select` reports as exceptional when something is mounted or unmounted."""
     with contextlib.suppress(OSError):
-        return os.open(MOUNTINFO, os.O_RDONLY)
+        return os.open(MOUNTINFO, os.O_RDONLY) if LINUX else None
     return None
 
 
@@ -59,9 +59,20 @@ def listed_mount_points() -> list[str]:
 
 
 def volume_of(mount: Mount) -> tuple[str, str]:
-    """A name for the volume that survives a reboot, and for a tmpfs, one for this very mount."""
+    """A name for the volume that survives a reboot, and for a tmpfs, one for this very mount.
+
+    The first is empty where the system does not say.
+    """
     name, instance = mount.source, ""
-    if mount.type == "tmpfs":
+    if not LINUX and (name.startswith("/dev/") or mount.type == "unknown"):
+        from . import macos
+
+        # The user's folders seem to lie on /, whose own volume is replaced by each update.
+        is_split = mount.point == "/" and macos.DATA_VOLUME in parse_mounts(mount_table())
+        point = macos.DATA_VOLUME if is_split else mount.point
+        if not (name := macos.volume_uuid(point, birth_time(mount.point))):
+            return "", ""
+    elif mount.type == "tmpfs":
         device = os.lstat(mount.point).st_dev
         instance = f"{boot_id()}/{device:x}-{os.statvfs(mount.point).f_fsid:x}"
     elif mount.type in _NAMED_BY_FSID:
@@ -82,6 +93,11 @@ def volume_uuid(source: str) -> str | None:
 
 @functools.cache
 def machine_id() -> str:
+    """Empty where the system does not say."""
+    if not LINUX:  # where the host name changes with the network
+        from . import macos
+
+        return macos.machine_id()
     known = _read("/etc/machine-id").strip() or _read("/var/lib/dbus/machine-id").strip()
     return known.decode("ascii", "replace") or os.uname().nodename
 
@@ -91,12 +107,21 @@ def boot_id() -> str:
     return _read("/proc/sys/kernel/random/boot_id").decode().strip()
 
 
+def guarded_folders(home: str) -> set[str]:
+    """Those that a search must not enter unbidden, since the system would ask for permission."""
+    if LINUX:
+        return set()
+    from . import macos
+
+    return {f"{home}/{name}" for name in (*macos.GUARDED_FOLDERS, ".Trash")}
+
+
 def files_open_for_writing() -> set[str]:
     """By any process that this user may inspect. Empty where the system does not say."""
     import glob
 
     files = set()
-    for link in glob.iglob("/proc/[0-9]*/fd/*"):
+    for link in glob.iglob("/proc/[0-9]*/fd/*") if LINUX else ():
         with contextlib.suppress(OSError):
             if os.lstat(link).st_mode & stat.S_IWUSR:
                 files.add(os.readlink(link))
