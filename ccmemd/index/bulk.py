@@ -17,7 +17,7 @@ Row = Mapping[str, Any]
 
 
 def driver(connection: Connection) -> sqlite3.Connection:
-    return cast(sqlite3.Connection, connection.connection.driver_connection)
+    return cast(sqlite3.Connection, connection.connection.dbapi_connection)
 
 
 def add(connection: Connection, table: Table, row: Row) -> int:

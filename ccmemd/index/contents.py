@@ -7,6 +7,8 @@ from sqlalchemy import Connection, text
 
 from .bulk import driver
 
+_SHORT_NOTE = 4096
+
 
 def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
@@ -14,8 +16,11 @@ def digest_of(content: bytes) -> str:
 
 def keep(connection: Connection, content: bytes) -> str:
     digest = digest_of(content)
-    # Notes are small: more effort or a wider window doubles the time and saves 4 %.
-    row = digest, zlib.compress(content, level=1, wbits=12)
+    # Notes are small: more effort or a wider window doubles the time and saves 4 %. A short one
+    # has few repeats, and looking for them takes up to half of the time to save a sixth.
+    strategy = zlib.Z_HUFFMAN_ONLY if len(content) <= _SHORT_NOTE else zlib.Z_DEFAULT_STRATEGY
+    compressor = zlib.compressobj(level=1, wbits=12, strategy=strategy)
+    row = digest, compressor.compress(content) + compressor.flush()
     driver(connection).execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", row)
     return digest
 
