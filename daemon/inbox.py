@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ Target = int | tuple[str, str] | str
 class Request(Enum):
     RESCAN = auto()
     RELOAD = auto()
+    START_JOBS = auto()
     STOP = auto()
 
 
@@ -38,6 +39,7 @@ class Inbox:
         self._transcripts: set[tuple[str, str]] = set()
         self._hints: deque[str] = deque(maxlen=_MOST_HINTS)
         self._ready_at: float | None = None
+        self.on_transcript: Callable[[], None] = lambda: None
 
     def request(self, request: Request) -> None:
         with self._changed:
@@ -58,6 +60,12 @@ class Inbox:
         """Evidence for the next look. A busy session must not cause looks of its own."""
         with self._changed:
             self._transcripts.add(project)
+        self.on_transcript()
+
+    def take_transcripts(self) -> set[tuple[str, str]]:
+        with self._changed:
+            taken, self._transcripts = self._transcripts, set()
+            return taken
 
     def note_arrival(self, folder: str) -> None:
         with self._changed:
@@ -74,7 +82,7 @@ class Inbox:
                 return empty
             work, self._work, self._ready_at = self._work, empty, None
             if work.dirty:
-                work.dirty.transcripts, self._transcripts = self._transcripts, set()
+                work.dirty.transcripts = self.take_transcripts()
                 work.dirty.hints = list(self._hints)
             return work
 

@@ -56,6 +56,8 @@ class Supervisor:
             self._manager.stopping()
             self._schedule.stop()
             self._inbox.request(Request.STOP)
+            for job in self._worker.jobs:
+                job.stop()
             # A worker that is stuck is left behind: whatever it was writing is rolled back.
             self._worker.join(_STOP_PATIENCE)
         log.info("stopped")
@@ -78,6 +80,8 @@ class Supervisor:
             if mounted:
                 self._follow_mounts()
             self._follow_clock()
+            if any(job.is_due() for job in self._worker.jobs):
+                self._inbox.request(Request.START_JOBS)
             self._check_parts()
 
     def _follow_mounts(self) -> None:

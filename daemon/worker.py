@@ -19,7 +19,8 @@ from ccmemd.refresh import followers
 from ccmemd.refresh.daemon_state import DaemonLock
 from ccmemd.text.display import short_path
 
-from . import log_lines, watch_targets
+from . import log_lines, recall_job, watch_targets
+from .background import BackgroundJob
 from .inbox import Inbox, Request, Work, mark_dirty
 from .notice_delivery import NoticeDelivery
 from .sd_notify import ServiceManager
@@ -47,6 +48,9 @@ class Worker(threading.Thread):
         self._index = Index(presence.require_folder)
         self._delivery = NoticeDelivery(self._index)
         self.watcher = Watcher(inbox)
+        recall = BackgroundJob("recall", lambda: recall_job.prepare(self._read_transcripts))
+        inbox.on_transcript = recall.note_activity
+        self.jobs = [recall]  # each hears of every look and rescan
         self._scanner: Scanner | None = None
         self._rescan: Iterator[None] | None = None
         self._following: Iterator[None] | None = None
@@ -87,6 +91,10 @@ class Worker(threading.Thread):
         while self._scanner and self._held_back:
             held = self._held_back.pop(0)
             self._look(self._scanner, held.dirty, held.replaced)
+            self._note_activity()
+        if Request.START_JOBS in work.requests and self._scanner:
+            for job in self.jobs:
+                job.start_if_due()
         if self._rescan is None and time.monotonic() >= self._rescan_at:
             self._rescan, self._rescan_at = self._scan_everything(), math.inf
             self._following, self._must_follow = None, False
@@ -121,6 +129,7 @@ class Worker(threading.Thread):
         self._look(scanner, Dirty(), set(), "scan")
         yield from followers.after_scan(self._index, self._config)
         self._review()
+        self._note_activity()
         if not self._presence.state.watching:
             log.info("watching")
         if self._presence.state.problem:
@@ -148,6 +157,15 @@ class Worker(threading.Thread):
                 mark_dirty(dirty, unseen)
                 replaced = set()
         self._set_pace()
+
+    def _note_activity(self) -> None:
+        for job in self.jobs:
+            job.note_activity()
+
+    def _read_transcripts(self) -> None:
+        """Bring the index up to date with the transcripts that have caused no look of their own."""
+        if self._scanner and (projects := self._inbox.take_transcripts()):
+            self._look(self._scanner, Dirty(projects=projects), set())
 
     def _set_pace(self) -> None:
         limited, every = self.watcher.limited, self._config.rescan_every

@@ -10,13 +10,16 @@ from ..text.remedy import Advice, Remedy
 class Erasure:
     """What `forget` will erase, and what it cannot. Making one changes nothing."""
 
-    def __init__(self, reader: Reader, summary: str, versions: int) -> None:
+    def __init__(self, reader: Reader, summary: str, erased: int | str) -> None:
+        """`erased` is a number of kept versions, or else says what goes."""
+        if isinstance(erased, int):
+            places = "the index, its backups, search tables and undo data"
+            erased = f"{count(erased, 'kept version')} from {places}"
         self.summary = summary
         self.living = {(holder.folder, holder.file) for holder in kept.on_disk(reader)}
         self.warnings: list[Remedy] = []
         self.remarks: list[Advice] = [
-            f"This erases {count(versions, 'kept version')} from the index, its backups, search "
-            "tables and undo data. It cannot be undone, and no file of Claude Code's is touched."
+            f"This erases {erased}. It cannot be undone, and no file of Claude Code's is touched."
         ]
         if backups.set_aside(index_file()):
             self.remarks.append("Damaged indexes that were set aside are deleted whole.")

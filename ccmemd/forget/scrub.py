@@ -4,6 +4,7 @@ import contextlib
 import glob
 import json
 import os
+from collections.abc import Callable
 
 from .. import locations
 from ..claude.files import MEMORY_INDEX, read_regular
@@ -20,21 +21,34 @@ _READER_PATIENCE = 15  # seconds
 def erase(erasure: NoteErasure | TextErasure) -> None:
     """It scrubs even if nothing is left to erase, so running it again ends an interrupted one."""
     try:
+        _in_every_index(lambda index: _scrub(index, erasure))
+    finally:
+        if isinstance(erasure, TextErasure):
+            _delete_pending_syncs(erasure.is_in)
+
+
+def erase_session(session: str) -> None:
+    try:
+        _in_every_index(lambda index: None)
+    finally:
+        _delete_pending_syncs(lambda saved: session in saved)
+
+
+def _in_every_index(scrub: Callable[[Index], None]) -> None:
+    try:
         with Index() as index, index.locked():
             for backup in backups.existing(index.file):
                 if os.path.getsize(backup) and backups.is_sound(backup):
-                    _scrub(Backup(backup), erasure)
+                    scrub(Backup(backup))
                 else:
                     os.unlink(backup)
             for file in [*backups.set_aside(index.file), *backups.leftovers(index.file)]:
                 with contextlib.suppress(FileNotFoundError):
                     os.unlink(file)
-            _scrub(index, erasure)
+            scrub(index)
     finally:
         # Last: by now no reader has a snapshot from which a search table could be filled again.
         _delete_search_tables()
-        if isinstance(erasure, TextErasure):
-            _delete_pending_syncs(erasure)
 
 
 def _scrub(index: Index, erasure: NoteErasure | TextErasure) -> None:
@@ -54,17 +68,20 @@ def _scrub(index: Index, erasure: NoteErasure | TextErasure) -> None:
         contents.drop_unreferenced(db)
 
 
-def _delete_pending_syncs(erasure: TextErasure) -> None:
+def _delete_pending_syncs(is_erased: Callable[[str], bool]) -> None:
     """They quote a session's goal. Without one, its event id still guards against a repeat."""
     for file in glob.glob(f"{glob.escape(locations.data_folder())}/sync/*"):
         with contextlib.suppress(FileNotFoundError, ValueError):
             saved = json.loads(read_regular(file))
-            if erasure.is_in(json.dumps(saved, ensure_ascii=False)):
+            if is_erased(json.dumps(saved, ensure_ascii=False)):
                 os.unlink(file)
 
 
 def _delete_search_tables() -> None:
-    """Their locks stay, and are waited for, so that a search under way is not broken."""
+    """Their locks stay, and are waited for, so that a search under way is not broken.
+
+    Vectors take long to make again. `sessions.forgetting` erases just those of the erased text.
+    """
     folder = locations.derived_folder()
     with contextlib.ExitStack() as stack:
         for file in sorted(glob.glob(f"{glob.escape(folder)}/*.lock")):
@@ -72,5 +89,5 @@ def _delete_search_tables() -> None:
             locks.lock(descriptor)
         for parent, _, names in os.walk(folder):
             for name in names:
-                if not name.endswith(".lock"):
+                if not name.endswith(".lock") and not name.startswith("vectors.db"):
                     os.unlink(os.path.join(parent, name))

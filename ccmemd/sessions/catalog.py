@@ -6,8 +6,8 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from .. import config
 from ..claude.files import ABSENT
@@ -18,7 +18,7 @@ from ..locations import default_root
 from ..search.derived import in_memory, open_derived
 from ..text.display import count, short_path
 from ..text.progress import Report, progress
-from . import fields
+from . import fields, kept_files
 from .catalog_queries import SessionInLog, merged
 from .logs import noting_unreadable_folders, open_log, read_facts
 from .model import Fact, Log
@@ -30,8 +30,9 @@ SCHEMA = """
 -- readers: 3
 CREATE TABLE logs (
     id INTEGER PRIMARY KEY, agent TEXT, path BLOB, ctime_ns TEXT, damaged INTEGER,
-    size INTEGER, mtime_ns INTEGER, inode TEXT, offset INTEGER, mark BLOB
+    size INTEGER, mtime_ns INTEGER, inode TEXT, offset INTEGER, mark BLOB, watched_in BLOB
 );
+CREATE INDEX logs_by_folder ON logs (watched_in, path);
 CREATE INDEX damaged_logs ON logs (path) WHERE damaged;
 CREATE TABLE sessions (
     log_id INTEGER, name TEXT, id TEXT, directories TEXT, fields TEXT, PRIMARY KEY (log_id, name)
@@ -88,25 +89,36 @@ def load(roots: Sequence[str], *, keep: bool = True) -> Catalog:
 
 
 def refresh(
-    connection: sqlite3.Connection, roots: Sequence[str], report: Report, listener: MessageListener
+    connection: sqlite3.Connection,
+    roots: Sequence[str],
+    report: Report,
+    listener: MessageListener,
+    only: Collection[str] | None = None,
 ) -> tuple[dict[int, Log], list[str]]:
-    """Returns the logs that were looked at, by id, and the problems with any."""
+    """Returns the logs that were looked at, by id, and the problems with any.
+
+    `only` holds all the watched logs, and folders of them, that may have changed.
+    """
     connection.execute("PRAGMA secure_delete = ON")
     rows = {
         (agent, os.fsdecode(path)): _LogRow(log_id, ctime_ns, damaged, Bookmark(*rest))
-        for log_id, agent, path, ctime_ns, damaged, *rest in connection.execute(
-            "SELECT * FROM logs"
-        )
+        for log_id, agent, path, ctime_ns, damaged, *rest, _ in _known_logs(connection, only)
     }
+    forgotten = kept_files.forgotten()
+    unwanted = forgotten | {""}
     logs: dict[int, Log] = {}
     stale = []
     with noting_unreadable_folders() as errors:
-        for agent, log, info in _existing_logs(roots, errors):
+        for agent, log, info in _existing_logs(roots, only, errors):
+            if log.session in forgotten:
+                continue
             row = rows.pop((agent, log.path), None) or _LogRow(_new_id(connection, agent, log))
             logs[row.id] = log
             now = Bookmark.at_start(info.st_size, info.st_mtime_ns, info.st_ino)
             if row.ctime_ns != str(info.st_ctime_ns) or not row.bookmark.is_unchanged(now):
-                stale.append((_LogUpdate(connection, listener, agent, log, row, info), now))
+                stale.append(
+                    (_LogUpdate(connection, listener, agent, log, row, info, unwanted), now)
+                )
     for row in rows.values():
         _forget(connection, row.id, listener)
         connection.execute("DELETE FROM logs WHERE id = ?", [row.id])
@@ -126,6 +138,23 @@ def refresh(
     return logs, [*map(explain, errors), *_damage(connection)]
 
 
+def _known_logs(connection: sqlite3.Connection, only: Collection[str] | None) -> Iterator[Any]:
+    if only is None:
+        yield from connection.execute("SELECT * FROM logs")
+        return
+    yield from connection.execute("SELECT * FROM logs WHERE watched_in IS NULL")
+    query = "SELECT * FROM logs WHERE watched_in = ?1 OR watched_in = ?2 AND path = ?1"
+    for path in map(os.fsencode, only):
+        yield from connection.execute(query, [path, os.path.dirname(path)])
+
+
+def unread_logs(connection: sqlite3.Connection) -> list[str]:
+    return [
+        os.fsdecode(path)
+        for (path,) in connection.execute("SELECT path FROM logs WHERE ctime_ns = ''")
+    ]
+
+
 def _damage(connection: sqlite3.Connection) -> Iterator[str]:
     query = "SELECT path, damaged FROM logs WHERE damaged ORDER BY path"
     for path, damaged in connection.execute(query):
@@ -134,11 +163,12 @@ def _damage(connection: sqlite3.Connection) -> Iterator[str]:
 
 
 def _existing_logs(
-    roots: Sequence[str], errors: list[OSError]
+    roots: Sequence[str], only: Collection[str] | None, errors: list[OSError]
 ) -> Iterator[tuple[str, Log, os.stat_result]]:
     seen = set()
     for agent, source in every_source().items():
-        for log in source.logs(roots):
+        among = source.logs_among
+        for log in among(roots, only) if among and only is not None else source.logs(roots):
             try:
                 info = os.stat(log.path)
             except ABSENT:
@@ -152,8 +182,13 @@ def _existing_logs(
 
 
 def _new_id(connection: sqlite3.Connection, agent: str, log: Log) -> int:
-    insert = "INSERT INTO logs VALUES (NULL, ?, ?, '', 0, 0, 0, '', 0, x'')"
-    return connection.execute(insert, [agent, os.fsencode(log.path)]).lastrowid or 0
+    insert = "INSERT INTO logs VALUES (NULL, ?, ?, '', 0, 0, 0, '', 0, x'', ?)"
+    values = [agent, os.fsencode(log.path), _watched_in(log)]
+    return connection.execute(insert, values).lastrowid or 0
+
+
+def _watched_in(log: Log) -> bytes | None:
+    return os.fsencode(os.path.dirname(log.path)) if log.is_watched else None
 
 
 def _forget(connection: sqlite3.Connection, log_id: int, listener: MessageListener) -> None:
@@ -171,6 +206,7 @@ class _LogUpdate:
     log: Log
     row: _LogRow
     info: os.stat_result
+    unwanted: set[str]  # sessions that were forgotten, and "" for a record that names none
 
     def run(self, now: Bookmark) -> Iterator[int]:
         """Yields the offset as it goes."""
@@ -186,7 +222,7 @@ class _LogUpdate:
             for fact, end in reader.read(functools.partial(read_facts, self.log)):
                 if fact and fact.is_damaged:
                     damaged += 1
-                elif fact and (self.log.session or fact.session):
+                elif fact and (self.log.session or fact.session) not in self.unwanted:
                     name = "" if self.log.session else fact.session
                     if name not in sessions:
                         sessions[name] = self._session(name)
@@ -220,4 +256,5 @@ class _LogUpdate:
             saved = [row.id, name, session.id, json.dumps(session.directories), json.dumps(values)]
             self.connection.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", saved)
         whole = [row.id, self.agent, os.fsencode(self.log.path), *row[1:3], *row.bookmark]
-        self.connection.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", whole)
+        whole.append(_watched_in(self.log))
+        self.connection.execute(f"REPLACE INTO logs VALUES ({', '.join('?' * len(whole))})", whole)

@@ -1,6 +1,6 @@
 """What a source supplies. Nothing outside `sources/` knows an agent's files or formats."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import IntEnum, StrEnum
 from typing import Any, NamedTuple
 
@@ -49,9 +49,12 @@ class Log(NamedTuple):
     path: str
     read: Callable[[Record], Fact | None]
     session: str = ""
+    is_watched: bool = False  # a change to it is known without a look, beside a daemon
 
 
 class Source(NamedTuple):
     agent: str  # in --agent, JSON, tags and the manifest
     label: str
     logs: Callable[[Sequence[str]], Iterable[Log]]  # given Claude Code's roots
+    # The same, but of the watched logs only those that are among some paths or in a folder that is.
+    logs_among: Callable[[Sequence[str], Collection[str]], Iterable[Log]] | None = None

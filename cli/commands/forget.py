@@ -26,37 +26,48 @@ def forget(
     text_at: str | None = options.text(
         "--text-at", "PLACES", "The text that a warning pointed at."
     ),
+    session: str | None = options.text(
+        "--session", "ID", "A conversation, by its id or the start of it."
+    ),
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:
-    """Erase the versions that ccmemd keeps of a note, a store or a text.
+    """Erase the versions that ccmemd keeps of a note, a store, a text or a session.
 
     Nothing of them remains in the index, its backups, search tables or undo data. Delete or edit
-    the note first: one that is still on disk is kept again. --text works across all stores.
+    the note first: one that is still on disk is kept again. --text works across all stores
+    and kept conversations.
 
     Examples:
       ccmemd forget my-app deploy-keys.md
       ccmemd forget ~/src/client-work --dry-run
       ccmemd forget --text -
+      ccmemd forget --session 3f2a9c1e
     """
-    from ccmemd.forget.scrub import erase
+    from ccmemd.sessions import forgetting
 
-    if (store is None) == (text is None and text_at is None):
-        raise typer.BadParameter("give either STORE or --text, which works across all stores")
+    is_by_text = text is not None or text_at is not None
+    if (store is not None) + is_by_text + (session is not None) != 1:
+        raise typer.BadParameter(
+            "give either STORE or --text, which works across all stores, or --session"
+        )
     places = [] if text_at is None else options.checked(shared_text.parse_places)(text_at)
     texts = [] if text is None else [_read_text() if text == "-" else text]
-    erasure: NoteErasure | TextErasure
+    erasure: NoteErasure | TextErasure | forgetting.SessionErasure
     with opening.open_index(fresh=True) as reader:
-        if store is None:
+        if session is not None:
+            erasure = forgetting.SessionErasure(reader, session)
+        elif store is None:
             texts += [shared_text.text_at(reader, place) for place in places]
             erasure = TextErasure(reader, texts)
+            forgetting.name_conversations(erasure)
         else:
             named = find_store_and_note(reader, store, file, options.here(), ever_listed=True)
             erasure = NoteErasure(reader, *named)
     output.say(output.Styled(masking.masked(erasure.summary), "bold"))
     plan_view.print_remarks(erasure.remarks, erasure.warnings)
     if confirm.agreed(dry_run=dry_run, yes=yes):
-        erase(erasure)
+        forgetting.erase(erasure)
         output.say("Erased, but for what the warnings name." if erasure.warnings else "Erased.")
 
 

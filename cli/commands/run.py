@@ -4,7 +4,7 @@ import typer
 
 from ccmemd import config
 from ccmemd.projects.lineage import Lineage
-from ccmemd.refresh import opening
+from ccmemd.refresh import opening, recall_backlog
 from ccmemd.report.status import head, settled_among
 
 from .. import options
@@ -27,7 +27,8 @@ def run() -> None:
 def scan(as_json: options.Json = False) -> None:
     """Look at every store once, and deliver the notices that are due.
 
-    Beside a daemon, the daemon makes the pass. With no daemon, run this from cron.
+    Beside a daemon, the daemon makes the pass. With no daemon, run this from cron. It also
+    keeps conversations, if sessions.keep is set.
 
     Examples:
       ccmemd scan
@@ -37,6 +38,11 @@ def scan(as_json: options.Json = False) -> None:
 
         deliver_now(config.load())
     with opening.open_index(cached=True) as reader:
+        if recall_backlog.may_keep(config.load()):
+            from ccmemd.sessions import catalog, keeping
+
+            for problem in keeping.catch_up(catalog.roots_to_read(reader.roots())).problems:
+                output.warn(problem)
         stores = reader.stores()
         settled = settled_among(Lineage(reader), stores)
         if as_json:

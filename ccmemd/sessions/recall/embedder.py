@@ -1,6 +1,7 @@
 """Text as vectors, by a sentence model in ONNX. Only this module needs the `meaning` extra."""
 
 import functools
+import json
 import os
 from collections.abc import Iterable
 from typing import Any
@@ -14,7 +15,7 @@ from ...errors import Failure, explain
 from ...text.display import printable, short_path
 from .model_files import ModelFiles
 
-_MOST_TOKENS = 256
+_TRUNCATION = {"max_length": 256, "strategy": "LongestFirst", "direction": "Right", "stride": 0}
 _ERRORS_ONLY = 4
 
 
@@ -25,9 +26,10 @@ class Embedder:
         onnxruntime.disable_telemetry_events()
         try:
             with open(files.tokenizer, encoding="utf-8-sig") as stream:
-                self._tokenizer: Any = Tokenizer.from_str(stream.read())
-            self._tokenizer.no_padding()
-            self._tokenizer.enable_truncation(_MOST_TOKENS)
+                described = json.load(stream) | {"padding": None, "truncation": _TRUNCATION}
+            tokenizer: Any = Tokenizer.from_str(json.dumps(described))
+            # From version 1 on, only a compiled tokenizer encodes.
+            self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
             self._session = onnxruntime.InferenceSession(
                 files.network, options, providers=["CPUExecutionProvider"]
             )

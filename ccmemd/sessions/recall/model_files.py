@@ -67,6 +67,14 @@ def locate(model: str) -> ModelFiles:
     )
 
 
+def possible_files(model: str) -> list[str]:
+    """Those whose coming, going or change can make it another model."""
+    try:
+        return [f"{_folder_of(model)}/{name}" for name in (_TOKENIZER, *_NETWORKS)]
+    except Failure:
+        return []
+
+
 def download(model: str) -> None:
     """The only use of the network in recall."""
     from huggingface_hub import hf_hub_download

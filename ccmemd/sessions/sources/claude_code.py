@@ -1,11 +1,11 @@
-"""Claude Code: transcripts, the prompt history, and the files of running sessions."""
+"""Claude Code: transcripts, their kept copies, the prompt history, and running sessions."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from ...claude.transcripts import as_path
 from ...search.agent_notes import CLAUDE
-from .. import fields
+from .. import fields, kept_files
 from ..logs import names_in
 from ..model import Fact, Log, Record, Role, Source, TitleOrigin
 from .claude_input import replies_to_tools, unwrapped
@@ -32,14 +32,29 @@ _INJECTED = fields.Injected(
 )
 
 
-def _logs(roots: Sequence[str]) -> Iterator[Log]:
+def transcripts(root: str, only: Collection[str] | None = None) -> Iterator[Log]:
+    """`only` narrows them to some files, and to those in some project folders."""
+    projects = f"{root}/projects"
+    if only is None:
+        paths = [f"{projects}/{name}" for name in names_in(projects)]
+    else:
+        paths = sorted(path for path in only if path.startswith(f"{projects}/"))
+    for path in paths:
+        folder, _, name = path.rpartition("/")
+        folder, names = (path, names_in(path)) if folder == projects else (folder, [name])
+        for name in names:
+            # Older versions kept subagents' transcripts here too.
+            if name.endswith(".jsonl") and not name.startswith(("agent-", ".")):
+                session = name.removesuffix(".jsonl")
+                yield Log(f"{folder}/{name}", _read_transcript, session, is_watched=True)
+
+
+def _logs(roots: Sequence[str], only: Collection[str] | None = None) -> Iterator[Log]:
+    if only is None or kept_files.kept_folder() in only:
+        for file in kept_files.copies_in(kept_files.kept_folder()):
+            yield Log(file, kept_files.as_fact, kept_files.session_of(file), is_watched=True)
     for root in roots:
-        for project in names_in(f"{root}/projects"):
-            folder = f"{root}/projects/{project}"
-            for name in names_in(folder):
-                # Older versions kept subagents' transcripts here too.
-                if name.endswith(".jsonl") and not name.startswith("agent-"):
-                    yield Log(f"{folder}/{name}", _read_transcript, name.removesuffix(".jsonl"))
+        yield from transcripts(root, only)
         yield Log(f"{root}/history.jsonl", _read_history)
         for name in names_in(f"{root}/sessions"):
             if name.endswith(".json"):
@@ -110,4 +125,4 @@ def _read_running(record: Record) -> Fact:
     )
 
 
-SOURCE = Source(CLAUDE, "Claude Code", _logs)
+SOURCE = Source(CLAUDE, "Claude Code", _logs, _logs)

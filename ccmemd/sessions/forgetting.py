@@ -1,0 +1,113 @@
+"""What `forget` does to conversations: their kept copies, and the vectors of any erased text."""
+
+import os
+
+from ..claude import jsonl
+from ..errors import Failure
+from ..forget import scrub
+from ..forget.by_note import NoteErasure
+from ..forget.by_text import TextErasure
+from ..forget.erasure import Erasure
+from ..index.read import Reader
+from ..refresh import opening
+from ..text.display import count, printable, short_path
+from ..text.remedy import Remedy, choices
+from . import catalog, fields, kept_files
+from .kept_files import copies_in, kept_folder, session_of, waiting_folder
+from .recall import tables, vectors
+from .session import shorten
+
+_SHORTEST_PREFIX = 4
+
+
+class SessionErasure(Erasure):
+    def __init__(self, reader: Reader, name: str) -> None:
+        found = catalog.load(catalog.roots_to_read(reader.roots())).found
+        known = {one.session.id for one in found} | set(map(session_of, _copies()))
+        self.session = _session_named(name, known | kept_files.forgotten())
+        own = [one for one in found if one.session.id == self.session]
+        self.names = {self.session, *(one.log.session for one in own)} - {""}
+        title = "".join(f" ({one.session.title})" for one in own[:1] if one.session.title)
+        erased = "its kept conversation, its prompts in the index and its backups, and its vectors"
+        super().__init__(reader, printable(f"Forget session {self.session}{title}"), erased)
+        self.remarks.append("From now on `recall`, `sessions` and `sync` leave it out.")
+        for file in {one.session.file for one in own} - set(_copies()):
+            self.warn(
+                f"It is still in {printable(short_path(file))}, which is the agent's own file."
+            )
+
+
+def name_conversations(erasure: TextErasure) -> None:
+    """Say which copies hold the text."""
+    holders = [file for file in _copies() if _holds(erasure, file)]
+    if holders:
+        erasure.remarks.append(
+            f"In {count(len(holders), 'kept conversation')}: each message with it"
+        )
+    for file in holders:
+        if os.path.dirname(file) == waiting_folder():
+            erasure.warn(
+                "A session's transcript still has that text, and recall reads it. To leave it out",
+                *("forget", "--session", session_of(file)),
+            )
+
+
+def erase(erasure: NoteErasure | TextErasure | SessionErasure) -> None:
+    try:
+        with kept_files.locked():
+            kept_files.delete_leftovers()
+            if isinstance(erasure, SessionErasure):
+                kept_files.add_forgotten(erasure.names)
+            for file in _copies():
+                if isinstance(erasure, SessionErasure) and session_of(file) in erasure.names:
+                    kept_files.delete(file)
+                elif isinstance(erasure, TextErasure) and _holds(erasure, file):
+                    kept_files.drop_lines(file, lambda line: _is_in_line(erasure, line))
+        if isinstance(erasure, SessionErasure):
+            scrub.erase_session(erasure.session)
+        else:
+            scrub.erase(erasure)
+    finally:
+        _erase_stray_vectors()
+
+
+def _erase_stray_vectors() -> None:
+    """Building recall's tables again shows which vectors are of text that is still there."""
+    if vectors.exist():
+        try:
+            with opening.open_index(cached=True) as reader, tables.open_tables() as connection:
+                tables.catch_up(connection, reader)
+        except BaseException:
+            vectors.discard()
+            raise
+
+
+def _copies() -> list[str]:
+    return [*copies_in(waiting_folder()), *copies_in(kept_folder())]
+
+
+def _holds(erasure: TextErasure, file: str) -> bool:
+    try:
+        return any(_is_in_line(erasure, line) for line in kept_files.read_body(file))
+    except FileNotFoundError:  # it has just expired
+        return False
+
+
+def _is_in_line(erasure: TextErasure, line: bytes) -> bool:
+    if not (record := jsonl.parse(line)):
+        return erasure.is_in(line.decode(errors="replace"))
+    return any(erasure.is_in(fields.text(record.get(key))) for key in ("text", "title"))
+
+
+def _session_named(name: str, known: set[str]) -> str:
+    """By its id, or by enough of the start of it."""
+    if name in known:
+        return name
+    start = name.strip().lower()
+    matches = sorted(one for one in known if one.lower().startswith(start))
+    shown = printable(shorten(name, 80))
+    if not matches or len(start) < _SHORTEST_PREFIX:
+        raise Failure(f"no session has the id {shown}", Remedy("To list them", ("sessions",)))
+    if len(matches) > 1:
+        raise Failure(f"{shown} begins the ids of several sessions", *choices(matches))
+    return matches[0]

@@ -1,0 +1,190 @@
+"""Keeping conversations past their transcripts' expiry, for as long as `sessions.keep` says.
+
+Claude Code deletes a transcript without warning, so each has a redacted copy waiting beforehand.
+"""
+
+import contextlib
+import functools
+import itertools
+import math
+import os
+import tempfile
+import time
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from .. import config as configuration
+from .. import locations
+from ..claude import jsonl
+from ..claude.resuming import Bookmark, LogReader
+from ..config import Config
+from ..disk import atomic
+from ..errors import Failure, explain
+from ..refresh import recall_backlog
+from ..text.progress import progress
+from . import kept_files
+from .expiry import Fate, RootFacts, fate_of
+from .kept_files import CopyHeader, copies_in, kept_folder, session_of, waiting_folder
+from .logs import open_log, read_facts
+from .model import Log
+from .sources.claude_code import transcripts
+
+_IN_MEMORY = 8 << 20
+
+
+class KeepingOutcome(NamedTuple):
+    problems: list[str]
+    due_at: float = math.inf  # when the mere passing of time next makes work
+
+
+class _Transcript(NamedTuple):
+    root: str
+    log: Log
+    info: os.stat_result
+
+
+def catch_up(roots: list[str], only: Collection[str] | None = None) -> KeepingOutcome:
+    """`only` holds the transcripts and project folders that may have changed, if that is known."""
+    if not recall_backlog.may_keep(config := configuration.load()):
+        return KeepingOutcome([])
+    with kept_files.locked():
+        keeper = _Keeper(config, roots)
+        if config.sessions_keep:
+            keeper.follow(only)
+        elif os.path.exists(locations.config_file()):  # a config that is mislaid erases nothing
+            kept_files.delete_leftovers()
+            for file in [*copies_in(waiting_folder()), *copies_in(kept_folder())]:
+                with keeper.noting_problems():
+                    kept_files.read_header(file)
+                    kept_files.delete(file)
+        return KeepingOutcome(keeper.problems, keeper.due_at)
+
+
+class _Keeper:
+    def __init__(self, config: Config, roots: list[str]) -> None:
+        self._keep, self._roots, self._now = config.sessions_keep, roots, time.time()
+        self._facts = functools.cache(RootFacts)
+        self._last_pass = f"{recall_backlog.conversations_folder()}/last-pass"
+        self.problems: list[str] = []
+        self.due_at = math.inf
+
+    def follow(self, only: Collection[str] | None) -> None:
+        present = self._present(only)
+        with progress("Keeping conversations") as report:
+            for done, transcript in enumerate(present.values(), 1):
+                with self.noting_problems():
+                    self._copy(transcript)
+                report(done, len(present))
+        if only is not None and not any(map(_may_have_left_a_copy, only)):
+            return
+        missing = [file for file in copies_in(waiting_folder()) if session_of(file) not in present]
+        # Listed again, since one that was being moved can be missed in both folders.
+        present = self._present(None) if missing else {}
+        for file in missing:
+            with self.noting_problems():
+                if moved := present.get(session_of(file)):
+                    self._copy(moved)
+                else:
+                    self._settle(file)
+        kept_files.delete_leftovers()
+        for file in copies_in(kept_folder()):
+            with self.noting_problems():
+                self._delete_if_old(file)
+        locations.make_private(recall_backlog.conversations_folder())
+        atomic.write(self._last_pass, f"{self._now}\n".encode())
+
+    @contextlib.contextmanager
+    def noting_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, Failure) as error:
+            self.problems.append(f"cannot keep a conversation: {explain(error)}")
+
+    def _present(self, only: Collection[str] | None) -> dict[str, _Transcript]:
+        """By session. Of two files with the same name, the larger counts."""
+        found, forgotten = [], kept_files.forgotten()
+        for root in self._roots:
+            for log in transcripts(root, only):
+                with contextlib.suppress(OSError):
+                    found.append(_Transcript(root, log, os.stat(log.path)))
+        found.sort(key=lambda one: one.info.st_size)
+        return {one.log.session: one for one in found if one.log.session not in forgotten}
+
+    def _copy(self, transcript: _Transcript) -> None:
+        (root, log, info), facts = transcript, self._facts(transcript.root)
+        old = kept_files.read_header(file := f"{waiting_folder()}/{log.session}.jsonl")
+        now = Bookmark.at_start(info.st_size, info.st_mtime_ns, info.st_ino)
+        before = _bookmark(old) if old else None
+        witness = _in_history(facts, log, old)
+        header = CopyHeader(root, log.path, info.st_mtime, facts.period, facts.inodes, witness, [])
+        if old and before and before.is_unchanged(now) and old._replace(bookmark=[]) == header:
+            return
+        with open_log(log.path) as stream, tempfile.SpooledTemporaryFile(_IN_MEMORY) as added:
+            reader, cwd = LogReader(stream, now, before), None
+            for fact, _ in reader.read(functools.partial(read_facts, log)):
+                if fact and (fact.text or fact.title or fact.cwd not in (None, cwd)):
+                    added.write(kept_files.as_line(fact))
+                    cwd = fact.cwd or cwd
+            added.seek(0)
+            end = reader.bookmark()
+            body = itertools.chain(kept_files.read_body(file) if reader.is_resumed else (), added)
+            kept_files.write(file, header._replace(bookmark=[*end[:4], end.mark.hex()]), body)
+
+    def _settle(self, file: str) -> None:
+        header, kept = kept_files.read_header(file), f"{kept_folder()}/{os.path.basename(file)}"
+        if not header or os.path.exists(header.transcript):  # in a root that is no longer read
+            return
+        directories = (jsonl.parse(line).get("cwd") for line in kept_files.read_body(file))
+        directory = next((one for one in directories if isinstance(one, str)), None)
+        absence = self._facts(header.root).absence(header, directory, self._now)
+        due_at = header.modified_at + absence.period
+        if (fate := fate_of(absence)) is Fate.OUT_OF_SIGHT:
+            self.due_at = min(self.due_at, due_at)
+            return
+        if fate is Fate.DELETED:
+            kept_files.delete(kept)
+        elif not os.path.exists(kept) or _length(kept) <= _length(file):
+            # Claude Code sweeps only when it starts, which may be long after a transcript is due.
+            expired = header._replace(expired_at=max(due_at, self._last_pass_at()))
+            kept_files.write(kept, expired, kept_files.read_body(file))
+        kept_files.delete(file)
+
+    def _delete_if_old(self, file: str) -> None:
+        if (header := kept_files.read_header(file)) and header.expired_at:
+            if self._now >= (due_at := header.expired_at + self._keep):
+                kept_files.delete(file)
+            else:
+                self.due_at = min(self.due_at, due_at)
+
+    def _last_pass_at(self) -> float:
+        with contextlib.suppress(OSError, ValueError), open(self._last_pass) as stream:
+            return min(float(stream.read()), self._now)
+        return self._now
+
+
+def _may_have_left_a_copy(path: str) -> bool:
+    """Of a folder that has gone, the transcripts' own events or the daemon's process tell."""
+    return not os.path.exists(path) and os.path.exists(
+        f"{waiting_folder()}/{os.path.basename(path)}"
+    )
+
+
+def _length(file: str) -> int:
+    return sum(map(len, kept_files.read_body(file)))
+
+
+def _bookmark(header: CopyHeader) -> Bookmark | None:
+    match header.bookmark:
+        case [int(size), int(mtime_ns), str(inode), int(offset), str(mark)]:
+            with contextlib.suppress(ValueError):
+                return Bookmark(size, mtime_ns, inode, offset, bytes.fromhex(mark))
+    return None
+
+
+def _in_history(facts: RootFacts, log: Log, old: CopyHeader | None) -> str | None:
+    """A session without prompts there is purged together with the others of its folder."""
+    if log.session in (history := facts.history or set()):
+        return log.session
+    if old and old.in_history in history and old.transcript == log.path:
+        return old.in_history
+    return facts.first_in_history(os.path.dirname(log.path))

@@ -1,0 +1,100 @@
+"""Work too heavy for the daemon, done in a process that ends, once things have settled."""
+
+import logging
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from typing import IO
+
+from ccmemd.errors import explain
+
+_QUIET = 3.0  # seconds without activity that count as settled
+_LONGEST_WAIT = 300.0  # for things to settle, and between runs while activity goes on
+_FIRST_GAP = 5.0
+_STOP_PATIENCE = 2.0
+_LOWEST_PRIORITY = 19
+log = logging.getLogger(__name__)
+
+
+class BackgroundJob:
+    """One process at a time, at the lowest priority. Runs grow rarer while activity goes on.
+
+    `prepare` is called on the worker's thread. It returns Python's arguments, such as
+    `["-m", "module"]`, or None if there is nothing to do. What the process prints is logged.
+    """
+
+    def __init__(self, name: str, prepare: Callable[[], list[str] | None]) -> None:
+        self._name, self._prepare = name, prepare
+        self._lock = threading.Lock()
+        self._running: tuple[subprocess.Popen[bytes], IO[bytes]] | None = None
+        self._is_stopped = False
+        self._first_activity, self._settled_at = math.inf, math.inf  # by the monotonic clock
+        self._ended_at, self._gap = -math.inf, _FIRST_GAP
+
+    def note_activity(self) -> None:
+        """Something happened that may make work. It costs next to nothing, on any thread."""
+        with self._lock:
+            now = time.monotonic()
+            self._first_activity = min(self._first_activity, now)
+            self._settled_at = min(now + _QUIET, self._first_activity + _LONGEST_WAIT)
+
+    def is_due(self) -> bool:
+        with self._lock:
+            if self._running and self._running[0].poll() is not None:
+                self._report(*self._running)
+                self._running, self._ended_at = None, time.monotonic()
+            ready_at = max(self._settled_at, self._ended_at + self._gap)
+            return not self._running and time.monotonic() >= ready_at
+
+    def start_if_due(self) -> None:
+        if not self.is_due():
+            return
+        with self._lock:
+            is_busy = self._first_activity < self._ended_at + 2 * self._gap
+            self._first_activity = self._settled_at = math.inf
+        if (arguments := self._prepare()) is None:
+            return
+        with self._lock:
+            self._gap = min(2 * self._gap, _LONGEST_WAIT) if is_busy else _FIRST_GAP
+            try:
+                self._running = None if self._is_stopped else _start(arguments)
+            except OSError as error:
+                log.warning("%s: %s", self._name, explain(error))
+
+    def stop(self) -> None:
+        """The work must be such that it can be cut off anywhere."""
+        with self._lock:
+            self._is_stopped = True
+            if self._running:
+                self._running[0].terminate()
+                try:
+                    self._running[0].wait(_STOP_PATIENCE)
+                except subprocess.TimeoutExpired:
+                    self._running[0].kill()
+
+    def _report(self, process: subprocess.Popen[bytes], output: IO[bytes]) -> None:
+        with output:
+            output.seek(0)
+            lines = output.read().decode(errors="replace").splitlines()
+        if process.returncode:
+            why = lines[-1] if lines else f"exit code {process.returncode}"
+            log.warning("%s failed: %s", self._name, why)
+        else:
+            for line in lines:
+                log.info("%s: %s", self._name, line)
+
+
+def _start(arguments: list[str]) -> tuple[subprocess.Popen[bytes], IO[bytes]]:
+    output = tempfile.TemporaryFile()  # noqa: SIM115  (a pipe would fill up, since nobody reads yet)
+    command = [sys.executable, "-P", "-X", "utf8", *arguments]
+    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    try:
+        os.setpriority(os.PRIO_PROCESS, process.pid, _LOWEST_PRIORITY)
+    except OSError as error:
+        log.debug("cannot lower a job's priority: %s", explain(error))
+    return process, output

@@ -1,0 +1,197 @@
+"""Conversations past their transcripts' expiry, and forgetting them."""
+
+import json
+import os
+import shutil
+import time
+
+import pytest
+
+from ccmemd.text.times import DAY
+
+from .past import DECISION, KEY, agent, append, claude, user
+
+
+@pytest.fixture(autouse=True)
+def keep(home):
+    home.configure('[sessions]\nkeep = "90d"')
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Moves this process's clock on by some days."""
+    real = time.time
+    return lambda days: monkeypatch.setattr(time, "time", lambda: real() + days * DAY)
+
+
+def aged(file, days):
+    os.utime(file, (time.time() - days * DAY,) * 2)
+    return file
+
+
+def copies(home):
+    folder = home.data / "conversations"
+    return sorted(str(file.relative_to(folder)) for file in folder.glob("*/*"))
+
+
+def everything_stored(home):
+    return b"".join(f.read_bytes() for f in home.data.rglob("*") if f.is_file()).lower()
+
+
+def recalled(ccmemd, *words):
+    return json.JSONDecoder().raw_decode(ccmemd("recall", *words, "--json").raw)[0]
+
+
+def in_history(home, *sessions):
+    (home.root / "history.jsonl").unlink(missing_ok=True)
+    append(home.root / "history.jsonl", *({"display": "hi", "sessionId": s} for s in sessions))
+
+
+def test_an_expired_conversation_is_recalled_as_before_though_only_scan_ran(home, ccmemd):
+    output = user([{"type": "tool_result", "content": "walrus"}])
+    claude(home, "a", f"deploy with {KEY} today", output)
+    ccmemd("scan")
+    file = aged(claude(home, "a", agent(DECISION), {"type": "ai-title", "aiTitle": "Queues"}), 31)
+    ccmemd("scan")
+    before = recalled(ccmemd, "postgres", "deploy")
+    file.unlink()
+    shutil.rmtree(home.data / "derived")
+    kept = home.data / "conversations/kept/a.jsonl"
+    assert recalled(ccmemd, "postgres", "deploy") == [one | {"file": str(kept)} for one in before]
+    assert len(before) == 2 and before[0]["title"] == "Queues"
+    assert kept.stat().st_mode & 0o777 == 0o600 and kept.parent.stat().st_mode & 0o777 == 0o700
+    assert json.loads(kept.read_text().splitlines()[0])["format"] == 1
+    assert KEY[-12:] not in kept.read_text() and "walrus" not in kept.read_text()
+
+
+def test_nothing_is_kept_by_default(home, ccmemd):
+    home.configure("")
+    file = aged(claude(home, "a", DECISION), 31)
+    assert recalled(ccmemd, "postgres")
+    file.unlink()
+    assert recalled(ccmemd, "postgres") == [] and not (home.data / "conversations").exists()
+
+
+@pytest.mark.parametrize(
+    ("settings", "age", "is_kept"),
+    [
+        ("{}", 29, False),
+        ("{}", 31, True),
+        ('\ufeff{"cleanupPeriodDays": 7}', 8, True),
+        ('{"cleanupPeriodDays": 365}', 100, False),
+        ('{"cleanupPeriodDays": "soon"}', 29, False),
+    ],
+)
+def test_a_transcript_deleted_before_its_time_goes_for_good(home, ccmemd, settings, age, is_kept):
+    file = aged(claude(home, "a", "some about quokka"), age)
+    (home.root / "settings.json").write_text(settings)
+    assert recalled(ccmemd, "quokka") and copies(home) == ["waiting/a.jsonl"]
+    shutil.rmtree(file.parent)
+    assert bool(recalled(ccmemd, "quokka")) == is_kept == (b"quokka" in everything_stored(home))
+
+
+def test_a_projects_own_shorter_period_counts(home, ccmemd):
+    file = aged(claude(home, "a", DECISION), 8)
+    (home.workspace("shop/.claude") / "settings.json").write_text('{"cleanupPeriodDays": 7}')
+    ccmemd("scan")
+    file.unlink()
+    assert recalled(ccmemd, "postgres")
+
+
+def test_a_purge_is_told_from_expiry_after_the_machine_was_off(home, ccmemd, later):
+    files = [claude(home, name, DECISION, project=name[0]) for name in ("a", "a-headless", "b")]
+    in_history(home, "a", "b")
+    ccmemd("scan")
+    for file in files:
+        file.unlink()
+    in_history(home, "b")
+    later(45)
+    ccmemd("scan")
+    assert copies(home) == ["kept/b.jsonl"]
+
+
+def test_a_moved_transcript_is_still_kept(home, ccmemd, later):
+    old, _ = home.project("shop")
+    claude(home, "a", DECISION)
+    aged(claude(home, "a", "and about otters"), 1)
+    ccmemd("scan")
+    old.rename(home.work / "store")
+    ccmemd("relink", old, "--with-sessions", "--yes")
+    ccmemd("scan")
+    (home.folder_of("store").parent / "a.jsonl").unlink()
+    later(31)
+    assert [one["text"] for one in recalled(ccmemd, "postgres")] == [DECISION]
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+@pytest.mark.parametrize("folder", [".claude", ".claude/projects"])
+def test_a_root_that_is_away_is_no_deletion(home, ccmemd, folder, is_replaced):
+    claude(home, "a", DECISION)
+    in_history(home, "a")
+    ccmemd("scan")
+    (home.path / folder).rename(home.path / "away")
+    if is_replaced:
+        claude(home, "b", "a fresh start here")
+        append(home.root / "history.jsonl", {"display": "hi", "sessionId": "b"})
+    ccmemd("recall", "postgres")
+    assert "waiting/a.jsonl" in copies(home)
+
+
+def test_a_kept_conversation_goes_when_its_time_is_up(home, ccmemd, later):
+    file = aged(claude(home, "a", "some about quokka"), 200)  # Claude Code was not started
+    ccmemd("scan")
+    file.unlink()
+    later(89)
+    assert recalled(ccmemd, "quokka")
+    later(91)
+    assert not recalled(ccmemd, "quokka") and b"quokka" not in everything_stored(home)
+
+
+def test_switching_it_off_deletes_the_copies_and_a_missing_config_does_not(home, ccmemd):
+    claude(home, "a", DECISION)
+    ccmemd("scan")
+    home.configure("").unlink()
+    ccmemd("scan")
+    assert copies(home) == ["waiting/a.jsonl"]
+    home.configure("")
+    ccmemd("scan")
+    assert copies(home) == []
+
+
+def test_a_copy_in_another_format_is_left_alone(home, ccmemd):
+    claude(home, "b", DECISION)
+    file = append(home.data / "conversations/kept/a.jsonl", {"format": 2}, {"text": "otters"})
+    before = file.read_bytes()
+    assert "from a newer ccmemd" in ccmemd("scan").text
+    assert file.read_bytes() == before and "waiting/b.jsonl" in copies(home)
+
+
+@pytest.mark.parametrize("is_expired", [True, False])
+def test_a_forgotten_session_does_not_come_back(home, ccmemd, is_expired):
+    file = aged(claude(home, "abcd-1", "some about quokka"), 31)
+    claude(home, "abcd-2", DECISION)
+    append(home.root / "history.jsonl", {"display": "some about quokka", "sessionId": "abcd-1"})
+    assert recalled(ccmemd, "quokka")
+    if is_expired:
+        file.unlink()
+        ccmemd("scan")
+    assert "several sessions" in ccmemd("forget", "--session", "abcd", "--yes", code=1).text
+    assert "no session has" in ccmemd("forget", "--session", "", "--yes", code=1).text
+    ccmemd("forget", "--session", "abcd-1", "--dry-run")
+    assert recalled(ccmemd, "quokka")
+    said = ccmemd("forget", "--session", "ABCD-1", "--yes").text
+    assert ("It is still in" in said) != is_expired
+    assert not recalled(ccmemd, "quokka") and recalled(ccmemd, "postgres")
+    assert "abcd-1" not in ccmemd("sessions").text and b"quokka" not in everything_stored(home)
+    assert copies(home) == ["waiting/abcd-2.jsonl"] and file.exists() != is_expired
+
+
+def test_forgetting_a_text_takes_its_messages_out_of_kept_conversations(home, ccmemd):
+    file = aged(claude(home, "a", 'The "Quokka"\n  plan is ours', agent(DECISION)), 31)
+    ccmemd("scan")
+    assert "forget --session a" in ccmemd("forget", "--text", "quokka", "--dry-run").text
+    file.unlink()
+    assert recalled(ccmemd, "quokka")
+    assert "In 1 kept conversation" in ccmemd("forget", "--text", '"quokka" plan', "--yes").text
+    assert [one["project"] for one in recalled(ccmemd, "postgres")] == [str(home.work / "shop")]
+    assert b"quokka" not in everything_stored(home)
