@@ -1,0 +1,57 @@
+"""Noticing workspaces come and go where there is no inotify.
+
+FSEvents watches whole trees only. On the folders above workspaces it would report every write on
+the machine, and watchdog would then drop the very events that matter: those of child folders.
+"""
+
+import os
+import threading
+from collections.abc import Iterator, Mapping
+
+from watchdog.events import DirCreatedEvent, DirDeletedEvent, FileSystemEventHandler
+
+from ccmemd.disk.view import Disk
+
+_Listing = tuple[int, set[tuple[str, int]]]  # the folder's mtime; its entries and their inodes
+
+
+class PolledFolders:
+    """A poll costs one `stat` for each folder, and lists only those that have changed."""
+
+    limited = False
+
+    def __init__(self, handler: FileSystemEventHandler) -> None:
+        self._handler = handler
+        self._turn = threading.Lock()
+        self._listings: dict[str, _Listing] = {}
+
+    def follow(self, wanted: Mapping[str, bool], _replaced: object) -> Iterator[str]:
+        """Yields each folder that is newly followed."""
+        disk = Disk()
+        with self._turn:
+            kept = {path: self._listings.get(path) for path in wanted if not disk.risky_mount(path)}
+            self._listings = {path: old or _list(path, (0, set())) for path, old in kept.items()}
+        return (path for path, old in kept.items() if old is None)
+
+    def poll(self) -> None:
+        with self._turn:
+            for folder, before in self._listings.items():
+                self._listings[folder] = now = _list(folder, before)
+                for path, _ in before[1] - now[1]:
+                    self._handler.dispatch(DirDeletedEvent(path))
+                for path, _ in now[1] - before[1]:
+                    self._handler.dispatch(DirCreatedEvent(path))
+
+
+def _list(folder: str, before: _Listing) -> _Listing:
+    try:
+        if (changed := os.lstat(folder).st_mtime_ns) == before[0]:
+            return before
+        with os.scandir(folder) as entries:
+            return changed, {
+                (entry.path, entry.inode())
+                for entry in entries
+                if not entry.is_file(follow_symlinks=False)
+            }
+    except OSError:
+        return 0, set()
