@@ -9,7 +9,8 @@ from watchdog import events
 from watchdog.observers.inotify import InotifyObserver
 
 PROGRAMS = {
-    "mount": """echo "/dev/disk$(cat "$0.disk")s1s1 on / (apfs, sealed, local, read-only, journaled)"
+    "mount": """\
+echo "/dev/disk$(cat "$0.disk")s1s1 on / (apfs, sealed, local, read-only, journaled)"
 echo "devfs on /dev (devfs, local, nobrowse)"
 echo "/dev/disk$(cat "$0.disk")s5 on /System/Volumes/Data (apfs, local, journaled, nobrowse)"
 echo "map auto_home on /System/Volumes/Data/home (autofs, automounted, nobrowse)"
