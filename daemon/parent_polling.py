@@ -33,7 +33,7 @@ class PolledFolders:
             self._listings = {path: old or _list(path, (0, set())) for path, old in kept.items()}
         return (path for path, old in kept.items() if old is None)
 
-    def poll(self) -> None:
+    def poll(self) -> bool:
         with self._turn:
             for folder, before in self._listings.items():
                 self._listings[folder] = now = _list(folder, before)
@@ -41,6 +41,7 @@ class PolledFolders:
                     self._handler.dispatch(DirDeletedEvent(path))
                 for path, _ in now[1] - before[1]:
                     self._handler.dispatch(DirCreatedEvent(path))
+        return True
 
 
 def _list(folder: str, before: _Listing) -> _Listing:

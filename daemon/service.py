@@ -1,30 +1,32 @@
-"""Installing the daemon as a systemd user service."""
+"""Installing the daemon with the system's service manager."""
 
-import contextlib
 import os
-import re
+from typing import Protocol
 
 from ccmemd import locations
 from ccmemd.claude.settings import REMOTE_VARIABLE
-from ccmemd.disk import atomic
+from ccmemd.disk import atomic, system
 from ccmemd.errors import Failure
 from ccmemd.refresh import daemon_state
 
-NAME = "ccmemd.service"
-_NO_MANAGER = (
-    "there is no systemd user manager here, so no service was installed",
-    "Keep `ccmemd run` running yourself, or run `ccmemd scan` from cron.",
-)
+
+class _Installer(Protocol):
+    MISSING: str
+
+    def file(self) -> str: ...
+    def definition(self, command: list[str], variables: dict[str, str]) -> str: ...
+    def is_available(self) -> bool: ...
+    def running_pid(self) -> str: ...
+    def start(self) -> None: ...
+    def remove(self) -> None: ...
 
 
 def unit_file() -> str:
-    return os.path.join(locations.config_home(), "systemd", "user", NAME)
+    return _installer().file()
 
 
 def unit() -> str:
-    """The shipped unit, for this program and these folders: a service inherits neither."""
-    from importlib.resources import files
-
+    """For this program and these folders: a service inherits neither."""
     variables = {
         "CLAUDE_CONFIG_DIR": locations.default_root(),
         "XDG_DATA_HOME": locations.data_home(),
@@ -32,72 +34,35 @@ def unit() -> str:
     }
     if remote := os.environ.get(REMOTE_VARIABLE):
         variables[REMOTE_VARIABLE] = locations.absolute(remote)
-    lines = [f"Environment={_quoted(f'{name}={value}')}" for name, value in variables.items()]
-    command = [*locations.program(), "run"]
-    if re.search(r"""["'\\$\x00-\x1f\x7f]""", command[0]):
-        command.insert(0, "/usr/bin/env")  # systemd refuses these in a program's own path
-    lines.append("ExecStart=" + " ".join(_quoted(word.replace("$", "$$")) for word in command))
-    shipped = files("ccmemd.systemd").joinpath(NAME).read_text("utf-8")
-    return re.sub(r"(?m)^ExecStart=.*$", lambda _: "\n".join(lines), shipped)
+    return _installer().definition([*locations.program(), "run"], variables)
 
 
 def install() -> None:
-    if not _has_manager():
-        raise Failure(*_NO_MANAGER)
-    running = daemon_state.read()
-    if running and str(running.pid) != _systemctl("show", "--value", "-p", "MainPID", NAME):
+    if not (installer := _installer()).is_available():
+        raise Failure(
+            f"{installer.MISSING}, so no service was installed",
+            "Keep `ccmemd run` running yourself, or run `ccmemd scan` from cron.",
+        )
+    if (running := daemon_state.read()) and str(running.pid) != installer.running_pid():
         raise Failure(
             f"a daemon is already running outside the service, as pid {running.pid}",
             "Stop it, then install again.",
         )
     os.makedirs(os.path.dirname(unit_file()), exist_ok=True)
     atomic.write(os.path.realpath(unit_file()), unit().encode(), 0o644)
-    # By its path, since the manager may not know this shell's XDG_CONFIG_HOME.
-    _systemctl("enable", "--force", unit_file())
-    _systemctl("daemon-reload")
-    _systemctl("restart", NAME)
+    installer.start()
 
 
 def uninstall() -> bool:
     """Returns whether it was installed."""
-    if not os.path.lexists(unit_file()):
-        return False
-    if has_manager := _has_manager():
-        with contextlib.suppress(Failure):  # it fails for a unit that the manager never loaded
-            _systemctl("stop", NAME)
-        _systemctl("disable", NAME)
-    wanted = os.path.join(os.path.dirname(unit_file()), "default.target.wants", NAME)
-    for file in (unit_file(), wanted):
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(file)
-    if has_manager:
-        _systemctl("daemon-reload")
-    return True
+    if is_installed := os.path.lexists(unit_file()):
+        _installer().remove()
+    return is_installed
 
 
-def _quoted(word: str) -> str:
-    plain = frozenset(range(32, 127)) - set(b'"\\')
-    escaped = "".join(chr(b) if b in plain else f"\\x{b:02x}" for b in os.fsencode(word))
-    return '"' + escaped.replace("%", "%%") + '"'
+def _installer() -> _Installer:
+    from . import launchd, systemd_unit
 
-
-def _has_manager() -> bool:
-    try:
-        _systemctl("show-environment")
-    except (Failure, OSError):
-        return False
-    return True
-
-
-def _systemctl(*arguments: str) -> str:
-    import subprocess
-
-    command = ["systemctl", "--user", *arguments]
-    result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    if result.returncode:
-        reason = result.stderr.strip().partition("\n")[0]
-        raise Failure(
-            f"`systemctl --user {arguments[0]}` failed: {reason}",
-            "`journalctl --user -u ccmemd` has the daemon's own words.",
-        )
-    return result.stdout.strip()
+    if system.LINUX:
+        return systemd_unit
+    return launchd

@@ -20,6 +20,7 @@ from .sd_notify import ServiceManager
 from .worker import Worker
 
 _TICK = 2.0
+_MOUNTS_EVERY = 30.0  # where the system gives no signal
 _CLOCK_JUMP = 5.0
 _STOP_PATIENCE = 5.0
 log = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ class Supervisor:
             settings, self._inbox, self._presence, self._manager, self._schedule.every
         )
         self._mounts = system.parse_mounts(system.mount_table())
+        self._mounts_read_at = time.monotonic()
         self._clock_offset = time.time() - time.monotonic()
 
     def run(self) -> int:
@@ -77,7 +79,7 @@ class Supervisor:
             if self._knocks in readable:
                 os.read(self._knocks, 1 << 16)
                 self._inbox.request(Request.RESCAN)
-            if mounted:
+            if mounted or not urgent and time.monotonic() > self._mounts_read_at + _MOUNTS_EVERY:
                 self._follow_mounts()
             self._follow_clock()
             if any(job.is_due() for job in self._worker.jobs):
@@ -86,6 +88,7 @@ class Supervisor:
 
     def _follow_mounts(self) -> None:
         """A mount or an unmount causes no file event."""
+        self._mounts_read_at = time.monotonic()
         before, self._mounts = self._mounts, system.parse_mounts(system.mount_table())
         for point, _ in before.items() ^ self._mounts.items():
             self._worker.watcher.mount_changed(point)
@@ -101,7 +104,7 @@ class Supervisor:
         self._presence.require_folder()
         if isinstance(self._death, Failure):
             raise self._death
-        if self._death or not self._worker.watcher.is_alive():
+        if self._death or not self._worker.watcher.poll():
             cause = explain(self._death) if self._death else "the watcher stopped"
             raise Failure(f"a thread of the daemon died: {cause}", "Start the daemon again.")
 

@@ -9,12 +9,14 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from ccmemd.disk import system
 from ccmemd.disk.sighting import Presence, sight
 from ccmemd.disk.view import Disk
 from ccmemd.locations import lineage
 
 from .events import AboveWorkspaces, InStores
 from .inbox import Inbox, Request, Target
+from .parent_polling import PolledFolders
 from .watch_targets import WatchTargets
 
 # Each costs a thread. Deeper folders than these are left to the rescans.
@@ -42,6 +44,9 @@ class _Watches:
         self.limited = False
         self.observer = Observer()
         self.observer.start()
+
+    def poll(self) -> bool:
+        return self.observer.is_alive()
 
     def __contains__(self, path: str) -> bool:
         return path in self._set
@@ -78,10 +83,15 @@ class Watcher(logging.Handler):
         super().__init__(logging.WARNING)
         self._inbox = inbox
         self._inside, self._above = InStores(inbox), AboveWorkspaces(inbox)
-        # Without FileClosedEvent a write in place is missed; with modify events, every append
-        # to a transcript would cost as much as a note.
-        self._stores = _Watches(self._inside, [*_COMINGS_AND_GOINGS, events.FileClosedEvent])
-        self._parents = _Watches(self._above, _COMINGS_AND_GOINGS)
+        # With modify events every append to a transcript costs as much as a note, so a write in
+        # place is told by its closing wherever that is reported.
+        written = events.FileClosedEvent if system.LINUX else events.FileModifiedEvent
+        self._stores = _Watches(self._inside, [*_COMINGS_AND_GOINGS, written])
+        self._parents = (
+            _Watches(self._above, _COMINGS_AND_GOINGS)
+            if system.LINUX
+            else PolledFolders(self._above)
+        )
         self._has_holes = False
         logging.getLogger("watchdog").addHandler(self)
         logging.getLogger("watchdog").propagate = False
@@ -96,8 +106,9 @@ class Watcher(logging.Handler):
             self._inside.active.begin([])
             self._inbox.request(Request.RESCAN)
 
-    def is_alive(self) -> bool:
-        return self._stores.observer.is_alive() and self._parents.observer.is_alive()
+    def poll(self) -> bool:
+        """Called every few seconds. Returns whether every watch is still at work."""
+        return self._stores.poll() and self._parents.poll()
 
     def mount_changed(self, point: str) -> None:
         self._above.replaced(point)

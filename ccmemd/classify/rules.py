@@ -72,12 +72,17 @@ def why_not_gone(claim: Claim, shared_root: bool) -> Doubt | None:
         return _in_the_way(sighting)
     anchor = sighting.at
     if witness:
+        site = sighting.site
+        if not (
+            witness.machine and system.machine_id() and witness.site.volume and site and site.volume
+        ):
+            return Doubt(Reason.OFFLINE, "the system does not say which machine or volume this is")
         if witness.machine != system.machine_id():
             return Doubt(Reason.FOREIGN, "it was seen only by another machine")
-        if sighting.site is None or not witness.site.is_same(sighting.site):
+        if not witness.site.is_same(site):
             point = short_path(witness.site.mount_point)
-            if sighting.site and is_within(sighting.site.mount_point, witness.site.mount_point):
-                point = short_path(sighting.site.mount_point)
+            if is_within(site.mount_point, witness.site.mount_point):
+                point = short_path(site.mount_point)
                 return Doubt(Reason.OFFLINE, f"another volume is mounted at {point}")
             return Doubt(Reason.OFFLINE, f"{point} is not mounted")
         # What was seen below a bare mount point was a stub, and the real one is on the drive.

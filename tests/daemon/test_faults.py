@@ -69,6 +69,7 @@ def test_at_the_watch_limit_it_rescans_more_often_and_names_the_sysctl(home, lim
     daemon.assert_index_equals_disk()
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_the_root_may_be_missing_deleted_recreated_and_renamed(home):
     daemon = Daemon(home)
     for take_away in (shutil.rmtree, lambda root: root.rename(home.path / "aside")):
@@ -141,6 +142,7 @@ def test_a_full_disk_leaves_nothing_half_written_and_it_recovers_alone(home):
     daemon.assert_index_equals_disk()
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_an_index_damaged_under_a_running_daemon_is_recovered(home):
     workspace, store = home.project("app")
     Daemon(home).stop()
@@ -156,6 +158,7 @@ def test_an_index_damaged_under_a_running_daemon_is_recovered(home):
     assert home.sql("SELECT since FROM v_spans") == began
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_an_index_deleted_under_a_running_daemon_is_made_again(home):
     home.project("app")
     _, store = home.project("second")
@@ -235,6 +238,7 @@ def test_several_first_scans_at_once_make_one_index(home):
     assert len(home.json("history")) == 1
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_a_fifo_a_link_loop_and_a_gigabyte_are_listed_and_never_read(home):
     _, store = home.project("app")
     daemon = Daemon(home)
@@ -261,6 +265,7 @@ def test_when_a_watcher_thread_dies_the_process_exits_for_systemd_to_restart_it(
 
 
 @pytest.mark.parametrize("what", ["data", "path"])
+@pytest.mark.usefixtures("either_observer")
 def test_it_exits_when_its_folder_is_renamed_and_makes_no_new_one(home, what):
     home.project("app")
     daemon, folder = Daemon(home), getattr(home, what)

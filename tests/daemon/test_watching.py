@@ -50,6 +50,7 @@ def test_the_real_clients_stores_are_named_orphaned_and_listed_after_thirty_days
     daemon.assert_index_equals_disk()
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_claude_codes_folder_is_left_exactly_as_it_was(home, client):
     client.run(workspace := home.workspace("app"))
     home.store("gone")
@@ -67,6 +68,7 @@ def test_claude_codes_folder_is_left_exactly_as_it_was(home, client):
     assert snapshot(home.root) == before
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_each_change_to_a_note_is_recorded_as_it_happens(home):
     _, store = home.project("app", {"a.md": "a"})
     daemon = Daemon(home)
@@ -93,6 +95,7 @@ def test_each_change_to_a_note_is_recorded_as_it_happens(home):
     daemon.assert_index_equals_disk()
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_what_changed_while_it_was_off_is_marked_as_found_by_a_scan(home):
     _, store = home.project("app")
     assert Daemon(home).stop(signal.SIGINT) == 0
@@ -102,6 +105,7 @@ def test_what_changed_while_it_was_off_is_marked_as_found_by_a_scan(home):
     daemon.assert_index_equals_disk()
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_a_workspace_is_followed_through_everything_that_happens_above_it(home):
     workspace, _ = home.project("a/b/app")
     daemon = Daemon(home)
@@ -120,6 +124,7 @@ def test_a_workspace_is_followed_through_everything_that_happens_above_it(home):
 
 
 @pytest.mark.parametrize("part", [".claude", "project", "memory"])
+@pytest.mark.usefixtures("either_observer")
 def test_the_first_note_behind_a_link_is_seen(home, part):
     _, store = home.project("app", {})
     store.mkdir()
@@ -146,6 +151,7 @@ def test_a_mount_and_an_unmount_are_noticed(home):
     assert scans(home) == 1
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_a_second_daemon_names_the_first(home):
     daemon = Daemon(home)
     assert f"pid {daemon.process.pid}" in home.run("run", code=1).stderr
@@ -163,6 +169,7 @@ def test_scan_beside_a_daemon_uses_the_daemons_view_of_the_disk(home):
     assert scans(home) == 2
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_a_shell_with_another_root_hands_it_to_the_daemon(home):
     Daemon(home)
     home.root = home.path / "work-profile"
@@ -170,6 +177,7 @@ def test_a_shell_with_another_root_hands_it_to_the_daemon(home):
     assert home.verdict("app", env={"CLAUDE_CONFIG_DIR": str(home.root)})["status"] == "EXISTING"
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_quiet_rescans_run_on_the_timer_and_log_nothing(home):
     home.project("app")
     home.configure('rescan_every = "1s"')
@@ -179,6 +187,7 @@ def test_quiet_rescans_run_on_the_timer_and_log_nothing(home):
     assert daemon.log() == before
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_sighup_reloads_the_config_and_a_bad_one_keeps_the_old(home):
     daemon = Daemon(home)
     home.configure('rescan_every = "1s"')
@@ -191,6 +200,7 @@ def test_sighup_reloads_the_config_and_a_bad_one_keeps_the_old(home):
     eventually(lambda: scans(home) >= seen + 2)
 
 
+@pytest.mark.usefixtures("either_observer")
 def test_log_follow_prints_changes_as_they_come(home):
     _, store = home.project("app", {"a.md": "a"})
     Daemon(home)

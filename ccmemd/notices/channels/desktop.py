@@ -1,11 +1,13 @@
-"""The desktop's notification server, over D-Bus."""
+"""The desktop's notification server: over D-Bus, or on macOS through AppleScript."""
 
 import html
 import os
 
 from ...config import Config
+from ...disk import system
 from ...errors import Failure
 from ..notice import Notice
+from ..programs import hand_over
 from . import Send
 
 _SERVER = "org.freedesktop.Notifications"
@@ -14,7 +16,17 @@ _SERVER = "org.freedesktop.Notifications"
 def configured(config: Config) -> dict[str, Send]:
     if not config.notify_desktop:
         return {}
-    return {"desktop": lambda notice: _send(notice, config.notify_timeout)}
+    send = _send if system.LINUX else _send_on_macos
+    return {"desktop": lambda notice: send(notice, config.notify_timeout)}
+
+
+def _send_on_macos(notice: Notice, timeout: float) -> None:
+    """The words are arguments, so that nothing in a path can become script."""
+    from ...disk.macos import program
+
+    show = "display notification (item 2 of argv) with title (item 1 of argv)"
+    script = ["-e", "on run argv", "-e", show, "-e", "end run"]
+    hand_over(None, [program("osascript"), *script, "--", notice.title, notice.body], timeout)
 
 
 def _send(notice: Notice, timeout: float) -> None:
