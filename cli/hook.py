@@ -39,11 +39,10 @@ def answer() -> None:
 def _answer(need_time: Callable[[float], None]) -> None:
     import json
 
-    from ccmemd.agents.session_start import greet
+    from ccmemd.agents.session_start import Start, greet
 
     text = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(_LARGEST_INPUT)
     event = json.loads(text) if text.strip() else {"cwd": os.getcwd()}
-    if event.get("source") == "compact":  # the same session goes on
-        return
-    for line in greet(event["cwd"], need_time):
-        os.write(sys.stdout.fileno(), json.dumps({"systemMessage": line}).encode() + b"\n")
+    start = Start(event["cwd"], event.get("source"), event.get("session_id"))
+    for greeting in greet(start, need_time):
+        os.write(sys.stdout.fileno(), json.dumps(greeting.as_json()).encode() + b"\n")

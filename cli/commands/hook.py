@@ -4,15 +4,12 @@ from ..hook import answer
 
 
 def hook() -> None:
-    """Tell a starting session when its folder's memory was left behind.
+    """Tell a starting session when its memory was left behind or is cut off.
 
-    For Claude Code's SessionStart hook. It reads the hook's JSON on stdin, and prints one
-    systemMessage or nothing. It never scans, and always exits 0.
+    For Claude Code's SessionStart hook, which `ccmemd setup claude` installs. It reads the hook's
+    JSON on stdin, and prints one JSON object or nothing. It never scans, and always exits 0.
 
     Examples:
       echo '{"cwd": "/home/ada/work/shop"}' | ccmemd hook
-      In ~/.claude/settings.json:
-      {"hooks": {"SessionStart": [{"hooks": [
-        {"type": "command", "command": "ccmemd hook", "timeout": 10}]}]}}
     """
     answer()

@@ -14,7 +14,7 @@ from tests.support.stores import everything_in, moved, repository
 def hook(home, cwd, source="startup", **options):
     result = home.run("hook", input=json.dumps({"cwd": str(cwd), "source": source}), **options)
     assert result.stderr == ""
-    return result.stdout and json.loads(result.stdout)["systemMessage"]
+    return result.stdout and json.loads(result.stdout).get("systemMessage", "")
 
 
 def test_the_line_appears_in_the_moved_folder_only_and_until_the_relink(home, ccmemd):
@@ -107,7 +107,8 @@ def test_the_real_client_remembers_again_after_its_folder_was_renamed(home, clie
         return json.loads(answer)["stdout"]
 
     assert "ccmemd relink ~/w/my-app" in json.loads(session())["systemMessage"]
-    assert "builds run with make" not in client.sent() and "ccmemd relink" not in client.sent()
+    assert "builds run with make" not in client.sent() and "Run: ccmemd" not in client.sent()
+    assert "bring that along with `ccmemd relink ~/w/my-app`" in client.sent()
 
     home.run("relink", "~/w/my-app", "--yes")
     assert session() == ""

@@ -1,0 +1,80 @@
+"""What the hook tells the model, and that two hooks speak once."""
+
+import json
+import subprocess
+
+import pytest
+
+from ccmemd.agents import session_start
+from ccmemd.claude import loading
+from tests.support.stores import moved
+
+pytestmark = pytest.mark.slow
+LONG = "".join(f"- [Note {n}](n{n}.md)\n" for n in range(230))
+
+
+def greeting(home, folder, **event):
+    event = json.dumps({"cwd": str(folder), "source": "startup"} | event)
+    result = home.run("hook", input=event, env={"CCMEMD_DEBUG": "1"})
+    return json.loads(result.stdout or "{}")
+
+
+def for_model(answer):
+    assert answer["hookSpecificOutput"]["hookEventName"] == "SessionStart"
+    return answer["hookSpecificOutput"]["additionalContext"]
+
+
+def test_the_model_hears_of_memory_left_behind_and_again_after_a_compaction(home, ccmemd):
+    moved(home, ccmemd)
+    first = greeting(home, home.work / "new")
+    assert "2 notes" in for_model(first) and "`ccmemd relink ~/w/old --to" in for_model(first)
+    home.configure("[relink]\nauto = true")
+    again = greeting(home, home.work / "new", source="compact")
+    assert for_model(again) == for_model(first) and "systemMessage" not in again
+    assert list(greeting(home, home.work / "new")) == ["systemMessage"]  # nothing is wrong now
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [(LONG, 201), ("\ufeff" + LONG.replace("\n", "\r\n"), 201), (("x" * 999 + "\n") * 30, 26)],
+    ids=["lines", "as saved on Windows", "characters"],
+)
+def test_the_model_hears_where_the_index_is_cut_off_though_nothing_was_scanned(home, text, line):
+    workspace, store = home.project("app", {"MEMORY.md": text})
+    answer = greeting(home, workspace)
+    assert f"from line {line} on" in for_model(answer) and str(store) in for_model(answer)
+    assert "systemMessage" not in answer and not home.data.exists()
+
+
+def test_nothing_is_said_of_an_index_that_loads_whole_or_is_not_used(home, ccmemd):
+    workspace, store = home.project("app", {"MEMORY.md": LONG})
+    ccmemd("scan")
+    for text in ("line\n" * 200, f"<!--\n{LONG}-->\nline\n", "語" * 20_000):
+        (store / "MEMORY.md").write_text(text)
+        assert greeting(home, workspace) == {}
+    (store / "MEMORY.md").write_text(LONG)
+    (home.root / "settings.json").write_text('{"autoMemoryEnabled": false}')
+    assert greeting(home, workspace) == {}
+
+
+def test_a_damaged_database_does_not_hide_the_cut(home):
+    workspace, _ = home.project("app", {"MEMORY.md": LONG})
+    home.data.mkdir(parents=True)
+    home.index.write_text("not a database" * 100)
+    assert "cut off" in for_model(greeting(home, workspace))
+
+
+def test_what_is_too_short_to_parse_is_within_the_limits():
+    assert session_start.SHORT_LINES < loading.MOST_LINES
+    assert session_start.SHORT_BYTES < loading.MOST_UNITS
+
+
+def test_of_the_hooks_of_one_start_only_one_speaks(home):
+    workspace, _ = home.project("app", {"MEMORY.md": LONG})
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    event = {"cwd": str(workspace), "source": "startup", "session_id": "one"}
+    hooks = [home.start(home.command("hook"), **pipes) for _ in range(2)]
+    assert sum(bool(hook.communicate(json.dumps(event))[0]) for hook in hooks) == 1
+    assert greeting(home, workspace, session_id="two")
+    assert greeting(home, workspace, session_id="one", source="compact")
+    assert home.run("hook", input=json.dumps(event), clock="+1h").stdout
