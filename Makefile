@@ -3,6 +3,7 @@ BIN := .venv/bin
 LOWEST := .venv-lowest
 SHIPPED := .venv/shipped
 CLIENT_VERSION := 2.1.358
+CODEX_VERSION := 0.177.3
 
 .PHONY: status test quick test-lowest lint contracts client demo pictures reference benchmark
 
@@ -33,9 +34,10 @@ contracts: .venv/installed-dev
 	cp -R ccmemd $(SHIPPED) && cp -R cli daemon migrations systemd $(SHIPPED)/ccmemd
 	cd $(SHIPPED) && $(CURDIR)/$(BIN)/lint-imports --no-cache $(CURDIR)/pyproject.toml
 
-# The real Claude Code, for the integration tests. Needs npm.
+# The real Claude Code and Codex, for the integration tests. Needs npm.
 client:
-	npm install --silent --no-save --prefix .client @anthropic-ai/claude-code@$(CLIENT_VERSION)
+	npm install --silent --no-save --prefix .client @anthropic-ai/claude-code@$(CLIENT_VERSION) \
+		@openai/codex@$(CODEX_VERSION)
 
 demo: .venv/installed
 	@$(BIN)/python -m demo

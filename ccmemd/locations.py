@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Iterator
 
+_USUAL = {"XDG_DATA_HOME": "~/.local/share", "XDG_CONFIG_HOME": "~/.config"}
+
 
 def home() -> str:
     return os.path.realpath(os.path.expanduser("~"))
@@ -19,11 +21,11 @@ def default_root() -> str:
 
 
 def data_home() -> str:
-    return _xdg("XDG_DATA_HOME", "~/.local/share")
+    return _xdg("XDG_DATA_HOME")
 
 
 def config_home() -> str:
-    return _xdg("XDG_CONFIG_HOME", "~/.config")
+    return _xdg("XDG_CONFIG_HOME")
 
 
 def data_folder() -> str:
@@ -44,10 +46,20 @@ def config_file() -> str:
 
 
 def program() -> list[str]:
-    """The command that starts this installation, whatever PATH holds later."""
+    """The command that starts this installation, whatever PATH holds later.
+
+    A link is kept as it is: an installer's link outlasts the environment that it points into.
+    """
     if os.path.basename(sys.argv[0]) == "ccmemd":
-        return [os.path.realpath(sys.argv[0])]
+        is_plain = ".." not in sys.argv[0].split("/")  # abspath misreads `..` after a link
+        return [(os.path.abspath if is_plain else os.path.realpath)(sys.argv[0])]
     return [sys.executable, "-P", "-m", "ccmemd.cli"]
+
+
+def chosen_folders() -> dict[str, str]:
+    """The XDG variables that move our files, for a program that will not inherit this shell's."""
+    now = {"XDG_DATA_HOME": data_home(), "XDG_CONFIG_HOME": config_home()}
+    return {name: folder for name, folder in now.items() if folder != absolute(_USUAL[name])}
 
 
 def make_private(folder: str) -> str:
@@ -71,6 +83,6 @@ def lineage(path: str) -> Iterator[str]:
     yield "/"
 
 
-def _xdg(variable: str, default: str) -> str:
+def _xdg(variable: str) -> str:
     value = os.environ.get(variable, "")
-    return value if os.path.isabs(value) else absolute(default)
+    return value if os.path.isabs(value) else absolute(_USUAL[variable])

@@ -38,11 +38,15 @@ def main() -> NoReturn:
 
 
 def _run(arguments: list[str], is_supported: bool) -> int:
-    # These two are run by programs that wait on them, and typer is most of their start-up.
+    # These are run by programs that wait on them, and typer is most of their start-up.
     if is_supported and arguments == ["hook"]:
         from .hook import answer
 
         answer()
+    elif is_supported and arguments == ["mcp"]:
+        from .mcp import serve_here
+
+        serve_here()
     elif is_supported and arguments in (["inventory"], ["inventory", "--json"]):
         from .render.inventory_table import print_inventory
 

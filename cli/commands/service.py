@@ -2,6 +2,7 @@
 
 from ccmemd import config, locations
 from ccmemd.text import display
+from ccmemd.text.remedy import Remedy
 
 from ..daemon_link import daemon
 from ..render import output
@@ -20,10 +21,8 @@ def install() -> None:
     output.say("The daemon is watching now, and starts whenever you log in.")
     output.say("See that notices reach you: ", output.command("ccmemd notify-test"))
     if not config.load().relink_auto:
-        output.paragraph(
-            "To have memory follow a moved project with no command typed, set relink.auto = true "
-            f"in {display.short_path(locations.config_file())}."
-        )
+        offer = "To have memory follow a moved project with no command typed, set relink.auto"
+        output.advise(Remedy(offer, ("setup", "relink")))
 
 
 def uninstall() -> None:

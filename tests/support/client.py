@@ -12,12 +12,18 @@ BINARY = os.environ.get("CLAUDE_BIN") or str(CHECKOUT / ".client/node_modules/.b
 _REAL_HOME = os.path.expanduser("~")
 
 
+def require_isolation():
+    """Returns the start of a command that has no network."""
+    isolated = ["unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--fork"]
+    require_working("network and PID namespaces", *isolated, "ip", "link", "set", "lo", "up")
+    return isolated
+
+
 class Client:
     def __init__(self, home):
         require(os.path.exists(BINARY), "Claude Code is not installed: run `make client`")
         require_program("bash", "ip", "python3", "timeout")
-        isolated = ["unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--fork"]
-        require_working("network and PID namespaces", *isolated, "ip", "link", "set", "lo", "up")
+        require_isolation()
         self._home = home
         self._log = home.path / "requests.jsonl"
 

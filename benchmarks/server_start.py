@@ -1,0 +1,42 @@
+"""How long `ccmemd mcp` takes to answer `initialize`: python -m benchmarks.server_start"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+_RUNS = 5
+_CLIENT = {"name": "benchmark", "version": "1"}
+_HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": _CLIENT}
+_REQUEST = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _HELLO})
+
+
+def first_line_after(command: list[str], home: str) -> tuple[float, float]:
+    """The seconds until it answers, and the CPU seconds of the whole process."""
+    began, used, pipe = time.monotonic(), sum(os.times()[2:4]), subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env={"HOME": home}) as run:
+        assert run.stdin and run.stdout
+        print(_REQUEST, file=run.stdin, flush=True)
+        if "result" not in run.stdout.readline():
+            sys.exit(f"{command[0]} did not answer")
+        waited = time.monotonic() - began
+    return waited, sum(os.times()[2:4]) - used
+
+
+def main() -> None:
+    commands = {
+        "ccmemd mcp": [os.path.join(os.path.dirname(sys.executable), "ccmemd"), "mcp"],
+        "importing the SDK": [sys.executable, "-uc", "import mcp.server; print('result'); input()"],
+    }
+    with tempfile.TemporaryDirectory() as home:
+        runs = [[first_line_after(one, home) for one in commands.values()] for _ in range(_RUNS)]
+    for name, times in zip(commands, zip(*runs, strict=True), strict=True):
+        waited, used = map(statistics.median, zip(*times, strict=True))
+        print(f"{name}: {waited:.2f} s, and {used:.2f} s of CPU (medians of {_RUNS})")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""What is connected, for bare `setup`."""
+
+import os
+from collections.abc import Callable
+
+from .. import config
+from ..errors import Failure
+from ..refresh import daemon_state
+from ..sessions.recall import meaning, model_files
+from ..text.display import count, short_path
+from . import codex_server, plugin
+from .parts import PartStatus, SetupPart, SetupState
+
+
+def every_part(unit_file: str) -> list[PartStatus]:
+    settings = config.load()
+    return [
+        _service(unit_file),
+        _or_unavailable(SetupPart.CLAUDE, plugin.status),
+        _or_unavailable(SetupPart.CODEX, codex_server.status),
+        _or_unavailable(SetupPart.MEANING, lambda: _meaning(settings)),
+        _relink(settings),
+    ]
+
+
+def _or_unavailable(part: SetupPart, status: Callable[[], PartStatus]) -> PartStatus:
+    try:
+        return status()
+    except Failure as failure:
+        return PartStatus(
+            part, SetupState.UNAVAILABLE, ". ".join(map(str, [failure.cause, *failure.advice]))
+        )
+
+
+def _service(unit_file: str) -> PartStatus:
+    if daemon_state.read():
+        how = "as a service" if os.path.exists(unit_file) else "but not as a service"
+        state, detail = SetupState.ON, f"the daemon is running, {how}"
+    elif os.path.exists(unit_file):
+        state, detail = SetupState.INCOMPLETE, "it is installed, but the daemon is not running"
+    else:
+        state, detail = SetupState.OFF, "keeps every version of a note, and sees moves happen"
+    return PartStatus(SetupPart.SERVICE, state, detail)
+
+
+def _meaning(settings: config.Config) -> PartStatus:
+    model_files.require_extra()
+    now = meaning.state(settings)
+    if now.problem:
+        state, detail = SetupState.INCOMPLETE, now.problem.cause
+    elif now.model:
+        progress = f"{now.embedded:,} of {count(now.passages, 'passage')} embedded"
+        state, detail = SetupState.ON, f"{short_path(now.model)}, {progress}"
+    else:
+        state, detail = SetupState.OFF, "lets recall match by meaning; downloads a model"
+    return PartStatus(SetupPart.MEANING, state, detail)
+
+
+def _relink(settings: config.Config) -> PartStatus:
+    if settings.relink_auto:
+        return PartStatus(SetupPart.RELINK, SetupState.ON, "relink.auto is true")
+    detail = "relink.auto has memory follow a moved project unasked"
+    return PartStatus(SetupPart.RELINK, SetupState.OFF, detail)

@@ -1,0 +1,37 @@
+"""One line of `setup`: a part of ccmemd, and whether it is connected."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from ..text.remedy import Remedy
+
+
+class SetupPart(StrEnum):
+    SERVICE = "service"
+    CLAUDE = "claude"
+    CODEX = "codex"
+    MEANING = "meaning"
+    RELINK = "relink"
+
+
+class SetupState(StrEnum):
+    ON = "on"
+    OFF = "off"
+    INCOMPLETE = "incomplete"
+    UNAVAILABLE = "unavailable"  # something else must be installed first
+
+
+class PartStatus(NamedTuple):
+    part: SetupPart
+    state: SetupState
+    detail: str
+
+    @property
+    def remedy(self) -> Remedy:
+        if self.state in (SetupState.ON, SetupState.UNAVAILABLE):
+            return Remedy()
+        is_service = self.part is SetupPart.SERVICE
+        return Remedy.run(*(("service", "install") if is_service else ("setup", self.part)))
+
+    def as_json(self) -> dict[str, object]:
+        return self._asdict() | {"command": self.remedy.command}

@@ -1,0 +1,82 @@
+"""Answering in time. A lock or a scan cannot be interrupted, but a thread can be left behind."""
+
+import concurrent.futures
+import sqlite3
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from ..errors import Failure, explain, is_from_below
+from ..index.read import Reader
+from ..index.read.reader import NotReady, is_corruption
+from ..refresh import opening
+from ..text.remedy import Remedy
+from ..text.times import ago
+
+_SCAN_SECONDS, _ANSWER_SECONDS = 2.0, 8.0
+_Result = TypeVar("_Result")
+
+
+class PatientIndex:
+    """Work that is given up on goes on in the background, so a later call finds it done."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._scan: concurrent.futures.Future[None] | None = None
+
+    def ask(self, question: Callable[[Reader], str]) -> str:
+        try:
+            return _in_background(lambda: self._answer(question)).result(_ANSWER_SECONDS)
+        except TimeoutError:
+            cause = "the index is locked by another process, or is still being built"
+            raise Failure(cause, "Try again in a minute.") from None
+
+    def _answer(self, question: Callable[[Reader], str]) -> str:
+        try:
+            return self._from_snapshot(question)
+        except sqlite3.DatabaseError as error:
+            if not is_corruption(error):
+                raise
+        # A damaged search table has been discarded, and a scan mends a damaged index.
+        opening.recover()
+        return self._from_snapshot(question)
+
+    def _from_snapshot(self, question: Callable[[Reader], str]) -> str:
+        with self._lock:
+            if self._scan is None or self._scan.done():
+                self._scan = _in_background(lambda: opening.open_index().close())
+            scan = self._scan
+        try:
+            scan.result(_SCAN_SECONDS)
+            is_behind = False
+        except TimeoutError:
+            is_behind = True
+        try:
+            reader = Reader()
+        except NotReady:
+            scan.result()  # there is no earlier snapshot to answer from
+            reader, is_behind = Reader(), False
+        with reader:
+            busy = f"The index is locked or busy, so notes are as of {ago(reader.scanned_at())}.\n"
+            return busy * is_behind + question(reader)
+
+
+def in_words(error: Exception) -> str:
+    if isinstance(error, Failure):
+        return "\n".join([error.cause, *(str(Remedy.of(advice)) for advice in error.advice)])
+    is_bug = not is_from_below(error)
+    return f"a bug in ccmemd, {type(error).__name__}: " * is_bug + explain(error)
+
+
+def _in_background(work: Callable[[], _Result]) -> concurrent.futures.Future[_Result]:
+    """Not an executor, whose threads would keep the server from exiting."""
+    future: concurrent.futures.Future[_Result] = concurrent.futures.Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future

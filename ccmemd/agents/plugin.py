@@ -1,0 +1,130 @@
+"""Installing and removing the Claude Code plugin. It loads from its folder, with no setting."""
+
+import contextlib
+import hashlib
+import json
+import os
+
+from .. import locations
+from ..claude import settings_file
+from ..claude.files import as_text, list_files
+from ..errors import Failure
+from ..plans.plan import Plan
+from ..text.display import named, short_path
+from . import mcp_extra, plugin_files
+from .parts import PartStatus, SetupPart, SetupState
+from .plugin_files import MANIFEST, NAME
+
+# The digests of the files as ccmemd wrote them, to tell the user's edits from an older release's.
+_RECORD = ".claude-plugin/installed.json"
+
+
+def folder() -> str:
+    return os.path.join(locations.default_root(), "skills", NAME)
+
+
+def plan_install() -> Plan:
+    plan = Plan("Connect Claude Code")
+    if os.path.lexists(_path("SKILL.md")):
+        cause = f"{short_path(folder())} holds a skill that ccmemd did not write"
+        raise Failure(cause, "Nothing was done. Rename that folder first.")
+    written, wanted = _recorded(plan), plugin_files.contents()
+    for name in sorted(written.keys() - wanted.keys()):
+        if not _is_edited(plan, name, written):
+            plan.remove(_path(name), remark="no longer used")
+    for name, content in wanted.items():
+        if _digest(plan.read(_path(name))) == _digest(content):
+            written[name] = _digest(content)
+        elif _is_edited(plan, name, written):
+            kept = f"{short_path(_path(name))} was edited, so it stays as it is."
+            plan.warn(f"{kept} To have ccmemd's own, delete it and run this again.")
+        else:
+            plan.write(_path(name), content)
+            written[name] = _digest(content)
+    if (record := {name: written[name] for name in wanted if name in written}) != _recorded(plan):
+        plan.write(_path(_RECORD), plugin_files.as_file(record))
+    if plan:
+        plan.remarks.append("New sessions load it. Claude Code asks before a tool is first used.")
+    plan.warnings += [f"{obstacle[0].upper()}{obstacle[1:]}." for obstacle in _obstacles()]
+    return plan
+
+
+def plan_removal() -> Plan:
+    """The user's own files and edits stay. Without the manifest, Claude Code loads none of them."""
+    plan = Plan("Disconnect Claude Code")
+    written = _recorded(plan)
+    if not written:
+        written = {name: _digest(content) for name, content in plugin_files.contents().items()}
+    elif _is_edited(plan, MANIFEST, written):
+        plan.remove(_path(MANIFEST), remark="edited")
+    for name in reversed(written):
+        if not _is_edited(plan, name, written):
+            plan.remove(_path(name))
+    plan.remove(_path(_RECORD))
+    removed = {step.path for step in plan.steps}
+    files = (file[0] for file in list_files(folder()).files)
+    if kept := sorted(name for name in files if os.path.realpath(_path(name)) not in removed):
+        plan.warn(f"What you added or edited stays in {short_path(folder())}: {named(kept)}.")
+    return plan
+
+
+def remove_empty_folders() -> None:
+    """A plan removes only files. Undoing it makes their folders again."""
+    inner = [path for path, _, _ in os.walk(folder(), topdown=False)]
+    for path in [*inner, os.path.dirname(folder())]:
+        with contextlib.suppress(OSError):  # it is not empty, or it is a link
+            os.rmdir(path)
+
+
+def status() -> PartStatus:
+    if not os.path.exists(_path(MANIFEST)):
+        state, detail = SetupState.OFF, "lets Claude Code recall past conversations"
+    elif obstacles := _obstacles():
+        state, detail = SetupState.UNAVAILABLE, obstacles[0]
+    elif refresh := plan_install():
+        state, detail = SetupState.INCOMPLETE, "the plugin is another version's, or lacks a file"
+    else:
+        edits = ", with your edits" * bool(refresh.warnings)
+        state, detail = SetupState.ON, f"the plugin is in {short_path(folder())}{edits}"
+    return PartStatus(SetupPart.CLAUDE, state, detail)
+
+
+def _obstacles() -> list[str]:
+    """What would keep an installed plugin from working."""
+    found = []
+    settings = settings_file.read(os.path.join(locations.default_root(), "settings.json"))
+    enabled = settings.values.get("enabledPlugins")
+    if isinstance(enabled, dict) and enabled.get(f"{NAME}@skills-dir") is False:
+        found.append(f"the plugin is disabled in {short_path(settings.path)}")
+    if not mcp_extra.is_installed():
+        found.append(f"{mcp_extra.MISSING}, so the hook works but the tools do not")
+    return found
+
+
+def _path(name: str) -> str:
+    return os.path.join(folder(), name)
+
+
+def _recorded(plan: Plan) -> dict[str, str]:
+    found = plan.found(_path(_RECORD))
+    try:
+        record = dict(json.loads(as_text(found.content))) if found else {}
+    except (ValueError, TypeError):
+        return {}
+    inside = (name for name in record if isinstance(name, str) and "\0" not in name)
+    return {
+        name: record[name]
+        for name in inside
+        if locations.is_within(os.path.normpath(_path(name)), folder())
+    }
+
+
+def _is_edited(plan: Plan, name: str, written: dict[str, str]) -> bool:
+    found = plan.found(_path(name))
+    is_changed = found is not None and _digest(found.content) != written.get(name)
+    return is_changed or os.path.islink(_path(name))
+
+
+def _digest(content: bytes | None) -> str:
+    """A byte order mark or other line ends, as from a dotfiles checkout, are no edit."""
+    return hashlib.sha256(as_text(content or b"").replace("\r\n", "\n").encode()).hexdigest()
