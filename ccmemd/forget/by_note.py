@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from ..claude import entries, notes
 from ..claude.files import MEMORY_INDEX
 from ..index.read import Reader, Store, kept
+from ..index.read.authors import authors_of
 from ..notes.instruction_file import marker
 from ..notes.references import decode, encode, lines_naming, without_suffixes
 from ..notes.versions import History, by_note, lineage_of
@@ -47,12 +48,17 @@ class NoteErasure(Erasure):
         for event in events:
             if event.file and event.digest:
                 self.directory.learn_name(event.file, parsed[event.digest].name)
+        if any(author.session for author in authors_of(reader, (e.id for e in events)).values()):
+            self.remarks.append("The prompts that led to them go too, and their sessions' titles.")
         _explain(reader, self, history, file)
 
     def is_inside(self, content: bytes) -> bool:
         """Also with links that a merge has rewritten."""
         plain = without_suffixes(content)
         return any(text in plain for text in self.texts)
+
+    def is_quoted_in(self, prompt: str) -> bool:
+        return self.is_inside(encode(prompt)) or any(name in prompt for name in self.gone)
 
     def covers(self, file: str, event_id: float = math.inf) -> bool:
         return self.files is None or event_id <= self.files.get(file, -1)

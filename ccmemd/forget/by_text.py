@@ -4,6 +4,7 @@ import os
 
 from ..errors import Failure
 from ..index.read import Reader, kept
+from ..index.read.authors import prompt_texts
 from ..notes.editing import name_for, slug
 from ..notes.references import decode
 from ..text.display import count, named, printable, short_path
@@ -51,6 +52,8 @@ def _name_the_holders(reader: Reader, erasure: TextErasure, digests: set[str]) -
         return [(label, _listed(erasure, files)) for label, files in sorted(found.items())]
 
     erasure.remarks.extend(f"In {at}: {files}" for at, files in holders(kept.versions(reader)))
+    if prompts := sum(map(erasure.is_in, prompt_texts(reader))):
+        erasure.remarks.append(f"In {count(prompts, 'kept prompt')}, or its session's title")
     held = (path for path, side in kept.undo_data(reader) if side in digests or erasure.is_in(path))
     if paths := set(map(os.path.basename, held)):
         erasure.remarks.append(f"In undo data: {_listed(erasure, paths)}")

@@ -11,6 +11,7 @@ from ..claude.files import MEMORY_INDEX, read_regular
 from ..disk import locks
 from ..index import backups, contents
 from ..index.database import Backup, Index
+from ..index.write import authors, reviews
 from ..index.write import erasure as write
 from .by_note import NoteErasure
 from .by_text import TextErasure
@@ -55,14 +56,18 @@ def _scrub(index: Index, erasure: NoteErasure | TextErasure) -> None:
     with index.erasing(_READER_PATIENCE) as db:
         if isinstance(erasure, TextErasure):
             write.drop_text(db, erasure.is_in)
+            authors.drop_prompts_holding(db, erasure.is_in)
         else:
             for folder in erasure.folders:
                 write.drop_versions(db, folder, erasure.covers)
+                authors.drop_note_prompts(db, folder, erasure.covers)
                 # Versions of MEMORY.md lose only the note's line: they still restore the others'.
                 write.edit_versions(db, folder, MEMORY_INDEX, erasure.without_lines)
             write.drop_undo_data(db, erasure.erases_step)
+            authors.drop_prompts_holding(db, erasure.is_quoted_in)
         # A name alone can give a note's content away.
         write.drop_file_names(db, erasure.erases_name)
+        reviews.drop_names(db, erasure.erases_name)
         write.drop_step_paths(db, erasure.erases_path)
         write.edit_summaries(db, erasure.without_names)
         contents.drop_unreferenced(db)

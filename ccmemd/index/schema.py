@@ -353,3 +353,65 @@ checkups = Table(
     _required("place_warnings", Integer),
     Column("overflow", Text),  # names the spell for which MEMORY.md has been past the load limit
 )
+
+# What the user asked for, where that led to a change. Text and title are redacted and cut.
+prompts = Table(
+    "prompts",
+    metadata,
+    _id(),
+    _required("session", Text),
+    _required("position", Integer),  # in its transcript; -1 if the session has no prompt there
+    _required("at", Float),
+    Column("title", Text),
+    Column("text", Text),
+    Column("directory", Name),  # where to resume the session
+    Index("ix_prompts_place", "session", "position", "at", unique=True),
+)
+
+# Who made a file event. A note that was there at first sight has no row.
+authors = Table(
+    "authors",
+    metadata,
+    _reference("event_id", "file_events", key=True),
+    _required("maker", Text),
+    Column("origin", Name),
+    Column("prompt_id", Integer),
+    Column("is_sought", Boolean, nullable=False, index=True),  # a transcript may yet record it
+)
+
+# How far each transcript has been read for Write and Edit calls. It holds none of their text.
+call_readings = Table(
+    "call_readings",
+    metadata,
+    Column("path", Name, primary_key=True),
+    _required("size", Integer),
+    _required("mtime_ns", Integer),
+    _required("inode", Text),
+    _required("offset", Integer),
+    _required("mark", Text),
+    Column("outline", Json),
+)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    _id(),
+    Column(
+        "store_id", Integer, ForeignKey("stores.id", ondelete="CASCADE"), nullable=False, index=True
+    ),
+    _required("through", Integer),  # the note's last file event that was shown
+    _required("file", Name),
+    _required("at", Float),
+    Column("operation_id", Integer),  # undoing it takes the review back
+)
+
+# How many changes wait for review, so that `status` need not compare any notes.
+backlogs = Table(
+    "backlogs",
+    metadata,
+    _reference("store_id", "stores", key=True),
+    _required("changes", Integer, "0"),
+    Column("oldest_at", Float),
+    _required("stamp", Integer, "1"),  # raised by whatever may change the count
+    _required("counted", Integer, "0"),  # the stamp at the last count
+)

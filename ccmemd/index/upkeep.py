@@ -36,6 +36,16 @@ _LONG_DELETED = """
         ON earlier.store_id = gone.store_id AND earlier.file = gone.file AND earlier.id <= gone.id
         WHERE gone.event = 'deleted' AND gone.at < :cutoff)"""
 _OLD_OPERATIONS = "DELETE FROM operations WHERE at < :cutoff AND state IN ('done', 'undone')"
+_OLD_PROMPTS = "DELETE FROM prompts WHERE at < :cutoff"
+_UNUSED_PROMPTS = (
+    "UPDATE authors SET prompt_id = NULL WHERE prompt_id NOT IN (SELECT id FROM prompts)",
+    """DELETE FROM prompts WHERE id NOT IN (
+        SELECT prompt_id FROM authors WHERE prompt_id IS NOT NULL)""",
+)
+_REPEATED_REVIEWS = """DELETE FROM reviews WHERE id NOT IN (
+    SELECT max(id) FROM reviews WHERE at < :cutoff GROUP BY store_id, file) AND at < :cutoff"""
+_IDLE_READINGS = "DELETE FROM call_readings WHERE mtime_ns / 1e9 < :cutoff"
+_READINGS_LAST = 60 * DAY  # a transcript that is resumed after that is read again, once
 _QUARTERS = f"""
     SELECT max(id) AS id, sum(changes) AS changes, count(*) AS merged FROM tallies
     WHERE at < :cutoff GROUP BY store_id, CAST(at / {_QUARTER_HOUR} AS INTEGER)"""
@@ -47,6 +57,7 @@ _MERGE_TALLIES = (
 _WORTH_A_BACKUP = """
     SELECT (SELECT max(id) FROM file_events), (SELECT max(id) FROM spans),
         (SELECT max(seen_at) FROM witnesses), (SELECT max(id) FROM operations),
+        (SELECT max(id) FROM reviews), (SELECT max(id) FROM prompts),
         (SELECT hex(group_concat(id || pinned || quote(pin_reason) || quote(declaration)))
             FROM stores WHERE pinned OR declaration IS NOT NULL)"""
 
@@ -85,6 +96,11 @@ def thin(connection: Connection, config: Config, now: float) -> None:
     dropped += run(_OLD_OPERATIONS, config.retention_versions)
     if dropped + run(_LONG_DELETED, config.retention_deleted):
         contents.drop_unreferenced(connection)
+    run(_OLD_PROMPTS, config.retention_versions)
+    for statement in _UNUSED_PROMPTS:
+        run(statement, 0)
+    run(_REPEATED_REVIEWS, config.retention_versions)
+    run(_IDLE_READINGS, _READINGS_LAST)
 
 
 def _is_due(mark: dict[str, float] | None) -> bool:

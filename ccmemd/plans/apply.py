@@ -10,7 +10,7 @@ from ..errors import Failure, explain
 from ..index import contents
 from ..index.database import Connection, Index
 from ..index.read.journal import Stage, StepRow
-from ..index.write import journal
+from ..index.write import journal, reviews
 from ..text.display import short_path
 from .journal import under_way
 from .plan import Change, LinkStep, Move, Plan, State, Step, list_notes, look_at, missing_folders
@@ -41,6 +41,11 @@ def apply(plan: Plan, index: Index) -> None:
         with index.write() as connection:
             journal.set_stage(connection, operation, Stage.UNDONE if plan.undoes else Stage.DONE)
             journal.record_relinks(connection, operation, plan.relinks, undone=plan.undoes)
+            reviews.record(connection, plan.reviewed, operation)
+            if plan.undoes:
+                reviews.take_back(connection, operation)
+            if plan.relinks:  # changes that wait go with their project
+                reviews.outdate_all(connection)
             for path, _ in touched if plan.operation else ():
                 if os.path.lexists(path):  # an interrupted run may have meant to remove it
                     journal.set_retired(connection, path, False)

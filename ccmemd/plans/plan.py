@@ -8,6 +8,7 @@ from ..claude.files import ABSENT, LARGEST_KEPT, is_note, list_files, read_regul
 from ..disk.atomic import PRIVATE
 from ..errors import Failure, explain
 from ..index.read.journal import Relink
+from ..index.read.reviews import Reviewed
 from ..locations import lineage
 from ..text.display import short_path
 from ..text.remedy import Advice
@@ -63,6 +64,7 @@ class Plan:
         self.remarks: list[Advice] = []
         self.warnings: list[Advice] = []
         self.relinks: list[Relink] = []
+        self.reviewed: list[Reviewed] = []  # marked with it, and unmarked by its undo
         self.workspaces: set[tuple[str, str]] = set()  # root and path, for stores that it makes
         self.seen: dict[str, State | None] = {}  # all of it must still hold when applying
         self.listed: dict[str, list[str]] = {}  # and these stores must have just these notes

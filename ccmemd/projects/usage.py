@@ -40,13 +40,15 @@ def freshness_of(store: Store, used_at: float | None, now: float) -> Freshness |
     return Freshness.DORMANT if store.kind in (*NAMED_KINDS, Kind.CUSTOM) else Freshness.STALE
 
 
-def last_used(reader: Reader, stores: Sequence[Store]) -> dict[int, float]:
+def last_used(reader: Reader, stores: Sequence[Store], since: float = 0) -> dict[int, float]:
     """By store id. A session in a subfolder or a worktree uses its repository's store."""
     disk = Disk()
     loaded = LoadedFolders(disk)
     by_folder = {store.folder: store for store in stores}
     latest: dict[str, float] = {}
     for root, directory, at in workspaces.launches(reader):
+        if at < since:
+            continue
         folder = None
         with contextlib.suppress(OSError):
             folder = loaded.of(root, disk.resolve(directory)) if disk.lstat(directory) else None

@@ -7,11 +7,13 @@ from ..config import Config
 from ..index import upkeep
 from ..index.database import Index
 from ..index.scan import witnesses
+from . import authorship
 
 
 def after_changes(index: Index, *, everything: bool = False) -> Iterator[None]:
     yield from witnesses.identify_repositories(index)
     yield from checks.catch_up(index, everything=everything)
+    yield from authorship.catch_up(index, everywhere=everything)
 
 
 def after_scan(index: Index, config: Config) -> Iterator[None]:

@@ -7,7 +7,8 @@ from ..claude import settings, weights
 from ..claude.places import Kind
 from ..disk.view import Disk
 from ..index.read import Reader, Span, Store, StoredClaim, StoredFile
-from ..projects.history import spans_of
+from ..index.read.authors import WritingSession, last_sessions
+from ..projects.history import events_of, spans_of
 from ..projects.lineage import Lineage
 from ..text.times import iso
 
@@ -21,8 +22,10 @@ class Details(NamedTuple):
     transcript_bytes: int | None
     project: str
     earlier: list[Store]
+    sessions: dict[str, WritingSession]  # by file, the one that wrote what is there now
 
     def as_json(self) -> dict[str, object]:
+        sessions = {file: session.as_json() for file, session in self.sessions.items()}
         return self.store.as_json() | {
             "project": self.project,
             "earlier_stores": [store.name for store in self.earlier],
@@ -33,7 +36,7 @@ class Details(NamedTuple):
                 for c in self.claims
             ],
             "timeline": [span.as_json() for span in self.spans],
-            "files": [file.as_json() for file in self.files],
+            "files": [f.as_json() | {"session": sessions.get(f.file)} for f in self.files],
         }
 
 
@@ -46,4 +49,5 @@ def details_of(reader: Reader, store: Store) -> Details:
     kept = reader.claims(store.id), spans_of(reader, store), reader.files(store.id)
     lineage = Lineage(reader)
     project = lineage.keys(reader.every_store())[store.id]
-    return Details(store, *kept, switch, weight, project, lineage.members(store)[:-1])
+    sessions = last_sessions(reader, events_of(reader, store))
+    return Details(store, *kept, switch, weight, project, lineage.members(store)[:-1], sessions)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ..classify.verdict import Status
-from ..index.read import Reader, Store, checkups
+from ..index.read import Reader, Store, checkups, reviews
 from ..index.read.journal import Operation
 from ..index.read.past import stores_at
 from ..notes.losses import Loss, recent_losses
@@ -42,6 +42,7 @@ class Health(NamedTuple):
     findings: dict[str, int]
     losses: list[Loss]  # newest first
     unsettled: Operation | None
+    unreviewed: int
 
 
 class Overview(NamedTuple):
@@ -57,6 +58,7 @@ class Overview(NamedTuple):
         answer = head(self.scanned_at, self.present, self.settled) | {"warnings": []}
         if health := self.health:
             answer |= {"warnings": list(map(str, health.warnings)), "findings": health.findings}
+            answer["unreviewed"] = health.unreviewed
         stores = [s.as_json() | {"project": self.projects[s.id]} for s in self.chosen]
         return answer | {"stores": stores}
 
@@ -67,7 +69,11 @@ def overview_of(reader: Reader, wanted: StoreFilter, at: float | None) -> Overvi
         stores = reader.every_store()
         losses = sorted(recent_losses(reader, _LOSS_IS_NEWS_FOR), key=lambda loss: -loss.at)
         health = Health(
-            troubles(reader), checkups.totals(reader), losses, journal.interrupted(reader)
+            troubles(reader),
+            checkups.totals(reader),
+            losses,
+            journal.interrupted(reader),
+            reviews.waiting(reader),
         )
     else:
         now = min(at, max(now, scanned_at or 0))  # nothing is known of the future

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..index.read import Event, Reader, Store
+from ..index.read.authors import first_look
 from ..notes.versions import bursts, exists_after, history_of, version_at
 from ..plans.differences import hunks
 from ..text.times import iso
@@ -69,7 +70,7 @@ def differences(
 
 def _was_there(reader: Reader, event: Event, moment: float) -> bool:
     """Whether a note was found by the very first look, and is older than the moment."""
-    first = reader.value("SELECT min(since) FROM v_spans WHERE store_id = ?", event.store_id)
+    first = first_look(reader, event.store_id)
     is_first = event.event == "created" and event.found_by == "scan" and event.at <= first
     return is_first and (event.mtime_ns or 0) / 1e9 <= moment
 

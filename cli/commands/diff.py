@@ -1,13 +1,19 @@
 """`diff`."""
 
+import os
+
 from ccmemd.index.read import Event
-from ccmemd.projects.naming import find_store_and_note
+from ccmemd.locations import home
+from ccmemd.projects.naming import NoStore, find_store_and_note
 from ccmemd.refresh import opening
 from ccmemd.restore.differences import differences
 from ccmemd.text import times
+from ccmemd.text.remedy import Remedy
 
 from .. import options
 from ..render import masking, output, plan_view
+
+_EVERY_PROJECT = Remedy("For what changed in every project", ("review",))
 
 
 def diff(
@@ -28,8 +34,15 @@ def diff(
     """
     with opening.open_index(cached=cached) as reader:
         masked = masking.is_on() and not as_json
-        chosen, note = find_store_and_note(reader, store, file, options.here())
+        try:
+            chosen, note = find_store_and_note(reader, store, file, here := options.here())
+        except NoStore as failure:
+            failure.advice += [_EVERY_PROJECT] * (store is None)
+            raise
         found = differences(reader, chosen, note, since, masked=masked)
+    if store is None and (chosen.path != here or here == os.path.realpath(home())):
+        say = output.warn if as_json else output.say
+        say(f"Showing only the store of {chosen.label}. {_EVERY_PROJECT}")
     if as_json:
         output.print_json([one.as_json() for one in found])
         return

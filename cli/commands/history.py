@@ -8,10 +8,12 @@ from typing import Annotated
 import typer
 
 from ccmemd.index.read import Event, Reader, Span, Store
+from ccmemd.index.read.authors import WritingSession, sessions_of
 from ccmemd.projects.history import log_of, spans_of
 from ccmemd.projects.lineage import Lineage
 from ccmemd.projects.naming import find_store
-from ccmemd.refresh import daemon_state, opening
+from ccmemd.refresh import authorship, daemon_state, opening
+from ccmemd.refresh.attributed import open_with_authors
 from ccmemd.text import display, times
 
 from .. import options
@@ -67,15 +69,16 @@ def log(
       ccmemd log --since 7d
       ccmemd log my-app --follow
     """
-    with opening.open_index(cached=cached) as reader:
+    with open_with_authors(cached=cached) as reader:
         chosen = None if store is None else find_store(reader, store, options.here())
         events, labels = log_of(reader, chosen, since or 0), _labels(reader)
+        sessions = sessions_of(reader, (event.id for event in events))
     if follow:
         _follow(chosen, since or 0, events, as_json=as_json, cached=cached)
     elif as_json:
-        output.print_json([event.as_json() for event in events])
+        output.print_json([_event_json(event, sessions) for event in events])
     elif events:
-        rows = [_event_row(event, labels) for event in events]
+        rows = [_event_row(event, labels, sessions) for event in events]
         output.table(["When", "Version", "Change", "Store", "Note", ""], rows)
     else:
         output.say("No changes.")
@@ -86,12 +89,8 @@ def _follow(
 ) -> None:
     last, scanned = 0, time.monotonic()
     while True:
-        if as_json:
-            output.print_document("".join(json.dumps(e.as_json()) + "\n" for e in events))
-        elif events:
-            with Reader() as reader:
-                labels = _labels(reader)
-            output.table([], [_event_row(event, labels) for event in events])
+        if events:
+            _print_latest(events, as_json=as_json)
         sys.stdout.flush()
         last = events[-1].id if events else last
         time.sleep(_FOLLOW_EVERY)
@@ -103,15 +102,33 @@ def _follow(
             events = log_of(reader, store and Lineage(reader).live(store), since, last)
 
 
+def _print_latest(events: list[Event], *, as_json: bool) -> None:
+    authorship.catch_up_now()
+    with Reader() as reader:
+        labels, sessions = _labels(reader), sessions_of(reader, (event.id for event in events))
+    if as_json:
+        output.print_document("".join(json.dumps(_event_json(e, sessions)) + "\n" for e in events))
+    else:
+        output.table([], [_event_row(event, labels, sessions) for event in events])
+
+
+def _event_json(event: Event, sessions: dict[int, WritingSession]) -> dict[str, object]:
+    return event.as_json() | {"session": sessions[event.id].id if event.id in sessions else None}
+
+
 def _labels(reader: Reader) -> dict[int, str]:
     return {store.id: store.label for store in reader.every_store()}
 
 
-def _event_row(event: Event, labels: dict[int, str]) -> list[output.Part]:
+def _event_row(
+    event: Event, labels: dict[int, str], sessions: dict[int, WritingSession]
+) -> list[output.Part]:
     note = f"{event.old_file} → {event.file}" if event.old_file else event.file or "(the store)"
     remarks = ["by scan"] if event.found_by == "scan" else []
     if event.file and not event.version:
         remarks.append(f"not kept ({display.size(event.size or 0)})")
+    if session := sessions.get(event.id):
+        remarks.append(f"session {session.id}" + f" ({session.title})" * bool(session.title))
     return [
         times.local(event.at),
         event.version or "",

@@ -3,8 +3,9 @@
 import os
 
 from ccmemd.index.read import StoredFile
+from ccmemd.index.read.authors import WritingSession
 from ccmemd.projects.naming import find_store
-from ccmemd.refresh import opening
+from ccmemd.refresh.attributed import open_with_authors
 from ccmemd.report.details import Details, details_of
 from ccmemd.text import display, times
 
@@ -26,7 +27,7 @@ def show(
       ccmemd show ~/src/my-app
       ccmemd show -home-ada-src-my-app --json
     """
-    with opening.open_index(cached=cached) as reader:
+    with open_with_authors(cached=cached) as reader:
         details = details_of(reader, find_store(reader, store, options.here()))
     if as_json:
         output.print_json(details.as_json())
@@ -45,7 +46,7 @@ def show(
     _section("Timeline", timeline, len(spans) - _MOST_SPANS, "earlier: see `ccmemd history`")
     if files:
         newest = sorted(files, key=lambda file: -file.mtime_ns)
-        rows = [_file_row(file) for file in newest[:_MOST_NOTES]]
+        rows = [_file_row(file, details.sessions.get(file.file)) for file in newest[:_MOST_NOTES]]
         _section("Notes", rows, len(files) - _MOST_NOTES, "older: add --json for all")
     if steps := verdict.next_steps(chosen):
         _section("Next", [[output.command(step), step.sentence] for step in steps])
@@ -68,8 +69,10 @@ def _facts(details: Details) -> list[list[output.Part]]:
     return [[Styled(name, "dim"), value] for name, value in rows]
 
 
-def _file_row(file: StoredFile) -> list[output.Part]:
+def _file_row(file: StoredFile, session: WritingSession | None) -> list[output.Part]:
     remark = "" if file.digest else "no copy kept" if file.is_note else "not a note"
+    if session:
+        remark = f"by {session.title} · {session.id}" if session.title else f"by {session.id}"
     return [file.file, display.size(file.size), times.ago(file.modified_at), Styled(remark, "dim")]
 
 

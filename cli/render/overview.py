@@ -88,6 +88,10 @@ def _print_health(health: Health) -> None:
         text = Styled(" and ".join(numbers), "red" if health.findings["errors"] else "yellow")
         output.say()
         output.say(text, " in the notes: ", output.command("ccmemd check"))
+    if health.unreviewed:
+        waiting = f"{display.count(health.unreviewed, 'change')} to review: "
+        output.say()
+        output.say(waiting, output.command("ccmemd review"))
     for warning in health.warnings:
         output.say()
         output.advise(warning, style="yellow")

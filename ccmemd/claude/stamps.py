@@ -1,0 +1,34 @@
+"""Telling a change to a note from what the client does to every note that it writes."""
+
+from . import notes
+from .files import as_text
+
+
+def differs(before: bytes, after: bytes) -> bool:
+    """In more than stamps, line ends, and blank lines around the body."""
+    return before != after and unstamped(as_text(before)) != unstamped(as_text(after))
+
+
+def unstamped(text: str) -> tuple[str, str]:
+    """Frontmatter and body. The client puts a blank line between them when it first stamps."""
+    head, body = _split(notes.without_stamps(text.removeprefix("\ufeff").replace("\r\n", "\n")))
+    return head.rstrip(), body.strip("\n")
+
+
+def restamped(before: bytes, after: bytes) -> bytes:
+    """The earlier text under the later stamps, so that a diff shows only what was meant."""
+    if not before or not after:
+        return before
+    old, new = (side.decode("utf-8", "surrogateescape") for side in (before, after))
+    (old_head, body), (new_head, _) = _split(old), _split(new)
+    if old_head == new_head or unstamped(old_head) != unstamped(new_head):
+        return before
+    return (new_head + body).encode("utf-8", "surrogateescape")
+
+
+def _split(text: str) -> tuple[str, str]:
+    if not (lines := notes.frontmatter_lines(text)):
+        return "", text
+    parts = text.split("\n", count := lines[-1][0] + 1)
+    body = parts[count].lstrip("\r\n") if len(parts) > count else ""
+    return text[: len(text) - len(body)], body

@@ -1,0 +1,217 @@
+"""The Write and Edit calls in a transcript, and the prompts that led to them."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import IO, Any, NamedTuple
+
+from . import jsonl
+from .jsonl import Record
+from .stamps import unstamped
+from .transcripts import as_path
+
+_WRITERS = ("Write", "Edit", "MultiEdit")
+_TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle"}  # the first wins
+_MOST_PROMPTS, _MOST_UNANSWERED = 200, 50
+_USER = re.compile(rb'"type": ?"user"|queued_command')
+_COMMAND = re.compile(r"<command-name>/?([^<]+)</command-name>")
+_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
+_CONTEXT = re.compile(r"<([a-z]+[-_][a-z_-]+)(?:\s[^<>]*)?>.*?(?:</\1>|\Z)", re.DOTALL)
+_NOT_TYPED = ("[Request interrupted by user", "Caveat: The messages below")
+
+
+class WriteCall(NamedTuple):
+    """One that succeeded. Its file was written between the two times."""
+
+    id: str
+    started: float
+    finished: float
+    position: int
+    prompt_position: int  # -1 if no prompt came before it
+
+
+@dataclass
+class TranscriptOutline:
+    """Where things lie in a transcript. It is saved between readings, so it holds no text."""
+
+    calls: list[Any] = field(default_factory=list)  # the fields of each WriteCall
+    unanswered: dict[str, Any] = field(default_factory=dict)
+    prompts: list[Any] = field(default_factory=list)  # time and position
+    titles: dict[str, int] = field(default_factory=dict)
+    began: float = 0
+
+    def extend(self, stream: IO[bytes], offset: int) -> Iterator[tuple[int]]:
+        """For `LogReader.read`. A line that is still being written is left for the next time."""
+        for line, end in jsonl.read_lines(stream, offset):
+            if end > offset and self._may_matter(line):
+                for record, _ in jsonl.records_in(line):
+                    self._take(record or {}, offset)
+            yield (offset := end,)
+
+    def prompt_before(self, moment: float) -> int:
+        return next((position for at, position in reversed(self.prompts) if at <= moment), -1)
+
+    def _may_matter(self, line: bytes) -> bool:
+        """Most lines are long and of no use here, and parsing them would take most of the time."""
+        if line.startswith(b'{"type":"api-request'):
+            return False
+        if b'"tool_result"' in line:
+            return any(call.encode(errors="replace") in line for call in self.unanswered)
+        return b'"file_path"' in line or b'-title"' in line or bool(_USER.search(line))
+
+    def _take(self, record: Record, position: int) -> None:
+        kind, at = record.get("type"), _moment(record)
+        self.began = self.began or at
+        if isinstance(kind, str) and kind in _TITLE_KEYS:
+            self.titles[kind] = position
+        elif kind == "assistant":
+            for block in _blocks(record, "tool_use"):
+                if block.get("name") in _WRITERS and isinstance(call := block.get("id"), str):
+                    prompt = self.prompts[-1][1] if self.prompts else -1
+                    self.unanswered[call] = at, position, prompt
+            self.unanswered = dict(list(self.unanswered.items())[-_MOST_UNANSWERED:])
+        elif kind == "user" and (results := _blocks(record, "tool_result")):
+            for block in results:
+                asked = self.unanswered.pop(call := str(block.get("tool_use_id")), None)
+                if asked and at and not block.get("is_error"):
+                    self.calls.append(WriteCall(call, asked[0], at, *asked[1:]))
+        elif _typed(record):
+            self.prompts = [*self.prompts[-_MOST_PROMPTS:], (at, position)]
+
+
+class WriteRequest(NamedTuple):
+    """What a call asked for."""
+
+    session: str
+    is_subagents: bool
+    directory: str | None
+    path: str
+    content: str | None  # of a Write
+    edits: list[tuple[str, str, bool]]  # old text, new text, and whether to replace all
+
+    def gives_exactly(self, before: str | None, after: str) -> bool:
+        text = before if self.content is None else self.content
+        if text is None:
+            return False
+        text = _plain(text)
+        for old, new, everywhere in self.edits:
+            if old not in text:
+                return False
+            text = text.replace(old, new, -1 if everywhere else 1)
+        return unstamped(text) == unstamped(after)
+
+    def could_give(self, after: str) -> bool:
+        """The client may rewrite frontmatter, and the text before an edit may not be known."""
+        if self.content is not None:
+            return unstamped(self.content)[1] == unstamped(after)[1]
+        lines = self.edits[-1][1].splitlines()
+        kept = (line.strip() for line in lines if not line.lstrip().startswith("modified:"))
+        return all(line in after for line in kept)
+
+
+def request_of(stream: IO[bytes], call: WriteCall) -> WriteRequest | None:
+    for record in _records_at(stream, call.position):
+        for block in _blocks(record, "tool_use"):
+            if block.get("id") == call.id and isinstance(asked := block.get("input"), dict):
+                return _request(record, asked)
+    return None
+
+
+def prompt_at(stream: IO[bytes], position: int) -> tuple[str, float]:
+    """Its text and its time."""
+    found = ((_typed(record), _moment(record)) for record in _records_at(stream, position))
+    return next((one for one in found if one[0]), ("", 0))
+
+
+def title_of(stream: IO[bytes], outline: TranscriptOutline) -> str:
+    for kind, key in _TITLE_KEYS.items():
+        for record in _records_at(stream, outline.titles.get(kind, -1)):
+            if isinstance(title := record.get(key), str) and title.strip():
+                return title
+    return ""
+
+
+def written_since(folder: str, since_ns: int) -> list[tuple[str, int, int, int]]:
+    """Path, size, mtime and inode of a project folder's transcripts, its subagents' too."""
+    found, folders = [], [folder]
+    for inner in folders:
+        with contextlib.suppress(OSError), os.scandir(inner) as entries:
+            for entry in entries:
+                with contextlib.suppress(OSError):
+                    if entry.name.endswith(".jsonl"):
+                        if (info := entry.stat()).st_mtime_ns >= since_ns:
+                            found.append((entry.path, info.st_size, info.st_mtime_ns, info.st_ino))
+                    elif entry.name != "memory" and entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path + "/subagents" * (inner == folder))
+    return found
+
+
+def _request(record: Record, asked: Record) -> WriteRequest | None:
+    directory, path = as_path(record.get("cwd")), asked.get("file_path")
+    content, listed = asked.get("content"), asked.get("edits")
+    edits = [
+        (_plain(one["old_string"]), _plain(one["new_string"]), bool(one.get("replace_all")))
+        for one in (listed if isinstance(listed, list) else [asked])
+        if isinstance(one, dict)
+        and all(isinstance(one.get(key), str) for key in ("old_string", "new_string"))
+    ]
+    content = content if isinstance(content, str) else None
+    if not isinstance(path, str) or content is None and not edits:
+        return None
+    path = as_path(
+        os.path.join(directory or "", os.path.expanduser(path) if path[:2] == "~/" else path)
+    )
+    session = record.get("sessionId")
+    session = session if isinstance(session, str) and session.isprintable() else ""
+    is_subagents = bool(record.get("isSidechain"))
+    return WriteRequest(session, is_subagents, directory, path, content, edits) if path else None
+
+
+def _records_at(stream: IO[bytes], position: int) -> list[Record]:
+    if position < 0:
+        return []
+    stream.seek(position)
+    line, _ = next(jsonl.read_lines(stream, position), (b"", 0))
+    return [record for record, _ in jsonl.records_in(line) if record]
+
+
+def _typed(record: Record) -> str:
+    """The user's own words, if this record is a prompt."""
+    if any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary"))):
+        return ""
+    queued = record.get("attachment")
+    if isinstance(queued, dict) and queued.get("commandMode") == "prompt":
+        record = {"type": "user", "message": {"content": queued.get("prompt")}}
+    if record.get("type") != "user":
+        return ""
+    texts = (block.get("text") for block in _blocks(record, "text"))
+    text = "\n".join(t for t in texts if isinstance(t, str) and not t.startswith(_NOT_TYPED))
+    if text.lstrip().startswith("<command-") and (name := _COMMAND.search(text)):
+        return f"/{name[1]} {found[1] if (found := _ARGUMENTS.search(text)) else ''}".strip()
+    # What the client adds is in elements such as <system-reminder>, which begin a line.
+    return _CONTEXT.sub(lambda m: m[0] * _is_in_a_sentence(m), text).strip()
+
+
+def _is_in_a_sentence(element: re.Match[str]) -> bool:
+    return element.start() > 0 and element.string[element.start() - 1] not in "\n>"
+
+
+def _blocks(record: Record, kind: str) -> list[Record]:
+    message = record.get("message")
+    content = message.get("content") if isinstance(message, dict) else None
+    blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
+    return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]
+
+
+def _moment(record: Record) -> float:
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
+        parsed = datetime.fromisoformat(record.get("timestamp", ""))
+        return parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp()
+    return 0
+
+
+def _plain(text: str) -> str:
+    return text.replace("\r\n", "\n")

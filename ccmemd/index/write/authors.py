@@ -1,0 +1,93 @@
+"""Recording who made each change, and erasing the prompts that were kept for it."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from sqlalchemy import ColumnElement, Connection, inspect, select, update
+
+from ...claude.resuming import Bookmark
+from .. import bulk
+from ..database import set_mark
+from ..read.authors import CURSOR_MARK, Author, WritingSession
+from ..schema import Name, authors, call_readings, file_events, prompts, stores
+
+
+def save_makers(
+    connection: Connection, found: Mapping[int, Author], sought: set[int], *, through: int
+) -> None:
+    rows = [
+        {"event_id": one, "maker": maker, "origin": origin, "is_sought": one in sought}
+        for one, (maker, origin, _) in found.items()
+    ]
+    bulk.put(connection, authors, rows)
+    set_mark(connection, CURSOR_MARK, through)
+
+
+def save_session(
+    connection: Connection, event_id: int, session: WritingSession, position: int, at: float
+) -> None:
+    """A prompt is kept once, so one that was forgotten stays so when it leads to more changes."""
+    run, place = bulk.driver(connection).execute, (session.id, position, at)
+    if not run("SELECT 1 FROM authors WHERE event_id = ? AND is_sought", (event_id,)).fetchall():
+        return
+    run(
+        """INSERT OR IGNORE INTO prompts (session, position, at, title, text, directory)
+        VALUES (?, ?, ?, ?, ?, ?)""",
+        (*place, session.title, session.prompt, Name.stored(session.directory)),
+    )
+    run(
+        """UPDATE authors SET is_sought = 0, prompt_id = (
+            SELECT id FROM prompts WHERE session = ? AND position = ? AND at = ?
+        ) WHERE event_id = ?""",
+        (*place, event_id),
+    )
+
+
+def stop_seeking(connection: Connection, event_ids: Iterable[int]) -> None:
+    statement = "UPDATE authors SET is_sought = 0 WHERE event_id = ?"
+    bulk.driver(connection).executemany(statement, ((one,) for one in event_ids))
+
+
+def save_readings(connection: Connection, readings: Mapping[str, tuple[Bookmark, object]]) -> None:
+    rows = [
+        place._asdict() | {"path": path, "mark": place.mark.hex(), "outline": outline}
+        for path, (place, outline) in readings.items()
+    ]
+    bulk.put(connection, call_readings, rows)
+
+
+def drop_session_prompts(db: Connection, session: str) -> None:
+    """One session's prompts and title, from an index or a backup. Its changes keep its id."""
+    if _keeps_prompts(db):
+        _blank(db, prompts.c.session == session)
+
+
+def drop_prompts_holding(db: Connection, is_in: Callable[[str], bool]) -> None:
+    if _keeps_prompts(db):
+        for column in prompts.c["title", "text", "directory"]:
+            for text in set(db.scalars(select(column).where(column.is_not(None)))):
+                if is_in(text):
+                    db.execute(update(prompts).where(column == text).values({column: None}))
+
+
+def drop_note_prompts(db: Connection, folder: str, covers: Callable[[str, float], bool]) -> None:
+    """Also for the other notes that they led to. `covers` is given a file and an event's id."""
+    if not _keeps_prompts(db):
+        return
+    query = select(authors.c.event_id, file_events.c.file, prompts.c.id, prompts.c.session)
+    query = query.select_from(authors.join(file_events).join(stores))
+    query = query.outerjoin(prompts, prompts.c.id == authors.c.prompt_id)
+    rows = db.execute(query.where(stores.c.folder == folder)).all()
+    rows = [row for row in rows if covers(row.file, row.event_id)]
+    stop_seeking(db, (row.event_id for row in rows))
+    for prompt_id, session in {(row.id, row.session) for row in rows if row.id}:
+        _blank(db, prompts.c.id == prompt_id)
+        db.execute(update(prompts).filter_by(session=session).values(title=None))
+
+
+def _blank(db: Connection, which: ColumnElement[bool]) -> None:
+    db.execute(update(prompts).where(which).values(title=None, text=None))
+
+
+def _keeps_prompts(db: Connection) -> bool:
+    """A backup keeps the schema that it was made with."""
+    return inspect(db).has_table(prompts.name)

@@ -1,0 +1,63 @@
+"""Telling from the journal which file events were ccmemd's own."""
+
+import functools
+from collections.abc import Sequence
+
+from ..index.read import Reader, authors
+from ..index.read.authors import Author, DatedStep, Maker, PlacedEvent
+from ..locations import lineage
+
+_SECOND_NS = 10**9
+
+
+def makers_of(reader: Reader, events: Sequence[PlacedEvent]) -> dict[int, Author]:
+    """By event. A note that was there before ccmemd first looked has none."""
+    first_scan = authors.first_scan(reader)
+    first_look = functools.cache(functools.partial(authors.first_look, reader))
+
+    def was_there(event: PlacedEvent) -> bool:
+        if event.event != "created" or event.at > first_look(event.store_id):
+            return False
+        # A root or a drive that joins later brings old notes too.
+        return not first_scan or min(event.at, event.mtime_ns / 1e9 + 1) <= first_scan
+
+    events = [event for event in events if not was_there(event)]
+    steps: dict[str, list[DatedStep]] = {}
+    for step in authors.steps_near(reader, (event.path for event in events)) if events else ():
+        for path in filter(None, (step.row.path, step.row.source)):
+            steps.setdefault(path, []).append(step)
+    return {event.id: _author(event, steps) for event in events}
+
+
+def _author(event: PlacedEvent, steps: dict[str, list[DatedStep]]) -> Author:
+    places = dict.fromkeys([*lineage(event.path), event.folder]) if steps else {}
+    for place in places:
+        for step in steps.get(place, ()):
+            if step.at > event.at:
+                continue
+            if _did(step, place, event, backwards=False):
+                return Author(Maker.MIRROR if step.row.origin else Maker.PLAN, step.row.origin)
+            if step.is_undone and _did(step, place, event, backwards=True):
+                return Author(Maker.UNDO)
+    return Author(Maker.PLAN if event.on_purpose else Maker.OUTSIDE)
+
+
+def _did(step: DatedStep, place: str, event: PlacedEvent, *, backwards: bool) -> bool:
+    row, is_gone = step.row, event.event == "deleted"
+    if row.source or row.link_to:  # these keep a note's mtime, so a later write is not theirs
+        empties = (place == row.source) != backwards
+        return is_gone == empties and event.mtime_ns / 1e9 <= step.at and event.event != "modified"
+    old, new = (row.before, row.before_mtime_ns), (row.after, row.after_mtime_ns)
+    if backwards:
+        old, new = new, old
+    if is_gone:
+        return bool(event.on_purpose) and new[1] is None and old[0] == event.digest
+    return event.digest in (new[0], None) and _is_same_time(event.mtime_ns, new[1])
+
+
+def _is_same_time(found: int, written: int | None) -> bool:
+    """Some filesystems round a time, to as much as two seconds."""
+    if written is None:
+        return False
+    tick = next((t for t in (_SECOND_NS, 10**7, 1000, 100) if found % t == 0), 0)
+    return abs(found - written) <= 2 * tick

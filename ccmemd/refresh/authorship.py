@@ -1,0 +1,136 @@
+"""The follower behind `review`: who made each change, and how many changes wait.
+
+SQLAlchemy is imported only once there is something to save, since commands catch up here too.
+"""
+
+import contextlib
+import functools
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from ..index.read import Reader, authors, reviews
+from ..index.read.authors import Maker
+from ..text.times import DAY, MINUTE
+
+if TYPE_CHECKING:
+    from ..index.database import Index
+
+_BATCH = 500  # events
+_SLICE_SECONDS = 0.02
+# A call's result reaches its transcript after the note is written, and a hook can hold it back.
+_SOUGHT_FOR = 10 * MINUTE
+_TRANSCRIPTS_LAST = 30 * DAY
+
+
+def catch_up(index: "Index", *, everywhere: bool) -> Iterator[None]:
+    """Unless `everywhere`, only the transcripts beside the stores that just changed are read."""
+    return _in_slices(_steps(lambda: index, everywhere=everywhere))
+
+
+def catch_up_now() -> None:
+    """For a command. A daemon does not hear of a transcript growing, and looks at its next scan."""
+    _run(functools.partial(_steps, everywhere=True, count=False))
+
+
+def recount_now() -> None:
+    _run(_recount)
+
+
+def _run(steps: Callable[[Callable[[], "Index"]], Iterator[None]]) -> None:
+    with contextlib.ExitStack() as stack:
+
+        @functools.cache
+        def index() -> "Index":
+            from ..index.database import Index
+
+            return stack.enter_context(Index())
+
+        for _ in steps(index):
+            pass
+
+
+def _steps(index: Callable[[], "Index"], *, everywhere: bool, count: bool = True) -> Iterator[None]:
+    folders: set[str] = set()
+    while _examine_batch(index, folders):
+        yield
+    if count:
+        yield from _recount(index)
+    if everywhere or folders:
+        yield from _seek_sessions(index, None if everywhere else sorted(folders))
+
+
+def _examine_batch(index: Callable[[], "Index"], folders: set[str]) -> bool:
+    """Returns whether there was one. Adds the project folders that may record its changes."""
+    with Reader() as reader:
+        if not authors.unexamined(reader, 1):
+            return False
+    from ..index.write import authors as write
+    from ..index.write.reviews import outdate
+    from ..notes.makers import makers_of
+
+    with index().write() as connection, Reader() as reader:
+        if not (events := authors.unexamined(reader, _BATCH)):
+            return False
+        makers, recent = makers_of(reader, events), time.time() - _TRANSCRIPTS_LAST
+        made = [event for event in events if event.id in makers]
+        sought = [e for e in made if makers[e.id].maker is Maker.OUTSIDE and e.at > recent]
+        sought = [event for event in sought if event.event in ("created", "modified")]
+        write.save_makers(connection, makers, {e.id for e in sought}, through=events[-1].id)
+        outdate(connection, {event.store_id for event in made})
+    folders.update(f"{e.root}/projects/{e.project}" for e in sought if e.project)
+    return True
+
+
+def _recount(index: Callable[[], "Index"]) -> Iterator[None]:
+    with Reader() as reader:
+        if not (outdated := reviews.outdated_backlogs(reader)):
+            return
+        from ..index.write.reviews import Backlog, outdate, save_backlogs
+        from ..notes.net_changes import NetChanges, real_changes
+
+        net, counts, instead = NetChanges(reader), [], set()
+        for store_id, stamp in outdated.items():
+            notes = []
+            if (store := reader.store(store_id)) and net.standing_for(store).id != store_id:
+                instead.add(net.standing_for(store).id)
+            elif store:
+                for note in net.each_note(store):
+                    notes.append(note._replace(before=None, after=None))
+                    yield
+            oldest = min((note.first_at for note in notes), default=None)
+            counts.append(Backlog(len(real_changes(notes)), oldest, stamp, store_id))
+    with index().write() as connection:
+        save_backlogs(connection, counts)
+        outdate(connection, instead := instead - outdated.keys())
+    if instead:
+        yield from _recount(index)
+
+
+def _seek_sessions(index: Callable[[], "Index"], folders: list[str] | None) -> Iterator[None]:
+    began = time.time()
+    with Reader() as reader:
+        if not (events := authors.sought(reader)):
+            return
+        from ..notes.attribution import CallSearch, every_project_folder
+
+        search = CallSearch(reader, events)
+        yield from search.run(every_project_folder(reader) if folders is None else folders)
+    hopeless = [e.id for e in events if folders is None and abs(began - e.at) > _SOUGHT_FOR]
+    if (readings := search.new_readings()) or search.found or hopeless:
+        from ..index.write import authors as write
+
+        with index().write() as connection:
+            for event_id, attribution in search.found.items():
+                write.save_session(connection, event_id, *attribution)
+            write.stop_seeking(connection, hopeless)
+            write.save_readings(connection, readings)
+
+
+def _in_slices(steps: Iterator[None]) -> Iterator[None]:
+    """Pause often enough that a daemon's next note never waits for long."""
+    deadline = time.monotonic() + _SLICE_SECONDS
+    for _ in steps:
+        if time.monotonic() > deadline:
+            yield
+            deadline = time.monotonic() + _SLICE_SECONDS

@@ -1,0 +1,68 @@
+"""One thing to look at in a review."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from ..index.read import Store
+from ..index.read.authors import Author, WritingSession
+from ..index.read.reviews import Reviewed
+from ..notes.net_changes import NetChange
+from ..text.remedy import Remedy
+from ..text.times import iso
+
+
+class Flag(StrEnum):
+    """The most worrying comes first."""
+
+    SECRET = "secret"
+    CLOBBERED = "clobbered"
+    SHRUNK = "shrunk"
+
+
+class ReviewItem(NamedTuple):
+    store: Store
+    change: NetChange  # with the event UNCHANGED for anything but a change
+    diff: Sequence[str] | None = ()  # None if a side was not kept
+    flags: Sequence[Flag] = ()
+    why: str = ""  # for anything but a change, why it is brought up
+    remedy: Remedy | None = None
+
+    @property
+    def author(self) -> Author | None:
+        """Whoever wrote last."""
+        return self.change.authors[-1] if self.change.authors else None
+
+    @property
+    def sessions(self) -> list[WritingSession]:
+        """Each that had a part in it, once for each prompt, the latest first."""
+        found = (author.session for author in reversed(self.change.authors))
+        return list(dict.fromkeys(filter(None, found)))
+
+    @property
+    def marks(self) -> list[Reviewed]:
+        """None while a change from before `--since` waits unseen."""
+        files = filter(None, (self.change.file, self.change.old_file) * self.change.is_whole)
+        return [Reviewed(self.store.id, file, self.change.through) for file in files]
+
+    def as_json(self) -> dict[str, object]:
+        author, change = self.author, self.change
+        session = author and author.session
+        return {
+            "store": self.store.name,
+            "file": change.file,
+            "old_file": change.old_file,
+            "event": change.event,
+            "at": iso(change.at),
+            "diff": None if self.diff is None else "".join(f"{line}\n" for line in self.diff),
+            "flags": self.flags,
+            "session": session.as_json() if session else None,
+            "sessions": [one.as_json() for one in self.sessions],
+            "resume": resuming(session).command if session else None,
+            "origin": author and author.origin,
+            "why": self.why or None,
+        }
+
+
+def resuming(session: WritingSession) -> Remedy:
+    return Remedy("", ("--resume", session.id), program="claude")

@@ -1,0 +1,45 @@
+"""Everything that a review brings up, in the order it is shown."""
+
+from collections.abc import Callable, Iterable
+
+from ..index.read import Reader, Store, reviews
+from ..notes.net_changes import NetEvent
+from ..projects.lineage import Lineage
+from .changes import changes_in
+from .items import Flag, ReviewItem
+from .steering import long_steering
+
+# What is brought up after the changes. Each is given the stores under review.
+_OTHER_SOURCES: list[Callable[[Reader, list[Store]], Iterable[ReviewItem]]] = [long_steering]
+_WORRIES = [*Flag, NetEvent.DELETED]
+
+
+def items_to_review(
+    reader: Reader, store: Store | None, since: float | None, *, masked: bool
+) -> list[ReviewItem]:
+    """Of one project, or of all. With `since`, only changes."""
+    stores = reader.every_store()
+    projects = Lineage(reader).keys(stores)
+    if store:
+        shared = reviews.second_names(reader).get(store.id, store.id)
+        wanted = {projects.get(store.id), projects.get(shared)}
+        stores = [one for one in stores if projects[one.id] in wanted]
+    changes = list(changes_in(reader, stores, since, masked=masked))
+    shown = {(item.store.id, item.change.file) for item in changes}
+    others = [item for source in _OTHER_SOURCES if since is None for item in source(reader, stores)]
+    others = [i for i in others if i.remedy or (i.store.id, i.change.file) not in shown]
+    return _by_project(changes, projects) + _by_project(others, projects)
+
+
+def _by_project(items: list[ReviewItem], projects: dict[int, str]) -> list[ReviewItem]:
+    """A project stands where its most worrying item would, or else its newest."""
+    groups: dict[str, dict[int, list[ReviewItem]]] = {}
+    for item in sorted(items, key=lambda i: (_worry(i), -i.change.at, i.store.name, i.change.file)):
+        project = groups.setdefault(projects.get(item.store.id, ""), {})
+        project.setdefault(item.store.id, []).append(item)
+    return [item for project in groups.values() for own in project.values() for item in own]
+
+
+def _worry(item: ReviewItem) -> int:
+    marks = (*item.flags, item.change.event)
+    return min((_WORRIES.index(one) for one in marks if one in _WORRIES), default=len(_WORRIES))
