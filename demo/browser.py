@@ -25,7 +25,10 @@ def chromium() -> Iterator[Chrome]:
         yield chrome
 
 
-def visit(chrome: Chrome, address: str, *, width: int = 1180, scheme: str = "light") -> None:
+def visit(
+    chrome: Chrome, address: str, *, width: int = 1180, scheme: str = "light", script: bool = True
+) -> None:
+    chrome.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": not script})
     screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width < 600}
     chrome.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
     features = [{"name": "prefers-color-scheme", "value": scheme}]

@@ -11,10 +11,10 @@ from ..index.read.copies import copy_times
 from ..index.read.past import required_scans, tallies_from
 from ..projects.lineage import Lineage
 from ..projects.usage import Freshness, freshness_of, last_used
-from ..text.times import ago, duration_words, iso, local
+from ..text.times import MINUTE, ago, duration_words, iso, local
 from .counting import Records, fill
 from .happenings import Happening, Headline, happenings_of, headlines_of
-from .periods import Period, Unit, calendar
+from .periods import Gap, Period, Unit, calendar, with_gaps
 from .relinked import Handovers
 from .status import settled_among
 
@@ -35,8 +35,20 @@ class Standing(NamedTuple):
     is_relinked: bool
 
     @property
+    def is_length_unknown(self) -> bool:
+        return self.at_least and self.seconds_in_status < MINUTE
+
+    @property
     def in_status(self) -> str:
+        if self.is_length_unknown:
+            return "unknown"
         return ("≥ " if self.at_least else "") + duration_words(self.seconds_in_status)
+
+    @property
+    def paths(self) -> list[str]:
+        """Every folder at which the project is or was."""
+        stores = (*self.earlier, self.store)
+        return [path for one in stores for path in (one.workspace, one.moved_to) if path]
 
     @property
     def written(self) -> str:
@@ -73,8 +85,10 @@ class Report(NamedTuple):
     subject: Store | None  # None for every store
     now: float
     first_scan: float
+    last_scan: float
     unit: Unit
     periods: list[Period]
+    gaps: list[Gap]
     happenings: list[Happening]  # oldest first
     headlines: list[Headline]  # the same for people
     standings: list[Standing]  # those that want attention first
@@ -94,6 +108,14 @@ class Report(NamedTuple):
         first, last = (local(moment, "%Y-%m-%d") for moment in (self.start, self.now))
         return f"{first if first == last else f'{first} to {last}'}, by {self.unit}"
 
+    @property
+    def is_first_day(self) -> bool:
+        return local(self.first_scan, "%F") == local(self.now, "%F")
+
+    @property
+    def unscanned_days(self) -> int:
+        return sum(gap.days for gap in self.gaps)
+
     def counts(self) -> Counter[str]:
         """Stores by status, in lower case, and by freshness."""
         statuses = Counter(one.store.status.lower() for one in self.standings)
@@ -103,6 +125,7 @@ class Report(NamedTuple):
         return {
             "generated_at": iso(self.now),
             "first_scan": iso(self.first_scan),
+            "scanned_at": iso(self.last_scan),
             "store": self.subject and self.subject.name,
             "by": self.unit.value,
             "periods": [period.as_json() for period in self.periods],
@@ -121,7 +144,7 @@ def build(reader: Reader, subject: Store | None, since: float, unit: Unit) -> Re
     now = max(time.time(), last_scan)  # the clock may have been set back
     if since > now:
         raise Failure(f"{local(since)} is still to come", "Name a date in the past, or 90d.")
-    periods = calendar(max(since, first_scan), now, unit)
+    periods, gaps = with_gaps(calendar(max(since, first_scan), now, unit), scans, now)
     start, lineage, everyone = periods[0].start, Lineage(reader), reader.every_store()
 
     stores = _stores_of(subject, lineage, everyone) if subject else everyone
@@ -177,6 +200,8 @@ def build(reader: Reader, subject: Store | None, since: float, unit: Unit) -> Re
         subject=subject,
         now=now,
         first_scan=first_scan,
+        last_scan=last_scan,
+        gaps=gaps,
         unit=unit,
         periods=fill(periods, records, handovers, now),
         happenings=happenings,

@@ -1,5 +1,7 @@
 """The page's charts. pygal draws them, and the page's own style sheet colours them."""
 
+import bisect
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,9 +11,10 @@ from markupsafe import Markup
 from pygal.etree import etree
 from pygal.style import Style
 
+from ..text.display import count
 from ..text.times import local
 from .build import Report
-from .periods import AGE_NAMES, STATUS_NAMES, Period, Unit, condense, run_length
+from .periods import AGE_NAMES, STATUS_NAMES, Gap, Period, Unit, condense, run_length
 
 
 class Size(NamedTuple):
@@ -22,41 +25,60 @@ class Size(NamedTuple):
     most_dates: int
 
 
+class BarReading(NamedTuple):
+    """What one bar says, in words."""
+
+    dates: str
+    values: list[str]
+    remark: str
+
+
 class Drawing(NamedTuple):
     size: str
     svg: Markup
     periods_in_a_bar: int
+    last: BarReading
 
 
 class Chart(NamedTuple):
     name: str
     title: str
     series: dict[str, str]
-    drawings: list[Drawing]
+    drawings: list[Drawing]  # none if every bar would be empty
 
 
 # A drawing scales with its text, so a phone gets one of its own.
-_PHONE = Size("narrow", 340, 190, 46, 4)
-_FULL = Size("wide", 1080, 230, 92, 9)
-_HALF = Size("wide", 520, 210, 62, 5)
+_PHONE = Size("narrow", 330, 180, 46, 4)
+_FULL = Size("wide", 1120, 210, 92, 9)
+_HALF = Size("wide", 530, 200, 62, 5)
 _FEWEST_BARS = 7
 
 
 class _Bars(pygal.StackedBar):  # type: ignore[misc]
+    def teardown(self) -> None:
+        """pygal forgets its scales once it has drawn, and our own marks need them."""
+        object.__setattr__(self, "scales", self.view)  # a plain assignment would be forgotten too
+        super().teardown()
+
     def _tooltip_and_print_values(self, *_: object) -> None:
         """They are for pygal's own script, and a third of the time that drawing takes."""
 
 
-def draw(report: Report) -> list[Chart]:
-    wanted = (
+def draw(report: Report, *, of_one_project: bool) -> list[Chart]:
+    wanted = [
         ("status", "Stores by status", STATUS_NAMES, _FULL),
-        ("age", "Stores by the age of their newest note", AGE_NAMES, _HALF),
-        ("changes", "Changes to notes", {"changes": "Changes"}, _HALF),
-    )
-    return [
-        Chart(name, title, series, [_drawing(report, series, one) for one in (size, _PHONE)])
-        for name, title, series, size in wanted
+        ("age", "Age of each store's newest note", AGE_NAMES, _HALF),
     ]
+    if of_one_project:  # its status has a timeline
+        wanted = [("notes", "Number of notes", {"notes": "Notes"}, _HALF)]
+    wanted.append(("changes", "Changes to notes", {"changes": "Changes"}, _HALF))
+    charts = []
+    for name, title, series, size in wanted:
+        known = (period.numbers for period in report.periods if period.numbers)
+        has_bars = any(getattr(numbers, field) for numbers in known for field in series)
+        drawings = [_drawing(report, series, one) for one in (size, _PHONE) if has_bars]
+        charts.append(Chart(name, title, series, drawings))
+    return charts
 
 
 def _drawing(report: Report, series: dict[str, str], size: Size) -> Drawing:
@@ -71,7 +93,7 @@ def _drawing(report: Report, series: dict[str, str], size: Size) -> Drawing:
         height=size.height,
         margin=6,
         margin_right=14,
-        spacing=6,
+        spacing=9,
         show_legend=False,
         truncate_label=-1,
         range=(0, ticks[-1]),
@@ -81,17 +103,62 @@ def _drawing(report: Report, series: dict[str, str], size: Size) -> Drawing:
         css=[],
         js=[],
     )
-    tips = [_tooltip(bar, series, length) for bar in bars]
     for field in series:
-        values = [bar.numbers and getattr(bar.numbers, field) for bar in bars]
-        chart.add(field, _points(values, tips) + [None] * spare)
-    chart.add("gap", _points([None if bar.numbers else ticks[-1] for bar in bars], tips))
-    return Drawing(size.name, _bare(chart.render_tree(), [*series, "gap"]), length)
+        values = [bar.numbers and getattr(bar.numbers, field) or None for bar in bars]
+        chart.add(field, values + [None] * spare)
+    chart.add("gap", [None if bar.numbers else ticks[-1] for bar in bars])
+    svg = _bare(chart.render_tree(), [*series, "gap"])
+    plot = svg.find(".//g[@class='plot']")
+    edges = [chart.scales.x(n / (len(bars) + spare)) for n in range(len(bars) + 1)]
+    readings = [_reading(bar, series) for bar in bars]
+    _add_columns(plot, edges, chart.scales.height, series, readings)
+    _add_gap_marks(plot, edges, chart.scales.y(0), bars, report.gaps)
+    drawn = Markup(etree.tostring(svg, encoding="unicode"))
+    return Drawing(size.name, drawn, length, readings[-1])
 
 
-def _points(values: Sequence[int | None], tips: Sequence[str]) -> list[Any]:
-    pairs = zip(values, tips, strict=True)
-    return [{"value": value, "tooltip": tip} if value else None for value, tip in pairs]
+def _add_columns(
+    plot: Any,
+    edges: Sequence[float],
+    height: float,
+    series: dict[str, str],
+    readings: Sequence[BarReading],
+) -> None:
+    """A target of full height for each bar, whose title is also what the script reads out."""
+    for (left, right), (dates, values, remark) in zip(
+        itertools.pairwise(edges), readings, strict=True
+    ):
+        column = _rectangle(plot, "column", left, right, 0, height)
+        lines = (f"{name}: {value}" for name, value in zip(series.values(), values, strict=True))
+        etree.SubElement(column, "title").text = "\n".join([dates, *lines, remark])
+
+
+def _add_gap_marks(
+    plot: Any, edges: Sequence[float], base: float, bars: Sequence[Period], gaps: Sequence[Gap]
+) -> None:
+    """Below the bars and true to the day, since a bar of a week or a month hides them."""
+    starts = [bar.start for bar in bars]
+
+    def x(moment: float) -> float:
+        n = bisect.bisect(starts, moment) - 1
+        share = (moment - bars[n].start) / (bars[n].end - bars[n].start)
+        return edges[n] + share * (edges[n + 1] - edges[n])
+
+    for gap in gaps:
+        _rectangle(plot, "unscanned", x(gap.start), x(gap.end), base + 2, 3)
+
+
+def _rectangle(plot: Any, name: str, left: float, right: float, top: float, height: float) -> Any:
+    box = {"x": left, "width": max(1, right - left), "y": top, "height": height}
+    return etree.SubElement(plot, "rect", {"class": name} | {k: f"{v:.1f}" for k, v in box.items()})
+
+
+def _reading(bar: Period, series: dict[str, str]) -> BarReading:
+    if bar.numbers is None:
+        return BarReading(bar.dates, ["–"] * len(series), "No scan")
+    values = [f"{getattr(bar.numbers, field):,}" for field in series]
+    remark = f"{count(bar.unscanned_days, 'day')} without a scan" if bar.unscanned_days else ""
+    return BarReading(bar.dates, values, remark)
 
 
 def _ticks(highest: int) -> list[int]:
@@ -112,24 +179,20 @@ def _dates(bars: Sequence[Period], unit: Unit, most: int) -> list[str]:
     ]
 
 
-def _tooltip(bar: Period, series: dict[str, str], length: int) -> str:
-    when = bar.label if length == 1 else f"From {bar.label}"
-    if bar.numbers is None:
-        return f"{when}\nNo scan"
-    lines = (f"{name}: {getattr(bar.numbers, field):,}" for field, name in series.items())
-    return "\n".join([when, *lines])
+def _height(bar: Any) -> float:
+    return sum(float(shape.get("height")) for shape in bar.iter("rect"))
 
 
-def _bare(svg: Any, names: Sequence[str]) -> Markup:
+def _bare(svg: Any, names: Sequence[str]) -> Any:
     """Without what only pygal's own script would use, and with each series' name as its class."""
     for parent in list(svg.iter()):
         for child in list(parent):
             is_unused = child.tag in ("defs", "desc") or not isinstance(child.tag, str)
-            is_empty = child.get("class") == "bar" and child.find("title") is None
+            is_empty = child.get("class") == "bar" and not _height(child)
             if is_unused or is_empty or (parent is svg and child.tag == "title"):
                 parent.remove(child)
         for position, name in enumerate(names):
             if f"serie-{position}" in parent.get("class", "").split():
                 parent.set("class", f"series {name}")
     svg.attrib.pop("id")
-    return Markup(etree.tostring(svg, encoding="unicode"))
+    return svg

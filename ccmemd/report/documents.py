@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import html
 import re
 from typing import Any
 
@@ -11,25 +12,33 @@ from markupsafe import Markup
 from .. import __version__
 from ..projects.usage import Freshness
 from ..text import display, times
+from ..text.remedy import Remedy
 from .build import Report
 from .happenings import KINDS
-from .periods import AGE_NAMES, STATUS_NAMES, gaps
+from .page import ReportPage
+from .periods import AGE_NAMES, STATUS_NAMES
+
+_OLD_AFTER = 2 * times.DAY  # then the page warns that its figures are not today's
 
 
 def as_markdown(report: Report) -> str:
     return _render(_environment(autoescape=False), "report.md", report)
 
 
-def as_html(report: Report) -> str:
+def as_html(page: ReportPage) -> str:
     from . import charts, timelines
 
-    environment = _environment(autoescape=True)
+    report, environment = page.report, _environment(autoescape=True)
+    has_past = len(report.periods) > 1 and report.standings
     script = environment.get_template("report.js").render()
     return _render(
         environment,
         "report.html",
         report,
-        charts=charts.draw(report),
+        page=page,
+        charts=charts.draw(report, of_one_project=bool(page.only)) if has_past else [],
+        old_after=_OLD_AFTER,
+        Remedy=Remedy,
         timeline=timelines.Scale(report.start, report.now),
         script=Markup(script),
         # The page's policy lets this one script run, and nothing be fetched.
@@ -41,7 +50,6 @@ def _render(environment: jinja2.Environment, name: str, report: Report, **more: 
     return environment.get_template(name).render(
         report=report,
         counts=report.counts(),
-        gaps=gaps(report.periods),
         statuses=STATUS_NAMES,
         ages=AGE_NAMES,
         kinds=KINDS,
@@ -67,8 +75,26 @@ def _environment(*, autoescape: bool) -> jinja2.Environment:
         "counted": display.count,
         "number": "{:,}".format,
         "local": times.local,
+        "date": lambda moment: times.local(moment, "%d %b %Y").lstrip("0"),
+        "iso": times.iso,
+        "duration": times.duration_words,
+        "short": display.short_path,
+        "path": _path,
+        "sentence": _sentence,
     }
     return environment
+
+
+def _path(text: str) -> Markup:
+    """It breaks after a slash, and its last part stands out."""
+    folders, slash, name = html.escape(display.printable(text)).rpartition("/")
+    return Markup(
+        f"<code class=path>{(folders + slash).replace('/', '/<wbr>')}<b>{name}</b></code>"
+    )
+
+
+def _sentence(text: str) -> str:
+    return display.printable(text[:1].upper() + text[1:])
 
 
 def _literal(text: str) -> str:

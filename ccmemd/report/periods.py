@@ -1,6 +1,8 @@
 """Days, weeks and months in the user's time zone, and the numbers at the end of each."""
 
+import bisect
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from enum import StrEnum
@@ -50,6 +52,19 @@ class Period(NamedTuple):
     end: float
     numbers: Numbers | None = None  # None in a gap. A moved project counts once
     with_relinked: Numbers | None = None  # the same of every store, which is what scripts get
+    unscanned_days: int = 0
+
+    @property
+    def dates(self) -> str:
+        """`6 Jan 2025`, `6 to 12 Jan 2025` or `January 2025`."""
+        first, last = date.fromtimestamp(self.start), date.fromtimestamp(self.end - 1)
+        if first == last:
+            return f"{first.day} {first:%b %Y}"
+        if (first.day, (last + timedelta(1)).day, first.month) == (1, 1, last.month):
+            return f"{first:%B %Y}"
+        beginning = f"{first.day}" + f" {first:%b}" * (first.replace(day=1) != last.replace(day=1))
+        beginning += f" {first.year}" * (first.year != last.year)
+        return f"{beginning} to {last.day} {last:%b %Y}"
 
     def as_json(self) -> dict[str, object]:
         numbers: dict[str, int | None] = dict.fromkeys((*Numbers._fields, *RELINKED_FIELDS))
@@ -61,7 +76,8 @@ class Period(NamedTuple):
             )
             numbers = dict(zip(numbers, (*every, *extra), strict=True))
         times = {"start": iso(self.start), "end": iso(self.end)}
-        return {"label": self.label, **times, "gap": self.numbers is None, **numbers}
+        head = {"label": self.label, **times, "gap": self.numbers is None}
+        return {**head, **numbers, "unscanned_days": self.unscanned_days}
 
 
 def calendar(since: float, now: float, unit: Unit) -> list[Period]:
@@ -93,7 +109,8 @@ def condense(periods: Sequence[Period], most: int) -> list[Period]:
         known = [period.numbers for period in run if period.numbers]
         found = [sum(column) for column in zip(*known, strict=True)][-len(FOUND) :]
         numbers = Numbers._make((*known[-1][: -len(FOUND)], *found)) if known else None
-        runs.append(Period(run[0].label, run[0].start, run[-1].end, numbers))
+        unscanned = sum(period.unscanned_days for period in run)
+        runs.append(Period(run[0].label, run[0].start, run[-1].end, numbers, None, unscanned))
     return runs
 
 
@@ -101,6 +118,26 @@ def run_length(periods: Sequence[Period], most: int) -> int:
     return max(1, -(-len(periods) // most))
 
 
-def gaps(periods: Sequence[Period]) -> list[list[Period]]:
-    runs = itertools.groupby(periods, key=lambda period: period.numbers is None)
-    return [list(run) for is_gap, run in runs if is_gap]
+class Gap(NamedTuple):
+    """Days in a row without a scan."""
+
+    start: float
+    end: float
+    days: int
+
+
+def with_gaps(
+    periods: Sequence[Period], scans: Sequence[float], now: float
+) -> tuple[list[Period], list[Gap]]:
+    """Gaps are found by day, whatever the period, since one scan hides a month's."""
+    days = calendar(max(periods[0].start, min(scans)), now, Unit.DAY)
+    starts, ends = [day.start for day in days], [period.end for period in periods]
+    scanned = {bisect.bisect(starts, at) - 1 for at in scans}
+    gaps = []
+    unscanned: Counter[int] = Counter()
+    for was_scanned, group in itertools.groupby(range(len(days)), key=scanned.__contains__):
+        if not was_scanned:
+            run = [days[position] for position in group]
+            gaps.append(Gap(run[0].start, run[-1].end, len(run)))
+            unscanned.update(bisect.bisect(ends, day.start) for day in run)
+    return [one._replace(unscanned_days=unscanned[n]) for n, one in enumerate(periods)], gaps

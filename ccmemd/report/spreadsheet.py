@@ -16,7 +16,15 @@ class Table(StrEnum):
 
 
 _COLUMNS = {
-    Table.PERIODS: ("label", "start", "end", "gap", *Numbers._fields, *RELINKED_FIELDS),
+    Table.PERIODS: (
+        "label",
+        "start",
+        "end",
+        "gap",
+        *Numbers._fields,
+        *RELINKED_FIELDS,
+        "unscanned_days",
+    ),
     Table.EVENTS: ("at", "event", "store", "path", "moved_to", "project", "relinked"),
     Table.STORES: (
         *("name", "root", "kind", "path", "status", "reason", "since", "seconds_in_status"),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..index.read import Span
 from ..text.times import local
-from .periods import Period
+from .periods import Gap
 
 _STEPS = 400  # finer than a timeline is ever drawn, and a bound on the size of the page
 
@@ -14,6 +14,7 @@ class Segment(NamedTuple):
     status: str
     style: str
     title: str
+    is_new_place: bool
 
 
 class Scale(NamedTuple):
@@ -22,18 +23,20 @@ class Scale(NamedTuple):
 
     def segments(self, spans: Sequence[Span]) -> list[Segment]:
         """The present status always shows, however short it has been."""
-        segments = []
+        segments, store_id = [], None
         for span in spans:
             left = self._position(span.since)
             right = 100 if span.until is None else self._position(span.until)
             if left < right or span.until is None:
                 title = f"{span.reason}, from {local(span.since)}"
                 style = f"left:{left:g}%;width:{right - left:g}%"
-                segments.append(Segment(span.status.lower(), style, title))
+                is_new_place = store_id not in (None, span.store_id)
+                segments.append(Segment(span.status.lower(), style, title, is_new_place))
+                store_id = span.store_id
         return segments
 
-    def between(self, gap: Sequence[Period]) -> tuple[float, float]:
-        return self._position(gap[0].start), self._position(gap[-1].end)
+    def between(self, gap: Gap) -> tuple[float, float]:
+        return self._position(gap.start), self._position(gap.end)
 
     def _position(self, moment: float) -> float:
         if moment <= self.start:

@@ -11,6 +11,7 @@ import typer
 
 from ccmemd.disk import locks
 from ccmemd.errors import Failure, explain
+from ccmemd.index.read import Reader
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
 from ccmemd.report.build import Report, build
@@ -87,6 +88,7 @@ def report(
             checked_output(reader, file, options.here())
         subject = None if store is None else find_store(reader, store, options.here())
         facts = build(reader, subject, since, unit or Unit.DAY)
+        document = _document(chosen, reader, facts, table or Table.PERIODS)
     with contextlib.ExitStack() as stack:
         if file is not None:
             page = stack.enter_context(contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())))
@@ -94,8 +96,10 @@ def report(
             from ..render.report_text import print_report
 
             print_report(facts, every_period=unit is not None, everything=everything)
+        elif document is None:
+            output.print_json(facts.as_json())
         else:
-            _print_as(chosen, facts, table or Table.PERIODS)
+            output.print_document(document)
     if file is not None:
         _save(file, page.buffer.getvalue())
 
@@ -111,15 +115,16 @@ def _format(chosen: Format | None, as_json: bool, file: str | None) -> Format:
     return _FORMATS[extension]
 
 
-def _print_as(chosen: Format, facts: Report, table: Table) -> None:
-    if chosen is Format.JSON:
-        output.print_json(facts.as_json())
-    elif chosen is Format.CSV:
-        output.print_document(as_csv(facts, table))
-    else:
-        from ccmemd.report.documents import as_html, as_markdown
+def _document(chosen: Format, reader: Reader, facts: Report, table: Table) -> str | None:
+    """None for text and JSON, which `output` prints in its own way."""
+    if chosen in (Format.TEXT, Format.JSON):
+        return None
+    if chosen is Format.CSV:
+        return as_csv(facts, table)
+    from ccmemd.report.documents import as_html, as_markdown
+    from ccmemd.report.page import page_of
 
-        output.print_document(as_html(facts) if chosen is Format.HTML else as_markdown(facts))
+    return as_html(page_of(reader, facts)) if chosen is Format.HTML else as_markdown(facts)
 
 
 def _save(file: str, content: bytes) -> None:

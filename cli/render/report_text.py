@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ccmemd.projects.usage import Freshness
 from ccmemd.report.build import Report, Standing
 from ccmemd.report.happenings import KINDS
-from ccmemd.report.periods import AGE_NAMES, STATUS_NAMES, Period, condense, gaps, run_length
+from ccmemd.report.periods import AGE_NAMES, STATUS_NAMES, Period, condense, run_length
 from ccmemd.text import display, times
 
 from . import output
@@ -31,7 +31,7 @@ _LINES = STATUS_NAMES | {
 
 def print_report(report: Report, *, every_period: bool, everything: bool) -> None:
     output.say(Styled(output.cut_middle(report.title, _room()), "bold"))
-    output.say(report.extent)
+    output.say(f"{report.extent}, last scanned {times.ago(report.last_scan)}")
     output.say()
     _print_sparklines(report)
     output.say()
@@ -56,8 +56,9 @@ def _print_sparklines(report: Report) -> None:
     output.table([], rows, right=[2])
     length = run_length(report.periods, _SPARK_ROOM)
     key = [f"A mark is {display.count(length, report.unit)}, from 0 to its line's peak."]
-    if unscanned := sum(map(len, gaps(report.periods))):
-        key.append(f"{display.count(unscanned, report.unit)} had no scan ({_GAP}).")
+    if report.gaps:
+        mark = f" ({_GAP})" * any(bar.numbers is None for bar in bars)
+        key.append(f"{display.count(report.unscanned_days, 'day')} had no scan{mark}.")
     output.say(Styled(" ".join(key), "dim"))
 
 
@@ -126,7 +127,7 @@ def _standing_cells(one: Standing) -> list[Part]:
     return [
         one.store.label,
         Styled(one.store.status.lower(), output.STATUS_STYLES[one.store.status]),
-        ("≥" if one.at_least else "") + _brief(one.seconds_in_status),
+        "-" if one.is_length_unknown else "≥" * one.at_least + _brief(one.seconds_in_status),
         *(
             "-" if moment is None else _brief(times.elapsed(moment))
             for moment in (one.store.modified_at, one.used_at)

@@ -4,9 +4,11 @@ import time
 
 from ccmemd.classify.verdict import Status
 from ccmemd.index.read import Store, StoredClaim
+from ccmemd.report.remedies import next_steps
 from ccmemd.text import times
 from ccmemd.text.display import short_path
-from ccmemd.text.remedy import Remedy
+
+__all__ = ["next_steps", "verdict"]
 
 _NEVER_WITNESSED = (
     "ccmemd never saw it alive. It would look the same on an unlisted drive that is not mounted, "
@@ -56,33 +58,3 @@ def _evidence(store: Store, claims: list[StoredClaim]) -> str:
         case "recorded":
             return "The path comes from a transcript or the prompt history."
     return "The only evidence is the store's name."
-
-
-def next_steps(store: Store) -> list[Remedy]:
-    def step(why: str, command: str, *rest: str) -> Remedy:
-        return Remedy(why, (command, store.selector, *rest))
-
-    if store.is_removed:
-        return [step("bring its notes back", "restore")]
-    if store.needs_relink:
-        steps = [step("bring the notes along", "relink")]
-        stay = step("if the new folder is the project", "resolve", "--at", store.path or "")
-        return steps + [stay] * store.exists
-    if store.pinned:
-        return [step("include it in cleanup and notices again", "unpin")]
-    if store.exists:
-        return [
-            step("see what Claude is not loading", "check"),
-            step("list changes and versions", "log"),
-        ]
-    place = store.candidates[0] if len(store.candidates) == 1 else "PATH"
-    if store.status == Status.UNRESOLVED:
-        return [
-            step("if it belongs there", "resolve", "--at", place),
-            step("if its workspace is gone for good", "resolve", "--gone"),
-        ]
-    return [
-        step("if the project lives on there", "relink", "--to", place),
-        step("keep it, and hear no more of it", "pin"),
-        Remedy("print a script that removes old orphans", ("cleanup",)),
-    ][bool(store.relinked_to) :]

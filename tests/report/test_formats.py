@@ -9,12 +9,12 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
-from ccmemd.report.documents import as_html, as_markdown
+from ccmemd.report.documents import as_markdown
 from ccmemd.report.spreadsheet import Table, as_csv
 from ccmemd.text.display import printable
 from demo.stage import scan_at
 
-from .timeline import ODD_NAMES, day, play_a_week, report_at
+from .timeline import ODD_NAMES, day, html_at, play_a_week, report_at, run_at
 
 SINCE = ("--since", "2025-01-01", "--cached")
 
@@ -106,8 +106,18 @@ def test_markdown_renders_odd_names_as_plain_text_in_their_own_cell(home):
 
 def test_a_report_whose_every_period_is_a_gap_still_draws(home):
     play_a_week(home)
-    assert "21 days without a scan" in as_html(report_at(day(40), since=day(20)))
+    assert "21 days without a scan" in html_at(day(40), since=day(20))
     assert "gap×4" in home.run("report", "--since", "3d", "--cached").stdout
+
+
+def test_days_without_a_scan_are_told_in_every_format_by_week_too(home, ccmemd):
+    play_a_week(home)
+    report = report_at(day(6), by="week")
+    assert [(p["gap"], p["unscanned_days"]) for p in report.as_json()["periods"]] == [(False, 2)]
+    assert report.as_json()["scanned_at"] == "2025-01-12T12:00:00Z"
+    assert "the last on 2025-01-12 at 12:00. 2 days had no scan." in as_markdown(report)
+    text = run_at(day(8), ccmemd, "report", "--by", "month", "--cached").text
+    assert "last scanned 2 days ago" in text and "4 days had no scan." in text
 
 
 def test_a_report_is_never_written_among_claude_codes_files(home):

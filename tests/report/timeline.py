@@ -8,6 +8,8 @@ from unittest import mock
 from ccmemd.index.read import Reader
 from ccmemd.projects.naming import find_store
 from ccmemd.report.build import build
+from ccmemd.report.documents import as_html
+from ccmemd.report.page import page_of
 from ccmemd.report.periods import Unit
 from ccmemd.text.times import DAY
 from demo.stage import scan_at
@@ -43,6 +45,12 @@ def project(home, name, *, written, used=None):
 def report_at(now, *, since=0, by="day", store=None):
     with mock.patch("time.time", lambda: now), Reader() as reader:
         return build(reader, store and find_store(reader, store, "/"), since, Unit(by))
+
+
+def html_at(now, **choices):
+    report = report_at(now, **choices)
+    with mock.patch("time.time", lambda: now), Reader() as reader:
+        return as_html(page_of(reader, report))
 
 
 def play_a_week(home):
