@@ -28,6 +28,18 @@ class Aspect(StrEnum):
     STORE = "store"  # (CheckedStore)
     PLACE = "place"  # (StoreLocation, Lookups), on every full scan: keep it cheap, and open no note
     SETUP = "setup"  # (Lookups), once on every full scan, for files outside the stores
+    ALL_NOTES = "all notes"  # (Lookups, stores), yielding each problem with its store; advice only
+
+
+class Fix(NamedTuple):
+    """What `check --fix` does about a problem: a function of `fixes`, and its later arguments."""
+
+    function: Callable[..., None]
+    arguments: tuple[object, ...] = ()
+    store: Store | None = None  # the one that it changes, if the problem lies outside the stores
+
+    def apply(self, draft: object) -> None:
+        self.function(draft, *self.arguments)
 
 
 class Problem(NamedTuple):
@@ -36,6 +48,7 @@ class Problem(NamedTuple):
     file: str | None = None  # None: the note being checked, or else the store as a whole
     line: int = 1
     notes: tuple[str, ...] = ()  # other notes that it concerns
+    fix: Fix | None = None
 
 
 class SetupProblem(NamedTuple):
@@ -66,6 +79,21 @@ class Finding(NamedTuple):
     remedy: Remedy
     notes: tuple[str, ...]
     root: str
+    fix: Fix | None = None
+
+    @property
+    def is_fixable(self) -> bool:
+        return self.fix is not None
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        """`check --fix` if it can be fixed, then what a person would do."""
+        store = self.fix and self.fix.store or self.store
+        if not self.is_fixable or self.remedy == fixing(store):
+            return [self.remedy]
+        sentence = self.remedy.sentence
+        by_hand = f"Or {sentence[0].lower()}{sentence[1:]}" if sentence else "Or for this one alone"
+        return [fixing(store), self.remedy._replace(sentence=by_hand)]
 
     @property
     def folder(self) -> str:
@@ -73,4 +101,11 @@ class Finding(NamedTuple):
 
     def as_json(self) -> dict[str, object]:
         place = {"store": self.store and self.store.name, "folder": self.folder}
-        return self._asdict() | place | {"remedy": str(self.remedy), "command": self.remedy.command}
+        remedy = {"remedy": ". ".join(map(str, self.remedies)), "command": self.remedy.command}
+        fields = self._asdict() | place | remedy
+        del fields["fix"]
+        return fields | {"fixable": self.is_fixable}
+
+
+def fixing(store: Store | None) -> Remedy:
+    return Remedy("To mend it", ("check", "--fix", *([store.selector] if store else [])))

@@ -1,5 +1,6 @@
 """Keeping each store's count of errors and warnings up with the index."""
 
+import itertools
 import time
 import zlib
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,7 @@ from ..index.database import Index, set_mark
 from ..index.read import Reader, checkups
 from ..index.read.checkups import StoreLocation
 from ..index.write.checkups import Checkup, save, save_place
-from . import running
+from . import guarding, running
 from .checked_store import CheckedStore
 from .findings import Aspect, Check, Severity
 from .lookups import Lookups
@@ -22,7 +23,9 @@ def catch_up(index: Index, *, everything: bool) -> Iterator[None]:
     """Recheck the stores that changed; with `everything`, also what depends on the disk."""
     with Reader() as reader:
         recount, deadline = _Recount(reader), time.monotonic() + _SLICE_SECONDS
-        for _ in recount.steps(everything):
+        for _ in itertools.chain(
+            guarding.catch_up(index, recount.lookups), recount.steps(everything)
+        ):
             if time.monotonic() > deadline:
                 recount.save(index)
                 yield

@@ -5,9 +5,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ..claude import settings
+from ..claude.files import as_text, read_regular
 from ..claude.settings_file import DIRECTORY_KEY
 from ..disk.view import Disk
 from ..index.read import Reader, checkups
+from ..notes.credentials import Credential, kept_credentials
+from ..projects.lineage import Lineage
 from ..projects.loaded import LoadedFolders
 from .workspace_settings import Layer, layers
 
@@ -28,6 +31,14 @@ class Lookups:
     @functools.cached_property
     def loaded_folders(self) -> LoadedFolders:
         return LoadedFolders(self.disk)
+
+    @functools.cached_property
+    def lineage(self) -> Lineage:
+        return Lineage(self.reader)
+
+    @functools.cached_property
+    def kept_credentials(self) -> list[Credential]:
+        return kept_credentials(self.reader)
 
     @functools.cached_property
     def linked_folders(self) -> dict[int, str]:
@@ -53,6 +64,11 @@ class Lookups:
             return self.disk.ask(path, function, *arguments)
         except OSError:
             return None
+
+    def text(self, path: str) -> str | None:
+        """Of a regular file that can be read, and not through a link."""
+        content = self.ask(path, read_regular, path)
+        return None if content is None else as_text(content)
 
     def is_missing(self, path: str) -> bool:
         """True only if it is certainly not there."""

@@ -74,20 +74,28 @@ def check_named(reader: Reader, wanted: str | None, here: str) -> tuple[list[Sto
             return [], found
         raise
     require_on_disk(store)
-    return [store], findings_of(reader, [store], everywhere=False)
+    return [store], findings_of(reader, [store], everywhere=False, compare=True)
 
 
 def findings_of(
-    reader: Reader, stores: list[Store], *, everywhere: bool = True, start: str | None = None
+    reader: Reader,
+    stores: list[Store],
+    *,
+    everywhere: bool = True,
+    start: str | None = None,
+    compare: bool = False,
 ) -> list[Finding]:
     """By store, and in each the gravest first. Notes that two stores share are checked once.
 
     Findings with no store come last; without `everywhere`, only those that bear on `stores` or
-    on `start`, a folder in which a session could begin.
+    on `start`, a folder in which a session could begin. `compare`, like `everywhere`, reads the
+    notes of all other stores too, for what repeats among them.
     """
     starts = [(current_root(reader), start)] if start else []
     lookups, checks = Lookups(reader, starts), every_check()
     outside = _setup_findings(lookups, stores, everywhere)
+    for check in of_aspect(checks, Aspect.ALL_NOTES) if everywhere or compare else ():
+        outside += [_finding(s, s.root, check, one) for s, one in check.run(lookups, stores)]
     findings, folders = [], set()
     for store in stores:
         checked = CheckedStore(store, lookups)
@@ -101,7 +109,10 @@ def findings_of(
             _finding(store, store.root, check, problem._replace(file=problem.file or front))
             for check, problem in results
         ]
-        findings += _gravest_first(found + [f for f in outside if f.store is store])
+        found += [f for f in outside if f.store is store]
+        if lookups.lineage.is_superseded(store) or lookups.lineage.is_settled(store):
+            found = [finding._replace(fix=None) for finding in found]  # these are old copies
+        findings += _gravest_first(found)
     return findings + _gravest_first([f for f in outside if f.store is None])
 
 
@@ -114,6 +125,8 @@ def _setup_findings(lookups: Lookups, stores: list[Store], everywhere: bool) -> 
             is_within(start, about) or about == lookups.loaded_folders.of(root, start)
             for _, start in lookups.more_starts
         )
+        if not everywhere and problem.fix and problem.fix.store not in (None, *stores):
+            problem = problem._replace(fix=None)
         if store or everywhere or is_start or (about is None and root in roots):
             findings.append(_finding(store, root, check, problem))
     return findings
@@ -128,10 +141,10 @@ def _store_concerned(lookups: Lookups, stores: list[Store], root: str, about: st
 
 
 def _finding(store: Store | None, root: str, check: Check, problem: Problem) -> Finding:
-    message, advice, file, line, notes = problem
+    message, advice, file, line, notes, fix = problem
     remedy = Remedy.of(advice)
     return Finding(
-        store, file or "", line, check.code, check.severity, message, remedy, notes, root
+        store, file or "", line, check.code, check.severity, message, remedy, notes, root, fix
     )
 
 

@@ -79,9 +79,18 @@ def with_entry(index: str, title: str, file: str, hint: str) -> str:
     """MEMORY.md with one more line, which ends as the others do."""
     title = re.sub(r"[\[\]`<>\\]", "", title).strip() or file
     hint = hint.replace("](", "] (").replace("<!--", "<!-")  # so that it stays mere words
+    return with_lines(index, f"- [{title}]({as_target(file)}) — {hint}\n")
+
+
+def with_lines(index: str, lines: str) -> str:
     ending = "\r\n" if "\r\n" in index else "\n"
     gap = "" if index.endswith("\n") or not index.lstrip("\ufeff") else ending
-    return f"{index}{gap}- [{title}]({file}) — {hint}{ending}"
+    return index + gap + lines.replace("\n", ending)
+
+
+def as_target(file: str) -> str:
+    """A file's name as a link must spell it."""
+    return re.sub(r"""[%#()<>\[\]"`\\:\x00-\x20]""", lambda match: f"%{ord(match[0]):02X}", file)
 
 
 def without_entry(index: str, file: str, directory: Directory) -> str:

@@ -11,7 +11,7 @@ _QUOTED_OR_BLOCK = re.compile(
     r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|[|>][+-]?\d?)(?:\s++#.*)?"""
 )
 _NOT_PLAIN = re.compile(r"""^["'`@%*|>,\]}]|^[\[{].*[^\]}]$|^[-?] |:(?:\s|$)""")
-_EMPTY = ("", '""', "''", "null", "~")
+EMPTY = ("", '""', "''", "null", "~")
 
 
 class Cut(NamedTuple):
@@ -43,8 +43,8 @@ def blanked_line(text: str) -> int | None:
     """The line of an empty `name`, in frontmatter that has no description either."""
     for number, line in notes.frontmatter_lines(text):
         field = _FIELD.fullmatch(line)
-        if field and field[2] == "name" and (field[3] or "") in _EMPTY:
+        if field and field[2] == "name" and (field[3] or "") in EMPTY:
             note = notes.parse(text)
-            is_blank = (note.name or "") in _EMPTY and (note.description or "") in _EMPTY
+            is_blank = (note.name or "") in EMPTY and (note.description or "") in EMPTY
             return number if is_blank else None
     return None

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from ..claude.files import MEMORY_INDEX, as_text
-from ..index.read import Event, Reader, Store, rewrites
-from ..projects.history import events_of
+from ..index.read import Event, Reader, Store, guards
+from ..index.read.journal import Stage
 from ..projects.lineage import Lineage
 from .link_graph import LinkGraph
-from .versions import by_note, exists_after
+from .versions import History, exists_after
 
 _FEWEST, _SHARE = 3, 1 / 3
 
@@ -47,39 +47,29 @@ def is_clobber(
 
 
 def recent_clobbers(reader: Reader, seconds: float) -> list[Clobber]:
-    """Each store's latest clobber, if many of those entries are still gone."""
-    since, lineage, found = time.time() - seconds, Lineage(reader), []
-    for store in filter(
-        None, map(reader.store, rewrites.stores_with_rewritten_index(reader, since))
-    ):
-        digests = {f.file: f.digest for f in reader.files(store.id) if f.is_note}
-        if lineage.is_superseded(store) or digests.get(MEMORY_INDEX, "") is None:
-            continue
-
-        def text_of(file: str, digests: dict[str, str | None] = digests) -> str:
-            return as_text(reader.content(digests.get(file)) or b"")
-
-        graph = LinkGraph(digests, (store.folder, store.notes_folder), text_of)
-        for drop in drops_in(reader, store, graph, graph.unreached(text_of(MEMORY_INDEX))):
-            if drop.is_clobber and drop.change.at > since:
-                found.append(Clobber(store, drop.change.id, drop.change.at, len(drop.notes)))
-                break
+    """Each store's latest clobber, if many of those entries are still gone. It opens no note."""
+    since, state, found = time.time() - seconds, guards.state(reader), []
+    recent = {key: one for key, one in state.clobbers.items() if one[1] > since} if state else {}
+    lineage = Lineage(reader) if recent else None
+    for store_id, facts in recent.items():
+        store = reader.store(store_id)
+        if lineage and store and not store.is_removed and not lineage.is_superseded(store):
+            found.append(Clobber(store, *facts))
     return found
 
 
 def drops_in(
-    reader: Reader, store: Store, graph: LinkGraph, unreached: Collection[str]
+    reader: Reader, store: Store, history: History, graph: LinkGraph, unreached: Collection[str]
 ) -> list[Drop]:
     """Newest first: the changes that took these notes' entries, unless a plan did."""
-    if not unreached:
-        return []
-    history = by_note(events_of(reader, store))
-    planned = rewrites.planned_transitions(reader, f"{store.notes_folder}/{MEMORY_INDEX}")
+    planned = guards.planned_transitions(reader, f"{store.notes_folder}/{MEMORY_INDEX}")
     left, drops = set(unreached), []
     for change, before in itertools.pairwise(reversed(history.get(MEMORY_INDEX, []))):
         new = change.digest if exists_after(change) else None
-        if not left or not exists_after(before) or (new, before.digest) in planned:
-            continue  # an undo gives back the state that was, with its own losses
+        # An undo gives back the state that was, with its own losses.
+        is_undo = planned.get((new, before.digest)) in (Stage.UNDOING, Stage.UNDONE)
+        if not left or not exists_after(before) or is_undo:
+            continue
         listed = graph.listed_in(as_text(reader.content(before.digest) or b""))
         lost, left = listed & left, left - listed
         if lost and (before.digest, new) not in planned:

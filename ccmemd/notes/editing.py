@@ -5,6 +5,7 @@ import json
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from .. import secrets
 from ..claude import entries, loading, notes, settings
@@ -15,7 +16,9 @@ from ..index.read import Reader
 from ..plans.plan import Plan
 from ..projects.loaded import Destination
 from ..projects.note_naming import find_note, present_notes
-from ..text.display import short_path
+from ..text.display import count, short_path
+from .overflow import is_overflow_name, is_overflow_note
+from .references import encode
 
 LONGEST_TEXT = 100_000
 _NAME, _TITLE, _SUMMARY = 40, 40, 100  # characters, at most
@@ -43,40 +46,76 @@ def plan_addition(target: Destination, text: str, note_type: str) -> Plan:
     plan.write(path, content)
     if file not in linked:
         index = entries.with_entry(index, _shortened(gist, _TITLE), file, summary)
-        _write_index(plan, target, index)
+        plan.write(f"{target.folder}/{MEMORY_INDEX}", encode(index))
     _warn_of_addition(plan, target, text, index)
     return plan
 
 
 def plan_removal(reader: Reader, target: Destination, wanted: str, here: str) -> Plan:
+    return plan_removals(reader, [(target, wanted)], here)
+
+
+def plan_removals(reader: Reader, wanted: Sequence[tuple[Destination, str]], here: str) -> Plan:
     plan = Plan("")
-    plan.summary = f"Remove {add_removal(plan, reader, target, wanted, here)} from {target.label}"
+    # All are named first, since a dead link can no longer be named once its line has gone.
+    named = [(target, _find(plan, reader, target, one, here)[0]) for target, one in wanted]
+    notes_of = {(target.folder, file): (target, file) for target, file in named}
+    for target, file in notes_of.values():
+        add_removal(plan, reader, target, file)
+    files = one_or_count([file for _, file in notes_of], "note")
+    labels = one_or_count(list({target.label for target, _ in named}), "store")
+    plan.summary = f"Remove {files} from {labels}"
     return plan
+
+
+def one_or_count(names: Sequence[str], noun: str) -> str:
+    """For a plan's summary."""
+    return names[0] if len(names) == 1 else count(len(names), noun)
 
 
 def add_removal(
     plan: Plan, reader: Reader, target: Destination, wanted: str, here: str = "/"
 ) -> str:
     """Add the steps that retire a note and its line. Returns the note's file."""
+    file, files = _find(plan, reader, target, wanted, here)
+    directory = entries.Directory(files, target.folders)
+    directory.learn_name(file, notes.parse(_text(plan, target, file)).name)
+    # The line goes first, so that an interruption leaves no link to nothing.
+    for index in (MEMORY_INDEX, *sorted(filter(is_overflow_name, files - {file}))):
+        text = _text(plan, target, index)
+        if index == MEMORY_INDEX or is_overflow_note(index, text):
+            if (shorter := entries.without_entry(text, file, directory)) != text:
+                plan.write(f"{target.folder}/{index}", encode(shorter))
+    plan.remove(f"{target.folder}/{file}")
+    return file
+
+
+def with_line_for(index: str, file: str, text: str) -> str:
+    """A MEMORY.md with a line for a note that exists, from its description or its first words."""
+    text = secrets.redact(text)
+    note, title = notes.parse(text), " ".join(notes.title(file, text).split())
+    prose = (line.strip("#>*- \t\r") for line in notes.without_code(note.body).split("\n"))
+    gist = note.description or next((one for one in prose if one and one != title), title)
+    gist = re.sub(r"[`\0]", "", " ".join(gist.split()))
+    return entries.with_entry(index, _shortened(title, _TITLE), file, _shortened(gist, _SUMMARY))
+
+
+def _find(
+    plan: Plan, reader: Reader, target: Destination, wanted: str, here: str
+) -> tuple[str, set[str]]:
+    """The note to remove, and all that could be named: the store's notes and its dead links."""
     if (store := target.store) is None:
         remedy = "Name a store with --store; `ccmemd search` shows where a note is."
         raise Failure(f"Claude Code has no notes for {target.label} yet", remedy)
     if store.folder == store.root:
         raise Failure(f"{target.label} is Claude Code's own file", "Edit or delete it by hand.")
-    folders = target.folders
-    index, files = _read_index(plan, target), present_notes(reader, store)
-    listed = filter(None, (entries.inside(link.target, folders) for link in notes.links(index)))
+    folders, links = target.folders, notes.links(_read_index(plan, target))
+    listed = filter(None, (entries.inside(link.target, folders) for link in links))
     dead = [f for f in listed if is_note_name(f) and not os.path.lexists(f"{folders[0]}/{f}")]
-    file = find_note(store, {**dict.fromkeys(dead, bytes), **files}, wanted, here)
-    if file == MEMORY_INDEX:
+    among = {**dict.fromkeys(dead, bytes), **present_notes(reader, store)}
+    if (file := find_note(store, among, wanted, here)) == MEMORY_INDEX:
         raise Failure("MEMORY.md is the store's index, not a note", "Name one of its notes.")
-    directory = entries.Directory({*files, *dead}, folders)
-    directory.learn_name(file, notes.parse(_text(plan, target, file)).name)
-    # The line goes first, so that an interruption leaves no link to nothing.
-    if (shorter := entries.without_entry(index, file, directory)) != index:
-        _write_index(plan, target, shorter)
-    plan.remove(f"{target.folder}/{file}")
-    return file
+    return file, set(among)
 
 
 def _refuse_bad_text(text: str) -> None:
@@ -148,7 +187,3 @@ def _read_index(plan: Plan, target: Destination) -> str:
         path = short_path(f"{target.folder}/{MEMORY_INDEX}")
         raise Failure(f"{path} is not UTF-8, so Claude cannot read it either", "Save it as UTF-8.")
     return index
-
-
-def _write_index(plan: Plan, target: Destination, index: str) -> None:
-    plan.write(f"{target.folder}/{MEMORY_INDEX}", index.encode("utf-8", "surrogateescape"))

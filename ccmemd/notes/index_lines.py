@@ -13,7 +13,7 @@ _HEADING = re.compile(r"#{1,6}[ \t]")
 _TABLE_RULE = re.compile(r"[ \t]*+\|?[ \t:]*+-[ \t:-]*+\|[ \t:|-]*+$")
 
 
-class _Piece(NamedTuple):
+class Piece(NamedTuple):
     """A line, or lines that mean something only together: code, a comment, a table's head."""
 
     start: int  # counted from 0
@@ -48,8 +48,8 @@ def merge_lines(ours: bytes, theirs: bytes, only: Collection[int] | None = None)
 
     A line goes under the same heading, before the next line that both have there.
     """
-    lines, their_lines = _lines(ours), _lines(theirs)
-    pieces, their_pieces = list(_pieces(lines)), list(_pieces(their_lines))
+    lines, their_lines = plain_lines(ours), plain_lines(theirs)
+    pieces, their_pieces = list(pieces_of(lines)), list(pieces_of(their_lines))
     # A line that we have only in a comment or in code is not the entry that they have.
     present = {line for piece in pieces if not piece.is_quoted for line in piece.lines}
     whole = _framed(lines)
@@ -76,17 +76,15 @@ def merge_lines(ours: bytes, theirs: bytes, only: Collection[int] | None = None)
 
 def shares_a_line(one: bytes, other: bytes) -> bool:
     """Headings apart."""
-    shared = set(_lines(one)).intersection(_lines(other))
+    shared = set(plain_lines(one)).intersection(plain_lines(other))
     return any(line.strip() and not _HEADING.match(line) for line in shared)
 
 
 def has_same_lines(one: bytes, other: bytes) -> bool:
-    return [*filter(str.strip, _lines(one))] == [*filter(str.strip, _lines(other))]
+    return [*filter(str.strip, plain_lines(one))] == [*filter(str.strip, plain_lines(other))]
 
 
-def _placed(
-    wanted: set[_Piece], theirs: list[_Piece], ours: list[_Piece]
-) -> list[tuple[int, _Piece]]:
+def _placed(wanted: set[Piece], theirs: list[Piece], ours: list[Piece]) -> list[tuple[int, Piece]]:
     """The pieces to add, in order, each with the number of our lines that go above it."""
     body = [piece for piece in ours if not piece.is_frontmatter]
     ends = {piece.heading: piece.end for piece in body}
@@ -117,7 +115,7 @@ def _closing(frontmatter: tuple[str, ...]) -> list[str]:
     """Below the top it is mere text, in which a fence or a comment would swallow what follows."""
     fences = re.findall(r"(?m)^\s*+(`{3,}+|~{3,}+)", "\n".join(frontmatter))
     endings = ([], ["-->"], *([fence] for fence in fences))
-    return next((e for e in endings if not [*_pieces(["", *frontmatter, *e])][-1].is_open), [])
+    return next((e for e in endings if not [*pieces_of(["", *frontmatter, *e])][-1].is_open), [])
 
 
 def _with(content: bytes, additions: dict[int, list[str]]) -> bytes:
@@ -137,13 +135,13 @@ def _framed(lines: Iterable[str]) -> str:
     return "\n".join(["", *lines, ""])
 
 
-def _lines(content: bytes) -> list[str]:
+def plain_lines(content: bytes) -> list[str]:
     text = decode(content).removeprefix(_BOM)
     lines = text.removesuffix("\n").split("\n") if text else []
     return [line.lstrip(_BOM).rstrip("\r") for line in lines]
 
 
-def _pieces(lines: list[str]) -> Iterator[_Piece]:
+def pieces_of(lines: list[str]) -> Iterator[Piece]:
     fenced = [code for _, code in fenced_lines("\n".join(lines))]
     start, heading = 0, ""
     while start < len(lines):
@@ -153,7 +151,7 @@ def _pieces(lines: list[str]) -> Iterator[_Piece]:
         if lines[start].strip():
             after_blank = start > 0 and not lines[start - 1].strip()
             is_quoted = fenced[start] or lines[start].lstrip().startswith("<!--")
-            yield _Piece(start, tuple(lines[start:end]), heading, after_blank, is_quoted)
+            yield Piece(start, tuple(lines[start:end]), heading, after_blank, is_quoted)
         if not fenced[start] and any(fenced[start:end]):  # a fence in a comment opens nothing
             fenced[end:] = [code for _, code in fenced_lines("\n".join(lines[end:]))]
         start = end

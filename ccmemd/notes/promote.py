@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .. import secrets
@@ -14,11 +15,11 @@ from ..errors import Failure
 from ..index.read import Reader, Store, workspaces
 from ..locations import absolute, is_within
 from ..plans.plan import Plan
-from ..projects.loaded import Destination, current_root
+from ..projects.loaded import Destination
 from ..projects.note_naming import find_note, present_notes
-from ..text.display import count, short_path
-from . import instruction_file, promote_target
-from .editing import add_removal
+from ..text.display import count, named, short_path
+from . import instruction_file, lessons, promote_target
+from .editing import add_removal, one_or_count
 from .references import encode
 
 LARGEST = 1 << 20
@@ -31,9 +32,28 @@ class Promotion(NamedTuple):
 
 
 def plan_promotion(reader: Reader, store: Store, wanted: str, into: str | None, here: str) -> Plan:
-    plan = Plan("")
-    file, target = add_promotion(plan, reader, store, wanted, here, into=into)
-    plan.summary = f"Promote {file} into {short_path(target)}"
+    return plan_promotions(reader, store, [wanted], here, into=into)
+
+
+def plan_promotions(
+    reader: Reader,
+    store: Store,
+    wanted: Sequence[str],
+    here: str,
+    *,
+    into: str | None = None,
+    is_global: bool = False,
+    retire: bool = False,
+) -> Plan:
+    plan, among = Plan(""), present_notes(reader, store)
+    files = list(dict.fromkeys(find_note(store, among, one, here, by_part=True) for one in wanted))
+    for file in files:
+        path = f"{store.folder}/{file}"
+        if plan.state(path) == plan.found(path):  # else it was retired as another's copy
+            _, target = add_promotion(
+                plan, reader, store, file, here, into=into, is_global=is_global, retire=retire
+            )
+    plan.summary = f"Promote {one_or_count(files, 'note')} into {short_path(target)}"
     return plan
 
 
@@ -50,10 +70,11 @@ def add_promotion(
 ) -> Promotion:
     """Add the steps that copy a note, as the plan leaves it, into an instruction file.
 
-    `is_global` chooses the file that every session loads. `retire` removes the note.
+    `is_global` chooses the file that every session loads. `retire` removes the note, and with
+    `is_global` its copies in every project too.
     """
     file = find_note(store, present_notes(reader, store), wanted, here, by_part=True)
-    root = current_root(reader) if store.kind == Kind.REMOTE else store.root
+    root = lessons.root_of(reader, store)
     if is_global:
         target = _add_for_every_session(plan, store, file, f"{root}/CLAUDE.md")
     else:
@@ -63,10 +84,27 @@ def add_promotion(
     if plan.state(target) != plan.found(target):
         plan.remarks += ["The note stays in the store."] * (not retire)
         plan.remarks += ["Commit the file for others to see it."] * (not is_global)
+    if retire and is_global:
+        _retire_copies(plan, reader, store, file, root)
     if retire:
         add_removal(plan, reader, Destination.of(store), file)
     plan.remarks[:], plan.warnings[:] = dict.fromkeys(plan.remarks), dict.fromkeys(plan.warnings)
     return Promotion(file, target)
+
+
+def _retire_copies(plan: Plan, reader: Reader, store: Store, file: str, root: str) -> None:
+    body = notes.parse(_text(plan, f"{store.folder}/{file}")).body
+    wording, words = lessons.wording_of(body), set(lessons.words_of(body))
+    for copy in lessons.copies_of(reader, root, body):
+        text = _text(plan, f"{copy.store.folder}/{copy.file}")
+        now = lessons.wording_of(its_body := notes.parse(text).body)
+        is_itself = (copy.store.notes_folder, copy.file) == (store.notes_folder, file)
+        if not is_itself and wording and now and wording.is_like(now):
+            add_removal(plan, reader, Destination.of(copy.store), copy.file)
+            own = [w for w in lessons.words_of(secrets.redact(its_body)) if w not in words]
+            if own:
+                which = f"{copy.file} in {copy.store.label}"
+                plan.warn(f"Only {which} has the words: {named(list(dict.fromkeys(own)))}.")
 
 
 def _add_for_every_session(plan: Plan, store: Store, file: str, target: str) -> str:

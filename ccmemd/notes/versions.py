@@ -1,13 +1,18 @@
 """Each note's past, read from the file events."""
 
+import os
 from collections.abc import Iterable, Iterator
 
+from ..claude.files import LARGEST_KEPT
+from ..errors import Failure
 from ..index.read import Event, Reader, Store
+from ..index.read.journal import Stage, created_files
 from ..projects.history import events_of
 from ..text.times import MINUTE
 
 BURST_GAP = 2 * MINUTE
 RENAMED_AWAY = "renamed away"
+WHY_NOT_KEPT = f"over {LARGEST_KEPT >> 20} MB, unreadable or forgotten"
 
 History = dict[str, list[Event]]  # by note, oldest first
 
@@ -43,6 +48,33 @@ def lineage_of(history: History, file: str) -> list[Event]:
             break
         name, before = arrival.old_file, arrival.id
     return sorted(events, key=lambda event: event.id)
+
+
+def find_version(reader: Reader, store: Store, file: str | None, number: int) -> Event:
+    events = events_of(reader, store, with_copies=True)
+    events = events if file is None else lineage_of(by_note(events), file)
+    if event := next((event for event in events if event.id == number and event.file), None):
+        return event
+    raise Failure(
+        f"v{number} is not a version of {file or f'a note in {store.label}'}",
+        f"`ccmemd log {store.argument}` lists the versions.",
+    )
+
+
+def without_undone_restores(reader: Reader, store: Store, history: History) -> History:
+    """A restore that was undone leaves its loss as it was, not as a removal on purpose."""
+    undone, plain = created_files(reader, Stage.UNDONE), {}
+    for file, events in history.items():
+        while (
+            len(events) > 2
+            and events[-1].on_purpose
+            and events[-3].event == "deleted"
+            and events[-3].digest == events[-2].digest == events[-1].digest
+            and (os.path.realpath(f"{store.folder}/{file}"), events[-1].digest) in undone
+        ):
+            events = events[:-2]
+        plain[file] = events
+    return plain
 
 
 def version_at(events: list[Event], moment: float) -> Event | None:

@@ -42,12 +42,26 @@ def _overflow(subject: Topic) -> _Words:
     return _Words("MEMORY.md is past the load limit", fact, "check")
 
 
+def _clobber(subject: Topic) -> _Words:
+    fact = f"has {count(subject.notes, 'note')} that MEMORY.md no longer leads to"
+    return _Words("MEMORY.md was overwritten", fact, "check --fix")
+
+
+def _secret(subject: Topic) -> _Words:
+    steps = "Revoke it and take it out; then `ccmemd forget` erases the kept versions"
+    return _Words(
+        "A credential was written to memory", f"got a credential in a note. {steps}", "check"
+    )
+
+
 # The words for one store, then the title and the command of a digest.
 _KINDS: dict[str, tuple[Callable[[Topic], _Words], str, str | None]] = {
     "orphaned": (_orphaned, "{} memory stores are orphaned", "ccmemd status"),
     "reminder": (_reminder, "{} memory stores are still orphaned", "ccmemd cleanup"),
     "loss": (_loss, "Notes were deleted in {} stores", None),
     "overflow": (_overflow, "MEMORY.md is past the load limit in {} stores", "ccmemd check"),
+    "clobber": (_clobber, "MEMORY.md was overwritten in {} stores", "ccmemd check --fix"),
+    "secret": (_secret, "Credentials were written to {} stores", "ccmemd check"),
 }
 
 
@@ -79,7 +93,7 @@ def compose(notice_id: str, kind: str, subjects: list[Topic]) -> Notice:
         title = title if is_digest else words.title
         lines.append(f"{store.label} {words.fact}.")
         if not is_digest or not digest_command:
-            lines.append(f"Run: {Remedy.run(words.command, store.selector)}")
+            lines.append(f"Run: {Remedy.run(*words.command.split(), store.selector)}")
     if rest := subjects[_MOST_NAMED:]:
         notes = count(sum(subject.notes for subject in rest), "note")
         lines.append(f"And {len(rest):,} more, with {notes}.")

@@ -11,6 +11,8 @@ from ..config import Config
 from ..index.read import Reader, Store, checkups
 from ..index.read.outbox import announced, last_existing
 from ..index.read.relinks import past_relinks
+from ..notes.clobbers import recent_clobbers
+from ..notes.credentials import new_credentials
 from ..notes.losses import recent_losses
 from ..text.times import DAY
 
@@ -99,10 +101,30 @@ def overflow(reader: Reader, config: Config) -> list[Topic]:
     ]
 
 
+def clobber(reader: Reader, config: Config) -> list[Topic]:
+    return [
+        Topic(one.store, str(one.event), one.at, config.notify_grace, one.notes)
+        for one in recent_clobbers(reader, _IS_NEWS_FOR)
+        if not one.store.pinned
+    ]
+
+
+def secret(reader: Reader, config: Config) -> list[Topic]:
+    """Even if it has been taken out since: the model has read it, and a version still holds it."""
+    latest = {one.store.id: one for one in new_credentials(reader)}
+    return [
+        Topic(one.store, str(one.event), one.at, config.notify_grace, 1)
+        for one in latest.values()
+        if time.time() - one.at < _IS_NEWS_FOR and not one.store.pinned
+    ]
+
+
 KINDS: dict[str, Callable[[Reader, Config], list[Topic]]] = {
     "orphaned": orphaned,
     "reminder": reminder,
     "relinked": relinked,
     "loss": loss,
     "overflow": overflow,
+    "clobber": clobber,
+    "secret": secret,
 }

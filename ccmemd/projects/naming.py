@@ -1,7 +1,7 @@
 """Which store an argument names. `here` is the folder that the person stands in."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..claude.files import is_note_name
 from ..claude.names import encode
@@ -88,6 +88,33 @@ def find_store_and_note(
             return with_note(store, first)
         except Failure as no_note:
             raise no_note if is_note_name(first) else no_store from None
+
+
+def find_targets(reader: Reader, words: Sequence[str], here: str) -> list[tuple[Store, str | None]]:
+    """For `STORE [NOTE]...`. A later word may be any note's path, or another store in full."""
+    targets = [find_store_and_note(reader, words[0], None, here)]
+    store = targets[0][0]
+    among = known_notes(reader, store)
+    for word in words[1:]:
+        try:
+            note = find_note(store, among, word, here)
+        except Failure as no_note:
+            try:
+                other, file = find_store_and_note(reader, word, None, here)
+            except Failure:
+                raise no_note from None
+            # A mistyped note must not be taken for a part of some store's name.
+            names = (other.name, os.path.basename(other.workspace or ""))
+            if other.id == store.id or "/" not in word and (file or word not in names):
+                raise no_note from None
+            targets.append((other, file))
+            if file is None:
+                store, among = other, known_notes(reader, other)
+        else:
+            targets.append((store, note))
+    with_notes = {store.id for store, file in targets if file}
+    unique = {(s.id, file): (s, file) for s, file in targets if file or s.id not in with_notes}
+    return list(unique.values())
 
 
 def store_holding(reader: Reader, path: str) -> tuple[Store, str] | None:

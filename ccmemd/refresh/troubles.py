@@ -1,14 +1,17 @@
-"""Whatever keeps ccmemd from doing its job."""
+"""Whatever keeps ccmemd from doing its job, and what its guards have seen."""
 
 from ..index.read import Reader
 from ..index.read.outbox import failing_channels
+from ..notes.clobbers import recent_clobbers
+from ..notes.credentials import kept_credentials
 from ..plans import journal
 from ..text import display, times
 from ..text.remedy import Advice, Remedy
 from . import daemon_state
 
-_RECOVERY_IS_NEWS_FOR = 7 * times.DAY
+_IS_NEWS_FOR = 7 * times.DAY
 _FAILURES_TO_MENTION = 2
+_MOST_NAMED = 3
 
 
 def troubles(reader: Reader) -> list[Advice]:
@@ -27,7 +30,7 @@ def troubles(reader: Reader) -> list[Advice]:
         if root.problem and root.problem != "missing":
             found.append(f"{display.short_path(root.path)} cannot be read: {root.problem}.")
     recovery = reader.mark("recovery")
-    if recovery and times.elapsed(recovery["at"]) < _RECOVERY_IS_NEWS_FOR:
+    if recovery and times.elapsed(recovery["at"]) < _IS_NEWS_FOR:
         from ..index.backups import describe_recovery
 
         found.append(describe_recovery(recovery))
@@ -35,4 +38,31 @@ def troubles(reader: Reader) -> list[Advice]:
         if attempts >= _FAILURES_TO_MENTION:
             failing = f"Notices by {name} keep failing ({waiting} waiting): {error}. Try"
             found.append(Remedy(failing, ("notify-test",)))
-    return found
+    return found + _clobbers(reader) + _kept_credentials(reader)
+
+
+def _clobbers(reader: Reader) -> list[Advice]:
+    clobbers = recent_clobbers(reader, _IS_NEWS_FOR)
+    if len(clobbers) > _MOST_NAMED:
+        many = f"MEMORY.md was clobbered in {len(clobbers):,} stores. To bring the entries back"
+        return [Remedy(many, ("check", "--fix"))]
+    return [
+        Remedy(
+            f"MEMORY.md of {one.store.label} was clobbered {times.ago(one.at)}, and lost the "
+            f"entries of {display.count(one.notes, 'note')}. To bring them back",
+            ("check", "--fix", one.store.selector),
+        )
+        for one in clobbers
+    ]
+
+
+def _kept_credentials(reader: Reader) -> list[Advice]:
+    kept = [one for one in kept_credentials(reader) if times.elapsed(one.at) < _IS_NEWS_FOR]
+    if len(kept) > _MOST_NAMED:
+        many = f"Credentials were taken out of {len(kept):,} notes, but kept versions hold them"
+        return [Remedy(f"{many} until you run `ccmemd forget`. To list them", ("check",))]
+    still = "but a kept version still holds it. To erase that"
+    return [
+        one.forgetting(f"A credential was taken out of a note of {one.store.label}, {still}")
+        for one in kept
+    ]

@@ -2,31 +2,60 @@
 
 import itertools
 import os
+from collections.abc import Sequence
 
 from ..classify.verdict import Reason
-from ..claude.files import LARGEST_KEPT, MEMORY_INDEX
+from ..claude.files import MEMORY_INDEX
 from ..errors import Failure
 from ..index.read import Event, Reader, Store
 from ..index.read.journal import Stage, created_files
+from ..notes.editing import one_or_count
 from ..notes.index_lines import has_same_lines, merge_lines, shares_a_line
 from ..notes.merge import warn_if_cut_off
+from ..notes.overflow import is_overflow_name
 from ..notes.references import is_index, lines_naming
-from ..notes.versions import bursts, by_note, exists_after, history_of, lineage_of, version_at
+from ..notes.versions import (
+    WHY_NOT_KEPT,
+    bursts,
+    exists_after,
+    find_version,
+    history_of,
+    lineage_of,
+    version_at,
+    without_undone_restores,
+)
 from ..plans.plan import Plan
-from ..projects.history import events_of
 from ..text.display import count, named, shell_word
 from ..text.remedy import Remedy
 from ..text.times import ago, local
 
-_WHY_NOT_KEPT = f"over {LARGEST_KEPT >> 20} MB, unreadable or forgotten"
+
+def plan_restoration(
+    reader: Reader,
+    targets: Sequence[tuple[Store, str | None]],
+    version: int | None,
+    at: float | None,
+) -> Plan:
+    """Each target is a note, or with no file a whole store."""
+    plan = Plan("")
+    for store, file in targets:
+        Restorer(reader, store, plan).plan(file, version, at)
+    if len(targets) > 1:
+        labels = one_or_count(list({store.label for store, _ in targets}), "store")
+        what = count(len(targets), "note") if all(file for _, file in targets) else "notes"
+        plan.summary = f"Restore {what} in {labels}"
+    return plan
 
 
 class Restorer:
-    def __init__(self, reader: Reader, store: Store) -> None:
+    """Each public method returns a new plan, or `adding_to` with more steps."""
+
+    def __init__(self, reader: Reader, store: Store, adding_to: Plan | None = None) -> None:
         if store.reason == Reason.OFFLINE and not os.path.isdir(store.folder):
             raise Failure(f"the store of {store.label} is offline: {store.detail}")
         self._reader = reader
         self._store = store
+        self._adding_to = adding_to
         self._history = history_of(reader, store)
 
     def plan(self, file: str | None, version: int | None, at: float | None) -> Plan:
@@ -37,10 +66,10 @@ class Restorer:
         return self.latest_loss() if file is None else self.note(file)
 
     def latest_loss(self) -> Plan:
-        plan = Plan(f"Restore the latest loss in {self._store.label}")
+        plan = self._named(f"Restore the latest loss in {self._store.label}")
         self._mention_team(plan)
         self._take_emptied_for_deleted()
-        losses = self._losses()
+        losses = self._accidental_deletions()
         restored = created_files(self._reader, Stage.DONE)
         for burst in bursts(losses):
             if lost := {event.file: event for event in reversed(burst) if self._is_lost(event)}:
@@ -75,14 +104,7 @@ class Restorer:
         return self._one(file, event)
 
     def version(self, file: str | None, number: int) -> Plan:
-        events = events_of(self._reader, self._store, with_copies=True)
-        events = events if file is None else lineage_of(by_note(events), file)
-        event = next((event for event in events if event.id == number and event.file), None)
-        if event is None:
-            raise Failure(
-                f"v{number} is not a version of {file or f'a note in {self._store.label}'}",
-                f"`ccmemd log {self._store.argument}` lists the versions.",
-            )
+        event = find_version(self._reader, self._store, file, number)
         return self._one(file or event.file or "", event)
 
     def moment(self, file: str | None, moment: float) -> Plan:
@@ -97,7 +119,7 @@ class Restorer:
         then = {f: e for f, events in self._history.items() if (e := version_at(events, moment))}
         if not then:
             raise Failure(f"no note of {self._store.label} is known from {when}", remedy)
-        plan = Plan(f"Restore {self._store.label} as it was at {when}")
+        plan = self._named(f"Restore {self._store.label} as it was at {when}")
         self._mention_team(plan)
         newer = {
             file: self._reader.content(events[-1].digest) or b""
@@ -114,6 +136,11 @@ class Restorer:
             numbers = set().union(*lines_naming(current, self._store, newer).values())
             if (merged := merge_lines(old, current, numbers)) != old:
                 plan.write(index, merged, remark="with the lines of newer notes")
+        return plan
+
+    def _named(self, summary: str) -> Plan:
+        plan = Plan("") if self._adding_to is None else self._adding_to
+        plan.summary = summary
         return plan
 
     def _take_emptied_for_deleted(self) -> None:
@@ -153,15 +180,15 @@ class Restorer:
         if event.digest or not kept:
             return event
         plan.warn(
-            f"The last state of {shell_word(file)} was not kept: it was {_WHY_NOT_KEPT}. "
+            f"The last state of {shell_word(file)} was not kept: it was {WHY_NOT_KEPT}. "
             f"This is an earlier one, from {local(kept[-1].at)}."
         )
         return kept[-1]
 
     def _one(self, file: str, event: Event) -> Plan:
-        plan = Plan("")
+        plan = self._named("")
         if (event := self._last_kept(plan, file, event)).digest is None:
-            raise Failure(f"that version of {file} was not kept: it was {_WHY_NOT_KEPT}")
+            raise Failure(f"that version of {file} was not kept: it was {WHY_NOT_KEPT}")
         plan.summary = f"Restore {file} in {self._store.label} to {event.version}"
         if file == MEMORY_INDEX or os.path.lexists(self._path(file)):
             self._put(plan, file, event)
@@ -180,7 +207,9 @@ class Restorer:
             self._put(plan, MEMORY_INDEX, index)
         elif index:
             self._add_lines(plan, index, None)
-        unlisted = notes.keys() - lines_naming(plan.read(path) or b"", self._store, notes).keys()
+        unlisted = set(notes)
+        for file in (MEMORY_INDEX, *filter(is_overflow_name, self._history)):
+            unlisted -= lines_naming(plan.read(self._path(file)) or b"", self._store, notes).keys()
         for event in reversed(self._history.get(MEMORY_INDEX, ())):
             if not unlisted:
                 break
@@ -202,23 +231,13 @@ class Restorer:
     def _put(self, plan: Plan, file: str, event: Event) -> bytes | None:
         event = self._last_kept(plan, file, event)
         if (content := self._reader.content(event.digest)) is None:
-            plan.warn(f"{shell_word(file)} cannot be restored: it was {_WHY_NOT_KEPT}.")
+            plan.warn(f"{shell_word(file)} cannot be restored: it was {WHY_NOT_KEPT}.")
         else:
             plan.write(self._path(file), content, event.mtime_ns, remark=event.version or "")
         return content
 
-    def _losses(self) -> list[Event]:
-        """Accidental deletions. A restore that was undone leaves its loss as it was."""
-        undone = created_files(self._reader, Stage.UNDONE)
-        for file, events in self._history.items():
-            while (
-                len(events) > 2
-                and events[-1].on_purpose
-                and events[-3].event == "deleted"
-                and events[-3].digest == events[-2].digest == events[-1].digest
-                and (self._real(events[-1]), events[-1].digest) in undone
-            ):
-                self._history[file] = events = events[:-2]
+    def _accidental_deletions(self) -> list[Event]:
+        self._history = without_undone_restores(self._reader, self._store, self._history)
         every = (event for events in self._history.values() for event in events)
         return [event for event in every if event.event == "deleted" and not event.on_purpose]
 

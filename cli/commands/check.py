@@ -9,6 +9,7 @@ from ccmemd.checks.findings import Severity
 from ccmemd.refresh import opening
 
 from .. import options
+from ..confirm import carry_out
 from ..render import findings_view, output
 
 
@@ -25,6 +26,9 @@ def check(
         FailOn,
         typer.Option(case_sensitive=False, help="Exit with 1 on a finding at least this grave."),
     ] = FailOn.ERROR,
+    fix: bool = options.flag("--fix", "Mend what can be mended without loss, as one plan."),
+    dry_run: options.DryRun = False,
+    yes: options.Yes = False,
     as_json: options.Json = False,
     cached: options.Cached = False,
 ) -> None:
@@ -35,7 +39,17 @@ def check(
     Examples:
       ccmemd check
       ccmemd check my-app --fail-on warning
+      ccmemd check --fix my-app --dry-run
     """
+    if (as_json or cached) if fix else (dry_run or yes):
+        raise typer.BadParameter("--fix takes --dry-run and --yes, and neither --json nor --cached")
+    if fix:
+        from ccmemd.checks.fixing import plan_fixes
+
+        with opening.open_index(fresh=True) as reader:
+            plan = plan_fixes(reader, store, options.here())
+        carry_out(plan, dry_run=dry_run, yes=yes)
+        return
     from ccmemd.checks.running import check_named
 
     with opening.open_index(cached=cached) as reader:

@@ -13,10 +13,13 @@ from ..confirm import carry_out
 
 def promote(
     store: options.Store,
-    note: Annotated[
-        str, typer.Argument(metavar="NOTE", help="A file name, a title, or a unique part of one.")
+    notes: Annotated[
+        list[str],
+        typer.Argument(metavar="NOTE...", help="A file name, a title, or a unique part of one."),
     ],
     into: str | None = options.text("--into", "FILE", "Default: the file that Claude Code loads."),
+    is_global: bool = options.flag("--global", "Into your own CLAUDE.md, for every project."),
+    retire: bool = options.flag("--retire", "Remove the note; with --global, its copies too."),
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:
@@ -27,11 +30,15 @@ def promote(
     Examples:
       ccmemd promote my-app build-tool
       ccmemd promote my-app build-tool.md --into ~/src/my-app/CLAUDE.md
+      ccmemd promote my-app use-pnpm short-commits --global --retire
     """
-    from ccmemd.notes.promote import plan_promotion
+    from ccmemd.notes.promote import plan_promotions
 
+    if is_global and into is not None:
+        raise typer.BadParameter("give either --into or --global")
     with opening.open_index(fresh=True) as reader:
-        plan = plan_promotion(
-            reader, find_store(reader, store, options.here()), note, into, options.here()
+        found = find_store(reader, store, here := options.here())
+        plan = plan_promotions(
+            reader, found, notes, here, into=into, is_global=is_global, retire=retire
         )
     carry_out(plan, dry_run=dry_run, yes=yes)

@@ -1,5 +1,7 @@
 """`resolve`: a person's word about a store that the disk cannot settle."""
 
+from typing import Annotated
+
 import typer
 
 from ccmemd.locations import absolute
@@ -11,7 +13,7 @@ from ..render import output
 
 
 def resolve(
-    store: options.Store,
+    stores: Annotated[list[str], options.store_argument()],
     path: str | None = options.text("--at", "PATH", "Its workspace is this folder."),
     gone: bool = options.flag("--gone", "Its workspace is gone for good."),
     clear: bool = options.flag("--clear", "Take back what you said."),
@@ -22,18 +24,21 @@ def resolve(
 
     Examples:
       ccmemd resolve -home-ada-my-app --at ~/my_app
-      ccmemd resolve /mnt/old-disk/app --gone
+      ccmemd resolve /mnt/old-disk/app /mnt/old-disk/site --gone
     """
     from ccmemd.cleanup import decisions
+    from ccmemd.cleanup.resolving import resolve_all
 
     if (path is not None) + gone + clear != 1 or path == "":
         raise typer.BadParameter("give one of --at PATH, --gone and --clear")
     with opening.open_index(fresh=True) as reader:
-        found = find_store(reader, store, options.here(), literal=True)
-        if clear and not decisions.is_user_asserted(reader, found):
-            output.say(f"Nothing was on record for {found.label}")
-            return
-        after = decisions.resolve(reader, found, path and absolute(path), clear=clear)
-    output.say(decisions.outcome(after))
-    if not clear:
-        output.advise(decisions.consequence(after))
+        named = [find_store(reader, one, options.here(), literal=True) for one in stores]
+        found = list({store.id: store for store in named}.values())
+        for store in [s for s in found if clear and not decisions.is_user_asserted(reader, s)]:
+            output.say(f"Nothing was on record for {store.label}")
+            found.remove(store)
+        results = resolve_all(reader, found, path and absolute(path), clear=clear)
+    for after in results:
+        output.say(decisions.outcome(after))
+    for advice in dict.fromkeys(map(decisions.consequence, [] if clear else results)):
+        output.advise(advice)

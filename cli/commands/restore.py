@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.projects.naming import find_store_and_note
+from ccmemd.projects.naming import find_targets
 from ccmemd.refresh import opening
-from ccmemd.restore.restorer import Restorer
+from ccmemd.restore.restorer import plan_restoration
 
 from .. import confirm, options
 
@@ -18,18 +18,23 @@ def _parse_version(text: str) -> int:
     return int(match[1])
 
 
+Version = Annotated[
+    int | None,
+    typer.Option(
+        "--version",
+        parser=options.checked(_parse_version),
+        metavar="VERSION",
+        help="This version, as `ccmemd log` shows it.",
+    ),
+]
+
+
 def restore(
     store: options.Store,
-    file: str | None = options.word("FILE", "One note."),
-    version: Annotated[
-        int | None,
-        typer.Option(
-            "--version",
-            parser=options.checked(_parse_version),
-            metavar="VERSION",
-            help="This version, as `ccmemd log` shows it.",
-        ),
+    files: Annotated[
+        list[str] | None, typer.Argument(metavar="[FILE]...", help="Notes, or further stores.")
     ] = None,
+    version: Version = None,
     at: float | None = options.moment("--at", "As it was then: 2h, or a date.", end=True),
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
@@ -42,11 +47,14 @@ def restore(
     Examples:
       ccmemd restore my-app
       ccmemd restore my-app build-tool.md --version v12
+      ccmemd restore my-app build-tool.md staging.md
       ccmemd restore my-app --at '2026-12-24 18:00'
     """
     if version is not None and at is not None:
         raise typer.BadParameter("give either --version or --at")
+    if version is not None and files and len(files) > 1:
+        raise typer.BadParameter("a version belongs to one note")
     with opening.open_index(fresh=True) as reader:
-        found, note = find_store_and_note(reader, store, file, options.here())
-        plan = Restorer(reader, found).plan(note, version, at)
+        targets = find_targets(reader, [store, *(files or ())], options.here())
+        plan = plan_restoration(reader, targets, version, at)
     confirm.carry_out(plan, dry_run=dry_run, yes=yes)

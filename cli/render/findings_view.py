@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 
-from ccmemd.checks.findings import Finding, Severity
+from ccmemd.checks.findings import Finding, Severity, fixing
 from ccmemd.index.read import Store
 from ccmemd.text import display
 
@@ -20,7 +20,7 @@ def show(findings: list[Finding], stores: list[Store]) -> None:
         output.say(output.Styled(store.label if store else "Outside the stores", "bold"))
         if store:
             output.say(output.Styled(display.short_path(store.folder), "dim"))
-        for _, alike in itertools.groupby(group, lambda f: (f.code, f.remedy)):
+        for _, alike in itertools.groupby(group, lambda f: (f.code, f.remedies)):
             _show_alike(list(alike))
         output.say()
     counts = Counter(finding.severity for finding in findings)
@@ -28,6 +28,9 @@ def show(findings: list[Finding], stores: list[Store]) -> None:
     summary.append(f"{counts[Severity.ADVICE]:,} advice")
     result = " · ".join(summary) if findings else "nothing to mend"
     output.say(f"{display.count(len(stores), 'store')} checked: {result}")
+    if fixable := sum(finding.is_fixable for finding in findings):
+        fix = fixing(stores[0] if len(stores) == 1 else None)
+        output.advise(fix._replace(sentence=f"{fixable:,} can be mended with no text lost"))
 
 
 def _show_alike(findings: list[Finding]) -> None:
@@ -39,4 +42,5 @@ def _show_alike(findings: list[Finding]) -> None:
             place = f"{display.short_path(finding.file)}:{finding.line}"
             output.say("  ", severity, f"  {place}  ", f"[{finding.code}]")
         output.paragraph(message, indent)
-    output.advise(findings[0].remedy, indent)
+    for remedy in findings[0].remedies:
+        output.advise(remedy, indent)

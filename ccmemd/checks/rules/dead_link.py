@@ -3,14 +3,17 @@
 import os
 from collections.abc import Iterator
 
+from ... import secrets
 from ...claude import entries, notes
-from ...claude.files import MEMORY_INDEX, is_note_name
+from ...claude.files import MEMORY_INDEX, as_text, is_note_name
 from ...claude.places import Kind
 from ...index.read.deletions import departures
 from ...locations import is_within
+from ...notes.versions import RENAMED_AWAY
 from ...text.remedy import Advice, Remedy
+from .. import fixes
 from ..checked_store import CheckedStore
-from ..findings import Aspect, Problem, Severity, check
+from ..findings import Aspect, Fix, Problem, Severity, check
 
 
 @check("dead-link", Severity.WARNING, Aspect.STORE)
@@ -23,7 +26,7 @@ def dead_link(checked: CheckedStore) -> Iterator[Problem]:
     if departed:
         # A bare name may be any project's file, unless it was a note of this store.
         links += [name for name in entries.bare_names(text) if name.target in departed]
-    reported = set()
+    reported, lines = set(), text.split("\n")
     for link in links:
         if link.target in checked.digests or checked.directory.locate(link.target):
             continue
@@ -33,8 +36,10 @@ def dead_link(checked: CheckedStore) -> Iterator[Problem]:
             if not _has_another_finding(checked, file) and _is_nowhere(
                 checked, file, was_a_note=file in departed
             ):
-                message, remedy = _words(checked, file, departed.get(file))
-                yield Problem(message, remedy, MEMORY_INDEX, link.line)
+                message, remedy, fix = _diagnose(checked, file)
+                if not checked.can_edit_index or secrets.find(lines[link.line - 1]):
+                    fix = None
+                yield Problem(message, remedy, MEMORY_INDEX, link.line, fix=fix)
 
 
 def _has_another_finding(checked: CheckedStore, file: str) -> bool:
@@ -51,20 +56,45 @@ def _is_nowhere(checked: CheckedStore, file: str, *, was_a_note: bool) -> bool:
     return all(checked.lookups.is_missing(os.path.join(folder, file)) for folder in folders)
 
 
-def _words(checked: CheckedStore, file: str, renamed_to: str | None) -> tuple[str, Advice]:
+def _diagnose(checked: CheckedStore, file: str) -> tuple[str, Advice, Fix | None]:
     store, start = checked.store, f"MEMORY.md points at {file}, which"
-    if renamed_to in checked.digests:
-        return f"{start} is now {renamed_to}.", f"Change the link to {renamed_to}."
-    if any(
-        e.file == file and checked.lookups.reader.content(e.digest) is not None
-        for e in checked.events
-    ):
-        remedy = Remedy.run("restore", store.selector, file)
-        return f"{start} was deleted. ccmemd has a copy and can restore it.", remedy
-    beside = f"{store.folder}/../{file}"
-    if store.kind == Kind.PROJECT and not checked.lookups.is_missing(os.path.normpath(beside)):
-        return f"{start} lies beside memory/, not inside it.", "Move it into memory/."
+    if new := _name_now(checked, file):
+        fix = Fix(fixes.redirect_link, (file, new))
+        return f"{start} is now {new}.", f"Change the link to {new}.", fix
+    events = checked.history.get(file, [])
+    if events and events[-1].on_purpose:
+        fix = Fix(fixes.drop_link, (file,))
+        return f"{start} was removed on purpose.", checked.removal(file), fix
+    for event in reversed(events):
+        if (content := checked.lookups.reader.content(event.digest)) is not None:
+            # It may have been deleted to be rid of a secret, or have lived on under another name.
+            is_safe = event is events[-1] and event.event == "deleted"
+            is_safe = is_safe and not secrets.find(as_text(content))
+            return (
+                f"{start} was deleted. ccmemd has a copy and can restore it.",
+                Remedy.run("restore", store.selector, file),
+                Fix(fixes.restore_note, (file, event)) if is_safe else None,
+            )
+    beside = os.path.normpath(f"{store.folder}/../{file}")
+    if store.kind == Kind.PROJECT and not checked.lookups.is_missing(beside):
+        text = checked.lookups.text(beside)
+        is_safe = text is not None and not secrets.find(text) and not file.startswith("memory/")
+        move = Fix(fixes.take_in_note, (beside, file)) if is_safe else None
+        return f"{start} lies beside memory/, not inside it.", "Move it into memory/.", move
     name = os.path.basename(file).casefold()
     if alike := [note for note in checked.notes if os.path.basename(note).casefold() == name]:
-        return f"{start} is not there, but {alike[0]} is.", f"Change the link to {alike[0]}."
-    return f"{start} is not there. ccmemd has no copy to restore.", checked.removal(file)
+        only = Fix(fixes.redirect_link, (file, alike[0])) if len(alike) == 1 else None
+        return f"{start} is not there, but {alike[0]} is.", f"Change the link to {alike[0]}.", only
+    return f"{start} is not there. ccmemd has no copy to restore.", checked.removal(file), None
+
+
+def _name_now(checked: CheckedStore, file: str) -> str | None:
+    """The note that it has become, by one rename or several."""
+    new_names = {e.id: e.file for events in checked.history.values() for e in events if e.old_file}
+    for _ in new_names:
+        events = checked.history.get(file)
+        if not events or events[-1].event != RENAMED_AWAY:
+            break
+        if (file := new_names[events[-1].id] or "") in checked.digests:
+            return file
+    return None

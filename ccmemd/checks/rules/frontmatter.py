@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from ... import secrets
 from ...claude import frontmatter_damage, notes
 from ...claude.files import MEMORY_INDEX, as_text
+from ...index.read import Event
+from ...notes.versions import lineage_of
 from ...text.remedy import Advice, Remedy
+from .. import fixes
 from ..checked_store import CheckedStore
-from ..findings import Aspect, Problem, Severity, check
+from ..findings import Aspect, Fix, Problem, Severity, check
 
 _LONGEST_SHOWN = 40
 
@@ -30,7 +33,8 @@ def cut_description(checked: CheckedStore, file: str, text: str) -> Iterator[Pro
     if "#" in text and _is_recalled(checked, file):
         for key, line in frontmatter_damage.cut_values(text):
             message = f"Claude Code can cut its {key} at the #, which begins a comment in YAML."
-            yield Problem(message, f"Put the whole {key} in double quotes.", line=line)
+            fix = None if _has_secret_on_top(text) else Fix(fixes.quote_values, (file,))
+            yield Problem(message, f"Put the whole {key} in double quotes.", line=line, fix=fix)
 
 
 @check("blank-frontmatter", Severity.WARNING, Aspect.NOTE)
@@ -38,19 +42,33 @@ def blank_frontmatter(checked: CheckedStore, file: str, text: str) -> Iterator[P
     if _is_recalled(checked, file) and (line := frontmatter_damage.blanked_line(text)):
         message = "Its name is empty and it has no description, so recall has nothing to go by."
         remedy: Advice = "Write a name, a description and a type into its frontmatter."
-        if version := _last_described(checked, file):
-            show = ("restore", checked.store.selector, file, "--version", version, "--dry-run")
+        fix, (event, old) = None, _last_described(checked, file)
+        if event and event.version:
+            show = (
+                "restore",
+                checked.store.selector,
+                file,
+                "--version",
+                event.version,
+                "--dry-run",
+            )
             remedy = Remedy("Copy its frontmatter back from the version that this shows", show)
-        yield Problem(message, remedy, line=line)
+            if notes.frontmatter_lines(old) and not any(map(_has_secret_on_top, (old, text))):
+                fix = Fix(fixes.bring_back_frontmatter, (file, event))
+        yield Problem(message, remedy, line=line, fix=fix)
 
 
-def _last_described(checked: CheckedStore, file: str) -> str | None:
-    """The newest kept version of a note that has a description."""
-    reader = checked.lookups.reader
-    for event in (event for event in reversed(checked.events) if event.file == file):
-        if event.version and notes.parse(as_text(reader.content(event.digest) or b"")).description:
-            return event.version
-    return None
+def _last_described(checked: CheckedStore, file: str) -> tuple[Event | None, str]:
+    """The newest kept version of a note that has a description, and its text."""
+    for event in reversed(lineage_of(checked.history, file)):
+        text = as_text(checked.lookups.reader.content(event.digest) or b"")
+        if (notes.parse(text).description or "") not in frontmatter_damage.EMPTY:
+            return event, text
+    return None, ""
+
+
+def _has_secret_on_top(text: str) -> bool:
+    return bool(secrets.find("\n".join(line for _, line in notes.frontmatter_lines(text))))
 
 
 def _is_recalled(checked: CheckedStore, file: str) -> bool:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from ...claude.files import MEMORY_INDEX
 from ...claude.loading import MOST_LINES, MOST_RECALLED, MOST_UNITS, Loaded
+from ...notes.overflow import Overflow
 from ...text.display import count, named
+from .. import fixes
 from ..checked_store import CheckedStore
-from ..findings import Aspect, Problem, Severity, check
+from ..findings import Aspect, Fix, Problem, Severity, check
 
 _REMEDY = "Keep to one short line for each note, and move the detail into the notes."
 
@@ -16,7 +18,7 @@ def overflow(checked: CheckedStore) -> Iterator[Problem]:
     loaded = checked.loaded
     if loaded.first_dropped is None:
         return
-    directory = checked.named_directory if "[[" in checked.index_text else checked.directory
+    directory = checked.graph.directory_for(checked.index_text)
     kept = {MEMORY_INDEX, *(file for file, _ in directory.mentions(loaded.text))}
     dropped = checked.index_text.split("\n", loaded.first_dropped - 1)[-1]
     lost = tuple(dict.fromkeys(f for f, _ in directory.mentions(dropped) if f not in kept))
@@ -24,7 +26,10 @@ def overflow(checked: CheckedStore) -> Iterator[Problem]:
     if lost:
         subjects = "1 note loses its" if len(lost) == 1 else f"{len(lost):,} notes lose their"
         message += f" {subjects} entry: {named(lost)}"
-    yield Problem(message, _REMEDY, MEMORY_INDEX, loaded.first_dropped, lost)
+    index = checked.content(MEMORY_INDEX) or b""
+    is_fixable = checked.can_edit_index and Overflow(index, checked.graph).can_be_mended()
+    fix = Fix(fixes.shorten_index) if is_fixable else None
+    yield Problem(message, _REMEDY, MEMORY_INDEX, loaded.first_dropped, lost, fix)
 
 
 @check("index-near-limit", Severity.WARNING, Aspect.STORE)

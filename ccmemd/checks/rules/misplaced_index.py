@@ -3,12 +3,16 @@
 import os
 from collections.abc import Iterator
 
-from ...claude import instructions
+from ... import secrets
+from ...claude import instructions, notes
 from ...claude.files import MEMORY_INDEX
 from ...claude.places import LOG_KINDS
+from ...index.read import Store
 from ...index.read.checkups import locations
 from ...text.display import short_path
-from ..findings import Aspect, Problem, SetupProblem, Severity, check
+from .. import fixes
+from ..checked_store import is_editable
+from ..findings import Aspect, Fix, Problem, SetupProblem, Severity, check
 from ..lookups import Lookups
 
 
@@ -24,9 +28,32 @@ def misplaced_index(lookups: Lookups) -> Iterator[SetupProblem]:
             if _is_unloaded(lookups, root, file := f"{folder}/{MEMORY_INDEX}", store):
                 where = "beside memory/, not inside it" if store else "in no workspace's store"
                 message = f"Claude Code does not load {short_path(file)}: it lies {where}."
-                yield SetupProblem(
-                    root, store, Problem(message, _remedy(lookups, root, store), file)
-                )
+                remedy, fix = _remedy(lookups, root, store), _fix(lookups, root, file, store)
+                yield SetupProblem(root, store, Problem(message, remedy, file, fix=fix))
+
+
+def _fix(lookups: Lookups, root: str, file: str, folder: str | None) -> Fix | None:
+    """`folder` is the store that it lies beside."""
+    text = lookups.text(file)
+    if text is None or not is_editable(text) or secrets.find(text):
+        return None
+    owner = None if folder else _only_store_with_its_notes(lookups, root, file, text)
+    if (folder := folder or owner and owner.folder) is None:
+        return None
+    own = lookups.text(index := f"{folder}/{MEMORY_INDEX}")
+    is_safe = lookups.is_missing(index) if own is None else is_editable(own)
+    return Fix(fixes.take_in_index, (file,), owner) if is_safe else None
+
+
+def _only_store_with_its_notes(lookups: Lookups, root: str, file: str, text: str) -> Store | None:
+    listed = {link.target for link in notes.links(text)}
+    if not listed or not all(lookups.is_missing(f"{os.path.dirname(file)}/{f}") for f in listed):
+        return None
+    reader = lookups.reader
+    stores = [s for s in reader.stores() if s.root == root and s.note_count >= len(listed)]
+    stores = [s for s in stores if listed <= {one.file for one in reader.files(s.id)}]
+    stores = [store for store in stores if not lookups.lineage.is_superseded(store)]
+    return stores[0] if len(stores) == 1 else None
 
 
 def _names_to_look_at(projects: str) -> list[str]:

@@ -1,0 +1,105 @@
+"""The plan that mends what the checks find, as far as nothing is lost by it."""
+
+import os
+from collections.abc import Sequence
+
+from ..claude.places import Kind
+from ..errors import Failure
+from ..index.read import Reader, Store
+from ..plans.plan import Plan
+from ..text.display import count, short_path
+from ..text.remedy import Remedy
+from . import running
+from .draft_store import DraftStore
+from .findings import Aspect, Check, Finding, Fix
+from .lookups import Lookups
+
+# Each may bring to light what a later one mends.
+_ORDER = (
+    "misnamed-index",
+    "dead-link",
+    "blank-frontmatter",
+    "cut-description",
+    "lost-entry",
+    "unindexed",
+    "index-overflow",
+)
+_MOST_ROUNDS = 5
+
+
+def plan_fixes(reader: Reader, wanted: str | None, here: str) -> Plan:
+    """For the store that an argument names, or for every store."""
+    stores, findings = running.check_named(reader, wanted, here)
+    plan = Plan("")
+    mended = add_fixes_for(plan, reader, findings)
+    what = mended[0] if len(mended) == 1 else count(len(mended) or len(stores), "store")
+    plan.summary = f"Mend {what}"
+    if left := sum(not finding.is_fixable for finding in findings):
+        named = (stores[0].selector,) if wanted and stores else ()
+        rest = f"{count(left, 'finding')} cannot be mended without you. To see what is left"
+        plan.remarks.append(Remedy(rest, ("check", *named)))
+    return plan
+
+
+def add_fixes(plan: Plan, reader: Reader, store: Store) -> bool:
+    """Add a store's fixes to what the plan does to it already. Returns whether it has any."""
+    return bool(add_fixes_for(plan, reader, running.findings_of(reader, [store], everywhere=False)))
+
+
+def add_fixes_for(plan: Plan, reader: Reader, findings: Sequence[Finding]) -> list[str]:
+    """Mend every store with a fixable one among these findings. Returns their labels.
+
+    A store that cannot be written to is left out, with a warning.
+    """
+    lookups, mended = Lookups(reader), []
+    by_folder: dict[str, tuple[Store, list[Fix]]] = {}
+    for finding in findings:
+        if finding.fix:
+            store = finding.fix.store or finding.store or _store_beside(reader, finding)
+            outside = by_folder.setdefault(store.notes_folder, (store, []))[1]
+            outside += [finding.fix] * os.path.isabs(finding.file)
+    for store, outside in by_folder.values():
+        if lookups.lineage.is_superseded(store):
+            continue
+        try:
+            _mend(draft := DraftStore(store, lookups, plan), outside)
+            draft.add_to(Plan(""))  # a trial, so that a refusal leaves no half of it in the plan
+        except Failure as failure:
+            plan.warn(f"{store.label} is left as it is: {failure.cause}.")
+            continue
+        draft.add_to(plan)
+        mended.append(store.label)
+    return mended
+
+
+def _mend(draft: DraftStore, outside: list[Fix]) -> None:
+    """Until the checks find nothing more to fix, so that a second run has nothing to do."""
+    checks = {check.code: check for check in running.every_check()}
+    _apply(draft, checks[_ORDER[0]])
+    for fix in outside:
+        fix.apply(draft)
+    for _ in range(_MOST_ROUNDS):
+        before = draft.edits
+        for code in _ORDER:
+            _apply(draft, checks[code])
+        if draft.edits == before:
+            break
+
+
+def _apply(draft: DraftStore, check: Check) -> None:
+    if check.aspect is Aspect.STORE:
+        problems = list(check.run(draft))
+    else:
+        problems = [problem for step in running.check_notes(draft, [check]) for _, problem in step]
+    # Problems of one cause share their Fix.
+    for fix in {id(problem.fix): problem.fix for problem in problems if problem.fix}.values():
+        fix.apply(draft)
+
+
+def _store_beside(reader: Reader, finding: Finding) -> Store:
+    """For a MEMORY.md that lies beside a memory/, which need not exist yet."""
+    if stores := reader.stores_in(folder := f"{finding.folder}/memory"):
+        return stores[0]
+    known = {"id": 0, "name": short_path(folder), "root": finding.root, "folder": folder}
+    known |= {"real_folder": os.path.realpath(folder), "kind": Kind.PROJECT, "candidates": []}
+    return Store._make(map(known.get, Store._fields))

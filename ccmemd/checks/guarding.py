@@ -1,0 +1,95 @@
+"""Looking once at each new file event, for a clobbered MEMORY.md and for credentials.
+
+The outcome is one mark in the index, so that `status` and the notices open no note.
+"""
+
+import functools
+import time
+from collections.abc import Iterator
+
+from .. import secrets
+from ..claude.files import MEMORY_INDEX, as_text
+from ..index.database import Index, set_mark
+from ..index.read import Event, Store, guards
+from ..index.read.guards import GuardState
+from ..projects.history import events_of
+from .checked_store import CheckedStore
+from .lookups import Lookups
+
+
+def catch_up(index: Index, lookups: Lookups) -> Iterator[None]:
+    """The caller may pause at each step. What a first scan or an upgrade finds is no news."""
+    state, last = guards.state(lookups.reader), guards.last_event_id(lookups.reader)
+    if state and state.through >= last:
+        return
+    if state:
+        yield from _Guard(lookups, state).steps()
+    state = (state or GuardState(0, 0, {}, {}, {}))._replace(through=last, at=time.time())
+    with index.write() as connection:
+        set_mark(connection, guards.MARK, state.as_json())
+
+
+class _Guard:
+    """It brings the dictionaries of `state` up to date."""
+
+    def __init__(self, lookups: Lookups, state: GuardState) -> None:
+        self._lookups, self._reader, self._state = lookups, lookups.reader, state
+        self._lineage = lookups.lineage
+        self._store = functools.cache(self._reader.store)
+        kept = guards.kept_events(self._reader, list(state.kept_secrets))
+        for erased in state.kept_secrets.keys() - {event.id for event in kept}:
+            del state.kept_secrets[erased]
+        self._holders: dict[tuple[int, str | None], list[Event]] = {}
+        for event in kept:
+            self._holders.setdefault((event.store_id, event.file), []).append(event)
+
+    def steps(self) -> Iterator[None]:
+        rewritten: dict[int, Store] = {}
+        for event in self._reader.events(after=self._state.through):
+            store = self._store(event.store_id)
+            if store and event.file and not self._lineage.is_superseded(store):
+                if event.file == MEMORY_INDEX or store.id in self._state.clobbers:
+                    rewritten[store.id] = store
+                if event.event != "renamed" and not store.is_removed:
+                    self._look_for_secrets(store, event)
+                yield
+        for store in rewritten.values():
+            self._state.clobbers.pop(store.id, None)
+            drops = CheckedStore(store, self._lookups).drops
+            if drop := next((drop for drop in drops if drop.is_clobber), None):
+                self._state.clobbers[store.id] = drop.change.id, drop.change.at, len(drop.notes)
+            yield
+
+    def _look_for_secrets(self, store: Store, event: Event) -> None:
+        before = event if event.event == "deleted" else None
+        if event.event == "modified":
+            before = guards.event_before(self._reader, event)
+        now, then = set[str]() if before is event else self._values(event), self._values(before)
+        holders = self._holders.setdefault((store.id, event.file), [])
+        for holder in holders if now else ():
+            if self._values(holder) <= now:  # it is back in the note, where `check` finds it
+                self._state.kept_secrets.pop(holder.id, None)
+        if before and then - now and event.digest:
+            self._state.kept_secrets[before.id] = event.at
+            holders.append(before)
+        if now - then and self._is_news(store, event, now - then):
+            self._state.new_secrets[store.id] = event.id
+
+    def _values(self, event: Event | None) -> set[str]:
+        text = as_text(event and self._reader.content(event.digest) or b"")
+        return {text[secret.start : secret.end] for secret in secrets.find(text)}
+
+    def _is_news(self, store: Store, event: Event, values: set[str]) -> bool:
+        """Not in a store that has only now come into view, nor if a plan or a merge moved them."""
+        is_old = (event.mtime_ns or 0) / 1e9 < self._state.at - 1
+        if is_old and guards.first_event_id(self._reader, store.id) > self._state.through:
+            return False
+        planned = guards.planned_transitions(self._reader, f"{store.notes_folder}/{event.file}")
+        if any(event.digest in transition for transition in planned):
+            return False
+        earlier = (e for e in events_of(self._reader, store, with_copies=True) if e.id < event.id)
+        for digest in {one.digest for one in earlier}:
+            text = as_text(self._reader.content(digest) or b"")
+            if not (values := {value for value in values if value not in text}):
+                return False
+        return True

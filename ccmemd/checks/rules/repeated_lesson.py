@@ -1,0 +1,31 @@
+"""A lesson that several projects have each had to learn."""
+
+from collections.abc import Iterator
+
+from ... import secrets
+from ...claude.files import as_text
+from ...index.read import Store
+from ...notes.lessons import repeated_lessons
+from ...text.display import named
+from ...text.remedy import Remedy
+from ..findings import Aspect, Problem, Severity, check
+from ..lookups import Lookups
+
+_MOST_NAMED = 4
+
+
+@check("repeated-lesson", Severity.ADVICE, Aspect.ALL_NOTES)
+def repeated_lesson(lookups: Lookups, stores: list[Store]) -> Iterator[tuple[Store, Problem]]:
+    """Once for each lesson, in the first of these stores that has it."""
+    reader, asked = lookups.reader, {store.id: store for store in stores}
+    for group in repeated_lessons(reader):
+        fullest, own = group[0], next((one for one in group if one.store.id in asked), None)
+        event = reader.last_event(fullest.store.id, fullest.file)
+        if own is None or event and secrets.find(as_text(reader.content(event.digest) or b"")):
+            continue  # `promote` refuses a secret
+        labels = sorted({one.project: one.store.label for one in group}.values())
+        message = f"{len(labels):,} projects have this lesson: {named(labels, _MOST_NAMED)}."
+        promote = ("promote", fullest.store.selector, fullest.file, "--global", "--retire")
+        remedy = Remedy("Write it once for every session, and remove the copies", promote)
+        copies = tuple(f"{one.store.folder}/{one.file}" for one in group if one is not own)
+        yield asked[own.store.id], Problem(message, remedy, own.file, notes=copies)

@@ -1,0 +1,59 @@
+"""What the guards last left in the index, and what they ask of it."""
+
+import json
+from typing import Any, NamedTuple
+
+from .journal import Stage
+from .reader import Reader
+from .rows import Event
+
+MARK = "guards"
+
+Transition = tuple[str | None, str | None]  # digests before and after; None for no file
+
+
+class GuardState(NamedTuple):
+    """It holds only numbers, so that `forget` has nothing to erase here. Keys are store ids."""
+
+    through: int  # the last file event that was looked at
+    at: float
+    clobbers: dict[int, tuple[int, float, int]]  # event, time, notes that have no entry
+    new_secrets: dict[int, int]  # the latest event that brought a credential
+    kept_secrets: dict[int, float]  # by the event that holds a credential, when it was taken out
+
+    def as_json(self) -> list[Any]:
+        return [self.through, self.at, *(list(one.items()) for one in self[2:])]
+
+
+def state(reader: Reader) -> GuardState | None:
+    saved = reader.mark(MARK)
+    return GuardState._make([*saved[:2], *map(dict, saved[2:])]) if saved else None
+
+
+def last_event_id(reader: Reader) -> int:
+    return reader.value("SELECT max(id) FROM file_events") or 0
+
+
+def first_event_id(reader: Reader, store_id: int) -> int:
+    return reader.value("SELECT min(id) FROM file_events WHERE store_id = ?", store_id) or 0
+
+
+def event_before(reader: Reader, event: Event) -> Event | None:
+    """Of the same file."""
+    query = """SELECT * FROM v_events WHERE store_id = ? AND file = ? AND id < ?
+        ORDER BY id DESC LIMIT 1"""
+    return next(map(Event._make, reader.rows(query, event.store_id, event.file, event.id)), None)
+
+
+def kept_events(reader: Reader, ids: list[int]) -> list[Event]:
+    """Those of them whose content has been neither forgotten nor thinned away."""
+    query = """SELECT * FROM v_events
+        WHERE id IN (SELECT value FROM json_each(?)) AND digest IS NOT NULL ORDER BY id"""
+    return list(map(Event._make, reader.rows(query, json.dumps(ids)))) if ids else []
+
+
+def planned_transitions(reader: Reader, path: str) -> dict[Transition, Stage]:
+    """What plans did to the file at a real path, each with the stage of the latest such plan."""
+    query = """SELECT "before", "after", state FROM steps JOIN operations o ON o.id = operation_id
+        WHERE path = ? ORDER BY o.id"""
+    return {(before, after): Stage(stage) for before, after, stage in reader.rows(query, path)}

@@ -1,0 +1,126 @@
+"""Notes of several projects that say the same, in nearly the same words.
+
+MinHash picks a few candidates for each note, so the time is linear in the notes.
+"""
+
+import re
+import zlib
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..claude import notes
+from ..claude.files import as_text
+from ..claude.places import Kind
+from ..index.read import Reader, Store
+from ..projects.lineage import Lineage
+from ..projects.loaded import current_root
+from ..text.display import folded
+from .overflow import is_overflow_name
+from .references import is_index
+
+FEWEST_PROJECTS = 3
+_LIKENESS = 0.65  # the share of their words and pairs of words that two notes have in common
+_FEWEST_WORDS, _LARGEST = 4, 10_000  # the second in bytes: more is a document, not a lesson
+_BANDS, _MOST_IN_BUCKET, _MOST_COMPARED = 16, 8, 4
+# A team's notes are other people's too, and an agent's are not meant for every session.
+_KINDS = (Kind.PROJECT, Kind.CUSTOM, Kind.REMOTE)
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_CODE = re.compile(r"`([^`\n]+)`")
+_NEGATIONS = frozenset(("no", "not", "never", "dont", "doesnt", "cannot", "cant", "avoid", "不"))
+
+
+class Wording(NamedTuple):
+    facts: int  # a hash of its numbers, its code and how often it says no
+    shingles: "array[int]"
+
+    def is_like(self, other: "Wording") -> bool:
+        if self.facts != other.facts:
+            return False
+        shared = len(set(self.shingles).intersection(other.shingles))
+        return shared >= _LIKENESS * (len(self.shingles) + len(other.shingles) - shared)
+
+
+class Lesson(NamedTuple):
+    store: Store
+    file: str
+    wording: Wording
+
+    @property
+    def project(self) -> str:
+        """A store that a move left behind is of one project with the store at the new place."""
+        store = self.store
+        return store.relinked_to or store.moved_to or store.path or store.folder
+
+
+def words_of(body: str) -> list[str]:
+    return _WORD.findall(folded(body).replace("'", "").replace("’", ""))
+
+
+def wording_of(body: str) -> Wording | None:
+    if len(words := words_of(body)) < _FEWEST_WORDS:
+        return None
+    numbers = [word for word in words if not word.isalpha()]
+    facts = numbers, sorted(set(_CODE.findall(body))), sum(map(_NEGATIONS.__contains__, words))
+    raw = list(map(str.encode, words))
+    single = list(map(zlib.crc32, raw))
+    shingles = {*single, *map(zlib.crc32, raw[1:], single)}
+    return Wording(zlib.crc32(ascii(facts).encode()), array("I", sorted(shingles, reverse=True)))
+
+
+def root_of(reader: Reader, store: Store) -> str:
+    """The root whose CLAUDE.md a store's sessions load."""
+    return current_root(reader) if store.kind == Kind.REMOTE else store.root
+
+
+def repeated_lessons(reader: Reader) -> list[list[Lesson]]:
+    """Each group begins with its fullest note, which all the others are like."""
+    groups: list[list[Lesson]] = []
+    buckets: dict[int, list[int]] = {}
+    for root, lesson in sorted(_lessons(reader), key=lambda one: -len(one[1].wording.shingles)):
+        keys = _bands(root, lesson.wording)
+        votes = Counter(number for key in keys for number in buckets.get(key, ()))
+        candidates = (groups[number] for number, _ in votes.most_common(_MOST_COMPARED))
+        if group := next((g for g in candidates if g[0].wording.is_like(lesson.wording)), None):
+            group.append(lesson)
+            continue
+        for key in keys:
+            if len(bucket := buckets.setdefault(key, [])) < _MOST_IN_BUCKET:
+                bucket.append(len(groups))
+        groups.append([lesson])
+    return [group for group in groups if len({one.project for one in group}) >= FEWEST_PROJECTS]
+
+
+def copies_of(reader: Reader, root: str, body: str) -> list[Lesson]:
+    if (wording := wording_of(body)) is None:
+        return []
+    return [one for its, one in _lessons(reader) if its == root and wording.is_like(one.wording)]
+
+
+def _lessons(reader: Reader) -> Iterator[tuple[str, Lesson]]:
+    """Each with its root."""
+    lineage, folders = Lineage(reader), set()
+    for store in reader.stores():
+        is_copy = lineage.is_superseded(store) or lineage.is_settled(store)
+        if is_copy or store.kind not in _KINDS or store.notes_folder in folders:
+            continue
+        folders.add(store.notes_folder)
+        root = root_of(reader, store)
+        for note in reader.files(store.id):
+            if (
+                note.size <= _LARGEST
+                and not is_index(note.file)
+                and not is_overflow_name(note.file)
+            ):
+                body = notes.parse(as_text(reader.content(note.digest) or b"")).body
+                if wording := wording_of(body):
+                    yield root, Lesson(store, note.file, wording)
+
+
+def _bands(root: str, wording: Wording) -> list[int]:
+    """One hash function, split into bins, stands in for many. Each band is two bins' least."""
+    least = {shingle % (2 * _BANDS): shingle for shingle in wording.shingles}
+    pairs = ((least.get(band), least.get(band + _BANDS)) for band in range(_BANDS))
+    return [hash((root, wording.facts, pair)) for pair in pairs if pair != (None, None)]

@@ -1,0 +1,84 @@
+"""Notes as `note list` and `note show` give them, from the index."""
+
+from typing import NamedTuple
+
+from ..claude import notes
+from ..claude.files import MEMORY_INDEX, as_text
+from ..errors import Failure
+from ..index.read import Event, Reader, Store
+from ..projects.lineage import Lineage
+from ..projects.loaded import loaded_in
+from ..projects.naming import find_store
+from ..text.times import iso
+from .references import decode
+from .versions import WHY_NOT_KEPT, exists_after, find_version, history_of, lineage_of
+
+
+class NoteVersion(NamedTuple):
+    store: Store
+    file: str
+    title: str
+    description: str | None
+    type: str | None
+    size: int | None
+    modified_at: float
+    version: str | None
+
+    def as_json(self) -> dict[str, object]:
+        return self._asdict() | {"store": self.store.name, "modified_at": iso(self.modified_at)}
+
+
+class ShownNote(NamedTuple):
+    note: NoteVersion
+    text: str
+    is_current: bool  # the store holds this text now
+    versions: list[str]  # all that are kept, oldest first
+
+    def as_json(self) -> dict[str, object]:
+        own = {"text": self.text, "current": self.is_current, "versions": self.versions}
+        return self.note.as_json() | own
+
+
+def stores_to_list(reader: Reader, wanted: str | None, here: str, *, every: bool) -> list[Store]:
+    """With none named: the store that loads here, or every project's if there is none."""
+    if wanted is not None or not every and loaded_in(reader, here).store:
+        return [find_store(reader, wanted, here)]
+    lineage = Lineage(reader)
+    stores = (
+        s for s in reader.stores() if not lineage.is_superseded(s) and not lineage.is_settled(s)
+    )
+    return list({store.notes_folder: store for store in stores}.values())
+
+
+def list_notes_of(reader: Reader, stores: list[Store], note_type: str | None) -> list[NoteVersion]:
+    """By store, and in each the newest first."""
+    listed = []
+    for store in stores:
+        history = history_of(reader, store)
+        for file in sorted(reader.files(store.id), key=lambda file: -file.mtime_ns):
+            if file.is_note and file.file != MEMORY_INDEX:
+                version = next((e.version for e in reversed(history.get(file.file, ()))), None)
+                about = _about(file.file, reader.content(file.digest) or b"")
+                listed.append(
+                    NoteVersion(store, file.file, *about, file.size, file.modified_at, version)
+                )
+    return [note for note in listed if note_type in (None, note.type)]
+
+
+def show_note(reader: Reader, store: Store, file: str, version: int | None) -> ShownNote:
+    """Without a version, as it is now, or as it last was."""
+    events = lineage_of(history_of(reader, store), file)
+    last: Event = events[-1]
+    event = last if version is None else find_version(reader, store, file, version)
+    if (content := reader.content(event.digest)) is None:
+        raise Failure(f"that version of {file} was not kept: it was {WHY_NOT_KEPT}")
+    modified_at = (event.mtime_ns or 0) / 1e9
+    note = NoteVersion(store, file, *_about(file, content), event.size, modified_at, event.version)
+    kept = dict.fromkeys(one.version for one in events if one.version and one.digest)
+    is_current = exists_after(last) and last.digest == event.digest
+    return ShownNote(note, decode(content), is_current, list(kept))
+
+
+def _about(file: str, content: bytes) -> tuple[str, str | None, str | None]:
+    note = notes.parse(text := as_text(content))
+    return notes.title(file, text), note.description, note.type

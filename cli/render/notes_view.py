@@ -1,0 +1,40 @@
+"""Notes as a person reads them."""
+
+import itertools
+
+from ccmemd.claude.notes import TYPES
+from ccmemd.notes.reading import NoteVersion, ShownNote
+from ccmemd.text import display, times
+
+from . import output
+from .masking import masked
+from .output import Styled
+
+
+def show_list(notes: list[NoteVersion]) -> None:
+    for store, own in itertools.groupby(notes, lambda note: note.store):
+        output.say(Styled(masked(store.label), "bold"))
+        rows = [
+            (masked(n.file), _type(n), times.ago(n.modified_at), masked(n.description or n.title))
+            for n in own
+        ]
+        header = ("NOTE", "TYPE", "WRITTEN", "ABOUT")
+        output.table(header, rows, indent="  ", shorten={3: output.cut_middle})
+        output.say()
+    output.say(display.count(len(notes), "note"))
+
+
+def show_text(shown: ShownNote) -> None:
+    """Only the text goes to stdout, so that it can be piped."""
+    if not shown.is_current:
+        note = shown.note
+        when = times.local(note.modified_at)
+        output.warn(masked(f"{note.file} as it was on {when} ({note.version}), not as it is now:"))
+    for line in masked(shown.text).removeprefix("\ufeff").removesuffix("\n").split("\n"):
+        cells = line.removesuffix("\r").split("\t")
+        output.print_document("\t".join(map(display.printable, cells)) + "\n")
+
+
+def _type(note: NoteVersion) -> str:
+    """An unknown one is in lower case, in which the detector could miss a secret."""
+    return note.type if note.type in TYPES else "other" if note.type else ""
