@@ -9,8 +9,8 @@ from ..claude.files import MEMORY_INDEX, as_text, is_note_name
 from ..index.read import Event
 from ..notes import editing, overflow
 from ..notes.clobbers import Drop
-from ..notes.index_layout import parts_of
-from ..notes.index_lines import has_same_lines, merge_lines, plain_lines
+from ..notes.index_layout import Part, merge_parts, secret_lines
+from ..notes.index_lines import has_same_lines, merge_lines
 from ..notes.references import decode, encode
 from ..text.display import count
 from .draft_store import DraftStore
@@ -25,7 +25,7 @@ def take_in_index(draft: DraftStore, path: str) -> None:
     """With the notes beside it that it lists."""
     if (state := draft.plan.state(path)) is None:
         return
-    merged = merge_lines(draft.index, state.content) if draft.index else state.content
+    merged = merge_parts(draft.index, state.content, bool) if draft.index else state.content
     draft.put(MEMORY_INDEX, merged, "with the lines of the misplaced one")
     draft.remove_outside(path)
     text, folder = as_text(state.content), os.path.dirname(path)
@@ -70,14 +70,13 @@ def bring_back_lines(draft: DraftStore, drop: Drop) -> None:
     named: dict[int, set[str]] = {}
     for file, link in draft.graph.mentions(old):
         named.setdefault(link.line, set()).add(file)
-    lines, lost, numbers = plain_lines(content), set(drop.notes), set[int]()
-    for part in parts_of(content):
+    lost, hidden = set(drop.notes), secret_lines(old)
+
+    def is_wanted(part: Part) -> bool:
         files = set().union(*(named.get(number, ()) for number in part.numbers))
-        is_wanted = files & lost if files else drop.is_clobber
-        if is_wanted and not secrets.find("\n".join(lines[part.start : part.end])):
-            numbers.update(part.numbers, (start + 1 for start in part.under))
-    numbers -= {secret.line for secret in secrets.find(old)}
-    merged = merge_lines(draft.index, content, numbers)
+        return not part.touches(hidden) and bool(files & lost if files else drop.is_clobber)
+
+    merged = draft.index if "\0" in old else merge_parts(draft.index, content, is_wanted)
     merged = content if has_same_lines(merged, content) else merged
     draft.put(MEMORY_INDEX, merged, f"lines back from {drop.before.version}")
     add_entries(

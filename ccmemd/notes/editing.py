@@ -83,9 +83,9 @@ def add_removal(
     # The line goes first, so that an interruption leaves no link to nothing.
     for index in (MEMORY_INDEX, *sorted(filter(is_overflow_name, files - {file}))):
         text = _text(plan, target, index)
-        if index == MEMORY_INDEX or is_overflow_note(index, text):
-            if (shorter := entries.without_entry(text, file, directory)) != text:
-                plan.write(f"{target.folder}/{index}", encode(shorter))
+        is_ours = index == MEMORY_INDEX or is_overflow_note(index, text)
+        if is_ours and (shorter := entries.without_entry(text, file, directory)) != text:
+            plan.write(f"{target.folder}/{index}", encode(shorter))
     plan.remove(f"{target.folder}/{file}")
     return file
 

@@ -1,10 +1,12 @@
 """A MEMORY.md as a run of whole parts: entries, headings, table heads and comments."""
 
 import re
+from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from .index_lines import Piece, pieces_of, plain_lines
+from .. import secrets
+from .index_lines import Piece, merge_lines, pieces_of, plain_lines
 
 _ITEM = re.compile(r"\s*+(?:[-*+]\s|\d{1,9}[.)]\s)")
 _LED_BY_A_NOTE = re.compile(r"\s*+[*_`]*+(?:\[|\S{1,300}\.md\b)")
@@ -20,6 +22,9 @@ class Role(Enum):
     UNLOADED = auto()  # frontmatter or a comment
 
 
+_UNITS = (Role.TABLE_HEAD, Role.UNLOADED)  # which `merge_lines` keeps whole by itself
+
+
 class Part(NamedTuple):
     role: Role
     start: int  # its lines, counted from 0
@@ -30,6 +35,10 @@ class Part(NamedTuple):
     def numbers(self) -> range:
         return range(self.start + 1, self.end + 1)
 
+    def touches(self, numbers: set[int]) -> bool:
+        """Whether it, or a heading that goes with it, lies on one of these lines."""
+        return not numbers.isdisjoint([*self.numbers, *(start + 1 for start in self.under)])
+
     @property
     def is_content(self) -> bool:
         return self.role in (Role.ENTRY, Role.ROW, Role.PROSE)
@@ -37,6 +46,11 @@ class Part(NamedTuple):
 
 def is_list_item(line: str) -> bool:
     return bool(_ITEM.match(line))
+
+
+def secret_lines(text: str) -> set[int]:
+    spans = (range(one.line, text.count("\n", 0, one.end) + 2) for one in secrets.find(text))
+    return {number for span in spans for number in span}
 
 
 def parts_of(content: bytes) -> list[Part]:
@@ -52,6 +66,40 @@ def parts_of(content: bytes) -> list[Part]:
         else:
             parts.append(Part(role, piece.start, piece.end))
     return _with_context(parts, lines)
+
+
+def merge_parts(ours: bytes, theirs: bytes, is_wanted: Callable[[Part], object]) -> bytes:
+    """Like `merge_lines`, but no part of either is split. Neither may hold a NUL."""
+    lines, parts, present = plain_lines(theirs), parts_of(theirs), set(plain_lines(ours))
+    new = (
+        p for p in parts if not present.issuperset(lines[p.start : p.end]) or _has_code(lines, p)
+    )
+    starts = {start for part in filter(is_wanted, new) for start in (part.start, *part.under)}
+    folded, old_numbers = _folded(theirs)
+    wanted = {number for part in parts if part.start in starts for number in part.numbers}
+    numbers = {now for now, old in enumerate(old_numbers, 1) if old in wanted}
+    merged = merge_lines(_folded(ours)[0], folded, numbers)
+    return merged.replace(b"\0", b"\r\n" if b"\r\n" in ours else b"\n")
+
+
+def _folded(content: bytes) -> tuple[bytes, list[int]]:
+    """With NUL for each line break inside a part; and the number that each line had before."""
+    lines, plain = content.split(b"\n"), plain_lines(content)
+    whole = (p for p in parts_of(content) if p.role not in _UNITS and not _has_code(plain, p))
+    inner = {number for part in whole for number in part.numbers[1:]}
+    folded, numbers = list[bytes](), []
+    for number, line in enumerate(lines, 1):
+        if number in inner:
+            folded[-1] = folded[-1].removesuffix(b"\r") + b"\0" + line
+        else:
+            folded.append(line)
+            numbers.append(number)
+    return b"\n".join(folded), numbers
+
+
+def _has_code(lines: list[str], part: Part) -> bool:
+    own = lines[part.start : part.end]
+    return any(line.lstrip().startswith(("```", "~~~", "<!--")) for line in own)
 
 
 def _role(piece: Piece, last: Part | None) -> Role:

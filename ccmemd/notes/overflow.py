@@ -5,10 +5,9 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
-from .. import secrets
 from ..claude import loading, notes
 from ..claude.files import as_text
-from .index_layout import Part, Role, is_list_item, parts_of
+from .index_layout import Part, Role, is_list_item, parts_of, secret_lines
 from .index_lines import pieces_of, plain_lines
 from .link_graph import LinkGraph
 from .references import decode, encode
@@ -22,7 +21,7 @@ _ABOUT = "Entries that no longer fit in MEMORY.md. Read it when a topic is not l
 
 
 class Shortened(NamedTuple):
-    index: bytes
+    memory_index: bytes
     note: bytes
     moved: int  # entries
 
@@ -62,16 +61,14 @@ class Overflow:
         for file, link in graph.mentions(text):
             by_line.setdefault(link.line, []).append(file)
         self._notes = {p: [f for n in p.numbers for f in by_line.get(n, ())] for p in self._parts}
-        hidden = set[int]()
-        for secret in secrets.find(text):
-            hidden.update(range(secret.line, text.count("\n", 0, secret.end) + 2))
+        hidden = secret_lines(text)
         used = {start for part in self._parts if part.is_content for start in part.under}
         # A heading with nothing below it moves like an entry. A secret is never copied.
         self._movable = [
             part
             for part in self._parts
             if (part.is_content or part.role is not Role.UNLOADED and part.start not in used)
-            and hidden.isdisjoint([*part.numbers, *(start + 1 for start in part.under)])
+            and not part.touches(hidden)
             and not any(map(is_overflow_name, self._notes[part]))
             and part is not self._title
         ]
@@ -101,7 +98,7 @@ class Overflow:
             age = max((mtimes[file] for file in self._notes[part]), default=age)
             ages[part] = age, part.start
         newest = sorted(self._movable, key=ages.__getitem__, reverse=True)
-        first_entry = next((p.start for p in self._parts if p.role in (Role.ENTRY, Role.ROW)), 0)
+        first_entry = next((p.start for p in self._movable if p.role in (Role.ENTRY, Role.ROW)), 0)
         preamble = [p for p in self._movable if p.end <= min(first_entry, _LONGEST_PREAMBLE)]
         order = [*preamble, *newest[:_NEWEST], *filter(self._is_feedback, newest), *newest]
         return sorted(dict.fromkeys(order), key=self._is_huge)

@@ -8,6 +8,7 @@ from ccmemd.checks.running import findings_of
 from ccmemd.index.database import Index
 from ccmemd.index.read import Reader, checkups
 from ccmemd.index.scan.scanner import Scanner
+from ccmemd.projects.lineage import Lineage
 from tests.support.home import require_program
 
 TOKEN = "ghp" + "_q7Zt4Lw9Rb2Xn6Kd" + "8Vm3Hs5Jc1Fy0Gp4Ue7T"
@@ -23,7 +24,8 @@ def findings():
     """After a scan. It also insists that the counts for `status` agree with them."""
     scan()
     with Reader() as reader:
-        found = findings_of(reader, reader.stores())
+        lineage = Lineage(reader)
+        found = findings_of(reader, [s for s in reader.stores() if not lineage.is_settled(s)])
         severities = [finding.severity for finding in found]
         expected = {"errors": severities.count("error"), "warnings": severities.count("warning")}
         assert checkups.totals(reader) == expected

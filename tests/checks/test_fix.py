@@ -40,7 +40,7 @@ def index_of(folder):
 def test_a_clobbered_index_comes_back_merged_with_what_is_there(home, mend, saved):
     old = "# Memory\n\nBe brief.\n\n## Facts\n- [A](n0.md) — a\n  more\n- [B](n1.md)\n"
     old += (
-        "- [Merged](n2.md)\n\n## Table\n| File | Use |\n|---|---|\n| n3.md | c |\n| n4.md | d |\n"
+        "- [Merged](n2.md)\n\n## Table\n\n| File | Use |\n|---|---|\n| n3.md | c |\n| n4.md | d |\n"
     )
     _, folder = home.project("app", NOTES | {"MEMORY.md": saved(old + "| n5.md | e |\n")})
     scan()
@@ -50,7 +50,7 @@ def test_a_clobbered_index_comes_back_merged_with_what_is_there(home, mend, save
     mend()
     assert index_of(folder) == saved(
         "# Memory\n\nBe brief.\n\n## Facts\n- [Reworded](n1.md)\n- [A](n0.md) — a\n  more\n\n"
-        "## Table\n| File | Use |\n|---|---|\n| n3.md | c |\n| n4.md | d |\n| n5.md | e |\n"
+        "## Table\n\n| File | Use |\n|---|---|\n| n3.md | c |\n| n4.md | d |\n| n5.md | e |\n"
     )
 
 
@@ -116,7 +116,8 @@ def test_an_index_in_the_root_moves_only_to_the_one_store_with_its_notes(home, c
     _, twin = home.project("twin", {"a.md": "A"})
     write(home.root / "memory", {"MEMORY.md": "- [A](a.md)\n"})
     assert "Nothing to do" in ccmemd("check", "--fix", "--yes").text
-    (twin / "a.md").unlink()
+    (twin / "a.md").rename(twin / "b.md")
+    write(twin, {"MEMORY.md": "- b.md"})
     assert "Nothing to do" in ccmemd("check", "--fix", "twin", "--yes").text
     mend()
     assert index_of(folder) == "- [A](a.md)\n"

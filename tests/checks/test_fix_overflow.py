@@ -77,7 +77,8 @@ def test_the_real_client_loads_the_result_in_full(home, client, size, hint):
     assert f"(n{size - 1}.md)" not in client.sent()
     fix()
     client.run(workspace, "hello")
-    assert (folder / "MEMORY.md").read_text().strip() in client.sent()
+    sent = client.sent().replace("\n> ", "\n")  # the client quotes each line
+    assert (folder / "MEMORY.md").read_text().strip() in sent
     assert f"(n{size - 1}.md)" in client.sent()
 
 
