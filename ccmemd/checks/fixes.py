@@ -77,7 +77,8 @@ def bring_back_lines(draft: DraftStore, drop: Drop) -> None:
         return not part.touches(hidden) and bool(files & lost if files else drop.is_clobber)
 
     merged = draft.index if "\0" in old else merge_parts(draft.index, content, is_wanted)
-    merged = content if has_same_lines(merged, content) else merged
+    if not draft.index and has_same_lines(merged, content):
+        merged = content  # with its own BOM and line endings
     draft.put(MEMORY_INDEX, merged, f"lines back from {drop.before.version}")
     add_entries(
         draft, [file for file in draft.unreached if file in lost and not secrets.find(file)]

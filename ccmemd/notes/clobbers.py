@@ -1,6 +1,5 @@
 """Entries that have left a MEMORY.md while their notes stayed. A clobber takes many at once."""
 
-import itertools
 import time
 from collections.abc import Callable, Collection
 from typing import NamedTuple
@@ -64,15 +63,18 @@ def drops_in(
     """Newest first: the changes that took these notes' entries, unless a plan did."""
     planned = guards.planned_transitions(reader, f"{store.notes_folder}/{MEMORY_INDEX}")
     left, drops = set(unreached), []
-    for change, before in itertools.pairwise(reversed(history.get(MEMORY_INDEX, []))):
-        new = change.digest if exists_after(change) else None
+    events = history.get(MEMORY_INDEX, [])
+    states = [None, *(event.digest if exists_after(event) else None for event in events)]
+    for number in reversed(range(1, len(events))):
+        before, change = events[number - 1 : number + 1]
+        earlier, old, new = states[number - 1 : number + 2]
         # An undo gives back the state that was, with its own losses.
-        is_undo = planned.get((new, before.digest)) in (Stage.UNDOING, Stage.UNDONE)
-        if not left or not exists_after(before) or is_undo:
+        is_undo = earlier == new and planned.get((new, old)) in (Stage.UNDOING, Stage.UNDONE)
+        if not left or old is None or is_undo:
             continue
         listed = graph.listed_in(as_text(reader.content(before.digest) or b""))
         lost, left = listed & left, left - listed
-        if lost and (before.digest, new) not in planned:
+        if lost and (old, new) not in planned:
             drops.append(Drop(before, change, sorted(lost), _is_large_share(lost, listed)))
     return drops
 

@@ -13,7 +13,7 @@ _LED_BY_A_NOTE = re.compile(r"\s*+[*_`]*+(?:\[|\S{1,300}\.md\b)")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-+)\s*")
 
 
-class Role(Enum):
+class PartKind(Enum):
     ENTRY = auto()  # a list item with all that is indented below it, or a line led by a note
     ROW = auto()
     PROSE = auto()  # a paragraph, or a block of code
@@ -22,11 +22,11 @@ class Role(Enum):
     UNLOADED = auto()  # frontmatter or a comment
 
 
-_UNITS = (Role.TABLE_HEAD, Role.UNLOADED)  # which `merge_lines` keeps whole by itself
+_UNITS = (PartKind.TABLE_HEAD, PartKind.UNLOADED)  # which `merge_lines` keeps whole by itself
 
 
 class Part(NamedTuple):
-    role: Role
+    kind: PartKind
     start: int  # its lines, counted from 0
     end: int
     under: tuple[int, ...] = ()  # the starts of its headings and its table's head
@@ -41,7 +41,7 @@ class Part(NamedTuple):
 
     @property
     def is_content(self) -> bool:
-        return self.role in (Role.ENTRY, Role.ROW, Role.PROSE)
+        return self.kind in (PartKind.ENTRY, PartKind.ROW, PartKind.PROSE)
 
 
 def is_list_item(line: str) -> bool:
@@ -58,13 +58,13 @@ def parts_of(content: bytes) -> list[Part]:
     lines, parts = plain_lines(content), list[Part]()
     for piece in pieces_of(lines):
         last = parts[-1] if parts else None
-        role = _role(piece, last)
-        if last and last.role is Role.PROSE and _underlines(piece):
-            parts[-1] = last._replace(role=Role.HEADING, end=piece.end)
-        elif last and _continues(piece, role, last, lines[last.start]):
+        kind = _kind_of(piece, last)
+        if last and last.kind is PartKind.PROSE and _underlines(piece):
+            parts[-1] = last._replace(kind=PartKind.HEADING, end=piece.end)
+        elif last and _continues(piece, kind, last, lines[last.start]):
             parts[-1] = last._replace(end=piece.end)
         else:
-            parts.append(Part(role, piece.start, piece.end))
+            parts.append(Part(kind, piece.start, piece.end))
     return _with_context(parts, lines)
 
 
@@ -85,7 +85,7 @@ def merge_parts(ours: bytes, theirs: bytes, is_wanted: Callable[[Part], object])
 def _folded(content: bytes) -> tuple[bytes, list[int]]:
     """With NUL for each line break inside a part; and the number that each line had before."""
     lines, plain = content.split(b"\n"), plain_lines(content)
-    whole = (p for p in parts_of(content) if p.role not in _UNITS and not _has_code(plain, p))
+    whole = (p for p in parts_of(content) if p.kind not in _UNITS and not _has_code(plain, p))
     inner = {number for part in whole for number in part.numbers[1:]}
     folded, numbers = list[bytes](), []
     for number, line in enumerate(lines, 1):
@@ -102,30 +102,43 @@ def _has_code(lines: list[str], part: Part) -> bool:
     return any(line.lstrip().startswith(("```", "~~~", "<!--")) for line in own)
 
 
-def _role(piece: Piece, last: Part | None) -> Role:
+def _kind_of(piece: Piece, last: Part | None) -> PartKind:
     first = piece.lines[0]
     if piece.is_frontmatter or first.lstrip().startswith("<!--") and not piece.is_open:
-        return Role.UNLOADED if piece.lines[-1].rstrip().endswith(("---", "-->")) else Role.PROSE
+        return (
+            PartKind.UNLOADED
+            if piece.lines[-1].rstrip().endswith(("---", "-->"))
+            else PartKind.PROSE
+        )
     if piece.is_quoted:
-        return Role.PROSE
+        return PartKind.PROSE
     if piece.is_heading:
-        return Role.HEADING
+        return PartKind.HEADING
     if len(piece.lines) == 2:
-        return Role.TABLE_HEAD
-    if last and last.role in (Role.TABLE_HEAD, Role.ROW) and "|" in first and not piece.after_blank:
-        return Role.ROW
+        return PartKind.TABLE_HEAD
+    if (
+        last
+        and last.kind in (PartKind.TABLE_HEAD, PartKind.ROW)
+        and "|" in first
+        and not piece.after_blank
+    ):
+        return PartKind.ROW
     is_entry = is_list_item(first) or _LED_BY_A_NOTE.match(first) or first.startswith("|")
-    return Role.ENTRY if is_entry else Role.PROSE
+    return PartKind.ENTRY if is_entry else PartKind.PROSE
 
 
 def _underlines(piece: Piece) -> bool:
     return not piece.after_blank and bool(_UNDERLINE.fullmatch(piece.lines[0]))
 
 
-def _continues(piece: Piece, role: Role, last: Part, opening: str) -> bool:
-    if last.role is Role.ENTRY and _margin(piece.lines[0]) > _margin(opening):
+def _continues(piece: Piece, kind: PartKind, last: Part, opening: str) -> bool:
+    if last.kind is PartKind.ENTRY and _margin(piece.lines[0]) > _margin(opening):
         return True
-    return role is Role.PROSE and last.role in (Role.ENTRY, Role.PROSE) and not piece.after_blank
+    return (
+        kind is PartKind.PROSE
+        and last.kind in (PartKind.ENTRY, PartKind.PROSE)
+        and not piece.after_blank
+    )
 
 
 def _margin(line: str) -> int:
@@ -136,13 +149,15 @@ def _with_context(parts: list[Part], lines: list[str]) -> list[Part]:
     headings: dict[int, int] = {}  # by level
     placed, table = [], 0
     for part in parts:
-        if part.role is Role.HEADING:
+        if part.kind is PartKind.HEADING:
             hashes = len(lines[part.start]) - len(lines[part.start].lstrip("#"))
             level = hashes or (1 if "=" in lines[part.end - 1] else 2)
             headings = {other: start for other, start in headings.items() if other < level}
-        placed.append(part._replace(under=(*headings.values(), *[table] * (part.role is Role.ROW))))
-        if part.role is Role.HEADING:
+        placed.append(
+            part._replace(under=(*headings.values(), *[table] * (part.kind is PartKind.ROW)))
+        )
+        if part.kind is PartKind.HEADING:
             headings[level] = part.start
-        elif part.role is Role.TABLE_HEAD:
+        elif part.kind is PartKind.TABLE_HEAD:
             table = part.start
     return placed

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..claude import loading, notes
 from ..claude.files import as_text
-from .index_layout import Part, Role, is_list_item, parts_of, secret_lines
+from .index_layout import Part, PartKind, is_list_item, parts_of, secret_lines
 from .index_lines import pieces_of, plain_lines
 from .link_graph import LinkGraph
 from .references import decode, encode
@@ -67,7 +67,7 @@ class Overflow:
         self._movable = [
             part
             for part in self._parts
-            if (part.is_content or part.role is not Role.UNLOADED and part.start not in used)
+            if (part.is_content or part.kind is not PartKind.UNLOADED and part.start not in used)
             and not part.touches(hidden)
             and not any(map(is_overflow_name, self._notes[part]))
             and part is not self._title
@@ -75,7 +75,7 @@ class Overflow:
 
     @property
     def _title(self) -> Part | None:
-        first = next((part for part in self._parts if part.role is not Role.UNLOADED), None)
+        first = next((part for part in self._parts if part.kind is not PartKind.UNLOADED), None)
         return first if first and self._lines[first.start].startswith("# ") else None
 
     def can_be_mended(self) -> bool:
@@ -98,7 +98,9 @@ class Overflow:
             age = max((mtimes[file] for file in self._notes[part]), default=age)
             ages[part] = age, part.start
         newest = sorted(self._movable, key=ages.__getitem__, reverse=True)
-        first_entry = next((p.start for p in self._movable if p.role in (Role.ENTRY, Role.ROW)), 0)
+        first_entry = next(
+            (p.start for p in self._movable if p.kind in (PartKind.ENTRY, PartKind.ROW)), 0
+        )
         preamble = [p for p in self._movable if p.end <= min(first_entry, _LONGEST_PREAMBLE)]
         order = [*preamble, *newest[:_NEWEST], *filter(self._is_feedback, newest), *newest]
         return sorted(dict.fromkeys(order), key=self._is_huge)
@@ -125,7 +127,7 @@ class Overflow:
         if not moved or any(file in self._notes[part] for part in kept):
             return encode(self._mark + self._joined(kept))
         # The link goes at the top, where the next overflow cannot cut it off.
-        top = next((n for n, p in enumerate(kept) if p.role is not Role.UNLOADED), len(kept))
+        top = next((n for n, p in enumerate(kept) if p.kind is not PartKind.UNLOADED), len(kept))
         top += bool(self._title)
         is_list = top < len(kept) and is_list_item(self._lines[kept[top].start])
         link = f"- [Older entries]({file}) — read this when a topic is not listed here"
@@ -153,8 +155,8 @@ class Overflow:
         pieces = []
         for above, part in zip([None, *parts], parts, strict=False):
             if above and above.end < part.start:
-                is_run = part.role is Role.ROW or above.role is part.role is Role.ENTRY
-                is_run |= above.role is Role.HEADING and bool(self._lines[above.end].strip())
+                is_run = part.kind is PartKind.ROW or above.kind is part.kind is PartKind.ENTRY
+                is_run |= above.kind is PartKind.HEADING and bool(self._lines[above.end].strip())
                 if not is_run or not self._lines[part.start - 1].strip():
                     pieces.append(self._newline)
             pieces.append(self._text(part))

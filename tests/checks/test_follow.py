@@ -44,7 +44,7 @@ def test_only_the_store_that_changed_is_read_again(home, opened):
     assert opened == []
     write(folder, {"a.md": TOKEN})
     scan()
-    assert set(opened) - {None} == {TOKEN.encode()}
+    assert set(opened) - {None} == {TOKEN.encode(), b"one"}  # and the version that it replaced
     assert read(checkups.totals) == {"errors": 1, "warnings": 0}
     assert TOKEN not in str(home.sql("SELECT * FROM checkups"))
 
