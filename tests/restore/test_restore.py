@@ -150,7 +150,7 @@ def test_what_cannot_be_restored_is_said(home, ccmemd):
     for arguments, code, message in (
         (["big.md"], 1, "over 10 MB"),
         (["b.md"], 1, "no earlier version"),
-        (["../../x.md"], 1, "has been seen"),
+        (["../../x.md"], 1, "no note matches ../../x.md"),
         (["--version", "v9999"], 1, "not a version of a note"),
         (["--version", "latest"], 2, "like v12"),
         (["--at", "2001-01-01"], 1, "no note of ~/w/app is known"),
