@@ -1,11 +1,16 @@
 """Telling a change to a note from what the client does to every note that it writes."""
 
+from codecs import BOM_UTF8
+
 from . import notes
 from .files import as_text
 
 
 def differs(before: bytes, after: bytes) -> bool:
     """In more than stamps, line ends, and blank lines around the body."""
+    old, new = (side.rstrip().rpartition(b"\n")[2] for side in (before, after))
+    if old != new and not any(line.startswith((b"---", BOM_UTF8)) for line in (old, new)):
+        return True  # the bodies end differently, so no frontmatter need be read
     return before != after and unstamped(as_text(before)) != unstamped(as_text(after))
 
 
@@ -17,7 +22,8 @@ def unstamped(text: str) -> tuple[str, str]:
 
 def restamped(before: bytes, after: bytes) -> bytes:
     """The earlier text under the later stamps, so that a diff shows only what was meant."""
-    if not before or not after:
+    end = before.find(b"\n---")
+    if not before or not after or end > 0 and after.startswith(before[: end + 4]):
         return before
     old, new = (side.decode("utf-8", "surrogateescape") for side in (before, after))
     (old_head, body), (new_head, _) = _split(old), _split(new)

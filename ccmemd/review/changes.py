@@ -28,7 +28,8 @@ def changes_in(
 
 def _described(reader: Reader, store: Store, change: NetChange, masked: bool) -> ReviewItem:
     before, after = change.before, change.after
-    old, new = _secrets_in(before), _secrets_in(after)
+    new = _secrets_in(after)
+    old = _secrets_in(before) if new or masked else set()
     flags = [Flag.SECRET] * bool(new - old)
     if before is None or after is None:
         return ReviewItem(store, change, None, flags)
