@@ -9,6 +9,7 @@ from ..secrets import redact
 from ..text.remedy import Remedy
 from .attention import ConcernGroup, needing_attention
 from .build import Report, Standing
+from .learned import Learned, learned_in
 from .status import StoreFilter, overview_of
 
 
@@ -18,6 +19,7 @@ class ReportPage(NamedTuple):
     troubles: list[Remedy]  # ccmemd's own
     findings: FindingCount
     findings_by_store: dict[int, FindingCount]
+    learned: Learned
     roots: list[str]
     has_daemon: bool
 
@@ -55,6 +57,7 @@ def page_of(reader: Reader, report: Report) -> ReportPage:
         troubles=troubles,
         findings=findings,
         findings_by_store=by_store,
+        learned=learned_in(reader, report),
         roots=[root.path for root in reader.roots()],
         has_daemon=daemon_state.read() is not None,
     )
