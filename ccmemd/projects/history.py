@@ -7,9 +7,11 @@ from ..index.read import Event, Reader, Span, Store
 from .lineage import Lineage
 
 
-def events_of(reader: Reader, store: Store, *, with_copies: bool = False) -> list[Event]:
+def events_of(
+    reader: Reader, store: Store, *, with_copies: bool = False, lineage: Lineage | None = None
+) -> list[Event]:
     """Oldest first. What a relink only repeated in the next store is left out by default."""
-    sources = Lineage(reader).sources(store)
+    sources = (lineage or Lineage(reader)).sources(store)
     events = sorted(e for one, last in sources.items() for e in reader.events(one) if e.id <= last)
     if len(sources) == 1 or with_copies:
         return events
@@ -26,12 +28,18 @@ def events_of(reader: Reader, store: Store, *, with_copies: bool = False) -> lis
     return kept
 
 
-def log_of(reader: Reader, store: Store | None, since: float = 0, after: int = 0) -> list[Event]:
+def log_of(
+    reader: Reader,
+    store: Store | None,
+    since: float = 0,
+    after: int = 0,
+    lineage: Lineage | None = None,
+) -> list[Event]:
     """Also what was written to an earlier store after its relink. None is every store."""
     if store is None:
         return reader.events(since=since, after=after)
-    lineage = Lineage(reader)
-    sources, events = lineage.sources(store), events_of(reader, store)
+    lineage = lineage or Lineage(reader)
+    sources, events = lineage.sources(store), events_of(reader, store, lineage=lineage)
     for earlier in lineage.members(store)[:-1]:
         later = reader.events(earlier.id, after=int(sources.get(earlier.id, 0)))
         if earlier.real_folder != store.real_folder:
@@ -44,7 +52,7 @@ def spans_of(reader: Reader, store: Store) -> list[Span]:
     lineage = Lineage(reader)
     sources, spans = lineage.sources(store), []
     for store_id, through in sources.items():
-        ends = [r.at for r in lineage.relinks if r.store_id == store_id and r.through <= through]
+        ends = [r.at for r in lineage.out_of(store_id) if r.through <= through]
         for span in reader.spans(store_id):
             until = span.until or math.inf
             if store_id != store.id or span.until and span.status != Status.EXISTING:
@@ -67,7 +75,8 @@ class OneSetOfNotes:
             return True
         live = self.lineage.live(store)
         if live.id not in self._last_events:
-            self._last_events[live.id] = {e.file: e for e in log_of(self._reader, live)}
+            events = log_of(self._reader, live, lineage=self.lineage)
+            self._last_events[live.id] = {event.file: event for event in events}
         last = self._last_events[live.id].get(file)
         if last is None or last.store_id != store.id or is_deleted != (last.event == "deleted"):
             return False

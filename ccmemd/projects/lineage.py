@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections import defaultdict
 
 from ..claude.places import Kind
 from ..index.read import Reader, Store
@@ -17,13 +18,26 @@ class Lineage:
         self._store = functools.cache(reader.store)
         self.relinks = [r for r in past_relinks(reader) if r.heir_id and not r.is_undone]
         self._heirs: dict[int, int] = {}
+        self._into: dict[int | None, list[PastRelink]] = defaultdict(list)
+        self._out_of: dict[int, list[PastRelink]] = defaultdict(list)
         for one in self.relinks:
+            self._into[one.heir_id].append(one)
+            self._out_of[one.store_id].append(one)
             if one.heir_id and one.bond == Bond.MOVED and not one.is_outlived:
                 self._heirs.pop(one.store_id, None)
                 if self._live_id(one.heir_id) == one.store_id:  # it moved back
                     self._heirs.pop(one.heir_id, None)
                 if one.heir_id != one.store_id:
                     self._heirs[one.store_id] = one.heir_id
+        self._earlier: dict[int, list[int]] = defaultdict(list)
+        for store_id in sorted(self._heirs):
+            self._earlier[self._live_id(store_id)].append(store_id)
+
+    def into(self, store_id: int) -> list[PastRelink]:
+        return self._into.get(store_id, [])
+
+    def out_of(self, store_id: int) -> list[PastRelink]:
+        return self._out_of.get(store_id, [])
 
     def live(self, store: Store) -> Store:
         return self.is_superseded(store) and self._store(self._live_id(store.id)) or store
@@ -38,13 +52,13 @@ class Lineage:
     def members(self, store: Store) -> list[Store]:
         """The project's stores, the live one last."""
         live = self.live(store)
-        earlier = sorted(one for one in self._heirs if self._live_id(one) == live.id)
+        earlier = self._earlier.get(live.id, [])
         return [*filter(None, map(self._store, earlier)), live]
 
     def sources(self, store: Store) -> dict[int, float]:
         """By id, each store whose past is this one's, and its last file event that counts."""
         limits = {store.id: math.inf}
-        for one in reversed(self.relinks):
+        for one in self._leading_to(store.id):
             if one.bond != Bond.COPIED and limits.get(one.heir_id or 0, -1) >= one.through:
                 limits[one.store_id] = max(one.through, limits.get(one.store_id, 0))
         return limits
@@ -52,7 +66,7 @@ class Lineage:
     def last_between(self, old_id: int, heir_id: int) -> PastRelink | None:
         """The latest relink by which one store's notes set out for another, by any way."""
         reaches = {heir_id}
-        for one in reversed(self.relinks):
+        for one in self._leading_to(heir_id):
             if one.heir_id in reaches and one.store_id == old_id:
                 return one
             if one.heir_id in reaches:
@@ -70,6 +84,14 @@ class Lineage:
                 live = self._live_id(own.get((store.root, store.path or ""), live))
             keys[store.id] = first.setdefault(live, store.folder)
         return keys
+
+    def _leading_to(self, store_id: int) -> list[PastRelink]:
+        """The relinks into a store, those into their stores, and so on. The latest comes first."""
+        found, reached = [], [store_id]
+        for one in reached:
+            found += self.into(one)
+            reached += {relink.store_id for relink in self.into(one)}.difference(reached)
+        return sorted(found, reverse=True)
 
     def _live_id(self, store_id: int) -> int:
         for _ in self._heirs:  # a bound, in case they form a ring

@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from collections import defaultdict
 from collections.abc import Collection
 
 from ..classify.verdict import Status
@@ -17,8 +18,10 @@ from ..index.scan.scanner import Dirty, Scanner
 from ..plans import journal
 from ..plans.apply import apply
 from ..plans.plan import Plan
+from ..projects.lineage import Lineage
 from ..text.display import named
 from .moves import group_moves
+from .newcomers import moved_onto_another
 from .planning import RELINKED_KINDS, Pair, relink_many
 
 # A folder is often renamed only for a copy or a clone to take its place.
@@ -84,23 +87,29 @@ def _plan(reader: Reader, only: Collection[int] | None) -> tuple[Plan | None, li
             [],
             0 if is_ours else math.inf,
         )
-    pairs, wait = [], math.inf
+    lineage, wait = Lineage(reader), math.inf
+    arrivals: dict[tuple[str, str], list[Pair]] = defaultdict(list)
     for store, place in _proven(reader):
         if only is None and 0 <= time.time() - store.since < SETTLE_SECONDS:
             wait = SETTLE_SECONDS
-        elif (only is None or store.id in only) and _merges_cleanly(reader, (store, place)):
-            pairs.append((store, place))
+        elif only is None or store.id in only:
+            arrivals[store.root, place].append((store, place))
+    # Stores that go to one place can clash with each other, which must not hold up the rest.
+    clean = (some for some in arrivals.values() if _merges_cleanly(reader, lineage, some))
+    pairs = [pair for some in clean for pair in some]
     moves = named([move.in_words() for move in group_moves(pairs)], 3)
     plan = relink_many(reader, f"Relink by relink.auto: {moves}", pairs, with_sessions=False)
     plan.relinks = [relink._replace(is_automatic=True) for relink in plan.relinks]
     return None if plan.conflicts else journal.vetted(reader, plan), pairs, wait
 
 
-def _merges_cleanly(reader: Reader, pair: Pair) -> bool:
+def _merges_cleanly(reader: Reader, lineage: Lineage, pairs: list[Pair]) -> bool:
+    if any(moved_onto_another(reader, lineage, store) for store, _ in pairs):
+        return False
     try:
-        return not relink_many(reader, "", [pair], with_sessions=False).conflicts
+        return not relink_many(reader, "", pairs, with_sessions=False, lineage=lineage).conflicts
     except (Failure, OSError) as error:
-        log.debug("%s waits for a person: %s", pair[0].label, explain(error))
+        log.debug("%s waits for a person: %s", pairs[0][0].label, explain(error))
         return False
 
 

@@ -1,13 +1,11 @@
 """Putting one store's notes into another, by a merge or by making the same link."""
 
-import math
 import os
 
 from ..classify.verdict import Reason
 from ..claude.entries import Directory, without_entry
 from ..claude.files import MEMORY_INDEX
 from ..claude.places import Kind
-from ..disk import system
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..locations import is_within
@@ -18,22 +16,25 @@ from ..plans.plan import Plan, State, list_notes
 from ..projects.lineage import Lineage
 from ..text.display import count, named, short_path
 from .ancestor import common_ancestor
+from .newcomers import newcomers_notes, other_project_at
 
 
 def bring_notes(
     plan: Plan, reader: Reader, lineage: Lineage, store: Store, destination: str, folder: str
 ) -> None:
+    if other := other_project_at(reader, lineage, store, folder):
+        plan.warn(
+            f"The store of {short_path(destination)} also holds the notes of the project that is "
+            f"now at {short_path(other)}. They stay, and sessions load both: once that project "
+            "is relinked, take its notes out of this store with `ccmemd note remove`."
+        )
     if target := _link_target(store, destination, folder):
         _link(plan, reader, store, folder, target)
-    else:
-        _copy(
-            plan,
-            reader,
-            store,
-            folder,
-            destination,
-            common_ancestor(reader, lineage, store, folder),
-        )
+        return
+    later = []
+    if store.reason == Reason.REPLACED and destination == store.moved_to:
+        later = newcomers_notes(reader, lineage, store, _notes_in(plan, store.notes_folder)[0])
+    _copy(plan, reader, store, folder, common_ancestor(reader, lineage, store, folder), later)
 
 
 def _link_target(store: Store, destination: str, folder: str) -> str | None:
@@ -54,7 +55,7 @@ def _link_target(store: Store, destination: str, folder: str) -> str | None:
 
 def _link(plan: Plan, reader: Reader, store: Store, folder: str, target: str) -> None:
     if os.path.realpath(target) != store.real_folder:
-        _copy(plan, reader, store, target, None, {})
+        _copy(plan, reader, store, target, {}, [])
     if os.path.isdir(folder) and os.listdir(folder):
         merge(plan, _notes_in(plan, folder)[0], target, copies.standing(reader))
         plan.rename(folder, aside := f"{folder}-before-relink")
@@ -71,11 +72,7 @@ def _notes_in(plan: Plan, folder: str) -> tuple[dict[str, State], list[str]]:
     return {file: state for file in files if (state := plan.found(f"{folder}/{file}"))}, others
 
 
-def _without_newcomers(plan: Plan, reader: Reader, store: Store, notes: dict[str, State]) -> None:
-    """Notes that began after another folder took the workspace's path are that folder's own."""
-    since = system.birth_time(store.path or "") or math.inf
-    earlier = {event.file for event in reader.events(store.id) if (event.mtime_ns or 0) <= since}
-    later = [f for f, s in notes.items() if f not in earlier and (s.mtime_ns or 0) > since]
+def _leave_out(plan: Plan, store: Store, notes: dict[str, State], later: list[str]) -> None:
     directory = Directory(notes, (store.folder,))
     for file in later:
         del notes[file]
@@ -91,14 +88,13 @@ def _copy(
     reader: Reader,
     store: Store,
     folder: str,
-    destination: str | None,
     base: dict[str, bytes],
+    newcomers: list[str],
 ) -> None:
     if store.folder == store.root:
         raise Failure(f"{store.label} belongs to no workspace, and cannot be relinked")
     notes, others = _notes_in(plan, store.notes_folder)
-    if store.reason == Reason.REPLACED and destination == store.moved_to:
-        _without_newcomers(plan, reader, store, notes)
+    _leave_out(plan, store, notes, newcomers)
     copied = () if base else copies.standing(reader)
     if skipped := merge(plan, notes, folder, copied, base):
         plan.remarks.append(f"Skipped {count(skipped, 'note')} that the store already has.")

@@ -68,8 +68,15 @@ def relink_all(reader: Reader, *, with_sessions: bool) -> Plan:
     return plan
 
 
-def relink_many(reader: Reader, summary: str, pairs: list[Pair], *, with_sessions: bool) -> Plan:
-    plan, lineage = Plan(summary), Lineage(reader)
+def relink_many(
+    reader: Reader,
+    summary: str,
+    pairs: list[Pair],
+    *,
+    with_sessions: bool,
+    lineage: Lineage | None = None,
+) -> Plan:
+    plan, lineage = Plan(summary), lineage or Lineage(reader)
     # After two moves both stores lead to one place, and the newer notes should keep their names.
     pairs = sorted(pairs, key=lambda p: (lineage.is_superseded(p[0]), -(p[0].modified_at or 0)))
     for store, destination in pairs:

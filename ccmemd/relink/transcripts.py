@@ -13,6 +13,7 @@ from ..errors import Failure
 from ..index.read import Reader, Store, workspaces
 from ..locations import is_within
 from ..plans.plan import Plan
+from .newcomers import replaced_at
 
 _QUIET_SECONDS = 1.5
 
@@ -29,7 +30,7 @@ def move_transcripts(plan: Plan, reader: Reader, store: Store, destination: str)
         plan.remarks.append("There are no transcripts to move.")
     busy = _being_written(store.root, list(moves))
     # Another folder stands at the old path, and sessions since it was made are its own.
-    since = store.path and store.reason == Reason.REPLACED and system.birth_time(store.path)
+    since = store.reason == Reason.REPLACED and replaced_at(store)
     for source, path in moves.items():
         name = os.path.basename(source)
         if source in busy:

@@ -13,6 +13,7 @@ from ..disk.sighting import Presence, sight
 from ..disk.view import Disk
 from ..index.read import Reader, Store
 from ..projects.lineage import Lineage
+from ..relink.newcomers import moved_onto_another
 from ..relink.planning import RELINKED_KINDS
 from ..text.display import count, named, short_path
 from ..text.times import local
@@ -44,7 +45,11 @@ def draw_up(reader: Reader, seconds: float = SEARCH_SECONDS) -> Agenda:
     disk, lineage = Disk(), Lineage(reader)
     activity, agents = Activity(reader, disk), AgentNotes(reader, disk)
     stores = [s for s in reader.stores() if not s.pinned and not lineage.is_settled(s)]
-    decisions = [_moved(s) for s in stores if s.kind in RELINKED_KINDS and s.needs_relink]
+    decisions = [
+        _moved(s, moved_onto_another(reader, lineage, s))
+        for s in stores
+        if s.kind in RELINKED_KINDS and s.needs_relink
+    ]
     lost = []
     for store in stores:
         if store.kind in _KINDS and not store.exists and not store.moved_to:
@@ -85,7 +90,7 @@ def fixable(reader: Reader, stores: list[Store]) -> Iterator[Decision]:
         yield Decision(Group.FIXABLE, store, why, Offer(store, Action.CHECK))
 
 
-def _moved(store: Store) -> Decision:
+def _moved(store: Store, other_project: str | None) -> Decision:
     relink = Offer(store, Action.RELINK, store.moved_to)
     if store.reason == Reason.REPLACED:
         why = "The original folder moved, and another stands at its path."
@@ -94,6 +99,9 @@ def _moved(store: Store) -> Decision:
     if not store.is_orphaned:
         why = "A link at its path leads there, and Claude Code follows links."
         return Decision(Group.PROBABLY_MOVED, store, why, relink)
+    if other_project:
+        why = f"It moved to where {short_path(other_project)} was, whose notes are still there."
+        return Decision(Group.UNRESOLVED, store, why, relink)
     if store.candidates:
         why = "Several folders stood at its path in turn, and each has moved."
         rivals = tuple(Offer(store, Action.RELINK, path) for path in store.candidates)

@@ -24,6 +24,9 @@ def past_relinks(reader: Reader) -> list[PastRelink]:
             coalesce((SELECT id FROM v_stores WHERE folder = l.folder),
                 (SELECT id FROM v_stores WHERE real_folder = l.folder AND id != l.store_id)),
             l.workspace, l.bond, l.through, l.at, l.is_automatic, l.is_undone,
-            coalesce(s.existing_at, 0) > l.at OR s.status = 'EXISTING' AND s.relinked_to IS NULL
+            CASE s.status WHEN 'EXISTING' THEN s.existing_at > l.at OR s.relinked_to IS NULL
+                ELSE coalesce(s.existing_at, 0) > l.at AND EXISTS (SELECT 1 FROM file_events e
+                        WHERE e.store_id = s.id AND e.id > l.through AND e.event != 'deleted')
+                END
         FROM relinks l JOIN stores s ON s.id = l.store_id ORDER BY l.id"""
     return list(map(PastRelink._make, reader.rows(query)))

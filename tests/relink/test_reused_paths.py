@@ -1,0 +1,113 @@
+"""A workspace that moves to a path which it, or another project, had before."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support.home import eventually
+from tests.support.stores import files_in
+
+AUTO = "[relink]\nauto = true"
+
+
+@pytest.fixture
+def move(home):
+    def move(*names):
+        for old, new in zip(names[::2], names[1::2], strict=True):
+            (home.work / old).rename(home.work / new)
+
+    return move
+
+
+@pytest.fixture
+def two(home, ccmemd):
+    """Both folders are older than every note and transcript."""
+    born = max(home.workspace(f"{name}/app").stat().st_ctime_ns for name in "ab")
+    probe = home.path / "clock"
+    eventually(lambda: probe.touch() or probe.stat().st_mtime_ns > born)
+
+    def make(suffix=""):
+        for name in "ab":
+            home.store(name + suffix, {f"{name}.md": name, "MEMORY.md": f"- [{name}]({name}.md)\n"})
+        ccmemd("scan")
+
+    return make
+
+
+def hook(home, name):
+    home.run("hook", input=json.dumps({"cwd": str(home.work / name)}))
+
+
+@pytest.mark.parametrize("inner", ["", "/app"])
+def test_swapped_folders_each_get_their_notes_and_a_warning(home, ccmemd, two, move, inner):
+    two(inner)
+    move("a", "spare", "b", "a", "spare", "b")
+    said = ccmemd("relink", "--all", "--yes").text
+    assert f"also holds the notes of the project that is now at ~/w/b{inner}" in said
+    assert files_in(home.folder_of("a" + inner))["b.md"] == b"b"
+    assert files_in(home.folder_of("b" + inner))["a.md"] == b"a"
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_a_project_that_made_way_takes_its_own_notes_and_no_others(home, ccmemd, two, move, order):
+    two()
+    move("b", "c", "a", "b")
+    for name in order:
+        ccmemd("relink", home.work / name, "--yes")
+    assert files_in(home.folder_of("c")) == {"b.md": b"b", "MEMORY.md": b"- [b](b.md)\n"}
+
+
+def test_a_project_that_made_way_takes_its_transcripts(home, ccmemd, two, move):
+    two()
+    [transcript] = home.folder_of("b").parent.glob("*.jsonl")
+    move("b", "c", "a", "b")
+    ccmemd("relink", "~/w/b", "--with-sessions", "--yes")
+    assert home.folder_of("c").with_name(transcript.name).exists()
+
+
+@pytest.mark.parametrize("was_relinked", [False, True])
+def test_two_projects_notes_are_never_mixed_unasked(home, ccmemd, two, move, was_relinked):
+    home.configure(AUTO)
+    two()
+    move("b", "c")
+    if was_relinked:
+        ccmemd("relink", "--all", "--yes")
+    move("a", "b")
+    hook(home, "b")
+    assert "It moved to where ~/w/c was" in ccmemd("tidy", "--yes").text
+    assert "a.md" not in files_in(home.folder_of("b"))
+
+
+@pytest.mark.parametrize("lost", ["", "a.md"])
+def test_a_move_back_brings_what_the_old_store_has_lost(home, ccmemd, two, move, lost):
+    two()
+    expected = files_in(old := home.folder_of("a"))
+    move("a", "c")
+    ccmemd("relink", "--all", "--yes")
+    (old / lost).unlink() if lost else shutil.rmtree(old)
+    move("c", "a")
+    ccmemd("relink", "--all", "--yes")
+    assert files_in(old) == expected
+
+
+def test_after_a_move_back_a_team_notes_edit_replaces_its_ancestor(home, ccmemd, move):
+    _, old = home.project("a", {"a.md": "a", "team/rule.md": "Fridays", "team/more.md": "more"})
+    ccmemd("scan")
+    move("a", "b")
+    ccmemd("relink", "--all", "--yes")
+    (home.folder_of("b") / "team/rule.md").write_text("Mondays")
+    move("b", "a")
+    ccmemd("relink", "--all", "--yes")
+    assert files_in(old) == {"a.md": b"a", "team/rule.md": b"Mondays", "team/more.md": b"more"}
+
+
+def test_a_folder_that_came_and_went_at_the_old_path_parts_nothing(home, ccmemd, move):
+    home.project("a", {"a.md": "zebra"})
+    ccmemd("scan")
+    move("a", "b")
+    ccmemd("relink", "--all", "--yes")
+    visitor = home.workspace("a")
+    ccmemd("scan")
+    visitor.rmdir()
+    assert [hit["folder"] for hit in home.json("search", "zebra")] == [str(home.folder_of("b"))]
