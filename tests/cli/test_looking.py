@@ -64,7 +64,8 @@ def test_filters_choose_stores_and_leave_the_counts(home):
     ):
         status = home.json("status", *arguments)
         assert [os.path.basename(store["path"]) for store in status["stores"]] == expected
-        assert status["counts"] == {"stores": 3, "existing": 2, "orphaned": 1, "unresolved": 0}
+        counts = {"stores": 3, "existing": 2, "orphaned": 1, "unresolved": 0, "relinked": 0}
+        assert status["counts"] == counts
 
 
 def test_with_nothing_to_show_status_says_where_it_looked(home):

@@ -65,7 +65,9 @@ def test_no_byte_of_a_forgotten_note_remains(home, ccmemd, store, beside_a_daemo
     assert "Warning" not in home.run("forget", "app", "secret.md", "--yes").stdout
     assert not traces(home)
     assert backups.is_sound(backup)
-    assert "no note secret.md" in ccmemd("restore", "app", "secret.md", "--yes", code=1).text
+    assert (
+        "no note matches secret.md" in ccmemd("restore", "app", "secret.md", "--yes", code=1).text
+    )
     assert "forgotten" in ccmemd("undo", "--yes", code=1).text
     assert "keep.md" in ccmemd("search", "kept").text
     (store / "keep.md").unlink()

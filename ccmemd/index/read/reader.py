@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from ...classify.verdict import Status
+from ...disk import system
 from ...errors import Failure
 from ...locations import index_file
 from ..values import REVISION, to_sql
@@ -21,7 +22,9 @@ class NotReady(Failure):
 def connect(file: str) -> sqlite3.Connection:
     """Read-only, so that it never checkpoints behind the writers' backs."""
     path = "".join(f"%{byte:02x}" for byte in os.fsencode(file))
-    return sqlite3.connect(f"file:{path}?mode=ro", uri=True, timeout=60, isolation_level=None)
+    # Apple's SQLite cannot make the WAL's files read-only. Where they are absent, so are writers.
+    mode = "ro" if system.LINUX or os.path.exists(f"{file}-wal") else "rw"
+    return sqlite3.connect(f"file:{path}?mode={mode}", uri=True, timeout=60, isolation_level=None)
 
 
 def revision_of(connection: sqlite3.Connection) -> str | None:
