@@ -65,7 +65,7 @@ def _in_its_heir(reader: Reader, store: Store, heir: Store) -> set[str]:
     return copied - {MEMORY_INDEX} if others else copied
 
 
-def _workspace_now(store: Store) -> str | None:
+def workspace_now(store: Store) -> str | None:
     if store.reason == Reason.REPLACED and store.relinked_to:
         return store.path
     return store.moved_to or store.relinked_to or store.workspace
@@ -86,16 +86,20 @@ def _add(export: Export, reader: Reader, store: Store, passed_over: set[str]) ->
     for file, state in notes.items():
         for secret in secrets.find(as_text(state.content)):
             export.secrets.append(f"{store.label}  {file}:{secret.line}  {secret.kind}")
-    path = _workspace_now(store)
+    export.stores.append((store, described(reader, store)._replace(notes=notes)))
+
+
+def described(reader: Reader, store: Store) -> Packed:
+    """What another machine can know a store's project by, without the notes."""
+    path = workspace_now(store)
     below = os.path.relpath(path, home()) if path and is_within(path, home()) else None
     agent = os.path.basename(store.folder) if store.kind in AGENT_KINDS else None
-    packed = Packed(store.name, store.kind, path, below, *_identity(reader, store), agent, notes)
-    export.stores.append((store, packed))
+    return Packed(store.name, store.kind, path, below, *_identity(reader, store), agent, {})
 
 
 def _identity(reader: Reader, store: Store) -> tuple[str | None, str | None]:
     """As it is now if the workspace is there, and else as it was last seen."""
-    if (store.moved_to or store.exists) and (live := _workspace_now(store)):
+    if (store.moved_to or store.exists) and (live := workspace_now(store)):
         return repository.identify(live)
     known = ((claim.remote, claim.root_commit) for claim in reader.claims(store.id))
     return next(filter(any, known), (None, None))

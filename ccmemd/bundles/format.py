@@ -40,8 +40,8 @@ class Packed(NamedTuple):
     notes: dict[str, State]
 
 
-class _Refused(Exception):
-    pass
+class Refused(Exception):
+    """Why something from another machine is not accepted."""
 
 
 def write_bundle(file: str, stores: list[Packed]) -> None:
@@ -86,7 +86,7 @@ def read_bundle(file: str) -> list[Packed]:
             _demand(os.fstat(stream.fileno()).st_size <= LARGEST_BUNDLE, _too_large())
             with zipfile.ZipFile(stream) as archive:
                 return _unpack(archive)
-        except _Refused as refusal:
+        except Refused as refusal:
             cause = str(refusal)
         except _UNREADABLE as error:
             cause = f"it is damaged, or is not a bundle ({error})"
@@ -124,17 +124,25 @@ def _unpack(archive: zipfile.ZipFile) -> list[Packed]:
         notes: dict[str, State] = {}
         for note in _field(store, "notes", list):
             file, mtime_ns = _field(note, "file", str), _field(note, "mtime_ns", int)
-            _demand(len(file) <= _LONGEST_PATH, "a note's name is too long")
-            _demand(_stays_inside(file), f"{file} would land outside a store")
-            _demand(is_note_name(file), f"{file} is not a note")
+            _demand(not (fault := fault_in_name(file)), fault)
             _demand(file not in notes, f"{file} is in it twice")
             _demand(abs(mtime_ns) < 1 << 63, f"{file} has an impossible time")
             notes[file] = State(take(_field(note, "entry", str), LARGEST_KEPT), mtime_ns, PRIVATE)
-        stores.append(_checked(store, notes))
+        stores.append(checked_store(store, notes))
     return stores
 
 
-def _checked(store: Any, notes: dict[str, State]) -> Packed:
+def fault_in_name(file: str) -> str:
+    """Why a note from another machine cannot have this path in a store. Empty if it can."""
+    if len(file) > _LONGEST_PATH:
+        return "a note's name is too long"
+    if not _stays_inside(file):
+        return f"{file} would land outside a store"
+    return "" if is_note_name(file) else f"{file} is not a note"
+
+
+def checked_store(store: Any, notes: dict[str, State]) -> Packed:
+    """From a store's record in JSON. Raises Refused."""
     path, below, remote, commit, agent = (
         _field(store, name, str, optional=True) for name in Packed._fields[2:-1]
     )
@@ -166,4 +174,4 @@ def _too_large() -> str:
 
 def _demand(condition: object, otherwise: str) -> None:
     if not condition:
-        raise _Refused(otherwise)
+        raise Refused(otherwise)

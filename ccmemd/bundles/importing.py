@@ -1,28 +1,19 @@
-"""Finding this machine's workspace for each store of a bundle, and merging into its store."""
+"""Merging each store of a bundle into this machine's store for the same project."""
 
-import functools
 import os
 
-from ..classify.search import Wanted, search
-from ..claude import repository
 from ..claude.files import MEMORY_INDEX
-from ..claude.places import Kind
-from ..disk.view import Disk
 from ..errors import Failure
-from ..index.read import Reader, workspaces
-from ..locations import absolute, home, is_within
+from ..index.read import Reader
+from ..locations import absolute, is_within
 from ..notes import copies
-from ..notes.merge import merge, store_for
+from ..notes.merge import merge
 from ..plans.plan import Plan
 from ..projects.loaded import current_root
 from ..text.display import count, short_path
 from ..text.remedy import Remedy
-from .exporting import AGENT_KINDS, PORTABLE_KINDS
 from .format import Packed, read_bundle
-
-_SEARCH_SECONDS = 5.0
-_AGENT_FOLDERS = {Kind.AGENT_PROJECT: "agent-memory", Kind.AGENT_LOCAL: "agent-memory-local"}
-_identify = functools.cache(repository.identify)
+from .matching import Unplaced, WorkspaceFinder, folder_for, label_of
 
 
 def parse_mapping(text: str, here: str) -> tuple[str, str]:
@@ -42,14 +33,15 @@ def plan_import(reader: Reader, file: str, mappings: list[tuple[str, str]]) -> P
                 "Run it with --dry-run and without --map to see their paths.",
             )
     plan, root = Plan(f"Import {short_path(file)}"), current_root(reader)
-    finder, copied = _Finder(reader, stores), copies.standing(reader)
+    finder, copied = WorkspaceFinder(reader, stores), copies.standing(reader)
     unplaced = []
     for store in stores:
         try:
-            folder, where = _folder(plan, root, store, mappings, finder)
-        except _Unplaced as why:
-            sentence = f"{_label(store)} was not imported: {why.args[0]}"
-            unplaced.append(Remedy(sentence, why.args[1:], program="--map"))
+            folder, _, where = folder_for(
+                plan, root, store, lambda one: _mapped(one, mappings) or finder.find(one)
+            )
+        except Unplaced as why:
+            unplaced.append(_advice(store, why))
             continue
         for name in store.notes:
             # A linked MEMORY.md is its owner's set-up. Any other name is the bundle's choice.
@@ -65,30 +57,10 @@ def plan_import(reader: Reader, file: str, mappings: list[tuple[str, str]]) -> P
     return plan
 
 
-class _Unplaced(Exception):
-    """Why, and then the value for `--map` that would place it, if there is one."""
-
-
-def _folder(
-    plan: Plan, root: str, store: Packed, mappings: list[tuple[str, str]], finder: "_Finder"
-) -> tuple[str, str]:
-    """Its store here, and how that was found."""
-    if store.kind not in PORTABLE_KINDS or (store.kind in AGENT_KINDS) != bool(store.agent):
-        raise _Unplaced(f"this ccmemd knows no such {store.kind} store.")
-    if store.kind == Kind.AGENT_USER:
-        return f"{root}/agent-memory/{store.agent}", f"The agent {store.agent}"
-    workspace, sign = _mapped(store, mappings) or finder.find(store)
-    workspace = os.path.realpath(workspace)
-    here, there = short_path(workspace), _label(store)
-    where = f"{here if here == there else f'{there} is {here}'}, by {sign}"
-    if store.agent:
-        return f"{workspace}/.claude/{_AGENT_FOLDERS[Kind(store.kind)]}/{store.agent}", where
-    return store_for(plan, root, workspace), where
-
-
-def _label(store: Packed) -> str:
-    below = store.below_home and os.path.normpath(f"~/{store.below_home}")
-    return below or store.path or store.name
+def _advice(store: Packed, why: Unplaced) -> Remedy:
+    sentence = f"{label_of(store)} was not imported: {why.cause}."
+    mapping = (f"{store.path or store.name}=PATH",) * bool(why.request)
+    return Remedy(f"{sentence} {why.request}".strip(), mapping, program="--map")
 
 
 def _mapped(store: Packed, mappings: list[tuple[str, str]]) -> tuple[str, str] | None:
@@ -97,7 +69,7 @@ def _mapped(store: Packed, mappings: list[tuple[str, str]]) -> tuple[str, str] |
         return None
     rest, new = min(rests, key=lambda pair: len(pair[0]))
     if not os.path.isdir(path := os.path.normpath(new + rest)):
-        raise _Unplaced(f"--map leads to {short_path(path)}, which is not a folder.")
+        raise Unplaced(f"--map leads to {short_path(path)}, which is not a folder")
     return path, "--map"
 
 
@@ -110,58 +82,3 @@ def _rest(store: Packed, old: str) -> str | None:
 
 def _tidy(path: str) -> str:
     return os.path.normpath(path.replace("\\", "/"))
-
-
-class _Finder:
-    def __init__(self, reader: Reader, stores: list[Packed]) -> None:
-        self._stores = stores
-        self._used = {store.path for store in reader.stores() if store.exists and store.path}
-        self._used |= {launch.directory for launch in workspaces.launches(reader)}
-
-    def find(self, store: Packed) -> tuple[str, str]:
-        """The workspace, and the sign that it was known by."""
-        below = store.below_home and os.path.normpath(os.path.join(home(), store.below_home))
-        path = below or store.path
-        places = [path] if path and os.path.isabs(path) and os.path.isdir(path) else []
-        mapping = f"{store.path or store.name}=PATH"
-        if store.remote or store.root_commit:
-            # Of several clones, the one in the same place is meant, and else the one in use.
-            found = (
-                _clones(store, places, by_commit=False)
-                or _clones(store, self._checkouts, by_commit=False)
-                or _clones(store, self._searched, by_commit=False)
-                or _clones(store, places, by_commit=True)
-                or _clones(store, self._checkouts, by_commit=True)
-                or _clones(store, self._searched, by_commit=True)
-            )
-            if len(found) == 1:
-                return found[0], "git identity"
-            if found:
-                clones = ", ".join(map(short_path, found))
-                raise _Unplaced(f"it has several clones here ({clones}). Choose with", mapping)
-            # A different repository at the same path is a different project.
-            places = [place for place in places if not any(_identify(place))]
-        if not places:
-            raise _Unplaced("its workspace was not found. Name it with", mapping)
-        return places[0], "its path below home" if below else "its path"
-
-    @functools.cached_property
-    def _checkouts(self) -> list[str]:
-        return [repository.workspace_of(path) for path in self._used if os.path.isdir(path)]
-
-    @functools.cached_property
-    def _searched(self) -> list[str]:
-        """Clones in which Claude Code has never run."""
-        known = [store for store in self._stores if store.remote or store.root_commit]
-        wanted = [Wanted("", -1, None, store.remote, store.root_commit) for store in known]
-        fences = {point for point in Disk().mounts if not is_within(home(), point)}
-        outcome = search(wanted, [home()], fences, _SEARCH_SECONDS)
-        return [path for leads in outcome.leads.values() for path in leads]
-
-
-def _clones(store: Packed, places: list[str], *, by_commit: bool) -> list[str]:
-    """A root commit is the weaker sign, since forks share it."""
-    checkouts = sorted({repository.workspace_of(p) for p in places if os.path.exists(f"{p}/.git")})
-    if by_commit:
-        return [p for p in checkouts if store.root_commit and _identify(p)[1] == store.root_commit]
-    return [p for p in checkouts if store.remote and repository.remote_of(p) == store.remote]

@@ -42,7 +42,14 @@ def merge_note(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
         # Two insertions at one place are both kept, as when each side has added to the end.
         if edit.start < last.end:
             return None
-        merged += old[last.end : edit.start] + edit.lines
+        added = edit.lines
+        if edit.start == edit.end == last.start == last.end:
+            # But once only, if one side has already taken in what the other added.
+            if _contains(last.lines, added):
+                continue
+            if _contains(added, last.lines):
+                del merged[-len(last.lines) :]
+        merged += old[last.end : edit.start] + added
         last = edit
     newline = "\r\n" if "\r\n" in texts[1] else "\n"
     text = "".join(f"{line}{newline}" for line in merged + old[last.end :])
@@ -63,6 +70,10 @@ def merge_index(base: bytes, ours: bytes, theirs: bytes) -> bytes:
 def _lines(text: str) -> list[str]:
     lines = text.removeprefix("\ufeff").removesuffix("\n").split("\n")
     return [line.removesuffix("\r") for line in lines]
+
+
+def _contains(whole: list[str], part: list[str]) -> bool:
+    return "\n".join(["", *part, ""]) in "\n".join(["", *whole, ""])
 
 
 def _edits(old: list[str], new: list[str], is_ours: bool) -> list[_Edit]:

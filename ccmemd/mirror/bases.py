@@ -1,0 +1,46 @@
+"""The state that both sides last had, when what was remembered of it no longer fits."""
+
+from .clone import Clone
+from .layout import notes_path
+from .state import Blobs, Pairing
+
+
+def after_rewrite(clone: Clone, key: str, pairing: Pairing, head: str, theirs: Blobs) -> Blobs:
+    """The repository was rolled back or replaced, so what it lacks was not deleted.
+
+    A note's base is the latest of its texts there that this machine has already taken in.
+    """
+    base = {file: blob for file, blob in theirs.items() if pairing.base.get(file) == blob}
+    if len(base) == len(theirs) or not pairing.commit:
+        return base
+    before, now = (clone.versions(commit, notes_path(key)) for commit in (pairing.commit, head))
+    for file in theirs.keys() - base.keys():
+        past, ours = before.get(file, []), pairing.base.get(file)
+        taken_in = {ours, *past[: len(past) - len(_after(past, ours))]}
+        if shared := [blob for blob in _after(now.get(file, []), None) if blob in taken_in]:
+            base[file] = shared[-1] or ""
+    return base
+
+
+def caught_up(
+    clone: Clone, key: str, pairing: Pairing, head: str, ours: Blobs, theirs: Blobs
+) -> Blobs:
+    """Texts here that the repository has had since their base, and that are therefore no edits.
+
+    That is so after an import, a new `mirror init`, or a restore of ccmemd's own data.
+    """
+    base = pairing.base
+    both_changed = [
+        file
+        for file, blob in ours.items()
+        if len({blob, base.get(file), theirs.get(file)}) == 3 and file in theirs
+    ]
+    if not both_changed:
+        return {}
+    since = clone.versions(f"{pairing.commit}..{head}" if pairing.commit else head, notes_path(key))
+    return {f: ours[f] for f in both_changed if ours[f] in _after(since.get(f, []), base.get(f))}
+
+
+def _after(versions: list[str | None], blob: str | None) -> list[str | None]:
+    """Those that follow its last appearance, or all if it has none."""
+    return versions[len(versions) - versions[::-1].index(blob) :] if blob in versions else versions

@@ -1,0 +1,66 @@
+"""Seeing the text that lost a conflict, and settling it."""
+
+import os
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ..claude.files import LARGEST_KEPT, read_regular
+from ..errors import Failure
+from ..notes.mirror_outcome import Listed
+from ..plans.plan import Plan
+from . import outcomes
+from . import state as states
+from .choices import changing
+from .clone import Clone
+from .layout import conflict_path
+
+
+class OpenConflict(NamedTuple):
+    listed: Listed
+    other_from: str
+    kept: bytes | None  # the note as it is now
+    other: bytes | None
+
+
+def open_conflicts() -> list[OpenConflict]:
+    if not states.exists() or not (listed := outcomes.current(state := states.load()).conflicts):
+        return []
+    found = []
+    with Clone() as clone:
+        for one in listed:
+            pairing, name = state.pairings[one.key], one.reason
+            try:
+                other: bytes | None = read_regular(states.other_text_file(name))
+            except FileNotFoundError:
+                other = clone.read(f"{pairing.commit}:{conflict_path(one.key, name)}", LARGEST_KEPT)
+            try:
+                kept: bytes | None = read_regular(f"{one.folder}/{one.file}")
+            except OSError:
+                kept = None
+            found.append(OpenConflict(one, pairing.conflicts[name].other_from, kept, other))
+    return found
+
+
+def plan_taking_other(conflicts: Collection[OpenConflict]) -> Plan:
+    plan, paths = Plan("Mirror: take the other text of a conflict"), set()
+    for listed, _, _, other in conflicts:
+        path = f"{listed.folder}/{listed.file}"
+        if other is None:
+            raise Failure(f"the other text of {listed.file} is no longer in the repository")
+        if path in paths:
+            raise Failure(f"{listed.file} has several other texts", "Name one by its id.")
+        if os.path.realpath(path) != f"{os.path.realpath(listed.folder or '')}/{listed.file}":
+            raise Failure(f"{listed.file} is a link here, so nothing was done")
+        paths.add(path)
+        plan.write(path, other)
+    return plan
+
+
+def settle(conflicts: Collection[Listed]) -> None:
+    """The next run tells the other machines."""
+    with changing() as state:
+        for one in conflicts:
+            if (pairing := state.pairings.get(one.key)) and pairing.conflicts.pop(one.reason, None):
+                pairing.unsent = [name for name in pairing.unsent if name != one.reason]
+                pairing.settled.append(one.reason)
+                pairing.at_rest = ""

@@ -1,0 +1,192 @@
+"""A run: fetch, merge what arrived into the stores here, and only then push what is new here.
+
+Each pass starts from the disk and the repository as they are, and passes repeat until one finds
+nothing to do. A lost race, or a note written meanwhile, therefore costs only another pass.
+"""
+
+import contextlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ..bundles.format import LARGEST_BUNDLE, Refused
+from ..errors import Failure, explain, is_from_below
+from ..index.read import Reader
+from ..notes.mirror_outcome import Listed, MirrorOutcome
+from ..plans.plan import Plan
+from ..text.display import named
+from . import arriving, outcomes
+from . import state as states
+from .clone import Clone
+from .holds import Deletions
+from .layout import Snapshot
+from .local_store import LocalStore
+from .pairing import Matchmaker
+from .sending import Shipment
+from .state import Changes, MirrorState, PendingPush
+from .store_exchange import StoreExchange
+from .transport import Transport
+
+_MOST_PASSES = 12
+
+
+@dataclass
+class Exchanged:
+    state: MirrorState
+    outcome: MirrorOutcome
+    arrived: list[Plan] = field(default_factory=list)
+    sent: dict[str, Changes] = field(default_factory=dict)  # by the store's label
+
+
+def exchange(
+    refresh: Callable[[MirrorState, bool], None],
+    *,
+    dry_run: bool = False,
+    may_prompt: bool = False,
+    may_search: bool = True,
+) -> Exchanged:
+    """`refresh` brings the index up to date. It is told whether the repository has news."""
+    with states.locked():
+        state = states.load()
+        try:
+            with Clone() as clone:
+                clone.prepare()
+                transport = Transport(clone, state.url, may_prompt=may_prompt)
+                head = transport.fetch(state.fetched)
+                refresh(state, head != state.fetched)
+                run = _Run(state, clone, transport, head, dry_run=dry_run, may_search=may_search)
+                return run.to_the_end()
+        except Exception as error:
+            if not dry_run and (isinstance(error, Failure) or is_from_below(error)):
+                with contextlib.suppress(OSError):
+                    outcomes.after_failure(states.load(), explain(error)).save()
+            raise
+
+
+class _Run:
+    def __init__(
+        self,
+        state: MirrorState,
+        clone: Clone,
+        transport: Transport,
+        head: str | None,
+        *,
+        dry_run: bool,
+        may_search: bool,
+    ) -> None:
+        self._state, self._clone, self._transport, self._head = state, clone, transport, head
+        self._is_dry, self._may_search = dry_run, may_search
+        self._waiting: list[Listed] = []
+        self._room = LARGEST_BUNDLE
+        self._result = Exchanged(state, MirrorOutcome(""))
+
+    def to_the_end(self) -> Exchanged:
+        state, obstacle = self._state, None
+        for _ in range(_MOST_PASSES):
+            plan, shipment = self._look()
+            if self._is_dry or not (plan or shipment):
+                break
+            obstacle = self._apply(plan) if plan else self._push(shipment)
+        else:
+            raise obstacle or Failure("notes kept changing, so the exchange is not finished")
+        self._result.outcome = outcomes.after_run(state, self._waiting, time.time())
+        if self._is_dry:
+            self._result.arrived += [plan] if plan else []
+            self._note_sent(shipment)
+        else:
+            state.save()
+            self._result.outcome.save()
+            outcomes.drop_spare_texts(state)
+            self._clone.pack_if_scattered()
+        return self._result
+
+    def _look(self) -> tuple[Plan, Shipment]:
+        state, snapshot = self._state, Snapshot(self._clone, self._head)
+        state.fetched = self._head
+        self._learn_of_pushes(snapshot)
+        arriving.recover(state, may_write=not self._is_dry)
+        plan, shipment = Plan(""), Shipment(snapshot, state.machine)
+        with Reader() as reader:
+            matchmaker, deletions = Matchmaker(reader, state, snapshot), Deletions(reader)
+            matchmaker.pair(may_search=self._may_search)
+            self._may_search = False  # once in a run is enough
+            arriving.hold_what_was_undone(reader, state)
+            for key, pairing in state.pairings.items():
+                if key in matchmaker.waiting:
+                    continue
+                local = LocalStore(pairing.folder)
+                stamp = f"{local.stamp} {snapshot.trees.get(key)} {pairing.is_sent}"
+                if stamp == pairing.at_rest:
+                    continue
+                try:
+                    if local.fault:
+                        raise Refused(local.fault)
+                    store = StoreExchange(key, pairing, local, snapshot, state.machine)
+                    is_busy = self._take_in(store, plan, deletions)
+                except Refused as refusal:
+                    matchmaker.pause(key, str(refusal))
+                    continue
+                changes = store.outgoing()
+                store.record()
+                is_busy |= shipment.add(reader, store, changes) or bool(changes or pairing.held)
+                pairing.at_rest = "" if is_busy or not local.is_stamp_sure else stamp
+        self._waiting = list(matchmaker.waiting.values())
+        machines = sorted({getattr(step, "origin", "") for step in plan.steps})
+        plan.summary = f"Mirror: take in notes from {named(machines, 3)}"
+        return plan, shipment
+
+    def _take_in(self, store: StoreExchange, plan: Plan, deletions: Deletions) -> bool:
+        """Returns whether anything is to be written."""
+        merged, pairing = store.merge(deletions), store.pairing
+        size = sum(len(version.content or b"") for version in merged.writes.values())
+        if size > self._room and self._room < LARGEST_BUNDLE:
+            raise Refused(f"a run takes in at most {LARGEST_BUNDLE >> 20} MB: run it again")
+        self._room -= size
+        if not self._is_dry:
+            store.keep_conflicts(merged)
+        if not merged.writes:
+            pairing.advance(merged.base)
+            return False
+        self._state.arrivals[store.key] = store.add_to(plan, merged)
+        if pairing.workspace and pairing.folder.startswith(f"{pairing.root}/projects/"):
+            plan.workspaces.add((pairing.root, pairing.workspace))
+        return True
+
+    def _apply(self, plan: Plan) -> Failure | None:
+        try:
+            arriving.apply_arrivals(plan, self._state)
+        except Failure as failure:  # most likely a note was written meanwhile
+            return failure
+        self._result.arrived.append(plan)
+        return None
+
+    def _push(self, shipment: Shipment) -> Failure | None:
+        state, parent = self._state, self._head
+        commit = self._clone.commit(parent, shipment.files, state.machine, shipment.message)
+        state.pushes.append(PendingPush(commit, parent, shipment.notes))
+        del state.pushes[:-_MOST_PASSES]
+        state.save()
+        try:
+            self._transport.push(commit)
+        except Failure as failure:
+            self._head = self._transport.fetch(parent)
+            if self._head == parent:
+                raise
+            return failure
+        self._head = commit
+        self._note_sent(shipment)
+        return None
+
+    def _learn_of_pushes(self, snapshot: Snapshot) -> None:
+        """Until the repository moves on, a push that got no answer may still land."""
+        state = self._state
+        for push in state.pushes:
+            if push.parent != self._head and snapshot.descends_from(push.commit):
+                for key in push.bases.keys() & state.pairings.keys():
+                    state.pairings[key].advance(push.bases[key])
+                    state.pairings[key].commit = push.commit
+        state.pushes = [push for push in state.pushes if push.parent == self._head]
+
+    def _note_sent(self, shipment: Shipment) -> None:
+        for key, changes in shipment.notes.items():
+            self._result.sent.setdefault(self._state.pairings[key].label, {}).update(changes)

@@ -1,0 +1,128 @@
+"""What must not travel yet, in either direction."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+
+from .. import secrets
+from ..claude.files import MEMORY_INDEX, as_text
+from ..index.read import Reader
+from ..notes.clobbers import is_clobber
+from ..notes.losses import is_many, recent_losses
+from ..notes.mirror_outcome import HoldReason
+from ..notes.references import is_index
+from ..text.display import count, folded
+from ..text.times import DAY
+from .layout import RemoteStore
+from .state import Blobs, Hold, Pairing
+
+Read = Callable[[str | None], bytes | None]
+UNDONE = Hold(HoldReason.UNDONE, "its arrival was undone here")
+
+
+class Deletions:
+    """What the index knows of how notes went. Without it, no deletion counts as meant."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._in_a_loss: set[int] | None = None
+
+    def retired(self, folder: str, files: Collection[str]) -> set[str]:
+        """Those that a command of ccmemd's removed."""
+        stores = self._reader.stores_in(folder)[:1]
+        last = (self._reader.last_event(store.id, file) for store in stores for file in files)
+        return {e.file or "" for e in last if e and e.event == "deleted" and e.on_purpose}
+
+    def is_in_a_loss(self, folder: str) -> bool:
+        """A slow burst, whose first deletions may have travelled already."""
+        if self._in_a_loss is None:
+            self._in_a_loss = {loss.store.id for loss in recent_losses(self._reader, DAY)}
+        return any(store.id in self._in_a_loss for store in self._reader.stores_in(folder))
+
+
+def outgoing(
+    pairing: Pairing, ours: Blobs, left_out: Collection[str], read: Read, deletions: Deletions
+) -> dict[str, Hold]:
+    """A wipe stays held until it is confirmed or mended, however many notes are written since."""
+    base = {file: blob for file, blob in pairing.base.items() if file not in left_out}
+    earlier = {file: hold.reason for file, hold in pairing.held.items() if not hold.is_incoming}
+    held = {
+        file: UNDONE._replace(blob=ours.get(file))
+        for file, reason in earlier.items()
+        if reason is HoldReason.UNDONE and ours.get(file) != pairing.base.get(file)
+    }
+    gone = _gone(base, ours) - held.keys() - {f for f, b in pairing.confirmed.items() if not b}
+    if gone and ours:  # an emptied store is held even if a command emptied it
+        gone -= deletions.retired(pairing.folder, gone)
+    is_loss = bool(gone) and (
+        is_many(len(gone), len(ours))
+        or any(earlier.get(file) is HoldReason.LOSS for file in gone)
+        or deletions.is_in_a_loss(pairing.folder)
+    )
+    found = _wipe(base, ours, gone if is_loss else set(), read, "here")
+    return _unconfirmed(pairing, dict(found) | held)
+
+
+def incoming(pairing: Pairing, ours: Blobs, store: RemoteStore, read: Read) -> dict[str, Hold]:
+    """Only what a person did in the repository: a machine's wipe was confirmed on that machine."""
+    theirs, base = store.contents[0], pairing.base
+    gone = {file for file in _gone(base, theirs) if file in ours and not store.recorded(file)}
+    gone = gone if gone and is_many(len(gone), len(theirs)) else set()
+    found = {
+        file: hold._replace(is_incoming=True)
+        for file, hold in _wipe(base, theirs, gone, read, "in the repository")
+        if not store.recorded(file) and ours.get(file) != theirs.get(file)
+    }
+    return _unconfirmed(pairing, found)
+
+
+def for_secret(file: str, content: bytes) -> Hold | None:
+    is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+    text = content.decode("utf-16", "replace") if is_wide else as_text(content)
+    for secret in secrets.find(text):
+        return Hold(HoldReason.SECRET, f"line {secret.line} holds a secret ({secret.kind})")
+    for secret in secrets.find(file):
+        return Hold(HoldReason.SECRET, f"its name holds a secret ({secret.kind})")
+    return None
+
+
+def for_twins(new: Collection[str], staying: Collection[str]) -> dict[str, Hold]:
+    """Names that differ only in case or Unicode spelling are one file on many disks."""
+    names: dict[str, list[str]] = {}
+    for file in sorted({*new, *staying}) if new else ():
+        names.setdefault(folded(file), []).append(file)
+    return {
+        file: Hold(HoldReason.TWIN, f"its name is too much like {others[0]}: rename one of them")
+        for file in new
+        if (others := [other for other in names[folded(file)] if other != file])
+    }
+
+
+def _gone(base: Blobs, now: Blobs) -> set[str]:
+    """But for those that only have a new name."""
+    added = Counter(blob for file, blob in now.items() if file not in base)
+    gone = set()
+    for file in sorted(base.keys() - now.keys()):
+        added[base[file]] -= 1
+        if added[base[file]] < 0:
+            gone.add(file)
+    return gone
+
+
+def _wipe(
+    base: Blobs, now: Blobs, lost: set[str], read: Read, where: str
+) -> Iterator[tuple[str, Hold]]:
+    why = f"{count(len(lost), 'note')} went at once {where}"
+    # The entries of lost notes wait with them, or the other machines would keep them unlisted.
+    indexes = {f for f in base if lost and is_index(f) and base[f] != now.get(f)}
+    for file in lost | indexes:
+        yield file, Hold(HoldReason.LOSS, why, now.get(file))
+    old, new = base.get(MEMORY_INDEX), now.get(MEMORY_INDEX)
+    if old and old != new and not lost:
+        before, after = read(old) or b"", read(new) or b""
+        if is_clobber(before, after, now.keys(), lambda file: read(now.get(file))):
+            why = f"it lost many entries at once {where}"
+            yield MEMORY_INDEX, Hold(HoldReason.CLOBBER, why, new)
+
+
+def _unconfirmed(pairing: Pairing, held: dict[str, Hold]) -> dict[str, Hold]:
+    return {f: hold for f, hold in held.items() if pairing.confirmed.get(f, "") != hold.blob}

@@ -1,0 +1,43 @@
+"""Summing the state up for `mirror status`, `status`, `review` and notices."""
+
+import glob
+import os
+import time
+
+from ..notes.mirror_outcome import Listed, MirrorOutcome, read_outcome
+from .state import MirrorState, other_text_file
+from .transport import shown_url
+
+
+def after_run(state: MirrorState, waiting: list[Listed], at: float | None) -> MirrorOutcome:
+    held, conflicts = [], []
+    for key, pairing in sorted(state.pairings.items()):
+        store = pairing.name, pairing.label, pairing.folder, key
+        for file, hold in pairing.held.items():
+            held.append(Listed(*store, file, hold.why, hold.reason, hold.since))
+        for name, one in pairing.conflicts.items():
+            why = f"the text from {one.kept_from} was newer than that from {one.other_from}"
+            conflicts.append(Listed(*store, one.file, why, name, one.at))
+    return MirrorOutcome(shown_url(state.url), at, waiting=waiting, conflicts=conflicts, held=held)
+
+
+def current(state: MirrorState) -> MirrorOutcome:
+    """The last run's, with the holds and conflicts as they are now."""
+    last = read_outcome() or MirrorOutcome("")
+    return after_run(state, last.waiting, last.last_run)._replace(
+        error=last.error, failing_since=last.failing_since, failures=last.failures
+    )
+
+
+def after_failure(state: MirrorState, error: str) -> MirrorOutcome:
+    last = current(state)
+    since = last.failing_since if last.failures else time.time()
+    return last._replace(error=error, failing_since=since, failures=last.failures + 1)
+
+
+def drop_spare_texts(state: MirrorState) -> None:
+    """Those of conflicts that are settled, or that the repository now holds."""
+    needed = {other_text_file(name) for p in state.pairings.values() for name in p.unsent}
+    folder = os.path.dirname(other_text_file(""))
+    for file in set(glob.glob(f"{glob.escape(folder)}/*.md")) - needed:
+        os.unlink(file)

@@ -1,0 +1,239 @@
+"""Which store here goes with which folder of the repository, as projects come, move and go."""
+
+import hashlib
+import os
+import re
+import time
+from collections.abc import Collection
+
+from ..bundles.exporting import described
+from ..bundles.format import Packed, Refused
+from ..bundles.matching import (
+    Counterpart,
+    Unplaced,
+    WorkspaceFinder,
+    folder_for,
+    label_of,
+    same_place,
+)
+from ..classify.verdict import Reason
+from ..claude import repository
+from ..claude.places import Kind
+from ..index.read import Reader, Store
+from ..index.read.journal import Bond
+from ..notes.mirror_outcome import Listed
+from ..plans.plan import Plan
+from ..projects.lineage import Lineage
+from ..projects.loaded import current_root
+from ..text.display import printable, short_path
+from .layout import Snapshot
+from .local_store import LocalStore
+from .state import MirrorState, Pairing
+
+# An agent's store inside a workspace is often in that project's own git, so it must be named.
+_TAKEN_BY_ALL = (Kind.PROJECT, Kind.REMOTE, Kind.CUSTOM, Kind.AGENT_USER)
+
+
+def stores_taken_by_all(reader: Reader) -> list[Store]:
+    lineage = Lineage(reader)
+    stores = (store for store in reader.stores() if store.kind in _TAKEN_BY_ALL)
+    return [store for store in stores if not lineage.is_settled(store)]
+
+
+class Matchmaker:
+    """`waiting` then holds, by key, the projects that cannot be exchanged now."""
+
+    def __init__(self, reader: Reader, state: MirrorState, snapshot: Snapshot) -> None:
+        self._reader, self._state, self._snapshot = reader, state, snapshot
+        self._lineage, self._root = Lineage(reader), current_root(reader)
+        self._stores = {store.folder: store for store in reader.every_store()}
+        self._keys: dict[str, str] = {}  # by real folder
+        self._places: dict[str, list[Packed]] = {}  # of the keys that have no store here
+        self.waiting: dict[str, Listed] = {}
+
+    def pair(self, *, may_search: bool) -> None:
+        state = self._state
+        self._keys = {self._real(p.folder): key for key, p in state.pairings.items()}
+        for key in list(state.pairings):
+            self._follow(key)
+        self._place_arrivals(may_search)
+        chosen = [self._lineage.live(self._stores[f]) for f in state.chosen if f in self._stores]
+        state.chosen = [store.folder for store in chosen if not self._send(store, is_named=True)]
+        for store in stores_taken_by_all(self._reader) if state.sends_all else ():
+            self._send(store, is_named=False)
+        for key, pairing in state.pairings.items():
+            pairing.is_sent |= state.sends_all
+            if why := self._why_paused(pairing):
+                self.pause(key, why)
+
+    def pause(self, key: str, why: str) -> None:
+        pairing = self._state.pairings[key]
+        self.waiting[key] = Listed(pairing.name, pairing.label, pairing.folder, key, None, why)
+
+    def _follow(self, key: str) -> None:
+        """A relink has copied the notes, so the state that both sides last had still holds."""
+        pairing = self._state.pairings[key]
+        if not (store := self._stores.get(pairing.folder)):
+            return
+        heir = store
+        for one in self._lineage.relinks:
+            if (
+                one.store_id == store.id
+                and one.bond == Bond.REPLACED
+                and one.at > pairing.paired_at
+            ):
+                heir = self._reader.store(one.heir_id or 0) or store
+        heir = self._lineage.live(heir)
+        if heir.id != store.id:
+            other = self._keys.get(heir.notes_folder, key)
+            if other != key:  # two projects have become one, and the heir's place is in use
+                self._state.pairings[other].is_sent |= pairing.is_sent
+                self._unpair(key)
+                return
+            self._leave(pairing.folder)
+            self._keys[heir.notes_folder] = key
+            pairing.folder, pairing.root, pairing.paired_at = heir.folder, heir.root, time.time()
+            pairing.has_moved, pairing.at_rest = True, ""
+        pairing.name, pairing.label = heir.name, heir.label
+        pairing.workspace = heir.workspace or pairing.workspace
+
+    def _place_arrivals(self, may_search: bool) -> None:
+        for key in self._snapshot.trees:
+            pairing = self._state.pairings.get(key)
+            if pairing and not self._has_lost_its_workspace(pairing):
+                continue
+            try:
+                if description := self._snapshot.store(key).description:
+                    self._places[key] = description.places[::-1]
+            except Refused as refusal:
+                self.waiting[key] = Listed(key, key, None, key, None, printable(str(refusal)))
+        # A search takes seconds, and is not made for a project that still has its store here.
+        housed = {key for key, p in self._state.pairings.items() if os.path.isdir(p.folder)}
+        places = [place for key in self._places.keys() - housed for place in self._places[key]]
+        finder = WorkspaceFinder(self._reader, places, may_search=may_search)
+        for key in sorted(self._places, key=self._claim):
+            why = self._place(key, finder)
+            if why and key not in self._state.pairings:
+                latest = self._places[key][0]
+                label = printable(label_of(latest))
+                self.waiting[key] = Listed(latest.name, label, None, key, None, why)
+
+    def _claim(self, key: str) -> int:
+        """Of a fork and its origin, or of two clones, the closer match chooses first."""
+        place = self._places[key][0]
+        if not (path := same_place(place)) or not os.path.isdir(path):
+            return 1
+        return 0 if repository.remote_of(path) == place.remote else 2
+
+    def _place(self, key: str, finder: WorkspaceFinder) -> str:
+        """Returns why it could not be."""
+        causes = []
+        for place in self._places[key]:
+            try:
+                found = folder_for(Plan(""), self._root, place, finder.find)
+            except Unplaced as why:
+                causes.append(why.cause)
+                continue
+            holder = self._keys.get(self._real(found.folder))
+            if holder and holder in self._snapshot.trees:
+                causes.append(f"its store here already goes with {holder}")
+                continue
+            # A store that this machine has not sent yet takes the place that another has made.
+            is_sent = any(k and self._state.pairings[k].is_sent for k in {holder, self._own(key)})
+            for earlier in filter(None, {holder, self._own(key)}):
+                self._unpair(earlier)
+            self._pair(key, found, self._root, place.name).is_sent = is_sent
+            return ""
+        return causes[0]
+
+    def _own(self, key: str) -> str | None:
+        return key if key in self._state.pairings else None
+
+    def _send(self, store: Store, *, is_named: bool) -> bool:
+        """Returns whether it is paired now."""
+        if not (key := self._keys.get(store.notes_folder)):
+            if not is_named and not store.exists and store.folder in self._state.left:
+                return False
+            if not LocalStore(store.folder).has_notes or self._awaits_a_relink(store):
+                return False
+            place = described(self._reader, store)
+            clones = [k for k in self.waiting if _is_clone(place, self._places.get(k, ()))]
+            if clones and not is_named:
+                return False  # the user must say which of several clones is meant
+            key = clones[0] if clones else _new_key(place, self._snapshot.trees, self._state)
+            self.waiting.pop(key, None)
+            self._pair(key, Counterpart(store.folder, store.workspace, ""), store.root, store.name)
+        self._state.pairings[key].is_sent = True
+        return True
+
+    def _awaits_a_relink(self, store: Store) -> bool:
+        """The first notes in a moved project's new place are no project of their own."""
+        earlier = self._reader.stores_at([store.path]) if store.path else []
+        return any(s.id != store.id and s.needs_relink and not s.is_removed for s in earlier)
+
+    def _pair(self, key: str, found: Counterpart, root: str, name: str) -> Pairing:
+        if store := self._stores.get(found.folder):
+            name, label = store.name, store.label
+        elif found.folder.startswith(f"{root}/projects/"):
+            name, label = found.folder.split("/")[-2], printable(short_path(found.workspace or ""))
+        else:
+            label = printable(short_path(found.folder))
+        pairing = Pairing(found.folder, root, name, label, found.workspace, time.time())
+        self._state.pairings[key], self._keys[self._real(found.folder)] = pairing, key
+        return pairing
+
+    def _unpair(self, key: str) -> None:
+        self._leave(self._state.pairings.pop(key).folder)
+        self._state.arrivals.pop(key, None)
+
+    def _leave(self, folder: str) -> None:
+        self._keys.pop(self._real(folder), None)
+        self._state.left = sorted({*self._state.left, folder})
+
+    def _has_lost_its_workspace(self, pairing: Pairing) -> bool:
+        """Deleted, so that it may be cloned again anywhere. One that moved waits for its relink."""
+        store = self._stores.get(pairing.folder)
+        if store and not store.is_removed:
+            return store.is_orphaned and not store.moved_to
+        return bool(pairing.workspace) and not os.path.isdir(pairing.workspace or "")
+
+    def _why_paused(self, pairing: Pairing) -> str:
+        store = self._stores.get(pairing.folder)
+        if store and store.reason == Reason.REPLACED and store.needs_relink:
+            return "it has moved, and another folder has its path: run `ccmemd relink`"
+        if os.path.isdir(pairing.folder):
+            return ""
+        if pairing.workspace and not os.path.isdir(pairing.workspace):
+            pairing.start_afresh()
+            return "its workspace and its store are gone"
+        if pairing.base and not os.path.isdir(pairing.root):
+            return f"{short_path(pairing.root)} is missing"
+        return ""
+
+    def _real(self, folder: str) -> str:
+        store = self._stores.get(folder)
+        return store.notes_folder if store else os.path.realpath(folder)
+
+
+def _is_clone(place: Packed, others: Collection[Packed]) -> bool:
+    return any(
+        (place.agent, _identity(place)) == (other.agent, _identity(other)) for other in others
+    )
+
+
+def _identity(place: Packed) -> str:
+    return place.remote or place.below_home or place.path or place.name
+
+
+def _new_key(place: Packed, in_use: Collection[str], state: MirrorState) -> str:
+    """Readable, and the same on two machines that add one project at the same moment."""
+    identity = _identity(place)
+    words = [os.path.basename(identity)] * (place.kind != Kind.AGENT_USER)
+    words += ["agent", place.agent] if place.agent else []
+    slug = re.sub(r"[^a-z0-9]+", "-", "-".join(words).lower()).strip("-")[:40] or "project"
+    kind = place.kind if place.agent else ""
+    key = first = f"{slug}-{hashlib.sha256(ascii((identity, kind)).encode()).hexdigest()[:8]}"
+    number = 1
+    while key in in_use or key in state.pairings:
+        key = f"{first}-{(number := number + 1)}"
+    return key

@@ -1,0 +1,138 @@
+"""What this machine remembers of the mirror, in one file that owes nothing to the index.
+
+A step that changes notes or the repository is written down here first. After a kill, the next run
+looks whether it happened.
+"""
+
+import contextlib
+import json
+import os
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..disk import atomic, locks
+from ..errors import Failure
+from ..locations import make_data_folder, make_private
+from ..notes.mirror_outcome import HoldReason, mirror_folder
+from ..text.display import short_path
+from ..text.remedy import Remedy
+from .layout import Conflict
+
+_VERSION = 1
+
+Blobs = dict[str, str]  # git's id of each note's content, by its path in the store
+Changes = dict[str, str | None]  # the same, with None for a note that is not there
+
+
+class Hold(NamedTuple):
+    reason: HoldReason
+    why: str
+    blob: str | None = None  # the text that waits to travel; None for a deletion
+    is_incoming: bool = False
+    since: float = 0
+
+
+@dataclass
+class Pairing:
+    """A store here, and the folder in the repository that it is exchanged with."""
+
+    folder: str
+    root: str
+    name: str
+    label: str
+    workspace: str | None
+    paired_at: float
+    is_sent: bool = False
+    has_moved: bool = False  # and the repository does not know the new place yet
+    generation: str = ""
+    commit: str | None = None  # of the last exchange
+    base: Blobs = field(default_factory=dict)  # the last state that both sides had
+    at_rest: str = ""  # a stamp of both sides, from when there was last nothing to do
+    held: dict[str, Hold] = field(default_factory=dict)
+    confirmed: Changes = field(default_factory=dict)
+    conflicts: dict[str, Conflict] = field(default_factory=dict)  # by id; not yet settled
+    unsent: list[str] = field(default_factory=list)  # conflicts that only this machine has
+    settled: list[str] = field(default_factory=list)  # and that the repository may still list
+
+    def advance(self, changes: Changes) -> None:
+        self.base = {file: blob for file, blob in (self.base | changes).items() if blob}
+
+    def start_afresh(self) -> None:
+        """The next exchange is a first one, which deletes nothing on either side."""
+        self.base, self.held, self.confirmed, self.commit, self.at_rest = {}, {}, {}, None, ""
+
+
+class PendingPush(NamedTuple):
+    commit: str
+    parent: str | None
+    bases: dict[str, Changes]  # by key, once it has landed
+
+
+class PendingArrival(NamedTuple):
+    written: Changes
+    base: Changes  # once all of that is on disk
+
+
+@dataclass
+class MirrorState:
+    url: str
+    machine: str
+    sends_all: bool = False
+    chosen: list[str] = field(default_factory=list)  # stores' folders, added but not yet paired
+    left: list[str] = field(default_factory=list)  # folders whose project went to another
+    fetched: str | None = None
+    pairings: dict[str, Pairing] = field(default_factory=dict)  # by key in the repository
+    pushes: list[PendingPush] = field(default_factory=list)
+    arrivals: dict[str, PendingArrival] = field(default_factory=dict)
+    undos_seen: list[float] = field(default_factory=list)  # by when the operation began
+
+    def save(self) -> None:
+        fields = vars(self) | {"pairings": {key: vars(p) for key, p in self.pairings.items()}}
+        content = json.dumps({"version": _VERSION} | fields).encode()
+        with contextlib.suppress(FileNotFoundError), open(state_file(), "rb") as stream:
+            if stream.read() == content:
+                return
+        make_private(mirror_folder())
+        atomic.write(state_file(), content)
+
+
+def state_file() -> str:
+    return os.path.join(mirror_folder(), "state.json")
+
+
+def other_text_file(conflict_id: str) -> str:
+    """Where the text that lost a conflict is kept until the repository has it."""
+    return os.path.join(mirror_folder(), "conflicts", f"{conflict_id}.md")
+
+
+def exists() -> bool:
+    return os.path.exists(state_file())
+
+
+def locked() -> contextlib.AbstractContextManager[bool]:
+    """One run or decision at a time. No other part of ccmemd waits for this lock."""
+    return locks.held(os.path.join(make_data_folder(), "mirror.lock"))
+
+
+def load() -> MirrorState:
+    try:
+        with open(state_file(), "rb") as stream:
+            fields = json.load(stream)
+        if fields.pop("version") != _VERSION:
+            raise Failure("the mirror was set up by a newer ccmemd", "Upgrade ccmemd to use it.")
+        fields["pairings"] = {key: _pairing(one) for key, one in fields["pairings"].items()}
+        fields["pushes"] = [PendingPush(*one) for one in fields["pushes"]]
+        fields["arrivals"] = {k: PendingArrival(*one) for k, one in fields["arrivals"].items()}
+        return MirrorState(**fields)
+    except FileNotFoundError:
+        advice = Remedy("Name a private git repository of yours", ("mirror", "init", "URL"))
+        raise Failure("there is no mirror on this machine", advice) from None
+    except (ValueError, TypeError, KeyError, AttributeError):
+        advice = Remedy("No note is harmed. Set the mirror up again, after", ("mirror", "stop"))
+        raise Failure(f"{short_path(state_file())} is damaged", advice) from None
+
+
+def _pairing(fields: dict[str, Any]) -> Pairing:
+    fields["held"] = {f: Hold(HoldReason(h[0]), *h[1:]) for f, h in fields["held"].items()}
+    fields["conflicts"] = {name: Conflict(*one) for name, one in fields["conflicts"].items()}
+    return Pairing(**fields)

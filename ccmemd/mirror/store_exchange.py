@@ -1,0 +1,177 @@
+"""One store's part in a run: what arrives here, what leaves, and what is held."""
+
+import hashlib
+import os
+import time
+from collections.abc import Collection
+
+from ..claude.files import LARGEST_KEPT, is_note_name
+from ..disk import atomic
+from ..errors import Failure
+from ..locations import make_private
+from ..notes.mirror_outcome import HoldReason
+from ..plans.plan import Plan
+from . import bases, holds, layout
+from .clone import blob_id
+from .layout import Authorship, Conflict, Snapshot
+from .local_store import LocalStore
+from .merging import NoteVersion, StoreMerge, StoreSide
+from .state import Changes, Hold, Pairing, PendingArrival, other_text_file
+
+
+class StoreExchange:
+    """Raises Refused if the repository's side of the store cannot be used."""
+
+    def __init__(
+        self, key: str, pairing: Pairing, local: LocalStore, snapshot: Snapshot, machine: str
+    ) -> None:
+        self.key, self.pairing, self.local = key, pairing, local
+        self._snapshot, self._machine = snapshot, machine
+        self.remote = snapshot.store(key)
+        self.ours, unusable = local.contents
+        self.theirs, refused = self.remote.contents
+        self._texts = {blob: local.texts[file] for file, blob in self.ours.items()}
+        self._rebase()
+        faults = unusable | refused
+        files = self.ours.keys() | self.theirs.keys() | pairing.base.keys()
+        self.held = {
+            file: Hold(HoldReason.UNUSABLE, why)
+            for file in files | set(filter(is_note_name, faults))
+            for path, why in faults.items()
+            if path in ("", file) or file.startswith(f"{path}/")
+        }
+
+    def read(self, blob: str | None) -> bytes | None:
+        if blob and blob in self._texts:
+            return self._texts[blob]
+        return self._snapshot.clone.read(blob, LARGEST_KEPT)
+
+    def merge(self, deletions: holds.Deletions) -> StoreMerge:
+        """A note that cannot be written is left out, and the rest is merged again without it."""
+        pairing, left_out = self.pairing, self.held
+        left_out |= holds.incoming(pairing, self.ours, self.remote, self.read)
+        ours = StoreSide(self.ours, lambda f: Authorship(self._machine, self.local.mtimes[f]))
+        theirs = StoreSide(self.theirs, self.remote.authorship)
+        while True:
+            merged = StoreMerge(pairing.base, ours, theirs, self.read, left_out)
+            if not (obstacles := self._obstacles(merged.writes)):
+                break
+            left_out |= obstacles
+        staying = holds.outgoing(pairing, self.ours, left_out, self.read, deletions)
+        undone = {f: h for f, h in staying.items() if h.reason is HoldReason.UNDONE}
+        self.held = (staying if pairing.is_sent else undone) | left_out | undone
+        return merged
+
+    def add_to(self, plan: Plan, merged: StoreMerge) -> PendingArrival:
+        """Notes go before the MEMORY.md that lists them, and removals last."""
+        folder, conflicts = self.pairing.folder, {one.file for one in merged.conflicts}
+        order = sorted(merged.writes.items(), key=lambda w: (not w[1].content, "MEMORY" in w[0]))
+        for file, version in order:
+            _plan_write(plan, f"{folder}/{file}", version, "a conflict" * (file in conflicts))
+        written = {f: None if v.content is None else blob_id(v.content) for f, v in order}
+        return PendingArrival(written, merged.base)
+
+    def keep_conflicts(self, merged: StoreMerge) -> None:
+        """Before the losing text is overwritten."""
+        for file, kept_from, (content, by) in merged.conflicts:
+            about = os.fsencode(f"{self.key}/{file}\0") + (content or b"")
+            name = hashlib.sha256(about).hexdigest()[:12]
+            make_private(os.path.dirname(other_text_file(name)))
+            atomic.write(other_text_file(name), content or b"")
+            self.pairing.conflicts[name] = Conflict(file, kept_from, by.machine, int(time.time()))
+            self.pairing.unsent = sorted({*self.pairing.unsent, name})
+            self.pairing.settled = [one for one in self.pairing.settled if one != name]
+
+    def outgoing(self) -> Changes:
+        """The notes that leave. Whatever had to arrive has arrived."""
+        changes = {
+            file: self.ours.get(file)
+            for file in self.ours.keys() | self.theirs.keys()
+            if self.ours.get(file) != self.theirs.get(file) == self.pairing.base.get(file)
+            if self.pairing.is_sent and file not in self.held
+        }
+        for file, blob in changes.items():
+            if blob and (hold := holds.for_secret(file, self._texts[blob])):
+                self.held[file] = hold
+        staying = [f for f in self.theirs if f in self.held or changes.get(f, True)]
+        new = [f for f in changes.keys() - self.theirs.keys() if f not in self.held]
+        self.held |= holds.for_twins(new, staying)
+        self.held |= _file_and_folder(new, staying)
+        return {file: blob for file, blob in changes.items() if file not in self.held}
+
+    def record(self) -> None:
+        """Bring the pairing's holds and conflicts up to date."""
+        pairing, now = self.pairing, time.time()
+        began = {(file, hold.reason): hold.since for file, hold in pairing.held.items()}
+        pairing.held = {
+            file: hold._replace(since=began.get((file, hold.reason)) or now)
+            for file, hold in sorted(self.held.items())
+        }
+        pairing.confirmed = {
+            file: blob
+            for file, blob in pairing.confirmed.items()
+            if self.ours.get(file) != self.theirs.get(file)
+        }
+        listed = self.remote.conflicts
+        pairing.unsent = [name for name in pairing.unsent if name not in listed]
+        pairing.settled = [name for name in pairing.settled if name in listed]
+        pairing.conflicts = {name: pairing.conflicts[name] for name in pairing.unsent} | {
+            name: one for name, one in listed.items() if name not in pairing.settled
+        }
+
+    def _rebase(self) -> None:
+        pairing, clone, head = self.pairing, self._snapshot.clone, self._snapshot.commit
+        generation = self.remote.description.generation if self.remote.description else ""
+        is_same_store = generation and generation == pairing.generation
+        if pairing.commit and not (is_same_store and self._snapshot.descends_from(pairing.commit)):
+            self._keep_conflicts_of(pairing.commit)
+            pairing.base = bases.after_rewrite(clone, self.key, pairing, head or "", self.theirs)
+        elif head:
+            pairing.base |= bases.caught_up(clone, self.key, pairing, head, self.ours, self.theirs)
+        pairing.generation, pairing.commit = generation, head
+
+    def _keep_conflicts_of(self, commit: str) -> None:
+        """A rewritten repository may have lost texts that nobody has looked at yet."""
+        pairing = self.pairing
+        for name in pairing.conflicts.keys() - self.remote.conflicts.keys() - set(pairing.unsent):
+            if (text := self.read(f"{commit}:{layout.conflict_path(self.key, name)}")) is not None:
+                make_private(os.path.dirname(other_text_file(name)))
+                atomic.write(other_text_file(name), text)
+                pairing.unsent.append(name)
+
+    def _obstacles(self, writes: dict[str, NoteVersion]) -> dict[str, Hold]:
+        new = [file for file in writes if file not in self.ours]
+        staying = [f for f in self.ours if f not in writes or writes[f].content is not None]
+        if found := holds.for_twins(new, staying):
+            return found
+        trial = Plan("")
+        for file, version in writes.items():
+            path = f"{self.pairing.folder}/{file}"
+            try:
+                if trial.read(path) != self.local.texts.get(file):
+                    raise Failure("it was being changed")
+                if os.path.realpath(path) != f"{os.path.realpath(self.pairing.folder)}/{file}":
+                    raise Failure("a link here leads elsewhere")
+                _plan_write(trial, path, version)
+            except Failure as failure:
+                found[file] = Hold(HoldReason.UNUSABLE, failure.cause)
+        return found
+
+
+def _plan_write(plan: Plan, path: str, version: NoteVersion, remark: str = "") -> None:
+    machine, mtime_ns = version.by
+    remark = "; ".join(filter(None, (f"from {machine}", remark)))
+    if version.content is None:
+        plan.remove(path, remark=remark, origin=machine)
+    else:  # a time from a clock that runs ahead would win every later conflict
+        plan.write(
+            path, version.content, min(mtime_ns, time.time_ns()), remark=remark, origin=machine
+        )
+
+
+def _file_and_folder(new: Collection[str], staying: Collection[str]) -> dict[str, Hold]:
+    """Git would drop the one to make room for the other."""
+    hold = Hold(HoldReason.UNUSABLE, "it would be both a note and a folder in the repository")
+    nested = [file for file in (*new, *staying) if ".md/" in file.lower()]
+    pairs = ((one, two) for one in nested for two in (*new, *staying) if one.startswith(f"{two}/"))
+    return {file: hold for pair in pairs for file in pair if file in new}

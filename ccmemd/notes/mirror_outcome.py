@@ -1,0 +1,78 @@
+"""How the mirror stood after its last run. `mirror/` writes it, for the layers below to read."""
+
+import json
+import os
+from enum import StrEnum
+from typing import NamedTuple
+
+from ..disk import atomic
+from ..locations import data_folder
+from ..text.times import MINUTE, elapsed
+
+_LASTING_RUNS, _LASTING_SECONDS = 3, 30 * MINUTE
+
+
+class HoldReason(StrEnum):
+    LOSS = "loss"
+    CLOBBER = "clobber"
+    UNDONE = "undone"
+    SECRET = "secret"
+    TWIN = "twin"
+    UNUSABLE = "unusable"
+
+    @property
+    def is_confirmable(self) -> bool:
+        return self in (HoldReason.LOSS, HoldReason.CLOBBER, HoldReason.UNDONE)
+
+
+class Listed(NamedTuple):
+    """A note that is held or in conflict, or a project that waits."""
+
+    store: str  # its name
+    label: str
+    folder: str | None
+    key: str  # its folder in the repository
+    file: str | None
+    why: str
+    reason: str = ""  # a HoldReason, or a conflict's id
+    since: float = 0
+
+
+class MirrorOutcome(NamedTuple):
+    remote: str  # without credentials
+    last_run: float | None = None  # the last that reached the repository
+    error: str | None = None
+    failing_since: float = 0
+    failures: int = 0  # in a row
+    waiting: list[Listed] = []  # noqa: RUF012
+    conflicts: list[Listed] = []  # noqa: RUF012
+    held: list[Listed] = []  # noqa: RUF012
+
+    @property
+    def has_lasting_failure(self) -> bool:
+        return self.failures >= _LASTING_RUNS or (
+            self.failures > 1 and elapsed(self.failing_since) >= _LASTING_SECONDS
+        )
+
+    def save(self) -> None:
+        atomic.write(_file(), json.dumps(self._asdict()).encode())
+
+
+def mirror_folder() -> str:
+    return os.path.join(data_folder(), "mirror")
+
+
+def read_outcome() -> MirrorOutcome | None:
+    """None without a mirror. The next run writes a damaged one anew."""
+    try:
+        with open(_file(), "rb") as stream:
+            fields = json.load(stream)
+        for name in ("waiting", "conflicts", "held"):
+            fields[name] = [Listed(*one) for one in fields[name]]
+        return MirrorOutcome(**fields)
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+
+
+def _file() -> str:
+    return os.path.join(mirror_folder(), "outcome.json")

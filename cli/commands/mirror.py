@@ -1,0 +1,282 @@
+"""Keep the same memory on several machines, through git."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from ccmemd.errors import Failure
+from ccmemd.notes.mirror_outcome import HoldReason, Listed, MirrorOutcome, mirror_folder
+from ccmemd.projects.loaded import Destination
+from ccmemd.projects.naming import find_destination
+from ccmemd.refresh import daemon_state, opening
+from ccmemd.text.display import count, short_path
+from ccmemd.text.remedy import Remedy
+
+from .. import confirm, options
+from ..render import output, plan_view
+
+_PRIVATE = (
+    "The repository should be private: it gets these notes as plain text, with each workspace's "
+    "path and git remote, and its history keeps them."
+)
+
+
+def init(
+    url: Annotated[
+        str, typer.Argument(metavar="URL", help="For SSH or HTTPS, or a bare repository's folder.")
+    ],
+    name: str | None = options.text("--name", "NAME", "This machine's. Default: the host name."),
+    dry_run: options.DryRun = False,
+    yes: options.Yes = False,
+) -> None:
+    """Name a private git repository of yours as the mirror.
+
+    From then on, projects that it holds arrive here. Nothing leaves before `mirror add`.
+
+    Examples:
+      ccmemd mirror init git@example.com:ada/memory.git
+      ccmemd mirror init /mnt/shared/memory.git --name laptop
+    """
+    from ccmemd.mirror import choices
+    from ccmemd.mirror.transport import shown_url
+
+    state, projects = choices.introduce(url, name, options.here(), may_prompt=_has_terminal())
+    title = f"Mirror with {short_path(shown_url(state.url))}, as {state.machine}"
+    output.say(output.Styled(title, "bold"))
+    arrival = f"It holds {count(projects, 'project')}. Those that are here too will arrive."
+    remarks = [arrival] * bool(projects) + [
+        "No note leaves this machine before `ccmemd mirror add`. The repository should be private."
+    ]
+    plan_view.print_remarks(remarks, ["HTTP is not encrypted."] * state.url.startswith("http:"))
+    if confirm.agreed(dry_run=dry_run, yes=yes):
+        choices.begin(state)
+        _wake_the_daemon()
+        output.advise(Remedy("Done. To send every project", ("mirror", "add", "--all")))
+
+
+def add(
+    stores: Annotated[list[str] | None, options.store_argument()] = None,
+    everything: bool = options.flag(
+        "--all", "Every project and user-level agent, future ones too."
+    ),
+    key: str | None = options.text("--as", "NAME", "The waiting project that STORE is."),
+    dry_run: options.DryRun = False,
+    yes: options.Yes = False,
+) -> None:
+    """Choose the projects whose notes this machine sends.
+
+    Examples:
+      ccmemd mirror add my-app shop
+      ccmemd mirror add --all
+      ccmemd mirror add ~/notes --as notes-5d1c09ab
+    """
+    from ccmemd.mirror import choices
+    from ccmemd.mirror import state as states
+    from ccmemd.mirror.pairing import stores_taken_by_all
+    from ccmemd.mirror.transport import shown_url
+
+    if not stores and not everything:
+        raise typer.BadParameter("give STORE or --all")
+    if key and (everything or len(stores or ()) != 1):
+        raise typer.BadParameter("--as takes exactly one STORE")
+    remote = short_path(shown_url(states.load().url))
+    with opening.open_index(fresh=True) as reader:
+        targets = [find_destination(reader, store, options.here()) for store in stores or ()]
+        others = [s for s in stores_taken_by_all(reader) if s.note_count] if everything else []
+    for target in targets:
+        choices.check_sendable(target, key)
+    output.say(output.Styled(f"Send to {remote}", "bold"))
+    output.say()
+    shown = {one.folder: one for one in (*targets, *map(Destination.of, others))}.values()
+    rows = [[one.label, count(one.store.note_count if one.store else 0, "note")] for one in shown]
+    output.table([], rows, indent="  ")
+    future = ["Every future project is sent too."] * everything
+    plan_view.print_remarks([*future, _PRIVATE, "A note that holds a secret stays here."], [])
+    if confirm.agreed(dry_run=dry_run, yes=yes):
+        choices.add(targets, everything=everything, key=key)
+        _wake_the_daemon()
+        output.advise(Remedy("Added. To exchange now", ("mirror", "run")))
+
+
+def run(
+    verbose: options.Verbose = False,
+    dry_run: options.DryRun = False,
+    yes: bool = typer.Option(False, "--yes", "-y", help="Changes nothing: a run never asks."),
+) -> None:
+    """Exchange notes with the repository once. The daemon does this by itself.
+
+    Examples:
+      ccmemd mirror run
+      ccmemd mirror run --dry-run
+    """
+    _exchange(dry_run=dry_run, verbose=verbose)
+
+
+def status(as_json: options.Json = False) -> None:
+    """Show how the last exchange went, and what waits, is held or is in conflict.
+
+    Examples:
+      ccmemd mirror status
+    """
+    from ccmemd.mirror import outcomes
+    from ccmemd.mirror import state as states
+
+    from ..render import mirror_view
+
+    state = states.load() if states.exists() else None
+    outcome = outcomes.current(state) if state else MirrorOutcome("")
+    if as_json:
+        output.print_json(mirror_view.as_json(state, outcome))
+    elif state:
+        mirror_view.show_status(state, outcome)
+    else:
+        output.advise(Remedy("There is no mirror. To set one up", ("mirror", "init", "URL")))
+
+
+def confirm_(
+    store: options.StoreOrAll = None, dry_run: options.DryRun = False, yes: options.Yes = False
+) -> None:
+    """Let a held wipe or undo travel to every machine.
+
+    Examples:
+      ccmemd mirror confirm my-app
+    """
+    from ccmemd.mirror import choices
+
+    if held := _agreed_holds("Let these changes travel", store, dry_run=dry_run, yes=yes):
+        choices.confirm(held)
+        _exchange()
+
+
+def reject(
+    store: options.StoreOrAll = None, dry_run: options.DryRun = False, yes: options.Yes = False
+) -> None:
+    """Drop a held wipe or undo, and put back what the other side has.
+
+    Examples:
+      ccmemd mirror reject my-app
+    """
+    from ccmemd.mirror import choices
+
+    if held := _agreed_holds("Take these changes back", store, dry_run=dry_run, yes=yes):
+        choices.reject(held)
+        _exchange()
+
+
+def settle(
+    store: options.StoreOrAll = None,
+    note: str | None = options.word("NOTE", "Its file, or a conflict's id. Default: all."),
+    other: bool = options.flag("--other", "Take the other text in place of the note's."),
+    dry_run: options.DryRun = False,
+    yes: options.Yes = False,
+) -> None:
+    """Show the text that lost a conflict, and close the conflict on every machine.
+
+    Examples:
+      ccmemd mirror settle --dry-run
+      ccmemd mirror settle my-app deploy.md --other
+    """
+    from ccmemd.mirror import choices, conflicts
+
+    from ..render import mirror_view
+
+    target = _target(store)
+    chosen = [
+        one
+        for one in conflicts.open_conflicts()
+        if choices.within([one.listed], target)
+        if note is None or note in (one.listed.file, one.listed.reason)
+    ]
+    if not chosen:
+        if note:
+            raise Failure(f"{note} is in no conflict", Remedy.run("mirror", "status"))
+        output.say("There is no conflict.")
+        return
+    if other and (plan := conflicts.plan_taking_other(chosen)):
+        is_settled = confirm.carry_out(plan, dry_run=dry_run, yes=yes)
+    else:
+        for one in chosen:
+            mirror_view.show_conflict(one)
+        output.say("The notes stay as they are now. --other takes the other text instead.")
+        is_settled = confirm.agreed(dry_run=dry_run, yes=yes)
+    if is_settled:
+        conflicts.settle([one.listed for one in chosen])
+        _wake_the_daemon()
+        output.say("Settled. The other machines learn of it with the next exchange.")
+
+
+def stop(dry_run: options.DryRun = False, yes: options.Yes = False) -> None:
+    """Stop mirroring on this machine. Every note stays where it is.
+
+    Examples:
+      ccmemd mirror stop
+    """
+    from ccmemd.mirror import choices
+    from ccmemd.notes.mirror_outcome import read_outcome
+
+    if not os.path.exists(mirror_folder()):
+        output.say("There is no mirror.")
+        return
+    output.say(output.Styled("Stop mirroring", "bold"))
+    remark = (
+        "Every note stays where it is, here and in the repository. "
+        f"The local clone in {short_path(mirror_folder())} is deleted."
+    )
+    outcome = read_outcome()
+    unseen = Remedy("Some conflicts are not settled. To see them first", ("mirror", "settle"))
+    plan_view.print_remarks([remark], [unseen] if outcome and outcome.conflicts else [])
+    if confirm.agreed(dry_run=dry_run, yes=yes):
+        choices.stop()
+        output.say("Stopped.")
+
+
+def _exchange(*, dry_run: bool = False, verbose: bool = False) -> None:
+    from ccmemd.mirror.exchange import exchange
+    from ccmemd.mirror.freshness import scan_if_needed
+
+    from ..render import mirror_view
+
+    done = exchange(scan_if_needed, dry_run=dry_run, may_prompt=_has_terminal())
+    mirror_view.show_run(done, dry_run=dry_run, verbose=verbose)
+    mirror_view.show_open_matters(done.state, done.outcome)
+    if dry_run:
+        confirm.agreed(dry_run=True, yes=False)
+    elif done.arrived:
+        opening.rescan()
+
+
+def _agreed_holds(title: str, store: str | None, *, dry_run: bool, yes: bool) -> list[Listed]:
+    from ccmemd.mirror import choices, outcomes
+    from ccmemd.mirror import state as states
+
+    from ..render import mirror_view
+
+    held = choices.within(outcomes.current(states.load()).held, _target(store))
+    if not (held := [one for one in held if HoldReason(one.reason).is_confirmable]):
+        output.say("No wipe or undo is held.")
+        return []
+    output.say(output.Styled(title, "bold"))
+    mirror_view.show_entries(held)
+    return held if confirm.agreed(dry_run=dry_run, yes=yes) else []
+
+
+def _target(store: str | None) -> Destination | None:
+    if store is None:
+        return None
+    with opening.open_index() as reader:
+        return find_destination(reader, store, options.here())
+
+
+def _has_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def _wake_the_daemon() -> None:
+    """It runs the mirror after each scan."""
+    if daemon_state.read():
+        opening.rescan()
+
+
+SUBCOMMANDS = [init, add, run, status, confirm_, reject, settle, stop]

@@ -1,0 +1,134 @@
+"""The mirror's status, runs and conflicts as a person reads them."""
+
+import itertools
+from collections.abc import Collection
+
+from ccmemd.mirror.conflicts import OpenConflict
+from ccmemd.mirror.exchange import Exchanged
+from ccmemd.mirror.state import MirrorState
+from ccmemd.notes.mirror_outcome import HoldReason, Listed, MirrorOutcome
+from ccmemd.plans.differences import hunks
+from ccmemd.text import times
+from ccmemd.text.display import count, named, short_path
+from ccmemd.text.remedy import Remedy
+
+from . import masking, output, plan_view
+from .masking import masked
+from .output import Styled
+
+_MOST_LISTED = 20
+
+
+def as_json(state: MirrorState | None, outcome: MirrorOutcome) -> dict[str, object]:
+    def listed(entries: list[Listed], extra: str) -> list[dict[str, object]]:
+        return [
+            {"store": one.store, "file": one.file, "why": one.why, extra: one.reason}
+            for one in entries
+        ]
+
+    return {
+        "remote": outcome.remote or None,
+        "machine": state and state.machine,
+        "all": bool(state and state.sends_all),
+        "last_run": times.iso(outcome.last_run),
+        "error": outcome.error,
+        "stores": [
+            {"store": p.name, "path": p.workspace, "key": key, "sent": p.is_sent}
+            for key, p in (sorted(state.pairings.items()) if state else ())
+        ],
+        "waiting": [
+            {"store": one.store, "path": one.label, "key": one.key, "why": one.why}
+            for one in outcome.waiting
+        ],
+        "conflicts": listed(outcome.conflicts, "id"),
+        "held": listed(outcome.held, "reason"),
+    }
+
+
+def show_status(state: MirrorState, outcome: MirrorOutcome) -> None:
+    output.say(
+        Styled(f"Mirrored with {short_path(outcome.remote)}", "bold"), f", as {state.machine}"
+    )
+    ran = (
+        f"Last exchange: {times.ago(outcome.last_run)}." if outcome.last_run else "No exchange yet."
+    )
+    output.say(ran)
+    if outcome.error:
+        failing = f"It began to fail {times.ago(outcome.failing_since)}: {outcome.error}"
+        output.paragraph(failing, style="red")
+    sent = sorted(p.label for p in state.pairings.values() if p.is_sent)
+    if sent or state.sends_all:
+        future = " New projects are added too." * state.sends_all
+        output.paragraph(f"Sent and received: {named(sent) or 'none yet'}.{future}")
+    if state.chosen:
+        output.say(f"{count(len(state.chosen), 'store')} added, and not exchanged yet.")
+    show_open_matters(state, outcome)
+
+
+def show_run(done: Exchanged, *, dry_run: bool, verbose: bool) -> None:
+    for plan in done.arrived:
+        if len(plan.steps) > _MOST_LISTED * 2:
+            plan.digest = ["Many notes arrive."]
+        plan_view.show_plan(plan, verbose=verbose)
+    labels = sorted(done.sent)
+    for label in labels if verbose else labels[:_MOST_LISTED]:
+        files = [f if blob else f"{f} (deleted)" for f, blob in sorted(done.sent[label].items())]
+        output.say(masked(f"{'To send' if dry_run else 'Sent'} from {label}: {named(files)}"))
+    if len(labels) > _MOST_LISTED and not verbose:
+        output.say(f"And from {count(len(labels) - _MOST_LISTED, 'more store')}.")
+    if not done.arrived and not done.sent:
+        output.say("No note to exchange.")
+    elif done.arrived and not dry_run:
+        output.say(output.command("ccmemd undo"), " reverses what arrived, on this machine.")
+
+
+def show_open_matters(state: MirrorState, outcome: MirrorOutcome) -> None:
+    if received := sorted(p.label for p in state.pairings.values() if not p.is_sent):
+        output.say()
+        sentence = f"Only received: {named(received)}. To send this machine's changes too"
+        output.advise(Remedy(sentence, ("mirror", "add", "--all")))
+    elif not (state.pairings or state.chosen or state.sends_all):
+        output.advise(Remedy("Nothing is sent yet. To choose", ("mirror", "add", "STORE")))
+    if outcome.waiting:
+        _heading("Waiting")
+        for one in outcome.waiting[:_MOST_LISTED]:
+            output.say(masked(f"  {one.label} ({one.key}): {one.why}"))
+        if more := outcome.waiting[_MOST_LISTED:]:
+            output.say(f"  and {len(more):,} more")
+        if any(one.folder is None for one in outcome.waiting):
+            sentence = "A project arrives once it is cloned. To name its folder yourself"
+            output.advise(Remedy(sentence, ("mirror", "add", "PATH", "--as", "NAME")))
+    if outcome.held:
+        _heading("Held")
+        show_entries(outcome.held)
+        if any(HoldReason(one.reason).is_confirmable for one in outcome.held):
+            output.advise(Remedy("To let it travel", ("mirror", "confirm")))
+            output.advise(Remedy("To put back what the other side has", ("mirror", "reject")))
+    if outcome.conflicts:
+        _heading("Conflicts")
+        show_entries(outcome.conflicts)
+        output.advise(Remedy("To see the other text, and choose", ("mirror", "settle")))
+
+
+def show_entries(entries: Collection[Listed]) -> None:
+    for (label, why), same in itertools.groupby(
+        sorted(entries, key=lambda one: (one.label, one.why)), lambda one: (one.label, one.why)
+    ):
+        output.say(masked(f"  {label}  {named([one.file or '' for one in same])}: {why}"))
+
+
+def show_conflict(conflict: OpenConflict) -> None:
+    one = conflict.listed
+    output.say(Styled(masked(f"{one.label}  {one.file}"), "bold"), f"  conflict {one.reason}")
+    output.say(f"  {one.why[0].upper()}{one.why[1:]}. - is the other text, + the note now.")
+    if conflict.other is None:
+        output.say("  The other text is no longer in the repository.")
+    else:
+        lines = hunks(conflict.other, conflict.kept or b"", masked=masking.is_on())
+        plan_view.print_difference(lines, "  ")
+    output.say()
+
+
+def _heading(title: str) -> None:
+    output.say()
+    output.say(Styled(f"{title}:", "yellow"))

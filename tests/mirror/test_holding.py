@@ -1,0 +1,151 @@
+"""What does not travel, and what the user can do about it."""
+
+import shutil
+import unicodedata
+
+import pytest
+
+from .conftest import SECRET, STORE, TOPICS, exchange, git
+
+ONE = TOPICS[0]
+
+
+def test_a_wipe_is_held_however_many_notes_follow_it_until_it_is_confirmed(pair):
+    ada, bob = pair
+    ada.delete(*TOPICS[:5])
+    ada.write("MEMORY.md", "")
+    assert "5 notes went at once" in ada.run().text
+    new = {f"new-{number}.md": f"New {number}.\n" for number in range(9)}
+    for file, text in new.items():
+        ada.write(file, text)
+    exchange(ada, bob)
+    assert bob.notes() == STORE | new
+    ada("mirror", "confirm", code=1)
+    ada("mirror", "confirm", "app", "--yes")
+    bob.run()
+    assert bob.notes() == ada.notes() and ONE not in bob.notes()
+    assert ada.held() == bob.held() == {}
+
+
+def test_a_store_that_has_gone_is_held_and_rejecting_that_brings_it_back(pair):
+    ada, bob = pair
+    shutil.rmtree(ada.store)
+    exchange(ada, bob)
+    assert bob.notes() == STORE and ada.held() == dict.fromkeys(STORE, "loss")
+    ada("mirror", "reject", "--yes")
+    assert ada.notes() == STORE and ada.held() == {}
+
+
+def test_restoring_a_wipe_ends_its_hold(pair):
+    ada = pair[0]
+    ada.delete(*TOPICS)
+    ada.run()
+    ada("restore", "app", "--yes")
+    ada.run()
+    assert ada.held() == {}
+
+
+def test_notes_retired_on_purpose_are_no_wipe(pair):
+    ada, bob = pair
+    for file in TOPICS[:4]:
+        ada("note", "remove", file, "--store", "app", "--yes")
+    exchange(ada, bob)
+    assert bob.notes().keys() == {"MEMORY.md", *TOPICS[4:]}
+
+
+def test_a_clobbered_index_is_held_and_rejecting_it_keeps_the_new_entry(pair):
+    ada, bob = pair
+    ada.write("MEMORY.md", "- [New](new.md)\n")
+    exchange(ada, bob)
+    assert bob.notes() == STORE and ada.held() == {"MEMORY.md": "clobber"}
+    ada("mirror", "reject", "--yes")
+    bob.run()
+    assert set(bob.notes()["MEMORY.md"].splitlines()) == {
+        "- [New](new.md)",
+        *STORE["MEMORY.md"].splitlines(),
+    }
+
+
+def test_a_wipe_made_by_hand_in_the_repository_is_held_too(pair, by_hand):
+    ada, bob = pair
+    by_hand(shutil.rmtree)
+    exchange(ada, bob)
+    assert ada.notes() == bob.notes() == STORE and set(bob.held().values()) == {"loss"}
+    ada("mirror", "reject", "--yes")
+    bob.run()
+    assert bob.notes() == STORE and ada.held() == bob.held() == {}
+
+
+def test_a_missing_root_is_neither_a_wipe_nor_made_again(pair):
+    ada, bob = pair
+    away = ada.home.root.rename(ada.home.path / "away")
+    bob.edit(ONE, "Line 3", "Meanwhile")
+    exchange(bob, ada)
+    assert not ada.home.root.exists() and bob.notes().keys() == STORE.keys()
+    assert "is missing" in ada.status()["waiting"][0]["why"]
+    away.rename(ada.home.root)
+    ada.run()
+    assert ada.notes() == bob.notes()
+
+
+def test_a_note_with_a_secret_is_named_and_is_in_no_commit(pair, remote):
+    ada, bob = pair
+    ada.edit(ONE, "Line 3", f"Token {SECRET}", 1_700_000_000)
+    ada.write("plain.md", "Plain.\n")
+    said = ada.run().text
+    assert f"{ONE}: line 4 holds a secret" in said and SECRET not in said
+    ada("mirror", "confirm", "--yes")
+    bob.edit(ONE, "Line 3", "Newer")
+    exchange(bob, ada)
+    assert ada.notes() == bob.notes() and "plain.md" in bob.notes()
+    assert [c["file"] for c in ada.status()["conflicts"]] == [ONE]
+    assert SECRET not in ada("mirror", "settle", "--dry-run").text
+    for repository in (remote, ada.home.data / "mirror/clone.git"):
+        assert SECRET not in git(repository, "log", "--all", "-p")
+
+
+@pytest.mark.parametrize(
+    "names", [("Deploy.md", "deploy.md"), ("café.md", unicodedata.normalize("NFD", "café.md"))]
+)
+def test_names_that_many_disks_take_for_one_are_held_until_one_is_renamed(pair, names):
+    ada, bob = pair
+    ada.write(names[0], "Ada's.\n")
+    bob.write(names[1], "Bob's.\n")
+    exchange(ada, bob)
+    assert bob.held() == dict.fromkeys(names, "twin") and names[0] not in bob.notes()
+    (bob.store / names[1]).rename(bob.store / "other.md")
+    exchange(bob, ada)
+    assert ada.notes() == bob.notes() == STORE | {names[0]: "Ada's.\n", "other.md": "Bob's.\n"}
+
+
+def test_a_rename_that_changes_only_the_case_travels(pair):
+    ada, bob = pair
+    (ada.store / ONE).rename(ada.store / ONE.title().replace(".Md", ".md"))
+    exchange(ada, bob)
+    assert bob.notes() == ada.notes() and ONE not in bob.notes()
+
+
+def test_a_note_that_cannot_be_sent_is_not_taken_for_deleted(pair):
+    ada, bob = pair
+    ada.delete(ONE)
+    (ada.store / ONE).symlink_to(TOPICS[2])
+    ada.write(TOPICS[1], "x" * (11 << 20))
+    exchange(ada, bob)
+    assert bob.notes() == STORE and ada.held() == dict.fromkeys(TOPICS[:2], "unusable")
+
+
+@pytest.mark.parametrize("answer", ["confirm", "reject"])
+def test_an_undone_arrival_neither_returns_nor_travels_until_the_user_says(pair, answer):
+    ada, bob = pair
+    ada.edit(ONE, "Line 3", "Wrong")
+    ada.write("new.md", "New.\n")
+    ada.delete(TOPICS[1])
+    changed = ada.notes()
+    exchange(ada, bob)
+    bob("undo", "--yes")
+    exchange(bob, ada)
+    assert (ada.notes(), bob.notes()) == (changed, STORE)
+    assert bob.held() == dict.fromkeys([*TOPICS[:2], "new.md"], "undone")
+    bob("mirror", answer, "--yes")
+    ada.run()
+    assert ada.notes() == bob.notes() == (STORE if answer == "confirm" else changed)
