@@ -102,7 +102,7 @@ def _doubt(one: Standing) -> Concern:
 
 def _stale(one: Standing) -> Concern:
     facts = f"{_notes(one)}, written {one.written}, used {one.used}"
-    step = Remedy("see whether they still hold", ("review", one.store.selector))
+    step = Remedy("see whether they still hold", ("note", "list", one.store.selector))
     return Concern(one.store.label, facts, [step])
 
 

@@ -102,3 +102,11 @@ def test_lost_notes_come_with_the_command_that_restores_them(home, page):
     page.show(day(2))
     assert page.text(".lost .subject") == "~/w/app 2 notes deleted 1 day ago"
     assert commands(page) == ["ccmemd restore ~/w/app"]
+
+
+def test_stale_notes_in_use_come_with_a_command_that_lists_them(home, page, ccmemd):
+    project(home, "app", written=day(-35), used=day(-1))
+    scan_at(day(0))
+    page.show(day(0))
+    assert commands(page) == ["ccmemd note list ~/w/app"]
+    assert "build-tool.md" in ccmemd(*commands(page)[0].split()[1:]).text
