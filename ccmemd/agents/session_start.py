@@ -54,9 +54,9 @@ def greet(start: Start, need_time: Callable[[float], None]) -> Iterator[Greeting
 
         with contextlib.suppress(Failure, OSError):  # the reminder still stands
             if (config := configuration.load()).relink_auto:
+                need_time(_RELINK_SECONDS)  # the imports alone take a while on a busy machine
                 from ..relink.automatic import relink_for_session
 
-                need_time(_RELINK_SECONDS)
                 done = relink_for_session(config, found)
         found = _left_behind(start.directory)
     for_user, for_model = [], _cut_off(start.directory)
