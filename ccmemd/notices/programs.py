@@ -7,15 +7,14 @@ import os
 import signal
 import subprocess
 import tempfile
+import threading
 from collections.abc import Sequence
 from typing import Any
 
 from ..errors import Failure
-from ..text.times import DAY
 
 _LONGEST_COMPLAINT = 200
 _ERROR_TAIL = 2000
-_LONGEST_WAIT = 24 * DAY  # poll() counts milliseconds in 32 bits
 _running: set[int] = set()
 
 
@@ -42,18 +41,26 @@ def run(
         subprocess.Popen(command, stderr=errors, start_new_session=True, **options) as process,
     ):
         _running.add(process.pid)
+        # A timer, since `communicate` times a wait with sleep(), which fails under faketime.
+        alarm = threading.Timer(min(timeout, threading.TIMEOUT_MAX), _kill, [process.pid])
+        alarm.daemon = True
+        alarm.start()
         try:
-            output, _ = process.communicate(text, min(timeout, _LONGEST_WAIT))
+            output, _ = process.communicate(text)
+            if process.pid not in _running:
+                raise subprocess.TimeoutExpired(command, timeout)
         finally:
-            _running.discard(process.pid)
+            alarm.cancel()
             if process.returncode is None:
                 _kill(process.pid)
+            _running.discard(process.pid)
         errors.seek(max(0, errors.seek(0, os.SEEK_END) - _ERROR_TAIL))
         tail = errors.read().decode(errors="replace")
     return subprocess.CompletedProcess(command, process.returncode, output, tail)
 
 
 def _kill(group: int) -> None:
+    _running.discard(group)
     with contextlib.suppress(OSError):
         os.killpg(group, signal.SIGKILL)
 
