@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from subprocess import DEVNULL
 
-from . import history, home
+from . import history, home, recall_speed
 from .bench import PROGRAM, Bench, Figure, against, at_most, side_by_side, timed
 
 _LARGE = 500_000_000
@@ -42,7 +42,6 @@ def beside_a_daemon(bench: Bench) -> Iterator[Figure]:
             "inventory": bench.command(PROGRAM, "inventory"),
             "json": bench.command(PROGRAM, "inventory", "--json"),
             "search": bench.command(PROGRAM, "search", "deploy", "cache"),
-            "recall": bench.command(PROGRAM, "recall", "how do we deploy the cache"),
         },
         rounds=15,
     )
@@ -54,7 +53,7 @@ def beside_a_daemon(bench: Bench) -> Iterator[Figure]:
     yield against("`inventory --json`", took["json"], took["find"], "`find`", 3)
     yield against("`inventory`", took["inventory"], took["find"], "`find`", 4)
     yield against("`search`", took["search"], took["status"], "`status`", 3)
-    yield at_most("`recall`", took["recall"], "s", 1)
+    yield from recall_speed.by_words(bench)
 
 
 def large_transcript(bench: Bench) -> Iterator[Figure]:

@@ -1,6 +1,5 @@
 """Scoring passages by the question's words."""
 
-import json
 import re
 import sqlite3
 import string
@@ -9,6 +8,7 @@ from ...search import fts
 from ..chunking import FUNCTION_WORDS
 from .passages import POSITION_BITS
 
+_COMMON = 5000  # passages in scope that have a word
 # `redis/postgres` is two words, while `cache.py`, `max_age` and `don't` stay whole.
 _SEPARATOR = re.compile(r'[!"#$%&()*+,/:;<=>?@\[\\\]^`{|}~]')
 
@@ -24,10 +24,29 @@ def keywords(question: str) -> list[str]:
 def scores(
     connection: sqlite3.Connection, question: str, sources: set[int] | None
 ) -> dict[int, float]:
-    """By row id, the BM25 score of each passage of these sources that has any of the words."""
-    query = "SELECT rowid, -bm25(words) FROM words(?)"
-    values = [fts.query(keywords(question), any_word=True)]
-    if sources is not None:
-        query += f" WHERE rowid >> {POSITION_BITS} IN (SELECT value FROM json_each(?))"
-        values.append(json.dumps(list(sources)))
-    return dict(connection.execute(query, values))
+    """By row id, the BM25 scores of the passages of these sources that have any of the words."""
+    words = keywords(question)
+    within = (
+        "1" if sources is None else f"rowid >> {POSITION_BITS} IN ({', '.join(map(str, sources))})"
+    )
+    if (rows := _worth_scoring(connection, words, within)) is not None:
+        within = f"+rowid IN ({', '.join(map(str, rows))}) AND rowid >= {min(rows)}"
+    query = f"SELECT rowid, -bm25(words) FROM words(?) WHERE {within}"
+    return dict(connection.execute(query, [fts.query(words, any_word=True)]))
+
+
+def _worth_scoring(
+    connection: sqlite3.Connection, words: list[str], within: str
+) -> set[int] | None:
+    """None for all matches. Scoring is what takes the time, so a common word brings in only the
+    passages that were indexed last, and those that have the other common words too.
+    """
+    query = f"SELECT rowid FROM words(?) WHERE {within} ORDER BY rowid DESC LIMIT {_COMMON}"
+
+    def latest(*every: str) -> list[int]:
+        return [row for (row,) in connection.execute(query, [fts.query(every)])]
+
+    matches = {word: latest(word) for word in words}
+    if not (common := [word for word, rows in matches.items() if len(rows) == _COMMON]):
+        return None
+    return set(latest(*common) if len(common) > 1 else ()).union(*matches.values())
