@@ -147,7 +147,10 @@ def main() -> None:
         figures("Coding", coding(), _CODING_BUDGET, given.model),
     ):
         for figure in measured:
-            print(f"{figure.what}: {figure.measured}{'' if figure.is_met else ' (missed)'}", flush=True)
+            print(
+                f"{figure.what}: {figure.measured}{'' if figure.is_met else ' (missed)'}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

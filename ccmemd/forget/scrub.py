@@ -29,8 +29,12 @@ def erase(erasure: NoteErasure | TextErasure) -> None:
 
 
 def erase_session(session: str) -> None:
+    def drop_prompts(index: Index) -> None:
+        with index.erasing(_READER_PATIENCE) as db:
+            authors.drop_session_prompts(db, session)
+
     try:
-        _in_every_index(lambda index: None)
+        _in_every_index(drop_prompts)
     finally:
         _delete_pending_syncs(lambda saved: session in saved)
 

@@ -38,13 +38,11 @@ def ids_that_may_be_in(
     connection: sqlite3.Connection, has_directory: Callable[[str], bool]
 ) -> set[str]:
     """Sessions of which some log names such a directory, or names none."""
-    query = "SELECT directories, json_group_array(id) FROM sessions GROUP BY directories"
-    return {
-        session_id
-        for directories, ids in connection.execute(query)
-        if directories == "[]" or any(map(has_directory, json.loads(directories)))
-        for session_id in json.loads(ids)
-    }
+    texts = [text for (text,) in connection.execute("SELECT DISTINCT directories FROM sessions")]
+    parsed = zip(texts, json.loads(f"[{','.join(texts)}]"), strict=True)
+    wanted = [text for text, paths in parsed if not paths or any(map(has_directory, paths))]
+    query = "SELECT id FROM sessions WHERE directories IN (SELECT value FROM json_each(?))"
+    return {session_id for (session_id,) in connection.execute(query, [json.dumps(wanted)])}
 
 
 def _fullness(session: Session) -> tuple[bool, int, float]:

@@ -32,7 +32,8 @@ def recall(
 ) -> None:
     """Print the best passages from notes and past conversations.
 
-    The result is Markdown, with secrets redacted. The first call builds a search index.
+    The result is Markdown, with secrets redacted. The first call builds a search index. After
+    `ccmemd setup meaning` it matches meaning as well as words.
 
     Examples:
       ccmemd recall why did we drop redis

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from ccmemd.text.times import DAY
+from tests.review.sessions import ScriptedSession
 
 from .past import DECISION, KEY, agent, append, claude, user
 
@@ -184,6 +185,17 @@ def test_a_forgotten_session_does_not_come_back(home, ccmemd, is_expired):
     assert not recalled(ccmemd, "quokka") and recalled(ccmemd, "postgres")
     assert "abcd-1" not in ccmemd("sessions").text and b"quokka" not in everything_stored(home)
     assert copies(home) == ["waiting/abcd-2.jsonl"] and file.exists() != is_expired
+
+
+def test_forgetting_a_session_erases_the_prompt_that_review_shows(home, ccmemd):
+    _, store = home.project("shop", {"old.md": "old"})
+    ccmemd("scan")
+    session = ScriptedSession(home, "shop", "remember the quokka")
+    session.write(store / "new.md", "new")
+    assert "remember the quokka" in ccmemd("review", "--json").text
+    ccmemd("forget", "--session", session.id, "--yes")
+    assert "quokka" not in ccmemd("review", "--json").text
+    assert b"quokka" not in everything_stored(home)
 
 
 def test_forgetting_a_text_takes_its_messages_out_of_kept_conversations(home, ccmemd):

@@ -1,12 +1,13 @@
 """Scoring passages by the question's words."""
 
+import itertools
 import re
 import sqlite3
 import string
 
 from ...search import fts
 from ..chunking import FUNCTION_WORDS
-from .passages import POSITION_BITS
+from .passages import POSITION_BITS, rows_of
 
 _COMMON = 5000  # passages in scope that have a word
 # `redis/postgres` is two words, while `cache.py`, `max_age` and `don't` stay whole.
@@ -29,10 +30,19 @@ def scores(
     within = (
         "1" if sources is None else f"rowid >> {POSITION_BITS} IN ({', '.join(map(str, sources))})"
     )
-    if (rows := _worth_scoring(connection, words, within)) is not None:
+    if not _are_few(connection, sources) and (rows := _worth_scoring(connection, words, within)):
         within = f"+rowid IN ({', '.join(map(str, rows))}) AND rowid >= {min(rows)}"
     query = f"SELECT rowid, -bm25(words) FROM words(?) WHERE {within}"
     return dict(connection.execute(query, [fts.query(words, any_word=True)]))
+
+
+def _are_few(connection: sqlite3.Connection, sources: set[int] | None) -> bool:
+    """Whether they have too few passages for any word to be common."""
+    if sources is None or len(sources) > _COMMON:
+        return False
+    query = "SELECT count(*) FROM passages WHERE id BETWEEN ? AND ?"
+    sizes = (connection.execute(query, rows_of(source)).fetchone()[0] for source in sources)
+    return all(total < _COMMON for total in itertools.accumulate(sizes))
 
 
 def _worth_scoring(
