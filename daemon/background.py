@@ -9,45 +9,58 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
-from typing import IO
+from typing import IO, NamedTuple
 
 from ccmemd.errors import explain
 
-_QUIET = 3.0  # seconds without activity that count as settled
-_LONGEST_WAIT = 300.0  # for things to settle, and between runs while activity goes on
-_FIRST_GAP = 5.0
 _STOP_PATIENCE = 2.0
-_LOWEST_PRIORITY = 19
 log = logging.getLogger(__name__)
 
 
+class Pace(NamedTuple):
+    quiet: float = 3.0  # seconds without activity that count as settled
+    first_gap: float = 5.0
+    longest_wait: float = 300.0  # for things to settle, and between runs while activity goes on
+    is_lowest_priority: bool = True
+    looks_back: bool = False  # `prepare` is called again once a run has ended
+
+
+_UNHURRIED, _LOWEST_PRIORITY = Pace(), 19
+
+
 class BackgroundJob:
-    """One process at a time, at the lowest priority. Runs grow rarer while activity goes on.
+    """One process at a time. Runs grow rarer while activity goes on.
 
     `prepare` is called on the worker's thread. It returns Python's arguments, such as
     `["-m", "module"]`, or None if there is nothing to do. What the process prints is logged.
     """
 
-    def __init__(self, name: str, prepare: Callable[[], list[str] | None]) -> None:
-        self._name, self._prepare = name, prepare
+    def __init__(
+        self, name: str, prepare: Callable[[], list[str] | None], pace: Pace = _UNHURRIED
+    ) -> None:
+        self._name, self._prepare, self._pace = name, prepare, pace
         self._lock = threading.Lock()
         self._running: tuple[subprocess.Popen[bytes], IO[bytes]] | None = None
         self._is_stopped = False
         self._first_activity, self._settled_at = math.inf, math.inf  # by the monotonic clock
-        self._ended_at, self._gap = -math.inf, _FIRST_GAP
+        self._ended_at, self._gap = -math.inf, self._pace.first_gap
 
     def note_activity(self) -> None:
         """Something happened that may make work. It costs next to nothing, on any thread."""
         with self._lock:
             now = time.monotonic()
             self._first_activity = min(self._first_activity, now)
-            self._settled_at = min(now + _QUIET, self._first_activity + _LONGEST_WAIT)
+            self._settled_at = min(
+                now + self._pace.quiet, self._first_activity + self._pace.longest_wait
+            )
 
     def is_due(self) -> bool:
         with self._lock:
             if self._running and self._running[0].poll() is not None:
                 self._report(*self._running)
                 self._running, self._ended_at = None, time.monotonic()
+                if self._pace.looks_back and self._settled_at == math.inf:
+                    self._settled_at = self._ended_at
             ready_at = max(self._settled_at, self._ended_at + self._gap)
             return not self._running and time.monotonic() >= ready_at
 
@@ -60,9 +73,11 @@ class BackgroundJob:
         if (arguments := self._prepare()) is None:
             return
         with self._lock:
-            self._gap = min(2 * self._gap, _LONGEST_WAIT) if is_busy else _FIRST_GAP
+            self._gap = (
+                min(2 * self._gap, self._pace.longest_wait) if is_busy else self._pace.first_gap
+            )
             try:
-                self._running = None if self._is_stopped else _start(arguments)
+                self._running = None if self._is_stopped else _start(arguments, self._pace)
             except OSError as error:
                 log.warning("%s: %s", self._name, explain(error))
 
@@ -89,12 +104,13 @@ class BackgroundJob:
                 log.info("%s: %s", self._name, line)
 
 
-def _start(arguments: list[str]) -> tuple[subprocess.Popen[bytes], IO[bytes]]:
+def _start(arguments: list[str], pace: Pace) -> tuple[subprocess.Popen[bytes], IO[bytes]]:
     output = tempfile.TemporaryFile()  # noqa: SIM115  (a pipe would fill up, since nobody reads yet)
     command = [sys.executable, "-P", "-X", "utf8", *arguments]
     process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     try:
-        os.setpriority(os.PRIO_PROCESS, process.pid, _LOWEST_PRIORITY)
+        if pace.is_lowest_priority:
+            os.setpriority(os.PRIO_PROCESS, process.pid, _LOWEST_PRIORITY)
     except OSError as error:
         log.debug("cannot lower a job's priority: %s", explain(error))
     return process, output

@@ -22,6 +22,7 @@ from ccmemd.text.display import short_path
 from . import log_lines, recall_job, watch_targets
 from .background import BackgroundJob
 from .inbox import Inbox, Request, Work, mark_dirty
+from .mirror_job import MirrorJob
 from .notice_delivery import NoticeDelivery
 from .sd_notify import ServiceManager
 from .watcher import Watcher
@@ -50,7 +51,8 @@ class Worker(threading.Thread):
         self.watcher = Watcher(inbox)
         recall = BackgroundJob("recall", lambda: recall_job.prepare(self._read_transcripts))
         inbox.on_transcript = recall.note_activity
-        self.jobs = [recall]  # each hears of every look and rescan
+        self._mirror = MirrorJob(lambda: self._config, self._review_soon)
+        self.jobs = [recall, self._mirror]  # each hears of every look and rescan
         self._scanner: Scanner | None = None
         self._rescan: Iterator[None] | None = None
         self._following: Iterator[None] | None = None
@@ -129,6 +131,7 @@ class Worker(threading.Thread):
         self._look(scanner, Dirty(), set(), "scan")
         yield from followers.after_scan(self._index, self._config)
         self._review()
+        self._mirror.note_rescan()
         self._note_activity()
         if not self._presence.state.watching:
             log.info("watching")
@@ -173,6 +176,9 @@ class Worker(threading.Thread):
             log.warning("out of inotify watches: raise fs.inotify.max_user_watches")
         self._presence.update(watch_limit_reached=limited)
         self._rescan_every(min(every, _RESCAN_WHEN_LIMITED) if limited else every)
+
+    def _review_soon(self) -> None:
+        self._review_at = 0
 
     def _review(self) -> None:
         self._review_at = math.inf

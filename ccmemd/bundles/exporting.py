@@ -17,6 +17,7 @@ from ..projects.lineage import Lineage
 from ..projects.naming import require_on_disk
 from ..text.display import named
 from .format import Packed
+from .round_trip import earlier_digests
 
 AGENT_KINDS = (Kind.AGENT_USER, Kind.AGENT_PROJECT, Kind.AGENT_LOCAL)
 PORTABLE_KINDS = (Kind.PROJECT, Kind.REMOTE, Kind.CUSTOM, *AGENT_KINDS)
@@ -86,7 +87,8 @@ def _add(export: Export, reader: Reader, store: Store, passed_over: set[str]) ->
     for file, state in notes.items():
         for secret in secrets.find(as_text(state.content)):
             export.secrets.append(f"{store.label}  {file}:{secret.line}  {secret.kind}")
-    export.stores.append((store, described(reader, store)._replace(notes=notes)))
+    earlier = earlier_digests(reader, store, notes)
+    export.stores.append((store, described(reader, store)._replace(notes=notes, earlier=earlier)))
 
 
 def described(reader: Reader, store: Store) -> Packed:

@@ -7,6 +7,8 @@ import stat
 import time
 import zipfile
 import zlib
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -38,6 +40,8 @@ class Packed(NamedTuple):
     root_commit: str | None
     agent: str | None
     notes: dict[str, State]
+    # By note, the digests of what it has held, latest first.
+    earlier: Mapping[str, list[str]] = MappingProxyType({})
 
 
 class Refused(Exception):
@@ -54,8 +58,9 @@ def write_bundle(file: str, stores: list[Packed]) -> None:
                 r"[%\\\x00-\x1f\udc80-\udcff]", lambda m: quote(os.fsencode(m[0])), name
             )
             entries[entry := f"stores/{number}/{spelled}"] = state
-            notes.append({"file": name, "entry": entry, "mtime_ns": state.mtime_ns})
-        listed.append(store._asdict() | {"notes": notes})
+            past = {"earlier": store.earlier[name]} if store.earlier.get(name) else {}
+            notes.append({"file": name, "entry": entry, "mtime_ns": state.mtime_ns} | past)
+        listed.append(record_of(store) | {"notes": notes})
     head = {"format": FORMAT, "version": VERSION, "exported_at": iso(time.time())}
     manifest = json.dumps(head | {"stores": listed}, indent=1).encode()
     entries = {MANIFEST: State(manifest, time.time_ns(), PRIVATE)} | entries
@@ -70,6 +75,11 @@ def write_bundle(file: str, stores: list[Packed]) -> None:
     with atomic.replacing(file) as stream, zipfile.ZipFile(stream, "w") as archive:
         for entry, state in entries.items():
             archive.writestr(_header(entry, state), state.content, zipfile.ZIP_DEFLATED)
+
+
+def record_of(store: Packed) -> dict[str, object]:
+    """For JSON: all but the notes."""
+    return dict(zip(Packed._fields[:-2], store, strict=False))
 
 
 def _header(entry: str, state: State) -> zipfile.ZipInfo:
@@ -122,13 +132,15 @@ def _unpack(archive: zipfile.ZipFile) -> list[Packed]:
     stores = []
     for store in _field(manifest, "stores", list):
         notes: dict[str, State] = {}
+        earlier = {}
         for note in _field(store, "notes", list):
             file, mtime_ns = _field(note, "file", str), _field(note, "mtime_ns", int)
             _demand(not (fault := fault_in_name(file)), fault)
             _demand(file not in notes, f"{file} is in it twice")
             _demand(abs(mtime_ns) < 1 << 63, f"{file} has an impossible time")
             notes[file] = State(take(_field(note, "entry", str), LARGEST_KEPT), mtime_ns, PRIVATE)
-        stores.append(checked_store(store, notes))
+            earlier[file] = list(map(str, _field(note, "earlier", list, optional=True) or ()))
+        stores.append(checked_store(store, notes)._replace(earlier=earlier))
     return stores
 
 
@@ -144,7 +156,7 @@ def fault_in_name(file: str) -> str:
 def checked_store(store: Any, notes: dict[str, State]) -> Packed:
     """From a store's record in JSON. Raises Refused."""
     path, below, remote, commit, agent = (
-        _field(store, name, str, optional=True) for name in Packed._fields[2:-1]
+        _field(store, name, str, optional=True) for name in Packed._fields[2:-2]
     )
     name, kind = _field(store, "name", str), _field(store, "kind", str)
     _demand(below in (None, ".") or _stays_inside(below), f"{below} is not below a home folder")

@@ -14,6 +14,7 @@ from ..text.display import count, short_path
 from ..text.remedy import Remedy
 from .format import Packed, read_bundle
 from .matching import Unplaced, WorkspaceFinder, folder_for, label_of
+from .round_trip import shared_texts, without_own_twins
 
 
 def parse_mapping(text: str, here: str) -> tuple[str, str]:
@@ -49,7 +50,10 @@ def plan_import(reader: Reader, file: str, mappings: list[tuple[str, str]]) -> P
             if name != MEMORY_INDEX and not is_within(real, os.path.realpath(folder)):
                 cause = f"{name} would land outside its store, at {short_path(real)}"
                 raise Failure(cause, "Nothing was written.")
-        new = len(store.notes) - merge(plan, store.notes, folder, copied)
+        notes = without_own_twins(plan, store.notes, folder)
+        new = len(notes) - merge(
+            plan, notes, folder, copied, shared_texts(reader, store._replace(notes=notes), folder)
+        )
         plan.remarks.append(f"{where}: {new:,} of {count(len(store.notes), 'note')} to bring")
     if unplaced and len(unplaced) == len(stores):
         raise Failure("no workspace of the bundle was found here", *unplaced)

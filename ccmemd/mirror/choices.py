@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..bundles.exporting import PORTABLE_KINDS
 from ..errors import Failure
-from ..notes.mirror_outcome import Listed, mirror_folder
+from ..notes.mirror_outcome import Listed, mirror_folder, state_file
 from ..notes.references import is_index
 from ..projects.loaded import Destination
 from ..projects.naming import require_on_disk
@@ -34,6 +34,7 @@ def changing() -> Iterator[MirrorState]:
         yield (state := states.load())
         state.save()
         outcomes.current(state).save()
+        outcomes.drop_spare_texts(state)
 
 
 def introduce(url: str, machine: str | None, here: str, *, may_prompt: bool) -> Introduction:
@@ -114,7 +115,7 @@ def reject(held: Collection[Listed]) -> None:
 def stop() -> None:
     with states.locked():
         with contextlib.suppress(FileNotFoundError):
-            os.unlink(states.state_file())
+            os.unlink(state_file())
         shutil.rmtree(mirror_folder(), ignore_errors=True)
 
 

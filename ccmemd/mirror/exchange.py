@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..bundles.format import LARGEST_BUNDLE, Refused
-from ..errors import Failure, explain, is_from_below
+from ..errors import Failure, explain
 from ..index.read import Reader
 from ..notes.mirror_outcome import Listed, MirrorOutcome
 from ..plans.plan import Plan
@@ -39,7 +39,7 @@ class Exchanged:
 
 
 def exchange(
-    refresh: Callable[[MirrorState, bool], None],
+    refresh: Callable[[MirrorState, bool], None] = lambda *_: None,
     *,
     dry_run: bool = False,
     may_prompt: bool = False,
@@ -47,8 +47,8 @@ def exchange(
 ) -> Exchanged:
     """`refresh` brings the index up to date. It is told whether the repository has news."""
     with states.locked():
-        state = states.load()
         try:
+            state = states.load()
             with Clone() as clone:
                 clone.prepare()
                 transport = Transport(clone, state.url, may_prompt=may_prompt)
@@ -57,9 +57,9 @@ def exchange(
                 run = _Run(state, clone, transport, head, dry_run=dry_run, may_search=may_search)
                 return run.to_the_end()
         except Exception as error:
-            if not dry_run and (isinstance(error, Failure) or is_from_below(error)):
+            if not dry_run and states.exists():
                 with contextlib.suppress(OSError):
-                    outcomes.after_failure(states.load(), explain(error)).save()
+                    outcomes.after_failure(explain(error)).save()
             raise
 
 

@@ -13,6 +13,7 @@ from ..bundles.format import (
     Refused,
     checked_store,
     fault_in_name,
+    record_of,
 )
 from ..claude.files import LARGEST_KEPT, is_note_name, storable
 from ..errors import Failure
@@ -33,7 +34,7 @@ class Description(NamedTuple):
     places: list[Packed]  # where the project has been, latest last
 
     def as_json(self) -> dict[str, object]:
-        places = [{k: v for k, v in p._asdict().items() if k != "notes"} for p in self.places]
+        places = list(map(record_of, self.places))
         return {"generation": self.generation, "places": places}
 
 

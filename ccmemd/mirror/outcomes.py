@@ -1,11 +1,13 @@
 """Summing the state up for `mirror status`, `status`, `review` and notices."""
 
+import contextlib
 import glob
 import os
 import time
 
+from ..errors import Failure
 from ..notes.mirror_outcome import Listed, MirrorOutcome, read_outcome
-from .state import MirrorState, other_text_file
+from .state import MirrorState, load, other_text_file
 from .transport import shown_url
 
 
@@ -29,8 +31,10 @@ def current(state: MirrorState) -> MirrorOutcome:
     )
 
 
-def after_failure(state: MirrorState, error: str) -> MirrorOutcome:
-    last = current(state)
+def after_failure(error: str) -> MirrorOutcome:
+    last = read_outcome() or MirrorOutcome("")
+    with contextlib.suppress(Failure):
+        last = current(load())
     since = last.failing_since if last.failures else time.time()
     return last._replace(error=error, failing_since=since, failures=last.failures + 1)
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ..disk import atomic, locks
 from ..errors import Failure
 from ..locations import make_data_folder, make_private
-from ..notes.mirror_outcome import HoldReason, mirror_folder
+from ..notes.mirror_outcome import HoldReason, mirror_folder, state_file
 from ..text.display import short_path
 from ..text.remedy import Remedy
 from .layout import Conflict
@@ -94,10 +94,6 @@ class MirrorState:
                 return
         make_private(mirror_folder())
         atomic.write(state_file(), content)
-
-
-def state_file() -> str:
-    return os.path.join(mirror_folder(), "state.json")
 
 
 def other_text_file(conflict_id: str) -> str:

@@ -74,5 +74,10 @@ def read_outcome() -> MirrorOutcome | None:
         return None
 
 
+def state_file() -> str:
+    """It exists for as long as the mirror does."""
+    return os.path.join(mirror_folder(), "state.json")
+
+
 def _file() -> str:
     return os.path.join(mirror_folder(), "outcome.json")

@@ -202,3 +202,32 @@ def test_an_import_says_in_a_line_where_each_store_goes_and_what_is_new(home, cc
     lines = home.run("import", exported(laptop), "--dry-run", env={"COLUMNS": "80"}).stdout
     assert "~/w/app, by its path below home: 1 of 3 notes to bring" in lines.splitlines()
     assert f"  --map {laptop.work}/absent=PATH" in lines.splitlines()
+
+
+def carry_back(home, ccmemd, laptop):
+    ccmemd("export", "-o", "back.zip", "--yes")
+    laptop.run("import", home.path / "back.zip", "--yes")
+
+
+def test_edits_make_a_round_trip_with_no_duplicate_and_no_retired_note(home, ccmemd, laptop):
+    _, there = laptop.project("app", {"a.md": "1\n2\n3\n", "b.md": "b\n", "old.md": "old\n"})
+    home.workspace("app")
+    ccmemd("import", exported(laptop), "--yes")
+    here = home.folder_of("app")
+    (here / "a.md").write_text("one\n2\n3\n")
+    (here / "b.md").write_text("edited\n")
+    (there / "a.md").write_text("1\n2\nthree\n")
+    laptop.run("note", "remove", "old.md", "--store", "app", "--yes")
+    carry_back(home, ccmemd, laptop)
+    assert files_in(there) == {"a.md": b"one\n2\nthree\n", "b.md": b"edited\n"}
+    laptop.run("undo", "--yes")
+    carry_back(home, ccmemd, laptop)
+    assert files_in(there) == {"a.md": b"one\n2\nthree\n", "b.md": b"edited\n"}
+
+
+def test_a_note_that_was_kept_twice_is_not_brought_back_as_a_third(home, ccmemd, laptop):
+    _, there = laptop.project("app", {"deploy.md": "make\n"})
+    home.project("app", {"deploy.md": "just\n"})
+    ccmemd("import", exported(laptop), "--yes")
+    carry_back(home, ccmemd, laptop)
+    assert files_in(there) == {"deploy.md": b"make\n", "deploy-merged.md": b"just\n"}

@@ -14,3 +14,10 @@ def undone_arrivals(reader: Reader) -> dict[float, list[str]]:
     for at, path in reader.rows(query):
         found.setdefault(at, []).append(path)
     return found
+
+
+def undone_contents(reader: Reader, path: str) -> set[str]:
+    """Digests of what the operations that were undone had written to a file."""
+    query = """SELECT s."after" FROM operations o JOIN steps s ON s.operation_id = o.id
+        WHERE o.state = 'undone' AND s.path = ?"""
+    return {digest for (digest,) in reader.rows(query, path)}

@@ -1,0 +1,56 @@
+"""What a run of the mirror costs, and how soon an edit leaves: `python -m benchmarks.mirror`."""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import home, running
+from .bench import PROGRAM, Bench, Figure, at_most, side_by_side, timed
+
+
+def mirror(bench: Bench) -> Iterator[Figure]:
+    """No daemon may be running. It stops the mirror afterwards."""
+    with tempfile.TemporaryDirectory(prefix="ccmemd") as folder:
+        remote, other = Path(folder, "memory.git"), Bench(Path(folder).resolve() / "other", 1)
+        bench.command("git", "init", "--bare", remote)()
+        home.workspace(other.home, 0).mkdir(parents=True)
+        for one in (bench, other):
+            one.command(PROGRAM, "mirror", "init", remote, "--yes")()
+            one.command(PROGRAM, "mirror", "add", "--all", "--yes")()
+        run = bench.command(PROGRAM, "mirror", "run")
+        yield Figure("First mirror run", f"{timed(run):.3g} s")
+        before = _processor_seconds()
+        took = side_by_side({"run": run}, 5)["run"]
+        yield at_most("Mirror run with nothing to do", took, "s", 1)
+        yield Figure("The same, processor time", f"{(_processor_seconds() - before) / 6:.3g} s")
+        with running.daemon(bench), running.daemon(other):
+            slowest = max(_until_pushed(bench, remote, number) for number in range(3))
+        yield at_most("From an edit to the mirror's repository, slowest of 3", slowest, "s", 10)
+        bench.command(PROGRAM, "mirror", "stop", "--yes")()
+
+
+def _until_pushed(bench: Bench, remote: Path, number: int) -> float:
+    began, text = time.monotonic(), f"Edit number {number} for the mirror."
+    (home.store(bench.home, 0) / "mirrored.md").write_text(f"{text}\n")
+    search = ["git", "-C", str(remote), "grep", "-qF", text, "HEAD", "--", "stores/my-app0-*"]
+    while subprocess.run(search, env=bench.env, check=False).returncode:
+        if time.monotonic() - began > 120:
+            raise TimeoutError("the edit did not reach the repository")
+        time.sleep(0.2)
+    return time.monotonic() - began
+
+
+def _processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(prefix="ccmemd") as made:
+        home.build(path := Path(made).resolve(), stores := int([*sys.argv, "1000"][1]))
+        for figure in mirror(Bench(path, stores)):
+            print(*filter(None, figure[:3]), sep=" | ", flush=True)

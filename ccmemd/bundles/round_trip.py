@@ -1,0 +1,58 @@
+"""Recognising notes that have been here before, so that bringing them back makes no duplicates."""
+
+import hashlib
+import itertools
+import os
+from collections.abc import Mapping
+
+from ..index.read import Reader, Store
+from ..index.read.arrivals import undone_contents
+from ..notes.references import decode, encode, is_copy, without_suffixes
+from ..notes.versions import exists_after, history_of
+from ..plans.plan import Plan, State
+from .format import Packed
+
+_MOST_EARLIER = 20
+
+
+def earlier_digests(
+    reader: Reader, store: Store, notes: Mapping[str, State]
+) -> dict[str, list[str]]:
+    history, found = history_of(reader, store), {}
+    for file, state in notes.items():
+        since_created = itertools.takewhile(exists_after, reversed(history.get(file, [])))
+        digests = dict.fromkeys(event.digest for event in since_created)
+        found[file] = [d for d in digests if d and d != _digest(state)][:_MOST_EARLIER]
+    return found
+
+
+def shared_texts(reader: Reader, packed: Packed, folder: str) -> dict[str, bytes]:
+    """For each note that is here or was retired, the latest text that both machines have had."""
+    stores, found = reader.stores_in(folder), {}
+    history = history_of(reader, stores[0]) if stores else {}
+    for file, state in packed.notes.items():
+        if not (events := history.get(file)):
+            continue
+        if exists_after(events[-1]) or events[-1].on_purpose:
+            # What an undo took back may be imported again.
+            had = {event.digest for event in events}
+            had -= undone_contents(reader, os.path.realpath(f"{folder}/{file}"))
+            theirs = (_digest(state), *packed.earlier.get(file, ()))
+            if content := reader.content(next((d for d in theirs if d in had), None)):
+                found[file] = content
+    return found
+
+
+def without_own_twins(plan: Plan, notes: Mapping[str, State], folder: str) -> dict[str, State]:
+    """The other machine's `x-merged.md` may be this one's `x.md`, from an earlier import there."""
+
+    def is_own(file: str) -> bool:
+        plain = decode(without_suffixes(encode(file)))
+        ours = plan.read(f"{folder}/{plain}") if plain != file and plain in notes else None
+        return ours is not None and is_copy(plain, ours, notes[file].content)
+
+    return {file: state for file, state in notes.items() if not is_own(file)}
+
+
+def _digest(state: State) -> str:
+    return hashlib.sha256(state.content).hexdigest()

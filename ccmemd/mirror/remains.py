@@ -1,0 +1,70 @@
+"""What the repository and our clone of it still hold of something that `forget` erases."""
+
+import os
+from collections.abc import Callable, Collection
+
+from ..claude.files import LARGEST_KEPT, read_regular
+from ..errors import Failure
+from ..notes.references import decode
+from ..text.display import count, short_path
+from ..text.remedy import Remedy
+from . import state as states
+from .clone import Clone, clone_folder
+from .layout import notes_path
+from .transport import shown_url
+
+
+def of_text(is_in: Callable[[str], bool]) -> list[Remedy]:
+    def tally(state: states.MirrorState, clone: Clone) -> int:
+        return sum(is_in(decode(content)) for content in clone.blobs(2 * LARGEST_KEPT))
+
+    return _warnings(tally, lambda _, __, text: is_in(decode(text)))
+
+
+def of_notes(folders: Collection[str], files: Collection[str] | None) -> list[Remedy]:
+    """With no files named, every note of these stores."""
+
+    def is_meant(folder: str, file: str, _: bytes = b"") -> bool:
+        return folder in folders and (files is None or file in files)
+
+    def tally(state: states.MirrorState, clone: Clone) -> int:
+        found: set[str | None] = set()
+        for key, pairing in state.pairings.items():
+            if pairing.folder in folders and state.fetched:
+                for file, blobs in clone.versions(state.fetched, notes_path(key)).items():
+                    found.update(blobs if is_meant(pairing.folder, file) else ())
+                found.update(
+                    n for n, c in pairing.conflicts.items() if is_meant(pairing.folder, c.file)
+                )
+        return len(found - {None})
+
+    return _warnings(tally, is_meant)
+
+
+def _warnings(
+    tally: Callable[[states.MirrorState, Clone], int], is_meant: Callable[[str, str, bytes], bool]
+) -> list[Remedy]:
+    if not states.exists():
+        return []
+    try:
+        state = states.load()
+        with Clone() as clone:
+            versions = tally(state, clone) if os.path.isdir(clone.folder) else 0
+    except Failure as failure:
+        return [Remedy(f"The mirror's repository may still hold it ({failure.cause}).")]
+    found = []
+    if versions:
+        sentence = (
+            f"The mirror's repository, {short_path(shown_url(state.url))}, still holds "
+            f"{count(versions, 'version')} in its files or its history. So do its clones: "
+            f"{short_path(clone_folder())} here, and one on each other machine. Replace the "
+            "repository or rewrite its history. To delete a machine's clone"
+        )
+        found.append(Remedy(sentence, ("mirror", "stop")))
+    for pairing in state.pairings.values():
+        for name in pairing.unsent:
+            file, other = pairing.conflicts[name].file, states.other_text_file(name)
+            if os.path.exists(other) and is_meant(pairing.folder, file, read_regular(other)):
+                sentence = f"The other text of a conflict in {pairing.label} holds it. To drop that"
+                found.append(Remedy(sentence, ("mirror", "settle", pairing.folder, name)))
+    return found

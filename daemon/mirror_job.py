@@ -1,0 +1,47 @@
+"""Running the mirror after changes settle and after each rescan. The daemon never waits for it."""
+
+import os
+from collections.abc import Callable
+
+from ccmemd.config import Config
+from ccmemd.index.read import Reader
+from ccmemd.notes.mirror_outcome import state_file
+
+from .background import BackgroundJob, Pace
+
+# An edit should be in the repository within seconds, also on a busy machine.
+_PACE = Pace(quiet=1.5, first_gap=0.5, longest_wait=3, is_lowest_priority=False, looks_back=True)
+
+
+class MirrorJob(BackgroundJob):
+    """`after_a_run` is called on the worker's thread."""
+
+    def __init__(self, config: Callable[[], Config], after_a_run: Callable[[], None]) -> None:
+        super().__init__("mirror", self._arguments, _PACE)
+        self._config, self._after_a_run = config, after_a_run
+        self._has_rescanned = self._has_run = False
+        self._stamp = 0
+
+    def note_rescan(self) -> None:
+        self._has_rescanned = True
+
+    def note_activity(self) -> None:
+        if self._is_on():
+            super().note_activity()
+
+    def _is_on(self) -> bool:
+        return self._config().mirror_auto and os.path.exists(state_file())
+
+    def _arguments(self) -> list[str] | None:
+        if self._has_run:
+            self._after_a_run()
+        self._has_run = False
+        if not self._is_on():
+            return None
+        with Reader() as reader:
+            stamp = hash(tuple(reader.store_stamps().items()))
+        if stamp == self._stamp and not self._has_rescanned:
+            return None  # only transcripts have changed
+        search = ["search"] * self._has_rescanned
+        self._stamp, self._has_rescanned, self._has_run = stamp, False, True
+        return ["-m", "ccmemd.mirror.unattended", *search]
