@@ -14,55 +14,73 @@ from ccmemd import __version__
 from ccmemd.index.read.reader import is_corruption
 from ccmemd.text import progress
 
-from . import NATIVE_WINDOWS
+from . import NATIVE_WINDOWS, usage_errors
 from .arguments import options_first
 from .render import masking, output
 
-# Heading, then each command with its module in `commands/`. The module has a function of the
-# command's name, or else a list SUBCOMMANDS of functions.
+# Heading, then each command with its line in `--help`, which therefore imports none of them.
 COMMANDS = {
-    "Look": {
-        "status": "status",
-        "show": "show",
-        "review": "review",
-        "history": "history",
-        "log": "history",
-        "report": "report",
-        "inventory": "inventory",
-        "check": "check",
-        "search": "search",
+    "Every day": {
+        "status": "Show what needs attention, and the command that mends it.",
+        "tidy": "Go through moved and lost projects, and decide on each.",
+        "review": "See what Claude changed in memory, and keep or revert it.",
+        "check": "Find what Claude is not loading, and mend it with --fix.",
+        "recall": "Ask past conversations and notes a question.",
+        "setup": "Connect Claude Code, Codex or an embedding model.",
+        "undo": "Reverse the last operation that changed files.",
     },
-    "Run": {
-        "run": "run",
-        "scan": "run",
-        "service": "service",
-        "notify-test": "notify_test",
-        "setup": "setup",
-        "hook": "hook",
-        "mcp": "mcp",
+    "Notes": {
+        "search": "Search the notes of every store.",
+        "note": "List, read, add or remove notes.",
+        "promote": "Copy a note into AGENTS.md or CLAUDE.md.",
+        "log": "List the changes to notes.",
+        "diff": "Show the text of those changes.",
+        "restore": "Bring back lost notes, or earlier versions.",
+        "forget": "Erase the copies that ccmemd keeps.",
     },
-    "Tidy": {
-        "tidy": "tidy",
-        "cleanup": "cleanup",
-        "pin": "pin",
-        "unpin": "pin",
-        "resolve": "resolve",
-        "promote": "promote",
-        "note": "note",
-        "forget": "forget",
+    "Stores": {
+        "show": "Explain one store: its verdict, timeline and notes.",
+        "relink": "Bring notes along to where a workspace is now.",
+        "cleanup": "Print a script that removes long-orphaned stores.",
+        "pin": "Keep a store out of cleanup and notices.",
+        "unpin": "Let a pinned store into them again.",
+        "resolve": "Record what became of an UNRESOLVED store's workspace.",
+        "history": "List each store's statuses over time.",
+        "report": "Chart how fresh the stores have been.",
+        "inventory": "Judge each store by its name alone, with no index.",
     },
-    "Recover": {
-        "relink": "relink",
-        "diff": "diff",
-        "restore": "restore",
-        "undo": "undo",
-        "export": "bundle",
-        "import": "bundle",
-        "mirror": "mirror",
+    "Other machines": {
+        "mirror": "Keep the same memory on several machines, through git.",
+        "export": "Pack notes into a zip file.",
+        "import": "Merge such a file into this machine's stores.",
     },
-    "Past sessions": {"sessions": "sessions", "recall": "recall", "sync": "sync"},
+    "Past sessions": {
+        "sessions": "List past sessions of Claude Code and Codex.",
+        "sync": "Send findings to Titan. For other machines, see mirror.",
+    },
+    "In the background": {
+        "service": "Install or remove the daemon as a user service.",
+        "run": "Run the daemon in the foreground.",
+        "scan": "Look at every store once, as from cron.",
+        "notify-test": "Send a test notice on every channel.",
+        "hook": "Answer Claude Code's SessionStart hook.",
+        "mcp": "Serve recall to an agent, over MCP.",
+    },
 }
-_MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
+# A command's module in `commands/` has its name, except for these. The module has a function of
+# the command's name, or else a list SUBCOMMANDS of functions.
+_SHARED_MODULES = {
+    "log": "history",
+    "scan": "run",
+    "unpin": "pin",
+    "export": "bundle",
+    "import": "bundle",
+}
+_MODULES = {
+    name: _SHARED_MODULES.get(name, name.replace("-", "_"))
+    for group in COMMANDS.values()
+    for name in group
+}
 _SETTINGS: dict[str, Any] = {
     "rich_markup_mode": None,
     "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -116,10 +134,15 @@ class _Commands(TyperGroup):
         return typer.main.get_command(app)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for heading, names in COMMANDS.items():
+        for heading, lines in COMMANDS.items():
             with formatter.section(heading):
-                summaries = (self.get_command(ctx, name).get_short_help_str(200) for name in names)
-                formatter.write_dl(list(zip((f"{n:11}" for n in names), summaries, strict=True)))
+                formatter.write_dl([(f"{name:11}", line) for name, line in lines.items()])
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """The commands come first, since they are what a newcomer looks for."""
+        self.format_commands(ctx, formatter)
+        with formatter.section("Options"):
+            formatter.write_dl([option.get_help_record(ctx) for option in self.get_params(ctx)])
 
 
 def _add(app: typer.Typer, name: str, function: Callable[..., None]) -> None:
@@ -142,22 +165,15 @@ def _root(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Look after Claude Code's memory stores.
-
-    STORE is a store's name, its workspace's path (gone or not), or a unique part of either.
-    """
+    """Look after Claude Code's memory stores. Begin with `ccmemd status`."""
 
 
-_EXAMPLES = """\b
-Examples:
-  ccmemd status                     what needs attention
-  ccmemd service install            keep watch from now on
-  ccmemd status --orphaned-for 30d  stores whose workspace is long gone
-  ccmemd relink ~/src/old-name      bring notes along after a move"""
+_EPILOG = """`ccmemd COMMAND --help` has a command's options and examples. STORE there is a store's
+name, its workspace's path (gone or not), or a unique part of either."""
 
 
 def command_tree() -> Any:
-    app = typer.Typer(name="ccmemd", cls=_Commands, epilog=_EXAMPLES, **_SETTINGS)
+    app = typer.Typer(name="ccmemd", cls=_Commands, epilog=_EPILOG, **_SETTINGS)
     app.callback()(_root)
     return typer.main.get_command(app)
 
@@ -167,9 +183,7 @@ def run(arguments: list[str]) -> int:
     try:
         code = command_tree().main(arguments or ["--help"], "ccmemd", standalone_mode=False)
     except TyperException as error:
-        context = getattr(error, "ctx", None)
-        command = context.command_path if context else "ccmemd"
-        output.complain(" ".join(error.format_message().split()), f"See `{command} --help`.")
+        usage_errors.complain_of(error)
         return error.exit_code
     except typer.Abort:
         return 1

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -10,10 +9,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from ccmemd import locations
-
 from .stage import Stage
 from .story import DAYS, play
+from .tour import Tour
 
 
 def main() -> None:
@@ -23,11 +21,8 @@ def main() -> None:
     console.print(f"Playing {DAYS} days in a made-up home. Your own files are not touched.")
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Days", total=DAYS)
-        play(Stage(home), lambda day, _: progress.update(task, completed=day))
-    for arguments in (["status"], ["report"], ["report", "-o", str(page)]):
-        console.print(f"\n$ ccmemd {shlex.join(arguments)}", style="bold")
-        sys.stdout.flush()
-        subprocess.run([*locations.program(), *arguments], check=True)
+        play(stage := Stage(home), lambda day, _: progress.update(task, completed=day))
+    Tour(stage, console).give(page)
     variables = "-u XDG_DATA_HOME -u XDG_CONFIG_HOME -u CLAUDE_CONFIG_DIR"
     program = shlex.quote(os.path.join(os.path.dirname(sys.executable), "ccmemd"))
     console.print(f"\nOpen {page.as_uri()} in a browser. To try other commands:")

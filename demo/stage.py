@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 import uuid
+from datetime import UTC, datetime
 from pathlib import Path
 from unittest import mock
 
@@ -53,6 +54,28 @@ class Stage:
         self._write(store / f"{name}.md", f"{head}{fact}\n\nNoted on {time.ctime(self.now)}.\n")
         stems = sorted(note.stem for note in store.glob("*.md") if note.name != "MEMORY.md")
         self._write(store / "MEMORY.md", "".join(f"- [{s}]({s}.md)\n" for s in stems))
+
+    def converse(self, workspace: str, prompt: str, answer: str, name: str, fact: str) -> None:
+        """A session in which Claude answers, and writes a note with its Write tool."""
+        self.remember(workspace, name, fact)
+        note, session = self._store(workspace) / f"{name}.md", str(uuid.uuid4())
+        written = {"file_path": str(note), "content": note.read_text()}
+        turns = [
+            ("user", prompt),
+            ("assistant", [{"type": "text", "text": answer}]),
+            ("assistant", [{"type": "tool_use", "id": "1", "name": "Write", "input": written}]),
+            ("user", [{"type": "tool_result", "tool_use_id": "1"}]),
+        ]
+        at = datetime.fromtimestamp(self.now, UTC).isoformat()
+        common = {"sessionId": session, "cwd": str(self.home / workspace), "timestamp": at}
+        records = (common | {"type": who, "message": {"content": said}} for who, said in turns)
+        lines = "".join(json.dumps(record) + "\n" for record in records)
+        self._write(self._store(workspace).with_name(f"{session}.jsonl"), lines)
+
+    def drop_entries(self, workspace: str, number: int) -> None:
+        """The last lines of MEMORY.md go, as when two sessions write it at once."""
+        index = self._store(workspace) / "MEMORY.md"
+        self._write(index, "".join(index.read_text().splitlines(keepends=True)[:-number]))
 
     def move(self, workspace: str, to: str) -> None:
         (self.home / to).parent.mkdir(parents=True, exist_ok=True)

@@ -14,12 +14,11 @@ from ccmemd.projects.lineage import Lineage
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import authorship, daemon_state, opening
 from ccmemd.refresh.attributed import open_with_authors
-from ccmemd.text import display, times
+from ccmemd.text import times
 
 from .. import options
-from ..render import output
+from ..render import log_view, output
 
-_EVENT_STYLES = {"created": "green", "deleted": "red"}
 _FOLLOW_EVERY = 0.2
 _FOLLOW_SCAN_EVERY = 5.0
 
@@ -63,7 +62,8 @@ def log(
 ) -> None:
     """List the changes to notes, oldest first, each with its version.
 
-    A change marked "by scan" was not seen as it happened: its time is when it was found.
+    A change marked "by scan" or * was not seen as it happened: its time is when it was found.
+    A narrow terminal shortens names, and a pipe never does.
 
     Examples:
       ccmemd log --since 7d
@@ -78,8 +78,7 @@ def log(
     elif as_json:
         output.print_json([_event_json(event, sessions) for event in events])
     elif events:
-        rows = [_event_row(event, labels, sessions) for event in events]
-        output.table(["When", "Version", "Change", "Store", "Note", ""], rows)
+        log_view.print_events(events, labels, sessions)
     else:
         output.say("No changes.")
 
@@ -109,7 +108,7 @@ def _print_latest(events: list[Event], *, as_json: bool) -> None:
     if as_json:
         output.print_document("".join(json.dumps(_event_json(e, sessions)) + "\n" for e in events))
     else:
-        output.table([], [_event_row(event, labels, sessions) for event in events])
+        log_view.print_events(events, labels, sessions, bare=True)
 
 
 def _event_json(event: Event, sessions: dict[int, WritingSession]) -> dict[str, object]:
@@ -118,22 +117,3 @@ def _event_json(event: Event, sessions: dict[int, WritingSession]) -> dict[str, 
 
 def _labels(reader: Reader) -> dict[int, str]:
     return {store.id: store.label for store in reader.every_store()}
-
-
-def _event_row(
-    event: Event, labels: dict[int, str], sessions: dict[int, WritingSession]
-) -> list[output.Part]:
-    note = f"{event.old_file} → {event.file}" if event.old_file else event.file or "(the store)"
-    remarks = ["by scan"] if event.found_by == "scan" else []
-    if event.file and not event.version:
-        remarks.append(f"not kept ({display.size(event.size or 0)})")
-    if session := sessions.get(event.id):
-        remarks.append(f"session {session.id}" + f" ({session.title})" * bool(session.title))
-    return [
-        times.local(event.at),
-        event.version or "",
-        output.Styled(event.event, _EVENT_STYLES.get(event.event, "")),
-        labels.get(event.store_id, event.store),
-        note,
-        output.Styled(", ".join(remarks), "dim"),
-    ]

@@ -21,6 +21,9 @@ def sync(
 ) -> None:
     """Move what lasts from past sessions and notes into Titan.
 
+    Titan is a memory server that agents share. For the same notes on several machines, see
+    `ccmemd mirror`.
+
     By default: this project's last 20 sessions per agent, its notes, and Codex's memories.
     Only redacted findings are sent, never a transcript, and only after you have seen them.
 

@@ -23,7 +23,7 @@ STATUS_STYLES: dict[str, str] = {
     Status.UNRESOLVED: "yellow",
     Status.REMOVED: "dim",
 }
-_GAP = 2
+_GAP, _NARROWEST = 2, 12
 _WHOLE_WORDS: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
 _PROGRESS_AFTER = 1.0
 
@@ -122,6 +122,48 @@ def table(
     print_document("".join(line + "\n" for line in lines))
 
 
+def fits(rows: Sequence[Sequence[Part]]) -> bool:
+    """Whether a table of them has room for each row on one line, uncut."""
+    return width() == sys.maxsize or sum(w + _GAP for w in _widths(rows)) - _GAP <= width()
+
+
+def compact_table(
+    header: Sequence[str],
+    rows: Sequence[Sequence[Part]],
+    shorten: Mapping[int, Callable[[str, int], str]],
+) -> None:
+    """One line a row. The columns in `shorten` share the room that the others leave.
+
+    Each of them gets a larger share than the one before it, and passes on what it does not need.
+    """
+    widths = _widths([header, *rows] if header else rows)
+    room = width() + _GAP - sum(_GAP + (n not in shorten) * w for n, w in enumerate(widths))
+    shares = {column: 2 + place for place, column in enumerate(shorten)}
+    body = [list(row) for row in rows]
+    for column in sorted(shorten, key=lambda n: widths[n] / shares[n]):
+        fair = room * shares[column] // sum(shares.values())
+        given = min(widths[column], max(_NARROWEST, fair))
+        room -= given
+        del shares[column]
+        for row in body:
+            if isinstance(text := row[column], str):
+                row[column] = shorten[column](text, given)
+    table(header, body)
+
+
+def _widths(rows: Sequence[Sequence[Part]]) -> list[int]:
+    return [max(map(_cells, column)) for column in zip(*rows, strict=True)]
+
+
+def cut_end(text: str, room: int) -> str:
+    if _cells(text := printable(text)) <= room:
+        return text
+    text = text[:room]
+    while text and _cells(text) >= room:
+        text = text[:-1]
+    return f"{text.rstrip()}…"
+
+
 def cut_middle(text: str, room: int, *, start: int | None = None) -> str:
     """The end of a path says most, so only a quarter of the room goes to its start."""
     if _cells(text := printable(text)) <= room:
@@ -134,7 +176,7 @@ def cut_middle(text: str, room: int, *, start: int | None = None) -> str:
     return f"{head}…{tail if head else tail.lstrip('/')}"
 
 
-cut_start = functools.partial(cut_middle, start=0)
+cut_start: Callable[[str, int], str] = functools.partial(cut_middle, start=0)
 
 
 def print_json(value: object) -> None:

@@ -146,10 +146,13 @@ def _print_moves(stores: list[Store], unsettled: Operation | None) -> None:
     output.say()
     lines = [move.in_words() for move in shown]
     lines += [f"and {len(moves) - len(shown):,} more moves"] * (shown is not moves)
-    for line in lines[:-1]:
-        output.say(line)
     step = output.command(settling(unsettled) if unsettled else "ccmemd relink --all")
-    output.table([], [[lines[-1], step]])
+    if len(lines) == 1:
+        output.table([], [[lines[0], step]])
+        return
+    for line in lines:
+        output.say(line)
+    output.say("  ", step)
 
 
 def _urgency(store: Store) -> tuple[bool, bool, float, str]:

@@ -40,6 +40,9 @@ def test_no_commands_module_needs_posix_to_load(home):
     on_windows(home, "cygwin")
     text = home.run("--help").stdout
     assert all(f"\n  {name} " in text for group in COMMANDS.values() for name in group)
+    # To complete a command's name, typer loads every command.
+    request = {"_CCMEMD_COMPLETE": "complete_bash", "COMP_WORDS": "ccmemd ", "COMP_CWORD": "1"}
+    assert home.run(env=request).stdout.split() == [n for names in COMMANDS.values() for n in names]
 
 
 def test_version_and_completion(home):

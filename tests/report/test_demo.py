@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -17,6 +18,16 @@ def test_the_demo_shows_its_story_and_leaves_the_real_home_alone(home):
     assert "moved to ~/work/shop" in output and "35 days" in output
     assert "2 stale but in use" in output and "5 days had no scan" in output
     assert "4 newly orphaned, 1 moved, 1 recovered, 1 removed" in output
+    shown = dict(
+        re.findall(r"(?s)\$ ccmemd ([^\n]*)\n(.*?)(?=\n\w*\$ |\n# [A-Z][^\n]*\.\n|$)", output)
+    )
+    assert "~/src moved to ~/code, with 8 projects" in shown["status"]
+    assert "Tidy: relink 9 stores" in shown["tidy --yes"]
+    assert "Prompt:  Do we still need Redis" in shown["review api --since 1h"]
+    assert "SKIP LOCKED" in shown["recall 'why did we drop redis' --budget 200"]
+    assert "+- [time-zones](time-zones.md)" in shown["check --fix --yes"]
+    [arrived] = temporary.glob("*/laptop/.claude/projects/*/memory/job-queue.md")
+    assert "Postgres" in arrived.read_text() and "job-queue.md" in shown["search postgres"]
     (page,) = temporary.glob("*/report.html")
     assert page.as_uri() in output
     assert snapshot(home.path) == before

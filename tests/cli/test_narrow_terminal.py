@@ -1,0 +1,50 @@
+"""Listings keep to one line a row in 80 columns, and stay whole in a pipe."""
+
+import pytest
+from rich.cells import cell_len
+
+from tests.review.sessions import ScriptedSession
+
+WORKSPACE = "clients/harbour-logistics/services/container-tracking-api"
+NOTE = "feedback_integration_tests_need_a_real_database.md"
+TITLES = ["Investigate the flaky integration tests of the tracking service", "部署脚本" * 12]
+NARROW = {"COLUMNS": "80"}
+
+
+@pytest.fixture(params=TITLES, ids=["english", "chinese"])
+def title(request):
+    return request.param
+
+
+@pytest.fixture
+def session(home, title):
+    home.project(WORKSPACE)
+    home.run("scan")
+    made = ScriptedSession(home, WORKSPACE, title, title)
+    made.write(home.folder_of(WORKSPACE) / NOTE, "Never mock the database.\n")
+    return made
+
+
+def test_log_has_one_line_for_each_change(home, session, title):
+    header, *rows, footnote = lines = home.run("log", env=NARROW).stdout.splitlines()
+    assert max(map(cell_len, lines)) <= 80 and len(rows) == len(home.json("log"))
+    assert header.split() == ["When", "Version", "Change", "Store", "Note", "Session"]
+    _, when, version, change, store, note, short_id = rows[-1].split()
+    assert when.endswith("*") and footnote.startswith("* When a scan found it.")
+    assert (version, change) == (home.json("log")[-1]["version"], "created")
+    assert store.endswith("tracking-api") and note.startswith("feedback_integration")
+    assert short_id == session.id[:8]
+    piped = home.run("log").stdout.splitlines()[-1]
+    assert all(whole in piped for whole in (WORKSPACE, NOTE, session.id, title[:40]))
+
+
+def test_the_command_for_several_moves_stands_below_them_all(home, ccmemd):
+    workspaces = [home.project(name)[0] for name in ("one", "two")]
+    ccmemd("scan")
+    for workspace in workspaces:
+        workspace.rename(f"{workspace}-new")
+    assert ccmemd("status").raw.strip().splitlines()[2:] == [
+        "~/w/one moved to ~/w/one-new",
+        "~/w/two moved to ~/w/two-new",
+        "  ccmemd relink --all",
+    ]
