@@ -3,13 +3,13 @@
 import functools
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from ..claude import notes
 from ..claude.files import as_text
 from ..index.read import Reader, deletions
 from ..index.values import to_sql
-from ..text.progress import progress
+from ..text.progress import Report, progress
 from . import fts
 from .agent_notes import AgentNote
 
@@ -40,20 +40,27 @@ def catch_up(connection: sqlite3.Connection, reader: Reader, codex: list[AgentNo
             connection.execute("INSERT INTO words (words) VALUES ('delete-all')")
             connection.execute("DELETE FROM notes")
             connection.execute("DELETE FROM stores")
-    stamps = reader.store_stamps()
-    known = dict(connection.execute("SELECT id, stamp FROM stores"))
-    changed = sorted({store_id for store_id, _ in stamps.items() ^ known.items()})
     with connection, progress("Reading notes") as report:
-        for done, store_id in enumerate(changed, 1):
+        for store_id in changed_stores(connection, reader.store_stamps(), report):
             _refresh(connection, store_id, _versions(reader, store_id))
-            connection.execute("DELETE FROM stores WHERE id = ?", [store_id])
-            if store_id in stamps:
-                connection.execute("INSERT INTO stores VALUES (?, ?)", [store_id, stamps[store_id]])
-            report(done, len(changed))
-            if done % _STORES_PER_COMMIT == 0:
-                connection.commit()
         versions = {(one.file, _CODEX_VERSION + one.stamp): (False, one.read) for one in codex}
         _refresh(connection, CODEX, versions)
+
+
+def changed_stores(
+    connection: sqlite3.Connection, stamps: dict[int, str], report: Report
+) -> Iterator[int]:
+    """Those whose stamp differs from the `stores` table's, which follows as each is dealt with."""
+    known = dict(connection.execute("SELECT id, stamp FROM stores"))
+    changed = sorted({store_id for store_id, _ in stamps.items() ^ known.items()})
+    for done, store_id in enumerate(changed, 1):
+        yield store_id
+        connection.execute("DELETE FROM stores WHERE id = ?", [store_id])
+        if store_id in stamps:
+            connection.execute("INSERT INTO stores VALUES (?, ?)", [store_id, stamps[store_id]])
+        report(done, len(changed))
+        if done % _STORES_PER_COMMIT == 0:
+            connection.commit()
 
 
 def _heading(file: str, note: notes.Note) -> str:

@@ -18,7 +18,6 @@ from .. import locations
 from ..claude import jsonl
 from ..claude.resuming import Bookmark, LogReader
 from ..config import Config
-from ..disk import atomic
 from ..errors import Failure, explain
 from ..refresh import recall_backlog
 from ..text.progress import progress
@@ -64,7 +63,6 @@ class _Keeper:
     def __init__(self, config: Config, roots: list[str]) -> None:
         self._keep, self._roots, self._now = config.sessions_keep, roots, time.time()
         self._facts = functools.cache(RootFacts)
-        self._last_pass = f"{recall_backlog.conversations_folder()}/last-pass"
         self.problems: list[str] = []
         self.due_at = math.inf
 
@@ -75,9 +73,12 @@ class _Keeper:
                 with self.noting_problems():
                     self._copy(transcript)
                 report(done, len(present))
-        if only is not None and not any(map(_may_have_left_a_copy, only)):
-            return
-        missing = [file for file in copies_in(waiting_folder()) if session_of(file) not in present]
+        if only is None:
+            waiting = copies_in(waiting_folder())
+        else:
+            named = (f"{waiting_folder()}/{os.path.basename(path)}" for path in only)
+            waiting = list(filter(os.path.isfile, named))
+        missing = [file for file in waiting if session_of(file) not in present]
         # Listed again, since one that was being moved can be missed in both folders.
         present = self._present(None) if missing else {}
         for file in missing:
@@ -86,12 +87,14 @@ class _Keeper:
                     self._copy(moved)
                 else:
                     self._settle(file)
+        if only is None:
+            self._delete_old()
+
+    def _delete_old(self) -> None:
         kept_files.delete_leftovers()
         for file in copies_in(kept_folder()):
             with self.noting_problems():
                 self._delete_if_old(file)
-        locations.make_private(recall_backlog.conversations_folder())
-        atomic.write(self._last_pass, f"{self._now}\n".encode())
 
     @contextlib.contextmanager
     def noting_problems(self) -> Iterator[None]:
@@ -145,7 +148,7 @@ class _Keeper:
             kept_files.delete(kept)
         elif not os.path.exists(kept) or _length(kept) <= _length(file):
             # Claude Code sweeps only when it starts, which may be long after a transcript is due.
-            expired = header._replace(expired_at=max(due_at, self._last_pass_at()))
+            expired = header._replace(expired_at=min(max(due_at, _deleted_by(header)), self._now))
             kept_files.write(kept, expired, kept_files.read_body(file))
         kept_files.delete(file)
 
@@ -156,22 +159,6 @@ class _Keeper:
             else:
                 self.due_at = min(self.due_at, due_at)
 
-    def _last_pass_at(self) -> float:
-        with contextlib.suppress(OSError, ValueError), open(self._last_pass) as stream:
-            return min(float(stream.read()), self._now)
-        return self._now
-
-
-def _may_have_left_a_copy(path: str) -> bool:
-    """Of a folder that has gone, the transcripts' own events or the daemon's process tell."""
-    return not os.path.exists(path) and os.path.exists(
-        f"{waiting_folder()}/{os.path.basename(path)}"
-    )
-
-
-def _length(file: str) -> int:
-    return sum(map(len, kept_files.read_body(file)))
-
 
 def _bookmark(header: CopyHeader) -> Bookmark | None:
     match header.bookmark:
@@ -179,6 +166,18 @@ def _bookmark(header: CopyHeader) -> Bookmark | None:
             with contextlib.suppress(ValueError):
                 return Bookmark(size, mtime_ns, inode, offset, bytes.fromhex(mark))
     return None
+
+
+def _deleted_by(header: CopyHeader) -> float:
+    """The last change to the nearest folder that is left, which the deletion was or preceded."""
+    for folder in locations.lineage(header.transcript):
+        with contextlib.suppress(OSError):
+            return os.stat(folder).st_mtime
+    return 0
+
+
+def _length(file: str) -> int:
+    return sum(map(len, kept_files.read_body(file)))
 
 
 def _in_history(facts: RootFacts, log: Log, old: CopyHeader | None) -> str | None:

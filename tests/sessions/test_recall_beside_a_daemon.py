@@ -78,6 +78,15 @@ def test_the_daemon_keeps_conversations_with_no_command_run(home):
     assert found(home, "postgres") == [DECISION]
 
 
+def test_an_expired_conversation_is_there_for_the_very_next_call(home):
+    home.configure('[sessions]\nkeep = "1d"')
+    file = aged(claude(home, "old", DECISION), 100)
+    Daemon(home)
+    assert found(home, "postgres") == [DECISION]
+    file.unlink()
+    assert found(home, "postgres") == [DECISION] and copies(home) == ["kept/old.jsonl"]
+
+
 def test_there_is_no_work_for_a_process_until_something_changes(home, ccmemd):
     from ccmemd.daemon.recall_job import prepare
     from ccmemd.sessions.upkeep import work_off

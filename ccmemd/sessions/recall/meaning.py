@@ -60,16 +60,17 @@ def embed_pending(model: str, carry_on: Callable[[], bool] = lambda: True) -> in
     """
     embedder, fingerprint = _load(model)
     done = 0
-    with locks.held(os.path.join(locations.make_data_folder(), "embedding.lock")):
-        while carry_on() and (pending := _pending(fingerprint)):
-            before, deadline = done, time.monotonic() + _LOOK_AGAIN_AFTER
-            with progress("Embedding") as report:
-                for start in range(0, len(pending), _PER_COMMIT):
-                    batch = pending[start : start + _PER_COMMIT]
+    lock = os.path.join(locations.make_data_folder(), "embedding.lock")
+    while carry_on() and (pending := _pending(fingerprint)):
+        deadline = time.monotonic() + _LOOK_AGAIN_AFTER
+        with progress("Embedding") as report:
+            for start in range(0, len(pending), _PER_COMMIT):
+                batch = pending[start : start + _PER_COMMIT]
+                with locks.held(lock):  # for one batch, so that setup and the daemon share the work
                     done += _embed(embedder, fingerprint, batch, carry_on)
-                    report(done, before + len(pending))
-                    if time.monotonic() > deadline or not carry_on():
-                        break
+                report(start + len(batch), len(pending))
+                if time.monotonic() > deadline or not carry_on():
+                    break
     return done
 
 
@@ -113,6 +114,8 @@ def similar(
 def _load(model: str) -> tuple["Embedder", str]:
     model_files.require_extra()
     files = model_files.locate(model)
+    # Nothing here uses these threads, and starting them slows the import of numpy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from . import embedder
 
     return embedder.load(files, fingerprint := files.fingerprint()), fingerprint
@@ -130,9 +133,10 @@ def _pending(fingerprint: str) -> list[int]:
 def _embed(
     embedder: "Embedder", fingerprint: str, digests: list[int], carry_on: Callable[[], bool]
 ) -> int:
-    """No lock is held while the model works, so a text may be forgotten in the meantime."""
+    """The tables are not locked while the model works, so a text may be forgotten meanwhile."""
     with tables.open_tables() as connection:
-        texts = _texts(connection, digests)
+        embedded = {row[0] for rows in vectors.batches(fingerprint, digests) for row in rows}
+        texts = _texts(connection, [digest for digest in digests if digest not in embedded])
     made = {digest: embedder.embed(text) for digest, text in texts.items()}
     with tables.open_tables() as connection:
         rows = [(digest, made[digest]) for digest in _texts(connection, list(made))]

@@ -12,15 +12,13 @@ from ...projects.history import OneSetOfNotes
 from ...refresh import active_transcripts
 from ...search.agent_notes import codex_notes, notes_among
 from ...search.derived import open_derived
-from ...search.tables import CODEX
+from ...search.tables import CODEX, changed_stores
 from ...text.progress import Report, progress
 from .. import catalog, keeping
 from ..kept_files import kept_folder
 from ..logs import names_in
 from . import vectors
 from .passages import SCHEMA, Passages
-
-_STORES_PER_COMMIT = 200
 
 
 def open_tables() -> contextlib.AbstractContextManager[sqlite3.Connection]:
@@ -84,19 +82,11 @@ def _follow_notes(
         if (store := reader.store(store_id)) and own.lineage.is_superseded(store):
             live = own.lineage.live(store)
             stamps[store_id] += f" {stamps.get(live.id)} {own.lineage.sources(live)}"
-    known = dict(connection.execute("SELECT id, stamp FROM stores"))
-    changed = sorted({store_id for store_id, _ in stamps.items() ^ known.items()})
     with connection:
-        for done, store_id in enumerate(changed, 1):
+        for store_id in changed_stores(connection, stamps, report):
             store = reader.store(store_id) if store_id in stamps else None
             notes = notes_among(reader, own, store, reader.files(store_id)) if store else ()
             table.set_notes(store_id, list(notes))
-            connection.execute("DELETE FROM stores WHERE id = ?", [store_id])
-            if store_id in stamps:
-                connection.execute("INSERT INTO stores VALUES (?, ?)", [store_id, stamps[store_id]])
-            report(done, len(changed))
-            if done % _STORES_PER_COMMIT == 0:
-                connection.commit()
         table.set_notes(CODEX, list(codex_notes()))
 
 

@@ -15,7 +15,7 @@ _SCHEMA = """
 CREATE TABLE model (fingerprint TEXT);
 CREATE TABLE vectors (digest INTEGER PRIMARY KEY, vector BLOB)
 """
-_BATCH = 4096
+_BATCH = 512  # small enough for its arithmetic to stay in the processor's cache
 
 
 def exist() -> bool:
@@ -39,6 +39,7 @@ def batches(fingerprint: str, among: list[int] | None) -> Iterator[list[tuple[in
     with _opened() as connection:
         if not _are_from(connection, fingerprint):
             return
+        connection.execute(f"PRAGMA mmap_size = {1 << 30}")
         query = "SELECT digest, vector FROM vectors"
         if among is None:
             rows = connection.execute(query)
