@@ -42,7 +42,7 @@ def ask_about(items: Sequence[ReviewItem]) -> list[ReviewChoice]:
             review_view.print_store(item.store)
         output.say()
         review_view.print_item(item, set(), f"({number + 1}/{len(items)}) ")
-        if item.why:
+        if item.why and not item.conflict:
             text = hunks(b"", item.change.after or b"", masked=masking.is_on())
             plan_view.print_difference([f" {ln[1:]}" for ln in text if ln[0] == "+"], "   ")
         answer = _decide(item)

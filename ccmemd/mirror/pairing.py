@@ -21,6 +21,7 @@ from ..claude import repository
 from ..claude.places import Kind
 from ..index.read import Reader, Store
 from ..index.read.journal import Bond
+from ..locations import is_within
 from ..notes.mirror_outcome import Listed
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
@@ -206,8 +207,11 @@ class Matchmaker:
         if pairing.workspace and not os.path.isdir(pairing.workspace):
             pairing.start_afresh()
             return "its workspace and its store are gone"
-        if pairing.base and not os.path.isdir(pairing.root):
-            return f"{short_path(pairing.root)} is missing"
+        # Were notes written into an empty mount point, the real store would later look reverted.
+        projects = f"{pairing.root}/projects"
+        above = projects if is_within(pairing.folder, projects) else os.path.dirname(pairing.folder)
+        if pairing.base and not os.path.isdir(above):
+            return f"{short_path(above)} is missing"
         return ""
 
     def _real(self, folder: str) -> str:

@@ -17,7 +17,7 @@ from ..index.read.outbox import waiting_on
 from ..index.write.outbox import record_attempt
 from ..text.display import printable
 from ..text.times import HOUR
-from . import channels, outbox
+from . import channels, mirror_news, outbox
 from .compose import compose
 from .notice import Notice
 from .subjects import KINDS
@@ -79,6 +79,9 @@ def _back_off(attempts: int) -> float:
 def _as_it_stands(
     config: Config, notice_id: str, kind: str, about: set[tuple[int, str]]
 ) -> Notice | None:
+    if kind == mirror_news.KIND:
+        news = mirror_news.current(config).get(notice_id.split("-")[1])
+        return news and Notice(notice_id, kind, news.title, news.body, [])
     with Reader() as reader:
         if kind == outbox.RECOVERY:
             body = printable(describe_recovery(reader.mark(kind)))

@@ -19,7 +19,7 @@ class MirrorNews(NamedTuple):
     body: str
 
 
-def mirror_news(config: Config) -> dict[str, MirrorNews]:
+def current(config: Config) -> dict[str, MirrorNews]:
     """What is true now, by subject."""
     if not (outcome := read_outcome()):
         return {}
@@ -30,7 +30,8 @@ def mirror_news(config: Config) -> dict[str, MirrorNews]:
             [str(outcome.failing_since)], "The mirror keeps failing", body
         )
     if held := [one for one in outcome.held if one.reason not in _NEED_NO_NOTICE]:
-        items = sorted({f"{one.key} {one.reason}" for one in held})
+        began = {(one.key, one.reason): one.since for one in sorted(held, key=lambda h: -h.since)}
+        items = [f"{key} {reason} {since}" for (key, reason), since in sorted(began.items())]
         title = f"The mirror holds back {count(len(held), 'change')}"
         found["held"] = MirrorNews(items, title, _body(held, "status"))
     if conflicts := outcome.conflicts:

@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable
 
 from ..config import Config
-from ..index.database import Index, get_mark, set_mark
+from ..index.database import Connection, Index, get_mark, set_mark
 from ..index.read import Reader
 from ..index.read.outbox import announced
 from ..index.write.outbox import keep_only, post
-from . import channels
+from . import channels, mirror_news
 from .subjects import KINDS, Topic
 
 RECOVERY = "recovery"
@@ -45,8 +45,22 @@ def review(
         if recovery and names and not recovery.get("announced"):
             post(connection, _id_of(RECOVERY, [recovery["set_aside"]]), RECOVERY, [], names)
             set_mark(connection, RECOVERY, recovery | {"announced": True})
+        if names and only in (None, mirror_news.KIND):
+            _post_mirror_news(connection, config, names)
         keep_only(connection, names)
     return wait
+
+
+def _post_mirror_news(connection: Connection, config: Config, names: list[str]) -> None:
+    """The id begins with the subject, by which the notice is composed when it is delivered."""
+    kind = mirror_news.KIND
+    told = get_mark(connection, kind) or {}
+    true = {subject: news.items for subject, news in mirror_news.current(config).items()}
+    for subject, items in true.items():
+        if new := sorted(set(items).difference(told.get(subject, ()))):
+            post(connection, _id_of(f"{kind}-{subject}", new), kind, [], names)
+    if true != told:
+        set_mark(connection, kind, true)
 
 
 def _due(

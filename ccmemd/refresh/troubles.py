@@ -4,6 +4,7 @@ from ..index.read import Reader
 from ..index.read.outbox import failing_channels
 from ..notes.clobbers import recent_clobbers
 from ..notes.credentials import kept_credentials
+from ..notes.mirror_outcome import read_outcome
 from ..plans import journal
 from ..text import display, times
 from ..text.remedy import Advice, Remedy
@@ -38,7 +39,23 @@ def troubles(reader: Reader) -> list[Advice]:
         if attempts >= _FAILURES_TO_MENTION:
             failing = f"Notices by {name} keep failing ({waiting} waiting): {error}. Try"
             found.append(Remedy(failing, ("notify-test",)))
-    return found + _clobbers(reader) + _kept_credentials(reader)
+    return found + _clobbers(reader) + _kept_credentials(reader) + _of_the_mirror()
+
+
+def _of_the_mirror() -> list[Advice]:
+    found: list[Advice] = []
+    if not (outcome := read_outcome()):
+        return found
+    if outcome.has_lasting_failure:
+        failing = f"The mirror keeps failing ({outcome.error}). To try it now"
+        found.append(Remedy(failing, ("mirror", "run")))
+    if outcome.held:
+        held = f"The mirror holds back {display.count(len(outcome.held), 'change')}. To see why"
+        found.append(Remedy(held, ("mirror", "status")))
+    if outcome.conflicts:
+        unseen = f"The mirror met {display.count(len(outcome.conflicts), 'conflict')}. To look"
+        found.append(Remedy(unseen, ("mirror", "settle")))
+    return found
 
 
 def _clobbers(reader: Reader) -> list[Advice]:

@@ -40,7 +40,8 @@ def actions_for(item: ReviewItem) -> list[ReviewAction]:
     change = item.change
     is_there = change.event is not NetEvent.DELETED and change.after is not None
     is_a_note = is_there and change.file != MEMORY_INDEX and item.store.folder != item.store.root
-    can_revert = change.event is not NetEvent.UNCHANGED and item.diff is not None
+    has_two_texts = change.event is not NetEvent.UNCHANGED or item.conflict is not None
+    can_revert = has_two_texts and item.diff is not None
     possible = {
         ReviewAction.REVERT: can_revert,
         ReviewAction.HUNKS: can_revert and change.event is NetEvent.MODIFIED,

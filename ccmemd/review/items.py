@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..index.read import Store
 from ..index.read.authors import Author, WritingSession
 from ..index.read.reviews import Reviewed
+from ..notes.mirror_outcome import Listed
 from ..notes.net_changes import NetChange
 from ..text.remedy import Remedy
 from ..text.times import iso
@@ -27,6 +28,7 @@ class ReviewItem(NamedTuple):
     flags: Sequence[Flag] = ()
     why: str = ""  # for anything but a change, why it is brought up
     remedy: Remedy | None = None
+    conflict: Listed | None = None  # then `change.before` is the text that lost
 
     @property
     def author(self) -> Author | None:
@@ -41,7 +43,9 @@ class ReviewItem(NamedTuple):
 
     @property
     def marks(self) -> list[Reviewed]:
-        """None while a change from before `--since` waits unseen."""
+        """None while a change from before `--since` waits unseen, and for a conflict."""
+        if self.conflict:
+            return []
         files = filter(None, (self.change.file, self.change.old_file) * self.change.is_whole)
         return [Reviewed(self.store.id, file, self.change.through) for file in files]
 
@@ -61,6 +65,7 @@ class ReviewItem(NamedTuple):
             "resume": resuming(session).command if session else None,
             "origin": author and author.origin,
             "why": self.why or None,
+            "conflict": self.conflict and self.conflict.reason,
         }
 
 

@@ -7,6 +7,7 @@ from ..notes.net_changes import NetEvent
 from ..projects.lineage import Lineage
 from .changes import changes_in
 from .items import Flag, ReviewItem
+from .mirror_conflicts import unseen_conflicts
 from .steering import long_steering
 
 # What is brought up after the changes. Each is given the stores under review.
@@ -28,6 +29,7 @@ def items_to_review(
     shown = {(item.store.id, item.change.file) for item in changes}
     others = [item for source in _OTHER_SOURCES if since is None for item in source(reader, stores)]
     others = [i for i in others if i.remedy or (i.store.id, i.change.file) not in shown]
+    others += unseen_conflicts(stores, masked=masked) if since is None else ()
     return _by_project(changes, projects) + _by_project(others, projects)
 
 

@@ -9,6 +9,7 @@ from ccmemd.refresh import opening
 from ccmemd.refresh.attributed import open_with_authors
 from ccmemd.review.items import ReviewItem
 from ccmemd.review.listing import items_to_review
+from ccmemd.review.mirror_conflicts import settle_seen
 from ccmemd.text.display import count
 
 from .. import options
@@ -73,7 +74,8 @@ def _go_through(items: list[ReviewItem], *, dry_run: bool, yes: bool) -> None:
             plan_view.print_difference(edit, "  ")
     if plan:
         output.say()
-        carry_out(plan, dry_run=dry_run, yes=yes)
+        if carry_out(plan, dry_run=dry_run, yes=yes):
+            settle_seen(one.item for one in chosen if one not in stale)
     else:
         _mark([one.item for one in chosen if one not in stale], dry_run=dry_run, is_quiet=False)
 
@@ -81,9 +83,10 @@ def _go_through(items: list[ReviewItem], *, dry_run: bool, yes: bool) -> None:
 def _mark(items: list[ReviewItem], *, dry_run: bool, is_quiet: bool) -> None:
     from ccmemd.review.choices import mark_reviewed
 
-    whole = [item for item in items if item.marks]
+    whole = [item for item in items if item.marks or item.conflict]
     if not dry_run:
         mark_reviewed([mark for item in whole for mark in item.marks])
+        settle_seen(whole)
     if is_quiet:
         return
     output.say()

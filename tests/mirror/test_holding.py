@@ -7,6 +7,7 @@ import pytest
 
 from .conftest import SECRET, STORE, TOPICS, exchange, git
 
+pytestmark = pytest.mark.slow
 ONE = TOPICS[0]
 
 
@@ -76,12 +77,15 @@ def test_a_wipe_made_by_hand_in_the_repository_is_held_too(pair, by_hand):
     assert bob.notes() == STORE and ada.held() == bob.held() == {}
 
 
-def test_a_missing_root_is_neither_a_wipe_nor_made_again(pair):
+@pytest.mark.parametrize("is_unmounted", [False, True])
+def test_a_missing_root_is_neither_a_wipe_nor_made_again(pair, is_unmounted):
     ada, bob = pair
     away = ada.home.root.rename(ada.home.path / "away")
+    if is_unmounted:
+        ada.home.root.mkdir()
     bob.edit(ONE, "Line 3", "Meanwhile")
     exchange(bob, ada)
-    assert not ada.home.root.exists() and bob.notes().keys() == STORE.keys()
+    assert not ada.store.exists() and bob.notes().keys() == STORE.keys()
     assert "is missing" in ada.status()["waiting"][0]["why"]
     away.rename(ada.home.root)
     ada.run()

@@ -3,8 +3,11 @@
 import json
 import time
 
+import pytest
+
 from .conftest import LINES, STORE, TOPICS, exchange, git
 
+pytestmark = pytest.mark.slow
 ONE, TWO = TOPICS[:2]
 PAST = 1_700_000_000
 

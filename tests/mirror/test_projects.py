@@ -2,8 +2,11 @@
 
 import shutil
 
+import pytest
+
 from .conftest import STORE, TOPICS, exchange, git
 
+pytestmark = pytest.mark.slow
 ONE = TOPICS[0]
 
 

@@ -6,6 +6,8 @@ import pytest
 
 from .conftest import STORE, exchange, git
 
+pytestmark = pytest.mark.slow
+
 
 def act(one, chance, line):
     """Returns the lines that this machine's user took out."""

@@ -52,7 +52,9 @@ def sshd(home, remote, monkeypatch):
     eventually(lambda: "listening" in log.read_text())
 
     def offer(key):
-        options = f"-o IdentitiesOnly=yes -o IdentityAgent=none -o UserKnownHostsFile={folder}/hosts"
+        options = (
+            f"-o IdentitiesOnly=yes -o IdentityAgent=none -o UserKnownHostsFile={folder}/hosts"
+        )
         monkeypatch.setenv("GIT_SSH_COMMAND", f"ssh -F none -i {folder}/{key} {options}")
 
     offer("known")

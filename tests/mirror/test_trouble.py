@@ -13,6 +13,7 @@ from ccmemd.mirror.transport import Transport
 
 from .conftest import STORE, TOPICS, exchange, git
 
+pytestmark = pytest.mark.slow
 ONE, TWO = TOPICS[:2]
 # Runs the mirror, and is killed just after its Nth written file or call to the repository.
 KILLED = """
@@ -156,7 +157,6 @@ def test_a_deleted_clone_is_fetched_again_and_damaged_state_is_explained(pair):
     ada("mirror", "stop", "--yes")
 
 
-@pytest.mark.slow
 def test_a_kill_at_any_point_loses_and_repeats_nothing(pair):
     ada, bob = pair
     for point in range(1, 40):

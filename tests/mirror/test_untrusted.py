@@ -6,6 +6,7 @@ import pytest
 
 from .conftest import STORE, TOPICS, exchange, git
 
+pytestmark = pytest.mark.slow
 ONE = TOPICS[0]
 
 

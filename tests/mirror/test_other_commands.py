@@ -1,0 +1,85 @@
+"""The mirror as the daemon, notices, `status` and `review` see it."""
+
+import json
+import sys
+
+import pytest
+
+from tests.support.daemon import Daemon
+from tests.support.home import eventually
+
+from .conftest import SECRET, TOPICS, exchange, git
+
+pytestmark = pytest.mark.slow
+ONE = TOPICS[0]
+
+
+def listen(one, config=""):
+    """Returns a function that gives the mirror's notices so far."""
+    (file := one.home.path / "notices").touch()
+    command = [sys.executable, "-c", f"open({str(file)!r}, 'a').write(input() + '\\n')"]
+    one.home.configure(
+        config, notify=f'desktop = false\ngrace = "0s"\ncommand = {json.dumps(command)}'
+    )
+    return lambda: [
+        n for n in map(json.loads, file.read_text().splitlines()) if n["kind"] == "mirror"
+    ]
+
+
+def test_review_names_the_machine_and_shows_a_conflict_until_it_is_seen(pair):
+    ada, bob = pair
+    bob("review", "--done")
+    ada.edit(ONE, "Line 3", "Use make", 1_700_000_060)
+    bob.edit(ONE, "Line 3", f"Use just with {SECRET}", 1_700_000_000)
+    exchange(ada, bob)
+    assert "The mirror met 1 conflict" in bob("status").text
+    change, conflict = json.loads(bob("review", "--json").raw)
+    assert change["origin"] == "ada" and "-Use just" in conflict["diff"] and conflict["conflict"]
+    said = bob("review", "--done").text
+    assert "the text from ada was newer" in said and SECRET not in said
+    assert bob.status()["conflicts"] == [] and "Nothing to review" in bob("review").text
+
+
+def test_two_daemons_carry_an_edit_across(pair):
+    ada, bob = pair
+    bob.home.configure('rescan_every = "2s"')
+    daemons = [Daemon(one.home) for one in pair]
+    for text in ("First.\n", "Second.\n"):
+        ada.write(ONE, text)
+        eventually(lambda text=text: (bob.store / ONE).read_text() == text, 90)
+    daemons[1].assert_index_equals_disk()
+
+
+def test_a_lasting_failure_gives_one_notice(pair, remote):
+    ada = pair[0]
+    notices = listen(ada, 'rescan_every = "1s"')
+    remote.rename(remote.with_name("away"))
+    Daemon(ada.home)
+    eventually(notices, 90)
+    outcome = ada.home.data / "mirror/outcome.json"
+    later = json.loads(outcome.read_text())["failures"] + 2
+    eventually(lambda: json.loads(outcome.read_text())["failures"] >= later, 90)
+    assert [notice["title"] for notice in notices()] == ["The mirror keeps failing"]
+    assert "The mirror keeps failing" in ada("status").text
+
+
+def test_a_hung_repository_delays_neither_the_index_nor_stopping(pair, remote):
+    ada = pair[0]
+    (hook := remote / "hooks/pre-receive").write_text("#!/bin/sh\ntouch hanging\nexec sleep 100\n")
+    hook.chmod(0o755)
+    daemon = Daemon(ada.home)
+    ada.write(ONE, "Stuck.\n")
+    eventually((remote / "hanging").exists, 60)
+    ada.write("later.md", "Later.\n")
+    daemon.assert_index_equals_disk(20)
+    assert daemon.stop() == 0
+    hook.unlink()
+    ada.run()
+    assert "later.md" in git(remote, "log", "--name-only")
+
+
+def test_the_daemon_tells_of_a_held_wipe(pair):
+    notices = listen(pair[0])
+    pair[0].delete(*TOPICS)
+    Daemon(pair[0].home)
+    assert eventually(notices, 60)[0]["title"] == "The mirror holds back 6 changes"
