@@ -5,7 +5,7 @@ import itertools
 import os
 from collections.abc import Mapping
 
-from ..index.read import Reader, Store
+from ..index.read import Event, Reader, Store
 from ..index.read.arrivals import undone_contents
 from ..notes.references import decode, encode, is_copy, without_suffixes
 from ..notes.versions import exists_after, history_of
@@ -20,8 +20,7 @@ def earlier_digests(
 ) -> dict[str, list[str]]:
     history, found = history_of(reader, store), {}
     for file, state in notes.items():
-        since_created = itertools.takewhile(exists_after, reversed(history.get(file, [])))
-        digests = dict.fromkeys(event.digest for event in since_created)
+        digests = dict.fromkeys(_since_created(history.get(file, [])))
         found[file] = [d for d in digests if d and d != _digest(state)][:_MOST_EARLIER]
     return found
 
@@ -35,7 +34,7 @@ def shared_texts(reader: Reader, packed: Packed, folder: str) -> dict[str, bytes
             continue
         if exists_after(events[-1]) or events[-1].on_purpose:
             # What an undo took back may be imported again.
-            had = {event.digest for event in events}
+            had = set(_since_created(events))
             had -= undone_contents(reader, os.path.realpath(f"{folder}/{file}"))
             theirs = (_digest(state), *packed.earlier.get(file, ()))
             if content := reader.content(next((d for d in theirs if d in had), None)):
@@ -52,6 +51,12 @@ def without_own_twins(plan: Plan, notes: Mapping[str, State], folder: str) -> di
         return ours is not None and is_copy(plain, ours, notes[file].content)
 
     return {file: state for file, state in notes.items() if not is_own(file)}
+
+
+def _since_created(events: list[Event]) -> list[str | None]:
+    """Digests, latest first. An earlier note of the same name is another note."""
+    before = itertools.takewhile(exists_after, reversed(events[:-1]))
+    return [event.digest for event in (*events[-1:], *before)]
 
 
 def _digest(state: State) -> str:

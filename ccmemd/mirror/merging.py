@@ -23,7 +23,7 @@ class StoreSide(NamedTuple):
     authorship: Callable[[str], Authorship]
 
 
-class NoteVersion(NamedTuple):
+class AuthoredText(NamedTuple):
     content: bytes | None  # None for a deletion
     by: Authorship
 
@@ -31,7 +31,7 @@ class NoteVersion(NamedTuple):
 class Overruled(NamedTuple):
     file: str
     kept_from: str
-    other: NoteVersion
+    other: AuthoredText
 
 
 class StoreMerge:
@@ -46,7 +46,7 @@ class StoreMerge:
         left_out: Collection[str],
     ) -> None:
         self._old, self._ours, self._theirs, self._read = base, ours, theirs, read
-        self.writes: dict[str, NoteVersion] = {}
+        self.writes: dict[str, AuthoredText] = {}
         self.conflicts: list[Overruled] = []
         self._revived: dict[str, StoreSide] = {}  # edited on this side, and deleted on the other
         self._renamed_twice: list[str] = []
@@ -82,7 +82,7 @@ class StoreMerge:
                 file, old, self._version(self._ours, file), self._version(self._theirs, file)
             )
 
-    def _join(self, file: str, old: str | None, ours: NoteVersion, theirs: NoteVersion) -> None:
+    def _join(self, file: str, old: str | None, ours: AuthoredText, theirs: AuthoredText) -> None:
         base, mine, other = self._read(old), ours.content or b"", theirs.content or b""
         older, newer = sorted((ours, theirs), key=lambda one: (one.by.mtime_ns, one.content))
         is_text, is_conflict = b"\0" not in mine + other, False
@@ -99,7 +99,7 @@ class StoreMerge:
         if is_conflict:
             self.conflicts.append(Overruled(file, newer.by.machine, older))
         by = theirs.by if merged == other else theirs.by._replace(mtime_ns=newer.by.mtime_ns)
-        self.writes[file] = NoteVersion(merged, by)
+        self.writes[file] = AuthoredText(merged, by)
 
     def _follow_rename(self, file: str) -> None:
         """An edit on one side goes to the name that the other side has given the note."""
@@ -116,7 +116,7 @@ class StoreMerge:
         self._files -= {name, here}  # so that no second note is taken to have got that name
         self._join(name, old, ours, theirs)
         if there:
-            self.writes[here or file] = NoteVersion(None, theirs.by)
+            self.writes[here or file] = AuthoredText(None, theirs.by)
             self._renamed_twice += [here] if here else []
 
     def _new_name(self, file: str, side: StoreSide, opposite: StoreSide) -> str | None:
@@ -151,15 +151,15 @@ class StoreMerge:
             content = encode(without_entry(decode(content), file, directory))
         if content != before.content:
             cause = self._theirs.authorship([*self._revived, *self.base][0])
-            self.writes[MEMORY_INDEX] = NoteVersion(
+            self.writes[MEMORY_INDEX] = AuthoredText(
                 content, before.by._replace(machine=cause.machine)
             )
 
-    def _version(self, side: StoreSide, file: str) -> NoteVersion:
+    def _version(self, side: StoreSide, file: str) -> AuthoredText:
         content = self._read(blob := side.blobs.get(file))
         if blob and content is None:
             raise OSError(f"the mirror's clone lacks the text of {file}")
-        return NoteVersion(content, side.authorship(file))
+        return AuthoredText(content, side.authorship(file))
 
 
 def _body(content: bytes | None) -> list[str]:

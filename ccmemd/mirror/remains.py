@@ -58,7 +58,7 @@ def _warnings(
             f"The mirror's repository, {short_path(shown_url(state.url))}, still holds "
             f"{count(versions, 'version')} in its files or its history. So do its clones: "
             f"{short_path(clone_folder())} here, and one on each other machine. Replace the "
-            "repository or rewrite its history. To delete a machine's clone"
+            "repository, or rewrite its history if you have not yet. To delete a machine's clone"
         )
         found.append(Remedy(sentence, ("mirror", "stop")))
     for pairing in state.pairings.values():

@@ -15,7 +15,7 @@ from . import bases, holds, layout
 from .clone import blob_id
 from .layout import Authorship, Conflict, Snapshot
 from .local_store import LocalStore
-from .merging import NoteVersion, StoreMerge, StoreSide
+from .merging import AuthoredText, StoreMerge, StoreSide
 from .state import Changes, Hold, Pairing, PendingArrival, other_text_file
 
 
@@ -139,7 +139,7 @@ class StoreExchange:
                 atomic.write(other_text_file(name), text)
                 pairing.unsent.append(name)
 
-    def _obstacles(self, writes: dict[str, NoteVersion]) -> dict[str, Hold]:
+    def _obstacles(self, writes: dict[str, AuthoredText]) -> dict[str, Hold]:
         new = [file for file in writes if file not in self.ours]
         staying = [f for f in self.ours if f not in writes or writes[f].content is not None]
         if found := holds.for_twins(new, staying):
@@ -158,7 +158,7 @@ class StoreExchange:
         return found
 
 
-def _plan_write(plan: Plan, path: str, version: NoteVersion, remark: str = "") -> None:
+def _plan_write(plan: Plan, path: str, version: AuthoredText, remark: str = "") -> None:
     machine, mtime_ns = version.by
     remark = "; ".join(filter(None, (f"from {machine}", remark)))
     if version.content is None:

@@ -83,3 +83,17 @@ def test_the_daemon_tells_of_a_held_wipe(pair):
     pair[0].delete(*TOPICS)
     Daemon(pair[0].home)
     assert eventually(notices, 60)[0]["title"] == "The mirror holds back 6 changes"
+
+
+def test_forget_says_what_the_repository_still_holds(pair):
+    ada = pair[0]
+    for text in ("A private remark.\n", "A private remark, reworded.\n"):
+        ada.write("private.md", text)
+        ada.run()
+    ada.write("unsent.md", "Never sent.\n")
+    ada("scan")
+    ada.delete("private.md", "unsent.md")
+    for what in (("app", "private.md"), ("--text", "private remark")):
+        said = ada("forget", *what, "--dry-run").text
+        assert "still holds 2 versions" in said and "clone.git" in said
+    assert "mirror" not in ada("forget", "app", "unsent.md", "--dry-run").text
