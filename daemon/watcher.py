@@ -117,10 +117,12 @@ class Watcher(logging.Handler):
         self, targets: WatchTargets | None, replaced: Collection[str], *, mend: bool = False
     ) -> set[Target]:
         """Returns the stores that may have changed unseen, before their watch was set."""
+        known = self._above.targets.concerns
         targets = self._inside.targets = self._above.targets = targets or self._inside.targets
         if mend and self._has_holes:
             self._has_holes, replaced = False, {*replaced, *targets.projects, *targets.trees}
-        unseen: set[Target] = set()
+        # An event at a path that was of no concern until now has been passed over.
+        unseen = {one for path in targets.concerns.keys() - known for one in targets.concerns[path]}
         trees = dict.fromkeys(targets.roots, False) | dict.fromkeys(
             [*targets.projects, *targets.trees], True
         )

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.daemon import Daemon
 from tests.support.home import eventually, require_program, snapshot
-from tests.support.sandbox import Mounts
+from tests.support.sandbox import Mounts, program_after
 
 
 def changes(home):
@@ -211,3 +211,20 @@ def test_log_follow_prints_changes_as_they_come(home):
     eventually(lambda: "b.md" in printed.read_text())
     files = [json.loads(line)["file"] for line in printed.read_text().splitlines()]
     assert files == [None, "a.md", "b.md"]
+
+
+def test_a_workspace_made_between_its_stores_first_look_and_the_watch_is_seen(home):
+    home.project("known")
+    late = f"""
+import os
+from ccmemd.daemon import watch_targets as targets
+def slowly(roots, find=targets.find_targets):
+    if os.path.exists({str(home.folder_of("late"))!r}):
+        os.makedirs({str(home.work / "late")!r}, exist_ok=True)
+        __import__("time").sleep(0.3)
+    return find(roots)
+targets.find_targets = slowly
+"""
+    daemon = Daemon(home, command=[*program_after(late), "run"])
+    home.store("late", cwd=False)
+    daemon.sees("late", status="EXISTING")
