@@ -11,6 +11,7 @@ from ccmemd.classify.verdict import Reason, Status
 from ccmemd.config import Config
 from ccmemd.errors import Failure, explain, is_from_below
 from ccmemd.index.database import Index
+from ccmemd.index.read import Reader
 from ccmemd.index.read.reader import is_corruption
 from ccmemd.index.scan.record import VerdictChange
 from ccmemd.index.scan.scanner import Dirty, Scanner
@@ -56,8 +57,8 @@ class Worker(threading.Thread):
         self._scanner: Scanner | None = None
         self._rescan: Iterator[None] | None = None
         self._following: Iterator[None] | None = None
-        self._rescan_at = 0.0  # by the monotonic clock, like the next two
-        self._review_at = math.inf
+        self._rescan_at = 0.0  # by the monotonic clock, like the next line's
+        self._review_at = self._compare_at = math.inf
         self._retry_after = _FIRST_RETRY
         self._held_back: list[Work] = []
         self._verdicts_changed = True
@@ -78,7 +79,7 @@ class Worker(threading.Thread):
     def _idle_for(self) -> float:
         if self._rescan or self._following or self._must_follow:
             return 0
-        wake_at = min(self._rescan_at, self._review_at)
+        wake_at = min(self._rescan_at, self._review_at, self._compare_at)
         return max(0, min(wake_at - time.monotonic(), self._manager.patience))
 
     def _step(self, work: Work) -> None:
@@ -106,6 +107,8 @@ class Worker(threading.Thread):
             self._following = _advance(self._following)
         elif self._must_follow:
             self._following, self._must_follow = followers.after_changes(self._index), False
+        elif time.monotonic() >= self._compare_at:
+            self._look_at_replaced()
         elif time.monotonic() >= self._review_at:
             self._review()
         if self._scanner and self._scanner.is_outdated():
@@ -177,6 +180,13 @@ class Worker(threading.Thread):
         self._presence.update(watch_limit_reached=limited)
         self._rescan_every(min(every, _RESCAN_WHEN_LIMITED) if limited else every)
 
+    def _look_at_replaced(self) -> None:
+        self._compare_at = math.inf
+        if self._scanner:
+            with Reader() as reader:
+                replaced = {s.id for s in reader.stores_with(Status.EXISTING) if s.needs_relink}
+            self._look(self._scanner, Dirty(store_ids=replaced), set())
+
     def _review_soon(self) -> None:
         self._review_at = 0
 
@@ -210,7 +220,7 @@ class Worker(threading.Thread):
     def _on_change(self, change: VerdictChange) -> None:
         self._verdicts_changed = True
         if change.verdict.reason is Reason.REPLACED:  # it may be a copy that is not finished yet
-            self._rescan_at = min(self._rescan_at, time.monotonic() + _COPY_SECONDS)
+            self._compare_at = time.monotonic() + _COPY_SECONDS
         is_news = change.previous or self._scanner or change.verdict.status is not Status.EXISTING
         if is_news and change.previous != change.verdict.status:
             log.info("%s", log_lines.describe(change))
