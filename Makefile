@@ -46,7 +46,7 @@ pictures: .venv/installed-dev
 	$(BIN)/python -m demo.pictures
 
 reference: .venv/installed-dev
-	$(BIN)/python -m tests.support.reference > docs/commands.md
+	$(BIN)/python -m tests.support.reference > docs/reference/commands.md
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)

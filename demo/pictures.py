@@ -1,4 +1,4 @@
-"""`make pictures`: the README's pictures, taken of the demo."""
+"""`make pictures`: the manual's pictures, taken of the demo."""
 
 import io
 import os

@@ -1,6 +1,7 @@
 """The manual keeps up with the product."""
 
 import re
+import tomllib
 
 import pytest
 
@@ -11,7 +12,7 @@ from tests.support.home import CHECKOUT
 from tests.support.reference import reference
 from tests.support.scanning import scan
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
 
 
 def page(name):
@@ -19,11 +20,11 @@ def page(name):
 
 
 def test_the_command_reference_has_not_drifted():
-    assert page("docs/commands.md") == reference(), "run `make reference`"
+    assert page("docs/reference/commands.md") == reference(), "run `make reference`"
 
 
 def test_every_config_key_is_documented():
-    keys = page("docs/config.md").partition("## Keys")[2].partition("\n## ")[0]
+    keys = page("docs/reference/config.md").partition("## Keys")[2].partition("\n## ")[0]
     assert set(re.findall(r"(?m)^\| `(\S+)` \|", keys)) == set(config.KEYS)
 
 
@@ -31,17 +32,30 @@ def test_every_view_is_documented_with_its_columns(home):
     scan()
     views = [row["name"] for row in home.sql("SELECT name FROM sqlite_master WHERE type = 'view'")]
     columns = {v: ", ".join(c["name"] for c in home.sql(f"PRAGMA table_info({v})")) for v in views}
-    documented = re.findall(r"(?m)^\| `(v_\w+)` \|.*\| `(.*)` \|$", page("docs/scripting.md"))
+    documented = re.findall(
+        r"(?m)^\| `(v_\w+)` \|.*\| `(.*)` \|$", page("docs/reference/scripting.md")
+    )
     assert dict(documented) == columns
 
 
 def test_every_check_is_documented():
-    text = page("docs/checking.md")
+    text = page("docs/reference/checks.md")
     assert [check.code for check in every_check() if f"`{check.code}`" not in text] == []
 
 
 def test_the_readme_links_to_every_page():
-    assert [file.name for file in PAGES[1:] if f"(docs/{file.name})" not in page("README.md")] == []
+    names = [file.relative_to(CHECKOUT) for file in PAGES[1:]]
+    assert [name for name in names if f"({name})" not in page("README.md")] == []
+
+
+def test_the_architecture_lists_the_layers_that_the_contract_holds():
+    [contract, *_] = tomllib.loads(page("pyproject.toml"))["tool"]["importlinter"]["contracts"]
+    rows = re.findall(
+        r"(?m)^\| (`.*?) \|",
+        page("docs/architecture.md").partition("## Layout")[2].partition("\n#")[0],
+    )
+    layers = [" | ".join(re.findall(r"`(\w+)", part)) for row in rows for part in row.split("then")]
+    assert layers == contract["layers"]
 
 
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)

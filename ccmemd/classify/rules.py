@@ -1,4 +1,4 @@
-"""The index's rule. Nothing here touches the disk; docs/verdicts.md says the same in prose."""
+"""The index's rule. Nothing here touches the disk; docs/reference/verdicts.md has it in prose."""
 
 import os
 

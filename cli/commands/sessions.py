@@ -1,5 +1,6 @@
 """`sessions`."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 _SHORT_ID = 13  # Codex's ids begin with the time, so eight characters would collide
 _UUID = 36
+_ROOM_FOR_ALL = 120
+_MARKS = {"-": "- Low signal.", "+": "+ Synced to Titan."}
 
 
 def sessions(
@@ -32,7 +35,7 @@ def sessions(
       ccmemd sessions --agent codex --since 2w --json
     """
     from ccmemd.sessions.listing import list_sessions
-    from ccmemd.sessions.session import UNKNOWN, shorten
+    from ccmemd.sessions.session import UNKNOWN
 
     listed = list_sessions(session_options.scope(agents, last, since, here))
     if as_json:
@@ -40,9 +43,8 @@ def sessions(
         return
     output.paragraph("; ".join(source.in_words() for source in listed.sources))
     output.say()
-    if rows := [_row(session, synced) for session, synced in listed.sessions]:
-        header = ["Session", "Date", "Schema", "Signal", "Synced", "Project", "Title"]
-        output.table(header, rows, shorten={5: output.cut_start, 6: shorten})
+    if listed.sessions:
+        _print_table(listed.sessions)
     else:
         output.say("No session matches." if listed.total else "No sessions were found.")
     if listed.unplaced:
@@ -54,6 +56,26 @@ def sessions(
             output.warn(f"{display.short_path(session.file)}: unknown schema, not read")
     for problem in listed.problems:
         output.warn(problem)
+
+
+def _print_table(listed: Sequence[tuple["Session", bool]]) -> None:
+    """A narrow terminal gets marks in place of three columns, and shortened paths and titles."""
+    header = ["Session", "Date", "Schema", "Signal", "Synced", "Project", "Title"]
+    rows = [_row(session, synced) for session, synced in listed]
+    if output.width() >= _ROOM_FOR_ALL or output.fits([header, *rows]):
+        output.compact_table(header, rows, {5: output.cut_start, 6: output.cut_end})
+        return
+    marks = ["-" * (not session.has_substance) + "+" * synced for session, synced in listed]
+    rows = [
+        [name, f"{date}{mark}", session.agent.partition("-")[0], project, title]
+        for (name, date, *_, project, title), (session, _), mark in zip(
+            rows, listed, marks, strict=True
+        )
+    ]
+    header = ["Session", "Date", "Agent", "Project", "Title"]
+    output.compact_table(header, rows, {3: output.cut_start, 4: output.cut_end})
+    if legend := [words for mark, words in _MARKS.items() if mark in "".join(marks)]:
+        output.say(output.Styled("  ".join(legend), "dim"))
 
 
 def _row(session: "Session", synced: bool) -> list[output.Part]:

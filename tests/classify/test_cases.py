@@ -1,4 +1,4 @@
-"""The cases of docs/verdicts.md that need no mounts, on real folders."""
+"""The cases of docs/reference/verdicts.md that need no mounts, on real folders."""
 
 import os
 import shutil

@@ -38,6 +38,21 @@ def test_log_has_one_line_for_each_change(home, session, title):
     assert all(whole in piped for whole in (WORKSPACE, NOTE, session.id, title[:40]))
 
 
+def test_sessions_has_one_line_for_each_session(home, session, title):
+    lines = home.run("sessions", env=NARROW).stdout.splitlines()
+    assert max(map(cell_len, lines)) <= 80
+    [row] = (line for line in lines if line.startswith(session.id[:13]))
+    assert row.split()[2] == "claude" and "tracking-api  " + title[:10] in row
+    piped = home.run("sessions").stdout
+    assert WORKSPACE in piped and title[:40] in piped
+
+
+def test_a_narrow_list_of_sessions_marks_those_with_low_signal(home):
+    ScriptedSession(home, WORKSPACE, "thanks")
+    *_, row, legend = home.run("sessions", env=NARROW).stdout.splitlines()
+    assert row.split()[1].endswith("-") and legend == "- Low signal."
+
+
 def test_the_command_for_several_moves_stands_below_them_all(home, ccmemd):
     workspaces = [home.project(name)[0] for name in ("one", "two")]
     ccmemd("scan")

@@ -98,7 +98,7 @@ def test_a_short_note_goes_whole_and_a_bare_list_of_notes_not_at_all():
 
 
 def test_the_guide_states_the_measured_precision_and_recall():
-    guide = (CHECKOUT / "docs/syncing.md").read_text("utf-8")
+    guide = (CHECKOUT / "docs/past-sessions.md").read_text("utf-8")
     for part in measurement.PARTS:
         assert measurement.table_row(part) in guide
 

@@ -32,12 +32,12 @@ def test_sessions_are_listed_below_each_sources_quality_and_left_unchanged(home)
     assert snapshot(home.root) | snapshot(home.path / ".codex") == before
 
 
-def test_at_80_columns_a_session_is_a_row_and_a_title(home):
+def test_at_80_columns_a_session_is_one_line(home):
     name = "0199a1b2-c3d4-7e5f-8a9b-0c1d2e3f4a5b"
     codex(home, name, "word " * 40, project="a/long/way/down/to/the/shop")
     assert home.run("sessions", env={"COLUMNS": "80"}).stdout.splitlines()[-2:] == [
-        "0199a1b2-c3d4  2026-03-01  codex-current  high    no      …way/down/to/the/shop",
-        "  " + "word " * 14 + "word…",
+        "Session        Date        Agent  Project            Title",
+        "0199a1b2-c3d4  2026-03-01  codex  …down/to/the/shop  " + "word " * 5 + "w…",
     ]
 
 

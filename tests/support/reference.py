@@ -1,4 +1,4 @@
-"""Writes docs/commands.md from the commands' own help: `make reference`."""
+"""Writes docs/reference/commands.md from the commands' own help: `make reference`."""
 
 from ccmemd.cli.app import COMMANDS, command_tree
 
