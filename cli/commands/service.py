@@ -1,4 +1,4 @@
-"""Run the daemon as a systemd user service."""
+"""Run the daemon as a systemd user service, or on macOS as a launchd agent."""
 
 from ccmemd import config, locations
 from ccmemd.text import display
