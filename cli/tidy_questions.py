@@ -21,7 +21,7 @@ _VERBS = {
     Action.RELINK: "relink",
     Action.RESOLVE_AT: "resolve",
     Action.PIN: "pin",
-    Action.CHECK: "show the findings of",
+    Action.FIX: "mend",
 }
 
 

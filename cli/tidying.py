@@ -2,7 +2,6 @@
 
 import typer
 
-from ccmemd.checks.running import findings_of
 from ccmemd.cleanup import decisions
 from ccmemd.errors import Failure
 from ccmemd.index.read import Reader, Store
@@ -14,7 +13,7 @@ from ccmemd.tidy.agenda import Agenda
 from ccmemd.tidy.decision import Action, Group, Offer
 
 from . import confirm
-from .render import findings_view, output, tidy_view
+from .render import output, tidy_view
 
 
 def without_asking(agenda: Agenda, *, dry_run: bool, yes: bool) -> None:
@@ -22,7 +21,7 @@ def without_asking(agenda: Agenda, *, dry_run: bool, yes: bool) -> None:
         if some := agenda.of(group):
             tidy_view.show_group(group, some, with_commands=True)
     if agenda.proved and (yes or dry_run):
-        _relink(agenda.proved, dry_run=dry_run, yes=yes)
+        _carry_out(agenda.proved, dry_run=dry_run, yes=yes)
     else:
         output.say("Nothing was changed.")
         if agenda.proved:
@@ -42,8 +41,8 @@ def ask_and_do(agenda: Agenda) -> None:
 
     if not answers.accepted and not answers.to_remove:
         output.say("Nothing was changed.")
-    if relinks := accepted(Action.RELINK):
-        _relink(relinks, dry_run=False, yes=False)
+    if planned := accepted(Action.RELINK, Action.FIX):
+        _carry_out(planned, dry_run=False, yes=False)
     if pins := accepted(Action.PIN):
         for offer in pins:
             decisions.pin(offer.store, None)
@@ -52,16 +51,13 @@ def ask_and_do(agenda: Agenda) -> None:
     resolved = [_resolve(offer) for offer in accepted(Action.RESOLVE_AT, Action.RESOLVE_GONE)]
     if answers.to_remove:
         _write_script(answers.to_remove, answers.script_file)
-    if to_check := [offer.store for offer in accepted(Action.CHECK)]:
-        with Reader() as reader:
-            findings_view.show(findings_of(reader, to_check, everywhere=False), to_check)
     if not all(resolved):
         raise typer.Exit(1)
 
 
-def _relink(offers: list[Offer], *, dry_run: bool, yes: bool) -> None:
+def _carry_out(offers: list[Offer], *, dry_run: bool, yes: bool) -> None:
     with Reader() if dry_run else opening.open_index(fresh=True) as reader:
-        plan = accepting.plan_relinks(reader, offers)
+        plan = accepting.plan_accepted(reader, offers)
     confirm.carry_out(plan, dry_run=dry_run, yes=yes)
 
 

@@ -2,6 +2,7 @@
 
 import os
 
+from ..checks.fixing import add_fixes_for
 from ..cleanup import decisions, guard, script
 from ..cleanup.proposal import Ages, Proposal, propose
 from ..cleanup.survey import Survey
@@ -11,12 +12,13 @@ from ..index.read import Reader, Store
 from ..plans.plan import Plan
 from ..projects.output_guard import checked_output
 from ..relink.planning import relink_many
-from ..text.display import count, short_path
+from ..text.display import count, named, short_path
 from .decision import Action, Offer
+from .fixable import fixable_findings
 
 
-def plan_relinks(reader: Reader, accepted: list[Offer]) -> Plan:
-    """One plan for them all. A person may have taken long to answer, so `reader` must be fresh."""
+def plan_accepted(reader: Reader, accepted: list[Offer]) -> Plan:
+    """One plan of relinks and fixes. A person may be slow to answer, so `reader` must be fresh."""
     pairs = []
     for offer in accepted:
         if offer.action is Action.RELINK and offer.to:
@@ -29,8 +31,16 @@ def plan_relinks(reader: Reader, accepted: list[Offer]) -> Plan:
                 cause = f"{offer.store.label} or {short_path(offer.to)} has changed meanwhile"
                 raise Failure(cause, "Nothing was done. Run `ccmemd tidy` again.")
             pairs.append((now, offer.to))
-    summary = f"Tidy: relink {count(len(pairs), 'store')}"
-    return relink_many(reader, summary, pairs, with_sessions=False)
+    plan = relink_many(reader, "", pairs, with_sessions=False)
+    to_fix = (reader.store(offer.store.id) for offer in accepted if offer.action is Action.FIX)
+    findings = fixable_findings(reader, [store for store in to_fix if store and store.exists])
+    mended = add_fixes_for(plan, reader, findings)
+    if plan.digest and mended:
+        plan.digest.append(f"To be mended: {named(mended)}.")
+    totals = {"relink": len(pairs), "mend": len(mended)}
+    parts = [f"{verb} {count(number, 'store')}" for verb, number in totals.items() if number]
+    plan.summary = f"Tidy: {', '.join(parts)}" if parts else "Tidy"
+    return plan
 
 
 def resolve(offer: Offer) -> str:

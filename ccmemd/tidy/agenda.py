@@ -1,11 +1,7 @@
 """Sorting the stores that need a decision into groups."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..checks.findings import Finding, Severity
-from ..checks.running import findings_of
 from ..classify.verdict import Evidence, Reason
 from ..claude.places import Kind
 from ..cleanup.activity import Activity
@@ -20,6 +16,7 @@ from ..text.times import local
 from . import worktrees
 from .agent_notes import AgentNotes
 from .decision import Action, Decision, Group, Offer
+from .fixable import fixable
 from .guessing import Guess, Guesser
 
 SEARCH_SECONDS = 3.0
@@ -75,19 +72,6 @@ def draw_up(reader: Reader, seconds: float = SEARCH_SECONDS) -> Agenda:
     decisions += fixable(reader, [s for s in stores if s.exists and not s.needs_relink])
     decisions.sort(key=lambda one: (list(Group).index(one.group), one.store.label))
     return Agenda(decisions, guesser.searched.folder_count, not guesser.searched.is_complete)
-
-
-def fixable(reader: Reader, stores: list[Store]) -> Iterator[Decision]:
-    """Stores with an error, a warning, or a finding that a command mends."""
-    found: dict[int, list[Finding]] = defaultdict(list)
-    for finding in findings_of(reader, stores, everywhere=False):
-        if finding.store and (finding.severity != Severity.ADVICE or finding.remedy.command):
-            found[finding.store.id].append(finding)
-    for store in (store for store in stores if store.id in found):
-        codes = Counter(finding.code for finding in found[store.id])
-        kinds = named([code if n == 1 else f"{code} ({n:,})" for code, n in codes.items()])
-        why = f"{count(codes.total(), 'finding')}: {kinds}."
-        yield Decision(Group.FIXABLE, store, why, Offer(store, Action.CHECK))
 
 
 def _moved(store: Store, other_project: str | None) -> Decision:

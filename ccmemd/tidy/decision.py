@@ -23,7 +23,7 @@ class Action(Enum):
     RESOLVE_AT = auto()
     RESOLVE_GONE = auto()
     PIN = auto()
-    CHECK = auto()
+    FIX = auto()
 
 
 class Offer(NamedTuple):
@@ -40,7 +40,7 @@ class Offer(NamedTuple):
             Action.RESOLVE_AT: ("resolve", store, "--at", to),
             Action.RESOLVE_GONE: ("resolve", store, "--gone"),
             Action.PIN: ("pin", store),
-            Action.CHECK: ("check", store),
+            Action.FIX: ("check", store, "--fix"),
         }
         return Remedy.run(*arguments[self.action])
 

@@ -23,7 +23,8 @@ def tidy(
     """Go through everything that needs a decision. This deletes no store.
 
     Each group has its evidence and a proposed action, to accept, pick from or skip. The relinks
-    that you accept are one plan, which one `ccmemd undo` reverses. With no terminal it only lists.
+    and fixes that you accept are one plan, which one `ccmemd undo` reverses. With no terminal it
+    only lists.
 
     Examples:
       ccmemd tidy

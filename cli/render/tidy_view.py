@@ -14,7 +14,7 @@ _HEADINGS = {
     Group.WORKTREE: ("Removed worktrees", "Relink merges the notes into the main checkout's."),
     Group.GONE: ("Gone", "Pin those to keep. A cleanup script can remove the others."),
     Group.UNRESOLVED: ("Unresolved", "Only you can tell. Pin one to hear no more of it."),
-    Group.FIXABLE: ("Fixable", "The checks found something to mend in these."),
+    Group.FIXABLE: ("Fixable", "These can be mended without losing any text."),
 }
 
 
@@ -54,5 +54,5 @@ def in_words(offer: Offer) -> str:
         Action.RESOLVE_AT: f"{label} belongs to the folder now at {to}",
         Action.RESOLVE_GONE: f"{label} is gone for good",
         Action.PIN: f"Pin {label}",
-        Action.CHECK: f"Show the findings of {label}",
+        Action.FIX: f"Mend {label}",
     }[offer.action]

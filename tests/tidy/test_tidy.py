@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.cleanup.scripts import run_script
-from tests.support.home import snapshot
+from tests.support.home import NOTES, snapshot
 from tests.support.terminal import CONTROL_C, DOWN, ENTER, SPACE, Terminal
 
 from .first_day import agenda, folder, lost
@@ -16,7 +16,7 @@ def untidy(home, ccmemd):
     """A store for each group."""
     for name in ("proved", "swapped"):
         home.project(name)
-    home.project("sloppy", {"MEMORY.md": "- [Stray](stray.md) — not there\n"})
+    home.project("sloppy", NOTES | {"stray.md": "No line leads here.\n"})
     ccmemd("scan")
     for name in ("proved", "swapped"):
         (home.work / name).rename(home.work / f"other/{name}")
@@ -49,7 +49,7 @@ def test_json_has_a_row_for_each_store_whose_command_settles_it(untidy, ccmemd):
     groups = ["moved", "probably-moved", "worktree", "gone", "gone", "unresolved", "fixable"]
     assert [row["group"] for row in rows] == groups
     assert all(list(row) == ["group", "store", "path", "to", "why", "command"] for row in rows)
-    assert rows[-1]["command"] == ["ccmemd", "check", str(untidy.work / "sloppy")]
+    assert rows[-1]["command"] == ["ccmemd", "check", str(untidy.work / "sloppy"), "--fix"]
     for row in rows[:-1]:
         ccmemd(*row["command"][1:], *["--yes"] * (row["command"][1] == "relink"))
     assert agenda(ccmemd, untidy) == {}
@@ -68,6 +68,7 @@ def test_with_no_terminal_it_lists_the_commands_and_changes_nothing(untidy, ccme
 def test_yes_takes_only_the_proved_move(untidy, ccmemd):
     ccmemd("tidy", "--yes")
     assert relinked(untidy) == ["proved"] and not pinned(untidy)
+    assert (untidy.folder_of("sloppy") / "MEMORY.md").read_text() == NOTES["MEMORY.md"]
     assert (untidy.folder_of("other/proved") / "build-tool.md").exists()
 
 
@@ -80,12 +81,32 @@ def test_what_is_accepted_on_a_terminal_is_one_plan_and_one_undo(untidy, ccmemd)
     terminal.wait_for("only one line").type(DOWN, SPACE, ENTER)
     answer(terminal, ("Fixable", "a"))
     terminal.wait_for("Go ahead?").type("y", ENTER)
-    assert "stray.md" in terminal.finish()
+    assert "mend 1 store" in terminal.finish()
     assert relinked(untidy) == ["books", "proved", "vat"]
     assert pinned(untidy) == [str(untidy.work / "gone2")]
     assert agenda(ccmemd, untidy) == {"gone1": ("gone", None)}
+    assert "stray.md" in (index := untidy.folder_of("sloppy") / "MEMORY.md").read_text()
     ccmemd("undo", "--yes")
     assert not relinked(untidy) and not untidy.folder_of("other/accounts").exists()
+    assert index.read_text() == NOTES["MEMORY.md"]
+
+
+def test_fixable_holds_just_the_stores_that_check_fix_would_change(home, ccmemd):
+    home.project("healthy")
+    home.project("needs-a-person", {"MEMORY.md": "- [Stray](stray.md) — never seen\n"})
+    home.project("unindexed", NOTES | {"stray.md": "No line leads here.\n"})
+    home.project("misnamed", {"memory.md": NOTES["MEMORY.md"], "build-tool.md": "Make.\n"})
+    _, store = home.project("misplaced")
+    (store / "MEMORY.md").rename(store.with_name("MEMORY.md"))
+    rows = home.json("tidy")
+    assert [row["path"].rpartition("/")[2] for row in rows] == [
+        "misnamed",
+        "misplaced",
+        "unindexed",
+    ]
+    for row in rows:
+        ccmemd(*row["command"][1:], "--yes")
+    assert home.json("tidy") == []
 
 
 @pytest.mark.parametrize("ending", ["no", "interrupt", "folder goes"])
