@@ -1,11 +1,13 @@
 """Stores that have lately lost many notes at once. Notices and `status` both tell of them."""
 
+import functools
 import time
 from typing import NamedTuple
 
 from ..classify.verdict import Status
 from ..claude.places import Kind
 from ..index.read import Reader, Store, deletions
+from .moved_notes import MovedNotes
 from .versions import BURST_GAP
 
 _ALWAYS_MANY, _FEWEST = 10, 3
@@ -21,7 +23,13 @@ class Loss(NamedTuple):
 def recent_losses(reader: Reader, seconds: float) -> list[Loss]:
     """Each store's latest burst of deletions, if many of those notes are still gone."""
     bursts: dict[int, tuple[int, float, set[str]]] = {}
-    for store_id, event, at, file, is_gone in deletions.accidental(reader, time.time() - seconds):
+    recent = deletions.accidental(reader, time.time() - seconds)
+    if not recent:
+        return []
+    moved, store_of = MovedNotes(reader), functools.cache(reader.store)
+    for store_id, event, at, file, is_gone in recent:
+        if (store := store_of(store_id)) and moved.explain(store, file, event, at):
+            continue
         first, last, gone = bursts.get(store_id, (event, at, set()))
         if at - last > BURST_GAP:
             first, gone = event, set()
@@ -30,7 +38,7 @@ def recent_losses(reader: Reader, seconds: float) -> list[Loss]:
         bursts[store_id] = first, at, gone
     found = []
     for store_id, (first, last, gone) in bursts.items():
-        store = reader.store(store_id) if gone else None
+        store = store_of(store_id) if gone else None
         if store and is_many(len(gone), store.note_count) and _is_wanted(reader, store):
             found.append(Loss(store, first, last, len(gone)))
     return found

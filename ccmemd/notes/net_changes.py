@@ -12,6 +12,7 @@ from ..index.read import Event, Reader, Store, reviews
 from ..index.read.authors import Author, Maker, authors_of
 from ..projects.history import events_of
 from ..projects.lineage import Lineage
+from .moved_notes import MovedNotes
 from .versions import by_note, exists_after
 
 
@@ -44,6 +45,7 @@ class NetChanges:
         self.lineage = Lineage(reader)
         self._reader, self._since, self._start = reader, since, reviews.start(reader)
         self._heirs = {one.heir_id for one in self.lineage.relinks}
+        self._moved = MovedNotes(reader, self.lineage)
         self._second_names = reviews.second_names(reader)
 
     def standing_for(self, store: Store) -> Store:
@@ -65,6 +67,7 @@ class NetChanges:
         else:
             events = reviews.events_of_changed_notes(reader, store, earliest)
         authors = authors_of(reader, (event.id for event in events if event.at > earliest))
+        authors |= self._authors_of_moves(store, [e for e in events if e.id in authors])
         others = {one for one, author in authors.items() if not author.is_ours}
         written = {name for e in events if e.id in others for name in (e.file, e.old_file) if name}
         history = by_note(e for e in events if e.file in written or e.old_file in written)
@@ -79,6 +82,20 @@ class NetChanges:
             change = self._net(file, own, own.index(shown[0]), authors)
             if change.event is not NetEvent.DELETED or self._is_a_loss(store, change):
                 yield change._replace(is_whole=not waiting or waiting[0].id >= shown[0].id)
+
+    def _authors_of_moves(self, store: Store, events: list[Event]) -> dict[int, Author]:
+        """A move is no change. A write from before it that still waits keeps its author."""
+        found, nobody = {}, Author(Maker.PLAN)
+        for event in (one for one in events if one.store_id == store.id):
+            file = event.file or ""
+            if event.event == "deleted" and self._moved.explain(store, file, event.id, event.at):
+                found[event.id] = nobody
+            elif event.event == "created" and (write := self._moved.origin(store, event)):
+                seen = reviews.last_reviews(self._reader, {write.store_id: write.id})
+                waits = write.id > seen.get(file, (0, 0))[0] and write.at > self._start
+                author = authors_of(self._reader, [write.id]).get(write.id) if waits else None
+                found[event.id] = author or nobody
+        return found
 
     def _is_a_loss(self, store: Store, deletion: NetChange) -> bool:
         """Not if the note was forgotten, expired with its transcript, or went with an orphan."""

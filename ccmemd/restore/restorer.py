@@ -12,6 +12,7 @@ from ..index.read.journal import Stage, created_files
 from ..notes.editing import one_or_count
 from ..notes.index_lines import has_same_lines, merge_lines, shares_a_line
 from ..notes.merge import warn_if_cut_off
+from ..notes.moved_notes import MovedNotes
 from ..notes.overflow import is_overflow_name
 from ..notes.references import is_index, lines_naming
 from ..notes.versions import (
@@ -239,7 +240,17 @@ class Restorer:
     def _accidental_deletions(self) -> list[Event]:
         self._history = without_undone_restores(self._reader, self._store, self._history)
         every = (event for events in self._history.values() for event in events)
-        return [event for event in every if event.event == "deleted" and not event.on_purpose]
+        moved, store = MovedNotes(self._reader), self._store
+        return [
+            event
+            for event in every
+            if event.event == "deleted"
+            and not event.on_purpose
+            and not (
+                event.store_id == store.id
+                and moved.explain(store, event.file or "", event.id, event.at)
+            )
+        ]
 
     def _index_lost_in(self, burst: list[Event]) -> Event | None:
         """The MEMORY.md that went with these notes, even if a new session has begun another."""

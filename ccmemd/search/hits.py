@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..claude import codex, notes
 from ..claude.files import MEMORY_INDEX, as_text
 from ..index.read import Reader, Store
+from ..notes.moved_notes import MovedNotes
 from ..projects.history import OneSetOfNotes
 from ..projects.lineage import Lineage
 from ..text.times import iso
@@ -89,11 +90,15 @@ def _distinct(
     """A note that several stores reach through links, or that a relink copied, is one note."""
     stores: dict[int, Store | None] = {}
     found: dict[tuple[str, str], Match] = {}
+    moved = MovedNotes(reader, own.lineage)
     for store_id, key, digest, deleted in rows:
         if store_id not in stores:
             stores[store_id] = reader.store(store_id)
         if (store := stores[store_id]) or store_id == tables.CODEX:
             file = os.fsdecode(key)
+            last = reader.last_event(store.id, file) if store and deleted else None
+            if store and last and moved.explain(store, file, last.id, last.at):
+                continue
             place = store.notes_folder if store else "", file
             if not store or own.includes(store, file, is_deleted=bool(deleted)):
                 found.setdefault(place, (store, file, digest, bool(deleted)))
