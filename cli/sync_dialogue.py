@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import typer
 
+from ccmemd.secrets.conversations import redact
 from ccmemd.sessions.catalog import LoggedSession
 from ccmemd.sessions.manifest import ImportStatus, manifest_file
 from ccmemd.sessions.model import Record
-from ccmemd.sessions.redaction import redact
 from ccmemd.sessions.scope import Scope
 from ccmemd.sessions.session import shorten
 from ccmemd.sessions.sync.items import NOTE

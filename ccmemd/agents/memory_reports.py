@@ -13,8 +13,8 @@ from ..projects.loaded import loaded_in
 from ..projects.naming import find_store
 from ..projects.note_naming import find_note, known_notes
 from ..relink.left_behind import reminder, stayed_behind
+from ..secrets.conversations import redact
 from ..sessions.recall.page import estimate
-from ..sessions.redaction import redact
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy
 from ..text.times import ago, local

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from datetime import UTC, datetime
 
-from .model import Record
+from .jsonl import Record
 
 _LATEST = 1e11  # as seconds this is the year 5138, so a larger number is milliseconds
 _LONGEST_ID = 200

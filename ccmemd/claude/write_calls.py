@@ -5,22 +5,16 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import IO, Any, NamedTuple
 
-from . import jsonl
+from . import fields, jsonl, prompts
 from .jsonl import Record
 from .stamps import unstamped
 from .transcripts import as_path
 
 _WRITERS = ("Write", "Edit", "MultiEdit")
-_TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle"}  # the first wins
 _MOST_PROMPTS, _MOST_UNANSWERED = 200, 50
 _USER = re.compile(rb'"type": ?"user"|queued_command')
-_COMMAND = re.compile(r"<command-name>/?([^<]+)</command-name>")
-_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
-_CONTEXT = re.compile(r"<([a-z]+[-_][a-z_-]+)(?:\s[^<>]*)?>.*?(?:</\1>|\Z)", re.DOTALL)
-_NOT_TYPED = ("[Request interrupted by user", "Caveat: The messages below")
 
 
 class WriteCall(NamedTuple):
@@ -65,7 +59,7 @@ class TranscriptOutline:
     def _take(self, record: Record, position: int) -> None:
         kind, at = record.get("type"), _moment(record)
         self.began = self.began or at
-        if isinstance(kind, str) and kind in _TITLE_KEYS:
+        if isinstance(kind, str) and kind in prompts.TITLE_KEYS:
             self.titles[kind] = position
         elif kind == "assistant":
             for block in _blocks(record, "tool_use"):
@@ -127,7 +121,7 @@ def prompt_at(stream: IO[bytes], position: int) -> tuple[str, float]:
 
 
 def title_of(stream: IO[bytes], outline: TranscriptOutline) -> str:
-    for kind, key in _TITLE_KEYS.items():
+    for kind, key in prompts.TITLE_KEYS.items():
         for record in _records_at(stream, outline.titles.get(kind, -1)):
             if isinstance(title := record.get(key), str) and title.strip():
                 return title
@@ -180,37 +174,18 @@ def _records_at(stream: IO[bytes], position: int) -> list[Record]:
 
 def _typed(record: Record) -> str:
     """The user's own words, if this record is a prompt."""
-    if any(map(record.get, ("isMeta", "isSidechain", "isCompactSummary"))):
+    if prompts.is_aside(record) or record.get("isCompactSummary"):
         return ""
-    queued = record.get("attachment")
-    if isinstance(queued, dict) and queued.get("commandMode") == "prompt":
-        record = {"type": "user", "message": {"content": queued.get("prompt")}}
-    if record.get("type") != "user":
-        return ""
-    texts = (block.get("text") for block in _blocks(record, "text"))
-    text = "\n".join(t for t in texts if isinstance(t, str) and not t.startswith(_NOT_TYPED))
-    if text.lstrip().startswith("<command-") and (name := _COMMAND.search(text)):
-        return f"/{name[1]} {found[1] if (found := _ARGUMENTS.search(text)) else ''}".strip()
-    # What the client adds is in elements such as <system-reminder>, which begin a line.
-    return _CONTEXT.sub(lambda m: m[0] * _is_in_a_sentence(m), text).strip()
-
-
-def _is_in_a_sentence(element: re.Match[str]) -> bool:
-    return element.start() > 0 and element.string[element.start() - 1] not in "\n>"
+    return prompts.own_words(prompts.prompt_texts(record))
 
 
 def _blocks(record: Record, kind: str) -> list[Record]:
-    message = record.get("message")
-    content = message.get("content") if isinstance(message, dict) else None
-    blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
-    return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]
+    content = fields.table(record.get("message")).get("content")
+    return [block for block in fields.tables(content) if block.get("type") == kind]
 
 
 def _moment(record: Record) -> float:
-    with contextlib.suppress(TypeError, ValueError, OverflowError):
-        parsed = datetime.fromisoformat(record.get("timestamp", ""))
-        return parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp()
-    return 0
+    return fields.moment(record.get("timestamp")) or 0
 
 
 def _plain(text: str) -> str:

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .. import secrets
 from ..claude import write_calls
 from ..claude.files import as_text, list_folders, open_regular
 from ..claude.names import encode
@@ -18,6 +17,7 @@ from ..disk.view import Disk
 from ..index.read import Reader, authors
 from ..index.read.authors import PlacedEvent, WritingSession
 from ..locations import lineage
+from ..secrets.conversations import redact
 from ..text.display import printable
 from ..text.times import HOUR
 
@@ -191,5 +191,5 @@ def _launch_folder(directory: str | None, project: str) -> str | None:
 
 def _fit_to_keep(text: str, longest: int) -> str | None:
     """Redacted before it is cut, since half a secret would not be recognised."""
-    text = re.sub("[\0\ud800-\udfff]", "\ufffd", secrets.redact(text))
+    text = re.sub("[\0\ud800-\udfff]", "\ufffd", redact(text).text)
     return (text if len(text) <= longest else f"{text[: longest - 1]}…") or None

@@ -14,7 +14,7 @@ from .references import decode
 from .versions import WHY_NOT_KEPT, exists_after, find_version, history_of, lineage_of
 
 
-class NoteVersion(NamedTuple):
+class DescribedNote(NamedTuple):
     store: Store
     file: str
     title: str
@@ -29,7 +29,7 @@ class NoteVersion(NamedTuple):
 
 
 class ShownNote(NamedTuple):
-    note: NoteVersion
+    note: DescribedNote
     text: str
     is_current: bool  # the store holds this text now
     versions: list[str]  # all that are kept, oldest first
@@ -50,7 +50,9 @@ def stores_to_list(reader: Reader, wanted: str | None, here: str, *, every: bool
     return list({store.notes_folder: store for store in stores}.values())
 
 
-def list_notes_of(reader: Reader, stores: list[Store], note_type: str | None) -> list[NoteVersion]:
+def list_notes_of(
+    reader: Reader, stores: list[Store], note_type: str | None
+) -> list[DescribedNote]:
     """By store, and in each the newest first."""
     listed = []
     for store in stores:
@@ -60,7 +62,7 @@ def list_notes_of(reader: Reader, stores: list[Store], note_type: str | None) ->
                 version = next((e.version for e in reversed(history.get(file.file, ()))), None)
                 about = _about(file.file, reader.content(file.digest) or b"")
                 listed.append(
-                    NoteVersion(store, file.file, *about, file.size, file.modified_at, version)
+                    DescribedNote(store, file.file, *about, file.size, file.modified_at, version)
                 )
     return [note for note in listed if note_type in (None, note.type)]
 
@@ -73,7 +75,9 @@ def show_note(reader: Reader, store: Store, file: str, version: int | None) -> S
     if (content := reader.content(event.digest)) is None:
         raise Failure(f"that version of {file} was not kept: it was {WHY_NOT_KEPT}")
     modified_at = (event.mtime_ns or 0) / 1e9
-    note = NoteVersion(store, file, *_about(file, content), event.size, modified_at, event.version)
+    note = DescribedNote(
+        store, file, *_about(file, content), event.size, modified_at, event.version
+    )
     kept = dict.fromkeys(one.version for one in events if one.version and one.digest)
     is_current = exists_after(last) and last.digest == event.digest
     return ShownNote(note, decode(content), is_current, list(kept))

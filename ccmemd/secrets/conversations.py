@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from .. import secrets
+from . import find
 
 SSH, ENVIRONMENT = "SSH material", "environment dump"
 _VARIABLE = r"(?:export |declare -x )?(?:[A-Z_][A-Z0-9_]*+|_|npm_\w++|\w+_proxy)="
@@ -31,7 +31,7 @@ class Redacted(NamedTuple):
 
 
 def redact(text: str) -> Redacted:
-    spans = [(secret.start, secret.end, secret.kind) for secret in secrets.find(text)]
+    spans = [(secret.start, secret.end, secret.kind) for secret in find(text)]
     if text.count("=") >= 3 or text.count(":") >= 4:
         spans += [
             (m.start(), m.start() + len(m[0].rstrip()), ENVIRONMENT) for m in _DUMP.finditer(text)

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .. import config
+from ..claude import fields
 from ..claude.files import ABSENT
 from ..claude.resuming import Bookmark, LogReader
 from ..errors import explain
@@ -18,7 +19,7 @@ from ..locations import default_root
 from ..search.derived import in_memory, open_derived
 from ..text.display import count, short_path
 from ..text.progress import Report, progress
-from . import fields, kept_files
+from . import kept_files
 from .catalog_queries import SessionInLog, merged
 from .logs import noting_unreadable_folders, open_log, read_facts
 from .model import Fact, Log

@@ -2,7 +2,7 @@
 
 import os
 
-from ..claude import jsonl
+from ..claude import fields, jsonl
 from ..errors import Failure
 from ..forget import scrub
 from ..forget.by_note import NoteErasure
@@ -12,7 +12,7 @@ from ..index.read import Reader
 from ..refresh import opening
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy, choices
-from . import catalog, fields, kept_files
+from . import catalog, kept_files
 from .kept_files import copies_in, kept_folder, session_of, waiting_folder
 from .recall import tables, vectors
 from .session import shorten

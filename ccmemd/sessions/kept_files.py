@@ -8,17 +8,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from .. import locations
-from ..claude import jsonl
+from ..claude import fields, jsonl
 from ..claude.files import ABSENT, open_regular, read_regular
 from ..claude.transcripts import as_path
 from ..disk import atomic, locks
 from ..errors import Failure
 from ..refresh.recall_backlog import conversations_folder
+from ..secrets.conversations import redact
 from ..text.display import short_path
-from . import fields
 from .logs import names_in
 from .model import Fact, Record, Role, TitleOrigin
-from .redaction import redact
 
 FORMAT = 1
 _SCHEMA = "claude-code"

@@ -6,12 +6,11 @@ import time
 from enum import StrEnum
 
 from .. import locations
-from ..claude import jsonl
+from ..claude import fields, jsonl
 from ..claude.files import ABSENT, open_regular
 from ..disk import locks
 from ..errors import Failure, explain
 from ..text.times import iso
-from . import fields
 from .model import Record
 
 

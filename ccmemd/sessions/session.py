@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
+from ..secrets.conversations import redact
 from ..text.times import iso
 from .commands import is_only_a_command
 from .model import Fact, Role, TitleOrigin
-from .redaction import redact
 
 UNKNOWN, EMPTY, UNREADABLE, HISTORY = "unknown", "empty", "unreadable", "history-only"
 _LONGEST_TITLE = 80

@@ -3,7 +3,7 @@
 import itertools
 
 from ccmemd.claude.notes import TYPES
-from ccmemd.notes.reading import NoteVersion, ShownNote
+from ccmemd.notes.reading import DescribedNote, ShownNote
 from ccmemd.text import display, times
 
 from . import output
@@ -11,7 +11,7 @@ from .masking import masked
 from .output import Styled
 
 
-def show_list(notes: list[NoteVersion]) -> None:
+def show_list(notes: list[DescribedNote]) -> None:
     for store, own in itertools.groupby(notes, lambda note: note.store):
         output.say(Styled(masked(store.label), "bold"))
         rows = [
@@ -35,6 +35,6 @@ def show_text(shown: ShownNote) -> None:
         output.print_document("\t".join(map(display.printable, cells)) + "\n")
 
 
-def _type(note: NoteVersion) -> str:
+def _type(note: DescribedNote) -> str:
     """An unknown one is in lower case, in which the detector could miss a secret."""
     return note.type if note.type in TYPES else "other" if note.type else ""

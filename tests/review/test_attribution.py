@@ -143,6 +143,19 @@ def test_prompts_and_titles_are_redacted_before_they_are_kept(home, store, ccmem
 
 
 @pytest.mark.parametrize(
+    ("pasted", "kind"),
+    [
+        ("DB_HOST=quokka.internal\nDB_PORT=5432\nDB_NAME=shop", "environment dump"),
+        ("Host prod\n  HostName quokka.internal\n  User ada", "SSH material"),
+    ],
+)
+def test_a_pasted_environment_or_ssh_file_is_not_kept(home, store, ccmemd, pasted, kind):
+    ScriptedSession(home, "app", f"Remember this\n\n{pasted}").write(store / "a.md", "Safe")
+    assert writer(ccmemd, "a.md")["prompt"] == f"Remember this\n\n[redacted {kind}]"
+    assert b"quokka" not in kept_bytes(home)
+
+
+@pytest.mark.parametrize(
     ("arguments", "erased"),
     [
         (["app", "rule.md"], [b"zanzibar", b"Quokka"]),

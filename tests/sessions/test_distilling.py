@@ -4,8 +4,8 @@ import pytest
 
 from benchmarks import distiller as measurement
 from ccmemd.errors import Failure
+from ccmemd.secrets.conversations import redact
 from ccmemd.sessions.model import Role
-from ccmemd.sessions.redaction import redact
 from ccmemd.sessions.sync import model_distiller, packets
 from ccmemd.sessions.sync.distiller import Distiller, distil_note
 from ccmemd.sessions.sync.items import SyncItem

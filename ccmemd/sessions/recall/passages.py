@@ -8,11 +8,11 @@ from ...claude import notes as note_format
 from ...claude.files import as_text
 from ...search import fts
 from ...search.agent_notes import AgentNote
+from ...secrets.conversations import redact
 from .. import catalog
 from ..catalog_queries import SessionInLog
 from ..chunking import chunks
 from ..model import Fact
-from ..redaction import redact
 
 # A source is a session in one log, or a note. A passage's row id is its source's id followed by
 # its position there, so its neighbours and its source are known without a look-up.

@@ -3,33 +3,21 @@
 import os
 from collections.abc import Collection, Iterator, Sequence
 
+from ...claude import fields, prompts
 from ...claude.transcripts import as_path
 from ...search.agent_notes import CLAUDE
-from .. import fields, kept_files
+from .. import kept_files
 from ..logs import names_in
 from ..model import Fact, Log, Record, Role, Source, TitleOrigin
-from .claude_input import replies_to_tools, unwrapped
+from .claude_input import command_words, replies_to_tools
 
 SCHEMA = "claude-code"
-_TITLES = {
-    "custom-title": ("customTitle", TitleOrigin.CHOSEN),
-    "ai-title": ("aiTitle", TitleOrigin.GENERATED),
+_NAMINGS = {
+    prompts.CHOSEN_TITLE: TitleOrigin.CHOSEN,
+    prompts.GENERATED_TITLE: TitleOrigin.GENERATED,
 }
 # A session that ended before its first prompt holds nothing but these.
 _BOOKKEEPING = {"summary", "file-history-snapshot", "queue-operation", "permission-mode"}
-_INJECTED = fields.Injected(
-    openings=(
-        "<local-command-",
-        "<bash-input>",
-        "<bash-stdout>",
-        "<bash-stderr>",
-        "<task-notification>",
-        "[Request interrupted by user",
-        "Caveat: The messages below were generated",
-    ),
-    elements="system-reminder|ide_opened_file|ide_selection|ide_diagnostics|teammate-message"
-    "|user-prompt-submit-hook|session-start-hook",
-)
 
 
 def transcripts(root: str, only: Collection[str] | None = None) -> Iterator[Log]:
@@ -63,9 +51,9 @@ def _logs(roots: Sequence[str], only: Collection[str] | None = None) -> Iterator
 
 def _read_transcript(record: Record) -> Fact | None:
     kind = fields.text(record.get("type"))
-    if kind in _TITLES:
-        key, naming = _TITLES[kind]
-        return Fact(schema=SCHEMA, title=fields.text(record.get(key)), naming=naming)
+    if kind in _NAMINGS:
+        title = fields.text(record.get(prompts.TITLE_KEYS[kind]))
+        return Fact(schema=SCHEMA, title=title, naming=_NAMINGS[kind])
     if kind == "relocated":
         return Fact(schema=SCHEMA, cwd=as_path(record.get("relocatedCwd")))
     if kind in _BOOKKEEPING:
@@ -81,27 +69,23 @@ def _read_transcript(record: Record) -> Fact | None:
 
 
 def _speech(kind: str, record: Record) -> tuple[Role | None, str]:
-    if record.get("isMeta") or record.get("isSidechain") or record.get("isApiErrorMessage"):
+    if prompts.is_aside(record):
         return None, ""
     message = fields.table(record.get("message"))
-    texts = fields.blocks(message.get("content"), ["text"])
     if kind == "assistant" and message.get("model") != "<synthetic>":
-        return Role.AGENT, "\n\n".join(texts).strip()
+        return Role.AGENT, "\n\n".join(fields.blocks(message.get("content"), ["text"])).strip()
+    texts = prompts.prompt_texts(record)
     if kind == "user":
         role = Role.SUMMARY if record.get("isCompactSummary") else Role.USER
         return role, _own_words([*replies_to_tools(record), *texts])
     if record.get("subtype") == "local_command":
         content = fields.text(record.get("content"))
         return Role.USER, _own_words([content]) if content.startswith("<command-") else ""
-    # What the user types while the agent is working is recorded only as an attachment.
-    queued = fields.table(record.get("attachment"))
-    if queued.get("type") == "queued_command" and queued.get("commandMode") == "prompt":
-        return Role.USER, _own_words(fields.blocks(queued.get("prompt"), ["text"]))
-    return None, ""
+    return (Role.USER, _own_words(texts)) if texts else (None, "")
 
 
 def _own_words(texts: list[str]) -> str:
-    return _INJECTED.removed_from([unwrapped(text) for text in texts])
+    return prompts.own_words(texts, command_words)
 
 
 def _read_history(record: Record) -> Fact:

@@ -1,15 +1,13 @@
 """The user's words that Claude Code records elsewhere than in a plain prompt."""
 
-import re
 from collections.abc import Iterator
 
-from .. import fields
+from ...claude import fields
+from ...claude.prompts import SlashCommand
 from ..commands import is_only_a_command
 from ..model import Record
 from ..session import is_a_sentence
 
-_COMMAND_OPENINGS = ("<command-name>", "<command-message>", "<command-args>")
-_COMMAND_NAME = re.compile(r"<command-name>/?([^<]+)</command-name>")
 _REJECTED = "The user doesn't want to proceed"
 _SAID = "the user said:"
 # Some releases put words of their own after the user's, or in their place.
@@ -17,15 +15,9 @@ _APPENDED = "\n\nNote: The user's next message"
 _STAND_INS = ("The user wants to clarify", "The user has indicated")
 
 
-def unwrapped(text: str) -> str:
-    """The markup of a slash command as its arguments, or as typed if they say little alone."""
-    if not text.lstrip().startswith(_COMMAND_OPENINGS):
-        return text
-    head, _, rest = text.partition("<command-args>")
-    arguments = rest.rsplit("</command-args>", 1)[0].strip()
-    if not (name := _COMMAND_NAME.search(head)):
-        return arguments
-    typed = f"/{name[1]} {arguments}".strip()
+def command_words(command: SlashCommand) -> str:
+    """Its arguments, or all that was typed if they say little alone."""
+    arguments, typed = command.arguments, command.as_typed()
     return arguments if is_a_sentence(arguments) and not is_only_a_command(typed) else typed
 
 

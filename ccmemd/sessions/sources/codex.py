@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ...claude import codex
+from ...claude import codex, fields
 from ...claude.transcripts import as_path
-from .. import fields
 from ..logs import names_in
 from ..model import Fact, Log, Record, Role, Source, TitleOrigin
 

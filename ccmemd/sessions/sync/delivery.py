@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ... import locations
-from ...claude import files, jsonl
+from ...claude import fields, files, jsonl
 from ...disk import atomic, locks
 from ...errors import Failure
-from .. import fields
 from ..manifest import ImportStatus, Manifest
 from ..model import Record
 from .packets import Cluster, Packet

@@ -7,16 +7,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ...claude import fields
 from ...claude import notes as note_format
 from ...claude.files import as_text
 from ...search.agent_notes import AgentNote
+from ...secrets.conversations import redact
 from ...text.times import iso
-from .. import fields
 from ..catalog import LoggedSession
 from ..logs import open_log, read_facts
 from ..manifest import ImportStatus
 from ..model import Record, Role
-from ..redaction import redact
 from ..session import Session, shorten
 from .distiller import Distiller, distil_note
 from .findings import SyncFinding

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from ...errors import Failure, explain
 from ...notices import programs
-from ..redaction import redact
+from ...secrets.conversations import redact
 from ..session import shorten
 from .findings import LONGEST_FINDING, MOST_FINDINGS, FindingKind, SyncFinding
 from .items import Message

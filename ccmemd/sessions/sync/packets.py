@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...claude import fields
 from ...search import fts
+from ...secrets.conversations import redact
 from ...text.display import count, short_path
 from ...text.times import local
-from .. import fields
 from ..chunking import FUNCTION_WORDS
-from ..redaction import redact
 from ..sources import label_of
 from .findings import FindingKind, SyncFinding
 from .items import SyncItem

@@ -9,11 +9,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
-from ...claude import jsonl
+from ...claude import fields, jsonl
 from ...errors import Failure, explain
-from .. import fields
+from ...secrets.conversations import redact
 from ..model import Record
-from ..redaction import redact
 from ..session import shorten
 from .packets import Packet
 

@@ -1,0 +1,65 @@
+"""What a user typed, as Claude Code's transcripts record it, and the titles of sessions."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from . import fields
+from .jsonl import Record
+
+CHOSEN_TITLE, GENERATED_TITLE = "custom-title", "ai-title"
+TITLE_KEYS = {CHOSEN_TITLE: "customTitle", GENERATED_TITLE: "aiTitle"}  # by type; the first wins
+_COMMAND_OPENINGS = ("<command-name>", "<command-message>", "<command-args>")
+_COMMAND_NAME = re.compile(r"<command-name>/?([^<]+)</command-name>")
+_INJECTED = fields.Injected(
+    openings=(
+        "<local-command-",
+        "<bash-input>",
+        "<bash-stdout>",
+        "<bash-stderr>",
+        "<task-notification>",
+        "[Request interrupted by user",
+        "Caveat: The messages below were generated",
+    ),
+    elements="system-reminder|ide_opened_file|ide_selection|ide_diagnostics|teammate-message"
+    "|user-prompt-submit-hook|session-start-hook",
+)
+
+
+class SlashCommand(NamedTuple):
+    name: str  # empty if the record lacks it
+    arguments: str
+
+    def as_typed(self) -> str:
+        return f"/{self.name} {self.arguments}".strip() if self.name else self.arguments
+
+
+def is_aside(record: Record) -> bool:
+    """Whether it is no part of the conversation between the user and the main agent."""
+    return any(map(record.get, ("isMeta", "isSidechain", "isApiErrorMessage")))
+
+
+def prompt_texts(record: Record) -> list[str]:
+    """Empty unless the record is a prompt. The client's markup is still in them."""
+    if record.get("type") == "user":
+        return fields.blocks(fields.table(record.get("message")).get("content"), ["text"])
+    # What the user types while the agent is working is recorded only as an attachment.
+    queued = fields.table(record.get("attachment"))
+    if queued.get("type") == "queued_command" and queued.get("commandMode") == "prompt":
+        return fields.blocks(queued.get("prompt"), ["text"])
+    return []
+
+
+def own_words(
+    texts: list[str], spell: Callable[[SlashCommand], str] = SlashCommand.as_typed
+) -> str:
+    """Without what the client added. `spell` gives the words for a slash command."""
+    return _INJECTED.removed_from([spell(c) if (c := _command_in(t)) else t for t in texts])
+
+
+def _command_in(text: str) -> SlashCommand | None:
+    if not text.lstrip().startswith(_COMMAND_OPENINGS):
+        return None
+    head, _, rest = text.partition("<command-args>")
+    name = _COMMAND_NAME.search(head)
+    return SlashCommand(name[1] if name else "", rest.rsplit("</command-args>", 1)[0].strip())
