@@ -8,6 +8,7 @@ from ccmemd.index.read import Store
 from ccmemd.text import display
 
 from . import output
+from .masking import masked
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.ADVICE: "dim"}
 
@@ -39,8 +40,8 @@ def _show_alike(findings: list[Finding]) -> None:
     for message, same in itertools.groupby(findings, lambda f: f.message):
         for finding in same:
             severity = output.Styled(f"{finding.severity:7}", _STYLES[finding.severity])
-            place = f"{display.short_path(finding.file)}:{finding.line}"
+            place = f"{masked(display.short_path(finding.file))}:{finding.line}"
             output.say("  ", severity, f"  {place}  ", f"[{finding.code}]")
-        output.paragraph(message, indent)
+        output.paragraph(masked(message), indent)
     for remedy in findings[0].remedies:
-        output.advise(remedy, indent)
+        output.advise(remedy, indent, mask=masked)
