@@ -3,6 +3,7 @@
 MinHash picks a few candidates for each note, so the time is linear in the notes.
 """
 
+import itertools
 import re
 import zlib
 from array import array
@@ -68,6 +69,16 @@ def wording_of(body: str) -> Wording | None:
     single = list(map(zlib.crc32, raw))
     shingles = {*single, *map(zlib.crc32, raw[1:], single)}
     return Wording(zlib.crc32(ascii(facts).encode()), array("I", sorted(shingles, reverse=True)))
+
+
+def has_words_exchanged(body: str, other: str) -> bool:
+    """As "pnpm, never npm" and "npm, never pnpm": nearly the same words, but the opposite."""
+    ours, theirs = (set(itertools.pairwise(["", *words_of(text)])) for text in (body, other))
+    instead: dict[str, list[str]] = {}
+    for before, word in theirs - ours:
+        instead.setdefault(before, []).append(word)
+    replaced = {(word, new) for before, word in ours - theirs for new in instead.get(before, ())}
+    return any((new, word) in replaced for word, new in replaced)
 
 
 def root_of(reader: Reader, store: Store) -> str:

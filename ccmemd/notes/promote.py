@@ -99,12 +99,15 @@ def _retire_copies(plan: Plan, reader: Reader, store: Store, file: str, root: st
         text = _text(plan, f"{copy.store.folder}/{copy.file}")
         now = lessons.wording_of(its_body := notes.parse(text).body)
         is_itself = (copy.store.notes_folder, copy.file) == (store.notes_folder, file)
-        if not is_itself and wording and now and wording.is_like(now):
-            add_removal(plan, reader, Destination.of(copy.store), copy.file)
-            own = [w for w in lessons.words_of(secrets.redact(its_body)) if w not in words]
-            if own:
-                which = f"{copy.file} in {copy.store.label}"
-                plan.warn(f"Only {which} has the words: {named(list(dict.fromkeys(own)))}.")
+        if is_itself or not (wording and now and wording.is_like(now)):
+            continue
+        which = f"{copy.file} in {copy.store.label}"
+        if lessons.has_words_exchanged(body, its_body):
+            plan.warn(f"{which} stays: two words have changed places, so it may say the opposite.")
+            continue
+        add_removal(plan, reader, Destination.of(copy.store), copy.file)
+        if own := [w for w in lessons.words_of(secrets.redact(its_body)) if w not in words]:
+            plan.warn(f"Only {which} has the words: {named(list(dict.fromkeys(own)))}.")
 
 
 def _add_for_every_session(plan: Plan, store: Store, file: str, target: str) -> str:

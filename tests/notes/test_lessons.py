@@ -55,6 +55,17 @@ def test_another_fact_is_another_lesson(home, usual, other):
     assert repeated() == []
 
 
+def test_a_note_that_says_the_opposite_in_the_same_words_is_not_retired(home, ccmemd):
+    rule = (
+        "Indent with {}, never with {}, in every file that you write or edit for me, however small."
+    )
+    usual, opposite = rule.format("tabs", "spaces"), rule.format("spaces", "tabs")
+    _, copy, other = learn(home, a=usual, b=usual, c=opposite)
+    said = ccmemd("promote", "~/w/a", "a.md", "--global", "--retire", "--yes").text
+    assert (other / "c.md").exists() and not (copy / "b.md").exists()
+    assert "c.md in ~/w/c stays" in said
+
+
 def test_a_lesson_in_chinese_is_found(home):
     lesson = "提交之前总是先运行全部测试，并且使用简短的提交信息来说明原因"
     learn(home, a=lesson, b=lesson, c=lesson.replace("总是", "一定"))
