@@ -53,8 +53,8 @@ class MovedNotes:
         """When a relinked store became a project's own again, such as a new one at its path."""
         if not relink.is_outlived:
             return math.inf
-        spans = self._reader.spans(relink.store_id)
-        starts = (s.since for s in spans if s.status == Status.EXISTING and s.since > relink.at)
+        in_use = (s for s in self._reader.spans(relink.store_id) if s.status == Status.EXISTING)
+        starts = (span.since for span in in_use if (span.until or math.inf) > relink.at)
         return min(starts, default=relink.at)
 
     def _went_with_workspace(self, store: Store, file: str) -> bool:

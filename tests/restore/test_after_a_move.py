@@ -44,6 +44,23 @@ def test_what_the_newcomer_loses_later_is_a_loss(home, ccmemd):
     assert [file.name for file in store.iterdir()] == ["own.md"]
 
 
+def test_a_loss_stays_one_in_a_store_that_was_in_use_all_along(home, ccmemd):
+    workspace, store = home.project("a")
+    ccmemd("scan")
+    workspace.rename(home.work / "b")
+    (home.workspace("a") / "newcomer.txt").touch()
+    ccmemd("relink", "~/w/a", "--to", "~/w/b", "--yes")
+    home.store("a", {"own.md": "The newcomer's.\n"})
+    ccmemd("scan")
+    (store / "own.md").unlink()
+    ccmemd("scan")
+    workspace.rename(home.work / "away")
+    ccmemd("scan")
+    (home.work / "away").rename(workspace)
+    ccmemd("restore", "~/w/a", "--yes")
+    assert (store / "own.md").exists()
+
+
 @pytest.mark.parametrize("relinks", [0, 1, 2])
 def test_agent_notes_that_moved_with_the_workspace_are_not_deleted(home, ccmemd, relinks):
     workspace, _ = home.project("a")
