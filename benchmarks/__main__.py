@@ -1,39 +1,88 @@
-"""Every figure, at each size: `python -m benchmarks [STORES...]`. It prints a Markdown table."""
+"""Every figure as a Markdown table: `python -m benchmarks [STORES...] [--only GROUP...]`."""
 
+import argparse
+import contextlib
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from . import commands, home, running, year
-from .bench import Bench, Figure
+from . import commands, home, mirror, review, running, server_start, year
+from .bench import PROGRAM, Bench, Figure
 
 _TARGETS_HOLD_AT = 1000
+_SIZES = (100, _TARGETS_HOLD_AT)
 
 
-def measure(stores: int) -> Iterator[Figure]:
+def _in_one_home(stores: int, groups: Collection[str]) -> Iterator[Figure]:
+    with _scanned_home(stores) as bench:
+        if "first-scan" in groups:
+            yield from commands.first_scan(bench)
+        if "no-daemon" in groups:
+            yield from commands.without_a_daemon(bench)
+        if "transcript" in groups and stores == _TARGETS_HOLD_AT:
+            yield from commands.large_transcript(bench)
+        if "mcp" in groups:
+            yield from server_start.first_answer()
+        with running.daemon(bench) as pid:
+            if "commands" in groups:
+                yield from commands.beside_a_daemon(bench)
+            if "rescan" in groups:
+                yield from running.rescan(bench)
+            if "daemon" in groups:
+                yield from running.processor(bench, pid)
+                yield from running.latency(bench)
+                yield from running.memory(bench, pid)
+        if "year" in groups:
+            yield from year.growth(bench)
+        if "report" in groups:
+            yield from commands.report(bench)
+
+
+def _review(bench: Bench) -> Iterator[Figure]:
+    with running.daemon(bench):
+        yield from review.week_of_changes(bench)
+
+
+# These would disturb the other figures, and be disturbed by them.
+_IN_OWN_HOME: dict[str, Callable[[Bench], Iterator[Figure]]] = {
+    "review": _review,
+    "mirror": mirror.mirror,
+}
+_GROUPS = (
+    *("first-scan", "no-daemon", "transcript", "mcp", "commands", "rescan", "daemon"),
+    *("year", "report", *_IN_OWN_HOME),
+)
+
+
+def measure(stores: int, groups: Collection[str]) -> Iterator[Figure]:
+    if set(groups) - _IN_OWN_HOME.keys():
+        yield from _in_one_home(stores, groups)
+    for group, figures in _IN_OWN_HOME.items():
+        if group in groups:
+            with _scanned_home(stores) as bench:
+                yield from figures(bench)
+
+
+@contextlib.contextmanager
+def _scanned_home(stores: int) -> Iterator[Bench]:
     with tempfile.TemporaryDirectory(prefix="ccmemd") as folder:
         home.build(path := Path(folder).resolve(), stores)
         bench = Bench(path, stores)
-        yield from commands.first_scan(bench)
-        if stores == _TARGETS_HOLD_AT:
-            yield from commands.large_transcript(bench)
-        with running.daemon(bench) as pid:
-            yield from commands.beside_a_daemon(bench)
-            yield from running.rescan(bench)
-            yield from running.processor(bench, pid)
-            yield from running.latency(bench)
-            yield from running.memory(bench, pid)
-        yield from year.growth(bench)
-        yield from commands.report(bench)
+        bench.command(PROGRAM, "scan")()
+        yield bench
 
 
 def main() -> int:
-    sizes = [int(word) for word in sys.argv[1:]] or [100, 1000, 10_000]
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("stores", nargs="*", type=int, default=_SIZES, help="default: 100 1000")
+    parser.add_argument("--only", nargs="+", choices=_GROUPS, default=_GROUPS)
+    arguments = parser.parse_args()
+    sizes = arguments.stores
     rows: dict[tuple[str, str], dict[int, str]] = {}
     missed = False
     for stores in sizes:
-        for figure in measure(stores):
+        for figure in measure(stores, arguments.only):
             is_missed = stores == _TARGETS_HOLD_AT and not figure.is_met
             missed |= is_missed
             cell = figure.measured + " (missed)" * is_missed

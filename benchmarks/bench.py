@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 PROGRAM = str(Path(sys.executable).with_name("ccmemd"))
 # With a short grace, the first scan's notice is out before the daemon is measured at rest.
-_CONFIG = '[notify]\ndesktop = false\ncommand = ["true"]\ngrace = "5s"\n'
+GRACE = 5
+_CONFIG = f'[notify]\ndesktop = false\ncommand = ["true"]\ngrace = "{GRACE}s"\n'
 
 
 class Figure(NamedTuple):

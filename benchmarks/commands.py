@@ -27,7 +27,13 @@ def first_scan(bench: Bench) -> Iterator[Figure]:
         shutil.rmtree(bench.data, ignore_errors=True)
         finds.append(side_by_side({"": bench.find()}, 3)[""])
         scans.append(timed(bench.command(PROGRAM, "scan")))
-    yield against("First scan", statistics.median(scans), statistics.median(finds), "`find`", 50)
+    yield against("First scan", statistics.median(scans), statistics.median(finds), "`find`", 40)
+
+
+def without_a_daemon(bench: Bench) -> Iterator[Figure]:
+    """`status` then makes a quiet rescan itself."""
+    took = side_by_side({"status": bench.command(PROGRAM, "status")}, 9)
+    yield Figure("`status` with no daemon", f"{took['status'] * 1000:,.0f} ms")
 
 
 def beside_a_daemon(bench: Bench) -> Iterator[Figure]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from . import home
-from .bench import PROGRAM, Bench, Figure, against, at_most, side_by_side, timed, wait_until
+from .bench import GRACE, PROGRAM, Bench, Figure, against, at_most, side_by_side, timed, wait_until
 
 _EVENTS = 100_000
 
@@ -32,7 +32,7 @@ def rescan(bench: Bench) -> Iterator[Figure]:
         wait_until(lambda: bench.daemon_state().get("scans_ended", begun) != begun)
 
     took = side_by_side({"find": bench.find(), "rescan": one_pass}, 15)
-    yield against("Quiet rescan", took["rescan"], took["find"], "`find`", 3)
+    yield against("Quiet rescan", took["rescan"], took["find"], "`find`", 2.5)
 
 
 def latency(bench: Bench) -> Iterator[Figure]:
@@ -81,6 +81,7 @@ def processor(bench: Bench, pid: int) -> Iterator[Figure]:
         seconds = timed(action)
         return 100 * (_processor_seconds(pid) - before) / seconds
 
+    time.sleep(GRACE + 1)
     yield at_most("Idle", share(lambda: time.sleep(20)), "% of a core", 0.1)
     yield at_most("Transcript appended 20 times a second", share(lambda: append_for(10)), "%", 2)
 

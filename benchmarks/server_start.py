@@ -7,6 +7,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+
+from .bench import PROGRAM, Figure
 
 _RUNS = 5
 _CLIENT = {"name": "benchmark", "version": "1"}
@@ -26,17 +29,18 @@ def first_line_after(command: list[str], home: str) -> tuple[float, float]:
     return waited, sum(os.times()[2:4]) - used
 
 
-def main() -> None:
+def first_answer() -> Iterator[Figure]:
     commands = {
-        "ccmemd mcp": [os.path.join(os.path.dirname(sys.executable), "ccmemd"), "mcp"],
-        "importing the SDK": [sys.executable, "-uc", "import mcp.server; print('result'); input()"],
+        "`mcp` answers `initialize`": [PROGRAM, "mcp"],
+        "Importing its SDK": [sys.executable, "-uc", "import mcp.server; print('result'); input()"],
     }
     with tempfile.TemporaryDirectory() as home:
         runs = [[first_line_after(one, home) for one in commands.values()] for _ in range(_RUNS)]
     for name, times in zip(commands, zip(*runs, strict=True), strict=True):
         waited, used = map(statistics.median, zip(*times, strict=True))
-        print(f"{name}: {waited:.2f} s, and {used:.2f} s of CPU (medians of {_RUNS})")
+        yield Figure(name, f"{waited:.2f} s, {used:.2f} s of CPU")
 
 
 if __name__ == "__main__":
-    main()
+    for figure in first_answer():
+        print(f"{figure.what}: {figure.measured} (medians of {_RUNS})")
