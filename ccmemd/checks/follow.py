@@ -17,6 +17,7 @@ from .findings import Aspect, Check, Severity
 from .lookups import Lookups
 
 _SLICE_SECONDS = 0.035
+_STORES_PER_SAVE = 200  # each save waits for the disk
 
 
 def catch_up(index: Index, *, everything: bool) -> Iterator[None]:
@@ -27,7 +28,7 @@ def catch_up(index: Index, *, everything: bool) -> Iterator[None]:
             guarding.catch_up(index, recount.lookups), recount.steps(everything)
         ):
             if time.monotonic() > deadline:
-                recount.save(index)
+                recount.save(index, at_least=_STORES_PER_SAVE)
                 yield
                 deadline = time.monotonic() + _SLICE_SECONDS
         recount.save(index)
@@ -69,8 +70,8 @@ class _Recount:
                     self._places.append((place.id, *counts))
                 yield
 
-    def save(self, index: Index) -> None:
-        if self._stores or self._places:
+    def save(self, index: Index, at_least: int = 1) -> None:
+        if len(self._stores) + len(self._places) >= at_least:
             with index.write() as connection:
                 save(connection, self._edition, self._stores)
                 for counts in self._places:

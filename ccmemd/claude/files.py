@@ -1,5 +1,6 @@
 """Listing and reading the files of a store."""
 
+import codecs
 import errno
 import os
 import re
@@ -131,8 +132,9 @@ def read_regular(path: str, *, follow: bool = False, limit: int = LARGEST_KEPT) 
     try:
         # Asking for the file's size, not the limit, spares a buffer of that size for each note.
         content = os.read(descriptor, min(size, limit) + 1)
-        while len(content) <= limit and (more := os.read(descriptor, max(len(content), 4096))):
-            content += more
+        if len(content) != size:  # otherwise the extra byte has shown that it ends here
+            while len(content) <= limit and (more := os.read(descriptor, max(len(content), 4096))):
+                content += more
     finally:
         os.close(descriptor)
     if len(content) > limit:
@@ -142,7 +144,7 @@ def read_regular(path: str, *, follow: bool = False, limit: int = LARGEST_KEPT) 
 
 def as_text(content: bytes) -> str:
     """For reading only: text that is written back must keep every byte."""
-    return content.decode("utf-8-sig", "replace")
+    return content.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace")
 
 
 def list_folders(parent: str) -> list[str]:

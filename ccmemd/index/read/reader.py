@@ -119,19 +119,19 @@ class Reader:
 
     def spans(self, store_id: int | None = None) -> list[Span]:
         query = f"SELECT * FROM v_spans WHERE {_of(store_id)} ORDER BY since, id"
-        return list(map(Span._make, self.rows(query)))
+        return list(map(Span._make, self.rows(query, store_id)))
 
     def events(
         self, store_id: int | None = None, *, since: float = 0, after: int = 0
     ) -> list[Event]:
-        query = f"SELECT * FROM v_events WHERE {_of(store_id)} AND at >= ? AND id > ? ORDER BY id"
-        return list(map(Event._make, self.rows(query, since, after)))
+        query = f"SELECT * FROM v_events WHERE {_of(store_id)} AND at >= ?2 AND id > ?3 ORDER BY id"
+        return list(map(Event._make, self.rows(query, store_id, since, after)))
 
     def files(self, store_id: int | None = None, *, only_others: bool = False) -> list[StoredFile]:
         """`only_others` leaves out the notes."""
         which = _of(store_id) + " AND NOT is_note" * only_others
         query = f"SELECT * FROM v_files WHERE {which} ORDER BY store_id, file"
-        return list(map(StoredFile._make, self.rows(query)))
+        return list(map(StoredFile._make, self.rows(query, store_id)))
 
     def last_event(self, store_id: int, file: str) -> Event | None:
         query = "SELECT * FROM v_events WHERE store_id = ? AND file = ? ORDER BY id DESC LIMIT 1"
@@ -185,4 +185,5 @@ class Reader:
 
 
 def _of(store_id: int | None) -> str:
-    return "1" if store_id is None else f"store_id = {store_id:d}"
+    """The id is bound as ?1, since compiling a query on a view takes longer than running it."""
+    return "?1 IS NULL" if store_id is None else "store_id = ?1"
