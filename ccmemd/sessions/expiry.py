@@ -70,18 +70,21 @@ class RootFacts:
             self._first[folder] = min(sessions & (self.history or set()), default=None)
         return self._first[folder]
 
+    def has_left_history(self, header: CopyHeader) -> bool:
+        is_same_root = self.inodes[:1] == header.inodes[:1]
+        history = self.history if is_same_root and header.in_history else None
+        return history is not None and header.in_history not in history
+
     def absence(self, header: CopyHeader, directory: str | None, now: float) -> Absence:
         # The setting may have changed since, and a session started in the project obeys its own.
         period = min(header.period, self.period)
         if directory and not Disk().risky_mount(directory):
             period = min(period, _period(settings.workspace_files(directory), period))
-        is_same_root = self.inodes[:1] == header.inodes[:1]
-        history = self.history if is_same_root and header.in_history else None
         return Absence(
             age=now - header.modified_at,
             period=period,
             is_place_intact=self.inodes == header.inodes and _is_plainly_gone(header.transcript),
-            is_gone_from_history=history is not None and header.in_history not in history,
+            is_gone_from_history=self.has_left_history(header),
         )
 
 

@@ -21,8 +21,9 @@ from ..config import Config
 from ..errors import Failure, explain
 from ..refresh import recall_backlog
 from ..text.progress import progress
-from . import kept_files
+from . import kept_files, late_purge
 from .expiry import Fate, RootFacts, fate_of
+from .keep_limit import KeepLimit
 from .kept_files import CopyHeader, copies_in, kept_folder, session_of, waiting_folder
 from .logs import open_log, read_facts
 from .model import Log
@@ -47,24 +48,30 @@ def catch_up(roots: list[str], only: Collection[str] | None = None) -> KeepingOu
     if not recall_backlog.may_keep(config := configuration.load()):
         return KeepingOutcome([])
     with kept_files.locked():
-        keeper = _Keeper(config, roots)
-        if config.sessions_keep:
+        keeper = _Keeper(config, roots, limit := KeepLimit.load(config))
+        if limit.seconds:
             keeper.follow(only)
-        elif os.path.exists(locations.config_file()):  # a config that is mislaid erases nothing
-            kept_files.delete_leftovers()
-            for file in [*copies_in(waiting_folder()), *copies_in(kept_folder())]:
-                with keeper.noting_problems():
-                    kept_files.read_header(file)
-                    kept_files.delete(file)
+        else:
+            keeper.delete_all()
+        with keeper.noting_problems():
+            limit.save()
         return KeepingOutcome(keeper.problems, keeper.due_at)
 
 
 class _Keeper:
-    def __init__(self, config: Config, roots: list[str]) -> None:
-        self._keep, self._roots, self._now = config.sessions_keep, roots, time.time()
+    def __init__(self, config: Config, roots: list[str], limit: KeepLimit) -> None:
+        self._roots, self._limit, self._now = roots, limit, time.time()
+        self._makes_copies = bool(config.sessions_keep)
         self._facts = functools.cache(RootFacts)
         self.problems: list[str] = []
         self.due_at = math.inf
+
+    def delete_all(self) -> None:
+        kept_files.delete_leftovers()
+        for file in [*copies_in(waiting_folder()), *copies_in(kept_folder())]:
+            with self.noting_problems():
+                kept_files.read_header(file)
+                kept_files.delete(file)
 
     def follow(self, only: Collection[str] | None) -> None:
         present = self._present(only)
@@ -88,13 +95,23 @@ class _Keeper:
                 else:
                     self._settle(file)
         if only is None:
-            self._delete_old()
+            self._delete_unwanted()
 
-    def _delete_old(self) -> None:
+    def _delete_unwanted(self) -> None:
         kept_files.delete_leftovers()
+        kept, trusted_time = {}, self._limit.follow_clock(self._now)
         for file in copies_in(kept_folder()):
             with self.noting_problems():
-                self._delete_if_old(file)
+                if not (header := kept_files.read_header(file)) or not header.expired_at:
+                    continue
+                if trusted_time >= (due_at := header.expired_at + self._limit.seconds):
+                    kept_files.delete(file)
+                else:
+                    self.due_at = min(self.due_at, max(due_at, self._limit.doubted_until))
+                    kept[file] = header
+        with self.noting_problems():
+            for file in late_purge.purged(kept, self._facts):
+                kept_files.delete(file)
 
     @contextlib.contextmanager
     def noting_problems(self) -> Iterator[None]:
@@ -116,6 +133,8 @@ class _Keeper:
     def _copy(self, transcript: _Transcript) -> None:
         (root, log, info), facts = transcript, self._facts(transcript.root)
         old = kept_files.read_header(file := f"{waiting_folder()}/{log.session}.jsonl")
+        if not old and not self._makes_copies:
+            return
         now = Bookmark.at_start(info.st_size, info.st_mtime_ns, info.st_ino)
         before = _bookmark(old) if old else None
         witness = _in_history(facts, log, old)
@@ -139,7 +158,9 @@ class _Keeper:
             return
         directories = (jsonl.parse(line).get("cwd") for line in kept_files.read_body(file))
         directory = next((one for one in directories if isinstance(one, str)), None)
-        absence = self._facts(header.root).absence(header, directory, self._now)
+        # The folder's time stands in for a clock that has been set back since the deletion.
+        deleted_by = _deleted_by(header)
+        absence = self._facts(header.root).absence(header, directory, max(self._now, deleted_by))
         due_at = header.modified_at + absence.period
         if (fate := fate_of(absence)) is Fate.OUT_OF_SIGHT:
             self.due_at = min(self.due_at, due_at)
@@ -148,16 +169,9 @@ class _Keeper:
             kept_files.delete(kept)
         elif not os.path.exists(kept) or _length(kept) <= _length(file):
             # Claude Code sweeps only when it starts, which may be long after a transcript is due.
-            expired = header._replace(expired_at=min(max(due_at, _deleted_by(header)), self._now))
+            expired = header._replace(expired_at=max(due_at, deleted_by))
             kept_files.write(kept, expired, kept_files.read_body(file))
         kept_files.delete(file)
-
-    def _delete_if_old(self, file: str) -> None:
-        if (header := kept_files.read_header(file)) and header.expired_at:
-            if self._now >= (due_at := header.expired_at + self._keep):
-                kept_files.delete(file)
-            else:
-                self.due_at = min(self.due_at, due_at)
 
 
 def _bookmark(header: CopyHeader) -> Bookmark | None:

@@ -17,7 +17,7 @@ def work_off(stamp: str) -> None:
     model, daemon = configuration.load().recall_model, os.getppid()
     roots = catalog.roots_to_read(remembered_roots())
     problems, due_at = keeping.catch_up(roots)
-    files = [f"{root}/settings.json" for root in roots]
+    files = [f"{root}/{name}" for root in roots for name in ("settings.json", "history.jsonl")]
 
     def carry_on() -> bool:
         return os.getppid() == daemon and configuration.load().recall_model == model

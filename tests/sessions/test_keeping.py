@@ -4,13 +4,14 @@ import json
 import os
 import shutil
 import time
+from datetime import datetime
 
 import pytest
 
 from ccmemd.text.times import DAY
 from tests.review.sessions import ScriptedSession
 
-from .past import DECISION, KEY, agent, append, claude, user
+from .past import DECISION, KEY, agent, append, claude, stamp, user
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +42,24 @@ def everything_stored(home):
 
 def recalled(ccmemd, *words):
     return json.JSONDecoder().raw_decode(ccmemd("recall", *words, "--json").raw)[0]
+
+
+def expire(ccmemd, *files):
+    for file in files:
+        aged(file, 31)
+    ccmemd("scan")
+    for file in files:
+        file.unlink()
+    ccmemd("scan")
+
+
+def typed(home, **days):
+    """Writes history.jsonl anew. A session's project is the first letter of its name."""
+    append(home.root / "history.jsonl").write_text("")
+    for name, day in days.items():
+        at = datetime.fromisoformat(stamp(day)).timestamp() * 1000
+        record = {"sessionId": name, "project": str(home.work / name[0]), "timestamp": at}
+        append(home.root / "history.jsonl", record | {"display": "hi"})
 
 
 def in_history(home, *sessions):
@@ -142,6 +161,8 @@ def test_a_kept_conversation_goes_when_its_time_is_up(home, ccmemd, later):
     file = aged(claude(home, "a", "some about quokka"), 200)  # Claude Code was not started
     ccmemd("scan")
     file.unlink()
+    later(81)
+    ccmemd("scan")
     later(89)
     assert recalled(ccmemd, "quokka")
     later(91)
@@ -154,7 +175,7 @@ def test_switching_it_off_deletes_the_copies_and_a_missing_config_does_not(home,
     home.configure("").unlink()
     ccmemd("scan")
     assert copies(home) == ["waiting/a.jsonl"]
-    home.configure("")
+    home.configure('[sessions]\nkeep = "0d"')
     ccmemd("scan")
     assert copies(home) == []
 
@@ -207,3 +228,70 @@ def test_forgetting_a_text_takes_its_messages_out_of_kept_conversations(home, cc
     assert "In 1 kept conversation" in ccmemd("forget", "--text", '"quokka" plan', "--yes").text
     assert [one["project"] for one in recalled(ccmemd, "postgres")] == [str(home.work / "shop")]
     assert b"quokka" not in everything_stored(home)
+
+
+def test_without_the_key_copies_stay_none_is_added_and_a_deletion_still_counts(home, ccmemd):
+    deleted = claude(home, "deleted", "some about quokka")
+    expire(ccmemd, claude(home, "a", DECISION))
+    home.configure("[relink]\nauto = true")
+    claude(home, "new", "some about otters")
+    deleted.unlink()
+    assert recalled(ccmemd, "postgres") and copies(home) == ["kept/a.jsonl"]
+
+
+@pytest.mark.parametrize("text", ["", 'sessions.keep = "0d"', 'sessions.keep = "1s"'])
+def test_another_shells_config_deletes_nothing(home, ccmemd, later, monkeypatch, text):
+    expire(ccmemd, claude(home, "a", DECISION))
+    (other := home.path / "other/ccmemd").mkdir(parents=True)
+    (other / "config.toml").write_text(text)
+    monkeypatch.setitem(home.env, "XDG_CONFIG_HOME", str(other.parent))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(other.parent))
+    later(1)
+    assert recalled(ccmemd, "postgres") and copies(home) == ["kept/a.jsonl"]
+
+
+@pytest.mark.parametrize("days", [3650, -3650])
+def test_a_clock_that_is_wrong_for_days_deletes_nothing(home, ccmemd, later, days):
+    expire(ccmemd, claude(home, "a", DECISION))
+    file = aged(claude(home, "b", "some about otters"), 31)
+    ccmemd("scan")
+    file.unlink()
+    for offset in (days, days + 1, days + 6, 0, 8, 16):
+        later(offset)
+        ccmemd("scan")
+        assert copies(home) == ["kept/a.jsonl", "kept/b.jsonl"]
+
+
+def test_a_jump_of_the_clock_is_believed_after_a_week(home, ccmemd, later):
+    expire(ccmemd, claude(home, "a", DECISION))
+    for offset, left in ((200, ["kept/a.jsonl"]), (230, [])):
+        later(offset)
+        ccmemd("scan")
+        assert copies(home) == left
+
+
+@pytest.mark.parametrize("damage", ["{", '{"asked": 3}', '{"asked": {"x": "y"}}', '{"new": 1}'])
+def test_a_damaged_record_of_the_limit_deletes_nothing(home, ccmemd, damage):
+    expire(ccmemd, claude(home, "a", DECISION))
+    (home.data / "conversations/limit.json").write_text(damage)
+    home.configure("")
+    assert recalled(ccmemd, "postgres")
+
+
+@pytest.mark.parametrize(
+    ("left", "is_purged"),
+    [
+        ({"x": 1, "y": 9}, True),
+        ({}, False),  # cleared
+        ({"y": 9}, False),  # trimmed to its end
+        ({"x": 1, "a0": 2, "y": 9}, False),  # one line was taken out
+    ],
+)
+def test_a_purge_reaches_conversations_that_had_expired(home, ccmemd, left, is_purged):
+    typed(home, x=1, a0=2, a=5, y=9)
+    expire(ccmemd, *(claude(home, n, "about quokka", project="a", day=5) for n in ("a", "a-bot")))
+    assert recalled(ccmemd, "quokka")
+    typed(home, **left)
+    assert bool(recalled(ccmemd, "quokka")) != is_purged
+    assert copies(home) == ([] if is_purged else ["kept/a-bot.jsonl", "kept/a.jsonl"])
+    assert (b"quokka" in everything_stored(home)) != is_purged

@@ -12,7 +12,7 @@ from tests.support.daemon import Daemon
 from tests.support.home import eventually
 
 from .past import DECISION, claude
-from .test_keeping import aged, copies
+from .test_keeping import aged, copies, expire, typed
 from .test_recall import texts
 
 pytestmark = pytest.mark.slow
@@ -121,3 +121,13 @@ def test_a_job_waits_for_quiet_and_runs_once_at_the_lowest_priority(home, monkey
     assert eventually(lambda: os.path.exists(log) and log.read_text()) == "19\n"
     assert not job.is_due()
     job.stop()
+
+
+def test_a_purge_of_an_expired_conversation_shows_in_the_very_next_call(home, ccmemd):
+    home.configure('[sessions]\nkeep = "forever"')
+    typed(home, x=1, a=5)
+    expire(ccmemd, claude(home, "a", DECISION, project="a", day=5))
+    Daemon(home)
+    assert found(home, "postgres") == [DECISION]
+    typed(home, x=1)
+    assert found(home, "postgres") == [] and copies(home) == []

@@ -34,7 +34,10 @@ def catch_up(connection: sqlite3.Connection, reader: Reader) -> list[str]:
     only = None
     if active and basis == _mark(connection, "basis"):
         only = active.paths | set(_mark(connection, "unwatched"))
-    problems = keeping.catch_up(roots, only).problems
+    histories = {root: _inode_and_size(f"{root}/history.jsonl") for root in roots}
+    # A purge of conversations that have expired touches no transcript.
+    may_be_purged = _is_any_rewritten(_mark(connection, "histories") or {}, histories)
+    problems = keeping.catch_up(roots, None if may_be_purged else only).problems
     kept_at = _changed_at(kept_folder())
     if only is not None and kept_at != _mark(connection, "kept_at"):
         only.add(kept_folder())
@@ -46,6 +49,7 @@ def catch_up(connection: sqlite3.Connection, reader: Reader) -> list[str]:
             )
         _set_mark(connection, "basis", basis)
         _set_mark(connection, "kept_at", kept_at)
+        _set_mark(connection, "histories", histories)
         _follow_notes(connection, table, reader, report)
         table.index_words()
         if not _mark(connection, "built"):
@@ -67,6 +71,19 @@ def _unwatched(roots: list[str]) -> Iterator[str]:
                 yield from [folder] if os.path.islink(folder) else links
             except OSError:
                 yield folder
+
+
+def _inode_and_size(file: str) -> list[int]:
+    try:
+        info = os.stat(file)
+    except OSError:
+        return [0, 0]
+    return [info.st_ino, info.st_size]
+
+
+def _is_any_rewritten(before: dict[str, list[int]], now: dict[str, list[int]]) -> bool:
+    pairs = ((before[name], now[name]) for name in before.keys() & now.keys())
+    return any(new[0] != old[0] or new[1] < old[1] for old, new in pairs)
 
 
 def _changed_at(folder: str) -> int | None:

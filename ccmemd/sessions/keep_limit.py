@@ -1,0 +1,71 @@
+"""When a kept conversation may be deleted for its age. One config or one clock never decides."""
+
+import contextlib
+import json
+import math
+from dataclasses import asdict, dataclass, field
+from typing import Self
+
+from .. import locations
+from ..claude import jsonl
+from ..claude.files import read_regular
+from ..config import Config
+from ..disk import atomic
+from ..refresh.recall_backlog import conversations_folder
+from ..text.times import DAY
+
+_LONGEST_STEP, _DOUBT_LASTS = 3 * DAY, 7 * DAY
+
+
+@dataclass
+class KeepLimit:
+    # Seconds, or None for ever, by config file: shells with different configs share the copies.
+    asked: dict[str, float | None] = field(default_factory=dict)
+    trusted_time: float | None = None
+    jumped_to: float | None = None
+
+    @classmethod
+    def load(cls, config: Config) -> Self:
+        """With what the config says. One that does not give the key changes nothing."""
+        limit = cls()
+        with contextlib.suppress(OSError, TypeError):
+            saved = cls(**jsonl.parse(read_regular(file())))
+            numbers = [*dict.values(saved.asked), saved.trusted_time, saved.jumped_to]
+            if all(isinstance(one, int | float | None) for one in numbers):
+                limit = saved
+        # The default is the integer 0, and a "0d" that was written out is a float.
+        if isinstance(keep := config.sessions_keep, float):
+            limit.asked[locations.config_file()] = keep if keep < math.inf else None
+        return limit
+
+    def save(self) -> None:
+        content = json.dumps(asdict(self)).encode() + b"\n"
+        with contextlib.suppress(OSError):
+            if read_regular(file()) == content:
+                return
+        locations.make_private(conversations_folder())
+        atomic.write(file(), content)
+
+    @property
+    def seconds(self) -> float:
+        """The longest that any config asked for."""
+        return max((math.inf if s is None else s for s in self.asked.values()), default=math.inf)
+
+    def follow_clock(self, now: float) -> float:
+        """The time to measure ages by. A jump ahead is believed only once it has lasted a week."""
+        if self.trusted_time is None or now <= self.trusted_time + _LONGEST_STEP:
+            self.trusted_time, self.jumped_to = now, None
+        elif self.jumped_to is None or now < self.jumped_to:
+            self.jumped_to = now
+        elif now >= self.jumped_to + _DOUBT_LASTS:
+            self.trusted_time = min(now, self.jumped_to + _DOUBT_LASTS + _LONGEST_STEP)
+            self.jumped_to = None if self.trusted_time == now else now
+        return self.trusted_time
+
+    @property
+    def doubted_until(self) -> float:
+        return 0 if self.jumped_to is None else self.jumped_to + _DOUBT_LASTS
+
+
+def file() -> str:
+    return f"{conversations_folder()}/limit.json"
