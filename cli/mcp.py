@@ -1,12 +1,17 @@
 """Starting the MCP server. A client waits only two seconds for it, so this imports little."""
 
 import os
+import sys
 
 from ccmemd.agents import mcp_extra
 from ccmemd.errors import Failure
 
 
 def serve_here() -> None:
+    if not mcp_extra.is_installed() and sys.stdin and not sys.stdin.isatty():
+        from ccmemd.agents.refusing_server import refuse_calls
+
+        refuse_calls(f"{mcp_extra.MISSING}. {mcp_extra.ADVICE}")
     mcp_extra.require()
     from ccmemd.agents.server import serve
 

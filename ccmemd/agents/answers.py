@@ -44,7 +44,7 @@ class ToolAnswers:
         return self._quoted(functools.partial(memory_reports.health, folder=self._folder), budget)
 
     def _scope(self, all_projects: bool) -> Scope:
-        return Scope(here=None if all_projects else self._folder)
+        return Scope() if all_projects else Scope(here=self._folder, is_one_project=True)
 
     def _quoted(self, answer: Callable[[Reader], str], budget: int) -> str:
         try:

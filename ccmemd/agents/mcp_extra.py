@@ -5,6 +5,7 @@ import importlib.util
 from ..errors import Failure
 
 MISSING = "the extra ccmemd[mcp] is not installed"
+ADVICE = "Install ccmemd again with it, or with ccmemd[all]."
 
 
 def is_installed() -> bool:
@@ -13,4 +14,4 @@ def is_installed() -> bool:
 
 def require() -> None:
     if not is_installed():
-        raise Failure(MISSING, "Install ccmemd again with it, or with ccmemd[all].")
+        raise Failure(MISSING, ADVICE)

@@ -46,6 +46,8 @@ def plan_install() -> Plan:
     if plan:
         plan.remarks.append("New sessions load it. Claude Code asks before a tool is first used.")
     plan.warnings += [f"{obstacle[0].upper()}{obstacle[1:]}." for obstacle in _obstacles()]
+    if not mcp_extra.is_installed():
+        plan.warn(mcp_extra.ADVICE)
     return plan
 
 

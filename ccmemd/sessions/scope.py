@@ -1,10 +1,13 @@
 """The filters that `sessions`, `recall` and `sync` share."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from ..claude.repository import checkout_of
 from ..index.read import Reader
+from ..locations import home, is_within, lineage
 from ..projects.here import Here, here_at
 from ..search.agent_notes import AgentNote
 from .session import Session
@@ -31,9 +34,24 @@ class Scope(NamedTuple):
     here: str | None = None  # an absolute path
     last_per_agent: int | None = None
     without_session: str | None = None  # an id, such as that of the session which is asking
+    is_one_project: bool = False  # `here` leaves out the projects above and below it
 
     def includes_agent(self, agent: str) -> bool:
         return not self.agents or agent in self.agents
+
+    def covered(self, reader: Reader | None) -> Here | None:
+        if not self.here:
+            return None
+        here = here_at(self.here, reader)
+        if not self.is_one_project:
+            return here
+        checkout = checkout_of(os.path.realpath(self.here))
+        if not checkout or checkout in lineage(home()):
+            # Outside a repository, Claude Code takes each folder for a project of its own.
+            return here._replace(folders=set(), above=here.folders)
+        inner = os.path.realpath(self.here).removeprefix(checkout)
+        tops = {folder.removesuffix(inner) for folder in here.folders}
+        return here._replace(above={p for p in here.above if any(is_within(p, t) for t in tops)})
 
     def select(
         self,
@@ -47,8 +65,7 @@ class Scope(NamedTuple):
         chosen = [f for f in chosen if f.session.id != self.without_session]
         wanted = [note for note in notes if self.passes(note.agent, note.modified_at)]
         unplaced = []
-        if self.here:
-            here = here or here_at(self.here, reader)
+        if here := here or self.covered(reader):
             unplaced = [f for f in chosen if not f.session.directories]
             chosen = [f for f in chosen if any(map(here.has_directory, f.session.directories))]
             wanted = [note for note in wanted if not note.store or here.has_store(note.store)]

@@ -192,3 +192,19 @@ def test_a_model_without_its_extra_is_named(home):
     home.prefix = program_after("sys.modules.update(onnxruntime=None)")
     result = Server(home).ask("tools/call", name="recall", arguments={"question": "queue"})
     assert "ccmemd[meaning]" in result["content"][0]["text"]
+
+
+def test_without_the_sdk_a_call_is_a_tool_error_that_names_the_extra(home):
+    home.prefix = program_after("sys.modules.update(mcp=None)")
+    assert "ccmemd[mcp]" in Server(home).call("recall", question="queue", fails=True)
+
+
+def test_projects_above_and_below_the_folder_are_other_projects(home):
+    (home.workspace("all/shop") / ".git").mkdir()
+    for number, project in enumerate(("all", "all/shop", "all/shop/api", "all/blog")):
+        past.claude(home, f"s{number}", f"The queue is number {number}.", project=project)
+    home.project("all/blog", {"queue.md": "The queue is number 4."})
+    seen = {"all": "0", "all/shop": "12", "all/shop/api": "12", "all/blog": "34", home.path: ""}
+    for project, numbers in seen.items():
+        answer = Server(home, project).call("recall", question="queue")
+        assert sorted(re.findall(r"number (\d)", answer)) == list(numbers), project

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from ...claude import codex
 from ...index.read import Reader
-from ...projects.here import here_at
 from ...search.agent_notes import CLAUDE, AgentNote
 from ...search.tables import CODEX
 from ...text.times import iso
@@ -83,7 +82,7 @@ class PassagesInScope:
 
     def _select(self) -> set[int]:
         scope, connection = self._scope, self._connection
-        here = here_at(scope.here, self._reader) if scope.here else None
+        here = scope.covered(self._reader)
         ids = catalog_queries.ids_that_may_be_in(connection, here.has_directory) if here else None
         selection = scope.select(catalog_queries.merged(connection, ids), here=here)
         self.unplaced = len(selection.unplaced)
