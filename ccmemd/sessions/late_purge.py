@@ -8,10 +8,10 @@ import contextlib
 import math
 from collections.abc import Callable, Iterator
 
-from ..claude import jsonl
+from ..claude import fields, jsonl
 from ..claude.files import open_regular
 from ..claude.transcripts import as_path
-from . import fields, kept_files
+from . import kept_files
 from .expiry import RootFacts
 from .kept_files import CopyHeader, session_of
 

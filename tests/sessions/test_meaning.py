@@ -162,3 +162,11 @@ def test_the_daemon_embeds_what_is_said_without_being_reloaded(home, model):
     claude(home, "a", PHOTOS)
     eventually(lambda: "recall: embedded 2 passages" in daemon.log(), 90)
     assert texts(home, QUESTION) == [PHOTOS]
+
+
+def test_the_model_runs_without_onnxruntimes_telemetry(home, model):
+    claude(home, "a", PHOTOS)
+    meaning.embed_pending(model)
+    env = {"ORT_DISABLE_TELEMETRY": "0", "CI": "", "XDG_CACHE_HOME": str(home.path / ".cache")}
+    assert PHOTOS in home.run("recall", QUESTION, env=env).stdout
+    assert not list(home.path.rglob(".onnxruntime"))  # its device id and its queue of reports

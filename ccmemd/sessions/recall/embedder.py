@@ -6,6 +6,9 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+# Otherwise importing onnxruntime saves a device id and starts reporting to Microsoft.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 import numpy
 import onnxruntime  # type: ignore[import-untyped, unused-ignore]
 from numpy.typing import NDArray
