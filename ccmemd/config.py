@@ -27,7 +27,7 @@ class Config(NamedTuple):
     notify_urls: tuple[str, ...] = ()
     relink_auto: bool = False
     recall_model: str = ""
-    sessions_keep: float = 0
+    sessions_keep: float | None = None  # unlike "0d", leaving it out deletes nothing
     mirror_auto: bool = True
     retention_scans: float = 7 * DAY
     retention_versions: float = 365 * DAY

@@ -3,9 +3,10 @@
 import importlib.util
 
 from ..errors import Failure
+from ..text.remedy import install_extra
 
 MISSING = "the extra ccmemd[mcp] is not installed"
-ADVICE = "Install ccmemd again with it, or with ccmemd[all]."
+ADVICE = str(install_extra("mcp"))
 
 
 def is_installed() -> bool:

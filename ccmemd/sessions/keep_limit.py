@@ -33,8 +33,7 @@ class KeepLimit:
             numbers = [*dict.values(saved.asked), saved.trusted_time, saved.jumped_to]
             if all(isinstance(one, int | float | None) for one in numbers):
                 limit = saved
-        # The default is the integer 0, and a "0d" that was written out is a float.
-        if isinstance(keep := config.sessions_keep, float):
+        if (keep := config.sessions_keep) is not None:
             limit.asked[locations.config_file()] = keep if keep < math.inf else None
         return limit
 

@@ -46,3 +46,9 @@ def choices(names: Sequence[str], most: int = 12) -> list[str]:
     """Names to pick from, as lines of advice that can be copied."""
     more = [f"and {len(names) - most:,} more"] * (len(names) > most)
     return [f"  {line}" for line in (*map(shell_word, names[:most]), *more)]
+
+
+def install_extra(name: str) -> Remedy:
+    """By path: a package of this name in a public index would be somebody else's."""
+    sentence = f"To add the extra ccmemd[{name}], run this in ccmemd's clone"
+    return Remedy(sentence, ("install", "--force", f".[{name}]"), program="pipx")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ... import locations
 from ...errors import Failure, explain
 from ...text.display import printable, short_path
-from ...text.remedy import Remedy
+from ...text.remedy import Remedy, install_extra
 
 SET_UP = Remedy("To fetch it", ("setup", "meaning"))
 _TOKENIZER = "tokenizer.json"
@@ -48,7 +48,7 @@ def is_folder(model: str) -> bool:
 
 def require_extra() -> None:
     if not all(map(importlib.util.find_spec, _LIBRARIES)):
-        raise Failure("recall by meaning needs an extra", "Install ccmemd[meaning].")
+        raise Failure("recall by meaning needs an extra", install_extra("meaning"))
 
 
 def locate(model: str) -> ModelFiles:

@@ -12,6 +12,7 @@ from typing import IO, Any
 from ...claude import fields, jsonl
 from ...errors import Failure, explain
 from ...secrets.conversations import redact
+from ...text.remedy import install_extra
 from ..model import Record
 from ..session import shorten
 from .packets import Packet
@@ -107,7 +108,7 @@ def connect(command: Sequence[str]) -> Iterator[Titan]:
         name = command[0] if command else "sync.titan_command is empty, so it"
         raise Failure(f"Titan is needed, but {name} was not found", _HOW_TO_GET_IT)
     if not importlib.util.find_spec("mcp"):
-        raise Failure("talking to Titan needs the MCP SDK", "Install the extra ccmemd[titan].")
+        raise Failure("talking to Titan needs the MCP SDK", install_extra("titan"))
     from anyio.from_thread import start_blocking_portal
     from mcp import Client, StdioServerParameters
     from mcp.client.stdio import stdio_client
