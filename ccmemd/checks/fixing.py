@@ -31,7 +31,7 @@ def plan_fixes(reader: Reader, wanted: str | None, here: str) -> Plan:
     """For the store that an argument names, or for every store."""
     stores, findings = running.check_named(reader, wanted, here)
     plan = Plan("")
-    mended = add_fixes_for(plan, reader, findings)
+    mended = add_fixes(plan, reader, findings)
     what = mended[0] if len(mended) == 1 else count(len(mended) or len(stores), "store")
     plan.summary = f"Mend {what}"
     if left := sum(not finding.is_fixable for finding in findings):
@@ -41,12 +41,7 @@ def plan_fixes(reader: Reader, wanted: str | None, here: str) -> Plan:
     return plan
 
 
-def add_fixes(plan: Plan, reader: Reader, store: Store) -> bool:
-    """Add a store's fixes to what the plan does to it already. Returns whether it has any."""
-    return bool(add_fixes_for(plan, reader, running.findings_of(reader, [store], everywhere=False)))
-
-
-def add_fixes_for(plan: Plan, reader: Reader, findings: Sequence[Finding]) -> list[str]:
+def add_fixes(plan: Plan, reader: Reader, findings: Sequence[Finding]) -> list[str]:
     """Mend every store with a fixable one among these findings. Returns their labels.
 
     A store that cannot be written to is left out, with a warning.

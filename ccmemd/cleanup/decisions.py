@@ -37,7 +37,7 @@ def is_user_asserted(reader: Reader, store: Store) -> bool:
 def resolve(reader: Reader, store: Store, path: str | None, *, clear: bool = False) -> Store:
     """Record that the workspace is at `path`, or without one is gone. Returns the new verdict."""
     stays = path and store.reason == Reason.REPLACED and os.path.realpath(path) == store.path
-    declaration = None if clear or stays else _declaration(reader, store, path)
+    declaration = None if clear or stays else declaration_for(reader, store, path)
     with transaction() as connection:
         if stays:
             decisions.accept_newcomer(connection, store.id)
@@ -73,7 +73,7 @@ def consequence(store: Store) -> Advice:
     return Remedy(other, ("relink", store.name, "--to", store.path))
 
 
-def _declaration(reader: Reader, store: Store, path: str | None) -> Declaration:
+def declaration_for(reader: Reader, store: Store, path: str | None) -> Declaration:
     if store.status != Status.UNRESOLVED and not is_user_asserted(reader, store):
         remedy = Remedy("If its workspace has moved", ("relink", store.selector, "--to", "PATH"))
         raise Failure(f"{store.label} is {store.status}, so there is nothing to resolve", remedy)

@@ -14,5 +14,5 @@ def resolve_all(
     """Returns the new verdicts. If the word is refused for one store, it is recorded for none."""
     for store in [] if clear else stores:
         if not (path and store.reason == Reason.REPLACED and os.path.realpath(path) == store.path):
-            decisions._declaration(reader, store, path)
+            decisions.declaration_for(reader, store, path)
     return [decisions.resolve(reader, store, path, clear=clear) for store in stores]

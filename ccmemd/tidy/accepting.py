@@ -2,7 +2,7 @@
 
 import os
 
-from ..checks.fixing import add_fixes_for
+from ..checks.fixing import add_fixes
 from ..cleanup import decisions, guard, script
 from ..cleanup.proposal import Ages, Proposal, propose
 from ..cleanup.survey import Survey
@@ -34,7 +34,7 @@ def plan_accepted(reader: Reader, accepted: list[Offer]) -> Plan:
     plan = relink_many(reader, "", pairs, with_sessions=False)
     to_fix = (reader.store(offer.store.id) for offer in accepted if offer.action is Action.FIX)
     findings = fixable_findings(reader, [store for store in to_fix if store and store.exists])
-    mended = add_fixes_for(plan, reader, findings)
+    mended = add_fixes(plan, reader, findings)
     if plan.digest and mended:
         plan.digest.append(f"To be mended: {named(mended)}.")
     totals = {"relink": len(pairs), "mend": len(mended)}

@@ -7,6 +7,7 @@ from ccmemd.index.read.authors import WritingSession
 from ccmemd.text import display, times
 
 from . import output
+from .masking import masked
 from .output import Part, Styled
 
 _STYLES = {"created": "green", "deleted": "red"}
@@ -44,6 +45,7 @@ def _full_row(event: Event, store: str, session: WritingSession | None) -> list[
     if session:
         remarks.append(f"session {session.id}" + f" ({session.title})" * bool(session.title))
     note = f"{event.old_file} → {event.file}" if event.old_file else event.file or "(the store)"
+    note = masked(note)
     when, version = times.local(event.at), event.version or ""
     return [when, version, _change(event), store, note, Styled(", ".join(remarks), "dim")]
 
@@ -56,7 +58,7 @@ def _short_row(event: Event, store: str, session: WritingSession | None) -> list
         event.version or ("not kept" if event.file else ""),
         _change(event),
         store,
-        event.file or "(the store)",
+        masked(event.file or "(the store)"),
         Styled(session.id[:_SHORT_ID] if session else "", "dim"),
     ]
 

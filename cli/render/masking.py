@@ -4,8 +4,10 @@ from typing import Any
 
 from typer.core import TyperOption
 
-COMMANDS = {"diff", "relink", "restore", "undo", "export", "import", "promote", "note", "forget"}
-COMMANDS |= {"tidy", "review", "check", "mirror"}
+COMMANDS = {
+    *("check", "diff", "export", "forget", "import", "log", "mirror", "note", "promote", "relink"),
+    *("restore", "review", "tidy", "undo"),
+}
 _is_on = True
 
 

@@ -82,3 +82,10 @@ def test_a_newline_in_a_path_is_escaped_by_every_command(home, ccmemd):
 def test_only_a_command_gets_a_line_of_its_own_in_a_remark(ccmemd, capfd):
     plan_view.print_remarks(["See a:\nb.md.", Remedy("Run this for a\nb", ("undo",))], [])
     assert capfd.readouterr().out == "\nSee a:\\nb.md.\nRun this for a\\nb:\n  ccmemd undo\n\n"
+
+
+def test_the_log_masks_a_secret_in_a_notes_name(home, ccmemd):
+    token = "gh" + "p_q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7T"
+    home.project("app", {f"{token}.md": "text"})
+    assert token not in ccmemd("log").text
+    assert token in ccmemd("log", "--show-secrets").text and token in ccmemd("log", "--json").raw
