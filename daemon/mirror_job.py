@@ -1,11 +1,13 @@
 """Running the mirror after changes settle and after each rescan. The daemon never waits for it."""
 
+import math
 import os
+import time
 from collections.abc import Callable
 
 from ccmemd.config import Config
 from ccmemd.index.read import Reader
-from ccmemd.notes.mirror_outcome import state_file
+from ccmemd.notes.mirror_outcome import read_outcome, state_file
 
 from .background import BackgroundJob, Pace
 
@@ -21,6 +23,7 @@ class MirrorJob(BackgroundJob):
         self._config, self._after_a_run = config, after_a_run
         self._has_rescanned = self._has_run = False
         self._stamp = 0
+        self._deletions_due_at = math.inf
 
     def note_rescan(self) -> None:
         self._has_rescanned = True
@@ -29,12 +32,21 @@ class MirrorJob(BackgroundJob):
         if self._is_on():
             super().note_activity()
 
+    def is_due(self) -> bool:
+        if time.time() >= self._deletions_due_at:
+            self._deletions_due_at, self._stamp = math.inf, 0
+            self.note_activity()
+        return super().is_due()
+
     def _is_on(self) -> bool:
         return self._config().mirror_auto and os.path.exists(state_file())
 
     def _arguments(self) -> list[str] | None:
         if self._has_run:
             self._after_a_run()
+            outcome = read_outcome()
+            if outcome and outcome.due_at and not outcome.error:  # a failure waits for a rescan
+                self._deletions_due_at = outcome.due_at
         self._has_run = False
         if not self._is_on():
             return None

@@ -64,9 +64,26 @@ def same_place(store: Packed) -> str | None:
     return below or store.path
 
 
+def search_home(stores: list[Packed]) -> list[str]:
+    """Folders that may be clones of these projects. It can take seconds."""
+    known = [store for store in stores if store.remote or store.root_commit]
+    wanted = [Wanted("", -1, None, store.remote, store.root_commit) for store in known]
+    outcome = search(wanted, [home()], other_volumes(), _SEARCH_SECONDS)
+    return sorted({path for leads in outcome.leads.values() for path in leads})
+
+
+def other_volumes() -> set[str]:
+    return {point for point in Disk().mounts if not is_within(home(), point)}
+
+
 class WorkspaceFinder:
-    def __init__(self, reader: Reader, stores: list[Packed], *, may_search: bool = True) -> None:
-        self._reader, self._stores, self._may_search = reader, stores, may_search
+    def __init__(
+        self,
+        reader: Reader,
+        stores: list[Packed],
+        search: Callable[[list[Packed]], list[str]] = search_home,
+    ) -> None:
+        self._reader, self._stores, self._search = reader, stores, search
         self._remote_of = functools.cache(repository.remote_of)
         self._root_commit_of = functools.cache(repository.root_commit_of)
 
@@ -126,13 +143,7 @@ class WorkspaceFinder:
     @functools.cached_property
     def _searched(self) -> list[str]:
         """Clones in which Claude Code has never run."""
-        if not self._may_search:
-            return []
-        known = [store for store in self._stores if store.remote or store.root_commit]
-        wanted = [Wanted("", -1, None, store.remote, store.root_commit) for store in known]
-        fences = {point for point in Disk().mounts if not is_within(home(), point)}
-        outcome = search(wanted, [home()], fences, _SEARCH_SECONDS)
-        return _checkouts_among(path for leads in outcome.leads.values() for path in leads)
+        return _checkouts_among(self._search(self._stores))
 
 
 def _checkouts_among(places: Iterable[str]) -> list[str]:

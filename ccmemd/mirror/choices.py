@@ -10,15 +10,17 @@ from typing import NamedTuple
 
 from ..bundles.exporting import PORTABLE_KINDS
 from ..errors import Failure
-from ..notes.mirror_outcome import Listed, mirror_folder, state_file
+from ..notes.mirror_outcome import HoldReason, Listed, mirror_folder, state_file
 from ..notes.references import is_index
 from ..projects.loaded import Destination
-from ..projects.naming import require_on_disk
+from ..projects.naming import find_destination, require_on_disk
+from ..refresh import opening
 from ..text.remedy import Remedy, choices
 from . import outcomes
 from . import state as states
 from .clone import Clone
 from .layout import Snapshot, machine_name
+from .pairing import stores_taken_by_all
 from .state import MirrorState, Pairing
 from .transport import Transport, checked_url, shown_url
 
@@ -26,6 +28,14 @@ from .transport import Transport, checked_url, shown_url
 class Introduction(NamedTuple):
     state: MirrorState
     projects: int  # in the repository already
+
+
+class Addition(NamedTuple):
+    remote: str  # without credentials
+    named: list[Destination]
+    taken_by_all: list[Destination]
+    everything: bool
+    key: str | None  # of the waiting project that the named store is
 
 
 @contextlib.contextmanager
@@ -59,7 +69,17 @@ def begin(new: MirrorState) -> None:
         state.machine = new.machine
 
 
-def check_sendable(target: Destination, key: str | None) -> None:
+def plan_addition(names: list[str], here: str, *, everything: bool, key: str | None) -> Addition:
+    remote = shown_url(states.load().url)
+    with opening.open_index(fresh=True) as reader:
+        named = [find_destination(reader, name, here) for name in names]
+        others = [s for s in stores_taken_by_all(reader) if s.note_count] if everything else []
+    for target in named:
+        _check_sendable(target, key)
+    return Addition(remote, named, list(map(Destination.of, others)), everything, key)
+
+
+def _check_sendable(target: Destination, key: str | None) -> None:
     if target.store and not key:
         require_on_disk(target.store)
     if target.store and target.store.kind not in PORTABLE_KINDS:
@@ -70,13 +90,13 @@ def check_sendable(target: Destination, key: str | None) -> None:
         raise Failure(f"no project waits under the name {key}", *choices(waiting))
 
 
-def add(targets: list[Destination], *, everything: bool, key: str | None) -> None:
+def add(addition: Addition) -> None:
     with changing() as state:
-        state.sends_all |= everything
-        for target in targets:
+        state.sends_all |= addition.everything
+        for target in addition.named:
             real = os.path.realpath(target.folder)
             paired = [k for k, p in state.pairings.items() if os.path.realpath(p.folder) == real]
-            if key:
+            if key := addition.key:
                 for other in paired:
                     del state.pairings[other]
                     state.arrivals.pop(other, None)
@@ -91,6 +111,11 @@ def add(targets: list[Destination], *, everything: bool, key: str | None) -> Non
 
 def within(entries: list[Listed], target: Destination | None) -> list[Listed]:
     return [one for one in entries if target is None or one.folder in target.folders]
+
+
+def confirmable(target: Destination | None) -> list[Listed]:
+    held = within(outcomes.current(states.load()).held, target)
+    return [one for one in held if HoldReason(one.reason).is_confirmable]
 
 
 def confirm(held: Collection[Listed]) -> None:

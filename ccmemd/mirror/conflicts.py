@@ -8,9 +8,11 @@ from ..claude.files import LARGEST_KEPT, read_regular
 from ..errors import Failure
 from ..notes.mirror_outcome import Listed
 from ..plans.plan import Plan
+from ..projects.loaded import Destination
+from ..text.remedy import Remedy
 from . import outcomes
 from . import state as states
-from .choices import changing
+from .choices import changing, within
 from .clone import Clone
 from .layout import conflict_path
 
@@ -39,6 +41,19 @@ def open_conflicts() -> list[OpenConflict]:
                 kept = None
             found.append(OpenConflict(one, pairing.conflicts[name].other_from, kept, other))
     return found
+
+
+def named_conflicts(target: Destination | None, note: str | None) -> list[OpenConflict]:
+    """`note` is a file, or a conflict's id."""
+    chosen = [
+        one
+        for one in open_conflicts()
+        if within([one.listed], target)
+        if note is None or note in (one.listed.file, one.listed.reason)
+    ]
+    if note and not chosen:
+        raise Failure(f"{note} is in no conflict", Remedy.run("mirror", "status"))
+    return chosen
 
 
 def plan_taking_other(conflicts: Collection[OpenConflict]) -> Plan:

@@ -8,16 +8,19 @@ import contextlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from ..bundles.format import LARGEST_BUNDLE, Refused
+from ..bundles.format import LARGEST_BUNDLE, Packed, Refused
 from ..errors import Failure, explain
 from ..index.read import Reader
 from ..notes.mirror_outcome import Listed, MirrorOutcome
+from ..notes.references import is_index
 from ..plans.plan import Plan
 from ..text.display import named
 from . import arriving, outcomes
 from . import state as states
 from .clone import Clone
+from .clone_search import clones_of
 from .holds import Deletions
 from .layout import Snapshot
 from .local_store import LocalStore
@@ -38,14 +41,24 @@ class Exchanged:
     sent: dict[str, Changes] = field(default_factory=dict)  # by the store's label
 
 
+class _Manner(NamedTuple):
+    is_dry: bool
+    may_search: bool
+    is_unattended: bool
+
+
 def exchange(
     refresh: Callable[[MirrorState, bool], None] = lambda *_: None,
     *,
     dry_run: bool = False,
     may_prompt: bool = False,
     may_search: bool = True,
+    is_unattended: bool = False,
 ) -> Exchanged:
-    """`refresh` brings the index up to date. It is told whether the repository has news."""
+    """`refresh` brings the index up to date. It is told whether the repository has news.
+
+    An unattended run keeps deletions back for as long as they may be the start of a wipe.
+    """
     with states.locked():
         try:
             state = states.load()
@@ -54,7 +67,9 @@ def exchange(
                 transport = Transport(clone, state.url, may_prompt=may_prompt)
                 head = transport.fetch(state.fetched)
                 refresh(state, head != state.fetched)
-                run = _Run(state, clone, transport, head, dry_run=dry_run, may_search=may_search)
+                run = _Run(
+                    state, clone, transport, head, _Manner(dry_run, may_search, is_unattended)
+                )
                 return run.to_the_end()
         except Exception as error:
             if not dry_run and states.exists():
@@ -70,12 +85,12 @@ class _Run:
         clone: Clone,
         transport: Transport,
         head: str | None,
-        *,
-        dry_run: bool,
-        may_search: bool,
+        manner: _Manner,
     ) -> None:
         self._state, self._clone, self._transport, self._head = state, clone, transport, head
-        self._is_dry, self._may_search = dry_run, may_search
+        self._is_dry, self._may_search, self._is_unattended = manner
+        self._found: list[str] = []
+        self._due_at: float | None = None
         self._waiting: list[Listed] = []
         self._room = LARGEST_BUNDLE
         self._result = Exchanged(state, MirrorOutcome(""))
@@ -89,7 +104,9 @@ class _Run:
             obstacle = self._apply(plan) if plan else self._push(shipment)
         else:
             raise obstacle or Failure("notes kept changing, so the exchange is not finished")
-        self._result.outcome = outcomes.after_run(state, self._waiting, time.time())
+        self._result.outcome = outcomes.after_run(state, self._waiting, time.time())._replace(
+            due_at=self._due_at
+        )
         if self._is_dry:
             self._result.arrived += [plan] if plan else []
             self._note_sent(shipment)
@@ -102,14 +119,13 @@ class _Run:
 
     def _look(self) -> tuple[Plan, Shipment]:
         state, snapshot = self._state, Snapshot(self._clone, self._head)
-        state.fetched = self._head
+        state.fetched, self._due_at = self._head, None
         self._learn_of_pushes(snapshot)
         arriving.recover(state, may_write=not self._is_dry)
         plan, shipment = Plan(""), Shipment(snapshot, state.machine)
         with Reader() as reader:
             matchmaker, deletions = Matchmaker(reader, state, snapshot), Deletions(reader)
-            matchmaker.pair(may_search=self._may_search)
-            self._may_search = False  # once in a run is enough
+            matchmaker.pair(self._search)
             arriving.hold_what_was_undone(reader, state)
             for key, pairing in state.pairings.items():
                 if key in matchmaker.waiting:
@@ -128,12 +144,22 @@ class _Run:
                     continue
                 changes = store.outgoing()
                 store.record()
-                is_busy |= shipment.add(reader, store, changes) or bool(changes or pairing.held)
+                is_busy |= bool(changes or pairing.held)
+                if self._is_unattended and (due_at := store.deletions_due_at(deletions)):
+                    changes = {f: blob for f, blob in changes.items() if blob and not is_index(f)}
+                    self._due_at = min(due_at, self._due_at or due_at)
+                is_busy |= shipment.add(reader, store, changes)
                 pairing.at_rest = "" if is_busy or not local.is_stamp_sure else stamp
         self._waiting = list(matchmaker.waiting.values())
         machines = sorted({getattr(step, "origin", "") for step in plan.steps})
         plan.summary = f"Mirror: take in notes from {named(machines, 3)}"
         return plan, shipment
+
+    def _search(self, places: list[Packed]) -> list[str]:
+        if self._may_search:
+            self._found = clones_of(places, self._state, is_unattended=self._is_unattended)
+            self._may_search = False  # once in a run is enough
+        return self._found
 
     def _take_in(self, store: StoreExchange, plan: Plan, deletions: Deletions) -> bool:
         """Returns whether anything is to be written."""

@@ -8,6 +8,7 @@ from ..index.read import Reader
 from ..index.read.reader import NotReady
 from ..refresh import opening
 from ..text.times import elapsed
+from .identity import checkout_stamp
 from .local_store import LocalStore
 from .state import MirrorState
 
@@ -32,6 +33,8 @@ def _is_stale(reader: Reader, state: MirrorState) -> bool:
                 return True
         elif (
             not pairing.at_rest.startswith(LocalStore(pairing.folder).stamp)
+            or pairing.checkout
+            and checkout_stamp(pairing.workspace) not in ("", pairing.checkout)
             or store.path
             and store.exists != os.path.isdir(store.path)
         ):

@@ -1,15 +1,17 @@
 """What must not travel yet, in either direction."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
 from .. import secrets
 from ..claude.files import MEMORY_INDEX, as_text
-from ..index.read import Reader
+from ..index.read import Event, Reader
 from ..notes.clobbers import is_clobber
 from ..notes.losses import is_many, recent_losses
 from ..notes.mirror_outcome import HoldReason
 from ..notes.references import is_index
+from ..notes.versions import BURST_GAP
 from ..text.display import count, folded
 from ..text.times import DAY
 from .layout import RemoteStore
@@ -28,15 +30,29 @@ class Deletions:
 
     def retired(self, folder: str, files: Collection[str]) -> set[str]:
         """Those that a command of ccmemd's removed."""
-        stores = self._reader.stores_in(folder)[:1]
-        last = (self._reader.last_event(store.id, file) for store in stores for file in files)
-        return {e.file or "" for e in last if e and e.event == "deleted" and e.on_purpose}
+        last = self._last_events(folder, files)
+        return {e.file or "" for e in last if e.event == "deleted" and e.on_purpose}
+
+    def burst_ends_at(self, folder: str, files: Collection[str]) -> float | None:
+        """None unless these went so lately that a further deletion would be of one burst."""
+        if not files or not (stores := self._reader.stores_in(folder)):
+            return None
+        now, listed = time.time(), {file.file for file in self._reader.files(stores[0].id)}
+        moments = [now for file in files if file in listed]  # the index has yet to see them go
+        last = self._last_events(folder, files)
+        moments += [e.at for e in last if e.event == "deleted" and not e.on_purpose]
+        return max((at + BURST_GAP for at in moments if abs(now - at) < BURST_GAP), default=None)
 
     def is_in_a_loss(self, folder: str) -> bool:
         """A slow burst, whose first deletions may have travelled already."""
         if self._in_a_loss is None:
             self._in_a_loss = {loss.store.id for loss in recent_losses(self._reader, DAY)}
         return any(store.id in self._in_a_loss for store in self._reader.stores_in(folder))
+
+    def _last_events(self, folder: str, files: Collection[str]) -> list[Event]:
+        stores = self._reader.stores_in(folder)[:1]
+        last = (self._reader.last_event(store.id, file) for store in stores for file in files)
+        return [event for event in last if event]
 
 
 def outgoing(
@@ -50,9 +66,11 @@ def outgoing(
         for file, reason in earlier.items()
         if reason is HoldReason.UNDONE and ours.get(file) != pairing.base.get(file)
     }
-    gone = _gone(base, ours) - held.keys() - {f for f, b in pairing.confirmed.items() if not b}
-    if gone and ours:  # an emptied store is held even if a command emptied it
-        gone -= deletions.retired(pairing.folder, gone)
+    gone = gone_from(base, ours) - held.keys() - {f for f, b in pairing.confirmed.items() if not b}
+    # An emptied store is held even if a command emptied it, and whatever is written there later.
+    if gone and ours.keys() & base.keys():
+        retired = deletions.retired(pairing.folder, gone)
+        gone -= {file for file in retired if earlier.get(file) is not HoldReason.LOSS}
     is_loss = bool(gone) and (
         is_many(len(gone), len(ours))
         or any(earlier.get(file) is HoldReason.LOSS for file in gone)
@@ -65,7 +83,7 @@ def outgoing(
 def incoming(pairing: Pairing, ours: Blobs, store: RemoteStore, read: Read) -> dict[str, Hold]:
     """Only what a person did in the repository: a machine's wipe was confirmed on that machine."""
     theirs, base = store.contents[0], pairing.base
-    gone = {file for file in _gone(base, theirs) if file in ours and not store.recorded(file)}
+    gone = {file for file in gone_from(base, theirs) if file in ours and not store.recorded(file)}
     gone = gone if gone and is_many(len(gone), len(theirs)) else set()
     found = {
         file: hold._replace(is_incoming=True)
@@ -97,7 +115,7 @@ def for_twins(new: Collection[str], staying: Collection[str]) -> dict[str, Hold]
     }
 
 
-def _gone(base: Blobs, now: Blobs) -> set[str]:
+def gone_from(base: Blobs, now: Blobs) -> set[str]:
     """But for those that only have a new name."""
     added = Counter(blob for file, blob in now.items() if file not in base)
     gone = set()

@@ -27,7 +27,10 @@ def current(state: MirrorState) -> MirrorOutcome:
     """The last run's, with the holds and conflicts as they are now."""
     last = read_outcome() or MirrorOutcome("")
     return after_run(state, last.waiting, last.last_run)._replace(
-        error=last.error, failing_since=last.failing_since, failures=last.failures
+        error=last.error,
+        failing_since=last.failing_since,
+        failures=last.failures,
+        due_at=last.due_at,
     )
 
 

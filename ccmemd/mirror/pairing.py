@@ -1,10 +1,9 @@
 """Which store here goes with which folder of the repository, as projects come, move and go."""
 
-import hashlib
+import contextlib
 import os
-import re
 import time
-from collections.abc import Collection
+from collections.abc import Callable
 
 from ..bundles.exporting import described
 from ..bundles.format import Packed, Refused
@@ -20,13 +19,13 @@ from ..classify.verdict import Reason
 from ..claude import repository
 from ..claude.places import Kind
 from ..index.read import Reader, Store
-from ..index.read.journal import Bond
 from ..locations import is_within
 from ..notes.mirror_outcome import Listed
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..text.display import printable, short_path
+from . import identity, moves
 from .layout import Snapshot
 from .local_store import LocalStore
 from .state import MirrorState, Pairing
@@ -52,18 +51,21 @@ class Matchmaker:
         self._places: dict[str, list[Packed]] = {}  # of the keys that have no store here
         self.waiting: dict[str, Listed] = {}
 
-    def pair(self, *, may_search: bool) -> None:
+    def pair(self, search: Callable[[list[Packed]], list[str]]) -> None:
+        """`search` looks for clones in which Claude Code has never run."""
         state = self._state
         self._keys = {self._real(p.folder): key for key, p in state.pairings.items()}
         for key in list(state.pairings):
             self._follow(key)
-        self._place_arrivals(may_search)
+        for key in list(filter(self._is_replaced, state.pairings)):
+            self._unpair(key)
+        self._place_arrivals(search)
         chosen = [self._lineage.live(self._stores[f]) for f in state.chosen if f in self._stores]
         state.chosen = [store.folder for store in chosen if not self._send(store, is_named=True)]
         for store in stores_taken_by_all(self._reader) if state.sends_all else ():
             self._send(store, is_named=False)
         for key, pairing in state.pairings.items():
-            pairing.is_sent |= state.sends_all
+            pairing.is_sent |= state.sends_all and not pairing.is_in_its_workspace
             if why := self._why_paused(pairing):
                 self.pause(key, why)
 
@@ -72,19 +74,16 @@ class Matchmaker:
         self.waiting[key] = Listed(pairing.name, pairing.label, pairing.folder, key, None, why)
 
     def _follow(self, key: str) -> None:
-        """A relink has copied the notes, so the state that both sides last had still holds."""
         pairing = self._state.pairings[key]
+        while moves.was_move_undone(self._reader, self._lineage, pairing):
+            if self._real(pairing.earlier[-1].folder) in self._keys:
+                break  # another project has that store by now
+            self._leave(pairing.folder)
+            moves.move_back(pairing)
+            self._keys[self._real(pairing.folder)] = key
         if not (store := self._stores.get(pairing.folder)):
             return
-        heir = store
-        for one in self._lineage.relinks:
-            if (
-                one.store_id == store.id
-                and one.bond == Bond.REPLACED
-                and one.at > pairing.paired_at
-            ):
-                heir = self._reader.store(one.heir_id or 0) or store
-        heir = self._lineage.live(heir)
+        heir = moves.heir_of(self._reader, self._lineage, pairing, store)
         if heir.id != store.id:
             other = self._keys.get(heir.notes_folder, key)
             if other != key:  # two projects have become one, and the heir's place is in use
@@ -93,12 +92,31 @@ class Matchmaker:
                 return
             self._leave(pairing.folder)
             self._keys[heir.notes_folder] = key
-            pairing.folder, pairing.root, pairing.paired_at = heir.folder, heir.root, time.time()
-            pairing.has_moved, pairing.at_rest = True, ""
+            moves.move_to(pairing, heir)
         pairing.name, pairing.label = heir.name, heir.label
         pairing.workspace = heir.workspace or pairing.workspace
 
-    def _place_arrivals(self, may_search: bool) -> None:
+    def _is_replaced(self, key: str) -> bool:
+        """Whether a clone of another project has taken the workspace's path."""
+        pairing = self._state.pairings[key]
+        stamp = identity.checkout_stamp(pairing.workspace)
+        if stamp in ("", pairing.checkout) or self._has_moved_aside(pairing):
+            return False
+        if pairing.checkout:
+            if not any(signs := repository.identify(pairing.workspace or "")):
+                return False  # too new to tell
+            with contextlib.suppress(Refused):
+                description = self._snapshot.store(key).description
+                if not identity.is_one_of(description.places if description else [], *signs):
+                    return True
+        pairing.checkout = stamp
+        return False
+
+    def _has_moved_aside(self, pairing: Pairing) -> bool:
+        store = self._stores.get(pairing.folder)
+        return bool(store and store.reason == Reason.REPLACED and store.needs_relink)
+
+    def _place_arrivals(self, search: Callable[[list[Packed]], list[str]]) -> None:
         for key in self._snapshot.trees:
             pairing = self._state.pairings.get(key)
             if pairing and not self._has_lost_its_workspace(pairing):
@@ -111,7 +129,7 @@ class Matchmaker:
         # A search takes seconds, and is not made for a project that still has its store here.
         housed = {key for key, p in self._state.pairings.items() if os.path.isdir(p.folder)}
         places = [place for key in self._places.keys() - housed for place in self._places[key]]
-        finder = WorkspaceFinder(self._reader, places, may_search=may_search)
+        finder = WorkspaceFinder(self._reader, places, search)
         for key in sorted(self._places, key=self._claim):
             why = self._place(key, finder)
             if why and key not in self._state.pairings:
@@ -134,6 +152,9 @@ class Matchmaker:
                 found = folder_for(Plan(""), self._root, place, finder.find)
             except Unplaced as why:
                 causes.append(why.cause)
+                continue
+            if doubt := identity.doubt_about(place, found):
+                causes.append(doubt)
                 continue
             holder = self._keys.get(self._real(found.folder))
             if holder and holder in self._snapshot.trees:
@@ -158,10 +179,11 @@ class Matchmaker:
             if not LocalStore(store.folder).has_notes or self._awaits_a_relink(store):
                 return False
             place = described(self._reader, store)
-            clones = [k for k in self.waiting if _is_clone(place, self._places.get(k, ()))]
+            clones = [k for k in self.waiting if identity.is_clone(place, self._places.get(k, ()))]
             if clones and not is_named:
                 return False  # the user must say which of several clones is meant
-            key = clones[0] if clones else _new_key(place, self._snapshot.trees, self._state)
+            in_use = self._snapshot.trees.keys() | self._state.pairings.keys()
+            key = clones[0] if clones else identity.new_key(place, in_use)
             self.waiting.pop(key, None)
             self._pair(key, Counterpart(store.folder, store.workspace, ""), store.root, store.name)
         self._state.pairings[key].is_sent = True
@@ -180,6 +202,7 @@ class Matchmaker:
         else:
             label = printable(short_path(found.folder))
         pairing = Pairing(found.folder, root, name, label, found.workspace, time.time())
+        pairing.checkout = identity.checkout_stamp(found.workspace)
         self._state.pairings[key], self._keys[self._real(found.folder)] = pairing, key
         return pairing
 
@@ -199,8 +222,7 @@ class Matchmaker:
         return bool(pairing.workspace) and not os.path.isdir(pairing.workspace or "")
 
     def _why_paused(self, pairing: Pairing) -> str:
-        store = self._stores.get(pairing.folder)
-        if store and store.reason == Reason.REPLACED and store.needs_relink:
+        if self._has_moved_aside(pairing):
             return "it has moved, and another folder has its path: run `ccmemd relink`"
         if os.path.isdir(pairing.folder):
             return ""
@@ -217,27 +239,3 @@ class Matchmaker:
     def _real(self, folder: str) -> str:
         store = self._stores.get(folder)
         return store.notes_folder if store else os.path.realpath(folder)
-
-
-def _is_clone(place: Packed, others: Collection[Packed]) -> bool:
-    return any(
-        (place.agent, _identity(place)) == (other.agent, _identity(other)) for other in others
-    )
-
-
-def _identity(place: Packed) -> str:
-    return place.remote or place.below_home or place.path or place.name
-
-
-def _new_key(place: Packed, in_use: Collection[str], state: MirrorState) -> str:
-    """Readable, and the same on two machines that add one project at the same moment."""
-    identity = _identity(place)
-    words = [os.path.basename(identity)] * (place.kind != Kind.AGENT_USER)
-    words += ["agent", place.agent] if place.agent else []
-    slug = re.sub(r"[^a-z0-9]+", "-", "-".join(words).lower()).strip("-")[:40] or "project"
-    kind = place.kind if place.agent else ""
-    key = first = f"{slug}-{hashlib.sha256(ascii((identity, kind)).encode()).hexdigest()[:8]}"
-    number = 1
-    while key in in_use or key in state.pairings:
-        key = f"{first}-{(number := number + 1)}"
-    return key

@@ -32,6 +32,15 @@ class Hold(NamedTuple):
     since: float = 0
 
 
+class EarlierStore(NamedTuple):
+    """How a pairing stood before a relink, in case that is undone."""
+
+    folder: str
+    root: str
+    base: Blobs
+    commit: str | None
+
+
 @dataclass
 class Pairing:
     """A store here, and the folder in the repository that it is exchanged with."""
@@ -43,6 +52,7 @@ class Pairing:
     workspace: str | None
     paired_at: float
     is_sent: bool = False
+    checkout: str = ""  # a stamp of the clone that was last seen in the workspace
     has_moved: bool = False  # and the repository does not know the new place yet
     generation: str = ""
     commit: str | None = None  # of the last exchange
@@ -53,6 +63,14 @@ class Pairing:
     conflicts: dict[str, Conflict] = field(default_factory=dict)  # by id; not yet settled
     unsent: list[str] = field(default_factory=list)  # conflicts that only this machine has
     settled: list[str] = field(default_factory=list)  # and that the repository may still list
+    earlier: list[EarlierStore] = field(default_factory=list)  # the latest last
+
+    @property
+    def is_in_its_workspace(self) -> bool:
+        """An agent's store that `--all` does not take."""
+        return bool(self.workspace) and self.folder.startswith(
+            f"{self.workspace}/.claude/agent-memory"
+        )
 
     def advance(self, changes: Changes) -> None:
         self.base = {file: blob for file, blob in (self.base | changes).items() if blob}
@@ -73,6 +91,14 @@ class PendingArrival(NamedTuple):
     base: Changes  # once all of that is on disk
 
 
+class LastSearch(NamedTuple):
+    """Of the whole home, for clones of the projects that wait."""
+
+    at: float
+    wanted: list[str]  # remotes and root commits
+    found: list[str]
+
+
 @dataclass
 class MirrorState:
     url: str
@@ -85,6 +111,7 @@ class MirrorState:
     pushes: list[PendingPush] = field(default_factory=list)
     arrivals: dict[str, PendingArrival] = field(default_factory=dict)
     undos_seen: list[float] = field(default_factory=list)  # by when the operation began
+    last_search: LastSearch = field(default_factory=lambda: LastSearch(0, [], []))
 
     def save(self) -> None:
         fields = vars(self) | {"pairings": {key: vars(p) for key, p in self.pairings.items()}}
@@ -119,6 +146,8 @@ def load() -> MirrorState:
         fields["pairings"] = {key: _pairing(one) for key, one in fields["pairings"].items()}
         fields["pushes"] = [PendingPush(*one) for one in fields["pushes"]]
         fields["arrivals"] = {k: PendingArrival(*one) for k, one in fields["arrivals"].items()}
+        if "last_search" in fields:
+            fields["last_search"] = LastSearch(*fields["last_search"])
         return MirrorState(**fields)
     except FileNotFoundError:
         advice = Remedy("Name a private git repository of yours", ("mirror", "init", "URL"))
@@ -131,4 +160,5 @@ def load() -> MirrorState:
 def _pairing(fields: dict[str, Any]) -> Pairing:
     fields["held"] = {f: Hold(HoldReason(h[0]), *h[1:]) for f, h in fields["held"].items()}
     fields["conflicts"] = {name: Conflict(*one) for name, one in fields["conflicts"].items()}
+    fields["earlier"] = [EarlierStore(*one) for one in fields.get("earlier", ())]
     return Pairing(**fields)

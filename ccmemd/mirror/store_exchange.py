@@ -99,6 +99,14 @@ class StoreExchange:
         self.held |= _file_and_folder(new, staying)
         return {file: blob for file, blob in changes.items() if file not in self.held}
 
+    def deletions_due_at(self, deletions: holds.Deletions) -> float | None:
+        """When the deletions here can no longer grow into a wipe. None if that has passed."""
+        pairing = self.pairing
+        gone = (
+            holds.gone_from(pairing.base, self.ours) - self.held.keys() - pairing.confirmed.keys()
+        )
+        return deletions.burst_ends_at(pairing.folder, gone) if pairing.is_sent else None
+
     def record(self) -> None:
         """Bring the pairing's holds and conflicts up to date."""
         pairing, now = self.pairing, time.time()

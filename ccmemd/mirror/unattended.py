@@ -11,7 +11,7 @@ from .exchange import exchange
 def main(*, may_search: bool) -> None:
     before = read_outcome()
     try:
-        done = exchange(may_search=may_search)
+        done = exchange(may_search=may_search, is_unattended=True)
     except Exception as error:
         if not isinstance(error, Failure) and not is_from_below(error):
             raise

@@ -47,6 +47,7 @@ class MirrorOutcome(NamedTuple):
     waiting: list[Listed] = []  # noqa: RUF012
     conflicts: list[Listed] = []  # noqa: RUF012
     held: list[Listed] = []  # noqa: RUF012
+    due_at: float | None = None  # when deletions that the daemon has kept back may leave
 
     @property
     def has_lasting_failure(self) -> bool:

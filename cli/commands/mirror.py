@@ -6,21 +6,14 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.errors import Failure
-from ccmemd.notes.mirror_outcome import HoldReason, Listed, MirrorOutcome, mirror_folder
+from ccmemd.notes.mirror_outcome import Listed, MirrorOutcome, mirror_folder, read_outcome
 from ccmemd.projects.loaded import Destination
 from ccmemd.projects.naming import find_destination
 from ccmemd.refresh import daemon_state, opening
-from ccmemd.text.display import count, short_path
 from ccmemd.text.remedy import Remedy
 
 from .. import confirm, options
-from ..render import output, plan_view
-
-_PRIVATE = (
-    "The repository should be private: it gets these notes as plain text, with each workspace's "
-    "path and git remote, and its history keeps them."
-)
+from ..render import output
 
 
 def init(
@@ -40,18 +33,13 @@ def init(
       ccmemd mirror init /mnt/shared/memory.git --name laptop
     """
     from ccmemd.mirror import choices
-    from ccmemd.mirror.transport import shown_url
 
-    state, projects = choices.introduce(url, name, options.here(), may_prompt=_has_terminal())
-    title = f"Mirror with {short_path(shown_url(state.url))}, as {state.machine}"
-    output.say(output.Styled(title, "bold"))
-    arrival = f"It holds {count(projects, 'project')}. Those that are here too will arrive."
-    remarks = [arrival] * bool(projects) + [
-        "No note leaves this machine before `ccmemd mirror add`. The repository should be private."
-    ]
-    plan_view.print_remarks(remarks, ["HTTP is not encrypted."] * state.url.startswith("http:"))
+    from ..render import mirror_plans
+
+    introduction = choices.introduce(url, name, options.here(), may_prompt=_has_terminal())
+    mirror_plans.show_introduction(introduction)
     if confirm.agreed(dry_run=dry_run, yes=yes):
-        choices.begin(state)
+        choices.begin(introduction.state)
         _wake_the_daemon()
         output.advise(Remedy("Done. To send every project", ("mirror", "add", "--all")))
 
@@ -73,29 +61,17 @@ def add(
       ccmemd mirror add ~/notes --as notes-5d1c09ab
     """
     from ccmemd.mirror import choices
-    from ccmemd.mirror import state as states
-    from ccmemd.mirror.pairing import stores_taken_by_all
-    from ccmemd.mirror.transport import shown_url
+
+    from ..render import mirror_plans
 
     if not stores and not everything:
         raise typer.BadParameter("give STORE or --all")
     if key and (everything or len(stores or ()) != 1):
         raise typer.BadParameter("--as takes exactly one STORE")
-    remote = short_path(shown_url(states.load().url))
-    with opening.open_index(fresh=True) as reader:
-        targets = [find_destination(reader, store, options.here()) for store in stores or ()]
-        others = [s for s in stores_taken_by_all(reader) if s.note_count] if everything else []
-    for target in targets:
-        choices.check_sendable(target, key)
-    output.say(output.Styled(f"Send to {remote}", "bold"))
-    output.say()
-    shown = {one.folder: one for one in (*targets, *map(Destination.of, others))}.values()
-    rows = [[one.label, count(one.store.note_count if one.store else 0, "note")] for one in shown]
-    output.table([], rows, indent="  ")
-    future = ["Every future project is sent too."] * everything
-    plan_view.print_remarks([*future, _PRIVATE, "A note that holds a secret stays here."], [])
+    addition = choices.plan_addition(stores or [], options.here(), everything=everything, key=key)
+    mirror_plans.show_addition(addition)
     if confirm.agreed(dry_run=dry_run, yes=yes):
-        choices.add(targets, everything=everything, key=key)
+        choices.add(addition)
         _wake_the_daemon()
         output.advise(Remedy("Added. To exchange now", ("mirror", "run")))
 
@@ -178,28 +154,17 @@ def settle(
       ccmemd mirror settle --dry-run
       ccmemd mirror settle my-app deploy.md --other
     """
-    from ccmemd.mirror import choices, conflicts
+    from ccmemd.mirror import conflicts
 
-    from ..render import mirror_view
+    from ..render import mirror_plans
 
-    target = _target(store)
-    chosen = [
-        one
-        for one in conflicts.open_conflicts()
-        if choices.within([one.listed], target)
-        if note is None or note in (one.listed.file, one.listed.reason)
-    ]
-    if not chosen:
-        if note:
-            raise Failure(f"{note} is in no conflict", Remedy.run("mirror", "status"))
+    if not (chosen := conflicts.named_conflicts(_target(store), note)):
         output.say("There is no conflict.")
         return
     if other and (plan := conflicts.plan_taking_other(chosen)):
         is_settled = confirm.carry_out(plan, dry_run=dry_run, yes=yes)
     else:
-        for one in chosen:
-            mirror_view.show_conflict(one)
-        output.say("The notes stay as they are now. --other takes the other text instead.")
+        mirror_plans.show_conflicts(chosen)
         is_settled = confirm.agreed(dry_run=dry_run, yes=yes)
     if is_settled:
         conflicts.settle([one.listed for one in chosen])
@@ -214,19 +179,13 @@ def stop(dry_run: options.DryRun = False, yes: options.Yes = False) -> None:
       ccmemd mirror stop
     """
     from ccmemd.mirror import choices
-    from ccmemd.notes.mirror_outcome import read_outcome
+
+    from ..render import mirror_plans
 
     if not os.path.exists(mirror_folder()):
         output.say("There is no mirror.")
         return
-    output.say(output.Styled("Stop mirroring", "bold"))
-    remark = (
-        "Every note stays where it is, here and in the repository. "
-        f"The local clone in {short_path(mirror_folder())} is deleted."
-    )
-    outcome = read_outcome()
-    unseen = Remedy("Some conflicts are not settled. To see them first", ("mirror", "settle"))
-    plan_view.print_remarks([remark], [unseen] if outcome and outcome.conflicts else [])
+    mirror_plans.show_stop(read_outcome())
     if confirm.agreed(dry_run=dry_run, yes=yes):
         choices.stop()
         output.say("Stopped.")
@@ -248,17 +207,14 @@ def _exchange(*, dry_run: bool = False, verbose: bool = False) -> None:
 
 
 def _agreed_holds(title: str, store: str | None, *, dry_run: bool, yes: bool) -> list[Listed]:
-    from ccmemd.mirror import choices, outcomes
-    from ccmemd.mirror import state as states
+    from ccmemd.mirror import choices
 
-    from ..render import mirror_view
+    from ..render import mirror_plans
 
-    held = choices.within(outcomes.current(states.load()).held, _target(store))
-    if not (held := [one for one in held if HoldReason(one.reason).is_confirmable]):
+    if not (held := choices.confirmable(_target(store))):
         output.say("No wipe or undo is held.")
         return []
-    output.say(output.Styled(title, "bold"))
-    mirror_view.show_entries(held)
+    mirror_plans.show_holds(title, held)
     return held if confirm.agreed(dry_run=dry_run, yes=yes) else []
 
 

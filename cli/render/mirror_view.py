@@ -3,16 +3,14 @@
 import itertools
 from collections.abc import Collection
 
-from ccmemd.mirror.conflicts import OpenConflict
 from ccmemd.mirror.exchange import Exchanged
 from ccmemd.mirror.state import MirrorState
 from ccmemd.notes.mirror_outcome import HoldReason, Listed, MirrorOutcome
-from ccmemd.plans.differences import hunks
 from ccmemd.text import times
 from ccmemd.text.display import count, named, short_path
 from ccmemd.text.remedy import Remedy
 
-from . import masking, output, plan_view
+from . import output, plan_view
 from .masking import masked
 from .output import Styled
 
@@ -86,7 +84,7 @@ def show_open_matters(state: MirrorState, outcome: MirrorOutcome) -> None:
     if received := sorted(p.label for p in state.pairings.values() if not p.is_sent):
         output.say()
         sentence = f"Only received: {named(received)}. To send this machine's changes too"
-        output.advise(Remedy(sentence, ("mirror", "add", "--all")))
+        output.advise(Remedy(sentence, ("mirror", "add", "STORE" if state.sends_all else "--all")))
     elif not (state.pairings or state.chosen or state.sends_all):
         output.advise(Remedy("Nothing is sent yet. To choose", ("mirror", "add", "STORE")))
     if outcome.waiting:
@@ -115,18 +113,6 @@ def show_entries(entries: Collection[Listed]) -> None:
         sorted(entries, key=lambda one: (one.label, one.why)), lambda one: (one.label, one.why)
     ):
         output.say(masked(f"  {label}  {named([one.file or '' for one in same])}: {why}"))
-
-
-def show_conflict(conflict: OpenConflict) -> None:
-    one = conflict.listed
-    output.say(Styled(masked(f"{one.label}  {one.file}"), "bold"), f"  conflict {one.reason}")
-    output.say(f"  {one.why[0].upper()}{one.why[1:]}. - is the other text, + the note now.")
-    if conflict.other is None:
-        output.say("  The other text is no longer in the repository.")
-    else:
-        lines = hunks(conflict.other, conflict.kept or b"", masked=masking.is_on())
-        plan_view.print_difference(lines, "  ")
-    output.say()
 
 
 def _heading(title: str) -> None:

@@ -1,9 +1,16 @@
 """What does not travel, and what the user can do about it."""
 
 import shutil
+import time
 import unicodedata
 
 import pytest
+
+from ccmemd import config
+from ccmemd.daemon.mirror_job import MirrorJob
+from ccmemd.mirror import unattended
+from ccmemd.notes.versions import BURST_GAP
+from tests.support.home import eventually
 
 from .conftest import SECRET, STORE, TOPICS, exchange, git
 
@@ -52,6 +59,62 @@ def test_notes_retired_on_purpose_are_no_wipe(pair):
         ada("note", "remove", file, "--store", "app", "--yes")
     exchange(ada, bob)
     assert bob.notes().keys() == {"MEMORY.md", *TOPICS[4:]}
+
+
+@pytest.mark.parametrize("was_held", [True, False])
+def test_a_store_that_a_command_emptied_is_held_whatever_is_written_there_later(
+    machine, remote, was_held
+):
+    ada, bob = machine("ada"), machine("bob")
+    bob.home.project("app", STORE)
+    bob("export", "--output", bundle := bob.home.path / "notes.zip")
+    ada.home.workspace("app")
+    ada.home.transcript("app")
+    ada("import", bundle, "--yes")
+    ada.join(remote)
+    bob.join(remote)
+    ada("undo", "--yes")
+    if was_held:
+        ada.run()
+        bob.edit(ONE, "Line 3", "Meanwhile")
+        bob.run()
+    else:
+        ada.store.mkdir(parents=True, exist_ok=True)
+        ada.write("new.md", "New.\n")
+    exchange(ada, bob)
+    assert bob.notes().keys() >= STORE.keys() and ada.held()[TOPICS[1]] == "loss"
+
+
+def test_the_daemon_keeps_back_deletions_that_may_be_the_start_of_a_slow_wipe(pair):
+    ada, bob = pair
+    ada.edit(TOPICS[5], "Line 3", "An edit does not wait")
+    for file in TOPICS[:4]:
+        ada.delete(file)
+        ada.edit("MEMORY.md", f"- [{file[:-3]}]({file}) — a hint\n", "")
+        ada("scan")
+        unattended.main(may_search=False)
+    bob.run()
+    assert bob.notes() == STORE | {TOPICS[5]: ada.notes()[TOPICS[5]]}
+    assert ada.held() == dict.fromkeys([*TOPICS[:4], "MEMORY.md"], "loss")
+
+
+def test_the_daemon_sends_a_deletion_once_no_other_has_followed(pair, monkeypatch):
+    ada, bob = pair
+    ada.delete(ONE)
+    ada("scan")
+    job = MirrorJob(config.load, lambda: None)
+    job._arguments()
+    unattended.main(may_search=False)
+    assert job._arguments() is None and not job.is_due()
+    assert ONE in git(ada.status()["remote"], "ls-tree", "-r", "HEAD")
+    later = time.time() + BURST_GAP
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: later)
+        eventually(job.is_due)
+        assert job._arguments()
+        unattended.main(may_search=False)
+    bob.run()
+    assert ONE not in bob.notes()
 
 
 def test_a_clobbered_index_is_held_and_rejecting_it_keeps_the_new_entry(pair):

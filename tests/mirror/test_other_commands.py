@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.daemon import Daemon
 from tests.support.home import eventually
+from tests.support.terminal import Terminal
 
 from .conftest import SECRET, TOPICS, exchange, git
 
@@ -38,6 +39,27 @@ def test_review_names_the_machine_and_shows_a_conflict_until_it_is_seen(pair):
     said = bob("review", "--done").text
     assert "the text from ada was newer" in said and SECRET not in said
     assert bob.status()["conflicts"] == [] and "Nothing to review" in bob("review").text
+
+
+@pytest.mark.parametrize(
+    ("keys", "text", "conflicts"),
+    [("k", "Use make", 0), ("ry", "Use just", 0), ("s", "Use make", 1), ("rn", "Use make", 1)],
+)
+def test_a_conflict_is_settled_for_every_machine_in_a_review_on_a_terminal(
+    pair, keys, text, conflicts
+):
+    ada, bob = pair
+    ada.edit(ONE, "Line 3", "Use make", 1_700_000_060)
+    bob.edit(ONE, "Line 3", "Use just", 1_700_000_000)
+    ada("review", "--done")
+    exchange(ada, bob)
+    terminal = Terminal(ada.home, "review").wait_for("-Use just", "+Use make")
+    for key in keys:
+        terminal.wait_for("?").type(key, "\n")
+    terminal.finish(code=int(keys == "rn"))
+    exchange(ada, bob)
+    assert ada.notes() == bob.notes() and text in bob.notes()[ONE]
+    assert [len(one.status()["conflicts"]) for one in pair] == [conflicts] * 2
 
 
 def test_two_daemons_carry_an_edit_across(pair):

@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from ccmemd.mirror import clone_search
+
 from .conftest import STORE, TOPICS, exchange, git
 
 pytestmark = pytest.mark.slow
@@ -96,3 +98,120 @@ def test_deleting_a_workspace_and_its_store_deletes_nothing_elsewhere(pair):
     ada.home.workspace("app")
     ada.run()
     assert ada.notes() == STORE
+
+
+def test_undoing_a_relink_goes_back_to_the_old_store_and_deletes_nothing(pair):
+    ada, bob = pair
+    (ada.home.work / "app").rename(ada.home.work / "shop")
+    ada("relink", ada.home.work / "app", "--yes")
+    ada.run()
+    ada("undo", "--yes")
+    bob.edit(ONE, "Line 1", "Bob's")
+    expected = bob.notes()
+    exchange(bob, ada)
+    assert ada.notes() == bob.notes() == expected and ada.held() == {}
+    ada("relink", ada.home.work / "app", "--yes")
+    ada.store = ada.home.folder_of("shop")
+    ada.write("new.md", "New.\n")
+    exchange(ada, bob)
+    assert ada.notes() == bob.notes() == expected | {"new.md": "New.\n"}
+
+
+def test_the_home_is_searched_once_and_a_fresh_clone_still_arrives(machine, remote, monkeypatch):
+    searches, search_home = [], clone_search.search_home
+    monkeypatch.setattr(clone_search, "search_home", lambda p: searches.append(p) or search_home(p))
+    monkeypatch.setattr(clone_search, "QUICK_SECONDS", 30)
+    ada, bob = machine("ada"), machine("bob")
+    git(origin := ada.home.project("app", STORE)[0], "init")
+    git(origin, "commit", "--allow-empty", "-m", "First")
+    ada.join(remote)
+    bob.join(remote)
+    bob.run()
+    git(bob.home.work, "clone", origin, "code/shop")
+    bob.store = bob.home.folder_of("code/shop")
+    bob.run()
+    assert bob.notes() == STORE and len(searches) == 1
+
+
+@pytest.mark.parametrize(("name", "is_the_same"), [("bob/shop", True), ("ada/blog", False)])
+def test_a_fork_is_the_project_but_another_from_its_template_is_not(
+    machine, remote, name, is_the_same
+):
+    ada, bob = machine("ada"), machine("bob")
+    git(origin := clone(ada, "app"), "commit", "--allow-empty", "-m", "Template")
+    ada.home.store("app", STORE)
+    git(clone(bob, "code", f"git@example.com:{name}"), "pull", origin)
+    bob.home.store("code", own := {"own.md": "Own.\n"})
+    ada.join(remote)
+    bob.join(remote)
+    ada.run()
+    expected = (STORE | own,) * 2 if is_the_same else (STORE, own)
+    assert (ada.notes(), bob.notes()) == expected
+
+
+def test_a_folder_inside_another_repository_is_not_taken_for_the_project(pair, machine, remote):
+    eve = machine("eve")
+    git(eve.home.workspace("app").parent, "init")
+    eve.store = eve.home.store(eve.home.work, own := {"own.md": "Own.\n"})
+    assert "shares the store of ~/w" in eve.join(remote).text
+    pair[0].run()
+    assert (pair[0].notes(), eve.notes()) == (STORE, own)
+
+
+@pytest.mark.parametrize("was_seen_gone", [True, False])
+def test_another_repository_at_a_deleted_projects_path_is_another_project(
+    machine, remote, was_seen_gone
+):
+    ada, bob = machine("ada"), machine("bob")
+    for one in (ada, bob):
+        clone(one, "app")
+        one.home.store("app", STORE)
+        one("mirror", "init", remote, "--yes")
+        one("mirror", "add", "app", "--yes")
+        one.run()
+    shutil.rmtree(ada.home.work / "app")
+    shutil.rmtree(ada.store.parent)
+    if was_seen_gone:
+        ada.run()
+    clone(ada, "app", "git@example.com:employer/private.git")
+    ada.home.store("app", own := {"private.md": "Never added.\n"})
+    exchange(ada, bob)
+    assert (ada.notes(), bob.notes()) == (own, STORE)
+    assert "private" not in git(remote, "log", "-p")
+
+
+def agent_store_of(one):
+    return one.home.work / "app/.claude/agent-memory/reviewer"
+
+
+def send_an_agents_store(one):
+    agent_store_of(one).mkdir(parents=True)
+    (agent_store_of(one) / "MEMORY.md").write_text("Be kind.\n")
+    one("mirror", "add", agent_store_of(one), "--yes")
+    one.run()
+
+
+def test_all_does_not_send_an_agents_store_in_a_workspace_even_if_it_arrives(pair, remote):
+    ada, bob = pair
+    agent_store_of(bob).mkdir(parents=True)
+    (agent_store_of(bob) / "private.md").write_text("Never added.\n")
+    send_an_agents_store(ada)
+    assert "Only received" in bob.run().text and (agent_store_of(bob) / "MEMORY.md").exists()
+    assert "private" not in git(remote, "log", "-p")
+
+
+def test_an_agents_store_does_not_arrive_through_a_link_in_the_workspace(pair):
+    ada, bob = pair
+    agent_store_of(bob).parent.mkdir(parents=True)
+    agent_store_of(bob).symlink_to(elsewhere := bob.home.workspace("elsewhere"))
+    send_an_agents_store(ada)
+    assert "a link leads" in bob.run().text and not any(elsewhere.iterdir())
+
+
+def test_an_agents_store_is_not_made_in_a_folder_that_only_has_the_right_path(pair):
+    ada, bob = pair
+    send_an_agents_store(ada)
+    assert "no .claude folder" in bob.run().text and not any((bob.home.work / "app").iterdir())
+    (bob.home.work / "app/.claude").mkdir()
+    bob.run()
+    assert (agent_store_of(bob) / "MEMORY.md").read_text() == "Be kind.\n"

@@ -1,0 +1,73 @@
+"""What each `mirror` command is about to do, shown before it asks."""
+
+from ccmemd.mirror.choices import Addition, Introduction
+from ccmemd.mirror.conflicts import OpenConflict
+from ccmemd.mirror.transport import shown_url
+from ccmemd.notes.mirror_outcome import Listed, MirrorOutcome, mirror_folder
+from ccmemd.plans.differences import hunks
+from ccmemd.text.display import count, short_path
+from ccmemd.text.remedy import Remedy
+
+from . import masking, mirror_view, output, plan_view
+from .masking import masked
+from .output import Styled
+
+_PRIVATE = (
+    "The repository should be private: it gets these notes as plain text, with each workspace's "
+    "path and git remote, and its history keeps them."
+)
+
+
+def show_introduction(introduction: Introduction) -> None:
+    state, projects = introduction
+    output.say(
+        Styled(f"Mirror with {short_path(shown_url(state.url))}, as {state.machine}", "bold")
+    )
+    arrival = f"It holds {count(projects, 'project')}. Those that are here too will arrive."
+    remarks = [arrival] * bool(projects) + [
+        "No note leaves this machine before `ccmemd mirror add`. The repository should be private."
+    ]
+    plan_view.print_remarks(remarks, ["HTTP is not encrypted."] * state.url.startswith("http:"))
+
+
+def show_addition(addition: Addition) -> None:
+    output.say(Styled(f"Send to {short_path(addition.remote)}", "bold"))
+    output.say()
+    shown = {one.folder: one for one in (*addition.named, *addition.taken_by_all)}.values()
+    rows = [[one.label, count(one.store.note_count if one.store else 0, "note")] for one in shown]
+    output.table([], rows, indent="  ")
+    future = ["Every future project is sent too."] * addition.everything
+    plan_view.print_remarks([*future, _PRIVATE, "A note that holds a secret stays here."], [])
+
+
+def show_holds(title: str, held: list[Listed]) -> None:
+    output.say(Styled(title, "bold"))
+    mirror_view.show_entries(held)
+
+
+def show_conflicts(conflicts: list[OpenConflict]) -> None:
+    for conflict in conflicts:
+        _show_conflict(conflict)
+    output.say("The notes stay as they are now. --other takes the other text instead.")
+
+
+def show_stop(outcome: MirrorOutcome | None) -> None:
+    output.say(Styled("Stop mirroring", "bold"))
+    remark = (
+        "Every note stays where it is, here and in the repository. "
+        f"The local clone in {short_path(mirror_folder())} is deleted."
+    )
+    unseen = Remedy("Some conflicts are not settled. To see them first", ("mirror", "settle"))
+    plan_view.print_remarks([remark], [unseen] if outcome and outcome.conflicts else [])
+
+
+def _show_conflict(conflict: OpenConflict) -> None:
+    one = conflict.listed
+    output.say(Styled(masked(f"{one.label}  {one.file}"), "bold"), f"  conflict {one.reason}")
+    output.say(f"  {one.why[0].upper()}{one.why[1:]}. - is the other text, + the note now.")
+    if conflict.other is None:
+        output.say("  The other text is no longer in the repository.")
+    else:
+        lines = hunks(conflict.other, conflict.kept or b"", masked=masking.is_on())
+        plan_view.print_difference(lines, "  ")
+    output.say()
