@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from ccmemd.claude.names import encode
+
 from . import home, running
 from .bench import PROGRAM, Bench, Figure, at_most, side_by_side, timed
 
@@ -21,6 +23,7 @@ def mirror(bench: Bench) -> Iterator[Figure]:
         for one in (bench, other):
             one.command(PROGRAM, "mirror", "init", remote, "--yes")()
             one.command(PROGRAM, "mirror", "add", "--all", "--yes")()
+        _send_a_project_that_will_wait(other)
         run = bench.command(PROGRAM, "mirror", "run")
         yield Figure("First mirror run", f"{timed(run):.3g} s")
         before = _processor_seconds()
@@ -31,6 +34,17 @@ def mirror(bench: Bench) -> Iterator[Figure]:
             slowest = max(_until_pushed(bench, remote, number) for number in range(3))
         yield at_most("From an edit to the mirror's repository, slowest of 3", slowest, "s", 10)
         bench.command(PROGRAM, "mirror", "stop", "--yes")()
+
+
+def _send_a_project_that_will_wait(other: Bench) -> None:
+    workspace = other.home / "never-cloned"
+    other.command("git", "init", workspace)()
+    other.command("git", "-C", workspace, "remote", "add", "origin", "git@example.com:waits")()
+    (store := other.home / ".claude/projects" / encode(str(workspace)) / "memory").mkdir(
+        parents=True
+    )
+    (store / "note.md").write_text("A note.\n")
+    other.command(PROGRAM, "mirror", "run")()
 
 
 def _until_pushed(bench: Bench, remote: Path, number: int) -> float:

@@ -35,6 +35,7 @@ class Backend(http.server.BaseHTTPRequestHandler):
             "REQUEST_METHOD": self.command,
             "PATH_INFO": path,
             "QUERY_STRING": query,
+            "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
             "CONTENT_TYPE": self.headers.get("Content-Type", ""),
             "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", ""),
         }
