@@ -12,6 +12,8 @@ import pytest
 from tests.support import lowest_versions
 from tests.support.home import CHECKOUT, require, require_working
 
+pytestmark = pytest.mark.slow
+
 SHIPPED = {"ccmemd": "ccmemd"} | {
     d: f"ccmemd/{d}" for d in ("cli", "daemon", "migrations", "systemd")
 }

@@ -14,6 +14,8 @@ from tests.support.home import PROGRAM, eventually
 from tests.support.sandbox import program_after
 from tests.support.stores import files_in
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def plugin(home):

@@ -9,6 +9,8 @@ from tests.support.stores import everything_in, files_in
 
 from .support import TOKEN, findings, indexed, scan, write
 
+pytestmark = pytest.mark.slow
+
 NOTES = {f"n{number}.md": f"Fact {number}.\n" for number in range(6)}
 SAVED_AS = {"plain": str, "on Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n")}
 

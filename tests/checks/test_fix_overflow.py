@@ -12,6 +12,8 @@ from tests.support.stores import carry_out, files_in
 
 from .support import TOKEN, filler, findings, scan, write
 
+pytestmark = pytest.mark.slow
+
 
 def fix():
     scan()

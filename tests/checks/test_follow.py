@@ -11,6 +11,8 @@ from tests.support.home import eventually_passes
 
 from .support import TOKEN, filler, git, indexed, places, scan, write
 
+pytestmark = pytest.mark.slow
+
 
 def read(function):
     with Reader() as reader:

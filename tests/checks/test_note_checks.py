@@ -6,6 +6,8 @@ from ccmemd.checks.rules import stale_reference
 
 from .support import TOKEN, filler, findings, git, indexed, places, scan, write
 
+pytestmark = pytest.mark.slow
+
 SAVED_AS = {
     "clean": lambda text: text,
     "BOM and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),

@@ -8,6 +8,8 @@ from tests.support.home import NOTES
 
 from .support import TOKEN, findings, git, indexed, places, point_memory, scan, write
 
+pytestmark = pytest.mark.slow
+
 
 def test_two_workspaces_with_one_name_share_a_store_until_one_goes(home):
     home.project("甲乙")

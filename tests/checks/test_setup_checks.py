@@ -10,6 +10,8 @@ from tests.support.home import NOTES
 
 from .support import findings, git, places, point_memory, scan, write
 
+pytestmark = pytest.mark.slow
+
 FILES = [
     ".claude/settings.json",
     "w/app/.claude/settings.json",

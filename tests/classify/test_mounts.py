@@ -8,6 +8,8 @@ import pytest
 from tests.support.home import require, require_program
 from tests.support.sandbox import Mounts
 
+pytestmark = pytest.mark.slow
+
 
 def outcome(home, workspace):
     verdict = home.verdict(workspace)

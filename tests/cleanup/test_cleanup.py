@@ -12,6 +12,8 @@ from tests.support.home import NOTES, PROGRAM, Home, require_program, snapshot
 
 from .scripts import orphans, proposal, removing_lines, run_script, scan, script_text
 
+pytestmark = pytest.mark.slow
+
 
 def held(result):
     return {one.store.label: one.why for one in result.held}

@@ -4,6 +4,8 @@ import pytest
 
 from .scripts import orphans, proposal, script_text
 
+pytestmark = pytest.mark.slow
+
 
 def verdict(home, name):
     found = home.verdict(name)

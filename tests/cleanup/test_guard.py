@@ -13,6 +13,8 @@ from tests.support.sandbox import Mounts
 
 from .scripts import orphans, proposal, removing_lines, run_script, scan, script_text
 
+pytestmark = pytest.mark.slow
+
 
 def bring_back(home, store):
     home.workspace("my-app")

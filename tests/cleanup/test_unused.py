@@ -9,6 +9,8 @@ from tests.tidy.first_day import backdate, lost
 
 from .scripts import removing_lines, run_script
 
+pytestmark = pytest.mark.slow
+
 
 def prompt_in(home, directory):
     record = {"display": "hi", "timestamp": time.time() * 1000, "project": str(directory)}

@@ -3,10 +3,13 @@
 import os
 import time
 
+import pytest
 from rich.cells import cell_len
 
 from tests.support.home import snapshot
 from tests.support.scanning import scan
+
+pytestmark = pytest.mark.slow
 
 
 def test_status_says_what_is_wrong_and_the_command_that_mends_it(home):

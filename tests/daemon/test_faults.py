@@ -17,6 +17,8 @@ from tests.support.home import CHECKOUT, eventually, require, require_working
 from tests.support.sandbox import Mounts, program_after, require_namespaces, without_privileges
 from tests.support.storm import kill_during_a_storm, storm
 
+pytestmark = pytest.mark.slow
+
 
 def scans(home):
     return home.sql("SELECT max(id) AS n FROM v_scans")[0]["n"]

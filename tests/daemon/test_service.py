@@ -10,6 +10,8 @@ from ccmemd.disk import locks
 from tests.support.daemon import Daemon
 from tests.support.home import CHECKOUT, PROGRAM, require_working
 
+pytestmark = pytest.mark.slow
+
 
 def complaints_about(home, unit):
     require_working("systemd 250", "systemd-analyze", "--recursive-errors=no", "--version")

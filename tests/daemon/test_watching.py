@@ -9,6 +9,8 @@ from tests.support.daemon import Daemon
 from tests.support.home import eventually, require_program, snapshot
 from tests.support.sandbox import Mounts, program_after
 
+pytestmark = pytest.mark.slow
+
 
 def changes(home):
     rows = home.sql("SELECT * FROM v_events ORDER BY id")

@@ -15,6 +15,8 @@ from ccmemd.plans.plan import Plan
 from tests.support.daemon import Daemon
 from tests.support.stores import carry_out, files_in
 
+pytestmark = pytest.mark.slow
+
 WORD = "zqxjvelvetwalrus"
 # The second is long enough to spill over SQLite's pages even when compressed.
 NOISE = "".join(hashlib.sha256(bytes([number])).hexdigest() for number in range(200))

@@ -12,6 +12,8 @@ from ccmemd.index.database import Index
 from ccmemd.plans.plan import Plan
 from tests.support.stores import carry_out, files_in
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "ghp" + "_q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7Ta"
 LINE = "The merger with Velvetwalrus closes in May"
 

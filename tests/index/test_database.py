@@ -4,12 +4,15 @@ import os
 import sqlite3
 import stat
 
+import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from ccmemd.index import database, schema, values
 from ccmemd.index.read import rows
 from tests.support.scanning import scan
+
+pytestmark = pytest.mark.slow
 
 
 def execute(file, statement):

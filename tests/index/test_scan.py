@@ -13,6 +13,8 @@ from tests.support.home import require_working
 from tests.support.sandbox import without_privileges
 from tests.support.scanning import outcome, scan, scanned
 
+pytestmark = pytest.mark.slow
+
 
 def events(home):
     rows = home.sql("SELECT file, event FROM v_events ORDER BY id")

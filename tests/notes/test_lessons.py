@@ -7,6 +7,8 @@ import pytest
 from tests.checks.support import findings, indexed
 from tests.support.stores import files_in, moved
 
+pytestmark = pytest.mark.slow
+
 LESSON = "Always use pnpm for installing packages, never npm, since the lockfile belongs to pnpm."
 
 

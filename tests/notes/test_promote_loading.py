@@ -6,6 +6,8 @@ from tests.checks.support import git, write
 
 from .test_promote import planned
 
+pytestmark = pytest.mark.slow
+
 FACT = "Builds run with make."
 AGENTS = {"AGENTS.md": "Older guidance.\n"}
 # What is there (a value that begins with -> is a link), and the file that takes the note.

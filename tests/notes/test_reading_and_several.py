@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
+
 from tests.checks.support import TOKEN, indexed, write
 from tests.support.stores import age, files_in, moved
+
+pytestmark = pytest.mark.slow
 
 NOTES = indexed(
     {

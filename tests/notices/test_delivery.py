@@ -9,6 +9,8 @@ import pytest
 from tests.support.daemon import Daemon
 from tests.support.home import eventually, require_program
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def server():

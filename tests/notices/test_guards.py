@@ -10,6 +10,8 @@ from tests.support.daemon import Daemon
 from tests.support.home import eventually
 from tests.support.stores import age, moved
 
+pytestmark = pytest.mark.slow
+
 NOTES = indexed({f"n{number}.md": f"Fact {number}.\n" for number in range(13)})
 LINES = NOTES["MEMORY.md"].splitlines(keepends=True)
 

@@ -6,6 +6,8 @@ from tests.support.daemon import Daemon
 from tests.support.home import eventually
 from tests.support.sandbox import Mounts
 
+pytestmark = pytest.mark.slow
+
 
 def many_notes(number):
     return {f"{n}.md": f"note {n}" for n in range(number)}

@@ -10,6 +10,8 @@ from ccmemd.index.read import Reader
 from tests.checks.support import git, point_memory, scan, write
 from tests.support.home import NOTES
 
+pytestmark = pytest.mark.slow
+
 
 def stores():
     scan()

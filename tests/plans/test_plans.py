@@ -14,6 +14,8 @@ from ccmemd.relink.planning import relink_one
 from tests.support.sandbox import program_after
 from tests.support.stores import age, carry_out, everything_in, files_in, moved
 
+pytestmark = pytest.mark.slow
+
 # The real program, killed just before its Nth rename.
 KILLED = """
 import os, sys

@@ -15,9 +15,12 @@ from ccmemd.index.read.journal import last_operation
 
 from .record import HOME
 
-pytestmark = pytest.mark.parametrize(
-    "release", sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda folder: folder.name
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.parametrize(
+        "release", sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda folder: folder.name
+    ),
+]
 # These are read from the disk, which the recording does not bring along.
 LIVE = {"prompt_history_bytes", "transcript_bytes", "findings"}
 

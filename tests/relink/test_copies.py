@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.stores import files_in, moved
 
+pytestmark = pytest.mark.slow
+
 
 def cleanup(ccmemd):
     """The stores that it would remove, and why each other one is held."""

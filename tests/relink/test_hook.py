@@ -10,6 +10,8 @@ from tests.support.daemon import Daemon
 from tests.support.home import PROGRAM
 from tests.support.stores import everything_in, moved, repository
 
+pytestmark = pytest.mark.slow
+
 
 def hook(home, cwd, source="startup", **options):
     result = home.run("hook", input=json.dumps({"cwd": str(cwd), "source": source}), **options)

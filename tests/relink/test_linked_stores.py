@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.stores import files_in
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["w/old/.claude/memory", "dotfiles/claude/app"])
 def target(request, home, ccmemd):

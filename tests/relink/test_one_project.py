@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.stores import files_in
 
+pytestmark = pytest.mark.slow
+
 NOTES = {
     "MEMORY.md": "- [Deploy](deploy.md) — how\n- [Queue](queue.md) — what\n",
     "deploy.md": "Deploy on Fridays.\n\nUse make.\n\nTell the team.\n",

@@ -9,6 +9,8 @@ from tests.support.daemon import Daemon
 from tests.support.home import eventually
 from tests.support.stores import files_in, repository
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def app(home, ccmemd):

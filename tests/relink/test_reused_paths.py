@@ -8,6 +8,8 @@ import pytest
 from tests.support.home import eventually
 from tests.support.stores import files_in
 
+pytestmark = pytest.mark.slow
+
 AUTO = "[relink]\nauto = true"
 
 

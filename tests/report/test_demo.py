@@ -2,7 +2,11 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.home import CHECKOUT, snapshot
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_demo_shows_its_story_and_leaves_the_real_home_alone(home):

@@ -9,6 +9,8 @@ from demo.stage import scan_at
 
 from .timeline import day, play_a_move, project, report_at, run_at
 
+pytestmark = pytest.mark.slow
+
 
 def read(report, name):
     return [getattr(period.numbers, name) for period in report.periods]

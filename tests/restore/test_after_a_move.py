@@ -7,6 +7,8 @@ import pytest
 
 from tests.review.sessions import ScriptedSession, reviewed, waiting
 
+pytestmark = pytest.mark.slow
+
 
 def deleted_hits(ccmemd, word):
     hits = json.loads(ccmemd("search", word, "--deleted", "--json").raw)

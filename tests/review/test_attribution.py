@@ -18,6 +18,8 @@ from tests.support.mock_api import script
 from .sessions import ScriptedSession, reviewed
 from .test_changes import DAY, TOKEN
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def store(home, ccmemd):

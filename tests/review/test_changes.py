@@ -15,6 +15,8 @@ from tests.support.home import NOTES, snapshot
 
 from .sessions import changed_lines, reviewed, waiting
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 NOTE = NOTES["build-tool.md"]
 DAY = 86400

@@ -11,6 +11,8 @@ from ccmemd.index.read import Reader
 from ccmemd.search import hits, snippets, tables
 from tests.checks.support import TOKEN, scan, write
 
+pytestmark = pytest.mark.slow
+
 NOTES = {
     "deploy.md": "---\nname: deploy\ndescription: Releases: how\ntype: project\n---\nTag first.\n",
     "sub/style.md": "\ufeff---\r\nmetadata:\r\n  type: Feedback\r\n---\r\nAsk when deploying.\r\n",

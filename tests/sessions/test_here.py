@@ -13,6 +13,8 @@ from tests.support.home import require_program, snapshot
 from .past import DECISION, claude
 from .test_sync import Bench
 
+pytestmark = pytest.mark.slow
+
 
 def git(folder, *arguments):
     require_program("git")

@@ -13,6 +13,8 @@ from tests.review.sessions import ScriptedSession
 
 from .past import DECISION, KEY, agent, append, claude, stamp, user
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def keep(home):

@@ -19,6 +19,8 @@ from .past import DECISION, agent, claude, user
 from .test_keeping import aged
 from .test_recall import texts
 
+pytestmark = pytest.mark.slow
+
 PHOTOS = "Pictures from phones are displayed sideways."
 QUESTION = "images have wrong rotation"
 

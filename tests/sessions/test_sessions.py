@@ -11,6 +11,8 @@ from tests.support.home import snapshot
 from . import past
 from .past import DECISION, append, claude, codex, user
 
+pytestmark = pytest.mark.slow
+
 
 def test_an_empty_home_is_normal(home):
     assert "Claude Code: no sessions; Codex: no sessions" in home.run("sessions").stdout

@@ -19,6 +19,8 @@ from tests.support.home import CHECKOUT, snapshot
 from . import past
 from .past import DECISION, KEY, agent, append, claude, codex
 
+pytestmark = pytest.mark.slow
+
 STAND_IN = str(Path(__file__).with_name("stand_in_titan.py"))
 RULE = "Always run the linter before you commit."
 

@@ -14,6 +14,8 @@ from tests.support.home import require_program
 
 from .first_day import FILES, STOCK, agenda, backdate, folder, lost
 
+pytestmark = pytest.mark.slow
+
 GUESS, GONE = "probably-moved", ("gone", None)
 
 

@@ -10,6 +10,8 @@ from tests.support.terminal import CONTROL_C, DOWN, ENTER, SPACE, Terminal
 
 from .first_day import agenda, folder, lost
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def untidy(home, ccmemd):
