@@ -3,6 +3,7 @@
 import bisect
 import contextlib
 import dataclasses
+import functools
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -44,16 +45,20 @@ class _Fit(NamedTuple):
 class CallSearch:
     """One look through the transcripts. It writes nothing: its caller saves the two results."""
 
-    def __init__(self, reader: Reader, events: Sequence[PlacedEvent]) -> None:
+    def __init__(self, reader: Reader, times: Sequence[float]) -> None:
         self.found: dict[int, Attribution] = {}
-        self._reader, self._disk, self._events = reader, Disk(), events
-        self._times = sorted(event.mtime_ns / 1e9 for event in events)
+        self._reader, self._disk, self._times = reader, Disk(), times
         self._readings: dict[str, tuple[Bookmark, TranscriptOutline]] = {}
         self._unsaved: set[str] = set()
-        self._by_path: dict[str, list[PlacedEvent]] = {}
-        self._fits: dict[int, list[_Fit]] = {}
-        for event in events:
-            self._by_path.setdefault(event.path, []).append(event)
+        self._fits: dict[PlacedEvent, list[_Fit]] = {}
+
+    @functools.cached_property
+    def _by_path(self) -> dict[str, list[PlacedEvent]]:
+        """Read only once a call is near a change: a script can make thousands with none."""
+        found: dict[str, list[PlacedEvent]] = {}
+        for event in authors.sought(self._reader):
+            found.setdefault(event.path, []).append(event)
+        return found
 
     def run(self, folders: Sequence[str]) -> Iterator[None]:
         """In small steps, between which the caller may pause."""
@@ -68,9 +73,9 @@ class CallSearch:
                     yield from self._compare(folder, path)
             yield
         used: dict[str, int] = {}
-        for event in self._events:
+        for event in sorted(self._fits):
             # A call wrote once, though several stores may lead to the file.
-            fits = self._fits.get(event.id, [])
+            fits = self._fits[event]
             fits = [fit for fit in fits if used.get(fit.call.id) in (None, event.mtime_ns)]
             if fit := self._only_one(fits):
                 with contextlib.suppress(OSError):
@@ -110,7 +115,7 @@ class CallSearch:
                         is_on_time = _is_during(call, event, _TICK, _ROUNDING)
                         if self._made(call, request, event, is_on_time):
                             fit = _Fit(folder, path, call, request, is_on_time)
-                            self._fits.setdefault(event.id, []).append(fit)
+                            self._fits.setdefault(event, []).append(fit)
                 yield
 
     def _is_near_a_change(self, call: WriteCall) -> bool:

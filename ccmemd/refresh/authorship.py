@@ -108,15 +108,15 @@ def _recount(index: Callable[[], "Index"]) -> Iterator[None]:
 
 
 def _seek_sessions(index: Callable[[], "Index"], folders: list[str] | None) -> Iterator[None]:
-    began = time.time()
     with Reader() as reader:
-        if not (events := authors.sought(reader)):
+        if not (times := authors.sought_times(reader)):
             return
         from ..notes.attribution import CallSearch, every_project_folder
 
-        search = CallSearch(reader, events)
+        old = authors.sought_far_from(reader, time.time(), _SOUGHT_FOR)
+        search = CallSearch(reader, times)
         yield from search.run(every_project_folder(reader) if folders is None else folders)
-    hopeless = [e.id for e in events if folders is None and abs(began - e.at) > _SOUGHT_FOR]
+    hopeless = old if folders is None else []
     if (readings := search.new_readings()) or search.found or hopeless:
         from ..index.write import authors as write
 
