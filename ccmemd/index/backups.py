@@ -80,7 +80,7 @@ def recover(index_file: str, prepare: Callable[[str, dict[str, object]], None]) 
         if backup:
             shutil.copyfile(backup, replacement.name)
         prepare(replacement.name, {"at": time.time(), **facts})
-        for suffix in ("-wal", "-shm", ""):
+        for suffix in ("-journal", "-wal", "-shm", ""):
             with contextlib.suppress(FileNotFoundError):
                 os.rename(index_file + suffix, aside + suffix)
     what = "deleted" if facts["was_deleted"] else f"damaged and is set aside as {aside}"

@@ -3,12 +3,14 @@ import hashlib
 import os
 import sqlite3
 import stat
+import subprocess
+import sys
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from ccmemd.index import database, schema, values
+from ccmemd.index import backups, database, schema, values
 from ccmemd.index.read import rows
 from tests.support.scanning import scan
 
@@ -129,3 +131,36 @@ def test_a_deleted_index_comes_back_from_its_backup(home):
     assert "was deleted and has been recovered from a backup" in warning
     home.run("restore", "app", "--yes")
     assert (store / "build-tool.md").exists()
+
+
+def die_while_writing(file):
+    """Leaves a rollback journal, as a kill does before a new index has turned to WAL."""
+    script = """import os, sqlite3, sys
+connection = sqlite3.connect(sys.argv[1], isolation_level=None)
+connection.executescript("PRAGMA cache_size = 1; BEGIN; CREATE TABLE half (text)")
+connection.execute("INSERT INTO half VALUES (zeroblob(1000000))")
+os._exit(0)"""
+    subprocess.run([sys.executable, "-c", script, file], check=True)
+    assert os.path.getsize(f"{file}-journal")
+
+
+def test_a_kill_while_the_index_is_first_made_does_not_block_the_next_start(home):
+    home.project("app")
+    home.index.parent.mkdir(parents=True, exist_ok=True)
+    die_while_writing(home.index)
+    home.run("scan")
+    assert home.sql("SELECT status FROM v_stores") == [{"status": "EXISTING"}]
+
+
+@pytest.mark.parametrize("half_written", ["backup", "index"])
+def test_a_kill_while_writing_does_not_spoil_a_recovery(home, half_written):
+    home.project("app")
+    home.run("scan")
+    (backup,) = backups.existing(str(home.index))
+    for file in home.index.parent.glob("index.db*"):
+        file.unlink()
+    die_while_writing(backup if half_written == "backup" else home.index)
+    home.index.unlink(missing_ok=True)
+    with database.Index() as index, index.write() as connection:
+        assert database.get_mark(connection, "recovery")["backup"] == backup
+    assert home.sql("SELECT status FROM v_stores") == [{"status": "EXISTING"}]

@@ -23,7 +23,9 @@ def connect(file: str) -> sqlite3.Connection:
     """Read-only, so that it never checkpoints behind the writers' backs."""
     path = "".join(f"%{byte:02x}" for byte in os.fsencode(file))
     # Apple's SQLite cannot make the WAL's files read-only. Where they are absent, so are writers.
-    mode = "ro" if system.LINUX or os.path.exists(f"{file}-wal") else "rw"
+    can_open = system.LINUX or os.path.exists(f"{file}-wal")
+    # A writer killed outside WAL mode leaves a journal, which only a writable connection undoes.
+    mode = "ro" if can_open and not os.path.exists(f"{file}-journal") else "rw"
     return sqlite3.connect(f"file:{path}?mode={mode}", uri=True, timeout=60, isolation_level=None)
 
 
