@@ -79,7 +79,8 @@ def test_an_installed_program_works_with_no_extras(installed, home):
     home.project("app")
     assert home.verdict("app")["status"] == "EXISTING"
     assert "Type=notify" in home.run("service", "print").stdout
-    assert "<svg" in home.run("report", "--format", "html").stdout
+    home.run("scan", clock="+3d")  # a first day has no charts
+    assert "<svg" in home.run("report", "--format", "html", clock="+3d").stdout
     for command in (["--help"], ["check"], ["search", "make"], ["sessions"], ["recall", "make"]):
         home.run(*command)
     home.configure("", notify='desktop = false\nurls = ["json://127.0.0.1:9"]')

@@ -10,7 +10,8 @@ _FLOOR = re.compile(r"([\w.-]+)>=([\w.]+)")
 def requirements():
     """What users install. The development tools stay at their newest."""
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
-    extras = (extra for name, extra in project["optional-dependencies"].items() if name != "dev")
+    groups = project["optional-dependencies"].items()
+    extras = (extra for name, extra in groups if name not in ("all", "dev"))  # `all` names the rest
     return [*project["dependencies"], *(one for extra in extras for one in extra)]
 
 
