@@ -68,10 +68,10 @@ def show_run(done: Exchanged, *, dry_run: bool, verbose: bool) -> None:
         if len(plan.steps) > _MOST_LISTED * 2:
             plan.digest = ["Many notes arrive."]
         plan_view.show_plan(plan, verbose=verbose)
-    labels = sorted(done.sent)
+    labels, verb = sorted(done.sent), "To send" if dry_run else "Sent"
     for label in labels if verbose else labels[:_MOST_LISTED]:
         files = [f if blob else f"{f} (deleted)" for f, blob in sorted(done.sent[label].items())]
-        output.say(masked(f"{'To send' if dry_run else 'Sent'} from {label}: {named(files)}"))
+        output.paragraph(masked(f"{verb} from {label}: {named(files)}"))
     if len(labels) > _MOST_LISTED and not verbose:
         output.say(f"And from {count(len(labels) - _MOST_LISTED, 'more store')}.")
     if not done.arrived and not done.sent:

@@ -30,6 +30,16 @@ def test_nothing_leaves_before_a_project_is_added(machine, remote):
     assert json.loads(git(remote, "show", "HEAD:ccmemd-mirror.json"))["version"] == 1
 
 
+def test_the_list_of_notes_to_send_fits_the_terminal(machine, remote):
+    ada = machine("ada")
+    ada.home.project("app", STORE)
+    ada.join(remote, sends=False)
+    ada("mirror", "add", "app", "--yes")
+    shown = ada.home.run("mirror", "run", "--dry-run", env={"COLUMNS": "80"}).stdout
+    assert all(file in shown for file in STORE)
+    assert max(map(len, shown.splitlines())) <= 80
+
+
 def test_a_second_machine_only_receives_until_it_adds_the_project(pair, machine, remote):
     ada, eve = pair[0], machine("eve")
     eve.home.project("app", {"own.md": "Mine.\n"})

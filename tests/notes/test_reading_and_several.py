@@ -32,6 +32,14 @@ def test_notes_are_listed_newest_first_here_or_everywhere(home, ccmemd, monkeypa
     assert "Use [redacted GitHub token]" in ccmemd("note", "list", "site").text
 
 
+def test_a_long_description_keeps_its_beginning_in_the_list(home):
+    about = "Deploy from the release branch only, and never on the day before a public holiday"
+    home.project("app", {"a.md": f"---\ndescription: {about}\n---\n"})
+    lines = home.run("note", "list", "app", env={"COLUMNS": "80"}).stdout.splitlines()
+    assert "Deploy from the release branch only" in lines[2] and lines[2].endswith("…")
+    assert max(map(len, lines)) <= 80
+
+
 def test_any_kept_version_is_shown_across_a_move_with_secrets_masked(home, ccmemd):
     _, new = moved(home, ccmemd, {"a.md": f"Use {TOKEN}\n\x1b[2J\tnow\n"})
     ccmemd("relink", "old", "--yes")

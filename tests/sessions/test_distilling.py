@@ -92,6 +92,8 @@ def test_a_flood_of_one_kind_keeps_its_latest_and_crowds_out_no_other():
 def test_a_short_note_goes_whole_and_a_bare_list_of_notes_not_at_all():
     [finding] = distil_note("a.md", "---\nname: Build\ndescription: The tool\n---\nUse make.\n")
     assert finding.text == "Build: The tool Use make."
+    [finding] = distil_note("a.md", "---\nname: Build\ndescription: Use make\n---\nUse make.\n")
+    assert finding.text == "Build: Use make."
     assert distil_note("MEMORY.md", "# Memory\n\n- [Build](a.md) — the tool\n") == []
     opening, rest = distil_note("a.md", "Some background here. " * 200 + DECISION)
     assert len(opening.text) < 1300 and rest.text == DECISION

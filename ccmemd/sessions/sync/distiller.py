@@ -90,7 +90,8 @@ def distil_note(file: str, redacted: str) -> list[SyncFinding]:
     body = _INDEX_LINE.sub("", note.body).strip()
     if not note.description and all(line[:1] in ("", "#") for line in body.split("\n")):
         return []
-    text = f"{note.description or ''}\n\n{body}".strip()
+    description = note.description or ""
+    text = body if body.startswith(description) else f"{description}\n\n{body}".strip()
     opening = next(chunks(text, _WHOLE_NOTE), "")
     title = shorten(note_format.title(file, redacted), 80)
     rest = Distiller()
