@@ -12,7 +12,7 @@ from ccmemd.config import Config
 from ccmemd.errors import Failure, explain, is_from_below
 from ccmemd.index.database import Index
 from ccmemd.index.read import Reader
-from ccmemd.index.read.reader import is_corruption
+from ccmemd.index.read.reader import NotReady, is_corruption
 from ccmemd.index.scan.record import VerdictChange
 from ccmemd.index.scan.scanner import Dirty, Scanner
 from ccmemd.notices import outbox
@@ -70,6 +70,8 @@ class Worker(threading.Thread):
             self._manager.keep_alive()
             try:
                 self._step(work)
+            except NotReady as error:  # the index was deleted or replaced since the last write
+                self._fail(error)
             except Failure:
                 raise
             except Exception as error:
@@ -242,7 +244,7 @@ class Worker(threading.Thread):
         self._must_follow, self._review_at = False, math.inf
         self._rescan_at = time.monotonic() + self._retry_after
         self._retry_after = min(2 * self._retry_after, _LONGEST_RETRY)
-        if is_corruption(error) and not self._must_verify:
+        if (is_corruption(error) or isinstance(error, NotReady)) and not self._must_verify:
             self._must_verify, self._rescan_at = True, 0
             return
         if not (state.problem and problem.startswith(state.problem)):

@@ -172,6 +172,18 @@ def test_an_index_deleted_under_a_running_daemon_is_made_again(home):
     daemon.assert_index_equals_disk()
 
 
+def test_an_index_deleted_just_before_the_daemon_reads_it_is_made_again(home):
+    home.project("app")
+    # Keeping conversations makes it read the index a few seconds after it starts.
+    home.configure('rescan_every = "10s"\n[sessions]\nkeep = "365d"')
+    daemon = Daemon(home)
+    for file in home.data.glob("index.db*"):
+        file.unlink(missing_ok=True)
+    eventually(lambda: daemon.state()["scans_ended"] > 1 or daemon.process.poll() is not None)
+    assert daemon.process.poll() is None, daemon.log()
+    daemon.assert_index_equals_disk()
+
+
 @pytest.mark.parametrize("jump", ["+30d", "-30d"])
 def test_after_the_clock_jumps_it_rescans_and_its_timer_still_runs(home, jump):
     require(library := glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1"), "needs libfaketime")
