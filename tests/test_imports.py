@@ -12,6 +12,8 @@ import pytest
 from tests.support.daemon import Daemon
 from tests.support.home import CHECKOUT
 
+pytestmark = pytest.mark.slow
+
 SOURCE = {
     str(file.relative_to(CHECKOUT)): file.read_text("utf-8")
     for folder in ("ccmemd", "daemon", "cli")
@@ -20,7 +22,6 @@ SOURCE = {
 DERIVED_DATABASES = ("ccmemd/search/", "ccmemd/sessions/catalog", "ccmemd/sessions/recall/")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "line", "broken"),
     [

@@ -9,6 +9,8 @@ from ccmemd.claude.names import encode
 from ccmemd.disk.view import Disk
 from tests.support.scanning import scan
 
+pytestmark = pytest.mark.slow
+
 PIECES = ["a", "b", "a", "-", "_", ".", " ", "é", "😀", "甲"]
 
 

@@ -9,6 +9,8 @@ from ccmemd.index.read import Reader
 from ccmemd.text.times import DAY, HOUR
 from tests.support.scanning import scan
 
+pytestmark = pytest.mark.slow
+
 
 def thin(days_later, **config):
     with Index() as index, index.write() as connection:

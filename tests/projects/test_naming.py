@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 NOTES = {
     "MEMORY.md": "- [Shipping day](release.md) — Fridays\n",
     "release.md": "---\nname: How we release\n---\nOn Fridays.\n",

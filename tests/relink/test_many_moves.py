@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.stores import files_in
 
+pytestmark = pytest.mark.slow
+
 NAMES = [f"app{number}" for number in range(11)] + ["client/my-site"]
 
 

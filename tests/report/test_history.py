@@ -16,6 +16,8 @@ from tests.support.home import NOTES
 
 from .timeline import date, day, play_a_week, project, report_at
 
+pytestmark = pytest.mark.slow
+
 
 def column(report, name):
     return [period.as_json()[name] for period in report.periods]

@@ -10,6 +10,8 @@ from tests.support.daemon import Daemon
 from tests.support.home import eventually
 from tests.support.stores import age, carry_out, everything_in, files_in
 
+pytestmark = pytest.mark.slow
+
 INDEX = "# Memory\n\n## Code\n- [A](a.md) — a\n- [B](b.md) — b\n\n## People\n- [C](c.md) — c\n"
 NOTES = {"MEMORY.md": INDEX, "a.md": "a\n", "b.md": "b\n", "c.md": "c\n"}
 
