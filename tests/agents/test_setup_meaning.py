@@ -25,7 +25,9 @@ def test_the_model_is_fetched_set_used_from_a_folder_and_removed(home, ccmemd):
     assert DEFAULT_MODEL in ccmemd("setup", "meaning", "--dry-run").text
     assert "no terminal" in ccmemd("setup", "meaning", code=1).text and not home.data.exists()
     hub = {
-        k: v for k, v in os.environ.items() if k.startswith(("HF_", "SSL_")) or "proxy" in k.lower()
+        k: v
+        for k, v in os.environ.items()
+        if k.startswith(("HF_", "SSL_", "REQUESTS_")) or "proxy" in k.lower()
     }
     first = home.run("setup", "meaning", "--yes", env=hub, code=None)
     require("cannot fetch" not in first.stderr, "the model hub cannot be reached")
