@@ -44,7 +44,7 @@ def serve(folder: str, session: str | None) -> None:
         return ToolAnswers(folder, session, ToolError)
 
     def recall(
-        question: Annotated[str, _words("In plain words. Names and error text match best.")],
+        question: Annotated[str, _words("Plain words. Names, error text and a date help.")],
         budget: Budget = _BUDGET,
         all_projects: AllProjects = False,
     ) -> str:

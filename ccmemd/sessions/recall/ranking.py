@@ -8,6 +8,7 @@ from ...text.times import DAY, elapsed
 from ..model import Role
 from .found import Passage
 from .passages import NOTE, source_of
+from .period import Period
 
 # The weights were chosen with benchmarks/recall_quality.py.
 _CANDIDATES = 300
@@ -18,6 +19,7 @@ _UNRELATED, _RELATED = 0.1, 0.2  # cosines: what counts for nothing, and what th
 _NEIGHBOURS = {-2: 0.2, -1: 0.25, 1: 0.25, 2: 0.2}  # the share of their scores that a passage gets
 _ANSWER = 0.4  # the same, of a question just before it
 _SAME_SOURCE = 0.5  # and of the best score in its session or note
+_IN_PERIOD = 3  # times the score, for what was said on the days that the question names
 _FEWEST_WORDS = 6  # for a passage to be worth showing on its neighbours' merit alone
 _FULL_LENGTH = 200  # characters
 _WEAKEST = 0.2  # of the best score; anything weaker would only use up the budget
@@ -28,6 +30,7 @@ _QUESTION_MARKS = ("?", "？")
 def rank(
     words: dict[int, float],
     cosines: dict[int, float],
+    period: Period,
     read: Callable[[Iterable[int]], dict[int, Passage]],
 ) -> list[Passage]:
     """Best first. The scores are by row id."""
@@ -46,7 +49,12 @@ def rank(
         for row, passage in passages.items()
         if row in own or _adds_to_a_match(passage, own, passages)
     }
-    return _distinct(scores, passages)
+    # Taken first, so that a date, which may be misremembered, only reorders and adds.
+    floor = max(scores.values(), default=0) * _WEAKEST
+    for row in scores:
+        if period.holds(passages[row].at or 0):
+            scores[row] *= _IN_PERIOD
+    return _distinct({row: score for row, score in scores.items() if score >= floor}, passages)
 
 
 def _scaled(scores: dict[int, float], floor: float) -> dict[int, float]:
@@ -85,11 +93,9 @@ def _adds_to_a_match(passage: Passage, own: dict[int, float], passages: dict[int
 
 def _distinct(scores: dict[int, float], passages: dict[int, Passage]) -> list[Passage]:
     """A resumed or forked session repeats what was said before."""
-    floor = max(scores.values(), default=0) * _WEAKEST
     distinct: dict[str, Passage] = {}
     for row_id in sorted(scores, key=scores.__getitem__, reverse=True):
-        if scores[row_id] >= floor:
-            distinct.setdefault(" ".join(passages[row_id].text.split()), passages[row_id])
+        distinct.setdefault(" ".join(passages[row_id].text.split()), passages[row_id])
     return list(distinct.values())
 
 

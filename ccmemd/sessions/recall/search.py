@@ -12,6 +12,7 @@ from ..session import shorten
 from . import ranking, tables, words
 from .found import Passage, PassagesInScope
 from .passages import source_of
+from .period import Period
 
 _FARTHEST = 100  # passages on each side
 
@@ -36,7 +37,7 @@ def find(reader: Reader, question: str, scope: Scope) -> RankedPassages:
             except Failure as failure:
                 advice = " ".join(map(str, failure.advice))
                 warnings.append(f"Searched by words alone: {failure.cause}. {advice}")
-        passages = ranking.rank(by_words, cosines, within.read)
+        passages = ranking.rank(by_words, cosines, Period(question), within.read)
     if within.unplaced:
         warnings.insert(
             0, f"Not searched: {count(within.unplaced, 'session')} with no recorded folder."
