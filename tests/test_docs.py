@@ -4,6 +4,7 @@ import re
 import tomllib
 
 import pytest
+from markdown_it import MarkdownIt
 
 from ccmemd import config
 from ccmemd.checks.running import every_check
@@ -61,8 +62,8 @@ def test_the_architecture_lists_the_layers_that_the_contract_holds():
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
 def test_links_lead_somewhere_and_commands_exist(file):
     text = file.read_text("utf-8")
-    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", text)
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+    html = MarkdownIt().render(text)
+    for target, anchor in re.findall(r'(?:href|src)="(?!https?:)([^"#]*)#?([^"]*)"', html):
         linked = file.parent / target if target else file
         assert linked.exists(), target
         if anchor:
