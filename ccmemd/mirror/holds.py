@@ -2,9 +2,10 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 
 from .. import secrets
+from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text
 from ..index.read import Event, Reader
 from ..notes.clobbers import is_clobber
@@ -15,9 +16,9 @@ from ..notes.versions import BURST_GAP
 from ..text.display import count, folded
 from ..text.times import DAY
 from .layout import RemoteStore
+from .merging import Read, possible_renames
 from .state import Blobs, Hold, Pairing
 
-Read = Callable[[str | None], bytes | None]
 UNDONE = Hold(HoldReason.UNDONE, "its arrival was undone here")
 
 
@@ -113,6 +114,27 @@ def for_twins(new: Collection[str], staying: Collection[str]) -> dict[str, Hold]
         for file in new
         if (others := [other for other in names[folded(file)] if other != file])
     }
+
+
+def for_old_names(held: dict[str, Hold], ours: Blobs, theirs: Blobs, read: Read) -> dict[str, Hold]:
+    """A rename travels whole or not at all: its deletion alone would take the note away.
+
+    `held` is the new notes that stay here.
+    """
+    added, found = {file: ours[file] for file in held}, {}
+    for file in theirs.keys() - ours.keys() if added else ():
+        if names := possible_renames(theirs[file], added, read):
+            found[file] = Hold(held[names[0]].reason, "it was renamed, and its new name is held")
+    if found:
+        directory = Directory(ours.keys() | theirs.keys(), ())
+        before, after = (
+            dict(directory.mentions(as_text(read(side.get(MEMORY_INDEX)) or b"")))
+            for side in (theirs, ours)
+        )
+        if unlisted := sorted(found.keys() & before.keys() - after.keys()):
+            why = "it no longer lists a note whose renaming is held"
+            found[MEMORY_INDEX] = found[unlisted[0]]._replace(why=why)
+    return found
 
 
 def gone_from(base: Blobs, now: Blobs) -> set[str]:

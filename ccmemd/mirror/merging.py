@@ -17,6 +17,8 @@ from .state import Blobs, Changes
 _ALIKE = 0.6  # the share of its lines that a note must keep to count as renamed
 _MOST_COMPARED = 200
 
+Read = Callable[[str | None], bytes | None]  # a blob's content
+
 
 class StoreSide(NamedTuple):
     blobs: Blobs
@@ -42,7 +44,7 @@ class StoreMerge:
         base: Blobs,
         ours: StoreSide,
         theirs: StoreSide,
-        read: Callable[[str | None], bytes | None],
+        read: Read,
         left_out: Collection[str],
     ) -> None:
         self._old, self._ours, self._theirs, self._read = base, ours, theirs, read
@@ -121,16 +123,7 @@ class StoreMerge:
 
     def _new_name(self, file: str, side: StoreSide, opposite: StoreSide) -> str | None:
         added = (self._files & side.blobs.keys()) - self._old.keys() - opposite.blobs.keys()
-        names = sorted(name for name in added if not is_index(name))
-        if same := [name for name in names if side.blobs[name] == self._old[file]]:
-            return same[0]
-        if len(names) > _MOST_COMPARED or not (old := _body(self._read(self._old[file]))):
-            return None
-        likeness = {
-            name: difflib.SequenceMatcher(None, old, _body(self._read(side.blobs[name])))
-            for name in names
-        }
-        alike = [name for name in names if likeness[name].quick_ratio() >= _ALIKE]
+        alike = possible_renames(self._old[file], {f: side.blobs[f] for f in added}, self._read)
         return alike[0] if len(alike) == 1 else None
 
     def _mend_index(self) -> None:
@@ -160,6 +153,20 @@ class StoreMerge:
         if blob and content is None:
             raise OSError(f"the mirror's clone lacks the text of {file}")
         return AuthoredText(content, side.authorship(file))
+
+
+def possible_renames(blob: str, added: Blobs, read: Read) -> list[str]:
+    """Of the added notes, the first with this very text, or else all that have most of it."""
+    names = sorted(name for name in added if not is_index(name))
+    if same := [name for name in names if added[name] == blob]:
+        return same[:1]
+    if len(names) > _MOST_COMPARED or not (old := _body(read(blob))):
+        return []
+    return [
+        name
+        for name in names
+        if difflib.SequenceMatcher(None, old, _body(read(added[name]))).quick_ratio() >= _ALIKE
+    ]
 
 
 def _body(content: bytes | None) -> list[str]:

@@ -97,6 +97,9 @@ class StoreExchange:
         new = [f for f in changes.keys() - self.theirs.keys() if f not in self.held]
         self.held |= holds.for_twins(new, staying)
         self.held |= _file_and_folder(new, staying)
+        kept_here = {f: self.held[f] for f in changes.keys() - self.theirs.keys() if f in self.held}
+        old_names = holds.for_old_names(kept_here, self.ours, self.theirs, self.read)
+        self.held = {f: hold for f, hold in old_names.items() if f in changes} | self.held
         return {file: blob for file, blob in changes.items() if file not in self.held}
 
     def deletions_due_at(self, deletions: holds.Deletions) -> float | None:

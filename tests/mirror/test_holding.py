@@ -185,6 +185,34 @@ def test_names_that_many_disks_take_for_one_are_held_until_one_is_renamed(pair, 
     assert ada.notes() == bob.notes() == STORE | {names[0]: "Ada's.\n", "other.md": "Bob's.\n"}
 
 
+@pytest.mark.parametrize(
+    ("name", "addition", "reason"),
+    [("new.md", f"Token {SECRET}\n", "secret"), ("TOPIC-2.md", "", "twin")],
+    ids=["secret", "twin"],
+)
+def test_a_renamed_note_keeps_its_old_name_elsewhere_while_the_new_one_is_held(
+    pair, name, addition, reason
+):
+    ada, bob = pair
+    ada.write("unrelated.md", "Something else.\n")
+    exchange(ada, bob)
+    ada.delete(ONE, "unrelated.md")
+    ada.write(name, STORE[ONE] + addition)
+    ada.edit("MEMORY.md", ONE, name)
+    exchange(ada, bob)
+    assert bob.notes() == STORE
+    assert ada.held() == dict.fromkeys([ONE, name, "MEMORY.md"], reason)
+    bob.edit(ONE, "Line 3", "Meanwhile")
+    exchange(bob, ada)
+    assert ONE in bob.notes() and ONE not in ada.notes()
+    ada.write("mended.md", ada.notes()[name].replace(SECRET, "elsewhere"))
+    ada.delete(name)
+    ada.edit("MEMORY.md", name, "mended.md")
+    exchange(ada, bob)
+    assert ada.notes() == bob.notes() and ada.held() == {}
+    assert ONE not in bob.notes() and "Meanwhile" in bob.notes()["mended.md"]
+
+
 def test_a_rename_that_changes_only_the_case_travels(pair):
     ada, bob = pair
     (ada.store / ONE).rename(ada.store / ONE.title().replace(".Md", ".md"))
