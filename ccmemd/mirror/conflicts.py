@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..claude.files import LARGEST_KEPT, read_regular
 from ..errors import Failure
 from ..notes.mirror_outcome import Listed
+from ..notes.references import is_index
 from ..plans.plan import Plan
 from ..projects.loaded import Destination
 from ..text.remedy import Remedy
@@ -15,6 +16,7 @@ from . import state as states
 from .choices import changing, within
 from .clone import Clone
 from .layout import conflict_path
+from .merging import worded_like
 
 
 class OpenConflict(NamedTuple):
@@ -67,6 +69,10 @@ def plan_taking_other(conflicts: Collection[OpenConflict]) -> Plan:
         if os.path.realpath(path) != f"{os.path.realpath(listed.folder or '')}/{listed.file}":
             raise Failure(f"{listed.file} is a link here, so nothing was done")
         paths.add(path)
+        now = plan.read(path)
+        # The two sides' entries were merged, so only wordings are in conflict.
+        if now and is_index(listed.file or "") and b"\0" not in now + other:
+            other = worded_like(now, other)
         plan.write(path, other)
     return plan
 

@@ -182,6 +182,16 @@ def _one_line_each(merged: bytes, newer: bytes, older: bytes) -> bytes:
     return b"\n".join(line for line in merged.split(b"\n") if _bare(line) not in beaten)
 
 
+def worded_like(index: bytes, model: bytes) -> bytes:
+    """With the model's wording of each entry that both have. No entry comes or goes."""
+    wanted = _entries(model)
+    swaps = {line: wanted[target] for target, line in _entries(index).items() if target in wanted}
+    return b"\n".join(
+        line.replace(bare, swaps[bare]) if (bare := _bare(line)) in swaps else line
+        for line in index.split(b"\n")
+    )
+
+
 def _entries(index: bytes) -> dict[str, bytes]:
     """By target, the lines that link to one note, which no other line links to."""
     links, lines = notes.links(decode(index)), index.split(b"\n")

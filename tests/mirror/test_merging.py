@@ -86,6 +86,21 @@ def test_the_index_merges_by_entry_and_keeps_one_wording_of_each(pair):
     assert "says bob" in ada("mirror", "settle", "--dry-run").text
 
 
+def test_taking_the_other_text_of_the_index_changes_wordings_and_no_other_entry(pair):
+    ada, bob = pair
+    ada.edit("MEMORY.md", f"{ONE}) — a hint", f"{ONE}) — says ada", PAST)
+    bob.edit("MEMORY.md", f"{ONE}) — a hint", f"{ONE}) — says bob\n- [Bob](bob.md)", PAST + 9)
+    exchange(ada, bob)
+    ada("note", "remove", TWO, "--store", "app", "--yes")
+    ada.write("MEMORY.md", index := ada.notes()["MEMORY.md"] + "- [Later](later.md)\n")
+    assert "says bob" in index and "(bob.md)" in index and TWO not in index
+    ada("mirror", "settle", "--other", "--yes")
+    exchange(ada, bob)
+    for one in pair:
+        assert one.notes()["MEMORY.md"] == index.replace("says bob", "says ada")
+        assert one.status()["conflicts"] == []
+
+
 def test_deletions_and_renames_travel_and_notes_keep_their_age(pair):
     ada, bob = pair
     ada.write("old.md", "Old.\n", PAST)
