@@ -40,7 +40,7 @@ def plan_restoration(
     """Each target is a note, or with no file a whole store."""
     plan = Plan("")
     for store, file in targets:
-        Restorer(reader, store, plan).plan(file, version, at)
+        _Restorer(reader, store, plan).add(file, version, at)
     if len(targets) > 1:
         labels = one_or_count(list({store.label for store, _ in targets}), "store")
         what = count(len(targets), "note") if all(file for _, file in targets) else "notes"
@@ -48,27 +48,32 @@ def plan_restoration(
     return plan
 
 
-class Restorer:
-    """Each public method returns a new plan, or `adding_to` with more steps."""
+class _Restorer:
+    """It adds one target's steps to the plan, and sets the plan's summary."""
 
-    def __init__(self, reader: Reader, store: Store, adding_to: Plan | None = None) -> None:
+    def __init__(self, reader: Reader, store: Store, plan: Plan) -> None:
         if store.reason == Reason.OFFLINE and not os.path.isdir(store.folder):
             raise Failure(f"the store of {store.label} is offline: {store.detail}")
         self._reader = reader
         self._store = store
-        self._adding_to = adding_to
+        self._plan = plan
         self._history = history_of(reader, store)
 
-    def plan(self, file: str | None, version: int | None, at: float | None) -> Plan:
+    def add(self, file: str | None, version: int | None, at: float | None) -> None:
         if version is not None:
-            return self.version(file, version)
-        if at is not None:
-            return self.moment(file, at)
-        return self.latest_loss() if file is None else self.note(file)
+            event = find_version(self._reader, self._store, file, version)
+            self._one(file or event.file or "", event)
+        elif at is not None:
+            self._moment(file, at)
+        elif file is not None:
+            self._one(file, self._previous(file))
+        else:
+            self._latest_loss()
 
-    def latest_loss(self) -> Plan:
-        plan = self._named(f"Restore the latest loss in {self._store.label}")
-        self._mention_team(plan)
+    def _latest_loss(self) -> None:
+        plan = self._plan
+        plan.summary = f"Restore the latest loss in {self._store.label}"
+        self._mention_team()
         self._take_emptied_for_deleted()
         losses = self._accidental_deletions()
         restored = created_files(self._reader, Stage.DONE)
@@ -76,9 +81,9 @@ class Restorer:
             if lost := {event.file: event for event in reversed(burst) if self._is_lost(event)}:
                 plan.remarks.append(f"{count(len(lost), 'note')} went {ago(burst[0].at)}.")
                 index = self._index_lost_in(burst)
-                self._bring_back(plan, [e for e in lost.values() if e.file != MEMORY_INDEX], index)
-                self._mention_overwritten(plan, burst[-1].at)
-                return plan
+                self._bring_back([e for e in lost.values() if e.file != MEMORY_INDEX], index)
+                self._mention_overwritten(burst[-1].at)
+                return
             # Run twice, it must not dig up an older deletion.
             if any((self._real(event), event.digest) in restored for event in burst):
                 break
@@ -91,24 +96,19 @@ class Restorer:
         if older:
             plan.remarks.append(self._restoring("To bring one back", older[0]))
         if latest := next(bursts(events[-1] for events in self._history.values()), None):
-            self._mention_overwritten(plan, latest[-1].at)
-        return plan
+            self._mention_overwritten(latest[-1].at)
 
-    def note(self, file: str) -> Plan:
+    def _previous(self, file: str) -> Event:
         """A deleted note as it last was, and a living one as it was before its last change."""
         *earlier, last = lineage_of(self._history, file)
         if not exists_after(last) or not os.path.lexists(self._path(file)):
-            return self._one(file, last)
+            return last
         previous = (e for e in reversed(earlier) if e.digest != last.digest or e.digest is None)
         if (event := next(previous, None)) is None:
             raise Failure(f"{file} is there, and no earlier version of it is kept")
-        return self._one(file, event)
+        return event
 
-    def version(self, file: str | None, number: int) -> Plan:
-        event = find_version(self._reader, self._store, file, number)
-        return self._one(file or event.file or "", event)
-
-    def moment(self, file: str | None, moment: float) -> Plan:
+    def _moment(self, file: str | None, moment: float) -> None:
         when = local(moment, "%Y-%m-%d %H:%M:%S")
         remedy = f"`ccmemd log {self._store.argument}` shows what was seen when."
         if file is not None:
@@ -116,12 +116,14 @@ class Restorer:
             event = event or version_at(lineage_of(self._history, file), moment)
             if event is None:
                 raise Failure(f"no version of {file} is known from {when}", remedy)
-            return self._one(file, event)
+            self._one(file, event)
+            return
         then = {f: e for f, events in self._history.items() if (e := version_at(events, moment))}
         if not then:
             raise Failure(f"no note of {self._store.label} is known from {when}", remedy)
-        plan = self._named(f"Restore {self._store.label} as it was at {when}")
-        self._mention_team(plan)
+        plan = self._plan
+        plan.summary = f"Restore {self._store.label} as it was at {when}"
+        self._mention_team()
         newer = {
             file: self._reader.content(events[-1].digest) or b""
             for file, events in self._history.items()
@@ -130,19 +132,13 @@ class Restorer:
         current = plan.read(index := self._path(MEMORY_INDEX))
         for file, event in sorted(then.items()):
             if event is not self._history[file][-1] or not exists_after(event):
-                self._put(plan, file, event)
+                self._put(file, event)
         if newer:
             plan.remarks.append(f"Newer notes stay: {named(sorted(newer))}")
         if newer and current and (old := plan.read(index)) is not None and old != current:
             numbers = set().union(*lines_naming(current, self._store, newer).values())
             if (merged := merge_lines(old, current, numbers)) != old:
                 plan.write(index, merged, remark="with the lines of newer notes")
-        return plan
-
-    def _named(self, summary: str) -> Plan:
-        plan = Plan("") if self._adding_to is None else self._adding_to
-        plan.summary = summary
-        return plan
 
     def _take_emptied_for_deleted(self) -> None:
         for events in self._history.values():
@@ -151,12 +147,12 @@ class Restorer:
                 held = {name: getattr(full, name) for name in ("version", "digest", "mtime_ns")}
                 events[-1] = last._replace(event="deleted", **held)
 
-    def _mention_team(self, plan: Plan) -> None:
+    def _mention_team(self) -> None:
         for team in self._reader.team_of(self._store):
             own = "Its team notes are a store of their own"
-            plan.remarks.append(Remedy(own, ("restore", team.selector)))
+            self._plan.remarks.append(Remedy(own, ("restore", team.selector)))
 
-    def _mention_overwritten(self, plan: Plan, since: float) -> None:
+    def _mention_overwritten(self, since: float) -> None:
         """Only a person can tell an edit from a loss, and a wiped note may have been made anew."""
         files = sorted(
             file
@@ -165,52 +161,51 @@ class Restorer:
             and last.at >= since
             and last.event in ("modified", "created")
             and earlier[-1].digest not in (None, last.digest)
-            and not (plan and file == MEMORY_INDEX)
+            and not (self._plan and file == MEMORY_INDEX)
         )
         if files:
             changed = f"Changed lately, and left alone: {named(files)}. `ccmemd diff` shows how."
             back = f"{changed} To take one back a version"
-            plan.remarks.append(self._restoring(back, min(files, key=is_index)))
+            self._plan.remarks.append(self._restoring(back, min(files, key=is_index)))
 
     def _restoring(self, sentence: str, file: str) -> Remedy:
         return Remedy(sentence, ("restore", self._store.selector, file))
 
-    def _last_kept(self, plan: Plan, file: str, event: Event) -> Event:
+    def _last_kept(self, file: str, event: Event) -> Event:
         """The event, or if its content was not kept, the latest one before it whose content was."""
         kept = [e for e in lineage_of(self._history, file) if e.id < event.id and e.digest]
         if event.digest or not kept:
             return event
-        plan.warn(
+        self._plan.warn(
             f"The last state of {shell_word(file)} was not kept: it was {WHY_NOT_KEPT}. "
             f"This is an earlier one, from {local(kept[-1].at)}."
         )
         return kept[-1]
 
-    def _one(self, file: str, event: Event) -> Plan:
-        plan = self._named("")
-        if (event := self._last_kept(plan, file, event)).digest is None:
+    def _one(self, file: str, event: Event) -> None:
+        if (event := self._last_kept(file, event)).digest is None:
             raise Failure(f"that version of {file} was not kept: it was {WHY_NOT_KEPT}")
-        plan.summary = f"Restore {file} in {self._store.label} to {event.version}"
+        self._plan.summary = f"Restore {file} in {self._store.label} to {event.version}"
         if file == MEMORY_INDEX or os.path.lexists(self._path(file)):
-            self._put(plan, file, event)
+            self._put(file, event)
         else:
-            self._bring_back(plan, [event._replace(file=file)], None)
-        return plan
+            self._bring_back([event._replace(file=file)], None)
 
-    def _bring_back(self, plan: Plan, lost: list[Event], index: Event | None) -> None:
+    def _bring_back(self, lost: list[Event], index: Event | None) -> None:
         notes = {}
         for event in sorted(lost, key=lambda event: event.file or ""):
-            if event.file and (content := self._put(plan, event.file, event)) is not None:
+            if event.file and (content := self._put(event.file, event)) is not None:
                 notes[event.file] = content
         path = self._path(MEMORY_INDEX)
-        before = plan.read(path)
+        before = self._plan.read(path)
         if index and before is None:
-            self._put(plan, MEMORY_INDEX, index)
+            self._put(MEMORY_INDEX, index)
         elif index:
-            self._add_lines(plan, index, None)
+            self._add_lines(index, None)
         unlisted = set(notes)
         for file in (MEMORY_INDEX, *filter(is_overflow_name, self._history)):
-            unlisted -= lines_naming(plan.read(self._path(file)) or b"", self._store, notes).keys()
+            current = self._plan.read(self._path(file)) or b""
+            unlisted -= lines_naming(current, self._store, notes).keys()
         for event in reversed(self._history.get(MEMORY_INDEX, ())):
             if not unlisted:
                 break
@@ -218,23 +213,23 @@ class Restorer:
             if found := lines_naming(
                 content, self._store, {file: notes[file] for file in unlisted}
             ):
-                self._add_lines(plan, event, set().union(*found.values()))
+                self._add_lines(event, set().union(*found.values()))
                 unlisted -= found.keys()
-        if plan.read(path) != before:
-            warn_if_cut_off(plan, self._store.folder)
+        if self._plan.read(path) != before:
+            warn_if_cut_off(self._plan, self._store.folder)
 
-    def _add_lines(self, plan: Plan, index: Event, numbers: set[int] | None) -> None:
+    def _add_lines(self, index: Event, numbers: set[int] | None) -> None:
         path, old = self._path(MEMORY_INDEX), self._reader.content(index.digest) or b""
-        current = plan.read(path) or b""
+        current = self._plan.read(path) or b""
         if (merged := merge_lines(current, old, numbers)) != current:
-            plan.write(path, old if has_same_lines(merged, old) else merged)
+            self._plan.write(path, old if has_same_lines(merged, old) else merged)
 
-    def _put(self, plan: Plan, file: str, event: Event) -> bytes | None:
-        event = self._last_kept(plan, file, event)
+    def _put(self, file: str, event: Event) -> bytes | None:
+        event = self._last_kept(file, event)
         if (content := self._reader.content(event.digest)) is None:
-            plan.warn(f"{shell_word(file)} cannot be restored: it was {WHY_NOT_KEPT}.")
+            self._plan.warn(f"{shell_word(file)} cannot be restored: it was {WHY_NOT_KEPT}.")
         else:
-            plan.write(self._path(file), content, event.mtime_ns, remark=event.version or "")
+            self._plan.write(self._path(file), content, event.mtime_ns, remark=event.version or "")
         return content
 
     def _accidental_deletions(self) -> list[Event]:
