@@ -45,9 +45,19 @@ def agreed(question: str = "Go ahead?", *, dry_run: bool = False, yes: bool) -> 
         output.say("Dry run: nothing was changed.")
     elif not yes:
         sys.stdout.flush()
-        if not sys.stdin or not sys.stdin.isatty():
+        if not has_terminal():
             cause = "there is no terminal to ask on, so nothing was done"
             raise Failure(cause, "Pass --yes to agree.")
         if not typer.confirm(question, err=True):
             raise Failure("nothing was done")
     return not dry_run
+
+
+def has_terminal() -> bool:
+    """Whether an answer can be typed."""
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def is_interactive() -> bool:
+    """Whether what is printed is seen on a terminal too, as a dialogue needs."""
+    return has_terminal() and sys.stdout.isatty()

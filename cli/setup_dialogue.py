@@ -37,7 +37,7 @@ def show_and_offer(
     if not (missing := [one for one in parts if one.remedy.command]):
         return
     output.say()
-    if not (may_ask and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+    if not (may_ask and confirm.is_interactive()):
         output.say("To set up the rest:")
         for one in missing:
             output.say("  ", output.command(one.remedy))

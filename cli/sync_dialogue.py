@@ -11,7 +11,6 @@ import typer
 from ccmemd.secrets.conversations import redact
 from ccmemd.sessions.catalog import LoggedSession
 from ccmemd.sessions.manifest import ImportStatus, manifest_file
-from ccmemd.sessions.model import Record
 from ccmemd.sessions.scope import Scope
 from ccmemd.sessions.session import shorten
 from ccmemd.sessions.sync.items import NOTE
@@ -35,7 +34,7 @@ class TerminalDialogue(SyncDialogue):
 
     def wants_unplaced(self, unplaced: list[LoggedSession]) -> bool:
         # --yes agrees to the plan, and does not widen it.
-        if self.dry_run or self.yes or not (sys.stdin and sys.stdin.isatty()):
+        if self.dry_run or self.yes or not confirm.has_terminal():
             return False
         number = count(len(unplaced), "session")
         output.paragraph(f"Unknown project: {number} with no recorded folder.")
@@ -86,11 +85,12 @@ class TerminalDialogue(SyncDialogue):
 def _show_report(report: SyncReport) -> None:
     output.say()
     if report.dry_run:
-        members = [item.is_note for cluster, _ in report.packets for item in cluster]
-        _line("To import", _amount(members, len(report.packets)))
+        are_notes = [item.is_note for cluster, _ in report.packets for item in cluster]
+        _line("To import", _amount(are_notes, len(report.packets)))
     else:
         stored = [receipt for receipt in report.receipts if not receipt.error]
-        _line("Imported", _amount(_are_notes(report.imported), len(stored)))
+        are_notes = [line["schema_family"] == NOTE for line in report.imported]
+        _line("Imported", _amount(are_notes, len(stored)))
     for receipt in report.receipts:
         if receipt.error:
             _line("Failed", f"{receipt.packet.session_id}: {receipt.error}", "red")
@@ -123,10 +123,6 @@ def _show_skipped(report: SyncReport) -> None:
     if report.unknown_cwd:
         reason = "no recorded folder; --include-unknown adds them"
         _line("Left out", f"{report.unknown_cwd:,}: {reason}")
-
-
-def _are_notes(lines: list[Record]) -> list[bool]:
-    return [line["schema_family"] == NOTE for line in lines]
 
 
 def _amount(are_notes: list[bool], clusters: int) -> str:

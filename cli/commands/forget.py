@@ -75,7 +75,7 @@ def forget(
 
 
 def _read_text() -> str:
-    if sys.stdin and sys.stdin.isatty():
+    if confirm.has_terminal():
         try:
             return getpass.getpass("Text to forget (not shown): ")
         except EOFError:

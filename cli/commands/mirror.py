@@ -1,7 +1,6 @@
 """Keep the same memory on several machines, through git."""
 
 import os
-import sys
 from typing import Annotated
 
 import typer
@@ -36,7 +35,7 @@ def init(
 
     from ..render import mirror_plans
 
-    introduction = choices.introduce(url, name, options.here(), may_prompt=_has_terminal())
+    introduction = choices.introduce(url, name, options.here(), may_prompt=confirm.has_terminal())
     mirror_plans.show_introduction(introduction)
     if confirm.agreed(dry_run=dry_run, yes=yes):
         choices.begin(introduction.state)
@@ -197,7 +196,7 @@ def _exchange(*, dry_run: bool = False, verbose: bool = False) -> None:
 
     from ..render import mirror_view
 
-    done = exchange(scan_if_needed, dry_run=dry_run, may_prompt=_has_terminal())
+    done = exchange(scan_if_needed, dry_run=dry_run, may_prompt=confirm.has_terminal())
     mirror_view.show_run(done, dry_run=dry_run, verbose=verbose)
     mirror_view.show_open_matters(done.state, done.outcome)
     if dry_run:
@@ -223,10 +222,6 @@ def _target(store: str | None) -> Destination | None:
         return None
     with opening.open_index() as reader:
         return find_destination(reader, store, options.here())
-
-
-def _has_terminal() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty())
 
 
 def _wake_the_daemon() -> None:

@@ -12,7 +12,7 @@ from ccmemd.review.listing import items_to_review
 from ccmemd.review.mirror_conflicts import settle_seen
 from ccmemd.text.display import count
 
-from .. import options
+from .. import confirm, options
 from ..render import masking, output, plan_view, review_view
 
 
@@ -44,7 +44,7 @@ def review(
         output.print_json([item.as_json() for item in items])
     elif not items:
         output.say("Nothing to review.")
-    elif not done and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+    elif not done and confirm.is_interactive():
         _go_through(items, dry_run=dry_run, yes=yes)
     else:
         review_view.print_digest(items)
@@ -56,7 +56,6 @@ def review(
 def _go_through(items: list[ReviewItem], *, dry_run: bool, yes: bool) -> None:
     from ccmemd.review.choices import ReviewAction, plan_choices
 
-    from ..confirm import carry_out
     from ..review_dialogue import ask_about
 
     chosen = ask_about(items)
@@ -74,7 +73,7 @@ def _go_through(items: list[ReviewItem], *, dry_run: bool, yes: bool) -> None:
             plan_view.print_difference(edit, "  ")
     if plan:
         output.say()
-        if carry_out(plan, dry_run=dry_run, yes=yes):
+        if confirm.carry_out(plan, dry_run=dry_run, yes=yes):
             settle_seen(one.item for one in chosen if one not in stale)
     else:
         _mark([one.item for one in chosen if one not in stale], dry_run=dry_run, is_quiet=False)

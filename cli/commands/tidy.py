@@ -1,7 +1,5 @@
 """`tidy`."""
 
-import sys
-
 import typer
 
 from ccmemd.refresh import opening
@@ -33,7 +31,7 @@ def tidy(
     """
     from ccmemd.tidy.agenda import SEARCH_SECONDS, draw_up
 
-    from .. import tidying
+    from .. import confirm, tidying
     from ..render import tidy_view
 
     if as_json and yes:
@@ -41,12 +39,11 @@ def tidy(
     with opening.open_index(cached=cached, fresh=yes) as reader:
         agenda = draw_up(reader, SEARCH_SECONDS if search_for is None else search_for)
     tidy_view.warn_if_stopped_early(agenda)
-    can_ask = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
     if as_json:
         output.print_json([one.as_json() | {"why": masked(one.why)} for one in agenda.decisions])
     elif not agenda.decisions:
         output.say("Nothing needs a decision.")
-    elif can_ask and not yes and not dry_run:
+    elif confirm.is_interactive() and not yes and not dry_run:
         tidying.ask_and_do(agenda)
     else:
         tidying.without_asking(agenda, dry_run=dry_run, yes=yes)
