@@ -7,6 +7,7 @@ from ccmemd.index.read.authors import WritingSession
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh.attributed import open_with_authors
 from ccmemd.report.details import Details, details_of
+from ccmemd.report.remedies import next_steps
 from ccmemd.text import display, times
 
 from .. import options
@@ -48,7 +49,7 @@ def show(
         newest = sorted(files, key=lambda file: -file.mtime_ns)
         rows = [_file_row(file, details.sessions.get(file.file)) for file in newest[:_MOST_NOTES]]
         _section("Notes", rows, len(files) - _MOST_NOTES, "older: add --json for all")
-    if steps := verdict.next_steps(chosen):
+    if steps := next_steps(chosen):
         _section("Next", [[output.command(step), step.sentence] for step in steps])
 
 

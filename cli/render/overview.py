@@ -9,6 +9,7 @@ from ccmemd.index.read.journal import Operation
 from ccmemd.plans.journal import settling
 from ccmemd.refresh import daemon_state
 from ccmemd.relink.moves import group_moves
+from ccmemd.report.remedies import next_steps, restoring
 from ccmemd.report.status import COUNTED, Health, Overview
 from ccmemd.text import display, times
 from ccmemd.text.remedy import Remedy
@@ -71,12 +72,7 @@ def _print_where_we_looked(roots: list[StoredRoot]) -> None:
 
 def _print_health(health: Health) -> None:
     rows: list[list[Part]] = [
-        [
-            store.label,
-            times.ago(at),
-            f"{notes:,}",
-            output.command(f"ccmemd restore {store.argument}"),
-        ]
+        [store.label, times.ago(at), f"{notes:,}", output.command(restoring(store))]
         for store, _, at, notes in health.losses[:_MOST_OTHERS]
     ]
     if rows:
@@ -214,6 +210,4 @@ def _why(store: Store) -> str:
 def _step(store: Store, unsettled: Operation | None) -> Part:
     if unsettled and any(relink.store_id == store.id for relink in unsettled.relinks):
         return output.command(settling(unsettled))
-    if store.is_removed:
-        return output.command(f"ccmemd restore {store.argument}")
-    return output.command(f"ccmemd relink {store.argument}") if store.needs_relink else ""
+    return output.command(next_steps(store)[0]) if store.is_removed or store.needs_relink else ""

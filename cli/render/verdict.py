@@ -1,14 +1,11 @@
-"""A verdict in plain words, and what a person can do about it."""
+"""A verdict in plain words."""
 
 import time
 
 from ccmemd.classify.verdict import Status
 from ccmemd.index.read import Store, StoredClaim
-from ccmemd.report.remedies import next_steps
 from ccmemd.text import times
 from ccmemd.text.display import short_path
-
-__all__ = ["next_steps", "verdict"]
 
 _NEVER_WITNESSED = (
     "ccmemd never saw it alive. It would look the same on an unlisted drive that is not mounted, "
