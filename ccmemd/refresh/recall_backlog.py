@@ -14,7 +14,6 @@ from ..claude.resuming import fingerprint
 from ..config import Config
 from ..disk import atomic
 from ..index.read import Reader
-from ..index.read.transcript_stamps import transcript_stamps
 
 
 def conversations_folder() -> str:
@@ -30,7 +29,7 @@ def stamp(reader: Reader, config: Config) -> str:
     """It changes with anything in the index or the config that makes work."""
     parts: list[object] = [config.recall_model, config.sessions_keep]
     if config.recall_model or config.sessions_keep:
-        parts.append(transcript_stamps(reader))
+        parts.append(reader.transcript_stamps())
     if config.recall_model:
         parts.append(sorted(reader.store_stamps().items()))
         parts.append(_times([f"{codex.home()}/history.jsonl", codex.notes_folder()]))

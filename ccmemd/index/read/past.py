@@ -42,7 +42,7 @@ def stores_at(reader: Reader, moment: float) -> tuple[list[Store], float | None]
 
 
 def required_scans(reader: Reader) -> list[float]:
-    if not (scans := reader.scan_times()):
+    if not (scans := [at for (at,) in reader.rows("SELECT at FROM v_scans")]):
         raise Failure("no scan has finished yet", "Run `ccmemd scan`.")
     return scans
 

@@ -158,6 +158,13 @@ class Reader:
             FROM stores s WHERE root_id IN (SELECT id FROM roots WHERE active)"""
         return dict(self.rows(query))
 
+    def transcript_stamps(self) -> list[str]:
+        """For each folder with transcripts, a text that changes whenever one of them does."""
+        query = """SELECT hex(fingerprint) FROM projects p WHERE EXISTS
+            (SELECT 1 FROM readings WHERE root_id = p.root_id AND project = p.name)
+            ORDER BY root_id, name"""
+        return [stamp for (stamp,) in self.rows(query)]
+
     def claims(self, store_id: int) -> list[StoredClaim]:
         query = "SELECT * FROM v_claims WHERE store_id = ? ORDER BY seen_at DESC, path"
         return list(map(StoredClaim._make, self.rows(query, store_id)))
@@ -168,9 +175,6 @@ class Reader:
     def scanned_at(self) -> float | None:
         latest: float | None = self.value("SELECT at FROM v_scans ORDER BY id DESC LIMIT 1")
         return latest
-
-    def scan_times(self, since: float = 0) -> list[float]:
-        return [at for (at,) in self.rows("SELECT at FROM v_scans WHERE at >= ?", since)]
 
     def keeps_all(self, digests: list[str]) -> bool:
         query = "SELECT 1 FROM json_each(?) WHERE value NOT IN (SELECT digest FROM contents)"
