@@ -18,7 +18,7 @@ def every_part(unit_file: str) -> list[PartStatus]:
         _service(unit_file),
         _or_unavailable(SetupPart.CLAUDE, plugin.status),
         _or_unavailable(SetupPart.CODEX, codex_server.status),
-        _or_unavailable(SetupPart.MEANING, lambda: _meaning(settings)),
+        _or_unavailable(SetupPart.MEANING, lambda: _meaning(settings.recall_model)),
         _relink(settings),
     ]
 
@@ -43,17 +43,17 @@ def _service(unit_file: str) -> PartStatus:
     return PartStatus(SetupPart.SERVICE, state, detail)
 
 
-def _meaning(settings: config.Config) -> PartStatus:
+def _meaning(model: str) -> PartStatus:
     model_files.require_extra()
-    now = meaning.state(settings)
-    if now.problem:
-        state, detail = SetupState.INCOMPLETE, now.problem.cause
-    elif now.model:
-        progress = f"{now.embedded:,} of {count(now.passages, 'passage')} embedded"
-        state, detail = SetupState.ON, f"{short_path(now.model)}, {progress}"
-    else:
-        state, detail = SetupState.OFF, "lets recall match by meaning; downloads a model"
-    return PartStatus(SetupPart.MEANING, state, detail)
+    if not model:
+        detail = "lets recall match by meaning; downloads a model"
+        return PartStatus(SetupPart.MEANING, SetupState.OFF, detail)
+    try:
+        embedded, passages = meaning.coverage(model)
+    except Failure as failure:
+        return PartStatus(SetupPart.MEANING, SetupState.INCOMPLETE, failure.cause)
+    detail = f"{short_path(model)}, {embedded:,} of {count(passages, 'passage')} embedded"
+    return PartStatus(SetupPart.MEANING, SetupState.ON, detail)
 
 
 def _relink(settings: config.Config) -> PartStatus:

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import json
 import os
 import shutil
 import sqlite3
@@ -49,7 +50,7 @@ def model(home, fetched):
 
 
 def embedded():
-    return meaning.state(config.load())[2:]
+    return meaning.coverage(config.load().recall_model)
 
 
 def stored_vectors(home):
@@ -112,7 +113,8 @@ def test_recall_never_fetches_a_model(home, fetched, ccmemd, monkeypatch):
     monkeypatch.setattr(model_files, "download", None)
     assert "ccmemd setup meaning" in ccmemd("recall", "phones").text
     shutil.copytree(fetched, home.data / "models" / meaning.DEFAULT_MODEL)
-    assert meaning.state(config.load()).is_ready
+    parts = json.loads(ccmemd("setup", "--json").raw)
+    assert [part["state"] for part in parts if part["part"] == "meaning"] == ["on"]
     meaning.remove()
     assert not (home.data / "models").exists() and not vectors.exist()
 

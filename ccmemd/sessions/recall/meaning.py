@@ -7,10 +7,9 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ... import locations
-from ...config import Config
 from ...disk import locks
 from ...errors import Failure
 from ...refresh import opening
@@ -25,21 +24,6 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _PER_COMMIT = 64
 _LOOK_AGAIN_AFTER = 300.0  # seconds, so that what is said during a long run does not wait for it
 _NEAREST = 300
-
-
-class MeaningState(NamedTuple):
-    model: str  # empty if recall is by words alone
-    problem: Failure | None = None  # why the model cannot be used
-    embedded: int = 0
-    passages: int = 0  # distinct texts, as of the last recall or embedding
-
-    @property
-    def is_ready(self) -> bool:
-        return bool(self.model) and not self.problem
-
-    @property
-    def pending(self) -> int:
-        return self.passages - self.embedded
 
 
 def fetch(model: str) -> None:
@@ -74,18 +58,15 @@ def embed_pending(model: str, carry_on: Callable[[], bool] = lambda: True) -> in
     return done
 
 
-def state(config: Config) -> MeaningState:
-    """Quick: it loads no model and reads no transcript."""
-    if not (model := config.recall_model):
-        return MeaningState("")
-    try:
-        model_files.require_extra()
-        fingerprint = model_files.locate(model).fingerprint()
-    except Failure as failure:
-        return MeaningState(model, failure)
+def coverage(model: str) -> tuple[int, int]:
+    """How many distinct texts are embedded, and of how many, as of the last recall or embedding.
+
+    Quick: it loads no model and reads no transcript.
+    """
+    fingerprint = model_files.locate(model).fingerprint()
     with tables.open_tables() as connection:
         texts = {digest for (digest,) in connection.execute("SELECT digest FROM passages")}
-        return MeaningState(model, None, len(texts & vectors.digests(fingerprint)), len(texts))
+        return len(texts & vectors.digests(fingerprint)), len(texts)
 
 
 def remove() -> None:
