@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from ccmemd.sessions.recall.period import Period
+from ccmemd.sessions.recall.period import NamedPeriod
 
 from .past import claude
 
@@ -18,23 +18,23 @@ DAY = 86400
     ["2023-05-08", "2023/5/8", "8 May 2023", "the 8th of MAY, 2023", "May 8,2023", "may  8th"],
 )
 def test_a_day_holds_itself_and_the_four_after_it(when):
-    period = Period(f"what broke on {when}?")
+    period = NamedPeriod(f"what broke on {when}?")
     assert [n for n in range(-9, 40) if period.holds(EIGHTH + n * DAY)] == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("when", ["in May", "May 2023", "2023-05", "mid-may", "in May, 2023"])
 def test_a_month_holds_all_its_days(when):
-    period = Period(f"what broke {when}?")
+    period = NamedPeriod(f"what broke {when}?")
     assert [n for n in range(-20, 40) if period.holds(EIGHTH + n * DAY)] == list(range(-7, 28))
 
 
 def test_a_year_counts_only_if_it_is_named():
     later = datetime(2025, 5, 9).timestamp()
-    assert Period("in May").holds(later) and not Period("in May 2023").holds(later)
+    assert NamedPeriod("in May").holds(later) and not NamedPeriod("in May 2023").holds(later)
 
 
 def test_each_of_several_dates_counts():
-    period = Period("between 8 May 2023 and 2023-07-01")
+    period = NamedPeriod("between 8 May 2023 and 2023-07-01")
     assert [n for n in (0, 20, 54) if period.holds(EIGHTH + n * DAY)] == [0, 54]
 
 
@@ -43,14 +43,14 @@ def test_each_of_several_dates_counts():
     ["may we march on?", "what does it do today", "port 2023-99", "on 39 May", "in decimal", ""],
 )
 def test_other_words_and_impossible_dates_name_no_day(question):
-    period = Period(question)
+    period = NamedPeriod(question)
     assert not [n for n in range(366) if period.holds(time.time() - n * DAY)]
 
 
 def test_yesterday_and_last_week_count_back_from_now():
-    assert Period("Yesterday's crash").holds(time.time() - DAY)
-    assert not Period("Yesterday's crash").holds(time.time() - 3 * DAY)
-    assert Period("the crash last week").holds(time.time() - 9 * DAY)
+    assert NamedPeriod("Yesterday's crash").holds(time.time() - DAY)
+    assert not NamedPeriod("Yesterday's crash").holds(time.time() - 3 * DAY)
+    assert NamedPeriod("the crash last week").holds(time.time() - 9 * DAY)
 
 
 @pytest.mark.slow

@@ -34,8 +34,7 @@ def recall(reader: Reader, question: str, scope: Scope, budget: int) -> Page:
 
 def around(reader: Reader, passage_id: str, scope: Scope, budget: int) -> Page:
     """A passage, with as much of what comes before and after it as fits."""
-    passages, warnings = surrounding(reader, passage_id, scope)
-    return compose(passages, [], budget, most_misfits=0)._replace(warnings=tuple(warnings))
+    return compose(surrounding(reader, passage_id, scope), [], budget, most_misfits=0)
 
 
 def estimate(text: str) -> int:

@@ -32,7 +32,7 @@ class _Days(NamedTuple):
     day: int | None
 
 
-class Period:
+class NamedPeriod:
     """It holds no day if the question names none."""
 
     def __init__(self, question: str) -> None:

@@ -8,7 +8,7 @@ from ...text.times import DAY, elapsed
 from ..model import Role
 from .found import Passage
 from .passages import NOTE, source_of
-from .period import Period
+from .period import NamedPeriod
 
 # The weights were chosen with benchmarks/recall_quality.py.
 _CANDIDATES = 300
@@ -30,7 +30,7 @@ _QUESTION_MARKS = ("?", "？")
 def rank(
     words: dict[int, float],
     cosines: dict[int, float],
-    period: Period,
+    period: NamedPeriod,
     read: Callable[[Iterable[int]], dict[int, Passage]],
 ) -> list[Passage]:
     """Best first. The scores are by row id."""

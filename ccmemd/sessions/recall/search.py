@@ -12,7 +12,7 @@ from ..session import shorten
 from . import ranking, tables, words
 from .found import Passage, PassagesInScope
 from .passages import source_of
-from .period import Period
+from .period import NamedPeriod
 
 _FARTHEST = 100  # passages on each side
 
@@ -37,7 +37,7 @@ def find(reader: Reader, question: str, scope: Scope) -> RankedPassages:
             except Failure as failure:
                 advice = " ".join(map(str, failure.advice))
                 warnings.append(f"Searched by words alone: {failure.cause}. {advice}")
-        passages = ranking.rank(by_words, cosines, Period(question), within.read)
+        passages = ranking.rank(by_words, cosines, NamedPeriod(question), within.read)
     if within.unplaced:
         warnings.insert(
             0, f"Not searched: {count(within.unplaced, 'session')} with no recorded folder."
@@ -45,10 +45,10 @@ def find(reader: Reader, question: str, scope: Scope) -> RankedPassages:
     return RankedPassages(passages, warnings)
 
 
-def surrounding(reader: Reader, passage_id: str, scope: Scope) -> RankedPassages:
+def surrounding(reader: Reader, passage_id: str, scope: Scope) -> list[Passage]:
     """The passage, then the others of its session or note, nearest first."""
     with tables.open_tables() as connection:
-        warnings = tables.catch_up(connection, reader)
+        tables.catch_up(connection, reader)
         within = PassagesInScope(connection, reader, scope)
         if not (middle := within.named(passage_id.strip("[]` \n").lower())):
             raise Failure(
@@ -59,4 +59,4 @@ def surrounding(reader: Reader, passage_id: str, scope: Scope) -> RankedPassages
         rows = range(at - _FARTHEST, at + _FARTHEST + 1)
         near = within.read(row for row in rows if source_of(row) == source_of(at))
     order = sorted(near, key=lambda row: (abs(row - at), -row))
-    return RankedPassages([near[row] for row in order], warnings)
+    return [near[row] for row in order]
