@@ -11,7 +11,8 @@ from collections.abc import Iterator
 
 _OPENING = re.compile(rb'\{\s*+"[\w$-]++"\s*+:')
 _CUT = re.compile(_OPENING.pattern + rb"|\0++")
-_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+(")?|[\[\]{}]', re.DOTALL)
+# A string, with its closing quote as a group if it has one, or a bracket.
+JSON_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+(")?|[\[\]{}]', re.DOTALL)
 _CONTINUATION = re.compile(rb"\s*+[,\]}]")
 # These fields of a record never hold an object, so one that follows them is the next record.
 _SCALAR_FIELD = re.compile(
@@ -65,7 +66,7 @@ def _expects_value(before: bytes, brackets: bytearray) -> bool:
 def _follow(brackets: bytearray, line: bytes, start: int, end: int) -> tuple[int, bool]:
     """Update the open brackets. Returns where the last one closed, and if a string is left open."""
     closed = start
-    for token in _TOKEN.finditer(line, start, end):
+    for token in JSON_TOKEN.finditer(line, start, end):
         first = line[token.start()]
         if first in b"[{":
             brackets.append(first)

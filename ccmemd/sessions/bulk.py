@@ -2,9 +2,10 @@
 
 import re
 
+from ..claude.damaged_lines import JSON_TOKEN
+
 LARGEST_VALUE = 1 << 20
 _DEEPEST = 500
-_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 _ENCODED = re.compile(rb'"[A-Za-z0-9+/=:;,]{4096,}+"')  # base64, bare or as a data: URL
 _QUOTE = ord('"')
 
@@ -17,7 +18,7 @@ def without_bulk(line: bytes) -> bytes:
     if len(line) <= LARGEST_VALUE:
         return line
     kept, openings, position = bytearray(), list[int](), 0
-    for token in _TOKEN.finditer(line):
+    for token in JSON_TOKEN.finditer(line):
         start, end = token.span()
         kept += line[position:start]
         position = end

@@ -57,7 +57,6 @@ class MessageListener:
 class LoggedSession(NamedTuple):
     session: Session
     log: Log
-    place: SessionInLog
 
 
 class Catalog(NamedTuple):
@@ -85,7 +84,7 @@ def load(roots: Sequence[str], *, keep: bool = True) -> Catalog:
     opened = open_derived("sessions", SCHEMA) if keep else in_memory(SCHEMA)
     with opened as connection, progress("Reading sessions") as report:
         logs, problems = refresh(connection, roots, report, MessageListener())
-        found = [LoggedSession(one, logs[at[0]], at) for one, at in merged(connection)]
+        found = [LoggedSession(one, logs[log_id]) for one, (log_id, _) in merged(connection)]
         return Catalog(found, problems)
 
 

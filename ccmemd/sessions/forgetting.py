@@ -13,7 +13,7 @@ from ..refresh import opening
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy, choices
 from . import catalog, kept_files
-from .kept_files import copies_in, kept_folder, session_of, waiting_folder
+from .kept_files import every_copy, session_of, waiting_folder
 from .recall import tables, vectors
 from .session import shorten
 
@@ -23,7 +23,7 @@ _SHORTEST_PREFIX = 4
 class SessionErasure(Erasure):
     def __init__(self, reader: Reader, name: str) -> None:
         found = catalog.load(catalog.roots_to_read(reader.roots())).found
-        known = {one.session.id for one in found} | set(map(session_of, _copies()))
+        known = {one.session.id for one in found} | set(map(session_of, every_copy()))
         self.session = _session_named(name, known | kept_files.forgotten())
         own = [one for one in found if one.session.id == self.session]
         self.names = {self.session, *(one.log.session for one in own)} - {""}
@@ -31,7 +31,7 @@ class SessionErasure(Erasure):
         erased = "its kept conversation, its prompts in the index and its backups, and its vectors"
         super().__init__(reader, printable(f"Forget session {self.session}{title}"), erased)
         self.remarks.append("From now on `recall`, `sessions` and `sync` leave it out.")
-        for file in {one.session.file for one in own} - set(_copies()):
+        for file in {one.session.file for one in own} - set(every_copy()):
             self.warn(
                 f"It is still in {printable(short_path(file))}, which is the agent's own file."
             )
@@ -39,7 +39,7 @@ class SessionErasure(Erasure):
 
 def name_conversations(erasure: TextErasure) -> None:
     """Say which copies hold the text."""
-    holders = [file for file in _copies() if _holds(erasure, file)]
+    holders = [file for file in every_copy() if _holds(erasure, file)]
     if holders:
         erasure.remarks.append(
             f"In {count(len(holders), 'kept conversation')}: each message with it"
@@ -58,7 +58,7 @@ def erase(erasure: NoteErasure | TextErasure | SessionErasure) -> None:
             kept_files.delete_leftovers()
             if isinstance(erasure, SessionErasure):
                 kept_files.add_forgotten(erasure.names)
-            for file in _copies():
+            for file in every_copy():
                 if isinstance(erasure, SessionErasure) and session_of(file) in erasure.names:
                     kept_files.delete(file)
                 elif isinstance(erasure, TextErasure) and _holds(erasure, file):
@@ -80,10 +80,6 @@ def _erase_stray_vectors() -> None:
         except BaseException:
             vectors.discard()
             raise
-
-
-def _copies() -> list[str]:
-    return [*copies_in(waiting_folder()), *copies_in(kept_folder())]
 
 
 def _holds(erasure: TextErasure, file: str) -> bool:

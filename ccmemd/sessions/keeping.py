@@ -68,7 +68,7 @@ class _Keeper:
 
     def delete_all(self) -> None:
         kept_files.delete_leftovers()
-        for file in [*copies_in(waiting_folder()), *copies_in(kept_folder())]:
+        for file in kept_files.every_copy():
             with self.noting_problems():
                 kept_files.read_header(file)
                 kept_files.delete(file)

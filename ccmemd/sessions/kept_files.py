@@ -20,7 +20,7 @@ from .logs import names_in
 from .model import Fact, Record, Role, TitleOrigin
 
 FORMAT = 1
-_SCHEMA = "claude-code"
+SCHEMA = "claude-code"  # a copy is listed like the transcript that it was made from
 _ROLES = {role.value: role for role in Role}
 _NAMINGS = {origin.name.lower(): origin for origin in TitleOrigin}
 
@@ -49,6 +49,10 @@ def kept_folder() -> str:
 
 def copies_in(folder: str) -> list[str]:
     return [f"{folder}/{name}" for name in names_in(folder) if name.endswith(".jsonl")]
+
+
+def every_copy() -> list[str]:
+    return [*copies_in(waiting_folder()), *copies_in(kept_folder())]
 
 
 def session_of(file: str) -> str:
@@ -125,7 +129,7 @@ def as_line(fact: Fact) -> bytes:
 def as_fact(record: Record) -> Fact:
     """Without a header of the known format, the catalog reads nothing of the file."""
     if "format" in record:
-        return Fact(schema=_SCHEMA if record["format"] == FORMAT else "")
+        return Fact(schema=SCHEMA if record["format"] == FORMAT else "")
     return Fact(
         at=fields.moment(record.get("at")),
         cwd=as_path(record.get("cwd")),

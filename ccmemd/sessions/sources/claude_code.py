@@ -7,11 +7,11 @@ from ...claude import fields, prompts
 from ...claude.transcripts import as_path
 from ...search.agent_notes import CLAUDE
 from .. import kept_files
+from ..kept_files import SCHEMA
 from ..logs import names_in
 from ..model import Fact, Log, Record, Role, Source, TitleOrigin
 from .claude_input import command_words, replies_to_tools
 
-SCHEMA = "claude-code"
 _NAMINGS = {
     prompts.CHOSEN_TITLE: TitleOrigin.CHOSEN,
     prompts.GENERATED_TITLE: TitleOrigin.GENERATED,

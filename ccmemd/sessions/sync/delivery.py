@@ -121,7 +121,7 @@ def _folder() -> str:
 
 @contextlib.contextmanager
 def only_sync() -> Iterator[None]:
-    locations.make_private(locations.data_folder())
+    locations.make_data_folder()
     with locks.held(os.path.join(locations.make_private(_folder()), "lock"), wait=False) as is_ours:
         if not is_ours:
             raise Failure("another sync is running", "Wait for it to finish.")
