@@ -3,6 +3,8 @@
 import functools
 from collections.abc import Callable
 
+from mcp.server.mcpserver.exceptions import ToolError
+
 from .. import config
 from ..errors import Failure
 from ..index.read import Reader
@@ -15,10 +17,9 @@ from .patience import PatientIndex, in_words
 
 
 class ToolAnswers:
-    def __init__(self, folder: str, session: str | None, refusal: type[Exception]) -> None:
+    def __init__(self, folder: str, session: str | None) -> None:
         self._folder = folder
         self._session = session
-        self._refusal = refusal
         self._index = PatientIndex()
 
     def recall(self, question: str, budget: int, all_projects: bool) -> str:
@@ -50,7 +51,7 @@ class ToolAnswers:
         try:
             return quoting.quoted(self._index.ask(answer), budget)
         except Exception as error:
-            raise self._refusal(quoting.fitted(in_words(error), quoting.room_in(budget))) from None
+            raise ToolError(quoting.fitted(in_words(error), quoting.room_in(budget))) from None
 
 
 def _why_by_words_alone() -> str:

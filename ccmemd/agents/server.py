@@ -5,7 +5,6 @@ import inspect
 from typing import TYPE_CHECKING, Annotated
 
 from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
@@ -41,7 +40,7 @@ def serve(folder: str, session: str | None) -> None:
     def answers() -> "ToolAnswers":
         from .answers import ToolAnswers
 
-        return ToolAnswers(folder, session, ToolError)
+        return ToolAnswers(folder, session)
 
     def recall(
         question: Annotated[str, _words("Plain words. Names, error text and a date help.")],

@@ -22,13 +22,13 @@ def open_derived(name: str, schema: str) -> Iterator[sqlite3.Connection]:
     """
     locations.make_data_folder()
     locations.make_private(locations.derived_folder())
-    file = file_of(name)
+    lock = f"{file_of(name)}.lock"
     try:
-        with locks.held(f"{file}.lock"), contextlib.closing(_connect(file, schema)) as connection:
+        with locks.held(lock), contextlib.closing(_connect(name, schema)) as connection:
             yield connection
     except sqlite3.DatabaseError as error:
         if is_corruption(error):
-            _discard(file)
+            discard(name)
         raise
 
 
@@ -37,7 +37,9 @@ def file_of(name: str) -> str:
 
 
 def discard(name: str) -> None:
-    _discard(file_of(name))
+    for suffix in ("", "-journal", "-wal", "-shm"):
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(file_of(name) + suffix)
 
 
 def in_memory(schema: str) -> contextlib.closing[sqlite3.Connection]:
@@ -46,22 +48,16 @@ def in_memory(schema: str) -> contextlib.closing[sqlite3.Connection]:
     return contextlib.closing(connection)
 
 
-def _connect(file: str, schema: str) -> sqlite3.Connection:
+def _connect(name: str, schema: str) -> sqlite3.Connection:
     version = zlib.crc32(schema.encode()) >> 1 or 1
-    if os.path.exists(file):
+    if os.path.exists(file := file_of(name)):
         connection = sqlite3.connect(file)
         with contextlib.suppress(sqlite3.DatabaseError):
             if connection.execute("PRAGMA user_version").fetchone() == (version,):
                 return connection
         connection.close()
-    _discard(file)
+    discard(name)
     os.close(locks.open_private(file))
     connection = sqlite3.connect(file)
     connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
     return connection
-
-
-def _discard(file: str) -> None:
-    for suffix in ("", "-journal", "-wal", "-shm"):
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(file + suffix)
