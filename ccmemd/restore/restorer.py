@@ -57,6 +57,7 @@ class _Restorer:
         self._reader = reader
         self._store = store
         self._plan = plan
+        self._earlier_steps = len(plan.steps)  # those of other targets
         self._history = history_of(reader, store)
 
     def add(self, file: str | None, version: int | None, at: float | None) -> None:
@@ -154,6 +155,7 @@ class _Restorer:
 
     def _mention_overwritten(self, since: float) -> None:
         """Only a person can tell an edit from a loss, and a wiped note may have been made anew."""
+        is_restoring = len(self._plan.steps) > self._earlier_steps
         files = sorted(
             file
             for file, (*earlier, last) in self._history.items()
@@ -161,7 +163,7 @@ class _Restorer:
             and last.at >= since
             and last.event in ("modified", "created")
             and earlier[-1].digest not in (None, last.digest)
-            and not (self._plan and file == MEMORY_INDEX)
+            and not (is_restoring and file == MEMORY_INDEX)
         )
         if files:
             changed = f"Changed lately, and left alone: {named(files)}. `ccmemd diff` shows how."

@@ -237,6 +237,15 @@ def test_notes_overwritten_along_with_a_loss_or_without_one_are_named(home, ccme
     assert files_in(store)["b.md"] == b"b\n" and files_in(store)["c.md"] == b"something else"
 
 
+def test_an_overwritten_memory_index_is_named_after_another_stores_loss(home, ccmemd):
+    _, other = home.project("shop", NOTES)
+    store = seen(home, ccmemd)
+    (store / "a.md").unlink()
+    (other / "MEMORY.md").write_text("- [A](a.md)\n")
+    text = ccmemd("restore", "app", "shop", "--yes").text
+    assert "ccmemd restore ~/w/shop MEMORY.md" in text and (store / "a.md").exists()
+
+
 @pytest.mark.parametrize("then_deleted", [False, True])
 def test_an_emptied_note_is_a_loss(home, ccmemd, then_deleted):
     store = seen(home, ccmemd)
