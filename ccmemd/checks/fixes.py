@@ -90,7 +90,7 @@ def add_entries(draft: DraftStore, files: Collection[str]) -> None:
         return
     index, added = decode(draft.index), ""
     for file in sorted(files, key=lambda file: (draft.mtimes[file], file)):
-        added += editing.with_line_for("", file, draft.text(file) or "")
+        added += editing.line_for(file, draft.text(file) or "")
     if "```" in index or "~~~" in index or "<!--" in index:  # it may end in open code
         merged = merge_lines(draft.index, encode(added))
     else:

@@ -34,11 +34,11 @@ def is_clobber(
     before: bytes,
     after: bytes,
     remaining_notes: Collection[str],
-    read: Callable[[str], bytes | None] = lambda _: None,
+    read: Callable[[str], bytes | None],
 ) -> bool:
     """Whether a MEMORY.md lost a large share of the entries of notes that are still there.
 
-    Give `read`, for a note's content, so that entries moved into a linked note count as kept.
+    `read` gives a note's content, so that entries moved into a linked note count as kept.
     """
     graph = LinkGraph(remaining_notes, (), lambda file: as_text(read(file) or b""))
     listed = graph.listed_in(as_text(before))

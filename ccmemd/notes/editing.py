@@ -18,7 +18,7 @@ from ..projects.loaded import Destination
 from ..projects.note_naming import find_note, present_notes
 from ..text.display import count, short_path
 from .overflow import is_overflow_name, is_overflow_note
-from .references import encode
+from .references import decode, encode
 
 LONGEST_TEXT = 100_000
 _NAME, _TITLE, _SUMMARY = 40, 40, 100  # characters, at most
@@ -51,10 +51,6 @@ def plan_addition(target: Destination, text: str, note_type: str) -> Plan:
     return plan
 
 
-def plan_removal(reader: Reader, target: Destination, wanted: str, here: str) -> Plan:
-    return plan_removals(reader, [(target, wanted)], here)
-
-
 def plan_removals(reader: Reader, wanted: Sequence[tuple[Destination, str]], here: str) -> Plan:
     plan = Plan("")
     # All are named first, since a dead link can no longer be named once its line has gone.
@@ -73,11 +69,9 @@ def one_or_count(names: Sequence[str], noun: str) -> str:
     return names[0] if len(names) == 1 else count(len(names), noun)
 
 
-def add_removal(
-    plan: Plan, reader: Reader, target: Destination, wanted: str, here: str = "/"
-) -> str:
-    """Add the steps that retire a note and its line. Returns the note's file."""
-    file, files = _find(plan, reader, target, wanted, here)
+def add_removal(plan: Plan, reader: Reader, target: Destination, wanted: str) -> None:
+    """Add the steps that retire a note and its line."""
+    file, files = _find(plan, reader, target, wanted, "/")
     directory = entries.Directory(files, target.folders)
     directory.learn_name(file, notes.parse(_text(plan, target, file)).name)
     # The line goes first, so that an interruption leaves no link to nothing.
@@ -87,17 +81,16 @@ def add_removal(
         if is_ours and (shorter := entries.without_entry(text, file, directory)) != text:
             plan.write(f"{target.folder}/{index}", encode(shorter))
     plan.remove(f"{target.folder}/{file}")
-    return file
 
 
-def with_line_for(index: str, file: str, text: str) -> str:
-    """A MEMORY.md with a line for a note that exists, from its description or its first words."""
+def line_for(file: str, text: str) -> str:
+    """The line in MEMORY.md for a note that exists, from its description or its first words."""
     text = secrets.redact(text)
     note, title = notes.parse(text), " ".join(notes.title(file, text).split())
     prose = (line.strip("#>*- \t\r") for line in notes.without_code(note.body).split("\n"))
     gist = note.description or next((one for one in prose if one and one != title), title)
     gist = re.sub(r"[`\0]", "", " ".join(gist.split()))
-    return entries.with_entry(index, _shortened(title, _TITLE), file, _shortened(gist, _SUMMARY))
+    return entries.with_entry("", _shortened(title, _TITLE), file, _shortened(gist, _SUMMARY))
 
 
 def _find(
@@ -179,7 +172,7 @@ def _text_at(path: str) -> str:
 
 def _text(plan: Plan, target: Destination, file: str) -> str:
     """With every byte kept, so that it can be written back."""
-    return (plan.read(f"{target.folder}/{file}") or b"").decode("utf-8", "surrogateescape")
+    return decode(plan.read(f"{target.folder}/{file}") or b"")
 
 
 def _read_index(plan: Plan, target: Destination) -> str:

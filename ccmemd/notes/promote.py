@@ -3,7 +3,6 @@
 import os
 import posixpath
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from .. import secrets
 from ..claude import notes
@@ -20,19 +19,10 @@ from ..projects.note_naming import find_note, present_notes
 from ..text.display import count, named, short_path
 from . import instruction_file, lessons, promote_target
 from .editing import add_removal, one_or_count
-from .references import encode
+from .references import decode, encode
 
 LARGEST = 1 << 20
 _SHARED = 0o644
-
-
-class Promotion(NamedTuple):
-    file: str
-    target: str  # the instruction file that holds it now
-
-
-def plan_promotion(reader: Reader, store: Store, wanted: str, into: str | None, here: str) -> Plan:
-    return plan_promotions(reader, store, [wanted], here, into=into)
 
 
 def plan_promotions(
@@ -50,7 +40,7 @@ def plan_promotions(
     for file in files:
         path = f"{store.folder}/{file}"
         if plan.state(path) == plan.found(path):  # else it was retired as another's copy
-            _, target = add_promotion(
+            target = add_promotion(
                 plan, reader, store, file, here, into=into, is_global=is_global, retire=retire
             )
     plan.summary = f"Promote {one_or_count(files, 'note')} into {short_path(target)}"
@@ -67,11 +57,11 @@ def add_promotion(
     into: str | None = None,
     is_global: bool = False,
     retire: bool = False,
-) -> Promotion:
+) -> str:
     """Add the steps that copy a note, as the plan leaves it, into an instruction file.
 
-    `is_global` chooses the file that every session loads. `retire` removes the note, and with
-    `is_global` its copies in every project too.
+    Returns that file. `is_global` chooses the one that every session loads. `retire` removes the
+    note, and with `is_global` its copies in every project too.
     """
     file = find_note(store, present_notes(reader, store), wanted, here, by_part=True)
     root = lessons.root_of(reader, store)
@@ -89,7 +79,7 @@ def add_promotion(
     if retire:
         add_removal(plan, reader, Destination.of(store), file)
     plan.remarks[:], plan.warnings[:] = dict.fromkeys(plan.remarks), dict.fromkeys(plan.warnings)
-    return Promotion(file, target)
+    return target
 
 
 def _retire_copies(plan: Plan, reader: Reader, store: Store, file: str, root: str) -> None:
@@ -208,7 +198,7 @@ def _text(plan: Plan, path: str) -> str:
         raise Failure(f"{short_path(path)} is over 1 MB, the limit for promote")
     if b"\0" in content:
         raise Failure(f"{short_path(path)} is not UTF-8 text", "Save it as UTF-8 and try again.")
-    return content.decode("utf-8", "surrogateescape")
+    return decode(content)
 
 
 def _body(file: str, text: str) -> str:

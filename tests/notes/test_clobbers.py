@@ -11,17 +11,21 @@ LINES = indexed(NOTES)["MEMORY.md"].encode().splitlines(keepends=True)
 BEFORE = b"".join(LINES)
 
 
+def read_note(file):
+    return NOTES[file].encode()
+
+
 @pytest.mark.parametrize(("kept", "expected"), [(0, True), (1, True), (8, True), (9, False)])
 def test_losing_a_third_of_the_entries_is_a_clobber(kept, expected):
-    assert is_clobber(BEFORE, b"".join(LINES[:kept]), NOTES) is expected
+    assert is_clobber(BEFORE, b"".join(LINES[:kept]), NOTES, read_note) is expected
 
 
 def test_entries_that_went_with_their_notes_are_no_clobber():
-    assert not is_clobber(BEFORE, LINES[0], ["n0.md"])
+    assert not is_clobber(BEFORE, LINES[0], ["n0.md"], read_note)
 
 
 def test_reworded_entries_are_no_clobber():
-    assert not is_clobber(BEFORE, ", ".join(NOTES).encode(), NOTES)
+    assert not is_clobber(BEFORE, ", ".join(NOTES).encode(), NOTES, read_note)
 
 
 def test_entries_moved_into_a_linked_note_are_no_clobber():

@@ -21,7 +21,7 @@ def target(wanted):
 
 def removal(destination, wanted):
     with Reader() as reader:
-        return editing.plan_removal(reader, destination, wanted, "/")
+        return editing.plan_removals(reader, [(destination, wanted)], "/")
 
 
 def test_a_first_note_added_from_a_subfolder_reaches_the_model(home, client):

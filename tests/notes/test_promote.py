@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from ccmemd.errors import Failure
 from ccmemd.index.read import Reader
 from ccmemd.notes.instruction_file import has_text, with_note
-from ccmemd.notes.promote import plan_promotion
+from ccmemd.notes.promote import plan_promotions
 from ccmemd.projects.naming import find_store
 from tests.cleanup.scripts import scan
 from tests.support.home import NOTES
@@ -22,7 +22,7 @@ ADDED = "<!-- from the note a.md -->\n\nFact.\n"
 def planned(note, into=None):
     scan()
     with Reader() as reader:
-        return plan_promotion(reader, find_store(reader, "~/w/app", "/"), note, into, "/")
+        return plan_promotions(reader, find_store(reader, "~/w/app", "/"), [note], "/", into=into)
 
 
 def test_promote_creates_the_file_adds_the_body_once_and_can_be_undone(home):
