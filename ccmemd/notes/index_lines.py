@@ -52,12 +52,12 @@ def merge_lines(ours: bytes, theirs: bytes, only: Collection[int] | None = None)
     pieces, their_pieces = list(pieces_of(lines)), list(pieces_of(their_lines))
     # A line that we have only in a comment or in code is not the entry that they have.
     present = {line for piece in pieces if not piece.is_quoted for line in piece.lines}
-    whole = _framed(lines)
+    whole = framed(lines)
     wanted = {
         piece
         for piece in their_pieces
         if (piece.is_quoted or not present >= set(piece.lines))
-        and not ((piece.is_quoted or piece.is_frontmatter) and _framed(piece.lines) in whole)
+        and not ((piece.is_quoted or piece.is_frontmatter) and framed(piece.lines) in whole)
         and (only is None or any(number + 1 in only for number in range(piece.start, piece.end)))
     }
     if not wanted:
@@ -131,7 +131,8 @@ def _with(content: bytes, additions: dict[int, list[str]]) -> bytes:
     return encode("".join(result))
 
 
-def _framed(lines: Iterable[str]) -> str:
+def framed(lines: Iterable[str]) -> str:
+    """With a line break on either side, so that `in` finds only runs of whole lines."""
     return "\n".join(["", *lines, ""])
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..claude import loading, notes
 from ..claude.files import as_text
 from .index_layout import Part, PartKind, is_list_item, parts_of, secret_lines
-from .index_lines import pieces_of, plain_lines
+from .index_lines import framed, pieces_of, plain_lines
 from .link_graph import LinkGraph
 from .references import decode, encode
 
@@ -137,7 +137,7 @@ class Overflow:
 
     def _note(self, moved: list[Part], file: str, note: bytes | None) -> bytes:
         """An entry that a session has written back into MEMORY.md is not added again."""
-        there = "\n".join(["", *plain_lines(note or b""), ""])
+        there = framed(plain_lines(note or b""))
         texts = {p.start: "\n" + self._text(p).replace("\r\n", "\n") for p in self._parts}
         new = [p for p in moved if not all(texts[start] in there for start in (p.start, *p.under))]
         fields = f"name: {file[:-3]}\ndescription: {_ABOUT}\nmetadata:\n  type: reference"

@@ -9,6 +9,7 @@ from ..claude import notes
 from ..claude.entries import Directory, bare_names
 from ..claude.files import MEMORY_INDEX
 from ..index.read import Store
+from .link_graph import LinkGraph
 
 SUFFIX = "-merged"
 _LONGEST_NAME = 255  # bytes
@@ -101,11 +102,9 @@ def _respelled(written: str, old: str, new: str) -> str:
 
 def lines_naming(index: bytes, store: Store, files: Mapping[str, bytes]) -> dict[str, set[int]]:
     """For each of these notes that a MEMORY.md names, the lines that do."""
-    directory = Directory(files, (store.folder, store.notes_folder))
-    for file, content in files.items():
-        directory.learn_name(file, notes.parse(decode(content)).name)
+    graph = LinkGraph(files, (store.folder, store.notes_folder), lambda file: decode(files[file]))
     found: dict[str, set[int]] = {}
-    for file, link in directory.mentions(decode(index)):
+    for file, link in graph.mentions(decode(index)):
         found.setdefault(file, set()).add(link.line)
     return found
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..claude import notes
 from ..claude.notes import without_stamps
-from .index_lines import merge_lines
+from .index_lines import framed, merge_lines
 from .references import decode, encode
 
 _MOST_PAIRS = 4_000_000  # of lines; difflib is quadratic at worst
@@ -45,9 +45,9 @@ def merge_note(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
         added = edit.lines
         if edit.start == edit.end == last.start == last.end:
             # But once only, if one side has already taken in what the other added.
-            if _contains(last.lines, added):
+            if framed(added) in framed(last.lines):
                 continue
-            if _contains(added, last.lines):
+            if framed(last.lines) in framed(added):
                 del merged[-len(last.lines) :]
         merged += old[last.end : edit.start] + added
         last = edit
@@ -70,10 +70,6 @@ def merge_index(base: bytes, ours: bytes, theirs: bytes) -> bytes:
 def _lines(text: str) -> list[str]:
     lines = text.removeprefix("\ufeff").removesuffix("\n").split("\n")
     return [line.removesuffix("\r") for line in lines]
-
-
-def _contains(whole: list[str], part: list[str]) -> bool:
-    return "\n".join(["", *part, ""]) in "\n".join(["", *whole, ""])
 
 
 def _edits(old: list[str], new: list[str], is_ours: bool) -> list[_Edit]:
