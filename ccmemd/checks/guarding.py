@@ -76,8 +76,7 @@ class _Guard:
             self._state.new_secrets[store.id] = event.id
 
     def _values(self, event: Event | None) -> set[str]:
-        text = as_text(event and self._reader.content(event.digest) or b"")
-        return {text[secret.start : secret.end] for secret in secrets.find(text)}
+        return secrets.values_in(as_text(event and self._reader.content(event.digest) or b""))
 
     def _is_news(self, store: Store, event: Event, values: set[str]) -> bool:
         """Not in a store that has only now come into view, nor if a plan or a merge moved them."""

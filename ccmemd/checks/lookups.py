@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ..claude import settings
-from ..claude.files import as_text, read_regular
+from ..claude.files import ABSENT, as_text, read_regular
 from ..claude.settings_file import DIRECTORY_KEY
 from ..disk.view import Disk
 from ..index.read import Reader, checkups
@@ -74,7 +74,7 @@ class Lookups:
         """True only if it is certainly not there."""
         try:
             self.disk.lstat(self.disk.resolve(path))
-        except (FileNotFoundError, NotADirectoryError):
+        except ABSENT:
             return True
         except (OSError, ValueError):
             pass

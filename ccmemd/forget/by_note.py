@@ -63,6 +63,10 @@ class NoteErasure(Erasure):
     def covers(self, file: str, event_id: float = math.inf) -> bool:
         return self.files is None or event_id <= self.files.get(file, -1)
 
+    def living_in(self, store: Store) -> list[str]:
+        """The covered notes that the last scan found in one of the stores."""
+        return sorted(f for folder, f in self.living if folder == store.folder and self.covers(f))
+
     def erases_name(self, folder: str, file: str, event_id: float) -> bool:
         is_own = folder in self.folders and self.covers(file, event_id)
         return is_own and file != MEMORY_INDEX and (folder, file) not in self.living
@@ -107,19 +111,14 @@ def _explain(reader: Reader, erasure: NoteErasure, history: History, file: str |
         )
     for inner in () if file else reader.team_of(erasure.store):
         erasure.warn("Its team notes are a store of their own", "forget", inner.selector)
-    there = [
-        f for folder, f in erasure.living if folder == erasure.store.folder and erasure.covers(f)
-    ]
-    there = [f for f in there if f in history]
-    if there := sorted(f for f in there if os.path.lexists(f"{erasure.store.folder}/{f}")):
+    living = (f for f in erasure.living_in(erasure.store) if f in history)
+    if there := [f for f in living if os.path.lexists(f"{erasure.store.folder}/{f}")]:
         erasure.warn(
             f"{named(there)}: still on disk, and would be kept again by the next scan, as it is "
             "now. If it still holds what must go, edit or delete it, then forget it again."
         )
     for earlier in erasure.stores[:-1]:
-        left = sorted(
-            f for folder, f in erasure.living if folder == earlier.folder and erasure.covers(f)
-        )
+        left = erasure.living_in(earlier)
         if left and earlier.real_folder != erasure.store.real_folder:
             erasure.warn(
                 f"The earlier store {short_path(earlier.folder)} still has {named(left)} on disk, "

@@ -94,8 +94,7 @@ def _delete_search_tables() -> None:
     folder = locations.derived_folder()
     with contextlib.ExitStack() as stack:
         for file in sorted(glob.glob(f"{glob.escape(folder)}/*.lock")):
-            stack.callback(os.close, descriptor := locks.open_private(file))
-            locks.lock(descriptor)
+            stack.enter_context(locks.held(file))
         for parent, _, names in os.walk(folder):
             for name in names:
                 if not name.endswith(".lock") and not name.startswith("vectors.db"):

@@ -8,6 +8,7 @@ from ..claude.files import MEMORY_INDEX, as_text
 from ..index.read import Reader, Store, reviews
 from ..notes.clobbers import is_clobber
 from ..notes.net_changes import NetChange, NetChanges, NetEvent
+from ..notes.references import decode
 from ..plans.differences import hunks
 from .items import Flag, ReviewItem
 
@@ -28,8 +29,8 @@ def changes_in(
 
 def _described(reader: Reader, store: Store, change: NetChange, masked: bool) -> ReviewItem:
     before, after = change.before, change.after
-    new = _secrets_in(after)
-    old = _secrets_in(before) if new or masked else set()
+    new = secrets.values_in(decode(after)) if after else set()
+    old = secrets.values_in(decode(before)) if before and (new or masked) else set()
     flags = [Flag.SECRET] * bool(new - old)
     if before is None or after is None:
         return ReviewItem(store, change, None, flags)
@@ -39,11 +40,6 @@ def _described(reader: Reader, store: Store, change: NetChange, masked: bool) ->
         flags.append(Flag.SHRUNK)
     lines = hunks(stamps.restamped(before, after), after, masked=masked and bool(old or new))
     return ReviewItem(store, change, lines, flags)
-
-
-def _secrets_in(content: bytes | None) -> set[str]:
-    text = (content or b"").decode("utf-8", "surrogateescape")
-    return {text[secret.start : secret.end] for secret in secrets.find(text)} if text else set()
 
 
 def _has_shrunk(before: bytes, after: bytes) -> bool:

@@ -1,7 +1,5 @@
 """Everything that a review brings up, in the order it is shown."""
 
-from collections.abc import Callable, Iterable
-
 from ..index.read import Reader, Store, reviews
 from ..notes.net_changes import NetEvent
 from ..projects.lineage import Lineage
@@ -10,8 +8,6 @@ from .items import Flag, ReviewItem
 from .mirror_conflicts import unseen_conflicts
 from .steering import long_steering
 
-# What is brought up after the changes. Each is given the stores under review.
-_OTHER_SOURCES: list[Callable[[Reader, list[Store]], Iterable[ReviewItem]]] = [long_steering]
 _WORRIES = [*Flag, NetEvent.DELETED]
 
 
@@ -26,10 +22,11 @@ def items_to_review(
         wanted = {projects.get(store.id), projects.get(shared)}
         stores = [one for one in stores if projects[one.id] in wanted]
     changes = list(changes_in(reader, stores, since, masked=masked))
+    if since is not None:
+        return _by_project(changes, projects)
     shown = {(item.store.id, item.change.file) for item in changes}
-    others = [item for source in _OTHER_SOURCES if since is None for item in source(reader, stores)]
-    others = [i for i in others if i.remedy or (i.store.id, i.change.file) not in shown]
-    others += unseen_conflicts(stores, masked=masked) if since is None else ()
+    others = [i for i in long_steering(reader, stores) if (i.store.id, i.change.file) not in shown]
+    others += unseen_conflicts(stores, masked=masked)
     return _by_project(changes, projects) + _by_project(others, projects)
 
 

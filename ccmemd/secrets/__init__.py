@@ -46,6 +46,10 @@ def find(text: str) -> list[Secret]:
     return found
 
 
+def values_in(text: str) -> set[str]:
+    return {text[secret.start : secret.end] for secret in find(text)}
+
+
 def redact(text: str) -> str:
     """Each secret becomes `[redacted KIND]`. Every line keeps its number."""
     pieces, position = [], 0
