@@ -10,7 +10,7 @@ from ..text.remedy import Remedy
 from .attention import ConcernGroup, needing_attention
 from .build import Report, Standing
 from .learned import Learned, learned_in
-from .status import StoreFilter, overview_of
+from .status import health_of
 
 
 class ReportPage(NamedTuple):
@@ -38,8 +38,7 @@ class ReportPage(NamedTuple):
 
 
 def page_of(reader: Reader, report: Report) -> ReportPage:
-    health = overview_of(reader, StoreFilter(), None).health
-    assert health
+    health = health_of(reader)
     shown = {one.store.id for one in report.standings if not one.store.is_removed}
     by_store = {one: n for one, n in finding_counts.by_store(reader).items() if one in shown}
     findings = FindingCount(health.findings["errors"], health.findings["warnings"])

@@ -66,15 +66,7 @@ class Overview(NamedTuple):
 def overview_of(reader: Reader, wanted: StoreFilter, at: float | None) -> Overview:
     now, scanned_at, health = time.time(), reader.scanned_at(), None
     if at is None:
-        stores = reader.every_store()
-        losses = sorted(recent_losses(reader, _LOSS_IS_NEWS_FOR), key=lambda loss: -loss.at)
-        health = Health(
-            troubles(reader),
-            checkups.totals(reader),
-            losses,
-            journal.interrupted(reader),
-            reviews.waiting(reader),
-        )
+        stores, health = reader.every_store(), health_of(reader)
     else:
         now = min(at, max(now, scanned_at or 0))  # nothing is known of the future
         stores, scanned_at = stores_at(reader, now)
@@ -83,6 +75,17 @@ def overview_of(reader: Reader, wanted: StoreFilter, at: float | None) -> Overvi
     later = {one.store_id for one in lineage.relinks if one.at > now}
     settled = settled_among(lineage, present) - later
     return Overview(now, scanned_at, present, chosen, health, settled, lineage.keys(stores))
+
+
+def health_of(reader: Reader) -> Health:
+    losses = sorted(recent_losses(reader, _LOSS_IS_NEWS_FOR), key=lambda loss: -loss.at)
+    return Health(
+        troubles(reader),
+        checkups.totals(reader),
+        losses,
+        journal.interrupted(reader),
+        reviews.waiting(reader),
+    )
 
 
 def settled_among(lineage: Lineage, stores: Sequence[Store]) -> set[int]:
