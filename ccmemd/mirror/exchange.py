@@ -8,7 +8,6 @@ import contextlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from ..bundles.format import LARGEST_BUNDLE, Packed, Refused
 from ..errors import Failure, explain
@@ -41,12 +40,6 @@ class Exchanged:
     sent: dict[str, Changes] = field(default_factory=dict)  # by the store's label
 
 
-class _Manner(NamedTuple):
-    is_dry: bool
-    may_search: bool
-    is_unattended: bool
-
-
 def exchange(
     refresh: Callable[[MirrorState, bool], None] = lambda *_: None,
     *,
@@ -67,9 +60,7 @@ def exchange(
                 transport = Transport(clone, state.url, may_prompt=may_prompt)
                 head = transport.fetch(state.fetched)
                 refresh(state, head != state.fetched)
-                run = _Run(
-                    state, clone, transport, head, _Manner(dry_run, may_search, is_unattended)
-                )
+                run = _Run(state, clone, transport, head, dry_run, may_search, is_unattended)
                 return run.to_the_end()
         except Exception as error:
             if not dry_run and states.exists():
@@ -85,10 +76,12 @@ class _Run:
         clone: Clone,
         transport: Transport,
         head: str | None,
-        manner: _Manner,
+        dry_run: bool,
+        may_search: bool,
+        is_unattended: bool,
     ) -> None:
         self._state, self._clone, self._transport, self._head = state, clone, transport, head
-        self._is_dry, self._may_search, self._is_unattended = manner
+        self._is_dry, self._may_search, self._is_unattended = dry_run, may_search, is_unattended
         self._found: list[str] = []
         self._due_at: float | None = None
         self._waiting: list[Listed] = []

@@ -1,5 +1,6 @@
 """Whether a run by hand must scan first. A scan would be most of a run that has nothing to do."""
 
+import contextlib
 import os
 
 from .. import config as configuration
@@ -44,14 +45,8 @@ def _is_stale(reader: Reader, state: MirrorState) -> bool:
             (f"{root.path}/projects", "/memory"),
             (f"{root.path}/agent-memory", ""),
         ):
-            folders = (f"{parent}/{name}{ending}" for name in _folders_in(parent))
-            if any(folder not in stores and os.path.isdir(folder) for folder in folders):
-                return True
+            with contextlib.suppress(OSError):
+                folders = (f"{parent}/{name}{ending}" for name in list_folders(parent))
+                if any(folder not in stores and os.path.isdir(folder) for folder in folders):
+                    return True
     return False
-
-
-def _folders_in(parent: str) -> list[str]:
-    try:
-        return list_folders(parent)
-    except OSError:
-        return []

@@ -161,15 +161,13 @@ class Matchmaker:
                 causes.append(f"its store here already goes with {holder}")
                 continue
             # A store that this machine has not sent yet takes the place that another has made.
-            is_sent = any(k and self._state.pairings[k].is_sent for k in {holder, self._own(key)})
-            for earlier in filter(None, {holder, self._own(key)}):
+            replaced = self._state.pairings.keys() & {holder, key}
+            is_sent = any(self._state.pairings[earlier].is_sent for earlier in replaced)
+            for earlier in replaced:
                 self._unpair(earlier)
             self._pair(key, found, self._root, place.name).is_sent = is_sent
             return ""
         return causes[0]
-
-    def _own(self, key: str) -> str | None:
-        return key if key in self._state.pairings else None
 
     def _send(self, store: Store, *, is_named: bool) -> bool:
         """Returns whether it is paired now."""

@@ -128,6 +128,11 @@ def other_text_file(conflict_id: str) -> str:
     return os.path.join(mirror_folder(), "conflicts", f"{conflict_id}.md")
 
 
+def keep_other_text(conflict_id: str, text: bytes) -> None:
+    make_private(os.path.dirname(file := other_text_file(conflict_id)))
+    atomic.write(file, text)
+
+
 def exists() -> bool:
     return os.path.exists(state_file())
 

@@ -6,9 +6,7 @@ import time
 from collections.abc import Collection
 
 from ..claude.files import LARGEST_KEPT, is_note_name
-from ..disk import atomic
 from ..errors import Failure
-from ..locations import make_private
 from ..notes.mirror_outcome import HoldReason
 from ..plans.plan import Plan
 from . import bases, holds, layout
@@ -16,7 +14,7 @@ from .clone import blob_id
 from .layout import Authorship, Conflict, Snapshot
 from .local_store import LocalStore
 from .merging import AuthoredText, StoreMerge, StoreSide
-from .state import Changes, Hold, Pairing, PendingArrival, other_text_file
+from .state import Changes, Hold, Pairing, PendingArrival, keep_other_text
 
 
 class StoreExchange:
@@ -76,8 +74,7 @@ class StoreExchange:
         for file, kept_from, (content, by) in merged.conflicts:
             about = os.fsencode(f"{self.key}/{file}\0") + (content or b"")
             name = hashlib.sha256(about).hexdigest()[:12]
-            make_private(os.path.dirname(other_text_file(name)))
-            atomic.write(other_text_file(name), content or b"")
+            keep_other_text(name, content or b"")
             self.pairing.conflicts[name] = Conflict(file, kept_from, by.machine, int(time.time()))
             self.pairing.unsent = sorted({*self.pairing.unsent, name})
             self.pairing.settled = [one for one in self.pairing.settled if one != name]
@@ -146,8 +143,7 @@ class StoreExchange:
         pairing = self.pairing
         for name in pairing.conflicts.keys() - self.remote.conflicts.keys() - set(pairing.unsent):
             if (text := self.read(f"{commit}:{layout.conflict_path(self.key, name)}")) is not None:
-                make_private(os.path.dirname(other_text_file(name)))
-                atomic.write(other_text_file(name), text)
+                keep_other_text(name, text)
                 pairing.unsent.append(name)
 
     def _obstacles(self, writes: dict[str, AuthoredText]) -> dict[str, Hold]:
