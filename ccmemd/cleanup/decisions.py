@@ -34,9 +34,14 @@ def is_user_asserted(reader: Reader, store: Store) -> bool:
     return assertion.stands or assertion.path is not None
 
 
+def accepts_newcomer(store: Store, path: str | None) -> bool:
+    """Whether `path` gives the store to the folder that has replaced its workspace."""
+    return bool(path and store.reason == Reason.REPLACED and os.path.realpath(path) == store.path)
+
+
 def resolve(reader: Reader, store: Store, path: str | None, *, clear: bool = False) -> Store:
     """Record that the workspace is at `path`, or without one is gone. Returns the new verdict."""
-    stays = path and store.reason == Reason.REPLACED and os.path.realpath(path) == store.path
+    stays = accepts_newcomer(store, path)
     declaration = None if clear or stays else declaration_for(reader, store, path)
     with transaction() as connection:
         if stays:

@@ -1,9 +1,7 @@
 """The same word on several stores at once."""
 
-import os
 from collections.abc import Sequence
 
-from ..classify.verdict import Reason
 from ..index.read import Reader, Store
 from . import decisions
 
@@ -13,6 +11,6 @@ def resolve_all(
 ) -> list[Store]:
     """Returns the new verdicts. If the word is refused for one store, it is recorded for none."""
     for store in [] if clear else stores:
-        if not (path and store.reason == Reason.REPLACED and os.path.realpath(path) == store.path):
+        if not decisions.accepts_newcomer(store, path):
             decisions.declaration_for(reader, store, path)
     return [decisions.resolve(reader, store, path, clear=clear) for store in stores]
