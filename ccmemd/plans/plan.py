@@ -70,9 +70,7 @@ class Plan:
         self.listed: dict[str, list[str]] = {}  # and these stores must have just these notes
         self.operation: int | None = None  # set if this completes or undoes one in the journal
         self.undoes = False
-        self.digest: list[
-            Advice
-        ] = []  # for a long plan, what is shown in place of steps and remarks
+        self.digest: list[Advice] = []  # shown in place of a long plan's steps and remarks
         self.conflicts: list[str] = []  # notes that were kept twice, since they did not merge
         self._steps: dict[str, Step] = {}
         self._moved: set[str] = set()

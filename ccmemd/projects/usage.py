@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from ..claude.names import encode
-from ..claude.places import NAMED_KINDS, Kind
+from ..claude.places import NAMED_KINDS, Kind, project_place
 from ..disk.view import Disk
 from ..index.read import Reader, Store, workspaces
 from ..locations import lineage
@@ -74,11 +74,7 @@ def last_used(reader: Reader, stores: Sequence[Store], since: float = 0) -> dict
 def _loaded_then(root: str, directory: str, by_folder: dict[str, Store]) -> str:
     """Its own store, or that of the nearest folder above it that was or is a repository."""
     for path in lineage(directory):
-        store = by_folder.get(folder := _folder(root, path))
+        store = by_folder.get(folder := project_place(root, encode(path)).folder)
         if store and (path == directory or not store.exists or os.path.exists(f"{path}/.git")):
             return folder
-    return _folder(root, directory)
-
-
-def _folder(root: str, workspace: str) -> str:
-    return f"{root}/projects/{encode(workspace)}/memory"
+    return project_place(root, encode(directory)).folder

@@ -22,11 +22,8 @@ def plan_accepted(reader: Reader, accepted: list[Offer]) -> Plan:
     pairs = []
     for offer in accepted:
         if offer.action is Action.RELINK and offer.to:
-            now = reader.store(offer.store.id)
-            is_same = now and (now.status, now.moved_to) == (
-                offer.store.status,
-                offer.store.moved_to,
-            )
+            then, now = offer.store, reader.store(offer.store.id)
+            is_same = now and (now.status, now.moved_to) == (then.status, then.moved_to)
             if not now or not is_same or not os.path.isdir(offer.to):
                 cause = f"{offer.store.label} or {short_path(offer.to)} has changed meanwhile"
                 raise Failure(cause, "Nothing was done. Run `ccmemd tidy` again.")
