@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 
 from ..index.read import Event, Reader, Store
-from ..index.read.arrivals import undone_contents
+from ..index.read.journal import undone_contents
 from ..notes.references import decode, encode, is_copy, without_suffixes
 from ..notes.versions import exists_after, history_of
 from ..plans.plan import Plan, State

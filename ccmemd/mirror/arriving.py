@@ -5,8 +5,7 @@ import os
 
 from ..errors import Failure
 from ..index.read import Reader
-from ..index.read.arrivals import undone_arrivals
-from ..index.read.journal import Stage, steps_of
+from ..index.read.journal import Stage, steps_of, undone_arrivals
 from ..locations import lineage
 from ..plans import journal
 from ..plans.plan import Plan

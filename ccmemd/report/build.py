@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ..classify.verdict import Status
 from ..errors import Failure
 from ..index.read import Reader, Span, Store
-from ..index.read.copies import copy_times
 from ..index.read.past import required_scans, tallies_from
+from ..index.read.relinks import copy_times
 from ..projects.lineage import Lineage
 from ..projects.usage import Freshness, freshness_of, last_used
 from ..text.times import MINUTE, ago, duration_words, iso, local

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ..index.read import Reader, finding_counts
-from ..index.read.finding_counts import FindingCount
+from ..index.read import Reader
+from ..index.read.checkups import FindingCount, counts_by_store
 from ..refresh import daemon_state
 from ..secrets import redact
 from ..text.remedy import Remedy
@@ -40,7 +40,7 @@ class ReportPage(NamedTuple):
 def page_of(reader: Reader, report: Report) -> ReportPage:
     health = health_of(reader)
     shown = {one.store.id for one in report.standings if not one.store.is_removed}
-    by_store = {one: n for one, n in finding_counts.by_store(reader).items() if one in shown}
+    by_store = {one: n for one, n in counts_by_store(reader).items() if one in shown}
     findings = FindingCount(health.findings["errors"], health.findings["warnings"])
     losses = health.losses
     if subject := report.subject:

@@ -9,7 +9,7 @@ from ..checks.findings import Finding
 from ..checks.lookups import Lookups
 from ..checks.rules.unindexed import unindexed
 from ..index.read import Reader, Store, checkups
-from ..index.read.troubled_stores import with_findings_in_notes
+from ..index.read.checkups import with_findings_in_notes
 from ..text.display import count, named
 from .decision import Action, Decision, Group, Offer
 

@@ -91,3 +91,22 @@ def overflowing(reader: Reader) -> dict[int, str]:
     """By store id: a token that lasts while MEMORY.md stays past the load limit, and no longer."""
     past_the_limit = _BY_FOLDER.format("overflow IS NOT NULL")
     return dict(reader.rows(f"SELECT min(store_id), overflow {past_the_limit}"))
+
+
+class FindingCount(NamedTuple):
+    errors: int
+    warnings: int
+
+
+def counts_by_store(reader: Reader) -> dict[int, FindingCount]:
+    """By id, for the stores that have any."""
+    query = """SELECT store_id, note_errors + place_errors AS errors,
+        note_warnings + place_warnings AS warnings FROM checkups WHERE errors OR warnings"""
+    return {row[0]: FindingCount(*row[1:]) for row in reader.rows(query)}
+
+
+def with_findings_in_notes(reader: Reader) -> set[int]:
+    """Errors and warnings only, as advice is not counted. A store not yet checked is included."""
+    query = """SELECT s.id FROM stores s LEFT JOIN checkups c ON c.store_id = s.id
+        WHERE c.store_id IS NULL OR c.note_errors OR c.note_warnings"""
+    return {store_id for (store_id,) in reader.rows(query)}

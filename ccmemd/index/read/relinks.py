@@ -30,3 +30,12 @@ def past_relinks(reader: Reader) -> list[PastRelink]:
                 END
         FROM relinks l JOIN stores s ON s.id = l.store_id ORDER BY l.id"""
     return list(map(PastRelink._make, reader.rows(query)))
+
+
+def copy_times(reader: Reader, old_id: int, heir_id: int, through: int) -> dict[int, float]:
+    """By id, the events by which a relink repeated notes. `through` is the last one before it."""
+    query = """SELECT min(id), at FROM v_events
+        WHERE store_id = ?2 AND id > ?3 AND event IN ('created', 'modified') AND digest IN (
+            SELECT digest FROM v_events WHERE store_id = ?1 AND id <= ?3)
+        GROUP BY file"""
+    return dict(reader.rows(query, old_id, heir_id, through))
