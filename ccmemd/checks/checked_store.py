@@ -8,7 +8,7 @@ import stat
 from ..claude import conflicts, loading
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text, is_note_name
-from ..claude.places import LOG_KINDS, Kind
+from ..claude.places import LOG_KINDS, PROJECT_KINDS
 from ..index.read import Store
 from ..index.read.guards import event_before
 from ..notes.clobbers import Drop, drops_in
@@ -157,7 +157,7 @@ class CheckedStore:
         return {file for text in texts for file, _ in self.directory.mentions(text)}
 
     def _stray_text(self, folder: str) -> str | None:
-        if self.store.kind not in (Kind.PROJECT, Kind.REMOTE):
+        if self.store.kind not in PROJECT_KINDS:
             return None
         real = self.lookups.resolve(folder)
         return self.lookups.text(f"{real}/{MEMORY_INDEX}") if real else None

@@ -110,8 +110,8 @@ def findings_of(
             for check, problem in results
         ]
         found += [f for f in outside if f.store is store]
-        if lookups.lineage.is_superseded(store) or lookups.lineage.is_settled(store):
-            found = [finding._replace(fix=None) for finding in found]  # these are old copies
+        if lookups.lineage.holds_old_copies(store):
+            found = [finding._replace(fix=None) for finding in found]
         findings += _gravest_first(found)
     return findings + _gravest_first([f for f in outside if f.store is None])
 

@@ -28,8 +28,10 @@ class Kind(StrEnum):
     SESSION = "session"
 
 
+# A project folder's own store, which a move leaves behind.
+PROJECT_KINDS = (Kind.PROJECT, Kind.REMOTE)
 # Kinds whose workspace is told by the name of a project folder.
-NAMED_KINDS = (Kind.PROJECT, Kind.REMOTE, Kind.TEAM)
+NAMED_KINDS = (*PROJECT_KINDS, Kind.TEAM)
 # Kinds that have no MEMORY.md.
 LOG_KINDS = (Kind.DAILY_LOG, Kind.SESSION)
 

@@ -114,7 +114,7 @@ def _lessons(reader: Reader) -> Iterator[tuple[str, Lesson]]:
     """Each with its root."""
     lineage, folders = Lineage(reader), set()
     for store in reader.stores():
-        is_copy = lineage.is_superseded(store) or lineage.is_settled(store)
+        is_copy = lineage.holds_old_copies(store)
         if is_copy or store.kind not in _KINDS or store.notes_folder in folders:
             continue
         folders.add(store.notes_folder)

@@ -44,9 +44,7 @@ def stores_to_list(reader: Reader, wanted: str | None, here: str, *, every: bool
     if wanted is not None or not every and loaded_in(reader, here).store:
         return [find_store(reader, wanted, here)]
     lineage = Lineage(reader)
-    stores = (
-        s for s in reader.stores() if not lineage.is_superseded(s) and not lineage.is_settled(s)
-    )
+    stores = (s for s in reader.stores() if not lineage.holds_old_copies(s))
     return list({store.notes_folder: store for store in stores}.values())
 
 

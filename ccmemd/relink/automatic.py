@@ -8,6 +8,7 @@ from collections.abc import Collection
 
 from ..classify.verdict import Status
 from ..claude.names import encode
+from ..claude.places import PROJECT_KINDS
 from ..config import Config
 from ..errors import Failure, explain
 from ..index.database import Index
@@ -22,7 +23,7 @@ from ..projects.lineage import Lineage
 from ..text.display import named
 from .moves import group_moves
 from .newcomers import moved_onto_another
-from .planning import RELINKED_KINDS, Pair, relink_many
+from .planning import Pair, relink_many
 
 # A folder is often renamed only for a copy or a clone to take its place.
 SETTLE_SECONDS = 1.0
@@ -72,7 +73,7 @@ def _proven(reader: Reader) -> list[Pair]:
     return [
         (store, store.moved_to)
         for store in reader.stores_with(Status.ORPHANED)
-        if store.moved_to and store.needs_relink and store.kind in RELINKED_KINDS
+        if store.moved_to and store.needs_relink and store.kind in PROJECT_KINDS
         if not store.pinned and not store.candidates and (store.id, store.moved_to) not in undone
     ]
 

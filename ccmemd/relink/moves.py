@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..classify.decode import Decoder
 from ..claude.names import flatten, is_decodable
-from ..claude.places import Kind
+from ..claude.places import PROJECT_KINDS
 from ..disk.view import Disk
 from ..index.read import Reader, Store
 from ..locations import is_within
@@ -48,7 +48,7 @@ def below(reader: Reader, old: str, new: str | None) -> tuple[list[tuple[Store, 
     decoder, pairs, lacking = Decoder(Disk(), trust_home_devices=True), [], []
     lineage, start = Lineage(reader), flatten(old)
     for store in reader.stores():
-        if store.kind not in (Kind.PROJECT, Kind.REMOTE):
+        if store.kind not in PROJECT_KINDS:
             continue
         if store.workspace and is_within(store.workspace, old):
             places = [new + store.workspace[len(old) :] if new else store.moved_to]

@@ -4,7 +4,7 @@ import os
 
 from ..classify.verdict import Reason
 from ..claude import settings
-from ..claude.places import Kind
+from ..claude.places import PROJECT_KINDS, Kind
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..index.read.journal import Bond, Relink
@@ -23,7 +23,6 @@ from .transcripts import move_transcripts
 
 _MOST_LISTED = 8
 # Team stores go along inside these, and agents' stores moved with their workspace.
-RELINKED_KINDS = (Kind.PROJECT, Kind.REMOTE)
 
 Pair = tuple[Store, str]  # a store, and the workspace that it goes to
 
@@ -61,7 +60,7 @@ def relink_one(reader: Reader, store: Store, to: str | None, *, with_sessions: b
 
 
 def relink_all(reader: Reader, *, with_sessions: bool) -> Plan:
-    moved = (s for s in reader.stores() if s.kind in RELINKED_KINDS and s.moved_to)
+    moved = (s for s in reader.stores() if s.kind in PROJECT_KINDS and s.moved_to)
     pairs = [(s, s.moved_to or "") for s in moved if s.needs_relink or with_sessions]
     plan = relink_many(reader, "Relink every moved store", pairs, with_sessions=with_sessions)
     plan.remarks += ["No store is waiting for a relink."] * (not pairs)

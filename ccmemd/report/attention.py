@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..classify.verdict import Status
-from ..claude.places import NAMED_KINDS, Kind
+from ..claude.places import NAMED_KINDS, PROJECT_KINDS
 from ..index.read.journal import Operation
 from ..notes.losses import Loss
 from ..plans.journal import settling
@@ -67,7 +67,7 @@ def _moves(moved: Sequence[Standing], unsettled: Operation | None) -> Iterator[C
     stores = [
         one.store
         for one in moved
-        if one.store.kind in (Kind.PROJECT, Kind.REMOTE) or one.store.kind not in NAMED_KINDS
+        if one.store.kind in PROJECT_KINDS or one.store.kind not in NAMED_KINDS
     ]
     half_done = {relink.store_id for relink in unsettled.relinks} if unsettled else set()
     for move in group_moves((store, store.moved_to or "") for store in stores):

@@ -3,14 +3,13 @@
 from typing import NamedTuple
 
 from ..classify.verdict import Evidence, Reason
-from ..claude.places import Kind
+from ..claude.places import PROJECT_KINDS, Kind
 from ..cleanup.activity import Activity
 from ..disk.sighting import Presence, sight
 from ..disk.view import Disk
 from ..index.read import Reader, Store
 from ..projects.lineage import Lineage
 from ..relink.newcomers import moved_onto_another
-from ..relink.planning import RELINKED_KINDS
 from ..text.display import count, named, short_path
 from ..text.times import local
 from . import worktrees
@@ -21,7 +20,7 @@ from .guessing import Guess, Guesser
 
 SEARCH_SECONDS = 3.0
 # Team and agent stores share the fate of their project's store.
-_KINDS = (*RELINKED_KINDS, Kind.CUSTOM)
+_KINDS = (*PROJECT_KINDS, Kind.CUSTOM)
 
 
 class Agenda(NamedTuple):
@@ -45,7 +44,7 @@ def draw_up(reader: Reader, seconds: float = SEARCH_SECONDS) -> Agenda:
     decisions = [
         _moved(s, moved_onto_another(reader, lineage, s))
         for s in stores
-        if s.kind in RELINKED_KINDS and s.needs_relink
+        if s.kind in PROJECT_KINDS and s.needs_relink
     ]
     lost = []
     for store in stores:
@@ -54,7 +53,7 @@ def draw_up(reader: Reader, seconds: float = SEARCH_SECONDS) -> Agenda:
                 decisions.append(_contested(store, live))
             else:
                 lost.append(store)
-    sought = [store for store in lost if store.kind in RELINKED_KINDS]
+    sought = [store for store in lost if store.kind in PROJECT_KINDS]
     guesser = Guesser(reader, disk, activity, sought, seconds)
     mains = worktrees.main_checkouts(reader, disk, sought, guesser)
     guesses = guesser.guesses([store for store in sought if store.id not in mains])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ccmemd.classify.verdict import Status
-from ccmemd.claude.places import NAMED_KINDS, Kind
+from ccmemd.claude.places import NAMED_KINDS, PROJECT_KINDS, Kind
 from ccmemd.index.read import Store, StoredRoot
 from ccmemd.index.read.journal import Operation
 from ccmemd.plans.journal import settling
@@ -102,7 +102,7 @@ def _print_stores(facts: Overview, *, complete: bool, with_relinked: bool) -> No
         heading = _RELINKED if store.id in facts.settled else _REPLACED if is_replaced else ""
         groups.setdefault(heading or store.status, []).append(store)
     orphans = groups.get(Status.ORPHANED, [])
-    moved = [s for s in orphans if s.needs_relink and s.kind in (Kind.PROJECT, Kind.REMOTE)]
+    moved = [s for s in orphans if s.needs_relink and s.kind in PROJECT_KINDS]
     if len(moved) > 1 and not complete:
         groups[Status.ORPHANED] = [
             s for s in orphans if not (s.needs_relink and s.kind in NAMED_KINDS)

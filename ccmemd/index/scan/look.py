@@ -17,7 +17,7 @@ from ...classify.likeness import is_copy_of
 from ...classify.rules import judge
 from ...classify.verdict import Doubt, Evidence, Reason, Status, Verdict, unresolved
 from ...claude.files import ABSENT, MEMORY_INDEX, Listing, list_files, list_one_file
-from ...claude.places import SESSION_NOTES, Kind, Place, team_place
+from ...claude.places import PROJECT_KINDS, SESSION_NOTES, Kind, Place, team_place
 from ...disk.sighting import Presence
 from ...disk.view import Disk, NoAnswer
 from ...locations import is_within
@@ -170,7 +170,7 @@ class Looker:
         return self._inner_stores | set(known)
 
     def _team_inside(self, one: Look) -> Place | None:
-        if one.place.kind not in (Kind.PROJECT, Kind.REMOTE):
+        if one.place.kind not in PROJECT_KINDS:
             return None
         if f"team/{MEMORY_INDEX}" not in [file[0] for file in one.listing.files]:
             return None
