@@ -7,6 +7,12 @@ import re
 from ..locations import lineage
 from .files import read_regular
 
+_LISTINGS = (
+    "ls-tree -r -z --name-only HEAD",
+    "log -z --max-count=5000 --format= --name-only --relative --no-renames --diff-filter=D"
+    " --no-show-signature HEAD",
+)
+
 
 def workspace_of(directory: str) -> str:
     """The path after which Claude Code names the store of a session started in `directory`."""
@@ -51,17 +57,14 @@ def bare_remote(url: str) -> str:
 
 
 def root_commit_of(checkout: str, timeout: float = 2) -> str | None:
-    import subprocess
+    arguments = ["--git-dir", _git_directory(checkout), "rev-list", "--max-parents=0", "HEAD"]
+    return min(_ask_git(arguments, timeout).split(), default=None)
 
-    command = ["git", "--git-dir", _git_directory(checkout), "rev-list", "--max-parents=0", "HEAD"]
-    # A partial clone must not go to the network for an object that it lacks.
-    environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
-    with contextlib.suppress(OSError, subprocess.SubprocessError):
-        output = subprocess.run(
-            command, env=environment, input=b"", capture_output=True, timeout=timeout, check=True
-        ).stdout
-        return min(output.decode().split(), default=None)
-    return None
+
+def committed_files(workspace: str) -> str | None:
+    """Present and deleted ones, each between / and NUL. None if git knows of none."""
+    names = "\0".join(_ask_git(["-C", workspace, *one.split()], timeout=5) for one in _LISTINGS)
+    return "".join(f"/{name}\0" for name in names.split("\0") if name) or None
 
 
 def identify(checkout: str) -> tuple[str | None, str | None]:
@@ -89,6 +92,23 @@ def worktrees_of(checkout: str) -> list[str]:
         links = (_text(f"{listed}/{name}/gitdir").strip() for name in os.listdir(listed))
         return [os.path.dirname(os.path.normpath(os.path.join(listed, "_", p))) for p in links if p]
     return []
+
+
+def _ask_git(arguments: list[str], timeout: float) -> str:
+    """Empty if git cannot say."""
+    import subprocess
+
+    # A caller's GIT_ variables, as in a git hook, are about another repository.
+    environment = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
+    # A partial clone must not go to the network for an object that it lacks.
+    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+    command = ["git", *arguments]
+    with contextlib.suppress(OSError, subprocess.SubprocessError):
+        output = subprocess.run(
+            command, env=environment, input=b"", capture_output=True, timeout=timeout, check=True
+        ).stdout
+        return os.fsdecode(output)
+    return ""
 
 
 def _git_directory(checkout: str) -> str:

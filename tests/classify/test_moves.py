@@ -1,18 +1,11 @@
 """Following a workspace that moved while nothing was watching."""
 
 import shutil
-import subprocess
 
 import pytest
 
-from tests.support.home import require_program
 from tests.support.scanning import scan, scanned
-
-
-def git(folder, *arguments):
-    require_program("git")
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    subprocess.run(["git", "-C", folder, *identity, *arguments], check=True, capture_output=True)
+from tests.support.stores import git, repository
 
 
 @pytest.fixture
@@ -96,6 +89,17 @@ def test_a_clone_is_a_candidate_and_no_credential_is_stored(home, remote):
     store = scanned(home, "my-app")
     assert (store.reason, store.candidates) == ("missing", [str(clone)])
     assert not any(b"hunter2" in f.read_bytes() for f in home.data.rglob("*") if f.is_file())
+
+
+def test_a_scan_from_another_repositorys_git_hook_still_knows_a_clone(home, monkeypatch):
+    workspace, _ = home.project("my-app")
+    repository(workspace)
+    other = repository(home.work / "other")
+    monkeypatch.setenv("GIT_OBJECT_DIRECTORY", str(other / ".git/objects"))
+    home.run("scan")
+    clone = shutil.copytree(workspace, home.work / "shop")
+    shutil.rmtree(workspace)
+    assert scanned(home, "my-app").candidates == [str(clone)]
 
 
 def test_a_removed_worktrees_main_checkout_is_a_candidate(home):

@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable, Iterator
 
 from ...claude.notes import fenced_lines
+from ...claude.repository import committed_files
 from ...locations import absolute, is_within
 from ..checked_store import CheckedStore
 from ..findings import Aspect, Problem, Severity, check
-from ..former_files import committed_files
 from ..lookups import Lookups
 
 # A whole word with a folder and an extension, so no part of a URL, a glob or a <placeholder>.
