@@ -65,6 +65,8 @@ class InStores(_Handler):
             self.inbox.touch([(root, name)])
         elif len(below) == 1 and path.endswith(".jsonl"):
             self.inbox.note_transcript((root, name))
+            if (root, name) in self.targets.unproven:
+                self.inbox.touch([(root, name)])
 
 
 class AboveWorkspaces(_Handler):

@@ -9,7 +9,7 @@ from ccmemd.claude.files import list_folders
 from ccmemd.claude.places import NAMED_KINDS, Kind
 from ccmemd.disk.view import Disk
 from ccmemd.index.read import Reader
-from ccmemd.index.read.watching import watched_stores
+from ccmemd.index.read.watching import known_only_by_name, watched_stores
 from ccmemd.index.scan.roots import Root
 from ccmemd.locations import lineage
 
@@ -28,6 +28,8 @@ class WatchTargets:
     trees: dict[str, list[Target]] = field(default_factory=dict)  # stores that lie elsewhere
     # Every path whose coming or going can change a verdict, and every folder above one.
     concerns: dict[str, list[Target]] = field(default_factory=dict)
+    # Projects whose verdict waits for a transcript: the client may write a note first.
+    unproven: set[tuple[str, str]] = field(default_factory=set)
 
     def parents(self) -> set[str]:
         return {os.path.dirname(path) for path in (*self.above_roots, *self.concerns)}
@@ -44,7 +46,7 @@ class WatchTargets:
 def find_targets(roots: list[Root]) -> WatchTargets:
     targets, disk = WatchTargets(), Disk()
     with Reader() as reader:
-        rows = watched_stores(reader)
+        rows, unproven = watched_stores(reader), known_only_by_name(reader)
     for root in roots:
         projects = _real(disk, f"{root.path}/projects")
         targets.projects[projects] = targets.roots[root.real_path] = root.path
@@ -52,6 +54,7 @@ def find_targets(roots: list[Root]) -> WatchTargets:
             targets.above_roots.update(lineage(path))
         for name in _ROOT_STORES:
             targets.add_tree(_real(disk, f"{root.real_path}/{name}"), root.path)
+        targets.unproven |= {(root.path, name) for root_id, name in unproven if root_id == root.id}
         plain = set()
         for store, root_id, kind, name, real, concerns in rows:
             if root_id != root.id:

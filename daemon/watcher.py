@@ -100,6 +100,10 @@ class Watcher(logging.Handler):
     def limited(self) -> bool:
         return self._has_holes or self._stores.limited or self._parents.limited
 
+    @property
+    def unproven(self) -> set[tuple[str, str]]:
+        return self._inside.targets.unproven
+
     def emit(self, record: logging.LogRecord) -> None:
         if str(record.msg).startswith("Unable to watch") and not self._has_holes:
             self._has_holes = True
@@ -117,12 +121,13 @@ class Watcher(logging.Handler):
         self, targets: WatchTargets | None, replaced: Collection[str], *, mend: bool = False
     ) -> set[Target]:
         """Returns the stores that may have changed unseen, before their watch was set."""
-        known = self._above.targets.concerns
+        known, unproven = self._above.targets.concerns, self.unproven
         targets = self._inside.targets = self._above.targets = targets or self._inside.targets
         if mend and self._has_holes:
             self._has_holes, replaced = False, {*replaced, *targets.projects, *targets.trees}
         # An event at a path that was of no concern until now has been passed over.
         unseen = {one for path in targets.concerns.keys() - known for one in targets.concerns[path]}
+        unseen.update(targets.unproven - unproven)
         trees = dict.fromkeys(targets.roots, False) | dict.fromkeys(
             [*targets.projects, *targets.trees], True
         )

@@ -158,8 +158,9 @@ class Worker(threading.Thread):
                 is_urgent = self._config.relink_auto and self._verdicts_changed
                 grace = max(0 if is_urgent else self._config.notify_grace, _SHORTEST_GRACE)
                 self._review_at = min(self._review_at, time.monotonic() + grace)
+            may_be_proven = dirty.projects & self.watcher.unproven
             dirty = Dirty(hints=dirty.hints)
-            if replaced or self._verdicts_changed:
+            if replaced or self._verdicts_changed or may_be_proven:
                 self._verdicts_changed = False
                 unseen = self.watcher.follow(watch_targets.find_targets(scanner.roots), replaced)
                 mark_dirty(dirty, unseen)

@@ -53,6 +53,20 @@ def test_the_real_clients_stores_are_named_orphaned_and_listed_after_thirty_days
 
 
 @pytest.mark.usefixtures("either_observer")
+def test_a_store_whose_name_tells_nothing_is_judged_again_when_its_transcript_is_written(home):
+    workspace = home.workspace("/".join(["long-name" * 10] * 3))
+    home.project("other")
+    daemon = Daemon(home)
+    transcript = home.store(workspace, cwd=False).with_name("late.jsonl")
+    transcript.write_text(json.dumps({"type": "queue-operation"}) + "\n")
+    daemon.sees(workspace, status="UNRESOLVED", reason="unsupported-name")
+    with open(transcript, "a") as stream:
+        stream.write(json.dumps({"type": "user", "cwd": str(workspace)}) + "\n")
+    daemon.sees(workspace, status="EXISTING", path=workspace)
+    assert scans(home) == 1
+
+
+@pytest.mark.usefixtures("either_observer")
 def test_claude_codes_folder_is_left_exactly_as_it_was(home, client):
     client.run(workspace := home.workspace("app"))
     home.store("gone")

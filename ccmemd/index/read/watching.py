@@ -24,3 +24,11 @@ def watched_stores(reader: Reader) -> list[Watched]:
         paths = [one for one in (path, moved_to, *listed) if one and is_there]
         found.append(Watched._make([*store, paths]))
     return found
+
+
+def known_only_by_name(reader: Reader) -> list[tuple[int, str]]:
+    """Root id and project folder, where no transcript has named a folder yet."""
+    query = """SELECT s.root_id, s.project FROM stores s
+        JOIN projects p ON p.root_id = s.root_id AND p.name = s.project
+        WHERE s.evidence = 'name' AND s.status != 'REMOVED' AND NOT p.has_cwd"""
+    return [(root_id, project) for root_id, project in reader.rows(query)]
