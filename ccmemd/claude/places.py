@@ -28,7 +28,8 @@ class Kind(StrEnum):
     SESSION = "session"
 
 
-# A project folder's own store, which a move leaves behind.
+# The stores that a move leaves behind. Team stores lie inside these, and agents' stores move with
+# their workspace.
 PROJECT_KINDS = (Kind.PROJECT, Kind.REMOTE)
 # Kinds whose workspace is told by the name of a project folder.
 NAMED_KINDS = (*PROJECT_KINDS, Kind.TEAM)

@@ -58,13 +58,17 @@ def bare_remote(url: str) -> str:
 
 def root_commit_of(checkout: str, timeout: float = 2) -> str | None:
     arguments = ["--git-dir", _git_directory(checkout), "rev-list", "--max-parents=0", "HEAD"]
-    return min(_ask_git(arguments, timeout).split(), default=None)
+    return min((_ask_git(arguments, timeout) or "").split(), default=None)
 
 
 def committed_files(workspace: str) -> str | None:
     """Present and deleted ones, each between / and NUL. None if git knows of none."""
-    names = "\0".join(_ask_git(["-C", workspace, *one.split()], timeout=5) for one in _LISTINGS)
-    return "".join(f"/{name}\0" for name in names.split("\0") if name) or None
+    names = []
+    for listing in _LISTINGS:
+        if (output := _ask_git(["-C", workspace, *listing.split()], timeout=5)) is None:
+            break
+        names += output.split("\0")
+    return "".join(f"/{name}\0" for name in names if name) or None
 
 
 def identify(checkout: str) -> tuple[str | None, str | None]:
@@ -94,8 +98,8 @@ def worktrees_of(checkout: str) -> list[str]:
     return []
 
 
-def _ask_git(arguments: list[str], timeout: float) -> str:
-    """Empty if git cannot say."""
+def _ask_git(arguments: list[str], timeout: float) -> str | None:
+    """None if git cannot say."""
     import subprocess
 
     # A caller's GIT_ variables, as in a git hook, are about another repository.
@@ -108,7 +112,7 @@ def _ask_git(arguments: list[str], timeout: float) -> str:
             command, env=environment, input=b"", capture_output=True, timeout=timeout, check=True
         ).stdout
         return os.fsdecode(output)
-    return ""
+    return None
 
 
 def _git_directory(checkout: str) -> str:

@@ -22,7 +22,6 @@ from .moves import below, group_moves
 from .transcripts import move_transcripts
 
 _MOST_LISTED = 8
-# Team stores go along inside these, and agents' stores moved with their workspace.
 
 Pair = tuple[Store, str]  # a store, and the workspace that it goes to
 

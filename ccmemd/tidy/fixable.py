@@ -9,7 +9,6 @@ from ..checks.findings import Finding
 from ..checks.lookups import Lookups
 from ..checks.rules.unindexed import unindexed
 from ..index.read import Reader, Store, checkups
-from ..index.read.checkups import with_findings_in_notes
 from ..text.display import count, named
 from .decision import Action, Decision, Group, Offer
 
@@ -33,7 +32,7 @@ def fixable_findings(reader: Reader, stores: list[Store]) -> list[Finding]:
 
 def _worth_checking(reader: Reader, stores: list[Store]) -> list[Store]:
     """The index has counted every finding that can be fixed, but for `unindexed`: it is advice."""
-    lookups, troubled = Lookups(reader), with_findings_in_notes(reader)
+    lookups, troubled = Lookups(reader), checkups.with_findings_in_notes(reader)
     folders: set[str | None] = set()
     if any(reader.mark(checkups.SETUP_MARK) or ()):
         for _, (_, about, problem) in running.check_setup(lookups, running.every_check()):
