@@ -2,24 +2,18 @@
 
 import json
 import signal
-import subprocess
 
 import pytest
 
 from ccmemd.index.database import Index
 from tests.support.daemon import Daemon
-from tests.support.home import require_program, snapshot
+from tests.support.home import snapshot
+from tests.support.stores import git
 
 from .past import DECISION, claude
 from .test_sync import Bench
 
 pytestmark = pytest.mark.slow
-
-
-def git(folder, *arguments):
-    require_program("git")
-    identity = ["-c", "user.name=A", "-c", "user.email=a@example.com"]
-    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
 
 
 def here(home, folder, **env):

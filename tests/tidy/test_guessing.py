@@ -1,7 +1,6 @@
 """Where `tidy` suggests that a workspace went, and where it holds back."""
 
 import shutil
-import subprocess
 from contextlib import nullcontext
 
 import pytest
@@ -10,19 +9,13 @@ from benchmarks.tidy import suggestions
 from ccmemd.index.read import Reader
 from ccmemd.text import progress
 from ccmemd.tidy.agenda import draw_up
-from tests.support.home import require_program
+from tests.support.stores import git
 
 from .first_day import FILES, STOCK, agenda, backdate, folder, lost
 
 pytestmark = pytest.mark.slow
 
 GUESS, GONE = "probably-moved", ("gone", None)
-
-
-def git(path, *arguments):
-    require_program("git")
-    who = ["-c", "user.name=Ada", "-c", "user.email=ada@example.invalid"]
-    subprocess.run(["git", "-C", path, *who, *arguments], check=True, capture_output=True)
 
 
 def repository(home, name):
