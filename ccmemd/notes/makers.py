@@ -21,12 +21,13 @@ def makers_of(reader: Reader, events: Sequence[PlacedEvent]) -> dict[int, Author
         # A root or a drive that joins later brings old notes too.
         return not first_scan or min(event.at, event.mtime_ns / 1e9 + 1) <= first_scan
 
-    events = [event for event in events if not was_there(event)]
     steps: dict[str, list[DatedStep]] = {}
-    for step in authors.steps_near(reader, (event.path for event in events)) if events else ():
+    for step in authors.steps_near(reader, (event.path for event in events)):
         for path in filter(None, (step.row.path, step.row.source)):
             steps.setdefault(path, []).append(step)
-    return {event.id: _author(event, steps) for event in events}
+    # The journal goes first, since a note that a plan brings keeps its age.
+    found = ((event, _author(event, steps)) for event in events)
+    return {e.id: one for e, one in found if one.maker is not Maker.OUTSIDE or not was_there(e)}
 
 
 def _author(event: PlacedEvent, steps: dict[str, list[DatedStep]]) -> Author:

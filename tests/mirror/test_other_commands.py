@@ -27,6 +27,19 @@ def listen(one, config=""):
     ]
 
 
+def test_old_notes_that_arrive_on_a_machines_first_day_are_in_its_review(machine, remote):
+    ada, bob = machine("ada"), machine("bob")
+    ada.home.project("app", {"old.md": "Old.\n"})
+    ada.write("old.md", "Old.\n", 1_700_000_000)
+    bob.home.workspace("app")
+    ada.join(remote)
+    bob.join(remote)
+    changes = json.loads(bob("review", "--json").raw)
+    assert [(one["file"], one["origin"]) for one in changes] == [("old.md", "ada")]
+    assert "1 change to review" in bob("status").text
+    assert "Nothing to review" in ada("review").text
+
+
 def test_review_names_the_machine_and_shows_a_conflict_until_it_is_seen(pair):
     ada, bob = pair
     bob("review", "--done")
