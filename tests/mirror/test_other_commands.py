@@ -37,7 +37,7 @@ def test_old_notes_that_arrive_on_a_machines_first_day_are_in_its_review(machine
     changes = json.loads(bob("review", "--json").raw)
     assert [(one["file"], one["origin"]) for one in changes] == [("old.md", "ada")]
     assert "1 change to review" in bob("status").text
-    assert "Nothing to review" in ada("review").text
+    assert "No changes, and 1 note to look at again" in ada("review").text
 
 
 def test_review_names_the_machine_and_shows_a_conflict_until_it_is_seen(pair):
