@@ -45,9 +45,9 @@ class _Fit(NamedTuple):
 class CallSearch:
     """One look through the transcripts. It writes nothing: its caller saves the two results."""
 
-    def __init__(self, reader: Reader, times: Sequence[float]) -> None:
+    def __init__(self, reader: Reader, seconds: Sequence[int]) -> None:
         self.found: dict[int, Attribution] = {}
-        self._reader, self._disk, self._times = reader, Disk(), times
+        self._reader, self._disk, self._seconds = reader, Disk(), seconds
         self._readings: dict[str, tuple[Bookmark, TranscriptOutline]] = {}
         self._unsaved: set[str] = set()
         self._fits: dict[PlacedEvent, list[_Fit]] = {}
@@ -62,7 +62,7 @@ class CallSearch:
 
     def run(self, folders: Sequence[str]) -> Iterator[None]:
         """In small steps, between which the caller may pause."""
-        since_ns = int((self._times[0] - _COARSEST_CLOCK) * 1e9)
+        since_ns = int((self._seconds[0] - _COARSEST_CLOCK) * 1e9)
         for folder in folders:
             listed = []
             with contextlib.suppress(OSError):
@@ -83,7 +83,7 @@ class CallSearch:
                     used[fit.call.id] = event.mtime_ns
                     self._unsaved.add(fit.transcript)
         # Changes that the index has yet to see were made since its last scan.
-        oldest = min((self._reader.scanned_at() or 0) - HOUR, self._times[0] - _COARSEST_CLOCK)
+        oldest = min((self._reader.scanned_at() or 0) - HOUR, self._seconds[0] - _COARSEST_CLOCK)
         for _, outline in self._readings.values():
             outline.calls = [c for c in outline.calls if c[2] >= oldest and c[0] not in used]
 
@@ -119,8 +119,8 @@ class CallSearch:
                 yield
 
     def _is_near_a_change(self, call: WriteCall) -> bool:
-        first = bisect.bisect_left(self._times, call.started - _COARSEST_CLOCK)
-        return first < bisect.bisect_right(self._times, call.finished + _COARSEST_CLOCK)
+        first = bisect.bisect_left(self._seconds, call.started - _COARSEST_CLOCK - 1)
+        return first < bisect.bisect_right(self._seconds, call.finished + _COARSEST_CLOCK)
 
     def _events_at(self, path: str) -> list[PlacedEvent]:
         with contextlib.suppress(OSError):

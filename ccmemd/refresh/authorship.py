@@ -109,14 +109,16 @@ def _recount(index: Callable[[], "Index"]) -> Iterator[None]:
 
 def _seek_sessions(index: Callable[[], "Index"], folders: list[str] | None) -> Iterator[None]:
     with Reader() as reader:
-        if not (times := authors.sought_times(reader)):
+        if not (seconds := authors.sought_seconds(reader)):
             return
         from ..notes.attribution import CallSearch, every_project_folder
 
-        old = authors.sought_far_from(reader, time.time(), _SOUGHT_FOR)
-        search = CallSearch(reader, times)
-        yield from search.run(every_project_folder(reader) if folders is None else folders)
-    hopeless = old if folders is None else []
+        hopeless = []
+        if folders is None:
+            hopeless = authors.sought_far_from(reader, time.time(), _SOUGHT_FOR)
+            folders = every_project_folder(reader)
+        search = CallSearch(reader, seconds)
+        yield from search.run(folders)
     if (readings := search.new_readings()) or search.found or hopeless:
         from ..index.write import authors as write
 

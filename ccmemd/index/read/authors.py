@@ -71,7 +71,7 @@ _PLACED = """SELECT e.id, e.store_id, r.path, s.project, s.folder,
         coalesce(s.real_folder, s.folder), e.file, e.event, e.at, e.digest,
         coalesce(e.mtime_ns, 0), e.on_purpose
     FROM file_events e JOIN stores s ON s.id = e.store_id JOIN roots r ON r.id = s.root_id"""
-_SOUGHT = "e.id IN (SELECT event_id FROM authors WHERE is_sought = 1)"
+_SOUGHT = "JOIN authors ON event_id = e.id WHERE is_sought = 1"
 _AUTHORS = """SELECT event_id, maker, origin, session, title, text, directory
     FROM authors LEFT JOIN prompts p ON p.id = prompt_id"""
 
@@ -101,17 +101,17 @@ def unexamined(reader: Reader, most: int) -> list[PlacedEvent]:
 
 
 def sought(reader: Reader) -> list[PlacedEvent]:
-    return sorted(map(PlacedEvent._make, reader.rows(f"{_PLACED} WHERE {_SOUGHT}")))
+    return sorted(map(PlacedEvent._make, reader.rows(f"{_PLACED} {_SOUGHT}")))
 
 
-def sought_times(reader: Reader) -> list[float]:
-    """When the files were written, oldest first."""
-    query = f"SELECT coalesce(mtime_ns, 0) / 1e9 FROM file_events e WHERE {_SOUGHT} ORDER BY 1"
-    return [at for (at,) in reader.rows(query)]
+def sought_seconds(reader: Reader) -> list[int]:
+    """The seconds in which the files were written, oldest first. A storm has few of them."""
+    query = f"SELECT DISTINCT coalesce(mtime_ns, 0) / 1000000000 FROM file_events e {_SOUGHT}"
+    return sorted(second for (second,) in reader.rows(query))
 
 
 def sought_far_from(reader: Reader, moment: float, seconds: float) -> list[int]:
-    query = f"SELECT id FROM file_events e WHERE {_SOUGHT} AND abs(at - ?) > ?"
+    query = f"SELECT id FROM file_events e {_SOUGHT} AND abs(at - ?) > ?"
     return [one for (one,) in reader.rows(query, moment, seconds)]
 
 

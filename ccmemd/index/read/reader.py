@@ -59,6 +59,8 @@ class Reader:
             raise NotReady("there is no index yet", "Run `ccmemd scan` to make one.")
         self._connection = connect(file)
         try:
+            # A snapshot reads most pages once, and a daemon would keep the room for them for good.
+            self._connection.execute("PRAGMA cache_size = -256")
             self._connection.execute("BEGIN")
             if check_revision(revision_of(self._connection)) != REVISION:
                 raise NotReady("the index needs an upgrade", "Run `ccmemd scan` to upgrade it.")
