@@ -45,7 +45,8 @@ def copy_of(file: str) -> Copy | None:
 
 def marker_lines(text: str) -> list[int]:
     """The first line of each unresolved merge. Markers in a code block are an example."""
-    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+    # One character is found many times faster than seven.
+    if not any(sign in text and sign * 7 in text for sign in "<>"):
         return []
     found, is_open = [], False
     for number, (line, is_code) in enumerate(fenced_lines(text.removeprefix("\ufeff")), 1):

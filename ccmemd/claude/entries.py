@@ -1,5 +1,6 @@
 """Which notes the lines of a MEMORY.md point at, and adding or taking out such a line."""
 
+import functools
 import posixpath
 import re
 import unicodedata
@@ -50,8 +51,12 @@ class Directory:
     def __init__(self, files: Collection[str], folders: Collection[str]) -> None:
         self._folders = folders
         self._paths = {_composed(file): file for file in files}
-        self._names = {_stem(posixpath.basename(file)): file for file in files}
-        self._names |= {_stem(file): file for file in files}
+        self._files = list(files)
+
+    @functools.cached_property
+    def _names(self) -> dict[str, str]:
+        by_stem = {_stem(posixpath.basename(file)): file for file in self._files}
+        return by_stem | {_stem(file): file for file in self._files}
 
     def learn_name(self, file: str, name: str | None) -> None:
         """A `name` from frontmatter, for `[[name]]`."""

@@ -12,6 +12,7 @@ _QUOTED_OR_BLOCK = re.compile(
 )
 _NOT_PLAIN = re.compile(r"""^["'`@%*|>,\]}]|^[\[{].*[^\]}]$|^[-?] |:(?:\s|$)""")
 EMPTY = ("", '""', "''", "null", "~")
+_EMPTY_NAME = re.compile(rf"[ \t]*+name:(?:[ \t]++(?:{'|'.join(EMPTY)}))?\s*+")
 
 
 class Cut(NamedTuple):
@@ -42,8 +43,7 @@ def cut_values(text: str) -> list[Cut]:
 def blanked_line(text: str) -> int | None:
     """The line of an empty `name`, in frontmatter that has no description either."""
     for number, line in notes.frontmatter_lines(text):
-        field = _FIELD.fullmatch(line)
-        if field and field[2] == "name" and (field[3] or "") in EMPTY:
+        if _EMPTY_NAME.fullmatch(line):
             note = notes.parse(text)
             is_blank = (note.name or "") in EMPTY and (note.description or "") in EMPTY
             return number if is_blank else None

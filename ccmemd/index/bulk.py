@@ -49,7 +49,7 @@ def _insert(verb: str, table: Table, names: tuple[str, ...]) -> str:
 def _values(table: Table, names: tuple[str, ...], rows: Sequence[Row]) -> Iterable[list[Any]]:
     converters = _converters(table, names)
     for row in rows:
-        values = [row[name] for name in names]
+        values = list(map(row.__getitem__, names))
         for at, convert in converters:
             values[at] = convert(values[at])
         yield values

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, update
+from sqlalchemy import Connection, Row, select, union_all, update
 from sqlalchemy.dialects.sqlite import insert
 
 from ...classify.verdict import Status
@@ -22,11 +22,11 @@ def workspaces_of(connection: Connection, root: Root) -> list[str]:
     live = select(stores.c.path).where(
         stores.c.root_id == root.id, stores.c.status == Status.EXISTING
     )
-    known = set(connection.scalars(live.where(stores.c.path.is_not(None))))
+    known = set(connection.scalars(live.where(stores.c.path.is_not(None))).all())
     launched = select(launches.c.directory).where(launches.c.root_id == root.id)
     relinked = select(stores.c.relinked_to).where(stores.c.root_id == root.id)
     disk = Disk()
-    for directory in set(connection.scalars(launched.union(relinked))) - known - {None}:
+    for directory in set(connection.scalars(union_all(launched, relinked)).all()) - known - {None}:
         with contextlib.suppress(OSError):
             if disk.lstat(directory):
                 checkout = disk.ask(directory, checkout_of, directory) or directory

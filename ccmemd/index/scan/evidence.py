@@ -110,13 +110,13 @@ class Gatherer:
             )
         return listed
 
-    def unfinished_projects(self) -> list[str]:
+    def unfinished_projects(self) -> Sequence[str]:
         query = select(readings.c.project).where(self._in_root, ~readings.c.finished)
-        return list(self._connection.scalars(query.distinct()))
+        return self._connection.scalars(query.distinct()).all()
 
     def forget_projects_except(self, present: Iterable[str]) -> None:
         query = select(readings.c.project).where(self._in_root).distinct()
-        for name in set(self._connection.scalars(query)) - {"", *present}:
+        for name in set(self._connection.scalars(query).all()) - {"", *present}:
             self._drop(name, self._earlier(name))
 
     def save(self) -> set[str]:
