@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ccmemd.claude.files import list_folders
-from ccmemd.claude.places import NAMED_KINDS, Kind
+from ccmemd.claude.kinds import NAMED_KINDS, Kind
 from ccmemd.disk.view import Disk
 from ccmemd.index.read import Reader
 from ccmemd.index.read.watching import known_only_by_name, watched_stores

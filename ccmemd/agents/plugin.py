@@ -1,13 +1,13 @@
 """Installing and removing the Claude Code plugin. It loads from its folder, with no setting."""
 
 import contextlib
-import hashlib
 import json
 import os
 
 from .. import locations
 from ..claude import settings_file
 from ..claude.files import as_text, list_files
+from ..disk.digests import digest_of
 from ..errors import Failure
 from ..plans.plan import Plan
 from ..text.display import named, short_path
@@ -129,4 +129,4 @@ def _is_edited(plan: Plan, name: str, written: dict[str, str]) -> bool:
 
 def _digest(content: bytes | None) -> str:
     """A byte order mark or other line ends, as from a dotfiles checkout, are no edit."""
-    return hashlib.sha256(as_text(content or b"").replace("\r\n", "\n").encode()).hexdigest()
+    return digest_of(as_text(content or b"").replace("\r\n", "\n").encode())

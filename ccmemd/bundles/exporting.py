@@ -7,7 +7,7 @@ from .. import secrets
 from ..classify.verdict import Reason
 from ..claude import repository
 from ..claude.files import LARGEST_KEPT, MEMORY_INDEX, as_text
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..locations import home, is_within

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..classify.search import Wanted, search
 from ..claude import repository
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..disk.view import Disk
 from ..index.read import Reader, workspaces
 from ..locations import home, is_within

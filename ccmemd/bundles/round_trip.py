@@ -1,10 +1,10 @@
 """Recognising notes that have been here before, so that bringing them back makes no duplicates."""
 
-import hashlib
 import itertools
 import os
 from collections.abc import Mapping
 
+from ..disk.digests import digest_of
 from ..index.read import Event, Reader, Store
 from ..index.read.journal import undone_contents
 from ..notes.references import decode, encode, is_copy, without_suffixes
@@ -60,4 +60,4 @@ def _since_created(events: list[Event]) -> list[str | None]:
 
 
 def _digest(state: State) -> str:
-    return hashlib.sha256(state.content).hexdigest()
+    return digest_of(state.content)

@@ -8,7 +8,7 @@ import stat
 from ..claude import conflicts, loading
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text, is_note_name
-from ..claude.places import LOG_KINDS, PROJECT_KINDS
+from ..claude.kinds import LOG_KINDS, PROJECT_KINDS
 from ..index.read import Store
 from ..index.read.guards import event_before
 from ..notes.clobbers import Drop, drops_in

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..plans.plan import Plan

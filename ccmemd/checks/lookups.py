@@ -9,7 +9,7 @@ from ..claude.files import ABSENT, as_text, read_regular
 from ..claude.settings_file import DIRECTORY_KEY
 from ..disk.view import Disk
 from ..index.read import Reader, checkups
-from ..notes.credentials import Credential, kept_credentials
+from ..notes.incidents import Credential, kept_credentials
 from ..projects.lineage import Lineage
 from ..projects.loaded import LoadedFolders
 from .workspace_settings import Layer, layers

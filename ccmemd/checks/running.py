@@ -7,7 +7,7 @@ import pkgutil
 from collections.abc import Iterable, Iterator
 
 from ..claude.files import MEMORY_INDEX
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..claude.repository import workspace_of
 from ..index.read import Reader, Store
 from ..index.read.checkups import StoreLocation

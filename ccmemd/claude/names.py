@@ -1,8 +1,11 @@
-"""How Claude Code spells a workspace's path as a store name."""
+"""How Claude Code spells a workspace's path, in its records and as a store name."""
 
+import functools
+import os
 import re
 
 LONGEST_PLAIN_NAME = 200
+_LONGEST_PATH = 4096
 _KEPT = bytes(b if bytes([b]).isalnum() else ord("-") for b in range(256))
 
 
@@ -22,6 +25,22 @@ def encode(path: str) -> str:
 
 def is_decodable(name: str) -> bool:
     return len(name) <= LONGEST_PLAIN_NAME and bool(re.fullmatch(r"-[A-Za-z0-9-]*", name))
+
+
+def as_path(value: object) -> str | None:
+    """A recorded value as a tidy absolute path, if it could be one on this system."""
+    return _tidy(value) if isinstance(value, str) and len(value) <= _LONGEST_PATH else None
+
+
+@functools.lru_cache(maxsize=256)  # line after line names the same few
+def _tidy(value: str) -> str | None:
+    if not value.startswith("/") or "\0" in value:
+        return None
+    try:
+        fits = len(os.fsencode(value)) <= _LONGEST_PATH
+    except UnicodeError:
+        return None
+    return "/" + os.path.normpath(value).lstrip("/") if fits else None
 
 
 def _hash(path: str) -> int:

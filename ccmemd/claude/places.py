@@ -2,10 +2,10 @@
 
 import contextlib
 import os
-from enum import StrEnum
 from typing import NamedTuple
 
 from .files import MEMORY_INDEX, is_note_name, list_folders
+from .kinds import Kind
 from .names import encode
 from .repository import workspace_of
 from .settings import own_custom_folder, users_custom_folder
@@ -14,27 +14,6 @@ from .settings import own_custom_folder, users_custom_folder
 MOST_CUSTOM_NOTES = 1000
 MOST_CUSTOM_FILES = 5000
 SESSION_NOTES = "sessionMemory.md"
-
-
-class Kind(StrEnum):
-    PROJECT = "project"
-    CUSTOM = "custom"
-    REMOTE = "remote"
-    TEAM = "team"
-    AGENT_USER = "agent-user"
-    AGENT_PROJECT = "agent-project"
-    AGENT_LOCAL = "agent-local"
-    DAILY_LOG = "daily-log"
-    SESSION = "session"
-
-
-# The stores that a move leaves behind. Team stores lie inside these, and agents' stores move with
-# their workspace.
-PROJECT_KINDS = (Kind.PROJECT, Kind.REMOTE)
-# Kinds whose workspace is told by the name of a project folder.
-NAMED_KINDS = (*PROJECT_KINDS, Kind.TEAM)
-# Kinds that have no MEMORY.md.
-LOG_KINDS = (Kind.DAILY_LOG, Kind.SESSION)
 
 
 class Place(NamedTuple):

@@ -1,11 +1,10 @@
 """Reading a log from where the last reading stopped, unless it was rewritten since."""
 
-import hashlib
-import marshal
 import os
 from collections.abc import Callable, Iterator
 from typing import IO, Any, NamedTuple, TypeVar
 
+from ..disk.digests import fingerprint
 from .files import storable
 
 _MARK_BYTES = 4096
@@ -53,8 +52,3 @@ class LogReader:
     def _mark(self, offset: int) -> bytes:
         length, descriptor = min(offset, _MARK_BYTES), self._stream.fileno()
         return fingerprint([os.pread(descriptor, length, start) for start in (0, offset - length)])
-
-
-def fingerprint(listing: Any) -> bytes:
-    # Format 2 has no back-references, so equal values always give equal bytes.
-    return hashlib.blake2b(marshal.dumps(listing, 2), digest_size=16).digest()

@@ -6,10 +6,9 @@ from typing import Any
 
 from ..locations import absolute
 from . import settings_file
-from .names import encode
+from .names import as_path, encode
 from .repository import workspace_of
 from .settings_file import DIRECTORY_KEY, SettingsFile
-from .transcripts import as_path
 
 REMOTE_VARIABLE = "CLAUDE_CODE_REMOTE_MEMORY_DIR"
 _NAME_VARIABLE = "CLAUDE_CODE_PROJECT_DIR_NAME"

@@ -1,17 +1,14 @@
 """The working directories that transcripts and the prompt history name."""
 
-import functools
-import os
 import re
 from collections.abc import Iterator
 from typing import IO
 
 from ..locations import lineage
 from . import jsonl
-from .names import encode
+from .names import as_path, encode
 
 _MENTION = re.compile(rb'wd"\s*:\s*("[^"\\]*(?:\\.[^"\\]*)*")')
-_LONGEST_PATH = 4096
 
 
 def read_directories(stream: IO[bytes], offset: int) -> Iterator[tuple[list[str], int]]:
@@ -38,22 +35,6 @@ def read_launches(stream: IO[bytes], offset: int) -> Iterator[tuple[str | None, 
         stamp = record.get("timestamp")
         when = stamp / 1000 if isinstance(stamp, int | float) and 0 < stamp < 1e14 else 0
         yield as_path(record.get("project")), when, end
-
-
-def as_path(value: object) -> str | None:
-    """A recorded value as a tidy absolute path, if it could be one on this system."""
-    return _tidy(value) if isinstance(value, str) and len(value) <= _LONGEST_PATH else None
-
-
-@functools.lru_cache(maxsize=256)  # line after line names the same few
-def _tidy(value: str) -> str | None:
-    if not value.startswith("/") or "\0" in value:
-        return None
-    try:
-        fits = len(os.fsencode(value)) <= _LONGEST_PATH
-    except UnicodeError:
-        return None
-    return "/" + os.path.normpath(value).lstrip("/") if fits else None
 
 
 def spells(directory: str, name: str) -> bool:

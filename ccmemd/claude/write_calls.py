@@ -9,8 +9,8 @@ from typing import IO, Any, NamedTuple
 
 from . import fields, jsonl, prompts
 from .jsonl import Record
+from .names import as_path
 from .stamps import unstamped
-from .transcripts import as_path
 
 _WRITERS = ("Write", "Edit", "MultiEdit")
 _MOST_PROMPTS, _MOST_UNANSWERED = 200, 50

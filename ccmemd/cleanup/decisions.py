@@ -4,7 +4,7 @@ import os
 
 from ..classify.facts import Declaration
 from ..classify.verdict import Reason, Status
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..claude.settings import memory_folder
 from ..errors import Failure
 from ..index.database import transaction

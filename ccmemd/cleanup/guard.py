@@ -4,12 +4,12 @@ A full scan for each of 100 lines would take minutes. So the first guard that a 
 one, and each guard then looks at its own store's files and workspace, and at every link.
 """
 
-import hashlib
 import os
 import time
 
 from .. import config
 from ..disk import system
+from ..disk.digests import digest_of
 from ..errors import Failure, explain
 from ..index.read import Reader, Store
 from ..index.read.reader import NotReady
@@ -34,7 +34,7 @@ def look_again() -> Reader:
 
 
 def allow_removal(path: str, seal: str, last_used: float | None) -> Store:
-    run = hashlib.sha256(ascii((os.getppid(), system.mount_table())).encode()).hexdigest()
+    run = digest_of(ascii((os.getppid(), system.mount_table())).encode())
     if not _has_just_scanned(run):
         from ..index.database import set_mark, transaction
 

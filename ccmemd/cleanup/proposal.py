@@ -8,7 +8,7 @@ from .. import secrets
 from ..classify.verdict import Evidence
 from ..claude import notes
 from ..claude.files import MEMORY_INDEX, as_text
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..disk import system
 from ..disk.sighting import Presence
 from ..errors import explain

@@ -1,7 +1,6 @@
 """What one `rm` would take, as the disk has it now, and whatever else relies on it."""
 
 import contextlib
-import hashlib
 import os
 import stat
 from collections.abc import Iterator
@@ -10,7 +9,8 @@ from typing import NamedTuple
 from ..classify.decode import Decoder
 from ..classify.facts import Known, look
 from ..claude.files import Listing, list_files, list_folders
-from ..claude.places import Kind
+from ..claude.kinds import Kind
+from ..disk.digests import digest_of
 from ..disk.sighting import Presence
 from ..disk.view import Disk
 from ..index.read import Reader, Store
@@ -80,7 +80,7 @@ class Survey:
             *(store.folder, store.orphaned_since, store.relinked_to, self.in_the_way(store)),
             *(target.path, target.place, target.link_to, sorted(target.listing.files), copies),
         )
-        return hashlib.sha256(ascii(state).encode()).hexdigest()[:16]
+        return digest_of(ascii(state).encode())[:16]
 
     def _find_uses(self) -> Iterator[tuple[str, str, str]]:
         """Each place that a store needs, that store's folder, and the need in words."""

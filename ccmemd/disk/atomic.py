@@ -1,10 +1,11 @@
 """Writing a file so that a reader, or a crash, finds either all of the old or all of the new."""
 
 import contextlib
-import hashlib
 import os
 from collections.abc import Iterator
 from typing import IO
+
+from .digests import digest_of
 
 PRIVATE = 0o600
 
@@ -54,5 +55,5 @@ def sync_folder(folder: str) -> None:
 
 def _temporary(path: str) -> str:
     """Short whatever the file's name is, and the same each time, so that a stray one is found."""
-    mark = hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+    mark = digest_of(os.fsencode(path))[:16]
     return os.path.join(os.path.dirname(path), f".ccmemd-{mark}.tmp")

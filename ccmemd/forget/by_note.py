@@ -1,6 +1,5 @@
 """Working out what `forget` will erase, and what it cannot."""
 
-import hashlib
 import math
 import os
 import re
@@ -8,6 +7,7 @@ from collections.abc import Iterator
 
 from ..claude import entries, notes
 from ..claude.files import MEMORY_INDEX
+from ..disk.digests import digest_of
 from ..index.read import Reader, Store, kept
 from ..index.read.authors import authors_of
 from ..notes.instruction_file import marker
@@ -150,7 +150,7 @@ def _warn_of_others(reader: Reader, erasure: NoteErasure, giveaways: Giveaways) 
     holders: dict[str | None, dict[str, set[str]]] = {}  # by store and file: the kinds of secret
     places: dict[bytes, ByteRange] = {}
     for selector, file, content in _what_stays(reader, erasure):
-        shared, digest = giveaways.inside(content), hashlib.sha256(content).hexdigest()
+        shared, digest = giveaways.inside(content), digest_of(content)
         is_copy = content and digest in erasure.versions
         if not (shared or is_copy or looks_inside and erasure.is_inside(content)):
             continue

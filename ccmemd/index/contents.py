@@ -1,17 +1,13 @@
 """Kept content: compressed, and stored once however many notes and versions hold it."""
 
-import hashlib
 import zlib
 
 from sqlalchemy import Connection, text
 
+from ..disk.digests import digest_of
 from .bulk import driver
 
 _SHORT_NOTE = 4096
-
-
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def keep(connection: Connection, content: bytes) -> str:

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection, bindparam, delete, select, text
 
-from ..claude.resuming import fingerprint
 from ..config import Config
+from ..disk.digests import fingerprint
 from ..text.times import DAY, HOUR, MINUTE
 from . import backups, contents
 from .database import Index, get_mark, set_mark

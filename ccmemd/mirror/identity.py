@@ -1,6 +1,5 @@
 """Telling a project from another that looks like it. Unlike an import, nobody sees a run's plan."""
 
-import hashlib
 import os
 import re
 from collections.abc import Collection
@@ -8,8 +7,9 @@ from collections.abc import Collection
 from ..bundles.format import Packed
 from ..bundles.matching import Counterpart, same_place
 from ..claude import repository
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..disk import system
+from ..disk.digests import digest_of
 from ..locations import is_within
 from ..text.display import short_path
 
@@ -72,7 +72,7 @@ def new_key(place: Packed, in_use: Collection[str]) -> str:
     words += ["agent", place.agent] if place.agent else []
     slug = re.sub(r"[^a-z0-9]+", "-", "-".join(words).lower()).strip("-")[:40] or "project"
     kind = place.kind if place.agent else ""
-    key = first = f"{slug}-{hashlib.sha256(ascii((identity, kind)).encode()).hexdigest()[:8]}"
+    key = first = f"{slug}-{digest_of(ascii((identity, kind)).encode())[:8]}"
     number = 1
     while key in in_use:
         key = f"{first}-{(number := number + 1)}"

@@ -1,12 +1,12 @@
 """A store as it is on disk now. What cannot be read is never taken for deleted."""
 
 import functools
-import hashlib
 import os
 import time
 
 from ..bundles.format import LARGEST_BUNDLE, MOST_ENTRIES, fault_in_name
 from ..claude.files import ABSENT, is_note, is_note_name, list_files, read_regular, storable
+from ..disk.digests import digest_of
 from ..errors import explain
 from .clone import blob_id
 from .state import Blobs
@@ -38,7 +38,7 @@ class LocalStore:
     def stamp(self) -> str:
         """It changes whenever a file does, provided that `is_stamp_sure`."""
         listed = (sorted(self._listing.files), self._listing.unreadable)
-        return hashlib.sha256(ascii(listed).encode()).hexdigest()[:24]
+        return digest_of(ascii(listed).encode())[:24]
 
     @property
     def is_stamp_sure(self) -> bool:

@@ -17,7 +17,7 @@ from ..bundles.matching import (
 )
 from ..classify.verdict import Reason
 from ..claude import repository
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..index.read import Reader, Store
 from ..locations import is_within
 from ..notes.mirror_outcome import Listed

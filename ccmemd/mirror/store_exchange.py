@@ -1,11 +1,11 @@
 """One store's part in a run: what arrives here, what leaves, and what is held."""
 
-import hashlib
 import os
 import time
 from collections.abc import Collection
 
 from ..claude.files import LARGEST_KEPT, is_note_name
+from ..disk.digests import digest_of
 from ..errors import Failure
 from ..notes.mirror_outcome import HoldReason
 from ..plans.plan import Plan
@@ -73,7 +73,7 @@ class StoreExchange:
         """Before the losing text is overwritten."""
         for file, kept_from, (content, by) in merged.conflicts:
             about = os.fsencode(f"{self.key}/{file}\0") + (content or b"")
-            name = hashlib.sha256(about).hexdigest()[:12]
+            name = digest_of(about)[:12]
             keep_other_text(name, content or b"")
             self.pairing.conflicts[name] = Conflict(file, kept_from, by.machine, int(time.time()))
             self.pairing.unsent = sorted({*self.pairing.unsent, name})

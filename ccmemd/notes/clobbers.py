@@ -1,24 +1,15 @@
 """Entries that have left a MEMORY.md while their notes stayed. A clobber takes many at once."""
 
-import time
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from ..claude.files import MEMORY_INDEX, as_text
 from ..index.read import Event, Reader, Store, guards
 from ..index.read.journal import Stage
-from ..projects.lineage import Lineage
 from .link_graph import LinkGraph
 from .versions import History, exists_after
 
 _FEWEST, _SHARE = 3, 1 / 3
-
-
-class Clobber(NamedTuple):
-    store: Store
-    event: int  # the change to MEMORY.md
-    at: float
-    notes: int  # how many still have no entry
 
 
 class Drop(NamedTuple):
@@ -43,18 +34,6 @@ def is_clobber(
     graph = LinkGraph(remaining_notes, (), lambda file: as_text(read(file) or b""))
     listed = graph.listed_in(as_text(before))
     return _is_large_share(listed.intersection(graph.unreached(as_text(after))), listed)
-
-
-def recent_clobbers(reader: Reader, seconds: float) -> list[Clobber]:
-    """Each store's latest clobber, if many of those entries are still gone. It opens no note."""
-    since, state, found = time.time() - seconds, guards.state(reader), []
-    recent = {key: one for key, one in state.clobbers.items() if one[1] > since} if state else {}
-    lineage = Lineage(reader) if recent else None
-    for store_id, facts in recent.items():
-        store = reader.store(store_id)
-        if lineage and store and not store.is_removed and not lineage.is_superseded(store):
-            found.append(Clobber(store, *facts))
-    return found
 
 
 def drops_in(

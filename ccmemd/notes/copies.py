@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..claude.settings import memory_folder
 from ..index.read import Reader, Store, deletions
 from ..index.read.journal import Stage, created_files

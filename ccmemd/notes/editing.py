@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from .. import secrets
 from ..claude import entries, loading, notes, settings
 from ..claude.files import MEMORY_INDEX, as_text, is_note_name, read_regular
-from ..claude.places import LOG_KINDS
+from ..claude.kinds import LOG_KINDS
 from ..errors import Failure
 from ..index.read import Reader
 from ..plans.plan import Plan

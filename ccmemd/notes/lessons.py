@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ..claude import notes
 from ..claude.files import as_text
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..index.read import Reader, Store
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root

@@ -5,7 +5,7 @@ import time
 from typing import NamedTuple
 
 from ..classify.verdict import Status
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..index.read import Reader, Store, deletions
 from .moved_notes import MovedNotes
 from .versions import BURST_GAP

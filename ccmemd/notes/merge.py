@@ -1,6 +1,5 @@
 """Putting notes into a store that may have its own, and losing nothing of either."""
 
-import hashlib
 import itertools
 import os
 import posixpath
@@ -11,6 +10,7 @@ from ..claude import loading, settings
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text
 from ..claude.repository import workspace_of
+from ..disk.digests import digest_of
 from ..locations import is_within
 from ..plans.plan import Plan, State
 from ..text.display import short_path
@@ -129,7 +129,7 @@ def _place(
 ) -> _Placement:
     """The name that holds this note or its ancestor already, or else the first that is free."""
     content = notes[file].content
-    digest = hashlib.sha256(content).hexdigest()
+    digest = digest_of(content)
     taken: dict[str, bytes] = {}
     for name in itertools.chain([file], (suffixed(file, n) for n in itertools.count(1))):
         path = f"{folder}/{name}"

@@ -5,7 +5,7 @@ import math
 import os
 
 from ..classify.verdict import Status
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..index.read import Event, Reader, Store
 from ..index.read.journal import Bond
 from ..index.read.relinks import PastRelink

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..classify.verdict import Status
 from ..claude import stamps
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..index.read import Event, Reader, Store, reviews
 from ..index.read.authors import Author, Maker, authors_of
 from ..projects.history import events_of

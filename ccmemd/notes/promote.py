@@ -8,7 +8,7 @@ from .. import secrets
 from ..claude import notes
 from ..claude.files import MEMORY_INDEX
 from ..claude.instructions import Instructions
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..claude.repository import checkout_of
 from ..errors import Failure
 from ..index.read import Reader, Store, workspaces

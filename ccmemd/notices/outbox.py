@@ -1,11 +1,11 @@
 """Putting what is due into the outbox, once."""
 
-import hashlib
 import math
 import time
 from collections.abc import Callable
 
 from ..config import Config
+from ..disk.digests import digest_of
 from ..index.database import Connection, Index, get_mark, set_mark
 from ..index.read import Reader
 from ..index.read.outbox import announced
@@ -84,4 +84,4 @@ def _due(
 
 def _id_of(kind: str, about: list[str]) -> str:
     """Made from what it is about, so that an index put back from a backup gives the same id."""
-    return f"{kind}-{hashlib.sha256(ascii(about).encode()).hexdigest()[:16]}"
+    return f"{kind}-{digest_of(ascii(about).encode())[:16]}"

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..classify.verdict import Status
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..config import Config
 from ..index.read import Reader, Store, checkups
 from ..index.read.outbox import announced, last_existing
 from ..index.read.relinks import past_relinks
-from ..notes.clobbers import recent_clobbers
-from ..notes.credentials import new_credentials
+from ..notes.incidents import new_credentials, recent_clobbers
 from ..notes.losses import recent_losses
 from ..text.times import DAY
 

@@ -6,6 +6,7 @@ import time
 
 from ..claude.files import LARGEST_KEPT
 from ..disk import atomic
+from ..disk.digests import digest_of
 from ..errors import Failure, explain
 from ..index import contents
 from ..index.database import Connection, Index
@@ -116,7 +117,7 @@ def _mtime(state: State, now: int) -> int:
 def _keep(connection: Connection, content: bytes) -> str:
     # Only a new file can be this large, and its digest is all that undo needs.
     if len(content) > LARGEST_KEPT:
-        return contents.digest_of(content)
+        return digest_of(content)
     return contents.keep(connection, content)
 
 

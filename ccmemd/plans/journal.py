@@ -1,12 +1,12 @@
 """Reading the journal, and making from it the plan that undoes or completes an operation."""
 
 import contextlib
-import hashlib
 import os
 from typing import NamedTuple
 
 from ..claude.files import LARGEST_KEPT
 from ..disk import locks
+from ..disk.digests import digest_of
 from ..errors import Failure
 from ..index.read import Reader, workspaces
 from ..index.read.journal import Operation, Relink, Stage, last_operation, steps_of
@@ -26,7 +26,7 @@ class _Side(NamedTuple):
     def holds(self, content: bytes | None) -> bool:
         if content is None:
             return self.mtime_ns is None
-        return hashlib.sha256(content).hexdigest() == self.digest
+        return digest_of(content) == self.digest
 
 
 def under_way() -> contextlib.AbstractContextManager[bool]:

@@ -4,7 +4,7 @@ import functools
 import math
 from collections import defaultdict
 
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..index.read import Reader, Store
 from ..index.read.journal import Bond
 from ..index.read.relinks import PastRelink, past_relinks

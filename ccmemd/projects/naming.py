@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 
 from ..claude.files import is_note_name
+from ..claude.kinds import Kind
 from ..claude.names import encode
-from ..claude.places import Kind
 from ..claude.settings import switched_off_by
 from ..errors import Failure
 from ..index.read import Reader, Store

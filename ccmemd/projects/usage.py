@@ -5,8 +5,9 @@ import os
 from collections.abc import Sequence
 from enum import StrEnum
 
+from ..claude.kinds import NAMED_KINDS, Kind
 from ..claude.names import encode
-from ..claude.places import NAMED_KINDS, Kind, project_place
+from ..claude.places import project_place
 from ..disk.view import Disk
 from ..index.read import Reader, Store, workspaces
 from ..locations import lineage

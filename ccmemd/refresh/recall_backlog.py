@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from .. import locations
 from ..claude import codex
 from ..claude.files import read_regular
-from ..claude.resuming import fingerprint
 from ..config import Config
 from ..disk import atomic
+from ..disk.digests import fingerprint
 from ..index.read import Reader
 
 

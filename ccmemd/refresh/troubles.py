@@ -2,8 +2,7 @@
 
 from ..index.read import Reader
 from ..index.read.outbox import failing_channels
-from ..notes.clobbers import recent_clobbers
-from ..notes.credentials import kept_credentials
+from ..notes.incidents import kept_credentials, recent_clobbers
 from ..notes.mirror_outcome import read_outcome
 from ..plans import journal
 from ..text import display, times

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from ..classify.verdict import Status
+from ..claude.kinds import PROJECT_KINDS
 from ..claude.names import encode
-from ..claude.places import PROJECT_KINDS
 from ..config import Config
 from ..errors import Failure, explain
 from ..index.database import Index

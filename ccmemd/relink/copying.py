@@ -5,7 +5,7 @@ import os
 from ..classify.verdict import Reason
 from ..claude.entries import Directory, without_entry
 from ..claude.files import MEMORY_INDEX
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..locations import is_within

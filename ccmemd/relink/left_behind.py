@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from ..classify.verdict import Reason
-from ..claude.places import PROJECT_KINDS, Kind
+from ..claude.kinds import PROJECT_KINDS, Kind
 from ..claude.settings import memory_folder, memory_folder_in_this_shell
 from ..disk import system
 from ..index.read import Reader, Store, workspaces
@@ -56,7 +56,7 @@ def _witnessed_as(reader: Reader, place: str) -> Iterator[Store]:
     """A rename that no scan has seen yet."""
     for store_id, path, birth, volume in workspaces.seen_with_inode(reader, os.stat(place).st_ino):
         is_still_there = os.path.realpath(path) == path and _is_same(path, place)  # a bind mount
-        if birth is not None and birth == system.birth_time(place) and not is_still_there:
+        if not is_still_there and birth is not None and birth == system.birth_time(place):
             from ..disk.view import Disk
 
             if Disk().site(place).volume == volume and (store := reader.store(store_id)):

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..classify.decode import Decoder
+from ..claude.kinds import PROJECT_KINDS
 from ..claude.names import flatten, is_decodable
-from ..claude.places import PROJECT_KINDS
 from ..disk.view import Disk
 from ..index.read import Reader, Store
 from ..locations import is_within

@@ -4,7 +4,7 @@ import os
 
 from ..classify.verdict import Reason
 from ..claude import settings
-from ..claude.places import PROJECT_KINDS, Kind
+from ..claude.kinds import PROJECT_KINDS, Kind
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..index.read.journal import Bond, Relink

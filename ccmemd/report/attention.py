@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..classify.verdict import Status
-from ..claude.places import NAMED_KINDS, PROJECT_KINDS
+from ..claude.kinds import NAMED_KINDS, PROJECT_KINDS
 from ..index.read.journal import Operation
 from ..notes.losses import Loss
 from ..plans.journal import settling

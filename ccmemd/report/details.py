@@ -4,7 +4,7 @@ import contextlib
 from typing import NamedTuple
 
 from ..claude import settings, weights
-from ..claude.places import Kind
+from ..claude.kinds import Kind
 from ..disk.view import Disk
 from ..index.read import Reader, Span, Store, StoredClaim, StoredFile
 from ..index.read.authors import WritingSession, last_sessions

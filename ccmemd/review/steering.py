@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 
 from ..claude.files import MEMORY_INDEX
-from ..claude.places import LOG_KINDS
+from ..claude.kinds import LOG_KINDS
 from ..index.read import Reader, Store, reviews
 from ..notes.net_changes import NetChange, NetChanges, NetEvent
 from ..projects.usage import IN_USE_WITHIN, last_used

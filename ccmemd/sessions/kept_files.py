@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .. import locations
 from ..claude import fields, jsonl
 from ..claude.files import ABSENT, open_regular, read_regular
-from ..claude.transcripts import as_path
+from ..claude.names import as_path
 from ..disk import atomic, locks
 from ..errors import Failure
 from ..refresh.recall_backlog import conversations_folder

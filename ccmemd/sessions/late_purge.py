@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 from ..claude import fields, jsonl
 from ..claude.files import open_regular
-from ..claude.transcripts import as_path
+from ..claude.names import as_path
 from . import kept_files
 from .expiry import RootFacts
 from .kept_files import CopyHeader, session_of

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..classify.verdict import Evidence, Reason
-from ..claude.places import PROJECT_KINDS, Kind
+from ..claude.kinds import PROJECT_KINDS, Kind
 from ..cleanup.activity import Activity
 from ..disk.sighting import Presence, sight
 from ..disk.view import Disk

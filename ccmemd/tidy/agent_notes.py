@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..claude.places import Kind, workspace_places
+from ..claude.kinds import Kind
+from ..claude.places import workspace_places
 from ..disk.view import Disk
 from ..index.read import Reader
 from ..text.display import named

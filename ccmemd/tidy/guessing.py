@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..claude import repository
+from ..claude.kinds import Kind
 from ..claude.names import flatten
-from ..claude.places import Kind
 from ..cleanup.activity import Activity
 from ..disk.view import Disk
 from ..index.read import Reader, Store, former_workspaces, workspaces

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ccmemd.classify.verdict import Status
-from ccmemd.claude.places import NAMED_KINDS, PROJECT_KINDS, Kind
+from ccmemd.claude.kinds import NAMED_KINDS, PROJECT_KINDS, Kind
 from ccmemd.index.read import Store, StoredRoot
 from ccmemd.index.read.journal import Operation
 from ccmemd.plans.journal import settling

@@ -3,7 +3,8 @@
 import pytest
 
 from ccmemd.index.read import Reader
-from ccmemd.notes.clobbers import is_clobber, recent_clobbers
+from ccmemd.notes.clobbers import is_clobber
+from ccmemd.notes.incidents import recent_clobbers
 from tests.checks.support import indexed, scan
 
 NOTES = {f"n{number}.md": f"Fact {number}.\n" for number in range(12)}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ... import secrets
 from ...claude import entries, notes
 from ...claude.files import MEMORY_INDEX, as_text, is_note_name
-from ...claude.places import Kind
+from ...claude.kinds import Kind
 from ...index.read.deletions import departures
 from ...locations import is_within
 from ...notes.versions import RENAMED_AWAY

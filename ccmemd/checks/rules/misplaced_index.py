@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ... import secrets
 from ...claude import instructions, notes
 from ...claude.files import MEMORY_INDEX
-from ...claude.places import LOG_KINDS
+from ...claude.kinds import LOG_KINDS
 from ...index.read import Store
 from ...index.read.checkups import locations
 from ...text.display import short_path

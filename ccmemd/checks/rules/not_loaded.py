@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ...classify.decode import Decoder
 from ...classify.verdict import Reason
+from ...claude.kinds import Kind
 from ...claude.names import LONGEST_PLAIN_NAME, encode, flatten
-from ...claude.places import Kind
 from ...claude.repository import workspace_of
 from ...claude.settings import is_partly_ignored
 from ...index.read.checkups import StoreLocation

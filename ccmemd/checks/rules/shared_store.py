@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from ...classify.verdict import Reason
-from ...claude.places import Kind
+from ...claude.kinds import Kind
 from ...claude.repository import workspace_of
 from ...index.read.checkups import StoreLocation, locations
 from ...text.display import short_path

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from ...classify.verdict import Evidence, Reason, Status
-from ...claude.places import Kind
+from ...claude.kinds import Kind
 from ...text.display import printable, shell_word, short_path
 from ...text.times import iso
 

@@ -9,7 +9,8 @@ from sqlalchemy.dialects.sqlite import insert
 
 from ...classify.verdict import Status
 from ...claude import places
-from ...claude.places import Kind, Place
+from ...claude.kinds import Kind
+from ...claude.places import Place
 from ...claude.repository import checkout_of, workspace_of
 from ...disk.view import Disk
 from ...locations import is_within, lineage

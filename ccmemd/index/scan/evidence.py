@@ -10,8 +10,9 @@ from sqlalchemy.dialects.sqlite import insert
 
 from ...claude.files import open_regular
 from ...claude.names import encode
-from ...claude.resuming import Bookmark, LogReader, fingerprint
+from ...claude.resuming import Bookmark, LogReader
 from ...claude.transcripts import read_directories, read_launches, spells
+from ...disk.digests import fingerprint
 from ...locations import lineage
 from .. import bulk
 from ..schema import launches, projects, readings, recorded

@@ -17,7 +17,8 @@ from ...classify.likeness import is_copy_of
 from ...classify.rules import judge
 from ...classify.verdict import Doubt, Evidence, Reason, Status, Verdict, unresolved
 from ...claude.files import ABSENT, MEMORY_INDEX, Listing, list_files, list_one_file
-from ...claude.places import PROJECT_KINDS, SESSION_NOTES, Kind, Place, team_place
+from ...claude.kinds import PROJECT_KINDS, Kind
+from ...claude.places import SESSION_NOTES, Place, team_place
 from ...disk.sighting import Presence
 from ...disk.view import Disk, NoAnswer
 from ...locations import is_within

@@ -9,8 +9,8 @@ from ...classify.moves import CUT_SHORT
 from ...classify.rules import standing_declaration
 from ...classify.verdict import Reason, Status, Verdict
 from ...claude.files import read_regular
-from ...claude.resuming import fingerprint
 from ...claude.settings import memory_folder
+from ...disk.digests import fingerprint
 from ...disk.sighting import Presence, sight
 from ...disk.view import Disk
 from ...locations import is_within

@@ -12,7 +12,8 @@ from sqlalchemy import insert, select
 from ...classify.verdict import Evidence, Status
 from ...claude import places
 from ...claude.files import list_folders
-from ...claude.places import Kind, Place
+from ...claude.kinds import Kind
+from ...claude.places import Place
 from ...config import Config
 from ...errors import explain
 from ..database import Index

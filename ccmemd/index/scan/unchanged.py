@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from ...claude.places import Place
-from ...claude.resuming import fingerprint
 from ...disk import system
+from ...disk.digests import fingerprint
 from ...disk.sighting import sight
 from ..bulk import driver
 from ..values import to_sql

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, delete, select, update
 from ...classify.facts import Witness
 from ...classify.verdict import Status
 from ...claude import repository
-from ...claude.places import Kind
+from ...claude.kinds import Kind
 from ...disk import system
 from ...disk.sighting import Sighting
 from ...disk.view import Disk, Site

@@ -1,11 +1,11 @@
 """Apprise URLs. A process sends each, so that it can be timed out and leaves no memory in use."""
 
 import functools
-import hashlib
 import json
 import sys
 
 from ...config import Config
+from ...disk.digests import digest_of
 from ..notice import Notice
 from ..programs import hand_over
 from . import Send
@@ -21,7 +21,7 @@ def configured(config: Config) -> dict[str, Send]:
 def _name(url: str) -> str:
     """A URL holds its token, so only its scheme is shown."""
     scheme = url.partition("://")[0] if "://" in url else "unknown"
-    return f"url {scheme}#{hashlib.sha256(url.encode()).hexdigest()[:6]}"
+    return f"url {scheme}#{digest_of(url.encode())[:6]}"
 
 
 def _send(url: str, timeout: float, notice: Notice) -> None:

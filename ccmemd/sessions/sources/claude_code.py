@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 
 from ...claude import fields, prompts
-from ...claude.transcripts import as_path
+from ...claude.names import as_path
 from ...search.agent_notes import CLAUDE
 from .. import kept_files
 from ..kept_files import SCHEMA

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...claude import codex, fields
-from ...claude.transcripts import as_path
+from ...claude.names import as_path
 from ..logs import names_in
 from ..model import Fact, Log, Record, Role, Source, TitleOrigin
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from ...claude import fields
 from ...claude import notes as note_format
 from ...claude.files import as_text
+from ...disk.digests import digest_of
 from ...search.agent_notes import AgentNote
 from ...secrets.conversations import redact
 from ...text.times import iso
@@ -87,10 +88,10 @@ class SyncItem:
 
 def of_note(note: AgentNote, content: bytes) -> SyncItem:
     """Its id follows its content, so that an edited note is imported again."""
-    digest = hashlib.sha256(os.fsencode(note.path) + b"\0" + content).hexdigest()
+    digest = digest_of(os.fsencode(note.path) + b"\0" + content)
     item_id = f"note-{digest[:16]}"
     item = SyncItem(note.agent, item_id, note.path, note.project, "", note.modified_at, NOTE)
-    item.fingerprint = f"sha256:{hashlib.sha256(content).hexdigest()}"
+    item.fingerprint = f"sha256:{digest_of(content)}"
     text = item.redacted(as_text(content).replace("\r\n", "\n"))
     name = redact(fields.text(note.file)).text
     item.title = shorten(note_format.title(name, text), 80)

@@ -1,11 +1,11 @@
 """Grouping sessions and notes by project and task, and the packet that Titan gets for a group."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...claude import fields
+from ...disk.digests import digest_of
 from ...search import fts
 from ...secrets.conversations import redact
 from ...text.display import count, short_path
@@ -108,7 +108,7 @@ def packet_of(cluster: Cluster) -> Packet:
     members = "\0".join([first.agent, *sorted(item.id for item in cluster)])
     return Packet(
         session_id=f"import-{first.agent}-{first.id}",
-        key=f"ccmemd-{hashlib.sha256(members.encode()).hexdigest()[:20]}",
+        key=f"ccmemd-{digest_of(members.encode())[:20]}",
         goal=f"{tag} {goal}",
         thoughts="\n".join(_lines(tag, thoughts)),
         outcome="\n".join([*_lines(tag, summaries), f"{tag} Distilled from {origin}{when}."]),

@@ -1,10 +1,18 @@
-"""Credentials that have newly come into notes, and those that only kept versions still hold."""
+"""What the guards have seen: a clobbered MEMORY.md, and credentials in notes or kept versions."""
 
+import time
 from typing import NamedTuple
 
 from ..index.read import Reader, Store, guards
 from ..projects.lineage import Lineage
 from ..text.remedy import Remedy
+
+
+class Clobber(NamedTuple):
+    store: Store
+    event: int  # the change to MEMORY.md
+    at: float
+    notes: int  # how many still have no entry
 
 
 class Credential(NamedTuple):
@@ -17,6 +25,18 @@ class Credential(NamedTuple):
 
     def forgetting(self, sentence: str) -> Remedy:
         return Remedy(sentence, ("forget", self.store.selector, self.file))
+
+
+def recent_clobbers(reader: Reader, seconds: float) -> list[Clobber]:
+    """Each store's latest clobber, if many of those entries are still gone. It opens no note."""
+    since, state, found = time.time() - seconds, guards.state(reader), []
+    recent = {key: one for key, one in state.clobbers.items() if one[1] > since} if state else {}
+    lineage = Lineage(reader) if recent else None
+    for store_id, facts in recent.items():
+        store = reader.store(store_id)
+        if lineage and store and not store.is_removed and not lineage.is_superseded(store):
+            found.append(Clobber(store, *facts))
+    return found
 
 
 def new_credentials(reader: Reader) -> list[Credential]:
