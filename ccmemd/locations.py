@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 
+REMOTE_VARIABLE = "CLAUDE_CODE_REMOTE_MEMORY_DIR"
 _USUAL = {"XDG_DATA_HOME": "~/.local/share", "XDG_CONFIG_HOME": "~/.config"}
 
 
@@ -18,6 +19,12 @@ def absolute(path: str, here: str = "") -> str:
 
 def default_root() -> str:
     return absolute(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+
+
+def remote_root() -> str | None:
+    """Where this environment has memory kept instead, if anywhere."""
+    folder = os.environ.get(REMOTE_VARIABLE)
+    return absolute(folder) if folder else None
 
 
 def data_home() -> str:

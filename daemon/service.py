@@ -4,7 +4,6 @@ import os
 from typing import Protocol
 
 from ccmemd import locations
-from ccmemd.claude.settings import REMOTE_VARIABLE
 from ccmemd.disk import atomic, system
 from ccmemd.errors import Failure
 from ccmemd.refresh import daemon_state
@@ -32,8 +31,8 @@ def unit() -> str:
         "XDG_DATA_HOME": locations.data_home(),
         "XDG_CONFIG_HOME": locations.config_home(),
     }
-    if remote := os.environ.get(REMOTE_VARIABLE):
-        variables[REMOTE_VARIABLE] = locations.absolute(remote)
+    if remote := locations.remote_root():
+        variables[locations.REMOTE_VARIABLE] = remote
     return _installer().definition([*locations.program(), "run"], variables)
 
 

@@ -43,7 +43,7 @@ def list_files(folder: str, others: Collection[str] = ()) -> Listing:
             try:
                 for name in os.listdir(descriptor):
                     try:
-                        info = os.stat(name, dir_fd=descriptor, follow_symlinks=False)
+                        info = os.lstat(name, dir_fd=descriptor)
                     except FileNotFoundError:
                         continue
                     if not stat.S_ISDIR(info.st_mode):

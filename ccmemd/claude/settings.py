@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from ..locations import absolute
+from ..locations import remote_root
 from . import settings_file
 from .names import as_path, encode
 from .repository import workspace_of
 from .settings_file import DIRECTORY_KEY, SettingsFile
 
-REMOTE_VARIABLE = "CLAUDE_CODE_REMOTE_MEMORY_DIR"
 _NAME_VARIABLE = "CLAUDE_CODE_PROJECT_DIR_NAME"
 _LOCAL, _SHARED = ".claude/settings.local.json", ".claude/settings.json"
 _OFF_VARIABLE = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
@@ -25,14 +24,10 @@ def memory_folder(root: str, directory: str) -> str:
 
 def memory_folder_in_this_shell(root: str, directory: str) -> str:
     """The same, with the variables that a host sets, which say nothing of other workspaces."""
-    base = os.environ.get(REMOTE_VARIABLE)
     # The client takes a name only together with a root.
     name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get(_NAME_VARIABLE)
     return _custom_folder(_files(root, directory)) or os.path.join(
-        absolute(base) if base else root,
-        "projects",
-        name or encode(workspace_of(directory)),
-        "memory",
+        remote_root() or root, "projects", name or encode(workspace_of(directory)), "memory"
     )
 
 

@@ -67,7 +67,7 @@ def _protected(reader: Reader, disk: Disk, here: str) -> Iterator[tuple[str, str
 def _claudes_folders(reader: Reader, disk: Disk, here: str) -> Iterator[str]:
     stores, roots, folders = workspaces.every_place(reader)
     yield from stores
-    given = ("~/.claude", locations.default_root(), os.environ.get(settings.REMOTE_VARIABLE))
+    given = ("~/.claude", locations.default_root(), locations.remote_root())
     for root in roots | {*map(absolute, filter(None, given)), *(config.load().roots or ())}:
         yield root
         with contextlib.suppress(OSError):

@@ -5,12 +5,11 @@ import os
 from collections.abc import Iterator
 
 from .. import config as configuration
-from ..claude.settings import REMOTE_VARIABLE
 from ..config import Config
 from ..disk import locks
 from ..index.read import Reader
 from ..index.read.reader import NotReady
-from ..locations import absolute, data_folder, default_root, index_file
+from ..locations import data_folder, default_root, index_file, remote_root
 from ..text.progress import Report, progress
 from . import daemon_state, scan_requests
 
@@ -88,7 +87,7 @@ def _open_with_our_roots(config: Config) -> Reader | None:
     """None unless the index is ready and has every root that this environment names."""
     # With `roots` in the config, the daemon's own reading of it decides.
     wanted = [] if config.roots else [default_root()]
-    wanted += [absolute(remote)] if (remote := os.environ.get(REMOTE_VARIABLE)) else []
+    wanted += filter(None, [remote_root()])
     with contextlib.suppress(NotReady):
         reader = Reader()
         known = {os.path.realpath(root.path) for root in reader.roots()}

@@ -13,10 +13,10 @@ from ..projects.lineage import Lineage
 from ..projects.usage import Freshness, freshness_of, last_used
 from ..text.times import MINUTE, ago, duration_words, iso, local
 from .counting import Records, fill
+from .counts import settled_among
 from .happenings import Happening, Headline, happenings_of, headlines_of
 from .periods import Gap, Period, Unit, calendar, with_gaps
 from .relinked import Handovers
-from .status import settled_among
 
 _STATUS_ORDER = (Status.ORPHANED, Status.UNRESOLVED, Status.EXISTING, Status.REMOVED)
 

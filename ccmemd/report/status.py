@@ -2,23 +2,21 @@
 
 import math
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
-from ..classify.verdict import Status
 from ..index.read import Reader, Store, checkups, reviews
 from ..index.read.journal import Operation
 from ..index.read.past import stores_at
 from ..notes.losses import Loss, recent_losses
 from ..plans import journal
 from ..projects.lineage import Lineage
-from ..refresh import daemon_state
 from ..refresh.troubles import troubles
 from ..text.remedy import Advice
-from ..text.times import DAY, iso
+from ..text.times import DAY
+from .counts import COUNTED, head, settled_among
 
 _LOSS_IS_NEWS_FOR = 7 * DAY
-COUNTED = (Status.EXISTING, Status.ORPHANED, Status.UNRESOLVED)
 
 
 class StoreFilter(NamedTuple):
@@ -86,19 +84,3 @@ def health_of(reader: Reader) -> Health:
         journal.interrupted(reader),
         reviews.waiting(reader),
     )
-
-
-def settled_among(lineage: Lineage, stores: Sequence[Store]) -> set[int]:
-    return {store.id for store in stores if store.relinked_to and lineage.is_settled(store)}
-
-
-def head(scanned_at: float | None, stores: Sequence[Store], settled: set[int]) -> dict[str, object]:
-    state, statuses = daemon_state.read(), [store.status for store in stores]
-    running = {"running": bool(state), "watching": bool(state and state.watching)}
-    return {
-        "daemon": running | {"pid": state and state.pid},
-        "scanned_at": iso(scanned_at),
-        "counts": {"stores": len(stores)}
-        | {s.lower(): statuses.count(s) for s in COUNTED}
-        | {"relinked": len(settled)},
-    }

@@ -5,11 +5,12 @@ import typer
 from ccmemd import config
 from ccmemd.projects.lineage import Lineage
 from ccmemd.refresh import opening, recall_backlog
-from ccmemd.report.status import head, settled_among
+from ccmemd.report.counts import head, settled_among
 
 from .. import options
 from ..daemon_link import daemon
-from ..render import output, overview
+from ..render import output
+from ..render.counts import count_line
 
 
 def run() -> None:
@@ -48,4 +49,4 @@ def scan(as_json: options.Json = False) -> None:
         if as_json:
             output.print_json(head(reader.scanned_at(), stores, settled))
         else:
-            output.say("Scanned ", *overview.count_line(stores, settled))
+            output.say("Scanned ", *count_line(stores, settled))

@@ -1,7 +1,5 @@
 """`status` for a terminal: the counts, the stores that need attention, and the warnings."""
 
-from collections.abc import Sequence
-
 from ccmemd.classify.verdict import Status
 from ccmemd.claude.kinds import NAMED_KINDS, PROJECT_KINDS, Kind
 from ccmemd.index.read import Store, StoredRoot
@@ -10,11 +8,12 @@ from ccmemd.plans.journal import settling
 from ccmemd.refresh import daemon_state
 from ccmemd.relink.moves import group_moves
 from ccmemd.report.remedies import next_steps, restoring
-from ccmemd.report.status import COUNTED, Health, Overview
+from ccmemd.report.status import Health, Overview
 from ccmemd.text import display, times
 from ccmemd.text.remedy import Remedy
 
 from . import output
+from .counts import count_line
 from .output import Part, Styled
 
 _MOST_ORPHANED, _MOST_OTHERS = 6, 3
@@ -51,15 +50,6 @@ def print_overview(
         output.say(f"Beside the stores: {history} of prompt history, {pastes} of pastes.")
     if facts.health:
         _print_health(facts.health)
-
-
-def count_line(stores: Sequence[Store], settled: set[int]) -> list[Part]:
-    stores = [store for store in stores if store.id not in settled]
-    parts: list[Part] = [Styled(display.count(len(stores), "store"), "bold")]
-    for status in COUNTED:
-        if number := sum(store.status is status for store in stores):
-            parts += [" · ", Styled(f"{number:,} {status.lower()}", output.STATUS_STYLES[status])]
-    return parts
 
 
 def _print_where_we_looked(roots: list[StoredRoot]) -> None:
@@ -110,9 +100,9 @@ def _print_stores(facts: Overview, *, complete: bool, with_relinked: bool) -> No
         _print_moves(moved, unsettled)
     is_cut = False
     for status in (Status.ORPHANED, _REPLACED, Status.UNRESOLVED, Status.EXISTING, Status.REMOVED):
-        group = sorted(groups.get(status, []), key=_urgency)
-        if not group or (status == Status.EXISTING and not complete):
+        if not groups.get(status) or (status == Status.EXISTING and not complete):
             continue
+        group = sorted(groups[status], key=_urgency)
         most = _MOST_ORPHANED if status == Status.ORPHANED else _MOST_OTHERS
         shown = group if complete or len(group) == most + 1 else group[:most]
         output.say()

@@ -7,6 +7,7 @@ import pytest
 
 from ccmemd.claude import places, settings, weights
 from ccmemd.index.read import Reader
+from ccmemd.locations import REMOTE_VARIABLE
 from tests.checks.support import git, point_memory, scan, write
 from tests.support.home import NOTES
 
@@ -65,11 +66,11 @@ def test_each_scope_of_agent_memory_is_a_kind(home, client, scope):
 
 def test_remote_memory_is_found_and_remembered(home, client, monkeypatch):
     workspace, remote = home.workspace("my-app"), home.path / "remote"
-    client.run(workspace, variables=f"{settings.REMOTE_VARIABLE}={remote}")
+    client.run(workspace, variables=f"{REMOTE_VARIABLE}={remote}")
     write(remote / "team-memory", NOTES)
     expected = [("remote", "EXISTING", str(workspace), 2), ("team", "EXISTING", None, 2)]
     with monkeypatch.context() as shell:
-        shell.setenv(settings.REMOTE_VARIABLE, str(remote))
+        shell.setenv(REMOTE_VARIABLE, str(remote))
         assert summary() == expected
         used = settings.memory_folder_in_this_shell(str(home.root), str(workspace))
         assert used == stores()[0].folder

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
 
-from ...claude.settings import REMOTE_VARIABLE
 from ...config import Config
-from ...locations import absolute, default_root
+from ...locations import default_root, remote_root
 from ..schema import roots
 
 
@@ -22,8 +21,8 @@ class Root(NamedTuple):
 def enrol(connection: Connection, config: Config) -> None:
     """Remember this environment's roots, so that a shell with others hides no store."""
     wanted = [(path, False) for path in config.roots or [default_root()]]
-    if remote := os.environ.get(REMOTE_VARIABLE):
-        wanted.append((absolute(remote), True))
+    if remote := remote_root():
+        wanted.append((remote, True))
     known = {os.path.realpath(path) for path in connection.scalars(select(roots.c.path))}
     for path, is_remote in wanted:
         if (real := os.path.realpath(path)) not in known:
