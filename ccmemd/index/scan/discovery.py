@@ -21,9 +21,9 @@ from .roots import Root
 def workspaces_of(connection: Connection, root: Root) -> list[str]:
     """Where to look for `.claude` folders. One with a custom store may have no project store."""
     live = select(stores.c.path).where(
-        stores.c.root_id == root.id, stores.c.status == Status.EXISTING
+        stores.c.root_id == root.id, stores.c.status == Status.EXISTING, stores.c.path.is_not(None)
     )
-    known = set(connection.scalars(live.where(stores.c.path.is_not(None))).all())
+    known = set(connection.scalars(live).all())
     launched = select(launches.c.directory).where(launches.c.root_id == root.id)
     relinked = select(stores.c.relinked_to).where(stores.c.root_id == root.id)
     disk = Disk()

@@ -157,7 +157,7 @@ class Looker:
         project = f"{self._projects[place.root]}/{place.name}"
         try:
             for step in (project, folder := f"{project}/memory"):
-                if stat.S_ISLNK(self.disk.lstat(step).st_mode):
+                if stat.S_ISLNK(self.disk.ask(step, os.lstat, step).st_mode):
                     return self.disk.resolve(place.folder)
         except ABSENT:
             pass
