@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 
+MOST_LINKS = 40  # followed on the way to one path, as the kernel has it
 REMOTE_VARIABLE = "CLAUDE_CODE_REMOTE_MEMORY_DIR"
 _USUAL = {"XDG_DATA_HOME": "~/.local/share", "XDG_CONFIG_HOME": "~/.config"}
 
@@ -15,6 +16,11 @@ def home() -> str:
 def absolute(path: str, here: str = "") -> str:
     """A relative path counts from `here`."""
     return os.path.abspath(os.path.join(here, os.path.expanduser(path)))
+
+
+def in_real_folder(path: str) -> str:
+    """With the links above it resolved. If it is a link itself, it stays one."""
+    return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
 
 
 def default_root() -> str:
@@ -63,10 +69,14 @@ def program() -> list[str]:
     return [sys.executable, "-P", "-m", "ccmemd.cli"]
 
 
+def environment() -> dict[str, str]:
+    """The variables with which a later process finds the same folders as this one."""
+    return {"CLAUDE_CONFIG_DIR": default_root()} | {name: _xdg(name) for name in _USUAL}
+
+
 def chosen_folders() -> dict[str, str]:
     """The XDG variables that move our files, for a program that will not inherit this shell's."""
-    now = {"XDG_DATA_HOME": data_home(), "XDG_CONFIG_HOME": config_home()}
-    return {name: folder for name, folder in now.items() if folder != absolute(_USUAL[name])}
+    return {name: _xdg(name) for name, usual in _USUAL.items() if _xdg(name) != absolute(usual)}
 
 
 def make_private(folder: str) -> str:

@@ -26,11 +26,7 @@ def unit_file() -> str:
 
 def unit() -> str:
     """For this program and these folders: a service inherits neither."""
-    variables = {
-        "CLAUDE_CONFIG_DIR": locations.default_root(),
-        "XDG_DATA_HOME": locations.data_home(),
-        "XDG_CONFIG_HOME": locations.config_home(),
-    }
+    variables = locations.environment()
     if remote := locations.remote_root():
         variables[locations.REMOTE_VARIABLE] = remote
     return _installer().definition([*locations.program(), "run"], variables)

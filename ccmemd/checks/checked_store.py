@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import stat
 
 from ..claude import conflicts, loading
 from ..claude.entries import Directory
@@ -81,7 +80,7 @@ class CheckedStore:
         found, disk = {}, self.lookups.disk
         for file in self.other_files:
             with contextlib.suppress(OSError):
-                if stat.S_ISLNK(disk.lstat(path := f"{self.store.notes_folder}/{file}").st_mode):
+                if disk.is_link(path := f"{self.store.notes_folder}/{file}"):
                     found[file] = disk.resolve(path)
         return found
 

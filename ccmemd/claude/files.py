@@ -9,11 +9,12 @@ from collections.abc import Collection
 from io import BufferedReader
 from typing import NamedTuple
 
+from ..locations import MOST_LINKS
+
 MEMORY_INDEX = "MEMORY.md"
 LARGEST_KEPT = 10 << 20
 _FARTHEST_NS = 9 * 10**18
 ABSENT = (FileNotFoundError, NotADirectoryError)
-_MOST_LINKS = 40
 _NEVER_OPENED = re.compile(
     r"\.claude\.json(\.backup[.\d]*)?|\.credentials\.json|auth\.json"
     r"|\.env.*|.*\.(env|key|pem)|id_(rsa|dsa|ecdsa|ed25519)",
@@ -114,7 +115,7 @@ def _open_permitted(path: str, follow: bool) -> int:
     A link among the folders above cannot change the file's name, and is left to the kernel.
     """
     current = path
-    for _ in range(_MOST_LINKS):
+    for _ in range(MOST_LINKS):
         if is_never_opened(current):
             cause = f"it leads to {os.path.basename(current)}, which ccmemd never opens"
             raise OSError(errno.EPERM, cause, path)

@@ -5,7 +5,7 @@ import fnmatch
 import os
 import re
 
-from ..locations import absolute, is_within, lineage
+from ..locations import absolute, in_real_folder, is_within, lineage
 from . import loading, notes, settings
 from .files import as_text, read_regular
 
@@ -35,7 +35,7 @@ class Instructions:
     def claude_files(self) -> list[str]:
         """Nearest first. Any one of them switches every AGENTS.md off."""
         users_own = f"{self._root}/CLAUDE.md"
-        return [file for file in self._present(CLAUDE_FILES) if _in_real_folder(file) != users_own]
+        return [file for file in self._present(CLAUDE_FILES) if in_real_folder(file) != users_own]
 
     def agents_files(self) -> list[str]:
         """Nearest first, loaded or not."""
@@ -89,7 +89,3 @@ def _read(file: str) -> str:
         with contextlib.suppress(OSError):
             return as_text(read_regular(file, follow=True))
     return ""
-
-
-def _in_real_folder(file: str) -> str:
-    return os.path.join(os.path.realpath(os.path.dirname(file)), os.path.basename(file))

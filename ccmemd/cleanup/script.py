@@ -92,12 +92,7 @@ def _comment(text: str) -> str:
 
 
 def _preamble(steps: Sequence[str]) -> list[str]:
-    variables = {
-        "HOME": os.path.expanduser("~"),
-        "XDG_DATA_HOME": locations.data_home(),
-        "XDG_CONFIG_HOME": locations.config_home(),
-        "CLAUDE_CONFIG_DIR": locations.default_root(),
-    }
+    variables = {"HOME": os.path.expanduser("~")} | locations.environment()
     lines = [
         _comment("The checks use the index and the config that this script was made from."),
         *(f"export {name}={quote(value)}" for name, value in variables.items()),

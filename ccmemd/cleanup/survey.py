@@ -14,11 +14,9 @@ from ..disk.digests import digest_of
 from ..disk.sighting import Presence
 from ..disk.view import Disk
 from ..index.read import Reader, Store
-from ..locations import is_within, lineage
+from ..locations import MOST_LINKS, is_within, lineage
 from ..text.display import short_path
 from .activity import Activity
-
-_MOST_LINKS = 40
 
 
 class RemovalTarget(NamedTuple):
@@ -119,7 +117,7 @@ class Survey:
 
     def _is_link(self, path: str) -> bool:
         with contextlib.suppress(OSError):
-            return stat.S_ISLNK(self._disk.lstat(path).st_mode)
+            return self._disk.is_link(path)
         return False
 
     def _place(self, path: str) -> str:
@@ -130,7 +128,7 @@ class Survey:
         links: list[str] = []
         pending = [path]
         with contextlib.suppress(OSError):
-            while pending and len(links) < _MOST_LINKS:
+            while pending and len(links) < MOST_LINKS:
                 for place in map(self._place, lineage(pending.pop())):
                     if place not in links and self._is_link(place):
                         links.append(place)

@@ -7,7 +7,7 @@ import stat
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar, cast
 
-from ..locations import home, is_within, lineage
+from ..locations import MOST_LINKS, home, is_within, lineage
 from . import system
 
 Result = TypeVar("Result")
@@ -17,7 +17,6 @@ _MAY_HANG = (
     *("ceph", "afs", "afpfs", "davfs", "webdav", "lustre", "gpfs", "glusterfs", "prl_fs", "autofs"),
 )
 _DEAD_SERVER = (errno.ENOTCONN, errno.ESTALE, errno.EHOSTDOWN, errno.ETIMEDOUT, errno.ECONNABORTED)
-_MOST_LINKS = 40
 
 
 class NoAnswer(OSError):
@@ -106,6 +105,13 @@ class Disk:
             known = self._stats[path] = self.ask(path, os.lstat, path)
         return known
 
+    def is_link(self, path: str) -> bool:
+        """Raises where it cannot tell."""
+        try:
+            return stat.S_ISLNK(self.lstat(path).st_mode)
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+
     def entries(self, folder: str) -> list[str]:
         """Raises unless the folder can be both listed and searched."""
         if (known := self._entries.get(folder)) is None:
@@ -120,15 +126,10 @@ class Disk:
             if name == "..":
                 resolved = resolved.rpartition("/")[0]
             elif name and name != ".":
-                step = f"{resolved}/{name}"
-                try:
-                    is_link = stat.S_ISLNK(self.lstat(step).st_mode)
-                except (FileNotFoundError, NotADirectoryError):
-                    is_link = False
-                if not is_link:
+                if not self.is_link(step := f"{resolved}/{name}"):
                     resolved = step
                     continue
-                if (links := links + 1) > _MOST_LINKS:
+                if (links := links + 1) > MOST_LINKS:
                     raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), path)
                 target = self.ask(step, os.readlink, step)
                 pending += target.split("/")[::-1]

@@ -9,7 +9,7 @@ from ..disk.atomic import PRIVATE
 from ..errors import Failure, explain
 from ..index.read.journal import Relink
 from ..index.read.reviews import Reviewed
-from ..locations import lineage
+from ..locations import in_real_folder, lineage
 from ..text.display import short_path
 from ..text.remedy import Advice
 
@@ -118,7 +118,7 @@ class Plan:
 
     def rename(self, source: str, path: str) -> None:
         """Move a file or a folder without reading it. It never replaces anything."""
-        source, path = _in_real_folder(source), _in_real_folder(path)
+        source, path = in_real_folder(source), in_real_folder(path)
         if self.is_taken(path):
             raise Failure(f"{short_path(path)} is in the way")
         if os.stat(_writable_above(source)).st_dev != os.stat(_writable_above(path)).st_dev:
@@ -128,7 +128,7 @@ class Plan:
 
     def link(self, path: str, target: str) -> None:
         """Make a link where there is nothing, or an empty folder."""
-        path = _in_real_folder(path)
+        path = in_real_folder(path)
         self._make_room(path)
         self._steps[f"{path}/"] = LinkStep(path, target)
 
@@ -207,7 +207,3 @@ def _writable_above(path: str) -> str:
     if not os.access(folder, os.W_OK | os.X_OK):
         raise Failure(f"cannot write to {short_path(folder)}", "Nothing was done.")
     return folder
-
-
-def _in_real_folder(path: str) -> str:
-    return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))

@@ -10,7 +10,7 @@ from ..claude.entries import inside
 from ..claude.files import MEMORY_INDEX, as_text
 from ..errors import Failure
 from ..index.read import Reader, Store
-from ..locations import absolute
+from ..locations import absolute, in_real_folder
 from ..text.display import folded
 from ..text.remedy import choices
 from .history import events_of
@@ -63,8 +63,7 @@ def find_note(
 def _candidates(
     store: Store, among: Notes, wanted: str, here: str, by_part: bool
 ) -> Iterator[list[str]]:
-    path = absolute(wanted, here)
-    on_disk = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+    on_disk = in_real_folder(absolute(wanted, here))
     spellings = [os.path.normpath(wanted), os.path.relpath(on_disk, store.notes_folder)]
     for spelling in (*spellings, f"{wanted}.md"):
         yield [spelling] * (spelling in among)
