@@ -3,8 +3,9 @@
 import contextlib
 import os
 import re
+from collections.abc import Iterator
 
-from ..locations import lineage
+from ..locations import absolute, lineage
 from .files import read_regular
 
 _LISTINGS = (
@@ -89,13 +90,13 @@ def branches_of(checkout: str) -> set[str]:
     return loose.union(packed, *switches)
 
 
-def worktrees_of(checkout: str) -> list[str]:
-    """The linked worktrees that a main checkout lists, whether or not they are still there."""
-    listed = os.path.join(checkout, ".git/worktrees")
-    with contextlib.suppress(OSError):
-        links = (_text(f"{listed}/{name}/gitdir").strip() for name in os.listdir(listed))
-        return [os.path.dirname(os.path.normpath(os.path.join(listed, "_", p))) for p in links if p]
-    return []
+def worktrees_of(main: str) -> Iterator[str]:
+    """The linked worktrees that a main checkout or a bare repository lists, there or not."""
+    for listed in (f"{main}/.git/worktrees", f"{main}/worktrees"):
+        with contextlib.suppress(OSError):
+            for name in os.listdir(listed):
+                if (link := _text(f"{listed}/{name}/gitdir").strip()).endswith("/.git"):
+                    yield os.path.dirname(absolute(link, f"{listed}/{name}"))
 
 
 def _ask_git(arguments: list[str], timeout: float) -> str | None:

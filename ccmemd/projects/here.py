@@ -1,13 +1,9 @@
 """What `--here` means: the sessions and stores that belong to a folder."""
 
-import contextlib
-import glob
 import os
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..claude.files import read_regular
-from ..claude.repository import checkout_of, workspace_of
+from ..claude.repository import checkout_of, workspace_of, worktrees_of
 from ..index.read import Reader, Store
 from ..locations import absolute, home, is_within, lineage
 from .lineage import Lineage
@@ -35,7 +31,7 @@ def here_at(folder: str, reader: Reader | None) -> Here:
     # Every project lies below these, so a session there says nothing about this one.
     too_wide = {*lineage(home()), *lineage(absolute("~"))}
     if (checkout := checkout_of(real)) and checkout not in too_wide:
-        for worktree in set(_worktrees(workspace_of(real))) - too_wide:
+        for worktree in {(main := workspace_of(real)), *worktrees_of(main)} - too_wide:
             folders.add(same := worktree + real.removeprefix(checkout))
             above.update(path for path in lineage(same) if is_within(path, worktree))
     store = loaded_in(reader, real).store if reader else None
@@ -48,12 +44,3 @@ def here_at(folder: str, reader: Reader | None) -> Here:
                 folders.add(earlier + inner)
                 above.update(path for path in lineage(earlier + inner) if is_within(path, earlier))
     return Here(folders, above - too_wide, {one.id for one in loaded})
-
-
-def _worktrees(main: str) -> Iterator[str]:
-    yield main
-    for git_directory in (f"{main}/.git", main):  # the second for a bare repository
-        for pointer in glob.glob(f"{glob.escape(git_directory)}/worktrees/*/gitdir"):
-            with contextlib.suppress(OSError):
-                if (target := os.fsdecode(read_regular(pointer)).strip()).endswith("/.git"):
-                    yield os.path.dirname(absolute(target, os.path.dirname(pointer)))
