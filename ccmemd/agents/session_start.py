@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..claude.files import MEMORY_INDEX, as_text, read_regular
+from ..claude.files import MEMORY_INDEX, as_text, read_or_none
 from ..claude.settings import memory_folder_in_this_shell, switched_off_by
 from ..errors import Failure
 from ..index.read import Reader, Store
@@ -88,10 +88,7 @@ def _left_behind(directory: str) -> list[tuple[Store, str]]:
 def _cut_off(directory: str) -> list[str]:
     """From the file as it is now, which the index may not have seen."""
     file = f"{memory_folder_in_this_shell(default_root(), directory)}/{MEMORY_INDEX}"
-    try:
-        content = read_regular(file, follow=True)
-    except OSError:
-        return []
+    content = read_or_none(file, follow=True) or b""
     if len(content) <= SHORT_BYTES and content.count(b"\n") <= SHORT_LINES:
         return []
     from ..claude import loading

@@ -4,10 +4,11 @@ import itertools
 import os
 from collections.abc import Mapping
 
+from ..claude.files import decode, encode
 from ..disk.digests import digest_of
 from ..index.read import Event, Reader, Store
 from ..index.read.journal import undone_contents
-from ..notes.references import decode, encode, is_copy, without_suffixes
+from ..notes.references import is_copy, without_suffixes
 from ..notes.versions import exists_after, history_of
 from ..plans.plan import Plan, State
 from .format import Packed

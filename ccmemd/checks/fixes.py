@@ -5,13 +5,12 @@ from collections.abc import Collection
 
 from .. import secrets
 from ..claude import entries, frontmatter_repair, notes
-from ..claude.files import MEMORY_INDEX, as_text, is_note_name
+from ..claude.files import MEMORY_INDEX, as_text, decode, encode, is_note_name
 from ..index.read import Event
 from ..notes import editing, overflow
 from ..notes.clobbers import Drop
 from ..notes.index_layout import Part, merge_parts, secret_lines
 from ..notes.index_lines import has_same_lines, merge_lines
-from ..notes.references import decode, encode
 from ..text.display import count
 from .draft_store import DraftStore
 

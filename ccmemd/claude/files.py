@@ -143,9 +143,25 @@ def read_regular(path: str, *, follow: bool = False, limit: int = LARGEST_KEPT) 
     return content
 
 
+def read_or_none(path: str, *, follow: bool = False, limit: int = LARGEST_KEPT) -> bytes | None:
+    try:
+        return read_regular(path, follow=follow, limit=limit)
+    except OSError:
+        return None
+
+
 def as_text(content: bytes) -> str:
     """For reading only: text that is written back must keep every byte."""
     return content.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace")
+
+
+def decode(content: bytes) -> str:
+    """Text that `encode` turns back into the same bytes."""
+    return content.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
 
 
 def list_folders(parent: str) -> list[str]:

@@ -1,13 +1,12 @@
 """Which instruction files a session loads. Tests hold this against the real client."""
 
-import contextlib
 import fnmatch
 import os
 import re
 
 from ..locations import absolute, in_real_folder, is_within, lineage
 from . import loading, notes, settings
-from .files import as_text, read_regular
+from .files import as_text, read_or_none
 
 SHARED_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
 CLAUDE_FILES = (*SHARED_CLAUDE_FILES, "CLAUDE.local.md")
@@ -86,6 +85,5 @@ def _imports(file: str, text: str) -> set[str]:
 def _read(file: str) -> str:
     # An import can name any file, such as a key. Only Markdown is opened.
     if os.path.realpath(file).lower().endswith(".md") or file.endswith(CLAUDE_FILES + AGENTS_FILES):
-        with contextlib.suppress(OSError):
-            return as_text(read_regular(file, follow=True))
+        return as_text(read_or_none(file, follow=True) or b"")
     return ""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ..locations import absolute, lineage
-from .files import read_regular
+from .files import read_or_none
 
 _LISTINGS = (
     "ls-tree -r -z --name-only HEAD",
@@ -128,6 +128,4 @@ def _pointer(folder: str, name: str, prefix: str = "") -> str | None:
 
 
 def _text(file: str) -> str:
-    with contextlib.suppress(OSError):
-        return os.fsdecode(read_regular(file, follow=True, limit=1 << 20))
-    return ""
+    return os.fsdecode(read_or_none(file, follow=True, limit=1 << 20) or b"")

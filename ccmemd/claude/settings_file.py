@@ -5,7 +5,7 @@ import json
 import os
 from typing import Any, NamedTuple, NoReturn
 
-from .files import read_regular
+from .files import read_or_none
 
 DIRECTORY_KEY = "autoMemoryDirectory"
 # A value of another type makes the client drop the whole file.
@@ -28,9 +28,7 @@ class SettingsFile(NamedTuple):
 
 
 def read(path: str) -> SettingsFile:
-    try:
-        content = read_regular(path, follow=True, limit=1 << 20)
-    except OSError:
+    if (content := read_or_none(path, follow=True, limit=1 << 20)) is None:
         return SettingsFile(path, {}, fault=_why_unreadable(path))
     # The client honours this byte order mark, which PowerShell writes.
     encoding = "utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"

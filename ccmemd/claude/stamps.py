@@ -3,7 +3,7 @@
 from codecs import BOM_UTF8
 
 from . import notes
-from .files import as_text
+from .files import as_text, decode, encode
 
 
 def differs(before: bytes, after: bytes) -> bool:
@@ -25,11 +25,10 @@ def restamped(before: bytes, after: bytes) -> bytes:
     end = before.find(b"\n---")
     if not before or not after or end > 0 and after.startswith(before[: end + 4]):
         return before
-    old, new = (side.decode("utf-8", "surrogateescape") for side in (before, after))
-    (old_head, body), (new_head, _) = _split(old), _split(new)
+    (old_head, body), (new_head, _) = _split(decode(before)), _split(decode(after))
     if old_head == new_head or unstamped(old_head) != unstamped(new_head):
         return before
-    return (new_head + body).encode("utf-8", "surrogateescape")
+    return encode(new_head + body)
 
 
 def _split(text: str) -> tuple[str, str]:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 
 from ..claude import entries, notes
-from ..claude.files import MEMORY_INDEX
+from ..claude.files import MEMORY_INDEX, decode, encode
 from ..disk.digests import digest_of
 from ..index.read import Reader, Store, kept
 from ..index.read.authors import authors_of
 from ..notes.instruction_file import marker
-from ..notes.references import decode, encode, lines_naming, without_suffixes
+from ..notes.references import lines_naming, without_suffixes
 from ..notes.versions import History, by_note, lineage_of
 from ..projects.lineage import Lineage
 from ..text.display import named, short_path

@@ -2,11 +2,11 @@
 
 import os
 
+from ..claude.files import decode
 from ..errors import Failure
 from ..index.read import Reader, kept
 from ..index.read.authors import prompt_texts
 from ..notes.editing import name_for, slug
-from ..notes.references import decode
 from ..text.display import count, named, printable, short_path
 from .erasure import Erasure
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from .. import secrets
 from ..claude import notes
+from ..claude.files import decode, encode
 from ..errors import Failure
 from ..index.read import Reader, kept
-from ..notes.references import decode, encode
 
 SHORTEST_TELLING = 16  # bytes; a shorter text turns up in other notes by chance
 MOST_SOUGHT = 200  # texts searched for inside other files; past that, only equal ones are found

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ..claude.files import LARGEST_KEPT, read_regular
+from ..claude.files import LARGEST_KEPT, read_or_none, read_regular
 from ..errors import Failure
 from ..notes.mirror_outcome import Listed
 from ..notes.references import is_index
@@ -37,10 +37,7 @@ def open_conflicts() -> list[OpenConflict]:
                 other: bytes | None = read_regular(states.other_text_file(name))
             except FileNotFoundError:
                 other = clone.read(f"{pairing.commit}:{conflict_path(one.key, name)}", LARGEST_KEPT)
-            try:
-                kept: bytes | None = read_regular(f"{one.folder}/{one.file}")
-            except OSError:
-                kept = None
+            kept = read_or_none(f"{one.folder}/{one.file}")
             found.append(OpenConflict(one, pairing.conflicts[name].other_from, kept, other))
     return found
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ..claude import notes
 from ..claude.entries import Directory, without_entry
-from ..claude.files import LARGEST_KEPT, MEMORY_INDEX
+from ..claude.files import LARGEST_KEPT, MEMORY_INDEX, decode, encode
 from ..notes.index_lines import has_same_lines, merge_lines
-from ..notes.references import decode, encode, is_index
+from ..notes.references import is_index
 from ..notes.three_way import is_same_note, merge_index, merge_note
 from .layout import Authorship
 from .state import Blobs, Changes

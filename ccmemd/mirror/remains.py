@@ -3,9 +3,8 @@
 import os
 from collections.abc import Callable, Collection
 
-from ..claude.files import LARGEST_KEPT, read_regular
+from ..claude.files import LARGEST_KEPT, decode, read_regular
 from ..errors import Failure
-from ..notes.references import decode
 from ..text.display import count, short_path
 from ..text.remedy import Remedy
 from . import state as states

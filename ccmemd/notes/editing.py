@@ -9,7 +9,13 @@ from collections.abc import Sequence
 
 from .. import secrets
 from ..claude import entries, loading, notes, settings
-from ..claude.files import MEMORY_INDEX, as_text, is_note_name, read_regular
+from ..claude.files import (
+    MEMORY_INDEX,
+    decode,
+    encode,
+    is_note_name,
+    read_or_none,
+)
 from ..claude.kinds import LOG_KINDS
 from ..errors import Failure
 from ..index.read import Reader
@@ -18,7 +24,6 @@ from ..projects.loaded import Destination
 from ..projects.note_naming import find_note, present_notes
 from ..text.display import count, short_path
 from .overflow import is_overflow_name, is_overflow_note
-from .references import decode, encode
 
 LONGEST_TEXT = 100_000
 _NAME, _TITLE, _SUMMARY = 40, 40, 100  # characters, at most
@@ -41,7 +46,7 @@ def plan_addition(target: Destination, text: str, note_type: str) -> Plan:
         path = f"{target.folder}/{file}"
         # A dead link's name is taken too: its line describes a note that may yet be restored.
         is_free = not os.path.lexists(path) and file not in linked
-        if is_free or _text_at(path) == as_text(content):
+        if is_free or read_or_none(path) == content:
             break
     plan.write(path, content)
     if file not in linked:
@@ -160,14 +165,6 @@ def _warn_of_addition(plan: Plan, target: Destination, text: str, index: str) ->
         plan.warn("This store's workspace is gone, so no session will load the note.")
     elif target.workspace and (source := settings.switched_off_by(target.root, target.workspace)):
         plan.warn(f"Memory is switched off there, by {short_path(source)}.")
-
-
-def _text_at(path: str) -> str:
-    """Empty unless it is a regular file that can be read."""
-    try:
-        return as_text(read_regular(path))
-    except OSError:
-        return ""
 
 
 def _text(plan: Plan, target: Destination, file: str) -> str:

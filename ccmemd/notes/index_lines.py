@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from ..claude.files import decode, encode
 from ..claude.notes import fenced_lines
-from .references import decode, encode
 
 _BOM = "\ufeff"
 _HEADING = re.compile(r"#{1,6}[ \t]")

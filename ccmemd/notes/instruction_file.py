@@ -6,6 +6,8 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from ..claude.files import encode
+
 SECTION = "Repo-specific additions"
 _GLOBAL_SECTION = "Lessons for every project"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -27,7 +29,7 @@ def marker(file: str, store: str = "") -> str:
 def _percent(match: re.Match[str]) -> str:
     if match[0].isalnum():
         return match[0]
-    return "".join(f"%{byte:02x}" for byte in match[0].encode("utf-8", "surrogateescape"))
+    return "".join(f"%{byte:02x}" for byte in encode(match[0]))
 
 
 def has_text(document: str, body: str) -> bool:

@@ -6,11 +6,10 @@ from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from ..claude import loading, notes
-from ..claude.files import as_text
+from ..claude.files import as_text, decode, encode
 from .index_layout import Part, PartKind, is_list_item, parts_of, secret_lines
 from .index_lines import framed, pieces_of, plain_lines
 from .link_graph import LinkGraph
-from .references import decode, encode
 
 # Some way below the client's warning, so that the next note does not bring it back.
 _MOST_LINES, _MOST_UNITS = loading.NEAR_LINES - 10, loading.NEAR_UNITS - 1_250

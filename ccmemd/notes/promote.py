@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from .. import secrets
 from ..claude import notes
-from ..claude.files import MEMORY_INDEX
+from ..claude.files import MEMORY_INDEX, decode, encode
 from ..claude.instructions import Instructions
 from ..claude.kinds import Kind
 from ..claude.repository import checkout_of
@@ -19,7 +19,6 @@ from ..projects.note_naming import find_note, present_notes
 from ..text.display import count, named, short_path
 from . import instruction_file, lessons, promote_target
 from .editing import add_removal, one_or_count
-from .references import decode, encode
 
 LARGEST = 1 << 20
 _SHARED = 0o644

@@ -3,14 +3,13 @@
 from typing import NamedTuple
 
 from ..claude import notes
-from ..claude.files import MEMORY_INDEX, as_text
+from ..claude.files import MEMORY_INDEX, as_text, decode
 from ..errors import Failure
 from ..index.read import Event, Reader, Store
 from ..projects.lineage import Lineage
 from ..projects.loaded import loaded_in
 from ..projects.naming import find_store
 from ..text.times import iso
-from .references import decode
 from .versions import WHY_NOT_KEPT, exists_after, find_version, history_of, lineage_of
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..claude import notes
 from ..claude.entries import Directory, bare_names
-from ..claude.files import MEMORY_INDEX
+from ..claude.files import MEMORY_INDEX, decode, encode
 from ..index.read import Store
 from .link_graph import LinkGraph
 
@@ -21,15 +21,6 @@ class Reference(NamedTuple):
     end: int
     target: str  # a path, from the note's own folder; for `[[x]]`, x
     is_wiki: bool = False
-
-
-def decode(content: bytes) -> str:
-    """Text that `encode` turns back into the same bytes."""
-    return content.decode("utf-8", "surrogateescape")
-
-
-def encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
 
 
 def is_index(file: str) -> bool:

@@ -5,9 +5,9 @@ import re
 from typing import NamedTuple
 
 from ..claude import notes
+from ..claude.files import decode, encode
 from ..claude.notes import without_stamps
 from .index_lines import framed, merge_lines
-from .references import decode, encode
 
 _MOST_PAIRS = 4_000_000  # of lines; difflib is quadratic at worst
 

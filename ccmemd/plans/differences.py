@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Collection
 
+from ..claude.files import decode, encode
 from ..secrets.masking import Mask
 
 # difflib is quadratic at worst. Past this many pairs of lines, a change is shown as a replacement.
@@ -57,7 +58,7 @@ def with_hunks_reverted(old: bytes, new: bytes, numbers: Collection[int]) -> byt
         if number in numbers:
             was, now = map(_span, header.split()[1:3])
             after[now] = before[was]
-    return "".join(after).encode("utf-8", "surrogateescape")
+    return encode("".join(after))
 
 
 def _span(header_range: str) -> slice:
@@ -68,7 +69,7 @@ def _span(header_range: str) -> slice:
 
 
 def _lines(content: bytes) -> list[str]:
-    return io.StringIO(content.decode("utf-8", "surrogateescape"), newline="\n").readlines()
+    return io.StringIO(decode(content), newline="\n").readlines()
 
 
 def _shared(one: list[str], other: list[str]) -> int:

@@ -4,14 +4,13 @@ import os
 
 from ..classify.verdict import Reason
 from ..claude.entries import Directory, without_entry
-from ..claude.files import MEMORY_INDEX
+from ..claude.files import MEMORY_INDEX, decode, encode
 from ..claude.kinds import Kind
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..locations import is_within
 from ..notes import copies
 from ..notes.merge import merge
-from ..notes.references import decode, encode
 from ..plans.plan import Plan, State, list_notes
 from ..projects.lineage import Lineage
 from ..text.display import count, named, short_path

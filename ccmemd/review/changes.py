@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from .. import secrets
 from ..claude import stamps
-from ..claude.files import MEMORY_INDEX, as_text
+from ..claude.files import MEMORY_INDEX, as_text, decode
 from ..index.read import Reader, Store, reviews
 from ..notes.clobbers import is_clobber
 from ..notes.net_changes import NetChange, NetChanges, NetEvent
-from ..notes.references import decode
 from ..plans.differences import hunks
 from .items import Flag, ReviewItem
 

@@ -1,6 +1,5 @@
 """The notes of every agent: Claude Code's from the index, and Codex's from its folder."""
 
-import contextlib
 import functools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -53,11 +52,6 @@ def notes_among(
 def codex_notes() -> Iterator[AgentNote]:
     listing = files.list_files(folder := codex.notes_folder())
     for file, size, modified, changed, _ in sorted(filter(files.is_note, listing.files)):
-        read, stamp = functools.partial(_read, f"{folder}/{file}"), f"{size} {modified} {changed}"
+        read = functools.partial(files.read_or_none, f"{folder}/{file}")
+        stamp = f"{size} {modified} {changed}"
         yield AgentNote(codex.AGENT, folder, file, modified / 1e9, stamp, read)
-
-
-def _read(path: str) -> bytes | None:
-    with contextlib.suppress(OSError):
-        return files.read_regular(path)
-    return None

@@ -8,7 +8,7 @@ from typing import Self
 
 from .. import locations
 from ..claude import jsonl
-from ..claude.files import read_regular
+from ..claude.files import read_or_none, read_regular
 from ..config import Config
 from ..disk import atomic
 from ..refresh.recall_backlog import conversations_folder
@@ -39,9 +39,8 @@ class KeepLimit:
 
     def save(self) -> None:
         content = json.dumps(asdict(self)).encode() + b"\n"
-        with contextlib.suppress(OSError):
-            if read_regular(file()) == content:
-                return
+        if read_or_none(file()) == content:
+            return
         locations.make_private(conversations_folder())
         atomic.write(file(), content)
 

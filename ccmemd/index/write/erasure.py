@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from sqlalchemy import ColumnElement, Connection, case, func, select, update
 
+from ...claude.files import decode
 from .. import contents
 from ..schema import contents as kept
 from ..schema import file_events as events
@@ -21,9 +22,7 @@ _SIDES = (steps.c.before, steps.c.after)
 def drop_text(db: Connection, is_in: Callable[[str], bool]) -> None:
     """Every version, side of a step and reason for a pin that holds it."""
     found = [
-        digest
-        for digest, data in db.execute(select(kept))
-        if is_in(zlib.decompress(data).decode(errors="surrogateescape"))
+        digest for digest, data in db.execute(select(kept)) if is_in(decode(zlib.decompress(data)))
     ]
     doomed = select(func.json_each(json.dumps(found)).table_valued("value"))
     _unkeep_files(db, files.c.digest.in_(doomed))
