@@ -24,6 +24,10 @@ class Bookmark(NamedTuple):
     def at_start(cls, size: int, mtime_ns: int, inode: int) -> "Bookmark":
         return cls(size, storable(mtime_ns), str(inode))
 
+    @classmethod
+    def of(cls, info: os.stat_result) -> "Bookmark":
+        return cls.at_start(info.st_size, info.st_mtime_ns, info.st_ino)
+
     def is_unchanged(self, now: "Bookmark") -> bool:
         return self[:3] == now[:3]
 

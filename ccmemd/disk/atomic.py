@@ -8,6 +8,7 @@ from typing import IO
 from .digests import digest_of
 
 PRIVATE = 0o600
+TEMPORARY = ".ccmemd-*.tmp"
 
 
 @contextlib.contextmanager
@@ -56,4 +57,4 @@ def sync_folder(folder: str) -> None:
 def _temporary(path: str) -> str:
     """Short whatever the file's name is, and the same each time, so that a stray one is found."""
     mark = digest_of(os.fsencode(path))[:16]
-    return os.path.join(os.path.dirname(path), f".ccmemd-{mark}.tmp")
+    return os.path.join(os.path.dirname(path), TEMPORARY.replace("*", mark))

@@ -156,9 +156,7 @@ class CallSearch:
         is_apart = fit.request.is_subagents or "/subagents/" in path[len(fit.folder) :]
         if is_apart and path != parent and os.path.isfile(parent):
             if parent not in self._readings:
-                info = os.stat(parent)
-                now = Bookmark.at_start(info.st_size, info.st_mtime_ns, info.st_ino)
-                yield from self._read(parent, now)
+                yield from self._read(parent, Bookmark.of(os.stat(parent)))
             began = self._readings[path][1].began
             path, position = parent, self._readings[parent][1].prompt_before(began)
         with open_regular(path, follow=True) as stream:

@@ -114,7 +114,7 @@ def refresh(
                 continue
             row = rows.pop((agent, log.path), None) or _LogRow(_new_id(connection, agent, log))
             logs[row.id] = log
-            now = Bookmark.at_start(info.st_size, info.st_mtime_ns, info.st_ino)
+            now = Bookmark.of(info)
             if row.ctime_ns != str(info.st_ctime_ns) or not row.bookmark.is_unchanged(now):
                 stale.append(
                     (_LogUpdate(connection, listener, agent, log, row, info, unwanted), now)

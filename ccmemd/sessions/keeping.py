@@ -135,8 +135,7 @@ class _Keeper:
         old = kept_files.read_header(file := f"{waiting_folder()}/{log.session}.jsonl")
         if not old and not self._makes_copies:
             return
-        now = Bookmark.at_start(info.st_size, info.st_mtime_ns, info.st_ino)
-        before = _bookmark(old) if old else None
+        now, before = Bookmark.of(info), _bookmark(old) if old else None
         witness = _in_history(facts, log, old)
         header = CopyHeader(root, log.path, info.st_mtime, facts.period, facts.inodes, witness, [])
         if old and before and before.is_unchanged(now) and old._replace(bookmark=[]) == header:

@@ -112,7 +112,7 @@ def delete(file: str) -> None:
 def delete_leftovers() -> None:
     """A write that was killed leaves part of a conversation under a temporary name."""
     for folder in filter(os.path.isdir, (waiting_folder(), kept_folder())):
-        for name in fnmatch.filter(os.listdir(folder), ".ccmemd-*.tmp"):
+        for name in fnmatch.filter(os.listdir(folder), atomic.TEMPORARY):
             os.unlink(f"{folder}/{name}")
 
 

@@ -8,7 +8,7 @@ from enum import StrEnum
 from .. import locations
 from ..claude import fields, jsonl
 from ..claude.files import ABSENT, open_regular
-from ..disk import locks
+from ..disk import atomic, locks
 from ..errors import Failure, explain
 from ..text.times import iso
 from .model import Record
@@ -71,8 +71,7 @@ class Manifest:
             # A writer that died may have left half a line, which must not swallow our first.
             opening = "\n" if size and os.pread(descriptor, 1, size - 1) != b"\n" else ""
             stream.write((opening + "".join(json.dumps(line) + "\n" for line in lines)).encode())
-            stream.flush()
-            os.fsync(descriptor)
+            atomic.flush(stream)
         for line in lines:
             self._learn(line)
 

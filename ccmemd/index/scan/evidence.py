@@ -72,8 +72,7 @@ class Gatherer:
         path = os.path.join(self._root.path, _HISTORY)
         before = self._earlier("").get(_HISTORY)
         with contextlib.suppress(OSError):
-            info = os.stat(path)
-            now = Bookmark.at_start(info.st_size, info.st_mtime_ns, info.st_ino)
+            now = Bookmark.of(os.stat(path))
             if before and before.bookmark.is_unchanged(now):
                 return
             with open_regular(path, follow=True) as stream:
