@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from .. import locations
 from ..text.display import count, printable, short_path, size
-from ..text.times import duration_words, elapsed, iso, local
+from ..text.times import duration_words, iso, local
 from .proposal import NEVER_WITNESSED, Ages, Held, Proposal, Removal
 
 _EVIDENCE = {
@@ -115,12 +115,10 @@ def _command(removal: Removal, ages: Ages) -> str:
 
 def _heading(removal: Removal) -> str:
     store = removal.store
-    since = store.orphaned_since or store.since
-    length = ("at least " if store.orphaned_at_first_sight else "") + duration_words(elapsed(since))
     facts = [
         f"{count(store.note_count, 'note')} in {size(store.total_size_bytes)}",
         f"last used {local(removal.last_used, '%Y-%m-%d')}",
-        f"orphaned for {length}",
+        f"orphaned for {store.orphan_age(time.time())}",
         f"moved to {short_path(store.moved_to)}" if store.moved_to else _EVIDENCE[store.evidence],
     ]
     mark = "" if removal.witnessed else "  CHECK never witnessed"

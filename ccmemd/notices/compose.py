@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..relink.moves import group_moves
+from ..relink.moves import moves_in_words
 from ..text import times
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy
@@ -68,10 +68,7 @@ _KINDS: dict[str, tuple[Callable[[Topic], _Words], str, str | None]] = {
 def _moves(notice_id: str, kind: str, subjects: list[Topic]) -> Notice:
     """However many workspaces a folder took along, it is one event with one command."""
     stores = [subject.store for subject in subjects]
-    moves = group_moves((s, s.moved_to or s.relinked_to or "") for s in stores)
-    lines = [f"{move.in_words()}." for move in moves[:_MOST_NAMED]]
-    if rest := moves[_MOST_NAMED:]:
-        lines.append(f"And {count(sum(len(move.stores) for move in rest), 'more project')}.")
+    lines = moves_in_words((s, s.moved_to or s.relinked_to or "") for s in stores)
     notes, many = count(sum(s.notes for s in subjects), "note"), count(len(stores), "workspace")
     if kind == "relinked":
         title = f"Memory followed {many} that moved"

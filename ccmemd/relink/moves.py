@@ -13,6 +13,8 @@ from ..locations import is_within
 from ..projects.lineage import Lineage
 from ..text.display import count, printable, short_path
 
+_MOST_LISTED = 8
+
 
 class FolderMove(NamedTuple):
     old: str
@@ -38,6 +40,15 @@ def group_moves(pairs: Iterable[tuple[Store, str]]) -> list[FolderMove]:
             old, new = members[0][0].workspace or old, members[0][1]
         moves.append(FolderMove(old, new, [store for store, _ in members]))
     return sorted(moves, key=lambda move: (-len(move.stores), move.old))
+
+
+def moves_in_words(pairs: Iterable[tuple[Store, str]]) -> list[str]:
+    """A sentence for each of the largest moves, and one for the rest."""
+    moves = group_moves(pairs)
+    lines = [f"{move.in_words()}." for move in moves[:_MOST_LISTED]]
+    if rest := moves[_MOST_LISTED:]:
+        lines.append(f"And {count(sum(len(move.stores) for move in rest), 'more project')}.")
+    return lines
 
 
 def below(reader: Reader, old: str, new: str | None) -> tuple[list[tuple[Store, str]], list[str]]:

@@ -15,13 +15,11 @@ from ..plans.plan import MOST_IN_FULL, Plan
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..projects.naming import find_store, left_behind, require_on_disk
-from ..text.display import count, named, short_path
+from ..text.display import named, short_path
 from ..text.remedy import Advice, Remedy
 from .copying import bring_notes
-from .moves import below, group_moves
+from .moves import below, moves_in_words
 from .transcripts import move_transcripts
-
-_MOST_LISTED = 8
 
 Pair = tuple[Store, str]  # a store, and the workspace that it goes to
 
@@ -85,19 +83,10 @@ def relink_many(
         else:
             add_relink(plan, reader, lineage, store, destination, with_sessions)
     if len(pairs) > MOST_IN_FULL:
-        plan.digest = _digest(plan, pairs)
+        plan.digest += moves_in_words(pairs)
+        if twins := named([short_path(path) for path in plan.conflicts], MOST_IN_FULL):
+            plan.digest.append(f"Kept beside a different note of the same name: {twins}")
     return plan
-
-
-def _digest(plan: Plan, pairs: list[Pair]) -> list[Advice]:
-    moves = group_moves(pairs)
-    lines: list[Advice] = [f"{move.in_words()}." for move in moves[:_MOST_LISTED]]
-    if rest := moves[_MOST_LISTED:]:
-        lines.append(f"And {count(sum(len(move.stores) for move in rest), 'more project')}.")
-    if plan.conflicts:
-        twins = named([short_path(path) for path in plan.conflicts], MOST_IN_FULL)
-        lines.append(f"Kept beside a different note of the same name: {twins}")
-    return lines
 
 
 def _destination(store: Store, to: str | None) -> str:

@@ -152,7 +152,8 @@ def _print_group(status: str, stores: list[Store], now: float, unsettled: Operat
     if status == Status.ORPHANED:
         header = ["Orphaned", "for", "notes", "", ""]
         rows = [
-            [s.label, orphaned_for(s, now), _notes(s), _why(s), _step(s, unsettled)] for s in stores
+            [s.label, s.orphan_age(now, "≥"), _notes(s), _why(s), _step(s, unsettled)]
+            for s in stores
         ]
     elif status == Status.EXISTING:
         header = ["Existing", "last written", "notes", ""]
@@ -164,11 +165,6 @@ def _print_group(status: str, stores: list[Store], now: float, unsettled: Operat
         header = [status.capitalize(), "", ""]
         rows = [[s.label, _why(s), _step(s, unsettled)] for s in stores]
     output.table(header, rows, right=[2] if status in (Status.ORPHANED, Status.EXISTING) else [])
-
-
-def orphaned_for(store: Store, now: float) -> str:
-    length = times.duration_words(now - (store.orphaned_since or now))
-    return f"≥ {length}" if store.orphaned_at_first_sight else length
 
 
 def _ago(moment: float | None, now: float) -> str:

@@ -35,8 +35,7 @@ def _state(store: Store) -> str:
         if moved_to:
             return f"Another directory stands at its path now. The original moved to {moved_to}."
         return "Its workspace is there."
-    length = times.duration_words(time.time() - (store.orphaned_since or store.since))
-    length = f"at least {length}" if store.orphaned_at_first_sight else length
+    length = store.orphan_age(time.time())
     if moved_to:
         return f"Its workspace moved to {moved_to}, and has been without these notes for {length}."
     return f"Its workspace is gone, and the store has been an orphan for {length}."

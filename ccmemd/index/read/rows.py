@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...classify.verdict import Evidence, Reason, Status
 from ...claude.kinds import Kind
 from ...text.display import printable, shell_word, short_path
-from ...text.times import iso
+from ...text.times import duration_words, iso
 
 # A look-up here is several times as fast as calling the enum.
 _WORDS = {word.value: word for kind in (Kind, Status, Reason, Evidence) for word in kind}
@@ -91,6 +91,11 @@ class Store(NamedTuple):
         if self.status != Status.ORPHANED or self.orphaned_since is None:
             return False
         return max(0, now - self.orphaned_since) >= seconds
+
+    def orphan_age(self, now: float, at_least: str = "at least") -> str:
+        """In words. One that was an orphan when first seen may be far older."""
+        length = duration_words(now - (self.orphaned_since or self.since))
+        return f"{at_least} {length}" if self.orphaned_at_first_sight else length
 
     def as_json(self) -> dict[str, object]:
         fields = self._asdict()
