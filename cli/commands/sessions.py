@@ -63,7 +63,7 @@ def _print_table(listed: Sequence[tuple["Session", bool]]) -> None:
     header = ["Session", "Date", "Schema", "Signal", "Synced", "Project", "Title"]
     rows = [_row(session, synced) for session, synced in listed]
     if output.width() >= _ROOM_FOR_ALL or output.fits([header, *rows]):
-        output.compact_table(header, rows, {5: output.cut_start, 6: output.cut_end})
+        output.table(header, rows, shorten={5: output.cut_start, 6: output.cut_end})
         return
     marks = ["-" * (not session.has_substance) + "+" * synced for session, synced in listed]
     rows = [
@@ -73,7 +73,7 @@ def _print_table(listed: Sequence[tuple["Session", bool]]) -> None:
         )
     ]
     header = ["Session", "Date", "Agent", "Project", "Title"]
-    output.compact_table(header, rows, {3: output.cut_start, 4: output.cut_end})
+    output.table(header, rows, shorten={3: output.cut_start, 4: output.cut_end})
     if legend := [words for mark, words in _MARKS.items() if mark in "".join(marks)]:
         output.say(output.Styled("  ".join(legend), "dim"))
 

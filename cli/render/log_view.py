@@ -32,7 +32,7 @@ def print_events(
     if header and sessions:
         header = [*header[:-1], "Session"]
     rows = [_short_row(*one) for one in known]
-    output.compact_table(header, rows, {3: output.cut_start, 4: output.cut_end})
+    output.table(header, rows, shorten={3: output.cut_start, 4: output.cut_end})
     if not bare:
         by_scan = "* When a scan found it. " * any(e.found_by == "scan" for e in events)
         output.paragraph(f"{by_scan}For whole names and titles, add `| cat`.", style="dim")

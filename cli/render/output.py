@@ -85,20 +85,13 @@ def table(
 ) -> None:
     """Aligned columns. A cell that does not fit moves to the next line.
 
-    Only the columns in `shorten` are cut: the first to what the others leave of the `page` (by
-    default the terminal's width), and any later one to a line of its own.
+    Only the columns in `shorten` are cut, to fit the `page` (by default the terminal's width).
     """
     body = [list(row) for row in rows]
     if header:
         body.insert(0, [Styled(name, "bold") for name in header])
-    if shorten:
-        columns = enumerate(zip(*body, strict=True))
-        taken = sum(max(map(_cells, cells)) + _GAP for n, cells in columns if n not in shorten)
-        for column, cut in shorten.items():
-            left = (page or width()) - len(indent) - (taken if column == min(shorten) else _GAP)
-            for row in body:
-                if isinstance(text := row[column], str):
-                    row[column] = cut(text, left if page else max(20, left))
+    if shorten and body:
+        _share_room(body, shorten, (page or width()) - len(indent))
     sizes = [[_cells(cell) for cell in row] for row in body]
     room = width() - len(indent)
     widths = [max(column) for column in zip(*sizes, strict=True)]
@@ -127,28 +120,24 @@ def fits(rows: Sequence[Sequence[Part]]) -> bool:
     return width() == sys.maxsize or sum(w + _GAP for w in _widths(rows)) - _GAP <= width()
 
 
-def compact_table(
-    header: Sequence[str],
-    rows: Sequence[Sequence[Part]],
-    shorten: Mapping[int, Callable[[str, int], str]],
+def _share_room(
+    rows: list[list[Part]], shorten: Mapping[int, Callable[[str, int], str]], page: int
 ) -> None:
-    """One line a row. The columns in `shorten` share the room that the others leave.
+    """Cut the columns in `shorten` to the room that the others leave.
 
     Each of them gets a larger share than the one before it, and passes on what it does not need.
     """
-    widths = _widths([header, *rows] if header else rows)
-    room = width() + _GAP - sum(_GAP + (n not in shorten) * w for n, w in enumerate(widths))
+    widths = _widths(rows)
+    room = page + _GAP - sum(_GAP + (n not in shorten) * w for n, w in enumerate(widths))
     shares = {column: 2 + place for place, column in enumerate(shorten)}
-    body = [list(row) for row in rows]
     for column in sorted(shorten, key=lambda n: widths[n] / shares[n]):
         fair = room * shares[column] // sum(shares.values())
         given = min(widths[column], max(_NARROWEST, fair))
         room -= given
         del shares[column]
-        for row in body:
+        for row in rows:
             if isinstance(text := row[column], str):
                 row[column] = shorten[column](text, given)
-    table(header, body)
 
 
 def _widths(rows: Sequence[Sequence[Part]]) -> list[int]:
