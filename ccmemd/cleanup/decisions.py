@@ -1,6 +1,7 @@
 """The user's word on a store that the disk cannot settle, and pins."""
 
 import os
+from collections.abc import Sequence
 
 from ..classify.facts import Declaration
 from ..classify.verdict import Reason, Status
@@ -37,6 +38,16 @@ def is_user_asserted(reader: Reader, store: Store) -> bool:
 def accepts_newcomer(store: Store, path: str | None) -> bool:
     """Whether `path` gives the store to the folder that has replaced its workspace."""
     return bool(path and store.reason == Reason.REPLACED and os.path.realpath(path) == store.path)
+
+
+def resolve_all(
+    reader: Reader, stores: Sequence[Store], path: str | None, *, clear: bool
+) -> list[Store]:
+    """Returns the new verdicts. If the word is refused for one store, it is recorded for none."""
+    for store in [] if clear else stores:
+        if not accepts_newcomer(store, path):
+            declaration_for(reader, store, path)
+    return [resolve(reader, store, path, clear=clear) for store in stores]
 
 
 def resolve(reader: Reader, store: Store, path: str | None, *, clear: bool = False) -> Store:

@@ -27,7 +27,6 @@ def resolve(
       ccmemd resolve /mnt/old-disk/app /mnt/old-disk/site --gone
     """
     from ccmemd.cleanup import decisions
-    from ccmemd.cleanup.resolving import resolve_all
 
     if (path is not None) + gone + clear != 1 or path == "":
         raise typer.BadParameter("give one of --at PATH, --gone and --clear")
@@ -37,7 +36,7 @@ def resolve(
         for store in [s for s in found if clear and not decisions.is_user_asserted(reader, s)]:
             output.say(f"Nothing was on record for {store.label}")
             found.remove(store)
-        results = resolve_all(reader, found, path and absolute(path), clear=clear)
+        results = decisions.resolve_all(reader, found, path and absolute(path), clear=clear)
     for after in results:
         output.say(decisions.outcome(after))
     for advice in dict.fromkeys(map(decisions.consequence, [] if clear else results)):
