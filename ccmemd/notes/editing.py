@@ -11,6 +11,7 @@ from .. import secrets
 from ..claude import entries, loading, notes, settings
 from ..claude.files import (
     MEMORY_INDEX,
+    as_text,
     decode,
     encode,
     is_note_name,
@@ -46,7 +47,7 @@ def plan_addition(target: Destination, text: str, note_type: str) -> Plan:
         path = f"{target.folder}/{file}"
         # A dead link's name is taken too: its line describes a note that may yet be restored.
         is_free = not os.path.lexists(path) and file not in linked
-        if is_free or read_or_none(path) == content:
+        if is_free or as_text(read_or_none(path) or b"") == as_text(content):
             break
     plan.write(path, content)
     if file not in linked:
