@@ -52,6 +52,13 @@ def make(index_file: str, kind: str) -> None:
         os.unlink(old)
 
 
+def lend(index_file: str, copy: str) -> None:
+    """Let a copy of the index recover from the same backups. It can only read them."""
+    folder = locations.make_private(_folder(copy))
+    for backup in existing(index_file):
+        os.symlink(backup, os.path.join(folder, os.path.basename(backup)))
+
+
 def is_sound(file: str) -> bool:
     try:
         with contextlib.closing(connect(file)) as connection:
@@ -84,7 +91,8 @@ def recover(index_file: str, prepare: Callable[[str, dict[str, object]], None]) 
             with contextlib.suppress(FileNotFoundError):
                 os.rename(index_file + suffix, aside + suffix)
     what = "deleted" if facts["was_deleted"] else f"damaged and is set aside as {aside}"
-    log.error("the index was %s; backup used: %s", what, backup)
+    if index_file == locations.index_file():  # not a dry run's copy
+        log.error("the index was %s; backup used: %s", what, backup)
 
 
 def describe_recovery(recovery: dict[str, Any]) -> str:

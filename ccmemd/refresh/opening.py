@@ -28,10 +28,11 @@ def open_index(*, cached: bool = False, fresh: bool = False) -> Reader:
 
 @contextlib.contextmanager
 def scanned_copy() -> Iterator[Reader]:
-    """What a scan would find now, from a private copy of the index. The real one is untouched."""
+    """What `recover` would leave, from a private copy of the index. The real one is untouched."""
     import shutil
     import tempfile
 
+    from ..index import backups
     from ..index.database import Index
     from ..index.scan.scanner import Scanner
 
@@ -42,6 +43,7 @@ def scanned_copy() -> Iterator[Reader]:
             for suffix in ("", "-wal"):
                 with contextlib.suppress(FileNotFoundError):
                     shutil.copyfile(index_file() + suffix, copy + suffix)
+        backups.lend(index_file(), copy)
         with Index(lambda: None, file=copy) as index, progress("Scanning") as report:
             index.verify()
             for done, total in Scanner(index, configuration.load()).everything():
@@ -64,6 +66,7 @@ def rescan() -> bool:
 
 
 def recover() -> None:
+    """A scan, after putting a backup in the index's place if any page of it is damaged."""
     from ..index.database import Index
 
     with Index() as index:

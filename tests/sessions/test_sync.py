@@ -163,6 +163,22 @@ def test_a_dry_run_writes_nothing_and_shows_what_a_real_one_sends(home, bench):
     assert len(planned) == 2 and bench.json("--yes")["clusters"] == planned
 
 
+@pytest.mark.parametrize("harm", [Path.unlink, lambda index: index.write_bytes(b"x" * 8192)])
+def test_a_dry_run_knows_what_the_backup_of_a_lost_index_knows(home, bench, harm):
+    other = home.path / "second-profile"
+    (memory := other / "projects/-gone/memory").mkdir(parents=True)
+    (memory / "style.md").write_text("Reviews begin with the tests.")
+    home.run("scan", env={"CLAUDE_CONFIG_DIR": str(other)})
+    harm(home.index)
+
+    before = snapshot(home.path)
+    dry = bench.run("--all", "--dry-run", "--json")
+    assert snapshot(home.path) == before and not dry.stderr
+    planned = json.loads(dry.stdout)["clusters"]
+    assert "Reviews begin" in str(planned)
+    assert json.loads(bench.run("--all", "--yes", "--json").stdout)["clusters"] == planned
+
+
 def test_an_edited_note_is_imported_again(home, bench):
     store = home.store("shop", cwd=False)
     bench.run("--yes")

@@ -128,7 +128,9 @@ def _plan(request: SyncRequest, manifest: Manifest, dialogue: SyncDialogue) -> S
     if not request.everything and scope.last is None and scope.since is None:
         scope = scope._replace(last_per_agent=DEFAULT_PER_AGENT)
     triage = Triage(manifest, () if request.dry_run else command)
-    with opening.scanned_copy() if request.dry_run else opening.open_index(fresh=True) as reader:
+    if not request.dry_run:
+        opening.recover()
+    with opening.scanned_copy() if request.dry_run else opening.open_index(cached=True) as reader:
         every = catalog.load(catalog.roots_to_read(reader.roots()), keep=not request.dry_run)
         chosen, unplaced, notes = scope.select(every.found, every_note(reader), reader)
         unplaced = [found for found in unplaced if not manifest.is_synced(*found.session.key)]
