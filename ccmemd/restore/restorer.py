@@ -38,13 +38,16 @@ def plan_restoration(
     at: float | None,
 ) -> Plan:
     """Each target is a note, or with no file a whole store."""
-    plan = Plan("")
+    plan, labels = Plan(""), list({store.label for store, _ in targets})
     for store, file in targets:
+        said = [(advice, len(advice)) for advice in (plan.remarks, plan.warnings)]
         _Restorer(reader, store, plan).add(file, version, at)
+        for advice, first in said if len(labels) > 1 else ():
+            new = map(Remedy.of, advice[first:])
+            advice[first:] = [r._replace(sentence=f"{store.label}: {r.sentence}") for r in new]
     if len(targets) > 1:
-        labels = one_or_count(list({store.label for store, _ in targets}), "store")
         what = count(len(targets), "note") if all(file for _, file in targets) else "notes"
-        plan.summary = f"Restore {what} in {labels}"
+        plan.summary = f"Restore {what} in {one_or_count(labels, 'store')}"
     return plan
 
 

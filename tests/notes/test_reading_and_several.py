@@ -77,7 +77,8 @@ def test_several_stores_are_restored_at_once_but_not_by_a_part_of_a_name(home, c
     for folder in folders:
         (folder / "a.md").unlink()
     assert "no note matches site" in ccmemd("restore", "app", "site", "--yes", code=1).text
-    ccmemd("restore", "app", "website", "--yes")
+    text = ccmemd("restore", "app", "website", "--yes").text
+    assert "~/w/app: 1 note went" in text and "~/w/website: 1 note went" in text
     assert all((folder / "a.md").exists() for folder in folders)
 
 
