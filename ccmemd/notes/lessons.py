@@ -28,7 +28,7 @@ _BANDS, _MOST_IN_BUCKET, _MOST_COMPARED = 16, 8, 4
 # A team's notes are other people's too, and an agent's are not meant for every session.
 _KINDS = (Kind.PROJECT, Kind.CUSTOM, Kind.REMOTE)
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"  # slow to compile, and a scan never needs it
 _CODE = re.compile(r"`([^`\n]+)`")
 _NEGATIONS = frozenset(("no", "not", "never", "dont", "doesnt", "cannot", "cant", "avoid", "不"))
 
@@ -57,7 +57,7 @@ class Lesson(NamedTuple):
 
 
 def words_of(body: str) -> list[str]:
-    return _WORD.findall(folded(body).replace("'", "").replace("’", ""))
+    return re.findall(_WORD, folded(body).replace("'", "").replace("’", ""))
 
 
 def wording_of(body: str) -> Wording | None:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from ..index.read import Reader, Store, checkups, reviews
@@ -50,14 +50,15 @@ class Overview(NamedTuple):
     chosen: list[Store]
     health: Health | None
     settled: set[int]  # relinked stores, which need no attention
-    projects: dict[int, str]
+    projects: Callable[[], dict[int, str]]  # only the JSON needs them
 
     def as_json(self) -> dict[str, object]:
         answer = head(self.scanned_at, self.present, self.settled) | {"warnings": []}
         if health := self.health:
             answer |= {"warnings": list(map(str, health.warnings)), "findings": health.findings}
             answer["unreviewed"] = health.unreviewed
-        stores = [s.as_json() | {"project": self.projects[s.id]} for s in self.chosen]
+        projects = self.projects()
+        stores = [s.as_json() | {"project": projects[s.id]} for s in self.chosen]
         return answer | {"stores": stores}
 
 
@@ -72,7 +73,7 @@ def overview_of(reader: Reader, wanted: StoreFilter, at: float | None) -> Overvi
     present, lineage = [store for store in stores if not store.is_removed], Lineage(reader)
     later = {one.store_id for one in lineage.relinks if one.at > now}
     settled = settled_among(lineage, present) - later
-    return Overview(now, scanned_at, present, chosen, health, settled, lineage.keys(stores))
+    return Overview(now, scanned_at, present, chosen, health, settled, lambda: lineage.keys(stores))
 
 
 def health_of(reader: Reader) -> Health:
