@@ -52,11 +52,11 @@ def make(index_file: str, kind: str) -> None:
         os.unlink(old)
 
 
-def lend(index_file: str, copy: str) -> None:
-    """Let a copy of the index recover from the same backups. It can only read them."""
-    folder = locations.make_private(_folder(copy))
-    for backup in existing(index_file):
-        os.symlink(backup, os.path.join(folder, os.path.basename(backup)))
+def copy_for(index_file: str, copy: str) -> None:
+    """If a copy of the index will have to recover, give it copies of the same backups."""
+    is_usable = os.path.exists(copy) and os.path.getsize(copy) and is_sound(copy)
+    if not is_usable and existing(index_file):
+        shutil.copytree(_folder(index_file), _folder(copy))
 
 
 def is_sound(file: str) -> bool:

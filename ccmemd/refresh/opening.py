@@ -43,7 +43,7 @@ def scanned_copy() -> Iterator[Reader]:
             for suffix in ("", "-wal"):
                 with contextlib.suppress(FileNotFoundError):
                     shutil.copyfile(index_file() + suffix, copy + suffix)
-        backups.lend(index_file(), copy)
+            backups.copy_for(index_file(), copy)
         with Index(lambda: None, file=copy) as index, progress("Scanning") as report:
             index.verify()
             for done, total in Scanner(index, configuration.load()).everything():

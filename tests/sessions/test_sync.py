@@ -23,6 +23,11 @@ pytestmark = pytest.mark.slow
 
 STAND_IN = str(Path(__file__).with_name("stand_in_titan.py"))
 RULE = "Always run the linter before you commit."
+DIES_WHILE_WRITING = """import os, sqlite3, sys
+index = sqlite3.connect(sys.argv[1])
+index.execute("PRAGMA cache_size = 1")
+index.execute("INSERT INTO contents VALUES ('x', zeroblob(1000000))")
+os._exit(9)"""
 
 
 class Bench:
@@ -170,6 +175,9 @@ def test_a_dry_run_knows_what_the_backup_of_a_lost_index_knows(home, bench, harm
     (memory / "style.md").write_text("Reviews begin with the tests.")
     home.run("scan", env={"CLAUDE_CONFIG_DIR": str(other)})
     harm(home.index)
+    [backup] = home.data.glob("backups/*.db")
+    assert subprocess.run([sys.executable, "-c", DIES_WHILE_WRITING, backup]).returncode == 9
+    assert Path(f"{backup}-journal").exists()
 
     before = snapshot(home.path)
     dry = bench.run("--all", "--dry-run", "--json")
