@@ -19,7 +19,7 @@ def show_list(notes: list[DescribedNote]) -> None:
             for n in own
         ]
         header = ("NOTE", "TYPE", "WRITTEN", "ABOUT")
-        output.table(header, rows, indent="  ", shorten={3: output.cut_end})
+        output.table(header, rows, indent="  ", shorten={3: output.cut_end}, narrowest=20)
         output.say()
     output.say(display.count(len(notes), "note"))
 

@@ -23,7 +23,7 @@ STATUS_STYLES: dict[str, str] = {
     Status.UNRESOLVED: "yellow",
     Status.REMOVED: "dim",
 }
-_GAP, _NARROWEST = 2, 12
+_GAP = 2
 _WHOLE_WORDS: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
 _PROGRESS_AFTER = 1.0
 
@@ -82,6 +82,7 @@ def table(
     indent: str = "",
     shorten: Mapping[int, Callable[[str, int], str]] | None = None,
     page: int | None = None,
+    narrowest: int = 12,
 ) -> None:
     """Aligned columns. A cell that does not fit moves to the next line.
 
@@ -91,7 +92,7 @@ def table(
     if header:
         body.insert(0, [Styled(name, "bold") for name in header])
     if shorten and body:
-        _share_room(body, shorten, (page or width()) - len(indent))
+        _share_room(body, shorten, (page or width()) - len(indent), narrowest)
     sizes = [[_cells(cell) for cell in row] for row in body]
     room = width() - len(indent)
     widths = [max(column) for column in zip(*sizes, strict=True)]
@@ -121,7 +122,7 @@ def fits(rows: Sequence[Sequence[Part]]) -> bool:
 
 
 def _share_room(
-    rows: list[list[Part]], shorten: Mapping[int, Callable[[str, int], str]], page: int
+    rows: list[list[Part]], shorten: Mapping[int, Callable[[str, int], str]], page: int, least: int
 ) -> None:
     """Cut the columns in `shorten` to the room that the others leave.
 
@@ -132,7 +133,7 @@ def _share_room(
     shares = {column: 2 + place for place, column in enumerate(shorten)}
     for column in sorted(shorten, key=lambda n: widths[n] / shares[n]):
         fair = room * shares[column] // sum(shares.values())
-        given = min(widths[column], max(_NARROWEST, fair))
+        given = min(widths[column], max(least, fair))
         room -= given
         del shares[column]
         for row in rows:

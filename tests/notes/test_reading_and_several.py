@@ -110,3 +110,9 @@ def test_several_stores_are_resolved_together_or_not_at_all(home, ccmemd):
     assert statuses() == ["ORPHANED"] * 2
     ccmemd("resolve", *names, "--clear")
     assert statuses() == ["UNRESOLVED"] * 2
+
+
+def test_a_long_name_leaves_room_for_the_start_of_a_description(home):
+    text = "---\ndescription: Always run the integration tests first\n---\n"
+    home.project("app", {f"{'n' * 41}.md": text})
+    assert "Always run the inte…" in home.run("note", "list", "app", env={"COLUMNS": "80"}).stdout
