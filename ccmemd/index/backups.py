@@ -53,9 +53,8 @@ def make(index_file: str, kind: str) -> None:
 
 
 def copy_for(index_file: str, copy: str) -> None:
-    """If a copy of the index will have to recover, give it copies of the same backups."""
-    is_usable = os.path.exists(copy) and os.path.getsize(copy) and is_sound(copy)
-    if not is_usable and existing(index_file):
+    """Give a copy of the index copies of the same backups to recover from."""
+    if existing(index_file):
         shutil.copytree(_folder(index_file), _folder(copy))
 
 

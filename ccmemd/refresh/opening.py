@@ -43,9 +43,12 @@ def scanned_copy() -> Iterator[Reader]:
             for suffix in ("", "-wal"):
                 with contextlib.suppress(FileNotFoundError):
                     shutil.copyfile(index_file() + suffix, copy + suffix)
-            backups.copy_for(index_file(), copy)
+            is_usable = os.path.exists(copy) and os.path.getsize(copy) and backups.is_sound(copy)
+            if not is_usable:
+                backups.copy_for(index_file(), copy)
         with Index(lambda: None, file=copy) as index, progress("Scanning") as report:
-            index.verify()
+            if not is_usable:
+                index.verify()
             for done, total in Scanner(index, configuration.load()).everything():
                 report(done, total)
         with Reader(copy) as reader:
