@@ -22,7 +22,7 @@ def earlier_digests(
     history, found = history_of(reader, store), {}
     for file, state in notes.items():
         digests = dict.fromkeys(_since_created(history.get(file, [])))
-        found[file] = [d for d in digests if d and d != _digest(state)][:_MOST_EARLIER]
+        found[file] = [d for d in digests if d and d != digest_of(state.content)][:_MOST_EARLIER]
     return found
 
 
@@ -37,7 +37,7 @@ def shared_texts(reader: Reader, packed: Packed, folder: str) -> dict[str, bytes
             # What an undo took back may be imported again.
             had = set(_since_created(events))
             had -= undone_contents(reader, os.path.realpath(f"{folder}/{file}"))
-            theirs = (_digest(state), *packed.earlier.get(file, ()))
+            theirs = (digest_of(state.content), *packed.earlier.get(file, ()))
             if content := reader.content(next((d for d in theirs if d in had), None)):
                 found[file] = content
     return found
@@ -58,7 +58,3 @@ def _since_created(events: list[Event]) -> list[str | None]:
     """Digests, latest first. An earlier note of the same name is another note."""
     before = itertools.takewhile(exists_after, reversed(events[:-1]))
     return [event.digest for event in (*events[-1:], *before)]
-
-
-def _digest(state: State) -> str:
-    return digest_of(state.content)

@@ -45,7 +45,7 @@ class _Guard:
 
     def steps(self) -> Iterator[None]:
         rewritten: dict[int, Store] = {}
-        for event in guards.events_after(self._reader, self._state.through):
+        for event in self._reader.each_event(after=self._state.through):
             store = self._store(event.store_id)
             if store and event.file and not self._lineage.is_superseded(store):
                 if event.file == MEMORY_INDEX or store.id in self._state.clobbers:

@@ -9,14 +9,7 @@ from collections.abc import Sequence
 
 from .. import secrets
 from ..claude import entries, loading, notes, settings
-from ..claude.files import (
-    MEMORY_INDEX,
-    as_text,
-    decode,
-    encode,
-    is_note_name,
-    read_or_none,
-)
+from ..claude.files import MEMORY_INDEX, as_text, decode, encode, is_note_name, read_or_none
 from ..claude.kinds import LOG_KINDS
 from ..errors import Failure
 from ..index.read import Reader

@@ -1,7 +1,6 @@
 """What the guards last left in the index, and what they ask of it."""
 
 import json
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from .journal import Stage
@@ -37,12 +36,6 @@ def last_event_id(reader: Reader) -> int:
 
 def first_event_id(reader: Reader, store_id: int) -> int:
     return reader.value("SELECT min(id) FROM file_events WHERE store_id = ?", store_id) or 0
-
-
-def events_after(reader: Reader, event_id: int) -> Iterator[Event]:
-    """One at a time, since a storm can leave any number."""
-    query = "SELECT * FROM v_events WHERE id > ? ORDER BY id"
-    return map(Event._make, reader.rows(query, event_id))
 
 
 def event_before(reader: Reader, event: Event) -> Event | None:

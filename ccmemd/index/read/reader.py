@@ -128,8 +128,14 @@ class Reader:
     def events(
         self, store_id: int | None = None, *, since: float = 0, after: int = 0
     ) -> list[Event]:
+        return list(self.each_event(store_id, since=since, after=after))
+
+    def each_event(
+        self, store_id: int | None = None, *, since: float = 0, after: int = 0
+    ) -> Iterator[Event]:
+        """One at a time, since a storm can leave any number."""
         query = f"SELECT * FROM v_events WHERE {_of(store_id)} AND at >= ?2 AND id > ?3 ORDER BY id"
-        return list(map(Event._make, self.rows(query, store_id, since, after)))
+        return map(Event._make, self.rows(query, store_id, since, after))
 
     def files(self, store_id: int | None = None, *, only_others: bool = False) -> list[StoredFile]:
         """`only_others` leaves out the notes."""

@@ -4,7 +4,6 @@ import contextlib
 import errno
 import functools
 import os
-import stat
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +15,7 @@ from ...classify.facts import Declaration, Facts, Known, Witness, look
 from ...classify.likeness import is_copy_of
 from ...classify.rules import judge
 from ...classify.verdict import Doubt, Evidence, Reason, Status, Verdict, unresolved
-from ...claude.files import ABSENT, MEMORY_INDEX, Listing, list_files, list_one_file
+from ...claude.files import MEMORY_INDEX, Listing, list_files, list_one_file
 from ...claude.kinds import PROJECT_KINDS, Kind
 from ...claude.places import SESSION_NOTES, Place, team_place
 from ...disk.sighting import Presence
@@ -155,12 +154,9 @@ class Looker:
         if place.root not in self._projects:
             self._projects[place.root] = self.disk.resolve(f"{place.root}/projects")
         project = f"{self._projects[place.root]}/{place.name}"
-        try:
-            for step in (project, folder := f"{project}/memory"):
-                if stat.S_ISLNK(self.disk.ask(step, os.lstat, step).st_mode):
-                    return self.disk.resolve(place.folder)
-        except ABSENT:
-            pass
+        folder = f"{project}/memory"
+        if self.disk.is_link(project) or self.disk.is_link(folder):
+            return self.disk.resolve(place.folder)
         return folder
 
     def _others(self, place: Place, real: str) -> set[str]:
