@@ -1,3 +1,4 @@
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -5,12 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from ccmemd.cli import app
-from ccmemd.cli.render import output
-from ccmemd.errors import Failure
 from ccmemd.text import display
 from tests.support.client import Client
-from tests.support.home import Home
+from tests.support.home import PROGRAM, Home
+from tests.support.in_process import run_in_process
 
 
 @pytest.fixture
@@ -35,23 +34,16 @@ def client(home):
 
 
 @pytest.fixture
-def ccmemd(home, capfd, monkeypatch):
-    """The real command line, in this process: most of these tests need a handful of calls."""
+def ccmemd(home, monkeypatch):
+    """Like `home.run`, but in the test's own environment, and with both outputs as one text."""
     monkeypatch.setenv("COLUMNS", "10000")
     monkeypatch.chdir(home.path)
-    output.width.cache_clear()
 
     def run(*arguments, code=0):
-        capfd.readouterr()
-        try:
-            result = app.run(list(map(str, arguments)))
-        except (Failure, OSError) as error:
-            output.complain_of(error)
-            result = 1
-        text = " ".join(capfd.readouterr())
-        assert result == code, text
+        result = run_in_process([PROGRAM, *map(str, arguments)], env=os.environ, cwd=".")
+        text = f"{result.stdout} {result.stderr}"
+        assert result.returncode == code and "This is a bug" not in text, text
         # Remarks are wrapped, so phrases are looked for without regard to line ends.
         return SimpleNamespace(raw=text, text=" ".join(text.split()))
 
-    yield run
-    output.width.cache_clear()
+    return run

@@ -8,6 +8,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 import uuid
 from pathlib import Path
@@ -15,6 +16,8 @@ from pathlib import Path
 import pytest
 
 from ccmemd.claude.names import encode
+
+from .in_process import run_in_process
 
 CHECKOUT = Path(__file__).parents[2]
 PROGRAM = str(Path(sys.executable).with_name("ccmemd"))
@@ -85,6 +88,16 @@ def snapshot(folder):
     }
 
 
+def _needs_a_process(command, environment):
+    program, *arguments = command
+    is_wrapped = program != PROGRAM
+    # These leave threads behind, or end the process themselves.
+    owns_its_process = arguments[:1] in (["hook"], ["mcp"], ["run"])
+    sets_python_up = any(name.startswith(("PYTHON", "LC_", "HF_")) for name in environment)
+    is_concurrent = threading.current_thread() is not threading.main_thread()
+    return is_wrapped or owns_its_process or sets_python_up or is_concurrent
+
+
 class Home:
     def __init__(self, path):
         self.path = Path(path)
@@ -153,18 +166,18 @@ class Home:
         # File times stay real under a moved clock, as they would after a real wait.
         return self.env | {"NO_FAKE_STAT": "1", "DONT_FAKE_MONOTONIC": "1"} | (extra or {})
 
-    def run(self, *arguments, code=0, clock=None, cwd=None, env=None, input=""):
-        """Run ccmemd, and insist on the exit code unless it is None."""
-        result = subprocess.run(
-            self.command(*arguments, clock=clock),
-            env=self.environment(env),
-            cwd=cwd or self.path,
-            input=input,
-            capture_output=True,
-            text=True,
-            errors="surrogateescape",
-            timeout=180,
-        )
+    def run(self, *arguments, code=0, clock=None, cwd=None, env=None, input="", process=False):
+        """Run ccmemd, and insist on the exit code unless it is None.
+
+        It runs inside this process, unless `process` is set or the case cannot be had there.
+        """
+        command = self.command(*arguments, clock=clock)
+        options = {"env": self.environment(env), "cwd": cwd or self.path, "input": input}
+        if process or _needs_a_process(command, options["env"]):
+            as_text = {"text": True, "errors": "surrogateescape"}
+            result = subprocess.run(command, capture_output=True, timeout=180, **as_text, **options)
+        else:
+            result = run_in_process(command, **options)
         assert "Traceback" not in result.stderr, result.stderr
         assert "This is a bug" not in result.stderr, result.stderr
         assert code is None or result.returncode == code, result.stdout + result.stderr
