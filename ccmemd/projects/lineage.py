@@ -55,8 +55,12 @@ class Lineage:
     def members(self, store: Store) -> list[Store]:
         """The project's stores, the live one last."""
         live = self.live(store)
-        earlier = self._earlier.get(live.id, [])
-        return [*filter(None, map(self._store, earlier)), live]
+        return [*self.earlier(live), live]
+
+    def earlier(self, live: Store) -> list[Store]:
+        """The stores that a live store has superseded."""
+        stores = map(self._store, self._earlier.get(live.id, []))
+        return [store for store in stores if store]
 
     def sources(self, store: Store) -> dict[int, float]:
         """By id, each store whose past is this one's, and its last file event that counts."""

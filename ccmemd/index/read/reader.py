@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from ...classify.verdict import Status
+from ...claude.files import MEMORY_INDEX
 from ...disk import system
 from ...errors import Failure
 from ...locations import index_file
@@ -120,6 +121,12 @@ class Reader:
 
     def store(self, store_id: int) -> Store | None:
         return next(iter(self.select_stores("id = ?", store_id)), None)
+
+    def stores_with_memory_index(self) -> set[int]:
+        """The ids of the stores whose `note_count` includes a MEMORY.md."""
+        query = """SELECT id FROM stores s WHERE EXISTS
+            (SELECT 1 FROM files WHERE store_id = s.id AND path = ? AND is_note)"""
+        return {store_id for (store_id,) in self.rows(query, MEMORY_INDEX)}
 
     def spans(self, store_id: int | None = None) -> list[Span]:
         query = f"SELECT * FROM v_spans WHERE {_of(store_id)} ORDER BY since, id"

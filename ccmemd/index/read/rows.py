@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ...classify.verdict import Evidence, Reason, Status
 from ...claude.kinds import Kind
+from ...claude.names import encode
 from ...text.display import printable, shell_word, short_path
 from ...text.times import duration_words, iso
 
@@ -66,10 +67,29 @@ class Store(NamedTuple):
         return self.path or (self.candidates[0] if len(self.candidates) == 1 else None)
 
     @property
+    def sharers(self) -> list[str]:
+        """The folders whose names all lead to this store, if there are several."""
+        if self.reason is not Reason.COLLISION or self.kind != Kind.PROJECT:
+            return []
+        folders = [path for path in self.candidates if encode(path) == self.name]
+        return folders if len(folders) > 1 else []
+
+    @property
     def label(self) -> str:
-        """Its workspace's path, or else its name, for people to read."""
-        is_project = self.kind == Kind.PROJECT
-        return printable(short_path(self.workspace) if is_project and self.workspace else self.name)
+        """Its workspace's path, the folders that share it, or else its name, for people to read."""
+        if self.kind == Kind.PROJECT and self.workspace:
+            return printable(short_path(self.workspace))
+        return printable(" and ".join(map(short_path, self.sharers)) or self.name)
+
+    @property
+    def notes_went_to(self) -> str | None:
+        """The workspace that a relink took its notes to, if it has none that are newer."""
+        return self.relinked_to and (self.moved_to or self.relinked_to)
+
+    @property
+    def is_relinked(self) -> bool:
+        """Whether a relink has taken its notes elsewhere. `Projects.state_of` says what follows."""
+        return self.relinked_to is not None
 
     @property
     def selector(self) -> str:

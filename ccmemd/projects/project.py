@@ -1,0 +1,139 @@
+"""What state each project is in, and which stores and notes count."""
+
+import functools
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from ..classify.verdict import Status
+from ..index.read import Reader, Store
+from .lineage import Lineage
+
+
+class State(StrEnum):
+    """Where several would fit, the first one is the project's."""
+
+    REMOVED = "removed"  # the store itself is gone
+    RELINKED = "relinked"  # another store has taken its notes, and it has none that are newer
+    PINNED = "pinned"
+    REPLACED = "replaced"  # as MOVED, and another folder has taken the workspace's path
+    MOVED = "moved"  # the workspace is known to be elsewhere, and the notes wait for a relink
+    UNRESOLVED = "unresolved"
+    ORPHANED = "orphaned"
+    IN_USE = "in-use"
+
+
+class Project(NamedTuple):
+    store: Store  # the live one
+    earlier: tuple[Store, ...]  # the stores that it had before it moved
+    state: State
+
+    @property
+    def label(self) -> str:
+        return self.store.label
+
+    @property
+    def stores(self) -> tuple[Store, ...]:
+        """All of its stores, with the live one last."""
+        return (*self.earlier, self.store)
+
+    @property
+    def waits_for_relink(self) -> bool:
+        return self.state in (State.MOVED, State.REPLACED)
+
+
+class Projects:
+    """Every project of a snapshot of the index. Iterating gives those that are not removed.
+
+    An earlier store that was written to after its relink has notes that the live store lacks.
+    It stands as a project of its own, which waits for a relink, until it has had one.
+    """
+
+    def __init__(
+        self, reader: Reader, stores: Iterable[Store] | None = None, at: float = math.inf
+    ) -> None:
+        """For an earlier moment, give it as `at`, with the `stores` as they stood then."""
+        self._reader = reader
+        self._given = stores
+        self.lineage = Lineage(reader)
+        self._relinked_later = {
+            relink.store_id for relink in self.lineage.relinks if relink.at > at
+        }
+
+    def __iter__(self) -> Iterator[Project]:
+        return (self._project(store) for store in self.counted)
+
+    @functools.cached_property
+    def stores(self) -> list[Store]:
+        """Every store, whether it counts or not."""
+        return self._reader.every_store() if self._given is None else list(self._given)
+
+    @functools.cached_property
+    def counted(self) -> list[Store]:
+        """The stores that count: one for each project that is not removed."""
+        return [store for store in self.stores if self.counts(store)]
+
+    @functools.cached_property
+    def relinked(self) -> list[Store]:
+        """The stores that are still on disk, but count no longer since their relink."""
+        return [store for store in self.stores if self.state_of(store) is State.RELINKED]
+
+    @property
+    def removed(self) -> list[Project]:
+        """The projects whose store is gone. An earlier store that was cleaned up is not one."""
+        gone = (store for store in self.stores if store.is_removed)
+        return [self._project(store) for store in gone if not self.lineage.is_superseded(store)]
+
+    def of(self, store: Store) -> Project:
+        """The project that a store belongs to, as its live store or as an earlier one."""
+        if self.counts(store):
+            return self._project(store)
+        return self._project(self.lineage.live(store))
+
+    def state_of(self, store: Store) -> State:
+        """The state of this very store, which for an earlier store is not its project's."""
+        if store.is_removed:
+            return State.REMOVED
+        if self.lineage.is_settled(store) and store.id not in self._relinked_later:
+            return State.RELINKED
+        if store.pinned:
+            return State.PINNED
+        if store.needs_relink or (store.moved_to and store.id in self._relinked_later):
+            return State.REPLACED if store.exists else State.MOVED
+        if store.status is Status.UNRESOLVED:
+            return State.UNRESOLVED
+        return State.ORPHANED if store.is_orphaned else State.IN_USE
+
+    def counts(self, store: Store) -> bool:
+        """Whether a store belongs in counts, in filtered lists and among the concerns."""
+        return self.state_of(store) not in (State.REMOVED, State.RELINKED)
+
+    def by_status(self) -> Counter[Status]:
+        """How many of the stores that count have each status."""
+        return Counter(store.status for store in self.counted)
+
+    def notes_in(self, store: Store) -> int:
+        """How many notes `note list` shows for a store. MEMORY.md is not one of them."""
+        return max(0, store.note_count - (store.id in self._with_memory_index))
+
+    def note_total(self) -> int:
+        """How many notes `note list --all` shows: no old copies, and a linked folder only once."""
+        live = (store for store in self.counted if not self.lineage.is_superseded(store))
+        return sum({store.notes_folder: self.notes_in(store) for store in live}.values())
+
+    def key_of(self, store: Store) -> str:
+        """The `project` field of the JSON, which is the same for all stores of one project."""
+        return self._keys[store.id]
+
+    def _project(self, store: Store) -> Project:
+        return Project(store, tuple(self.lineage.earlier(store)), self.state_of(store))
+
+    @functools.cached_property
+    def _keys(self) -> dict[int, str]:
+        return self.lineage.keys(self.stores)
+
+    @functools.cached_property
+    def _with_memory_index(self) -> set[int]:
+        return self._reader.stores_with_memory_index()
