@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ccmemd.claude.files import list_folders
-from ccmemd.claude.kinds import NAMED_KINDS, Kind
+from ccmemd.claude.kinds import Kind
 from ccmemd.disk.view import Disk
 from ccmemd.index.read import Reader
 from ccmemd.index.read.watching import known_only_by_name, watched_stores
@@ -60,7 +60,7 @@ def find_targets(roots: list[Root]) -> WatchTargets:
             if root_id != root.id:
                 continue
             targets.add_concerns(concerns, store)
-            if kind in NAMED_KINDS and real == f"{projects}/{name}/memory":
+            if Kind(kind).traits.is_named_after_workspace and real == f"{projects}/{name}/memory":
                 plain.add(name)
             elif real and real != root.real_path and not _is_inside(kind, real, projects):
                 targets.add_tree(real, store)
@@ -74,7 +74,7 @@ def find_targets(roots: list[Root]) -> WatchTargets:
 
 def _is_inside(kind: str, real: str, projects: str) -> bool:
     """Whether the events of its project folder already lead to this store."""
-    return kind == Kind.TEAM and real.startswith(f"{projects}/")
+    return bool(Kind(kind).traits.subfolder) and real.startswith(f"{projects}/")
 
 
 def _real(disk: Disk, path: str) -> str:

@@ -7,7 +7,7 @@ from .. import secrets
 from ..classify.verdict import Reason
 from ..claude import repository
 from ..claude.files import LARGEST_KEPT, MEMORY_INDEX, as_text
-from ..claude.kinds import Kind
+from ..claude.kinds import INNER_FOLDER
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..locations import home, is_within
@@ -18,9 +18,6 @@ from ..projects.naming import require_on_disk
 from ..text.display import named
 from .format import Packed
 from .round_trip import earlier_digests
-
-AGENT_KINDS = (Kind.AGENT_USER, Kind.AGENT_PROJECT, Kind.AGENT_LOCAL)
-PORTABLE_KINDS = (Kind.PROJECT, Kind.REMOTE, Kind.CUSTOM, *AGENT_KINDS)
 
 
 class Export(NamedTuple):
@@ -34,16 +31,16 @@ def gather(reader: Reader, chosen: list[Store]) -> Export:
     export, lineage = Export([], [], []), Lineage(reader)
     for store in chosen:
         require_on_disk(store)
-        if store.kind not in PORTABLE_KINDS:
+        if not store.kind.traits.is_portable:
             raise Failure(f"{store.label} is a {store.kind} store, which cannot be exported alone")
     # An earlier store may hold notes that no relink has brought along yet.
     chosen = [m for s in chosen for m in lineage.members(s) if not m.is_removed]
     for store in {store.id: store for store in chosen or reader.stores()}.values():
-        if store.kind == Kind.TEAM and store.folder.endswith("/memory/team"):
+        if store.kind.traits.subfolder and store.folder.endswith(f"/memory/{INNER_FOLDER}"):
             continue  # it goes along inside its project's store
         if lineage.is_settled(store):
             continue
-        if store.kind not in PORTABLE_KINDS:
+        if not store.kind.traits.is_portable:
             export.remarks.append(f"Left out {store.label}: {store.kind}.")
             continue
         try:
@@ -95,7 +92,7 @@ def described(reader: Reader, store: Store) -> Packed:
     """What another machine can know a store's project by, without the notes."""
     path = workspace_now(store)
     below = os.path.relpath(path, home()) if path and is_within(path, home()) else None
-    agent = os.path.basename(store.folder) if store.kind in AGENT_KINDS else None
+    agent = os.path.basename(store.folder) if store.kind.traits.agents_folder else None
     return Packed(store.name, store.kind, path, below, *_identity(reader, store), agent, {})
 
 

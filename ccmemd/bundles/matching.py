@@ -14,11 +14,9 @@ from ..locations import home, is_within
 from ..notes.merge import store_for
 from ..plans.plan import Plan
 from ..text.display import short_path
-from .exporting import AGENT_KINDS, PORTABLE_KINDS
 from .format import Packed
 
 _SEARCH_SECONDS = 5.0
-_AGENT_FOLDERS = {Kind.AGENT_PROJECT: "agent-memory", Kind.AGENT_LOCAL: "agent-memory-local"}
 
 
 class Unplaced(Exception):
@@ -39,7 +37,8 @@ def folder_for(
     plan: Plan, root: str, store: Packed, find: Callable[[Packed], tuple[str, str]]
 ) -> Counterpart:
     """`find` gives the workspace, and the sign that it was known by."""
-    if store.kind not in PORTABLE_KINDS or (store.kind in AGENT_KINDS) != bool(store.agent):
+    traits = Kind(store.kind).traits if store.kind in list(Kind) else None
+    if not traits or not traits.is_portable or bool(traits.agents_folder) != bool(store.agent):
         raise Unplaced(f"this ccmemd knows no such {store.kind} store")
     if store.kind == Kind.AGENT_USER:
         return Counterpart(f"{root}/agent-memory/{store.agent}", None, f"The agent {store.agent}")
@@ -48,7 +47,7 @@ def folder_for(
     here, there = short_path(workspace), label_of(store)
     how = f"{here if here == there else f'{there} is {here}'}, by {sign}"
     if store.agent:
-        folder = f"{workspace}/.claude/{_AGENT_FOLDERS[Kind(store.kind)]}/{store.agent}"
+        folder = f"{workspace}/.claude/{traits.agents_folder}/{store.agent}"
         return Counterpart(folder, workspace, how)
     return Counterpart(store_for(plan, root, workspace), workspace, how)
 

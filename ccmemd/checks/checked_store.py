@@ -7,7 +7,6 @@ import os
 from ..claude import conflicts, loading
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text, is_note_name
-from ..claude.kinds import LOG_KINDS, PROJECT_KINDS
 from ..index.read import Store
 from ..index.read.guards import event_before
 from ..notes.clobbers import Drop, drops_in
@@ -31,7 +30,7 @@ class CheckedStore:
         self.other_files = [file.file for file in files if not file.is_note]
         self.notes = [file for file in self.digests if file != MEMORY_INDEX]
         self.folders = (store.folder, store.notes_folder)
-        self.takes_index = store.kind not in LOG_KINDS
+        self.takes_index = store.kind.traits.has_memory_index
 
     def removal(self, file: str, sentence: str = "") -> Remedy:
         return Remedy(sentence, ("note", "remove", file, "--store", self.store.selector))
@@ -156,7 +155,7 @@ class CheckedStore:
         return {file for text in texts for file, _ in self.directory.mentions(text)}
 
     def _stray_text(self, folder: str) -> str | None:
-        if self.store.kind not in PROJECT_KINDS:
+        if not self.store.kind.traits.is_left_by_a_move:
             return None
         real = self.lookups.resolve(folder)
         return self.lookups.text(f"{real}/{MEMORY_INDEX}") if real else None

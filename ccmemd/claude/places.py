@@ -20,7 +20,7 @@ class Place(NamedTuple):
     """Where a store is or could be."""
 
     root: str
-    kind: str
+    kind: Kind
     name: str
     folder: str
     project: str | None = None  # the encoded name that tells its workspace
@@ -60,7 +60,7 @@ def workspace_places(root: str, workspace: str) -> list[Place]:
     settings = f"{workspace.rstrip('/')}/.claude"
     if not os.access(settings, os.F_OK):
         return []
-    scopes = {Kind.AGENT_PROJECT: "agent-memory", Kind.AGENT_LOCAL: "agent-memory-local"}
+    scopes = {kind: kind.traits.agents_folder for kind in Kind if kind.traits.is_in_workspace}
     custom, owner = own_custom_folder(workspace), workspace
     if os.path.realpath(settings) == os.path.realpath(root):
         # In the home folder, the user's settings and agents are not the workspace's.

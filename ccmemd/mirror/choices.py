@@ -8,7 +8,6 @@ import time
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ..bundles.exporting import PORTABLE_KINDS
 from ..errors import Failure
 from ..notes.mirror_outcome import HoldReason, Listed, mirror_folder, state_file
 from ..notes.references import is_index
@@ -82,7 +81,7 @@ def plan_addition(names: list[str], here: str, *, everything: bool, key: str | N
 def _check_sendable(target: Destination, key: str | None) -> None:
     if target.store and not key:
         require_on_disk(target.store)
-    if target.store and target.store.kind not in PORTABLE_KINDS:
+    if target.store and not target.store.kind.traits.is_portable:
         kind = target.store.kind
         raise Failure(f"{target.label} is a {kind} store, which cannot be mirrored alone")
     waiting = [one.key for one in outcomes.current(states.load()).waiting]

@@ -17,7 +17,6 @@ from ..bundles.matching import (
 )
 from ..classify.verdict import Reason
 from ..claude import repository
-from ..claude.kinds import Kind
 from ..index.read import Reader, Store
 from ..locations import is_within
 from ..notes.mirror_outcome import Listed
@@ -30,13 +29,12 @@ from .layout import Snapshot
 from .local_store import LocalStore
 from .state import MirrorState, Pairing
 
-# An agent's store inside a workspace is often in that project's own git, so it must be named.
-_TAKEN_BY_ALL = (Kind.PROJECT, Kind.REMOTE, Kind.CUSTOM, Kind.AGENT_USER)
-
 
 def stores_taken_by_all(reader: Reader) -> list[Store]:
     lineage = Lineage(reader)
-    stores = (store for store in reader.stores() if store.kind in _TAKEN_BY_ALL)
+    portable = (store for store in reader.stores() if store.kind.traits.is_portable)
+    # An agent's store inside a workspace is often in that project's own git, so it must be named.
+    stores = (store for store in portable if not store.kind.traits.is_in_workspace)
     return [store for store in stores if not lineage.is_settled(store)]
 
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 
-from ..claude.kinds import Kind
 from ..claude.settings import memory_folder
 from ..index.read import Reader, Store, deletions
 from ..index.read.journal import Stage, created_files
@@ -25,7 +24,7 @@ def store_used_in(reader: Reader, old: Store, workspace: str | None) -> Store | 
     """The other store that sessions in a workspace load."""
     if workspace is None:
         return None
-    folder = memory_folder(old.root, workspace) + "/team" * (old.kind == Kind.TEAM)
+    folder = old.kind.traits.folder_in(memory_folder(old.root, workspace))
     if os.path.realpath(folder) == old.real_folder:
         return None
     return next((store for store in reader.stores_in(folder) if not store.is_removed), None)

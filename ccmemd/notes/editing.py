@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from .. import secrets
 from ..claude import entries, loading, notes, settings
 from ..claude.files import MEMORY_INDEX, as_text, decode, encode, is_note_name, read_or_none
-from ..claude.kinds import LOG_KINDS
 from ..errors import Failure
 from ..index.read import Reader
 from ..plans.plan import Plan
@@ -26,7 +25,7 @@ _NAME, _TITLE, _SUMMARY = 40, 40, 100  # characters, at most
 def plan_addition(target: Destination, text: str, note_type: str) -> Plan:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
     _refuse_bad_text(text)
-    if target.store and target.store.kind in LOG_KINDS:
+    if target.store and not target.store.kind.traits.has_memory_index:
         raise Failure(f"{target.label} is a log, with no MEMORY.md", "Choose another store.")
     # What goes into the file's name and into every session must not be the secret itself.
     gist = " ".join(secrets.redact(text).lstrip("#>*- \n").partition("\n\n")[0].split())

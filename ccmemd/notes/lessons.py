@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from ..claude import notes
 from ..claude.files import as_text
-from ..claude.kinds import Kind
 from ..index.read import Reader, Store
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
@@ -25,8 +24,6 @@ FEWEST_PROJECTS = 3
 _LIKENESS = 0.65  # the share of their words and pairs of words that two notes have in common
 _FEWEST_WORDS, _LARGEST = 4, 10_000  # the second in bytes: more is a document, not a lesson
 _BANDS, _MOST_IN_BUCKET, _MOST_COMPARED = 16, 8, 4
-# A team's notes are other people's too, and an agent's are not meant for every session.
-_KINDS = (Kind.PROJECT, Kind.CUSTOM, Kind.REMOTE)
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"  # slow to compile, and a scan never needs it
 _CODE = re.compile(r"`([^`\n]+)`")
@@ -83,7 +80,7 @@ def has_words_exchanged(body: str, other: str) -> bool:
 
 def root_of(reader: Reader, store: Store) -> str:
     """The root whose CLAUDE.md a store's sessions load."""
-    return current_root(reader) if store.kind == Kind.REMOTE else store.root
+    return current_root(reader) if store.kind.traits.has_root_of_its_own else store.root
 
 
 def repeated_lessons(reader: Reader) -> list[list[Lesson]]:
@@ -115,7 +112,8 @@ def _lessons(reader: Reader) -> Iterator[tuple[str, Lesson]]:
     lineage, folders = Lineage(reader), set()
     for store in reader.stores():
         is_copy = lineage.holds_old_copies(store)
-        if is_copy or store.kind not in _KINDS or store.notes_folder in folders:
+        # A team's notes are other people's too, and an agent's are not meant for every session.
+        if is_copy or not store.kind.traits.is_main_memory or store.notes_folder in folders:
             continue
         folders.add(store.notes_folder)
         root = root_of(reader, store)

@@ -5,7 +5,6 @@ import time
 from typing import NamedTuple
 
 from ..classify.verdict import Status
-from ..claude.kinds import Kind
 from ..index.read import Reader, Store, deletions
 from .moved_notes import MovedNotes
 from .versions import BURST_GAP
@@ -50,7 +49,7 @@ def is_many(gone: int, left: int) -> bool:
 
 def _is_wanted(reader: Reader, store: Store) -> bool:
     """Not if the workspace has gone too. Session notes expire with their transcripts."""
-    if store.pinned or store.kind == Kind.SESSION or store.is_orphaned:
+    if store.pinned or store.kind.traits.expires or store.is_orphaned:
         return False
     if not store.is_removed:
         return True

@@ -5,14 +5,11 @@ import math
 import os
 
 from ..classify.verdict import Status
-from ..claude.kinds import Kind
 from ..index.read import Event, Reader, Store
 from ..index.read.journal import Bond
 from ..index.read.relinks import PastRelink
 from ..locations import is_within
 from ..projects.lineage import Lineage
-
-_IN_THE_WORKSPACE = (Kind.AGENT_PROJECT, Kind.AGENT_LOCAL)
 
 
 class MovedNotes:
@@ -22,7 +19,7 @@ class MovedNotes:
 
     def explain(self, store: Store, file: str, event_id: int, at: float) -> bool:
         """Whether a move accounts for this deletion."""
-        if store.kind in _IN_THE_WORKSPACE:
+        if store.kind.traits.is_in_workspace:
             return self._went_with_workspace(store, file)
         return any(
             one.bond == Bond.MOVED and event_id > one.through and at <= self._used_again_at(one)
@@ -31,7 +28,7 @@ class MovedNotes:
 
     def origin(self, store: Store, created: Event) -> Event | None:
         """For an agent's note that only came along with its workspace: its last write before."""
-        if store.kind not in _IN_THE_WORKSPACE or not store.path:
+        if not store.kind.traits.is_in_workspace or not store.path:
             return None
         inner = store.folder.removeprefix(store.path)
         earlier = (
@@ -73,7 +70,7 @@ class MovedNotes:
     @functools.cached_property
     def _destinations(self) -> dict[str, set[str]]:
         """By a workspace's path, where it has moved since."""
-        stores = {s.id: s for s in self._stores if s.kind not in _IN_THE_WORKSPACE}
+        stores = {s.id: s for s in self._stores if not s.kind.traits.is_in_workspace}
         found: dict[str, set[str]] = {}
         for store in stores.values():
             if store.path and store.moved_to:

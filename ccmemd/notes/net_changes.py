@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ..classify.verdict import Status
 from ..claude import stamps
-from ..claude.kinds import Kind
 from ..index.read import Event, Reader, Store, reviews
 from ..index.read.authors import Author, Maker, authors_of
 from ..projects.history import events_of
@@ -99,7 +98,7 @@ class NetChanges:
 
     def _is_a_loss(self, store: Store, deletion: NetChange) -> bool:
         """Not if the note was forgotten, expired with its transcript, or went with an orphan."""
-        if deletion.before is None or store.kind == Kind.SESSION:
+        if deletion.before is None or store.kind.traits.expires:
             return False
         spans = self._reader.spans(store.id) if store.is_removed else []
         return [span.status for span in spans[-2:-1]] != [Status.ORPHANED]

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..classify.verdict import Status
-from ..claude.kinds import Kind
 from ..config import Config
 from ..index.read import Reader, Store, checkups
 from ..index.read.outbox import announced, last_existing
@@ -15,8 +14,6 @@ from ..notes.incidents import new_credentials, recent_clobbers
 from ..notes.losses import recent_losses
 from ..text.times import DAY
 
-# A team's or an agent's store goes with its workspace, whose own store speaks for it.
-_OWN_ORPHANS = (Kind.PROJECT, Kind.CUSTOM, Kind.REMOTE)
 _IS_NEWS_FOR = 30 * DAY
 _AUTOMATIC_SECONDS = 3.0
 
@@ -55,7 +52,8 @@ def orphaned(reader: Reader, config: Config) -> list[Topic]:
             store.note_count,
         )
         for store in reader.stores_with(Status.ORPHANED)
-        if store.kind in _OWN_ORPHANS and not store.pinned and not store.relinked_to
+        # A team's or an agent's store goes with its workspace, whose own store speaks for it.
+        if store.kind.traits.is_main_memory and not store.pinned and not store.relinked_to
     ]
 
 

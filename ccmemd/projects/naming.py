@@ -134,8 +134,8 @@ def store_holding(reader: Reader, path: str) -> tuple[Store, str] | None:
 def left_behind(stores: list[Store], path: str) -> Store | None:
     """The store that still waits for a relink to this folder."""
     real = os.path.realpath(path)
-    waiting = [s for s in stores if s.needs_relink and s.moved_to == real and s.kind != Kind.TEAM]
-    waiting = [store for store in waiting if not store.is_removed]
+    waiting = [s for s in stores if s.needs_relink and s.moved_to == real]
+    waiting = [s for s in waiting if not s.is_removed and not s.kind.traits.subfolder]
     return max(waiting, key=lambda store: store.modified_at or 0, default=None)
 
 

@@ -5,7 +5,6 @@ import os
 from collections.abc import Sequence
 from enum import StrEnum
 
-from ..claude.kinds import NAMED_KINDS, Kind
 from ..claude.names import encode
 from ..claude.places import project_place
 from ..disk.view import Disk
@@ -38,7 +37,9 @@ def freshness_of(store: Store, used_at: float | None, now: float) -> Freshness |
         return Freshness.DORMANT
     if used_at is not None and now - used_at < IN_USE_WITHIN:
         return Freshness.STALE_IN_USE
-    return Freshness.DORMANT if store.kind in (*NAMED_KINDS, Kind.CUSTOM) else Freshness.STALE
+    traits = store.kind.traits
+    is_use_known = traits.is_main_memory or traits.is_named_after_workspace
+    return Freshness.DORMANT if is_use_known else Freshness.STALE
 
 
 def last_used(reader: Reader, stores: Sequence[Store], since: float = 0) -> dict[int, float]:
@@ -63,9 +64,9 @@ def last_used(reader: Reader, stores: Sequence[Store], since: float = 0) -> dict
     used = {}
     for store in stores:
         keys = [store.folder, store.real_folder or ""]
-        if store.kind == Kind.TEAM:
+        if store.kind.traits.subfolder:
             keys.append(os.path.dirname(store.folder))
-        elif store.kind == Kind.REMOTE:
+        elif store.kind.traits.has_root_of_its_own:
             keys.append(store.name)
         if at := max(latest.get(key, 0) for key in keys):
             used[store.id] = at

@@ -17,7 +17,7 @@ def common_ancestor(
     """For merging `store` into `folder`. A note that it leaves out is merged as a stranger."""
     base = _of_one_store(reader, lineage, store, folder)
     for team in reader.team_of(store):
-        inner = _of_one_store(reader, lineage, team, f"{folder}/team")
+        inner = _of_one_store(reader, lineage, team, team.kind.traits.folder_in(folder))
         base |= {f"team/{file}": content for file, content in inner.items()}
     return base
 

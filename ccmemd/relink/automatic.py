@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from ..classify.verdict import Status
-from ..claude.kinds import PROJECT_KINDS
 from ..claude.names import encode
 from ..config import Config
 from ..errors import Failure, explain
@@ -73,7 +72,7 @@ def _proven(reader: Reader) -> list[Pair]:
     return [
         (store, store.moved_to)
         for store in reader.stores_with(Status.ORPHANED)
-        if store.moved_to and store.needs_relink and store.kind in PROJECT_KINDS
+        if store.moved_to and store.needs_relink and store.kind.traits.is_left_by_a_move
         if not store.pinned and not store.candidates and (store.id, store.moved_to) not in undone
     ]
 

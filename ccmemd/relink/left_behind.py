@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from ..classify.verdict import Reason
-from ..claude.kinds import PROJECT_KINDS, Kind
+from ..claude.kinds import Kind
 from ..claude.settings import memory_folder, memory_folder_in_this_shell
 from ..disk import system
 from ..index.read import Reader, Store, workspaces
@@ -37,7 +37,7 @@ def reminder(store: Store, place: str) -> Remedy:
 
 def _is_waiting(store: Store) -> bool:
     is_settled = store.relinked_to or store.pinned or not store.note_count
-    return store.kind in PROJECT_KINDS and not is_settled
+    return store.kind.traits.is_left_by_a_move and not is_settled
 
 
 def _stores_of(reader: Reader, directory: str) -> Iterator[tuple[Store, str]]:

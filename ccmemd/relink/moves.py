@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..classify.decode import Decoder
-from ..claude.kinds import PROJECT_KINDS
 from ..claude.names import flatten, is_decodable
 from ..disk.view import Disk
 from ..index.read import Reader, Store
@@ -59,7 +58,7 @@ def below(reader: Reader, old: str, new: str | None) -> tuple[list[tuple[Store, 
     decoder, pairs, lacking = Decoder(Disk(), trust_home_devices=True), [], []
     lineage, start = Lineage(reader), flatten(old)
     for store in reader.stores():
-        if store.kind not in PROJECT_KINDS:
+        if not store.kind.traits.is_left_by_a_move:
             continue
         if store.workspace and is_within(store.workspace, old):
             places = [new + store.workspace[len(old) :] if new else store.moved_to]

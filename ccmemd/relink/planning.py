@@ -4,7 +4,6 @@ import os
 
 from ..classify.verdict import Reason
 from ..claude import settings
-from ..claude.kinds import PROJECT_KINDS, Kind
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..index.read.journal import Bond, Relink
@@ -57,7 +56,7 @@ def relink_one(reader: Reader, store: Store, to: str | None, *, with_sessions: b
 
 
 def relink_all(reader: Reader, *, with_sessions: bool) -> Plan:
-    moved = (s for s in reader.stores() if s.kind in PROJECT_KINDS and s.moved_to)
+    moved = (s for s in reader.stores() if s.kind.traits.is_left_by_a_move and s.moved_to)
     pairs = [(s, s.moved_to or "") for s in moved if s.needs_relink or with_sessions]
     plan = relink_many(reader, "Relink every moved store", pairs, with_sessions=with_sessions)
     plan.remarks += ["No store is waiting for a relink."] * (not pairs)
@@ -120,9 +119,7 @@ def add_relink(
     destination: str,
     with_sessions: bool,
 ) -> None:
-    folder = store_for(plan, store.root, destination)
-    if store.kind == Kind.TEAM:
-        folder += "/team"
+    folder = store.kind.traits.folder_in(store_for(plan, store.root, destination))
     is_same = os.path.realpath(folder) == store.real_folder
     heir = None if is_same else _heir(reader, store, destination)
     if is_same:
@@ -137,7 +134,7 @@ def add_relink(
     inner = reader.team_of(store)
     for one in [store, *inner] if heir is None and (store.moved_to or not is_same) else ():
         if one.relinked_to != destination or reader.has_changed_since_relink(one.id):
-            heirs = folder if one is store else f"{folder}/team"
+            heirs = folder if one is store else one.kind.traits.folder_in(folder)
             bond = _bond(store, destination)
             plan.relinks.append(Relink(one.id, one.relinked_to, destination, heirs, bond))
     if with_sessions:

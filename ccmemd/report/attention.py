@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..classify.verdict import Status
-from ..claude.kinds import NAMED_KINDS, PROJECT_KINDS
 from ..index.read.journal import Operation
 from ..notes.losses import Loss
 from ..plans.journal import settling
@@ -64,11 +63,7 @@ def _newest_first(one: Standing) -> tuple[bool, float]:
 
 def _moves(moved: Sequence[Standing], unsettled: Operation | None) -> Iterator[Concern]:
     # A team store goes along with the project's.
-    stores = [
-        one.store
-        for one in moved
-        if one.store.kind in PROJECT_KINDS or one.store.kind not in NAMED_KINDS
-    ]
+    stores = [one.store for one in moved if not one.store.kind.traits.subfolder]
     half_done = {relink.store_id for relink in unsettled.relinks} if unsettled else set()
     for move in group_moves((store, store.moved_to or "") for store in stores):
         first = move.stores[0]

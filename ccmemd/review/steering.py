@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 
 from ..claude.files import MEMORY_INDEX
-from ..claude.kinds import LOG_KINDS
 from ..index.read import Reader, Store, reviews
 from ..notes.net_changes import NetChange, NetChanges, NetEvent
 from ..projects.usage import IN_USE_WITHIN, last_used
@@ -25,7 +24,7 @@ def long_steering(reader: Reader, stores: list[Store]) -> Iterator[ReviewItem]:
         for store in stores
         if store.id in holders
         and store.exists
-        and store.kind not in LOG_KINDS
+        and store.kind.traits.has_memory_index
         and net.standing_for(store).id == store.id
     }
     used = last_used(reader, list(live.values()), since=now - IN_USE_WITHIN) if live else {}

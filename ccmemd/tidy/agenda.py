@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from ..classify.verdict import Evidence, Reason
-from ..claude.kinds import PROJECT_KINDS, Kind
 from ..cleanup.activity import Activity
 from ..disk.sighting import Presence, sight
 from ..disk.view import Disk
@@ -19,8 +18,6 @@ from .fixable import fixable
 from .guessing import Guess, Guesser
 
 SEARCH_SECONDS = 3.0
-# Team and agent stores share the fate of their project's store.
-_KINDS = (*PROJECT_KINDS, Kind.CUSTOM)
 
 
 class Agenda(NamedTuple):
@@ -44,16 +41,16 @@ def draw_up(reader: Reader, seconds: float = SEARCH_SECONDS) -> Agenda:
     decisions = [
         _moved(s, moved_onto_another(reader, lineage, s))
         for s in stores
-        if s.kind in PROJECT_KINDS and s.needs_relink
+        if s.kind.traits.is_left_by_a_move and s.needs_relink
     ]
     lost = []
     for store in stores:
-        if store.kind in _KINDS and not store.exists and not store.moved_to:
+        if store.kind.traits.is_main_memory and not store.exists and not store.moved_to:
             if not store.is_orphaned and (live := _live_candidates(store, disk)):
                 decisions.append(_contested(store, live))
             else:
                 lost.append(store)
-    sought = [store for store in lost if store.kind in PROJECT_KINDS]
+    sought = [store for store in lost if store.kind.traits.is_left_by_a_move]
     guesser = Guesser(reader, disk, activity, sought, seconds)
     mains = worktrees.main_checkouts(reader, disk, sought, guesser)
     guesses = guesser.guesses([store for store in sought if store.id not in mains])

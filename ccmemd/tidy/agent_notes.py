@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from ..claude.kinds import Kind
 from ..claude.places import workspace_places
 from ..disk.view import Disk
 from ..index.read import Reader
@@ -12,14 +11,15 @@ from ..text.remedy import Remedy
 from .clues import Clue
 from .decision import Action, Decision, Group
 
-_KINDS = (Kind.AGENT_PROJECT, Kind.AGENT_LOCAL)
 _FOLDER = re.compile(r"\.claude/agent-memory(?:-local)?/([^/]+)/")
 
 
 class AgentNotes:
     def __init__(self, reader: Reader, disk: Disk) -> None:
         self._disk = disk
-        self._lost = [s for s in reader.every_store() if s.kind in _KINDS and s.is_removed]
+        self._lost = [
+            s for s in reader.every_store() if s.kind.traits.is_in_workspace and s.is_removed
+        ]
 
     def fate(self, decision: Decision, clues: list[Clue] | None) -> Iterator[str]:
         """Sentences to add to the decision's evidence."""
@@ -30,7 +30,11 @@ class AgentNotes:
         to = offer and offer.action is Action.RELINK and offer.to
         if to and decision.group is not Group.WORKTREE and not self._disk.risky_mount(to):
             places = workspace_places(store.root, to)
-            there = {place.folder.rpartition("/")[2] for place in places if place.kind in _KINDS}
+            there = {
+                place.folder.rpartition("/")[2]
+                for place in places
+                if place.kind.traits.is_in_workspace
+            }
         if there:
             yield f"Agent notes moved with it ({named(sorted(there))})."
         kept = {s.folder.rpartition("/")[2]: s for s in self._lost if s.path == store.workspace}

@@ -1,7 +1,7 @@
 """`status` for a terminal: the counts, the stores that need attention, and the warnings."""
 
 from ccmemd.classify.verdict import Status
-from ccmemd.claude.kinds import NAMED_KINDS, PROJECT_KINDS, Kind
+from ccmemd.claude.kinds import Kind
 from ccmemd.index.read import Store, StoredRoot
 from ccmemd.index.read.journal import Operation
 from ccmemd.plans.journal import settling
@@ -92,10 +92,10 @@ def _print_stores(facts: Overview, *, complete: bool, with_relinked: bool) -> No
         heading = _RELINKED if store.id in facts.settled else _REPLACED if is_replaced else ""
         groups.setdefault(heading or store.status, []).append(store)
     orphans = groups.get(Status.ORPHANED, [])
-    moved = [s for s in orphans if s.needs_relink and s.kind in PROJECT_KINDS]
+    moved = [s for s in orphans if s.needs_relink and s.kind.traits.is_left_by_a_move]
     if len(moved) > 1 and not complete:
         groups[Status.ORPHANED] = [
-            s for s in orphans if not (s.needs_relink and s.kind in NAMED_KINDS)
+            s for s in orphans if not (s.needs_relink and s.kind.traits.is_named_after_workspace)
         ]
         _print_moves(moved, unsettled)
     is_cut = False

@@ -16,7 +16,7 @@ from ...classify.likeness import is_copy_of
 from ...classify.rules import judge
 from ...classify.verdict import Doubt, Evidence, Reason, Status, Verdict, unresolved
 from ...claude.files import MEMORY_INDEX, Listing, list_files, list_one_file
-from ...claude.kinds import PROJECT_KINDS, Kind
+from ...claude.kinds import INNER_FOLDER, Kind
 from ...claude.places import SESSION_NOTES, Place, team_place
 from ...disk.sighting import Presence
 from ...disk.view import Disk, NoAnswer
@@ -48,7 +48,7 @@ class Look:
 
 
 def place_of(row: Any, root: Root) -> Place:
-    return Place(root.path, row.kind, row.name, row.folder, row.project)
+    return Place(root.path, Kind(row.kind), row.name, row.folder, row.project)
 
 
 class Looker:
@@ -139,8 +139,8 @@ class Looker:
         if one.verdict.moved_to and one.real_folder:
             real = one.verdict.moved_to + one.real_folder[len(one.row.path) :]
             with contextlib.suppress(OSError):
-                if self.disk.ask(real, os.path.isfile, f"{real}/team/{MEMORY_INDEX}"):
-                    self._inner_stores.add(f"{real}/team")
+                if self.disk.ask(real, os.path.isfile, f"{real}/{INNER_FOLDER}/{MEMORY_INDEX}"):
+                    self._inner_stores.add(f"{real}/{INNER_FOLDER}")
                 listing = self.disk.ask(real, list_files, real, self._inner_stores)
                 if listing.files:
                     one.real_folder, one.listing = real, listing
@@ -167,12 +167,12 @@ class Looker:
         return self._inner_stores | set(known)
 
     def _team_inside(self, one: Look) -> Place | None:
-        if one.place.kind not in PROJECT_KINDS:
+        if not one.place.kind.traits.is_left_by_a_move:
             return None
-        if f"team/{MEMORY_INDEX}" not in [file[0] for file in one.listing.files]:
+        if f"{INNER_FOLDER}/{MEMORY_INDEX}" not in [file[0] for file in one.listing.files]:
             return None
-        self._inner_stores.add(f"{one.real_folder}/team")
-        return team_place(one.place, f"{one.place.folder}/team")
+        self._inner_stores.add(f"{one.real_folder}/{INNER_FOLDER}")
+        return team_place(one.place, f"{one.place.folder}/{INNER_FOLDER}")
 
     def _aliases(self, looks: list[Look]) -> list[Place]:
         reals = stores.c.real_folder.in_([one.real_folder for one in looks])
