@@ -12,7 +12,7 @@ from ..index.read import Reader, Store
 from .lineage import Lineage
 
 
-class State(StrEnum):
+class ProjectState(StrEnum):
     """Where several would fit, the first one is the project's."""
 
     REMOVED = "removed"  # the store itself is gone
@@ -28,7 +28,7 @@ class State(StrEnum):
 class Project(NamedTuple):
     store: Store  # the live one
     earlier: tuple[Store, ...]  # the stores that it had before it moved
-    state: State
+    state: ProjectState
 
     @property
     def label(self) -> str:
@@ -41,7 +41,7 @@ class Project(NamedTuple):
 
     @property
     def waits_for_relink(self) -> bool:
-        return self.state in (State.MOVED, State.REPLACED)
+        return self.state in (ProjectState.MOVED, ProjectState.REPLACED)
 
 
 class Projects:
@@ -78,7 +78,7 @@ class Projects:
     @functools.cached_property
     def relinked(self) -> list[Store]:
         """The stores that are still on disk, but count no longer since their relink."""
-        return [store for store in self.stores if self.state_of(store) is State.RELINKED]
+        return [store for store in self.stores if self.state_of(store) is ProjectState.RELINKED]
 
     @property
     def removed(self) -> list[Project]:
@@ -92,23 +92,23 @@ class Projects:
             return self._project(store)
         return self._project(self.lineage.live(store))
 
-    def state_of(self, store: Store) -> State:
+    def state_of(self, store: Store) -> ProjectState:
         """The state of this very store, which for an earlier store is not its project's."""
         if store.is_removed:
-            return State.REMOVED
+            return ProjectState.REMOVED
         if self.lineage.is_settled(store) and store.id not in self._relinked_later:
-            return State.RELINKED
+            return ProjectState.RELINKED
         if store.pinned:
-            return State.PINNED
+            return ProjectState.PINNED
         if store.needs_relink or (store.moved_to and store.id in self._relinked_later):
-            return State.REPLACED if store.exists else State.MOVED
+            return ProjectState.REPLACED if store.exists else ProjectState.MOVED
         if store.status is Status.UNRESOLVED:
-            return State.UNRESOLVED
-        return State.ORPHANED if store.is_orphaned else State.IN_USE
+            return ProjectState.UNRESOLVED
+        return ProjectState.ORPHANED if store.is_orphaned else ProjectState.IN_USE
 
     def counts(self, store: Store) -> bool:
         """Whether a store belongs in counts, in filtered lists and among the concerns."""
-        return self.state_of(store) not in (State.REMOVED, State.RELINKED)
+        return self.state_of(store) not in (ProjectState.REMOVED, ProjectState.RELINKED)
 
     def by_status(self) -> Counter[Status]:
         """How many of the stores that count have each status."""

@@ -3,7 +3,7 @@
 import shutil
 
 from ccmemd.index.read import Reader
-from ccmemd.projects.project import Projects, State
+from ccmemd.projects.project import Projects, ProjectState
 
 
 def test_each_project_has_one_state_and_a_relinked_store_counts_no_longer(home):
@@ -27,13 +27,13 @@ def test_each_project_has_one_state_and_a_relinked_store_counts_no_longer(home):
         (old,) = projects.relinked
 
         assert states == {
-            "used": State.IN_USE,
-            "gone": State.ORPHANED,
-            "kept": State.PINNED,
-            "moved": State.MOVED,
-            "done2": State.IN_USE,
-            "taken": State.REPLACED,
-            "项目/前端 and 项目/后端": State.UNRESOLVED,
+            "used": ProjectState.IN_USE,
+            "gone": ProjectState.ORPHANED,
+            "kept": ProjectState.PINNED,
+            "moved": ProjectState.MOVED,
+            "done2": ProjectState.IN_USE,
+            "taken": ProjectState.REPLACED,
+            "项目/前端 and 项目/后端": ProjectState.UNRESOLVED,
         }
         assert projects.of(old).earlier == (old,)
         assert projects.of(old).store.path == str(home.work / "done2")
