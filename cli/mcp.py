@@ -9,11 +9,11 @@ from ccmemd.errors import Failure
 
 def serve_here() -> None:
     if not mcp_extra.is_installed() and sys.stdin and not sys.stdin.isatty():
-        from ccmemd.agents.refusing_server import refuse_calls
+        from ccmemd.agents.server_without_sdk import refuse_calls
 
         refuse_calls(f"{mcp_extra.MISSING}. {mcp_extra.ADVICE}")
     mcp_extra.require()
-    from ccmemd.agents.server import serve
+    from ccmemd.agents.mcp_server import serve
 
     serve(_project_folder(), os.environ.get("CLAUDE_CODE_SESSION_ID"))
 

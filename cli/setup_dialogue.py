@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ccmemd import config
 from ccmemd.agents import codex_server, plugin
 from ccmemd.agents.config_edit import plan_setting
-from ccmemd.agents.parts import PartStatus, SetupPart, SetupState
+from ccmemd.agents.setup_parts import PartStatus, SetupPart, SetupState
 from ccmemd.errors import Failure
 from ccmemd.locations import absolute
 from ccmemd.plans.plan import Plan

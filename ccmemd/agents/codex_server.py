@@ -13,8 +13,8 @@ from ..errors import Failure, explain
 from ..text.display import short_path
 from ..text.remedy import Remedy
 from . import mcp_extra
-from .parts import PartStatus, SetupPart, SetupState
 from .plugin_files import NAME
+from .setup_parts import PartStatus, SetupPart, SetupState
 
 _PROGRAM = "codex"
 _NOT_FOUND = "codex is not on PATH"

@@ -9,7 +9,7 @@ from ..refresh import daemon_state
 from ..sessions.recall import meaning, model_files
 from ..text.display import count, short_path
 from . import codex_server, plugin
-from .parts import PartStatus, SetupPart, SetupState
+from .setup_parts import PartStatus, SetupPart, SetupState
 
 
 def every_part(unit_file: str) -> list[PartStatus]:

@@ -12,8 +12,8 @@ from ..errors import Failure
 from ..plans.plan import Plan
 from ..text.display import named, short_path
 from . import mcp_extra, plugin_files
-from .parts import PartStatus, SetupPart, SetupState
 from .plugin_files import MANIFEST, NAME
+from .setup_parts import PartStatus, SetupPart, SetupState
 
 # The digests of the files as ccmemd wrote them, to tell the user's edits from an older release's.
 _RECORD = ".claude-plugin/installed.json"

@@ -42,7 +42,7 @@ def greet(start: Start, need_time: Callable[[float], None]) -> Iterator[Greeting
     found = _left_behind(start.directory)
     if not found and not _cut_off(start.directory):
         return
-    from .greeted import is_first
+    from .duplicate_greetings import is_first
 
     if start.session and not is_first(f"{start.session} {start.source}"):
         return

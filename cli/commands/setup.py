@@ -49,7 +49,7 @@ def setup(
     if as_json and part:
         raise typer.BadParameter("it is for `setup` with no part", param_hint="--json")
     from ccmemd.agents.overview import every_part
-    from ccmemd.agents.parts import SetupPart
+    from ccmemd.agents.setup_parts import SetupPart
 
     from .. import setup_dialogue
     from ..daemon_link import daemon

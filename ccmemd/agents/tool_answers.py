@@ -13,14 +13,14 @@ from ..sessions.recall.words import keywords
 from ..sessions.scope import Scope
 from . import memory_reports, quoting
 from .current_turn import find_earlier
-from .patience import PatientIndex, in_words
+from .timed_index import TimedIndex, in_words
 
 
 class ToolAnswers:
     def __init__(self, folder: str, session: str | None) -> None:
         self._folder = folder
         self._session = session
-        self._index = PatientIndex()
+        self._index = TimedIndex()
 
     def recall(self, question: str, budget: int, all_projects: bool) -> str:
         def answer(reader: Reader) -> str:

@@ -17,7 +17,7 @@ _SCAN_SECONDS, _ANSWER_SECONDS = 2.0, 8.0
 _Result = TypeVar("_Result")
 
 
-class PatientIndex:
+class TimedIndex:
     """Work that is given up on goes on in the background, so a later call finds it done."""
 
     def __init__(self) -> None:

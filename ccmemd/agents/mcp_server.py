@@ -12,7 +12,7 @@ from .. import __version__
 from .plugin_files import SERVER
 
 if TYPE_CHECKING:
-    from .answers import ToolAnswers
+    from .tool_answers import ToolAnswers
 
 _INSTRUCTIONS = (
     "Past Claude Code and Codex conversations, and memory notes. Call `recall` when the user "
@@ -38,7 +38,7 @@ def serve(folder: str, session: str | None) -> None:
 
     @functools.cache
     def answers() -> "ToolAnswers":
-        from .answers import ToolAnswers
+        from .tool_answers import ToolAnswers
 
         return ToolAnswers(folder, session)
 
