@@ -15,8 +15,8 @@ from ..disk.sighting import Presence
 from ..disk.view import Disk
 from ..index.read import Reader, Store
 from ..locations import MOST_LINKS, is_within, lineage
+from ..projects.activity import Activity
 from ..text.display import short_path
-from .activity import Activity
 
 
 class RemovalTarget(NamedTuple):

@@ -3,21 +3,16 @@
 from typing import NamedTuple
 
 from ..classify.verdict import Evidence, Reason
-from ..cleanup.activity import Activity
-from ..disk.sighting import Presence, sight
 from ..disk.view import Disk
 from ..index.read import Reader, Store
 from ..projects.lineage import Lineage
 from ..relink.newcomers import moved_onto_another
 from ..text.display import count, named, short_path
 from ..text.times import local
-from . import worktrees
+from ..whereabouts.guesses import SEARCH_SECONDS, Guess, Whereabouts, live_candidates
 from .agent_notes import AgentNotes
 from .decision import Action, Decision, Group, Offer
 from .fixable import fixable
-from .guessing import Guess, Guesser
-
-SEARCH_SECONDS = 3.0
 
 
 class Agenda(NamedTuple):
@@ -36,7 +31,8 @@ class Agenda(NamedTuple):
 def draw_up(reader: Reader, seconds: float = SEARCH_SECONDS) -> Agenda:
     """`seconds` bounds the search for workspaces. Nothing is changed."""
     disk, lineage = Disk(), Lineage(reader)
-    activity, agents = Activity(reader, disk), AgentNotes(reader, disk)
+    whereabouts = Whereabouts(reader, seconds)
+    agents = AgentNotes(reader, disk)
     stores = [s for s in reader.stores() if not s.pinned and not lineage.is_settled(s)]
     decisions = [
         _moved(s, moved_onto_another(reader, lineage, s))
@@ -46,28 +42,20 @@ def draw_up(reader: Reader, seconds: float = SEARCH_SECONDS) -> Agenda:
     lost = []
     for store in stores:
         if store.kind.traits.is_main_memory and not store.exists and not store.moved_to:
-            if not store.is_orphaned and (live := _live_candidates(store, disk)):
+            if live := live_candidates(store, disk):
                 decisions.append(_contested(store, live))
             else:
                 lost.append(store)
-    sought = [store for store in lost if store.kind.traits.is_left_by_a_move]
-    guesser = Guesser(reader, disk, activity, sought, seconds)
-    mains = worktrees.main_checkouts(reader, disk, sought, guesser)
-    guesses = guesser.guesses([store for store in sought if store.id not in mains])
     for store in lost:
-        if main := mains.get(store.id):
-            relink = Offer(store, Action.RELINK, main.path)
-            decisions.append(Decision(Group.WORKTREE, store, main.why, relink))
-        else:
-            guess = guesses.get(store.id, Guess(None, []))
-            decisions.append(_guessed(store, guess) or _not_found(store, activity.last(store)))
+        guess = whereabouts.of(store)
+        decisions.append(_guessed(store, guess) or _not_found(store, whereabouts.last_use(store)))
     decisions = [
-        one._replace(why=" ".join([one.why, *agents.fate(one, guesser.clues.get(one.store.id))]))
+        one._replace(why=" ".join([one.why, *agents.fate(one, whereabouts.clues_of(one.store))]))
         for one in decisions
     ]
     decisions += fixable(reader, [s for s in stores if s.exists and not s.needs_relink])
     decisions.sort(key=lambda one: (list(Group).index(one.group), one.store.label))
-    return Agenda(decisions, guesser.searched.folder_count, not guesser.searched.is_complete)
+    return Agenda(decisions, whereabouts.folders_searched, whereabouts.stopped_early)
 
 
 def _moved(store: Store, other_project: str | None) -> Decision:
@@ -89,11 +77,6 @@ def _moved(store: Store, other_project: str | None) -> Decision:
     return Decision(Group.MOVED, store, "It is the very folder that ccmemd saw.", relink)
 
 
-def _live_candidates(store: Store, disk: Disk) -> list[str]:
-    paths = [] if store.reason == Reason.OFFLINE else store.candidates
-    return [path for path in paths if sight(disk, path).presence is Presence.LIVE]
-
-
 def _contested(store: Store, live: list[str]) -> Decision:
     offers = tuple(Offer(store, Action.RESOLVE_AT, path) for path in live)
     if len(offers) == 1:
@@ -103,16 +86,15 @@ def _contested(store: Store, live: list[str]) -> Decision:
 
 def _guessed(store: Store, guess: Guess) -> Decision | None:
     doubt = f" {_doubt(store)}" if store.reason == Reason.OFFLINE else ""
-    if guess.likely:
-        relink = Offer(store, Action.RELINK, guess.likely.folder)
-        return Decision(Group.PROBABLY_MOVED, store, guess.likely.in_words() + doubt, relink)
+    relink = Offer(store, Action.RELINK, guess.folder)
+    if guess.is_worktree:
+        return Decision(Group.WORKTREE, store, guess.why, relink)
+    why = guess.why + doubt
+    if guess.folder:
+        return Decision(Group.PROBABLY_MOVED, store, why, relink)
     if not guess.others:
         return None
-    places = named([short_path(match.folder) for match in guess.others])
-    one = "A folder fits, but may be a backup or another project"
-    several = "Several folders fit" if len(guess.others) > 1 else one
-    offers = [Offer(store, Action.RELINK, match.folder) for match in guess.others]
-    why = f"{several}: {places}.{doubt}"
+    offers = [Offer(store, Action.RELINK, folder) for folder in guess.others]
     return Decision(Group.UNRESOLVED, store, why, None, (*offers, Offer(store, Action.PIN)))
 
 

@@ -8,7 +8,7 @@ from ..disk.view import Disk
 from ..index.read import Reader
 from ..text.display import named
 from ..text.remedy import Remedy
-from .clues import Clue
+from ..whereabouts.clues import Clue
 from .decision import Action, Decision, Group
 
 _FOLDER = re.compile(r"\.claude/agent-memory(?:-local)?/([^/]+)/")

@@ -29,7 +29,8 @@ def tidy(
       ccmemd tidy --yes
       ccmemd tidy --json
     """
-    from ccmemd.tidy.agenda import SEARCH_SECONDS, draw_up
+    from ccmemd.tidy.agenda import draw_up
+    from ccmemd.whereabouts.guesses import SEARCH_SECONDS
 
     from .. import confirm, tidying
     from ..render import tidy_view

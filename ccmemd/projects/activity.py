@@ -10,7 +10,7 @@ from ..disk.view import Disk
 from ..index.read import Reader, Store, workspaces
 from ..index.read.former_workspaces import main_checkouts
 from ..locations import is_within
-from ..projects.lineage import Lineage
+from .lineage import Lineage
 
 
 class Activity:

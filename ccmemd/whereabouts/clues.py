@@ -11,9 +11,9 @@ from typing import NamedTuple
 from ..classify.search import NEVER_ENTERED
 from ..claude import jsonl
 from ..claude.files import as_text, open_regular
-from ..cleanup.activity import transcripts_in, within_workspace
 from ..index.read import Reader, Store
 from ..locations import absolute
+from ..projects.activity import transcripts_in, within_workspace
 
 _MOST_TRANSCRIPTS = 4
 _TRANSCRIPT_TAIL = 128 << 10

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from ..claude import repository
 from ..claude.kinds import Kind
 from ..claude.names import flatten
-from ..cleanup.activity import Activity
 from ..disk.view import Disk
 from ..index.read import Reader, Store, former_workspaces, workspaces
 from ..locations import is_within, lineage
+from ..projects.activity import Activity
 from . import matching
 from .clues import Clue, Sort, gather
-from .folders import Searched, name_endings, search_home
+from .home_search import Searched, name_endings, search_home
 from .matching import Match
 
 _MOST_HOLDERS = 3  # projects; a clue that fits more comes from a template or a convention
@@ -23,12 +23,12 @@ _MOST_COUNTED = 20
 _SHARE_OF_SIBLINGS = 0.75
 
 
-class Guess(NamedTuple):
+class Choice(NamedTuple):
     likely: Match | None
     others: list[Match]  # folders that fit, but are not proposed
 
 
-class Guesser:
+class Comparison:
     """Making one reads the stores' clues and walks the disk, once for all of them."""
 
     def __init__(
@@ -53,7 +53,7 @@ class Guesser:
                 self._owners[place].append(store)
         self.matches = {store.id: list(self._matches(store)) for store in lost}
 
-    def guesses(self, stores: list[Store]) -> dict[int, Guess]:
+    def choices(self, stores: list[Store]) -> dict[int, Choice]:
         """By store id. The moves that are plain by themselves then vouch for their siblings'."""
         first = {store.id: self._guess(store, Counter()) for store in stores}
         moved = [(s, m.folder) for s in stores if (m := first[s.id].likely)]
@@ -65,7 +65,7 @@ class Guesser:
             guesses[store.id] = self._guess(store, moves - Counter(own or ()))
         return {store.id: self._unless_taken(store, stores, guesses) for store in stores}
 
-    def _guess(self, store: Store, moves: Counter[tuple[str, str]]) -> Guess:
+    def _guess(self, store: Store, moves: Counter[tuple[str, str]]) -> Choice:
         fitting = []
         departures = Counter(old for old, _ in moves.elements())
         # Where a folder's projects went their separate ways, their moves say nothing of the rest.
@@ -79,9 +79,11 @@ class Guesser:
                 fitting.append(match)
         originals = [m for m in fitting if not matching.is_backup(m.folder, store.name)]
         rivals = matching.best(originals, self._repository_of)
-        return Guess(rivals[0], []) if len(rivals) == 1 else Guess(None, rivals or fitting)
+        return Choice(rivals[0], []) if len(rivals) == 1 else Choice(None, rivals or fitting)
 
-    def _unless_taken(self, store: Store, stores: list[Store], guesses: dict[int, Guess]) -> Guess:
+    def _unless_taken(
+        self, store: Store, stores: list[Store], guesses: dict[int, Choice]
+    ) -> Choice:
         """Of two workspaces that were in use side by side, only one can have become a folder."""
         mine = guesses[store.id].likely
         for other in stores:
@@ -89,7 +91,7 @@ class Guesser:
             if mine and theirs and other is not store and mine.folder == theirs.folder:
                 overlap = self._began_before(store, other) and self._began_before(other, store)
                 if overlap and _strength(theirs) >= _strength(mine):
-                    return Guess(None, [mine])
+                    return Choice(None, [mine])
         return guesses[store.id]
 
     def _matches(self, store: Store) -> Iterator[Match]:

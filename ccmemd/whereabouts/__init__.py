@@ -1,0 +1,1 @@
+"""Guesses of where a workspace went, when no folder's identity proves it."""
