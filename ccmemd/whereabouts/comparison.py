@@ -28,7 +28,7 @@ class Choice(NamedTuple):
     others: list[Match]  # folders that fit, but are not proposed
 
 
-class Comparison:
+class FolderComparison:
     """Making one reads the stores' clues and walks the disk, once for all of them."""
 
     def __init__(

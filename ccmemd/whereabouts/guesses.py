@@ -12,7 +12,7 @@ from ..projects.project import Projects, ProjectState
 from ..text.display import named, short_path
 from . import worktrees
 from .clues import Clue
-from .comparison import Choice, Comparison
+from .comparison import Choice, FolderComparison
 
 SEARCH_SECONDS = 3.0
 
@@ -65,9 +65,11 @@ class Whereabouts:
         }
 
     @functools.cached_property
-    def _comparison(self) -> Comparison:
+    def _comparison(self) -> FolderComparison:
         stores = list(self._sought.values())
-        comparison = Comparison(self._reader, self._disk, self._activity, stores, self._seconds)
+        comparison = FolderComparison(
+            self._reader, self._disk, self._activity, stores, self._seconds
+        )
         self.folders_searched = comparison.searched.folder_count
         self.stopped_early = not comparison.searched.is_complete
         return comparison

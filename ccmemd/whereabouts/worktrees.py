@@ -9,7 +9,7 @@ from ..claude.names import encode, flatten
 from ..disk.view import Disk
 from ..index.read import Reader, Store, former_workspaces
 from .clues import Sort
-from .comparison import Comparison
+from .comparison import FolderComparison
 
 _INSIDE = re.compile(r"-(?:-claude-|-)?worktrees-.+")  # .claude/worktrees/x, .worktrees/x
 
@@ -20,7 +20,7 @@ class MainCheckout(NamedTuple):
 
 
 def main_checkouts(
-    reader: Reader, disk: Disk, lost: list[Store], comparison: Comparison
+    reader: Reader, disk: Disk, lost: list[Store], comparison: FolderComparison
 ) -> dict[int, MainCheckout]:
     """By store id, where the main checkout is still there."""
     witnessed, stores = former_workspaces.main_checkouts(reader), reader.stores()
@@ -49,7 +49,7 @@ def main_checkouts(
     return found
 
 
-def _named_after_a_branch(store: Store, comparison: Comparison) -> str | None:
+def _named_after_a_branch(store: Store, comparison: FolderComparison) -> str | None:
     """As `git worktree add ../shop-refunds refunds` leaves it."""
     branches = [flatten(c.text) for c in comparison.clues[store.id] if c.sort is Sort.BRANCH]
     for match in comparison.matches[store.id]:
