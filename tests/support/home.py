@@ -173,7 +173,8 @@ class Home:
         """
         command = self.command(*arguments, clock=clock)
         options = {"env": self.environment(env), "cwd": cwd or self.path, "input": input}
-        if process or _needs_a_process(command, options["env"]):
+        is_to_be_killed = code is not None and code < 0
+        if process or is_to_be_killed or _needs_a_process(command, options["env"]):
             as_text = {"text": True, "errors": "surrogateescape"}
             result = subprocess.run(command, capture_output=True, timeout=180, **as_text, **options)
         else:
