@@ -1,7 +1,7 @@
 """The report's facts, which every format shows."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from ..classify.verdict import Status
@@ -9,20 +9,19 @@ from ..errors import Failure
 from ..index.read import Reader, Span, Store
 from ..index.read.past import required_scans, tallies_from
 from ..index.read.relinks import copy_times
-from ..projects.lineage import Lineage
+from ..projects.project import Projects, ProjectState
 from ..projects.usage import Freshness, freshness_of, last_used
 from ..text.times import MINUTE, ago, duration_words, iso, local
-from .counting import Records, fill
-from .counts import settled_among
-from .happenings import Happening, Headline, happenings_of, headlines_of
+from .period_figures import Records, with_figures
 from .periods import Gap, Period, Unit, calendar, with_gaps
-from .relinked import Handovers
+from .relinked_times import RelinkedTimes
+from .store_events import Headline, StoreEvent, events_of_store, headlines_of
 
 _STATUS_ORDER = (Status.ORPHANED, Status.UNRESOLVED, Status.EXISTING, Status.REMOVED)
 
 
 class Standing(NamedTuple):
-    """One store, now."""
+    """How one store stands now."""
 
     store: Store
     spans: list[Span]  # its project's, across moves
@@ -32,7 +31,7 @@ class Standing(NamedTuple):
     at_least: bool  # it had this status before it was first seen
     project: str
     earlier: list[Store]  # the stores that the project had before it moved
-    is_relinked: bool
+    notes: int  # as `note list` counts them
 
     @property
     def is_length_unknown(self) -> bool:
@@ -42,13 +41,16 @@ class Standing(NamedTuple):
     def in_status(self) -> str:
         if self.is_length_unknown:
             return "unknown"
-        return ("≥ " if self.at_least else "") + duration_words(self.seconds_in_status)
+        length = duration_words(self.seconds_in_status)
+        return f"≥ {length}" if self.at_least else length
 
     @property
     def paths(self) -> list[str]:
         """Every folder at which the project is or was."""
-        stores = (*self.earlier, self.store)
-        return [path for one in stores for path in (one.workspace, one.moved_to) if path]
+        paths = []
+        for store in (*self.earlier, self.store):
+            paths += [store.workspace, store.moved_to]
+        return [path for path in paths if path]
 
     @property
     def written(self) -> str:
@@ -73,11 +75,10 @@ class Standing(NamedTuple):
             "last_written": iso(store.modified_at),
             "last_used": iso(self.used_at),
             "freshness": self.freshness and self.freshness.value,
-            "notes": store.note_count,
+            "notes": self.notes,
             "bytes": store.total_size_bytes,
             "pinned": store.pinned,
             "project": self.project,
-            "relinked": self.is_relinked,
         }
 
 
@@ -89,11 +90,10 @@ class Report(NamedTuple):
     unit: Unit
     periods: list[Period]
     gaps: list[Gap]
-    happenings: list[Happening]  # oldest first
+    events: list[StoreEvent]  # oldest first
     headlines: list[Headline]  # the same for people
     standings: list[Standing]  # those that want attention first
-    relinked: list[Standing]  # only scripts get these
-    projects: dict[int, str]  # by store id
+    project_keys: dict[int, str]  # by store id
 
     @property
     def title(self) -> str:
@@ -105,8 +105,10 @@ class Report(NamedTuple):
 
     @property
     def extent(self) -> str:
-        first, last = (local(moment, "%Y-%m-%d") for moment in (self.start, self.now))
-        return f"{first if first == last else f'{first} to {last}'}, by {self.unit}"
+        first = local(self.start, "%Y-%m-%d")
+        last = local(self.now, "%Y-%m-%d")
+        days = first if first == last else f"{first} to {last}"
+        return f"{days}, by {self.unit}"
 
     @property
     def is_first_day(self) -> bool:
@@ -117,9 +119,13 @@ class Report(NamedTuple):
         return sum(gap.days for gap in self.gaps)
 
     def counts(self) -> Counter[str]:
-        """Stores by status, in lower case, and by freshness."""
-        statuses = Counter(one.store.status.lower() for one in self.standings)
-        return statuses + Counter(one.freshness.value for one in self.standings if one.freshness)
+        """How many stores have each status, in lower case, and each freshness."""
+        counts: Counter[str] = Counter()
+        for standing in self.standings:
+            counts[standing.store.status.lower()] += 1
+            if standing.freshness:
+                counts[standing.freshness.value] += 1
+        return counts
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -129,103 +135,147 @@ class Report(NamedTuple):
             "store": self.subject and self.subject.name,
             "by": self.unit.value,
             "periods": [period.as_json() for period in self.periods],
-            "events": [
-                one.as_json()
-                | {"project": self.projects[one.store.id], "relinked": one.is_relinked}
-                for one in self.happenings
-            ],
-            "stores": [standing.as_json() for standing in self.standings + self.relinked],
+            "events": [event.as_json(self.project_keys[event.store.id]) for event in self.events],
+            "stores": [standing.as_json() for standing in self.standings],
         }
 
 
 def build(reader: Reader, subject: Store | None, since: float, unit: Unit) -> Report:
+    """The report on every store, or on the project whose live store is `subject`."""
     scans = required_scans(reader)
-    first_scan, last_scan = min(scans), max(scans)
-    now = max(time.time(), last_scan)  # the clock may have been set back
+    now = max(time.time(), max(scans))  # the clock may have been set back
     if since > now:
         raise Failure(f"{local(since)} is still to come", "Name a date in the past, or 90d.")
+    first_scan = min(scans)
     periods, gaps = with_gaps(calendar(max(since, first_scan), now, unit), scans, now)
-    start, lineage, everyone = periods[0].start, Lineage(reader), reader.every_store()
+    start = periods[0].start
 
-    stores = _stores_of(subject, lineage, everyone) if subject else everyone
-    ids = {store.id for store in stores}
-    spans: dict[int, list[Span]] = {store.id: [] for store in everyone}
-    for span in reader.spans():
-        spans[span.store_id].append(span)
-    settled = settled_among(lineage, [store for store in stores if store is not subject])
-    # A store that another folder has taken over gives the project only its past.
-    taken_over = {s.id for s in stores if subject and lineage.live(s).id != subject.id}
-    handovers = Handovers(lineage, spans, (s for s in stores if s.id in settled | taken_over))
-
-    happenings = [
-        one
-        for store in stores
-        for one in happenings_of(store, spans[store.id], first_scan)
-        if one.at >= start and not (store.id in taken_over and handovers.covers(store.id, one.at))
-    ]
-    happenings.sort(key=lambda happening: happening.at)
-    headlines = headlines_of([h for h in happenings if not handovers.covers(h.store.id, h.at)])
-
-    used, projects = last_used(reader, everyone), lineage.keys(everyone)
-    earlier: dict[int, list[Store]] = {}
-    for store in filter(lineage.is_superseded, stores):
-        earlier.setdefault(lineage.live(store).id, []).append(store)
-    if subject:
-        earlier[subject.id] = [store for store in stores if store.id != subject.id]
-
-    def standing(store: Store) -> Standing:
-        before = earlier.get(store.id, [])
-        past = [span for one in (*before, store) for span in handovers.outside(spans[one.id])]
-        users = (one.id for one in (*before, store) if one.id not in taken_over)
-        used_at = max((used[one] for one in users if one in used), default=None)
-        # As in `status`, an orphan's time runs on while its drive is away.
-        seconds = max(0, now - (store.orphaned_since or store.since))
-        at_least = store.orphaned_at_first_sight or store.since <= first_scan
-        state = freshness_of(store, used_at, now), seconds, at_least
-        return Standing(
-            store, past, used_at, *state, projects[store.id], before, store.id in settled
-        )
-
-    shown = [s for s in stores if s is subject or _is_shown(s, start) and s.id not in taken_over]
-    standings = sorted(map(standing, shown), key=_attention)
-
-    copies: dict[int, float] = {}
-    for one in lineage.relinks:
-        if one.heir_id in ids and one.store_id in ids:
-            copies |= copy_times(reader, one.store_id, one.heir_id, one.through)
-    tallies = tallies_from(reader, ids if subject else None, start)
-    own_spans = [span for store in stores for span in spans[store.id]]
-    records = Records(everyone, scans, own_spans, tallies, happenings, copies.values())
+    scope = _Scope(reader, subject, first_scan, now)
+    events = scope.events_from(start)
+    records = Records(
+        stores=scope.projects.stores,
+        scans=scans,
+        spans=[span for store in scope.stores for span in scope.spans[store.id]],
+        tallies=tallies_from(reader, scope.ids if subject else None, start),
+        events=events,
+        copies=scope.times_of_copies(),
+        relinked=scope.relinked,
+    )
     return Report(
         subject=subject,
         now=now,
         first_scan=first_scan,
-        last_scan=last_scan,
+        last_scan=max(scans),
         gaps=gaps,
         unit=unit,
-        periods=fill(periods, records, handovers, now),
-        happenings=happenings,
-        headlines=headlines,
-        standings=[one for one in standings if not one.is_relinked],
-        relinked=[one for one in standings if one.is_relinked],
-        projects=projects,
+        periods=with_figures(periods, records, now),
+        events=events,
+        headlines=headlines_of(events),
+        standings=sorted(scope.standings_from(start), key=_most_pressing_first),
+        project_keys={store.id: scope.projects.key_of(store) for store in scope.stores},
     )
 
 
-def _stores_of(subject: Store, lineage: Lineage, everyone: list[Store]) -> list[Store]:
-    """Every store that holds a part of the project's history, the live one last."""
-    ids = {*lineage.sources(subject), *(store.id for store in lineage.members(subject))}
-    return [*(store for store in everyone if store.id in ids - {subject.id}), subject]
+class _Scope:
+    """The stores that a report covers, and what the index knows of their past."""
+
+    def __init__(
+        self, reader: Reader, subject: Store | None, first_scan: float, now: float
+    ) -> None:
+        self._reader = reader
+        self._subject = subject
+        self._first_scan = first_scan
+        self._now = now
+        self.projects = Projects(reader)
+        self._lineage = self.projects.lineage
+        self.stores = self._stores_of(subject) if subject else self.projects.stores
+        self.ids = {store.id for store in self.stores}
+        self.spans: dict[int, list[Span]] = defaultdict(list)
+        for span in reader.spans():
+            self.spans[span.store_id].append(span)
+        self._used_at = last_used(reader, self.projects.stores)
+        self._left_behind = {store.id for store in self.stores if self._is_left_behind(store)}
+        left_behind = [store for store in self.stores if store.id in self._left_behind]
+        self.relinked = RelinkedTimes(self._lineage, self.spans, left_behind)
+
+    def events_from(self, start: float) -> list[StoreEvent]:
+        """The events from a moment on, oldest first. What befalls a relinked store is none."""
+        events = []
+        for store in self.stores:
+            relinks = self._lineage.out_of(store.id)
+            for event in events_of_store(store, self.spans[store.id], relinks, self._first_scan):
+                if event.at >= start and not self.relinked.covers(store.id, event.at):
+                    events.append(event)
+        return sorted(events, key=lambda event: event.at)
+
+    def times_of_copies(self) -> list[float]:
+        """When each note that a relink had copied was found in its new store."""
+        by_event: dict[int, float] = {}
+        for relink in self._lineage.relinks:
+            if relink.heir_id in self.ids and relink.store_id in self.ids:
+                stores = (relink.store_id, relink.heir_id)
+                by_event |= copy_times(self._reader, *stores, relink.through)
+        return list(by_event.values())
+
+    def standings_from(self, start: float) -> list[Standing]:
+        """The standing of each store that counts, or that was removed after a moment."""
+        standings = []
+        for store in self.stores:
+            was_removed_earlier = store.is_removed and store.since < start
+            is_left_out = was_removed_earlier or store.id in self._left_behind
+            if store is self._subject or not is_left_out:
+                standings.append(self._standing(store))
+        return standings
+
+    def _standing(self, store: Store) -> Standing:
+        earlier = self.stores[:-1] if store is self._subject else self._lineage.earlier(store)
+        spans = []
+        uses = []
+        for member in (*earlier, store):
+            spans += self.relinked.parts_outside(self.spans[member.id])
+            if member.id in self._used_at and not self._serves_another_project(member):
+                uses.append(self._used_at[member.id])
+        used_at = max(uses, default=None)
+        return Standing(
+            store=store,
+            spans=spans,
+            used_at=used_at,
+            freshness=freshness_of(store, used_at, self._now),
+            # As in `status`, an orphan's time runs on while its drive is away.
+            seconds_in_status=max(0, self._now - (store.orphaned_since or store.since)),
+            at_least=store.orphaned_at_first_sight or store.since <= self._first_scan,
+            project=self.projects.key_of(store),
+            earlier=earlier,
+            notes=self.projects.notes_in(store),
+        )
+
+    def _stores_of(self, subject: Store) -> list[Store]:
+        """Every store that holds a part of the project's history, with the subject last."""
+        ids = set(self._lineage.sources(subject))
+        ids.update(store.id for store in self._lineage.members(subject))
+        ids.remove(subject.id)
+        return [*(store for store in self.projects.stores if store.id in ids), subject]
+
+    def _is_left_behind(self, store: Store) -> bool:
+        """Whether a relink has taken the store's notes, so that it gives only its past."""
+        if store is self._subject:
+            return False
+        if store.is_removed and self._lineage.is_settled(store):
+            return True
+        is_relinked = self.projects.state_of(store) is ProjectState.RELINKED
+        return is_relinked or self._serves_another_project(store)
+
+    def _serves_another_project(self, store: Store) -> bool:
+        """Whether another folder has taken over a store that the subject once had."""
+        if self._subject is None or store is self._subject:
+            return False
+        return self._lineage.live(store).id != self._subject.id
 
 
-def _is_shown(store: Store, start: float) -> bool:
-    return not store.is_removed or store.since >= start
-
-
-def _attention(one: Standing) -> tuple[bool, int, float, str]:
+def _most_pressing_first(standing: Standing) -> tuple[bool, int, float, str]:
     return (
-        one.freshness is not Freshness.STALE_IN_USE,
-        _STATUS_ORDER.index(one.store.status),
-        -(one.store.modified_at or 0),
-        one.store.label,
+        standing.freshness is not Freshness.STALE_IN_USE,
+        _STATUS_ORDER.index(standing.store.status),
+        -(standing.store.modified_at or 0),
+        standing.store.label,
     )

@@ -14,9 +14,9 @@ from ..projects.usage import Freshness
 from ..text import display, times
 from ..text.remedy import Remedy
 from .build import Report
-from .happenings import KINDS
 from .page import ReportPage
 from .periods import AGE_NAMES, STATUS_NAMES
+from .store_events import KINDS
 
 _OLD_AFTER = 2 * times.DAY  # then the page warns that its figures are not today's
 

@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import math
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
@@ -10,8 +11,6 @@ from typing import NamedTuple
 
 from ..text.times import iso
 
-FOUND = ("changes", "orphaned", "moved", "recovered", "removed")
-RELINKED_FIELDS = ("relinked", "relinked_notes", "relinked_bytes")
 STATUS_NAMES = {"existing": "Existing", "orphaned": "Orphaned", "unresolved": "Unresolved"}
 AGE_NAMES = {
     "under_7d": "Under 7 days",
@@ -19,6 +18,9 @@ AGE_NAMES = {
     "under_90d": "30 to 90 days",
     "older": "Older",
 }
+
+
+_FOUND_DURING_A_PERIOD = ("changes", "newly_orphaned", "moved", "recovered", "removed")
 
 
 class Unit(StrEnum):
@@ -50,47 +52,56 @@ class Period(NamedTuple):
     label: str
     start: float
     end: float
-    numbers: Numbers | None = None  # None in a gap. A moved project counts once
-    with_relinked: Numbers | None = None  # the same of every store, which is what scripts get
+    numbers: Numbers | None = None  # None in a gap
     unscanned_days: int = 0
 
     @property
     def dates(self) -> str:
-        """`6 Jan 2025`, `6 to 12 Jan 2025` or `January 2025`."""
-        first, last = date.fromtimestamp(self.start), date.fromtimestamp(self.end - 1)
+        """The period in words: `6 Jan 2025`, `6 to 12 Jan 2025` or `January 2025`."""
+        first = date.fromtimestamp(self.start)
+        last = date.fromtimestamp(self.end - 1)
+        ending = f"{last.day} {last:%b %Y}"
         if first == last:
-            return f"{first.day} {first:%b %Y}"
-        if (first.day, (last + timedelta(1)).day, first.month) == (1, 1, last.month):
+            return ending
+        if first.year != last.year:
+            return f"{first.day} {first:%b %Y} to {ending}"
+        if first.month != last.month:
+            return f"{first.day} {first:%b} to {ending}"
+        if first.day == 1 and (last + timedelta(days=1)).day == 1:
             return f"{first:%B %Y}"
-        beginning = f"{first.day}" + f" {first:%b}" * (first.replace(day=1) != last.replace(day=1))
-        beginning += f" {first.year}" * (first.year != last.year)
-        return f"{beginning} to {last.day} {last:%b %Y}"
+        return f"{first.day} to {ending}"
 
     def as_json(self) -> dict[str, object]:
-        numbers: dict[str, int | None] = dict.fromkeys((*Numbers._fields, *RELINKED_FIELDS))
-        if (once := self.numbers) and (every := self.with_relinked):
-            extra = (
-                sum(every[:3]) - sum(once[:3]),
-                every.notes - once.notes,
-                every.bytes - once.bytes,
-            )
-            numbers = dict(zip(numbers, (*every, *extra), strict=True))
-        times = {"start": iso(self.start), "end": iso(self.end)}
-        head = {"label": self.label, **times, "gap": self.numbers is None}
-        return {**head, **numbers, "unscanned_days": self.unscanned_days}
+        numbers = self.numbers._asdict() if self.numbers else dict.fromkeys(Numbers._fields)
+        return {
+            "label": self.label,
+            "start": iso(self.start),
+            "end": iso(self.end),
+            "gap": self.numbers is None,
+            **numbers,
+            "unscanned_days": self.unscanned_days,
+        }
 
 
 def calendar(since: float, now: float, unit: Unit) -> list[Period]:
-    """Whole periods, from the one that holds `since` to the one that holds `now`."""
-    day = date.fromtimestamp(since)
-    day -= timedelta({Unit.DAY: 0, Unit.WEEK: day.weekday(), Unit.MONTH: day.day - 1}[unit])
-    periods, start = [], _midnight(day)
-    while start <= now:
-        label = day.isoformat()[: 7 if unit is Unit.MONTH else None]
-        day += timedelta({Unit.DAY: 1, Unit.WEEK: 7, Unit.MONTH: 31}[unit])
-        day = day.replace(day=1) if unit is Unit.MONTH else day
-        periods.append(Period(label, start, start := _midnight(day)))
+    """The whole periods from the one that holds `since` to the one that holds `now`."""
+    periods = []
+    first_day = _first_day_of_period(date.fromtimestamp(since), unit)
+    while _midnight(first_day) <= now:
+        days_ahead = {Unit.DAY: 1, Unit.WEEK: 7, Unit.MONTH: 31}[unit]
+        following = _first_day_of_period(first_day + timedelta(days=days_ahead), unit)
+        label = f"{first_day:%Y-%m}" if unit is Unit.MONTH else first_day.isoformat()
+        periods.append(Period(label, _midnight(first_day), _midnight(following)))
+        first_day = following
     return periods
+
+
+def _first_day_of_period(day: date, unit: Unit) -> date:
+    if unit is Unit.WEEK:
+        return day - timedelta(days=day.weekday())
+    if unit is Unit.MONTH:
+        return day.replace(day=1)
+    return day
 
 
 def _midnight(day: date) -> float:
@@ -98,24 +109,28 @@ def _midnight(day: date) -> float:
 
 
 def condense(periods: Sequence[Period], most: int) -> list[Period]:
-    """For a drawing with room for `most`: runs of equal length, each as its last scanned period.
-
-    What was found is summed over the run, and a run is a gap only if all of it is.
-    """
+    """At most `most` periods, for a drawing. Each stands for a run of the given ones."""
     length = run_length(periods, most)
-    runs = []
-    for first in range(0, len(periods), length):
-        run = periods[first : first + length]
-        known = [period.numbers for period in run if period.numbers]
-        found = [sum(column) for column in zip(*known, strict=True)][-len(FOUND) :]
-        numbers = Numbers._make((*known[-1][: -len(FOUND)], *found)) if known else None
-        unscanned = sum(period.unscanned_days for period in run)
-        runs.append(Period(run[0].label, run[0].start, run[-1].end, numbers, None, unscanned))
-    return runs
+    return [_as_one(periods[first : first + length]) for first in range(0, len(periods), length)]
 
 
 def run_length(periods: Sequence[Period], most: int) -> int:
-    return max(1, -(-len(periods) // most))
+    """How many periods `condense` joins into one."""
+    return max(1, math.ceil(len(periods) / most))
+
+
+def _as_one(run: Sequence[Period]) -> Period:
+    """One period that ends as the run's last scanned one does, and sums what was found in all."""
+    known = [period.numbers for period in run if period.numbers]
+    numbers = None
+    if known:
+        sums = {
+            field: sum(getattr(numbers, field) for numbers in known)
+            for field in _FOUND_DURING_A_PERIOD
+        }
+        numbers = known[-1]._replace(**sums)
+    unscanned_days = sum(period.unscanned_days for period in run)
+    return Period(run[0].label, run[0].start, run[-1].end, numbers, unscanned_days)
 
 
 class Gap(NamedTuple):
@@ -129,15 +144,23 @@ class Gap(NamedTuple):
 def with_gaps(
     periods: Sequence[Period], scans: Sequence[float], now: float
 ) -> tuple[list[Period], list[Gap]]:
-    """Gaps are found by day, whatever the period, since one scan hides a month's."""
+    """The periods with their days without a scan counted, and the runs of such days.
+
+    Gaps are found by day, whatever the period, since one scan would hide a month's.
+    """
     days = calendar(max(periods[0].start, min(scans)), now, Unit.DAY)
-    starts, ends = [day.start for day in days], [period.end for period in periods]
-    scanned = {bisect.bisect(starts, at) - 1 for at in scans}
+    day_starts = [day.start for day in days]
+    scanned = {bisect.bisect(day_starts, at) - 1 for at in scans}
+    period_ends = [period.end for period in periods]
     gaps = []
     unscanned: Counter[int] = Counter()
-    for was_scanned, group in itertools.groupby(range(len(days)), key=scanned.__contains__):
+    for was_scanned, positions in itertools.groupby(range(len(days)), key=scanned.__contains__):
         if not was_scanned:
-            run = [days[position] for position in group]
+            run = [days[position] for position in positions]
             gaps.append(Gap(run[0].start, run[-1].end, len(run)))
-            unscanned.update(bisect.bisect(ends, day.start) for day in run)
-    return [one._replace(unscanned_days=unscanned[n]) for n, one in enumerate(periods)], gaps
+            unscanned.update(bisect.bisect(period_ends, day.start) for day in run)
+    counted = [
+        period._replace(unscanned_days=unscanned[position])
+        for position, period in enumerate(periods)
+    ]
+    return counted, gaps

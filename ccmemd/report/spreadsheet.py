@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from ..text.display import printable
 from .build import Report
-from .periods import RELINKED_FIELDS, Numbers
+from .periods import Numbers
 
 
 class Table(StrEnum):
@@ -15,22 +15,12 @@ class Table(StrEnum):
     STORES = "stores"
 
 
+_STORE_COLUMNS = """name root kind path status reason since seconds_in_status at_least last_written
+    last_used freshness notes bytes pinned project"""
 _COLUMNS = {
-    Table.PERIODS: (
-        "label",
-        "start",
-        "end",
-        "gap",
-        *Numbers._fields,
-        *RELINKED_FIELDS,
-        "unscanned_days",
-    ),
-    Table.EVENTS: ("at", "event", "store", "path", "moved_to", "project", "relinked"),
-    Table.STORES: (
-        *("name", "root", "kind", "path", "status", "reason", "since", "seconds_in_status"),
-        *("at_least", "last_written", "last_used", "freshness", "notes", "bytes", "pinned"),
-        *("project", "relinked"),
-    ),
+    Table.PERIODS: ["label", "start", "end", "gap", *Numbers._fields, "unscanned_days"],
+    Table.EVENTS: ["at", "event", "store", "path", "moved_to", "project", "relinked"],
+    Table.STORES: _STORE_COLUMNS.split(),
 }
 
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from ccmemd.projects.usage import Freshness
 from ccmemd.report.build import Report, Standing
-from ccmemd.report.happenings import KINDS
 from ccmemd.report.periods import AGE_NAMES, STATUS_NAMES, Period, condense, run_length
+from ccmemd.report.store_events import KINDS
 from ccmemd.text import display, times
 
 from . import output
@@ -16,7 +16,9 @@ from .output import Part, Styled
 
 _BARS, _GAP = "▁▂▃▄▅▆▇█", "·"
 _SPARK_ROOM = 52
-_MOST_PERIODS, _MOST_HAPPENINGS, _MOST_STORES = 7, 8, 12
+_MOST_PERIODS = 7
+_MOST_EVENTS = 8
+_MOST_STORES = 12
 _KIND_STYLES = {"orphaned": "red", "moved": "blue", "recovered": "green", "removed": "dim"}
 _LINES = STATUS_NAMES | {
     "under_7d": "Newest < 7 d",
@@ -37,7 +39,7 @@ def print_report(report: Report, *, every_period: bool, everything: bool) -> Non
     output.say()
     _print_periods(report, None if every_period or everything else _MOST_PERIODS)
     output.say()
-    _print_happenings(report, None if everything else _MOST_HAPPENINGS)
+    _print_events(report, None if everything else _MOST_EVENTS)
     output.say()
     _print_stores(report, None if everything else _MOST_STORES)
 
@@ -91,7 +93,7 @@ def _period_row(period: Period) -> list[Part]:
     return [period.label, *map(str, numbers[:8]), display.size(numbers.bytes), str(numbers.changes)]
 
 
-def _print_happenings(report: Report, most: int | None) -> None:
+def _print_events(report: Report, most: int | None) -> None:
     counts = Counter(one.kind for one in report.headlines)
     summary = [f"{counts[kind]:,} {name}" for kind, name in KINDS.items() if counts[kind]]
     output.say(Styled("What happened: ", "bold"), ", ".join(summary) or "no store came or went")

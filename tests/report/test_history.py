@@ -8,8 +8,8 @@ import pytest
 
 from ccmemd.index.read import Reader, Span
 from ccmemd.index.read.past import stores_at
-from ccmemd.report.happenings import happenings_of
 from ccmemd.report.periods import Unit, calendar, condense
+from ccmemd.report.store_events import events_of_store
 from ccmemd.text.times import DAY, HOUR
 from demo.stage import scan_at
 from tests.support.home import NOTES
@@ -28,7 +28,7 @@ def test_each_day_has_its_statuses_and_a_day_without_a_scan_is_a_gap(home):
     report = report_at(day(7))
     assert column(report, "existing") == [4, 2, 1, None, None, 2, 2, None]
     assert column(report, "orphaned") == [0, 2, 3, None, None, 2, 1, None]
-    assert column(report, "notes") == [8, 8, 9, None, None, 9, 7, None]
+    assert column(report, "notes") == [4, 4, 5, None, None, 5, 4, None]
     assert column(report, "changes") == [0, 0, 1, None, None, 0, 2, None]
     assert column(report, "bytes")[2] == 4 * len("".join(NOTES.values()).encode()) + 5
 
@@ -40,14 +40,14 @@ def test_nothing_is_shown_for_the_time_before_the_first_scan(home):
     report = report_at(day(0) + HOUR, since=day(-90))
     assert column(report, "label") == ["2025-01-06"]
     assert column(report, "orphaned") == [1]
-    assert report.happenings == []
+    assert report.events == []
     assert all(standing.at_least for standing in report.standings)
 
 
 def test_what_happened_is_listed_once_and_counted_in_its_period(home):
     play_a_week(home)
     report = report_at(day(6))
-    assert sorted((one.at, one.kind, one.store.label, one.remark) for one in report.happenings) == [
+    assert sorted((one.at, one.kind, one.store.label, one.remark) for one in report.events) == [
         (day(1), "orphaned", "~/w/back", ""),
         (day(1), "orphaned", "~/w/deleted", ""),
         (day(2), "moved", "~/w/moved", "to ~/w/elsewhere"),
@@ -74,7 +74,7 @@ def test_a_drive_that_comes_and_goes_is_no_event(statuses, expected):
         Span(at, 1, "", status, "", "", None, None, None, at, None)
         for at, status in enumerate(statuses.split())
     ]
-    assert [one.kind for one in happenings_of(None, spans, first_scan=0)] == expected
+    assert [one.kind for one in events_of_store(None, spans, [], first_scan=0)] == expected
 
 
 def test_a_store_is_counted_by_the_age_that_its_newest_note_had_then(home):
@@ -92,7 +92,7 @@ def test_a_shorter_report_is_the_end_of_a_longer_one_and_one_store_is_only_itsel
     assert report_at(day(6), since=day(2)).periods == report_at(day(6)).periods[2:]
     one = report_at(day(6), store="~/w/back")
     assert column(one, "orphaned") == [0, 1, 1, None, None, 0, 0]
-    assert column(one, "notes")[-1] == 2
+    assert column(one, "notes")[-1] == 1
     assert [standing.store.label for standing in one.standings] == ["~/w/back"]
 
 
@@ -205,9 +205,9 @@ def test_a_folder_that_stores_share_through_a_link_is_summed_once(home):
     size = sum(len(text.encode()) for text in NOTES.values())
     rows = [period.numbers for period in report_at(day(2)).periods]
     assert [(row.existing, row.notes, row.bytes, row.changes) for row in rows] == [
-        (2, 4, 2 * size, 0),
-        (2, 2, size, 0),
-        (2, 3, size + 5, 1),
+        (2, 2, 2 * size, 0),
+        (2, 1, size, 0),
+        (2, 2, size + 5, 1),
     ]
     alone = report_at(day(2), store="fork").periods[-1].numbers
-    assert (alone.notes, alone.changes) == (3, 1)
+    assert (alone.notes, alone.changes) == (2, 1)

@@ -1,10 +1,12 @@
 """A project that moved is one project in every format."""
 
+import csv
 import shutil
 
 import pytest
 
 from ccmemd.report.documents import as_markdown
+from ccmemd.report.spreadsheet import Table, as_csv
 from demo.stage import scan_at
 
 from .timeline import day, play_a_move, project, report_at, run_at
@@ -25,7 +27,7 @@ def test_a_relinked_store_leaves_the_figures_and_its_notes_count_once(home, ccme
     report = report_at(day(6))
     assert read(report, "existing") == [1, 1, 0, 0, 1, 1, 1]
     assert read(report, "orphaned") == [0, 0, 1, 1, 0, 0, 0]
-    assert read(report, "notes") == [2] * 7
+    assert read(report, "notes") == [1] * 7
     assert read(report, "under_90d") == [1] * 7
     assert read(report, "changes") == [0] * 7
     (standing,) = report.standings
@@ -36,27 +38,62 @@ def test_a_relinked_store_leaves_the_figures_and_its_notes_count_once(home, ccme
     assert "~/w/src/app" not in text.partition("Stores:")[2]
 
 
-def test_json_still_counts_every_store_and_says_which_are_relinked(home, ccmemd):
+def test_json_and_csv_count_as_the_text_and_the_other_commands_do(home, ccmemd):
     play_a_move(home, ccmemd)
     report = report_at(day(6))
-    assert scripted(report, "orphaned") == [0, 0, 1, 1, 1, 1, 1]
-    assert scripted(report, "relinked") == [0, 0, 0, 0, 1, 1, 1]
-    assert scripted(report, "notes") == [2, 2, 2, 2, 4, 4, 4]
-    assert scripted(report, "relinked_notes") == [0, 0, 0, 0, 2, 2, 2]
+    assert scripted(report, "orphaned") == [0, 0, 1, 1, 0, 0, 0]
+    assert scripted(report, "notes") == [1] * 7
+    assert len(home.json("note", "list", "--all")) == 1
     first = str(home.folder_of("src/app"))
-    stores, (event,) = report.as_json()["stores"], report.as_json()["events"]
-    assert [(s["status"], s["project"], s["relinked"]) for s in stores] == [
-        ("EXISTING", first, False),
-        ("ORPHANED", first, True),
-    ]
+    (store,), (event,) = report.as_json()["stores"], report.as_json()["events"]
+    assert (store["status"], store["project"], store["notes"]) == ("EXISTING", first, 1)
     assert (event["event"], event["project"], event["relinked"]) == ("moved", first, True)
+    rows = csv.DictReader(as_csv(report, Table.STORES).splitlines())
+    assert [row["notes"] for row in rows] == ["1"]
+
+
+def test_memory_md_is_no_note_whenever_it_came_or_went(home):
+    _, store = home.project("app", {"first.md": "One."})
+    scan_at(day(0))
+    (store / "MEMORY.md").write_text("- [First](first.md)\n")
+    scan_at(day(1))
+    (store / "MEMORY.md").rename(store / "second.md")
+    scan_at(day(2))
+    (store / "MEMORY.md").write_text("- [Second](second.md)\n")
+    scan_at(day(3))
+    shutil.rmtree(store)
+    scan_at(day(4))
+    assert read(report_at(day(4)), "notes") == [1, 1, 2, 2, 0]
+
+
+def test_each_of_two_moves_keeps_its_own_destination(home, ccmemd):
+    play_a_move(home, ccmemd)
+    (home.work / "work/app").rename(home.work / "shop")
+    scan_at(day(7))
+    assert [(one.label, one.remark) for one in report_at(day(7)).headlines] == [
+        ("~/w/src/app", "to ~/w/work/app, relinked"),
+        ("~/w/work/app", "to ~/w/shop"),
+    ]
+
+
+def test_two_moves_without_a_relink_between_them_are_both_told(home, ccmemd):
+    project(home, "app", written=day(-5))
+    scan_at(day(0))
+    for number, (old, new) in enumerate([("app", "shop"), ("shop", "store")], 1):
+        (home.work / old).rename(home.work / new)
+        scan_at(day(number))
+    [headline] = report_at(day(2)).headlines
+    assert (headline.at, headline.remark) == (day(1), "to ~/w/shop, later to ~/w/store")
+    run_at(day(3), ccmemd, "relink", "--all", "--yes")
+    [headline] = report_at(day(4)).headlines
+    assert headline.remark == "to ~/w/shop, relinked to ~/w/store"
 
 
 @pytest.mark.parametrize("name", ["~/w/src/app", "~/w/work/app"])
 def test_one_projects_report_covers_all_of_its_stores_by_any_name(home, ccmemd, name):
     play_a_move(home, ccmemd, ("app", "shop"))
     report = report_at(day(6), store=name)
-    assert read(report, "notes") == [2] * 7
+    assert read(report, "notes") == [1] * 7
     assert [(one.kind, one.label) for one in report.headlines] == [("moved", "~/w/src/app")]
     (standing,) = report.standings
     assert [span.status for span in standing.spans] == ["EXISTING", "ORPHANED", "EXISTING"]
@@ -78,7 +115,7 @@ def test_a_project_that_moves_back_is_one_throughout(home, ccmemd):
     run_at(day(7) - 60, ccmemd, "relink", "--all", "--yes")
     scan_at(day(7))
     report = report_at(day(7))
-    assert read(report, "notes") == [2] * 8
+    assert read(report, "notes") == [1] * 8
     assert read(report, "orphaned") == [0, 0, 1, 1, 0, 0, 0, 0]
     assert [one.store.label for one in report.standings] == ["~/w/src/app"]
 
@@ -88,7 +125,7 @@ def test_deleting_the_old_store_is_no_news(home, ccmemd):
     shutil.rmtree(home.folder_of("src/app"))
     scan_at(day(7))
     report = report_at(day(7))
-    assert read(report, "notes") == [2] * 8
+    assert read(report, "notes") == [1] * 8
     assert [one.kind for one in report.headlines] == ["moved"]
     assert [one.store.label for one in report.standings] == ["~/w/work/app"]
 
@@ -112,5 +149,5 @@ def test_a_replaced_store_gives_the_project_only_its_past(home, ccmemd):
     (store / "newcomer.md").write_text("Another project's.")
     scan_at(day(3))
     report = report_at(day(3), store="~/w/shop")
-    assert (read(report, "notes"), read(report, "changes")) == ([2] * 4, [0] * 4)
+    assert (read(report, "notes"), read(report, "changes")) == ([1] * 4, [0] * 4)
     assert [one.store.label for one in report.standings] == ["~/w/shop"]

@@ -122,3 +122,10 @@ def test_of_many_stores_it_says_how_many_show_and_prints_them_all(home, page):
     assert (len(page.listed()), page.text("output")) == (120, "120")
     page.click("option[.='Orphaned']")
     assert (len(page.listed()), page.text("output")) == (12, "12 of 120")
+
+
+def test_a_removed_store_is_listed_but_counted_apart(home, page):
+    play_a_week(home)
+    page.show(day(6))
+    assert (len(page.listed()), page.text("output")) == (4, "3, and 1 removed")
+    assert len(home.json("status")["stores"]) == 3

@@ -1,17 +1,29 @@
 """The stores as they stood at an earlier moment."""
 
 import operator
+from collections import defaultdict
 from collections.abc import Collection
+from typing import NamedTuple
 
 from ...classify.verdict import Evidence, Reason, Status
+from ...claude.files import MEMORY_INDEX
 from ...errors import Failure
 from ...text.times import local
 from .reader import Reader
 from .rows import Span, Store
 
-# When, store, notes, bytes, newest note, changes. A report reads too many for a class.
-Tally = tuple[float, int, int, int, float | None, int]
 _TALLIED = ("file_count", "note_count", "total_size_bytes", "modified_at")
+
+
+class Tally(NamedTuple):
+    """A store's size after a change."""
+
+    at: float
+    store_id: int
+    notes: int  # not counting MEMORY.md
+    bytes: int
+    newest_note_at: float | None
+    changes: int
 
 
 def stores_at(reader: Reader, moment: float) -> tuple[list[Store], float | None]:
@@ -48,15 +60,41 @@ def required_scans(reader: Reader) -> list[float]:
 
 
 def tallies_from(reader: Reader, store_ids: Collection[int] | None, start: float) -> list[Tally]:
-    """Oldest first, beginning with each store's last one from before `start`."""
+    """The tallies, oldest first, beginning with each store's last one from before `start`."""
     listed = ", ".join(f"{one:d}" for one in store_ids or ())
     columns = "at, store_id, note_count, total_size_bytes, modified_at"
     rows = "v_tallies WHERE " + ("1" if store_ids is None else f"store_id IN ({listed})")
     before = f"SELECT {columns}, 0 FROM {rows} AND id IN ({_last_tallies('<')})"
     # Reading in the table's order and sorting here takes half the time that SQLite's sort does.
     during = f"SELECT {columns}, changes FROM {rows} AND +at >= ? ORDER BY id"
-    found: list[Tally] = [*reader.rows(before, start), *reader.rows(during, start)]
-    return sorted(found, key=operator.itemgetter(0))
+    found = [*reader.rows(before, start), *reader.rows(during, start)]
+    found.sort(key=operator.itemgetter(0))
+    memory_indexes = _MemoryIndexes(reader)
+    tallies = []
+    for at, store_id, notes, size, newest_note_at, changes in found:
+        if notes and memory_indexes.was_there(store_id, at):
+            notes -= 1
+        tallies.append(Tally(at, store_id, notes, size, newest_note_at, changes))
+    return tallies
+
+
+class _MemoryIndexes:
+    """When each store had a MEMORY.md, which the index counts among its notes."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._there_now = reader.stores_with_memory_index()
+        self._comings_and_goings: dict[int, list[tuple[float, bool]]] = defaultdict(list)
+        query = """SELECT store_id, at, event = 'deleted' OR file != ?1 FROM v_events
+            WHERE event != 'modified' AND ?1 IN (file, old_file) ORDER BY id"""
+        for store_id, at, went in reader.rows(query, MEMORY_INDEX):
+            self._comings_and_goings[store_id].append((at, bool(went)))
+
+    def was_there(self, store_id: int, moment: float) -> bool:
+        """Judges by what happened next, since old events are thinned out."""
+        for at, went in self._comings_and_goings.get(store_id, ()):
+            if at > moment:
+                return went
+        return store_id in self._there_now
 
 
 def _last_tallies(comparison: str) -> str:

@@ -130,6 +130,8 @@ class Recorder:
         span = {name: values[name] for name in ("status", "reason", "evidence", "path", "moved_to")}
         span["orphaned_since"] = orphaned_since if verdict.status is Status.ORPHANED else None
         if row and row.status == verdict.status:
+            if row.moved_to and verdict.moved_to:
+                del span["moved_to"]  # a span is dated by the first move, so it keeps that one
             self._connection.execute(_UPDATE_SPAN, {"store": store_id, **span})
         else:
             if row:

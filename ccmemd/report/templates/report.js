@@ -60,6 +60,7 @@ function offerSortingAndFiltering(section) {
   const PAGE = 100;
   const START = { words: "", only: "", order: "", isReversed: false, isWhole: false };
   const form = section.querySelector("form");
+  const total = form.tally.textContent;
   const more = document.getElementById("more");
   const heads = all("thead th:not(.axis)", section);
   const tiles = all("[data-only]");
@@ -102,8 +103,7 @@ function offerSortingAndFiltering(section) {
     }
     more.hidden = matches <= PAGE || state.isWhole;
     more.textContent = `Show all ${number(matches)}`;
-    const total = number(rows.length);
-    const tally = matches === rows.length ? total : `${number(matches)} of ${total}`;
+    const tally = matches === rows.length ? total : `${number(matches)} of ${number(rows.length)}`;
     const cut = Object.assign(document.createElement("span"), { className: "on-screen" });
     cut.textContent = more.hidden ? "" : `, showing the first ${PAGE}`;
     form.tally.replaceChildren(tally, cut);
