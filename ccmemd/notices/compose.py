@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..relink.moves import moves_in_words
+from ..relink.folder_moves import moves_in_words
 from ..text import times
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy

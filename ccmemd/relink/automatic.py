@@ -20,7 +20,7 @@ from ..plans.apply import apply
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
 from ..text.display import named
-from .moves import group_moves
+from .folder_moves import group_moves
 from .newcomers import moved_onto_another
 from .planning import Pair, relink_many
 

@@ -17,7 +17,7 @@ from ..projects.naming import find_store, left_behind, require_on_disk
 from ..text.display import named, short_path
 from ..text.remedy import Advice, Remedy
 from .copying import bring_notes
-from .moves import below, moves_in_words
+from .folder_moves import below, moves_in_words
 from .transcripts import move_transcripts
 
 Pair = tuple[Store, str]  # a store, and the workspace that it goes to

@@ -8,7 +8,7 @@ from ..index.read.journal import Operation
 from ..notes.losses import Loss
 from ..plans.journal import settling
 from ..projects.usage import Freshness
-from ..relink.moves import group_moves
+from ..relink.folder_moves import group_moves
 from ..text.display import count, short_path
 from ..text.remedy import Remedy
 from ..text.times import DAY, MINUTE, ago, duration_words

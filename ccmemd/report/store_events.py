@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..classify.verdict import Status
 from ..index.read import Span, Store
 from ..index.read.relinks import PastRelink
-from ..relink.moves import group_moves
+from ..relink.folder_moves import group_moves
 from ..text.display import count, short_path
 from ..text.times import iso, local
 

@@ -6,7 +6,7 @@ from ccmemd.index.read import Store, StoredRoot
 from ccmemd.index.read.journal import Operation
 from ccmemd.plans.journal import settling
 from ccmemd.refresh import daemon_state
-from ccmemd.relink.moves import group_moves
+from ccmemd.relink.folder_moves import group_moves
 from ccmemd.report.remedies import next_steps, restoring
 from ccmemd.report.status import Health, Overview
 from ccmemd.text import display, times

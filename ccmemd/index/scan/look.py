@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from ...classify import moves
+from ...classify import trails
 from ...classify.decode import Decoder, silent, unreadable
 from ...classify.facts import Declaration, Facts, Known, Witness, look
 from ...classify.likeness import is_copy_of
@@ -98,8 +98,8 @@ class Looker:
             elif verdict.status is not Status.EXISTING and _is_asleep(one, facts):
                 one.verdict, one.facts = recorded_verdict(one.row), None
             elif verdict.reason is Reason.SYMLINK:
-                one.verdict = moves.behind_link(facts, verdict, self.disk)
-            elif left := moves.lost_witnesses(facts, verdict):
+                one.verdict = trails.behind_link(facts, verdict, self.disk)
+            elif left := trails.lost_witnesses(facts, verdict):
                 lost.append((one, left))
         if lost:
             self._follow(lost, hints, thorough)
@@ -221,23 +221,30 @@ class Looker:
         wanted = [witness for _, left in lost for witness in left]
         namesakes = witnesses.paths_by_inode(self._connection, wanted)
         parents = functools.cache(lambda: witnesses.parents(self._connection))
-        traced = moves.trace(wanted, self.disk, moves.Clues(hints, namesakes, parents, thorough))
+        traced = trails.trace(wanted, self.disk, trails.Clues(hints, namesakes, parents, thorough))
         for one, left in lost:
             row = one.row
-            trails = [traced[w] for w in left if not self._was_copied_back(one, traced[w])]
-            if not trails:
+            followable = [traced[w] for w in left if not self._was_copied_back(one, traced[w])]
+            if not followable:
                 continue
             followed = next((traced[w] for w in left if w.moved_to == row.moved_to), None)
-            if followed in trails and followed and followed.moved_to and row.reason == Reason.MOVED:
+            if (
+                followed in followable
+                and followed
+                and followed.moved_to
+                and row.reason == Reason.MOVED
+            ):
                 owner = followed  # a relink must not change which workspace owns the notes
             else:
                 written = max((file[2] for file in one.listing.files), default=0)
-                owner = moves.owner_of_notes(trails, written, row.relinked_to)
+                owner = trails.owner_of_notes(followable, written, row.relinked_to)
             if row.relinked_to and row.moved_to and followed not in (None, owner):
                 one.follows_newcomer = bool(owner.moved_to)
-            one.traced = tuple(w for w in trails if not (one.follows_newcomer and w == followed))
+            one.traced = tuple(
+                w for w in followable if not (one.follows_newcomer and w == followed)
+            )
             others = [witness for witness in one.traced if witness != owner]
-            one.verdict = moves.with_trail(one.verdict, owner, others, one.place, self.disk)
+            one.verdict = trails.with_trail(one.verdict, owner, others, one.place, self.disk)
 
     def _was_copied_back(self, one: Look, witness: Witness) -> bool:
         """A copy in the original's place is the workspace, and the original a backup."""

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from ...classify.moves import CUT_SHORT
 from ...classify.rules import standing_declaration
+from ...classify.trails import CUT_SHORT
 from ...classify.verdict import Reason, Status, Verdict
 from ...claude.files import read_regular
 from ...claude.settings import memory_folder
