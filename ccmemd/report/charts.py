@@ -65,6 +65,7 @@ class _Bars(pygal.StackedBar):  # type: ignore[misc]
 
 
 def draw(report: Report, *, of_one_project: bool) -> list[Chart]:
+    """The page's charts, each drawn once for a wide screen and once for a phone."""
     wanted = [
         ("status", "Stores by status", STATUS_NAMES, _FULL),
         ("age", "Age of each store's newest note", AGE_NAMES, _HALF),
@@ -76,7 +77,9 @@ def draw(report: Report, *, of_one_project: bool) -> list[Chart]:
     for name, title, series, size in wanted:
         known = (period.numbers for period in report.periods if period.numbers)
         has_bars = any(getattr(numbers, field) for numbers in known for field in series)
-        drawings = [_drawing(report, series, one) for one in (size, _PHONE) if has_bars]
+        drawings = []
+        if has_bars:
+            drawings = [_drawing(report, series, size), _drawing(report, series, _PHONE)]
         charts.append(Chart(name, title, series, drawings))
     return charts
 
@@ -104,10 +107,10 @@ def _drawing(report: Report, series: dict[str, str], size: Size) -> Drawing:
         js=[],
     )
     for field in series:
-        values = [bar.numbers and getattr(bar.numbers, field) or None for bar in bars]
+        values = [_bar_value(bar, field) for bar in bars]
         chart.add(field, values + [None] * spare)
     chart.add("gap", [None if bar.numbers else ticks[-1] for bar in bars])
-    svg = _bare(chart.render_tree(), [*series, "gap"])
+    svg = _without_script_parts(chart.render_tree(), [*series, "gap"])
     plot = svg.find(".//g[@class='plot']")
     edges = [chart.scales.x(n / (len(bars) + spare)) for n in range(len(bars) + 1)]
     readings = [_reading(bar, series) for bar in bars]
@@ -117,6 +120,13 @@ def _drawing(report: Report, series: dict[str, str], size: Size) -> Drawing:
     return Drawing(size.name, drawn, length, readings[-1])
 
 
+def _bar_value(bar: Period, field: str) -> int | None:
+    """The figure to draw, or None where there is to be no bar."""
+    if bar.numbers is None:
+        return None
+    return getattr(bar.numbers, field) or None
+
+
 def _add_columns(
     plot: Any,
     edges: Sequence[float],
@@ -124,19 +134,19 @@ def _add_columns(
     series: dict[str, str],
     readings: Sequence[BarReading],
 ) -> None:
-    """A target of full height for each bar, whose title is also what the script reads out."""
-    for (left, right), (dates, values, remark) in zip(
-        itertools.pairwise(edges), readings, strict=True
-    ):
+    """Adds a target of full height for each bar. The page's script reads out its title."""
+    for (left, right), reading in zip(itertools.pairwise(edges), readings, strict=True):
         column = _rectangle(plot, "column", left, right, 0, height)
-        lines = (f"{name}: {value}" for name, value in zip(series.values(), values, strict=True))
-        etree.SubElement(column, "title").text = "\n".join([dates, *lines, remark])
+        lines = [reading.dates]
+        for name, value in zip(series.values(), reading.values, strict=True):
+            lines.append(f"{name}: {value}")
+        etree.SubElement(column, "title").text = "\n".join([*lines, reading.remark])
 
 
 def _add_gap_marks(
     plot: Any, edges: Sequence[float], base: float, bars: Sequence[Period], gaps: Sequence[Gap]
 ) -> None:
-    """Below the bars and true to the day, since a bar of a week or a month hides them."""
+    """Marks the days without a scan below the bars, since a bar of a week or month hides them."""
     starts = [bar.start for bar in bars]
 
     def x(moment: float) -> float:
@@ -150,7 +160,8 @@ def _add_gap_marks(
 
 def _rectangle(plot: Any, name: str, left: float, right: float, top: float, height: float) -> Any:
     box = {"x": left, "width": max(1, right - left), "y": top, "height": height}
-    return etree.SubElement(plot, "rect", {"class": name} | {k: f"{v:.1f}" for k, v in box.items()})
+    attributes = {side: f"{length:.1f}" for side, length in box.items()}
+    return etree.SubElement(plot, "rect", {"class": name} | attributes)
 
 
 def _reading(bar: Period, series: dict[str, str]) -> BarReading:
@@ -162,29 +173,29 @@ def _reading(bar: Period, series: dict[str, str]) -> BarReading:
 
 
 def _ticks(highest: int) -> list[int]:
-    """Whole, round numbers: there is no half of a store."""
+    """The marks of the vertical axis. They are whole numbers: there is no half of a store."""
     magnitude = 10 ** int(math.log10(max(1, highest / 5)))
     step = next(magnitude * factor for factor in (1, 2, 5, 10) if highest <= 5 * magnitude * factor)
     return list(range(0, max(1, highest) + step, step))
 
 
 def _dates(bars: Sequence[Period], unit: Unit, most: int) -> list[str]:
-    is_long = unit is Unit.MONTH or len({local(bar.start, "%Y-%m") for bar in bars}) > 11
-    every = -(-max(len(bars), _FEWEST_BARS) // most)
-    return [
-        local(bar.start, "%b %Y" if is_long else "%d %b").lstrip("0")
-        if position % every == min(every // 2, len(bars) - 1)
-        else ""
-        for position, bar in enumerate(bars)
-    ]
+    """A label for each bar. All are empty but for at most `most`, evenly spaced."""
+    months = {local(bar.start, "%Y-%m") for bar in bars}
+    pattern = "%b %Y" if unit is Unit.MONTH or len(months) > 11 else "%d %b"
+    step = math.ceil(max(len(bars), _FEWEST_BARS) / most)
+    labels = [""] * len(bars)
+    for position in range(min(step // 2, len(bars) - 1), len(bars), step):
+        labels[position] = local(bars[position].start, pattern).lstrip("0")
+    return labels
 
 
 def _height(bar: Any) -> float:
     return sum(float(shape.get("height")) for shape in bar.iter("rect"))
 
 
-def _bare(svg: Any, names: Sequence[str]) -> Any:
-    """Without what only pygal's own script would use, and with each series' name as its class."""
+def _without_script_parts(svg: Any, names: Sequence[str]) -> Any:
+    """Removes what only pygal's own script would use, and gives each series its name as a class."""
     for parent in list(svg.iter()):
         for child in list(parent):
             is_unused = child.tag in ("defs", "desc") or not isinstance(child.tag, str)

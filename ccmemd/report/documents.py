@@ -28,7 +28,8 @@ def as_markdown(report: Report) -> str:
 def as_html(page: ReportPage) -> str:
     from . import charts, timelines
 
-    report, environment = page.report, _environment(autoescape=True)
+    report = page.report
+    environment = _environment(autoescape=True)
     has_past = len(report.periods) > 1 and report.standings
     script = environment.get_template("report.js").render()
     return _render(
@@ -86,11 +87,10 @@ def _environment(*, autoescape: bool) -> jinja2.Environment:
 
 
 def _path(text: str) -> Markup:
-    """It breaks after a slash, and its last part stands out."""
+    """A path as HTML that may break after a slash, with its last part in bold."""
     folders, slash, name = html.escape(display.printable(text)).rpartition("/")
-    return Markup(
-        f"<code class=path>{(folders + slash).replace('/', '/<wbr>')}<b>{name}</b></code>"
-    )
+    breakable = (folders + slash).replace("/", "/<wbr>")
+    return Markup(f"<code class=path>{breakable}<b>{name}</b></code>")
 
 
 def _sentence(text: str) -> str:

@@ -33,41 +33,56 @@ class Learned(NamedTuple):
 
 
 def learned_in(reader: Reader, report: Report) -> Learned:
-    changes, changed = (
-        NetChanges(reader, report.start),
-        reviews.stores_changed(reader, report.start),
-    )
-    stores = [
-        one.store
-        for one in report.standings
-        if any(store.id in changed for store in (one.store, *one.earlier))
-        and (report.subject or changes.standing_for(one.store).id == one.store.id)
-    ]
-    stores.sort(key=lambda store: store.modified_at or 0, reverse=True)
-    found = [
-        (store, change)
-        for store in stores[:_MOST_PROJECTS]
-        for change in changes.of(store)
-        if _is_learning(change)
-    ]
-    found.sort(key=lambda pair: pair[1].at, reverse=True)
-    new = sum(change.event is NetEvent.CREATED for _, change in found)
+    """The notes that were added or revised in the report's time."""
+    changes = NetChanges(reader, report.start)
+    stores = _changed_stores(reader, report, changes)
+    found = []
+    for store in stores[:_MOST_PROJECTS]:
+        found += [_Found(store, change) for change in changes.of(store) if _is_learning(change)]
+    found.sort(key=lambda note: note.change.at, reverse=True)
+    new = sum(note.is_new for note in found)
     latest = [
-        LearnedNote(_title(change), store, change.at, change.event is NetEvent.CREATED)
-        for store, change in found[:_MOST_TITLES]
+        LearnedNote(_title(note.change), note.store, note.change.at, note.is_new)
+        for note in found[:_MOST_TITLES]
     ]
-    projects = len({store.id for store, _ in found})
-    return Learned(new, len(found) - new, projects, latest, len(stores) > _MOST_PROJECTS)
+    return Learned(
+        new=new,
+        revised=len(found) - new,
+        projects=len({note.store.id for note in found}),
+        latest=latest,
+        is_partial=len(stores) > _MOST_PROJECTS,
+    )
+
+
+class _Found(NamedTuple):
+    store: Store
+    change: NetChange
+
+    @property
+    def is_new(self) -> bool:
+        return self.change.event is NetEvent.CREATED
+
+
+def _changed_stores(reader: Reader, report: Report, changes: NetChanges) -> list[Store]:
+    """One store for each project that changed, with the one that changed last first."""
+    changed_ids = reviews.stores_changed(reader, report.start)
+    stores = []
+    for standing in report.standings:
+        store = standing.store
+        has_changed = any(member.id in changed_ids for member in (store, *standing.earlier))
+        if has_changed and (report.subject or changes.standing_for(store).id == store.id):
+            stores.append(store)
+    return sorted(stores, key=lambda store: store.modified_at or 0, reverse=True)
 
 
 def _is_learning(change: NetChange) -> bool:
-    """MEMORY.md only lists the notes, and a new name alone teaches nothing."""
+    """Whether a change added to what is known. MEMORY.md and a new name alone add nothing."""
     is_same = change.event is NetEvent.RENAMED and change.before == change.after
     is_note = is_note_name(change.file) and change.file != MEMORY_INDEX
     return is_note and change.event is not NetEvent.DELETED and not is_same
 
 
 def _title(change: NetChange) -> str:
-    """Masked before it is cut, since half a secret is no longer recognised."""
+    """The note's title, masked before it is cut, since half a secret is no longer recognised."""
     title = redact(notes.title(change.file, as_text(change.after or b"")))
     return title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"

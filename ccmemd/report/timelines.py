@@ -22,8 +22,9 @@ class Scale(NamedTuple):
     end: float
 
     def segments(self, spans: Sequence[Span]) -> list[Segment]:
-        """The present status always shows, however short it has been."""
-        segments, store_id = [], None
+        """The spans that are wide enough to draw, and the present one however short it is."""
+        segments = []
+        store_id = None
         for span in spans:
             left = self._position(span.since)
             right = 100 if span.until is None else self._position(span.until)

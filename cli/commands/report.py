@@ -107,16 +107,19 @@ def report(
 def _format(chosen: Format | None, as_json: bool, file: str | None) -> Format:
     if as_json and chosen not in (None, Format.JSON):
         raise typer.BadParameter(f"it cannot go with --format {chosen}", param_hint="--json")
-    if as_json or chosen or file is None:
-        return Format.JSON if as_json else chosen or Format.TEXT
-    if (extension := os.path.splitext(file)[1][1:].lower()) not in _FORMATS:
+    if as_json:
+        return Format.JSON
+    if chosen or file is None:
+        return chosen or Format.TEXT
+    extension = os.path.splitext(file)[1].removeprefix(".").lower()
+    if extension not in _FORMATS:
         remedy = "end the name in .html, .md, .csv, .json or .txt, or give --format"
         raise typer.BadParameter(remedy, param_hint="-o")
     return _FORMATS[extension]
 
 
 def _document(chosen: Format, reader: Reader, facts: Report, table: Table) -> str | None:
-    """None for text and JSON, which `output` prints in its own way."""
+    """The report in a format, or None for text and JSON, which `output` prints in its own way."""
     if chosen in (Format.TEXT, Format.JSON):
         return None
     if chosen is Format.CSV:
@@ -128,7 +131,7 @@ def _document(chosen: Format, reader: Reader, facts: Report, table: Table) -> st
 
 
 def _save(file: str, content: bytes) -> None:
-    """A new file is private, since it names every workspace. It may also be a pipe or a device."""
+    """Writes to a file, pipe or device. A new file is private, since it names every workspace."""
     path = os.path.expanduser(file)
     try:
         with open(path, "wb", opener=locks.open_private) as stream:

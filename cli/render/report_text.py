@@ -1,6 +1,7 @@
 """The report for a terminal."""
 
 import itertools
+import math
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -14,7 +15,8 @@ from ccmemd.text import display, times
 from . import output
 from .output import Part, Styled
 
-_BARS, _GAP = "▁▂▃▄▅▆▇█", "·"
+_BARS = "▁▂▃▄▅▆▇█"
+_GAP = "·"
 _SPARK_ROOM = 52
 _MOST_PERIODS = 7
 _MOST_EVENTS = 8
@@ -59,16 +61,17 @@ def _print_sparklines(report: Report) -> None:
     length = run_length(report.periods, _SPARK_ROOM)
     key = [f"A mark is {display.count(length, report.unit)}, from 0 to its line's peak."]
     if report.gaps:
-        mark = f" ({_GAP})" * any(bar.numbers is None for bar in bars)
+        mark = f" ({_GAP})" if any(bar.numbers is None for bar in bars) else ""
         key.append(f"{display.count(report.unscanned_days, 'day')} had no scan{mark}.")
     output.say(Styled(" ".join(key), "dim"))
 
 
 def _sparkline(values: Sequence[int | None]) -> str:
-    """Only zero gets the lowest bar."""
+    """A mark for each value. Only zero gets the lowest bar."""
     peak = max(filter(None, values), default=1)
     steps = len(_BARS) - 1
-    return "".join(_GAP if value is None else _BARS[-(-value * steps // peak)] for value in values)
+    marks = (_GAP if value is None else _BARS[math.ceil(value * steps / peak)] for value in values)
+    return "".join(marks)
 
 
 def _print_periods(report: Report, most: int | None) -> None:
@@ -90,7 +93,8 @@ def _print_periods(report: Report, most: int | None) -> None:
 def _period_row(period: Period) -> list[Part]:
     numbers = period.numbers
     assert numbers
-    return [period.label, *map(str, numbers[:8]), display.size(numbers.bytes), str(numbers.changes)]
+    counts = [str(getattr(numbers, field)) for field in (*STATUS_NAMES, *AGE_NAMES, "notes")]
+    return [period.label, *counts, display.size(numbers.bytes), str(numbers.changes)]
 
 
 def _print_events(report: Report, most: int | None) -> None:
@@ -107,7 +111,8 @@ def _print_events(report: Report, most: int | None) -> None:
         for one in shown
     ]
     output.table([], rows, shorten={2: output.cut_middle}, page=_room())
-    if earlier := len(report.headlines) - len(shown):
+    earlier = len(report.headlines) - len(shown)
+    if earlier:
         _print_more(f"{earlier:,} earlier", "--all")
 
 
@@ -115,27 +120,37 @@ def _print_stores(report: Report, most: int | None) -> None:
     counts = report.counts()
     summary = [f"{counts[one]:,} {one.words}" for one in Freshness if counts[one]]
     output.say(Styled("Stores: ", "bold"), ", ".join(summary) or "none with notes")
-    if not (shown := report.standings[:most]):
+    shown = report.standings[:most]
+    if not shown:
         return
     header = ["Store", "status", "for", "written", "used", ""]
     rows = map(_standing_cells, shown)
     output.table(header, rows, right=[2, 3, 4], shorten={0: output.cut_middle}, page=_room())
-    if more := len(report.standings) - len(shown):
+    more = len(report.standings) - len(shown)
+    if more:
         _print_more(f"{more:,} more", "--all")
 
 
-def _standing_cells(one: Standing) -> list[Part]:
-    style = "magenta" if one.freshness is Freshness.STALE_IN_USE else "dim"
+def _standing_cells(standing: Standing) -> list[Part]:
+    store = standing.store
+    in_status = _brief(standing.seconds_in_status)
+    if standing.is_length_unknown:
+        in_status = "-"
+    elif standing.at_least:
+        in_status = f"≥{in_status}"
+    style = "magenta" if standing.freshness is Freshness.STALE_IN_USE else "dim"
     return [
-        one.store.label,
-        Styled(one.store.status.lower(), output.STATUS_STYLES[one.store.status]),
-        "-" if one.is_length_unknown else "≥" * one.at_least + _brief(one.seconds_in_status),
-        *(
-            "-" if moment is None else _brief(times.elapsed(moment))
-            for moment in (one.store.modified_at, one.used_at)
-        ),
-        Styled(one.freshness.words if one.freshness else "", style),
+        store.label,
+        Styled(store.status.lower(), output.STATUS_STYLES[store.status]),
+        in_status,
+        _brief_age(store.modified_at),
+        _brief_age(standing.used_at),
+        Styled(standing.freshness.words if standing.freshness else "", style),
     ]
+
+
+def _brief_age(moment: float | None) -> str:
+    return "-" if moment is None else _brief(times.elapsed(moment))
 
 
 def _brief(seconds: float) -> str:
@@ -148,5 +163,5 @@ def _print_more(what: str, option: str) -> None:
 
 
 def _room() -> int:
-    """A report is a page to read, so it keeps its width in a pipe or a file too."""
+    """The width of the report, which is a page to read in a pipe or a file too."""
     return 80 if output.width() == sys.maxsize else max(output.width(), 70)
