@@ -305,6 +305,7 @@ operations = Table(
     _required("at", Float),
     _required("state", Text),
     Column("relinks", Json),
+    _required("is_automatic", Boolean, "0"),  # nobody typed a command for it
     sqlite_autoincrement=True,
 )
 
