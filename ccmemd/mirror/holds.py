@@ -9,7 +9,7 @@ from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text
 from ..index.read import Event, Reader
 from ..notes.clobbers import is_clobber
-from ..notes.losses import is_many, recent_losses
+from ..notes.losses import Causes, is_many, recent_losses
 from ..notes.mirror_outcome import HoldReason
 from ..notes.references import is_index
 from ..notes.versions import BURST_GAP
@@ -30,9 +30,12 @@ class Deletions:
         self._in_a_loss: set[int] | None = None
 
     def retired(self, folder: str, files: Collection[str]) -> set[str]:
-        """Those that a command of ccmemd's removed."""
-        last = self._last_events(folder, files)
-        return {e.file or "" for e in last if e.event == "deleted" and e.on_purpose}
+        """The notes that were deleted on purpose, in a way that other machines should follow."""
+        deleted = [event for event in self._last_events(folder, files) if event.event == "deleted"]
+        if not deleted:
+            return set()
+        causes = Causes(self._reader).of(self._reader.stores_in(folder)[0], deleted)
+        return {event.file or "" for event in deleted if causes[event.id].applies_everywhere}
 
     def burst_ends_at(self, folder: str, files: Collection[str]) -> float | None:
         """None unless these went so lately that a further deletion would be of one burst."""
@@ -41,7 +44,8 @@ class Deletions:
         now, listed = time.time(), {file.file for file in self._reader.files(stores[0].id)}
         moments = [now for file in files if file in listed]  # the index has yet to see them go
         last = self._last_events(folder, files)
-        moments += [e.at for e in last if e.event == "deleted" and not e.on_purpose]
+        deleted = [event for event in last if event.event == "deleted"]
+        moments += [event.at for event in Causes(self._reader).accidents(stores[0], deleted)]
         return max((at + BURST_GAP for at in moments if abs(now - at) < BURST_GAP), default=None)
 
     def is_in_a_loss(self, folder: str) -> bool:

@@ -1,25 +1,31 @@
 """Notes that have left their stores."""
 
-from typing import NamedTuple
-
 from .reader import Reader
+from .rows import Event
+
+PURGES_MARK = "purges"
 
 
-class Deletion(NamedTuple):
-    store_id: int
-    event_id: int
-    at: float
-    file: str
-    is_still_gone: bool
+def not_by_a_command(reader: Reader, since: float) -> list[Event]:
+    """The deletions that can be restored and that no plan made, oldest first."""
+    query = """SELECT * FROM v_events WHERE id IN (SELECT id FROM file_events
+            WHERE event = 'deleted' AND digest IS NOT NULL AND NOT on_purpose AND at > ?)
+        ORDER BY id"""
+    return list(map(Event._make, reader.rows(query, since)))
 
 
-def accidental(reader: Reader, since: float) -> list[Deletion]:
-    """Those that can be restored, oldest first."""
-    query = """SELECT store_id, id, at, file,
-            NOT EXISTS (SELECT 1 FROM files f WHERE f.store_id = e.store_id AND f.path = e.file)
-        FROM file_events e
-        WHERE event = 'deleted' AND digest IS NOT NULL AND NOT on_purpose AND at > ? ORDER BY id"""
-    return list(map(Deletion._make, reader.rows(query, since)))
+def purges(reader: Reader, root: str) -> dict[str, float]:
+    """By the folder in which its sessions began, when a project's purge was last noticed."""
+    found: dict[str, float] = (reader.mark(PURGES_MARK) or {}).get(root, {})
+    return found
+
+
+def other_files_gained(reader: Reader, store_id: int, at: float) -> int:
+    """How many more files that are no notes a store had after the change at that time."""
+    query = """SELECT file_count - note_count FROM tallies WHERE store_id = ? AND at <= ?
+        ORDER BY id DESC LIMIT 2"""
+    counts: list[int] = [count for (count,) in reader.rows(query, store_id, at)]
+    return counts[0] - counts[1] if len(counts) == 2 else 0
 
 
 def last_by_path(reader: Reader) -> dict[str, float]:

@@ -17,6 +17,7 @@ from ...locations import lineage
 from .. import bulk
 from ..schema import launches, projects, readings, recorded
 from ..values import to_sql
+from .purges import PurgeRecorder
 from .roots import Root
 
 _COLUMNS = (*Bookmark._fields, "finished", "directory")
@@ -63,6 +64,7 @@ class Gatherer:
         self._connection = connection
         self._root = root
         self._in_root = readings.c.root_id == root.id
+        self._purges = PurgeRecorder(connection, root)
         self._directories: set[str] = set()
         self._launches: dict[str, float] = {}
         self._readings: list[dict[str, Any]] = []
@@ -70,17 +72,24 @@ class Gatherer:
 
     def read_history(self) -> None:
         path = os.path.join(self._root.path, _HISTORY)
-        before = self._earlier("").get(_HISTORY)
+        before = self._earlier("").get(_HISTORY) if self._purges.knows_history() else None
         with contextlib.suppress(OSError):
             now = Bookmark.of(os.stat(path))
             if before and before.bookmark.is_unchanged(now):
                 return
             with open_regular(path, follow=True) as stream:
                 log = LogReader(stream, now, before.bookmark if before else None)
+                first_prompts: dict[str, float] = {}
                 for directory, when, _ in log.read(read_launches):
                     if directory:
                         self._directories.add(directory)
                         self._note_launch(directory, when)
+                        first_prompts.setdefault(directory, when)
+                if log.is_resumed:
+                    self._purges.history_grew(first_prompts)
+                else:
+                    last_seen = before.bookmark.mtime_ns / 1e9 if before else 0
+                    self._purges.history_was_rewritten(first_prompts, last_seen)
                 self._keep("", _HISTORY, Reading(log.bookmark(), finished=True))
 
     def read_projects(
@@ -103,7 +112,8 @@ class Gatherer:
                     has_cwd |= self._read(project.name, file, earlier.get(file), seen, to_the_end)
                 except OSError:
                     complete = False
-            self._drop(project.name, earlier.keys() - project.transcripts.keys())
+            gone = {file: one for file, one in earlier.items() if file not in project.transcripts}
+            self._drop(project.name, gone)
             self._projects.append(
                 {"name": project.name, "fingerprint": current if complete else None}
                 | {"has_cwd": has_cwd, "root_id": self._root.id}
@@ -176,7 +186,8 @@ class Gatherer:
         rows = self._connection.execute(query.where(self._in_root))
         return {row[0]: Reading(Bookmark._make(row[1:-2]), *row[-2:]) for row in rows}
 
-    def _drop(self, project: str, files: Iterable[str]) -> None:
+    def _drop(self, project: str, files: dict[str, Reading]) -> None:
+        self._purges.transcripts_went({file: one.directory for file, one in files.items()})
         if gone := [{"gone": file} for file in files]:
             which = (readings.c.project == project) & (readings.c.file == bindparam("gone"))
             self._connection.execute(delete(readings).where(self._in_root, which), gone)
