@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from .notes import fenced_lines
+from .text_file import without_mark
 
 MOST_LINES = 200
 MOST_UNITS = 25_000  # UTF-16 code units, which is what JavaScript counts
@@ -18,7 +19,10 @@ _SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
 _LIST_ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]{1,4}|$)")
 _HEADING_OR_RULE = re.compile(r" {0,3}(?:#{1,6}(?:\s|$)|(?:-{3,}+|\*{3,}+|={3,}+)\s*+$)")
 
-Line = tuple[int, str]  # its number in the file, and its text
+
+class Line(NamedTuple):
+    number: int  # in the file, counted from 1
+    text: str
 
 
 class Loaded(NamedTuple):
@@ -29,7 +33,7 @@ class Loaded(NamedTuple):
 
     @property
     def lines_left(self) -> int:
-        """Negative past the limit, like `units_left`."""
+        """The lines that may still be added. Past the limit it is negative, like `units_left`."""
         return MOST_LINES - self.lines
 
     @property
@@ -42,25 +46,35 @@ class Loaded(NamedTuple):
 
 
 def load(text: str) -> Loaded:
-    text = text.removeprefix("\ufeff")
-    start = _frontmatter_end(text)
-    lines = list(enumerate(text[start:].split("\n"), text.count("\n", 0, start) + 1))
-    if "<!--" in text:
-        lines = _without_comments(lines)
-    joined = "\n".join(line for _, line in lines)
+    """What a session gets of a MEMORY.md with this text."""
+    lines = counted_lines(text)
+    joined = "\n".join(line.text for line in lines)
     skipped = joined.count("\n", 0, len(joined) - len(joined.lstrip(_SPACE)))
     whole = joined.strip(_SPACE)
     counted = whole.split("\n") if whole else []
     units = units_of(whole)
     if len(counted) <= MOST_LINES and units <= MOST_UNITS:
         return Loaded(whole, None, len(counted), units)
-    kept, used = 0, -1
+    kept = 0
+    used = -1  # the first line has no line break before it
     for line in counted[:MOST_LINES]:
-        if (used := used + 1 + units_of(line)) > MOST_UNITS:
+        used += 1 + units_of(line)
+        if used > MOST_UNITS:
             break
         kept += 1
     loaded = "\n".join(counted[:kept]) if kept else _first_units(counted[0])
-    return Loaded(loaded, lines[skipped + kept][0], len(counted), units)
+    return Loaded(loaded, lines[skipped + kept].number, len(counted), units)
+
+
+def counted_lines(text: str) -> list[Line]:
+    """The lines that count toward the limits: all but frontmatter and comments."""
+    text = without_mark(text)
+    start = frontmatter_end(text)
+    if start == len(text):
+        return []
+    numbered = enumerate(text[start:].split("\n"), text.count("\n", 0, start) + 1)
+    lines = [Line(number, line) for number, line in numbered]
+    return _without_comments(lines) if "<!--" in text else lines
 
 
 def units_of(text: str) -> int:
@@ -71,8 +85,11 @@ def _first_units(line: str) -> str:
     return line.encode("utf-16-le", "surrogatepass")[: 2 * MOST_UNITS].decode("utf-16-le", "ignore")
 
 
-def _frontmatter_end(text: str) -> int:
-    """The client ends the block at the next three hyphens, even in the middle of a line."""
+def frontmatter_end(text: str) -> int:
+    """Where the text below the frontmatter begins, or 0.
+
+    The client ends the block at the next three hyphens, even in the middle of a line.
+    """
     opening = re.match(r"---[^\S\n]*+\n", text)
     end = text.find("---", opening.end()) if opening else -1
     return 0 if end < 0 else len(text) - len(text[end + 3 :].lstrip(_SPACE))
@@ -80,26 +97,30 @@ def _frontmatter_end(text: str) -> int:
 
 def _without_comments(lines: list[Line]) -> list[Line]:
     """Drop comments that are blocks of their own: not in code, a list item or a line of text."""
-    plain = [line.removesuffix("\r") for _, line in lines]
+    plain = [line.text.removesuffix("\r") for line in lines]
     fenced = [code for _, code in fenced_lines("\n".join(plain))]
     kept: list[Line] = []
-    at, block, dropped = 0, _Block(), False
+    at = 0
+    block = _Block()
+    dropped = False
     while at < len(plain):
         line = plain[at].expandtabs(4)
         margin = len(line) - len(line.lstrip(" "))
         if fenced[at] or not line.startswith("<!--", margin) or not block.ends_at(margin):
             block = block.after(line, margin, fenced[at])
-            kept.append((lines[at][0], plain[at]))
+            kept.append(Line(lines[at].number, plain[at]))
             at += 1
             continue
         end = next((n for n in range(at, len(plain)) if "-->" in plain[n]), None)
         if end is None:
-            kept += [(lines[n][0], plain[n]) for n in range(at, len(plain))]
+            kept += [Line(lines[n].number, plain[n]) for n in range(at, len(plain))]
             break
         rest = _outside_comments("\n".join(plain[at : end + 1]))
-        at, block, dropped = end + 1, _Block(), True
+        at = end + 1
+        block = _Block()
+        dropped = True
         if rest.strip(_SPACE):
-            kept.append((lines[end][0], rest))
+            kept.append(Line(lines[end].number, rest))
         else:
             while at < len(plain) and not plain[at]:
                 at += 1

@@ -11,6 +11,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .quoted_blocks import quoted_blocks
+from .text_file import without_mark
+
 TYPES = ("user", "feedback", "project", "reference")
 
 _OPENING = re.compile(r"\ufeff?\s*+(?<![^\n\ufeff])---[ \t]*\r?\n")
@@ -19,7 +22,6 @@ _FIELD = re.compile(r"([ \t]*+)([A-Za-z_][\w-]*+)[ \t]*+:(.*)")
 _INLINE_FIELD = re.compile(r"""[{,]\s*+["']?(\w++)["']?\s*+:([^,}]*+)""")
 _STAMP = re.compile(r"(?m)^[ \t]*+(?:node_type|modified|originSessionId):.*\n")
 _EMPTY_METADATA = re.compile(r"(?m)^metadata:[ \t]*+\r?\n(?![ \t])")
-_FENCE = re.compile(r"[ \t]*+(`{3,}+(?!.*`)|~{3,}+)")
 _CODE_OR_COMMENT = re.compile(r"(?<!`)(`{1,3}+)(?!`)[^`\n]++\1|<!--(?s:.*?)(?:-->|\Z)")
 _TARGET = r"<([^<>\n]{1,1000}+)>|((?:[^()\n\"]{1,1000}+|\([^()\n]{0,200}+\)){1,9}+)"
 _INLINE_LINK = re.compile(rf"\]\([ \t]*+(?:{_TARGET})[ \t]*+(?:\"[^\"\n]{{0,500}}+\"[ \t]*+)?\)")
@@ -48,7 +50,7 @@ class Link(NamedTuple):
 
 def parse(text: str) -> Note:
     if not (opening := _OPENING.match(text)):
-        return Note(None, None, None, text.removeprefix("\ufeff"))
+        return Note(None, None, None, without_mark(text))
     closing = _CLOSING.search(text, opening.end())
     block = text[opening.end() : closing.start() if closing else None]
     if not closing:
@@ -56,14 +58,14 @@ def parse(text: str) -> Note:
     first_line = opening[0].count("\n") + 1
     fields = _fields(block.split("\n"), first_line)
     if not fields and (block.strip() or not closing):
-        return Note(None, None, None, text.removeprefix("\ufeff"))  # a horizontal rule
+        return Note(None, None, None, without_mark(text))  # a horizontal rule
     kind, type_line = fields.get("metadata.type") or fields.get("type") or ("", 1)
     start = closing.end() if closing else 0
     return Note(
         name=fields.get("name", ("",))[0] or None,
         description=fields.get("description", ("",))[0] or None,
         type=kind.partition(" #")[0].strip(" \"'").lower() or None,
-        body=text[start:].removeprefix("\ufeff"),
+        body=without_mark(text[start:]),
         type_line=type_line,
         unclosed=not closing,
     )
@@ -141,15 +143,11 @@ def _blanked(match: re.Match[str]) -> str:
 
 def fenced_lines(text: str) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it belongs to a fenced code block."""
-    fence = ""
-    for line in text.split("\n"):
-        if fence:
-            yield line, True
-            if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
-                fence = ""
-        else:
-            fence = match[1] if (match := _FENCE.match(line)) else ""
-            yield line, bool(fence)
+    lines = text.split("\n")
+    is_code = [False] * len(lines)
+    for block in quoted_blocks(lines):
+        is_code[block.start : block.end] = [block.is_code] * (block.end - block.start)
+    return zip(lines, is_code, strict=True)
 
 
 def _decoded(target: str) -> str:

@@ -49,6 +49,7 @@ CASES = {
     "text after a comment": ("<!-- a\nb --> kept <!-- c -->\n\n" + lines(199), 202),
     "a comment in a fence": ("- a\n```\n<!-- a -->\n```\n  <!-- b -->\n" + lines(197), 202),
     "a comment in indented code": ("text\n\n    <!-- a -->\n" + lines(198), 201),
+    "a fence in a comment": ("<!--\n```\n-->\n- a\n\n<!-- b -->\n" + lines(199), 205),
     "an unclosed comment": ("<!-- a\n" + lines(200), 201),
 }
 
