@@ -12,6 +12,7 @@ from ..index.read import Reader, checkups
 from ..notes.incidents import Credential, kept_credentials
 from ..projects.lineage import Lineage
 from ..projects.loaded import LoadedFolders
+from ..projects.project import Projects
 from .workspace_settings import Layer, layers
 
 Result = TypeVar("Result")
@@ -33,8 +34,12 @@ class Lookups:
         return LoadedFolders(self.disk)
 
     @functools.cached_property
+    def projects(self) -> Projects:
+        return Projects(self.reader)
+
+    @property
     def lineage(self) -> Lineage:
-        return Lineage(self.reader)
+        return self.projects.lineage
 
     @functools.cached_property
     def kept_credentials(self) -> list[Credential]:

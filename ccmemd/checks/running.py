@@ -12,9 +12,9 @@ from ..claude.repository import workspace_of
 from ..index.read import Reader, Store
 from ..index.read.checkups import StoreLocation
 from ..locations import absolute, is_within
-from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..projects.naming import NoStore, find_store, require_on_disk
+from ..projects.project import Projects
 from ..text.remedy import Remedy
 from . import rules
 from .checked_store import CheckedStore
@@ -60,8 +60,7 @@ def check_setup(lookups: Lookups, checks: Iterable[Check]) -> list[tuple[Check, 
 def check_named(reader: Reader, wanted: str | None, here: str) -> tuple[list[Store], list[Finding]]:
     """The store that an argument names, or every store, and what is found there."""
     if wanted is None:
-        lineage = Lineage(reader)
-        stores = [store for store in reader.stores() if not lineage.is_settled(store)]
+        stores = Projects(reader).counted
         return stores, findings_of(reader, stores, start=here)
     try:
         store = find_store(reader, wanted, here)
@@ -110,7 +109,7 @@ def findings_of(
             for check, problem in results
         ]
         found += [f for f in outside if f.store is store]
-        if lookups.lineage.holds_old_copies(store):
+        if lookups.projects.holds_old_copies(store):
             found = [finding._replace(fix=None) for finding in found]
         findings += _gravest_first(found)
     return findings + _gravest_first([f for f in outside if f.store is None])

@@ -70,7 +70,7 @@ class Removal(NamedTuple):
             found.append(f"a note was written on {day}, so something may still use it")
         if self.not_relinked:
             found.append(f"the store it was relinked to lacks {named(self.not_relinked)}")
-        leads = [] if store.relinked_to else [p for p in store.candidates if p != store.path]
+        leads = [] if store.is_relinked else [p for p in store.candidates if p != store.path]
         return found + [
             f"it may live on at {short_path(p)}: see `ccmemd relink --help`" for p in leads
         ]
@@ -157,14 +157,14 @@ def _too_recent(store: Store, survey: Survey, ages: Ages, now: float) -> Held | 
 def _is_relinked(store: Store, reader: Reader) -> bool:
     if copies.is_shared(store):
         return True
-    if not store.relinked_to or reader.has_changed_since_relink(store.id):
+    if not store.is_relinked or reader.has_changed_since_relink(store.id):
         return False
     return copies.anything_survives(reader, store, _heirs(store, reader))
 
 
 def _heirs(store: Store, reader: Reader) -> list[Store | None]:
     """The store that it was relinked to, and the one after that if the workspace moved again."""
-    return [copies.store_used_in(reader, store, p) for p in {store.relinked_to, store.moved_to}]
+    return [copies.store_used_in(reader, store, p) for p in store.heirs_workspaces]
 
 
 def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | Held:
@@ -183,7 +183,7 @@ def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | 
         for file in files
         if file.digest
     ]
-    lacking = {file.file for file in files if file.is_note and store.relinked_to}
+    lacking = {file.file for file in files if file.is_note and store.is_relinked}
     if copies.is_shared(store):
         lacking.clear()
     elif lacking:

@@ -136,9 +136,9 @@ def _titles(removal: Removal, verbose: bool) -> list[str]:
 
 def _marks(removal: Removal) -> Iterator[str]:
     store, target = removal.store, removal.target
-    if store.relinked_to:
+    if store.notes_went_to:
         whole = "" if removal.not_relinked else ", which has a copy of the notes"
-        yield f"  Relinked   to {short_path(store.relinked_to)}{whole}"
+        yield f"  Relinked   to {short_path(store.notes_went_to)}{whole}"
     yield from (f"  CHECK      {one}" for one in removal.checks() if one != NEVER_WITNESSED)
     yield from _what_goes(removal)
     if locations.is_within(real := store.real_folder or target.place, target.place):

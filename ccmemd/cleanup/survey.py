@@ -75,8 +75,15 @@ class Survey:
         copies = [(file.file, file.digest) for file in self.reader.files(store.id)]
         state = (
             self.reader.mark("recovery"),  # an index put back from a backup may have lost a pin
-            *(store.folder, store.orphaned_since, store.relinked_to, self.in_the_way(store)),
-            *(target.path, target.place, target.link_to, sorted(target.listing.files), copies),
+            store.folder,
+            store.orphaned_since,
+            store.notes_went_to,
+            self.in_the_way(store),
+            target.path,
+            target.place,
+            target.link_to,
+            sorted(target.listing.files),
+            copies,
         )
         return digest_of(ascii(state).encode())[:16]
 

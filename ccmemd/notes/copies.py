@@ -15,7 +15,7 @@ _UNKNOWN = ""  # a version that was forgotten or thinned, and may have been the 
 
 def is_shared(store: Store) -> bool:
     """Whether a relink made a link, so that both stores lead to one folder."""
-    workspace = store.relinked_to and (store.moved_to or store.relinked_to)
+    workspace = store.notes_went_to
     loaded = workspace and os.path.realpath(memory_folder(store.root, workspace))
     return loaded == store.real_folder
 

@@ -14,8 +14,8 @@ from typing import NamedTuple
 from ..claude import notes
 from ..claude.files import as_text
 from ..index.read import Reader, Store
-from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
+from ..projects.project import Projects
 from ..text.display import folded
 from .overflow import is_overflow_name
 from .references import is_index
@@ -49,8 +49,7 @@ class Lesson(NamedTuple):
     @property
     def project(self) -> str:
         """A store that a move left behind is of one project with the store at the new place."""
-        store = self.store
-        return store.relinked_to or store.moved_to or store.path or store.folder
+        return self.store.place_now or self.store.folder
 
 
 def words_of(body: str) -> list[str]:
@@ -109,9 +108,10 @@ def copies_of(reader: Reader, root: str, body: str) -> list[Lesson]:
 
 def _lessons(reader: Reader) -> Iterator[tuple[str, Lesson]]:
     """Each with its root."""
-    lineage, folders = Lineage(reader), set()
+    projects = Projects(reader)
+    folders = set()
     for store in reader.stores():
-        is_copy = lineage.holds_old_copies(store)
+        is_copy = projects.holds_old_copies(store)
         # A team's notes are other people's too, and an agent's are not meant for every session.
         if is_copy or not store.kind.traits.is_main_memory or store.notes_folder in folders:
             continue

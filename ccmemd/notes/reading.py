@@ -6,9 +6,9 @@ from ..claude import notes
 from ..claude.files import MEMORY_INDEX, as_text, decode
 from ..errors import Failure
 from ..index.read import Event, Reader, Store
-from ..projects.lineage import Lineage
 from ..projects.loaded import loaded_in
 from ..projects.naming import find_store
+from ..projects.project import Projects
 from ..text.times import iso
 from .versions import WHY_NOT_KEPT, exists_after, find_version, history_of, lineage_of
 
@@ -42,8 +42,8 @@ def stores_to_list(reader: Reader, wanted: str | None, here: str, *, every: bool
     """With none named: the store that loads here, or every project's if there is none."""
     if wanted is not None or not every and loaded_in(reader, here).store:
         return [find_store(reader, wanted, here)]
-    lineage = Lineage(reader)
-    stores = (s for s in reader.stores() if not lineage.holds_old_copies(s))
+    projects = Projects(reader)
+    stores = (s for s in reader.stores() if not projects.holds_old_copies(s))
     return list({store.notes_folder: store for store in stores}.values())
 
 

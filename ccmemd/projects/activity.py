@@ -31,7 +31,7 @@ class Activity:
             project = os.path.dirname(store.folder)
             sessions = self._disk.ask(project, transcripts_in, project)
             latest = max([latest, *(at for at, _ in sessions)])
-        places = [p for p in (store.moved_to, store.relinked_to, live.path) if p]
+        places = [place for place in (store.moved_to, *store.heirs_workspaces, live.path) if place]
         for root, directory, at in self._launches:
             if at <= latest:
                 break

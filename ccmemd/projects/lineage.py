@@ -49,9 +49,6 @@ class Lineage:
         """Relinked, and with nothing that its heir lacks, so that it needs no attention."""
         return bool(store.relinked_to) and (self.is_superseded(store) or not store.exists)
 
-    def holds_old_copies(self, store: Store) -> bool:
-        return self.is_superseded(store) or self.is_settled(store)
-
     def members(self, store: Store) -> list[Store]:
         """The project's stores, the live one last."""
         live = self.live(store)

@@ -1,7 +1,7 @@
 """Which store an argument names. `here` is the folder that the person stands in."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ..claude.files import is_note_name
 from ..claude.kinds import Kind
@@ -168,7 +168,14 @@ def _candidates(stores: list[Store], wanted: str, here: str) -> Iterator[list[St
         yield [s for s in stores if path == s.path or (s.path is None and path in s.candidates)]
     # A path names a whole folder: ~/work is no way to spell ~/work-2026, nor ./app ~/src/app.
     if (part := folded(wanted.rstrip("/"))) and not wanted.startswith(("/", "~", "./", "../")):
-        yield [s for s in stores if (s.workspace or "").endswith(f"/{wanted.rstrip('/')}")]
-        yield [s for s in stores if folded(s.workspace or "").endswith(f"/{part}")]
+        yield _with_a_folder(stores, lambda folder: folder.endswith(f"/{wanted.rstrip('/')}"))
+        yield _with_a_folder(stores, lambda folder: folded(folder).endswith(f"/{part}"))
         if not os.path.isdir(typed):
-            yield [s for s in stores if part in folded(s.name) or part in folded(s.workspace or "")]
+            by_folder = _with_a_folder(stores, lambda folder: part in folded(folder))
+            by_name = [store for store in stores if part in folded(store.name)]
+            yield list({store.id: store for store in by_folder + by_name}.values())
+
+
+def _with_a_folder(stores: list[Store], fits: Callable[[str], bool]) -> list[Store]:
+    """The stores whose workspace fits, or one of the folders that share them."""
+    return [store for store in stores if any(map(fits, store.sharers or [store.workspace or ""]))]

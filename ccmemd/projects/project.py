@@ -86,6 +86,16 @@ class Projects:
         gone = (store for store in self.stores if store.is_removed)
         return [self._project(store) for store in gone if not self.lineage.is_superseded(store)]
 
+    @property
+    def to_relink(self) -> list[Store]:
+        """The stores that `relink --all` takes. A pinned one is relinked only by name."""
+        waiting = (ProjectState.MOVED, ProjectState.REPLACED)
+        return [
+            store
+            for store in self.stores
+            if store.kind.traits.is_left_by_a_move and self.state_of(store) in waiting
+        ]
+
     def of(self, store: Store) -> Project:
         """The project that a store belongs to, as its live store or as an earlier one."""
         if self.counts(store):
@@ -109,6 +119,10 @@ class Projects:
     def counts(self, store: Store) -> bool:
         """Whether a store belongs in counts, in filtered lists and among the concerns."""
         return self.state_of(store) not in (ProjectState.REMOVED, ProjectState.RELINKED)
+
+    def holds_old_copies(self, store: Store) -> bool:
+        """Whether the notes in a store are listed, checked and mended in a later one instead."""
+        return self.lineage.is_superseded(store) or self.lineage.is_settled(store)
 
     def by_status(self) -> Counter[Status]:
         """How many of the stores that count have each status."""

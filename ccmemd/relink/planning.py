@@ -57,6 +57,7 @@ def relink_one(reader: Reader, store: Store, to: str | None, *, with_sessions: b
 
 def relink_all(reader: Reader, *, with_sessions: bool) -> Plan:
     moved = (s for s in reader.stores() if s.kind.traits.is_left_by_a_move and s.moved_to)
+    moved = (s for s in moved if not s.pinned)
     pairs = [(s, s.moved_to or "") for s in moved if s.needs_relink or with_sessions]
     plan = relink_many(reader, "Relink every moved store", pairs, with_sessions=with_sessions)
     plan.remarks += ["No store is waiting for a relink."] * (not pairs)

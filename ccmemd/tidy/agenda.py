@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..classify.verdict import Evidence, Reason
 from ..disk.view import Disk
 from ..index.read import Reader, Store
-from ..projects.lineage import Lineage
+from ..projects.project import Projects
 from ..relink.newcomers import moved_onto_another
 from ..text.display import count, named, short_path
 from ..text.times import local
@@ -30,12 +30,13 @@ class Agenda(NamedTuple):
 
 def draw_up(reader: Reader, seconds: float = SEARCH_SECONDS) -> Agenda:
     """`seconds` bounds the search for workspaces. Nothing is changed."""
-    disk, lineage = Disk(), Lineage(reader)
+    disk = Disk()
+    projects = Projects(reader)
     whereabouts = Whereabouts(reader, seconds)
     agents = AgentNotes(reader, disk)
-    stores = [s for s in reader.stores() if not s.pinned and not lineage.is_settled(s)]
+    stores = [store for store in projects.counted if not store.pinned]
     decisions = [
-        _moved(s, moved_onto_another(reader, lineage, s))
+        _moved(s, moved_onto_another(reader, projects.lineage, s))
         for s in stores
         if s.kind.traits.is_left_by_a_move and s.needs_relink
     ]

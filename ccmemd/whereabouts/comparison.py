@@ -48,7 +48,7 @@ class FolderComparison:
         self._first_use = former_workspaces.first_uses(reader)
         self._owners: dict[str, list[Store]] = defaultdict(list)
         for store in reader.stores():
-            place = store.moved_to or store.relinked_to or store.exists and store.path
+            place = store.moved_to or store.notes_went_to or store.exists and store.path
             if place and store.kind == Kind.PROJECT:
                 self._owners[place].append(store)
         self.matches = {store.id: list(self._matches(store)) for store in lost}

@@ -32,7 +32,7 @@ def not_loaded(place: StoreLocation, lookups: Lookups) -> Iterator[Problem]:
         return
     if lookups.resolve(used) in (None, place.real_folder):
         return
-    if not (store := lookups.reader.store(place.id)) or store.relinked_to or not store.note_count:
+    if not (store := lookups.reader.store(place.id)) or store.is_relinked or not store.note_count:
         return
     if place.kind == Kind.CUSTOM and lookups.ask(
         workspace, is_partly_ignored, place.root, workspace

@@ -87,6 +87,20 @@ class Store(NamedTuple):
         return self.relinked_to and (self.moved_to or self.relinked_to)
 
     @property
+    def place_now(self) -> str | None:
+        """The workspace in which sessions would want the notes that are in it today."""
+        if self.reason is Reason.REPLACED and self.is_relinked:
+            return self.path
+        return self.moved_to or self.relinked_to or self.workspace
+
+    @property
+    def heirs_workspaces(self) -> set[str]:
+        """Where a relink took its notes, and where the workspace has moved on to since."""
+        if self.relinked_to is None:
+            return set()
+        return {self.relinked_to, self.moved_to or self.relinked_to}
+
+    @property
     def is_relinked(self) -> bool:
         """Whether a relink has taken its notes elsewhere. `Projects.state_of` says what follows."""
         return self.relinked_to is not None
