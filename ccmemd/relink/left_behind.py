@@ -27,6 +27,14 @@ def stayed_behind(reader: Reader, directory: str) -> list[tuple[Store, str]]:
     return sorted(found.values(), key=lambda pair: -(pair[0].modified_at or 0))
 
 
+def relinking_here(store: Store, place: str) -> Remedy:
+    """The command that brings a store's notes to the folder that they were left behind by."""
+    to = [] if place == store.moved_to else ["--to", place]
+    # A remote store shares its name and its workspace with the local one.
+    which = store.selector if store.kind == Kind.PROJECT else store.folder
+    return Remedy("To bring the notes along", ("relink", which, *to))
+
+
 def reminder(store: Store, place: str) -> Remedy:
     to = [] if place == store.moved_to else ["--to", place]
     # A remote store shares its name and its workspace with the local one.

@@ -1,0 +1,72 @@
+"""The one list of concerns, gathered from the files in `kinds/`."""
+
+import functools
+import importlib
+import os
+from collections.abc import Callable, Iterable
+
+from ..projects.project import Projects
+from ..text.times import iso
+from . import kinds
+from .concern import Concern, ConcernKind, Finder
+from .situation import Situation
+
+
+def concerns(
+    situation: Situation, wanted: Callable[[ConcernKind], bool] = lambda _: True
+) -> list[Concern]:
+    """Everything that needs attention, the gravest first and with each kind together.
+
+    No work is done for a kind that is not `wanted`. Concerns with no project are always included.
+    """
+    found: list[Concern] = []
+    for finder in every_finder():
+        if not any(map(wanted, finder.kinds)):
+            continue
+        if not finder.needs_folder:
+            found += [
+                concern
+                for concern in finder.find(situation)
+                if concern.project is None or situation.covers(concern.project)
+            ]
+        elif situation.folder:
+            found += finder.find(situation)
+    found = [concern for concern in found if wanted(concern.kind)]
+    return sorted(found, key=lambda concern: (concern.kind.severity.rank, concern.kind.name))
+
+
+def summarised(found: Iterable[Concern]) -> list[Concern]:
+    """The list for a view of the whole home, in which a summary stands for all its parts."""
+    shown = (concern.part_of or concern for concern in found)
+    return list({id(concern): concern for concern in shown}.values())
+
+
+def by_kind(found: Iterable[Concern]) -> dict[ConcernKind, list[Concern]]:
+    groups: dict[ConcernKind, list[Concern]] = {}
+    for concern in found:
+        groups.setdefault(concern.kind, []).append(concern)
+    return groups
+
+
+def as_json(concern: Concern, projects: Projects) -> dict[str, object]:
+    store = concern.store
+    remedy = concern.best_command
+    return {
+        "kind": concern.kind.name,
+        "severity": concern.kind.severity,
+        "project": projects.key_of(store) if store else None,
+        "store": store.name if store else None,
+        "since": iso(concern.since),
+        "message": concern.message,
+        "command": remedy.command if remedy else None,
+    }
+
+
+@functools.cache
+def every_finder() -> tuple[Finder, ...]:
+    # pkgutil would list the files too, but the hook cannot wait for its imports.
+    files = sorted(os.listdir(kinds.__path__[0]))
+    names = [file[:-3] for file in files if file.endswith(".py") and file[0].isalpha()]
+    modules = [importlib.import_module(f"{kinds.__name__}.{name}") for name in names]
+    members = (member for module in modules for member in vars(module).values())
+    return tuple(dict.fromkeys(member for member in members if isinstance(member, Finder)))

@@ -1,0 +1,72 @@
+"""Credentials that were lately written to a note, or that live on in its kept versions."""
+
+from collections.abc import Iterator
+
+from ...notes.incidents import Credential, kept_credentials, new_credentials
+from ...text.remedy import Remedy
+from ...text.times import ago
+from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds, summed_up
+from ..situation import Situation
+
+_NOTICE = NoticeTitles(
+    "secret", "A credential was written to memory", "Credentials were written to {} stores"
+)
+SECRET = ConcernKind("secret", Severity.ERROR, "Credentials", "Revoke them.", _NOTICE)
+KEPT_SECRET = ConcernKind(
+    "kept-secret", Severity.WARNING, "Kept credentials", "Earlier versions hold them.", _NOTICE
+)
+
+
+@finds(SECRET, KEPT_SECRET)
+def credentials(situation: Situation) -> Iterator[Concern]:
+    reader = situation.reader
+    written = {one.store.id: one for one in new_credentials(reader) if situation.is_news(one.at)}
+    found = []
+    for kept in kept_credentials(reader):
+        if not situation.is_news(kept.at):
+            continue
+        concern = _kept(situation, kept)
+        latest = written.get(kept.store.id)
+        if latest and latest.file == kept.file and latest.at <= kept.at:
+            # Its notice is still due: the model has read it, and a version holds it.
+            concern = concern._replace(since=latest.at, episode=str(latest.event))
+            del written[kept.store.id]
+        found.append(concern)
+    many = (
+        f"Credentials were taken out of {len(found):,} notes, but kept versions hold them until "
+        "you run `ccmemd forget`."
+    )
+    yield from summed_up(found, many, Remedy("To list them", ("check",)))
+
+    found = [_written(situation, credential) for credential in written.values()]
+    many = f"Credentials were written to {len(found):,} stores."
+    yield from summed_up(found, many, Remedy("To list them", ("check",)))
+
+
+def _written(situation: Situation, credential: Credential) -> Concern:
+    store = credential.store
+    steps = "Revoke it and take it out; then `ccmemd forget` erases the kept versions."
+    return Concern(
+        SECRET,
+        situation.projects.of(store),
+        f"{store.label} got a credential in a note. {steps}",
+        (Remedy("To see where it is", ("check", store.selector)),),
+        since=credential.at,
+        brief=f"written to a note {ago(credential.at)}",
+        notes=1,
+        episode=str(credential.event),
+    )
+
+
+def _kept(situation: Situation, credential: Credential) -> Concern:
+    store = credential.store
+    return Concern(
+        KEPT_SECRET,
+        situation.projects.of(store),
+        f"A credential was taken out of a note of {store.label}, "
+        "but a kept version still holds it.",
+        (credential.forgetting("To erase that"),),
+        since=credential.at,
+        brief=f"taken out of a note {ago(credential.at)}",
+        notes=1,
+    )

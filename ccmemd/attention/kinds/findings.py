@@ -1,0 +1,64 @@
+"""The errors and warnings that `check` lists, as one concern for each project."""
+
+from collections import Counter
+
+from ...index.read import checkups
+from ...index.read.checkups import FindingCount
+from ...projects.project import Project
+from ...text.display import count
+from ...text.remedy import Remedy
+from ..concern import Concern, ConcernKind, Severity, finds
+from ..situation import Situation
+
+FINDINGS = ConcernKind("findings", Severity.WARNING, "Findings", "The checks found something.")
+
+
+@finds(FINDINGS)
+def findings(situation: Situation) -> list[Concern]:
+    by_store = counts_by_store(situation)
+    found = [
+        _concern(project, by_store[project.store.id])
+        for project in situation.asked_about
+        if project.store.id in by_store
+    ]
+    total = total_count(situation)
+    if not situation.is_whole_home or not any(total):
+        return found
+    summary = Concern(FINDINGS, None, f"{_in_words(total)} in the notes.", (Remedy.run("check"),))
+    in_settings = FindingCount(*situation.reader.mark(checkups.SETUP_MARK) or (0, 0))
+    if any(in_settings):
+        message = f"{_in_words(in_settings)} in files outside the stores, such as settings."
+        found.append(summary._replace(message=message))
+    return [concern._replace(part_of=summary) for concern in found]
+
+
+def total_count(situation: Situation) -> FindingCount:
+    """How many errors and warnings `check` lists for all that is in question."""
+    if situation.is_whole_home:
+        return FindingCount(**checkups.totals(situation.reader))
+    severities = Counter(finding.severity for finding in situation.findings)
+    return FindingCount(severities[Severity.ERROR], severities[Severity.WARNING])
+
+
+def counts_by_store(situation: Situation) -> dict[int, FindingCount]:
+    """The same by store id, for the stores that have any.
+
+    The index does not say which store a fault in a settings file bears on, so the checks are run
+    again when the question is about one project.
+    """
+    if situation.is_whole_home:
+        return checkups.counts_by_store(situation.reader)
+    total = total_count(situation)
+    return {project.store.id: total for project in situation.asked_about[:1] if any(total)}
+
+
+def _concern(project: Project, found: FindingCount) -> Concern:
+    words = _in_words(found)
+    remedy = Remedy("To list them", ("check", project.store.selector))
+    message = f"The checks found {words} for {project.label}."
+    return Concern(FINDINGS, project, message, (remedy,), brief=words)
+
+
+def _in_words(found: FindingCount) -> str:
+    numbers = {"error": found.errors, "warning": found.warnings}
+    return " and ".join(count(number, noun) for noun, number in numbers.items() if number)

@@ -1,0 +1,47 @@
+"""Stores that lost many notes at once, and stores that are gone altogether."""
+
+from collections.abc import Iterator
+
+from ...projects.project import ProjectState
+from ...text.display import count
+from ...text.times import ago
+from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds
+from ..remedies import restoring
+from ..situation import Situation
+
+LOST_NOTES = ConcernKind(
+    "lost-notes",
+    Severity.ERROR,
+    "Lost notes",
+    "Many went at once.",
+    NoticeTitles("loss", "Notes were deleted", "Notes were deleted in {} stores"),
+)
+REMOVED = ConcernKind("removed", Severity.WARNING, "Removed", "The store itself is gone.")
+
+
+@finds(LOST_NOTES)
+def lost_notes(situation: Situation) -> Iterator[Concern]:
+    for loss in situation.losses:
+        project = situation.projects.of(loss.store)
+        total = count(loss.notes + loss.store.note_count, "note")
+        yield Concern(
+            LOST_NOTES,
+            project,
+            f"{loss.store.label} lost {loss.notes:,} of {total}.",
+            (restoring(loss.store),),
+            since=loss.at,
+            brief=f"{count(loss.notes, 'note')} deleted {ago(loss.at)}",
+            notes=loss.notes,
+            episode=str(loss.first_event),
+        )
+
+
+@finds(REMOVED)
+def removed(situation: Situation) -> Iterator[Concern]:
+    """A store that went long ago, or on purpose, matters only to someone who asks about it."""
+    for project in situation.in_state(ProjectState.REMOVED):
+        store = project.store
+        if all(loss.store.id != store.id for loss in situation.losses):
+            brief = f"removed or emptied {ago(store.since)}"
+            message = f"The store of {project.label} was {brief}."
+            yield Concern(REMOVED, project, message, (restoring(store),), store.since, brief)

@@ -1,0 +1,183 @@
+"""Workspaces that are known to have moved, and whose notes wait for a relink."""
+
+import os
+from collections.abc import Iterator
+from enum import StrEnum
+
+from ...index.read import Store
+from ...index.read.outbox import last_existing
+from ...locations import is_within
+from ...projects.project import Project, ProjectState
+from ...text.display import count, short_path
+from ...text.remedy import Remedy
+from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds
+from ..remedies import relinking
+from ..situation import Situation
+
+MOVED = ConcernKind(
+    "moved",
+    Severity.ERROR,
+    "Moved",
+    "Sessions in the new folder lack these notes.",
+    NoticeTitles(
+        "orphaned",
+        "A workspace moved without its memory",
+        "{} workspaces moved without their memory",
+    ),
+)
+REPLACED = ConcernKind(
+    "replaced", Severity.WARNING, "Replaced", "Another folder has the path, and loads these notes."
+)
+
+
+class MoveCase(StrEnum):
+    PROVED = "proved"  # by the folder's identity, and nothing speaks against a relink
+    LINKED = "linked"
+    RIVALS = "rivals"
+    ONTO_ANOTHER = "onto-another"
+
+
+@finds(MOVED)
+def moved(situation: Situation) -> list[Concern]:
+    if situation.folder:
+        return []  # `left_behind` asks the disk, which may know better than the last scan
+    projects = _with_own_store(situation.in_state(ProjectState.MOVED))
+    if not projects:
+        return []
+    episodes = last_existing(situation.reader)
+    found = []
+    for project in projects:
+        concern = _with_case(situation, _move(situation, project))
+        if project.store.is_orphaned:
+            concern = concern._replace(episode=str(episodes[project.store.id]))
+        found.append(_unless_half_done(situation, concern))
+    return _by_folder(situation, found) if situation.is_whole_home else found
+
+
+@finds(REPLACED)
+def replaced(situation: Situation) -> Iterator[Concern]:
+    for project in _with_own_store(situation.in_state(ProjectState.REPLACED)):
+        store = project.store
+        move = _move(situation, project)
+        why = "The original folder moved, and another stands at its path."
+        stay = ("resolve", store.selector, "--at", store.path or "")
+        concern = move._replace(
+            kind=REPLACED,
+            message=f"{move.message} Another folder stands at the old path, and loads that memory.",
+            remedies=(*move.remedies, Remedy("If the new folder is the project", stay)),
+            why=why,
+        )
+        yield _unless_half_done(situation, concern)
+
+
+@finds(MOVED, needs_folder=True)
+def left_behind(situation: Situation) -> Iterator[Concern]:
+    """The memory that a session here should have, also after a move that no scan has seen."""
+    from ...relink.left_behind import relinking_here, stayed_behind
+
+    if not situation.folder or not os.path.isdir(situation.folder):
+        return
+    for store, place in stayed_behind(situation.reader, situation.folder):
+        old = store.workspace or store.name
+        notes = situation.notes_in_words(store)
+        fact = f"{notes} of this folder's memory stayed behind at {short_path(old)}"
+        remedy = relinking_here(store, place)
+        offer = f"Tell the user, who can bring that along with `{remedy.typed}`."
+        yield Concern(
+            MOVED,
+            situation.projects.of(store),
+            f"{fact}.",
+            (remedy,),
+            moved=(old, place),
+            for_model=f"{fact}, and you do not have that memory. {offer}",
+        )
+
+
+def _with_own_store(projects: list[Project]) -> list[Project]:
+    """A team's or an agent's store goes with its workspace, whose own store speaks for it."""
+    return [project for project in projects if project.store.kind.traits.is_main_memory]
+
+
+def _move(situation: Situation, project: Project) -> Concern:
+    store = project.store
+    destination = store.moved_to or ""
+    notes = situation.notes_in_words(store)
+    return Concern(
+        MOVED,
+        project,
+        f"{project.label} moved to {short_path(destination)} and left {notes} behind.",
+        (Remedy("To bring the notes along", ("relink", store.selector)),),
+        since=store.since,
+        brief=notes,
+        notes=situation.projects.notes_in(store),
+        moved=(store.workspace or store.name, destination),
+    )
+
+
+def _with_case(situation: Situation, concern: Concern) -> Concern:
+    """The concern with how sure the move is, and the other places that it may have gone to."""
+    from ...relink.newcomers import moved_onto_another
+
+    store = concern.store
+    assert store
+    if not store.is_orphaned:
+        why = "A link at its path leads there, and Claude Code follows links."
+        return concern._replace(case=MoveCase.LINKED, why=why)
+    other = moved_onto_another(situation.reader, situation.projects.lineage, store)
+    if other:
+        why = f"It moved to where {short_path(other)} was, whose notes are still there."
+        return concern._replace(case=MoveCase.ONTO_ANOTHER, why=why)
+    if store.candidates:
+        why = "Several folders stood at its path in turn, and each has moved."
+        remedies = (*concern.remedies, *(relinking(store, path) for path in store.candidates))
+        return concern._replace(case=MoveCase.RIVALS, why=why, remedies=remedies)
+    return concern._replace(case=MoveCase.PROVED, why="It is the very folder that ccmemd saw.")
+
+
+def _unless_half_done(situation: Situation, concern: Concern) -> Concern:
+    """A relink that was interrupted has to be finished, not begun again."""
+    from ...plans import journal
+
+    operation = journal.interrupted(situation.reader)
+    if not operation or not concern.store:
+        return concern
+    if concern.store.id not in {relink.store_id for relink in operation.relinks}:
+        return concern
+    return concern._replace(remedies=(journal.settling(operation),))
+
+
+def _by_folder(situation: Situation, found: list[Concern]) -> list[Concern]:
+    """The concerns, with those of workspaces that moved along with one folder as one summary."""
+    from ...relink.folder_moves import group_moves
+
+    by_id = {concern.store.id: concern for concern in found if concern.store}
+    stores = [concern.store for concern in found if concern.store]
+    grouped = []
+    for move in group_moves((store, store.moved_to or "") for store in stores):
+        parts = [by_id[store.id] for store in move.stores]
+        remedy = _for_exactly(situation, move.stores, move.old) if len(parts) > 1 else None
+        if remedy is None:
+            grouped += parts
+            continue
+        if parts[0].remedies[0].arguments[0] != "relink":
+            remedy = parts[0].remedies[0]  # it finishes an interrupted relink
+        brief = f"{count(len(parts), 'project')}, {situation.notes_in_words(*move.stores)}"
+        message = f"{move.in_words()}."
+        summary = Concern(MOVED, None, message, (remedy,), brief=brief, moved=(move.old, move.new))
+        grouped += [part._replace(part_of=summary) for part in parts]
+    return grouped
+
+
+def _for_exactly(situation: Situation, stores: list[Store], folder: str) -> Remedy | None:
+    """The one command that relinks these stores and no other, if there is one."""
+    waiting = [
+        store
+        for store in situation.projects.counted
+        if store.needs_relink and store.kind.traits.is_left_by_a_move
+    ]
+    below = [store for store in waiting if is_within(store.workspace or store.name, folder)]
+    wanted = {store.id for store in stores}
+    for taken, argument in ((waiting, "--all"), (below, folder)):
+        if {store.id for store in taken} == wanted:
+            return Remedy("To bring their notes along", ("relink", argument))
+    return None

@@ -1,0 +1,73 @@
+"""A MEMORY.md that is past the load limit, so that sessions get only its beginning."""
+
+from ...claude.files import MEMORY_INDEX, as_text, read_or_none
+from ...claude.settings import memory_folder_in_this_shell, switched_off_by
+from ...index.read import checkups
+from ...locations import default_root
+from ...projects.project import ProjectState
+from ...text.remedy import Remedy
+from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds, summed_up
+from ..situation import Situation
+
+OVERFLOW = ConcernKind(
+    "overflow",
+    Severity.WARNING,
+    "Past the load limit",
+    "Sessions get only the beginning of MEMORY.md.",
+    NoticeTitles(
+        "overflow",
+        "MEMORY.md is past the load limit",
+        "MEMORY.md is past the load limit in {} stores",
+    ),
+)
+
+# A MEMORY.md within both is well inside the load limit, and is not worth importing the parser for.
+SHORT_LINES = 150
+SHORT_BYTES = 20_000
+
+
+@finds(OVERFLOW)
+def overflow(situation: Situation) -> list[Concern]:
+    if situation.folder:
+        return cut_off_in(situation.folder)
+    episodes = checkups.overflowing(situation.reader)
+    found = []
+    for project in situation.in_state(ProjectState.IN_USE, ProjectState.REPLACED):
+        store = project.store
+        if store.id not in episodes:
+            continue
+        notes = situation.notes_in_words(store)
+        concern = Concern(
+            OVERFLOW,
+            project,
+            f"{project.label} has a {MEMORY_INDEX} that Claude loads only in part.",
+            (Remedy("To shorten it", ("check", "--fix", store.selector)),),
+            since=store.modified_at,
+            brief=notes,
+            notes=situation.projects.notes_in(store),
+            episode=episodes[store.id],
+        )
+        found.append(concern)
+    many = f"{MEMORY_INDEX} is past the load limit in {len(found):,} stores."
+    return summed_up(found, many, Remedy("To shorten them", ("check", "--fix")))
+
+
+def cut_off_in(folder: str) -> list[Concern]:
+    """The concern of a session that starts here. It reads the file as it is, and needs no index."""
+    memory = memory_folder_in_this_shell(default_root(), folder)
+    file = f"{memory}/{MEMORY_INDEX}"
+    content = read_or_none(file, follow=True) or b""
+    if len(content) <= SHORT_BYTES and content.count(b"\n") <= SHORT_LINES:
+        return []
+    from ...claude import loading
+
+    line = loading.load(as_text(content)).first_dropped
+    if line is None or switched_off_by(default_root(), folder):
+        return []
+    message = f"{MEMORY_INDEX} is cut off: from line {line:,} on, it is not loaded."
+    for_model = (
+        f"{message} Read the rest in {file} if you need it, and offer to shorten it to one brief "
+        "line for each note."
+    )
+    remedy = Remedy("To shorten it", ("check", "--fix", memory))
+    return [Concern(OVERFLOW, None, message, (remedy,), for_model=for_model)]

@@ -1,0 +1,93 @@
+"""What a surface asks about, and the facts that several kinds of concern share."""
+
+import functools
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ..index.read import Reader, Store
+from ..projects.project import Project, Projects, ProjectState
+from ..text.display import count
+from ..text.times import DAY
+
+if TYPE_CHECKING:
+    from ..checks.findings import Finding
+    from ..notes.losses import Loss
+    from ..whereabouts.guesses import Whereabouts
+
+
+class Situation:
+    """One question about one snapshot of the index. By default it is about the whole home.
+
+    `stores` narrows it to their projects, and `folder` is where a session starts, if one asks.
+    `whereabouts` lets it search the disk for missing workspaces, which can take seconds.
+    What happened longer ago than `news_for` is no longer a concern.
+    """
+
+    def __init__(
+        self,
+        reader: Reader,
+        stores: Sequence[Store] | None = None,
+        *,
+        folder: str | None = None,
+        whereabouts: "Whereabouts | None" = None,
+        news_for: float = 7 * DAY,
+    ) -> None:
+        self.reader = reader
+        self.projects = Projects(reader)
+        self.now = time.time()
+        self.folder = folder
+        self.whereabouts = whereabouts
+        self.news_for = news_for
+        self.is_whole_home = stores is None
+        self._stores = stores
+
+    @classmethod
+    def in_folder(cls, reader: Reader, folder: str) -> "Situation":
+        """The situation of a session that starts in a folder."""
+        from ..projects.loaded import loaded_in
+
+        store = loaded_in(reader, folder).store
+        return cls(reader, [store, *reader.team_of(store)] if store else [], folder=folder)
+
+    @functools.cached_property
+    def asked_about(self) -> list[Project]:
+        """The projects in question. A removed one is among them only if it was named."""
+        if self._stores is None:
+            return list(self.projects)
+        return [self.projects.of(store) for store in self._stores]
+
+    def in_state(self, *states: ProjectState) -> list[Project]:
+        """The projects in question that are in one of these states."""
+        return [project for project in self.asked_about if project.state in states]
+
+    def covers(self, project: Project) -> bool:
+        """Whether a project is one of those in question."""
+        return self.is_whole_home or any(
+            project.store.id == one.store.id for one in self.asked_about
+        )
+
+    def is_news(self, moment: float) -> bool:
+        return self.now - moment < self.news_for
+
+    def notes_in_words(self, *stores: Store) -> str:
+        """What some stores hold, such as "3 notes"."""
+        notes = sum(map(self.projects.notes_in, stores))
+        if not notes and any(store.note_count for store in stores):
+            return "MEMORY.md"
+        return count(notes, "note")
+
+    @functools.cached_property
+    def losses(self) -> "list[Loss]":
+        """The stores that have lately lost many notes, the latest first."""
+        from ..notes.losses import recent_losses
+
+        return sorted(recent_losses(self.reader, self.news_for), key=lambda loss: -loss.at)
+
+    @functools.cached_property
+    def findings(self) -> "list[Finding]":
+        """What `check` finds for the projects in question. This reads their notes."""
+        from ..checks.running import findings_of
+
+        stores = [one.store for one in self.asked_about if not one.store.is_removed]
+        return findings_of(self.reader, stores, everywhere=False, start=self.folder)
