@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import subprocess
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -203,10 +204,11 @@ class Generator:
         return replace(project, files=files, branches=branches)
 
     def _write(self, project: Project, place: Path, *, is_repository: bool = True) -> Path:
-        refs = [f".git/refs/heads/{branch}" for branch in ["main", *project.branches]]
-        for file in [*project.files, *refs * is_repository]:
+        for file in project.files:
             (place / file).parent.mkdir(parents=True, exist_ok=True)
             (place / file).touch()
+        if is_repository:
+            _make_repository(place, {"main", *project.branches})
         return place
 
     def _store(
@@ -242,3 +244,15 @@ class Generator:
             (folder / name).write_text(text, "utf-8")
             moment = time.time() - DAY * days_ago[name != "memory/layout.md"]
             os.utime(folder / name, (moment, moment))
+
+
+def _make_repository(place: Path, branches: set[str]) -> None:
+    """Make a repository with one empty commit, which no other has, on each branch."""
+    commits = "".join(
+        f"commit refs/heads/{branch}\ncommitter ccmemd <> 0 +0000\ndata <<END\n{place}\nEND\n"
+        for branch in sorted(branches)
+    )
+    subprocess.run(["git", "init", "-q", "--template=", "-b", "main", place], check=True)
+    subprocess.run(
+        ["git", "-C", place, "fast-import", "--quiet"], input=commits.encode(), check=True
+    )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..claude import repository
 from ..disk import system
 from ..locations import home
+from ..projects import identity
 
 DEEPEST = 6
 MOST_LEADS = 5
@@ -103,19 +104,23 @@ def walk(starts: list[str], fences: Collection[str]) -> Iterator[tuple[str, list
 
 
 def _clones(lost: list[Wanted], checkouts: list[str], deadline: float) -> dict[Wanted, list[str]]:
+    """For each lost workspace, the checkouts with its remote, or else with its first commit."""
+    names = {os.path.basename(one.path) for one in lost}
+    checkouts = sorted(checkouts, key=lambda path: os.path.basename(path) not in names)
     clones: dict[Wanted, list[str]] = {one: [] for one in lost}
-    if remotes := [one for one in lost if one.remote]:
-        for checkout in checkouts:
-            remote = repository.remote_of(checkout)
-            for one in remotes:
-                if one.remote == remote:
-                    clones[one].append(checkout)
-    rooted = [one for one in lost if one.root_commit and not clones[one]]
-    for checkout in checkouts if rooted else ():
-        if (left := deadline - time.monotonic()) <= 0:
-            break
-        commit = repository.root_commit_of(checkout, left)
-        for one in rooted:
-            if one.root_commit == commit:
+
+    def add(checkout: str, found: identity.Identity, wanted: list[Wanted]) -> None:
+        for one in wanted:
+            if identity.git_has_something_in_common(identity.remembered(one.path, [one]), found):
                 clones[one].append(checkout)
+
+    with_remote = [one for one in lost if one.remote]
+    if with_remote:
+        for path, remote in repository.ask_each(repository.remote_of, checkouts, deadline).items():
+            add(path, identity.Identity(path, None, remote=remote), with_remote)
+    rooted = [one for one in lost if one.root_commit and not clones[one]]
+    if rooted:
+        commits = repository.ask_each(repository.root_commit_of, checkouts, deadline)
+        for path, commit in commits.items():
+            add(path, identity.Identity(path, None, root_commit=commit), rooted)
     return clones

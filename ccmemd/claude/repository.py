@@ -3,11 +3,19 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from ..locations import absolute, lineage
 from .files import read_or_none
 
+_Answer = TypeVar("_Answer")
+_TIMEOUT = 2.0
+_AT_A_TIME = 4
+_LEAST_SECONDS = 0.25
+_SWITCH = "checkout: moving from "
+_USERS_OWN_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 _LISTINGS = (
     "ls-tree -r -z --name-only HEAD",
     "log -z --max-count=5000 --format= --name-only --relative --no-renames --diff-filter=D"
@@ -23,6 +31,7 @@ def workspace_of(directory: str) -> str:
 
 
 def checkout_of(directory: str) -> str | None:
+    """The nearest folder with a `.git`, from this one upwards."""
     return next((p for p in lineage(directory) if os.path.exists(os.path.join(p, ".git"))), None)
 
 
@@ -33,7 +42,7 @@ def main_checkout(checkout: str) -> str | None:
 
 
 def named_main_checkout(checkout: str) -> str | None:
-    """The same, even if the main checkout has lost track of this worktree."""
+    """The main checkout that a worktree names, even if that has lost track of the worktree."""
     private = _git_directory(checkout)
     common = _pointer(private, "commondir")
     if common is None and os.path.basename(os.path.dirname(private)) == "worktrees":
@@ -41,53 +50,90 @@ def named_main_checkout(checkout: str) -> str | None:
     return common and common.removesuffix("/.git")
 
 
-def remote_of(checkout: str) -> str | None:
-    """`origin`, or else the first remote, as `host/path`: no scheme, user or credentials."""
-    private = _git_directory(checkout)
-    config = _text(os.path.join(_pointer(private, "commondir") or private, "config"))
-    remotes = dict(re.findall(r'(?mi)^\s*\[remote "(.*)"\][^[]*?^\s*url\s*=\s*(.*\S)', config))
-    url = remotes.get("origin") or next(iter(remotes.values()), None)
+def remote_of(checkout: str, timeout: float = _TIMEOUT) -> str | None:
+    """The address of `origin`, or else of the first remote, as `host/path`.
+
+    Git is asked, since only it knows what `insteadOf` and includes make of the address.
+    """
+    url = _ask_about(checkout, ["remote", "get-url", "origin"], timeout)
+    if url is None:
+        query = ["config", "--name-only", "--get-regexp", r"^remote\..*\.url$"]
+        settings = (_ask_about(checkout, query, timeout) or "").splitlines()
+        if not settings:
+            return None
+        first = settings[0].removeprefix("remote.").removesuffix(".url")
+        url = _ask_about(checkout, ["remote", "get-url", "--", first], timeout)
+    url = (url or "").strip()
+    if url.startswith(("./", "../")):  # two projects can mean different folders by it
+        url = absolute(url, checkout)
     return bare_remote(url) if url else None
 
 
 def bare_remote(url: str) -> str:
+    """An address as `host/path`, without its scheme, user, port and credentials."""
     # Up to the last @ goes first, since a password may hold any other character.
-    address = re.sub(r"^[\w+.-]+://", "", url.strip('"')).rpartition("@")[2]
+    address = re.sub(r"^[\w+.-]+://", "", url).rpartition("@")[2]
     host, path = re.findall(r"(?s)^([^:/?#]*)(?::\d+(?=/))?:?([^?#]*)", address)[0]
     return f"{host.lower()}/{path.strip('/').removesuffix('.git')}"
 
 
-def root_commit_of(checkout: str, timeout: float = 2) -> str | None:
-    arguments = ["--git-dir", _git_directory(checkout), "rev-list", "--max-parents=0", "HEAD"]
-    return min((_ask_git(arguments, timeout) or "").split(), default=None)
+def root_commit_of(checkout: str, timeout: float = _TIMEOUT) -> str | None:
+    """The first commit of a checkout. A shallow clone does not know it."""
+    private = _git_directory(checkout)
+    if os.path.exists(os.path.join(_pointer(private, "commondir") or private, "shallow")):
+        return None
+    commits = _ask_about(checkout, ["rev-list", "--max-parents=0", "HEAD"], timeout)
+    return min((commits or "").split(), default=None)
 
 
 def committed_files(workspace: str) -> str | None:
-    """Present and deleted ones, each between / and NUL. None if git knows of none."""
+    """The files that git has or had there, each between / and NUL. None if it knows of none."""
     names = []
     for listing in _LISTINGS:
-        if (output := _ask_git(["-C", workspace, *listing.split()], timeout=5)) is None:
+        output = _ask_git(["-C", workspace, *listing.split()], timeout=5)
+        if output is None:
             break
         names += output.split("\0")
     return "".join(f"/{name}\0" for name in names if name) or None
 
 
 def identify(checkout: str) -> tuple[str | None, str | None]:
-    """Remote and root commit, either of which may be unknown."""
-    if not os.path.exists(os.path.join(checkout, ".git")):
-        return None, None
+    """A checkout's remote and first commit, either of which may be unknown."""
     return remote_of(checkout), root_commit_of(checkout)
 
 
 def branches_of(checkout: str) -> set[str]:
-    """Its local branches, and deleted ones that the reflog remembers being checked out."""
-    private = _git_directory(checkout)
-    heads = os.path.join(common := _pointer(private, "commondir") or private, "refs/heads")
-    loose = {f"{top}/{n}"[len(heads) + 1 :] for top, _, names in os.walk(heads) for n in names}
-    packed = re.findall(r"(?m) refs/heads/(\S+)", _text(os.path.join(common, "packed-refs")))
-    log = _text(os.path.join(private, "logs/HEAD"))
-    switches = re.findall(r"checkout: moving from (\S+) to (\S+)", log)
-    return loose.union(packed, *switches)
+    """A checkout's local branches, and deleted ones that its reflog remembers being checked out."""
+    heads = _ask_about(checkout, ["for-each-ref", "--format=%(refname:strip=2)", "refs/heads"])
+    reflog = _ask_about(checkout, ["log", "-g", "--format=%gs", "--no-show-signature", "HEAD"])
+    branches = set((heads or "").split())
+    for entry in (reflog or "").splitlines():
+        if entry.startswith(_SWITCH):
+            branches.update(entry.removeprefix(_SWITCH).split(" to "))
+    return branches
+
+
+def ask_each(
+    question: Callable[[str], _Answer], checkouts: Iterable[str], deadline: float
+) -> dict[str, _Answer]:
+    """By checkout, the answers that could be had before a `time.monotonic()` deadline.
+
+    Each takes a process, so a few are asked at a time. The first ones are asked even if the
+    search that found them has used up the time.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    answers = {}
+    deadline = max(deadline, time.monotonic() + _LEAST_SECONDS)
+
+    def ask(checkout: str) -> None:
+        if time.monotonic() < deadline:
+            answers[checkout] = question(checkout)
+
+    checkouts = list(checkouts)
+    with ThreadPoolExecutor(_AT_A_TIME) as pool:
+        list(pool.map(ask, checkouts))
+    return {checkout: answers[checkout] for checkout in checkouts if checkout in answers}
 
 
 def worktrees_of(main: str) -> Iterator[str]:
@@ -95,19 +141,32 @@ def worktrees_of(main: str) -> Iterator[str]:
     for listed in (f"{main}/.git/worktrees", f"{main}/worktrees"):
         with contextlib.suppress(OSError):
             for name in os.listdir(listed):
-                if (link := _text(f"{listed}/{name}/gitdir").strip()).endswith("/.git"):
+                link = _text(f"{listed}/{name}/gitdir").strip()
+                if link.endswith("/.git"):
                     yield os.path.dirname(absolute(link, f"{listed}/{name}"))
 
 
+def _ask_about(checkout: str, arguments: list[str], timeout: float = _TIMEOUT) -> str | None:
+    """Ask git about this very checkout, and never about one above it."""
+    directory = _git_directory(checkout)
+    if not os.path.isdir(directory):
+        return None
+    return _ask_git(["--git-dir", directory, *arguments], timeout)
+
+
 def _ask_git(arguments: list[str], timeout: float) -> str | None:
-    """None if git cannot say."""
+    """What git prints, or None if it cannot say. No repository can make this run a program."""
     import subprocess
 
     # A caller's GIT_ variables, as in a git hook, are about another repository.
-    environment = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name in _USERS_OWN_VARIABLES
+    }
     # A partial clone must not go to the network for an object that it lacks.
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
-    command = ["git", *arguments]
+    command = ["git", "--no-pager", "-c", "core.fsmonitor=false", *arguments]
     with contextlib.suppress(OSError, subprocess.SubprocessError):
         output = subprocess.run(
             command, env=environment, input=b"", capture_output=True, timeout=timeout, check=True

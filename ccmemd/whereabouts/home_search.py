@@ -61,14 +61,18 @@ def search_home(
                 namesakes.append(path)
             if is_checkout:
                 checkouts.add(path)
-                for branch in branches and branches & repository.branches_of(path):
-                    holders[Clue(Sort.BRANCH, branch)].add(path)
             for file in files:
                 for clue in by_last_part[file]:
                     if clue.sort is Sort.FILE_NAME:
                         holders[clue].add(next((p for p in lineage(path) if p in checkouts), path))
                     elif (whole := f"{path}/{file}").endswith(f"/{clue.text}"):
                         holders[clue].add(whole[: -len(clue.text) - 1])
+    if branches:
+        answers = repository.ask_each(repository.branches_of, sorted(checkouts), deadline)
+        is_complete &= len(answers) == len(checkouts)
+        for checkout, own in answers.items():
+            for branch in branches & own:
+                holders[Clue(Sort.BRANCH, branch)].add(checkout)
     return Searched(holders, by_name, checkouts, done, is_complete)
 
 

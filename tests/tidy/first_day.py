@@ -5,6 +5,7 @@ import os
 import time
 
 from ccmemd.text.times import DAY
+from tests.support.stores import git
 
 FILES = ["src/ledger/postings.py", "src/ledger/rounding.py", "tools/reconcile.sh"]
 STOCK = ["README.md", "package.json", "src/index.ts"]
@@ -27,9 +28,12 @@ def lost(home, name, files=FILES, *, branch="main", days_ago=200):
 
 def folder(home, name, files=FILES, *, branch=None):
     path = home.workspace(name)
-    for file in [*files, *[f".git/refs/heads/{branch}"] * bool(branch)]:
+    for file in files:
         (path / file).parent.mkdir(parents=True, exist_ok=True)
         (path / file).touch()
+    if branch:
+        git(path, "init", "-b", branch)
+        git(path, "commit", "--allow-empty", "-m", name)
     return path
 
 
