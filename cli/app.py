@@ -27,7 +27,7 @@ COMMANDS = {
         "check": "Find what Claude is not loading, and mend it with --fix.",
         "recall": "Ask past conversations and notes a question.",
         "setup": "Connect Claude Code, Codex or an embedding model.",
-        "undo": "Reverse the last operation that changed files.",
+        "undo": "Reverse an operation that changed files.",
     },
     "Notes": {
         "search": "Search the notes of every store.",

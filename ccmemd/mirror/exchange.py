@@ -172,6 +172,7 @@ class _Run:
         return True
 
     def _apply(self, plan: Plan) -> Failure | None:
+        plan.is_automatic = self._is_unattended
         try:
             arriving.apply_arrivals(plan, self._state)
         except Failure as failure:  # most likely a note was written meanwhile

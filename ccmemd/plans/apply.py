@@ -16,43 +16,63 @@ from ..text.display import short_path
 from .journal import under_way
 from .plan import Change, LinkStep, Move, Plan, State, Step, list_notes, look_at, missing_folders
 
-_HALFWAY = "`ccmemd undo` reverses what was done, and `ccmemd undo --complete` does the rest."
 
+def apply(plan: Plan, index: Index) -> int:
+    """Take the plan's steps, and return the id of its operation.
 
-def apply(plan: Plan, index: Index) -> None:
-    """The writers' lock is held throughout, so that a daemon never records half a plan."""
+    The writers' lock is held throughout, so that a daemon never records half a plan.
+    """
     with index.locked(), under_way():
         _check(plan)
         now = time.time_ns()
         with index.write() as connection:
+            # Those of an interrupted run come first, since joining it drops some of its steps.
+            touched = journal.touched(connection, plan.operation) if plan.operation else []
             operation = _begin(connection, plan, now)
-            touched = journal.touched(connection, operation)
         try:
-            for path, _ in touched:
+            for path in {one.path for one in (*touched, *plan.steps)}:
                 atomic.discard_leftover(path)
             for step in plan.steps:
                 _take(step, now)
         except (OSError, Failure) as error:
-            remedy = "Run `ccmemd undo` again once that is mended." if plan.undoes else _HALFWAY
-            raise Failure(f"stopped partway: {explain(error)}", remedy) from None
-        made = {folder for _, folders in touched for folder in folders or () if plan.undoes}
-        for folder in sorted(made, reverse=True):
-            with contextlib.suppress(OSError):  # something else lives there now
-                os.rmdir(folder)
+            raise Failure(f"stopped partway: {explain(error)}", _way_on(plan)) from None
+        if plan.undoes:
+            _remove_folders_that_were_made(touched)
         with index.write() as connection:
-            journal.set_stage(connection, operation, Stage.UNDONE if plan.undoes else Stage.DONE)
-            journal.record_relinks(connection, operation, plan.relinks, undone=plan.undoes)
-            reviews.record(connection, plan.reviewed, operation)
-            if plan.undoes:
-                reviews.take_back(connection, operation)
-            if plan.relinks:  # changes that wait go with their project
-                reviews.outdate_all(connection)
-            for path, _ in touched if plan.operation else ():
-                if os.path.lexists(path):  # an interrupted run may have meant to remove it
-                    journal.set_retired(connection, path, False)
+            _finish(connection, plan, operation, touched)
+    return operation
+
+
+def _way_on(plan: Plan) -> str:
+    if plan.undoes:
+        return "Run `ccmemd undo` again once that is mended."
+    return "`ccmemd undo` reverses what was done, and `ccmemd undo --complete` does the rest."
+
+
+def _remove_folders_that_were_made(touched: list[journal.Touched]) -> None:
+    made = {folder for one in touched for folder in one.new_folders or ()}
+    for folder in sorted(made, reverse=True):
+        with contextlib.suppress(OSError):  # something else lives there now
+            os.rmdir(folder)
+
+
+def _finish(
+    connection: Connection, plan: Plan, operation: int, touched: list[journal.Touched]
+) -> None:
+    journal.set_stage(connection, operation, Stage.UNDONE if plan.undoes else Stage.DONE)
+    journal.record_relinks(connection, operation, plan.relinks, undone=plan.undoes)
+    reviews.record(connection, plan.reviewed, operation)
+    if plan.undoes:
+        reviews.take_back(connection, operation)
+    if plan.relinks:  # changes that wait go with their project
+        reviews.outdate_all(connection)
+    for one in touched:
+        if os.path.lexists(one.path):  # an interrupted run may have meant to remove it
+            journal.set_retired(connection, one.path, False)
 
 
 def _check(plan: Plan) -> None:
+    """Refuse if anything that the plan was worked out from has changed."""
     changed = [path for path, state in plan.seen.items() if look_at(path) != state]
     changed += [folder for folder, notes in plan.listed.items() if list_notes(folder)[0] != notes]
     unlinked = {step.path for step in plan.steps if isinstance(step, LinkStep) and step.is_removed}
@@ -72,28 +92,35 @@ def _check(plan: Plan) -> None:
 
 
 def _begin(connection: Connection, plan: Plan, now: int) -> int:
-    for step in plan.steps:
-        # Marked beforehand, so that an interrupted plan's deletions are no loss either.
-        if (
-            isinstance(step, Change)
-            and not step.after
-            or isinstance(step, LinkStep)
-            and step.is_removed
-        ):
-            journal.set_retired(connection, step.path, True)
-    if operation := plan.operation:
-        if plan.undoes:  # from its first step on, the copies can no longer be relied on
-            journal.record_relinks(connection, operation, plan.relinks, undone=True)
-        journal.set_stage(connection, operation, Stage.UNDOING if plan.undoes else Stage.APPLYING)
-        return operation
-    operation = journal.begin(connection, plan.summary, plan.relinks)
-    journal.claim_workspaces(connection, plan.workspaces)
-    rows = [
-        (_row(connection, step, now, plan.origin), missing_folders(step.path))
-        for step in plan.steps
-    ]
-    journal.add_steps(connection, operation, rows)
+    """Journal what is about to be done, and return the operation's id."""
+    # Marked beforehand, so that an interrupted plan's deletions are no loss either.
+    for step in filter(_is_removal, plan.steps):
+        journal.set_retired(connection, step.path, True)
+    operation = plan.operation
+    if operation is None:
+        is_automatic = plan.is_automatic or any(one.is_automatic for one in plan.relinks)
+        operation = journal.begin(connection, plan.summary, plan.relinks, is_automatic=is_automatic)
+    elif plan.undoes:
+        # From its first step on, the copies can no longer be relied on.
+        journal.record_relinks(connection, operation, plan.relinks, undone=True)
+        journal.set_stage(connection, operation, Stage.UNDOING)
+    else:
+        journal.set_stage(connection, operation, Stage.APPLYING)
+    if plan.operation is None or plan.replaces_steps is not None:
+        journal.drop_steps(connection, operation, plan.replaces_steps or [])
+        journal.claim_workspaces(connection, plan.workspaces)
+        rows = [
+            (_row(connection, step, now, plan.origin), missing_folders(step.path))
+            for step in plan.steps
+        ]
+        journal.add_steps(connection, operation, rows)
     return operation
+
+
+def _is_removal(step: Step) -> bool:
+    if isinstance(step, Change):
+        return step.after is None
+    return isinstance(step, LinkStep) and step.is_removed
 
 
 def _row(connection: Connection, step: Step, now: int, origin: str | None) -> StepRow:
@@ -101,13 +128,17 @@ def _row(connection: Connection, step: Step, now: int, origin: str | None) -> St
         return StepRow(step.path, source=step.source, origin=origin)
     if isinstance(step, LinkStep):
         return StepRow(step.path, link_to=step.target)
-    before, after = (
-        (_keep(connection, state.content), _mtime(state, now)) if state else (None, None)
-        for state in (step.before, step.after)
+    before, after = step.before, step.after
+    either = before or after
+    return StepRow(
+        step.path,
+        mode=either.mode if either else 0,
+        before=_keep(connection, before.content) if before else None,
+        before_mtime_ns=_mtime(before, now) if before else None,
+        after=_keep(connection, after.content) if after else None,
+        after_mtime_ns=_mtime(after, now) if after else None,
+        origin=step.origin or origin,
     )
-    state = step.before or step.after
-    row = StepRow(step.path, None, None, state.mode if state else 0, *before, *after)
-    return row._replace(origin=step.origin or origin)
 
 
 def _mtime(state: State, now: int) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..claude.files import ABSENT, LARGEST_KEPT, is_note, list_files, read_regular, storable
 from ..disk.atomic import PRIVATE
 from ..errors import Failure, explain
-from ..index.read.journal import Relink
+from ..index.read.journal import Relink, StepRow
 from ..index.read.reviews import Reviewed
 from ..locations import in_real_folder, lineage
 from ..text.display import short_path
@@ -70,6 +70,10 @@ class Plan:
         self.listed: dict[str, list[str]] = {}  # and these stores must have just these notes
         self.operation: int | None = None  # set if this completes or undoes one in the journal
         self.undoes = False
+        self.is_automatic = False  # nobody typed a command for it
+        # How this command's summaries begin, if a second run should join an interrupted one.
+        self.continues: str | None = None
+        self.replaces_steps: list[StepRow] | None = None  # of the operation that it has joined
         self.digest: list[Advice] = []  # shown in place of a long plan's steps and remarks
         self.conflicts: list[str] = []  # notes that were kept twice, since they did not merge
         self._steps: dict[str, Step] = {}
@@ -108,7 +112,8 @@ class Plan:
     ) -> None:
         """Create or replace a file. A replaced one keeps its mode, and a new one is private."""
         if mode is None:
-            mode = before.mode if (before := self.found(path)) else PRIVATE
+            before = self.found(path)
+            mode = before.mode if before else PRIVATE
         self._change(path, State(content, mtime_ns, mode), remark, is_shown, origin)
 
     def remove(self, path: str, *, remark: str = "", origin: str | None = None) -> None:
@@ -150,7 +155,8 @@ class Plan:
     def _change(
         self, path: str, after: State | None, remark: str, is_shown: bool, origin: str | None
     ) -> None:
-        before, real = self.found(path), os.path.realpath(path)
+        before = self.found(path)
+        real = os.path.realpath(path)
         self._steps.pop(real, None)
         if (before and before.content) == (after and after.content):
             return
@@ -163,14 +169,19 @@ class Plan:
         self._steps[real] = Change(real, path, before, after, remark, is_shown, origin)
 
     def _make_room(self, path: str) -> None:
-        """What the disk would only refuse halfway, once the folders above had been made."""
+        """Refuse now what the disk would refuse halfway, once the folders above were made."""
         folders = missing_folders(path)
         longest = os.pathconf(_writable_above(path), "PC_NAME_MAX")
-        for one in [path, *folders] if folders else ():
-            if 0 < longest < len(os.fsencode(name := os.path.basename(one))):
+        new_names = [os.path.basename(one) for one in (path, *folders)] if folders else []
+        for name in new_names:
+            if 0 < longest < len(os.fsencode(name)):
                 raise Failure(f"the name {name} is too long for this disk", "Nothing was done.")
-        for one in self.new_folders & {path} or self._steps.keys() & folders:
-            raise Failure(f"{short_path(one)} would be a file and a folder", "Nothing was done.")
+        clashes = [folder for folder in folders if folder in self._steps]
+        if path in self.new_folders:
+            clashes.append(path)
+        if clashes:
+            cause = f"{short_path(clashes[-1])} would be a file and a folder"
+            raise Failure(cause, "Nothing was done.")
         self.new_folders.update(folders)
 
 
@@ -192,7 +203,9 @@ def list_notes(folder: str) -> tuple[list[str], list[str]]:
         inner = f"{folder}/{listing.unreadable[0]}".rstrip("/")
         raise Failure(f"cannot read {short_path(inner)}", "Nothing was done.")
     files = sorted(listing.files)
-    return [f[0] for f in files if is_note(f)], [f[0] for f in files if not is_note(f)]
+    notes = [file[0] for file in files if is_note(file)]
+    others = [file[0] for file in files if not is_note(file)]
+    return notes, others
 
 
 def missing_folders(path: str) -> list[str]:

@@ -244,3 +244,13 @@ def test_an_undone_arrival_neither_returns_nor_travels_until_the_user_says(pair,
     bob("mirror", answer, "--yes")
     ada.run()
     assert ada.notes() == bob.notes() == (STORE if answer == "confirm" else changed)
+
+
+def test_plain_undo_passes_over_what_the_daemon_took_in_meanwhile(pair):
+    ada, bob = pair
+    bob.edit(ONE, "Line 1", "From the other machine")
+    bob.run()
+    ada("note", "add", "Deploy on Tuesdays", "--store", "app", "--yes")
+    unattended.main(may_search=False)
+    ada("undo", "--yes")
+    assert ada.notes() == bob.notes() != STORE

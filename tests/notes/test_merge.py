@@ -7,8 +7,8 @@ import pytest
 from ccmemd.index.read import Reader
 from ccmemd.notes.index_lines import merge_lines
 from ccmemd.notes.merge import merge
-from ccmemd.plans import journal
 from ccmemd.plans.plan import Plan, State
+from ccmemd.plans.undo import plan_undo
 from tests.support.stores import carry_out, everything_in, files_in
 
 NAMES = ["a.md", "b.md", "a-merged.md", "sub/a.md", "two words.md", "记忆.md", "UP.MD"]
@@ -84,7 +84,7 @@ def test_a_merge_loses_no_line_is_idempotent_and_undo_gives_back_the_same_bytes(
         assert not merging(incoming, folder).steps
         if plan:
             with Reader() as reader:
-                undoing = journal.undoing(reader, journal.last_operation(reader))
+                undoing = plan_undo(reader, None, complete=False)
             carry_out(undoing)
         assert everything_in(home.root) == before
 

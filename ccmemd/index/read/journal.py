@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from .reader import Reader
 
+LAST_APPLIED_MARK = "last_applied_operation"
+
 
 class Stage(StrEnum):
     APPLYING = "applying"
@@ -37,6 +39,7 @@ class Operation(NamedTuple):
     at: float
     stage: Stage
     relinks: list[Relink]
+    is_automatic: bool  # nobody typed a command for it
 
     @property
     def was_interrupted(self) -> bool:
@@ -55,14 +58,49 @@ class StepRow(NamedTuple):
     origin: str | None = None
 
 
-def last_operation(reader: Reader) -> Operation | None:
-    """The one that `undo` would reverse."""
-    query = """SELECT id, summary, at, state, relinks FROM operations
-        WHERE state != 'undone' ORDER BY id DESC LIMIT 1"""
-    for number, summary, at, stage, relinks in reader.rows(query):
+def _operations(reader: Reader, condition: str, *values: object, most: int = -1) -> list[Operation]:
+    """The operations that meet a condition, newest first."""
+    query = f"""SELECT id, summary, at, state, relinks, is_automatic FROM operations
+        WHERE {condition} ORDER BY id DESC LIMIT {most}"""
+    found = []
+    for number, summary, at, stage, relinks, is_automatic in reader.rows(query, *values):
         listed = [Relink(*one) for one in json.loads(relinks or "[]")]
-        return Operation(number, summary, at, Stage(stage), listed)
-    return None
+        found.append(Operation(number, summary, at, Stage(stage), listed, bool(is_automatic)))
+    return found
+
+
+def _newest(reader: Reader, condition: str, *values: object) -> Operation | None:
+    return next(iter(_operations(reader, condition, *values, most=1)), None)
+
+
+def all_operations(reader: Reader) -> list[Operation]:
+    """Every operation on record, newest first."""
+    return _operations(reader, "TRUE")
+
+
+def operation_by_id(reader: Reader, number: int) -> Operation | None:
+    return _newest(reader, "id = ?", number)
+
+
+def last_operation(reader: Reader, *, asked_for: bool = False) -> Operation | None:
+    """The newest operation that is not undone; with `asked_for`, the newest of the user's own."""
+    return _newest(reader, "state != 'undone' AND NOT (? AND is_automatic)", asked_for)
+
+
+def last_applied(reader: Reader) -> Operation | None:
+    """The operation that the last plan made, completed or undid. It need not be the newest."""
+    return _newest(reader, "id = ?", reader.mark(LAST_APPLIED_MARK))
+
+
+def standing_after(reader: Reader, number: int) -> list[Operation]:
+    """The operations after this one that are not undone, newest first."""
+    return _operations(reader, "id > ? AND state != 'undone'", number)
+
+
+def last_writer(reader: Reader, path: str) -> Operation | None:
+    """The newest operation that changed a file and is not undone."""
+    condition = "state != 'undone' AND id IN (SELECT operation_id FROM steps WHERE path = ?)"
+    return _newest(reader, condition, path)
 
 
 def steps_of(reader: Reader, operation: int) -> list[StepRow]:

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from ...claude.names import encode
 from ...locations import lineage
 from .. import database
-from ..read.journal import Relink, Stage, StepRow
+from ..read.journal import LAST_APPLIED_MARK, Relink, Stage, StepRow
 from ..schema import file_events, files, operations, recorded, relinks, roots, steps, stores
 
 
@@ -18,18 +18,35 @@ class Touched(NamedTuple):
     new_folders: list[str] | None
 
 
-def begin(connection: Connection, summary: str, made: list[Relink]) -> int:
-    values = {"summary": summary, "at": database.now(connection), "relinks": made}
-    return connection.execute(insert(operations), values | {"state": Stage.APPLYING}).lastrowid
+def begin(connection: Connection, summary: str, made: list[Relink], *, is_automatic: bool) -> int:
+    values = {
+        "summary": summary,
+        "at": database.now(connection),
+        "state": Stage.APPLYING,
+        "relinks": made,
+        "is_automatic": is_automatic,
+    }
+    operation = connection.execute(insert(operations), values).lastrowid
+    database.set_mark(connection, LAST_APPLIED_MARK, operation)
+    return operation
 
 
 def add_steps(
     connection: Connection, operation: int, rows: list[tuple[StepRow, list[str]]]
 ) -> None:
-    """Each with the folders that it will make."""
-    for position, (row, new_folders) in enumerate(rows):
+    """Append steps to an operation, each with the folders that it will make."""
+    last = select(func.max(steps.c.position)).where(steps.c.operation_id == operation)
+    last_position = connection.scalar(last)
+    first = 0 if last_position is None else last_position + 1
+    for position, (row, new_folders) in enumerate(rows, first):
         key = {"operation_id": operation, "position": position, "new_folders": new_folders}
         connection.execute(insert(steps), row._asdict() | key)
+
+
+def drop_steps(connection: Connection, operation: int, rows: list[StepRow]) -> None:
+    for row in rows:
+        its = delete(steps).filter_by(operation_id=operation, path=row.path)
+        connection.execute(its.filter_by(before=row.before, after=row.after))
 
 
 def touched(connection: Connection, operation: int) -> list[Touched]:
@@ -39,6 +56,7 @@ def touched(connection: Connection, operation: int) -> list[Touched]:
 
 def set_stage(connection: Connection, operation: int, stage: Stage) -> None:
     connection.execute(update(operations).where(operations.c.id == operation).values(state=stage))
+    database.set_mark(connection, LAST_APPLIED_MARK, operation)
 
 
 def claim_workspaces(connection: Connection, workspaces: Iterable[tuple[str, str]]) -> None:
