@@ -60,7 +60,6 @@ class Known(NamedTuple):
     witnesses: list[Witness]  # newest first
     recorded: list[str]
     declaration: Declaration | None = None
-    shared_root: bool = False
     has_transcript_cwd: bool = False
 
 
@@ -76,6 +75,7 @@ class Facts(NamedTuple):
     claims: list[Claim]
     decoding: Decoding | None  # not needed while a claim is alive, unless there is a declaration
     sightings: dict[str, Sighting]  # of the decoded candidates and the declared path
+    shared_through: str | None = None  # what shares the store with other machines, in words
 
 
 def look(known: Known, disk: Disk, decoder: Decoder) -> Facts:

@@ -1,15 +1,14 @@
 """The index's rule. Nothing here touches the disk; docs/reference/verdicts.md has it in prose."""
 
-import os
-
 from ..disk import system
 from ..disk.sighting import Presence, Sighting
 from ..locations import is_within
 from ..text.display import short_path
 from .decode import REMOVABLE_ROOTS, UNSUPPORTED, obstacle, silent, strict_verdict, unreadable
-from .facts import Claim, Declaration, Facts
+from .facts import Claim, Declaration, Facts, Witness
 from .verdict import Doubt, Evidence, Reason, Status, Verdict, unresolved
 
+STILL_USED = Doubt(Reason.FOREIGN, "the folder is not here, yet its store is still being used")
 _SHARED_ANCHORS = ("/", "/home", "/Users")
 
 
@@ -45,7 +44,7 @@ def _by_claims(facts: Facts) -> Verdict:
         return unresolved(Doubt(Reason.COLLISION, detail), paths, strongest)
 
     for claim in claims:
-        if why := why_not_gone(claim, facts.known.shared_root):
+        if why := why_not_gone(claim, facts.shared_through):
             return unresolved(why, paths, strongest)
     return Verdict(Status.ORPHANED, Reason.MISSING, strongest, claims[0].path)
 
@@ -57,7 +56,7 @@ def _by_name(facts: Facts) -> Verdict:
     if verdict.status is not Status.ORPHANED or verdict.path is None:
         return verdict
     claim = Claim(verdict.path, Evidence.NAME, facts.sightings[verdict.path])
-    if doubt := why_not_gone(claim, facts.known.shared_root):
+    if doubt := why_not_gone(claim, facts.shared_through):
         return unresolved(doubt, (verdict.path,))
     if facts.known.has_transcript_cwd:
         detail = "its sessions ran in folders that do not spell this name"
@@ -65,40 +64,55 @@ def _by_name(facts: Facts) -> Verdict:
     return verdict
 
 
-def why_not_gone(claim: Claim, shared_root: bool) -> Doubt | None:
-    """None if a claim's directory has really been deleted or moved."""
-    path, sighting, witness = claim.path, claim.sighting, claim.witness
-    if sighting.presence is not Presence.MISSING:
-        return _in_the_way(sighting)
-    anchor = sighting.at
-    if witness:
-        site = sighting.site
-        if not (
-            witness.machine and system.machine_id() and witness.site.volume and site and site.volume
-        ):
-            return Doubt(Reason.OFFLINE, "the system does not say which machine or volume this is")
-        if witness.machine != system.machine_id():
-            return Doubt(Reason.FOREIGN, "it was seen only by another machine")
-        if not witness.site.is_same(site):
-            point = short_path(witness.site.mount_point)
-            if is_within(site.mount_point, witness.site.mount_point):
-                point = short_path(site.mount_point)
-                return Doubt(Reason.OFFLINE, f"another volume is mounted at {point}")
-            return Doubt(Reason.OFFLINE, f"{point} is not mounted")
+def why_not_gone(claim: Claim, shared_through: str | None) -> Doubt | None:
+    """The doubt about a claim's directory, or None if it has really been deleted or moved."""
+    if claim.sighting.presence is not Presence.MISSING:
+        return _in_the_way(claim.sighting)
+    if claim.witness:
+        return _doubt_about_witnessed(claim.witness, claim.sighting)
+    return _doubt_about_unseen(claim.path, claim.sighting, shared_through)
+
+
+def _doubt_about_witnessed(witness: Witness, sighting: Sighting) -> Doubt | None:
+    """A directory that was seen is gone if this is the machine and the volume where it was."""
+    site = sighting.site
+    knows_machine = witness.machine and system.machine_id()
+    if not (knows_machine and witness.site.volume and site and site.volume):
+        return Doubt(Reason.OFFLINE, "the system does not say which machine or volume this is")
+    if witness.machine != system.machine_id():
+        return Doubt(Reason.FOREIGN, "it was seen only by another machine")
+    if witness.site.is_same(site):
         # What was seen below a bare mount point was a stub, and the real one is on the drive.
         return _unmounted(sighting)
-    if shared_root:
-        return Doubt(Reason.FOREIGN, "it was never seen here, and other machines share this root")
+    if is_within(site.mount_point, witness.site.mount_point):
+        point = short_path(site.mount_point)
+        return Doubt(Reason.OFFLINE, f"another volume is mounted at {point}")
+    return Doubt(Reason.OFFLINE, f"{short_path(witness.site.mount_point)} is not mounted")
+
+
+def _doubt_about_unseen(path: str, sighting: Sighting, shared_through: str | None) -> Doubt | None:
+    """A directory that was never seen is gone if nothing suggests that it lies elsewhere."""
+    anchor = sighting.at
+    if shared_through:
+        sharing = f"other machines share its store through {shared_through}"
+        return Doubt(Reason.FOREIGN, f"it was never seen here, and {sharing}")
     for root in REMOVABLE_ROOTS:
         if is_within(path, root):
             return Doubt(Reason.OFFLINE, f"drives come and go under {root}")
-    if doubt := _unmounted(sighting):
-        return doubt
+    if sighting.unmounted:
+        return _unmounted(sighting)
     if anchor in _SHARED_ANCHORS or not sighting.anchor_is_writable:
         return Doubt(Reason.FOREIGN, "the path belongs to a container or another machine")
-    if sighting.anchor_is_empty and anchor != os.path.dirname(path):
+    if sighting.anchor_is_empty:
         return Doubt(Reason.OFFLINE, f"{short_path(anchor)} is empty, like a bare mount point")
     return None
+
+
+def still_used(verdict: Verdict) -> Verdict:
+    """The verdict in place of ORPHANED, for a store that was used after its workspace went."""
+    candidates = (verdict.path,) if verdict.path else ()
+    evidence = Evidence.NAME if verdict.evidence is Evidence.DECLARED else verdict.evidence
+    return unresolved(STILL_USED, candidates, evidence)
 
 
 def _unmounted(sighting: Sighting) -> Doubt | None:
@@ -134,7 +148,7 @@ def standing_declaration(facts: Facts) -> Declaration | None:
             return declaration._replace(live=live_paths(facts))
         return declaration if set(live_paths(facts)) <= set(declaration.live) else None
     claim = _declared_claim(facts, declaration)
-    return declaration if why_not_gone(claim, facts.known.shared_root) else None
+    return declaration if why_not_gone(claim, facts.shared_through) else None
 
 
 def _declared_claim(facts: Facts, declaration: Declaration) -> Claim:
@@ -152,6 +166,6 @@ def _by_declaration(facts: Facts, declaration: Declaration) -> Verdict:
     claim = _declared_claim(facts, declaration)
     if claim.sighting.presence is Presence.LIVE:
         return Verdict(Status.EXISTING, Reason.PRESENT, Evidence.DECLARED, claim.sighting.at)
-    doubt = why_not_gone(claim, facts.known.shared_root)
+    doubt = why_not_gone(claim, facts.shared_through)
     assert doubt, "a declared workspace that is gone no longer stands"
     return unresolved(doubt, (claim.path,), Evidence.DECLARED)

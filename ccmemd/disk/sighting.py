@@ -1,6 +1,7 @@
 """What stands at a path, or what stands in its way."""
 
 import os
+import re
 import stat
 import unicodedata
 from enum import Enum, auto
@@ -8,6 +9,9 @@ from typing import NamedTuple
 
 from . import system
 from .view import Asleep, Disk, NoAnswer, Site
+
+# What a file manager or its owner leaves in a mount point while nothing is mounted on it.
+_PLACEHOLDER = re.compile(r"(?i)\.DS_Store|\.localized|\.directory|.*(?:not.?|un)mounted.*")
 
 
 class Presence(Enum):
@@ -80,7 +84,7 @@ def _missing(disk: Disk, path: str, anchor: str) -> Sighting:
         Presence.MISSING,
         anchor,
         disk.site(anchor),
-        anchor_is_empty=not disk.entries(anchor),
+        anchor_is_empty=all(map(_PLACEHOLDER.fullmatch, disk.entries(anchor))),
         anchor_is_writable=disk.ask(anchor, os.access, anchor, os.W_OK),
         unmounted=disk.unmounted_above(path),
     )

@@ -262,6 +262,7 @@ readings = Table(
     _required("mark", LargeBinary),  # digest of the bytes before the offset, to notice a rewrite
     _required("finished", Boolean),  # read to its end, not only as far as its own project needs
     Column("directory", Name),  # the one that spells its project's name
+    _required("first_read_at", Float, "0"),
     sqlite_with_rowid=False,
 )
 

@@ -35,7 +35,7 @@ def test_a_path_is_spelled_as_the_client_spells_it(path, name):
     [
         *((name, [name], "EXISTING present") for name in ODD_NAMES),
         ("app", [], "ORPHANED missing"),
-        ("parenté/leaf", ["parenté"], "ORPHANED missing"),
+        ("parenté/leaf", ["parenté/other"], "ORPHANED missing"),
         ("my-app", [], "UNRESOLVED ambiguous"),
         ("removed/app", [], "UNRESOLVED ambiguous"),
         ("area-item", ["area-item", "area"], "UNRESOLVED ambiguous"),
@@ -116,6 +116,7 @@ def test_a_name_that_spells_no_path_is_unsupported(home, name):
         ("/workspace-of-a-container", [], "UNRESOLVED foreign"),
         ("/Users/ada/app", [], "UNRESOLVED foreign"),
         ("/mnt/usb/app", [], "UNRESOLVED offline"),
+        ("bare/app", ["bare"], "UNRESOLVED offline"),
         ("bare/deep/app", ["bare"], "UNRESOLVED offline"),
     ],
 )

@@ -92,7 +92,7 @@ def test_a_mount_over_a_workspace_is_no_deletion(home):
 def test_an_unmounted_fstab_entry_is_offline(home):
     require(os.path.isfile("/etc/fstab"), "there is no /etc/fstab to mount over")
     mounts = Mounts(home, as_root=True)
-    home.workspace("my nas")
+    home.workspace("my nas/stray")
     home.store("my nas/app")
     (fstab := home.path / "fstab").write_text(f"nas:/ {home.work}/my\\040nas nfs noauto 0 0\n")
     assert outcome(home, "my nas/app") == "ORPHANED missing"

@@ -91,11 +91,11 @@ def test_the_script_claims_no_copy_that_the_new_store_has_lost(home):
     )
 
 
-def test_an_orphan_that_is_still_being_written_to_is_marked(home):
+def test_an_orphan_that_is_still_being_written_to_is_held(home):
     (store,) = orphans(home, "gone")
     assert home.json("cleanup")["removable"][0]["checks"] == []
     (store / "today.md").write_text("A resumed session still names the old store.")
-    assert "CHECK      a note was written on" in script_text()
+    assert held(proposal()) == {"~/w/gone": "unresolved"}
 
 
 def test_cleanup_searches_again_for_a_workspace_that_came_back_elsewhere(home):
@@ -121,7 +121,7 @@ def test_with_transcripts_takes_the_project_folder_unless_another_store_is_in_it
     plain, busy = orphans(home, "plain", "busy")
     (session := busy.parent / "1234/session-memory").mkdir(parents=True)
     (session / "summary.md").write_text("notes of a session")
-    (plain.parent / "big.jsonl").write_text(" " * 3 * 2**20)
+    next(plain.parent.glob("*.jsonl")).write_text(" " * 3 * 2**20)
     text = home.run("cleanup", "--with-transcripts").stdout
     assert "the whole project folder, 3.0 MB" in text
     assert run_script(home, text).returncode == 0

@@ -58,14 +58,21 @@ def test_a_store_unused_for_a_year_can_go_today_and_its_script_is_silent(home, c
 
 
 @pytest.mark.parametrize(
-    "use", [note, prompt, session, session_in_a_subfolder, session_in_a_worktree]
+    ("use", "why"),
+    [
+        (note, "unresolved"),
+        (session, "unresolved"),
+        (session_in_a_subfolder, "unresolved"),
+        (prompt, "used"),
+        (session_in_a_worktree, "used"),
+    ],
 )
-def test_any_use_keeps_a_store_off_the_list_and_from_an_earlier_script(home, ccmemd, use):
+def test_any_use_keeps_a_store_off_the_list_and_from_an_earlier_script(home, ccmemd, use, why):
     store = lost(home, "app")
     text = ccmemd("cleanup", "--unused-for", "90d").raw
     use(home)
-    assert "used since the script was written" in run_script(home, text).stderr
-    assert store.exists() and listed(ccmemd) == (0, ["used"])
+    assert "kept ~/w/app" in run_script(home, text).stderr
+    assert store.exists() and listed(ccmemd) == (0, [why])
 
 
 def test_work_at_the_place_it_moved_to_is_use(home, ccmemd):

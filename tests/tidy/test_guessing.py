@@ -65,7 +65,7 @@ def test_notes_alone_find_a_store_whose_name_fits_several_paths(home, ccmemd):
 
 
 def test_siblings_vouch_for_a_workspace_of_which_nothing_is_known(home, ccmemd):
-    home.workspace("src")
+    home.workspace("src/stayed")
     for name in ("a", "b"):
         lost(home, f"src/{name}", [f"{file}.{name}" for file in FILES])
         folder(home, f"work/{name}", [f"{file}.{name}" for file in FILES])

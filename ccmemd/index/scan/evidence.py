@@ -1,6 +1,7 @@
 """Gathering recorded evidence. It is kept, because Claude Code deletes old transcripts."""
 
 import contextlib
+import functools
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -14,13 +15,13 @@ from ...claude.resuming import Bookmark, LogReader
 from ...claude.transcripts import read_directories, read_launches, spells
 from ...disk.digests import fingerprint
 from ...locations import lineage
-from .. import bulk
+from .. import bulk, database
 from ..schema import launches, projects, readings, recorded
 from ..values import to_sql
 from .purges import PurgeRecorder
 from .roots import Root
 
-_COLUMNS = (*Bookmark._fields, "finished", "directory")
+_COLUMNS = (*Bookmark._fields, "finished", "directory", "first_read_at")
 _HISTORY = "history.jsonl"
 _PROJECTS = "SELECT name, fingerprint, has_cwd FROM projects WHERE root_id = ? AND name IN ({})"
 
@@ -29,6 +30,7 @@ class Reading(NamedTuple):
     bookmark: Bookmark
     finished: bool
     directory: str | None = None
+    first_read_at: float = 0
 
 
 class ProjectFolder(NamedTuple):
@@ -151,7 +153,7 @@ class Gatherer:
     ) -> bool:
         """Returns whether it found a directory."""
         found_any = False
-        last, finished, own = before or (None, False, None)
+        last, finished, own, first_read_at = before or (None, False, None, self._now)
         if last and last.is_unchanged(now) and (finished or not to_the_end):
             return False
         if last and own and last.has_grown(now) and not to_the_end:
@@ -170,8 +172,12 @@ class Gatherer:
                 bookmark = log.bookmark()
         if own:
             self._note_launch(own, now.mtime_ns / 1e9)
-        self._keep(project, file, Reading(bookmark, finished, own))
+        self._keep(project, file, Reading(bookmark, finished, own, first_read_at))
         return found_any
+
+    @functools.cached_property
+    def _now(self) -> float:
+        return database.now(self._connection)
 
     def _note_launch(self, directory: str, when: float) -> None:
         self._launches[directory] = max(when, self._launches.get(directory, 0))
@@ -184,7 +190,7 @@ class Gatherer:
         columns = (readings.c[field] for field in _COLUMNS)
         query = select(readings.c.file, *columns).where(readings.c.project == project)
         rows = self._connection.execute(query.where(self._in_root))
-        return {row[0]: Reading(Bookmark._make(row[1:-2]), *row[-2:]) for row in rows}
+        return {row[0]: Reading(Bookmark._make(row[1:-3]), *row[-3:]) for row in rows}
 
     def _drop(self, project: str, files: dict[str, Reading]) -> None:
         self._purges.transcripts_went({file: one.directory for file, one in files.items()})

@@ -19,6 +19,7 @@ from ...claude.files import MEMORY_INDEX, Listing, list_files, list_one_file
 from ...claude.kinds import INNER_FOLDER, Kind
 from ...claude.places import SESSION_NOTES, Place, team_place
 from ...disk.sighting import Presence
+from ...disk.sync_tools import SyncTools
 from ...disk.view import Disk, NoAnswer
 from ...locations import is_within
 from ...text.display import short_path
@@ -54,6 +55,7 @@ def place_of(row: Any, root: Root) -> Place:
 class Looker:
     def __init__(self, connection: Connection, active: dict[str, Root]) -> None:
         self.disk = Disk()
+        self._sync_tools = SyncTools(self.disk)
         self._connection = connection
         self._roots = active
         self._roots_by_id = {root.id: root for root in active.values()}
@@ -90,7 +92,7 @@ class Looker:
             if known is None:
                 one.verdict = unresolved(one.trouble) if one.trouble else _UNOWNED
                 continue
-            one.facts = facts = look(known, self.disk, decoder)
+            one.facts = facts = self._facts(one, known, decoder)
             one.verdict = verdict = judge(facts)
             if one.trouble:
                 paths = (verdict.path,) if verdict.path else verdict.candidates
@@ -194,7 +196,6 @@ class Looker:
             paths.setdefault(name, []).append((root_id, path))
         with_cwd = select(projects.c.root_id, projects.c.name).where(projects.c.has_cwd)
         has_cwd = {tuple(row) for row in execute(with_cwd.where(projects.c.name.in_(names))).all()}
-        shared = {root.id for root in self._roots.values() if root.shared}
         result: list[Known | None] = []
         for one, name in zip(looks, names, strict=True):
             if not is_owned(one):
@@ -202,18 +203,33 @@ class Looker:
                 continue
             root, declared = one.root, one.row and one.row.declaration
             # A remote store's sessions are recorded in whichever root ran them.
-            mine = {p: r for r, p in paths.get(name, ()) if r == root.id or root.remote}
+            mine = [p for r, p in paths.get(name, ()) if r == root.id or root.remote]
             result.append(
                 Known(
                     one.place.project,
                     seen.get(one.row.id, []) if one.row else [],
-                    list(mine),
+                    list(dict.fromkeys(mine)),
                     Declaration(**declared) if declared else None,
-                    root.shared or not shared.isdisjoint(mine.values()),
                     (root.id, name) in has_cwd,
                 )
             )
         return result
+
+    def _facts(self, one: Look, known: Known, decoder: Decoder) -> Facts:
+        """Signs of a sync tool are sought only where the workspace may be missing."""
+        facts = look(known, self.disk, decoder)
+        if any(claim.sighting.presence is Presence.LIVE for claim in facts.claims):
+            return facts
+        return facts._replace(shared_through=self._shared_through(one))
+
+    def _shared_through(self, one: Look) -> str | None:
+        """What shares a store, or a root that may record its sessions, with other machines."""
+        roots = list(self._roots.values()) if one.root.remote else [one.root]
+        if any(root.shared for root in roots):
+            return "a root in shared_roots"
+        folders = [*(root.real_path for root in roots), one.real_folder]
+        tools = map(self._sync_tools.sharing, filter(None, folders))
+        return next(filter(None, tools), None)
 
     def _follow(
         self, lost: list[tuple[Look, list[Witness]]], hints: list[str], thorough: bool

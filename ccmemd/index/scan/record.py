@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from ...classify.rules import standing_declaration
+from ...classify.rules import STILL_USED, standing_declaration, still_used
 from ...classify.trails import CUT_SHORT
 from ...classify.verdict import Reason, Status, Verdict
 from ...claude.files import read_regular
@@ -17,6 +17,7 @@ from ...locations import is_within
 from .. import bulk, database
 from ..schema import file_events, scans, spans, stores, tallies
 from . import changes, witnesses
+from .later_use import is_still_used
 from .look import Look, is_owned, recorded_verdict
 
 _COULD_NOT_LOOK = (Reason.OFFLINE, Reason.UNREADABLE)
@@ -44,6 +45,9 @@ class Recorder:
         row = one.row
         store_id = row.id if row else self._add_store(one)
         values = self._files(one, store_id)
+        # This waits for the file events, since the notes of this very look count.
+        if one.verdict.reason is Reason.MISSING and is_still_used(self._connection, one):
+            one.verdict = still_used(one.verdict)
         judged = self._verdict(one, store_id)
         if one.facts:
             judged |= self._evidence(one, store_id)
@@ -178,7 +182,8 @@ class Recorder:
             if sighting.presence is Presence.LIVE:
                 witnesses.renew(self._connection, store_id, known, away, sighting, self._disk)
         if facts.known.declaration:
-            standing = standing_declaration(facts)
+            is_contradicted = verdict.detail == STILL_USED.detail
+            standing = None if is_contradicted else standing_declaration(facts)
             if standing != facts.known.declaration:
                 values["declaration"] = standing and standing._asdict()
         paths = [claim.path for claim in facts.claims]
