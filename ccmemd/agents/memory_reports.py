@@ -1,9 +1,10 @@
 """A note's history and a project's health, as text for a model."""
 
-import os
 from collections.abc import Iterator
 
-from ..checks.running import findings_of
+from ..attention.concerns import concerns
+from ..attention.kinds.findings import FINDINGS
+from ..attention.situation import Situation
 from ..claude.files import as_text
 from ..claude.settings import switched_off_by
 from ..index.read import Event, Reader
@@ -12,11 +13,9 @@ from ..plans.differences import hunks
 from ..projects.loaded import loaded_in
 from ..projects.naming import find_store
 from ..projects.note_naming import find_note, known_notes
-from ..relink.left_behind import reminder, stayed_behind
 from ..secrets.conversations import redact
 from ..sessions.recall.page import estimate
 from ..text.display import count, printable, short_path
-from ..text.remedy import Remedy
 from ..text.times import ago, local
 
 
@@ -57,18 +56,20 @@ def _change(reader: Reader, before: Event | None, event: Event) -> list[str]:
 
 def _health(reader: Reader, folder: str) -> Iterator[str]:
     loaded = loaded_in(reader, folder)
-    stores = [loaded.store, *reader.team_of(loaded.store)] if loaded.store else []
-    stores = [store for store in stores if not store.is_removed]
-    notes = count(sum(store.note_count for store in stores), "note")
+    situation = Situation.in_folder(reader, folder)
+    stores = [project.store for project in situation.asked_about]
+    notes = situation.notes_in_words(*stores)
     yield f"The memory of {loaded.label} is {notes} in {short_path(loaded.folder)}."
-    waiting = stayed_behind(reader, folder) if os.path.isdir(folder) else []
-    problems = [f"- error: {reminder(*pair)}" for pair in waiting]
-    if loaded.store and loaded.store.is_removed:
-        gone = Remedy("Its store is gone. To bring it back", ("restore", loaded.store.selector))
-        problems.append(f"- error: {gone}")
-    if switch := switched_off_by(loaded.root, folder):
+    problems = []
+    # The findings follow one by one, so the concern that counts them is not needed.
+    for concern in concerns(situation, lambda kind: kind is not FINDINGS):
+        if concern.project or concern.for_model:
+            problems.append(f"- {concern.kind.severity} [{concern.kind.name}]: {concern.message}")
+            problems += [f"  Remedy: {remedy}" for remedy in concern.remedies]
+    switch = switched_off_by(loaded.root, folder)
+    if switch:
         problems.append(f"- warning: Memory is switched off here by {short_path(switch)}.")
-    for finding in findings_of(reader, stores, everywhere=False, start=folder):
+    for finding in situation.findings:
         place = f"{short_path(finding.file)}:{finding.line}"
         problems.append(f"- {finding.severity} [{finding.code}] {place}: {finding.message}")
         problems.append(f"  Remedy: {finding.remedy}")

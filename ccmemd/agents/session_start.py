@@ -5,17 +5,19 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..claude.files import MEMORY_INDEX, as_text, read_or_none
-from ..claude.settings import memory_folder_in_this_shell, switched_off_by
+from ..attention.concern import Concern, ConcernKind, Severity
+from ..attention.concerns import concerns
+from ..attention.kinds.moved import MOVED
+from ..attention.kinds.overflow import cut_off_in
+from ..attention.situation import Situation
 from ..errors import Failure
-from ..index.read import Reader, Store
-from ..locations import default_root
-from ..relink.left_behind import reminder, stayed_behind
-from ..text.display import count, printable
+from ..index.read import Reader
+from ..text.display import printable
 
-_RELINK_SECONDS, _NOTICE_SECONDS = 30.0, 2.0
-# A MEMORY.md within both is well inside the load limit, and is not worth importing the parser for.
-SHORT_LINES, SHORT_BYTES = 150, 20_000
+_RELINK_SECONDS = 30.0
+_NOTICE_SECONDS = 2.0
+
+NeedTime = Callable[[float], None]
 
 
 class Start(NamedTuple):
@@ -29,18 +31,22 @@ class Greeting(NamedTuple):
     for_model: list[str]
 
     def as_json(self) -> dict[str, object]:
-        user, model = (printable(f"ccmemd: {' '.join(lines)}") for lines in self)
-        answer: dict[str, object] = {"systemMessage": user} if self.for_user else {}
+        answer: dict[str, object] = {}
+        if self.for_user:
+            answer["systemMessage"] = _one_line(self.for_user)
         if self.for_model:
-            context = {"hookEventName": "SessionStart", "additionalContext": model}
-            answer["hookSpecificOutput"] = context
+            context = _one_line(self.for_model)
+            answer["hookSpecificOutput"] = {
+                "hookEventName": "SessionStart",
+                "additionalContext": context,
+            }
         return answer
 
 
-def greet(start: Start, need_time: Callable[[float], None]) -> Iterator[Greeting]:
-    """Yields the greeting, if there is one. Work that can wait follows it."""
-    found = _left_behind(start.directory)
-    if not found and not _cut_off(start.directory):
+def greet(start: Start, need_time: NeedTime) -> Iterator[Greeting]:
+    """Yield the greeting, if there is one. Work that can wait follows it."""
+    found = _concerns_in(start.directory)
+    if not found:
         return
     from .duplicate_greetings import is_first
 
@@ -48,55 +54,97 @@ def greet(start: Start, need_time: Callable[[float], None]) -> Iterator[Greeting
         return
     # After a compaction the user has been told already, but the model has lost what it was told.
     is_new = start.source != "compact"
-    done = []
-    if found and is_new:
-        from .. import config as configuration
-
-        with contextlib.suppress(Failure, OSError):  # the reminder still stands
-            if (config := configuration.load()).relink_auto:
-                need_time(_RELINK_SECONDS)  # the imports alone take a while on a busy machine
-                from ..relink.automatic import relink_for_session
-
-                done = relink_for_session(config, found)
-        found = _left_behind(start.directory)
-    for_user, for_model = [], _cut_off(start.directory)
-    for store, _ in done[:1]:
-        brought = f"brought {count(store.note_count, 'note')} along from {store.label}"
-        for_user.append(f"{brought}. `ccmemd undo` reverses it.")
-    for remedy in (reminder(*pair) for pair in found[:1]):
-        for_user += [f"{remedy.sentence}. Run: {remedy.typed}"] * is_new
-        offer = f"Tell the user, who can bring that along with `{remedy.typed}`."
-        for_model.insert(0, f"{remedy.sentence}, and you do not have that memory. {offer}")
-    if for_user or for_model:
-        yield Greeting(for_user, for_model)
-    if done:
-        from ..notices.delivery import deliver_now
-        from ..refresh import daemon_state
-
-        need_time(_NOTICE_SECONDS)
-        if not daemon_state.read():
-            deliver_now(config, only="relinked")
+    relinked = None
+    if is_new and any(concern.kind is MOVED for concern in found):
+        relinked = _relink_if_wanted(start.directory, need_time)
+        found = _concerns_in(start.directory)
+    greeting = Greeting([relinked] if relinked else [], [])
+    urgent = _most_urgent(found, is_new)
+    if urgent:
+        command = urgent.best_command
+        if is_new:
+            greeting.for_user.append(
+                f"{urgent.message} Run: {command.typed}" if command else urgent.message
+            )
+        greeting.for_model.append(urgent.for_model or _for_model(urgent))
+    greeting.for_model.extend(one.for_model for one in found if not _is_urgent(one.kind))
+    if greeting.for_user or greeting.for_model:
+        yield greeting
+    if relinked:
+        _send_notice(need_time)
 
 
-def _left_behind(directory: str) -> list[tuple[Store, str]]:
-    """Nothing if there is no index to ask, so that MEMORY.md is still looked at."""
+def _one_line(sentences: list[str]) -> str:
+    return printable(f"ccmemd: {' '.join(sentences)}")
+
+
+def _is_urgent(kind: ConcernKind) -> bool:
+    return kind.severity is Severity.ERROR
+
+
+def _concerns_in(directory: str) -> list[Concern]:
+    """The folder's urgent concerns, and those that are for the model."""
     with contextlib.suppress(Failure, sqlite3.DatabaseError), Reader() as reader:
-        return stayed_behind(reader, directory)
-    return []
+        situation = Situation.in_folder(reader, directory)
+        found = concerns(situation, lambda kind: _is_urgent(kind) or kind.is_for_model)
+        return [
+            concern
+            for concern in found
+            if concern.for_model or (concern.store and not concern.store.pinned)
+        ]
+    return cut_off_in(directory)  # this one needs no index
 
 
-def _cut_off(directory: str) -> list[str]:
-    """From the file as it is now, which the index may not have seen."""
-    file = f"{memory_folder_in_this_shell(default_root(), directory)}/{MEMORY_INDEX}"
-    content = read_or_none(file, follow=True) or b""
-    if len(content) <= SHORT_BYTES and content.count(b"\n") <= SHORT_LINES:
-        return []
-    from ..claude import loading
+def _most_urgent(found: list[Concern], is_new: bool) -> Concern | None:
+    """The one concern to tell of: an event that no session was told of, else a lasting state."""
+    urgent = [concern for concern in found if _is_urgent(concern.kind)]
+    for concern in urgent:
+        if is_new and concern.episode:
+            from .told_concerns import mark_as_told
 
-    line = loading.load(as_text(content)).first_dropped
-    if line is None or switched_off_by(default_root(), directory):
-        return []
-    return [
-        f"{MEMORY_INDEX} is cut off: from line {line:,} on, it is not loaded. Read the rest in "
-        f"{file} if you need it, and offer to shorten it to one brief line for each note."
-    ]
+            if mark_as_told(concern):
+                return concern
+    return next((concern for concern in urgent if not concern.episode), None)
+
+
+def _for_model(concern: Concern) -> str:
+    if concern.best_command is None:
+        return concern.message
+    return f"{concern.message} The user has been told to run `{concern.best_command.typed}`."
+
+
+def _relink_if_wanted(directory: str, need_time: NeedTime) -> str | None:
+    """Relink what was left behind if `relink.auto` is set, and return what to tell the user."""
+    from .. import config as configuration
+
+    with contextlib.suppress(Failure, OSError):  # the concern still stands
+        config = configuration.load()
+        if not config.relink_auto:
+            return None
+        need_time(_RELINK_SECONDS)  # the imports alone take a while on a busy machine
+        from ..index.read.relinks import past_relinks
+        from ..relink.automatic import relink_for_session
+        from ..relink.left_behind import stayed_behind
+
+        with Reader() as reader:
+            waiting = stayed_behind(reader, directory)
+        done = relink_for_session(config, waiting)
+        if not done:
+            return None
+        store, _ = done[0]
+        with Reader() as reader:
+            notes = Situation(reader).notes_in_words(store)
+            relinks = [one for one in past_relinks(reader) if one.store_id == store.id]
+        undo = f"ccmemd undo {relinks[-1].operation_id}" if relinks else "ccmemd undo"
+        return f"brought {notes} along from {store.label}. `{undo}` reverses it."
+    return None
+
+
+def _send_notice(need_time: NeedTime) -> None:
+    from .. import config as configuration
+    from ..notices.delivery import deliver_now
+    from ..refresh import daemon_state
+
+    need_time(_NOTICE_SECONDS)
+    if not daemon_state.read():
+        deliver_now(configuration.load(), only="relinked")

@@ -1,100 +1,86 @@
 """What each notice says: the workspace, what is at stake, and the command to run next."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
+from ..attention.concern import Concern
+from ..attention.concerns import summarised
+from ..attention.situation import Situation
+from ..index.read import Reader
+from ..index.read.relinks import PastRelink
 from ..relink.folder_moves import moves_in_words
 from ..text import times
-from ..text.display import count, printable, short_path
+from ..text.display import count, printable
 from ..text.remedy import Remedy
 from .notice import Notice
-from .subjects import Topic
+from .subjects import ORPHANED, RELINKED, REMINDER, Topic
 
 _MOST_NAMED = 8
 
 
-class _Words(NamedTuple):
-    title: str
-    fact: str
-    command: str
-
-
-def _orphaned(subject: Topic) -> _Words:
-    store, notes = subject.store, count(subject.notes, "note")
-    if store.moved_to:
-        fact = f"moved to {short_path(store.moved_to)} and left {notes} behind"
-        return _Words("A workspace moved without its memory", fact, "relink")
-    return _Words("A memory store is orphaned", f"is gone and left {notes} behind", "show")
-
-
-def _reminder(subject: Topic) -> _Words:
-    length = times.duration_words(times.elapsed(subject.began))
-    return _orphaned(subject)._replace(title=f"A memory store has been orphaned for {length}")
-
-
-def _loss(subject: Topic) -> _Words:
-    total = count(subject.notes + subject.store.note_count, "note")
-    return _Words("Notes were deleted", f"lost {subject.notes:,} of {total}", "restore")
-
-
-def _overflow(subject: Topic) -> _Words:
-    fact = f"has a MEMORY.md that Claude loads only in part, for {count(subject.notes, 'note')}"
-    return _Words("MEMORY.md is past the load limit", fact, "check")
-
-
-def _clobber(subject: Topic) -> _Words:
-    fact = f"has {count(subject.notes, 'note')} that MEMORY.md no longer leads to"
-    return _Words("MEMORY.md was overwritten", fact, "check --fix")
-
-
-def _secret(subject: Topic) -> _Words:
-    steps = "Revoke it and take it out; then `ccmemd forget` erases the kept versions"
-    return _Words(
-        "A credential was written to memory", f"got a credential in a note. {steps}", "check"
-    )
-
-
-# The words for one store, then the title and the command of a digest.
-_KINDS: dict[str, tuple[Callable[[Topic], _Words], str, str | None]] = {
-    "orphaned": (_orphaned, "{} memory stores are orphaned", "ccmemd status"),
-    "reminder": (_reminder, "{} memory stores are still orphaned", "ccmemd cleanup"),
-    "loss": (_loss, "Notes were deleted in {} stores", None),
-    "overflow": (_overflow, "MEMORY.md is past the load limit in {} stores", "ccmemd check"),
-    "clobber": (_clobber, "MEMORY.md was overwritten in {} stores", "ccmemd check --fix"),
-    "secret": (_secret, "Credentials were written to {} stores", "ccmemd check"),
-}
-
-
-def _moves(notice_id: str, kind: str, subjects: list[Topic]) -> Notice:
-    """However many workspaces a folder took along, it is one event with one command."""
-    stores = [subject.store for subject in subjects]
-    lines = moves_in_words((s, s.moved_to or s.relinked_to or "") for s in stores)
-    notes, many = count(sum(s.notes for s in subjects), "note"), count(len(stores), "workspace")
-    if kind == "relinked":
-        title = f"Memory followed {many} that moved"
-        lines += [f"{notes} came along.", "To take that back, run: ccmemd undo"]
+def compose(reader: Reader, notice_id: str, kind: str, topics: list[Topic]) -> Notice:
+    stores = [topic.store for topic in topics]
+    concerns = [topic.about for topic in topics if isinstance(topic.about, Concern)]
+    notes = Situation(reader).notes_in_words(*stores)
+    if kind == RELINKED:
+        title = f"Memory followed {count(len(stores), 'workspace')} that moved"
+        lines = moves_in_words((store, store.notes_went_to or "") for store in stores)
+        lines += [f"{notes} came along.", *_undoing(topics)]
     else:
-        title = f"{many} moved without their memory"
-        lines += [f"{notes} stayed behind.", "Run: ccmemd relink --all"]
-    return Notice(notice_id, kind, title, "\n".join(lines), stores)
+        title = _title(kind, topics[0], concerns)
+        if len(topics) > 1 and topics[0].is_a_move:
+            lines = moves_in_words((store, store.moved_to or "") for store in stores)
+            lines += [f"{notes} stayed behind.", *_commands_for_moves(concerns)]
+        else:
+            lines = _lines(kind, concerns)
+    return Notice(notice_id, kind, title, "\n".join(map(printable, lines)), stores)
 
 
-def compose(notice_id: str, kind: str, subjects: list[Topic]) -> Notice:
-    if kind == "relinked" or len(subjects) > 1 and all(s.is_a_move for s in subjects):
-        return _moves(notice_id, kind, subjects)
-    words_for, digest_title, digest_command = _KINDS[kind]
-    is_digest = len(subjects) > 1
-    title, lines = digest_title.format(f"{len(subjects):,}"), []
-    for subject in subjects[:_MOST_NAMED]:
-        store, words = subject.store, words_for(subject)
-        title = title if is_digest else words.title
-        lines.append(f"{store.label} {words.fact}.")
-        if not is_digest or not digest_command:
-            lines.append(f"Run: {Remedy.run(*words.command.split(), store.selector)}")
-    if rest := subjects[_MOST_NAMED:]:
-        notes = count(sum(subject.notes for subject in rest), "note")
+def _undoing(topics: list[Topic]) -> list[str]:
+    """A line for each operation. Without its id, `undo` may mean one of the user's own."""
+    relinks = [topic.about for topic in topics if isinstance(topic.about, PastRelink)]
+    operations = sorted({relink.operation_id or 0 for relink in relinks} - {0}, reverse=True)
+    return [f"To take that back, run: ccmemd undo {operation}" for operation in operations]
+
+
+def _title(kind: str, first: Topic, concerns: list[Concern]) -> str:
+    titles = concerns[0].kind.notice
+    assert titles
+    number = f"{len(concerns):,}"
+    if kind != REMINDER:
+        return titles.one if len(concerns) == 1 else titles.several.format(number)
+    if len(concerns) > 1:
+        return f"{number} memory stores are still orphaned"
+    length = times.duration_words(times.elapsed(first.began))
+    return f"A memory store has been orphaned for {length}"
+
+
+def _commands_for_moves(concerns: list[Concern]) -> list[str]:
+    """A summary's command is given only if the notice is about all that it would relink."""
+    moves = summarised(concerns)
+    is_whole = sum(move.notes for move in moves) == sum(concern.notes for concern in concerns)
+    shown = moves if is_whole else concerns
+    if len(shown) > _MOST_NAMED:
+        return ["Run: ccmemd tidy"]
+    return [f"Run: {move.best_command.typed}" for move in shown if move.best_command]
+
+
+def _lines(kind: str, concerns: list[Concern]) -> list[str]:
+    has_one_command = len(concerns) > 1 and kind in (ORPHANED, REMINDER)
+    lines = []
+    for concern in concerns[:_MOST_NAMED]:
+        lines.append(concern.message)
+        command = _command(concern)
+        if command and not has_one_command:
+            lines.append(f"Run: {command.typed}")
+    rest = concerns[_MOST_NAMED:]
+    if rest:
+        notes = count(sum(concern.notes for concern in rest), "note")
         lines.append(f"And {len(rest):,} more, with {notes}.")
-    if is_digest and (digest_command or rest):
-        lines.append(f"Run: {digest_command or 'ccmemd log --since 1d'}")
-    body = "\n".join(map(printable, lines))
-    return Notice(notice_id, kind, title, body, [subject.store for subject in subjects])
+    if has_one_command or rest:
+        lines.append("Run: ccmemd cleanup" if kind == REMINDER else "Run: ccmemd status")
+    return lines
+
+
+def _command(concern: Concern) -> Remedy | None:
+    """The concern's remedy. If there is a choice to make, `show` has the evidence for it."""
+    if len(concern.remedies) > 1 and concern.store:
+        return Remedy.run("show", concern.store.selector)
+    return concern.best_command

@@ -20,7 +20,7 @@ from ..text.times import HOUR
 from . import channels, mirror_news, outbox
 from .compose import compose
 from .notice import Notice
-from .subjects import KINDS
+from .subjects import topics
 
 _FIRST_RETRY, _LONGEST_RETRY = 2.0, HOUR / 4
 
@@ -86,5 +86,5 @@ def _as_it_stands(
         if kind == outbox.RECOVERY:
             body = printable(describe_recovery(reader.mark(kind)))
             return Notice(notice_id, kind, "ccmemd recovered from a damaged index", body, [])
-        true = [s for s in KINDS[kind](reader, config) if s.key in about]
-    return compose(notice_id, kind, true) if true else None
+        true = [topic for topic in topics(reader, config).get(kind, []) if topic.key in about]
+        return compose(reader, notice_id, kind, true) if true else None

@@ -1,46 +1,49 @@
-"""The `mirror` notices. They come from the mirror's own outcome, and need no store in the index."""
+"""The `mirror` notices. They are told by subject, since their stores may not be in the index."""
 
 from typing import NamedTuple
 
+from ..attention.concern import Concern
+from ..attention.concerns import by_kind, concerns
+from ..attention.kinds.mirror import MIRROR_CONFLICT, MIRROR_FAILING, MIRROR_HELD, MIRROR_NOTICE
+from ..attention.situation import Situation
 from ..config import Config
-from ..notes.mirror_outcome import HoldReason, Listed, read_outcome
+from ..index.read import Reader
 from ..secrets import redact
 from ..text import times
-from ..text.display import count, named, printable
+from ..text.display import printable
 
-KIND = "mirror"
-# A secret has a notice of its own, and an undo is the user's own doing.
-_NEED_NO_NOTICE = (HoldReason.SECRET, HoldReason.UNDONE)
+KIND = MIRROR_NOTICE
+_SUBJECTS = {MIRROR_FAILING: "failing", MIRROR_HELD: "held", MIRROR_CONFLICT: "conflicts"}
+_MOST_NAMED = 8
 
 
 class MirrorNews(NamedTuple):
-    items: list[str]  # each is announced once
+    episodes: list[str]  # each is announced once
     title: str
     body: str
 
 
 def current(config: Config) -> dict[str, MirrorNews]:
     """What is true now, by subject."""
-    if not (outcome := read_outcome()):
-        return {}
-    found = {}
-    if outcome.has_lasting_failure and times.elapsed(outcome.failing_since) >= config.notify_grace:
-        body = f"{printable(outcome.error or '')}\nNo note is lost.\nRun: ccmemd mirror run"
-        found["failing"] = MirrorNews(
-            [str(outcome.failing_since)], "The mirror keeps failing", body
-        )
-    if held := [one for one in outcome.held if one.reason not in _NEED_NO_NOTICE]:
-        began = {(one.key, one.reason): one.since for one in sorted(held, key=lambda h: -h.since)}
-        items = [f"{key} {reason} {since}" for (key, reason), since in sorted(began.items())]
-        title = f"The mirror holds back {count(len(held), 'change')}"
-        found["held"] = MirrorNews(items, title, _body(held, "status"))
-    if conflicts := outcome.conflicts:
-        title = f"Two machines changed the same lines in {count(len(conflicts), 'note')}"
-        items = [one.reason for one in conflicts]
-        found["conflicts"] = MirrorNews(items, title, _body(conflicts, "settle"))
-    return found
+    with Reader() as reader:
+        found = concerns(Situation(reader), lambda kind: kind in _SUBJECTS)
+    due = [concern for concern in found if _is_due(concern, config)]
+    return {_SUBJECTS[kind]: _news(group) for kind, group in by_kind(due).items()}
 
 
-def _body(entries: list[Listed], command: str) -> str:
-    labels = named(sorted({one.label for one in entries}), 8)
-    return f"In {redact(labels)}.\nRun: ccmemd mirror {command}"
+def _is_due(concern: Concern, config: Config) -> bool:
+    if concern.kind is MIRROR_FAILING:
+        return times.elapsed(concern.since or 0) >= config.notify_grace
+    return bool(concern.episode)
+
+
+def _news(group: list[Concern]) -> MirrorNews:
+    first = group[0]
+    titles = first.kind.notice
+    assert titles and first.best_command
+    number = sum(concern.notes for concern in group)
+    title = titles.several.format(f"{number:,}") if number > 1 else titles.one
+    lines = list(dict.fromkeys(concern.message for concern in group))[:_MOST_NAMED]
+    lines += [first.why, f"Run: {first.best_command.typed}"]
+    body = "\n".join(printable(redact(line)) for line in lines if line)
+    return MirrorNews([concern.episode for concern in group], title, body)

@@ -11,7 +11,7 @@ from ..index.read import Reader
 from ..index.read.outbox import announced
 from ..index.write.outbox import keep_only, post
 from . import channels, mirror_news
-from .subjects import KINDS, Topic
+from .subjects import Topic, topics
 
 RECOVERY = "recovery"
 # Stores that fall due this close together make one digest, but none waits longer than the second.
@@ -55,7 +55,7 @@ def _post_mirror_news(connection: Connection, config: Config, names: list[str]) 
     """The id begins with the subject, by which the notice is composed when it is delivered."""
     kind = mirror_news.KIND
     told = get_mark(connection, kind) or {}
-    true = {subject: news.items for subject, news in mirror_news.current(config).items()}
+    true = {subject: news.episodes for subject, news in mirror_news.current(config).items()}
     for subject, items in true.items():
         if new := sorted(set(items).difference(told.get(subject, ()))):
             post(connection, _id_of(f"{kind}-{subject}", new), kind, [], names)
@@ -68,11 +68,11 @@ def _due(
 ) -> tuple[dict[str, list[Topic]], float]:
     due, wait, now = {}, math.inf, time.time()
     with Reader() as reader:
-        for kind, find in KINDS.items():
+        for kind, true in topics(reader, config).items():
             if only not in (None, kind):
                 continue
             told = announced(reader, kind)
-            new = [subject for subject in find(reader, config) if subject.key not in told]
+            new = [subject for subject in true if subject.key not in told]
             ripe = [subject for subject in new if not subject.due_in(now)]
             soonest = min(filter(None, (subject.due_in(now) for subject in new)), default=math.inf)
             held_for = max((now - subject.began - subject.wait for subject in ripe), default=0)

@@ -1,29 +1,36 @@
-"""What is true now and worth a notice. A notice is sent only for as long as it is listed here."""
+"""Which concerns and events are worth a notice. One is sent only for as long as it is listed."""
 
 import math
 import time
-from collections.abc import Callable
 from typing import NamedTuple
 
-from ..classify.verdict import Status
+from ..attention.concern import Concern
+from ..attention.concerns import concerns
+from ..attention.kinds.mirror import MIRROR_NOTICE
+from ..attention.kinds.moved import MOVED
+from ..attention.situation import Situation
 from ..config import Config
-from ..index.read import Reader, Store, checkups
-from ..index.read.outbox import announced, last_existing
-from ..index.read.relinks import past_relinks
-from ..notes.incidents import new_credentials, recent_clobbers
-from ..notes.losses import recent_losses
+from ..index.read import Reader, Store
+from ..index.read.outbox import announced
+from ..index.read.relinks import PastRelink, past_relinks
 from ..text.times import DAY
 
-_IS_NEWS_FOR = 30 * DAY
+ORPHANED = "orphaned"
+REMINDER = "reminder"
+RELINKED = "relinked"
+
+IS_NEWS_FOR = 30 * DAY
 _AUTOMATIC_SECONDS = 3.0
 
 
 class Topic(NamedTuple):
+    """What a notice says about one store."""
+
     store: Store
     episode: str  # a store is announced once for each
     began: float
     wait: float  # how long it must have lasted
-    notes: int  # how many are at stake
+    about: Concern | PastRelink
 
     @property
     def key(self) -> tuple[int, str]:
@@ -31,97 +38,62 @@ class Topic(NamedTuple):
 
     @property
     def is_a_move(self) -> bool:
-        return self.store.is_orphaned and self.store.moved_to is not None
+        return isinstance(self.about, PastRelink) or self.about.kind is MOVED
 
     def due_in(self, now: float) -> float:
         # After the clock was set back, waiting for `began` to come round could take years.
         return 0 if self.began > now else max(0, self.began + self.wait - now)
 
 
-def orphaned(reader: Reader, config: Config) -> list[Topic]:
-    """A store is announced again only after it has been EXISTING in between."""
-    episodes = last_existing(reader)
-    # A move is left to `relink.auto` first.
-    for_a_move = max(config.notify_grace, _AUTOMATIC_SECONDS * config.relink_auto)
-    return [
-        Topic(
-            store,
-            str(episodes[store.id]),
-            store.since,
-            for_a_move if store.moved_to else config.notify_grace,
-            store.note_count,
-        )
-        for store in reader.stores_with(Status.ORPHANED)
-        # A team's or an agent's store goes with its workspace, whose own store speaks for it.
-        if store.kind.traits.is_main_memory and not store.pinned and not store.relinked_to
-    ]
-
-
-def reminder(reader: Reader, config: Config) -> list[Topic]:
-    """Not for a store whose first notice came so late that it served as the reminder."""
-    told = announced(reader, "orphaned")
-    wait, found = config.notify_remind_after, []
-    for subject in orphaned(reader, config) if wait != math.inf else ():
-        began = subject.store.orphaned_since or subject.began
-        if told.get(subject.key, math.inf) < began + wait:
-            found.append(subject._replace(began=min(began, time.time()), wait=wait))
+def topics(reader: Reader, config: Config) -> dict[str, list[Topic]]:
+    """All that is true now about stores and worth a notice, by the kind of notice."""
+    found: dict[str, list[Topic]] = {}
+    situation = Situation(reader, news_for=IS_NEWS_FOR)
+    for concern in concerns(situation, lambda kind: kind.notice is not None):
+        store = concern.store
+        notice = concern.kind.notice
+        if not store or store.pinned or not concern.episode:
+            continue
+        if notice and notice.kind != MIRROR_NOTICE:
+            topic = Topic(
+                store, concern.episode, concern.since or 0, _wait(concern, config), concern
+            )
+            found.setdefault(notice.kind, []).append(topic)
+    found[REMINDER] = _reminders(reader, config, found.get(ORPHANED, []))
+    found[RELINKED] = _automatic_relinks(reader)
     return found
 
 
-def relinked(reader: Reader, config: Config) -> list[Topic]:
-    """Once for each place that a store was relinked to unasked."""
-    first = {}
-    for one in reversed(past_relinks(reader)):
-        if one.is_automatic and not one.is_undone and time.time() - one.at < _IS_NEWS_FOR:
-            first[one.store_id, one.workspace] = one
-    stores = ((reader.store(one.store_id), one) for one in first.values())
-    return [
-        Topic(store, str(one.id), one.at, 0, store.note_count)
-        for store, one in stores
-        if store and store.relinked_to == one.workspace
-    ]
+def _wait(concern: Concern, config: Config) -> float:
+    """How long a concern must last before it is announced. `relink.auto` gets a move first."""
+    if concern.kind is MOVED and config.relink_auto:
+        return max(config.notify_grace, _AUTOMATIC_SECONDS)
+    return config.notify_grace
 
 
-def loss(reader: Reader, config: Config) -> list[Topic]:
-    return [
-        Topic(one.store, str(one.first_event), one.at, config.notify_grace, one.notes)
-        for one in recent_losses(reader, _IS_NEWS_FOR)
-    ]
+def _reminders(reader: Reader, config: Config, orphans: list[Topic]) -> list[Topic]:
+    """The orphans again, except those whose first notice came so late that it was the reminder."""
+    wait = config.notify_remind_after
+    if wait == math.inf:
+        return []
+    told = announced(reader, ORPHANED)
+    found = []
+    for orphan in orphans:
+        began = orphan.store.orphaned_since or orphan.began
+        if told.get(orphan.key, math.inf) < began + wait:
+            found.append(orphan._replace(began=min(began, time.time()), wait=wait))
+    return found
 
 
-def overflow(reader: Reader, config: Config) -> list[Topic]:
-    stores = ((reader.store(key), episode) for key, episode in checkups.overflowing(reader).items())
-    return [
-        Topic(store, episode, store.modified_at or 0, config.notify_grace, store.note_count)
-        for store, episode in stores
-        if store and store.exists and not store.pinned
-    ]
-
-
-def clobber(reader: Reader, config: Config) -> list[Topic]:
-    return [
-        Topic(one.store, str(one.event), one.at, config.notify_grace, one.notes)
-        for one in recent_clobbers(reader, _IS_NEWS_FOR)
-        if not one.store.pinned
-    ]
-
-
-def secret(reader: Reader, config: Config) -> list[Topic]:
-    """Even if it has been taken out since: the model has read it, and a version still holds it."""
-    latest = {one.store.id: one for one in new_credentials(reader)}
-    return [
-        Topic(one.store, str(one.event), one.at, config.notify_grace, 1)
-        for one in latest.values()
-        if time.time() - one.at < _IS_NEWS_FOR and not one.store.pinned
-    ]
-
-
-KINDS: dict[str, Callable[[Reader, Config], list[Topic]]] = {
-    "orphaned": orphaned,
-    "reminder": reminder,
-    "relinked": relinked,
-    "loss": loss,
-    "overflow": overflow,
-    "clobber": clobber,
-    "secret": secret,
-}
+def _automatic_relinks(reader: Reader) -> list[Topic]:
+    """A topic for each place that a store was relinked to unasked."""
+    first: dict[tuple[int, str], PastRelink] = {}
+    for relink in past_relinks(reader):
+        if relink.is_automatic and not relink.is_undone and time.time() - relink.at < IS_NEWS_FOR:
+            first.setdefault((relink.store_id, relink.workspace), relink)
+    found = []
+    for relink in first.values():
+        store = reader.store(relink.store_id)
+        if store and store.relinked_to == relink.workspace:
+            found.append(Topic(store, str(relink.id), relink.at, 0, relink))
+    return found

@@ -9,7 +9,6 @@ from ..claude.settings import memory_folder, memory_folder_in_this_shell
 from ..disk import system
 from ..index.read import Reader, Store, workspaces
 from ..locations import default_root, lineage
-from ..text.display import count, short_path
 from ..text.remedy import Remedy
 
 
@@ -33,14 +32,6 @@ def relinking_here(store: Store, place: str) -> Remedy:
     # A remote store shares its name and its workspace with the local one.
     which = store.selector if store.kind == Kind.PROJECT else store.folder
     return Remedy("To bring the notes along", ("relink", which, *to))
-
-
-def reminder(store: Store, place: str) -> Remedy:
-    to = [] if place == store.moved_to else ["--to", place]
-    # A remote store shares its name and its workspace with the local one.
-    which = store.selector if store.kind == Kind.PROJECT else store.folder
-    notes, old = count(store.note_count, "note"), short_path(store.workspace or store.name)
-    return Remedy(f"{notes} of this folder's memory stayed behind at {old}", ("relink", which, *to))
 
 
 def _is_waiting(store: Store) -> bool:

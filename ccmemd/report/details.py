@@ -3,26 +3,35 @@
 import contextlib
 from typing import NamedTuple
 
+from ..attention import concerns
+from ..attention.concern import Concern
+from ..attention.remedies import everyday_steps
+from ..attention.situation import Situation
 from ..claude import settings, weights
 from ..claude.kinds import Kind
 from ..disk.view import Disk
 from ..index.read import Reader, Span, Store, StoredClaim, StoredFile
 from ..index.read.authors import WritingSession, last_sessions
 from ..projects.history import events_of, spans_of
-from ..projects.lineage import Lineage
+from ..text.remedy import Remedy
 from ..text.times import iso
+from ..whereabouts.guesses import Whereabouts
 
 
 class Details(NamedTuple):
     store: Store
+    notes: int
     claims: list[StoredClaim]
     spans: list[Span]
     files: list[StoredFile]
     switched_off_by: str | None
     transcript_bytes: int | None
     project: str
-    earlier: list[Store]
+    earlier: tuple[Store, ...]
     sessions: dict[str, WritingSession]  # by file, the one that wrote what is there now
+    concerns: list[Concern]
+    concerns_as_json: list[dict[str, object]]
+    everyday_steps: list[Remedy]
 
     def as_json(self) -> dict[str, object]:
         sessions = {file: session.as_json() for file, session in self.sessions.items()}
@@ -31,23 +40,41 @@ class Details(NamedTuple):
             "earlier_stores": [store.name for store in self.earlier],
             "switched_off_by": self.switched_off_by,
             "transcript_bytes": self.transcript_bytes,
+            "concerns": self.concerns_as_json,
             "claims": [
-                {"path": c.path, "evidence": c.evidence, "seen_at": iso(c.seen_at)}
-                for c in self.claims
+                {"path": claim.path, "evidence": claim.evidence, "seen_at": iso(claim.seen_at)}
+                for claim in self.claims
             ],
             "timeline": [span.as_json() for span in self.spans],
-            "files": [f.as_json() | {"session": sessions.get(f.file)} for f in self.files],
+            "files": [one.as_json() | {"session": sessions.get(one.file)} for one in self.files],
         }
 
 
 def details_of(reader: Reader, store: Store) -> Details:
-    switch = None
+    situation = Situation(reader, [store], whereabouts=Whereabouts(reader))
+    projects = situation.projects
+    project = projects.of(store)
+    found = [concern for concern in concerns.concerns(situation) if concern.project]
+    has_transcripts = store.kind is Kind.PROJECT
+    return Details(
+        store=store,
+        notes=projects.notes_in(store),
+        claims=reader.claims(store.id),
+        spans=spans_of(reader, store),
+        files=reader.files(store.id),
+        switched_off_by=_switched_off_by(store),
+        transcript_bytes=weights.transcripts(store.root, store.name) if has_transcripts else None,
+        project=projects.key_of(store),
+        earlier=project.earlier,
+        sessions=last_sessions(reader, events_of(reader, store)),
+        concerns=found,
+        concerns_as_json=[concerns.as_json(concern, projects) for concern in found],
+        everyday_steps=everyday_steps(project),
+    )
+
+
+def _switched_off_by(store: Store) -> str | None:
     with contextlib.suppress(OSError):
         if store.exists and store.path:
-            switch = Disk().ask(store.path, settings.switched_off_by, store.root, store.path)
-    weight = weights.transcripts(store.root, store.name) if store.kind == Kind.PROJECT else None
-    kept = reader.claims(store.id), spans_of(reader, store), reader.files(store.id)
-    lineage = Lineage(reader)
-    project = lineage.keys(reader.every_store())[store.id]
-    sessions = last_sessions(reader, events_of(reader, store))
-    return Details(store, *kept, switch, weight, project, lineage.members(store)[:-1], sessions)
+            return Disk().ask(store.path, settings.switched_off_by, store.root, store.path)
+    return None

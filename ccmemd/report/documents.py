@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from .. import __version__
 from ..projects.usage import Freshness
+from ..secrets import redact
 from ..text import display, times
 from ..text.remedy import Remedy
 from .build import Report
@@ -71,6 +72,7 @@ def _environment(*, autoescape: bool) -> jinja2.Environment:
     )
     environment.filters |= {
         "printable": display.printable,
+        "masked": redact,
         "literal": _literal,
         "size": display.size,
         "counted": display.count,

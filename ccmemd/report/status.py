@@ -1,28 +1,54 @@
-"""The facts behind `status`: the stores now or at an earlier time, and what needs attention."""
+"""The facts behind `status` and `scan`: the stores, their counts, and what needs attention."""
 
 import math
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import NamedTuple
 
-from ..index.read import Reader, Store, checkups, reviews
-from ..index.read.journal import Operation
+from ..attention import concerns
+from ..attention.concern import Concern, Severity
+from ..attention.kinds import (
+    credentials,
+    findings,
+    lost_notes,
+    missing,
+    moved,
+    overflow,
+    shared_store,
+    unreviewed,
+)
+from ..attention.situation import Situation
+from ..classify.verdict import Status
+from ..index.read import Reader, Store
+from ..index.read.checkups import FindingCount
 from ..index.read.past import stores_at
-from ..notes.losses import Loss, recent_losses
-from ..plans import journal
-from ..projects.lineage import Lineage
-from ..refresh.troubles import troubles
-from ..text.remedy import Advice
-from ..text.times import DAY
-from .counts import COUNTED, head, settled_among
+from ..projects.project import Projects, ProjectState
+from ..refresh import daemon_state
+from ..text.times import iso
 
-_LOSS_IS_NEWS_FOR = 7 * DAY
+COUNTED = (Status.EXISTING, Status.ORPHANED, Status.UNRESOLVED)
+# The text shows these kinds in tables, and every other kind as a sentence.
+IN_TABLES = (
+    moved.MOVED,
+    moved.REPLACED,
+    missing.ORPHANED,
+    missing.UNRESOLVED,
+    lost_notes.LOST_NOTES,
+)
+# These only give a number, which the JSON has a field for.
+WITH_OWN_FIELD = (findings.FINDINGS, unreviewed.UNREVIEWED)
+# The JSON's `findings` count these, so its `warnings` leave them out.
+_AMONG_FINDINGS = (findings.FINDINGS, credentials.SECRET, overflow.OVERFLOW, shared_store.SHARED)
 
 
 class StoreFilter(NamedTuple):
     statuses: Collection[str] = ()
     orphaned_for: float | None = None
     stale_for: float | None = None
+
+    @property
+    def is_set(self) -> bool:
+        return self != StoreFilter()
 
     def passes(self, store: Store, now: float) -> bool:
         if self.orphaned_for is not None and not store.is_orphaned_for(self.orphaned_for, now):
@@ -33,55 +59,83 @@ class StoreFilter(NamedTuple):
         return store.status in (self.statuses or COUNTED)
 
 
-class Health(NamedTuple):
-    """What is known only of the present."""
-
-    warnings: list[Advice]
-    findings: dict[str, int]
-    losses: list[Loss]  # newest first
-    unsettled: Operation | None
-    unreviewed: int
-
-
 class Overview(NamedTuple):
+    """What `status` shows. It asks the index as it is rendered, so the reader must stay open."""
+
+    projects: Projects
     now: float
     scanned_at: float | None
-    present: list[Store]
-    chosen: list[Store]
-    health: Health | None
-    settled: set[int]  # relinked stores, which need no attention
-    projects: Callable[[], dict[int, str]]  # only the JSON needs them
+    wanted: StoreFilter
+    concerns: list[Concern]
+    findings: FindingCount | None  # None for an earlier time, of which no concern is known either
+
+    @property
+    def is_of_the_present(self) -> bool:
+        return self.findings is not None
+
+    def passing(self) -> list[Store]:
+        """The stores that pass the filters, whether they were relinked or not."""
+        return [store for store in self.projects.stores if self.wanted.passes(store, self.now)]
+
+    def chosen(self) -> list[Store]:
+        """The stores to list. A relinked store counts no longer, so no filter chooses it."""
+        if not self.wanted.is_set:
+            return self.passing()
+        state_of = self.projects.state_of
+        return [store for store in self.passing() if state_of(store) is not ProjectState.RELINKED]
+
+    def sentences(self, *, with_routine: bool = False) -> list[Concern]:
+        """The concerns that are in no table, with those of which there are many summed up."""
+        return concerns.summarised(
+            concern
+            for concern in self.concerns
+            if concern.kind not in IN_TABLES and (with_routine or not concern.kind.is_routine)
+        )
 
     def as_json(self) -> dict[str, object]:
-        answer = head(self.scanned_at, self.present, self.settled) | {"warnings": []}
-        if health := self.health:
-            answer |= {"warnings": list(map(str, health.warnings)), "findings": health.findings}
-            answer["unreviewed"] = health.unreviewed
-        projects = self.projects()
-        stores = [s.as_json() | {"project": projects[s.id]} for s in self.chosen]
-        return answer | {"stores": stores}
+        answer = counts_as_json(self.projects, self.scanned_at)
+        answer["warnings"] = [
+            str(concern.advice)
+            for concern in self.sentences()
+            if concern.kind.severity is not Severity.ADVICE and concern.kind not in _AMONG_FINDINGS
+        ]
+        if self.findings is not None:
+            waiting = [one for one in self.concerns if one.kind is unreviewed.UNREVIEWED]
+            answer["findings"] = self.findings._asdict()
+            answer["unreviewed"] = sum(concern.notes for concern in waiting)
+            answer["concerns"] = [concerns.as_json(one, self.projects) for one in self.concerns]
+        answer["stores"] = [
+            store.as_json() | {"project": self.projects.key_of(store)} for store in self.chosen()
+        ]
+        return answer
 
 
 def overview_of(reader: Reader, wanted: StoreFilter, at: float | None) -> Overview:
-    now, scanned_at, health = time.time(), reader.scanned_at(), None
+    """The overview of the present, or of the moment `at`."""
+    scanned_at = reader.scanned_at()
     if at is None:
-        stores, health = reader.every_store(), health_of(reader)
-    else:
-        now = min(at, max(now, scanned_at or 0))  # nothing is known of the future
-        stores, scanned_at = stores_at(reader, now)
-    chosen = [store for store in stores if wanted.passes(store, now)]
-    present, lineage = [store for store in stores if not store.is_removed], Lineage(reader)
-    later = {one.store_id for one in lineage.relinks if one.at > now}
-    settled = settled_among(lineage, present) - later
-    return Overview(now, scanned_at, present, chosen, health, settled, lambda: lineage.keys(stores))
+        situation = Situation(reader)
+        found = concerns.concerns(situation)
+        total = findings.total_count(situation)
+        return Overview(situation.projects, situation.now, scanned_at, wanted, found, total)
+    moment = min(at, max(time.time(), scanned_at or 0))  # nothing is known of the future
+    stores, scanned_at = stores_at(reader, moment)
+    return Overview(Projects(reader, stores, moment), moment, scanned_at, wanted, [], None)
 
 
-def health_of(reader: Reader) -> Health:
-    losses = sorted(recent_losses(reader, _LOSS_IS_NEWS_FOR), key=lambda loss: -loss.at)
-    return Health(
-        troubles(reader),
-        checkups.totals(reader),
-        losses,
-        journal.interrupted(reader),
-        reviews.waiting(reader),
-    )
+def counts_as_json(projects: Projects, scanned_at: float | None) -> dict[str, object]:
+    """The fields that the JSON of `scan` and of `status` begins with."""
+    daemon = daemon_state.read()
+    by_status = projects.by_status()
+    counts = {"stores": len(projects.counted)}
+    counts |= {status.lower(): by_status[status] for status in COUNTED}
+    counts["relinked"] = len(projects.relinked)
+    return {
+        "daemon": {
+            "running": daemon is not None,
+            "watching": daemon is not None and daemon.watching,
+            "pid": daemon.pid if daemon else None,
+        },
+        "scanned_at": iso(scanned_at),
+        "counts": counts,
+    }

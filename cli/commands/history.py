@@ -7,17 +7,17 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.index.read import Event, Reader, Span, Store
+from ccmemd.index.read import Event, Reader, Store
 from ccmemd.index.read.authors import WritingSession, sessions_of
 from ccmemd.projects.history import log_of, spans_of
 from ccmemd.projects.lineage import Lineage
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import authorship, daemon_state, opening
 from ccmemd.refresh.attributed import open_with_authors
-from ccmemd.text import times
 
 from .. import options
 from ..render import log_view, output
+from ..render.store_view import span_row
 
 _FOLLOW_EVERY = 0.2
 _FOLLOW_SCAN_EVERY = 5.0
@@ -43,12 +43,6 @@ def history(
         output.table(["Since", "For", "Status", "Reason", "Store"], rows)
     else:
         output.say("No store has been seen yet.")
-
-
-def span_row(span: Span) -> list[output.Part]:
-    lasted = times.elapsed(span.since) if span.until is None else span.until - span.since
-    length = times.duration_words(lasted) + (", so far" if span.until is None else "")
-    return [times.local(span.since), length, output.status_word(span.status), span.reason]
 
 
 def log(

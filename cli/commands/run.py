@@ -3,14 +3,14 @@
 import typer
 
 from ccmemd import config
-from ccmemd.projects.lineage import Lineage
+from ccmemd.projects.project import Projects
 from ccmemd.refresh import opening, recall_backlog
-from ccmemd.report.counts import head, settled_among
+from ccmemd.report.status import counts_as_json
 
 from .. import options
 from ..daemon_link import daemon
 from ..render import output
-from ..render.counts import count_line
+from ..render.overview import count_line
 
 
 def run() -> None:
@@ -44,9 +44,8 @@ def scan(as_json: options.Json = False) -> None:
 
             for problem in keeping.catch_up(catalog.roots_to_read(reader.roots())).problems:
                 output.warn(problem)
-        stores = reader.stores()
-        settled = settled_among(Lineage(reader), stores)
+        projects = Projects(reader)
         if as_json:
-            output.print_json(head(reader.scanned_at(), stores, settled))
+            output.print_json(counts_as_json(projects, reader.scanned_at()))
         else:
-            output.say("Scanned ", *count_line(stores, settled))
+            output.say("Scanned ", *count_line(projects))

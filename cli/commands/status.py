@@ -46,10 +46,12 @@ def status(
     """
     chosen = StoreFilter(tuple(one.name for one in wanted or ()), orphaned_for, stale_for)
     with opening.open_index(cached=cached) as reader:
-        facts, roots = overview_of(reader, chosen, at), reader.roots()
-    sizes = beside_the_stores([root.path for root in roots]) if everything and facts.health else {}
-    if as_json:
-        output.print_json(facts.as_json() | sizes)
-    else:
-        is_filtered = chosen != StoreFilter()
-        overview.print_overview(facts, roots, sizes, complete=everything, is_filtered=is_filtered)
+        facts = overview_of(reader, chosen, at)
+        roots = reader.roots()
+        sizes = {}
+        if everything and facts.is_of_the_present:
+            sizes = beside_the_stores([root.path for root in roots])
+        if as_json:
+            output.print_json(facts.as_json() | sizes)
+        else:
+            overview.print_overview(facts, roots, sizes, everything=everything)

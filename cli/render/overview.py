@@ -1,55 +1,82 @@
-"""`status` for a terminal: the counts, the stores that need attention, and the warnings."""
+"""`status` for a terminal: the counts, a table for each state, and the other concerns."""
 
+from typing import TypeVar
+
+from ccmemd.attention.concern import Concern, Severity
+from ccmemd.attention.concerns import summarised
+from ccmemd.attention.kinds.lost_notes import LOST_NOTES
+from ccmemd.attention.kinds.moved import MOVED, REPLACED
+from ccmemd.attention.remedies import restoring
 from ccmemd.classify.verdict import Status
 from ccmemd.claude.kinds import Kind
 from ccmemd.index.read import Store, StoredRoot
-from ccmemd.index.read.journal import Operation
-from ccmemd.plans.journal import settling
+from ccmemd.projects.project import Projects, ProjectState
 from ccmemd.refresh import daemon_state
-from ccmemd.relink.folder_moves import group_moves
-from ccmemd.report.remedies import next_steps, restoring
-from ccmemd.report.status import Health, Overview
+from ccmemd.report.status import COUNTED, WITH_OWN_FIELD, Overview
 from ccmemd.text import display, times
-from ccmemd.text.remedy import Remedy
 
 from . import output
-from .counts import count_line
 from .output import Part, Styled
 
-_MOST_ORPHANED, _MOST_OTHERS = 6, 3
-_REPLACED, _RELINKED = "replaced", "relinked"
+_Item = TypeVar("_Item")
+
+_MOST_ORPHANED = 6
+_MOST_OTHERS = 3
+_STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.ADVICE: ""}
+_TABLES = ("Orphaned", "Replaced", "Unresolved", "Existing", "Removed")
+
+
+def count_line(projects: Projects) -> list[Part]:
+    """The line of counts, which `scan` prints too."""
+    parts: list[Part] = [Styled(display.count(len(projects.counted), "store"), "bold")]
+    by_status = projects.by_status()
+    for status in COUNTED:
+        if by_status[status]:
+            words = f"{by_status[status]:,} {status.lower()}"
+            parts += [" · ", Styled(words, output.STATUS_STYLES[status])]
+    return parts
 
 
 def print_overview(
-    facts: Overview,
-    roots: list[StoredRoot],
-    sizes: dict[str, int],
-    *,
-    complete: bool,
-    is_filtered: bool,
+    facts: Overview, roots: list[StoredRoot], sizes: dict[str, int], *, everything: bool
 ) -> None:
-    counts, state = count_line(facts.present, facts.settled), daemon_state.read()
-    who = "no daemon" if not state else "daemon watching" if state.watching else "daemon starting"
-    when = f"{who}, scanned {times.ago(facts.scanned_at)}"
-    when = when if facts.health else f"as of {times.local(facts.now)}"
+    _print_head(facts)
+    _StoreTables(facts, everything).print()
+    has_stores = facts.projects.counted or facts.projects.relinked
+    if facts.wanted.is_set and not facts.chosen():
+        output.say()
+        output.say("No store matches.")
+    elif facts.is_of_the_present and not has_stores and not facts.wanted.is_set:
+        _print_where_we_looked(roots)
+    if sizes:
+        history, pastes = map(display.size, sizes.values())
+        output.say()
+        output.say(f"Beside the stores: {history} of prompt history, {pastes} of pastes.")
+    _print_losses([concern for concern in facts.concerns if concern.kind is LOST_NOTES])
+    for concern in facts.sentences(with_routine=everything):
+        output.say()
+        _print_sentence(concern)
+
+
+def _print_head(facts: Overview) -> None:
+    counts = count_line(facts.projects)
+    if facts.is_of_the_present:
+        when = f"{_daemon_in_words()}, scanned {times.ago(facts.scanned_at)}"
+    else:
+        when = f"as of {times.local(facts.now)}"
     length = sum(len(part if isinstance(part, str) else part.text) for part in counts)
     if length + len(when) + 3 > output.width():
         output.say(*counts)
         output.say(when)
     else:
         output.say(*counts, " · ", when)
-    _print_stores(facts, complete=complete or is_filtered, with_relinked=complete)
-    if is_filtered and not facts.chosen:
-        output.say()
-        output.say("No store matches.")
-    elif facts.health and not facts.present and not is_filtered:
-        _print_where_we_looked(roots)
-    if sizes:
-        history, pastes = map(display.size, sizes.values())
-        output.say()
-        output.say(f"Beside the stores: {history} of prompt history, {pastes} of pastes.")
-    if facts.health:
-        _print_health(facts.health)
+
+
+def _daemon_in_words() -> str:
+    state = daemon_state.read()
+    if state is None:
+        return "no daemon"
+    return "daemon watching" if state.watching else "daemon starting"
 
 
 def _print_where_we_looked(roots: list[StoredRoot]) -> None:
@@ -60,140 +87,165 @@ def _print_where_we_looked(roots: list[StoredRoot]) -> None:
     output.paragraph("If Claude Code keeps its files elsewhere, set CLAUDE_CONFIG_DIR.")
 
 
-def _print_health(health: Health) -> None:
+def _print_losses(losses: list[Concern]) -> None:
     rows: list[list[Part]] = [
-        [store.label, times.ago(at), f"{notes:,}", output.command(restoring(store))]
-        for store, _, at, notes in health.losses[:_MOST_OTHERS]
+        [loss.project.label, times.ago(loss.since), f"{loss.notes:,}", _command(loss)]
+        for loss in losses[:_MOST_OTHERS]
+        if loss.project
     ]
     if rows:
         output.say()
         output.table(["Lost notes", "when", "notes", ""], rows, right=[2])
-    if more := len(health.losses) - len(rows):
-        output.say(f"and {more:,} more: ", output.command("ccmemd log --since 7d"))
-    if numbers := [display.count(n, kind[:-1]) for kind, n in health.findings.items() if n]:
-        text = Styled(" and ".join(numbers), "red" if health.findings["errors"] else "yellow")
-        output.say()
-        output.say(text, " in the notes: ", output.command("ccmemd check"))
-    if health.unreviewed:
-        waiting = f"{display.count(health.unreviewed, 'change')} to review: "
-        output.say()
-        output.say(waiting, output.command("ccmemd review"))
-    for warning in health.warnings:
-        output.say()
-        output.advise(warning, style="yellow")
+    if len(losses) > len(rows):
+        output.say(
+            f"and {len(losses) - len(rows):,} more: ", output.command("ccmemd log --since 7d")
+        )
 
 
-def _print_stores(facts: Overview, *, complete: bool, with_relinked: bool) -> None:
-    """Unless `complete`, only those that need attention, and no more than fit a screen."""
-    unsettled = facts.health.unsettled if facts.health else None
-    groups: dict[str, list[Store]] = {}
-    for store in facts.chosen:
-        is_replaced = store.exists and store.needs_relink and not store.pinned
-        heading = _RELINKED if store.id in facts.settled else _REPLACED if is_replaced else ""
-        groups.setdefault(heading or store.status, []).append(store)
-    orphans = groups.get(Status.ORPHANED, [])
-    moved = [s for s in orphans if s.needs_relink and s.kind.traits.is_left_by_a_move]
-    if len(moved) > 1 and not complete:
-        groups[Status.ORPHANED] = [
-            s for s in orphans if not (s.needs_relink and s.kind.traits.is_named_after_workspace)
-        ]
-        _print_moves(moved, unsettled)
-    is_cut = False
-    for status in (Status.ORPHANED, _REPLACED, Status.UNRESOLVED, Status.EXISTING, Status.REMOVED):
-        if not groups.get(status) or (status == Status.EXISTING and not complete):
-            continue
-        group = sorted(groups[status], key=_urgency)
-        most = _MOST_ORPHANED if status == Status.ORPHANED else _MOST_OTHERS
-        shown = group if complete or len(group) == most + 1 else group[:most]
-        output.say()
-        _print_group(status, shown, facts.now, unsettled)
-        if status == _REPLACED:
-            keep = Remedy.run("resolve", shown[0].selector, "--at", shown[0].selector)
-            output.say("If the new folder is the project: ", output.command(keep))
-        if more := len(group) - len(shown):
-            option = "--all" if status == _REPLACED else f"--status {status.lower()}"
-            output.say(f"and {more:,} more: ", output.command(f"ccmemd status {option}"))
-            is_cut = True
-    if is_cut:
-        output.say()
-        output.say("To go through them all: ", output.command("ccmemd tidy"))
-    if relinked := groups.get(_RELINKED, []) if complete else []:
-        output.say()
-        if with_relinked:
-            _print_group(_RELINKED, relinked, facts.now, unsettled)
-        else:
-            left_out = f"{display.count(len(relinked), 'relinked store')} not shown: "
-            output.say(left_out, output.command("ccmemd status --all"))
-
-
-def _print_moves(stores: list[Store], unsettled: Operation | None) -> None:
-    moves = group_moves((store, store.moved_to or "") for store in stores)
-    shown = moves if len(moves) <= _MOST_ORPHANED + 1 else moves[:_MOST_ORPHANED]
-    output.say()
-    lines = [move.in_words() for move in shown]
-    lines += [f"and {len(moves) - len(shown):,} more moves"] * (shown is not moves)
-    step = output.command(settling(unsettled) if unsettled else "ccmemd relink --all")
-    if len(lines) == 1:
-        output.table([], [[lines[0], step]])
-        return
-    for line in lines:
-        output.say(line)
-    output.say("  ", step)
-
-
-def _urgency(store: Store) -> tuple[bool, bool, float, str]:
-    """What can be mended first, what has been dealt with last, and otherwise the newest."""
-    newest = -store.since if not store.exists else 0
-    return store.pinned or bool(store.relinked_to), not store.needs_relink, newest, store.label
-
-
-def _print_group(status: str, stores: list[Store], now: float, unsettled: Operation | None) -> None:
-    rows: list[list[Part]]
-    if status == Status.ORPHANED:
-        header = ["Orphaned", "for", "notes", "", ""]
-        rows = [
-            [s.label, s.orphan_age(now, "≥"), _notes(s), _why(s), _step(s, unsettled)]
-            for s in stores
-        ]
-    elif status == Status.EXISTING:
-        header = ["Existing", "last written", "notes", ""]
-        rows = [[s.label, _ago(s.modified_at, now), _notes(s), _kind(s)] for s in stores]
-    elif status == Status.REMOVED:
-        header = ["Removed", "when", "", ""]
-        rows = [[s.label, _ago(s.since, now), "", _step(s, unsettled)] for s in stores]
+def _print_sentence(concern: Concern) -> None:
+    style = _STYLES[concern.kind.severity]
+    if concern.kind in WITH_OWN_FIELD:
+        output.say(Styled(concern.advice.introduction, style), " ", _command(concern))
     else:
-        header = [status.capitalize(), "", ""]
-        rows = [[s.label, _why(s), _step(s, unsettled)] for s in stores]
-    output.table(header, rows, right=[2] if status in (Status.ORPHANED, Status.EXISTING) else [])
+        output.advise(concern.advice, style=style)
 
 
-def _ago(moment: float | None, now: float) -> str:
-    return "" if moment is None else f"{times.duration_words(now - moment)} ago"
+def _command(concern: Concern) -> Part:
+    return output.command(concern.best_command) if concern.best_command else ""
 
 
-def _notes(store: Store) -> str:
-    return f"{store.note_count:,}"
+class _StoreTables:
+    """Unless asked for more, only the stores that need attention, and no more than fit a screen."""
+
+    def __init__(self, facts: Overview, everything: bool) -> None:
+        self._facts = facts
+        self._is_complete = everything or facts.wanted.is_set
+        self._moves = {
+            concern.store.id: concern
+            for concern in facts.concerns
+            if concern.store and concern.kind in (MOVED, REPLACED)
+        }
+
+    def print(self) -> None:
+        groups: dict[str, list[Store]] = {}
+        for store in self._facts.passing():
+            groups.setdefault(self._heading(store), []).append(store)
+        if not self._is_complete:
+            groups.pop("Existing", None)
+            groups["Orphaned"] = self._print_moves(groups.get("Orphaned", []))
+        left_out = 0
+        for heading in _TABLES:
+            if groups.get(heading):
+                left_out += self._print_table(heading, groups[heading])
+        if left_out:
+            output.say()
+            output.say("To go through them all: ", output.command("ccmemd tidy"))
+        relinked = groups.get("Relinked")
+        if relinked and self._facts.wanted.is_set:
+            not_shown = f"{display.count(len(relinked), 'relinked store')} not shown: "
+            output.say()
+            output.say(not_shown, output.command("ccmemd status --all"))
+        elif relinked and self._is_complete:
+            self._print_table("Relinked", relinked)
+
+    def _heading(self, store: Store) -> str:
+        state = self._facts.projects.state_of(store)
+        if state in (ProjectState.RELINKED, ProjectState.REPLACED):
+            return state.capitalize()
+        return store.status.capitalize()
+
+    def _print_moves(self, orphans: list[Store]) -> list[Store]:
+        """Print a line for each folder that took several workspaces along. Return the rest."""
+        parts = [self._moves[store.id] for store in orphans if store.id in self._moves]
+        parts = [concern for concern in parts if concern.part_of]
+        if not parts:
+            return orphans
+        moves = summarised(parts)
+        shown = _at_most(moves, _MOST_ORPHANED)
+        output.say()
+        output.table([], [[move.message.removesuffix("."), _command(move)] for move in shown])
+        if len(moves) > len(shown):
+            more = f"and {len(moves) - len(shown):,} more moves: "
+            output.say(more, output.command("ccmemd status --status orphaned"))
+        # By path, so that a team store goes along with its project's.
+        paths = {concern.store.path for concern in parts if concern.store}
+        return [store for store in orphans if store.pinned or store.path not in paths]
+
+    def _print_table(self, heading: str, stores: list[Store]) -> int:
+        """Print one table, and return how many stores it leaves out."""
+        shown = sorted(stores, key=_most_pressing_first)
+        if not self._is_complete:
+            shown = _at_most(shown, _MOST_ORPHANED if heading == "Orphaned" else _MOST_OTHERS)
+        output.say()
+        self._print_rows(heading, shown)
+        if heading == "Replaced" and shown[0].id in self._moves:
+            for other in self._moves[shown[0].id].remedies[1:]:
+                output.say(other.introduction, " ", output.command(other))
+        left_out = len(stores) - len(shown)
+        if left_out:
+            option = "--all" if heading == "Replaced" else f"--status {heading.lower()}"
+            output.say(f"and {left_out:,} more: ", output.command(f"ccmemd status {option}"))
+        return left_out
+
+    def _print_rows(self, heading: str, stores: list[Store]) -> None:
+        rows: list[list[Part]] = []
+        if heading == "Orphaned":
+            for store in stores:
+                age = store.orphan_age(self._facts.now, "≥")
+                rows.append([store.label, age, self._notes(store), _why(store), self._step(store)])
+            output.table([heading, "for", "notes", "", ""], rows, right=[2])
+        elif heading == "Existing":
+            for store in stores:
+                written = self._ago(store.modified_at)
+                rows.append([store.label, written, self._notes(store), _remarks(store)])
+            output.table([heading, "last written", "notes", ""], rows, right=[2])
+        elif heading == "Removed":
+            for store in stores:
+                rows.append([store.label, self._ago(store.since), output.command(restoring(store))])
+            output.table([heading, "when", ""], rows)
+        else:
+            rows = [[store.label, _why(store), self._step(store)] for store in stores]
+            output.table([heading, "", ""], rows)
+
+    def _ago(self, moment: float | None) -> str:
+        return "" if moment is None else f"{times.duration_words(self._facts.now - moment)} ago"
+
+    def _notes(self, store: Store) -> str:
+        return f"{self._facts.projects.notes_in(store):,}"
+
+    def _step(self, store: Store) -> Part:
+        return _command(self._moves[store.id]) if store.id in self._moves else ""
 
 
-def _kind(store: Store) -> Part:
-    remarks = [store.kind] * (store.kind != Kind.PROJECT) + ["pinned"] * store.pinned
+def _at_most(items: list[_Item], most: int) -> list[_Item]:
+    """The first few. One more is kept, since saying that it is left out would take its line."""
+    return items if len(items) <= most + 1 else items[:most]
+
+
+def _most_pressing_first(store: Store) -> tuple[bool, bool, float, str]:
+    """What can be mended first, what has been dealt with last, and otherwise the newest."""
+    newest = 0 if store.exists else -store.since
+    return store.pinned or store.is_relinked, not store.needs_relink, newest, store.label
+
+
+def _remarks(store: Store) -> Part:
+    remarks: list[str] = []
+    if store.kind is not Kind.PROJECT:
+        remarks.append(store.kind)
+    if store.pinned:
+        remarks.append("pinned")
     return Styled(", ".join(remarks), "dim")
 
 
 def _why(store: Store) -> str:
-    if store.relinked_to:
-        why = f"relinked to {display.short_path(store.moved_to or store.relinked_to)}"
-    elif store.status == Status.UNRESOLVED:
+    if store.exists and store.moved_to:
+        why = f"the original moved to {display.short_path(store.moved_to)}"
+    elif store.notes_went_to:
+        why = f"relinked to {display.short_path(store.notes_went_to)}"
+    elif store.status is Status.UNRESOLVED:
         why = f"{store.reason}: {store.detail}" if store.detail else store.reason
     elif store.moved_to:
-        subject = "the original moved" if store.exists else "moved"
-        why = f"{subject} to {display.short_path(store.moved_to)}"
+        why = f"moved to {display.short_path(store.moved_to)}"
     else:
         why = store.reason
     return f"{why}, pinned" if store.pinned else why
-
-
-def _step(store: Store, unsettled: Operation | None) -> Part:
-    if unsettled and any(relink.store_id == store.id for relink in unsettled.relinks):
-        return output.command(settling(unsettled))
-    return output.command(next_steps(store)[0]) if store.is_removed or store.needs_relink else ""

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from ccmemd.agents import session_start
+from ccmemd.attention.kinds import overflow
 from ccmemd.claude import loading
 from tests.support.stores import moved
 
@@ -27,7 +27,7 @@ def for_model(answer):
 def test_the_model_hears_of_memory_left_behind_and_again_after_a_compaction(home, ccmemd):
     moved(home, ccmemd)
     first = greeting(home, home.work / "new")
-    assert "2 notes" in for_model(first) and "`ccmemd relink ~/w/old --to" in for_model(first)
+    assert "1 note of" in for_model(first) and "`ccmemd relink ~/w/old --to" in for_model(first)
     home.configure("[relink]\nauto = true")
     again = greeting(home, home.work / "new", source="compact")
     assert for_model(again) == for_model(first) and "systemMessage" not in again
@@ -65,8 +65,8 @@ def test_a_damaged_database_does_not_hide_the_cut(home):
 
 
 def test_what_is_too_short_to_parse_is_within_the_limits():
-    assert session_start.SHORT_LINES < loading.MOST_LINES
-    assert session_start.SHORT_BYTES < loading.MOST_UNITS
+    assert overflow.SHORT_LINES < loading.MOST_LINES
+    assert overflow.SHORT_BYTES < loading.MOST_UNITS
 
 
 def test_of_the_hooks_of_one_start_only_one_speaks(home):

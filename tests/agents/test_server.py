@@ -173,17 +173,17 @@ def test_a_locked_index_is_read_as_it_was_or_else_is_a_tool_error(home):
     with locks.held(str(home.data / "writer.lock")):
         assert "the index is locked" in stuck.call("health", fails=True)
         assert stuck.close() == 0
-    assert "2 notes" in server.call("health")
+    assert "is 1 note" in server.call("health")
     with locks.held(str(home.data / "writer.lock")):
         answer = server.call("health")
-    assert "2 notes" in answer and "locked or busy" in answer
+    assert "is 1 note" in answer and "locked or busy" in answer
 
 
 def test_a_damaged_index_is_mended(home, ccmemd):
     home.project("shop")
     ccmemd("scan")
     home.index.write_text("not a database" * 100)
-    assert "2 notes" in Server(home).call("health")
+    assert "is 1 note" in Server(home).call("health")
 
 
 def test_a_model_without_its_extra_is_named(home):

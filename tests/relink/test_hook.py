@@ -24,7 +24,7 @@ def test_the_line_appears_in_the_moved_folder_only_and_until_the_relink(home, cc
     moved(home, ccmemd)
     ccmemd("scan")
     line = hook(home, home.work / "new")
-    assert line.endswith("at ~/w/old. Run: ccmemd relink ~/w/old") and "2 notes" in line
+    assert line.endswith("at ~/w/old. Run: ccmemd relink ~/w/old") and "1 note of" in line
     assert hook(home, home.workspace("new/src")) == line
     assert hook(home, repository(home.workspace("new/vendor"))) == ""
     assert hook(home, home.work / "other") == ""

@@ -24,7 +24,7 @@ def test_an_orphan_is_on_the_first_screen_with_where_it_went_and_its_command(hom
     play_a_week(home)
     scan_at(time.time())
     page.show(time.time(), width=width)
-    assert page.text(".moved .subject") == "~/w/moved to ~/w/elsewhere 2 notes"
+    assert page.text(".moved .subject").startswith("~/w/moved to ~/w/elsewhere 1 note It is")
     assert commands(page)[0] == "ccmemd relink ~/w/moved"
     assert page.each(".moved .command", "e.getBoundingClientRect().bottom")[0] < 600
 
@@ -49,12 +49,7 @@ def test_an_orphan_that_is_gone_has_every_option_until_it_is_pinned(home, page, 
     home.store("gone")
     scan_at(day(0))
     page.show(day(0))
-    page.find(".otherwise summary").click()
-    assert commands(page) == [
-        "ccmemd relink ~/w/gone --to PATH",
-        "ccmemd pin ~/w/gone",
-        "ccmemd cleanup",
-    ]
+    assert commands(page) == ["ccmemd pin ~/w/gone", "ccmemd cleanup ~/w/gone"]
     run_at(day(1), ccmemd, "pin", "~/w/gone")
     page.show(day(1))
     assert commands(page) == []
@@ -67,7 +62,7 @@ def test_many_moves_are_one_with_one_command(home, page):
     (home.work / "src").rename(home.work / "work")
     scan_at(day(1))
     page.show(day(1))
-    assert page.text(".moved .subject") == "~/w/src to ~/w/work 3 projects, 6 notes"
+    assert page.text(".moved .subject") == "~/w/src to ~/w/work 3 projects, 3 notes"
     assert commands(page) == ["ccmemd relink --all"]
     assert len(page.each("#happened li")) == 1
 
@@ -100,7 +95,7 @@ def test_lost_notes_come_with_the_command_that_restores_them(home, page):
     shutil.rmtree(store)
     scan_at(day(1))
     page.show(day(2))
-    assert page.text(".lost .subject") == "~/w/app 2 notes deleted 1 day ago"
+    assert page.text(".lost-notes .subject") == "~/w/app 1 note deleted 1 day ago"
     assert commands(page) == ["ccmemd restore ~/w/app"]
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from ...claude.files import MEMORY_INDEX
+from ...index.read import Store
 from ...projects.project import ProjectState
 from ...text.display import count
 from ...text.times import ago
@@ -23,17 +25,25 @@ REMOVED = ConcernKind("removed", Severity.WARNING, "Removed", "The store itself 
 def lost_notes(situation: Situation) -> Iterator[Concern]:
     for loss in situation.losses:
         project = situation.projects.of(loss.store)
-        total = count(loss.notes + loss.store.note_count, "note")
+        notes = loss.notes - _took_memory_index(situation, loss.store, loss.first_event)
+        total = count(notes + situation.projects.notes_in(loss.store), "note")
+        lost = f"{notes:,} of {total}" if notes else MEMORY_INDEX
         yield Concern(
             LOST_NOTES,
             project,
-            f"{loss.store.label} lost {loss.notes:,} of {total}.",
+            f"{loss.store.label} lost {lost}.",
             (restoring(loss.store),),
             since=loss.at,
-            brief=f"{count(loss.notes, 'note')} deleted {ago(loss.at)}",
-            notes=loss.notes,
+            brief=f"{count(notes, 'note') if notes else MEMORY_INDEX} deleted {ago(loss.at)}",
+            notes=notes,
             episode=str(loss.first_event),
         )
+
+
+def _took_memory_index(situation: Situation, store: Store, first_event: int) -> bool:
+    """Whether MEMORY.md is among the files that were lost. It is not counted as a note."""
+    last = situation.reader.last_event(store.id, MEMORY_INDEX)
+    return last is not None and last.event == "deleted" and last.id >= first_event
 
 
 @finds(REMOVED)

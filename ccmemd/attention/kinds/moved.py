@@ -163,7 +163,10 @@ def _by_folder(situation: Situation, found: list[Concern]) -> list[Concern]:
             remedy = parts[0].remedies[0]  # it finishes an interrupted relink
         brief = f"{count(len(parts), 'project')}, {situation.notes_in_words(*move.stores)}"
         message = f"{move.in_words()}."
-        summary = Concern(MOVED, None, message, (remedy,), brief=brief, moved=(move.old, move.new))
+        notes = sum(part.notes for part in parts)
+        summary = Concern(
+            MOVED, None, message, (remedy,), brief=brief, notes=notes, moved=(move.old, move.new)
+        )
         grouped += [part._replace(part_of=summary) for part in parts]
     return grouped
 

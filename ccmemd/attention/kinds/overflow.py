@@ -19,6 +19,7 @@ OVERFLOW = ConcernKind(
         "MEMORY.md is past the load limit",
         "MEMORY.md is past the load limit in {} stores",
     ),
+    is_for_model=True,
 )
 
 # A MEMORY.md within both is well inside the load limit, and is not worth importing the parser for.

@@ -16,6 +16,7 @@ class PastRelink(NamedTuple):
     is_automatic: bool
     is_undone: bool
     is_outlived: bool  # sessions have come to use the old store again
+    operation_id: int | None  # what `undo` takes
 
 
 def past_relinks(reader: Reader) -> list[PastRelink]:
@@ -27,7 +28,8 @@ def past_relinks(reader: Reader) -> list[PastRelink]:
             CASE s.status WHEN 'EXISTING' THEN s.existing_at > l.at OR s.relinked_to IS NULL
                 ELSE coalesce(s.existing_at, 0) > l.at AND EXISTS (SELECT 1 FROM file_events e
                         WHERE e.store_id = s.id AND e.id > l.through AND e.event != 'deleted')
-                END
+                END,
+            l.operation_id
         FROM relinks l JOIN stores s ON s.id = l.store_id ORDER BY l.id"""
     return list(map(PastRelink._make, reader.rows(query)))
 
