@@ -1,38 +1,36 @@
-"""What history.jsonl still names. The lines that `claude purge` takes out are its only trace."""
+"""What history.jsonl still names. `claude purge` takes lines out of it, and expiry never does."""
 
-from dataclasses import dataclass, field
+import os
+import re
 
 from . import fields, jsonl
 from .files import open_regular
 from .names import as_path
 
-
-@dataclass
-class PromptHistory:
-    """Claude Code's own sweep of old transcripts never takes a line out of this file."""
-
-    sessions: set[str] = field(default_factory=set)
-    first_prompts: dict[str, float] = field(default_factory=dict)  # by the launch folder
+# Inside a prompt's text these quotes would be escaped.
+_SESSION = re.compile(rb'"sessionId"\s*:\s*"([^"\\]+)"')
 
 
-def read(root: str) -> PromptHistory | None:
+def sessions(root: str) -> set[str] | None:
     """Returns None if the file is missing or unreadable, which is no sign of a purge."""
-    history = PromptHistory()
+    try:
+        with open_regular(f"{root}/history.jsonl", follow=True) as stream:
+            lines = jsonl.read_lines(stream)
+            return {os.fsdecode(one) for line, _ in lines for one in _SESSION.findall(line)}
+    except OSError:
+        return None
+
+
+def first_prompts(root: str) -> dict[str | None, float]:
+    """Returns when the oldest remaining prompt of each launch folder was typed."""
+    first: dict[str | None, float] = {}
     try:
         with open_regular(f"{root}/history.jsonl", follow=True) as stream:
             for record, _ in jsonl.read_records(stream):
-                if record:
-                    _add(history, record)
+                at = fields.moment(record.get("timestamp")) if record else None
+                if record and at:
+                    folder = as_path(record.get("project"))
+                    first[folder] = min(at, first.get(folder, at))
     except OSError:
-        return None
-    return history
-
-
-def _add(history: PromptHistory, record: jsonl.Record) -> None:
-    session = fields.identifier(record.get("sessionId"))
-    if session:
-        history.sessions.add(session)
-    folder = as_path(record.get("project"))
-    at = fields.moment(record.get("timestamp"))
-    if folder and at:
-        history.first_prompts[folder] = min(at, history.first_prompts.get(folder, at))
+        return {}
+    return first

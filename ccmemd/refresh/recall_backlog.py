@@ -14,10 +14,7 @@ from ..config import Config
 from ..disk import atomic
 from ..disk.digests import fingerprint
 from ..index.read import Reader
-
-
-def conversations_folder() -> str:
-    return os.path.join(locations.data_folder(), "conversations")
+from .set_aside import conversations_folder
 
 
 def may_keep(config: Config) -> bool:

@@ -1,7 +1,6 @@
 """Every session, from a table that follows the logs by reading only what was appended."""
 
 import dataclasses
-import functools
 import json
 import os
 import sqlite3
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 from .. import config
 from ..claude import fields
 from ..claude.files import ABSENT
-from ..claude.resuming import Bookmark, LogReader
+from ..claude.resuming import Bookmark
 from ..errors import explain
 from ..index.read import StoredRoot
 from ..locations import default_root
@@ -21,16 +20,18 @@ from ..text.display import count, short_path
 from ..text.progress import Report, progress
 from . import kept_files
 from .catalog_queries import SessionInLog, merged
-from .logs import noting_unreadable_folders, open_log, read_facts
+from .logs import noting_unreadable_folders, open_log
 from .model import Fact, Log
+from .rewinds import RewindMark, TranscriptReader
 from .session import EMPTY, HISTORY, UNKNOWN, UNREADABLE, Session
 from .sources import every_source
 
 # A change to this text starts the tables afresh, so raise the number when a reader changes.
 SCHEMA = """
--- readers: 3
+-- readers: 4
 CREATE TABLE logs (
     id INTEGER PRIMARY KEY, agent TEXT, path BLOB, ctime_ns TEXT, damaged INTEGER,
+    tip TEXT, rewound TEXT,
     size INTEGER, mtime_ns INTEGER, inode TEXT, offset INTEGER, mark BLOB, watched_in BLOB
 );
 CREATE INDEX logs_by_folder ON logs (watched_in, path);
@@ -68,6 +69,7 @@ class _LogRow(NamedTuple):
     id: int
     ctime_ns: str = ""  # shows a rewrite that kept the size and the mtime
     damaged: int = 0  # how many records before the bookmark could not be read
+    rewinds: RewindMark = RewindMark()
     bookmark: Bookmark = Bookmark(0, 0, "")
 
 
@@ -101,7 +103,9 @@ def refresh(
     """
     connection.execute("PRAGMA secure_delete = ON")
     rows = {
-        (agent, os.fsdecode(path)): _LogRow(log_id, ctime_ns, damaged, Bookmark(*rest))
+        (agent, os.fsdecode(path)): _LogRow(
+            log_id, ctime_ns, damaged, RewindMark(*rest[:2]), Bookmark(*rest[2:])
+        )
         for log_id, agent, path, ctime_ns, damaged, *rest, _ in _known_logs(connection, only)
     }
     forgotten = kept_files.forgotten()
@@ -115,7 +119,7 @@ def refresh(
             row = rows.pop((agent, log.path), None) or _LogRow(_new_id(connection, agent, log))
             logs[row.id] = log
             now = Bookmark.of(info)
-            if row.ctime_ns != str(info.st_ctime_ns) or not row.bookmark.is_unchanged(now):
+            if row.ctime_ns != _change_stamp(log, info) or not row.bookmark.is_unchanged(now):
                 stale.append(
                     (_LogUpdate(connection, listener, agent, log, row, info, unwanted), now)
                 )
@@ -182,9 +186,18 @@ def _existing_logs(
 
 
 def _new_id(connection: sqlite3.Connection, agent: str, log: Log) -> int:
-    insert = "INSERT INTO logs VALUES (NULL, ?, ?, '', 0, 0, 0, '', 0, x'', ?)"
+    insert = "INSERT INTO logs VALUES (NULL, ?, ?, '', 0, '', '', 0, 0, '', 0, x'', ?)"
     values = [agent, os.fsencode(log.path), _watched_in(log)]
     return connection.execute(insert, values).lastrowid or 0
+
+
+def _change_stamp(log: Log, info: os.stat_result) -> str:
+    """The file's ctime, followed by how much of other files is read before it."""
+    return " ".join([str(info.st_ctime_ns), *_earlier_lengths(log)])
+
+
+def _earlier_lengths(log: Log) -> list[str]:
+    return [str(part.length) for part in log.earlier]
 
 
 def _watched_in(log: Log) -> bytes | None:
@@ -210,17 +223,18 @@ class _LogUpdate:
 
     def run(self, now: Bookmark) -> Iterator[int]:
         """Yields the offset as it goes."""
-        sessions: dict[str, Session] = {}
         can_resume = self.log.path.endswith(".jsonl") and self.row.bookmark.has_grown(now)
+        can_resume &= self.row.ctime_ns.split()[1:] == _earlier_lengths(self.log)
         with open_log(self.log.path) as stream:
-            reader = LogReader(stream, now, self.row.bookmark if can_resume else None)
-            damaged = self.row.damaged if reader.offset else 0
-            if not reader.offset:
-                _forget(self.connection, self.row.id, self.listener)
-            if self.log.session:
-                sessions[""] = self._session("")
-            for fact, end in reader.read(functools.partial(read_facts, self.log)):
-                if fact and fact.is_damaged:
+            before = self.row.bookmark if can_resume else None
+            reader = TranscriptReader(self.log, stream, now, before, self.row.rewinds)
+            damaged = self.row.damaged if reader.is_resumed else 0
+            sessions = self._begin(is_resumed=reader.is_resumed)
+            for fact, end in reader.read():
+                if fact and fact.starts_over:
+                    sessions = self._begin(is_resumed=False)
+                    damaged = 0
+                elif fact and fact.is_damaged:
                     damaged += 1
                 elif fact and (self.log.session or fact.session) not in self.unwanted:
                     name = "" if self.log.session else fact.session
@@ -234,13 +248,20 @@ class _LogUpdate:
             # Read from the top next time, since its first line may only have been torn.
             sessions[""].schema = UNKNOWN if self.info.st_size else EMPTY
             bookmark, damaged = now, 0
-        self._save(sessions, _LogRow(self.row.id, str(self.info.st_ctime_ns), damaged, bookmark))
+        stamp = _change_stamp(self.log, self.info)
+        self._save(sessions, _LogRow(self.row.id, stamp, damaged, reader.mark, bookmark))
 
     def give_up(self) -> None:
         """Keep nothing of a log that cannot be read, and try it again next time."""
         _forget(self.connection, self.row.id, self.listener)
         listed = {"": dataclasses.replace(self._session(""), schema=UNREADABLE)}
         self._save(listed if self.log.session else {}, _LogRow(self.row.id))
+
+    def _begin(self, *, is_resumed: bool) -> dict[str, Session]:
+        """Returns the sessions to read into: a transcript's own, and none yet for other logs."""
+        if not is_resumed:
+            _forget(self.connection, self.row.id, self.listener)
+        return {"": self._session("")} if self.log.session else {}
 
     def _session(self, name: str) -> Session:
         query = "SELECT fields FROM sessions WHERE log_id = ? AND name = ?"
@@ -255,6 +276,6 @@ class _LogUpdate:
             values = [getattr(session, field.name) for field in dataclasses.fields(session)]
             saved = [row.id, name, session.id, json.dumps(session.directories), json.dumps(values)]
             self.connection.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", saved)
-        whole = [row.id, self.agent, os.fsencode(self.log.path), *row[1:3], *row.bookmark]
-        whole.append(_watched_in(self.log))
+        whole = [row.id, self.agent, os.fsencode(self.log.path), row.ctime_ns, row.damaged]
+        whole += [*row.rewinds, *row.bookmark, _watched_in(self.log)]
         self.connection.execute(f"REPLACE INTO logs VALUES ({', '.join('?' * len(whole))})", whole)

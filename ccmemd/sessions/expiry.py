@@ -1,31 +1,31 @@
-"""Telling a transcript that Claude Code expired from one that somebody meant to delete."""
+"""Telling whether a transcript that has gone expired, was purged, or went before its time."""
 
-import contextlib
 import functools
+import math
 import os
-import re
+from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ..claude import jsonl, settings, settings_file
-from ..claude.files import ABSENT, open_regular
+from ..claude import prompt_history, purge, settings, settings_file
+from ..claude.files import ABSENT
 from ..disk.view import Disk
 from ..text.times import DAY
 from .kept_files import CopyHeader, session_of
 from .logs import names_in
+from .model import Fact
 
 _USUAL_DAYS, _ENDLESS_DAYS = 30, 1e9
 _MANAGED = (
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
 )
-# Inside a prompt's text these quotes would be escaped.
-_SESSION = re.compile(rb'"sessionId"\s*:\s*"([^"\\]+)"')
 
 
 class Fate(Enum):
     EXPIRED = auto()
-    DELETED = auto()
+    PURGED = auto()
+    WENT_EARLY = auto()
     OUT_OF_SIGHT = auto()  # its root is unmounted, renamed or unreadable
 
 
@@ -33,16 +33,15 @@ class Absence(NamedTuple):
     age: float  # since the transcript's last change
     period: float
     is_place_intact: bool  # it would be seen if it were there
-    is_gone_from_history: bool
+    is_purged: bool
 
 
 def fate_of(absence: Absence) -> Fate:
-    # A purge shows in the history even if it is noticed only after the transcript would be due.
-    if absence.is_gone_from_history:
-        return Fate.DELETED
+    if absence.is_purged:
+        return Fate.PURGED
     if absence.age >= absence.period:
         return Fate.EXPIRED
-    return Fate.DELETED if absence.is_place_intact else Fate.OUT_OF_SIGHT
+    return Fate.WENT_EARLY if absence.is_place_intact else Fate.OUT_OF_SIGHT
 
 
 class RootFacts:
@@ -57,11 +56,11 @@ class RootFacts:
     @functools.cached_property
     def history(self) -> set[str] | None:
         """The sessions in history.jsonl, or None if that cannot be read."""
-        path = f"{self.root}/history.jsonl"
-        with contextlib.suppress(OSError), open_regular(path, follow=True) as stream:
-            lines = jsonl.read_lines(stream)
-            return {os.fsdecode(one) for line, _ in lines for one in _SESSION.findall(line)}
-        return None
+        return prompt_history.sessions(self.root)
+
+    @functools.cached_property
+    def _first_prompts(self) -> dict[str | None, float]:
+        return prompt_history.first_prompts(self.root)
 
     def first_in_history(self, folder: str) -> str | None:
         """Of the sessions whose transcripts are in a project folder."""
@@ -75,6 +74,24 @@ class RootFacts:
         history = self.history if is_same_root and header.in_history else None
         return history is not None and header.in_history not in history
 
+    def shows_purge(self, header: CopyHeader) -> bool:
+        name = os.path.basename(header.transcript)
+        return purge.was_purged(self.root, name) or self.has_left_history(header)
+
+    def shows_late_purge(self, header: CopyHeader, copy: Iterable[Fact]) -> bool:
+        """Whether a purge since its expiry was meant to take this conversation.
+
+        The only trace is in history.jsonl, which people also clear or trim. So all of the
+        project's earlier prompts must have gone, while an older one of another project is left.
+        """
+        if not self.has_left_history(header) or not self._first_prompts:
+            return False
+        facts = list(copy)
+        began = min((fact.at for fact in facts if fact.at), default=-math.inf)
+        own = (self._first_prompts.get(fact.cwd, math.inf) for fact in facts if fact.cwd)
+        has_older = min(self._first_prompts.values()) < began
+        return has_older and min(own, default=0) > header.modified_at
+
     def absence(self, header: CopyHeader, directory: str | None, now: float) -> Absence:
         # The setting may have changed since, and a session started in the project obeys its own.
         period = min(header.period, self.period)
@@ -84,7 +101,7 @@ class RootFacts:
             age=now - header.modified_at,
             period=period,
             is_place_intact=self.inodes == header.inodes and _is_plainly_gone(header.transcript),
-            is_gone_from_history=self.has_left_history(header),
+            is_purged=self.shows_purge(header),
         )
 
 

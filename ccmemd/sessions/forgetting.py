@@ -31,7 +31,8 @@ class SessionErasure(Erasure):
         erased = "its kept conversation, its prompts in the index and its backups, and its vectors"
         super().__init__(reader, printable(f"Forget session {self.session}{title}"), erased)
         self.remarks.append("From now on `recall`, `sessions` and `sync` leave it out.")
-        for file in {one.session.file for one in own} - set(every_copy()):
+        files = {file for one in own for file in (one.session.file, *one.log.replaces)}
+        for file in sorted(files - set(every_copy())):
             self.warn(
                 f"It is still in {printable(short_path(file))}, which is the agent's own file."
             )
@@ -41,9 +42,8 @@ def name_conversations(erasure: TextErasure) -> None:
     """Say which copies hold the text."""
     holders = [file for file in every_copy() if _holds(erasure, file)]
     if holders:
-        erasure.remarks.append(
-            f"In {count(len(holders), 'kept conversation')}: each message with it"
-        )
+        conversations = count(len(set(map(session_of, holders))), "kept conversation")
+        erasure.remarks.append(f"In {conversations}: each message with it")
     for file in holders:
         if os.path.dirname(file) == waiting_folder():
             erasure.warn(

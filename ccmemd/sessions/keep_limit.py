@@ -11,10 +11,11 @@ from ..claude import jsonl
 from ..claude.files import read_or_none, read_regular
 from ..config import Config
 from ..disk import atomic
-from ..refresh.recall_backlog import conversations_folder
+from ..refresh.set_aside import conversations_folder
 from ..text.times import DAY
 
-_LONGEST_STEP, _DOUBT_LASTS = 3 * DAY, 7 * DAY
+_LONGEST_PAUSE = 360 * DAY  # so that a clock set to the wrong year is doubted
+_DOUBT_LASTS = 7 * DAY
 
 
 @dataclass
@@ -49,20 +50,14 @@ class KeepLimit:
         """The longest that any config asked for."""
         return max((math.inf if s is None else s for s in self.asked.values()), default=math.inf)
 
-    def follow_clock(self, now: float) -> float:
-        """The time to measure ages by. A jump ahead is believed only once it has lasted a week."""
-        if self.trusted_time is None or now <= self.trusted_time + _LONGEST_STEP:
-            self.trusted_time, self.jumped_to = now, None
-        elif self.jumped_to is None or now < self.jumped_to:
-            self.jumped_to = now
-        elif now >= self.jumped_to + _DOUBT_LASTS:
-            self.trusted_time = min(now, self.jumped_to + _DOUBT_LASTS + _LONGEST_STEP)
-            self.jumped_to = None if self.trusted_time == now else now
-        return self.trusted_time
-
-    @property
-    def doubted_until(self) -> float:
-        return 0 if self.jumped_to is None else self.jumped_to + _DOUBT_LASTS
+    def believes(self, now: float) -> bool:
+        """A clock that has jumped a year ahead is believed only once that has lasted a week."""
+        if self.trusted_time is not None and now > self.trusted_time + _LONGEST_PAUSE:
+            self.jumped_to = min(now, self.jumped_to or now)
+            if now < self.jumped_to + _DOUBT_LASTS:
+                return False
+        self.trusted_time, self.jumped_to = now, None
+        return True
 
 
 def file() -> str:

@@ -11,25 +11,29 @@ import os
 import tempfile
 import time
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from .. import config as configuration
 from .. import locations
-from ..claude import jsonl
-from ..claude.resuming import Bookmark, LogReader
+from ..claude.resuming import Bookmark
 from ..config import Config
 from ..errors import Failure, explain
-from ..refresh import recall_backlog
+from ..refresh import recall_backlog, set_aside
+from ..refresh.set_aside import kept_folder
 from ..text.progress import progress
-from . import kept_files, late_purge
+from ..text.times import DAY
+from . import kept_files
 from .expiry import Fate, RootFacts, fate_of
 from .keep_limit import KeepLimit
-from .kept_files import CopyHeader, copies_in, kept_folder, session_of, waiting_folder
-from .logs import open_log, read_facts
-from .model import Log
+from .kept_files import CopyHeader, copies_in, session_of, waiting_folder
+from .logs import open_log
+from .merging_copies import MergedCopy, merged
+from .model import Fact, Log
+from .rewinds import RewindMark, TranscriptReader
 from .sources.claude_code import transcripts
 
 _IN_MEMORY = 8 << 20
+_AT_ONCE = -math.inf
 
 
 class KeepingOutcome(NamedTuple):
@@ -99,19 +103,40 @@ class _Keeper:
 
     def _delete_unwanted(self) -> None:
         kept_files.delete_leftovers()
-        kept, trusted_time = {}, self._limit.follow_clock(self._now)
+        is_clock_right = self._limit.believes(self._now)
+        for file, due_at in (self._kept_until() | self._set_aside_until()).items():
+            if due_at == _AT_ONCE or (is_clock_right and self._now >= due_at):
+                with self.noting_problems():
+                    kept_files.delete(file)
+            else:
+                self.due_at = min(self.due_at, due_at if is_clock_right else self._now + DAY)
+
+    def _kept_until(self) -> dict[str, float]:
+        """A session without prompts in the history is purged with the one that it names there."""
+        expired, purged = [], set()
         for file in copies_in(kept_folder()):
             with self.noting_problems():
-                if not (header := kept_files.read_header(file)) or not header.expired_at:
-                    continue
-                if trusted_time >= (due_at := header.expired_at + self._limit.seconds):
-                    kept_files.delete(file)
-                else:
-                    self.due_at = min(self.due_at, max(due_at, self._limit.doubted_until))
-                    kept[file] = header
-        with self.noting_problems():
-            for file in late_purge.purged(kept, self._facts):
-                kept_files.delete(file)
+                if (header := kept_files.read_header(file)) and header.expired_at:
+                    expired.append((file, header.in_history, header.expired_at))
+                    facts, has_prompts = (
+                        self._facts(header.root),
+                        header.in_history == session_of(file),
+                    )
+                    if has_prompts and facts.shows_late_purge(header, _facts_in(file)):
+                        purged.add(header.in_history)
+        return {
+            file: _AT_ONCE if in_history in purged else expired_at + self._limit.seconds
+            for file, in_history, expired_at in expired
+        }
+
+    def _set_aside_until(self) -> dict[str, float]:
+        until = {}
+        for copy in set_aside.set_aside_conversations():
+            with self.noting_problems():
+                if header := kept_files.read_header(copy.file):
+                    is_purged = self._facts(header.root).shows_purge(header)
+                    until[copy.file] = _AT_ONCE if is_purged else copy.erased_at
+        return until
 
     @contextlib.contextmanager
     def noting_problems(self) -> Iterator[None]:
@@ -133,44 +158,103 @@ class _Keeper:
     def _copy(self, transcript: _Transcript) -> None:
         (root, log, info), facts = transcript, self._facts(transcript.root)
         old = kept_files.read_header(file := f"{waiting_folder()}/{log.session}.jsonl")
-        if not old and not self._makes_copies:
+        if not old and not self._makes_copies and not kept_files.copies_of(log.session):
             return
         now, before = Bookmark.of(info), _bookmark(old) if old else None
-        witness = _in_history(facts, log, old)
+        mark, witness = _rewind_mark(old), _in_history(facts, log, old)
         header = CopyHeader(root, log.path, info.st_mtime, facts.period, facts.inodes, witness, [])
-        if old and before and before.is_unchanged(now) and old._replace(bookmark=[]) == header:
+        is_read = before and mark and before.is_unchanged(now)
+        if old and is_read and old._replace(bookmark=[], rewinds=None, has_more=None) == header:
             return
+        # What a transcript has lost may come back, and must not be appended a second time then.
+        resume_at = before if old and mark and not old.has_more else None
         with open_log(log.path) as stream, tempfile.SpooledTemporaryFile(_IN_MEMORY) as added:
-            reader, cwd = LogReader(stream, now, before), None
-            for fact, _ in reader.read(functools.partial(read_facts, log)):
-                if fact and (fact.text or fact.title or fact.cwd not in (None, cwd)):
-                    added.write(kept_files.as_line(fact))
-                    cwd = fact.cwd or cwd
-            added.seek(0)
+            reader = TranscriptReader(log, stream, now, resume_at, mark or RewindMark())
+            read_up_to = before.offset if before and before.size <= now.size else 0
+            read_before = _write_lines(reader, added, read_up_to)
             end = reader.bookmark()
-            body = itertools.chain(kept_files.read_body(file) if reader.is_resumed else (), added)
-            kept_files.write(file, header._replace(bookmark=[*end[:4], end.mark.hex()]), body)
+            header = header._replace(bookmark=[*end[:4], end.mark.hex()], rewinds=[*reader.mark])
+            if reader.is_resumed:
+                kept_files.write(file, header, itertools.chain(kept_files.read_body(file), added))
+            elif earlier := kept_files.copies_of(log.session):
+                copy = merged(_joined(earlier), kept_files.as_facts(added), read_before)
+                _replace_copies(earlier, header, copy)
+            else:
+                kept_files.write(file, header, added)
 
     def _settle(self, file: str) -> None:
-        header, kept = kept_files.read_header(file), f"{kept_folder()}/{os.path.basename(file)}"
+        header = kept_files.read_header(file)
         if not header or os.path.exists(header.transcript):  # in a root that is no longer read
             return
-        directories = (jsonl.parse(line).get("cwd") for line in kept_files.read_body(file))
-        directory = next((one for one in directories if isinstance(one, str)), None)
+        directory = next((fact.cwd for fact in _facts_in(file) if fact.cwd), None)
         # The folder's time stands in for a clock that has been set back since the deletion.
         deleted_by = _deleted_by(header)
-        absence = self._facts(header.root).absence(header, directory, max(self._now, deleted_by))
+        now = max(self._now, deleted_by)
+        absence = self._facts(header.root).absence(header, directory, now)
         due_at = header.modified_at + absence.period
-        if (fate := fate_of(absence)) is Fate.OUT_OF_SIGHT:
+        fate = fate_of(absence)
+        if fate is Fate.OUT_OF_SIGHT:
             self.due_at = min(self.due_at, due_at)
             return
-        if fate is Fate.DELETED:
-            kept_files.delete(kept)
-        elif not os.path.exists(kept) or _length(kept) <= _length(file):
+        copies, destination = kept_files.copies_of(session_of(file)), None
+        if fate is not Fate.PURGED:
+            folder = kept_folder() if fate is Fate.EXPIRED else set_aside.folder()
+            destination = f"{folder}/{os.path.basename(file)}"
             # Claude Code sweeps only when it starts, which may be long after a transcript is due.
-            expired = header._replace(expired_at=max(due_at, deleted_by))
-            kept_files.write(kept, expired, kept_files.read_body(file))
+            header = header._replace(expired_at=max(due_at, deleted_by))
+            kept_files.write(destination, header, map(kept_files.as_line, _joined(copies)), at=now)
+            locations.make_private(kept_folder())  # the user may move a copy there
+        for copy in copies:
+            if copy != destination:
+                kept_files.delete(copy)
+
+
+def _write_lines(reader: TranscriptReader, lines: IO[bytes], read_up_to: int) -> int:
+    """Returns how many of the lines come from before that offset."""
+    cwd, read_before = None, 0
+    for fact, end in reader.read():
+        if fact and fact.starts_over:
+            lines.seek(0)
+            lines.truncate()
+            cwd, read_before = None, 0
+        elif fact and (fact.text or fact.title or fact.cwd not in (None, cwd)):
+            lines.write(kept_files.as_line(fact))
+            cwd = fact.cwd or cwd
+            read_before += end <= read_up_to
+    lines.seek(0)
+    return read_before
+
+
+def _facts_in(file: str) -> Iterator[Fact]:
+    yield from kept_files.as_facts(kept_files.read_body(file))
+
+
+def _joined(copies: list[str]) -> list[Fact]:
+    """All that a session's copies hold, redacted again so that it compares with a new reading."""
+    facts: list[Fact] = []
+    for file in copies:
+        kept_files.read_header(file)  # refuses a file of another format
+        lines = filter(None, map(kept_files.as_line, _facts_in(file)))
+        facts = merged(facts, kept_files.as_facts(lines)).facts
+    return facts
+
+
+def _replace_copies(earlier: list[str], header: CopyHeader, copy: MergedCopy) -> None:
+    """A copy that holds more than its transcript is also put where recall reads it."""
+    folders = [kept_folder(), waiting_folder()] if copy.has_more else [waiting_folder()]
+    files = [f"{folder}/{os.path.basename(earlier[0])}" for folder in folders]
+    header = header._replace(has_more=copy.has_more)
+    for file in files:
+        kept_files.write(file, header, map(kept_files.as_line, copy.facts))
+    for file in set(earlier) - set(files):
         kept_files.delete(file)
+
+
+def _rewind_mark(header: CopyHeader | None) -> RewindMark | None:
+    match header and header.rewinds:
+        case [str(tip), str(rewound)]:
+            return RewindMark(tip, rewound)
+    return None
 
 
 def _bookmark(header: CopyHeader) -> Bookmark | None:
@@ -187,10 +271,6 @@ def _deleted_by(header: CopyHeader) -> float:
         with contextlib.suppress(OSError):
             return os.stat(folder).st_mtime
     return 0
-
-
-def _length(file: str) -> int:
-    return sum(map(len, kept_files.read_body(file)))
 
 
 def _in_history(facts: RootFacts, log: Log, old: CopyHeader | None) -> str | None:

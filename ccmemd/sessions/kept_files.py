@@ -13,7 +13,8 @@ from ..claude.files import ABSENT, open_regular, read_regular
 from ..claude.names import as_path
 from ..disk import atomic, locks
 from ..errors import Failure
-from ..refresh.recall_backlog import conversations_folder
+from ..refresh import set_aside
+from ..refresh.set_aside import conversations_folder, kept_folder
 from ..secrets.conversations import redact
 from ..text.display import short_path
 from .logs import names_in
@@ -36,6 +37,8 @@ class CopyHeader(NamedTuple):
     in_history: str | None  # a session in history.jsonl that a purge of this one would remove
     bookmark: list[int | str]
     expired_at: float | None = None
+    rewinds: list[str] | None = None  # a `RewindMark`, or None if none were looked for
+    has_more: bool | None = None  # the copy holds messages that the transcript has lost
 
 
 def waiting_folder() -> str:
@@ -43,8 +46,12 @@ def waiting_folder() -> str:
     return f"{conversations_folder()}/waiting"
 
 
-def kept_folder() -> str:
-    return f"{conversations_folder()}/kept"
+def folders() -> list[str]:
+    return [kept_folder(), set_aside.folder(), waiting_folder()]
+
+
+def copies_of(session: str) -> list[str]:
+    return list(filter(os.path.isfile, (f"{folder}/{session}.jsonl" for folder in folders())))
 
 
 def copies_in(folder: str) -> list[str]:
@@ -52,7 +59,7 @@ def copies_in(folder: str) -> list[str]:
 
 
 def every_copy() -> list[str]:
-    return [*copies_in(waiting_folder()), *copies_in(kept_folder())]
+    return [file for folder in folders() for file in copies_in(folder)]
 
 
 def session_of(file: str) -> str:
@@ -70,7 +77,19 @@ def read_header(file: str) -> CopyHeader | None:
             record = jsonl.parse(stream.readline())
     except ABSENT:
         return None
-    kinds = str, str, int | float, int | float, list, str | None, list, int | float | None
+    number = int | float
+    kinds = (
+        str,
+        str,
+        number,
+        number,
+        list,
+        str | None,
+        list,
+        number | None,
+        list | None,
+        bool | None,
+    )
     values = [record.get(name) for name in CopyHeader._fields]
     if record.get("format") != FORMAT or not all(map(isinstance, values, kinds)):
         raise Failure(f"{short_path(file)} is damaged or from a newer ccmemd, and is left as it is")
@@ -83,17 +102,23 @@ def read_body(file: str) -> Iterator[bytes]:
         yield from stream
 
 
-def write(file: str, header: CopyHeader, body: Iterable[bytes]) -> None:
+def as_facts(lines: Iterable[bytes]) -> Iterator[Fact]:
+    return (as_fact(jsonl.parse(line)) for line in lines)
+
+
+def write(file: str, header: CopyHeader, body: Iterable[bytes], at: float | None = None) -> None:
+    """`at` becomes the file's time."""
     locations.make_private(conversations_folder())
     locations.make_private(os.path.dirname(file))
-    with atomic.replacing(file) as stream:
+    with atomic.replacing(file, mtime_ns=None if at is None else int(at * 1e9)) as stream:
         stream.write(_line({"format": FORMAT, "session": session_of(file)} | header._asdict()))
         stream.writelines(body)
 
 
 def drop_lines(file: str, is_unwanted: Callable[[bytes], bool]) -> None:
     """A dropped message leaves its time and its folder, which place the rest."""
-    with open_regular(file) as old, atomic.replacing(file) as new:
+    mtime_ns = os.stat(file).st_mtime_ns  # says since when a copy is set aside
+    with open_regular(file) as old, atomic.replacing(file, mtime_ns=mtime_ns) as new:
         new.write(old.readline())
         for line in old:
             new.write(
@@ -111,7 +136,7 @@ def delete(file: str) -> None:
 
 def delete_leftovers() -> None:
     """A write that was killed leaves part of a conversation under a temporary name."""
-    for folder in filter(os.path.isdir, (waiting_folder(), kept_folder())):
+    for folder in filter(os.path.isdir, folders()):
         for name in fnmatch.filter(os.listdir(folder), atomic.TEMPORARY):
             os.unlink(f"{folder}/{name}")
 
@@ -119,7 +144,7 @@ def delete_leftovers() -> None:
 def as_line(fact: Fact) -> bytes:
     record: dict[str, object] = {"at": fact.at, "cwd": fact.cwd}
     if fact.role and fact.text:
-        record |= {"role": fact.role, "text": redact(fact.text).text}
+        record |= {"role": fact.role, "text": redact(fact.text).text, "rewound": fact.is_rewound}
     if fact.title:
         record |= {"title": redact(fact.title).text, "naming": fact.naming.name.lower()}
     record = {key: value for key, value in record.items() if value}
@@ -137,6 +162,7 @@ def as_fact(record: Record) -> Fact:
         naming=_NAMINGS.get(fields.text(record.get("naming")), TitleOrigin.NONE),
         role=_ROLES.get(fields.text(record.get("role"))),
         text=fields.text(record.get("text")),
+        is_rewound=record.get("rewound") is True,
     )
 
 

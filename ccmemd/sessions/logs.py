@@ -62,5 +62,15 @@ def read_facts(log: Log, stream: IO[bytes], offset: int = 0) -> Iterator[tuple[F
     if log.path.endswith(".json"):
         yield log.read(jsonl.parse(stream.read(LARGEST_VALUE))), 0
         return
+    for part in () if offset else log.earlier:
+        with open_log(part.path) as earlier:
+            for fact, end in _read_lines(log, earlier, 0):
+                if end > part.length:
+                    break
+                yield fact, 0
+    yield from _read_lines(log, stream, offset)
+
+
+def _read_lines(log: Log, stream: IO[bytes], offset: int) -> Iterator[tuple[Fact | None, int]]:
     for record, end in jsonl.read_records(stream, offset, without_bulk):
         yield log.read(record) if record else Fact(is_damaged=True), end

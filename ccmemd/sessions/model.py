@@ -1,7 +1,7 @@
 """What a source supplies. Nothing outside `sources/` knows an agent's files or formats."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from enum import IntEnum, StrEnum
+from enum import Enum, IntEnum, StrEnum, auto
 from typing import Any, NamedTuple
 
 Record = dict[str, Any]
@@ -23,6 +23,21 @@ class TitleOrigin(IntEnum):
     CHOSEN = 4
 
 
+class Opens(Enum):
+    """The kind of turn that a record begins."""
+
+    NOTHING = auto()
+    PROMPT = auto()
+    COMPACTION = auto()
+
+
+class Link(NamedTuple):
+    """A record's place, in a transcript whose records each name the one that they follow."""
+
+    id: str
+    parent: str  # empty if it follows none
+
+
 class Fact(NamedTuple):
     """What one record says about a session. Any part may be missing."""
 
@@ -36,6 +51,18 @@ class Fact(NamedTuple):
     text: str = ""
     is_subagent: bool = False  # on a header: the "user" of this session is another agent
     is_damaged: bool = False  # stands for a record that could not be read
+    link: Link | None = None
+    opens: Opens = Opens.NOTHING
+    undoes: int = 0  # how many of the last turns it takes back, in a transcript without links
+    is_rewound: bool = False  # set by `rewinds.py`: the user took its turn back
+    starts_over: bool = False  # set by `rewinds.py`: the log is read from the top again
+
+
+class EarlierPart(NamedTuple):
+    """The start of another file, with which a conversation began."""
+
+    path: str
+    length: int  # in bytes, once decompressed
 
 
 class Log(NamedTuple):
@@ -50,6 +77,8 @@ class Log(NamedTuple):
     read: Callable[[Record], Fact | None]
     session: str = ""
     is_watched: bool = False  # a change to it is known without a look, beside a daemon
+    earlier: tuple[EarlierPart, ...] = ()  # read before the file itself, in this order
+    replaces: tuple[str, ...] = ()  # the session's other files, which are not logs of their own
 
 
 class Source(NamedTuple):

@@ -67,7 +67,7 @@ class Session:
             self.directories.append(fact.cwd)
         if fact.title.strip() and fact.naming >= self.naming:
             self._name(fact.title, fact.naming)
-        if fact.role is None or not fact.text:
+        if fact.role is None or not fact.text or fact.is_rewound:
             return False
         if fact.role == Role.USER:
             return self._add_prompt(fact.text)

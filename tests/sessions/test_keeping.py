@@ -104,12 +104,97 @@ def test_nothing_is_kept_by_default(home, ccmemd):
         ('{"cleanupPeriodDays": "soon"}', 29, False),
     ],
 )
-def test_a_transcript_deleted_before_its_time_goes_for_good(home, ccmemd, settings, age, is_kept):
+def test_a_transcript_deleted_before_its_time_is_set_aside(home, ccmemd, settings, age, is_kept):
     file = aged(claude(home, "a", "some about quokka"), age)
     (home.root / "settings.json").write_text(settings)
     assert recalled(ccmemd, "quokka") and copies(home) == ["waiting/a.jsonl"]
     shutil.rmtree(file.parent)
-    assert bool(recalled(ccmemd, "quokka")) == is_kept == (b"quokka" in everything_stored(home))
+    assert bool(recalled(ccmemd, "quokka")) == is_kept
+    assert copies(home) == ["kept/a.jsonl" if is_kept else "aside/a.jsonl"]
+
+
+def set_aside(home, ccmemd):
+    file = claude(home, "abcd", "some about quokka", agent("and about otters"))
+    in_history(home, "abcd", "b")
+    ccmemd("scan")
+    file.rename(home.path / "away")
+    ccmemd("scan")
+    assert copies(home) == ["aside/abcd.jsonl"] and not recalled(ccmemd, "quokka")
+    return file
+
+
+def test_a_copy_is_set_aside_for_thirty_days(home, ccmemd, later):
+    set_aside(home, ccmemd)
+    later(29)
+    ccmemd("forget", "--text", "otters", "--yes")
+    assert not recalled(ccmemd, "quokka") and b"quokka" in everything_stored(home)
+    assert b"otters" not in everything_stored(home)
+    later(31)
+    ccmemd("scan")
+    assert b"quokka" not in everything_stored(home)
+
+
+@pytest.mark.parametrize("how", ["forget", "purge", "keep"])
+def test_what_erases_a_copy_that_is_set_aside_at_once(home, ccmemd, how):
+    set_aside(home, ccmemd)
+    if how == "forget":
+        ccmemd("forget", "--session", "abcd", "--yes")
+    elif how == "purge":
+        in_history(home, "b")
+    else:
+        home.configure('[sessions]\nkeep = "0d"')
+    ccmemd("scan")
+    assert b"quokka" not in everything_stored(home)
+
+
+def test_a_transcript_that_comes_back_ends_the_setting_aside(home, ccmemd):
+    file = set_aside(home, ccmemd)
+    (home.path / "away").rename(file)
+    assert len(recalled(ccmemd, "quokka otters")) == 2 and copies(home) == ["waiting/abcd.jsonl"]
+
+
+def test_a_copy_moved_out_of_aside_is_recalled_and_kept(home, ccmemd, later):
+    set_aside(home, ccmemd)
+    folder = home.data / "conversations"
+    (folder / "aside/abcd.jsonl").rename(folder / "kept/abcd.jsonl")
+    later(60)
+    assert recalled(ccmemd, "quokka")
+
+
+def test_the_real_clients_purge_erases_at_once_though_it_had_no_history(home, client, ccmemd):
+    shop = home.workspace("shop")
+    client.run(shop, "some about quokka")
+    assert recalled(ccmemd, "quokka")
+    client.run(shop, "", "purge", str(shop), "--yes")
+    assert not recalled(ccmemd, "quokka") and b"quokka" not in everything_stored(home)
+
+
+@pytest.mark.parametrize("stub", ["", '{"type": "ai-title", "aiTitle": "Stub"}\n'])
+def test_a_copy_outlasts_a_transcript_that_was_cut_to_a_stub(home, ccmemd, stub):
+    def texts():
+        return sorted(one["text"] for one in recalled(ccmemd, "quokka otters wombats"))
+
+    file = claude(home, "a", "some about quokka", agent("and about otters"))
+    before = texts()
+    file.write_text(stub)
+    assert texts() == before and len(before) == 2
+    claude(home, "a", "then about wombats", day=2)
+    assert texts() == [*before, "then about wombats"]
+    expire(ccmemd, file)
+    assert texts() == [*before, "then about wombats"] and copies(home) == ["kept/a.jsonl"]
+
+
+def test_a_transcript_seen_halfway_through_a_rewrite_doubles_nothing(home, ccmemd):
+    file = claude(home, "a", "some about quokka", agent("and about otters"))
+    ccmemd("scan")
+    first, second = file.read_text().splitlines(keepends=True)
+    file.write_text(first)
+    ccmemd("scan")
+    with file.open("a") as stream:
+        stream.write(second)
+    ccmemd("scan")
+    assert copies(home) == ["waiting/a.jsonl"]
+    assert (home.data / "conversations/waiting/a.jsonl").read_text().count("otters") == 1
 
 
 def test_a_projects_own_shorter_period_counts(home, ccmemd):
@@ -163,7 +248,6 @@ def test_a_kept_conversation_goes_when_its_time_is_up(home, ccmemd, later):
     file = aged(claude(home, "a", "some about quokka"), 200)  # Claude Code was not started
     ccmemd("scan")
     file.unlink()
-    later(81)
     ccmemd("scan")
     later(89)
     assert recalled(ccmemd, "quokka")
@@ -238,7 +322,7 @@ def test_without_the_key_copies_stay_none_is_added_and_a_deletion_still_counts(h
     home.configure("[relink]\nauto = true")
     claude(home, "new", "some about otters")
     deleted.unlink()
-    assert recalled(ccmemd, "postgres") and copies(home) == ["kept/a.jsonl"]
+    assert recalled(ccmemd, "postgres") and copies(home) == ["aside/deleted.jsonl", "kept/a.jsonl"]
 
 
 @pytest.mark.parametrize("text", ["", 'sessions.keep = "0d"', 'sessions.keep = "1s"'])
@@ -264,9 +348,9 @@ def test_a_clock_that_is_wrong_for_days_deletes_nothing(home, ccmemd, later, day
         assert copies(home) == ["kept/a.jsonl", "kept/b.jsonl"]
 
 
-def test_a_jump_of_the_clock_is_believed_after_a_week(home, ccmemd, later):
+def test_a_years_jump_of_the_clock_is_believed_after_a_week(home, ccmemd, later):
     expire(ccmemd, claude(home, "a", DECISION))
-    for offset, left in ((200, ["kept/a.jsonl"]), (230, [])):
+    for offset, left in ((400, ["kept/a.jsonl"]), (408, [])):
         later(offset)
         ccmemd("scan")
         assert copies(home) == left

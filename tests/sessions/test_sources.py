@@ -65,6 +65,7 @@ def test_only_what_user_and_codex_said_is_conversation(home):
         message("developer", "sandbox rules"),
         "<environment_context>\n<shell>zsh</shell>",
         "# AGENTS.md instructions for /x",
+        "<recommended_plugins>\n- Calendar\n</recommended_plugins>",
         "# Context from my IDE setup:\nopen tabs\n## My request for Codex:\nmake the header blue",
         *("<image>", "<image name=[Image #1]>", "</image>"),
         {"type": "event_msg", "payload": {"type": "user_message", "message": "a repeat"}},

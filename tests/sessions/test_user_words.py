@@ -40,6 +40,7 @@ def answer(text, *, several=False, **extra):
         {"type": "system", "subtype": "local_command", "content": command("plan", WORDS)},
         result(WITH_WORDS, userFeedback=WORDS, feedbackTyped=True),
         result(WITH_WORDS),
+        result(f"{REJECTED} The user provided the following reason for the rejection:  {WORDS}"),
         result([{"type": "text", "text": WITH_WORDS}]),
         answer(WORDS),
         answer(f'Redis, SQS, "{WORDS}"', several=True),

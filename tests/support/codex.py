@@ -29,11 +29,32 @@ class Codex:
         home.env["PATH"] = f"{self._program.parent}:{home.env['PATH']}"
         home.env["CODEX_HOME"] = str(self.config.parent)
 
+    def start(self, cwd):
+        return Thread(Peer(self._home, [self._program, "app-server"]), cwd)
+
     def call(self, cwd, server, tool, **arguments):
         """Start a conversation, and have Codex call a tool of a server in its configuration."""
-        codex = Peer(self._home, [self._program, "app-server"])
-        codex.ask("initialize", clientInfo={"name": "test", "version": "1"})
+        thread = self.start(cwd)
+        call = {"threadId": thread.id, "server": server, "tool": tool, "arguments": arguments}
+        return thread.codex.ask("mcpServer/tool/call", **call)["content"][0]["text"]
+
+
+class Thread:
+    def __init__(self, codex, cwd):
+        self.codex = codex
+        client = {"name": "test", "version": "1"}
+        codex.ask("initialize", clientInfo=client, capabilities={"experimentalApi": True})
         codex.tell("initialized")
-        thread = codex.ask("thread/start", cwd=str(cwd))["thread"]["id"]
-        call = {"server": server, "tool": tool, "arguments": arguments}
-        return codex.ask("mcpServer/tool/call", threadId=thread, **call)["content"][0]["text"]
+        self.id = codex.ask("thread/start", cwd=str(cwd))["thread"]["id"]
+
+    def say(self, text):
+        """No model answers, so the turn is interrupted once it is recorded. Returns its id."""
+        words = [{"type": "text", "text": text}]
+        turn = self.codex.ask("turn/start", threadId=self.id, input=words)["turn"]["id"]
+        self.codex.wait_for("item/completed")
+        self.codex.tell("turn/interrupt", id=0, params={"threadId": self.id, "turnId": turn})
+        self.codex.wait_for("turn/completed")
+        return turn
+
+    def revert(self, turn):
+        self.codex.ask("thread/revert", threadId=self.id, beforeTurnId=turn)

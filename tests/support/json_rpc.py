@@ -26,6 +26,10 @@ class Peer:
         assert "result" in message, message
         return message["result"]
 
+    def wait_for(self, method):
+        while json.loads(self._lines.get(timeout=90)).get("method") != method:
+            pass
+
     def close(self):
         self.process.stdin.close()
         return self.process.wait(60)

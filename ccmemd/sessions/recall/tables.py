@@ -10,12 +10,12 @@ from typing import Any
 from ...index.read import Reader
 from ...projects.history import OneSetOfNotes
 from ...refresh import active_transcripts
+from ...refresh.set_aside import kept_folder
 from ...search.agent_notes import codex_notes, notes_among
 from ...search.derived import open_derived
 from ...search.tables import CODEX, changed_stores
 from ...text.progress import Report, progress
 from .. import catalog, keeping
-from ..kept_files import kept_folder
 from ..logs import names_in
 from . import vectors
 from .passages import SCHEMA, Passages

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ...claude import fields, prompts
 from ...claude.names import as_path
+from ...refresh.set_aside import kept_folder
 from ...search.agent_notes import CLAUDE
 from .. import kept_files
 from ..kept_files import SCHEMA
 from ..logs import names_in
-from ..model import Fact, Log, Record, Role, Source, TitleOrigin
+from ..model import Fact, Link, Log, Opens, Record, Role, Source, TitleOrigin
 from .claude_input import command_words, replies_to_tools
 
 _NAMINGS = {
@@ -38,8 +39,8 @@ def transcripts(root: str, only: Collection[str] | None = None) -> Iterator[Log]
 
 
 def _logs(roots: Sequence[str], only: Collection[str] | None = None) -> Iterator[Log]:
-    if only is None or kept_files.kept_folder() in only:
-        for file in kept_files.copies_in(kept_files.kept_folder()):
+    if only is None or kept_folder() in only:
+        for file in kept_files.copies_in(kept_folder()):
             yield Log(file, kept_files.as_fact, kept_files.session_of(file), is_watched=True)
     for root in roots:
         yield from transcripts(root, only)
@@ -50,6 +51,35 @@ def _logs(roots: Sequence[str], only: Collection[str] | None = None) -> Iterator
 
 
 def _read_transcript(record: Record) -> Fact | None:
+    fact = _content(record)
+    own_id = fields.identifier(record.get("uuid"))
+    if not own_id or "parentUuid" not in record or record.get("isSidechain"):
+        return fact
+    parent = fields.identifier(record["parentUuid"] or record.get("logicalParentUuid"))
+    fact = fact or Fact()
+    return fact._replace(link=Link(own_id, parent), opens=_turn_opened(record, fact))
+
+
+def _turn_opened(record: Record, fact: Fact) -> Opens:
+    """A prompt is what the user typed to start a turn, unlike a result or the client's notes."""
+    if record.get("subtype") == "compact_boundary":
+        # "Summarize from here" also goes on from an earlier record, but takes nothing back.
+        how = fields.table(record.get("compactMetadata"))
+        is_typed = how.get("trigger") == "manual" and "messagesSummarized" not in how
+        return Opens.PROMPT if is_typed else Opens.COMPACTION
+    if record.get("isCompactSummary"):
+        return Opens.COMPACTION
+    if record.get("type") != "user" or prompts.is_aside(record):
+        return Opens.NOTHING
+    blocks = fields.tables(fields.table(record.get("message")).get("content"))
+    kinds = [block.get("type") for block in blocks]
+    if "tool_result" in kinds:
+        return Opens.NOTHING
+    is_shell_command = any(text.startswith("<bash-input>") for text in prompts.prompt_texts(record))
+    return Opens.PROMPT if fact.text or is_shell_command or "image" in kinds else Opens.NOTHING
+
+
+def _content(record: Record) -> Fact | None:
     kind = fields.text(record.get("type"))
     if kind in _NAMINGS:
         title = fields.text(record.get(prompts.TITLE_KEYS[kind]))

@@ -1,5 +1,6 @@
 """The user's words that Claude Code records elsewhere than in a plain prompt."""
 
+import re
 from collections.abc import Iterator
 
 from ...claude import fields
@@ -9,7 +10,7 @@ from ..model import Record
 from ..session import is_a_sentence
 
 _REJECTED = "The user doesn't want to proceed"
-_SAID = "the user said:"
+_SAID = re.compile("the user said:|The user provided the following reason for the rejection:")
 # Some releases put words of their own after the user's, or in their place.
 _APPENDED = "\n\nNote: The user's next message"
 _STAND_INS = ("The user wants to clarify", "The user has indicated")
@@ -34,7 +35,8 @@ def _rejections(record: Record) -> Iterator[str]:
         if block.get("type") == "tool_result" and block.get("is_error"):
             result = "\n".join(fields.blocks(block.get("content"), ["text"]))
             if result.removeprefix("<tool_use_error>").startswith(_REJECTED):
-                said = result.removesuffix("</tool_use_error>").partition(_SAID)[2].strip()
+                _, *reason = _SAID.split(result.removesuffix("</tool_use_error>"), maxsplit=1)
+                said = "".join(reason).strip()
                 if not said.startswith(_STAND_INS):
                     yield said.partition(_APPENDED)[0]
 

@@ -1,12 +1,14 @@
 """Codex: rollouts in both schemas, the prompt history and thread names."""
 
+import contextlib
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from ...claude import codex, fields
+from ...claude import codex, fields, jsonl
 from ...claude.names import as_path
-from ..logs import names_in
-from ..model import Fact, Log, Record, Role, Source, TitleOrigin
+from ..logs import names_in, open_log
+from ..model import EarlierPart, Fact, Log, Opens, Record, Role, Source, TitleOrigin
 
 CURRENT, OLD = "codex-current", "codex-old"
 _ROLLOUT = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(\.zst)?", re.DOTALL)
@@ -18,6 +20,7 @@ _INJECTED = fields.Injected(
         "<environment_context>",
         "# AGENTS.md instructions",
         "<user_instructions>",
+        "<recommended_plugins>",
         "<user_shell_command>",
         "<user_action>",
         "<turn_aborted>",
@@ -27,13 +30,23 @@ _INJECTED = fields.Injected(
         "<image name=",
         "</image>",
     ),
-    elements="environment_context|user_instructions",
+    elements="environment_context|user_instructions|recommended_plugins",
 )
 
 
+class _Rollout(NamedTuple):
+    """One of the files of a thread that was reverted."""
+
+    log: Log
+    id: str  # the thread's own for its first file
+    began_at: float
+    base: str  # the id of the rollout that it continues
+    base_length: int
+
+
 def _logs(_: Sequence[str]) -> Iterator[Log]:
-    yield from _rollouts(f"{codex.home()}/sessions", _DEEPEST)
-    yield from _rollouts(f"{codex.home()}/archived_sessions", _DEEPEST)
+    folders = f"{codex.home()}/sessions", f"{codex.home()}/archived_sessions"
+    yield from _threads([log for folder in folders for log in _rollouts(folder, _DEEPEST)])
     yield Log(f"{codex.home()}/history.jsonl", _read_history)
     yield Log(f"{codex.home()}/session_index.jsonl", _read_name)
 
@@ -48,6 +61,60 @@ def _rollouts(folder: str, depth: int) -> Iterator[Log]:
             yield from _rollouts(f"{folder}/{name}", depth - 1)
 
 
+def _threads(logs: list[Log]) -> Iterator[Log]:
+    """A revert leaves a thread's file as it is, and goes on in one named `THREAD_ROLLOUT`."""
+    reverted: dict[str, list[Log]] = {}
+    for log in logs:
+        thread, _, rollout = log.session.rpartition("_")
+        if thread and rollout and _header(log).get("id") == thread:
+            reverted.setdefault(thread, []).append(log)
+    continuations = {log.path for own in reverted.values() for log in own}
+    for log in logs:
+        if log.session in reverted:
+            reverted[log.session].append(log)
+        elif log.path not in continuations:
+            yield log
+    for thread, own in reverted.items():
+        yield _joined(thread, [_rollout(thread, log) for log in own])
+
+
+def _joined(thread: str, rollouts: list[_Rollout]) -> Log:
+    """The thread's newest file, after what still stands of the files that it continues."""
+    bases = {one.base for one in rollouts}
+    newest = max(
+        rollouts, key=lambda one: (one.id != thread, one.id not in bases, one.began_at, one.id)
+    )
+    others = {one.id: one for one in rollouts if one is not newest}
+    earlier: list[EarlierPart] = []
+    later = newest
+    while later.base in others:
+        base = others.pop(later.base)
+        earlier.insert(0, EarlierPart(base.log.path, later.base_length))
+        later = base
+    replaces = tuple(one.log.path for one in rollouts if one is not newest)
+    return newest.log._replace(session=thread, earlier=tuple(earlier), replaces=replaces)
+
+
+def _rollout(thread: str, log: Log) -> _Rollout:
+    header = _header(log)
+    base = fields.table(header.get("history_base"))
+    length = base.get("end_byte_offset")
+    return _Rollout(
+        log,
+        id=log.session.removeprefix(f"{thread}_"),
+        began_at=fields.moment(header.get("timestamp")) or 0,
+        base=fields.identifier(base.get("thread_id")),
+        base_length=length if isinstance(length, int) else 0,
+    )
+
+
+def _header(log: Log) -> Record:
+    """Empty for a file that cannot be read, which the catalog reports when it tries."""
+    with contextlib.suppress(OSError), open_log(log.path) as stream:
+        return fields.table(jsonl.parse(stream.readline(jsonl.LONGEST_LINE)).get("payload"))
+    return {}
+
+
 def _read_rollout(record: Record) -> Fact | None:
     kind, payload = record.get("type"), fields.table(record.get("payload"))
     at = fields.moment(record.get("timestamp"))
@@ -56,6 +123,9 @@ def _read_rollout(record: Record) -> Fact | None:
         return Fact(session, CURRENT, at, as_path(payload.get("cwd")), is_subagent=is_subagent)
     if kind == "turn_context":
         return Fact(at=at, cwd=as_path(payload.get("cwd")))
+    if kind == "event_msg" and payload.get("type") == "thread_rolled_back":
+        turns = payload.get("num_turns")
+        return Fact(at=at, undoes=turns if isinstance(turns, int) else 0)
     if kind == "compacted":
         return Fact(at=at, role=Role.SUMMARY, text=fields.text(payload.get("message")).strip())
     if kind == "response_item" and payload.get("type") == "message":
@@ -78,7 +148,9 @@ def _read_message(message: Record) -> Fact:
     contexts = "\n".join(text for text in texts if text.startswith("<environment_context>"))
     stated = _CWD.search(contexts)
     said = _INJECTED.removed_from([_without_ide_context(text) for text in texts])
-    return Fact(cwd=as_path(stated[1]) if stated else None, role=Role.USER, text=said)
+    kinds = [block.get("type") for block in fields.tables(message.get("content"))]
+    opens = Opens.PROMPT if said or "input_image" in kinds else Opens.NOTHING
+    return Fact(cwd=as_path(stated[1]) if stated else None, role=Role.USER, text=said, opens=opens)
 
 
 def _without_ide_context(text: str) -> str:

@@ -15,9 +15,10 @@ from ...search.agent_notes import AgentNote
 from ...secrets.conversations import redact
 from ...text.times import iso
 from ..catalog import LoggedSession
-from ..logs import open_log, read_facts
+from ..logs import open_log
 from ..manifest import ImportStatus
 from ..model import Record, Role
+from ..rewinds import read_whole
 from ..session import Session, shorten
 from .distiller import Distiller, distil_note
 from .findings import SyncFinding
@@ -142,6 +143,6 @@ class Conversations:
 def _read(found: LoggedSession) -> Iterator[tuple[str, Message]]:
     replayed = Session("", "", "", found.session.schema)
     with open_log(found.log.path) as stream:
-        for fact, _ in read_facts(found.log, stream):
-            if fact and fact.role and replayed.add(fact):
+        for fact in read_whole(found.log, stream):
+            if fact.role and replayed.add(fact):
                 yield fact.session, (fact.role, fact.text)

@@ -1,0 +1,158 @@
+"""Reading a transcript without the turns that the user took back, which the agents leave in it."""
+
+import functools
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, NamedTuple
+
+from ..claude.resuming import Bookmark, LogReader
+from ..disk.digests import fingerprint
+from .logs import read_facts
+from .model import Fact, Link, Log, Opens
+
+
+class RewindMark(NamedTuple):
+    """What a later reading must know to tell whether appended records take anything back."""
+
+    tip: str = ""  # the record that the conversation goes on from
+    rewound: str = ""  # a fingerprint of the facts that were taken back so far, if there are any
+
+
+@dataclass
+class _Turn:
+    """A prompt or a compaction, with the records that follow from it up to the next one."""
+
+    parent: int | None
+    is_prompt: bool = False
+
+
+class _Turns:
+    """The tree of a transcript's turns. Two prompts that follow the same turn are a rewind."""
+
+    def __init__(self, tip: str = "") -> None:
+        self._turns = [_Turn(None)]
+        self._turn_of_record = {tip: 0}
+        self._turn_of_fact: dict[int, int] = {}
+        self._unlinked_prompts: list[int] = []
+        self._undone: set[int] = set()
+        self._facts = 0
+        self.tip = tip
+        self.is_straight = True
+
+    def add(self, fact: Fact | None) -> None:
+        if fact and fact.link:
+            self._add_linked(fact, fact.link)
+        elif fact and fact.opens is Opens.PROMPT:
+            self._unlinked_prompts.append(self._facts)
+        elif fact and fact.undoes > 0:
+            self.is_straight = False
+            first = min(self._unlinked_prompts[-fact.undoes :], default=self._facts)
+            self._undone.update(range(first, self._facts))
+            del self._unlinked_prompts[-fact.undoes :]
+        self._facts += 1
+
+    def rewound(self) -> set[int]:
+        """Returns the positions, among the facts that were added, of those taken back."""
+        turns = self._abandoned_turns()
+        return self._undone | {fact for fact, turn in self._turn_of_fact.items() if turn in turns}
+
+    def _add_linked(self, fact: Fact, link: Link) -> None:
+        turn = self._turn_of_record.get(link.id)  # a resumed session may repeat its records
+        if turn is None:
+            turn = self._turn_of_record.get(link.parent) if link.parent else None
+            self.is_straight &= turn == len(self._turns) - 1
+            if fact.opens is Opens.PROMPT and not link.parent:
+                turn = 0
+            if turn is None or fact.opens is not Opens.NOTHING:
+                self._turns.append(_Turn(turn, fact.opens is Opens.PROMPT))
+                turn = len(self._turns) - 1
+            self._turn_of_record[link.id] = turn
+        self.tip = link.id if turn == len(self._turns) - 1 else ""
+        if fact.text:
+            self._turn_of_fact[self._facts] = turn
+
+    def _abandoned_turns(self) -> set[int]:
+        """A branch is abandoned if it ran without a break, and a rival one went on after it.
+
+        Two windows that take turns in one session also make branches, and both of those stand.
+        """
+        last = list(range(len(self._turns)))  # of each turn's branch
+        size = [1] * len(self._turns)
+        last_among_rivals: dict[int | None, int] = defaultdict(int)
+        for number, turn in reversed(list(enumerate(self._turns))):
+            if turn.parent is None:
+                continue
+            last[turn.parent] = max(last[turn.parent], last[number])
+            size[turn.parent] += size[number]
+            if turn.is_prompt:
+                last_among_rivals[turn.parent] = max(last_among_rivals[turn.parent], last[number])
+        abandoned: set[int] = set()
+        for number, turn in enumerate(self._turns):
+            is_unbroken = size[number] == last[number] - number + 1
+            is_overtaken = turn.is_prompt and last[number] < last_among_rivals[turn.parent]
+            if turn.parent in abandoned or (is_unbroken and is_overtaken):
+                abandoned.add(number)
+        return abandoned
+
+
+class TranscriptReader:
+    """Reads a log on from a bookmark, and from the top again if that shows a rewind."""
+
+    def __init__(
+        self, log: Log, stream: IO[bytes], now: Bookmark, before: Bookmark | None, mark: RewindMark
+    ) -> None:
+        self._log, self._stream = log, stream
+        self._reader = LogReader(stream, now, before)
+        self.is_resumed = self._reader.offset > 0
+        self.mark = mark if self.is_resumed else RewindMark()
+
+    def read(self) -> Iterator[tuple[Fact | None, int]]:
+        """Yields each fact and where it ends. One that `starts_over` cancels all before it."""
+        turns = _Turns(self.mark.tip)
+        for fact, end in self._reader.read(functools.partial(read_facts, self._log)):
+            turns.add(fact)
+            yield fact, end
+        if self.is_resumed and turns.is_straight:
+            self.mark = self.mark._replace(tip=turns.tip)
+            return
+        if self.is_resumed:
+            turns = _turns_of(self._from_the_top())
+        rewound = turns.rewound()
+        earlier = self.mark
+        self.mark = RewindMark(turns.tip, fingerprint(sorted(rewound)).hex() if rewound else "")
+        if self.mark.rewound != earlier.rewound:
+            self.is_resumed = False
+            yield Fact(starts_over=True), 0
+            yield from _marked(self._from_the_top(), rewound)
+
+    def bookmark(self) -> Bookmark:
+        return self._reader.bookmark()
+
+    def _from_the_top(self) -> Iterator[tuple[Fact | None, int]]:
+        """Stops where the first reading did, since the log may be growing."""
+        self._stream.seek(0)
+        entries = read_facts(self._log, self._stream)
+        return itertools.takewhile(lambda entry: entry[1] <= self._reader.offset, entries)
+
+
+def read_whole(log: Log, stream: IO[bytes]) -> Iterator[Fact]:
+    """Yields each fact once, for a caller that cannot start over. The log is read twice."""
+    rewound = _turns_of(read_facts(log, stream)).rewound()
+    stream.seek(0)
+    return (fact for fact, _ in _marked(read_facts(log, stream), rewound) if fact)
+
+
+def _turns_of(entries: Iterator[tuple[Fact | None, int]]) -> _Turns:
+    turns = _Turns()
+    for fact, _ in entries:
+        turns.add(fact)
+    return turns
+
+
+def _marked(
+    entries: Iterator[tuple[Fact | None, int]], rewound: set[int]
+) -> Iterator[tuple[Fact | None, int]]:
+    for position, (fact, end) in enumerate(entries):
+        yield fact._replace(is_rewound=True) if fact and position in rewound else fact, end
