@@ -17,42 +17,48 @@ from .render import output, tidy_view
 
 
 def without_asking(agenda: Agenda, *, dry_run: bool, yes: bool) -> None:
+    """List every group with its commands. `yes` relinks the proved moves."""
     for group in Group:
-        if some := agenda.of(group):
-            tidy_view.show_group(group, some, with_commands=True)
+        decisions_in_group = agenda.of(group)
+        if decisions_in_group:
+            tidy_view.show_group(group, decisions_in_group, is_asking=False)
     if agenda.proved and (yes or dry_run):
         _carry_out(agenda.proved, dry_run=dry_run, yes=yes)
     else:
         output.say("Nothing was changed.")
         if agenda.proved:
             output.say("To relink the proved moves: ", output.command("ccmemd tidy --yes"))
-    if waiting := len(agenda.decisions) - len(agenda.proved):
+    waiting = len(agenda.decisions) - len(agenda.proved)
+    if waiting:
         rest = f"To decide on {count(waiting, 'store')}, run this in a terminal: "
         output.say(rest, output.command("ccmemd tidy"))
 
 
 def ask_and_do(agenda: Agenda) -> None:
+    """Ask about every group, and then do what was accepted."""
     from .tidy_questions import go_through
 
     answers = go_through(agenda)
-
-    def accepted(*actions: Action) -> list[Offer]:
-        return [offer for offer in answers.accepted if offer.action in actions]
-
     if not answers.accepted and not answers.to_remove:
         output.say("Nothing was changed.")
-    if planned := accepted(Action.RELINK, Action.FIX):
+    planned = answers.with_action(Action.RELINK, Action.FIX)
+    if planned:
         _carry_out(planned, dry_run=False, yes=False)
-    if pins := accepted(Action.PIN):
-        for offer in pins:
-            decisions.pin(offer.store, None)
-        pinned = f"Pinned {count(len(pins), 'store')}. "
-        output.say(pinned, output.command("ccmemd unpin STORE"), " takes that back.")
-    resolved = [_resolve(offer) for offer in accepted(Action.RESOLVE_AT, Action.RESOLVE_GONE)]
+    _pin(answers.with_action(Action.PIN))
+    words = answers.with_action(Action.RESOLVE_AT, Action.RESOLVE_GONE)
+    recorded = [_resolve(offer) for offer in words]
     if answers.to_remove:
         _write_script(answers.to_remove, answers.script_file)
-    if not all(resolved):
+    if not all(recorded):
         raise typer.Exit(1)
+
+
+def _pin(offers: list[Offer]) -> None:
+    for offer in offers:
+        decisions.pin(offer.store, None)
+    if offers:
+        pinned = f"Pinned {count(len(offers), 'store')}. "
+        output.say(pinned, output.command("ccmemd unpin STORE"), " takes that back.")
 
 
 def _carry_out(offers: list[Offer], *, dry_run: bool, yes: bool) -> None:
@@ -62,7 +68,7 @@ def _carry_out(offers: list[Offer], *, dry_run: bool, yes: bool) -> None:
 
 
 def _resolve(offer: Offer) -> bool:
-    """One that the disk contradicts does not stop the others."""
+    """Returns whether it was recorded. One that the disk contradicts does not stop the others."""
     try:
         output.say(accepting.resolve(offer))
     except Failure as failure:

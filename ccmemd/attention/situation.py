@@ -21,6 +21,7 @@ class Situation:
 
     `stores` narrows it to their projects, and `folder` is where a session starts, if one asks.
     `whereabouts` lets it search the disk for missing workspaces, which can take seconds.
+    `with_fixes` lets it read every store's notes, to find what `check --fix` would mend.
     What happened longer ago than `news_for` is no longer a concern.
     """
 
@@ -31,6 +32,7 @@ class Situation:
         *,
         folder: str | None = None,
         whereabouts: "Whereabouts | None" = None,
+        with_fixes: bool = False,
         news_for: float = 7 * DAY,
     ) -> None:
         self.reader = reader
@@ -38,6 +40,7 @@ class Situation:
         self.now = time.time()
         self.folder = folder
         self.whereabouts = whereabouts
+        self.with_fixes = with_fixes
         self.news_for = news_for
         self.is_whole_home = stores is None
         self._stores = stores

@@ -2,6 +2,7 @@
 
 import os
 
+from ..checks.fixable import fixable_findings
 from ..checks.fixing import add_fixes
 from ..cleanup import decisions, guard, script
 from ..cleanup.proposal import Ages, Proposal, propose
@@ -14,41 +15,43 @@ from ..projects.output_guard import checked_output
 from ..relink.planning import relink_many
 from ..text.display import count, named, short_path
 from .decision import Action, Offer
-from .fixable import fixable_findings
 
 
 def plan_accepted(reader: Reader, accepted: list[Offer]) -> Plan:
     """One plan of relinks and fixes. A person may be slow to answer, so `reader` must be fresh."""
-    pairs = []
-    for offer in accepted:
-        if offer.action is Action.RELINK and offer.to:
-            then, now = offer.store, reader.store(offer.store.id)
-            is_same = now and (now.status, now.moved_to) == (then.status, then.moved_to)
-            if not now or not is_same or not os.path.isdir(offer.to):
-                cause = f"{offer.store.label} or {short_path(offer.to)} has changed meanwhile"
-                raise Failure(cause, "Nothing was done. Run `ccmemd tidy` again.")
-            pairs.append((now, offer.to))
-    plan = relink_many(reader, "", pairs, with_sessions=False)
+    relinks = [_checked_relink(reader, one) for one in accepted if one.action is Action.RELINK]
+    plan = relink_many(reader, "", relinks, with_sessions=False)
     to_fix = (reader.store(offer.store.id) for offer in accepted if offer.action is Action.FIX)
     findings = fixable_findings(reader, [store for store in to_fix if store and store.exists])
     mended = add_fixes(plan, reader, findings)
     if plan.digest and mended:
         plan.digest.append(f"To be mended: {named(mended)}.")
-    totals = {"relink": len(pairs), "mend": len(mended)}
+    totals = {"relink": len(relinks), "mend": len(mended)}
     parts = [f"{verb} {count(number, 'store')}" for verb, number in totals.items() if number]
     plan.summary = f"Tidy: {', '.join(parts)}" if parts else "Tidy"
     return plan
 
 
+def _checked_relink(reader: Reader, offer: Offer) -> tuple[Store, str]:
+    """The store as it is now and its new folder, if neither has changed since the offer."""
+    folder = offer.to or ""
+    then = offer.store
+    now = reader.store(then.id)
+    if now and (now.status, now.moved_to) == (then.status, then.moved_to) and os.path.isdir(folder):
+        return now, folder
+    cause = f"{then.label} or {short_path(folder)} has changed meanwhile"
+    raise Failure(cause, "Nothing was done. Run `ccmemd tidy` again.")
+
+
 def resolve(offer: Offer) -> str:
-    """Returns the store's new verdict, in words."""
+    """Record the user's word on a store, and return its new verdict in words."""
     with Reader() as reader:
         store = reader.store(offer.store.id) or offer.store
         return decisions.outcome(decisions.resolve(reader, store, offer.to))
 
 
 def script_file(name: str, here: str) -> str:
-    """Where a cleanup script may be written. It replaces nothing."""
+    """The path for a cleanup script of this name, which must be free and writable."""
     with Reader() as reader:
         path = checked_output(reader, name, here)
     if os.path.lexists(path):

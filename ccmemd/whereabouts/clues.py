@@ -1,4 +1,4 @@
-"""What a store's notes and transcripts tell of its workspace: its files and its branches."""
+"""What a store's notes and transcripts tell of its workspace: its files, branches and remote."""
 
 import contextlib
 import os
@@ -14,11 +14,14 @@ from ..claude.files import as_text, open_regular
 from ..index.read import Reader, Store
 from ..locations import absolute
 from ..projects.activity import transcripts_in, within_workspace
+from .named_remotes import own_remotes
 
 _MOST_TRANSCRIPTS = 4
 _TRANSCRIPT_TAIL = 128 << 10
 _MOST_NOTE_BYTES = 128 << 10  # of one store
 _MOST_FILES = 60
+_MOST_REMOTES = 5
+_LONGEST_WORD = 500
 
 _STRING = rb'"\s*:\s*("[^"\\\n]*+(?:\\.[^"\\\n]*+)*+")'
 _TOOL_PATH = re.compile(b"_path" + _STRING)  # file_path, notebook_path
@@ -51,6 +54,7 @@ class Sort(Enum):
     PATH = auto()  # from the workspace
     FILE_NAME = auto()  # anywhere in it
     BRANCH = auto()
+    REMOTE = auto()
 
 
 class Clue(NamedTuple):
@@ -58,27 +62,35 @@ class Clue(NamedTuple):
     text: str
 
     @property
+    def is_about_a_file(self) -> bool:
+        return self.sort in (Sort.PATH, Sort.FILE_NAME)
+
+    @property
     def is_stock(self) -> bool:
+        """Whether any project could have it."""
         if self.sort is Sort.BRANCH:
             return self.text in _STOCK_BRANCHES
-        return bool(_STOCK.fullmatch(self.text))
+        return self.is_about_a_file and bool(_STOCK.fullmatch(self.text))
 
 
 def gather(reader: Reader, store: Store, session_folders: dict[str, str]) -> list[Clue]:
-    """`session_folders` gives, by project folder, the directory that its sessions ran in."""
-    inner = (n for n, d in session_folders.items() if within_workspace(store, d) is not None)
-    found = [*_in_transcripts(store, {store.name, *inner}), *_in_notes(reader, store)]
-    names = {posixpath.basename(clue.text) for clue in found if clue.sort is Sort.PATH}
-    files = [
-        clue
-        for clue in dict.fromkeys(found)
-        if clue.sort is Sort.PATH or clue.sort is Sort.FILE_NAME and clue.text not in names
-    ]
-    return [*files[:_MOST_FILES], *dict.fromkeys(c for c in found if c.sort is Sort.BRANCH)]
+    """A store's clues. `session_folders` gives each project folder's working directory."""
+    projects = {store.name}
+    for project, directory in session_folders.items():
+        if within_workspace(store, directory) is not None:
+            projects.add(project)
+    found = list(dict.fromkeys([*_in_transcripts(store, projects), *_in_notes(reader, store)]))
+    # A bare file name adds nothing to a path that ends in it.
+    paths = (clue.text for clue in found if clue.sort is Sort.PATH)
+    repeated = {Clue(Sort.FILE_NAME, posixpath.basename(path)) for path in paths}
+    files = [clue for clue in found if clue.is_about_a_file and clue not in repeated]
+    remotes = [clue for clue in found if clue.sort is Sort.REMOTE]
+    branches = [clue for clue in found if clue.sort is Sort.BRANCH]
+    return files[:_MOST_FILES] + remotes[:_MOST_REMOTES] + branches
 
 
 def _in_transcripts(store: Store, projects: set[str]) -> Iterator[Clue]:
-    """The latest first, since those files are the likeliest to be there still."""
+    """The newest clues come first, since those files are the likeliest to be there still."""
     transcripts = []
     for project in projects:
         with contextlib.suppress(OSError):
@@ -97,27 +109,35 @@ def _in_transcripts(store: Store, projects: set[str]) -> Iterator[Clue]:
 
 def _strings(pattern: re.Pattern[bytes], text: bytes) -> Iterator[str]:
     for literal in dict.fromkeys(reversed(pattern.findall(text))):
-        if value := jsonl.parse(b'{"":%s}' % literal).get(""):
+        value = jsonl.parse(b'{"":%s}' % literal).get("")
+        if value:
             yield value
 
 
 def _in_notes(reader: Reader, store: Store) -> Iterator[Clue]:
     notes = sorted(reader.files(store.id), key=lambda file: -file.mtime_ns)
-    own, room = {note.file for note in notes}, _MOST_NOTE_BYTES
+    own_names = {note.file for note in notes}
+    room = _MOST_NOTE_BYTES
     for note in notes:
         if room <= 0:
             break
         content = (reader.content(note.digest) or b"")[:room]
         room -= len(content)
-        for word in _WORD.findall(as_text(content)):
-            word = re.sub(r"(?::\d+)*[.:]*$", "", word[:500]).removeprefix("./")
-            if word in own:
-                continue
-            if _FILE_NAME.fullmatch(word):
-                yield Clue(Sort.FILE_NAME, word)
-            elif _PATH.fullmatch(word):
-                is_whole = word.startswith(("/", "~/"))
-                yield from _path_clue(within_workspace(store, absolute(word)) if is_whole else word)
+        text = as_text(content)
+        yield from (Clue(Sort.REMOTE, remote) for remote in own_remotes(text, store.name))
+        for word in _WORD.findall(text):
+            without_line_number = re.sub(r"(?::\d+)*[.:]*$", "", word[:_LONGEST_WORD])
+            mention = without_line_number.removeprefix("./")
+            if mention not in own_names:
+                yield from _file_clue(store, mention)
+
+
+def _file_clue(store: Store, word: str) -> Iterator[Clue]:
+    if _FILE_NAME.fullmatch(word):
+        yield Clue(Sort.FILE_NAME, word)
+    elif _PATH.fullmatch(word) and not word.endswith(".git"):
+        is_absolute = word.startswith(("/", "~/"))
+        yield from _path_clue(within_workspace(store, absolute(word)) if is_absolute else word)
 
 
 def _path_clue(path: str | None) -> Iterator[Clue]:

@@ -4,7 +4,6 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 from ..classify.search import is_in_trash, walk
 from ..claude import repository
@@ -13,78 +12,112 @@ from ..disk.sighting import Presence, sight
 from ..disk.view import Disk
 from ..index.read import Reader
 from ..locations import data_folder, is_within, lineage
+from ..projects import identity
+from ..projects.identity import Identity
 from ..text.progress import progress
+from . import containers
 from .clues import Clue, Sort
 
 _REPORT_EVERY = 256  # folders
 
 
-class Searched(NamedTuple):
-    holders: dict[Clue, set[str]]  # the folders of which each clue is true
-    by_name: dict[str, list[str]]  # folders, by the spelling of their name in a store's name
-    checkouts: set[str]
-    folder_count: int
-    is_complete: bool
+class HomeSearch:
+    """What is sought, and after `run` what was found."""
 
+    def __init__(self, clues: Collection[Clue], names: Iterable[str]) -> None:
+        self.holders: dict[Clue, set[str]] = defaultdict(set)  # the folders that each clue fits
+        # Folders, by the spelling of their name in a store's name.
+        self.by_name: dict[str, list[str]] = {name: [] for name in names}
+        self.checkouts: set[str] = set()
+        self.dev_containers: set[str] = set()
+        self.folder_count = 0
+        self.is_complete = True
+        self._clues = clues
+        self._by_file_name: dict[str, list[Clue]] = defaultdict(list)
+        for clue in clues:
+            if clue.is_about_a_file:
+                self._by_file_name[os.path.basename(clue.text)].append(clue)
 
-def name_endings(store_name: str) -> list[str]:
-    """Whatever the workspace's own name could be, since a hyphen may or may not be a slash."""
-    return [store_name[at + 1 :] for at, letter in enumerate(store_name) if letter == "-"]
+    def run(self, reader: Reader, disk: Disk, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        with progress("Searching for workspaces") as report:
+            for folder, entries in walk(_starts(reader, disk), _fences(reader, disk)):
+                if self.folder_count % _REPORT_EVERY == 0:
+                    report(self.folder_count, 0)
+                if time.monotonic() >= deadline:
+                    self.is_complete = False
+                    break
+                self.folder_count += 1
+                self._examine(folder, entries)
+        self._find_remotes(deadline)
+        self._find_branches(deadline)
 
+    def _examine(self, folder: str, entries: list[str]) -> None:
+        namesakes = self.by_name.get(flatten(folder.rpartition("/")[2]))
+        files = self._by_file_name.keys() & entries
+        is_checkout = ".git" in entries
+        has_container = not containers.SETTINGS.keys().isdisjoint(entries)
+        is_of_interest = namesakes is not None or files or is_checkout or has_container
+        if not is_of_interest or is_in_trash(folder):
+            return
+        if namesakes is not None:
+            namesakes.append(folder)
+        if is_checkout:
+            self.checkouts.add(folder)
+        if has_container:
+            self.dev_containers.add(folder)
+        for file in files:
+            self._note_file(folder, file)
 
-def search_home(
-    reader: Reader, disk: Disk, clues: Collection[Clue], names: Iterable[str], seconds: float
-) -> Searched:
-    deadline = time.monotonic() + seconds
-    by_last_part: dict[str, list[Clue]] = defaultdict(list)
-    for clue in clues:
-        if clue.sort is not Sort.BRANCH:
-            by_last_part[clue.text.rpartition("/")[2]].append(clue)
-    branches = {clue.text for clue in clues if clue.sort is Sort.BRANCH}
-    holders: dict[Clue, set[str]] = defaultdict(set)
-    by_name: dict[str, list[str]] = {name: [] for name in names}
-    checkouts: set[str] = set()
-    wanted, done, is_complete = frozenset(by_last_part), 0, True
-    with progress("Searching for workspaces") as report:
-        for path, entries in walk(_starts(reader, disk), _fences(reader, disk)):
-            if done % _REPORT_EVERY == 0:
-                report(done, 0)
-            if time.monotonic() >= deadline:
-                is_complete = False
-                break
-            done += 1
-            namesakes = by_name.get(flatten(path.rpartition("/")[2]))
-            files, is_checkout = wanted.intersection(entries), ".git" in entries
-            if namesakes is None and not files and not is_checkout or is_in_trash(path):
-                continue
-            if namesakes is not None:
-                namesakes.append(path)
-            if is_checkout:
-                checkouts.add(path)
-            for file in files:
-                for clue in by_last_part[file]:
-                    if clue.sort is Sort.FILE_NAME:
-                        holders[clue].add(next((p for p in lineage(path) if p in checkouts), path))
-                    elif (whole := f"{path}/{file}").endswith(f"/{clue.text}"):
-                        holders[clue].add(whole[: -len(clue.text) - 1])
-    if branches:
-        answers = repository.ask_each(repository.branches_of, sorted(checkouts), deadline)
-        is_complete &= len(answers) == len(checkouts)
-        for checkout, own in answers.items():
-            for branch in branches & own:
-                holders[Clue(Sort.BRANCH, branch)].add(checkout)
-    return Searched(holders, by_name, checkouts, done, is_complete)
+    def _note_file(self, folder: str, file: str) -> None:
+        path = f"{folder}/{file}"
+        for clue in self._by_file_name[file]:
+            if clue.sort is Sort.FILE_NAME:
+                checkouts = (above for above in lineage(folder) if above in self.checkouts)
+                self.holders[clue].add(next(checkouts, folder))
+            elif path.endswith(f"/{clue.text}"):
+                self.holders[clue].add(path.removesuffix(f"/{clue.text}"))
+
+    def _find_remotes(self, deadline: float) -> None:
+        wanted = [clue for clue in self._clues if clue.sort is Sort.REMOTE]
+        if not wanted:
+            return
+        remotes = repository.ask_each(repository.remote_of, sorted(self.checkouts), deadline)
+        self.is_complete &= len(remotes) == len(self.checkouts)
+        for clue in wanted:
+            named = Identity(None, None, clue.text)
+            for checkout, remote in remotes.items():
+                if identity.git_has_something_in_common(named, Identity(None, None, remote)):
+                    self.holders[clue].add(checkout)
+
+    def _find_branches(self, deadline: float) -> None:
+        wanted = {clue.text for clue in self._clues if clue.sort is Sort.BRANCH}
+        if not wanted:
+            return
+        branches = repository.ask_each(repository.branches_of, sorted(self.checkouts), deadline)
+        self.is_complete &= len(branches) == len(self.checkouts)
+        for checkout, own in branches.items():
+            for branch in wanted & own:
+                self.holders[Clue(Sort.BRANCH, branch)].add(checkout)
 
 
 def _starts(reader: Reader, disk: Disk) -> list[str]:
-    """The home folder, and what is left of the folders that workspaces are or were in."""
-    paths = {path for s in reader.stores() for path in (s.workspace, s.moved_to) if path}
-    parents = sorted({os.path.dirname(path) for path in paths if not disk.risky_mount(path)})
-    sightings = (sight(disk, parent) for parent in parents)
-    near = (one.at for one in sightings if one.presence in (Presence.LIVE, Presence.MISSING))
-    return [*(path for path in near if not is_within(disk.home, path)), disk.home]
+    """What is left of the folders that workspaces are or were in, and then the home folder."""
+    parents = set()
+    for store in reader.stores():
+        for path in filter(None, (store.workspace, store.moved_to)):
+            if not disk.risky_mount(path):
+                parents.add(os.path.dirname(path))
+    starts = []
+    for parent in sorted(parents):
+        sighting = sight(disk, parent)
+        is_a_folder = sighting.presence in (Presence.LIVE, Presence.MISSING)
+        if is_a_folder and not is_within(disk.home, sighting.at):
+            starts.append(sighting.at)
+    return [*starts, disk.home]
 
 
 def _fences(reader: Reader, disk: Disk) -> set[str]:
+    """The folders never to enter: mounts that could hang, and ccmemd's and Claude Code's own."""
     ours = [data_folder(), *(root.path for root in reader.roots())]
     return {*filter(disk.risky_mount, disk.mounts), *map(os.path.realpath, ours)}

@@ -24,14 +24,25 @@ class Match(NamedTuple):
     missing: int  # telling files; a branch that is not there has usually been merged
     has_name: bool
     has_stock_files: bool  # most of the mentioned files that are not telling
-    is_clone: bool  # it has the remote or the first commit that was witnessed
+    is_clone: bool  # by its git identity it is the project that was witnessed
+    is_shown_there: bool  # its dev container shows it at the workspace's path
     siblings: int = 0  # other workspaces that made the same move
+
+    @property
+    def has_named_remote(self) -> bool:
+        return any(clue.sort is Sort.REMOTE for clue in self.found)
+
+    @property
+    def lacks_the_files(self) -> bool:
+        """Whether it has none of the telling files. A single one may simply have been deleted."""
+        return self.missing > 1 and not any(clue.is_about_a_file for clue in self.found)
 
     @property
     def is_convincing(self) -> bool:
         if self.is_clone:
             return True
-        # One file that is not there may be another project's, or may have been deleted.
+        if (self.has_named_remote or self.is_shown_there) and not self.lacks_the_files:
+            return True
         if self.siblings >= _LEAST_SIBLINGS and (self.found or self.missing <= 1):
             return bool(self.found) or self.has_stock_files
         share = len(self.found) / max(1, len(self.found) + self.missing)
@@ -39,34 +50,47 @@ class Match(NamedTuple):
         return any(len(self.found) >= least and share >= part for least, part in needed)
 
     def in_words(self) -> str:
-        files = sorted(clue.text for clue in self.found if clue.sort is not Sort.BRANCH)
+        """The evidence as one sentence."""
+        files = sorted(clue.text for clue in self.found if clue.is_about_a_file)
         branches = sorted(clue.text for clue in self.found if clue.sort is Sort.BRANCH)
-        signs = [
-            self.is_clone and "the same git repository",
-            self.has_name and "the same name",
-            files and f"{count(len(files), 'mentioned file')} ({named(files, 2)})",
-            branches and f"the branch {named(branches, 1)}",
-            self.siblings and f"{count(self.siblings, 'neighbour')} that moved the same way",
-        ]
-        return "It has " + ", ".join(sign for sign in signs if isinstance(sign, str)) + "."
+        signs = []
+        if self.is_clone:
+            signs.append("the same git repository")
+        elif self.has_named_remote:
+            signs.append("the git remote that the notes name")
+        if self.is_shown_there:
+            signs.append("a dev container that shows it at that path")
+        if self.has_name:
+            signs.append("the same name")
+        if files:
+            signs.append(f"{count(len(files), 'mentioned file')} ({named(files, 2)})")
+        if branches:
+            signs.append(f"the branch {named(branches, 1)}")
+        if self.siblings:
+            signs.append(f"{count(self.siblings, 'neighbour')} that moved the same way")
+        return f"It has {', '.join(signs)}."
 
 
 def is_backup(folder: str, store_name: str) -> bool:
-    """By a word in its path that the old path did not have."""
+    """Whether a folder's path has a word such as `backup` that the old path did not have."""
     old = {word.lower() for word in _BACKUP.findall(store_name)}
     return any(word.lower() not in old for word in _BACKUP.findall(folder))
 
 
 def best(matches: list[Match], repository_of: Callable[[str], str]) -> list[Match]:
     """Of convincing matches, the one that stands out, or else all that are in the running."""
+
+    def main_checkouts_first(match: Match) -> tuple[bool, int]:
+        return repository_of(match.folder) != match.folder, -len(match.found)
+
     by_repository: dict[str, Match] = {}
     # Subfolders and worktrees load their repository's store, so they are no rivals to it.
-    for match in sorted(
-        matches, key=lambda m: (repository_of(m.folder) != m.folder, -len(m.found))
-    ):
+    for match in sorted(matches, key=main_checkouts_first):
         by_repository.setdefault(repository_of(match.folder), match)
-    rivals = sorted(by_repository.values(), key=lambda m: (-len(m.found), m.folder))
-    winners = [m for m in rivals if all(m is other or _beats(m, other) for other in rivals)]
+    rivals = sorted(by_repository.values(), key=lambda match: (-len(match.found), match.folder))
+    winners = [
+        match for match in rivals if all(match is other or _beats(match, other) for other in rivals)
+    ]
     return winners if len(winners) == 1 else rivals
 
 

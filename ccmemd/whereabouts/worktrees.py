@@ -22,39 +22,63 @@ class MainCheckout(NamedTuple):
 def main_checkouts(
     reader: Reader, disk: Disk, lost: list[Store], comparison: FolderComparison
 ) -> dict[int, MainCheckout]:
-    """By store id, where the main checkout is still there."""
-    witnessed, stores = former_workspaces.main_checkouts(reader), reader.stores()
-    moved = {store.path: store.moved_to for store in stores if store.moved_to}
-    known = {store.path for store in stores if store.exists and store.path}
-    checkouts = comparison.searched.checkouts | {
-        path for path in known if not disk.risky_mount(path) and os.path.exists(f"{path}/.git")
-    }
-    listed = {encode(p): main for main in checkouts for p in repository.worktrees_of(main)}
-    spelled = {flatten(path): path for path in checkouts}
-    spelled |= {flatten(old): new for old, new in moved.items() if old and new in checkouts}
+    """By store id, the main checkout of each lost worktree, where that is still there."""
+    repositories = _Repositories(reader, disk, comparison.search.checkouts)
     found = {}
     for store in lost:
-        main = witnessed.get(store.path or "")
-        main = moved.get(main) or main
-        inside = _INSIDE.search(store.name)
-        if main and not disk.risky_mount(main) and os.path.isdir(main):
-            found[store.id] = MainCheckout(main, "ccmemd saw it as a worktree of that repository.")
-        elif main := listed.get(store.name):
-            found[store.id] = MainCheckout(main, "That repository still lists it as a worktree.")
-        elif inside and (main := spelled.get(store.name[: inside.start()])):
-            found[store.id] = MainCheckout(main, "It lay in that repository's folder of worktrees.")
-        elif main := _named_after_a_branch(store, comparison):
-            why = "It was named after that repository and a branch, and mentions its files."
-            found[store.id] = MainCheckout(main, why)
+        main = repositories.main_checkout_of(store) or _named_after_a_branch(store, comparison)
+        if main:
+            found[store.id] = main
     return found
 
 
-def _named_after_a_branch(store: Store, comparison: FolderComparison) -> str | None:
-    """As `git worktree add ../shop-refunds refunds` leaves it."""
-    branches = [flatten(c.text) for c in comparison.clues[store.id] if c.sort is Sort.BRANCH]
+class _Repositories:
+    """The checkouts that the search found or the index knows, and the worktrees that they had."""
+
+    def __init__(self, reader: Reader, disk: Disk, searched: set[str]) -> None:
+        self._disk = disk
+        self._witnessed = former_workspaces.main_checkouts(reader)
+        self._moved: dict[str, str] = {}
+        checkouts = set(searched)
+        for store in reader.stores():
+            if store.path and store.moved_to:
+                self._moved[store.path] = store.moved_to
+            if store.exists and store.path and self._exists(f"{store.path}/.git"):
+                checkouts.add(store.path)
+        self._by_listed_worktree = {
+            encode(path): main for main in checkouts for path in repository.worktrees_of(main)
+        }
+        self._by_spelling = {flatten(path): path for path in checkouts}
+        for old, new in self._moved.items():
+            if new in checkouts:
+                self._by_spelling[flatten(old)] = new
+
+    def main_checkout_of(self, store: Store) -> MainCheckout | None:
+        seen = self._witnessed.get(store.workspace or "", "")
+        main = self._moved.get(seen, seen)
+        if main and self._exists(f"{main}/"):
+            return MainCheckout(main, "ccmemd saw it as a worktree of that repository.")
+        if store.name in self._by_listed_worktree:
+            main = self._by_listed_worktree[store.name]
+            return MainCheckout(main, "That repository still lists it as a worktree.")
+        inside = _INSIDE.search(store.name)
+        if inside and store.name[: inside.start()] in self._by_spelling:
+            main = self._by_spelling[store.name[: inside.start()]]
+            return MainCheckout(main, "It lay in that repository's folder of worktrees.")
+        return None
+
+    def _exists(self, path: str) -> bool:
+        return not self._disk.risky_mount(path) and os.path.exists(path)
+
+
+def _named_after_a_branch(store: Store, comparison: FolderComparison) -> MainCheckout | None:
+    """The repository beside a workspace that `git worktree add ../shop-vat vat` would have made."""
+    clues = comparison.clues[store.id]
+    branches = [f"-{flatten(clue.text)}" for clue in clues if clue.sort is Sort.BRANCH]
     for match in comparison.matches[store.id]:
-        rest = store.name.removeprefix(flatten(match.folder) + "-")
-        is_beside = rest != store.name and match.folder in comparison.searched.checkouts
-        if is_beside and match.found and any(f"-{b}".endswith(f"-{rest}") for b in branches):
-            return match.folder
+        ending = store.name.removeprefix(flatten(match.folder) + "-")
+        is_beside = ending != store.name and match.folder in comparison.search.checkouts
+        if is_beside and match.found and any(name.endswith(f"-{ending}") for name in branches):
+            why = "It was named after that repository and a branch, and mentions its files."
+            return MainCheckout(match.folder, why)
     return None

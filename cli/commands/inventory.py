@@ -1,4 +1,4 @@
-"""`inventory`."""
+"""The `inventory` command: judge each project store by its name alone."""
 
 from .. import options
 from ..render.inventory_table import print_inventory

@@ -1,4 +1,4 @@
-"""`tidy`."""
+"""The `tidy` command: go through everything that needs a decision."""
 
 import typer
 
@@ -41,9 +41,12 @@ def tidy(
         agenda = draw_up(reader, SEARCH_SECONDS if search_for is None else search_for)
     tidy_view.warn_if_stopped_early(agenda)
     if as_json:
-        output.print_json([one.as_json() | {"why": masked(one.why)} for one in agenda.decisions])
-    elif not agenda.decisions:
-        output.say("Nothing needs a decision.")
+        output.print_json([row.as_json() | {"why": masked(row.why)} for row in agenda.rows()])
+        return
+    tidy_view.show_other_concerns(agenda)
+    if not agenda.decisions:
+        others = agenda.other_concerns
+        output.say("Nothing else needs a decision." if others else "Nothing needs a decision.")
     elif confirm.is_interactive() and not yes and not dry_run:
         tidying.ask_and_do(agenda)
     else:

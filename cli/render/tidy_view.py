@@ -18,25 +18,39 @@ _HEADINGS = {
 }
 
 
-def show_group(group: Group, decisions: list[Decision], *, with_commands: bool) -> None:
+def show_other_concerns(agenda: Agenda) -> None:
+    """List the concerns that have commands of their own, which `tidy` does not ask about."""
+    if not agenda.other_concerns:
+        return
+    output.say(Styled("Needs attention", "bold"))
+    for concern in agenda.listed:
+        output.advise(concern.advice, "  ", mask=masked)
+    output.say()
+
+
+def show_group(group: Group, decisions: list[Decision], *, is_asking: bool) -> None:
+    """List a group. While asking, the commands that can be picked are left out."""
     title, explanation = _HEADINGS[group]
     output.say(Styled(f"{title}: {count(len(decisions), 'store')}", "bold"))
     output.paragraph(explanation)
-    shared = len(decisions) > 1 and len({one.why for one in decisions}) == 1
-    if shared:
+    has_one_reason = len(decisions) > 1 and len({one.why for one in decisions}) == 1
+    if has_one_reason:
         output.paragraph(f"For each: {masked(decisions[0].why)}", style="dim")
-    for one in decisions:
-        to = one.proposed and one.proposed.to
-        output.say("  ", one.store.label, f" → {short_path(to)}" if to else "")
-        if not shared:
-            output.paragraph(masked(one.why), "      ", "dim")
-        if with_commands and group not in (Group.MOVED, Group.GONE):
-            for offer in one.offers:
-                output.say("      ", output.command(offer.remedy))
-    if with_commands and group is Group.GONE:
-        output.say("To keep one: ", output.command("ccmemd pin STORE"))
-        output.say("For a script: ", output.command("ccmemd cleanup --unused-for 90d"))
+    for decision in decisions:
+        to = decision.proposed.to if decision.proposed else None
+        output.say("  ", decision.store.label, f" → {short_path(to)}" if to else "")
+        if not has_one_reason:
+            output.paragraph(masked(decision.why), "      ", "dim")
+        # `tidy --yes` stands for the commands of the proved moves.
+        _show_commands(decision, with_offers=not is_asking and group is not Group.MOVED)
     output.say()
+
+
+def _show_commands(decision: Decision, *, with_offers: bool) -> None:
+    for remedy in decision.concern.remedies:
+        is_on_offer = decision.offer_for(remedy) or decision.group is Group.GONE
+        if remedy.command and (with_offers or not is_on_offer):
+            output.say("      ", output.command(remedy))
 
 
 def warn_if_stopped_early(agenda: Agenda) -> None:
@@ -48,7 +62,9 @@ def warn_if_stopped_early(agenda: Agenda) -> None:
 
 
 def in_words(offer: Offer) -> str:
-    label, to = offer.store.label, printable(short_path(offer.to or ""))
+    """An offer as a line to pick."""
+    label = offer.store.label
+    to = printable(short_path(offer.to or ""))
     return {
         Action.RELINK: f"Relink {label} to {to}",
         Action.RESOLVE_AT: f"{label} belongs to the folder now at {to}",

@@ -160,3 +160,99 @@ def test_a_secret_in_a_mentioned_name_is_masked(home):
     for options in ([], ["--json"]):
         text = home.run("tidy", *options).stdout
         assert "1 mentioned file" in text and token not in text
+
+
+def clone(home, name, remote, files=()):
+    git(path := folder(home, name, files), "init", "-b", "main")
+    git(path, "remote", "add", "origin", remote)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("note", "expected"),
+    [
+        ("The code is at https://github.com/acme/books.", (GUESS, "other/accounts")),
+        ("See [it](https://github.com/Acme/books/pull/12)", (GUESS, "other/accounts")),
+        ("Clone `git@work:acme/books.git`", (GUESS, "other/accounts")),
+        ("GitHub repo: acme/books", (GUESS, "other/accounts")),
+        ("origin is git@github.com:acme/parser.git", (GUESS, "other/parser")),
+        ("We read https://github.com/acme/parser for ideas.", GONE),
+        ("The upstream repo is git@github.com:acme/books.git", GONE),
+        ("The remote is git@github.com:globex/books.git", GONE),
+    ],
+)
+def test_the_remote_that_the_notes_give_as_the_projects_own_finds_it(home, ccmemd, note, expected):
+    backdate(home.store("books", {"MEMORY.md": note}), 200)
+    clone(home, "other/accounts", "git@github.com:acme/books.git")
+    clone(home, "other/parser", "https://github.com/acme/parser")
+    assert agenda(ccmemd, home) == {"books": expected}
+
+
+@pytest.mark.parametrize("witnessed", [False, True])
+def test_a_project_from_the_same_starter_with_another_remote_is_not_proposed(
+    home, ccmemd, witnessed
+):
+    store = lost(home, "web")
+    if witnessed:
+        workspace = clone(home, "web", "git@github.com:acme/web.git")
+        ccmemd("scan")
+        shutil.rmtree(workspace)
+    else:
+        (store / "n.md").write_text("The remote is git@github.com:acme/web.git")
+    clone(home, "globex/web", "git@github.com:globex/web.git", FILES)
+    assert agenda(ccmemd, home)["web"][1] is None
+
+
+def test_a_workspace_in_a_bare_mount_point_or_a_synced_root_still_gets_a_guess(home, ccmemd):
+    home.workspace("nas")
+    lost(home, "nas/books")
+    folder(home, "other/accounts")
+    assert agenda(ccmemd, home) == {"nas-books": (GUESS, "other/accounts")}
+    (home.root / ".stfolder").mkdir()
+    assert agenda(ccmemd, home) == {"nas-books": (GUESS, "other/accounts")}
+    assert "Syncthing" in ccmemd("tidy").text
+
+
+def about_stores(home):
+    return [row for row in home.json("tidy") if row["group"] != "fixable"]
+
+
+@pytest.mark.parametrize(
+    ("inside", "settings"),
+    [
+        ("/workspaces/shop", '{\n  // "workspaceFolder": "/old",\n}'),
+        ("/code/shop", '\ufeff{"workspaceFolder": "/code/${localWorkspaceFolderBasename}",}\r\n'),
+        ("/workspace", '{"workspaceFolder": "/workspace/"}'),
+    ],
+)
+def test_a_dev_containers_store_is_offered_to_the_folder_that_it_shows(home, inside, settings):
+    shop, own = home.project("src/shop")
+    backdate(own, 30)
+    (shop / ".devcontainer").mkdir()
+    (shop / ".devcontainer/devcontainer.json").write_text(settings)
+    home.workspace("other/shop")
+    for note in ("first.md", "second.md"):  # the container goes on writing after a relink
+        home.store(inside, {note: f"The {note} from the container."})
+        (row,) = about_stores(home)
+        assert (row["group"], row["to"]) == (GUESS, str(shop))
+        home.run(*row["command"][1:], "--yes")
+        assert (own / note).exists() and about_stores(home) == []
+
+
+def test_a_containers_folder_is_proposed_on_its_files_although_both_are_in_use(home):
+    folder(home, "src/shop")
+    backdate(home.store("src/shop"), 300)
+    lost(home, "/workspaces/shop")
+    assert [row["to"] for row in about_stores(home)] == [str(home.work / "src/shop")]
+
+
+def test_by_its_name_alone_a_containers_folder_is_named_but_not_proposed(home, ccmemd):
+    shop, _ = home.project("src/shop")
+    home.store("/workspaces/shop")
+    (row,) = about_stores(home)
+    assert row["command"] is None and "~/w/src/shop" in row["why"]
+    for surface in (["tidy"], ["show", "/workspaces/shop"]):
+        text = ccmemd(*surface).text
+        assert "ccmemd resolve /workspaces/shop --at ~/w/src/shop" in text and "relink" not in text
+    assert "ccmemd relink" in ccmemd("resolve", "/workspaces/shop", "--at", shop).text
+    assert about_stores(home) == []

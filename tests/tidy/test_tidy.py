@@ -168,3 +168,27 @@ def test_agent_notes_that_went_with_a_workspace_are_mentioned(home, ccmemd):
 def test_a_tidy_home_needs_nothing(home, ccmemd):
     home.project("app")
     assert ccmemd("tidy").text == "Nothing needs a decision." and home.json("tidy") == []
+
+
+def test_wiped_notes_are_reported_with_the_command_that_brings_them_back(home, ccmemd):
+    notes = {f"{number}.md": f"Lesson {number}.\n" for number in range(8)}
+    index = "".join(f"- [{name}]({name}) — a lesson\n" for name in notes)
+    _, store = home.project("app", notes | {"MEMORY.md": index})
+    ccmemd("scan")
+    for name in list(notes)[1:]:
+        (store / name).unlink()
+    (lost_notes,) = [one for one in home.json("status")["concerns"] if one["kind"] == "lost-notes"]
+    text = ccmemd("tidy").text
+    assert lost_notes["message"] in text and "Nothing needs a decision" not in text
+    (row,) = [row for row in home.json("tidy") if row["group"] == "other"]
+    assert row["command"] == lost_notes["command"]
+    ccmemd(*row["command"][1:], "--yes")
+    assert home.json("tidy") == [] and (store / "7.md").exists()
+
+
+def test_a_store_on_an_absent_drive_is_offered_only_what_changes_something(home, ccmemd):
+    home.store("/mnt/stick/app")
+    text = ccmemd("tidy").text
+    assert "ccmemd pin /mnt/stick/app" in text and "--at" not in text
+    ccmemd("resolve", "/mnt/stick/app", "--at", "/mnt/stick/app")
+    assert home.json("tidy") == [] and home.json("status")["concerns"] == []

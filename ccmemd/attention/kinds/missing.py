@@ -9,7 +9,7 @@ from ...index.read import Store
 from ...index.read.outbox import last_existing
 from ...projects.project import ProjectState
 from ...text.remedy import Remedy
-from ...text.times import DAY, MINUTE, duration_words
+from ...text.times import DAY, MINUTE, duration_words, local
 from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds
 from ..remedies import pinning, relinking
 from ..situation import Situation
@@ -71,6 +71,9 @@ def unresolved(situation: Situation) -> Iterator[Concern]:
         # A store that several folders share is a concern of another kind.
         if not store.kind.traits.is_main_memory or store.sharers:
             continue
+        # The user has said where it is, and nothing is left to do but plug the drive in.
+        if store.reason is Reason.OFFLINE and store.evidence is Evidence.DECLARED:
+            continue
         doubt = store.detail or store.reason
         gone = Remedy("If its workspace is gone for good", ("resolve", store.selector, "--gone"))
         concern = Concern(
@@ -112,25 +115,36 @@ def _removing(store: Store) -> list[Remedy]:
 
 
 def _live_candidates(store: Store) -> list[str]:
-    if store.reason is Reason.OFFLINE or not store.candidates:
+    if not store.candidates:
         return []
-    from ...disk.sighting import Presence, sight
     from ...disk.view import Disk
+    from ...whereabouts.candidates import live_candidates
 
-    disk = Disk()
-    return [path for path in store.candidates if sight(disk, path).presence is Presence.LIVE]
+    return live_candidates(store, Disk())
 
 
 def _with_guess(situation: Situation, store: Store, concern: Concern) -> Concern:
     """The concern with what a search of the disk found, if the surface has time for one."""
-    if situation.whereabouts is None:
+    whereabouts = situation.whereabouts
+    if whereabouts is None:
         return concern
-    guess = situation.whereabouts.of(store)
+    guess = whereabouts.of(store)
+    hosting = tuple(
+        Remedy("If a container shows that folder", ("resolve", store.selector, "--at", folder))
+        for folder in guess.hosts
+    )
     if guess.folder:
         case = MissingCase.WORKTREE if guess.is_worktree else MissingCase.LIKELY
-        remedies = (relinking(store, guess.folder), *concern.remedies)
-        return concern._replace(case=case, why=guess.why, remedies=remedies)
-    if guess.others:
-        remedies = (*concern.remedies, *(relinking(store, folder) for folder in guess.others))
-        return concern._replace(case=MissingCase.POSSIBLE, why=guess.why, remedies=remedies)
-    return concern
+        remedies = (relinking(store, guess.folder), *hosting, *concern.remedies)
+        evidence = [guess.why]
+    elif guess.others or guess.hosts:
+        case = MissingCase.POSSIBLE
+        relinks = (relinking(store, folder) for folder in guess.others)
+        remedies = (*concern.remedies, *relinks, *hosting)
+        evidence = [guess.why]
+    else:
+        case = MissingCase.NOT_FOUND
+        remedies = concern.remedies
+        evidence = [concern.why, f"Last used {local(whereabouts.last_use(store), '%Y-%m-%d')}."]
+    why = " ".join(filter(None, evidence + whereabouts.fate_of_agent_notes(store)))
+    return concern._replace(case=case, why=why, remedies=remedies)

@@ -48,6 +48,9 @@ def moved(situation: Situation) -> list[Concern]:
     found = []
     for project in projects:
         concern = _with_case(situation, _move(situation, project))
+        if situation.whereabouts:
+            agent_notes = situation.whereabouts.fate_of_agent_notes(project.store)
+            concern = concern._replace(why=" ".join([concern.why, *agent_notes]))
         if project.store.is_orphaned:
             concern = concern._replace(episode=str(episodes[project.store.id]))
         found.append(_unless_half_done(situation, concern))

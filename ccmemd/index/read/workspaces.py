@@ -18,6 +18,11 @@ class SeenFolder(NamedTuple):
     volume: str
 
 
+class SeenRepository(NamedTuple):
+    remote: str | None
+    root_commit: str | None
+
+
 class Assertion(NamedTuple):
     """What the user has said about a store's workspace."""
 
@@ -28,6 +33,16 @@ class Assertion(NamedTuple):
 
 def launches(reader: Reader) -> list[Launch]:
     return list(map(Launch._make, reader.rows("SELECT * FROM v_launches")))
+
+
+def live_repositories(reader: Reader) -> dict[int, SeenRepository]:
+    """By store id, what was last seen of each live workspace that is a checkout of its own."""
+    query = """SELECT s.id, remote, root_commit FROM stores s
+            JOIN witnesses w ON w.store_id = s.id AND w.path = s.path
+        WHERE s.status = 'EXISTING' AND s.declaration IS NULL AND found_at IS NULL
+            AND main_checkout IS NULL AND coalesce(remote, root_commit) IS NOT NULL
+        ORDER BY w.id"""
+    return {row[0]: SeenRepository(*row[1:]) for row in reader.rows(query)}
 
 
 def seen_with_inode(reader: Reader, inode: int) -> list[SeenFolder]:

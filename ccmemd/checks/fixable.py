@@ -1,0 +1,41 @@
+"""The findings that `check --fix` would mend, without running every check on every store."""
+
+from ..index.read import Reader, Store, checkups
+from . import running
+from .checked_store import CheckedStore
+from .findings import Finding
+from .lookups import Lookups
+from .rules.unindexed import unindexed
+
+
+def fixable_findings(reader: Reader, stores: list[Store]) -> list[Finding]:
+    """The findings for these stores that have a fix."""
+    suspects = _worth_checking(reader, stores)
+    findings = running.findings_of(reader, suspects, everywhere=False) if suspects else []
+    return [finding for finding in findings if finding.is_fixable]
+
+
+def _worth_checking(reader: Reader, stores: list[Store]) -> list[Store]:
+    """The stores that may have a fixable finding.
+
+    The index has counted all such findings, except for `unindexed`, which is only advice.
+    """
+    lookups = Lookups(reader)
+    counted = checkups.with_findings_in_notes(reader)
+    folders = _folders_with_setup_fixes(reader, lookups)
+    return [
+        store
+        for store in stores
+        if store.id in counted
+        or store.folder in folders
+        or any(problem.fix for problem in unindexed.run(CheckedStore(store, lookups)))
+    ]
+
+
+def _folders_with_setup_fixes(reader: Reader, lookups: Lookups) -> set[str | None]:
+    folders: set[str | None] = set()
+    if any(reader.mark(checkups.SETUP_MARK) or ()):
+        for _, (_, about, problem) in running.check_setup(lookups, running.every_check()):
+            if problem.fix:
+                folders.add(problem.fix.store.folder if problem.fix.store else about)
+    return folders
