@@ -3,17 +3,27 @@
 import contextlib
 import functools
 import os
+from typing import NamedTuple
 
-from ..claude import conflicts, loading
+from ..claude import conflicts, entries, loading, notes
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text, is_note_name
 from ..index.read import Store
+from ..index.read.deletions import departures
 from ..index.read.guards import event_before
-from ..notes.clobbers import Drop, drops_in
+from ..locations import lineage
+from ..notes.clobbers import Drop, drops_in, is_archived
 from ..notes.link_graph import LinkGraph
 from ..notes.versions import History, history_of, without_undone_restores
 from ..text.remedy import Remedy
 from .lookups import Lookups
+
+
+class DeadLink(NamedTuple):
+    """A line of MEMORY.md that points at a note which is not there."""
+
+    file: str
+    line: int
 
 
 class CheckedStore:
@@ -28,9 +38,13 @@ class CheckedStore:
         self.mtimes = {note.file: note.mtime_ns for note in own}
         self.sizes = {note.file: note.size for note in own}
         self.other_files = [file.file for file in files if not file.is_note]
-        self.notes = [file for file in self.digests if file != MEMORY_INDEX]
         self.folders = (store.folder, store.notes_folder)
         self.takes_index = store.kind.traits.has_memory_index
+
+    @functools.cached_property
+    def notes(self) -> list[str]:
+        """The notes, not counting MEMORY.md."""
+        return [file for file in self.digests if file != MEMORY_INDEX]
 
     def removal(self, file: str, sentence: str = "") -> Remedy:
         return Remedy(sentence, ("note", "remove", file, "--store", self.store.selector))
@@ -41,7 +55,7 @@ class CheckedStore:
         return without_undone_restores(reader, self.store, history_of(reader, self.store))
 
     def lacks(self, file: str) -> bool:
-        """True only if it is certainly not on disk."""
+        """True only if the file is certainly not on disk."""
         return self.lookups.is_missing(os.path.join(self.store.notes_folder, file))
 
     def content(self, file: str) -> bytes | None:
@@ -54,11 +68,11 @@ class CheckedStore:
 
     @functools.cached_property
     def index_text(self) -> str:
-        return self.takes_index and self.text(MEMORY_INDEX) or ""
+        return (self.text(MEMORY_INDEX) or "") if self.takes_index else ""
 
     @functools.cached_property
     def conflict_copies(self) -> dict[str, str]:
-        """Each with the note of which it is a copy."""
+        """The copies that a sync tool or a merge left, each with the note that it is a copy of."""
         found = {}
         for file in [*self.notes, *self.other_files]:
             copy = conflicts.copy_of(file)
@@ -75,17 +89,18 @@ class CheckedStore:
 
     @functools.cached_property
     def symlinks(self) -> dict[str, str]:
-        """Each with the real path that it leads to."""
-        found, disk = {}, self.lookups.disk
+        """The symbolic links in the store, each with the real path that it leads to."""
+        found = {}
         for file in self.other_files:
+            path = f"{self.store.notes_folder}/{file}"
             with contextlib.suppress(OSError):
-                if disk.is_link(path := f"{self.store.notes_folder}/{file}"):
-                    found[file] = disk.resolve(path)
+                if self.lookups.disk.is_link(path):
+                    found[file] = self.lookups.disk.resolve(path)
         return found
 
     @functools.cached_property
     def broken_symlinks(self) -> dict[str, str]:
-        """Without hidden ones, such as an editor's lock, which lead nowhere on purpose."""
+        """The links that lead nowhere, but for hidden ones such as an editor's lock."""
         return {
             file: target
             for file, target in self.symlinks.items()
@@ -106,49 +121,90 @@ class CheckedStore:
 
     @functools.cached_property
     def index_file(self) -> str:
-        """MEMORY.md, or where there is none, the note that only its letter case keeps from it."""
+        """MEMORY.md, or where there is none, a note that has its name in other letter case."""
         if MEMORY_INDEX in self.digests or not self.takes_index:
             return MEMORY_INDEX
-        return next((f for f in self.notes if f.lower() == MEMORY_INDEX.lower()), MEMORY_INDEX)
+        misnamed = (file for file in self.notes if file.lower() == MEMORY_INDEX.lower())
+        return next(misnamed, MEMORY_INDEX)
 
     @functools.cached_property
     def can_edit_index(self) -> bool:
+        if not self.lookups.may_mend(self.store):
+            return False
         text = self.text(self.index_file)
         return self.lacks(self.index_file) if text is None else is_editable(text)
 
     @functools.cached_property
+    def dead_links(self) -> list[DeadLink]:
+        """The links of MEMORY.md to missing notes, unless another finding explains them."""
+        if not self.index_text:
+            return []
+        departed = departures(self.lookups.reader, self.store.id)
+        links = notes.links(self.index_text)
+        if departed:
+            # A bare name may be any project's file, unless it was a note of this store.
+            links += [one for one in entries.bare_names(self.index_text) if one.target in departed]
+        originals = set(self.conflict_copies.values())
+        suspects = []
+        for link in links:
+            if link.target in self.digests or self.directory.locate(link.target):
+                continue
+            file = entries.inside(link.target, self.folders)
+            if file and is_note_name(file) and "\ufffd" not in file and file not in originals:
+                suspects.append(DeadLink(file, link.line))
+        return [
+            link
+            for link in dict.fromkeys(suspects)
+            if self._is_nowhere(link.file, was_a_note=link.file in departed)
+        ]
+
+    @functools.cached_property
     def unreached(self) -> list[str]:
-        """The notes that nothing leads to, unless that is unknown or has a finding of its own."""
-        index = self.index_file
-        if not self.takes_index or not self.notes or "\0" in self.index_text:
+        """The notes that nothing leads to, unless that is unknown, meant, or another finding."""
+        if not self.takes_index or not self.notes or self._is_index_unknown():
             return []
-        if not self.digests.get(index) and (
-            index in self.other_files  # a link
-            or index in self.conflict_copies.values()
-            or self._stray_text(os.path.dirname(self.store.folder)) is not None
-            or not self.lacks(index)  # unreadable
-        ):
-            return []
-        starts = {index, *self.conflict_copies} - {MEMORY_INDEX}
-        if files := self.graph.unreached(self.index_text, starts):
-            files = self.graph.unreached(self.index_text, starts | self._listed_by_strays())
+        archived = filter(is_archived, self.notes)
+        starts = {self.index_file, *self.conflict_copies, *archived} - {MEMORY_INDEX}
+        files = self.graph.unreached(self.index_text, starts)
+        listed_by_strays = self._listed_by_strays() if files else set()
+        if listed_by_strays:
+            files = self.graph.unreached(self.index_text, starts | listed_by_strays)
         is_garbled = "\ufffd" in self.index_text
         return [file for file in files if file.isascii() or not is_garbled]
 
     @functools.cached_property
     def drops(self) -> list[Drop]:
         """The changes to MEMORY.md that left notes without an entry, newest first."""
-        reader, store = self.lookups.reader, self.store
-        last = reader.last_event(store.id, MEMORY_INDEX)
-        has_past = (
-            last and event_before(reader, last) or len(self.lookups.lineage.sources(store)) > 1
-        )
+        reader = self.lookups.reader
+        last = reader.last_event(self.store.id, MEMORY_INDEX)
+        has_changed = last and event_before(reader, last)
+        has_past = has_changed or len(self.lookups.lineage.sources(self.store)) > 1
         if not has_past or not self.unreached:
             return []
-        return drops_in(reader, store, self.history, self.graph, self.unreached)
+        return drops_in(reader, self.store, self.history, self.graph, self.unreached)
+
+    def _is_nowhere(self, file: str, *, was_a_note: bool) -> bool:
+        """The index knows nothing behind a link or in a team store, nor a workspace's own docs."""
+        if any(path[1:] in self.broken_symlinks for path in lineage(f"/{file}")):
+            return False
+        workspace = None if was_a_note else self.store.path or self.store.moved_to
+        folders = filter(None, (self.store.notes_folder, workspace))
+        return all(self.lookups.is_missing(os.path.join(folder, file)) for folder in folders)
+
+    def _is_index_unknown(self) -> bool:
+        """Whether there is something in the place of MEMORY.md whose lines cannot be read."""
+        index = self.index_file
+        if self.digests.get(index):
+            return "\0" in self.index_text
+        return (
+            index in self.other_files  # a link
+            or index in self.conflict_copies.values()
+            or self._stray_text(os.path.dirname(self.store.folder)) is not None
+            or not self.lacks(index)  # unreadable
+        )
 
     def _listed_by_strays(self) -> set[str]:
-        """These need no new line, only the misplaced MEMORY.md put right."""
+        """The notes that a misplaced MEMORY.md lists. They need only that file put right."""
         store = self.store
         folders = (os.path.dirname(store.folder), f"{store.root}/memory", store.root)
         texts = filter(None, map(self._stray_text, folders))
@@ -162,5 +218,5 @@ class CheckedStore:
 
 
 def is_editable(index: str) -> bool:
-    """Not one that is no UTF-8, nor one in which a person has yet to choose between two sides."""
+    """Whether a MEMORY.md is UTF-8, and has no conflict that a person has yet to settle."""
     return "\0" not in index and not list(conflicts.marker_lines(index))

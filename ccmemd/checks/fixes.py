@@ -1,17 +1,21 @@
-"""What `check --fix` does about each kind of problem. A rule says when one is safe."""
+"""What `check --fix` does about each kind of problem. A rule says when a fix is safe."""
 
+import bisect
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from .. import secrets
-from ..claude import entries, frontmatter_repair, notes
+from ..claude import entries, frontmatter_repair, loading, notes
 from ..claude.files import MEMORY_INDEX, as_text, decode, encode, is_note_name
+from ..claude.memory_index import MemoryIndex, Part
 from ..index.read import Event
-from ..notes import editing, overflow
+from ..notes import editing, index_layout, overflow
 from ..notes.clobbers import Drop
-from ..notes.index_layout import Part, merge_parts, secret_lines
-from ..notes.index_lines import has_same_lines, merge_lines
+from ..notes.index_layout import merge_parts
+from ..notes.index_lines import has_same_lines
+from ..secrets.lines import secret_lines
 from ..text.display import count
+from .checked_store import CheckedStore
 from .draft_store import DraftStore
 
 
@@ -21,17 +25,18 @@ def rename_index(draft: DraftStore, file: str) -> None:
 
 
 def take_in_index(draft: DraftStore, path: str) -> None:
-    """With the notes beside it that it lists."""
-    if (state := draft.plan.state(path)) is None:
+    """Merge a misplaced MEMORY.md into the store, with the notes beside it that it lists."""
+    state = draft.plan.state(path)
+    if state is None:
         return
     merged = merge_parts(draft.index, state.content, bool) if draft.index else state.content
     draft.put(MEMORY_INDEX, merged, "with the lines of the misplaced one")
     draft.remove_outside(path)
-    text, folder = as_text(state.content), os.path.dirname(path)
+    text = as_text(state.content)
     for link in (*notes.links(text), *entries.bare_names(text)):
         file = entries.inside(link.target, ())
         if file and is_note_name(file) and not file.startswith("memory/"):
-            take_in_note(draft, f"{folder}/{file}", file)
+            take_in_note(draft, f"{os.path.dirname(path)}/{file}", file)
 
 
 def take_in_note(draft: DraftStore, path: str, file: str) -> None:
@@ -44,80 +49,134 @@ def restore_note(draft: DraftStore, file: str, event: Event) -> None:
     draft.put(file, content, f"back from {event.version}", event.mtime_ns)
 
 
-def drop_link(draft: DraftStore, file: str) -> None:
-    shorter = _without(decode(draft.index), [file], draft)
+def drop_links(draft: DraftStore, files: Collection[str]) -> None:
+    shorter = _without(decode(draft.index), files, draft)
     draft.put(MEMORY_INDEX, encode(shorter), "without links to retired notes")
 
 
-def redirect_link(draft: DraftStore, old: str, new: str) -> None:
+def redirect_links(draft: DraftStore, new_names: Mapping[str, str]) -> None:
     text = decode(draft.index)
-    for _, link in reversed(entries.Directory([old], draft.folders).mentions(text)):
-        if text[link.start : link.end].lower().endswith(".md") and text[link.start - 1] != "[":
-            is_link = text.endswith(("(", "<"), 0, link.start)
-            text = (
-                text[: link.start] + (entries.as_target(new) if is_link else new) + text[link.end :]
-            )
-    draft.put(MEMORY_INDEX, encode(text), "links follow their notes")
+    pieces = []
+    position = 0
+    for old, link in entries.Directory(new_names, draft.folders).mentions(text):
+        is_file_name = text[link.start : link.end].lower().endswith(".md")
+        if not is_file_name or text.endswith("[", 0, link.start) or link.start < position:
+            continue
+        is_target = text.endswith(("(", "<"), 0, link.start)
+        new = entries.as_target(new_names[old]) if is_target else new_names[old]
+        pieces += [text[position : link.start], new]
+        position = link.end
+    draft.put(MEMORY_INDEX, encode("".join(pieces) + text[position:]), "links follow their notes")
 
 
 def bring_back_lines(draft: DraftStore, drop: Drop) -> None:
-    """The lost notes' entries; after a clobber, its prose too. What was reworded stays so."""
-    old = decode(draft.lookups.reader.content(drop.before.digest) or b"")
-    gone = [file for file in draft.history if file not in draft.digests and file != MEMORY_INDEX]
-    gone = sorted({file for file, _ in entries.Directory(gone, draft.folders).mentions(old)})
-    content = encode(old := _without(old, gone, draft))
-    named: dict[int, set[str]] = {}
+    """Bring back the lost entries, and after a clobber the prose too. Rewording is kept."""
+    start = draft.index
+    old = _without_deleted_notes(draft, drop.before)
+    notes_by_line: dict[int, set[str]] = {}
     for file, link in draft.graph.mentions(old):
-        named.setdefault(link.line, set()).add(file)
-    lost, hidden = set(drop.notes), secret_lines(old)
+        notes_by_line.setdefault(link.line, set()).add(file)
+    lost = set(drop.notes)
+    secret = secret_lines(old)
 
-    def is_wanted(part: Part) -> bool:
-        files = set().union(*(named.get(number, ()) for number in part.numbers))
-        return not part.touches(hidden) and bool(files & lost if files else drop.is_clobber)
+    def is_wanted(part: index_layout.Part) -> bool:
+        if part.touches(secret):
+            return False
+        files = {file for number in part.numbers for file in notes_by_line.get(number, ())}
+        return not files.isdisjoint(lost) if files else drop.is_clobber
 
-    merged = draft.index if "\0" in old else merge_parts(draft.index, content, is_wanted)
-    if not draft.index and has_same_lines(merged, content):
-        merged = content  # with its own BOM and line endings
+    merged = start if "\0" in old else merge_parts(start, encode(old), is_wanted)
+    if not start and has_same_lines(merged, encode(old)):
+        merged = encode(old)  # with its own BOM and line endings
     draft.put(MEMORY_INDEX, merged, f"lines back from {drop.before.version}")
-    add_entries(
-        draft, [file for file in draft.unreached if file in lost and not secrets.find(file)]
-    )
+    add_entries(draft, [file for file in draft.unreached if file in lost and can_be_listed(file)])
+    if draft.loaded.is_near_limit:
+        _move_out_what_came_back(draft, start)
 
 
 def add_entries(draft: DraftStore, files: Collection[str]) -> None:
-    if not files:
-        return
-    index, added = decode(draft.index), ""
-    for file in sorted(files, key=lambda file: (draft.mtimes[file], file)):
-        added += editing.line_for(file, draft.text(file) or "")
-    if "```" in index or "~~~" in index or "<!--" in index:  # it may end in open code
-        merged = merge_lines(draft.index, encode(added))
-    else:
-        merged = encode(entries.with_lines(index, added))
-    draft.put(MEMORY_INDEX, merged, f"lines for {count(len(files), 'note')}")
+    if files:
+        longer = _with_entries(draft, files)
+        draft.put(MEMORY_INDEX, longer, f"lines for {count(len(files), 'note')}")
+
+
+def can_be_listed(file: str) -> bool:
+    """A name that is a secret, or is not UTF-8, cannot be written into a line."""
+    return file.isprintable() and not secrets.find(file)
+
+
+def those_that_fit(checked: CheckedStore, files: Collection[str]) -> list[str]:
+    """As many of these notes as MEMORY.md has room to list, the newest first."""
+    newest = sorted(files, key=lambda file: (checked.mtimes[file], file), reverse=True)
+
+    def is_too_many(number: int) -> bool:
+        return not overflow.has_room_to_spare(_with_entries(checked, newest[:number]))
+
+    numbers = range(1, min(len(newest), loading.NEAR_LINES) + 1)
+    if not numbers or not is_too_many(numbers[-1]):
+        return newest[: len(numbers)]
+    return newest[: bisect.bisect_left(numbers, True, key=is_too_many)]
 
 
 def quote_values(draft: DraftStore, file: str) -> None:
     text = frontmatter_repair.with_cut_values_quoted(decode(draft.content(file) or b""))
-    draft.put(file, encode(text), "quoted", draft.mtimes[file])
+    draft.put(file, encode(text), "quoted")
 
 
 def bring_back_frontmatter(draft: DraftStore, file: str, event: Event) -> None:
     old = decode(draft.lookups.reader.content(event.digest) or b"")
     text = frontmatter_repair.with_fields_of(decode(draft.content(file) or b""), old)
-    draft.put(file, encode(text), f"frontmatter back from {event.version}", draft.mtimes[file])
+    draft.put(file, encode(text), f"frontmatter back from {event.version}")
 
 
 def shorten_index(draft: DraftStore) -> None:
+    index = overflow.Overflow(draft.index, draft.graph)
+    _move_out(draft, index, _eviction_order(draft, index))
+
+
+def _move_out_what_came_back(draft: DraftStore, start: bytes) -> None:
+    """The lines that were there stay, unless the link alone brings on the client's warning."""
+    index = overflow.Overflow(draft.index, draft.graph)
+    returned = index.parts_not_in(start)
+    order = [
+        [part for part in group if part in returned] for group in _eviction_order(draft, index)
+    ]
+    _move_out(draft, index, [group for group in order if group])
+    if draft.loaded.is_near_limit and not loading.load(as_text(start)).is_near_limit:
+        shorten_index(draft)
+
+
+def _eviction_order(draft: DraftStore, index: overflow.Overflow) -> list[list[Part]]:
+    return index.eviction_order(draft.mtimes, {link.line for link in draft.dead_links})
+
+
+def _move_out(draft: DraftStore, index: overflow.Overflow, order: list[list[Part]]) -> None:
     file = overflow.note_to_use(draft.text, draft.lacks)
-    result = overflow.Overflow(draft.index, draft.graph)
-    index, note, moved = result.shortened(file, draft.content(file), draft.mtimes)
-    draft.put(file, note or None, f"takes {count(moved, 'entry', 'entries')}")
-    draft.put(MEMORY_INDEX, index, f"older entries move to {file}")
+    result = index.shortened(order, file, draft.content(file))
+    if result.moved:
+        draft.put(file, result.note or None, f"takes {count(result.moved, 'entry', 'entries')}")
+        draft.put(MEMORY_INDEX, result.memory_index, f"older entries move to {file}")
 
 
-def _without(index: str, files: list[str], draft: DraftStore) -> str:
+def _with_entries(checked: CheckedStore, files: Collection[str]) -> bytes:
+    """MEMORY.md with a line for each of these notes, at its end but above code left open."""
+    index = MemoryIndex(checked.content(checked.index_file) or b"")
+    oldest_first = sorted(files, key=lambda file: (checked.mtimes[file], file))
+    added = [editing.line_for(file, checked.text(file) or "").rstrip() for file in oldest_first]
+    end = index.parts[-1].start if index.missing_closing else len(index.lines)
+    return index.rewritten([*range(end), *added, *range(end, len(index.lines))])
+
+
+def _without_deleted_notes(draft: DraftStore, version: Event) -> str:
+    """An earlier MEMORY.md, without the entries of the notes that have gone since."""
+    text = decode(draft.lookups.reader.content(version.digest) or b"")
+    gone = [file for file in draft.history if file not in draft.digests and file != MEMORY_INDEX]
+    mentioned = {file for file, _ in entries.Directory(gone, draft.folders).mentions(text)}
+    return _without(text, mentioned, draft)
+
+
+def _without(index: str, files: Collection[str], draft: DraftStore) -> str:
     directory = entries.Directory({*draft.digests, *files}, draft.folders)
-    for file in files:
+    for file in sorted(files):
         index = entries.without_entry(index, file, directory)
     return index

@@ -7,7 +7,7 @@ from ..claude.kinds import Kind
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..plans.plan import Plan
-from ..text.display import count, short_path
+from ..text.display import count, named, short_path
 from ..text.remedy import Remedy
 from . import running
 from .draft_store import DraftStore
@@ -21,43 +21,47 @@ _ORDER = (
     "blank-frontmatter",
     "cut-description",
     "lost-entry",
-    "unindexed",
     "index-overflow",
+    "unindexed",
 )
 _MOST_ROUNDS = 5
+_VERB = "Mend "
 
 
 def plan_fixes(reader: Reader, wanted: str | None, here: str) -> Plan:
-    """For the store that an argument names, or for every store."""
+    """The plan for the store that an argument names, or for every store."""
     stores, findings = running.check_named(reader, wanted, here)
     plan = Plan("")
+    plan.continues = _VERB
     mended = add_fixes(plan, reader, findings)
     what = mended[0] if len(mended) == 1 else count(len(mended) or len(stores), "store")
-    plan.summary = f"Mend {what}"
-    if left := sum(not finding.is_fixable for finding in findings):
-        named = (stores[0].selector,) if wanted and stores else ()
+    plan.summary = _VERB + what
+
+    with_findings = (finding.store for finding in findings if finding.store)
+    orphans = list(dict.fromkeys(store.label for store in with_findings if store.is_orphaned))
+    if orphans:
+        plan.remarks.append(f"Orphaned stores are left as they are: {named(orphans)}.")
+    left = sum(not finding.is_fixable for finding in findings)
+    if left:
+        selectors = [stores[0].selector] if wanted and stores else []
         rest = f"{count(left, 'finding')} cannot be mended without you. To see what is left"
-        plan.remarks.append(Remedy(rest, ("check", *named)))
+        plan.remarks.append(Remedy(rest, ("check", *selectors)))
     return plan
 
 
 def add_fixes(plan: Plan, reader: Reader, findings: Sequence[Finding]) -> list[str]:
-    """Mend every store with a fixable one among these findings. Returns their labels.
+    """Mend every store that has a fixable one among these findings, and return their labels.
 
     A store that cannot be written to is left out, with a warning.
     """
-    lookups, mended = Lookups(reader), []
-    by_folder: dict[str, tuple[Store, list[Fix]]] = {}
-    for finding in findings:
-        if finding.fix:
-            store = finding.fix.store or finding.store or _store_beside(reader, finding)
-            outside = by_folder.setdefault(store.notes_folder, (store, []))[1]
-            outside += [finding.fix] * os.path.isabs(finding.file)
-    for store, outside in by_folder.values():
-        if lookups.lineage.is_superseded(store):
+    lookups = Lookups(reader)
+    mended = []
+    for store, outside_fixes in _stores_to_mend(reader, findings):
+        if not lookups.may_mend(store):
             continue
         try:
-            _mend(draft := DraftStore(store, lookups, plan), outside)
+            draft = DraftStore(store, lookups, plan)
+            _mend(draft, outside_fixes)
             draft.add_to(Plan(""))  # a trial, so that a refusal leaves no half of it in the plan
         except Failure as failure:
             plan.warn(f"{store.label} is left as it is: {failure.cause}.")
@@ -67,11 +71,24 @@ def add_fixes(plan: Plan, reader: Reader, findings: Sequence[Finding]) -> list[s
     return mended
 
 
-def _mend(draft: DraftStore, outside: list[Fix]) -> None:
-    """Until the checks find nothing more to fix, so that a second run has nothing to do."""
+def _stores_to_mend(reader: Reader, findings: Sequence[Finding]) -> list[tuple[Store, list[Fix]]]:
+    """Each store once, with the fixes for its findings that lie outside its folder."""
+    by_folder: dict[str, tuple[Store, list[Fix]]] = {}
+    for finding in findings:
+        if not finding.fix:
+            continue
+        store = finding.fix.store or finding.store or _store_beside(reader, finding)
+        _, outside_fixes = by_folder.setdefault(store.notes_folder, (store, []))
+        if os.path.isabs(finding.file):
+            outside_fixes.append(finding.fix)
+    return list(by_folder.values())
+
+
+def _mend(draft: DraftStore, outside_fixes: list[Fix]) -> None:
+    """Go on until the checks find nothing more to fix, so that a second run has nothing to do."""
     checks = {check.code: check for check in running.every_check()}
-    _apply(draft, checks[_ORDER[0]])
-    for fix in outside:
+    _apply(draft, checks["misnamed-index"])
+    for fix in outside_fixes:
         fix.apply(draft)
     for _ in range(_MOST_ROUNDS):
         before = draft.edits
@@ -87,13 +104,16 @@ def _apply(draft: DraftStore, check: Check) -> None:
     else:
         problems = [problem for step in running.check_notes(draft, [check]) for _, problem in step]
     # Problems of one cause share their Fix.
-    for fix in {id(problem.fix): problem.fix for problem in problems if problem.fix}.values():
+    distinct = {id(problem.fix): problem.fix for problem in problems if problem.fix}
+    for fix in distinct.values():
         fix.apply(draft)
 
 
 def _store_beside(reader: Reader, finding: Finding) -> Store:
-    """For a MEMORY.md that lies beside a memory/, which need not exist yet."""
-    if stores := reader.stores_in(folder := f"{finding.folder}/memory"):
+    """The store for a MEMORY.md that lies beside a memory/, which need not exist yet."""
+    folder = f"{finding.folder}/memory"
+    stores = reader.stores_in(folder)
+    if stores:
         return stores[0]
     known = {"id": 0, "name": short_path(folder), "root": finding.root, "folder": folder}
     known |= {"real_folder": os.path.realpath(folder), "kind": Kind.PROJECT, "candidates": []}

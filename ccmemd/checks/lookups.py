@@ -8,7 +8,7 @@ from ..claude import settings
 from ..claude.files import ABSENT, as_text, read_regular
 from ..claude.settings_file import DIRECTORY_KEY
 from ..disk.view import Disk
-from ..index.read import Reader, checkups
+from ..index.read import Reader, Store, checkups
 from ..notes.incidents import Credential, kept_credentials
 from ..projects.lineage import Lineage
 from ..projects.loaded import LoadedFolders
@@ -62,6 +62,10 @@ class Lookups:
             if folder and not layer.is_overridden and (real := self.resolve(folder)):
                 found.setdefault(real, layer)
         return found
+
+    def may_mend(self, store: Store) -> bool:
+        """Whether a fix may edit a store. No session loads an orphan, or a relink's old copies."""
+        return not store.is_orphaned and not self.projects.holds_old_copies(store)
 
     def ask(self, path: str, function: Callable[..., Result], *arguments: object) -> Result | None:
         """None if the disk cannot say."""

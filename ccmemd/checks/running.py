@@ -109,7 +109,7 @@ def findings_of(
             for check, problem in results
         ]
         found += [f for f in outside if f.store is store]
-        if lookups.projects.holds_old_copies(store):
+        if not lookups.may_mend(store):
             found = [finding._replace(fix=None) for finding in found]
         findings += _gravest_first(found)
     return findings + _gravest_first([f for f in outside if f.store is None])

@@ -1,15 +1,34 @@
-"""Entries that have left a MEMORY.md while their notes stayed. A clobber takes many at once."""
+"""The one test of whether entries left MEMORY.md by accident, while their notes stayed.
 
-from collections.abc import Callable, Collection
+Whoever compacts MEMORY.md has it before them, and chooses. An accident leaves other traces: the
+file is written from nothing, is cut off, or is written from an older copy.
+"""
+
+import functools
+import re
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from ..claude.files import MEMORY_INDEX, as_text
+from ..claude.memory_index import MemoryIndex
 from ..index.read import Event, Reader, Store, guards
 from ..index.read.journal import Stage
 from .link_graph import LinkGraph
 from .versions import History, exists_after
 
-_FEWEST, _SHARE = 3, 1 / 3
+_FEWEST = 3  # entries
+_CLOBBER_SHARE = 1 / 3
+# Whoever kept this share of the entries, or this many, did not write from nothing.
+_KEPT_SHARE = 1 / 4
+_KEPT_MANY = 20
+_COPIED_SHARE = 3 / 4  # of the lines of an older version
+_OLDEST_COPY = 50  # versions back
+_DATE = re.compile(r"20\d\d[-_]?[01]\d[-_]?[0-3]\d")
+_ARCHIVE_FOLDER = re.compile(
+    r"(?:^|/)(?:[^/]*[-_ ])?(?:archives?|archived|attic|deprecated|obsolete|old|retired|trash)"
+    r"(?:[-_ ]?[0-9][^/]*)?/",
+    re.IGNORECASE,
+)
 
 
 class Drop(NamedTuple):
@@ -18,7 +37,13 @@ class Drop(NamedTuple):
     before: Event
     change: Event
     notes: list[str]
-    is_clobber: bool
+    is_accident: bool
+    is_clobber: bool  # an accident that took a large share of the entries
+
+
+def is_archived(file: str) -> bool:
+    """Whether a note lies in a folder whose name says that it was put away."""
+    return bool(_ARCHIVE_FOLDER.search(file))
 
 
 def is_clobber(
@@ -26,37 +51,130 @@ def is_clobber(
     after: bytes,
     remaining_notes: Collection[str],
     read: Callable[[str], bytes | None],
+    earlier: Iterable[bytes] = (),
 ) -> bool:
-    """Whether a MEMORY.md lost a large share of the entries of notes that are still there.
+    """Whether an accident took a large share of the entries of notes that are still there.
 
     `read` gives a note's content, so that entries moved into a linked note count as kept.
+    `earlier` gives older versions of MEMORY.md, without which a stale copy can go unnoticed.
     """
     graph = LinkGraph(remaining_notes, (), lambda file: as_text(read(file) or b""))
-    listed = graph.listed_in(as_text(before))
-    return _is_large_share(listed.intersection(graph.unreached(as_text(after))), listed)
+    rewrite = _Rewrite(graph, _Version(graph, before), _Version(graph, after))
+    if not _is_large_share(rewrite.taken, rewrite.before.listed):
+        return False
+    return rewrite.is_accident(_Version(graph, content) for content in earlier)
 
 
 def drops_in(
     reader: Reader, store: Store, history: History, graph: LinkGraph, unreached: Collection[str]
 ) -> list[Drop]:
-    """Newest first: the changes that took these notes' entries, unless a plan did."""
+    """The changes that took these notes' entries, newest first."""
     planned = guards.planned_transitions(reader, f"{store.notes_folder}/{MEMORY_INDEX}")
-    left, drops = set(unreached), []
     events = history.get(MEMORY_INDEX, [])
-    states = [None, *(event.digest if exists_after(event) else None for event in events)]
+    digests = [event.digest if exists_after(event) else None for event in events]
+
+    @functools.lru_cache(maxsize=2 * _OLDEST_COPY)
+    def version(digest: str | None) -> _Version:
+        return _Version(graph, reader.content(digest) or b"")
+
+    left = set(unreached)
+    drops = []
     for number in reversed(range(1, len(events))):
-        before, change = events[number - 1 : number + 1]
-        earlier, old, new = states[number - 1 : number + 2]
+        old, new = digests[number - 1], digests[number]
+        earlier = digests[max(0, number - _OLDEST_COPY) : number - 1]
         # An undo gives back the state that was, with its own losses.
-        is_undo = earlier == new and planned.get((new, old)) in (Stage.UNDOING, Stage.UNDONE)
-        if not left or old is None or is_undo:
+        was_undone = planned.get((new, old)) in (Stage.UNDOING, Stage.UNDONE)
+        if not left or old is None or (was_undone and new == (earlier[-1] if earlier else None)):
             continue
-        listed = graph.listed_in(as_text(reader.content(before.digest) or b""))
-        lost, left = listed & left, left - listed
-        if lost and (old, new) not in planned:
-            drops.append(Drop(before, change, sorted(lost), _is_large_share(lost, listed)))
+        lost = version(old).listed & left
+        if not lost:
+            continue
+        left -= lost
+        rewrite = _Rewrite(graph, version(old), version(new))
+        copies = (version(digest) for digest in reversed(earlier) if digest)
+        is_accident = (old, new) not in planned and rewrite.is_accident(copies)
+        is_large = is_accident and _is_large_share(lost, rewrite.before.listed)
+        drops.append(Drop(events[number - 1], events[number], sorted(lost), is_accident, is_large))
     return drops
 
 
+class _Version:
+    """One text of MEMORY.md, and which of today's notes it lists."""
+
+    def __init__(self, graph: LinkGraph, content: bytes) -> None:
+        self.index = MemoryIndex(content)
+        mentions = graph.mentions(self.index.body)
+        self.mentions = [(file, link.line) for file, link in mentions if not is_archived(file)]
+        self.listed = {file for file, _ in self.mentions}
+        self.lines = {line.strip() for line in self.index.lines} - {""}
+
+
+class _Rewrite:
+    """One change to MEMORY.md."""
+
+    def __init__(self, graph: LinkGraph, before: _Version, after: _Version) -> None:
+        self.before = before
+        self.after = after
+        self.taken = before.listed - after.listed
+        if self.taken:  # an entry may have moved into a note that MEMORY.md leads to
+            self.taken &= set(graph.unreached(after.index.body))
+        self._kept = before.listed - self.taken
+
+    def is_accident(self, earlier: Iterable[_Version]) -> bool:
+        if self._is_written_from_nothing():
+            return True
+        if self._is_a_succession():
+            return False
+        if self._is_cut_off() or self._lost_a_race():
+            return True
+        return any(self._is_written_from(version) for version in earlier)
+
+    def _is_written_from_nothing(self) -> bool:
+        enough = max(_FEWEST, min(_KEPT_MANY, _KEPT_SHARE * len(self.before.listed)))
+        return len(self._kept) < min(enough, len(self.taken))
+
+    def _is_a_succession(self) -> bool:
+        """Whether one dated note, such as a day's status, gave its place to the next."""
+        if len(self.taken) != 1:
+            return False
+        added = self.after.listed - self.before.listed
+        series = {_series_of(file) for file in added} - {None}
+        return all(_series_of(file) in series for file in self.taken)
+
+    def _is_cut_off(self) -> bool:
+        """Whether just the last entries went, and what stood right above them is untouched."""
+        first = min((line for file, line in self.before.mentions if file in self.taken), default=0)
+        if any(line >= first and file in self._kept for file, line in self.before.mentions):
+            return False
+        above = [line.strip() for line in self.before.index.lines[: first - 1] if line.strip()]
+        return not above or above[-1] in self.after.lines
+
+    def _lost_a_race(self) -> bool:
+        """Whether a new entry came while one went from the end of a list, where sessions add."""
+        if len(self.taken) >= _FEWEST or self.after.listed <= self.before.listed:
+            return False
+        if len(self.before.lines - self.after.lines) > len(self.taken):
+            return False
+        index = self.before.index
+        taken_parts = {
+            index.part_at(line) for file, line in self.before.mentions if file in self.taken
+        }
+        last_parts = {part for one in index.sections for part in one.parts[-len(self.taken) :]}
+        return taken_parts <= last_parts
+
+    def _is_written_from(self, older: _Version) -> bool:
+        """Whether the new text is an older one, with none of the entries that came since."""
+        still_listed = self.before.listed & self.after.listed
+        if not older.listed.isdisjoint(self.taken) or not older.listed >= still_listed:
+            return False
+        return len(older.lines & self.after.lines) >= _COPIED_SHARE * len(older.lines)
+
+
+def _series_of(file: str) -> str | None:
+    """What stands before the date in a note's name, if it has one."""
+    date = _DATE.search(file)
+    return file[: date.start()] if date else None
+
+
 def _is_large_share(lost: Collection[str], listed: Collection[str]) -> bool:
-    return len(lost) >= max(_FEWEST, _SHARE * len(listed))
+    return len(lost) >= max(_FEWEST, _CLOBBER_SHARE * len(listed))

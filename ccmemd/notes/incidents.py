@@ -34,7 +34,9 @@ def recent_clobbers(reader: Reader, seconds: float) -> list[Clobber]:
     lineage = Lineage(reader) if recent else None
     for store_id, facts in recent.items():
         store = reader.store(store_id)
-        if lineage and store and not store.is_removed and not lineage.is_superseded(store):
+        if not lineage or not store or store.is_removed or store.is_orphaned:
+            continue
+        if not lineage.is_superseded(store):
             found.append(Clobber(store, *facts))
     return found
 

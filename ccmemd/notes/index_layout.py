@@ -5,7 +5,6 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from .. import secrets
 from .index_lines import Piece, merge_lines, pieces_of, plain_lines
 
 _ITEM = re.compile(r"\s*+(?:[-*+]\s|\d{1,9}[.)]\s)")
@@ -46,11 +45,6 @@ class Part(NamedTuple):
 
 def is_list_item(line: str) -> bool:
     return bool(_ITEM.match(line))
-
-
-def secret_lines(text: str) -> set[int]:
-    spans = (range(one.line, text.count("\n", 0, one.end) + 2) for one in secrets.find(text))
-    return {number for span in spans for number in span}
 
 
 def parts_of(content: bytes) -> list[Part]:

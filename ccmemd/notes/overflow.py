@@ -1,20 +1,22 @@
 """Shortening a MEMORY.md by moving whole entries into a note that it links to."""
 
 import bisect
+import itertools
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ..claude import loading, notes
-from ..claude.files import as_text, decode, encode
-from .index_layout import Part, PartKind, is_list_item, parts_of, secret_lines
-from .index_lines import framed, pieces_of, plain_lines
+from ..claude.files import as_text
+from ..claude.memory_index import MemoryIndex, Part, PartKind, is_list_item
+from ..secrets.lines import secret_lines
+from .eviction import Candidate, eviction_order
 from .link_graph import LinkGraph
 
 # Some way below the client's warning, so that the next note does not bring it back.
-_MOST_LINES, _MOST_UNITS = loading.NEAR_LINES - 10, loading.NEAR_UNITS - 1_250
-_NEWEST = 10  # entries, which stay even if feedback alone would fill the file
-_LONGEST_PREAMBLE = 10  # lines
+_MOST_LINES = loading.NEAR_LINES - 10
+_MOST_UNITS = loading.NEAR_UNITS - 1_250
+_FIRST_NAME = "older-entries.md"
 _NAME = re.compile(r"older-entries(?:-\d+)?\.md")
 _ABOUT = "Entries that no longer fit in MEMORY.md. Read it when a topic is not listed there"
 
@@ -33,133 +35,196 @@ def is_overflow_name(file: str) -> bool:
     return bool(_NAME.fullmatch(file))
 
 
+def has_room_to_spare(content: bytes) -> bool:
+    """Whether a MEMORY.md is no longer than a fix may make it."""
+    loaded = loading.load(as_text(content))
+    return loaded.lines <= _MOST_LINES and loaded.units <= _MOST_UNITS
+
+
 def note_to_use(text_of: Callable[[str], str | None], is_free: Callable[[str], bool]) -> str:
-    """The one from an earlier overflow, unless it ends in open code. Never a user's own note."""
-    number = 1
-    while True:
-        file = f"older-entries-{number}.md" if number > 1 else "older-entries.md"
-        if is_overflow_note(file, text := text_of(file) or ""):
-            if not [*pieces_of(text.split("\n"))][-1].is_open:
-                return file
-        elif is_free(file):
-            return file
-        number += 1
+    """The note from an earlier overflow unless it ends in open code, and never a user's own."""
+
+    def can_be_used(file: str) -> bool:
+        text = text_of(file) or ""
+        if is_overflow_note(file, text):
+            return not MemoryIndex(text).missing_closing
+        return is_free(file)
+
+    numbered = (f"older-entries-{number}.md" for number in itertools.count(2))
+    return next(filter(can_be_used, itertools.chain([_FIRST_NAME], numbered)))
 
 
 class Overflow:
-    def __init__(self, index: bytes, graph: LinkGraph) -> None:
-        text = decode(index)
-        self._graph = graph
-        self._mark = "\ufeff" * text.startswith("\ufeff")
-        self._newline = "\r\n" if "\r\n" in text else "\n"
-        text = text.removeprefix(self._mark)
-        ended = text if text.endswith("\n") else text + self._newline
-        self._lines = re.findall(r"[^\n]*\n", ended)
-        self._parts = parts_of(index)
-        by_line: dict[int, list[str]] = {}
-        for file, link in graph.mentions(text):
-            by_line.setdefault(link.line, []).append(file)
-        self._notes = {p: [f for n in p.numbers for f in by_line.get(n, ())] for p in self._parts}
-        hidden = secret_lines(text)
-        used = {start for part in self._parts if part.is_content for start in part.under}
-        # A heading with nothing below it moves like an entry. A secret is never copied.
-        self._movable = [
-            part
-            for part in self._parts
-            if (part.is_content or part.kind is not PartKind.UNLOADED and part.start not in used)
-            and not part.touches(hidden)
-            and not any(map(is_overflow_name, self._notes[part]))
-            and part is not self._title
-        ]
+    """A MEMORY.md, and what it would be with some of its parts moved out."""
 
-    @property
-    def _title(self) -> Part | None:
-        first = next((part for part in self._parts if part.kind is not PartKind.UNLOADED), None)
-        return first if first and self._lines[first.start].startswith("# ") else None
+    def __init__(self, content: bytes, graph: LinkGraph) -> None:
+        self._index = MemoryIndex(content)
+        if not content.endswith(b"\n"):  # so that what a shell appends later is a line of its own
+            self._index = MemoryIndex(self._index.text + self._index.newline)
+        self._graph = graph
+        self._notes: dict[Part | None, list[str]] = {}
+        for file, link in graph.mentions(self._index.body):
+            self._notes.setdefault(self._index.part_at(link.line), []).append(file)
+        self._movable = self._find_movable()
 
     def can_be_mended(self) -> bool:
-        return self._loaded(self._movable, "older-entries.md").first_dropped is None
+        shortest = self._without(self._movable, _FIRST_NAME)
+        return loading.load(as_text(shortest)).first_dropped is None
 
-    def shortened(self, file: str, note: bytes | None, mtimes: Mapping[str, int]) -> Shortened:
-        """`note` is what `file` holds so far."""
-        order = self._most_wanted_first(mtimes)
+    def eviction_order(self, mtimes: Mapping[str, int], dead_lines: set[int]) -> list[list[Part]]:
+        """`dead_lines` are those with a link to a note that is not there."""
+        loaded = self._index.loaded
+        is_full_of_lines = loaded.lines / _MOST_LINES >= loaded.units / _MOST_UNITS
+        candidates = []
+        written_at = 0
+        section_of = self._section_starts()
+        for part in self._movable:
+            files = self._notes.get(part, [])
+            written_at = max((mtimes[file] for file in files), default=written_at)
+            by_lines = len(part.numbers) / _MOST_LINES
+            by_units = loading.units_of("\n".join(self._index.lines_of(part))) / _MOST_UNITS
+            is_listing = part.kind in (PartKind.ENTRY, PartKind.ROW)
+            candidate = Candidate(
+                part,
+                section=section_of[part],
+                size=max(by_lines, by_units) if is_full_of_lines else by_units,
+                written_at=written_at,
+                has_note=bool(files),
+                is_feedback=self._is_feedback(part),
+                is_dead=is_listing and not files and not dead_lines.isdisjoint(part.numbers),
+            )
+            candidates.append(candidate)
+        return eviction_order(candidates)
 
-        def is_too_long(kept: int) -> bool:
-            loaded = self._loaded(order[kept:], file)
-            return loaded.lines > _MOST_LINES or loaded.units > _MOST_UNITS
+    def parts_not_in(self, other: bytes) -> set[Part]:
+        """The movable parts that another version of MEMORY.md does not have."""
+        known = _texts_of_parts(MemoryIndex(other))
+        return {part for part in self._movable if self._text_of(part) not in known}
 
-        moved = order[bisect.bisect_left(range(1, len(order) + 1), True, key=is_too_long) :]
-        return Shortened(self._index(moved, file), self._note(moved, file, note), len(moved))
+    def shortened(self, order: Sequence[list[Part]], file: str, note: bytes | None) -> Shortened:
+        """Move as few of these groups as make room. `note` is what `file` holds so far."""
 
-    def _most_wanted_first(self, mtimes: Mapping[str, int]) -> list[Part]:
-        ages, age = {}, 0
-        for part in self._movable:  # one with no note is as old as the entry above it
-            age = max((mtimes[file] for file in self._notes[part]), default=age)
-            ages[part] = age, part.start
-        newest = sorted(self._movable, key=ages.__getitem__, reverse=True)
-        first_entry = next(
-            (p.start for p in self._movable if p.kind in (PartKind.ENTRY, PartKind.ROW)), 0
-        )
-        preamble = [p for p in self._movable if p.end <= min(first_entry, _LONGEST_PREAMBLE)]
-        order = [*preamble, *newest[:_NEWEST], *filter(self._is_feedback, newest), *newest]
-        return sorted(dict.fromkeys(order), key=self._is_huge)
+        def first(count: int) -> list[Part]:
+            return [part for group in order[:count] for part in group]
+
+        def makes_room(count: int) -> bool:
+            return has_room_to_spare(self._without(first(count), file))
+
+        moved = first(bisect.bisect_left(range(len(order)), True, key=makes_room))
+        return Shortened(self._without(moved, file), self._note_with(moved, file, note), len(moved))
+
+    def _find_movable(self) -> list[Part]:
+        """A heading with nothing below it moves like an entry. A secret is never copied."""
+        parts = self._index.parts
+        secret = secret_lines(self._index.body)
+        has_content = {start for part in parts if part.is_content for start in part.under}
+        return [
+            part
+            for part in parts
+            if part.kind is not PartKind.UNLOADED
+            and part.start not in has_content
+            and part != self._index.title
+            and not part.touches(secret)
+            and not any(map(is_overflow_name, self._notes.get(part, ())))
+        ]
+
+    def _section_starts(self) -> dict[Part, int]:
+        starts = {}
+        for heading, parts in self._index.sections:
+            for part in filter(None, (heading, *parts)):
+                starts[part] = heading.start if heading else -1
+        return starts
 
     def _is_feedback(self, part: Part) -> bool:
-        types = (notes.parse(self._graph.text_of(file) or "").type for file in self._notes[part])
-        names = (*self._notes[part], *(self._lines[start] for start in part.under))
-        return "feedback" in types or any("feedback" in name.lower() for name in names)
+        files = self._notes.get(part, [])
+        if any("feedback" in name.lower() for name in (*files, *self._index.headings_of(part))):
+            return True
+        texts = (self._graph.text_of(file) or "" for file in files)
+        return any(notes.parse(text).type == "feedback" for text in texts)
 
-    def _is_huge(self, part: Part) -> bool:
-        units = loading.units_of(self._text(part))
-        return len(part.numbers) > _MOST_LINES / 3 or units > _MOST_UNITS / 3
-
-    def _loaded(self, moved: Collection[Part], file: str) -> loading.Loaded:
-        return loading.load(as_text(self._index(moved, file)))
-
-    def _index(self, moved: Collection[Part], file: str) -> bytes:
-        gone, movable = set(moved), set(self._movable)
-        context = {start for part in self._parts for start in part.under}
+    def _without(self, moved: Collection[Part], file: str) -> bytes:
+        """MEMORY.md without these parts and the headings that they leave empty, with a link."""
+        index = self._index
+        gone = set(moved)
+        movable = set(self._movable)
+        headings = {start for part in index.parts for start in part.under}
         staying = [
-            p for p in self._parts if p not in gone and (p in movable or p.start not in context)
+            part
+            for part in index.parts
+            if part not in gone
+            and (part in movable or part.start not in headings or part == index.title)
         ]
-        kept = self._with_context([*staying, *filter(None, [self._title])])
-        if not moved or any(file in self._notes[part] for part in kept):
-            return encode(self._mark + self._joined(kept))
-        # The link goes at the top, where the next overflow cannot cut it off.
-        top = next((n for n, p in enumerate(kept) if p.kind is not PartKind.UNLOADED), len(kept))
-        top += bool(self._title)
-        is_list = top < len(kept) and is_list_item(self._lines[kept[top].start])
-        link = f"- [Older entries]({file}) — read this when a topic is not listed here"
-        above = self._joined(kept[:top]) + self._newline * bool(top)
-        below = self._newline * (not is_list and top < len(kept)) + self._joined(kept[top:])
-        return encode(self._mark + above + link + self._newline + below)
+        kept = self._with_headings(staying)
+        if not moved or any(file in self._notes.get(part, ()) for part in kept):
+            return index.rewritten(self._lines_of(kept))
+        return index.rewritten(self._lines_with_link(kept, file))
 
-    def _note(self, moved: list[Part], file: str, note: bytes | None) -> bytes:
+    def _lines_with_link(self, kept: list[Part], file: str) -> list[int | str]:
+        """The link goes at the top, where the next overflow cannot cut it off."""
+        above = list(itertools.takewhile(self._stays_above_the_link, kept))
+        below = kept[len(above) :]
+        lines = self._lines_of(above)
+        if above:
+            lines.append("")
+        lines.append(f"- [Older entries]({file}) — read this when a topic is not listed here")
+        if below and not is_list_item(self._index.lines[below[0].start]):
+            lines.append("")
+        return lines + self._lines_of(below)
+
+    def _stays_above_the_link(self, part: Part) -> bool:
+        title = self._index.title
+        return part.start <= title.start if title else part.kind is PartKind.UNLOADED
+
+    def _note_with(self, moved: list[Part], file: str, content: bytes | None) -> bytes:
         """An entry that a session has written back into MEMORY.md is not added again."""
-        there = framed(plain_lines(note or b""))
-        texts = {p.start: "\n" + self._text(p).replace("\r\n", "\n") for p in self._parts}
-        new = [p for p in moved if not all(texts[start] in there for start in (p.start, *p.under))]
-        fields = f"name: {file[:-3]}\ndescription: {_ABOUT}\nmetadata:\n  type: reference"
-        opening = "" if note else f"---\n{fields}\n---\n"
-        opening += "\n" * bool(note and not note.endswith(b"\n")) + "\n# Moved from MEMORY.md\n\n"
-        addition = opening.replace("\n", self._newline) + self._joined(self._with_context(new))
-        return (note or b"") + encode(addition) * bool(new)
+        note = MemoryIndex(content or b"")
+        there = _texts_of_parts(note)
+        texts = {part.start: self._text_of(part) for part in self._index.parts}
+        new = [
+            part
+            for part in moved
+            if not there.issuperset(texts[start] for start in (part.start, *part.under))
+        ]
+        if not new:
+            return content or b""
+        if content:
+            lines: list[int | str] = [*range(len(note.lines))]
+        else:
+            fields = [f"name: {file.removesuffix('.md')}", f"description: {_ABOUT}"]
+            lines = ["---", *fields, "metadata:", "  type: reference", "---"]
+            note.newline = self._index.newline
+        lines += ["", "# Moved from MEMORY.md", ""]
+        for line in self._lines_of(self._with_headings(new)):
+            lines.append(line if isinstance(line, str) else self._index.lines[line])
+        return note.rewritten(lines)
 
-    def _with_context(self, parts: list[Part]) -> list[Part]:
+    def _with_headings(self, parts: list[Part]) -> list[Part]:
         starts = {start for part in parts for start in (part.start, *part.under)}
-        return [part for part in self._parts if part.start in starts]
+        return [part for part in self._index.parts if part.start in starts]
 
-    def _joined(self, parts: list[Part]) -> str:
-        """Neighbours keep their spacing, as one blank line at most."""
-        pieces = []
+    def _lines_of(self, parts: list[Part]) -> list[int | str]:
+        """The lines of these parts, for `rewritten`."""
+        lines: list[int | str] = []
         for above, part in zip([None, *parts], parts, strict=False):
-            if above and above.end < part.start:
-                is_run = part.kind is PartKind.ROW or above.kind is part.kind is PartKind.ENTRY
-                is_run |= above.kind is PartKind.HEADING and bool(self._lines[above.end].strip())
-                if not is_run or not self._lines[part.start - 1].strip():
-                    pieces.append(self._newline)
-            pieces.append(self._text(part))
-        return "".join(pieces)
+            if above and self._needs_a_blank_line(above, part):
+                lines.append("")
+            lines += range(part.start, part.end)
+        return lines
 
-    def _text(self, part: Part) -> str:
-        return "".join(self._lines[part.start : part.end])
+    def _needs_a_blank_line(self, above: Part, part: Part) -> bool:
+        """Neighbours keep their spacing, as one blank line at most."""
+        lines = self._index.lines
+        if above.end == part.start:
+            return False
+        if not lines[part.start - 1].strip():
+            return True
+        is_one_list = part.kind is PartKind.ROW or above.kind is part.kind is PartKind.ENTRY
+        follows_its_heading = above.kind is PartKind.HEADING and bool(lines[above.end].strip())
+        return not is_one_list and not follows_its_heading
+
+    def _text_of(self, part: Part) -> tuple[str, ...]:
+        return tuple(self._index.lines_of(part))
+
+
+def _texts_of_parts(index: MemoryIndex) -> set[tuple[str, ...]]:
+    return {tuple(index.lines_of(part)) for part in index.parts}

@@ -190,3 +190,58 @@ def test_a_moved_project_is_mended_in_its_live_store_from_its_earlier_one(home, 
     mend()
     assert index_of(home.folder_of("new")) == indexed(NOTES)["MEMORY.md"]
     assert index_of(old) == ""
+
+
+MANY = {f"n{number}.md": f"Fact {number}.\n" for number in range(40)}
+
+
+def test_a_compaction_is_left_as_it_is(home, ccmemd):
+    _, folder = home.project("app", indexed(MANY))
+    lines = index_of(folder).splitlines(keepends=True)
+    scan()
+    write(folder, {"MEMORY.md": "".join(lines[:10] + lines[26:])})
+    assert [(f.code, f.is_fixable) for f in findings()] == [("unindexed", False)] * 16
+    assert "clobbered" not in ccmemd("status").text
+    assert "Nothing to do" in ccmemd("check", "--fix", "--yes").text
+
+
+def test_many_notes_that_were_unlisted_from_the_start_stay_so(home, mend):
+    _, folder = home.project("app", MANY | indexed(NOTES))
+    scan()
+    write(folder, {"new.md": "New"})
+    mend()
+    assert index_of(folder) == indexed(NOTES)["MEMORY.md"] + "- [new](new.md) — New\n"
+
+
+@pytest.mark.parametrize("archive", ["archive", "_archived", "notes/Archive-2026", ".archive"])
+def test_archived_notes_are_neither_listed_nor_brought_back(home, ccmemd, archive):
+    _, folder = home.project("app", indexed(NOTES))
+    lines = index_of(folder).splitlines(keepends=True)
+    scan()
+    (folder / archive).mkdir(parents=True)
+    for number in range(1, 6):
+        (folder / f"n{number}.md").rename(folder / archive / f"n{number}.md")
+    write(folder, {"MEMORY.md": lines[0]})
+    assert findings() == []
+
+
+def test_a_link_to_a_note_that_went_into_a_hidden_folder_goes(home, mend):
+    _, folder = home.project("app", indexed(NOTES))
+    scan()
+    (folder / ".trash").mkdir()
+    (folder / "n0.md").rename(folder / ".trash/n0.md")
+    mend()
+    assert not (folder / "n0.md").exists() and "n0.md" not in index_of(folder)
+
+
+@pytest.mark.parametrize("arguments", [(), ("gone",)])
+def test_an_orphan_is_not_edited(home, ccmemd, arguments):
+    workspace, folder = home.project("gone", indexed(NOTES))
+    scan()
+    write(folder, {"MEMORY.md": ""})
+    workspace.rmdir()
+    assert not any(finding.is_fixable for finding in findings())
+    before = everything_in(home.root)
+    assert "left as they are: ~/w/gone" in ccmemd("check", "--fix", *arguments, "--yes").text
+    assert everything_in(home.root) == before
+    assert "--fix" not in ccmemd("status").text + ccmemd("check").text

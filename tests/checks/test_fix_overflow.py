@@ -52,6 +52,67 @@ def test_feedback_and_the_newest_stay_through_two_overflows(home, size, hint):
         assert {finding.code for finding in findings()} <= {"over-recall-cap"}
 
 
+def entries(numbers, name="n"):
+    return "".join(f"- [Note {n}]({name}{n}.md) — hint\n" for n in numbers)
+
+
+def test_dead_entries_go_before_any_live_one(home):
+    _, folder = home.project("app", {})
+    grow(folder, range(100))
+    write(folder, {"MEMORY.md": entries(range(100)) + entries(range(125), "dead")})
+    fix()
+    assert (folder / "MEMORY.md").read_text().partition("\n")[2] == entries(range(100))
+    assert entries(range(125), "dead") in (folder / "older-entries.md").read_text()
+
+
+def test_the_longest_section_gives_up_its_oldest_and_the_rest_stays_whole(home):
+    _, folder = home.project("app", {})
+    grow(folder, range(1, 230))
+    banner = "> Read this first.\n" * 14
+    rules = f"## Standing rules\n{entries(range(1, 7))}{filler(6)}"
+    tools = f"## Tools\n{entries(range(7, 40))}"
+    log = f"## Log\n{entries(range(40, 230))}"
+    write(folder, {"MEMORY.md": f"# Memory\n\n{banner}\n{rules}\n{tools}\n{log}"})
+    fix()
+    index = (folder / "MEMORY.md").read_text()
+    assert f"{banner}\n{rules}\n{tools}\n## Log\n" in index
+    assert index.endswith(entries(range(160, 230))) and "(n41.md)" not in index
+
+
+def test_short_sections_leave_whole_and_the_rules_last(home):
+    _, folder = home.project("app", {})
+    grow(folder, range(180))
+    rules = f"## Rules\n{filler(5)}"
+    topics = [f"## Topic {n}\n{entries(range(n, n + 3))}" for n in range(0, 180, 3)]
+    write(folder, {"MEMORY.md": "\n".join([rules, *topics])})
+    fix()
+    index, older = ((folder / file).read_text() for file in ("MEMORY.md", "older-entries.md"))
+    assert rules in index and topics[-1] in index and topics[0] in older
+    assert all((topic in index) != (topic in older) for topic in topics)
+
+
+def test_entries_that_come_back_push_out_no_line_that_was_there(home):
+    _, folder = home.project("app", {})
+    grow(folder, range(190))
+    scan()
+    write(folder, {"MEMORY.md": filler(30)})
+    fix()
+    index = (folder / "MEMORY.md").read_text()
+    assert filler(30) in index and not loading.load(index).is_near_limit
+    assert findings() == []
+
+
+@pytest.mark.parametrize(("lines", "listed"), [(145, 5), (155, 0), (181, 0)])
+def test_new_notes_are_listed_only_while_there_is_room_to_spare(home, lines, listed):
+    _, folder = home.project("app", {"MEMORY.md": filler(lines)})
+    scan()
+    write(folder, {f"n{n}.md": f"Fact {n}" for n in range(60)})
+    fix()
+    index = (folder / "MEMORY.md").read_text()
+    assert index.startswith(filler(lines)) and index.count("\n") == lines + listed
+    assert not any(finding.is_fixable for finding in findings())
+
+
 def test_a_note_of_that_name_and_a_line_with_a_secret_are_left_alone(home):
     index = f"- {TOKEN}\n- older-entries.md\n{filler(300)}"
     _, folder = home.project("app", {"MEMORY.md": index, "older-entries.md": "Mine"})
@@ -112,7 +173,9 @@ def test_no_line_is_lost_and_a_second_run_changes_nothing(home, seed):
     ending = chance.choice(["", "", "last words", "\n```\nnever closed\n"])
     _, folder = home.project("app", notes | {"MEMORY.md": top + "".join(blocks)})
     scan()
-    left = [block for block in blocks if chance.random() < chance.choice([0.2, 1.5])]
+    is_clobber = seed % 2 == 0
+    left = [block for block in blocks if chance.random() < (0.03 if is_clobber else 0.8)]
+    once_listed = {file for file in notes if any(f"]({file}) " in block for block in blocks)}
     index = mark + (top + "".join(left) + ending).replace("\n", newline)
     write(folder, {"MEMORY.md": index})
     for file in chance.sample(sorted(notes), 2):
@@ -131,4 +194,8 @@ def test_no_line_is_lost_and_a_second_run_changes_nothing(home, seed):
     assert loading.load(result).first_dropped is None
     assert "older-entries.md" not in after or not loading.load(result).is_near_limit
     assert not fix()
-    assert not {f.code for f in findings()} & {"unindexed", "lost-entry", "dead-link"}
+    found = findings()
+    assert not {finding.code for finding in found} & {"lost-entry", "dead-link"}
+    if is_clobber:
+        assert not loading.load(result).is_near_limit
+        assert not once_listed & {finding.file for finding in found if finding.code == "unindexed"}

@@ -21,6 +21,20 @@ def test_losing_a_third_of_the_entries_is_a_clobber(kept, expected):
     assert is_clobber(BEFORE, b"".join(LINES[:kept]), NOTES, read_note) is expected
 
 
+def test_entries_that_were_picked_out_are_no_clobber():
+    assert not is_clobber(BEFORE, b"".join(LINES[::2]), NOTES, read_note)
+
+
+def test_a_last_section_that_went_whole_is_no_clobber():
+    kept = b"".join(LINES[:6])
+    assert not is_clobber(kept + b"## Done\n" + b"".join(LINES[6:]), kept, NOTES, read_note)
+
+
+def test_an_older_copy_is_a_clobber_wherever_the_entries_stood():
+    older = b"".join(LINES[::2])
+    assert is_clobber(BEFORE, older + b"More.\n", NOTES, read_note, earlier=[older])
+
+
 def test_entries_that_went_with_their_notes_are_no_clobber():
     assert not is_clobber(BEFORE, LINES[0], ["n0.md"], read_note)
 

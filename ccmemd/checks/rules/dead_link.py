@@ -1,100 +1,134 @@
 """Lines of MEMORY.md that point at a note which is not there."""
 
+import functools
 import os
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ... import secrets
-from ...claude import entries, notes
-from ...claude.files import MEMORY_INDEX, as_text, is_note_name
+from ...claude.files import MEMORY_INDEX, as_text
 from ...claude.kinds import Kind
-from ...index.read.deletions import departures
-from ...locations import is_within
+from ...index.read import Event
+from ...notes.losses import Cause, Causes
 from ...notes.versions import RENAMED_AWAY
+from ...secrets.lines import secret_lines
 from ...text.remedy import Advice, Remedy
 from .. import fixes
 from ..checked_store import CheckedStore
 from ..findings import Aspect, Fix, Problem, Severity, check
 
+_HOW_IT_WENT = {
+    Cause.COMMAND: "was removed on purpose.",
+    Cause.ARCHIVE: "was moved into a hidden folder.",
+    Cause.PURGE: "went with `claude purge`.",
+}
+
 
 @check("dead-link", Severity.WARNING, Aspect.STORE)
 def dead_link(checked: CheckedStore) -> Iterator[Problem]:
-    text = checked.index_text
-    if not text:
+    if not checked.dead_links:
         return
-    departed = departures(checked.lookups.reader, checked.store.id)
-    links = notes.links(text)
-    if departed:
-        # A bare name may be any project's file, unless it was a note of this store.
-        links += [name for name in entries.bare_names(text) if name.target in departed]
-    reported, lines = set(), text.split("\n")
-    for link in links:
-        if link.target in checked.digests or checked.directory.locate(link.target):
-            continue
-        file = entries.inside(link.target, checked.folders)
-        if file and is_note_name(file) and (file, link.line) not in reported:
-            reported.add((file, link.line))
-            if not _has_another_finding(checked, file) and _is_nowhere(
-                checked, file, was_a_note=file in departed
-            ):
-                message, remedy, fix = _diagnose(checked, file)
-                if not checked.can_edit_index or secrets.find(lines[link.line - 1]):
-                    fix = None
-                yield Problem(message, remedy, MEMORY_INDEX, link.line, fix=fix)
+    secret = secret_lines(checked.index_text)
+    # A fix edits every line that names the note.
+    untouchable = {link.file for link in checked.dead_links if link.line in secret}
+    diagnose = functools.cache(_MissingNotes(checked, untouchable).diagnose)
+    for file, line in checked.dead_links:
+        what_happened, remedy, fix = diagnose(file)
+        if not checked.can_edit_index or file in untouchable:
+            fix = None
+        message = f"MEMORY.md points at {file}, which {what_happened}"
+        yield Problem(message, remedy, MEMORY_INDEX, line, fix=fix)
 
 
-def _has_another_finding(checked: CheckedStore, file: str) -> bool:
-    """The link is garbled by its encoding, or the note is behind a broken link or misnamed."""
-    if "\ufffd" in file or file in checked.conflict_copies.values():
-        return True
-    return any(is_within(file, link) for link in checked.broken_symlinks)
+class _Diagnosis(NamedTuple):
+    what_happened: str
+    remedy: Advice
+    fix: Fix | None = None
 
 
-def _is_nowhere(checked: CheckedStore, file: str, *, was_a_note: bool) -> bool:
-    """The index knows nothing behind a link or in a team store, nor a workspace's own docs."""
-    workspace = None if was_a_note else checked.store.path or checked.store.moved_to
-    folders = filter(None, (checked.store.notes_folder, workspace))
-    return all(checked.lookups.is_missing(os.path.join(folder, file)) for folder in folders)
+class _MissingNotes:
+    """Finds out what became of each missing note. Links are dropped or redirected in one go."""
 
+    def __init__(self, checked: CheckedStore, untouchable: set[str]) -> None:
+        self._checked = checked
+        self._untouchable = untouchable
+        self._to_drop: set[str] = set()
+        self._to_redirect: dict[str, str] = {}
+        self._drop = Fix(fixes.drop_links, (self._to_drop,))
+        self._redirect = Fix(fixes.redirect_links, (self._to_redirect,))
+        events = (event for events in checked.history.values() for event in events)
+        self._renamed_to = {event.id: event.file or "" for event in events if event.old_file}
+        self._by_name: dict[str, list[str]] = {}
+        for note in checked.notes:
+            self._by_name.setdefault(os.path.basename(note).casefold(), []).append(note)
+        last = [checked.history.get(link.file, [])[-1:] for link in checked.dead_links]
+        deletions = {event for events in last for event in events if event.event == "deleted"}
+        self._causes = Causes(checked.lookups.reader).of(checked.store, sorted(deletions))
 
-def _diagnose(checked: CheckedStore, file: str) -> tuple[str, Advice, Fix | None]:
-    store, start = checked.store, f"MEMORY.md points at {file}, which"
-    if new := _name_now(checked, file):
-        fix = Fix(fixes.redirect_link, (file, new))
-        return f"{start} is now {new}.", f"Change the link to {new}.", fix
-    events = checked.history.get(file, [])
-    if events and events[-1].on_purpose:
-        fix = Fix(fixes.drop_link, (file,))
-        return f"{start} was removed on purpose.", checked.removal(file), fix
-    for event in reversed(events):
-        if (content := checked.lookups.reader.content(event.digest)) is not None:
-            # It may have been deleted to be rid of a secret, or have lived on under another name.
-            is_safe = event is events[-1] and event.event == "deleted"
-            is_safe = is_safe and not secrets.find(as_text(content))
-            return (
-                f"{start} was deleted. ccmemd has a copy and can restore it.",
-                Remedy.run("restore", store.selector, file),
-                Fix(fixes.restore_note, (file, event)) if is_safe else None,
-            )
-    beside = os.path.normpath(f"{store.folder}/../{file}")
-    if store.kind == Kind.PROJECT and not checked.lookups.is_missing(beside):
-        text = checked.lookups.text(beside)
+    def diagnose(self, file: str) -> _Diagnosis:
+        new = self._name_now(file)
+        if new:
+            fix = self._redirecting(file, new)
+            return _Diagnosis(f"is now {new}.", f"Change the link to {new}.", fix)
+        return self._from_history(file) or self._beside_the_store(file) or self._by_its_name(file)
+
+    def _name_now(self, file: str) -> str | None:
+        """The note that it has become, by one rename or several."""
+        passed = set()
+        while file not in passed:
+            passed.add(file)
+            events = self._checked.history.get(file)
+            if not events or events[-1].event != RENAMED_AWAY:
+                break
+            file = self._renamed_to[events[-1].id]
+            if file in self._checked.digests:
+                return file
+        return None
+
+    def _from_history(self, file: str) -> _Diagnosis | None:
+        checked = self._checked
+        events = checked.history.get(file, [])
+        cause = self._causes.get(events[-1].id) if events else None
+        if cause and cause in _HOW_IT_WENT:
+            if file not in self._untouchable:
+                self._to_drop.add(file)
+            return _Diagnosis(_HOW_IT_WENT[cause], checked.removal(file), self._drop)
+        for event in reversed(events):
+            content = checked.lookups.reader.content(event.digest)
+            if content is not None:
+                return self._restorable(file, event, content, is_last=event is events[-1])
+        return None
+
+    def _restorable(self, file: str, event: Event, content: bytes, *, is_last: bool) -> _Diagnosis:
+        # It may have been deleted to be rid of a secret, or have lived on under another name.
+        is_safe = is_last and event.event == "deleted" and not secrets.find(as_text(content))
+        return _Diagnosis(
+            "was deleted. ccmemd has a copy and can restore it.",
+            Remedy.run("restore", self._checked.store.selector, file),
+            Fix(fixes.restore_note, (file, event)) if is_safe else None,
+        )
+
+    def _beside_the_store(self, file: str) -> _Diagnosis | None:
+        store = self._checked.store
+        beside = os.path.normpath(f"{store.folder}/../{file}")
+        if store.kind != Kind.PROJECT or self._checked.lookups.is_missing(beside):
+            return None
+        text = self._checked.lookups.text(beside)
         is_safe = text is not None and not secrets.find(text) and not file.startswith("memory/")
-        move = Fix(fixes.take_in_note, (beside, file)) if is_safe else None
-        return f"{start} lies beside memory/, not inside it.", "Move it into memory/.", move
-    name = os.path.basename(file).casefold()
-    if alike := [note for note in checked.notes if os.path.basename(note).casefold() == name]:
-        only = Fix(fixes.redirect_link, (file, alike[0])) if len(alike) == 1 else None
-        return f"{start} is not there, but {alike[0]} is.", f"Change the link to {alike[0]}.", only
-    return f"{start} is not there. ccmemd has no copy to restore.", checked.removal(file), None
+        fix = Fix(fixes.take_in_note, (beside, file)) if is_safe else None
+        return _Diagnosis("lies beside memory/, not inside it.", "Move it into memory/.", fix)
 
+    def _by_its_name(self, file: str) -> _Diagnosis:
+        alike = self._by_name.get(os.path.basename(file).casefold())
+        if not alike:
+            gone = "is not there. ccmemd has no copy to restore."
+            return _Diagnosis(gone, self._checked.removal(file))
+        fix = self._redirecting(file, alike[0]) if len(alike) == 1 else None
+        return _Diagnosis(
+            f"is not there, but {alike[0]} is.", f"Change the link to {alike[0]}.", fix
+        )
 
-def _name_now(checked: CheckedStore, file: str) -> str | None:
-    """The note that it has become, by one rename or several."""
-    new_names = {e.id: e.file for events in checked.history.values() for e in events if e.old_file}
-    for _ in new_names:
-        events = checked.history.get(file)
-        if not events or events[-1].event != RENAMED_AWAY:
-            break
-        if (file := new_names[events[-1].id] or "") in checked.digests:
-            return file
-    return None
+    def _redirecting(self, old: str, new: str) -> Fix:
+        if old not in self._untouchable:
+            self._to_redirect[old] = new
+        return self._redirect

@@ -52,7 +52,7 @@ def _only_store_with_its_notes(lookups: Lookups, root: str, file: str, text: str
     reader = lookups.reader
     stores = [s for s in reader.stores() if s.root == root and s.note_count >= len(listed)]
     stores = [s for s in stores if listed <= {one.file for one in reader.files(s.id)}]
-    stores = [store for store in stores if not lookups.lineage.is_superseded(store)]
+    stores = [store for store in stores if lookups.may_mend(store)]
     return stores[0] if len(stores) == 1 else None
 
 
