@@ -25,6 +25,8 @@ class Witness(NamedTuple):
     found_at: str | None = None
     leads: tuple[str, ...] = ()
     searched_at: float | None = None
+    replaced_at: float | None = None  # when another directory arrived at its path
+    id: int = 0  # a directory that left its path and came back has one for each time
 
     @property
     def identity(self) -> tuple[str, str, Site, int, int | None]:

@@ -5,8 +5,8 @@ import itertools
 import os
 from collections.abc import Iterator
 
-from ..claude.repository import remote_of
 from ..disk import system
+from ..projects import identity
 from .search import NEVER_ENTERED
 
 _MOST_COMPARED = 200
@@ -14,7 +14,11 @@ _SHARE_ALIKE = 0.8
 
 
 def is_copy_of(folder: str, original: str) -> bool:
-    if (remote := remote_of(original)) and remote == remote_of(folder):
+    """Git decides where it can. Otherwise the folders' times and files do."""
+    new, old = identity.of_folder(folder), identity.of_folder(original)
+    if identity.git_disagrees(new, old):
+        return False
+    if identity.compare(new, old).is_same:
         return True
     # Only a copy that keeps times can have been modified before it was made.
     modified = os.lstat(folder).st_mtime_ns
@@ -26,7 +30,7 @@ def is_copy_of(folder: str, original: str) -> bool:
 
 
 def _files(top: str) -> Iterator[str]:
-    """Those nearest the top first."""
+    """The paths of the files below a folder, those nearest the top first."""
     folders = [""]
     for folder in itertools.islice(folders, _MOST_COMPARED):
         with contextlib.suppress(OSError), os.scandir(f"{top}/{folder}") as entries:

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -11,7 +12,7 @@ from ..claude.names import encode
 from ..claude.places import Place
 from ..claude.settings import memory_folder
 from ..disk import system
-from ..disk.sighting import Presence, sight
+from ..disk.sighting import Presence, Sighting, sight
 from ..disk.view import Disk
 from ..locations import is_within, lineage
 from ..text.times import DAY
@@ -31,15 +32,20 @@ class Clues(NamedTuple):
     thorough: bool
 
 
-def lost_witnesses(facts: Facts, verdict: Verdict) -> list[Witness]:
-    """The directories that were seen at the verdict's path and have left it, newest first."""
+def lost_witnesses(facts: Facts, verdict: Verdict, written_at: float) -> list[Witness]:
+    """The directories that were seen at the verdict's path and have left it, newest first.
+
+    `written_at` is the time of the newest note that the index knew of before this look.
+    """
     lost: list[Witness] = []
+    were_stand_ins = False
     for claim in facts.claims:
         witness, sighting = claim.witness, claim.sighting
         if witness is None or witness.path != verdict.path:
             continue
         if witness.is_seen_in(sighting):
-            lost.clear()  # it is back, and whatever stood there meanwhile was a stand-in
+            # The first one is back, and no note was written while others had its path.
+            were_stand_ins = written_at <= (witness.replaced_at or math.inf)
         elif (
             witness.machine == system.machine_id()
             and sighting.site is not None
@@ -47,7 +53,33 @@ def lost_witnesses(facts: Facts, verdict: Verdict) -> list[Witness]:
             and (witness.birth is not None or sighting.presence is Presence.MISSING)
         ):
             lost.append(witness)
-    return lost
+            were_stand_ins = False
+    return [] if were_stand_ins else lost
+
+
+def arrival_time(newcomer: Sighting, original: Witness, disk: Disk) -> float:
+    """When a directory took the original's path, as nearly as the disk can still tell.
+
+    It may have been made long before and then renamed, so its birth alone does not say.
+    """
+    with contextlib.suppress(OSError):
+        renamed = disk.ask(newcomer.at, _renamed_by, newcomer.at, original.moved_to or newcomer.at)
+        return max(newcomer.birth or 0, renamed) / 1e9
+    return math.inf
+
+
+def _renamed_by(old: str, new: str) -> int:
+    """The time, in nanoseconds, by which a folder had been renamed from `old` to `new`.
+
+    A rename stamps the folder and its parent. Later changes do too, so the earliest is nearest.
+    """
+    stamps = []
+    while True:
+        parent = os.path.dirname(old)
+        stamps.append([os.stat(path).st_ctime_ns for path in (old, new, parent)])
+        if os.path.basename(old) != os.path.basename(new) or parent == old:
+            return int(min(map(max, zip(*stamps, strict=True))))
+        old, new = parent, os.path.dirname(new)  # it may have moved with a folder above
 
 
 def trace(lost: list[Witness], disk: Disk, clues: Clues) -> dict[Witness, Witness]:
@@ -67,14 +99,14 @@ def trace(lost: list[Witness], disk: Disk, clues: Clues) -> dict[Witness, Witnes
     return traced
 
 
-def owner_of_notes(traced: list[Witness], written_ns: int, relinked_to: str | None) -> Witness:
+def owner_of_notes(traced: list[Witness], written_at: float) -> Witness:
     """Of the directories that stood at one path in turn, the one that its store should follow.
 
-    That is the latest that still exists, unless it wrote no note and an earlier one still waits.
+    That is the latest that still exists, unless no note was written after it arrived.
     """
     alive = [witness for witness in traced if witness.moved_to] or traced[:1]
     for newer, older in itertools.pairwise(alive):
-        if written_ns > (newer.birth or 0) or older.moved_to == relinked_to:
+        if written_at > (older.replaced_at or 0):
             return newer
     return alive[-1]
 
@@ -83,7 +115,8 @@ def with_trail(
     verdict: Verdict, witness: Witness, others: list[Witness], store: Place, disk: Disk
 ) -> Verdict:
     """`others` stood at the same path at other times, and are candidates wherever they live."""
-    found, rivals = witness.moved_to, [other.moved_to for other in others if other.moved_to]
+    found = witness.moved_to
+    rivals = dict.fromkeys(other.moved_to for other in others if other.moved_to)
     if verdict.status is Status.EXISTING:
         return verdict._replace(reason=Reason.REPLACED, moved_to=found) if found else verdict
     if found is None:

@@ -215,6 +215,7 @@ witnesses = Table(
     Column("found_at", Name),
     Column("leads", Json),
     Column("searched_at", Float),
+    Column("replaced_at", Float),  # when another folder arrived at its path
     Index("ix_witnesses_store", "store_id"),
 )
 
@@ -341,6 +342,8 @@ relinks = Table(
     Column("operation_id", Integer),
     _required("is_automatic", Boolean, "0"),
     _required("is_undone", Boolean, "0"),
+    Column("until", Float),  # for a replaced workspace, when another folder took its path
+    Column("witnesses", Json),  # the rows that it took from that table, which an undo puts back
 )
 
 # Counts of findings, never their words: those could quote a note.

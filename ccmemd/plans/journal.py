@@ -6,7 +6,7 @@ import os
 from ..disk import locks
 from ..errors import Failure
 from ..index.read import Reader, workspaces
-from ..index.read.journal import Operation, Stage, last_applied, last_operation, steps_of
+from ..index.read.journal import Bond, Operation, Stage, last_applied, last_operation, steps_of
 from ..locations import data_folder, is_within
 from ..text.display import short_path
 from ..text.remedy import Remedy
@@ -45,7 +45,8 @@ def completing(reader: Reader, operation: Operation) -> Plan:
     """The plan for the steps that an interrupted operation did not take."""
     plan = replay(reader, operation, f"Complete: {operation.summary}", backwards=False)
     for relink in operation.relinks:
-        if reader.last_written(relink.store_id, since=operation.at):
+        is_changed_by_it = relink.bond == Bond.REPLACED
+        if not is_changed_by_it and reader.last_written(relink.store_id, since=operation.at):
             plan.warn("The old store has changed since. Run `ccmemd relink` again afterwards.")
         else:
             plan.relinks.append(relink)

@@ -6,6 +6,7 @@ from ..claude.files import LARGEST_KEPT
 from ..errors import Failure
 from ..index.read import Reader
 from ..index.read.journal import (
+    Bond,
     Operation,
     Relink,
     Stage,
@@ -105,7 +106,7 @@ def _undoing(reader: Reader, operation: Operation) -> Plan:
     for relink in operation.relinks:
         plan.relinks.append(Relink(relink.store_id, relink.after, relink.before))
         store = reader.store(relink.store_id)
-        if store and store.is_removed:
+        if store and store.is_removed and relink.bond != Bond.REPLACED:
             _refuse_to_remove_what_is_not_kept(plan)
             gone = "The old store is gone, so these are the only copies on disk. To bring it back"
             plan.warn(Remedy(gone, ("restore", store.selector)))

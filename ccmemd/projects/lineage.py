@@ -16,19 +16,18 @@ class Lineage:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._store = functools.cache(reader.store)
-        self.relinks = [r for r in past_relinks(reader) if r.heir_id and not r.is_undone]
-        self._heirs: dict[int, int] = {}
+        self.relinks = [one for one in past_relinks(reader) if one.heir_id and not one.is_undone]
         self._into: dict[int | None, list[PastRelink]] = defaultdict(list)
         self._out_of: dict[int, list[PastRelink]] = defaultdict(list)
         for one in self.relinks:
             self._into[one.heir_id].append(one)
             self._out_of[one.store_id].append(one)
-            if one.heir_id and one.bond == Bond.MOVED and not one.is_outlived:
+        self._heirs: dict[int, int] = {}
+        for one in self.relinks:
+            if one.bond == Bond.REPLACED:
                 self._heirs.pop(one.store_id, None)
-                if self._live_id(one.heir_id) == one.store_id:  # it moved back
-                    self._heirs.pop(one.heir_id, None)
-                if one.heir_id != one.store_id:
-                    self._heirs[one.store_id] = one.heir_id
+            elif one.bond == Bond.MOVED and not one.is_outlived:
+                self._supersede(one.store_id, self._holder_of_copies(one))
         self._earlier: dict[int, list[int]] = defaultdict(list)
         for store_id in sorted(self._heirs):
             self._earlier[self._live_id(store_id)].append(store_id)
@@ -40,7 +39,10 @@ class Lineage:
         return self._out_of.get(store_id, [])
 
     def live(self, store: Store) -> Store:
-        return self.is_superseded(store) and self._store(self._live_id(store.id)) or store
+        """The last heir of a store, or the store itself if it has none."""
+        if not self.is_superseded(store):
+            return store
+        return self._store(self._live_id(store.id)) or store
 
     def is_superseded(self, store: Store) -> bool:
         return store.id in self._heirs
@@ -88,6 +90,26 @@ class Lineage:
                 live = self._live_id(own.get((store.root, store.path or ""), live))
             keys[store.id] = first.setdefault(live, store.folder)
         return keys
+
+    def _supersede(self, store_id: int, heir_id: int) -> None:
+        self._heirs.pop(store_id, None)
+        if self._live_id(heir_id) == store_id:  # it moved back
+            self._heirs.pop(heir_id, None)
+        if heir_id != store_id:
+            self._heirs[store_id] = heir_id
+
+    def _holder_of_copies(self, relink: PastRelink) -> int:
+        """The store that a relink's copies are in now, as a later one may have taken them on."""
+        while True:
+            assert relink.heir_id
+            onward = [
+                later
+                for later in self.out_of(relink.heir_id)
+                if later.bond == Bond.REPLACED and later.at > relink.at
+            ]
+            if not onward:
+                return relink.heir_id
+            relink = onward[0]
 
     def _leading_to(self, store_id: int) -> list[PastRelink]:
         """The relinks into a store, those into their stores, and so on. The latest comes first."""

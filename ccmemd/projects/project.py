@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..classify.verdict import Status
 from ..index.read import Reader, Store
+from ..index.read.journal import Bond
 from .lineage import Lineage
 
 
@@ -82,9 +83,9 @@ class Projects:
 
     @property
     def removed(self) -> list[Project]:
-        """The projects whose store is gone. An earlier store that was cleaned up is not one."""
+        """The projects whose store is gone, not counting stores whose notes a relink took along."""
         gone = (store for store in self.stores if store.is_removed)
-        return [self._project(store) for store in gone if not self.lineage.is_superseded(store)]
+        return [self._project(store) for store in gone if not self._was_left_behind(store)]
 
     @property
     def to_relink(self) -> list[Store]:
@@ -140,6 +141,14 @@ class Projects:
     def key_of(self, store: Store) -> str:
         """The `project` field of the JSON, which is the same for all stores of one project."""
         return self._keys[store.id]
+
+    def _was_left_behind(self, store: Store) -> bool:
+        if self.lineage.is_superseded(store):
+            return True
+        relinks = self.lineage.out_of(store.id)
+        if not relinks or relinks[-1].bond != Bond.REPLACED:
+            return False
+        return not self._reader.last_written(store.id, since=relinks[-1].at)
 
     def _project(self, store: Store) -> Project:
         return Project(store, tuple(self.lineage.earlier(store)), self.state_of(store))

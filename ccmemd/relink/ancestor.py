@@ -1,5 +1,6 @@
 """The notes that two stores had in common when a relink last parted or joined them."""
 
+from ..classify.verdict import Reason
 from ..claude.files import MEMORY_INDEX
 from ..index.read import Reader, Store
 from ..index.read.journal import Bond
@@ -9,40 +10,63 @@ from ..notes.losses import is_many
 from ..notes.versions import by_note, exists_after
 from ..projects.history import events_of
 from ..projects.lineage import Lineage
+from .occupancy import occupancy_of
 
 
 def common_ancestor(
     reader: Reader, lineage: Lineage, store: Store, folder: str
 ) -> dict[str, bytes]:
-    """For merging `store` into `folder`. A note that it leaves out is merged as a stranger."""
+    """The base for merging `store` into `folder`. A note that it lacks is merged as a new one."""
     base = _of_one_store(reader, lineage, store, folder)
     for team in reader.team_of(store):
         inner = _of_one_store(reader, lineage, team, team.kind.traits.folder_in(folder))
-        base |= {f"team/{file}": content for file, content in inner.items()}
+        base |= {f"{team.kind.traits.subfolder}/{file}": text for file, text in inner.items()}
     return base
 
 
 def _of_one_store(reader: Reader, lineage: Lineage, store: Store, folder: str) -> dict[str, bytes]:
     there = next(iter(reader.stores_in(folder)), None)
-    back = there and lineage.last_between(there.id, store.id)
-    onward = there and lineage.last_between(store.id, there.id)
+    back = there and _last_relink(reader, lineage, there, store, there)
     if lineage.is_superseded(store):  # its heir may be on its way there in the same plan
         there = lineage.live(store)
         onward = lineage.last_between(store.id, there.id)
+    else:
+        onward = there and _last_relink(reader, lineage, store, there, there)
     if there and back and back.bond == Bond.MOVED and (not onward or back.id > onward.id):
-        # What the old store has lost since, as to a cleanup, is brought back and not given up.
-        history = by_note(reader.events(there.id))
-        kept = {
-            f for f, events in history.items() if exists_after(events[-1]) or events[-1].on_purpose
-        }
-        base = {f: text for f, text in _notes_at(reader, back).items() if f in kept}
-        return _without_a_wipe(reader, lineage, store, base)
+        return _before_moving_back(reader, lineage, store, back)
     if there and onward and onward.bond != Bond.REPLACED:
         # An earlier store's deletions do not count, and a copy that was wiped is made again.
         present = {file.file for file in reader.files(store.id)}
-        base = {f: text for f, text in _notes_at(reader, onward).items() if f in present}
+        base = {file: text for file, text in _notes_at(reader, onward).items() if file in present}
         return base if copies.anything_survives(reader, store, [there]) else {}
     return {}
+
+
+def _last_relink(
+    reader: Reader, lineage: Lineage, old: Store, heir: Store, destination: Store
+) -> PastRelink | None:
+    """The last relink from one store to another, unless it was for a project that has left."""
+    relink = lineage.last_between(old.id, heir.id)
+    if relink is None:
+        return None
+    for later in (*lineage.out_of(old.id), *lineage.out_of(heir.id)):
+        if later.bond == Bond.REPLACED and later.at > relink.at:
+            return None
+    if destination.reason is Reason.REPLACED:
+        owner = occupancy_of(reader, lineage, destination).owner_at(relink.at, relink.at)
+        return None if owner else relink
+    return relink
+
+
+def _before_moving_back(
+    reader: Reader, lineage: Lineage, store: Store, relink: PastRelink
+) -> dict[str, bytes]:
+    """The base for a move back. What the old store has lost since, as to a cleanup, returns."""
+    history = by_note(reader.events(relink.store_id))
+    last = {file: events[-1] for file, events in history.items()}
+    kept = {file for file, event in last.items() if exists_after(event) or event.on_purpose}
+    base = {file: text for file, text in _notes_at(reader, relink).items() if file in kept}
+    return _without_a_wipe(reader, lineage, store, base)
 
 
 def _notes_at(reader: Reader, relink: PastRelink) -> dict[str, bytes]:
@@ -56,7 +80,7 @@ def _notes_at(reader: Reader, relink: PastRelink) -> dict[str, bytes]:
 def _without_a_wipe(
     reader: Reader, lineage: Lineage, store: Store, base: dict[str, bytes]
 ) -> dict[str, bytes]:
-    """Many notes that went by accident are a loss, which must not spread to their last copies."""
+    """The base without notes that went many at once, so that their last copies are spared."""
     history = by_note(events_of(reader, store, lineage=lineage))
     last = (events[-1] for file, events in history.items() if file in base)
     gone = {event.file: event for event in last if not exists_after(event)}

@@ -12,7 +12,7 @@ from ..config import Config
 from ..errors import Failure, explain
 from ..index.database import Index
 from ..index.read import Reader
-from ..index.read.journal import Stage
+from ..index.read.journal import Bond, Stage
 from ..index.read.relinks import past_relinks
 from ..index.scan.scanner import Dirty, Scanner
 from ..plans import journal
@@ -21,8 +21,8 @@ from ..plans.plan import Plan
 from ..projects.lineage import Lineage
 from ..text.display import named
 from .folder_moves import group_moves
-from .newcomers import moved_onto_another
-from .planning import Pair, relink_many
+from .planning import relink_many
+from .steps import Pair
 
 # A folder is often renamed only for a copy or a clone to take its place.
 SETTLE_SECONDS = 1.0
@@ -39,16 +39,18 @@ def relink_proven(
     """
     with index.locked():
         with Reader() as reader:
-            stale = set(only or (store.id for store, _ in _proven(reader)))
+            proven = _proven(reader)
+        stale = set(only or (store.id for store, _ in proven))
         if not stale:
             return [], math.inf
-        _look(scanner, stale)
+        # The store at a new place may be another project's, which only a look at it tells.
+        _look(scanner, stale, {(store.root, place) for store, place in proven})
         with Reader() as reader:
             plan, pairs, wait = _plan(reader, only)
         if not plan:
             return [], wait
         apply(plan, index)
-        _look(scanner, stale, plan)
+        _look(scanner, stale, plan.workspaces)
     return pairs, wait
 
 
@@ -104,16 +106,18 @@ def _plan(reader: Reader, only: Collection[int] | None) -> tuple[Plan | None, li
 
 
 def _merges_cleanly(reader: Reader, lineage: Lineage, pairs: list[Pair]) -> bool:
-    if any(moved_onto_another(reader, lineage, store) for store, _ in pairs):
-        return False
+    """Whether a relink would keep no note twice, and take none out of a store."""
     try:
-        return not relink_many(reader, "", pairs, with_sessions=False, lineage=lineage).conflicts
+        plan = relink_many(reader, "", pairs, with_sessions=False, lineage=lineage)
     except (Failure, OSError) as error:
-        log.debug("%s waits for a person: %s", pairs[0][0].label, explain(error))
+        store, _ = pairs[0]
+        log.debug("%s waits for a person: %s", store.label, explain(error))
         return False
+    return not plan.conflicts and all(relink.bond != Bond.REPLACED for relink in plan.relinks)
 
 
-def _look(scanner: Scanner, store_ids: set[int], plan: Plan | None = None) -> None:
-    projects = {(root, encode(path)) for root, path in plan.workspaces} if plan else set()
+def _look(scanner: Scanner, store_ids: set[int], workspaces: set[tuple[str, str]]) -> None:
+    """Scan these stores, and those of these workspaces, each given as its root and path."""
+    projects = {(root, encode(path)) for root, path in workspaces}
     for _ in scanner.some(Dirty(projects, store_ids=store_ids), "scan"):
         pass

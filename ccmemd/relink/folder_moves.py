@@ -50,7 +50,9 @@ def moves_in_words(pairs: Iterable[tuple[Store, str]]) -> list[str]:
     return lines
 
 
-def below(reader: Reader, old: str, new: str | None) -> tuple[list[tuple[Store, str]], list[str]]:
+def stores_below(
+    reader: Reader, old: str, new: str | None
+) -> tuple[list[tuple[Store, str]], list[str]]:
     """Each store of a workspace in `old` with its place in `new`, and those that have none there.
 
     Without `new`, the place is wherever it is known to have moved.

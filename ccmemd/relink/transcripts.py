@@ -11,49 +11,84 @@ from ..claude.files import ABSENT, read_regular
 from ..disk import system
 from ..errors import Failure
 from ..index.read import Reader, Store, workspaces
-from ..locations import is_within
+from ..index.read.journal import files_moved_in
+from ..locations import in_real_folder, is_within
 from ..plans.plan import Plan
-from .newcomers import replaced_at
+from ..text.display import count
+from .occupancy import Occupancy
 
 _QUIET_SECONDS = 1.5
 
 
-def move_transcripts(plan: Plan, reader: Reader, store: Store, destination: str) -> None:
-    """They are renamed and never edited, since a copy would break `claude --resume`."""
+def move_transcripts(
+    plan: Plan, reader: Reader, store: Store, destination: str, occupancy: Occupancy | None = None
+) -> None:
+    """Rename the transcripts, since a copy would break `claude --resume`.
+
+    With `occupancy`, only those go that were written while that folder had the store's path.
+    """
+    has_left = occupancy is not None or store.reason != Reason.PRESENT
     moves = {
         f"{old}/{name}": f"{new}/{name}"
-        for old, new in _folders(reader, store, destination).items()
+        for old, new in _folders(reader, store, destination, has_left).items()
         if os.path.realpath(old) != os.path.realpath(new)
         for name in _transcripts(old)
     }
+    if occupancy:
+        moves = _of_one_folder(plan, reader, moves, occupancy, destination)
     if not moves:
         plan.remarks.append("There are no transcripts to move.")
     busy = _being_written(store.root, list(moves))
-    # Another folder stands at the old path, and sessions since it was made are its own.
-    since = store.reason == Reason.REPLACED and replaced_at(store)
     for source, path in moves.items():
-        name = os.path.basename(source)
         if source in busy:
+            name = os.path.basename(source)
             plan.warn(f"{name} is being written, and stays. Relink again when its session ends.")
-        elif since and os.lstat(source).st_mtime_ns > since:
-            plan.remarks.append(f"{name} stays: it was written after {store.label} was replaced.")
         else:
-            try:
-                plan.rename(source, path)
-                if os.path.isdir(files := source.removesuffix(".jsonl")):
-                    name = os.path.basename(files)
-                    plan.rename(files, path.removesuffix(".jsonl"))
-            except Failure as failure:
-                plan.warn(f"{name} stays, since {failure.cause}.")
+            _move_session(plan, source, path)
 
 
-def _folders(reader: Reader, store: Store, destination: str) -> dict[str, str]:
-    """Memory is kept by repository but transcripts by folder, so subfolders have their own."""
+def _of_one_folder(
+    plan: Plan, reader: Reader, moves: dict[str, str], occupancy: Occupancy, destination: str
+) -> dict[str, str]:
+    moved_in = files_moved_in(reader)
+    own = {}
+    for source, path in moves.items():
+        # One that a relink brought is the newcomer's, however old it is.
+        written_at = max(
+            os.lstat(source).st_mtime_ns / 1e9, moved_in.get(in_real_folder(source), 0)
+        )
+        if occupancy.owner_at(written_at) == destination:
+            own[source] = path
+    if len(own) < len(moves):
+        others = count(len(moves) - len(own), "transcript")
+        plan.remarks.append(f"Left {others} of the time when another folder had the path.")
+    return own
+
+
+def _move_session(plan: Plan, source: str, path: str) -> None:
+    """Move a transcript, and then the folder of its session's other files."""
+    moves = {source: path}
+    if os.path.isdir(source.removesuffix(".jsonl")):
+        moves[source.removesuffix(".jsonl")] = path.removesuffix(".jsonl")
+    for old, new in moves.items():
+        try:
+            plan.rename(old, new)
+        except Failure as failure:
+            plan.warn(f"{os.path.basename(old)} stays, since {failure.cause}.")
+            return
+
+
+def _folders(reader: Reader, store: Store, destination: str, has_left: bool) -> dict[str, str]:
+    """Each project folder that has transcripts of the workspace, and the one that they go to.
+
+    Memory is kept by repository but transcripts by folder, so subfolders have their own.
+    """
     root, old = store.root, store.workspace
-    if os.path.dirname(own := os.path.dirname(store.folder)) != f"{root}/projects":
+    own = os.path.dirname(store.folder)
+    if os.path.dirname(own) != f"{root}/projects":
         return {}
     folders = {own: settings.transcript_folder(root, destination)}
-    if old is None or store.reason == Reason.PRESENT:
+    if old is None or not has_left:
         return folders
     memory = settings.memory_folder(root, destination)
     for project, directory in workspaces.transcript_folders(reader, root).items():
@@ -80,7 +115,8 @@ def _being_written(root: str, transcripts: list[str]) -> set[str]:
     # The client closes the file after each record, so a recent one has to be watched a moment.
     age = time.time() - max(info.st_mtime for info in before.values())
     time.sleep(min(_QUIET_SECONDS, max(0, _QUIET_SECONDS - age)))
-    running, held = _running_sessions(root), system.files_open_for_writing()
+    running = _running_sessions(root)
+    held = system.files_open_for_writing()
     return {
         path
         for path in transcripts
@@ -91,7 +127,10 @@ def _being_written(root: str, transcripts: list[str]) -> set[str]:
 
 
 def _running_sessions(root: str) -> set[str]:
-    """The client keeps `sessions/<pid>.json` while it runs, and a crash leaves that behind."""
+    """The transcripts of the sessions that are running.
+
+    The client keeps `sessions/<pid>.json` while it runs, and a crash leaves that behind.
+    """
     running = set()
     for file in glob.glob(f"{glob.escape(root)}/sessions/[1-9]*.json"):
         with contextlib.suppress(OSError, ValueError, OverflowError):

@@ -47,7 +47,5 @@ def relink(
             plan = plan_relink(reader, store, to, options.here(), with_sessions=with_sessions)
     if plan is None:
         raise typer.BadParameter(_USAGE)
-    if plan.relinks:
-        plan.remarks.append("The old store stays where it is, as part of the same project.")
     if confirm.carry_out(plan, dry_run=dry_run, yes=yes, verbose=verbose):
         output.say("A session that is already running sees the notes after /clear.")

@@ -8,6 +8,7 @@ down_revision = "0007"
 
 
 def upgrade() -> None:
+    _date_replacements()
     _mark_automatic_operations()
     _date_transcripts()
 
@@ -29,3 +30,16 @@ def _date_transcripts() -> None:
         "readings", sa.Column("first_read_at", sa.Float(), server_default="0", nullable=False)
     )
     op.execute("UPDATE readings SET first_read_at = mtime_ns / 1e9")
+
+
+def _date_replacements() -> None:
+    """The next scan dates the replacement by a folder that is still there, and more exactly."""
+    op.add_column("witnesses", sa.Column("replaced_at", sa.Float()))
+    op.add_column("relinks", sa.Column("until", sa.Float()))
+    op.add_column("relinks", sa.Column("witnesses", sa.Text()))
+    op.execute(
+        """UPDATE witnesses SET replaced_at = (
+            SELECT min(later.seen_at) FROM witnesses later
+            WHERE later.store_id = witnesses.store_id AND later.path = witnesses.path
+                AND later.id > witnesses.id AND later.found_at IS NOT NULL)"""
+    )

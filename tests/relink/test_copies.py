@@ -31,19 +31,6 @@ def test_a_moved_workspace_whose_settings_name_its_store_still_uses_it(home, ccm
     assert cleanup(ccmemd) == ([], [])
 
 
-def test_an_edit_to_a_replaced_store_holds_it_back_until_that_is_relinked_too(home, ccmemd):
-    old, new = moved(home, ccmemd, {"a.md": "first"})
-    newcomer = home.workspace("old")
-    ccmemd("relink", newcomer, "--yes")
-    (old / "a.md").write_text("later")
-    ccmemd("scan")
-    newcomer.rmdir()
-    assert cleanup(ccmemd) == ([], ["moved"])
-    ccmemd("relink", "--all", "--yes")
-    assert files_in(new) == {"a.md": b"first", "a-merged.md": b"later"}
-    assert len(cleanup(ccmemd)[0]) == 1
-
-
 def test_a_namesake_in_the_new_store_is_no_copy(home, ccmemd):
     _, new = moved(home, ccmemd, {"a.md": "ours"}, {"a.md": "unrelated"})
     ccmemd("relink", "old", "--yes")

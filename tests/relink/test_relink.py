@@ -128,7 +128,9 @@ def test_all_takes_moved_replaced_and_linked_workspaces_but_not_deleted_ones(hom
     ccmemd("relink", "--all", "--yes")
     for name in ("moved", "replaced", "linked"):
         assert files_in(home.folder_of(f"{name}2")) == {f"{name}.md": name.encode()}
+    for name in ("moved", "linked"):
         assert relinked_to(home, name) == str(home.work / f"{name}2")
+    assert files_in(home.folder_of("replaced")) == {}
     assert relinked_to(home, "deleted") is None
     assert "Nothing to do" in ccmemd("relink", "--all", "--yes").text
 

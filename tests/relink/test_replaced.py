@@ -81,6 +81,93 @@ def test_the_newcomers_notes_never_go_to_the_original(home, ccmemd, app, relinke
     ccmemd("relink", "--all", "--with-sessions", "--yes")
     expected = {"MEMORY.md": b"- [Old](old.md)\n", "old.md": b"old"}
     assert files_in(home.folder_of(original)) == expected
+    assert set(files_in(home.folder_of(app))) == {"MEMORY.md", "new.md"}
+
+
+def test_a_relink_takes_the_notes_out_of_the_newcomers_store(home, ccmemd, app):
+    before = files_in(home.folder_of(app))
+    original = replace(app)
+    ccmemd("relink", "--all", "--yes")
+    assert (files_in(home.folder_of(app)), files_in(home.folder_of(original))) == ({}, before)
+    assert home.json("status")["concerns"] == []
+    assert "only copies" not in ccmemd("undo", "--yes").text
+    assert files_in(home.folder_of(app)) == before
+    assert whereabouts(home, app) == ("replaced", str(original))
+
+
+@pytest.mark.parametrize("how", ["moved", "cloned"])
+def test_a_stranger_that_comes_after_the_relink_is_told_of_and_rid_of_the_copies(
+    home, ccmemd, app, how
+):
+    if how == "moved":
+        new = app.rename(app.with_name("app-v1"))
+    else:
+        new = home.workspace("clone")
+        app.rmdir()
+    ccmemd("relink", app, "--to", new, "--yes")
+    home.store(new, {"old.md": "edited since"})
+    app.mkdir()
+    assert "ccmemd relink ~/w/src/app" in ccmemd("status").text
+    write_later(home, app)
+    ccmemd("relink", app, "--yes")
+    assert files_in(home.folder_of(app)) == {"MEMORY.md": b"- [New](new.md)\n", "new.md": b"new"}
+    assert files_in(home.folder_of(new))["old.md"] == b"edited since"
+    assert whereabouts(home, app) == ("present", None)
+
+
+def test_what_the_newcomer_did_to_the_originals_notes_stays_with_it(home, ccmemd, app):
+    head = "---\nname: build\n---\n"
+    index = "# Memory\n\n## Old\n\nv1 is frozen.\n\n- [Old](old.md)\n- [Build](build.md)\n"
+    folder = home.store(app, {"build.md": f"{head}Uses make.\n", "MEMORY.md": index})
+    before = files_in(folder)
+    original = replace(app)
+    ccmemd("scan")
+    (folder / "old.md").unlink()
+    later = {
+        "build.md": f"{head}Uses make.\nUses pnpm.\n",
+        "MEMORY.md": f"{index}\n## New\n\nHi.\n",
+    }
+    home.store(app, later)
+    ccmemd("relink", "--all", "--yes")
+    assert files_in(home.folder_of(original)) == before
+    left = {file: text.decode() for file, text in files_in(folder).items()}
+    sections = {section.strip() for section in left.pop("MEMORY.md").split("## ")}
+    assert sections == {"# Memory", "Old\n\n- [Build](build.md)", "New\n\nHi."}
+    assert left == {"build.md": f"{head}Uses pnpm.\n"}
+
+
+def test_a_stand_ins_notes_follow_it_when_the_original_comes_back(home, ccmemd, app):
+    before = files_in(home.folder_of(app))
+    original = replace(app)
+    write_later(home, app)
+    ccmemd("scan")
+    experiment = app.rename(app.with_name("experiment"))
+    original.rename(app)
+    ccmemd("relink", "--all", "--yes")
+    assert files_in(home.folder_of(app)) == before
+    assert set(files_in(home.folder_of(experiment))) == {"MEMORY.md", "new.md"}
+    assert whereabouts(home, app) == ("present", None)
+
+
+def test_a_deleted_newcomers_notes_do_not_go_to_the_original(home, ccmemd, app):
+    original = replace(app)
+    write_later(home, app)
+    ccmemd("scan")
+    app.rmdir()
+    ccmemd("relink", "--all", "--yes")
+    assert set(files_in(home.folder_of(original))) == {"MEMORY.md", "old.md"}
+    assert set(files_in(home.folder_of(app))) == {"MEMORY.md", "new.md"}
+
+
+def test_a_stranger_loses_the_link_that_a_relink_made_again(home, ccmemd, app):
+    dotfiles = home.folder_of(app).rename(home.path / "dotfiles")
+    home.folder_of(app).symlink_to(dotfiles)
+    original = app.rename(app.with_name("app-v1"))
+    ccmemd("relink", "--all", "--yes")
+    app.mkdir()
+    ccmemd("relink", "--all", "--yes")
+    assert not home.folder_of(app).exists()
+    assert set(files_in(home.folder_of(original).resolve())) == {"MEMORY.md", "old.md"}
 
 
 def test_an_original_that_comes_back_is_present(home, ccmemd, app):
@@ -137,3 +224,12 @@ def test_status_says_how_to_dismiss_a_replacement(home, ccmemd, app):
     assert "ccmemd resolve ~/w/src/app --at ~/w/src/app" in ccmemd("status").text
     assert "EXISTING (present)" in ccmemd("resolve", app, "--at", app).text
     assert whereabouts(home, app) == ("present", None)
+
+
+def test_a_clone_of_another_remote_is_no_copy_however_alike_its_files(home, app):
+    repository(app, "git@example.com:acme/website.git")
+    (app / "main.py").write_text("print()")
+    original = app.rename(app.with_name("acme"))
+    repository(app, "git@example.com:globex/website.git")
+    (app / "main.py").write_text("print()")
+    assert whereabouts(home, app) == ("replaced", str(original))

@@ -41,14 +41,86 @@ def hook(home, name):
     home.run("hook", input=json.dumps({"cwd": str(home.work / name)}))
 
 
-@pytest.mark.parametrize("inner", ["", "/app"])
-def test_swapped_folders_each_get_their_notes_and_a_warning(home, ccmemd, two, move, inner):
-    two(inner)
+def notes_of(name):
+    return {f"{name}.md": name.encode(), "MEMORY.md": f"- [{name}]({name}.md)\n".encode()}
+
+
+def swap(move):
     move("a", "spare", "b", "a", "spare", "b")
-    said = ccmemd("relink", "--all", "--yes").text
-    assert f"also holds the notes of the project that is now at ~/w/b{inner}" in said
-    assert files_in(home.folder_of("a" + inner))["b.md"] == b"b"
-    assert files_in(home.folder_of("b" + inner))["a.md"] == b"a"
+
+
+@pytest.mark.parametrize(("inner", "which"), [("", "--all"), ("/app", "--all"), ("", "~/w/a")])
+def test_swapped_folders_swap_their_notes(home, ccmemd, two, move, inner, which):
+    two(inner)
+    swap(move)
+    ccmemd("relink", which, "--yes")
+    assert files_in(home.folder_of("a" + inner)) == notes_of("b")
+    assert files_in(home.folder_of("b" + inner)) == notes_of("a")
+    assert {store["reason"] for store in home.json("status")["stores"]} == {"present"}
+
+
+def test_a_swap_can_be_undone_done_again_and_swapped_back(home, ccmemd, two, move):
+    two()
+    for name in "ab":
+        home.store(name, {"both.md": "the same", "build.md": f"Shared line\nBuilt by {name}\n"})
+    before = {name: files_in(home.folder_of(name)) for name in "ab"}
+    ccmemd("scan")
+
+    def loaded():
+        return [files_in(home.folder_of(name)) for name in "ab"]
+
+    swap(move)
+    ccmemd("relink", "--all", "--yes")
+    ccmemd("undo", "--yes")
+    assert loaded() == [before["a"], before["b"]]
+    ccmemd("relink", "--all", "--yes")
+    assert loaded() == [before["b"], before["a"]]
+    swap(move)
+    ccmemd("relink", "--all", "--yes")
+    assert loaded() == [before["a"], before["b"]]
+
+
+@pytest.mark.parametrize("later", [False, True])
+def test_swapped_folders_swap_their_transcripts_once(home, ccmemd, two, move, later):
+    two()
+
+    def transcripts():
+        return [[f.name for f in home.folder_of(name).parent.glob("*.jsonl")] for name in "ab"]
+
+    before = transcripts()
+    swap(move)
+    if later:
+        ccmemd("relink", "--all", "--yes")
+    for _ in range(2):
+        ccmemd("relink", "--all", "--with-sessions", "--yes")
+        assert transcripts() == before[::-1]
+
+
+@pytest.mark.parametrize("writes", [False, True])
+def test_a_folder_owns_what_is_written_after_it_arrives_not_after_its_birth(
+    home, ccmemd, two, move, writes
+):
+    two()
+    move("a", "old", "b", "a")
+    ccmemd("scan")
+    if writes:
+        home.store("a", {"later.md": "later"})
+    move("a", "store")
+    ccmemd("relink", "--all", "--yes")
+    assert files_in(home.folder_of("old")) == notes_of("a")
+    later = {"later.md": b"later"} if writes else {}
+    assert files_in(home.folder_of("store")) == notes_of("b") | later
+
+
+def test_a_projects_earlier_store_follows_it_through_a_swap(home, ccmemd, two, move):
+    two()
+    move("a", "first")
+    ccmemd("relink", "--all", "--yes")
+    move("first", "spare", "b", "first", "spare", "b")
+    ccmemd("relink", "--all", "--yes")
+    keys = {store["folder"]: store["project"] for store in home.json("status")["stores"]}
+    assert keys[str(home.folder_of("a"))] == keys[str(home.folder_of("b"))]
+    assert keys[str(home.folder_of("a"))] != keys[str(home.folder_of("first"))]
 
 
 @pytest.mark.parametrize("order", ["ab", "ba"])
@@ -57,7 +129,8 @@ def test_a_project_that_made_way_takes_its_own_notes_and_no_others(home, ccmemd,
     move("b", "c", "a", "b")
     for name in order:
         ccmemd("relink", home.work / name, "--yes")
-    assert files_in(home.folder_of("c")) == {"b.md": b"b", "MEMORY.md": b"- [b](b.md)\n"}
+    assert files_in(home.folder_of("c")) == notes_of("b")
+    assert files_in(home.folder_of("b")) == notes_of("a")
 
 
 def test_a_project_that_made_way_takes_its_transcripts(home, ccmemd, two, move):

@@ -64,10 +64,18 @@ def replaced(situation: Situation) -> Iterator[Concern]:
         move = _move(situation, project)
         why = "The original folder moved, and another stands at its path."
         stay = ("resolve", store.selector, "--at", store.path or "")
+        message = f"{move.message} Another folder stands at the old path, and loads that memory."
+        mend = move.remedies[0]
+        if store.is_relinked:
+            message = (
+                f"Another folder now stands at {project.label}, and loads the old copies of the "
+                f"notes that went to {short_path(store.moved_to or '')}."
+            )
+            mend = mend._replace(sentence="To take them out")
         concern = move._replace(
             kind=REPLACED,
-            message=f"{move.message} Another folder stands at the old path, and loads that memory.",
-            remedies=(*move.remedies, Remedy("If the new folder is the project", stay)),
+            message=message,
+            remedies=(mend, Remedy("If the new folder is the project", stay)),
             why=why,
         )
         yield _unless_half_done(situation, concern)
@@ -119,14 +127,14 @@ def _move(situation: Situation, project: Project) -> Concern:
 
 def _with_case(situation: Situation, concern: Concern) -> Concern:
     """The concern with how sure the move is, and the other places that it may have gone to."""
-    from ...relink.newcomers import moved_onto_another
+    from ...relink.occupancy import moved_onto_another
 
     store = concern.store
     assert store
     if not store.is_orphaned:
         why = "A link at its path leads there, and Claude Code follows links."
         return concern._replace(case=MoveCase.LINKED, why=why)
-    other = moved_onto_another(situation.reader, situation.projects.lineage, store)
+    other = moved_onto_another(situation.reader, store)
     if other:
         why = f"It moved to where {short_path(other)} was, whose notes are still there."
         return concern._replace(case=MoveCase.ONTO_ANOTHER, why=why)
@@ -176,11 +184,7 @@ def _by_folder(situation: Situation, found: list[Concern]) -> list[Concern]:
 
 def _for_exactly(situation: Situation, stores: list[Store], folder: str) -> Remedy | None:
     """The one command that relinks these stores and no other, if there is one."""
-    waiting = [
-        store
-        for store in situation.projects.counted
-        if store.needs_relink and store.kind.traits.is_left_by_a_move
-    ]
+    waiting = situation.projects.to_relink
     below = [store for store in waiting if is_within(store.workspace or store.name, folder)]
     wanted = {store.id for store in stores}
     for taken, argument in ((waiting, "--all"), (below, folder)):

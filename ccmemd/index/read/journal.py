@@ -31,6 +31,9 @@ class Relink(NamedTuple):
     folder: str | None = None  # of the store that takes the notes; release 1.0.0 did not say
     bond: str = Bond.MOVED
     is_automatic: bool = False
+    # For a replaced workspace: its last file event, and when another folder took its path.
+    through: int | None = None
+    until: float | None = None
 
 
 class Operation(NamedTuple):
@@ -134,3 +137,10 @@ def undone_contents(reader: Reader, path: str) -> set[str]:
     query = """SELECT s."after" FROM operations o JOIN steps s ON s.operation_id = o.id
         WHERE o.state = 'undone' AND s.path = ?"""
     return {digest for (digest,) in reader.rows(query, path)}
+
+
+def files_moved_in(reader: Reader) -> dict[str, float]:
+    """By path, when an operation that still stands last moved a file there."""
+    query = """SELECT path, at FROM steps JOIN operations o ON o.id = operation_id
+        WHERE state = ? AND source IS NOT NULL ORDER BY o.id"""
+    return dict(reader.rows(query, Stage.DONE))

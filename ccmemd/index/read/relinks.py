@@ -17,6 +17,7 @@ class PastRelink(NamedTuple):
     is_undone: bool
     is_outlived: bool  # sessions have come to use the old store again
     operation_id: int | None  # what `undo` takes
+    until: float | None  # for a replaced workspace, when another folder took its path
 
 
 def past_relinks(reader: Reader) -> list[PastRelink]:
@@ -29,7 +30,8 @@ def past_relinks(reader: Reader) -> list[PastRelink]:
                 ELSE coalesce(s.existing_at, 0) > l.at AND EXISTS (SELECT 1 FROM file_events e
                         WHERE e.store_id = s.id AND e.id > l.through AND e.event != 'deleted')
                 END,
-            l.operation_id
+            l.operation_id,
+            l.until
         FROM relinks l JOIN stores s ON s.id = l.store_id ORDER BY l.id"""
     return list(map(PastRelink._make, reader.rows(query)))
 

@@ -89,8 +89,6 @@ class Store(NamedTuple):
     @property
     def place_now(self) -> str | None:
         """The workspace in which sessions would want the notes that are in it today."""
-        if self.reason is Reason.REPLACED and self.is_relinked:
-            return self.path
         return self.moved_to or self.relinked_to or self.workspace
 
     @property
@@ -119,6 +117,9 @@ class Store(NamedTuple):
 
     @property
     def needs_relink(self) -> bool:
+        """Whether it has notes of a workspace that moved which are not there, or not only there."""
+        if self.reason is Reason.REPLACED and self.kind.traits.is_named_after_workspace:
+            return True
         return self.moved_to is not None and self.relinked_to is None
 
     def is_orphaned_for(self, seconds: float, now: float) -> bool:

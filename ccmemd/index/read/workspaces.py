@@ -23,6 +23,14 @@ class SeenRepository(NamedTuple):
     root_commit: str | None
 
 
+class Sighted(NamedTuple):
+    """A folder that was seen at a store's workspace path."""
+
+    seen_at: float
+    replaced_at: float | None
+    found_at: str | None  # where it is now, if it has left
+
+
 class Assertion(NamedTuple):
     """What the user has said about a store's workspace."""
 
@@ -48,6 +56,13 @@ def live_repositories(reader: Reader) -> dict[int, SeenRepository]:
 def seen_with_inode(reader: Reader, inode: int) -> list[SeenFolder]:
     query = "SELECT store_id, path, birth_ns, volume FROM witnesses WHERE inode = ?"
     return list(map(SeenFolder._make, reader.rows(query, str(inode))))
+
+
+def seen_at_path(reader: Reader, store_id: int, path: str | None) -> list[Sighted]:
+    """The folders that have stood at a store's path, in the order in which they came."""
+    query = """SELECT seen_at, replaced_at, found_at FROM witnesses
+        WHERE store_id = ? AND path = ? ORDER BY id"""
+    return list(map(Sighted._make, reader.rows(query, store_id, path)))
 
 
 def was_one(reader: Reader, path: str) -> bool:

@@ -18,7 +18,7 @@ from ...classify.verdict import Doubt, Evidence, Reason, Status, Verdict, unreso
 from ...claude.files import MEMORY_INDEX, Listing, list_files, list_one_file
 from ...claude.kinds import INNER_FOLDER, Kind
 from ...claude.places import SESSION_NOTES, Place, team_place
-from ...disk.sighting import Presence
+from ...disk.sighting import Presence, sight
 from ...disk.sync_tools import SyncTools
 from ...disk.view import Disk, NoAnswer
 from ...locations import is_within
@@ -45,7 +45,6 @@ class Look:
     facts: Facts | None = None
     verdict: Verdict = REMOVED
     traced: tuple[Witness, ...] = ()  # those that have left their path and are still followed
-    follows_newcomer: bool = False  # it follows a later directory than the one it was relinked to
 
 
 def place_of(row: Any, root: Root) -> Place:
@@ -101,11 +100,14 @@ class Looker:
                 one.verdict, one.facts = recorded_verdict(one.row), None
             elif verdict.reason is Reason.SYMLINK:
                 one.verdict = trails.behind_link(facts, verdict, self.disk)
-            elif left := trails.lost_witnesses(facts, verdict):
+            elif left := _lost_witnesses(one, facts):
                 lost.append((one, left))
         if lost:
             self._follow(lost, hints, thorough)
         for one in present:
+            if self._has_stranger_since_relink(one):
+                moved_to = one.row.relinked_to
+                one.verdict = one.verdict._replace(reason=Reason.REPLACED, moved_to=moved_to)
             if not one.listing.files and not one.trouble:
                 self._list_behind_dead_link(one)
         _protect_shared_folders([one for one in present if one.verdict is not REMOVED])
@@ -243,32 +245,46 @@ class Looker:
             followable = [traced[w] for w in left if not self._was_copied_back(one, traced[w])]
             if not followable:
                 continue
-            followed = next((traced[w] for w in left if w.moved_to == row.moved_to), None)
-            if (
-                followed in followable
-                and followed
-                and followed.moved_to
-                and row.reason == Reason.MOVED
-            ):
-                owner = followed  # a relink must not change which workspace owns the notes
+            one.traced = tuple(followable)
+            followed = [w for w in left if w.moved_to == row.moved_to and traced[w].moved_to]
+            if followed and traced[followed[0]] in followable and row.reason == Reason.MOVED:
+                owner = traced[followed[0]]  # a relink must not change who owns the notes
             else:
-                written = max((file[2] for file in one.listing.files), default=0)
-                owner = trails.owner_of_notes(followable, written, row.relinked_to)
-            if row.relinked_to and row.moved_to and followed not in (None, owner):
-                one.follows_newcomer = bool(owner.moved_to)
-            one.traced = tuple(
-                w for w in followable if not (one.follows_newcomer and w == followed)
-            )
-            others = [witness for witness in one.traced if witness != owner]
+                written = max((file[2] for file in one.listing.files), default=0) / 1e9
+                owner = trails.owner_of_notes(followable, written)
+            others = [witness for witness in followable if witness.identity != owner.identity]
             one.verdict = trails.with_trail(one.verdict, owner, others, one.place, self.disk)
 
     def _was_copied_back(self, one: Look, witness: Witness) -> bool:
         """A copy in the original's place is the workspace, and the original a backup."""
-        is_settled = one.row.relinked_to and one.row.reason == Reason.REPLACED
-        if one.verdict.status is Status.EXISTING and witness.moved_to and not is_settled:
+        if one.verdict.status is Status.EXISTING and witness.moved_to:
             with contextlib.suppress(OSError):
                 return self.disk.ask(witness.path, is_copy_of, witness.path, witness.moved_to)
         return False
+
+    def _has_stranger_since_relink(self, one: Look) -> bool:
+        """Whether another project has the path of one that was relinked to a clone or a copy."""
+        row, path = one.row, one.verdict.path
+        if not (row and row.relinked_to and one.facts and one.verdict.reason is Reason.PRESENT):
+            return False
+        if not one.place.kind.traits.is_named_after_workspace or path in (None, row.relinked_to):
+            return False
+        is_back = any(c.witness and c.witness.is_seen_in(c.sighting) for c in one.facts.claims)
+        if row.reason == Reason.REPLACED or (row.status == Status.ORPHANED and not is_back):
+            with contextlib.suppress(OSError):
+                if sight(self.disk, row.relinked_to).presence is Presence.LIVE:
+                    return not self.disk.ask(row.relinked_to, is_copy_of, path, row.relinked_to)
+        return False
+
+
+def _lost_witnesses(one: Look, facts: Facts) -> list[Witness]:
+    if not one.row:
+        return []
+    lost = trails.lost_witnesses(facts, one.verdict, one.row.modified_at or 0)
+    if one.verdict.status is Status.EXISTING and not one.row.file_count:
+        # A folder that was replaced while the store was empty has no notes in it.
+        return [witness for witness in lost if witness.replaced_at]
+    return lost
 
 
 def _is_link_into_workspace(one: Look) -> bool:

@@ -170,17 +170,16 @@ class Recorder:
         known = facts.known.witnesses
         for witness in traced:
             if witness not in known:
-                witnesses.save_trail(self._connection, store_id, witness)
-        if one.follows_newcomer:
-            values["relinked_to"] = None
-            witnesses.keep_only(self._connection, store_id, known, traced)
+                witnesses.save_trail(self._connection, witness)
         if verdict.status is Status.EXISTING and verdict.path:
             seen = (c.sighting for c in facts.claims if c.sighting.at == verdict.path)
             sighting = next(seen, None) or sight(self._disk, verdict.path)
             # A directory that was replaced stays known for as long as it is, or may be, found.
             away = [w for w in traced if w.moved_to or w.searched_at == CUT_SHORT]
             if sighting.presence is Presence.LIVE:
-                witnesses.renew(self._connection, store_id, known, away, sighting, self._disk)
+                witnesses.renew(
+                    self._connection, store_id, known, away, sighting, self._disk, self._now
+                )
         if facts.known.declaration:
             is_contradicted = verdict.detail == STILL_USED.detail
             standing = None if is_contradicted else standing_declaration(facts)

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, delete, select, update
 
 from ...classify.facts import Witness
+from ...classify.trails import arrival_time
 from ...classify.verdict import Status
 from ...claude import repository
 from ...claude.kinds import Kind
@@ -23,6 +24,7 @@ from ..schema import stores, witnesses
 _COLUMNS = (
     *("store_id", "path", "machine", "mount_point", "volume", "instance", "inode", "birth_ns"),
     *("remote", "root_commit", "main_checkout", "found_at", "leads", "searched_at"),
+    *("replaced_at", "id"),
 )
 _IDENTIFY_SECONDS = 0.05
 
@@ -32,11 +34,10 @@ def load(connection: Connection, store_ids: list[int]) -> dict[int, list[Witness
     query = select(*(witnesses.c[name] for name in _COLUMNS)).order_by(witnesses.c.id.desc())
     found: dict[int, list[Witness]] = {}
     for row in connection.execute(query.where(witnesses.c.store_id.in_(store_ids))).all():
-        store_id, path, machine, point, volume, instance, inode, *rest, leads, searched_at = row
+        store_id, path, machine, point, volume, instance, inode, *rest = row
         site = Site(point, volume, instance)
-        witness = Witness._make(
-            (path, machine, site, int(inode), *rest, tuple(leads or ()), searched_at)
-        )
+        witness = Witness(path, machine, site, int(inode), *rest)
+        witness = witness._replace(leads=tuple(witness.leads or ()))
         found.setdefault(store_id, []).append(witness)
     return found
 
@@ -48,42 +49,38 @@ def renew(
     away: Sequence[Witness],
     sighting: Sighting,
     disk: Disk,
+    now: float,
 ) -> None:
     """Witness a directory in place of what was seen at its path, except those that are `away`.
 
     A witness whose mount is absent stays, so that a stub on a bare mount point cannot erase it.
+    So does this directory's own from before it left, while another may have notes in the store.
     """
     assert sighting.site
     seen = sighting.at, system.machine_id(), sighting.site, sighting.inode, sighting.birth
-    followed = {witness.identity for witness in away}
+    followed = {witness.id for witness in away}
     current = known[0] if known and known[0].identity == seen else None
-    for old in known[bool(current) :]:
-        replaced = old.path == sighting.at and old.site.mount_point in disk.mounts
-        if replaced and old.identity not in followed or old.is_seen_in(sighting):
-            connection.execute(delete(witnesses).where(_row_of(store_id, old)))
-    if current:
-        at_rest = current._replace(found_at=None, leads=(), searched_at=None)
-        if at_rest != current:
-            save_trail(connection, store_id, at_rest)
-        return
-    values = {"store_id": store_id, "path": sighting.at, "machine": system.machine_id()}
-    identity = {"inode": str(sighting.inode), "birth_ns": sighting.birth, "seen_at": time.time()}
-    bulk.add(connection, witnesses, values | sighting.site._asdict() | identity)
-
-
-def keep_only(
-    connection: Connection, store_id: int, known: list[Witness], kept: Sequence[Witness]
-) -> None:
-    """Forget the directories that were found elsewhere, except those that are `kept`."""
-    followed = {witness.identity for witness in kept}
     for old in known:
-        if old.found_at and old.identity not in followed:
-            connection.execute(delete(witnesses).where(_row_of(store_id, old)))
+        is_replaced = old.path == sighting.at and old.site.mount_point in disk.mounts
+        if old is current or (old.identity == seen and away):
+            at_rest = old._replace(found_at=None, leads=(), searched_at=None)
+            if at_rest != old:
+                save_trail(connection, at_rest)
+        elif (is_replaced and old.id not in followed) or old.is_seen_in(sighting):
+            connection.execute(delete(witnesses).where(witnesses.c.id == old.id))
+    for old in away:
+        if old.replaced_at is None:
+            replaced_at = min(now, arrival_time(sighting, old, disk))
+            bulk.change(connection, witnesses, old.id, {"replaced_at": replaced_at})
+    if current is None:
+        values = {"store_id": store_id, "path": sighting.at, "machine": system.machine_id()}
+        identity = {"inode": str(sighting.inode), "birth_ns": sighting.birth, "seen_at": now}
+        bulk.add(connection, witnesses, values | sighting.site._asdict() | identity)
 
 
-def save_trail(connection: Connection, store_id: int, witness: Witness) -> None:
+def save_trail(connection: Connection, witness: Witness) -> None:
     trail = {name: getattr(witness, name) for name in ("found_at", "leads", "searched_at")}
-    connection.execute(update(witnesses).where(_row_of(store_id, witness)).values(trail))
+    connection.execute(update(witnesses).where(witnesses.c.id == witness.id).values(trail))
 
 
 def paths_by_inode(connection: Connection, lost: list[Witness]) -> dict[int, list[str]]:
@@ -139,13 +136,3 @@ def _identity(path: str, disk: Disk) -> dict[str, Any]:
             identity = {"remote": remote, "root_commit": commit, "main_checkout": main}
             return {name: value for name, value in identity.items() if value}
     return {}
-
-
-def _row_of(store_id: int, witness: Witness) -> Any:
-    return (
-        (witnesses.c.store_id == store_id)
-        & (witnesses.c.path == witness.path)
-        & (witnesses.c.mount_point == witness.site.mount_point)
-        & (witnesses.c.inode == str(witness.inode))
-        & witnesses.c.birth_ns.is_not_distinct_from(witness.birth)
-    )

@@ -28,6 +28,7 @@ def accept_newcomer(connection: Connection, store_id: int) -> None:
     """The folder at a replaced workspace's path owns the store, and the original is let go."""
     left = (witnesses.c.store_id == store_id) & witnesses.c.found_at.is_not(None)
     connection.execute(delete(witnesses).where(left))
+    connection.execute(update(stores).where(stores.c.id == store_id).values(relinked_to=None))
 
 
 def search_again_for_orphans(connection: Connection) -> None:

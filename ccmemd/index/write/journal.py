@@ -9,8 +9,18 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from ...claude.names import encode
 from ...locations import lineage
 from .. import database
-from ..read.journal import LAST_APPLIED_MARK, Relink, Stage, StepRow
-from ..schema import file_events, files, operations, recorded, relinks, roots, steps, stores
+from ..read.journal import LAST_APPLIED_MARK, Bond, Relink, Stage, StepRow
+from ..schema import (
+    file_events,
+    files,
+    operations,
+    recorded,
+    relinks,
+    roots,
+    steps,
+    stores,
+    witnesses,
+)
 
 
 class Touched(NamedTuple):
@@ -70,20 +80,52 @@ def claim_workspaces(connection: Connection, workspaces: Iterable[tuple[str, str
 def record_relinks(
     connection: Connection, operation: int, made: list[Relink], *, undone: bool
 ) -> None:
-    through = connection.scalar(select(func.max(file_events.c.id))) or 0
-    now = database.now(connection)
     if undone:
-        its = update(relinks).where(relinks.c.operation_id == operation)
-        connection.execute(its.values(is_undone=True))
-    for store_id, _, to, folder, bond, is_automatic in made:
-        this = update(stores).where(stores.c.id == store_id)
-        connection.execute(
-            this.values(relinked_to=to, relinked_through=None if undone else through)
-        )
-        if folder and not undone:
-            row = {"store_id": store_id, "folder": folder, "workspace": to, "bond": bond}
-            row |= {"through": through, "at": now, "is_automatic": is_automatic}
-            connection.execute(insert(relinks), row | {"operation_id": operation})
+        _take_back_relinks(connection, operation, made)
+        return
+    last_event = connection.scalar(select(func.max(file_events.c.id))) or 0
+    now = database.now(connection)
+    for one in made:
+        # A store that has given up a replaced workspace's notes has no more to do with it.
+        is_given_up = one.bond == Bond.REPLACED
+        this = update(stores).where(stores.c.id == one.store_id)
+        relinked_to = None if is_given_up else one.after
+        connection.execute(this.values(relinked_to=relinked_to, relinked_through=last_event))
+        if one.folder:
+            row = {
+                "operation_id": operation,
+                "store_id": one.store_id,
+                "folder": one.folder,
+                "workspace": one.after,
+                "bond": one.bond,
+                "through": last_event if one.through is None else one.through,
+                "at": now,
+                "is_automatic": one.is_automatic,
+                "until": one.until,
+                "witnesses": _take_departed(connection, one.store_id) if is_given_up else None,
+            }
+            connection.execute(insert(relinks), row)
+
+
+def _take_departed(connection: Connection, store_id: int) -> list[dict[str, object]]:
+    """Delete and return a store's witnesses of the folders that have left its path."""
+    has_left = witnesses.c.found_at.is_not(None) | witnesses.c.replaced_at.is_not(None)
+    which = (witnesses.c.store_id == store_id) & has_left
+    rows = [row._asdict() for row in connection.execute(select(witnesses).where(which))]
+    connection.execute(delete(witnesses).where(which))
+    return rows
+
+
+def _take_back_relinks(connection: Connection, operation: int, reversals: list[Relink]) -> None:
+    its = (relinks.c.operation_id == operation) & ~relinks.c.is_undone
+    for departed in connection.scalars(select(relinks.c.witnesses).where(its)).all():
+        for row in departed or ():
+            is_taken = connection.scalar(select(witnesses.c.id).where(witnesses.c.id == row["id"]))
+            connection.execute(insert(witnesses), row | {"id": None} if is_taken else row)
+    connection.execute(update(relinks).where(its).values(is_undone=True))
+    for one in reversals:
+        this = update(stores).where(stores.c.id == one.store_id)
+        connection.execute(this.values(relinked_to=one.after, relinked_through=None))
 
 
 def set_retired(connection: Connection, path: str, retired: bool) -> None:

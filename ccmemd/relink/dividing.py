@@ -1,0 +1,187 @@
+"""Dividing the notes of one store among the folders that wrote them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ..claude.entries import Directory, without_entry
+from ..claude.files import MEMORY_INDEX, decode, encode
+from ..claude.memory_index import MemoryIndex, Part, PartKind
+from ..disk.atomic import PRIVATE
+from ..index.read import Event, Reader, Store
+from ..notes.index_lines import merge_lines
+from ..notes.references import is_index
+from ..notes.versions import by_note, exists_after, lineage_of
+from ..plans.plan import State
+
+Owner = str | None  # the folder that notes go to; None for those that stay in the store
+Notes = dict[str, State]  # by path inside the store
+
+
+class _Version(NamedTuple):
+    owner: Owner
+    state: State | None  # None if the note was deleted, or its content is not kept
+    has_this_name: bool  # false before it was renamed
+
+
+def divide(
+    reader: Reader, store: Store, notes: Notes, owner_of: Callable[[Event], Owner]
+) -> dict[Owner, Notes]:
+    """Each owner's notes, given those that are in the store now.
+
+    An owner gets a note as it last left it, without the lines that others had put there. The
+    entries of MEMORY.md go with the notes that they list.
+    """
+    shares: dict[Owner, Notes] = defaultdict(dict)
+    history = by_note(_events(reader, store))
+    for file in sorted(history.keys() | notes.keys()):
+        events = lineage_of(history, file)
+        owners = [owner_of(event) for event in events]
+        if len(set(owners)) > 1:
+            versions = _versions(reader, file, events, owners, notes.get(file))
+            for owner, state in _own_parts(versions):
+                shares[owner][file] = state
+        elif file in notes:
+            shares[owners[0] if owners else None][file] = notes[file]
+    for file in filter(is_index, notes):
+        _sort_entries(shares, file, notes[file], store.folder)
+    return shares
+
+
+def _events(reader: Reader, store: Store) -> Iterator[Event]:
+    """The events of a store and of the one inside it, by their paths in the outer one."""
+    yield from reader.events(store.id)
+    for inner in reader.team_of(store):
+        prefix = f"{inner.kind.traits.subfolder}/"
+        for event in reader.events(inner.id):
+            if event.file:
+                old_file = event.old_file and prefix + event.old_file
+                yield event._replace(file=prefix + event.file, old_file=old_file)
+
+
+def _versions(
+    reader: Reader, file: str, events: list[Event], owners: list[Owner], present: State | None
+) -> list[_Version]:
+    """A note's versions, oldest first, with those that it had under earlier names."""
+    versions = []
+    for event, owner in zip(events, owners, strict=True):
+        content = reader.content(event.digest) if exists_after(event) else None
+        mode = present.mode if present else PRIVATE
+        state = None if content is None else State(content, event.mtime_ns, mode)
+        versions.append(_Version(owner, state, event.file == file))
+    if present:
+        versions[-1] = _Version(owners[-1], present, True)
+    return versions
+
+
+def _own_parts(versions: list[_Version]) -> Iterator[tuple[Owner, State]]:
+    """What each owner has of a note that several have changed.
+
+    A line is left out of one owner's only if it is in another's, so that none is lost.
+    """
+    writers: dict[str, Owner] = {}
+    for version in versions:
+        for line in _lines_in(version.state):
+            writers.setdefault(line, version.owner)
+    last = {version.owner: version for version in versions}
+    claimed = {
+        line: owner
+        for owner, version in last.items()
+        for line in _lines_in(version.state)
+        if writers[line] == owner
+    }
+    for owner, version in last.items():
+        if version.state and version.has_this_name:
+            foreign = {line for line, writer in claimed.items() if writer != owner}
+            content = _without_lines(version.state.content, foreign)
+            if content is not None:
+                yield owner, version.state._replace(content=content)
+
+
+def _lines_in(state: State | None) -> list[str]:
+    return [line.strip() for line in MemoryIndex(state.content).lines] if state else []
+
+
+def _without_lines(content: bytes, foreign: set[str]) -> bytes | None:
+    """A note without these lines, and the headings that this empties. None if nothing is left.
+
+    Frontmatter stays, and a block of code stays or goes as a whole.
+    """
+    note = MemoryIndex(content)
+    if b"\0" in content:  # the lines of UTF-16 cannot be taken apart
+        return None if all(line.strip() in foreign for line in note.lines) else content
+    dropped: set[int] = set()
+    for part in note.parts:
+        lines = range(max(part.start, note.frontmatter_lines), part.end)
+        gone = {line for line in lines if note.lines[line].strip() in foreign}
+        if (part.is_content and not part.is_quoted) or len(gone) == len(lines):
+            dropped |= gone
+    return _without(note, dropped)
+
+
+def _without(note: MemoryIndex, dropped: set[int]) -> bytes | None:
+    """Drop lines, but for the headings of what stays. None if no words are left below them."""
+    if not dropped:
+        return encode(note.text)
+    staying = [part for part in note.parts if part.is_content and _has_a_line(note, part, dropped)]
+    if not staying:
+        return None
+    needed = {start for part in staying for start in part.under}
+    spared = {line for part in note.parts if part.start in needed for line in _lines(part)}
+    kept: list[int] = []
+    for line, text in enumerate(note.lines):
+        follows_a_gap = not kept or not note.lines[kept[-1]].strip()
+        if text.strip():
+            is_kept = line in spared or line not in dropped
+        else:
+            is_kept = not (follows_a_gap and line - 1 not in kept[-1:])
+        if is_kept:
+            kept.append(line)
+    return note.rewritten(kept)
+
+
+def _lines(part: Part) -> range:
+    return range(part.start, part.end)
+
+
+def _has_a_line(note: MemoryIndex, part: Part, dropped: set[int]) -> bool:
+    return any(note.lines[line].strip() and line not in dropped for line in _lines(part))
+
+
+def _sort_entries(shares: dict[Owner, Notes], file: str, present: State, folder: str) -> None:
+    """Give each owner the entries for its own notes, whoever was the last to save the list."""
+    if b"\0" in present.content:
+        return
+    prefix = file.removesuffix(MEMORY_INDEX)
+    names = {
+        owner: {name.removeprefix(prefix) for name in share if name.startswith(prefix)}
+        for owner, share in shares.items()
+    }
+    directory = Directory(set().union(*names.values()), (f"{folder}/{prefix}".rstrip("/"),))
+    index = MemoryIndex(present.content)
+    entries = list(_entries(index, directory))
+    for owner, share in shares.items():
+        state = share.get(file, present._replace(content=b""))
+        text = decode(state.content)
+        listed = {name for name, _ in directory.mentions(text)}
+        for name in sorted(listed - names[owner]):
+            text = without_entry(text, name, directory)
+        content = encode(text)
+        lacking = [
+            part for part, targets in entries if targets <= names[owner] and targets - listed
+        ]
+        if lacking:
+            wanted = {line for part in lacking for line in _lines(part)}
+            added = _without(index, set(range(len(index.lines))) - wanted) or b""
+            content = merge_lines(content, added) if content else added
+        if content != state.content:
+            share[file] = state._replace(content=content)
+            if not any(part.is_content for part in MemoryIndex(content).parts):
+                del share[file]
+
+
+def _entries(index: MemoryIndex, directory: Directory) -> Iterator[tuple[Part, set[str]]]:
+    """Each entry, with the notes that it lists."""
+    for part in index.parts:
+        if part.kind in (PartKind.ENTRY, PartKind.ROW):
+            yield part, {name for name, _ in directory.mentions("\n".join(index.lines_of(part)))}

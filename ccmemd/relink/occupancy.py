@@ -1,0 +1,91 @@
+"""Which folder stood at a workspace's path when, and so whose each change to the store was."""
+
+import math
+from typing import NamedTuple
+
+from ..classify.search import is_in_trash
+from ..classify.verdict import Reason
+from ..claude.names import encode
+from ..claude.places import project_place
+from ..index.read import Event, Reader, Store, workspaces
+from ..index.read.journal import Bond
+from ..projects.lineage import Lineage
+
+
+class Period(NamedTuple):
+    """The time for which one folder had the path. It begins where the one before it ends."""
+
+    place: str | None  # where that folder is now; None if it is still there, or was deleted
+    until: float  # when the next folder arrived
+    noticed_at: float  # when a scan first saw the next one
+
+
+class Occupancy(NamedTuple):
+    periods: list[Period]  # oldest first
+
+    @property
+    def places(self) -> list[str]:
+        """Where the folders are now that have left the path, in the order in which they had it."""
+        return list(dict.fromkeys(period.place for period in self.periods if period.place))
+
+    def until(self, place: str) -> float | None:
+        """When the folder that is now at `place` was last replaced, if it was."""
+        last = max(period.until for period in self.periods if period.place == place)
+        return None if last == math.inf else last
+
+    def owner_at(self, written_at: float, seen_at: float = 0) -> str | None:
+        """Where the folder is now that a write was made for. None if the write belongs here.
+
+        A copy can be older than the folder that it was made for, so a write that a scan saw only
+        after it had seen the next folder is that one's.
+        """
+        for period in self.periods:
+            if written_at <= period.until and seen_at <= period.noticed_at:
+                return period.place
+        return None
+
+    def owner_of(self, event: Event) -> str | None:
+        written_at = event.at if event.mtime_ns is None else event.mtime_ns / 1e9
+        return self.owner_at(min(written_at, event.at), event.at)
+
+
+def occupancy_of(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
+    """The folders that have had a store's path since a relink last took notes out of it."""
+    seen = workspaces.seen_at_path(reader, store.id, store.path)
+    periods = []
+    for position, folder in enumerate(seen, 1):
+        noticed_at = seen[position].seen_at if position < len(seen) else math.inf
+        place = None if is_in_trash(folder.found_at or "") else folder.found_at
+        periods.append(Period(place, min(folder.replaced_at or math.inf, noticed_at), noticed_at))
+    if store.reason is Reason.REPLACED and not Occupancy(periods).places:
+        # The original is gone, and the project lives on in the clone that it was relinked to.
+        relinked_at = max((relink.at for relink in lineage.out_of(store.id)), default=0)
+        periods = [Period(store.moved_to, relinked_at, relinked_at)]
+    return Occupancy(periods)
+
+
+def former_occupancy(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
+    """The folders whose notes earlier relinks took out of a store, if they have stayed put."""
+    periods = []
+    for relink in lineage.out_of(store.id):
+        if relink.bond == Bond.REPLACED and relink.until and relink.heir_id:
+            heir = reader.store(relink.heir_id)
+            has_moved_on = any(later.at > relink.at for later in lineage.out_of(relink.heir_id))
+            is_there = heir and heir.reason is Reason.PRESENT and not has_moved_on
+            periods.append(Period(relink.workspace if is_there else None, relink.until, math.inf))
+    return Occupancy(sorted(periods, key=lambda period: period.until))
+
+
+def replaced_store_in(reader: Reader, folder: str) -> Store | None:
+    """The store in a folder, if it still holds the notes of a project that has left its path."""
+    there = next(iter(reader.stores_in(folder)), None)
+    is_replaced = there and there.reason is Reason.REPLACED and there.kind.traits.is_left_by_a_move
+    return there if is_replaced else None
+
+
+def moved_onto_another(reader: Reader, store: Store) -> str | None:
+    """Where the project is now whose notes are in the store at this workspace's new place."""
+    if store.moved_to is None:
+        return None
+    there = replaced_store_in(reader, project_place(store.root, encode(store.moved_to)).folder)
+    return there.moved_to if there else None
