@@ -3,10 +3,9 @@
 import os
 from typing import NamedTuple
 
-from .. import secrets
 from ..classify.verdict import Reason
 from ..claude import repository
-from ..claude.files import LARGEST_KEPT, MEMORY_INDEX, as_text
+from ..claude.files import LARGEST_KEPT, MEMORY_INDEX
 from ..claude.kinds import INNER_FOLDER
 from ..errors import Failure
 from ..index.read import Reader, Store
@@ -15,6 +14,7 @@ from ..notes import copies
 from ..plans.plan import list_notes, look_at
 from ..projects.lineage import Lineage
 from ..projects.naming import require_on_disk
+from ..secrets import gate, redact
 from ..text.display import named
 from .format import Packed
 from .round_trip import earlier_digests
@@ -23,18 +23,20 @@ from .round_trip import earlier_digests
 class Export(NamedTuple):
     stores: list[tuple[Store, Packed]]
     remarks: list[str]
-    secrets: list[str]  # where each is and its kind, never its value
+    stopped: list[str]  # a sentence for each note that the gate stops
 
 
 def gather(reader: Reader, chosen: list[Store]) -> Export:
-    """With none chosen: every store that another machine could use, but for relinked ones."""
-    export, lineage = Export([], [], []), Lineage(reader)
+    """What to pack of the chosen stores, or of all that another machine could use."""
+    export = Export([], [], [])
+    lineage = Lineage(reader)
     for store in chosen:
         require_on_disk(store)
         if not store.kind.traits.is_portable:
             raise Failure(f"{store.label} is a {store.kind} store, which cannot be exported alone")
     # An earlier store may hold notes that no relink has brought along yet.
-    chosen = [m for s in chosen for m in lineage.members(s) if not m.is_removed]
+    members = (member for store in chosen for member in lineage.members(store))
+    chosen = [member for member in members if not member.is_removed]
     for store in {store.id: store for store in chosen or reader.stores()}.values():
         if store.kind.traits.subfolder and store.folder.endswith(f"/memory/{INNER_FOLDER}"):
             continue  # it goes along inside its project's store
@@ -50,7 +52,8 @@ def gather(reader: Reader, chosen: list[Store]) -> Export:
                 raise
             export.remarks.append(f"Left out {store.label}: {failure.cause}.")
     if not export.stores:
-        raise Failure("there are no notes to export", *export.remarks)
+        reasons = map(redact, export.remarks + export.stopped)
+        raise Failure("there are no notes to export", *reasons)
     return export
 
 
@@ -74,16 +77,21 @@ def _add(export: Export, reader: Reader, store: Store, passed_over: set[str]) ->
     files, others = list_notes(folder)
     files = [file for file in files if file not in passed_over]
     large = [file for file in files if os.path.getsize(f"{folder}/{file}") > LARGEST_KEPT]
-    states = ((file, look_at(f"{folder}/{file}")) for file in files if file not in large)
-    notes = {file: state for file, state in states if state}
     for left, why in ((others, "not notes"), (large, f"over {LARGEST_KEPT >> 20} MB")):
         if left:
             export.remarks.append(f"Left out of {store.label}, as {why}: {named(left)}")
+    notes = {}
+    for file in files:
+        state = None if file in large else look_at(f"{folder}/{file}")
+        if state is None:
+            continue
+        if objection := gate.objection(file, state.content):
+            left_out = f"Left out {file} of {store.label}: {objection.why}."
+            export.stopped.append(f"{left_out} {objection.remedy}")
+        else:
+            notes[file] = state
     if not notes:
         return
-    for file, state in notes.items():
-        for secret in secrets.find(as_text(state.content)):
-            export.secrets.append(f"{store.label}  {file}:{secret.line}  {secret.kind}")
     earlier = earlier_digests(reader, store, notes)
     export.stores.append((store, described(reader, store)._replace(notes=notes, earlier=earlier)))
 

@@ -4,7 +4,6 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from .. import secrets
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text
 from ..index.read import Event, Reader
@@ -13,6 +12,7 @@ from ..notes.losses import Causes, is_many, recent_losses
 from ..notes.mirror_outcome import HoldReason
 from ..notes.references import is_index
 from ..notes.versions import BURST_GAP
+from ..secrets import gate
 from ..text.display import count, folded
 from ..text.times import DAY
 from .layout import RemoteStore
@@ -99,13 +99,9 @@ def incoming(pairing: Pairing, ours: Blobs, store: RemoteStore, read: Read) -> d
 
 
 def for_secret(file: str, content: bytes) -> Hold | None:
-    is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-    text = content.decode("utf-16", "replace") if is_wide else as_text(content)
-    for secret in secrets.find(text):
-        return Hold(HoldReason.SECRET, f"line {secret.line} holds a secret ({secret.kind})")
-    for secret in secrets.find(file):
-        return Hold(HoldReason.SECRET, f"its name holds a secret ({secret.kind})")
-    return None
+    """The hold on a note that the gate stops, or None if it may leave."""
+    objection = gate.objection(file, content)
+    return Hold(HoldReason.SECRET, objection.why) if objection else None
 
 
 def for_twins(new: Collection[str], staying: Collection[str]) -> dict[str, Hold]:

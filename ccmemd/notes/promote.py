@@ -16,6 +16,7 @@ from ..locations import absolute, is_within
 from ..plans.plan import Plan
 from ..projects.loaded import Destination
 from ..projects.note_naming import find_note, present_notes
+from ..secrets import gate
 from ..text.display import count, named, short_path
 from . import instruction_file, lessons, promote_target
 from .editing import add_removal, one_or_count
@@ -203,13 +204,11 @@ def _text(plan: Plan, path: str) -> str:
 def _body(file: str, text: str) -> str:
     if posixpath.basename(file) == MEMORY_INDEX and notes.links(text):
         raise Failure(f"{file} lists the notes, and its links would lead nowhere", "Name a note.")
-    if found := secrets.find(text):
+    if objection := gate.objection(file, encode(text)):
         raise Failure(
-            f"{file} holds what looks like a secret ({found[0].kind}, line {found[0].line})",
-            "The file would be committed, so nothing was done. Take the secret out first.",
+            f"{secrets.redact(file)} cannot be promoted: {objection.why}",
+            f"Others would read it there, so nothing was done. {objection.remedy}",
         )
-    if secrets.find(file):
-        raise Failure("the note's file name looks like a secret", "Rename the note first.")
     if not (body := notes.parse(text).body).strip():
         raise Failure(f"{file} has no text below its frontmatter")
     return body

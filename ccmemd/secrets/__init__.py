@@ -9,9 +9,14 @@ from typing import NamedTuple
 
 from .assignments import NAMES, assigned
 from .formats import LONG_WORD, PATTERNS, known
+from .prose import LABELS, written_down
 
 _SHAPES = bytes(ord("w" if re.match(rb"[\w-]", bytes([b])) else " ") for b in range(256))
-_HINTS = {*(name[0] for name in NAMES), *(pattern.hint for pattern in PATTERNS)} - {LONG_WORD}
+_HINTS = {
+    *(hint for hint, _, _ in NAMES),
+    *(pattern.hint for pattern in PATTERNS),
+    *(label.hint for label in LABELS),
+} - {LONG_WORD}
 
 
 class Secret(NamedTuple):
@@ -24,7 +29,7 @@ class Secret(NamedTuple):
 
 
 def find(text: str) -> list[Secret]:
-    """In order, and never overlapping."""
+    """The credentials in a text, in order and never overlapping."""
     raw = text.encode("utf-8", "surrogatepass").lower()
     lower = raw.decode("utf-8", "surrogatepass")  # of ASCII only, so positions agree with `text`
     # Most notes have no hint in them, and `in` says so several times faster than any pattern.
@@ -34,14 +39,17 @@ def find(text: str) -> list[Secret]:
     if not hints:
         return []
     spans = [*known(text, lower, hints), *assigned(text, lower, hints)]
-    spans.sort(key=lambda span: span[0])
+    spans += written_down(text, lower, hints)
+    spans.sort(key=lambda span: span.start)
     found: list[Secret] = []
-    line, position = 1, 0
+    line = 1
+    position = 0
     for start, end, kind in spans:
         if found and start < found[-1].end:
             found[-1] = found[-1]._replace(end=max(end, found[-1].end))
         else:
-            line, position = line + text.count("\n", position, start), start
+            line += text.count("\n", position, start)
+            position = start
             found.append(Secret(line, kind, start, end))
     return found
 
@@ -51,8 +59,9 @@ def values_in(text: str) -> set[str]:
 
 
 def redact(text: str) -> str:
-    """Each secret becomes `[redacted KIND]`. Every line keeps its number."""
-    pieces, position = [], 0
+    """The text with `[redacted KIND]` for each secret. Every line keeps its number."""
+    pieces = []
+    position = 0
     for _, kind, start, end in find(text):
         breaks = "".join(re.findall(r"\r?\n", text[start:end]))
         pieces += [text[position:start], f"[redacted {kind}]", breaks]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .formats import compiled
+from .formats import Span, compiled
 from .values import STOCK, is_literal, is_mixed, is_opaque, is_scrambled
 
 # Looking for another name inside each rejected value would take quadratic time.
@@ -39,29 +39,32 @@ _ASSIGNED = (
     r"(?:_prod(?:uction)?|_staging|_dev|_live|_\d| \([\w ]{1,20}\))?"
     r"(?:(?P<sign>[\"'`*\\]{0,3}[ \t]{0,20}(?::=|=>|[:=：])\*{0,2}[ \t]{0,20})"
     r"|[`*]{0,3}[ \t]{1,20}\|[ \t]{1,20}| is:? | |>)"  # a table, a sentence, an option, XML
-    r"(?:(?P<quote>\\?[\"'`])(?P<quoted>(?:(?!(?P=quote))\\?+.){4,4000}+)(?P=quote)"
+    r"(?:\*\*)?(?:(?P<quote>\\?[\"'`])(?P<quoted>(?:(?!(?P=quote))\\?+.){4,4000}+)(?P=quote)"
     rf"|\\?[\"'`]?(?P<bare>{_BARE}++))"
 )
 # A password may hold those too, unless the next setting follows or it is an escape such as \n.
 _REST = rf"(?:(?:[,;\"'`]|\\(?![nrt\"']))(?![\w -]{{1,40}}[=:\"'])(?=\w){_BARE}{{1,99}}+){{0,9}}+"
 
 
-def assigned(text: str, lower: str, hints: set[str]) -> Iterator[tuple[int, int, str]]:
+def assigned(text: str, lower: str, hints: set[str]) -> Iterator[Span]:
+    """The values that are given to one of the names, as in a config file or in code."""
     for hint, kind, name in NAMES:
         position = 0
         while hint in hints and (named := compiled(name).search(lower, position)):
             position = named.end()
-            if match := compiled(_ASSIGNED).match(lower, position):
-                start, end = match.span("quoted") if match["quote"] else _bare_span(text, match)
-                if _is_credential(text[start:end], kind, match["sign"], match["quote"]):
-                    position = end
-                    yield start, end, kind
-                elif end - start > _LONGEST_SEARCHED_AGAIN:
-                    position = end
+            match = compiled(_ASSIGNED).match(lower, position)
+            if match is None:
+                continue
+            start, end = match.span("quoted") if match["quote"] else _bare_span(text, match)
+            if _is_credential(text[start:end], kind, match["sign"], match["quote"]):
+                position = end
+                yield Span(start, end, kind)
+            elif end - start > _LONGEST_SEARCHED_AGAIN:
+                position = end
 
 
 def _bare_span(text: str, match: re.Match[str]) -> tuple[int, int]:
-    """Without the punctuation of the sentence or the code around it."""
+    """Where an unquoted value stands, without the punctuation of the sentence or code around it."""
     start, end = match.span("bare")
     rest = compiled(_REST).match(text, end)
     head = text[start:end]

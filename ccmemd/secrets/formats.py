@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from .values import is_filled, is_header_value, is_literal, is_mixed, is_opaque, is_random
+from .words import could_be_password
 
 
 def _has_session(cookies: str) -> bool:
+    """Whether any of these cookies has a value that could open a session."""
     pairs = re.findall(r"(?<![\w.-])([\w.-]++)=\"?([^\s;,\"]{8,}+)", cookies)
     attributes = ("path", "domain", "expires", "max-age", "samesite")
     return any(name.lower() not in attributes and is_header_value(value) for name, value in pairs)
@@ -16,6 +18,20 @@ def _has_session(cookies: str) -> bool:
 
 def _has_key_material(block: str) -> bool:
     return any(map(is_filled, re.findall(r"[A-Za-z0-9+/]{12,}", block)))
+
+
+def _is_paired(value: str) -> bool:
+    """Whether what follows `admin/` is a password, and not the rest of a path."""
+    is_numbered_word = re.fullmatch(r"[a-z]{3,}\d{2,}", value)
+    return could_be_password(value) and bool(is_mixed(value) or is_numbered_word)
+
+
+class Span(NamedTuple):
+    """`text[start:end]` is a credential."""
+
+    start: int
+    end: int
+    kind: str
 
 
 class Pattern(NamedTuple):
@@ -40,6 +56,7 @@ LONG_WORD = "w" * 20
 _TAIL = "q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7Ta"
 _KEY_JOINT = r"(?:[\s>#]|\\[rn])++"
 _COOKIE_VALUE = r"""(?:\\?"[^\s;"]++"|[^\s;'`"]*+)"""
+_SECOND_OF_A_PAIR = r"[*`]{0,3} ?/ ?[*`]{0,3}([\w!@#$%^&+-]{6,60}+)(?![/(]|\.\w| \w)"
 _ARGUMENT = r"""["']?([^\s"'`]{6,200})(?<![.,;)])"""
 
 
@@ -158,6 +175,24 @@ PATTERNS = (
             ("curl", r" .{0,200}?(?<= )(?:-u|--user) [\"']?[\w.@-]{1,99}+:", "curl -u ada:"),
             ("mysql", r"\w{0,9}+ [^\n|&;`]{0,200}?(?<= )-p", "mysql -u ada -p"),
             ("sshpass", r" -p ?", "sshpass -p "),
+            ("redis-cli", r" [^\n|&;`]{0,200}?(?<= )-a ", "redis-cli -a "),
+            ("docker login", r" [^\n|&;`]{0,200}?(?<= )-p ", "docker login -p "),
+        )
+    ),
+    Pattern(
+        "password",
+        "sudo -s",
+        r"echo " + _ARGUMENT + r"[\"']? ?\| ?sudo -S",
+        ("echo ", _TAIL, " | sudo -S true"),
+        is_literal,
+    ),
+    *(
+        # A user and a password, as test accounts are written down.
+        Pattern("password", hint, user + _SECOND_OF_A_PAIR, (example, _TAIL[:12], ","), _is_paired)
+        for hint, user, example in (
+            ("@", r"@[\w-]{1,60}+(?:\.[a-z][\w-]{0,60}+){1,5}+(?=[*`]{0,3} )", "ada@corp.test / "),
+            ("admin", r"admin(?<![\w/.-]admin)", "admin/"),
+            ("root", r"root(?<![\w/.-]root)", "root / "),
         )
     ),
     Pattern(
@@ -175,10 +210,11 @@ def compiled(*pieces: str) -> re.Pattern[str]:
     return re.compile("".join(pieces), re.ASCII)
 
 
-def known(text: str, lower: str, hints: set[str]) -> Iterator[tuple[int, int, str]]:
+def known(text: str, lower: str, hints: set[str]) -> Iterator[Span]:
+    """The credentials in a known format. `lower` is the text with its ASCII in lower case."""
     for pattern in PATTERNS:
         if pattern.hint in hints:
             for match in compiled(pattern.expression).finditer(lower if pattern.any_case else text):
                 start, end = match.span(match.lastindex or 0)
                 if pattern.is_real(text[start:end]):
-                    yield start, end, pattern.kind
+                    yield Span(start, end, pattern.kind)

@@ -6,6 +6,8 @@ from . import find
 
 _SHORTEST_SOUGHT = 6  # characters; a shorter value turns up elsewhere by chance
 _MOST_SOUGHT = 500
+# A longer value is sought by its beginning: `re` compiles two alike in quadratic time.
+_LONGEST_SOUGHT = 200
 
 
 class Mask:
@@ -13,25 +15,37 @@ class Mask:
 
     def __init__(self, *texts: str) -> None:
         self._lines: dict[str, str] = {}
-        self._labels: dict[str, str] = {}
+        self._labels: dict[str, str] = {}  # by the value, or by its beginning
         for text in texts:
             self._learn(text)
         values = sorted(list(self._labels)[:_MOST_SOUGHT], key=len, reverse=True)
-        self._values = re.compile("|".join(map(re.escape, values)) or "(?!)")
+        self._values = re.compile("|".join(map(_expression_for, values)) or "(?!)")
 
     def line(self, line: str) -> str:
-        """A value that is a secret in one text is masked in the others too."""
-        return self._values.sub(lambda value: self._labels[value[0]], self._lines.get(line, line))
+        """The line as it may be shown. What is a secret in one text is masked in the others too."""
+        return self._values.sub(self._label_of, self._lines.get(line, line))
+
+    def _label_of(self, value: re.Match[str]) -> str:
+        return self._labels[value[0][:_LONGEST_SOUGHT]]
 
     def _learn(self, text: str) -> None:
-        pieces, position = [], 0
-        for _, kind, start, end in find(text):
-            label, parts = f"[redacted {kind}]", text[start:end].split("\n")
-            pieces += [text[position:start], "\n".join(p.strip() and label for p in parts)]
-            position = end
-            values = (part.strip() for part in parts)
-            self._labels |= {value: label for value in values if len(value) >= _SHORTEST_SOUGHT}
+        pieces = []
+        position = 0
+        for secret in find(text):
+            label = f"[redacted {secret.kind}]"
+            parts = [part.strip() for part in text[secret.start : secret.end].split("\n")]
+            pieces.append(text[position : secret.start])
+            pieces.append("\n".join(label if part else "" for part in parts))
+            position = secret.end
+            for part in parts:
+                if len(part) >= _SHORTEST_SOUGHT:
+                    self._labels[part[:_LONGEST_SOUGHT]] = label
         if pieces:
             masked = "".join(pieces) + text[position:]
             pairs = zip(text.split("\n"), masked.split("\n"), strict=True)
             self._lines |= {line: shown for line, shown in pairs if line != shown}
+
+
+def _expression_for(value: str) -> str:
+    rest = r"\S*" if len(value) == _LONGEST_SOUGHT else ""
+    return re.escape(value) + rest

@@ -12,7 +12,7 @@ from ccmemd.refresh import opening
 from ccmemd.text import display
 
 from .. import confirm, options
-from ..render import masking, output, plan_view
+from ..render import output, plan_view
 
 
 def export(
@@ -25,7 +25,7 @@ def export(
 ) -> None:
     """Pack notes into a zip file for another machine.
 
-    It asks first if a note seems to hold a secret, or if FILE exists.
+    It leaves out, and names, each note that holds a secret. It asks first if FILE exists.
 
     Examples:
       ccmemd export -o memory.zip
@@ -37,7 +37,8 @@ def export(
 
     with opening.open_index(fresh=True) as reader:
         file = checked_output(reader, target, options.here())
-        exists, name = os.path.exists(file), display.short_path(file)
+        exists = os.path.exists(file)
+        name = display.short_path(file)
         if target == "-" or exists and not os.path.isfile(file):
             raise Failure(f"{target} is not a regular file", "Give -o a file's name: memory.zip.")
         if not os.access(folder := os.path.dirname(file), os.W_OK):
@@ -49,13 +50,11 @@ def export(
     output.say()
     rows = [[store.label, display.count(len(one.notes), "note")] for store, one in found.stores]
     output.table([], rows, indent="  ")
-    plan_view.print_remarks(found.remarks, [f"{name} exists, and is replaced."] * exists)
-    if found.secrets:
-        output.say(output.Styled("Warning: these look like secrets, and go as they are:", "yellow"))
-        for place in found.secrets:
-            output.say(f"  {masking.masked(place)}")
-        output.say()
-    if confirm.agreed(dry_run=dry_run, yes=yes or not (exists or found.secrets)):
+    warnings = list(found.stopped)
+    if exists:
+        warnings.append(f"{name} exists, and is replaced.")
+    plan_view.print_remarks(found.remarks, warnings)
+    if confirm.agreed(dry_run=dry_run, yes=yes or not exists):
         write_bundle(file, [packed for _, packed in found.stores])
         step = output.command(f"ccmemd import {display.shell_word(os.path.basename(file))}")
         output.say("Written. On the other machine: ", step)

@@ -97,12 +97,9 @@ def test_a_bad_map_is_named(home, ccmemd):
     assert "not a folder" in ccmemd("import", made(home), "--map", "/x=~/no", code=1).text
 
 
-def test_export_asks_before_secrets_leave_or_a_file_is_replaced(home, ccmemd):
-    token = "ghp_" + "q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7T"
-    home.project("app", {"keys.md": f"line\nUse {token}\n"})
+def test_export_asks_before_a_file_is_replaced(home, ccmemd):
+    home.project("app")
     home.project("clean")
-    refused = home.run("export", "-o", "all.zip", code=1).stdout
-    assert "keys.md:2" in refused and token not in refused
     ccmemd("export", "clean", "-o", "all.zip", "--dry-run")
     assert not (bundle := home.path / "all.zip").exists()
     ccmemd("export", "clean", "-o", "all.zip")

@@ -195,6 +195,17 @@ def test_an_edited_note_is_imported_again(home, bench):
     assert "ninja" in cluster["thoughts"]
 
 
+def test_no_credential_in_a_note_goes_to_titan(home, bench):
+    password = "Tq7#vLm2" + "-Rz9"
+    text = f"The password for the NAS is {password}\n"
+    home.store("shop", {"nas.md": text, "wide.md": text.encode("utf-16")}, cwd=False)
+    report = bench.json("--dry-run")
+    [cluster] = report["clusters"]
+    assert "NAS is [redacted password]" in cluster["thoughts"] and "Tq7" not in str(report)
+    [problem] = report["problems"]
+    assert "wide.md: it is not UTF-8 text" in problem
+
+
 def test_without_titan_it_says_how_to_get_it_and_writes_nothing(home, bench):
     claude(home, "a", DECISION)
     bench.configure(titan_command=["no-such-titan"])

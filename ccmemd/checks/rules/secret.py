@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ... import secrets
+from ...secrets import gate
 from ...text.remedy import Remedy
 from ..checked_store import CheckedStore
 from ..findings import Aspect, Problem, Severity, check
@@ -10,10 +10,17 @@ from ..findings import Aspect, Problem, Severity, check
 
 @check("secret", Severity.ERROR, Aspect.NOTE)
 def secret(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
-    for line, kind in dict.fromkeys(found[:2] for found in secrets.find(text)):
-        steps = "Revoke it, take it out of the note, then erase the kept versions"
+    for objection in gate.objections(file, checked.content(file) or b""):
+        if objection.kind is None:
+            continue  # the check of encodings tells of that
+        if objection.line is None:
+            message = f"Its name holds a credential ({objection.kind})."
+            steps = "Revoke it, rename the note, then erase the kept versions"
+        else:
+            message = f"This line holds a credential ({objection.kind})."
+            steps = "Revoke it, take it out of the note, then erase the kept versions"
         remedy = Remedy(steps, ("forget", checked.store.selector, file))
-        yield Problem(f"This line holds a credential ({kind}).", remedy, line=line)
+        yield Problem(message, remedy, line=objection.line or 1)
 
 
 @check("secret-kept", Severity.ADVICE, Aspect.STORE)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...errors import explain
 from ...search.agent_notes import AgentNote
+from ...secrets import gate, redact
 from ...text.progress import progress
 from ..catalog import LoggedSession
 from ..manifest import ImportStatus, Manifest
@@ -75,6 +76,8 @@ class Triage:
     def _sort_note(self, note: AgentNote) -> None:
         if (content := note.read()) is None:
             self.problems.append(f"{note.path}: cannot be read")
+        elif not gate.is_readable(content):  # what it says could not be redacted
+            self.problems.append(f"{redact(note.path)}: {gate.UNREADABLE.why}")
         elif self._manifest.has_imported(note.agent, (item := items.of_note(note, content)).id):
             self.already_imported += 1
         elif item.findings:  # a MEMORY.md that only lists notes has none

@@ -1,0 +1,50 @@
+"""Whether a note may leave the machine: the one answer for every command that sends or packs it."""
+
+from typing import NamedTuple
+
+from . import find
+
+
+class Objection(NamedTuple):
+    """Why a note stays. It never holds the secret itself."""
+
+    kind: str | None  # of the credential; None if the note cannot be read as text
+    line: int | None = None  # None if it is about the note's name, or about all of it
+
+    @property
+    def why(self) -> str:
+        if self.kind is None:
+            return "it is not UTF-8 text, so it cannot be checked for secrets"
+        if self.line is None:
+            return f"its name holds a secret ({self.kind})"
+        return f"line {self.line} holds a secret ({self.kind})"
+
+    @property
+    def remedy(self) -> str:
+        if self.kind is None:
+            return "Save it as UTF-8."
+        return "Rename the note." if self.line is None else "Take the secret out."
+
+
+UNREADABLE = Objection(None)
+
+
+def objections(name: str, content: bytes) -> list[Objection]:
+    """Everything that keeps a note here. `name` is its path inside the store."""
+    # Without its NULs, the ASCII in a UTF-16 or UTF-32 note can be read, on the same lines.
+    text = content.replace(b"\0", b"").decode("utf-8-sig", "replace")
+    found = [Objection(secret.kind, secret.line) for secret in find(text)]
+    found += [Objection(secret.kind) for secret in find(name)]
+    if not is_readable(content):
+        found.append(UNREADABLE)
+    return list(dict.fromkeys(found))
+
+
+def objection(name: str, content: bytes) -> Objection | None:
+    """The first thing that keeps a note here, or None if it may leave."""
+    return next(iter(objections(name, content)), None)
+
+
+def is_readable(content: bytes) -> bool:
+    """Whether a search can see all that it says. Wide encodings and binary files hold NULs."""
+    return b"\0" not in content

@@ -1,0 +1,348 @@
+"""Credentials as people write them down: in a sentence, under a heading, in a list or a table.
+
+Each search begins at a label such as "password". The more plainly the words around a value offer
+it as the credential, the less it has to look like one.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from . import words
+from .formats import Span, compiled
+from .values import is_mixed
+
+_REACH = 160  # characters after a label within which its value begins
+_LOOK_BACK = 90
+_MOST_LINES_BELOW = 40
+_LONGEST_HEADING = 80
+
+
+class Wanted(Enum):
+    PASSWORD = auto()
+    ABBREVIATION = auto()  # "pass", which is more often a verb
+    PIN = auto()
+    KEY = auto()
+    LOGIN = auto()  # a user's name, and then a password
+
+
+class Label(NamedTuple):
+    hint: str  # in lower case; a text without it is not searched
+    expression: str
+    wanted: Wanted
+    kind: str = "password"
+
+
+def _alone(word: str, rest: str = "") -> str:
+    """The word where no other goes before it. It comes first, so that `re` can skip ahead to it."""
+    return rf"{word}(?<![a-z\d]{word}){rest}"
+
+
+_IN_OTHER_LANGUAGES = (
+    "passwort", "kennwort", "mot de passe", "contraseña", "senha", "wachtwoord", "lösenord",
+    "hasło", "ifre", "ароль", "ật khẩu", "密码", "密碼", "パスワード", "비밀번호", "비번",
+)  # fmt: skip
+LABELS = (
+    Label("pass", r"pass(?<!1pass)(?:word|wd|[ -]?phrase|code)s?", Wanted.PASSWORD),
+    Label("pw", _alone("pw", "d?"), Wanted.PASSWORD),
+    *(Label(word, word, Wanted.PASSWORD) for word in _IN_OTHER_LANGUAGES),
+    Label("pass", _alone("pass"), Wanted.ABBREVIATION),
+    Label("pin", _alone("pin", "(?: code)?"), Wanted.PIN),
+    Label("passcode", "passcode", Wanted.PIN),
+    Label("token", "tokens?", Wanted.KEY, "token"),
+    Label("secret", "secrets?(?:[ _-]?key)?", Wanted.KEY, "secret"),
+    Label("key", "keys?", Wanted.KEY, "API key"),
+    Label("cred", _alone("cred", "(?:ential)?s?"), Wanted.LOGIN),
+    Label("log", _alone("log", "(?:s|ged)?[ -]?[io]n(?:to|s)?"), Wanted.LOGIN),
+    Label("sign", _alone("sign", "[ -]in"), Wanted.LOGIN),
+    Label("user", _alone("user", "(?: ?name)?"), Wanted.LOGIN),
+    Label("account", _alone("account", "s?"), Wanted.LOGIN),
+)
+
+_MARKUP = r"[\s*_`\"'“”]*+"
+_WORD = (
+    r"`(?P<code>[^`\n]{1,300}+)`(?!\w)|[\"“「«](?P<quoted>[^\"”」»`\n]{1,300}+)[\"”」»](?!\w)"
+    r"|(?P<bare>[A-Za-z\d]{4}(?: [A-Za-z\d]{4}){3,5}(?= *+(?:[.,;)|\r\n]|\Z))"
+    r"|(?:(?![;&,]\w{1,40}=)[!#-_a-{}~\xc0-\u052f]){1,300}+)"
+)
+_SIGN = (
+    r"(?:[:=：|→—–是为為は는은]|[-=]>|(?<= )-"
+    r"|(?<![a-z])(?:is|are|was|be|remains|stays|ist|lautet|est|es|é)(?: now| still| currently)?"
+    r"(?: set to)?:?|(?<![a-z])(?:set|reset|changed|rotated|updated|defaults) to:?)"
+)
+# "for the staging dashboard", or "(staging)". A noun, as in "password policy", is no qualifier.
+_QUALIFIER = (
+    r"(?:(?:for|of|on|to|at|in|used|we|i|that|has|will|should|für|de[ls]?|d[uoa]|para|por|pour|voor"
+    r"|для|от) .*?|\([^()]*+\)|(?:is|was) )"
+)
+_OFFERING = rf"{_MARKUP}{_QUALIFIER}?{_MARKUP}{_SIGN}{_MARKUP}"
+_SETTING = r"(?<![a-z])(?:set|reset|chang|rotat|updat)\w*+ [^;\n]{0,120}$"
+_USER_NAMED = r"(?<![a-z])(?:user(?: ?name)?|login|account|e-?mail|usu[aá]rio)(?![a-z])|\w@\w"
+_PAIR = (
+    r"(?:[\w.+@-]{2,60}+[*`\"']{0,3}(?: / |[`\"']/)[*`\"']{0,3}"
+    r"|(?<![\w/.-])(?:admin|root|[\w.+-]{1,40}+@[\w.-]{3,40}+)[:/])$"
+)
+_NOT_A_SECRET_KEY = (
+    r"(?:pub(?:lic|lishable)?|primary|foreign|cache|host|site|idempotency|partition|sort|storage"
+    r"|project|object|gpg|ssh|mon|tur|hot)[ _-]?$"
+)
+_SOMETHING_ELSE = r"(?<![a-z])(?:id|public|hash|commit|sha|fingerprint)[\s*`\"']*+[:|=][\s*`\"']*+$"
+_CLAUSE_END = r"[*_`\"'”]*+[ \t]*+(?:[^\w \t]|\Z|(?:and|but|for|on|until|since|now|so)\b)"
+# The rest of a line, and the next one if a sentence simply runs on there.
+_WRAPPED_LINE = r".*+(?:(?<=[a-z,\r])\n *+[a-z]++ .*+)?"
+_SENTENCE_END = r"[.;!?][*_]*+ |[。；]"
+
+
+class _Word(NamedTuple):
+    start: int
+    end: int
+    text: str
+    is_quoted: bool
+    ends_clause: bool
+
+
+def written_down(text: str, lower: str, hints: set[str]) -> Iterator[Span]:
+    """The credentials that follow, precede or stand below a label."""
+    for label in LABELS:
+        if label.hint not in hints:
+            continue
+        for word in _values_of(label, text, lower):
+            before = lower[max(0, word.start - 20) : word.start]
+            if not compiled(_SOMETHING_ELSE).search(before):
+                yield Span(word.start, word.end, label.kind)
+
+
+def _values_of(label: Label, text: str, lower: str) -> Iterator[_Word]:
+    matches = list(compiled(label.expression, r"(?![\w-])").finditer(lower))
+    searched_below_until = 0
+    for number, match in enumerate(matches):
+        if _is_no_label(label, lower, match.start()):
+            continue
+        # Where the label is repeated, the later ones take over, and each word is judged few times.
+        end = match.end() + _REACH
+        if number + 2 < len(matches):
+            end = min(end, matches[number + 2].start())
+        if _is_worth_reading(label, lower, match.start(), end):
+            yield from _on_its_line(label, text, lower, match, end)
+        if match.start() >= searched_below_until:
+            below, searched_below_until = _below(label, text, lower, match)
+            yield from below
+
+
+def _is_worth_reading(label: Label, lower: str, start: int, end: int) -> bool:
+    """A quick test, since "key" and "user" are common words. Their values mix in digits."""
+    if label.wanted not in (Wanted.KEY, Wanted.LOGIN):
+        return True
+    line_start = max(start - _LOOK_BACK, lower.rfind("\n", max(0, start - _LOOK_BACK), start), 0)
+    return bool(compiled(r"\d(?:(?<=[a-z!@#$%^&*]\d)|[a-z])").search(lower, line_start, end))
+
+
+def _is_no_label(label: Label, lower: str, start: int) -> bool:
+    before = lower[max(0, start - 20) : start]
+    if "[redacted " in before and "]" not in before.rpartition("[")[2]:
+        return True
+    return label.kind == "API key" and bool(compiled(_NOT_A_SECRET_KEY).search(before))
+
+
+def _words_in(text: str, start: int, end: int) -> Iterator[_Word]:
+    """The words that begin in this stretch, without the quotes and punctuation around them."""
+    for match in compiled(_WORD).finditer(text, start, end + 300):
+        if match.start() >= end:
+            return
+        first, last = match.span(match.lastgroup or 0)
+        is_quoted = match.lastgroup != "bare"
+        if not is_quoted:
+            inner = match[0].lstrip("*_'(:=")
+            first = last - len(inner)
+            last = first + len(inner.rstrip("*_').,;:"))
+            is_quoted = match[0].startswith("'") and text.startswith("'", last)
+        if last - first >= 4:
+            ends_clause = compiled(_CLAUSE_END).match(text, last) is not None
+            yield _Word(first, last, text[first:last], is_quoted, ends_clause)
+
+
+def _line_end(text: str, start: int, reach: int) -> int:
+    end = text.find("\n", start, start + reach)
+    return min(len(text), start + reach) if end < 0 else end
+
+
+def _on_its_line(
+    label: Label, text: str, lower: str, match: re.Match[str], end: int
+) -> list[_Word]:
+    before = lower[max(0, match.start() - _LOOK_BACK) : match.start()]
+    start = match.end()
+    if text[start : start + 1] in '`"' and _is_inside_quotes(before, text[start : start + 1]):
+        start += 1
+    found = []
+    line = compiled(_WRAPPED_LINE).match(text, start, end)
+    for word in _words_in(text, start, line.end() if line else start):
+        if word.text.isalpha() and len(word.text) < 6:
+            continue
+        gap = re.sub(r"\s*\n\s*", " ", lower[match.end() : word.start])
+        if compiled(_SENTENCE_END).search(gap):
+            break
+        if _is_its_value(label, word, before, gap):
+            found.append(word)
+    if label.wanted in (Wanted.PASSWORD, Wanted.KEY):
+        found += _put_first(label, text, before, match.start())
+    return found
+
+
+def _is_inside_quotes(before: str, quote: str) -> bool:
+    return before.rpartition("\n")[2].count(quote) % 2 == 1
+
+
+def _is_its_value(label: Label, word: _Word, before: str, gap: str) -> bool:
+    """`before` is the text in front of the label, and `gap` what stands between it and the word."""
+    if label.wanted is Wanted.LOGIN:
+        return _ends_a_pair(word, gap)
+    needs_no_offer = words.stands_out(word.text) or words.is_app_password(word.text)
+    if label.wanted is Wanted.PASSWORD and needs_no_offer:
+        return True
+    if not _fits(label, word, plain=True):
+        return False
+    has_user = bool(compiled(_USER_NAMED).search(before))
+    if label.wanted is Wanted.ABBREVIATION and not has_user:
+        return words.stands_out(word.text) and len(gap) < 6
+    if compiled(_MARKUP).fullmatch(gap):  # "log in as ada with password hunter2"
+        is_given = has_user or before.endswith(("with ", "using ", "with the "))
+        is_marked = word.is_quoted or is_mixed(word.text)
+        return (is_given or is_marked) and _fits(label, word, plain=word.is_quoted)
+    is_set_to = re.search(rf" to:?{_MARKUP}$", gap) and compiled(_SETTING).search(before + gap)
+    if not is_set_to and not compiled(_OFFERING).fullmatch(gap):
+        return False
+    is_a_form = has_user and bool(compiled(_MARKUP, "[:：]", _MARKUP).fullmatch(gap))
+    is_a_sentence = not re.search(r"[=|]", gap) and not gap.startswith(('"', "'"))
+    return _fits(label, word, plain=is_a_sentence and (word.is_quoted or is_a_form))
+
+
+def _fits(label: Label, word: _Word, *, plain: bool) -> bool:
+    """Whether a word that is offered as the label's value could be it.
+
+    With `plain`, the offer is so clear that ordinary words will do.
+    """
+    value = word.text
+    if label.wanted is Wanted.KEY:
+        return words.could_be_key(value)
+    if label.wanted is Wanted.PIN:
+        return word.ends_clause and bool(re.fullmatch(r"(?!19\d\d$|20\d\d$)\d{4,8}", value))
+    if words.could_be_password(value):
+        return word.ends_clause or word.is_quoted or is_mixed(value)
+    is_plain = words.could_be_plain_password(value) or words.could_be_passphrase(value)
+    return plain and is_plain and word.ends_clause
+
+
+def _ends_a_pair(word: _Word, gap: str) -> bool:
+    """Whether the word is, or ends in, the second half of `ada / hunter22`."""
+    if words.stands_out(word.text):
+        return True
+    is_second = word.ends_clause and compiled(_PAIR).search(gap[-70:])
+    if is_second and words.could_be_password(word.text) and not word.text.isdigit():
+        return bool(re.fullmatch(r"[A-Za-z]{3,}\d{2,}\W?", word.text)) or is_mixed(word.text)
+    joined = re.fullmatch(r"([\w.+@-]{2,60}+[:/])(.+)", word.text)
+    if joined is None:
+        return False
+    is_a_user = compiled(_PAIR).fullmatch(joined[1].lower())
+    return words.stands_out(joined[2]) or bool(is_a_user and words.could_be_password(joined[2]))
+
+
+def _put_first(label: Label, text: str, before: str, label_start: int) -> list[_Word]:
+    """The value in "use hunter22 as the password" or "hunter22 is the NAS password"."""
+    if " as " not in before and " is " not in before:
+        return []
+    link = compiled(r" (?:as|is) (?:the|my|our|your|its|a) (?:[\w-]++ ){0,3}$").search(before)
+    if link is None:
+        return []
+    end = label_start - len(link[0])
+    start = label_start - len(before.rpartition("\n")[2])
+    for word in list(_words_in(text, start, end))[-1:]:
+        is_next_to_it = end - word.end <= 3
+        if is_next_to_it and _fits(label, word._replace(ends_clause=True), plain=False):
+            return [word]
+    return []
+
+
+def _below(label: Label, text: str, lower: str, match: re.Match[str]) -> tuple[list[_Word], int]:
+    """The values that a label heads, in a table's column or a list, and where the search ended."""
+    line_start = text.rfind("\n", max(0, match.start() - _REACH), match.start()) + 1
+    line_end = _line_end(text, match.end(), _REACH)
+    if match.start() - line_start > _REACH or not text.startswith("\n", line_end):
+        return [], 0
+    opening, rest = lower[line_start : match.start()], lower[match.end() : line_end]
+    if compiled(r"\n[ \t]*+\|?[ :]*+-++[ :]*+\|").match(text, line_end):
+        heads_a_column = compiled(_MARKUP, r"(?:\([^()|]*+\)", _MARKUP, r")?(?:\||$)").match(rest)
+        return (_in_column(label, text, opening, rest, line_end) if heads_a_column else []), 0
+    is_a_heading = opening.lstrip(" -").startswith(("#", "**")) and len(opening) < _LONGEST_HEADING
+    if is_a_heading and compiled(_MARKUP, _QUALIFIER, "?", _MARKUP).fullmatch(rest):
+        return _in_list(label, text, line_end)
+    if compiled(_OFFERING).fullmatch(rest) and "=" not in rest and "|" not in rest:
+        return _in_list(label, text, line_end)
+    return [], 0
+
+
+def _lines_after(text: str, position: int) -> Iterator[re.Match[str]]:
+    """Each line from a line break on. Its first group is the line without the break."""
+    while line := compiled(r"\n(.*+)").match(text, position):
+        yield line
+        position = line.end()
+
+
+def _in_column(label: Label, text: str, opening: str, rest: str, header_end: int) -> list[_Word]:
+    column = opening.lstrip(" \t|").count("|")
+    has_user = bool(compiled(_USER_NAMED).search(opening + rest))
+    found = []
+    for line in _lines_after(text, header_end):
+        if "|" not in line[1]:
+            break
+        cell = compiled(rf"[ \t]*+\|?+(?:(?:\\.|[^|\n])*+\|){{{column}}}([^|\n]*+)").match(
+            text, line.start(1), line.end()
+        )
+        inside = list(_words_in(text, *cell.span(1))) if cell else []
+        for word in inside:
+            if label.wanted is Wanted.LOGIN:
+                is_value = _ends_a_pair(word, text[max(line.start(), word.start - 70) : word.start])
+            elif word is inside[0]:
+                is_value = _fits(label, word, plain=has_user and len(inside) == 1)
+            else:
+                is_value = words.stands_out(word.text)
+            if is_value:
+                found.append(word)
+    return found
+
+
+def _in_list(label: Label, text: str, heading_end: int) -> tuple[list[_Word], int]:
+    """A value alone on the next line, or one at the end of each item such as `- NAS: hunter22`."""
+    found = []
+    end = heading_end
+    is_first = True
+    for _, line in zip(range(_MOST_LINES_BELOW), _lines_after(text, heading_end), strict=False):
+        content = line[1].strip()
+        if not content or content.startswith(("```", "~~~")):
+            continue
+        is_an_item = compiled(r"(?:[-*+]|\d++[.)]) |\|").match(content)
+        if content.startswith(("# ", "##")) or not (is_first or is_an_item):
+            break
+        end = line.start()
+        for word in _words_in(text, line.start(1), min(line.end(), line.start() + _REACH)):
+            gap = text[line.start(1) : word.start]
+            is_alone = not gap.strip(" \t-*>`\"'") and not text[word.end : line.end()][:20].strip(
+                " \t\r*`\"'."
+            )
+            if _is_listed_value(label, word, gap, is_alone=is_alone):
+                found.append(word)
+        is_first = False
+    return found, end
+
+
+def _is_listed_value(label: Label, word: _Word, gap: str, *, is_alone: bool) -> bool:
+    if label.wanted is Wanted.LOGIN:
+        return _ends_a_pair(word, gap)
+    if label.wanted is Wanted.ABBREVIATION:
+        return False
+    if is_alone:
+        return _fits(label, word, plain=False)
+    if label.wanted is Wanted.PASSWORD and not is_mixed(word.text):
+        return words.stands_out(word.text)
+    is_named = word.ends_clause and compiled(_SIGN, _MARKUP, "$").search(gap[-12:])
+    return words.stands_out(word.text) or bool(is_named) and _fits(label, word, plain=False)

@@ -1,0 +1,109 @@
+"""Whether a word that a sentence, a list or a table offers as a credential looks like one."""
+
+import re
+
+from .values import STOCK, is_literal, is_mixed, is_scrambled
+
+_SHORTEST, _LONGEST = 6, 200
+_NO_PASSWORD = re.compile(
+    r"""[(\[{<>|\\] | :: | -> | ^[-.~/] | /.*/ | \w=\w  # code, an option or a path
+    | \.[a-z]{2,5}(?:$|[:/#?])  # a file, a host or an address
+    | \d\.\d+\.\d | @v?\d+\. | @sha256 | \d{4}-\d\d  # a version, an IP address or a date
+    | ^v?\d[\d.:,/x+-]*(?:[a-z%]{1,3}|[KMGT]i?B|[AP]M)$  # an amount
+    | ^[A-Z]{2,9}(?:-\d{1,5}|\d)$ | ^(?:PR|MR|[Ii]ssue)?\#\d+$  # a ticket or a standard
+    | ^\#[\da-fA-F]{6,8}$  # a colour
+    """,
+    re.VERBOSE,
+)
+# Words that say something about a credential, or where it is kept.
+_DESCRIBING = re.compile(
+    r"(?:the|an?|is|are|in|of|to|or|and|for|as|by|on|at|no|not|via|per|from|with|see|ask|same|must"
+    r"|only|use[sd]?|set|your|min|max|chars?|characters?|digits?|bits?|bytes?|days?|less|hash"
+    r"|secrets?|credentials?|vault|env|file|manager|reset|wrong|unknown|blank|random|private"
+    r"|incorrect|invalid|missing|pending|mandatory|disabled|plain(?:text)?|cleartext|[bs]crypt"
+    r"|1password|bitwarden|keepass\w*|lastpass|keychain|keyring|doppler|oauth2?|auth0|[2m]fa"
+    r"|(?:aes|rsa|[hre]s|md|ed|utf|sha)\d*|[a-z]{3,}(?<!e)ed)",
+    re.IGNORECASE,
+)
+_PLACE = re.compile(r"[a-z\d_-]{2,}[@/:][a-z][\w-]*")  # deploy@host2, or team/db2
+_WALLET = r"0x[\da-fA-F]{40}"  # its public address
+_GROUPS_OF_FOUR = re.compile(r"[A-Za-z0-9]{4}(?: [A-Za-z0-9]{4}){3,7}")
+
+
+def stands_out(word: str) -> bool:
+    """Whether letters, digits and signs are mixed as in a password, and in little else."""
+    if len(word) < 8 or not _is_possible(word) or re.search(r"[\s/=:,]|\.\w", word):
+        return False
+    if not re.search(r"[!@#$%^&]|\w\*\w", word):
+        return False
+    return is_mixed(word) or bool(re.fullmatch(r"[a-z]{3,}(?:[!@$]\d{3,}|\d+!+)", word))
+
+
+def could_be_password(word: str) -> bool:
+    """Whether it is more than a word of the language, and no name or description either."""
+    if stands_out(word) or _is_generated(word):
+        return True
+    if " " in word or not _is_possible(word) or _PLACE.fullmatch(word):
+        return False
+    if word.isdigit():
+        return True
+    parts = re.split(r"[-_/.:+]", word.rstrip("!?"))
+    if any(map(_describes, parts)):
+        return is_scrambled(word)
+    has_letter = re.search(r"[^\W\d_]", word)
+    has_more = re.search(r"\d|\w[!@#$%^&*]+\w", word)
+    is_several_words = len(parts) >= 4 and "_" not in word or len(word) >= 20 and word.isalpha()
+    return bool(has_letter and (has_more or is_several_words))
+
+
+def could_be_plain_password(word: str) -> bool:
+    """Whether it is a single word that says nothing about a password, such as `swordfish`."""
+    is_one_word = word.isalpha() and word[1:].islower()
+    return is_one_word and _is_possible(word) and not _describes(word)
+
+
+def could_be_passphrase(text: str) -> bool:
+    """Whether it is a few unrelated words, or the groups of four of an app password."""
+    words = text.split(" ")
+    if not 3 <= len(words) <= 24 or not all(word.isalnum() and word.isascii() for word in words):
+        return False
+    return is_literal(text) and not any(map(_describes, words))
+
+
+def is_app_password(text: str) -> bool:
+    """Whether it is groups of four characters that are plainly no words."""
+    is_no_prose = re.search(r"[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]", text)
+    return bool(_GROUPS_OF_FOUR.fullmatch(text) and is_no_prose) and is_literal(text)
+
+
+def could_be_key(word: str) -> bool:
+    """Whether it is long and random, as a token or an API key is."""
+    if stands_out(word):
+        return True
+    if not re.fullmatch(r"[\w+/=.:-]{16,}", word) or not is_literal(word):
+        return False
+    if re.fullmatch(_WALLET, word):
+        return False
+    is_hexadecimal = re.search(r"(?<![\dA-Za-z])[\da-f][\da-f-]{31,}$", word)
+    is_random = is_hexadecimal or len(re.findall(r"\d[A-Za-z]", word)) >= 3
+    has_long_part = is_hexadecimal or re.search(r"[A-Za-z\d]{12}|^(?:[A-Z\d]{4,6}-){3}", word)
+    return bool(is_random and has_long_part) and not word.startswith(("pk_", "sha256:"))
+
+
+def _is_generated(word: str) -> bool:
+    """Whether it is a jumble with no word in it. Such a one may hold any sign."""
+    if not re.fullmatch(r"[!-~]{8,64}", word) or re.search(r"[a-z]{4}|[A-Z]{5}", word):
+        return False
+    runs = re.findall(r"[a-z]+|[A-Z]+|\d+", word)
+    has_both_cases = word not in (word.lower(), word.upper())
+    is_camel_case = re.fullmatch(r"[a-z]*(?:[A-Z][a-z]+)+\d*", word)
+    return has_both_cases and len(runs) >= max(6, len(word) / 2) and not is_camel_case
+
+
+def _is_possible(word: str) -> bool:
+    is_of_a_size = _SHORTEST <= len(word) <= _LONGEST
+    return is_of_a_size and is_literal(word) and not _NO_PASSWORD.search(word)
+
+
+def _describes(word: str) -> bool:
+    return bool(_DESCRIBING.fullmatch(word) or not word.isdigit() and STOCK.fullmatch(word))

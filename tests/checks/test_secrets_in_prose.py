@@ -1,0 +1,168 @@
+"""Credentials as people write them down, and sentences that only speak of one."""
+
+import pytest
+
+from ccmemd import secrets
+from ccmemd.secrets.masking import Mask
+
+from .test_secrets import HEX, RANDOM, UUID
+
+STRONG = "Tq7#vLm2" + "-Rz9"
+PASSWORDS = [STRONG, "hunter22", "Summer2031!", "Winter-2031", "x9Kp2mQz", "blue-otter-lamp-fig"]
+KEYS = [RANDOM, HEX[:32], UUID]
+
+# {} stands for any of the passwords.
+OFFERED = [
+    "Password for the staging dashboard: {}",
+    "The password for the NAS is {}",
+    "The password for the NAS is {}. Do not share it.",
+    "the wifi password is {}, ask if it fails",
+    "The admin password is now {}",
+    "The password for the staging\ndashboard is {}",
+    "Password for https://grafana.test:3000/login: {}",
+    "**Password for staging:** {}",
+    "- **NAS password**: **{}**",
+    "- *Password* (staging, eu): `{}`",
+    'The password to the router was "{}" last time',
+    "The password on the build box is '{}'.",
+    "The password we use for demos is “{}”",
+    "Password — {}",
+    "Password - {}",
+    "router pw → `{}`",
+    "pwd: {}",
+    "I changed the root password to {}.",
+    "The password was reset to {} on Monday",
+    "The password has been changed to {}",
+    "The admin pw was reset on 2031-04-02 to `{}`",
+    "Use {} as the password.",
+    "`{}` is the NAS password",
+    "Log in as ada with password {}",
+    "user: ada, pass: {}",
+    "machine nas.test login ada password {}",
+    "`DB_PASSWORD` for staging is `{}`",
+    "Password:\n{}\nMore text.",
+    "The password for the NAS is\n{}",
+    "Password for the NAS:\n\n```text\n{}\n```",
+    "## Staging password\n\n`{}`",
+    "- Password:\n  - {}",
+    "| Password for staging | {} |",
+    "| Host | User | Password |\n|---|---|---|\n| nas | ada | none |\n| db | bob | `{}` |",
+    "Host | **Password** | Notes\n:-- | --- | ---\nnas | {} | old",
+    "Passwort für das NAS: {}",
+    "La contraseña del servidor es {}",
+    "Le mot de passe du NAS est {}",
+    "Пароль от сервера: {}",
+    "数据库密码是{}，别外传",
+    "パスワードは {} です",
+]
+# These say less plainly that a password follows, so it has to look like one.
+HINTED = [
+    "Change the password (still on `{}`) soon",
+    "The NAS password, which Ada chose, is {} for now",
+    "Login: admin / {}",
+    "Staging credentials: `ada`/`{}`",
+    "Test account: ada@corp.test / {}",
+    "ada@corp.test / {}",
+    "Grafana: `admin`/`{}`",
+    "The switch (admin/{})",
+    "Sign in with ada and {}",
+    "## Passwords\n\n- NAS: see the vault\n- Router: {}\n",
+    "### Credentials\n- Grafana: ada / {}",
+    "| Service | Login |\n|---|---|\n| NAS | ada / {} |",
+    "The API token for Jira is {}",
+]
+KEYED = [
+    "The API key for Datadog is {}.",
+    "**Mailgun key** (production): `{}`",
+    "Token for the CI runner:\n\n    {}",
+    "The client secret is {}",
+    "| Service | API key |\n|---|---|\n| maps | {} |",
+]
+OTHERS = [
+    ("The password for the NAS is `{}`.", "swordfish"),
+    ("Username: ada\nPassword: {}", "swordfish"),
+    ('The disk passphrase is "{}"', "correct horse battery staple"),
+    ("The password is {}", "correcthorsebatterystaple"),
+    ("App password for the blog: {}", "q7Zt 4Lw9 Rb2X n6Kd"),
+    ("The wifi password is {}.", "84629173"),
+    ("The PIN for the door is {}.", "4829"),
+    ("The password for the NAS is {}", "Tq7(vL/m2=Rz9"),
+    ("The password for the NAS is {}", "kXpQwZrT"),
+    ("Password for the NAS: {}", "p@ssw0rd"),
+    ("Login: ada / {}", "hunter22"),
+    ("The backup pw {} did not work", "Sunflower123"),
+    ("It is a physical box, root pw `{}`.", "swordfish"),
+    ("creds: {}", "admin:hunter22"),
+    ("Login is {}", f"ada/{STRONG}"),
+]
+HARMLESS = [
+    "The password is in the team vault",
+    "The password for the NAS is in 1Password, under NAS-2031.",
+    "Password for staging: 1Password",
+    "Password for staging: see docs/setup-v2.md",
+    "Password for staging: `op://team/staging/password`",
+    "The password for the database is `$DB_PASSWORD`.",
+    "The password for the database is `DB_PASSWORD_2`",
+    "The password for the database is stored in `prod/db-credentials-v2`.",
+    "The password for new users is bcrypt-hashed.",
+    "The password is wrong. Summer2031! is the campaign's name",
+    "The password for the NAS was changed on 2031-04-02.",
+    "Password for admins: required. Password for guests: optional",
+    "Username: anything\nPassword: unchanged",
+    "Password policy: 12-character minimum",
+    "Password reset is PROJ-1234; the password form was fixed in PR#1234 and a1b2c3d4",
+    "Password login over ssh as deploy@host2 is off, as of openssh@9.6.1",
+    'The password field is `required`, and its message is "Enter your password".',
+    "Password:\n\nAsk the team.",
+    "## Passwords\n\n- Hashing: Argon2id\n- Minimum: 12 characters\n- Spec: RFC9106",
+    "| Role | Password |\n|---|---|\n| admin | required |\n| guest | `<set by seed>` |",
+    "Login: OAuth2 / OIDC; accounts: ada / bob; user: read / write",
+    "See /root/Backup2031, admin/users-v2, admin/Page2/edit and admin/Index2.tsx",
+    "Tests pass: 1234/1234. Second pass: x86-64",
+    "Pin: 2031. We pin node to 22110 lines",
+    f"The cache key is {HEX}; the public key for Ada is {RANDOM}",
+    "The token for the next page is nextPageToken2; the key for sorting is created_at_2031",
+    f"The token fix is {HEX}",
+]
+
+
+def values_in(text):
+    return [text[secret.start : secret.end] for secret in secrets.find(text)]
+
+
+def missed(forms, values):
+    """The texts in which anything but exactly the value is found, with either line ending."""
+    texts = ((form.format(value), value) for form in forms for value in values)
+    return [
+        text
+        for text, value in texts
+        if values_in(text) != [value]
+        or values_in(f"# Notes\n\n{text}\n".replace("\n", "\r\n")) != [value]
+        or secrets.find(secrets.redact(text))
+    ]
+
+
+def test_a_password_is_found_wherever_it_is_offered():
+    assert missed(OFFERED, PASSWORDS) == []
+
+
+def test_one_that_looks_like_a_password_needs_only_a_hint():
+    assert missed(HINTED, [STRONG, "Summer2031!"]) == []
+
+
+def test_a_key_is_found_wherever_it_is_offered():
+    assert missed(KEYED, KEYS) == []
+
+
+@pytest.mark.parametrize(("form", "value"), OTHERS, ids=range(len(OTHERS)))
+def test_words_numbers_and_pairs_are_found_where_the_offer_is_plain(form, value):
+    assert missed([form], [value]) == []
+
+
+def test_speaking_of_a_credential_is_no_leak():
+    assert [text for text in HARMLESS if secrets.find(text)] == []
+
+
+def test_a_very_long_value_is_masked_whole_where_it_has_lost_its_name():
+    value = RANDOM * 20
+    assert Mask(f"token={value}").line(f"was {value} once") == "was [redacted token] once"
