@@ -5,6 +5,7 @@ import os
 import plistlib
 import re
 import subprocess
+import time
 
 from ccmemd.disk import macos
 from ccmemd.errors import Failure
@@ -12,6 +13,7 @@ from ccmemd.locations import absolute
 
 LABEL = "ccmemd"
 MISSING = "there is no launchd login session here"
+_EXIT_SECONDS = 30  # launchd kills an agent 20 s after asking it to end
 
 
 def file() -> str:
@@ -39,27 +41,43 @@ def is_available() -> bool:
 
 
 def running_pid() -> str:
-    with contextlib.suppress(Failure):
-        if found := re.search(r"\bpid = (\d+)", _launchctl("print", f"{_domain()}/{LABEL}")):
-            return found[1]
-    return ""
+    found = re.search(r"\bpid = (\d+)", _description())
+    return found[1] if found else ""
 
 
 def start() -> None:
-    stop()
+    was_loaded = stop()
     os.makedirs(os.path.dirname(_log()), exist_ok=True)
+    # `bootout` returns before the old agent has ended, and until then `bootstrap` fails.
+    deadline = time.monotonic() + _EXIT_SECONDS
+    while was_loaded and time.monotonic() < deadline:
+        with contextlib.suppress(Failure):
+            _launchctl("bootstrap", _domain(), file())
+            return
+        time.sleep(0.2)
     _launchctl("bootstrap", _domain(), file())
 
 
-def stop() -> None:
-    with contextlib.suppress(Failure):  # it fails for an agent that is not loaded
+def stop() -> bool:
+    """Ask the agent to end, and return whether it was loaded."""
+    was_loaded = bool(_description())
+    with contextlib.suppress(Failure):  # it fails for an agent that is not loaded, or ends slowly
         _launchctl("bootout", f"{_domain()}/{LABEL}")
+        return True
+    return was_loaded
 
 
 def remove() -> None:
     if is_available():
         stop()
     os.unlink(file())
+
+
+def _description() -> str:
+    """What launchd says of the agent, which is empty unless it is loaded."""
+    with contextlib.suppress(Failure):
+        return _launchctl("print", f"{_domain()}/{LABEL}")
+    return ""
 
 
 def _domain() -> str:

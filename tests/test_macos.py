@@ -65,6 +65,19 @@ def test_a_desktop_notice_reaches_osascript_as_arguments(home, programs):
     assert title not in " ".join(script)
 
 
+def test_installing_again_waits_for_the_old_agent_to_end(home, programs):
+    (programs / "launchctl").write_text(
+        """#!/bin/sh
+        echo "$1" >> "$0.calls"
+        [ "$1" = bootstrap ] || exec echo state = running
+        [ "$(grep -c bootstrap "$0.calls")" -gt 3 ] && exit
+        echo "Bootstrap failed: 5: Input/output error" >&2; exit 5
+        """
+    )
+    assert "The daemon is watching" in home.run("service", "install").stdout
+    assert (programs / "launchctl.calls").read_text().count("bootstrap") == 4
+
+
 def test_the_service_is_a_launchd_agent(home, programs):
     file = home.path / "Library/LaunchAgents/ccmemd.plist"
     home.run("service", "install", env={"CLAUDE_CONFIG_DIR": "/a b/<c>"})
