@@ -13,6 +13,9 @@ from .settings_file import DIRECTORY_KEY, SettingsFile
 _NAME_VARIABLE = "CLAUDE_CODE_PROJECT_DIR_NAME"
 _LOCAL, _SHARED = ".claude/settings.local.json", ".claude/settings.json"
 _OFF_VARIABLE = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+_NO_INSTRUCTIONS_VARIABLE = "CLAUDE_CODE_DISABLE_CLAUDE_MDS"
+_TRUE = ("1", "true", "yes", "on")
+_FALSE = ("0", "false", "no", "off")
 
 
 def memory_folder(root: str, directory: str) -> str:
@@ -50,18 +53,20 @@ def own_files(directory: str) -> list[str]:
 
 
 def switched_off_by(root: str, directory: str) -> str | None:
-    """The settings file or the variable that turns memory off for a workspace."""
-    if _is_set(os.environ.get(_OFF_VARIABLE)):
-        return f"${_OFF_VARIABLE}"
+    """The settings file or the variable that keeps a workspace's MEMORY.md from loading."""
     layers = list(_read(_files(root, directory)))
+    value, source = _variable(_OFF_VARIABLE, layers)
+    if value in _TRUE:
+        return source
+    is_forced_on = value in _FALSE
     for file, settings in layers:
-        variables = settings.get("env")
-        if isinstance(variables, dict) and _is_set(variables.get(_OFF_VARIABLE)):
+        enabled = settings.get("autoMemoryEnabled")
+        if enabled is False and not is_forced_on:
             return file
-    for file, settings in layers:
-        if isinstance(enabled := settings.get("autoMemoryEnabled"), bool):
-            return None if enabled else file
-    return None
+        if enabled is True:
+            break
+    value, source = _variable(_NO_INSTRUCTIONS_VARIABLE, layers)
+    return source if value in _TRUE else None
 
 
 def instruction_excludes(root: str, directory: str) -> list[str]:
@@ -84,8 +89,13 @@ def is_partly_ignored(root: str, directory: str) -> bool:
     return False
 
 
-def _is_set(value: object) -> bool:
-    return str(value).lower() in ("1", "true", "yes", "on")
+def _variable(name: str, layers: list[tuple[str, dict[str, Any]]]) -> tuple[str, str]:
+    """A variable's value in lower case, and where it is set. `env` in settings beats the shell."""
+    for file, settings in layers:
+        variables = settings.get("env")
+        if isinstance(variables, dict) and name in variables:
+            return str(variables[name]).strip().lower(), file
+    return os.environ.get(name, "").strip().lower(), f"${name}"
 
 
 def _custom_folder(files: list[str]) -> str | None:

@@ -1,6 +1,7 @@
 """Each kind of store, written by the real client where it can write one."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -215,6 +216,28 @@ def test_show_says_when_the_client_has_memory_switched_off(home, client, switch)
     client.run(workspace, "hello")
     assert "builds run with make" not in client.sent()
     assert "~/w/app/.claude/settings.json" in home.run("show", "app").stdout
+
+
+OFF, NO_INSTRUCTIONS = "CLAUDE_CODE_DISABLE_AUTO_MEMORY", "CLAUDE_CODE_DISABLE_CLAUDE_MDS"
+
+
+@pytest.mark.parametrize(
+    ("shell", "values", "switch"),
+    [
+        ({OFF: "0"}, {"autoMemoryEnabled": False}, None),
+        ({OFF: "1"}, {"env": {OFF: "0"}}, None),
+        ({OFF: "0"}, {"env": {OFF: "1"}}, "settings.json"),
+        ({OFF: "0", NO_INSTRUCTIONS: "1"}, {}, f"${NO_INSTRUCTIONS}"),
+        ({}, {"autoMemoryEnabled": True, "env": {NO_INSTRUCTIONS: 1}}, "settings.json"),
+    ],
+)
+def test_show_reads_the_variables_as_the_client_does(home, client, shell, values, switch):
+    workspace, _ = home.project("app")
+    write(home.root, {"settings.json": json.dumps(values)})
+    client.run(workspace, "hello", variables=" ".join(map("=".join, shell.items())))
+    assert ("builds run with make" in client.sent()) == (switch is None)
+    shown = home.json("show", "app", env=shell)["switched_off_by"]
+    assert (shown and os.path.basename(shown)) == switch
 
 
 def test_weights_leave_out_what_is_a_stores(home):
