@@ -1,5 +1,6 @@
 """The command tree. A command's module is imported only when that command is used."""
 
+import functools
 import importlib
 import inspect
 import sys
@@ -11,10 +12,9 @@ from typer.core import TyperCommand, TyperGroup
 from typer.exceptions import TyperException
 
 from ccmemd import __version__
-from ccmemd.index.read.reader import is_corruption
 from ccmemd.text import progress
 
-from . import NATIVE_WINDOWS, usage_errors
+from . import NATIVE_WINDOWS, recovery, usage_errors
 from .arguments import options_first
 from .render import masking, output
 
@@ -98,15 +98,7 @@ class _Command(TyperCommand):
         if sys.platform in NATIVE_WINDOWS:
             output.complain("native Windows is not supported: run ccmemd inside WSL")
             raise typer.Exit(3)
-        try:
-            return super().invoke(ctx)
-        except Exception as error:
-            if not is_corruption(error):
-                raise
-        from ccmemd.refresh.opening import recover
-
-        recover()
-        return super().invoke(ctx)
+        return recovery.run_recovering(functools.partial(super().invoke, ctx))
 
 
 class _MaskingCommand(_Command):

@@ -9,6 +9,7 @@ from ccmemd.index.read import Reader
 from ccmemd.plans.plan import Plan
 from ccmemd.refresh import opening
 
+from . import recovery
 from .render import output
 
 
@@ -43,14 +44,16 @@ def agreed(question: str = "Go ahead?", *, dry_run: bool = False, yes: bool) -> 
     """False only for a dry run: a no is a failure."""
     if dry_run:
         output.say("Dry run: nothing was changed.")
-    elif not yes:
+        return False
+    if not yes:
         sys.stdout.flush()
         if not has_terminal():
             cause = "there is no terminal to ask on, so nothing was done"
             raise Failure(cause, "Pass --yes to agree.")
         if not typer.confirm(question, err=True):
             raise Failure("nothing was done")
-    return not dry_run
+    recovery.forbid_a_second_run()
+    return True
 
 
 def has_terminal() -> bool:

@@ -12,6 +12,7 @@ from alembic.migration import MigrationContext
 
 from ccmemd.index import backups, database, schema, values
 from ccmemd.index.read import rows
+from ccmemd.refresh import opening
 from tests.support.scanning import scan
 
 pytestmark = pytest.mark.slow
@@ -119,6 +120,28 @@ def test_a_damaged_index_with_no_backup_starts_afresh_and_says_so(home):
     status = home.json("status", "--cached")
     assert status["counts"]["existing"] == 1
     assert "having no backup" in status["warnings"][0]
+
+
+def test_a_command_that_has_changed_files_is_not_run_again_after_a_recovery(home, monkeypatch):
+    _, store = home.project("app")
+    rescan = opening.rescan
+
+    def damage_after_the_change():
+        if len(list(store.iterdir())) == 3 and not list(home.data.glob("*.corrupt-*")):
+            [table] = home.sql("SELECT rootpage FROM sqlite_master WHERE name = 'file_events'")
+            with contextlib.closing(sqlite3.connect(home.index)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                [size] = connection.execute("PRAGMA page_size").fetchone()
+            with home.index.open("r+b") as stream:
+                stream.seek((table["rootpage"] - 1) * size)
+                stream.write(b"garbage!" * (size // 8))
+        return rescan()
+
+    monkeypatch.setattr(opening, "rescan", damage_after_the_change)
+    result = home.run("note", "add", "Run the linter", "--store", "app", "--yes", code=1)
+    assert "not run again" in result.stderr and result.stdout.count("Done.") == 1
+    assert len(list(store.iterdir())) == 3
+    assert home.json("status")["stores"][0]["file_count"] == 3
 
 
 def test_a_deleted_index_comes_back_from_its_backup(home):
