@@ -12,7 +12,7 @@ from ..claude.kinds import Kind
 from ..disk import system
 from ..disk.sighting import Presence
 from ..errors import explain
-from ..index.read import Reader, Store, workspaces
+from ..index.read import Reader, Store, authors, workspaces
 from ..locations import home
 from ..notes import copies
 from ..text.display import named, short_path
@@ -200,7 +200,7 @@ def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | 
         [path for path, presence in survey.in_the_way(store) if presence is Presence.LIVE],
         None
         if copies.is_shared(store)
-        else reader.last_written(store.id, since=store.orphaned_since),
+        else authors.last_arrival(reader, store.id, since=store.orphaned_since),
         sorted(lacking),
         stay,
     )

@@ -24,11 +24,13 @@ def apply(plan: Plan, index: Index) -> int:
     """
     with index.locked(), under_way():
         _check(plan)
-        now = time.time_ns()
         with index.write() as connection:
             # Those of an interrupted run come first, since joining it drops some of its steps.
             touched = journal.touched(connection, plan.operation) if plan.operation else []
-            operation = _begin(connection, plan, now)
+            operation = _begin(connection, plan)
+            # A scan knows our own writes by an mtime that is no earlier than their operation.
+            now = time.time_ns()
+            _journal_steps(connection, plan, operation, now)
         try:
             for path in {one.path for one in (*touched, *plan.steps)}:
                 atomic.discard_leftover(path)
@@ -91,8 +93,8 @@ def _check(plan: Plan) -> None:
         )
 
 
-def _begin(connection: Connection, plan: Plan, now: int) -> int:
-    """Journal what is about to be done, and return the operation's id."""
+def _begin(connection: Connection, plan: Plan) -> int:
+    """Journal that the plan is under way, and return the operation's id."""
     # Marked beforehand, so that an interrupted plan's deletions are no loss either.
     for step in filter(_is_removal, plan.steps):
         journal.set_retired(connection, step.path, True)
@@ -106,6 +108,10 @@ def _begin(connection: Connection, plan: Plan, now: int) -> int:
         journal.set_stage(connection, operation, Stage.UNDOING)
     else:
         journal.set_stage(connection, operation, Stage.APPLYING)
+    return operation
+
+
+def _journal_steps(connection: Connection, plan: Plan, operation: int, now: int) -> None:
     if plan.operation is None or plan.replaces_steps is not None:
         journal.drop_steps(connection, operation, plan.replaces_steps or [])
         journal.claim_workspaces(connection, plan.workspaces)
@@ -114,7 +120,6 @@ def _begin(connection: Connection, plan: Plan, now: int) -> int:
             for step in plan.steps
         ]
         journal.add_steps(connection, operation, rows)
-    return operation
 
 
 def _is_removal(step: Step) -> bool:

@@ -7,7 +7,7 @@ import os
 from ..claude import repository
 from ..claude.names import flatten
 from ..disk.view import Disk
-from ..index.read import Reader, Store, workspaces
+from ..index.read import Reader, Store, authors, workspaces
 from ..index.read.former_workspaces import main_checkouts
 from ..locations import is_within
 from .lineage import Lineage
@@ -24,7 +24,7 @@ class Activity:
     def last(self, store: Store) -> float:
         """Work on the project at the place that it moved to counts too."""
         live = self._lineage.live(store)
-        restored = self._reader.last_written(store.id, since=store.orphaned_since)
+        restored = authors.last_arrival(self._reader, store.id, since=store.orphaned_since)
         latest = max(store.modified_at or 0, live.modified_at or 0, restored or 0)
         with contextlib.suppress(OSError):
             # From the disk, so that a guard sees a session that no scan has seen.

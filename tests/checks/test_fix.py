@@ -5,9 +5,10 @@ import os
 
 import pytest
 
+from tests.plans.test_plans import kill
 from tests.support.stores import everything_in, files_in
 
-from .support import TOKEN, findings, indexed, scan, write
+from .support import TOKEN, filler, findings, indexed, scan, write
 
 pytestmark = pytest.mark.slow
 
@@ -245,3 +246,16 @@ def test_an_orphan_is_not_edited(home, ccmemd, arguments):
     assert "left as they are: ~/w/gone" in ccmemd("check", "--fix", *arguments, "--yes").text
     assert everything_in(home.root) == before
     assert "--fix" not in ccmemd("status").text + ccmemd("check").text
+
+
+@pytest.mark.parametrize("killed_at", [1, 2, 3, 4])
+def test_a_run_that_is_killed_and_repeated_is_one_operation(home, ccmemd, killed_at):
+    for name in ("app", "site"):
+        home.project(name, {"MEMORY.md": filler(230)})
+    before = files_in(home.root)
+    kill(home, killed_at, "check", "--fix")
+    ccmemd("check", "--fix", "--yes")
+    assert findings() == []
+    assert home.sql("SELECT state FROM operations") == [{"state": "done"}]
+    ccmemd("undo", "--yes")
+    assert files_in(home.root) == before

@@ -122,6 +122,15 @@ def digest_before(reader: Reader, event: PlacedEvent) -> str | None:
     return digest
 
 
+def last_arrival(reader: Reader, store_id: int, *, since: float | None) -> float | None:
+    """When a note was last written or brought back. An edit or an undo by ccmemd is neither."""
+    query = """SELECT max(at) FROM file_events e LEFT JOIN authors ON event_id = e.id
+        WHERE store_id = ? AND at > ? AND event != 'deleted' AND file IS NOT NULL
+            AND maker IS NOT ? AND (maker IS NOT ? OR event = 'created')"""
+    at: float | None = reader.value(query, store_id, since, Maker.UNDO, Maker.PLAN)
+    return at
+
+
 def first_scan(reader: Reader) -> float | None:
     at: float | None = reader.value("SELECT at FROM scans ORDER BY id LIMIT 1")
     return at

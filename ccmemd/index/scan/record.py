@@ -19,6 +19,7 @@ from ..schema import file_events, scans, spans, stores, tallies
 from . import changes, witnesses
 from .later_use import is_still_used
 from .look import Look, is_owned, recorded_verdict
+from .own_writes import OwnWrites
 
 _COULD_NOT_LOOK = (Reason.OFFLINE, Reason.UNREADABLE)
 _TALLIED = ("file_count", "note_count", "total_size_bytes", "modified_at")
@@ -38,6 +39,7 @@ class Recorder:
         self._connection = connection
         self._disk = disk
         self._found_by = found_by
+        self._own_writes = OwnWrites(connection)
         self._now = database.now(connection)
         self._has_scanned = connection.scalar(select(scans.c.id).limit(1)) is not None
 
@@ -75,12 +77,12 @@ class Recorder:
         entries, events, settled = changes.compare(
             self._connection, store_id, before, one.listing, read
         )
-        notes = [entry for entry in entries.values() if entry.is_note]
+        notes = {file: entry for file, entry in entries.items() if entry.is_note}
         values: dict[str, Any] = {
             "file_count": len(entries),
             "note_count": len(notes),
             "total_size_bytes": sum(entry.size for entry in entries.values()),
-            "modified_at": max((e.mtime_ns / 1e9 for e in notes or entries.values()), default=None),
+            "modified_at": self._own_writes.last_other_write(real or "", notes or entries),
         }
         if events or not row or any(values[name] != getattr(row, name) for name in _TALLIED):
             # The notes that a store already had at first sight are not changes.
