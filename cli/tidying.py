@@ -2,7 +2,7 @@
 
 import typer
 
-from ccmemd.cleanup import decisions
+from ccmemd.cleanup import pins
 from ccmemd.errors import Failure
 from ccmemd.index.read import Reader, Store
 from ccmemd.refresh import opening
@@ -19,9 +19,9 @@ from .render import output, tidy_view
 def without_asking(agenda: Agenda, *, dry_run: bool, yes: bool) -> None:
     """List every group with its commands. `yes` relinks the proved moves."""
     for group in Group:
-        decisions_in_group = agenda.of(group)
-        if decisions_in_group:
-            tidy_view.show_group(group, decisions_in_group, is_asking=False)
+        decisions = agenda.of(group)
+        if decisions:
+            tidy_view.show_group(group, decisions, is_asking=False)
     if agenda.proved and (yes or dry_run):
         _carry_out(agenda.proved, dry_run=dry_run, yes=yes)
     else:
@@ -55,7 +55,7 @@ def ask_and_do(agenda: Agenda) -> None:
 
 def _pin(offers: list[Offer]) -> None:
     for offer in offers:
-        decisions.pin(offer.store, None)
+        pins.pin(offer.store, None)
     if offers:
         pinned = f"Pinned {count(len(offers), 'store')}. "
         output.say(pinned, output.command("ccmemd unpin STORE"), " takes that back.")

@@ -23,7 +23,7 @@ class Decoding(NamedTuple):
 
 
 class Decoder:
-    """Stores share their upper folders, so each folder's entries are encoded only once."""
+    """Finds the paths that spell a name. Each folder's entries are encoded only once."""
 
     def __init__(self, disk: Disk, *, trust_home_devices: bool = False) -> None:
         self._disk = disk
@@ -34,12 +34,14 @@ class Decoder:
         """Walk down from `start`, whose own spelling must begin the name."""
         found = Decoding([], [], [])
         for prefix, root in _REMOVABLE_NAMES.items():
-            if (name if root == "/mnt" else name + "-").startswith(prefix):
+            # /mnt is an ordinary folder itself, whereas the others may be mount points.
+            if name.startswith(prefix) or (name + "-" == prefix and root != "/mnt"):
                 found.doubts.append(Doubt(Reason.OFFLINE, f"drives come and go under {root}"))
         if name == "-":
             found.live.append("/")
         else:
-            self._walk(start.rstrip("/"), name[len(flatten(start.rstrip("/"))) + 1 :], found)
+            top = start.rstrip("/")
+            self._walk(top, name[len(flatten(top)) + 1 :], found)
         return found
 
     def _walk(self, folder: str, rest: str, found: Decoding) -> None:
@@ -53,12 +55,8 @@ class Decoder:
             detail = f"{short_path(here)} holds a name that is not UTF-8"
             found.doubts.append(Doubt(Reason.AMBIGUOUS, detail))
         matched = False
-        end = 0
-        while end < len(rest):
-            end = rest.find("-", end + 1)
-            end = len(rest) if end < 0 else end
-            # A hyphen with nothing after it cannot be a slash.
-            for entry in entries.get(rest[:end], ()) if end != len(rest) - 1 else ():
+        for end in _ends_of_first_name(rest):
+            for entry in entries.get(rest[:end], ()):
                 matched = True
                 self._follow(here, f"{folder}/{entry}", rest[end + 1 :], found)
         if not matched and "-" in rest:
@@ -97,6 +95,12 @@ class Decoder:
         return self._folders[folder]
 
 
+def _ends_of_first_name(rest: str) -> list[int]:
+    """Where the first folder's name could end. A hyphen with nothing after it is no slash."""
+    hyphens = [at for at in range(1, len(rest) - 1) if rest[at] == "-"]
+    return [*hyphens, len(rest)] if rest else []
+
+
 def obstacle(path: str, *, is_link: bool) -> Doubt:
     if is_link:
         return Doubt(Reason.SYMLINK, f"{short_path(path)} is a symbolic link", path)
@@ -116,16 +120,23 @@ def _failed(path: str, error: OSError) -> Doubt:
 
 
 def strict_verdict(decoding: Decoding) -> Verdict:
-    """Exactly one candidate and no doubt, or else UNRESOLVED."""
+    """The verdict by name alone, which is UNRESOLVED unless there is one candidate and no doubt."""
     candidates = tuple(sorted(decoding.live) + sorted(decoding.missing))
     if decoding.doubts:
-        telling = (d for reason in _MOST_TELLING for d in decoding.doubts if d.reason is reason)
-        return unresolved(next(telling, decoding.doubts[0]), candidates)
+        return unresolved(_most_telling(decoding.doubts), candidates)
     if len(candidates) != 1:
         return unresolved(Doubt(Reason.AMBIGUOUS, "the name fits several paths"), candidates)
     if decoding.live:
         return Verdict(Status.EXISTING, Reason.PRESENT, path=candidates[0])
     return Verdict(Status.ORPHANED, Reason.MISSING, path=candidates[0])
+
+
+def _most_telling(doubts: list[Doubt]) -> Doubt:
+    for reason in _MOST_TELLING:
+        for doubt in doubts:
+            if doubt.reason is reason:
+                return doubt
+    return doubts[0]
 
 
 def judge_by_name(decoder: Decoder, name: str) -> Verdict:

@@ -1,4 +1,4 @@
-"""The index's rule. Nothing here touches the disk; docs/reference/verdicts.md has it in prose."""
+"""The rule that turns facts into a verdict, with no look at the disk. See verdicts.md."""
 
 from ..disk import system
 from ..disk.sighting import Presence, Sighting
@@ -13,7 +13,9 @@ _SHARED_ANCHORS = ("/", "/home", "/Users")
 
 
 def judge(facts: Facts) -> Verdict:
-    if declaration := standing_declaration(facts):
+    """The verdict on a store, by the strongest evidence that there is."""
+    declaration = standing_declaration(facts)
+    if declaration:
         return _by_declaration(facts, declaration)
     return _by_claims(facts) if facts.claims else _by_name(facts)
 
@@ -44,7 +46,8 @@ def _by_claims(facts: Facts) -> Verdict:
         return unresolved(Doubt(Reason.COLLISION, detail), paths, strongest)
 
     for claim in claims:
-        if why := why_not_gone(claim, facts.shared_through):
+        why = why_not_gone(claim, facts.shared_through)
+        if why:
             return unresolved(why, paths, strongest)
     return Verdict(Status.ORPHANED, Reason.MISSING, strongest, claims[0].path)
 
@@ -56,7 +59,8 @@ def _by_name(facts: Facts) -> Verdict:
     if verdict.status is not Status.ORPHANED or verdict.path is None:
         return verdict
     claim = Claim(verdict.path, Evidence.NAME, facts.sightings[verdict.path])
-    if doubt := why_not_gone(claim, facts.shared_through):
+    doubt = why_not_gone(claim, facts.shared_through)
+    if doubt:
         return unresolved(doubt, (verdict.path,))
     if facts.known.has_transcript_cwd:
         detail = "its sessions ran in folders that do not spell this name"
@@ -134,6 +138,7 @@ def _in_the_way(sighting: Sighting) -> Doubt:
 
 
 def live_paths(facts: Facts) -> list[str]:
+    """Every directory that exists and could be the store's workspace."""
     sightings = [*(claim.sighting for claim in facts.claims), *facts.sightings.values()]
     return sorted({s.at for s in sightings if s.presence is Presence.LIVE})
 

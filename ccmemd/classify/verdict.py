@@ -28,7 +28,7 @@ class Reason(StrEnum):
 
 
 class Evidence(StrEnum):
-    """Strongest first."""
+    """How a workspace's path is known, with the strongest kind first."""
 
     DECLARED = "declared"
     WITNESSED = "witnessed"

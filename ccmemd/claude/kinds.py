@@ -31,6 +31,26 @@ class Traits(NamedTuple):
         return self.is_main_memory and self.is_named_after_workspace
 
     @property
+    def is_default(self) -> bool:
+        """Whether it is the plain `projects/NAME/memory` that a workspace has with no settings."""
+        return self.is_left_by_a_move and not self.has_root_of_its_own
+
+    @property
+    def is_placed_by_a_setting(self) -> bool:
+        """Whether `autoMemoryDirectory` says where it lies."""
+        return self.is_main_memory and not self.is_named_after_workspace
+
+    @property
+    def is_default_or_custom(self) -> bool:
+        """Whether it is what a session loads in Claude Code's own root, by the settings there."""
+        return self.is_default or self.is_placed_by_a_setting
+
+    @property
+    def is_for_all_workspaces(self) -> bool:
+        """Whether it is an agent's store that every workspace shares."""
+        return bool(self.agents_folder) and not self.is_in_workspace
+
+    @property
     def is_portable(self) -> bool:
         """Whether the store can be exported or mirrored by itself."""
         return self.is_main_memory or bool(self.agents_folder)

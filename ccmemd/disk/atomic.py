@@ -41,7 +41,8 @@ def flush(stream: IO[bytes]) -> None:
 
 def discard_leftover(path: str) -> None:
     """Remove what a killed write of this file left behind."""
-    if os.path.lexists(temporary := _temporary(path)):
+    temporary = _temporary(path)
+    if os.path.lexists(temporary):
         os.unlink(temporary)
 
 
@@ -55,6 +56,6 @@ def sync_folder(folder: str) -> None:
 
 
 def _temporary(path: str) -> str:
-    """Short whatever the file's name is, and the same each time, so that a stray one is found."""
+    """The temporary file for a path. Its name is short and fixed, so that a stray one is found."""
     mark = digest_of(os.fsencode(path))[:16]
     return os.path.join(os.path.dirname(path), TEMPORARY.replace("*", mark))

@@ -12,6 +12,7 @@ def digest_of(content: bytes) -> str:
 
 
 def fingerprint(listing: Any) -> bytes:
+    """A short hash of plain values, to notice when they change."""
     import hashlib
 
     # Format 2 has no back-references, so equal values always give equal bytes.

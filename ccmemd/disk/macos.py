@@ -18,7 +18,7 @@ _PATIENCE = 10  # seconds
 
 
 def program(name: str) -> str:
-    """A service's PATH, or cron's, may lack the system's folders."""
+    """The path of a system program, which a service's PATH, or cron's, may not lead to."""
     folders = os.pathsep.join([os.environ.get("PATH", os.defpath), "/usr/bin:/usr/sbin:/sbin"])
     return shutil.which(name, path=folders) or name
 

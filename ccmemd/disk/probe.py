@@ -1,4 +1,4 @@
-"""Calls that may never return run in a helper process.
+"""Running the calls that may never return in a helper process.
 
 A thread would not do: one that waits on a hung FUSE server cannot be killed, and it would keep
 the daemon from exiting and from giving up its lock.
@@ -24,7 +24,8 @@ _stuck: dict[str, "_Helper"] = {}
 class _Helper:
     def __init__(self) -> None:
         self.pipe, theirs = Pipe()
-        command, quiet = [sys.executable, "-P", "-X", "utf8", "-m", __name__], subprocess.DEVNULL
+        command = [sys.executable, "-P", "-X", "utf8", "-m", __name__]
+        quiet = subprocess.DEVNULL
         with theirs:
             self.process = subprocess.Popen(
                 command, stdin=theirs.fileno(), stdout=quiet, stderr=quiet, cwd="/"
@@ -41,7 +42,7 @@ class _Helper:
 
 
 def call(mount: str, patience: float, function: Callable[..., Any], *arguments: object) -> Any:
-    """Raises TimeoutError if the mount is silent now, or still owes an earlier answer."""
+    """Call a function in a helper. A silent mount, or one that owes an answer, is a timeout."""
     with _lock:
         if mount in _stuck:
             if not _stuck[mount].pipe.poll():

@@ -45,7 +45,8 @@ def sight(disk: Disk, path: str, tries: int = 3) -> Sighting:
             try:
                 mode = disk.lstat(f"{here}/{name}").st_mode
             except FileNotFoundError:
-                if (spelling := _other_spelling(disk, here or "/", name)) is None:
+                spelling = _other_spelling(disk, here or "/", name)
+                if spelling is None:
                     return _missing(disk, path, here or "/")
                 name = spelling
                 mode = disk.lstat(f"{here}/{name}").st_mode
@@ -55,7 +56,8 @@ def sight(disk: Disk, path: str, tries: int = 3) -> Sighting:
                 return Sighting(Presence.SYMLINK if is_link else Presence.NOT_A_DIRECTORY, here)
             disk.plain_folders.add(here)
         here = here or "/"
-        info, birth = disk.lstat(here), disk.ask(here, system.birth_time, here)
+        info = disk.lstat(here)
+        birth = disk.ask(here, system.birth_time, here)
         return Sighting(Presence.LIVE, here, disk.site(here), info.st_dev, info.st_ino, birth)
     except Asleep as error:
         return Sighting(Presence.ASLEEP, error.filename)
@@ -71,9 +73,11 @@ def sight(disk: Disk, path: str, tries: int = 3) -> Sighting:
 
 def _other_spelling(disk: Disk, folder: str, name: str) -> str | None:
     """The entry that equals a name after Unicode normalisation."""
-    entries = disk.entries(folder)
+    entries = disk.entries(folder)  # this raises if the folder cannot be listed
+    if name.isascii():
+        return None
     wanted = unicodedata.normalize("NFC", name)
-    for entry in () if name.isascii() else entries:
+    for entry in entries:
         if entry != name and unicodedata.normalize("NFC", entry) == wanted:
             return entry
     return None

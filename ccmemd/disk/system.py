@@ -34,14 +34,18 @@ def mount_table() -> bytes:
 
 @functools.lru_cache(maxsize=1)
 def parse_mounts(table: bytes) -> dict[str, Mount]:
-    """By mount point. Of several mounts on one point the last is on top."""
+    """The mounts of a Linux or BSD table, by mount point. The last on one point is on top."""
     mounts = {"/": Mount("/", "unknown", "unknown")}
     for line in os.fsdecode(table).split("\n"):
-        if linux := re.match(r"\d+ \d+ \d+:\d+ (\S+) (\S+) .*? - (\S+) (\S*)", line, re.ASCII):
+        linux = re.match(r"\d+ \d+ \d+:\d+ (\S+) (\S+) .*? - (\S+) (\S*)", line, re.ASCII)
+        if linux:
             subtree, point, kind, source = map(_unescape, linux.groups())
             mounts[point] = Mount(point, kind, source, subtree)
-        elif bsd := re.match(r"(.+?) on (/.*) \((\w+)[^()]*\)$", line):
-            mounts[bsd[2]] = Mount(bsd[2], bsd[3], bsd[1])
+            continue
+        bsd = re.match(r"(.+?) on (/.*) \((\w+)[^()]*\)$", line)
+        if bsd:
+            source, point, kind = bsd.groups()
+            mounts[point] = Mount(point, kind, source)
     return mounts
 
 
@@ -53,6 +57,7 @@ def open_mount_signal() -> int | None:
 
 
 def listed_mount_points() -> list[str]:
+    """The mount points in fstab, mounted or not."""
     lines = (line.split() for line in _read(FSTAB).splitlines())
     points = (os.fsdecode(f[1]) for f in lines if len(f) > 1 and not f[0].startswith(b"#"))
     return [os.path.normpath(_unescape(point)) for point in points if point.startswith("/")]
@@ -63,14 +68,16 @@ def volume_of(mount: Mount) -> tuple[str, str]:
 
     The first is empty where the system does not say.
     """
-    name, instance = mount.source, ""
+    name = mount.source
+    instance = ""
     if not LINUX and (name.startswith("/dev/") or mount.type == "unknown"):
         from . import macos
 
         # The user's folders seem to lie on /, whose own volume is replaced by each update.
         is_split = mount.point == "/" and macos.DATA_VOLUME in parse_mounts(mount_table())
         point = macos.DATA_VOLUME if is_split else mount.point
-        if not (name := macos.volume_uuid(point, birth_time(mount.point))):
+        name = macos.volume_uuid(point, birth_time(mount.point))
+        if not name:
             return "", ""
     elif mount.type == "tmpfs":
         device = os.lstat(mount.point).st_dev
@@ -93,7 +100,7 @@ def volume_uuid(source: str) -> str | None:
 
 @functools.cache
 def machine_id() -> str:
-    """Empty where the system does not say."""
+    """This machine's id, which is empty where the system does not say."""
     if not LINUX:  # where the host name changes with the network
         from . import macos
 
@@ -108,7 +115,7 @@ def boot_id() -> str:
 
 
 def guarded_folders(home: str) -> set[str]:
-    """Those that a search must not enter unbidden, since the system would ask for permission."""
+    """The folders that a search must not enter, since the system would ask for permission."""
     if LINUX:
         return set()
     from . import macos
@@ -117,7 +124,7 @@ def guarded_folders(home: str) -> set[str]:
 
 
 def files_open_for_writing() -> set[str]:
-    """By any process that this user may inspect. Empty where the system does not say."""
+    """The files that this user's processes have open for writing. Only Linux says."""
     import glob
 
     files = set()
@@ -141,7 +148,10 @@ def _statx_birth() -> Callable[[bytes], int | None]:
     import ctypes
 
     statx = getattr(ctypes.CDLL(None), "statx", None)
-    at_cwd, no_follow_or_automount, want_birth, birth_offset = -100, 0x900, 0x800, 80
+    at_cwd = -100
+    no_follow_or_automount = 0x900
+    want_birth = 0x800
+    birth_offset = 80
     result_type = ctypes.c_char * 256
 
     def birth(path: bytes) -> int | None:

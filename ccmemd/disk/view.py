@@ -42,7 +42,7 @@ class Site(NamedTuple):
 
 
 class Disk:
-    """It remembers what it saw, so make a new one for each look."""
+    """A view of the disk that remembers what it saw, so each look needs a new one."""
 
     def __init__(self) -> None:
         self._table = system.mount_table()
@@ -76,6 +76,7 @@ class Disk:
         return self.mounts[path]
 
     def risky_mount(self, path: str) -> str | None:
+        """The network or FUSE mount point that a path lies below, if there is one."""
         for point in self._risky:
             if is_within(path, point):
                 return point
@@ -85,7 +86,8 @@ class Disk:
         self, path: str, function: Callable[..., Result], *arguments: object, extra_time: float = 0
     ) -> Result:
         """Call a module-level function that touches `path`, unless that could hang this process."""
-        if not self._risky or (point := self.risky_mount(path)) is None:
+        point = self.risky_mount(path)
+        if point is None:
             return function(*arguments)
         if self.mount_of(path).type == "autofs":
             raise Asleep(errno.EAGAIN, "automount point is idle", point)
@@ -101,39 +103,45 @@ class Disk:
             raise
 
     def lstat(self, path: str) -> os.stat_result:
-        if (known := self._stats.get(path)) is None:
-            known = self._stats[path] = self.ask(path, os.lstat, path)
-        return known
+        if path not in self._stats:
+            self._stats[path] = self.ask(path, os.lstat, path)
+        return self._stats[path]
 
     def is_link(self, path: str) -> bool:
-        """Raises where it cannot tell."""
+        """Whether a path is a symbolic link. It raises where it cannot tell."""
         try:
             return stat.S_ISLNK(self.lstat(path).st_mode)
         except (FileNotFoundError, NotADirectoryError):
             return False
 
     def entries(self, folder: str) -> list[str]:
-        """Raises unless the folder can be both listed and searched."""
-        if (known := self._entries.get(folder)) is None:
-            known = self._entries[folder] = self.ask(folder, os.listdir, os.path.join(folder, "."))
-        return known
+        """The names in a folder. It raises unless the folder can be both listed and searched."""
+        if folder not in self._entries:
+            self._entries[folder] = self.ask(folder, os.listdir, os.path.join(folder, "."))
+        return self._entries[folder]
 
     def resolve(self, path: str) -> str:
-        """`os.path.realpath`, one guarded step at a time. Raises where it cannot tell."""
-        resolved, pending, links = "", path.split("/")[::-1], 0
+        """`os.path.realpath`, one guarded step at a time. It raises where it cannot tell."""
+        resolved = ""
+        pending = path.split("/")[::-1]
+        links = 0
         while pending:
             name = pending.pop()
+            step = f"{resolved}/{name}"
+            if name in ("", "."):
+                continue
             if name == "..":
                 resolved = resolved.rpartition("/")[0]
-            elif name and name != ".":
-                if not self.is_link(step := f"{resolved}/{name}"):
-                    resolved = step
-                    continue
-                if (links := links + 1) > MOST_LINKS:
+            elif not self.is_link(step):
+                resolved = step
+            else:
+                links += 1
+                if links > MOST_LINKS:
                     raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), path)
                 target = self.ask(step, os.readlink, step)
                 pending += target.split("/")[::-1]
-                resolved = "" if target.startswith("/") else resolved
+                if target.startswith("/"):
+                    resolved = ""
         return resolved or "/"
 
     def site(self, path: str) -> Site:

@@ -4,7 +4,7 @@ import os
 
 from ..checks.fixable import fixable_findings
 from ..checks.fixing import add_fixes
-from ..cleanup import decisions, guard, script
+from ..cleanup import guard, resolving, script
 from ..cleanup.proposal import Ages, Proposal, propose
 from ..cleanup.survey import Survey
 from ..disk import atomic
@@ -47,7 +47,7 @@ def resolve(offer: Offer) -> str:
     """Record the user's word on a store, and return its new verdict in words."""
     with Reader() as reader:
         store = reader.store(offer.store.id) or offer.store
-        return decisions.outcome(decisions.resolve(reader, store, offer.to))
+        return resolving.outcome(resolving.resolve(reader, store, offer.to))
 
 
 def script_file(name: str, here: str) -> str:

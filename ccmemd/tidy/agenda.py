@@ -85,8 +85,10 @@ def _decision(store: Store, concern: Concern) -> Decision:
 
 def _evidence(concern: Concern, group: Group) -> str:
     """What a concern says beyond the store's name and the group's heading."""
-    if concern.kind in (UNRESOLVED, SHARED) or group is Group.GONE:
-        return f"{concern.brief}. {concern.why}".strip()
+    if concern.kind in (UNRESOLVED, SHARED):
+        return f"{concern.message} {concern.why}".strip()
+    if group is Group.GONE:
+        return f"{concern.brief}. {concern.why}"
     return concern.why
 
 

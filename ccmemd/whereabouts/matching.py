@@ -58,10 +58,10 @@ class Match(NamedTuple):
             signs.append("the same git repository")
         elif self.has_named_remote:
             signs.append("the git remote that the notes name")
-        if self.is_shown_there:
-            signs.append("a dev container that shows it at that path")
         if self.has_name:
             signs.append("the same name")
+        if self.is_shown_there:
+            signs.append("a dev container that shows it at that path")
         if files:
             signs.append(f"{count(len(files), 'mentioned file')} ({named(files, 2)})")
         if branches:

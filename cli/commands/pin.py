@@ -17,11 +17,11 @@ def pin(
     Examples:
       ccmemd pin ~/src/thesis --reason "on the archive disk"
     """
-    from ccmemd.cleanup import decisions
+    from ccmemd.cleanup import pins
 
     with opening.open_index() as reader:
         found = find_store(reader, store, options.here(), literal=True)
-    reason = decisions.pin(found, reason)
+    reason = pins.pin(found, reason)
     output.say(f"Pinned {found.label}", f": {reason}" if reason else "")
     output.advise(Remedy("It stays out of cleanup and notices until", ("unpin", found.selector)))
 
@@ -32,9 +32,9 @@ def unpin(store: options.Store) -> None:
     Examples:
       ccmemd unpin ~/src/thesis
     """
-    from ccmemd.cleanup import decisions
+    from ccmemd.cleanup import pins
 
     with opening.open_index() as reader:
         found = find_store(reader, store, options.here(), literal=True)
-    decisions.unpin(found)
+    pins.unpin(found)
     output.say(f"Unpinned {found.label}" if found.pinned else f"{found.label} was not pinned")

@@ -1,4 +1,4 @@
-"""`resolve`: a person's word about a store that the disk cannot settle."""
+"""The `resolve` command: a person's word about a store that the disk cannot settle."""
 
 from typing import Annotated
 
@@ -26,18 +26,19 @@ def resolve(
       ccmemd resolve -home-ada-my-app --at ~/my_app
       ccmemd resolve /mnt/old-disk/app /mnt/old-disk/site --gone
     """
-    from ccmemd.cleanup import decisions
+    from ccmemd.cleanup import resolving
 
-    if (path is not None) + gone + clear != 1 or path == "":
+    if [path is not None, gone, clear].count(True) != 1 or path == "":
         raise typer.BadParameter("give one of --at PATH, --gone and --clear")
     with opening.open_index(fresh=True) as reader:
         named = [find_store(reader, one, options.here(), literal=True) for one in stores]
         found = list({store.id: store for store in named}.values())
-        for store in [s for s in found if clear and not decisions.is_user_asserted(reader, s)]:
-            output.say(f"Nothing was on record for {store.label}")
-            found.remove(store)
-        results = decisions.resolve_all(reader, found, path and absolute(path), clear=clear)
-    for after in results:
-        output.say(decisions.outcome(after))
-    for advice in dict.fromkeys(map(decisions.consequence, [] if clear else results)):
+        if clear:
+            for store in found:
+                output.say(resolving.clear(reader, store))
+            return
+        resolved = resolving.resolve_all(reader, found, absolute(path) if path else None)
+    for store in resolved:
+        output.say(resolving.outcome(store))
+    for advice in dict.fromkeys(map(resolving.consequence, resolved)):
         output.advise(advice)

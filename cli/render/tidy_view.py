@@ -24,7 +24,7 @@ def show_other_concerns(agenda: Agenda) -> None:
         return
     output.say(Styled("Needs attention", "bold"))
     for concern in agenda.listed:
-        output.advise(concern.advice, "  ", mask=masked)
+        output.advise(concern.advice, mask=masked)
     output.say()
 
 

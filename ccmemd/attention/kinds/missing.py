@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from enum import StrEnum
 
 from ...classify.verdict import Evidence, Reason
-from ...claude.kinds import Kind
 from ...index.read import Store
 from ...index.read.outbox import last_existing
 from ...projects.project import ProjectState
@@ -109,7 +108,7 @@ def _gone_for(store: Store, age: float) -> str:
 
 
 def _removing(store: Store) -> list[Remedy]:
-    if store.kind is not Kind.PROJECT:
+    if not store.kind.traits.is_default:
         return []
     return [Remedy("To print a script that removes it", ("cleanup", store.selector))]
 
@@ -133,14 +132,15 @@ def _with_guess(situation: Situation, store: Store, concern: Concern) -> Concern
         Remedy("If a container shows that folder", ("resolve", store.selector, "--at", folder))
         for folder in guess.hosts
     )
+    # Where a folder fits, nothing is offered that would give the store up.
     if guess.folder:
         case = MissingCase.WORKTREE if guess.is_worktree else MissingCase.LIKELY
-        remedies = (relinking(store, guess.folder), *hosting, *concern.remedies)
+        remedies = (relinking(store, guess.folder), *hosting, pinning(store))
         evidence = [guess.why]
     elif guess.others or guess.hosts:
         case = MissingCase.POSSIBLE
         relinks = (relinking(store, folder) for folder in guess.others)
-        remedies = (*concern.remedies, *relinks, *hosting)
+        remedies = (pinning(store), *relinks, *hosting)
         evidence = [guess.why]
     else:
         case = MissingCase.NOT_FOUND

@@ -23,6 +23,9 @@ class IndexedFile(NamedTuple):
     digest: str | None
     retired: bool = False
 
+    def has_size_and_time_of(self, other: "IndexedFile") -> bool:
+        return (self.size, self.mtime_ns) == (other.size, other.mtime_ns)
+
 
 class Comparison(NamedTuple):
     entries: dict[str, IndexedFile]
@@ -52,10 +55,13 @@ def compare(
     after = {path: entry for path, entry in before.items() if path.startswith(hidden)}
     settled = True
     for file in sorted(listing.files):
-        path, old = file[0], before.get(file[0])
-        if old and old[:3] == file[1:4]:
+        path, size, mtime_ns, ctime_ns, _ = file
+        old = before.get(path)
+        if old and (old.size, old.mtime_ns, old.ctime_ns) == (size, mtime_ns, ctime_ns):
             after[path] = old
-        elif entry := _index_file(connection, file, old, read):
+            continue
+        entry = _index_file(connection, file, old, read)
+        if entry:
             after[path] = entry
             settled &= entry.ctime_ns != _UNSETTLED
         else:
@@ -64,7 +70,8 @@ def compare(
     changed = ((path, e) for path, e in after.items() if e != before.get(path))
     rows = [{"store_id": store_id, "path": path, **e._asdict()} for path, e in changed]
     bulk.put(connection, files, rows)
-    if gone := [{"gone": path} for path in before.keys() - after.keys()]:
+    gone = [{"gone": path} for path in before.keys() - after.keys()]
+    if gone:
         which = (files.c.store_id == store_id) & (files.c.path == bindparam("gone"))
         connection.execute(delete(files).where(which), gone)
     return Comparison(after, _events(connection, store_id, before, after), settled)
@@ -84,7 +91,7 @@ def _index_file(
     except FileNotFoundError:
         return None
     except OSError:
-        same = old is not None and old[:2] == entry[:2]
+        same = old is not None and old.has_size_and_time_of(entry)
         return entry._replace(ctime_ns=_UNSETTLED, digest=old.digest if old and same else None)
     ctime_ns = _UNSETTLED if is_fresh or len(content) != size else ctime_ns
     return IndexedFile(len(content), mtime_ns, ctime_ns, True, contents.keep(connection, content))
@@ -107,7 +114,7 @@ def _events(
             origin = origins.pop((entry.digest, entry.mtime_ns), None) if entry.digest else None
             deleted.pop(origin or "", None)
             events.append(event(path, "renamed" if origin else "created", entry, origin))
-        elif old.digest is None and old[:2] == entry[:2]:
+        elif old.digest is None and old.has_size_and_time_of(entry):
             if entry.digest:
                 _add_content_to_last_event(connection, store_id, path, entry.digest)
         elif old.digest != entry.digest or entry.digest is None:

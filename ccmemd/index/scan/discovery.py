@@ -9,7 +9,6 @@ from sqlalchemy.dialects.sqlite import insert
 
 from ...classify.verdict import Status
 from ...claude import places
-from ...claude.kinds import Kind
 from ...claude.places import Place
 from ...claude.repository import checkout_of, workspace_of
 from ...disk.view import Disk
@@ -36,7 +35,9 @@ def workspaces_of(connection: Connection, root: Root) -> list[str]:
 
 
 def in_workspaces(root: Root, workspaces: Iterable[str]) -> list[Place]:
-    disk, found = Disk(), []
+    """The stores that these workspaces hold, or that their settings name."""
+    disk = Disk()
+    found = []
     for workspace in workspaces:
         try:
             found += disk.ask(workspace, places.workspace_places, root.path, workspace)
@@ -52,21 +53,22 @@ def admit(connection: Connection, root: Root, found: list[Place]) -> list[Place]
     for place in found:
         try:
             real = disk.resolve(place.folder)
-            if place.kind == Kind.AGENT_PROJECT and _is_a_roots_agent(connection, disk, real):
+            if place.kind.traits.is_in_workspace and _is_a_roots_agent(connection, disk, real):
                 continue
         except OSError:
             continue
         row = _holder(connection, place, real)
         is_its_own = row and (row.folder, row.kind) == (place.folder, place.kind)
         first = admitted.get(real, place)
-        root_id, name = (row.root_id, row.project or row.name) if row else (root.id, first.name)
-        if row is None or is_its_own and row.root_id == root.id:
+        root_id = row.root_id if row else root.id
+        name = (row.project or row.name) if row else first.name
+        if row is None or (is_its_own and row.root_id == root.id):
             admitted.setdefault(real, place)
-        if place.workspace or (place.kind == Kind.CUSTOM and row and row.project):
+        if place.workspace or (place.kind.traits.is_placed_by_a_setting and row and row.project):
             # A setting that points at a project's store keeps that store in use.
             claim = {"root_id": root_id, "name": name, "path": place.workspace or root.real_path}
             connection.execute(insert(recorded).on_conflict_do_nothing(), claim)
-        elif place.kind == Kind.CUSTOM and row and row.owned:
+        elif place.kind.traits.is_placed_by_a_setting and row and row.owned:
             connection.execute(update(stores).where(stores.c.id == row.id).values(owned=False))
     return list(admitted.values())
 
@@ -75,7 +77,7 @@ def _holder(connection: Connection, place: Place, real: str) -> Row[Any] | None:
     """The store at this folder, or else the project's store that has its files already."""
     same = (stores.c.real_folder == real) | (stores.c.folder == place.folder)
     row = connection.execute(select(stores).where(same).order_by(stores.c.id)).first()
-    if row or place.kind != Kind.CUSTOM:
+    if row or not place.kind.traits.is_placed_by_a_setting:
         return row
     above = stores.c.real_folder.in_(list(lineage(real))) & stores.c.project.is_not(None)
     return connection.execute(select(stores).where(above).order_by(stores.c.id)).first()

@@ -43,10 +43,13 @@ class ProjectFolder(NamedTuple):
 
 
 def _list_project(root: Root, name: str) -> ProjectFolder:
-    transcripts, folders, linked = {}, [], False
+    transcripts = {}
+    folders = []
+    linked = False
     with contextlib.suppress(OSError), os.scandir(f"{root.path}/projects/{name}") as entries:
         for entry in entries:
-            if (file := entry.name).endswith(".jsonl"):
+            file = entry.name
+            if file.endswith(".jsonl"):
                 try:
                     info = entry.stat(follow_symlinks=False)
                 except OSError:
@@ -104,7 +107,8 @@ class Gatherer:
         known = {os.fsdecode(name): (listing, bool(has_cwd)) for name, listing, has_cwd in rows}
         for project in listed:
             before, has_cwd = known.get(project.name, (None, False))
-            if (current := fingerprint(project.transcripts)) == before and not to_the_end:
+            current = fingerprint(project.transcripts)
+            if current == before and not to_the_end:
                 continue
             earlier = self._earlier(project.name) if project.name in known else {}
             complete = True
@@ -132,8 +136,8 @@ class Gatherer:
             self._drop(name, self._earlier(name))
 
     def save(self) -> set[str]:
-        """Returns the names of the stores that this may have told something about."""
-        execute, root_id = self._connection.execute, self._root.id
+        """Record what was read, and return the names of the stores that it may bear on."""
+        root_id = self._root.id
         paths = {path for directory in self._directories for path in lineage(directory)}
         claims = [{"root_id": root_id, "name": encode(path), "path": path} for path in paths]
         bulk.put(self._connection, recorded, claims)
@@ -143,7 +147,9 @@ class Gatherer:
             rows = [
                 {"root_id": root_id, "directory": d, "at": t} for d, t in self._launches.items()
             ]
-            execute(new.on_conflict_do_update(launches.primary_key, set_=latest), rows)
+            self._connection.execute(
+                new.on_conflict_do_update(launches.primary_key, set_=latest), rows
+            )
         bulk.put(self._connection, readings, self._readings)
         bulk.put(self._connection, projects, self._projects)
         return {str(claim["name"]) for claim in claims}
@@ -151,17 +157,19 @@ class Gatherer:
     def _read(
         self, project: str, file: str, before: Reading | None, now: Bookmark, to_the_end: bool
     ) -> bool:
-        """Returns whether it found a directory."""
+        """Read on in one transcript, and return whether it named a directory."""
         found_any = False
         last, finished, own, first_read_at = before or (None, False, None, self._now)
         if last and last.is_unchanged(now) and (finished or not to_the_end):
             return False
         if last and own and last.has_grown(now) and not to_the_end:
-            bookmark, finished = Bookmark(*now[:3], last.offset, last.mark), False
+            bookmark = now._replace(offset=last.offset, mark=last.mark)
+            finished = False
         else:
             with open_regular(f"{self._root.path}/projects/{project}/{file}") as stream:
                 log = LogReader(stream, now, last)
-                own, finished = own if log.is_resumed else None, True
+                own = own if log.is_resumed else None
+                finished = True
                 for found, end in log.read(read_directories):
                     found_any = found_any or bool(found)
                     self._directories.update(found)
@@ -184,16 +192,21 @@ class Gatherer:
 
     def _keep(self, project: str, file: str, reading: Reading) -> None:
         key = {"root_id": self._root.id, "project": project, "file": file}
-        self._readings.append(key | dict(zip(_COLUMNS, (*reading[0], *reading[1:]), strict=True)))
+        bookmark, *rest = reading
+        self._readings.append(key | dict(zip(_COLUMNS, (*bookmark, *rest), strict=True)))
 
     def _earlier(self, project: str) -> dict[str, Reading]:
         columns = (readings.c[field] for field in _COLUMNS)
         query = select(readings.c.file, *columns).where(readings.c.project == project)
         rows = self._connection.execute(query.where(self._in_root))
-        return {row[0]: Reading(Bookmark._make(row[1:-3]), *row[-3:]) for row in rows}
+        return {
+            file: Reading(Bookmark._make(bookmark), finished, directory, first_read_at)
+            for file, *bookmark, finished, directory, first_read_at in rows
+        }
 
     def _drop(self, project: str, files: dict[str, Reading]) -> None:
         self._purges.transcripts_went({file: one.directory for file, one in files.items()})
-        if gone := [{"gone": file} for file in files]:
+        gone = [{"gone": file} for file in files]
+        if gone:
             which = (readings.c.project == project) & (readings.c.file == bindparam("gone"))
             self._connection.execute(delete(readings).where(self._in_root, which), gone)

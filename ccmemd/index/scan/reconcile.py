@@ -22,7 +22,10 @@ def reconcile(
     found_by: str,
     hints: list[str] | None,
 ) -> list[VerdictChange]:
-    """`hints` are the folders that events saw arrive. A full scan has None, and searches harder."""
+    """Bring the index up to date for these places, and return the verdicts that changed.
+
+    `hints` are the folders that events saw arrive. A full scan has None, and searches harder.
+    """
     active = {root.path: root for root in roots}
     with index.write() as connection:
         for _ in range(_MOST_LOOKS):
@@ -35,4 +38,5 @@ def reconcile(
         else:
             looks = [one for one in looks if one.verdict.status is Status.EXISTING]
         recorder = Recorder(connection, looker.disk, found_by)
-        return [change for one in looks if (change := recorder.record(one))]
+        changes = [recorder.record(one) for one in looks]
+        return [change for change in changes if change]

@@ -21,11 +21,13 @@ class Root(NamedTuple):
 def enrol(connection: Connection, config: Config) -> None:
     """Remember this environment's roots, so that a shell with others hides no store."""
     wanted = [(path, False) for path in config.roots or [default_root()]]
-    if remote := remote_root():
+    remote = remote_root()
+    if remote:
         wanted.append((remote, True))
     known = {os.path.realpath(path) for path in connection.scalars(select(roots.c.path))}
     for path, is_remote in wanted:
-        if (real := os.path.realpath(path)) not in known:
+        real = os.path.realpath(path)
+        if real not in known:
             known.add(real)
             connection.execute(insert(roots), {"path": path, "remote": is_remote})
 

@@ -12,7 +12,6 @@ from sqlalchemy import insert, select
 from ...classify.verdict import Evidence, Status
 from ...claude import places
 from ...claude.files import list_folders
-from ...claude.kinds import Kind
 from ...claude.places import Place
 from ...config import Config
 from ...errors import explain
@@ -69,8 +68,10 @@ class Scanner:
         return self._opened != self._index.times_opened
 
     def everything(self) -> Iterator[Progress]:
+        """Scan every root. Each project counts twice: for its evidence, and for its store."""
         listed = {root: self._list(root) for root in self.roots}
-        done, total = 0, 2 * sum(map(len, listed.values()))
+        total = 2 * sum(map(len, listed.values()))
+        done = 0
         wanted: dict[Root, list[Place]] = {root: [] for root in self.roots}
         sessions: dict[Root, list[Place]] = {root: [] for root in self.roots}
         for root, names in listed.items():
@@ -83,47 +84,59 @@ class Scanner:
                     where = 0 if project.has_linked_memory else len(wanted[root])
                     wanted[root].insert(where, _project_place(root, project.name))
                     sessions[root] += _places_inside(root, project)
-                yield Progress(done := done + len(batch), total)
+                done += len(batch)
+                yield Progress(done, total)
         for root in self.roots:
-            changed: list[Place] = []
-            for group in _batches(wanted[root], _QUIET_BATCH):
-                with self._index.write() as connection:
-                    changed += (found := unchanged.changed_among(connection, root, group))
-                yield Progress(done := done + len(group) - len(found), total)
-            for number in self._reconcile(changed):
-                yield Progress(done := done + number, total)
-            for _ in self._remaining_stores(root, wanted[root], sessions[root]):
+            for finished in self._scan_stores(root, wanted[root], sessions[root]):
+                done += finished
                 yield Progress(done, total)
         with self._index.write() as connection:
             connection.execute(insert(scans), {"at": time.time()})
 
     def some(self, dirty: Dirty, found_by: str = "watcher") -> Iterator[object]:
-        wanted: list[Place] = []
-        for root in self.roots:
-            mine = sorted(name for path, name in dirty.projects if path == root.path)
-            touched = {name for path, name in dirty.transcripts if path == root.path}
-            found = places.root_places(root.path, remote=root.remote) * (root.path in dirty.roots)
-            if mine or touched:
-                with self._gathering(root) as gatherer:
-                    gatherer.read_history()
-            for batch in _batches(sorted(touched.union(mine))):
-                for project in self._gather(root, batch):
-                    found += _places_inside(root, project)
-            wanted += [_project_place(root, name) for name in mine]
-            for batch in _batches(mine):
-                wanted += self._known(root, stores.c.project.in_(batch))
-                found += discovery.in_workspaces(root, self._live_paths(root, batch))
-            for ids in _batches(sorted(dirty.store_ids)):
-                wanted += self._known(root, stores.c.id.in_(ids))
-            if root.path in dirty.roots:
-                wanted += self._known(root, ~stores.c.owned)
-            wanted += self._admit(root, found)
+        """Scan only the stores that events have pointed at."""
+        wanted = [place for root in self.roots for place in self._dirty_places(root, dirty)]
         yield from self._reconcile(wanted, found_by, dirty.hints)
+
+    def _scan_stores(self, root: Root, wanted: list[Place], sessions: list[Place]) -> Iterator[int]:
+        """Reconcile one root, and yield at each pause how many of `wanted` were just finished."""
+        changed: list[Place] = []
+        for batch in _batches(wanted, _QUIET_BATCH):
+            with self._index.write() as connection:
+                found = unchanged.changed_among(connection, root, batch)
+            changed += found
+            yield len(batch) - len(found)
+        yield from self._reconcile(changed)
+        for _ in self._remaining_stores(root, wanted, sessions):
+            yield 0
+
+    def _dirty_places(self, root: Root, dirty: Dirty) -> list[Place]:
+        """The stores of one root that events point at. Their new evidence is read on the way."""
+        mine = sorted(name for path, name in dirty.projects if path == root.path)
+        touched = {name for path, name in dirty.transcripts if path == root.path}
+        found: list[Place] = []
+        if root.path in dirty.roots:
+            found += places.root_places(root.path, remote=root.remote)
+        if mine or touched:
+            with self._gathering(root) as gatherer:
+                gatherer.read_history()
+        for batch in _batches(sorted(touched.union(mine))):
+            for project in self._gather(root, batch):
+                found += _places_inside(root, project)
+        wanted = [_project_place(root, name) for name in mine]
+        for batch in _batches(mine):
+            wanted += self._known(root, stores.c.project.in_(batch))
+            found += discovery.in_workspaces(root, self._live_paths(root, batch))
+        for ids in _batches(sorted(dirty.store_ids)):
+            wanted += self._known(root, stores.c.id.in_(ids))
+        if root.path in dirty.roots:
+            wanted += self._known(root, ~stores.c.owned)
+        return wanted + self._admit(root, found)
 
     def _remaining_stores(
         self, root: Root, done: list[Place], found: list[Place]
     ) -> Iterator[object]:
-        """Stores outside project folders, those that have gone, and those short of evidence."""
+        """Reconcile the stores outside project folders, the gone, and those short of evidence."""
         found = found + places.root_places(root.path, remote=root.remote)
         with self._index.write() as connection:
             workspaces = discovery.workspaces_of(connection, root)
@@ -132,7 +145,7 @@ class Scanner:
             yield None
         admitted = self._admit(root, found)
         # A setting can have put an orphan's folder to use.
-        has_custom = any(place.kind == Kind.CUSTOM for place in found)
+        has_custom = any(place.kind.traits.is_placed_by_a_setting for place in found)
         again = self._known(root, stores.c.status == Status.ORPHANED) if has_custom else []
         seen = {place.folder for place in done}
         rest = self._known(root, stores.c.status != Status.REMOVED, but=seen)
@@ -164,7 +177,8 @@ class Scanner:
         yield from self._reconcile([place for place in short if place.project in told])
 
     def _list(self, root: Root) -> list[str]:
-        names, problem = [], None
+        names = []
+        problem = None
         try:
             names = list_folders(f"{root.path}/projects")
             if not names and not os.path.isdir(root.path):
@@ -178,7 +192,8 @@ class Scanner:
     @contextlib.contextmanager
     def _gathering(self, root: Root) -> Iterator[Gatherer]:
         with self._index.write() as connection:
-            yield (gatherer := Gatherer(connection, root))
+            gatherer = Gatherer(connection, root)
+            yield gatherer
             gatherer.save()
 
     def _gather(self, root: Root, names: Sequence[str]) -> list[ProjectFolder]:
@@ -189,7 +204,7 @@ class Scanner:
         query = select(stores.c.folder, stores.c.kind, stores.c.name, stores.c.project)
         with self._index.write() as connection:
             rows = connection.execute(query.where(stores.c.root_id == root.id, condition)).all()
-        return [place_of(row, root) for row in rows if row[0] not in but]
+        return [place_of(row, root) for row in rows if row.folder not in but]
 
     def _live_paths(self, root: Root, names: Sequence[str]) -> list[str]:
         live = (stores.c.status == Status.EXISTING) & stores.c.project.in_(names)
@@ -206,7 +221,7 @@ class Scanner:
     def _reconcile(
         self, wanted: list[Place], found_by: str = "scan", hints: list[str] | None = None
     ) -> Iterator[int]:
-        """Each folder once. Yields the size of each batch when it is done."""
+        """Reconcile each folder once, and yield the size of each batch when it is done."""
         for batch in _batches(list({place.folder: place for place in wanted}.values())):
             for change in reconcile(self._index, self.roots, list(batch), found_by, hints):
                 self._on_change(change)
@@ -223,7 +238,9 @@ def _places_inside(root: Root, project: ProjectFolder) -> list[Place]:
         if folder == "team-memory" and root.remote:
             team = f"{root.path}/projects/{project.name}/{folder}"
             found.append(places.team_place(_project_place(root, project.name), team))
-        elif os.access((place := places.session_place(root.path, project.name, folder)).folder, 0):
+            continue
+        place = places.session_place(root.path, project.name, folder)
+        if os.access(place.folder, os.F_OK):
             found.append(place)
     return found
 

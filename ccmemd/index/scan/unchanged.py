@@ -30,14 +30,17 @@ _PLAINLY_ALIVE = """
 
 
 def changed_among(connection: Connection, root: Root, places: Sequence[Place]) -> list[Place]:
+    """The places that need the full look."""
     folders = tuple(to_sql(place.folder) for place in places)
     query = _PLAINLY_ALIVE.format(", ".join("?" * len(folders)))
     known = {row[0]: row[1:] for row in driver(connection).execute(query, folders)}
-    looker, machine = Looker(connection, {root.path: root}), system.machine_id()
+    looker = Looker(connection, {root.path: root})
+    machine = system.machine_id()
 
     def is_unchanged(place: Place) -> bool:
-        listed, path, *witness = known[place.folder]
-        seen = sight(looker.disk, path := os.fsdecode(path))
+        listed, stored_path, *witness = known[place.folder]
+        path = os.fsdecode(stored_path)
+        seen = sight(looker.disk, path)
         if seen.at != path or witness != [machine, *(seen.site or ()), str(seen.inode), seen.birth]:
             return False
         try:

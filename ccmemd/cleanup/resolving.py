@@ -1,11 +1,10 @@
-"""The user's word on a store that the disk cannot settle, and pins."""
+"""Recording the user's word on a store that the disk cannot settle."""
 
 import os
 from collections.abc import Sequence
 
 from ..classify.facts import Declaration
 from ..classify.verdict import Reason, Status
-from ..claude.kinds import Kind
 from ..claude.settings import memory_folder
 from ..errors import Failure
 from ..index.database import transaction
@@ -17,20 +16,8 @@ from ..text.display import short_path
 from ..text.remedy import Advice, Remedy
 
 
-def pin(store: Store, reason: str | None) -> str | None:
-    """Returns the reason on record: the earlier one, unless another is given."""
-    reason = store.pin_reason if reason is None else reason.strip() or None
-    with transaction() as connection:
-        decisions.set_pin(connection, store.id, True, reason)
-    return reason
-
-
-def unpin(store: Store) -> None:
-    with transaction() as connection:
-        decisions.set_pin(connection, store.id, False)
-
-
 def is_user_asserted(reader: Reader, store: Store) -> bool:
+    """Whether the user's word on a store is on record, or once placed its workspace."""
     assertion = assertion_about(reader, store.id)
     return assertion.stands or assertion.path is not None
 
@@ -40,58 +27,74 @@ def accepts_newcomer(store: Store, path: str | None) -> bool:
     return bool(path and store.reason == Reason.REPLACED and os.path.realpath(path) == store.path)
 
 
-def resolve_all(
-    reader: Reader, stores: Sequence[Store], path: str | None, *, clear: bool
-) -> list[Store]:
-    """Returns the new verdicts. If the word is refused for one store, it is recorded for none."""
-    for store in [] if clear else stores:
+def resolve_all(reader: Reader, stores: Sequence[Store], path: str | None) -> list[Store]:
+    """Resolve several stores, and return them anew. If one is refused, nothing is recorded."""
+    for store in stores:
         if not accepts_newcomer(store, path):
-            declaration_for(reader, store, path)
-    return [resolve(reader, store, path, clear=clear) for store in stores]
+            _declaration_for(reader, store, path)
+    return [resolve(reader, store, path) for store in stores]
 
 
-def resolve(reader: Reader, store: Store, path: str | None, *, clear: bool = False) -> Store:
-    """Record that the workspace is at `path`, or without one is gone. Returns the new verdict."""
-    stays = accepts_newcomer(store, path)
-    declaration = None if clear or stays else declaration_for(reader, store, path)
-    with transaction() as connection:
-        if stays:
+def resolve(reader: Reader, store: Store, path: str | None) -> Store:
+    """Record that the workspace is at `path`, or without one is gone, and return the store anew."""
+    if accepts_newcomer(store, path):
+        with transaction() as connection:
             decisions.accept_newcomer(connection, store.id)
-        else:
-            decisions.declare(connection, store.id, declaration)
-    opening.rescan()
+        return _judged_again(store)
+    declaration = _declaration_for(reader, store, path)
+    with transaction() as connection:
+        decisions.declare(connection, store.id, declaration)
+    after = _judged_again(store)
     with Reader() as fresh:
-        after = fresh.store(store.id) or store
-        if declaration and not assertion_about(fresh, store.id).stands:
+        if not assertion_about(fresh, store.id).stands:
             raise Failure("the disk contradicts that, so it was not recorded", outcome(after))
     return after
 
 
+def clear(reader: Reader, store: Store) -> str:
+    """Take back what the user said of a store, and return the outcome in words."""
+    if not is_user_asserted(reader, store):
+        return f"Nothing was on record for {store.label}"
+    with transaction() as connection:
+        decisions.declare(connection, store.id, None)
+    return outcome(_judged_again(store))
+
+
 def outcome(store: Store) -> str:
-    detail = f": {store.detail}" if store.status == Status.UNRESOLVED and store.detail else ""
+    """A store's verdict as a sentence."""
+    detail = f": {store.detail}" if store.status is Status.UNRESOLVED and store.detail else ""
     return f"{store.label} is now {store.status} ({store.reason}{detail})"
 
 
 def consequence(store: Store) -> Advice:
     """What follows from the word that was just given."""
-    if store.status == Status.UNRESOLVED:
+    if store.reason is Reason.OFFLINE:
+        return "It stays so while its drive is away, but it no longer asks for your attention."
+    if store.status is Status.UNRESOLVED:
         return "Your word is on record, and will count once that has passed."
     if store.is_orphaned or not store.path:
         return (
-            "That holds unless the workspace reappears. `ccmemd cleanup` lists the store once it "
-            "has been orphaned for long enough."
+            "That holds unless the workspace reappears or the store is used again. `ccmemd "
+            "cleanup` lists the store once it has been orphaned for long enough."
         )
     holds = "That holds while the folder is there."
     loaded = os.path.realpath(memory_folder(store.root, store.path))
-    if store.kind != Kind.PROJECT or loaded == store.real_folder:
+    if not store.kind.traits.is_default or loaded == store.real_folder:
         return holds
     other = f"{holds} Sessions in {short_path(store.path)} load another store. To copy the notes"
     return Remedy(other, ("relink", store.name, "--to", store.path))
 
 
-def declaration_for(reader: Reader, store: Store, path: str | None) -> Declaration:
+def _judged_again(store: Store) -> Store:
+    opening.rescan()
+    with Reader() as reader:
+        return reader.store(store.id) or store
+
+
+def _declaration_for(reader: Reader, store: Store, path: str | None) -> Declaration:
+    """What to record for a store. It raises if the word cannot be taken."""
     if store.status != Status.UNRESOLVED and not is_user_asserted(reader, store):
-        remedy = Remedy("If its workspace has moved", ("relink", store.selector, "--to", "PATH"))
+        remedy = Remedy("To see what can be done about it", ("show", store.selector))
         raise Failure(f"{store.label} is {store.status}, so there is nothing to resolve", remedy)
     if not assertion_about(reader, store.id).is_possible:
         raise Failure(f"{store.label} belongs to no workspace, so there is nothing to resolve")
