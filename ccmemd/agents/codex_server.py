@@ -18,21 +18,24 @@ from .setup_parts import PartStatus, SetupPart, SetupState
 
 _PROGRAM = "codex"
 _NOT_FOUND = "codex is not on PATH"
-_PATIENCE = 60  # seconds
+_TIMEOUT_SECONDS = 60
 
 
 def registration() -> Remedy | None:
-    """The command that registers the server, or None if that has been done."""
+    """Return the command that registers the server, or None if that has been done."""
     _require_codex()
     mcp_extra.require()
     if _is_current(_entry()):
         return None
-    variables = [word for item in _variables().items() for word in ("--env", "=".join(item))]
+    variables = []
+    for name, value in _variables().items():
+        variables += ["--env", f"{name}={value}"]
     arguments = ("mcp", "add", NAME, *variables, "--", *locations.program(), "mcp")
     return Remedy("Connect Codex with its own command", arguments, _PROGRAM)
 
 
 def removal() -> Remedy | None:
+    """Return the command that removes the server, or None if it is not registered."""
     if not _entry():
         return None
     _require_codex()
@@ -40,6 +43,7 @@ def removal() -> Remedy | None:
 
 
 def run(step: Remedy) -> None:
+    """Run a command of Codex's, and fail with its own words if it does."""
     try:
         result = subprocess.run(
             [step.program, *step.arguments],
@@ -47,31 +51,33 @@ def run(step: Remedy) -> None:
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=_PATIENCE,
+            timeout=_TIMEOUT_SECONDS,
             check=False,
         )
     except subprocess.TimeoutExpired:
-        raise Failure(f"codex did not answer within {_PATIENCE} seconds") from None
+        raise Failure(f"codex did not answer within {_TIMEOUT_SECONDS} seconds") from None
     if result.returncode:
-        said = filter(None, map(str.strip, result.stderr.splitlines()))
-        raise Failure(f"`{step.typed}` failed", *(f"  {line}" for line in said))
+        said = [f"  {line.strip()}" for line in result.stderr.splitlines() if line.strip()]
+        raise Failure(f"`{step.typed}` failed", *said)
 
 
 def status() -> PartStatus:
+    return PartStatus(SetupPart.CODEX, *_state_and_detail())
+
+
+def _state_and_detail() -> tuple[SetupState, str]:
     entry = _entry()
     if not mcp_extra.is_installed():
-        state, detail = SetupState.UNAVAILABLE, mcp_extra.MISSING
-    elif _is_current(entry) and entry.get("enabled") is False:
-        state, detail = SetupState.UNAVAILABLE, f"the server is disabled in {short_path(_file())}"
-    elif _is_current(entry):
-        state, detail = SetupState.ON, f"the server is in {short_path(_file())}"
-    elif not shutil.which(_PROGRAM):
-        state, detail = SetupState.UNAVAILABLE, _NOT_FOUND
-    elif entry:
-        state, detail = SetupState.INCOMPLETE, "Codex starts another installation"
-    else:
-        state, detail = SetupState.OFF, "lets Codex recall past conversations"
-    return PartStatus(SetupPart.CODEX, state, detail)
+        return SetupState.UNAVAILABLE, mcp_extra.MISSING
+    if _is_current(entry) and entry.get("enabled") is False:
+        return SetupState.UNAVAILABLE, f"the server is disabled in {short_path(_file())}"
+    if _is_current(entry):
+        return SetupState.ON, f"the server is in {short_path(_file())}"
+    if not shutil.which(_PROGRAM):
+        return SetupState.UNAVAILABLE, _NOT_FOUND
+    if entry:
+        return SetupState.INCOMPLETE, "Codex starts another installation"
+    return SetupState.OFF, "lets Codex recall past conversations"
 
 
 def _require_codex() -> None:
@@ -80,12 +86,14 @@ def _require_codex() -> None:
 
 
 def _variables() -> dict[str, str]:
-    """Codex passes on little of its environment."""
+    """Return the variables that the server needs, since Codex passes on few of its own."""
     roots = {"CLAUDE_CONFIG_DIR": locations.default_root(), "CODEX_HOME": codex.home()}
-    return locations.chosen_folders() | {k: v for k, v in roots.items() if os.environ.get(k)}
+    chosen_roots = {name: root for name, root in roots.items() if os.environ.get(name)}
+    return locations.chosen_folders() | chosen_roots
 
 
 def _is_current(entry: dict[str, Any]) -> bool:
+    """Whether the entry starts this installation, with this shell's folders."""
     program, *arguments = [*locations.program(), "mcp"]
     variables = entry.get("env", {})
     has_variables = isinstance(variables, dict) and _variables().items() <= variables.items()
@@ -97,6 +105,7 @@ def _file() -> str:
 
 
 def _entry() -> dict[str, Any]:
+    """Return our server's table in Codex's configuration, which is empty if there is none."""
     try:
         servers = tomllib.loads(as_text(read_regular(_file(), follow=True))).get("mcp_servers", {})
         return dict(servers.get(NAME, {}))

@@ -13,33 +13,44 @@ from ..sessions.scope import Scope
 from ..sessions.session import Session
 from ..text.times import MINUTE, elapsed
 
-_LONGEST_TURN, _STILL_ACTIVE = 30 * MINUTE, 2 * MINUTE
+_LONGEST_TURN = 30 * MINUTE
+_STILL_ACTIVE = 2 * MINUTE
 
 
 def find_earlier(reader: Reader, question: str, scope: Scope, session: str | None) -> list[Passage]:
-    """`session` is the one that started the server. Codex gives none, and /clear begins another."""
+    """Return the passages that answer the question, best first, without the current turn.
+
+    `session` is the one that started the server. Codex gives none, and /clear begins another.
+    """
     ranked = find(reader, question, scope).passages
-    prompts = [
-        (one.at or 0, one.origin)
-        for one in ranked
-        if isinstance(one.origin, Session) and one.role == Role.USER
-        if elapsed(one.at or 0) < _LONGEST_TURN
-        if one.origin.id == session or elapsed(one.origin.ended_at or 0) < _STILL_ACTIVE
-    ]
-    if not prompts:
+    prompted_at = _latest_prompts(ranked, session)
+    if not prompted_at:
         return ranked
-    last = {origin.id: at for at, origin in sorted(prompts, key=lambda prompt: prompt[0])}
-    newest = max(last, key=last.__getitem__)
-    began = {one: at for one, at in last.items() if one in (newest, session)}
-    turn = [one for one in ranked if _is_since(one, began)]
+    newest = max(prompted_at, key=lambda session_id: prompted_at[session_id])
+    turn_starts = {one: at for one, at in prompted_at.items() if one in (newest, session)}
     # Beside so close a match, the true answer may have been dropped as too weak.
     others = find(reader, question, scope._replace(without_session=newest)).passages
-    earlier = {one.row_id: one for one in [*ranked, *others] if not _is_since(one, began)}
-    # A newer prompt may be ours after a /clear, or another window's: those only go last.
-    is_certain = newest == session
-    return [*earlier.values(), *([] if is_certain else turn)]
+    earlier = {one.row_id: one for one in [*ranked, *others] if not _is_in_turn(one, turn_starts)}
+    if newest == session:
+        return list(earlier.values())
+    # The newest prompt may be ours after a /clear, or another window's, so its turn only goes last.
+    return [*earlier.values(), *(one for one in ranked if _is_in_turn(one, turn_starts))]
 
 
-def _is_since(passage: Passage, began: dict[str, float]) -> bool:
-    origin = passage.origin
-    return isinstance(origin, Session) and (passage.at or 0) >= began.get(origin.id, math.inf)
+def _latest_prompts(passages: list[Passage], session: str | None) -> dict[str, float]:
+    """Return when each session that may still be answering a prompt was last given one."""
+    latest: dict[str, float] = {}
+    for passage in sorted(passages, key=lambda one: one.at or 0):
+        origin = passage.origin
+        if not isinstance(origin, Session) or passage.role != Role.USER or not passage.at:
+            continue
+        is_active = origin.id == session or elapsed(origin.ended_at or 0) < _STILL_ACTIVE
+        if is_active and elapsed(passage.at) < _LONGEST_TURN:
+            latest[origin.id] = passage.at
+    return latest
+
+
+def _is_in_turn(passage: Passage, turn_starts: dict[str, float]) -> bool:
+    if not isinstance(passage.origin, Session):
+        return False
+    return (passage.at or 0) >= turn_starts.get(passage.origin.id, math.inf)

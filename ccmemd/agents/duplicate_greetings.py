@@ -1,4 +1,4 @@
-"""One greeting for each start, though the plugin and the user's settings may both run the hook.
+"""Greeting each start once, though the plugin and the user's settings may both run the hook.
 
 The hooks settle it between themselves. Reading the settings instead could not tell whether the
 user's hook really runs: it may have a matcher, name a program that is gone, or be given by a flag.
@@ -11,11 +11,14 @@ import time
 from .. import locations
 from ..disk import locks
 
-_SAME_START = 10.0  # seconds
+_SAME_START_SECONDS = 10.0
 
 
 def is_first(start: str) -> bool:
-    """True as well if it cannot be recorded: twice is better than never."""
+    """Record a session's start, and return whether no other run of the hook has just done so.
+
+    If it cannot be recorded the answer is yes, since two greetings are better than none.
+    """
     name = start.encode("utf-8", "replace").hex()
     with contextlib.suppress(OSError):
         file = os.path.join(locations.make_data_folder(), "greeted.lock")
@@ -31,7 +34,8 @@ def is_first(start: str) -> bool:
 
 
 def _is_recent(line: str) -> bool:
+    """Whether a line of the file, which holds a name and a time, may be about this start."""
     try:
-        return abs(time.time() - float(line.rpartition(" ")[2])) < _SAME_START
+        return abs(time.time() - float(line.rpartition(" ")[2])) < _SAME_START_SECONDS
     except ValueError:
         return False

@@ -1,4 +1,4 @@
-"""Whether the MCP SDK is installed, found without importing it."""
+"""Telling whether the MCP SDK is installed, without the second that importing it takes."""
 
 import importlib.util
 

@@ -28,12 +28,12 @@ AllProjects = Annotated[
 ]
 
 
-def _words(description: str) -> object:
+def _text_field(description: str) -> object:
     return Field(min_length=1, max_length=4000, pattern=r"^[^\x00]*$", description=description)
 
 
 def serve(folder: str, session: str | None) -> None:
-    """Until stdin closes. `session` is the conversation that the server was started for."""
+    """Serve the tools until stdin closes. `session` is the conversation that started the server."""
     server = MCPServer(SERVER, version=__version__, instructions=_INSTRUCTIONS, log_level=None)
 
     @functools.cache
@@ -43,7 +43,7 @@ def serve(folder: str, session: str | None) -> None:
         return ToolAnswers(folder, session)
 
     def recall(
-        question: Annotated[str, _words("Plain words. Names, error text and a date help.")],
+        question: Annotated[str, _text_field("Plain words. Names, error text and a date help.")],
         budget: Budget = _BUDGET,
         all_projects: AllProjects = False,
     ) -> str:
@@ -55,7 +55,7 @@ def serve(folder: str, session: str | None) -> None:
         return answers().recall(question, budget, all_projects)
 
     def around(
-        id: Annotated[str, _words("A passage's id, as `recall` printed it.")],
+        id: Annotated[str, _text_field("A passage's id, as `recall` printed it.")],
         budget: Budget = _BUDGET,
         all_projects: AllProjects = False,
     ) -> str:
@@ -67,10 +67,10 @@ def serve(folder: str, session: str | None) -> None:
         return answers().around(id, budget, all_projects)
 
     def note_history(
-        note: Annotated[str, _words("Its file name or title, such as MEMORY.md.")],
+        note: Annotated[str, _text_field("Its file name or title, such as MEMORY.md.")],
         budget: Budget = _BUDGET,
         project: Annotated[
-            str | None, _words("Another project's path. Only if the user means that one.")
+            str | None, _text_field("Another project's path. Only if the user means that one.")
         ] = None,
     ) -> str:
         """Show how one of this project's memory notes changed, newest first, as diffs.

@@ -7,6 +7,7 @@ import os
 from .. import locations
 from ..claude import settings_file
 from ..claude.files import as_text, list_files
+from ..claude.text_file import plain
 from ..disk.digests import digest_of
 from ..errors import Failure
 from ..plans.plan import Plan
@@ -24,11 +25,13 @@ def folder() -> str:
 
 
 def plan_install() -> Plan:
+    """Return the plan that writes or updates the plugin. Files that the user edited stay."""
     plan = Plan("Connect Claude Code")
     if os.path.lexists(_path("SKILL.md")):
         cause = f"{short_path(folder())} holds a skill that ccmemd did not write"
         raise Failure(cause, "Nothing was done. Rename that folder first.")
-    written, wanted = _recorded(plan), plugin_files.contents()
+    written = _recorded(plan)
+    wanted = plugin_files.contents()
     for name in sorted(written.keys() - wanted.keys()):
         if not _is_edited(plan, name, written):
             plan.remove(_path(name), remark="no longer used")
@@ -41,18 +44,23 @@ def plan_install() -> Plan:
         else:
             plan.write(_path(name), content)
             written[name] = _digest(content)
-    if (record := {name: written[name] for name in wanted if name in written}) != _recorded(plan):
+    record = {name: written[name] for name in wanted if name in written}
+    if record != _recorded(plan):
         plan.write(_path(_RECORD), plugin_files.as_file(record))
     if plan:
         plan.remarks.append("New sessions load it. Claude Code asks before a tool is first used.")
-    plan.warnings += [f"{obstacle[0].upper()}{obstacle[1:]}." for obstacle in _obstacles()]
+    for obstacle in _obstacles():
+        plan.warnings.append(f"{obstacle[0].upper()}{obstacle[1:]}.")
     if not mcp_extra.is_installed():
         plan.warn(mcp_extra.ADVICE)
     return plan
 
 
 def plan_removal() -> Plan:
-    """The user's own files and edits stay. Without the manifest, Claude Code loads none of them."""
+    """Return the plan that removes the plugin.
+
+    The user's own files and edits stay. Without the manifest, Claude Code loads none of them.
+    """
     plan = Plan("Disconnect Claude Code")
     written = _recorded(plan)
     if not written:
@@ -64,14 +72,15 @@ def plan_removal() -> Plan:
             plan.remove(_path(name))
     plan.remove(_path(_RECORD))
     removed = {step.path for step in plan.steps}
-    files = (file[0] for file in list_files(folder()).files)
-    if kept := sorted(name for name in files if os.path.realpath(_path(name)) not in removed):
+    names = [name for name, *_ in list_files(folder()).files]
+    kept = sorted(name for name in names if os.path.realpath(_path(name)) not in removed)
+    if kept:
         plan.warn(f"What you added or edited stays in {short_path(folder())}: {named(kept)}.")
     return plan
 
 
 def remove_empty_folders() -> None:
-    """A plan removes only files. Undoing it makes their folders again."""
+    """Remove the folders that a removal emptied. Undoing the removal makes them again."""
     inner = [path for path, _, _ in os.walk(folder(), topdown=False)]
     for path in [*inner, os.path.dirname(folder())]:
         with contextlib.suppress(OSError):  # it is not empty, or it is a link
@@ -79,20 +88,24 @@ def remove_empty_folders() -> None:
 
 
 def status() -> PartStatus:
+    return PartStatus(SetupPart.CLAUDE, *_state_and_detail())
+
+
+def _state_and_detail() -> tuple[SetupState, str]:
     if not os.path.exists(_path(MANIFEST)):
-        state, detail = SetupState.OFF, "lets Claude Code recall past conversations"
-    elif obstacles := _obstacles():
-        state, detail = SetupState.UNAVAILABLE, obstacles[0]
-    elif refresh := plan_install():
-        state, detail = SetupState.INCOMPLETE, "the plugin is another version's, or lacks a file"
-    else:
-        edits = ", with your edits" * bool(refresh.warnings)
-        state, detail = SetupState.ON, f"the plugin is in {short_path(folder())}{edits}"
-    return PartStatus(SetupPart.CLAUDE, state, detail)
+        return SetupState.OFF, "lets Claude Code recall past conversations"
+    obstacles = _obstacles()
+    if obstacles:
+        return SetupState.UNAVAILABLE, obstacles[0]
+    update = plan_install()
+    if update:
+        return SetupState.INCOMPLETE, "the plugin is another version's, or lacks a file"
+    place = f"the plugin is in {short_path(folder())}"
+    return SetupState.ON, f"{place}, with your edits" if update.warnings else place
 
 
 def _obstacles() -> list[str]:
-    """What would keep an installed plugin from working."""
+    """Return what would keep an installed plugin from working."""
     found = []
     settings = settings_file.read(os.path.join(locations.default_root(), "settings.json"))
     enabled = settings.values.get("enabledPlugins")
@@ -108,17 +121,19 @@ def _path(name: str) -> str:
 
 
 def _recorded(plan: Plan) -> dict[str, str]:
+    """Return the digest of each file as ccmemd wrote it, by its path in the plugin."""
     found = plan.found(_path(_RECORD))
     try:
         record = dict(json.loads(as_text(found.content))) if found else {}
     except (ValueError, TypeError):
         return {}
-    inside = (name for name in record if isinstance(name, str) and "\0" not in name)
-    return {
-        name: record[name]
-        for name in inside
-        if locations.is_within(os.path.normpath(_path(name)), folder())
-    }
+    return {name: digest for name, digest in record.items() if _is_in_plugin(name)}
+
+
+def _is_in_plugin(name: object) -> bool:
+    if not isinstance(name, str) or "\0" in name:
+        return False
+    return locations.is_within(os.path.normpath(_path(name)), folder())
 
 
 def _is_edited(plan: Plan, name: str, written: dict[str, str]) -> bool:
@@ -128,5 +143,5 @@ def _is_edited(plan: Plan, name: str, written: dict[str, str]) -> bool:
 
 
 def _digest(content: bytes | None) -> str:
-    """A byte order mark or other line ends, as from a dotfiles checkout, are no edit."""
-    return digest_of(as_text(content or b"").replace("\r\n", "\n").encode())
+    """Return a digest that ignores the byte order mark and line ends of a dotfiles checkout."""
+    return digest_of(plain(as_text(content or b"")).encode())

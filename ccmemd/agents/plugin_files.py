@@ -1,11 +1,12 @@
-"""What the Claude Code plugin consists of."""
+"""The files that make up the Claude Code plugin."""
 
 import json
 import shlex
 
 from .. import __version__, locations
 
-NAME, SERVER = "ccmemd", "memory"
+NAME = "ccmemd"
+SERVER = "memory"
 MANIFEST = ".claude-plugin/plugin.json"
 _HOOK_SECONDS = 40  # the hook gives up sooner by itself, even while it relinks
 _SKILL = """\
@@ -30,8 +31,9 @@ against the code, and tell the user where and when it was said.
 
 
 def contents() -> dict[str, bytes]:
-    """By path in the plugin. The manifest comes last, so that half a plugin never loads."""
-    program, variables = locations.program(), locations.chosen_folders()
+    """Return each file by its path. The manifest comes last, so that half a plugin never loads."""
+    program = locations.program()
+    variables = locations.chosen_folders()
     assignments = [f"{name}={shlex.quote(folder)}" for name, folder in variables.items()]
     command = " ".join([*assignments, shlex.join([*program, "hook"])])
     hook = {"type": "command", "command": command, "timeout": _HOOK_SECONDS}

@@ -1,9 +1,10 @@
-"""What a tool returns: redacted, within its budget, and marked as quoted history."""
+"""Preparing a tool's answer: redacted, cut to its budget, and marked as quoted history."""
 
 import bisect
 import re
 
 from .. import secrets
+from ..claude.text_file import plain
 from ..sessions.recall.page import estimate
 from ..text.display import printable
 
@@ -17,20 +18,23 @@ _CUT = "\n[cut to fit the budget]"
 
 
 def room_in(budget: int) -> int:
-    """The tokens that are left for the text itself."""
+    """Return how many of the tokens are left for the text inside the quotation."""
     return budget - estimate(_OPENING + _CLOSING)
 
 
 def quoted(text: str, budget: int) -> str:
+    """Return the text between tags that nothing inside it can close."""
     return _OPENING + fitted(_LIKE_OUR_TAG.sub("[", text), room_in(budget)) + _CLOSING
 
 
 def fitted(text: str, budget: int) -> str:
-    """Redacted before it is cut, since half a secret is not recognised."""
-    lines = secrets.redact(text).replace("\r\n", "\n").expandtabs(4).rstrip().split("\n")
+    """Return the text redacted and then cut, since half a secret would not be recognised."""
+    lines = plain(secrets.redact(text)).expandtabs(4).rstrip().split("\n")
     text = "\n".join(map(printable, lines))
     if estimate(text) <= budget:
         return text
     lengths = range(min(len(text), 4 * budget))
-    too_long = bisect.bisect_right(lengths, budget, key=lambda n: estimate(text[:n] + _CUT))
-    return text[: max(0, too_long - 1)] + _CUT
+    first_too_long = bisect.bisect_right(
+        lengths, budget, key=lambda length: estimate(text[:length] + _CUT)
+    )
+    return text[: max(0, first_too_long - 1)] + _CUT

@@ -1,4 +1,7 @@
-"""What answers when the SDK is missing. A client shows a server that exits only as "failed"."""
+"""A stand-in for the MCP server that tells the client why the real one cannot start.
+
+Of a server that exits, a client shows only that it "failed".
+"""
 
 import json
 import sys
@@ -11,7 +14,7 @@ _NO_SUCH_METHOD = {"code": -32601, "message": "Method not found"}
 
 
 def refuse_calls(why: str) -> None:
-    """Until stdin closes. It offers `recall` alone, and every call is a tool error."""
+    """Offer `recall` alone, and answer every call with a tool error, until stdin closes."""
     tool = {
         "name": "recall",
         "description": f"Search past conversations and memory notes. Unavailable: {why}",
@@ -29,9 +32,14 @@ def refuse_calls(why: str) -> None:
         "tools/list": {"tools": [tool]},
         "tools/call": {"content": [{"type": "text", "text": why}], "isError": True},
     }
-    for request in map(jsonl.parse, sys.stdin.buffer):
-        if "id" in request and (method := str(request.get("method", ""))):
-            answer = (
-                {"result": results[method]} if method in results else {"error": _NO_SUCH_METHOD}
-            )
-            print(json.dumps({"jsonrpc": "2.0", "id": request["id"]} | answer), flush=True)
+    for line in sys.stdin.buffer:
+        request = jsonl.parse(line)
+        method = str(request.get("method", ""))
+        if "id" not in request or not method:
+            continue
+        answer = {"jsonrpc": "2.0", "id": request["id"]}
+        if method in results:
+            answer["result"] = results[method]
+        else:
+            answer["error"] = _NO_SUCH_METHOD
+        print(json.dumps(answer), flush=True)

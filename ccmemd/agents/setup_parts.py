@@ -1,4 +1,4 @@
-"""One line of `setup`: a part of ccmemd, and whether it is connected."""
+"""The parts of ccmemd that `setup` connects, and the states that each can be in."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -28,10 +28,12 @@ class PartStatus(NamedTuple):
 
     @property
     def remedy(self) -> Remedy:
+        """The command that connects the part. It is empty if there is nothing to run."""
         if self.state in (SetupState.ON, SetupState.UNAVAILABLE):
             return Remedy()
-        is_service = self.part is SetupPart.SERVICE
-        return Remedy.run(*(("service", "install") if is_service else ("setup", self.part)))
+        if self.part is SetupPart.SERVICE:
+            return Remedy.run("service", "install")
+        return Remedy.run("setup", self.part)
 
     def as_json(self) -> dict[str, object]:
         return self._asdict() | {"command": self.remedy.command}

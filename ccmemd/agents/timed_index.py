@@ -1,4 +1,7 @@
-"""Answering in time. A lock or a scan cannot be interrupted, but a thread can be left behind."""
+"""Asking the index within a time limit, for the MCP server.
+
+A lock or a scan cannot be interrupted, so the work runs on a thread that can be left behind.
+"""
 
 import concurrent.futures
 import sqlite3
@@ -6,14 +9,14 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..errors import Failure, explain, is_from_below
+from ..errors import Failure
 from ..index.read import Reader
 from ..index.read.reader import NotReady, is_corruption
 from ..refresh import opening
-from ..text.remedy import Remedy
 from ..text.times import ago
 
-_SCAN_SECONDS, _ANSWER_SECONDS = 2.0, 8.0
+_SCAN_SECONDS = 2.0
+_ANSWER_SECONDS = 8.0
 _Result = TypeVar("_Result")
 
 
@@ -25,6 +28,7 @@ class TimedIndex:
         self._scan: concurrent.futures.Future[None] | None = None
 
     def ask(self, question: Callable[[Reader], str]) -> str:
+        """Return what `question` makes of the index, or fail if that takes too long."""
         try:
             return _in_background(lambda: self._answer(question)).result(_ANSWER_SECONDS)
         except TimeoutError:
@@ -42,10 +46,8 @@ class TimedIndex:
         return self._from_snapshot(question)
 
     def _from_snapshot(self, question: Callable[[Reader], str]) -> str:
-        with self._lock:
-            if self._scan is None or self._scan.done():
-                self._scan = _in_background(lambda: opening.open_index().close())
-            scan = self._scan
+        """Answer from a fresh scan if one ends soon, and else from the index as it stands."""
+        scan = self._running_scan()
         try:
             scan.result(_SCAN_SECONDS)
             is_behind = False
@@ -55,21 +57,23 @@ class TimedIndex:
             reader = Reader()
         except NotReady:
             scan.result()  # there is no earlier snapshot to answer from
-            reader, is_behind = Reader(), False
+            reader = Reader()
+            is_behind = False
         with reader:
-            busy = f"The index is locked or busy, so notes are as of {ago(reader.scanned_at())}.\n"
-            return busy * is_behind + question(reader)
+            if not is_behind:
+                return question(reader)
+            warning = f"The index is locked or busy, so notes are as of {ago(reader.scanned_at())}."
+            return f"{warning}\n{question(reader)}"
 
-
-def in_words(error: Exception) -> str:
-    if isinstance(error, Failure):
-        return "\n".join([error.cause, *(str(Remedy.of(advice)) for advice in error.advice)])
-    is_bug = not is_from_below(error)
-    return f"a bug in ccmemd, {type(error).__name__}: " * is_bug + explain(error)
+    def _running_scan(self) -> concurrent.futures.Future[None]:
+        with self._lock:
+            if self._scan is None or self._scan.done():
+                self._scan = _in_background(lambda: opening.open_index().close())
+            return self._scan
 
 
 def _in_background(work: Callable[[], _Result]) -> concurrent.futures.Future[_Result]:
-    """Not an executor, whose threads would keep the server from exiting."""
+    """Start the work on a daemon thread. An executor's would keep the server from exiting."""
     future: concurrent.futures.Future[_Result] = concurrent.futures.Future()
 
     def run() -> None:

@@ -1,22 +1,24 @@
 """What each tool of the MCP server answers."""
 
-import functools
 from collections.abc import Callable
 
 from mcp.server.mcpserver.exceptions import ToolError
 
 from .. import config
-from ..errors import Failure
+from ..errors import Failure, explain, is_from_below
 from ..index.read import Reader
 from ..sessions.recall import model_files, page
 from ..sessions.recall.words import keywords
 from ..sessions.scope import Scope
+from ..text.remedy import Remedy
 from . import memory_reports, quoting
 from .current_turn import find_earlier
-from .timed_index import TimedIndex, in_words
+from .timed_index import TimedIndex
 
 
 class ToolAnswers:
+    """The tools of one server, which keeps to the project in `folder` unless asked for others."""
+
     def __init__(self, folder: str, session: str | None) -> None:
         self._folder = folder
         self._session = session
@@ -24,25 +26,31 @@ class ToolAnswers:
 
     def recall(self, question: str, budget: int, all_projects: bool) -> str:
         def answer(reader: Reader) -> str:
-            if not (words := keywords(question)):
+            words = keywords(question)
+            if not words:
                 raise Failure("the question has no word to look for")
-            scope, room = self._scope(all_projects), quoting.room_in(budget)
-            passages = find_earlier(reader, question, scope, self._session)
+            passages = find_earlier(reader, question, self._scope(all_projects), self._session)
             remark = _why_by_words_alone()
-            return remark + page.compose(passages, words, room - page.estimate(remark)).markdown
+            room = quoting.room_in(budget) - page.estimate(remark)
+            return remark + page.compose(passages, words, room).markdown
 
         return self._quoted(answer, budget)
 
     def around(self, passage_id: str, budget: int, all_projects: bool) -> str:
-        scope, room = self._scope(all_projects), quoting.room_in(budget)
-        return self._quoted(lambda r: page.around(r, passage_id, scope, room).markdown, budget)
+        def answer(reader: Reader) -> str:
+            room = quoting.room_in(budget)
+            return page.around(reader, passage_id, self._scope(all_projects), room).markdown
+
+        return self._quoted(answer, budget)
 
     def note_history(self, note: str, project: str | None, budget: int) -> str:
-        history = memory_reports.note_history
-        return self._quoted(lambda r: history(r, self._folder, project, note, budget), budget)
+        def answer(reader: Reader) -> str:
+            return memory_reports.note_history(reader, self._folder, project, note, budget)
+
+        return self._quoted(answer, budget)
 
     def health(self, budget: int) -> str:
-        return self._quoted(functools.partial(memory_reports.health, folder=self._folder), budget)
+        return self._quoted(lambda reader: memory_reports.health(reader, self._folder), budget)
 
     def _scope(self, all_projects: bool) -> Scope:
         return Scope() if all_projects else Scope(here=self._folder, is_one_project=True)
@@ -51,15 +59,26 @@ class ToolAnswers:
         try:
             return quoting.quoted(self._index.ask(answer), budget)
         except Exception as error:
-            raise ToolError(quoting.fitted(in_words(error), quoting.room_in(budget))) from None
+            raise ToolError(quoting.fitted(_in_words(error), quoting.room_in(budget))) from None
 
 
 def _why_by_words_alone() -> str:
-    """Recall's other warnings are not passed on, since they name other projects' files."""
+    """Return a line that says why the configured model cannot be used, if it cannot.
+
+    Recall's other warnings are not passed on, since they name other projects' files.
+    """
     try:
         if model := config.load().recall_model:
             model_files.require_extra()
             model_files.locate(model)
     except Failure as failure:
-        return f"Searched by words alone: {in_words(failure)}\n"
+        return f"Searched by words alone: {_in_words(failure)}\n"
     return ""
+
+
+def _in_words(error: Exception) -> str:
+    if isinstance(error, Failure):
+        return "\n".join([error.cause, *(str(Remedy.of(advice)) for advice in error.advice)])
+    if is_from_below(error):
+        return explain(error)
+    return f"a bug in ccmemd, {type(error).__name__}: {explain(error)}"

@@ -1,4 +1,4 @@
-"""`setup`."""
+"""The `setup` command, which connects ccmemd to the agents."""
 
 from enum import StrEnum
 from typing import Annotated
@@ -55,7 +55,8 @@ def setup(
     from ..daemon_link import daemon
 
     if part:
-        setup_dialogue.STEPS[SetupPart(part)](setup_dialogue.Wish(remove, model, dry_run, yes))
+        chosen = setup_dialogue.SetupOptions(remove, model, dry_run, yes)
+        setup_dialogue.set_up(SetupPart(part), chosen)
         return
     parts = every_part(daemon.service.unit_file())
     if as_json:
