@@ -122,7 +122,9 @@ class _Commands(TyperGroup):
                 _add(app, function.__name__.rstrip("_"), function)
             return typer.main.get_group(app)
         python_name = cmd_name.replace("-", "_")
-        _add(app, cmd_name, getattr(module, f"{python_name}_", None) or vars(module)[python_name])
+        if hasattr(module, f"{python_name}_"):  # as for `import`, which is a keyword
+            python_name += "_"
+        _add(app, cmd_name, getattr(module, python_name))
         return typer.main.get_command(app)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
@@ -138,7 +140,7 @@ class _Commands(TyperGroup):
 
 
 def _add(app: typer.Typer, name: str, function: Callable[..., None]) -> None:
-    """What follows `Examples:` in the function's docstring is shown last, as written."""
+    """Add a command. What follows `Examples:` in its docstring is shown last, as written."""
     text, _, examples = (inspect.getdoc(function) or "").partition("Examples:")
     epilog = f"\b\nExamples:{examples}" if examples else None
     kind = _MaskingCommand if app.info.name in masking.COMMANDS else _Command
@@ -171,6 +173,7 @@ def command_tree() -> Any:
 
 
 def run(arguments: list[str]) -> int:
+    """Run a command line, and return its exit code."""
     progress.display.set(output.progress_bar)
     try:
         code = command_tree().main(arguments or ["--help"], "ccmemd", standalone_mode=False)

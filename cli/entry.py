@@ -9,7 +9,8 @@ from . import NATIVE_WINDOWS
 
 # Python's default of 700 has imports and scans, which make few cycles, collect all the time.
 # A process that ends soon can leave more garbage lying than one that stays.
-_OBJECTS_PER_COLLECTION, _IF_IT_STAYS = 100_000, 10_000
+_COLLECT_EVERY_IN_A_COMMAND = 100_000
+_COLLECT_EVERY_IN_A_SERVER = 10_000
 
 
 def main() -> NoReturn:
@@ -18,7 +19,8 @@ def main() -> NoReturn:
     if is_supported and sys.getfilesystemencoding() != "utf-8":
         # Claude Code reads file names as UTF-8 in any locale, and store names depend on that.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    gc.set_threshold(_IF_IT_STAYS if arguments in (["run"], ["mcp"]) else _OBJECTS_PER_COLLECTION)
+    is_server = arguments in (["run"], ["mcp"])
+    gc.set_threshold(_COLLECT_EVERY_IN_A_SERVER if is_server else _COLLECT_EVERY_IN_A_COMMAND)
     try:
         code = _run(arguments, is_supported)
         sys.stdout.flush()

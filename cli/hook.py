@@ -6,15 +6,15 @@ import sys
 import time
 from collections.abc import Callable
 
-_PATIENCE = 3  # seconds
+_TIMEOUT_SECONDS = 3
 _LARGEST_INPUT = 1 << 20
 
 
 def answer() -> None:
-    """Whatever goes wrong, the session starts: with no message, and without a long wait."""
+    """Print the hook's answer. If anything goes wrong or takes too long, print nothing."""
     finished = _thread.allocate_lock()
     finished.acquire()
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
 
     def need_time(seconds: float) -> None:
         nonlocal deadline

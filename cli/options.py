@@ -12,7 +12,7 @@ from ccmemd.text import times
 
 
 def here() -> str:
-    """The current folder, which the library never asks for. One that was deleted counts as `/`."""
+    """Return the current folder, which the library never asks for, or `/` if it was deleted."""
     try:
         return os.getcwd()
     except FileNotFoundError:
@@ -20,7 +20,7 @@ def here() -> str:
 
 
 def checked(parse: Callable[[str], Any]) -> Callable[[str], Any]:
-    """A parser whose ValueError becomes a usage error with the same words."""
+    """Return a parser whose ValueError becomes a usage error with the same words."""
 
     def parser(text: str) -> Any:
         try:
@@ -40,24 +40,24 @@ def text(name: str, metavar: str, help: str, parser: Callable[[str], Any] | None
 
 
 def word(metavar: str, help: str) -> Any:
-    """An argument that may be left out."""
+    """Declare an argument that may be left out."""
     return typer.Argument(None, metavar=metavar, help=help)
 
 
 def duration(name: str, help: str) -> Any:
-    """For a `float` of seconds."""
+    """Declare an option that takes a duration, and gives it in seconds."""
     return text(name, "DURATION", help, times.parse_duration)
 
 
 def moment(name: str, help: str, *, end: bool = False) -> Any:
-    """For a `float` since the epoch, from a date, a time or a duration back from now."""
+    """Declare an option that takes a date, a time or an age, and gives seconds since the epoch."""
     return text(name, "TIME", help, lambda typed: times.parse_moment(typed, end=end))
 
 
 def complete_store(incomplete: str) -> list[str]:
     with contextlib.suppress(Exception), Reader() as reader:
-        words = (word for store in reader.stores() for word in (store.workspace, store.name))
-        return [word for word in words if word and word.startswith(incomplete)]
+        names = [name for store in reader.stores() for name in (store.workspace, store.name)]
+        return [name for name in names if name and name.startswith(incomplete)]
     return []
 
 

@@ -41,11 +41,12 @@ Here = Annotated[
 def scope(agents: list[str] | None, last: int | None, since: float | None, here: bool) -> "Scope":
     from ccmemd.sessions.scope import Scope
 
-    return Scope(frozenset(agents or ()), last, since, _as_typed(options.here()) if here else None)
+    folder = _as_typed(options.here()) if here else None
+    return Scope(frozenset(agents or ()), last, since, folder)
 
 
 def _as_typed(folder: str) -> str:
-    """A session may have recorded the folder as the shell spells it, through a link."""
+    """Return the folder as the shell spells it, since a session may have recorded that link."""
     typed = os.environ.get("PWD", "")
     is_same = os.path.isabs(typed) and os.path.realpath(os.path.normpath(typed)) == folder
     return os.path.normpath(typed) if is_same else folder

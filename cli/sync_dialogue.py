@@ -13,9 +13,8 @@ from ccmemd.sessions.catalog import LoggedSession
 from ccmemd.sessions.manifest import ImportStatus, manifest_file
 from ccmemd.sessions.scope import Scope
 from ccmemd.sessions.session import shorten
-from ccmemd.sessions.sync.items import NOTE
 from ccmemd.sessions.sync.packets import Packet
-from ccmemd.sessions.sync.run import SyncDialogue, SyncReport
+from ccmemd.sessions.sync.run import SyncAmount, SyncDialogue, SyncReport
 from ccmemd.text import times
 from ccmemd.text.display import count, short_path
 
@@ -38,8 +37,9 @@ class TerminalDialogue(SyncDialogue):
             return False
         number = count(len(unplaced), "session")
         output.paragraph(f"Unknown project: {number} with no recorded folder.")
-        sessions = (found.session for found in unplaced)
-        output.table([], [[s.agent, times.ago(s.ended_at), s.title] for s in sessions], indent="  ")
+        sessions = [found.session for found in unplaced]
+        rows = [[one.agent, times.ago(one.ended_at), one.title] for one in sessions]
+        output.table([], rows, indent="  ")
         sys.stdout.flush()
         return typer.confirm("Include them?", err=True)
 
@@ -70,10 +70,9 @@ class TerminalDialogue(SyncDialogue):
         for packet in packets:
             output.say()
             output.say(Styled(packet.session_id, "bold"))
-            for name in ("goal", "thoughts", "outcome"):
-                output.say("  ", Styled(name, "dim"))
-                for line in getattr(packet, name).split("\n"):
-                    output.paragraph(line, indent="    ")
+            _show_field("goal", packet.goal)
+            _show_field("thoughts", packet.thoughts)
+            _show_field("outcome", packet.outcome)
 
     def show_report(self, report: SyncReport) -> None:
         if self.as_json:
@@ -82,15 +81,15 @@ class TerminalDialogue(SyncDialogue):
             _show_report(report)
 
 
+def _show_field(name: str, text: str) -> None:
+    output.say("  ", Styled(name, "dim"))
+    for line in text.split("\n"):
+        output.paragraph(line, indent="    ")
+
+
 def _show_report(report: SyncReport) -> None:
     output.say()
-    if report.dry_run:
-        are_notes = [item.is_note for cluster, _ in report.packets for item in cluster]
-        _line("To import", _amount(are_notes, len(report.packets)))
-    else:
-        stored = [receipt for receipt in report.receipts if not receipt.error]
-        are_notes = [line["schema_family"] == NOTE for line in report.imported]
-        _line("Imported", _amount(are_notes, len(stored)))
+    _line("To import" if report.dry_run else "Imported", _in_words(report.amount))
     for receipt in report.receipts:
         if receipt.error:
             _line("Failed", f"{receipt.packet.session_id}: {receipt.error}", "red")
@@ -113,8 +112,8 @@ def _show_report(report: SyncReport) -> None:
 
 
 def _show_skipped(report: SyncReport) -> None:
-    if already := report.triage.already_imported:
-        _line("Skipped", f"{already:,}: already imported")
+    if report.triage.already_imported:
+        _line("Skipped", f"{report.triage.already_imported:,}: already imported")
     for reason, number in Counter(skip.reason for skip in report.triage.skipped).most_common():
         _line("Skipped", f"{number:,}: {reason}")
         for skip in report.triage.skipped:
@@ -125,11 +124,11 @@ def _show_skipped(report: SyncReport) -> None:
         _line("Left out", f"{report.unknown_cwd:,}: {reason}")
 
 
-def _amount(are_notes: list[bool], clusters: int) -> str:
-    if not are_notes:
+def _in_words(amount: SyncAmount) -> str:
+    if not amount.sessions and not amount.notes:
         return "nothing"
-    sessions, notes = count(are_notes.count(False), "session"), count(sum(are_notes), "note")
-    return f"{sessions} and {notes}, in {count(clusters, 'cluster')}"
+    items = f"{count(amount.sessions, 'session')} and {count(amount.notes, 'note')}"
+    return f"{items}, in {count(amount.clusters, 'cluster')}"
 
 
 def _line(label: str, text: str, style: str = "") -> None:

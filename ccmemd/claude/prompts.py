@@ -7,7 +7,8 @@ from typing import NamedTuple
 from . import fields
 from .jsonl import Record
 
-CHOSEN_TITLE, GENERATED_TITLE = "custom-title", "ai-title"
+CHOSEN_TITLE = "custom-title"
+GENERATED_TITLE = "ai-title"
 TITLE_KEYS = {CHOSEN_TITLE: "customTitle", GENERATED_TITLE: "aiTitle"}  # by type; the first wins
 _COMMAND_OPENINGS = ("<command-name>", "<command-message>", "<command-args>")
 _COMMAND_NAME = re.compile(r"<command-name>/?([^<]+)</command-name>")
@@ -35,12 +36,12 @@ class SlashCommand(NamedTuple):
 
 
 def is_aside(record: Record) -> bool:
-    """Whether it is no part of the conversation between the user and the main agent."""
+    """Whether the record is no part of the conversation between the user and the main agent."""
     return any(map(record.get, ("isMeta", "isSidechain", "isApiErrorMessage")))
 
 
 def prompt_texts(record: Record) -> list[str]:
-    """Empty unless the record is a prompt. The client's markup is still in them."""
+    """Return a prompt's texts, with the client's markup still in them. Other records have none."""
     if record.get("type") == "user":
         return fields.blocks(fields.table(record.get("message")).get("content"), ["text"])
     # What the user types while the agent is working is recorded only as an attachment.
@@ -53,8 +54,12 @@ def prompt_texts(record: Record) -> list[str]:
 def own_words(
     texts: list[str], spell: Callable[[SlashCommand], str] = SlashCommand.as_typed
 ) -> str:
-    """Without what the client added. `spell` gives the words for a slash command."""
-    return _INJECTED.removed_from([spell(c) if (c := _command_in(t)) else t for t in texts])
+    """Join the texts without what the client added. `spell` gives the words for a slash command."""
+    spelled = []
+    for text in texts:
+        command = _command_in(text)
+        spelled.append(spell(command) if command else text)
+    return _INJECTED.removed_from(spelled)
 
 
 def _command_in(text: str) -> SlashCommand | None:

@@ -11,7 +11,8 @@ from .repository import workspace_of
 from .settings_file import DIRECTORY_KEY, SettingsFile
 
 _NAME_VARIABLE = "CLAUDE_CODE_PROJECT_DIR_NAME"
-_LOCAL, _SHARED = ".claude/settings.local.json", ".claude/settings.json"
+_LOCAL = ".claude/settings.local.json"
+_SHARED = ".claude/settings.json"
 _OFF_VARIABLE = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 _NO_INSTRUCTIONS_VARIABLE = "CLAUDE_CODE_DISABLE_CLAUDE_MDS"
 _TRUE = ("1", "true", "yes", "on")
@@ -26,7 +27,7 @@ def memory_folder(root: str, directory: str) -> str:
 
 
 def memory_folder_in_this_shell(root: str, directory: str) -> str:
-    """The same, with the variables that a host sets, which say nothing of other workspaces."""
+    """Like `memory_folder`, but obeying the variables that a host sets for this session alone."""
     # The client takes a name only together with a root.
     name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get(_NAME_VARIABLE)
     return _custom_folder(_files(root, directory)) or os.path.join(
@@ -43,7 +44,7 @@ def users_custom_folder(root: str) -> str | None:
 
 
 def own_custom_folder(directory: str) -> str | None:
-    """What the settings in this very folder's `.claude` name."""
+    """The store that the settings in this very folder's `.claude` name, if they name one."""
     return _custom_folder(own_files(directory))
 
 
@@ -71,12 +72,16 @@ def switched_off_by(root: str, directory: str) -> str | None:
 
 def instruction_excludes(root: str, directory: str) -> list[str]:
     """Patterns for the instruction files that are not to be loaded."""
-    lists = (settings.get("claudeMdExcludes") for _, settings in _read(_files(root, directory)))
-    return [str(pattern) for one in lists if isinstance(one, list) for pattern in one]
+    patterns: list[str] = []
+    for _, settings in _read(_files(root, directory)):
+        listed = settings.get("claudeMdExcludes")
+        if isinstance(listed, list):
+            patterns += map(str, listed)
+    return patterns
 
 
 def names_refused_folder(file: SettingsFile) -> bool:
-    """An empty value does not count: it is the way to ask for the default."""
+    """Whether the file names a store that the client refuses. An empty value means the default."""
     value = file.values.get(DIRECTORY_KEY)
     return bool(value) and accepted_folder(str(value)) is None
 
@@ -115,7 +120,10 @@ def accepted_folder(value: str) -> str | None:
 
 
 def workspace_files(directory: str) -> list[str]:
-    """Strongest first. Only local settings reach a repository's subfolders and worktrees."""
+    """The project settings that apply in a folder, strongest first.
+
+    Only local settings reach a repository's subfolders and worktrees.
+    """
     directory = os.path.realpath(directory)
     files = ((workspace_of(directory), _LOCAL), (directory, _LOCAL), (directory, _SHARED))
     return [os.path.join(*file) for file in dict.fromkeys(files)]

@@ -12,24 +12,39 @@ _MENTION = re.compile(rb'wd"\s*:\s*("[^"\\]*(?:\\.[^"\\]*)*")')
 
 
 def read_directories(stream: IO[bytes], offset: int) -> Iterator[tuple[list[str], int]]:
-    """For each line of a transcript: the directories it is the first to name, and its end."""
+    """Yield, for each line of a transcript, the directories it is the first to name and its end."""
     seen: set[str] = set()
-    spellings: set[bytes] = set()
+    known_mentions: set[bytes] = set()
     for line, end in jsonl.read_lines(stream, offset):
-        found = []
-        # Nearly every line repeats a directory; parse only those that may not.
-        if not spellings.issuperset(mentions := _MENTION.findall(line)):
-            records = (record for record, _ in jsonl.records_in(line) if record)
-            values = (record.get(key) for record in records for key in ("cwd", "relocatedCwd"))
-            named = dict.fromkeys(value for value in values if isinstance(value, str))
-            spellings.update(m for m in mentions if jsonl.parse(b'{"":%s}' % m).get("") in named)
-            found = [path for path in map(as_path, named) if path and path not in seen]
-            seen.update(found)
-        yield found, end
+        mentions = _MENTION.findall(line)
+        # Nearly every line repeats a directory, so only those that may not are parsed.
+        if known_mentions.issuperset(mentions):
+            yield [], end
+            continue
+        named = _directories_in(line)
+        # A mention inside a tool's input is no record's own, and must be looked at again.
+        known_mentions.update(mention for mention in mentions if _decoded(mention) in named)
+        new = [path for path in map(as_path, named) if path and path not in seen]
+        seen.update(new)
+        yield new, end
+
+
+def _directories_in(line: bytes) -> list[str]:
+    named = []
+    for record, _ in jsonl.records_in(line):
+        for key in ("cwd", "relocatedCwd"):
+            value = record.get(key) if record else None
+            if isinstance(value, str) and value not in named:
+                named.append(value)
+    return named
+
+
+def _decoded(json_string: bytes) -> object:
+    return jsonl.parse(b'{"value":%s}' % json_string).get("value")
 
 
 def read_launches(stream: IO[bytes], offset: int) -> Iterator[tuple[str | None, float, int]]:
-    """For each record of history.jsonl: where the session began, when, and where to resume."""
+    """Yield, for each record of history.jsonl, where and when it was typed, and where it ends."""
     for whole, end in jsonl.read_records(stream, offset):
         record = whole or {}
         stamp = record.get("timestamp")

@@ -15,20 +15,22 @@ from . import daemon_state, scan_requests
 
 
 def open_index(*, cached: bool = False, fresh: bool = False) -> Reader:
-    """A snapshot that is never silently stale. `fresh` has even a daemon look again first."""
+    """Return a snapshot that is never silently stale. `fresh` has even a daemon look again."""
     config = configuration.load()
     if cached:
         return Reader()
     running = daemon_state.read()
-    if running and running.watching and not fresh and (reader := _open_with_our_roots(config)):
-        return reader
+    if running and running.watching and not fresh:
+        reader = _open_with_our_roots(config)
+        if reader:
+            return reader
     rescan()
     return Reader()
 
 
 @contextlib.contextmanager
 def scanned_copy() -> Iterator[Reader]:
-    """What `recover` would leave, from a private copy of the index. The real one is untouched."""
+    """Yield what `recover` would leave, from a private copy. The real index is untouched."""
     import shutil
     import tempfile
 
@@ -37,7 +39,8 @@ def scanned_copy() -> Iterator[Reader]:
     from ..index.scan.scanner import Scanner
 
     with tempfile.TemporaryDirectory(prefix="ccmemd-") as folder:
-        copy, lock = os.path.join(folder, "index.db"), os.path.join(data_folder(), "writer.lock")
+        copy = os.path.join(folder, "index.db")
+        lock = os.path.join(data_folder(), "writer.lock")
         # Copied as files while no writer is at work: even a read-only connection writes to -shm.
         with locks.held(lock, shared=True) if os.path.exists(lock) else contextlib.nullcontext():
             for suffix in ("", "-wal"):
@@ -56,7 +59,7 @@ def scanned_copy() -> Iterator[Reader]:
 
 
 def rescan() -> bool:
-    """One full pass. Returns whether a daemon made it."""
+    """Look at every store, and return whether a daemon made the pass."""
     config = configuration.load()
     with progress("Scanning") as report:
         if daemon_state.read():
@@ -69,7 +72,7 @@ def rescan() -> bool:
 
 
 def recover() -> None:
-    """A scan, after putting a backup in the index's place if any page of it is damaged."""
+    """Scan, after putting a backup in the index's place if any page of it is damaged."""
     from ..index.database import Index
 
     with Index() as index:
@@ -90,7 +93,7 @@ def _scan_here(config: Config, report: Report) -> None:
 
 
 def _open_with_our_roots(config: Config) -> Reader | None:
-    """None unless the index is ready and has every root that this environment names."""
+    """Open the index, unless it is not ready or lacks a root that this environment names."""
     # With `roots` in the config, the daemon's own reading of it decides.
     wanted = [] if config.roots else [default_root()]
     wanted += filter(None, [remote_root()])
@@ -104,7 +107,8 @@ def _open_with_our_roots(config: Config) -> Reader | None:
 
 
 def _enrol_our_roots(config: Config) -> None:
-    if reader := _open_with_our_roots(config):
+    reader = _open_with_our_roots(config)
+    if reader:
         reader.close()
         return
     from ..index.database import transaction

@@ -18,12 +18,12 @@ from .set_aside import conversations_folder
 
 
 def may_keep(config: Config) -> bool:
-    """Copies made under an earlier config need looking after too."""
+    """Whether there is keeping to do. Copies made under an earlier config count too."""
     return bool(config.sessions_keep) or os.path.isdir(conversations_folder())
 
 
 def stamp(reader: Reader, config: Config) -> str:
-    """It changes with anything in the index or the config that makes work."""
+    """Return a fingerprint that changes with all in the index or the config that makes work."""
     parts: list[object] = [config.recall_model, config.sessions_keep]
     if config.recall_model or config.sessions_keep:
         parts.append(reader.transcript_stamps())
@@ -34,6 +34,7 @@ def stamp(reader: Reader, config: Config) -> str:
 
 
 def is_done(current: str) -> bool:
+    """Whether the work was done for this stamp, and neither time nor a file has made more."""
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
         saved = json.loads(read_regular(_file()))
         is_due = time.time() >= (saved["due_at"] or math.inf)
@@ -42,7 +43,7 @@ def is_done(current: str) -> bool:
 
 
 def record_done(done: str, due_at: float, files: Iterable[str]) -> None:
-    """There will be work again at `due_at`, or when one of the files changes."""
+    """Record the stamp that was worked off. `due_at` or a change to a file makes work again."""
     saved = {"stamp": done, "due_at": due_at if due_at < math.inf else None, "files": _times(files)}
     atomic.write(_file(), json.dumps(saved).encode())
 
@@ -56,5 +57,5 @@ def _times(files: Iterable[str]) -> dict[str, int]:
 
 
 def _file() -> str:
-    """Beside the vectors, so that deleting those makes work."""
+    """The record lies beside the vectors, so that deleting those makes work."""
     return os.path.join(locations.make_private(locations.derived_folder()), "backlog.json")

@@ -1,4 +1,4 @@
-"""`hook`. The entry point answers it directly, so this is here for its help."""
+"""The `hook` command. The entry point answers it directly, so this is here for its help."""
 
 from ..hook import answer
 

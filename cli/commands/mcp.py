@@ -1,4 +1,4 @@
-"""`mcp`. The entry point answers it directly, so this is here for its help."""
+"""The `mcp` command. The entry point answers it directly, so this is here for its help."""
 
 from ..mcp import serve_here
 

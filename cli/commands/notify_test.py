@@ -1,12 +1,8 @@
-"""`notify-test`."""
-
-import time
+"""The `notify-test` command, which shows whether notices reach the user."""
 
 import typer
 
-from ccmemd import config, locations
-from ccmemd.errors import Failure
-from ccmemd.text import display
+from ccmemd import config
 
 from .. import options
 from ..render import output
@@ -20,21 +16,17 @@ def notify_test(as_json: options.Json = False) -> None:
     Examples:
       ccmemd notify-test
     """
-    from ccmemd.notices import channels, delivery
-    from ccmemd.notices.notice import Notice
+    from ccmemd.notices.trial import try_every_channel
 
-    if not (senders := channels.configured(config.load())):
-        file = display.short_path(locations.config_file())
-        raise Failure(
-            "no channel is switched on", f"Set desktop, command or urls under [notify] in {file}."
-        )
-    body = "This is how you will hear that a memory store is orphaned."
-    notice = Notice(f"test-{time.time_ns()}", "test", "A test notice from ccmemd", body, [])
-    errors = {name: delivery.attempt(send, notice) for name, send in senders.items()}
+    trials = try_every_channel(config.load())
     if as_json:
-        output.print_json([{"channel": n, "sent": not e, "error": e} for n, e in errors.items()])
+        output.print_json([trial.as_json() for trial in trials])
     else:
-        failed, sent = output.Styled("failed", "red"), output.Styled("sent", "green")
-        output.table([], [[n, failed if e else sent, e or ""] for n, e in errors.items()])
-    if any(errors.values()):
+        failed = output.Styled("failed", "red")
+        sent = output.Styled("sent", "green")
+        rows: list[list[output.Part]] = [
+            [one.channel, failed if one.error else sent, one.error or ""] for one in trials
+        ]
+        output.table([], rows)
+    if any(trial.error for trial in trials):
         raise typer.Exit(1)

@@ -1,4 +1,4 @@
-"""`recall`."""
+"""The `recall` command, which answers a question from notes and past conversations."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`run` and `scan`."""
+"""The `run` and `scan` commands, which update the index continuously or once."""
 
 import typer
 

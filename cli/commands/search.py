@@ -1,22 +1,15 @@
-"""`search`."""
+"""The `search` command, which finds words in the notes of every store."""
 
 from typing import Annotated
 
 import typer
 
-from ccmemd.claude.notes import TYPES
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
 from ccmemd.search import hits as searching
-from ccmemd.search.hits import Hit
-from ccmemd.search.snippets import Snippet
-from ccmemd.text import times
-from ccmemd.text.display import shell_word
 
 from .. import options
-from ..render import output
-
-_INDENT = "  "
+from ..render import output, search_view
 
 
 def search(
@@ -57,47 +50,8 @@ def search(
     if as_json:
         output.print_json([hit.as_json() for hit in hits])
     elif hits:
-        for number, hit in enumerate(hits):
-            if number:
-                output.say()
-            _show(hit)
-    elif note_type and note_type.lower() not in TYPES:
-        output.paragraph(f"No note of that type matches. The usual types are {', '.join(TYPES)}.")
+        search_view.print_hits(hits)
     else:
-        wider = "" if deleted else " Add --deleted to look in deleted notes too."
-        output.say(f"No note{' of that type' if note_type else ''} matches.{wider}")
+        search_view.print_no_hits(note_type, deleted=deleted)
     if has_more:
         output.warn(f"These are the best {limit}. Pass --limit 0 for all.")
-
-
-def _show(hit: "Hit") -> None:
-    facts = [hit.type] if hit.type in TYPES else []
-    facts.append(times.ago(hit.modified_at))
-    about: list[output.Part] = [output.Styled("  " + " · ".join(map(str, facts)), "dim")]
-    if hit.deleted_at is not None:
-        about.append(output.Styled(f"  deleted {times.ago(hit.deleted_at)}", "red"))
-    elif hit.store and not hit.store.exists:
-        about += ["  ", output.status_word(hit.store.status)]
-    output.say(
-        hit.store.label if hit.store else "Codex", "  ", output.Styled(hit.file, "bold"), *about
-    )
-    _show_snippet(hit.snippet)
-    if hit.store and hit.deleted_at is not None:
-        restore = f"ccmemd restore {hit.store.argument} {shell_word(hit.file)}"
-        output.say(_INDENT, output.command(restore))
-
-
-def _show_snippet(snippet: "Snippet") -> None:
-    """Broken between words at the terminal's width, with the highlights kept."""
-    from rich.cells import chop_cells
-
-    text, start = snippet.text, 0
-    room = max(20, min(output.width(), 1000) - len(_INDENT))
-    while start < len(text):
-        # Measured in cells, since a Chinese character takes two.
-        end = start + len(chop_cells(text[start:], room)[0])
-        if end < len(text) and (space := text.rfind(" ", max(start + 1, end - 20), end + 1)) > 0:
-            end = space
-        pieces = snippet.part(start, end).pieces()
-        output.say(_INDENT, *(output.Styled(piece, "bold yellow" * hit) for piece, hit in pieces))
-        start = end + text.startswith(" ", end)

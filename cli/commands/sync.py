@@ -1,4 +1,4 @@
-"""`sync`."""
+"""The `sync` command, which sends what lasts from past sessions and notes to Titan."""
 
 import typer
 

@@ -18,6 +18,7 @@ from ..model import Record
 from ..scope import Scope
 from . import titan
 from .delivery import PacketSender, Receipt, only_sync
+from .items import NOTE
 from .packets import Cluster, Packet, batches_of, clusters_of, packet_of
 from .triage import Triage
 
@@ -29,6 +30,12 @@ class SyncRequest(NamedTuple):
     everything: bool = False
     include_unknown: bool = False
     dry_run: bool = False
+
+
+class SyncAmount(NamedTuple):
+    sessions: int
+    notes: int
+    clusters: int
 
 
 @dataclass
@@ -53,6 +60,18 @@ class SyncReport:
     @property
     def failed(self) -> list[Record]:
         return [line for receipt in self.receipts if receipt.error for line in receipt.lines]
+
+    @property
+    def amount(self) -> SyncAmount:
+        """What was imported, or in a dry run what would be."""
+        if self.dry_run:
+            schemas = [item.schema for cluster, _ in self.packets for item in cluster]
+            clusters = len(self.packets)
+        else:
+            schemas = [line["schema_family"] for line in self.imported]
+            clusters = sum(not receipt.error for receipt in self.receipts)
+        notes = schemas.count(NOTE)
+        return SyncAmount(len(schemas) - notes, notes, clusters)
 
     def as_json(self) -> dict[str, object]:
         return {
