@@ -6,7 +6,6 @@ from watchdog.events import EventsLostEvent, FileSystemEvent, FileSystemEventHan
 
 from ccmemd.claude.places import SESSION_NOTES
 from ccmemd.locations import lineage
-from ccmemd.refresh.active_transcripts import ActiveTranscriptsWriter
 
 from .inbox import Inbox, Request
 from .watch_targets import WatchTargets
@@ -34,15 +33,6 @@ class _Handler(FileSystemEventHandler):
 class InStores(_Handler):
     """For events inside Claude Code's folder, and inside stores that lie elsewhere."""
 
-    def __init__(self, inbox: Inbox) -> None:
-        super().__init__(inbox)
-        self.active = ActiveTranscriptsWriter()
-
-    def dispatch(self, event: FileSystemEvent) -> None:
-        if isinstance(event, EventsLostEvent):
-            self.active.begin()
-        super().dispatch(event)
-
     def handle(self, path: str, event: FileSystemEvent) -> None:
         targets = self.targets
         parent, _, name = path.rpartition("/")
@@ -56,8 +46,6 @@ class InStores(_Handler):
 
     def _in_project(self, root: str, path: str, inner: str, event: FileSystemEvent) -> None:
         name, *below = inner.split("/")
-        if not below or (len(below) == 1 and path.endswith(".jsonl")):
-            self.active.add(root, inner)
         if not below or below[0] == "memory":
             may_be_link = len(below) <= 1 and not event.is_directory
             self.inbox.touch([(root, name)], replaced=path if may_be_link else None)

@@ -48,9 +48,6 @@ class _Watches:
     def poll(self) -> bool:
         return self.observer.is_alive()
 
-    def __contains__(self, path: str) -> bool:
-        return path in self._set
-
     def follow(self, wanted: dict[str, bool], replaced: Collection[str]) -> Iterator[str]:
         """`wanted` says which folders are watched with all below. Yields each one newly set."""
         disk, self.limited = Disk(), False
@@ -107,7 +104,6 @@ class Watcher(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if str(record.msg).startswith("Unable to watch") and not self._has_holes:
             self._has_holes = True
-            self._inside.active.begin([])
             self._inbox.request(Request.RESCAN)
 
     def poll(self) -> bool:
@@ -131,12 +127,7 @@ class Watcher(logging.Handler):
         trees = dict.fromkeys(targets.roots, False) | dict.fromkeys(
             [*targets.projects, *targets.trees], True
         )
-        newly_set = list(self._stores.follow(trees, replaced))
-        watched = [root for path, root in targets.projects.items() if path in self._stores]
-        watched = [] if self._has_holes else watched
-        if watched != self._inside.active.roots or targets.projects.keys() & newly_set:
-            self._inside.active.begin(watched)
-        for path in newly_set:
+        for path in self._stores.follow(trees, replaced):
             unseen.update(targets.trees.get(path, ()))
             if path in targets.projects and not mend:
                 self._inbox.request(Request.RESCAN)

@@ -5,8 +5,8 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from .. import config
 from ..claude import fields
@@ -28,13 +28,12 @@ from .sources import every_source
 
 # A change to this text starts the tables afresh, so raise the number when a reader changes.
 SCHEMA = """
--- readers: 4
+-- readers: 5
 CREATE TABLE logs (
     id INTEGER PRIMARY KEY, agent TEXT, path BLOB, ctime_ns TEXT, damaged INTEGER,
     tip TEXT, rewound TEXT,
-    size INTEGER, mtime_ns INTEGER, inode TEXT, offset INTEGER, mark BLOB, watched_in BLOB
+    size INTEGER, mtime_ns INTEGER, inode TEXT, offset INTEGER, mark BLOB
 );
-CREATE INDEX logs_by_folder ON logs (watched_in, path);
 CREATE INDEX damaged_logs ON logs (path) WHERE damaged;
 CREATE TABLE sessions (
     log_id INTEGER, name TEXT, id TEXT, directories TEXT, fields TEXT, PRIMARY KEY (log_id, name)
@@ -95,25 +94,23 @@ def refresh(
     roots: Sequence[str],
     report: Report,
     listener: MessageListener,
-    only: Collection[str] | None = None,
 ) -> tuple[dict[int, Log], list[str]]:
-    """Returns the logs that were looked at, by id, and the problems with any.
-
-    `only` holds all the watched logs, and folders of them, that may have changed.
-    """
+    """Returns the logs by id, and the problems with any."""
     connection.execute("PRAGMA secure_delete = ON")
     rows = {
         (agent, os.fsdecode(path)): _LogRow(
             log_id, ctime_ns, damaged, RewindMark(*rest[:2]), Bookmark(*rest[2:])
         )
-        for log_id, agent, path, ctime_ns, damaged, *rest, _ in _known_logs(connection, only)
+        for log_id, agent, path, ctime_ns, damaged, *rest in connection.execute(
+            "SELECT * FROM logs"
+        )
     }
     forgotten = kept_files.forgotten()
     unwanted = forgotten | {""}
     logs: dict[int, Log] = {}
     stale = []
     with noting_unreadable_folders() as errors:
-        for agent, log, info in _existing_logs(roots, only, errors):
+        for agent, log, info in _existing_logs(roots, errors):
             if log.session in forgotten:
                 continue
             row = rows.pop((agent, log.path), None) or _LogRow(_new_id(connection, agent, log))
@@ -142,23 +139,6 @@ def refresh(
     return logs, [*map(explain, errors), *_damage(connection)]
 
 
-def _known_logs(connection: sqlite3.Connection, only: Collection[str] | None) -> Iterator[Any]:
-    if only is None:
-        yield from connection.execute("SELECT * FROM logs")
-        return
-    yield from connection.execute("SELECT * FROM logs WHERE watched_in IS NULL")
-    query = "SELECT * FROM logs WHERE watched_in = ?1 OR watched_in = ?2 AND path = ?1"
-    for path in map(os.fsencode, only):
-        yield from connection.execute(query, [path, os.path.dirname(path)])
-
-
-def unread_logs(connection: sqlite3.Connection) -> list[str]:
-    return [
-        os.fsdecode(path)
-        for (path,) in connection.execute("SELECT path FROM logs WHERE ctime_ns = ''")
-    ]
-
-
 def _damage(connection: sqlite3.Connection) -> Iterator[str]:
     query = "SELECT path, damaged FROM logs WHERE damaged ORDER BY path"
     for path, damaged in connection.execute(query):
@@ -167,12 +147,11 @@ def _damage(connection: sqlite3.Connection) -> Iterator[str]:
 
 
 def _existing_logs(
-    roots: Sequence[str], only: Collection[str] | None, errors: list[OSError]
+    roots: Sequence[str], errors: list[OSError]
 ) -> Iterator[tuple[str, Log, os.stat_result]]:
     seen = set()
     for agent, source in every_source().items():
-        among = source.logs_among
-        for log in among(roots, only) if among and only is not None else source.logs(roots):
+        for log in source.logs(roots):
             try:
                 info = os.stat(log.path)
             except ABSENT:
@@ -186,22 +165,20 @@ def _existing_logs(
 
 
 def _new_id(connection: sqlite3.Connection, agent: str, log: Log) -> int:
-    insert = "INSERT INTO logs VALUES (NULL, ?, ?, '', 0, '', '', 0, 0, '', 0, x'', ?)"
-    values = [agent, os.fsencode(log.path), _watched_in(log)]
+    insert = "INSERT INTO logs VALUES (NULL, ?, ?, '', 0, '', '', 0, 0, '', 0, x'')"
+    values = [agent, os.fsencode(log.path)]
     return connection.execute(insert, values).lastrowid or 0
 
 
 def _change_stamp(log: Log, info: os.stat_result) -> str:
     """The file's ctime, followed by how much of other files is read before it."""
+    if not log.earlier:
+        return str(info.st_ctime_ns)
     return " ".join([str(info.st_ctime_ns), *_earlier_lengths(log)])
 
 
 def _earlier_lengths(log: Log) -> list[str]:
     return [str(part.length) for part in log.earlier]
-
-
-def _watched_in(log: Log) -> bytes | None:
-    return os.fsencode(os.path.dirname(log.path)) if log.is_watched else None
 
 
 def _forget(connection: sqlite3.Connection, log_id: int, listener: MessageListener) -> None:
@@ -277,5 +254,5 @@ class _LogUpdate:
             saved = [row.id, name, session.id, json.dumps(session.directories), json.dumps(values)]
             self.connection.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", saved)
         whole = [row.id, self.agent, os.fsencode(self.log.path), row.ctime_ns, row.damaged]
-        whole += [*row.rewinds, *row.bookmark, _watched_in(self.log)]
+        whole += [*row.rewinds, *row.bookmark]
         self.connection.execute(f"REPLACE INTO logs VALUES ({', '.join('?' * len(whole))})", whole)

@@ -10,7 +10,7 @@ import math
 import os
 import tempfile
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from .. import config as configuration
@@ -47,14 +47,14 @@ class _Transcript(NamedTuple):
     info: os.stat_result
 
 
-def catch_up(roots: list[str], only: Collection[str] | None = None) -> KeepingOutcome:
-    """`only` holds the transcripts and project folders that may have changed, if that is known."""
+def catch_up(roots: list[str], *, is_quick: bool = False) -> KeepingOutcome:
+    """A quick pass follows only the transcripts that changed or went. A daemon does the rest."""
     if not recall_backlog.may_keep(config := configuration.load()):
         return KeepingOutcome([])
     with kept_files.locked():
         keeper = _Keeper(config, roots, limit := KeepLimit.load(config))
         if limit.seconds:
-            keeper.follow(only)
+            keeper.follow(is_quick=is_quick)
         else:
             keeper.delete_all()
         with keeper.noting_problems():
@@ -77,28 +77,24 @@ class _Keeper:
                 kept_files.read_header(file)
                 kept_files.delete(file)
 
-    def follow(self, only: Collection[str] | None) -> None:
-        present = self._present(only)
+    def follow(self, *, is_quick: bool) -> None:
+        present, waiting = self._present(), waiting_folder()
         with progress("Keeping conversations") as report:
             for done, transcript in enumerate(present.values(), 1):
-                with self.noting_problems():
-                    self._copy(transcript)
-                report(done, len(present))
-        if only is None:
-            waiting = copies_in(waiting_folder())
-        else:
-            named = (f"{waiting_folder()}/{os.path.basename(path)}" for path in only)
-            waiting = list(filter(os.path.isfile, named))
-        missing = [file for file in waiting if session_of(file) not in present]
+                if not (is_quick and _is_older_than_its_copy(transcript, waiting)):
+                    with self.noting_problems():
+                        self._copy(transcript)
+                    report(done, len(present))
+        missing = [file for file in copies_in(waiting) if session_of(file) not in present]
         # Listed again, since one that was being moved can be missed in both folders.
-        present = self._present(None) if missing else {}
+        present = self._present() if missing else {}
         for file in missing:
             with self.noting_problems():
                 if moved := present.get(session_of(file)):
                     self._copy(moved)
                 else:
                     self._settle(file)
-        if only is None:
+        if not is_quick:
             self._delete_unwanted()
 
     def _delete_unwanted(self) -> None:
@@ -145,11 +141,11 @@ class _Keeper:
         except (OSError, Failure) as error:
             self.problems.append(f"cannot keep a conversation: {explain(error)}")
 
-    def _present(self, only: Collection[str] | None) -> dict[str, _Transcript]:
+    def _present(self) -> dict[str, _Transcript]:
         """By session. Of two files with the same name, the larger counts."""
         found, forgotten = [], kept_files.forgotten()
         for root in self._roots:
-            for log in transcripts(root, only):
+            for log in transcripts(root):
                 with contextlib.suppress(OSError):
                     found.append(_Transcript(root, log, os.stat(log.path)))
         found.sort(key=lambda one: one.info.st_size)
@@ -207,6 +203,14 @@ class _Keeper:
         for copy in copies:
             if copy != destination:
                 kept_files.delete(copy)
+
+
+def _is_older_than_its_copy(transcript: _Transcript, folder: str) -> bool:
+    try:
+        copied_at = os.stat(f"{folder}/{transcript.log.session}.jsonl").st_mtime_ns
+    except OSError:
+        return False
+    return transcript.info.st_ctime_ns < copied_at
 
 
 def _write_lines(reader: TranscriptReader, lines: IO[bytes], read_up_to: int) -> int:

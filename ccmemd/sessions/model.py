@@ -1,6 +1,6 @@
 """What a source supplies. Nothing outside `sources/` knows an agent's files or formats."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, IntEnum, StrEnum, auto
 from typing import Any, NamedTuple
 
@@ -76,7 +76,6 @@ class Log(NamedTuple):
     path: str
     read: Callable[[Record], Fact | None]
     session: str = ""
-    is_watched: bool = False  # a change to it is known without a look, beside a daemon
     earlier: tuple[EarlierPart, ...] = ()  # read before the file itself, in this order
     replaces: tuple[str, ...] = ()  # the session's other files, which are not logs of their own
 
@@ -85,5 +84,3 @@ class Source(NamedTuple):
     agent: str  # in --agent, JSON, tags and the manifest
     label: str
     logs: Callable[[Sequence[str]], Iterable[Log]]  # given Claude Code's roots
-    # The same, but of the watched logs only those that are among some paths or in a folder that is.
-    logs_among: Callable[[Sequence[str], Collection[str]], Iterable[Log]] | None = None

@@ -1,4 +1,4 @@
-"""What the daemon spares `recall`, and what it does for it in the background."""
+"""`recall` beside a daemon, and what the daemon does for it in the background."""
 
 import os
 import shutil
@@ -6,33 +6,18 @@ import time
 
 import pytest
 
-from ccmemd.refresh import active_transcripts, recall_backlog
-from ccmemd.sessions import catalog
+from ccmemd.refresh import recall_backlog
 from tests.support.daemon import Daemon
 from tests.support.home import eventually
 
 from .past import DECISION, claude
 from .test_keeping import aged, copies, expire, typed
-from .test_recall import texts
 
 pytestmark = pytest.mark.slow
 
 
 def found(home, word):
     return sorted(passage["text"] for passage in home.json("recall", word))
-
-
-def test_only_transcripts_that_changed_are_looked_at(home, monkeypatch):
-    for number in range(5):
-        claude(home, f"s{number}", f"otters number {number}", project=f"p{number % 2}")
-    Daemon(home)
-    assert len(texts(home, "otters")) == 5
-    file = claude(home, "s0", "otters once more", project="p0")
-    eventually(lambda: active_transcripts.read([str(home.root)]).paths)
-    seen, refresh = [], catalog.refresh
-    monkeypatch.setattr(catalog, "refresh", lambda *a: seen.append(refresh(*a)) or seen[-1])
-    assert len(texts(home, "otters")) == 6
-    assert [log.path for log in seen[0][0].values()] == [str(file)]
 
 
 def test_every_kind_of_change_shows_in_the_next_call(home):
@@ -51,18 +36,6 @@ def test_every_kind_of_change_shows_in_the_next_call(home):
     claude(home, "c", "otters four")
     Daemon(home)
     assert found(home, "otters") == ["otters four", "otters three"]
-
-
-def test_a_list_that_grows_too_long_is_begun_again(home):
-    claude(home, "a", "otters first")
-    Daemon(home)
-    assert found(home, "otters") == ["otters first"]
-    claude(home, "b", "otters second")
-    for number in range(600):
-        last = claude(home, f"s{number}", "nothing at all")
-    eventually(lambda: str(last) in getattr(active_transcripts.read([str(home.root)]), "paths", ()))
-    assert len(active_transcripts.read([str(home.root)]).paths) < 500
-    assert found(home, "otters") == ["otters first", "otters second"]
 
 
 def test_the_daemon_keeps_conversations_with_no_command_run(home):

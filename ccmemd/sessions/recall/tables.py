@@ -4,19 +4,16 @@ import contextlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
 from typing import Any
 
 from ...index.read import Reader
 from ...projects.history import OneSetOfNotes
-from ...refresh import active_transcripts
-from ...refresh.set_aside import kept_folder
+from ...refresh import daemon_state
 from ...search.agent_notes import codex_notes, notes_among
 from ...search.derived import open_derived
 from ...search.tables import CODEX, changed_stores
 from ...text.progress import Report, progress
 from .. import catalog, keeping
-from ..logs import names_in
 from . import vectors
 from .passages import SCHEMA, Passages
 
@@ -28,27 +25,13 @@ def open_tables() -> contextlib.AbstractContextManager[sqlite3.Connection]:
 def catch_up(connection: sqlite3.Connection, reader: Reader) -> list[str]:
     """Returns the problems with any log."""
     table, roots = Passages(connection), catalog.roots_to_read(reader.roots())
-    active = active_transcripts.read(roots)
-    # A look at every transcript holds for as long as these stay the same.
-    basis = active and [active.list_id, roots, [os.path.isdir(f"{r}/projects") for r in roots]]
-    only = None
-    if active and basis == _mark(connection, "basis"):
-        only = active.paths | set(_mark(connection, "unwatched"))
     histories = {root: _inode_and_size(f"{root}/history.jsonl") for root in roots}
     # A purge of conversations that have expired touches no transcript.
     may_be_purged = _is_any_rewritten(_mark(connection, "histories") or {}, histories)
-    problems = keeping.catch_up(roots, None if may_be_purged else only).problems
-    kept_at = _changed_at(kept_folder())
-    if only is not None and kept_at != _mark(connection, "kept_at"):
-        only.add(kept_folder())
+    is_quick = daemon_state.read() is not None and not may_be_purged
+    problems = keeping.catch_up(roots, is_quick=is_quick).problems
     with progress("Indexing") as report:
-        problems += catalog.refresh(connection, roots, report, table, only)[1]
-        if only is None and active:
-            _set_mark(
-                connection, "unwatched", [*_unwatched(roots), *catalog.unread_logs(connection)]
-            )
-        _set_mark(connection, "basis", basis)
-        _set_mark(connection, "kept_at", kept_at)
+        problems += catalog.refresh(connection, roots, report, table)[1]
         _set_mark(connection, "histories", histories)
         _follow_notes(connection, table, reader, report)
         table.index_words()
@@ -59,18 +42,6 @@ def catch_up(connection: sqlite3.Connection, reader: Reader) -> list[str]:
         vectors.erase(table.vanished_digests())
         table.erase_traces()
     return problems
-
-
-def _unwatched(roots: list[str]) -> Iterator[str]:
-    """Project folders and transcripts that are links or unreadable, and so cause no events."""
-    for root in roots:
-        for name in names_in(f"{root}/projects"):
-            try:
-                with os.scandir(folder := f"{root}/projects/{name}") as entries:
-                    links = [entry.path for entry in entries if entry.is_symlink()]
-                yield from [folder] if os.path.islink(folder) else links
-            except OSError:
-                yield folder
 
 
 def _inode_and_size(file: str) -> list[int]:
@@ -84,10 +55,6 @@ def _inode_and_size(file: str) -> list[int]:
 def _is_any_rewritten(before: dict[str, list[int]], now: dict[str, list[int]]) -> bool:
     pairs = ((before[name], now[name]) for name in before.keys() & now.keys())
     return any(new[0] != old[0] or new[1] < old[1] for old, new in pairs)
-
-
-def _changed_at(folder: str) -> int | None:
-    return os.stat(folder).st_ctime_ns if os.path.isdir(folder) else None
 
 
 def _follow_notes(

@@ -1,7 +1,7 @@
 """Claude Code: transcripts, their kept copies, the prompt history, and running sessions."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ...claude import fields, prompts
 from ...claude.names import as_path
@@ -21,29 +21,20 @@ _NAMINGS = {
 _BOOKKEEPING = {"summary", "file-history-snapshot", "queue-operation", "permission-mode"}
 
 
-def transcripts(root: str, only: Collection[str] | None = None) -> Iterator[Log]:
-    """`only` narrows them to some files, and to those in some project folders."""
-    projects = f"{root}/projects"
-    if only is None:
-        paths = [f"{projects}/{name}" for name in names_in(projects)]
-    else:
-        paths = sorted(path for path in only if path.startswith(f"{projects}/"))
-    for path in paths:
-        folder, _, name = path.rpartition("/")
-        folder, names = (path, names_in(path)) if folder == projects else (folder, [name])
-        for name in names:
+def transcripts(root: str) -> Iterator[Log]:
+    for project in names_in(f"{root}/projects"):
+        folder = f"{root}/projects/{project}"
+        for name in names_in(folder):
             # Older versions kept subagents' transcripts here too.
-            if name.endswith(".jsonl") and not name.startswith(("agent-", ".")):
-                session = name.removesuffix(".jsonl")
-                yield Log(f"{folder}/{name}", _read_transcript, session, is_watched=True)
+            if name.endswith(".jsonl") and not name.startswith("agent-"):
+                yield Log(f"{folder}/{name}", _read_transcript, name.removesuffix(".jsonl"))
 
 
-def _logs(roots: Sequence[str], only: Collection[str] | None = None) -> Iterator[Log]:
-    if only is None or kept_folder() in only:
-        for file in kept_files.copies_in(kept_folder()):
-            yield Log(file, kept_files.as_fact, kept_files.session_of(file), is_watched=True)
+def _logs(roots: Sequence[str]) -> Iterator[Log]:
+    for file in kept_files.copies_in(kept_folder()):
+        yield Log(file, kept_files.as_fact, kept_files.session_of(file))
     for root in roots:
-        yield from transcripts(root, only)
+        yield from transcripts(root)
         yield Log(f"{root}/history.jsonl", _read_history)
         for name in names_in(f"{root}/sessions"):
             if name.endswith(".json"):
@@ -139,4 +130,4 @@ def _read_running(record: Record) -> Fact:
     )
 
 
-SOURCE = Source(CLAUDE, "Claude Code", _logs, _logs)
+SOURCE = Source(CLAUDE, "Claude Code", _logs)
