@@ -40,12 +40,12 @@ def test_every_kind_of_change_shows_in_the_next_call(home):
 
 def test_the_daemon_keeps_conversations_with_no_command_run(home):
     home.configure('[sessions]\nkeep = "forever"')
-    claude(home, "purged", "some about quokka")
+    claude(home, "young", "some about quokka")
     daemon = Daemon(home, env={"PYTHONPROFILEIMPORTTIME": "1"})
     old = aged(claude(home, "old", DECISION), 31)
-    eventually(lambda: copies(home) == ["waiting/old.jsonl", "waiting/purged.jsonl"])
+    eventually(lambda: copies(home) == ["waiting/old.jsonl", "waiting/young.jsonl"])
     shutil.rmtree(old.parent)
-    eventually(lambda: copies(home) == ["kept/old.jsonl"])
+    eventually(lambda: copies(home) == ["aside/young.jsonl", "kept/old.jsonl"])
     own_lines = [line for line in daemon.log().splitlines() if line.startswith("import time:")]
     assert own_lines and not [line for line in own_lines if "ccmemd.sessions" in line]
     assert found(home, "postgres") == [DECISION]
