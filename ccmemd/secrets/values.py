@@ -12,6 +12,7 @@ _REFERENCE = re.compile(
     | ^[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++$  # the name of a variable
     | ^[A-Za-z_]++(?:\??\.(?:[A-Z0-9]*+_\w++|[A-Za-z_]++))++!?$  # an attribute
     | ^[A-Za-z]:[/\\] | ^%\w++%$ | \.(?:json|txt|pem|key|env|ya?ml|toml|md)$  # a file, or Windows
+    | ^0x[\da-fA-F]{40}$  # the public address of a wallet or a coin
     | \$\{ | \{\{""",
     re.VERBOSE,
 )

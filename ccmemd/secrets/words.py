@@ -26,7 +26,6 @@ _DESCRIBING = re.compile(
     re.IGNORECASE,
 )
 _PLACE = re.compile(r"[a-z\d_-]{2,}[@/:][a-z][\w-]*")  # deploy@host2, or team/db2
-_WALLET = r"0x[\da-fA-F]{40}"  # its public address
 _GROUPS_OF_FOUR = re.compile(r"[A-Za-z0-9]{4}(?: [A-Za-z0-9]{4}){3,7}")
 
 
@@ -81,8 +80,6 @@ def could_be_key(word: str) -> bool:
     if stands_out(word):
         return True
     if not re.fullmatch(r"[\w+/=.:-]{16,}", word) or not is_literal(word):
-        return False
-    if re.fullmatch(_WALLET, word):
         return False
     is_hexadecimal = re.search(r"(?<![\dA-Za-z])[\da-f][\da-f-]{31,}$", word)
     is_random = is_hexadecimal or len(re.findall(r"\d[A-Za-z]", word)) >= 3

@@ -122,6 +122,7 @@ HARMLESS = [
     "Pin: 2031. We pin node to 22110 lines",
     f"The cache key is {HEX}; the public key for Ada is {RANDOM}",
     "The token for the next page is nextPageToken2; the key for sorting is created_at_2031",
+    f"| Coin token | 0x{HEX} |",
     f"The token fix is {HEX}",
 ]
 
