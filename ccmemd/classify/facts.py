@@ -1,10 +1,13 @@
 """What is known about one store's workspace, and the look at the disk that completes it."""
 
+import contextlib
 from typing import NamedTuple
 
 from ..claude.names import flatten, is_decodable
+from ..claude.settings import own_custom_folder
 from ..disk.sighting import Presence, Sighting, sight
 from ..disk.view import Disk, Site
+from ..locations import is_within
 from .decode import Decoder, Decoding
 from .search import is_in_trash
 from .verdict import Evidence, Reason
@@ -96,6 +99,27 @@ def look(known: Known, disk: Disk, decoder: Decoder) -> Facts:
     if known.declaration and known.declaration.path:
         paths.append(known.declaration.path)
     return Facts(known, claims, decoding, {path: sight(disk, path) for path in paths})
+
+
+def without_separated(facts: Facts, store_folder: str, disk: Disk) -> Facts:
+    """The facts without those folders of a shared name whose own settings name another store."""
+    claimed = {claim.path for claim in facts.claims}
+    if len(claimed) < 2:
+        return facts
+    separated = set()
+    for claim in facts.claims:
+        if claim.sighting.presence is Presence.LIVE:
+            with contextlib.suppress(OSError):
+                folder = disk.ask(claim.path, own_custom_folder, claim.path)
+                if folder and not is_within(disk.resolve(store_folder), disk.resolve(folder)):
+                    separated.add(claim.path)
+    if separated == claimed:
+        separated.remove(min(claimed))  # a store needs one workspace, even if nothing loads it
+    decoding = facts.decoding
+    if decoding:
+        decoding = decoding._replace(live=[one for one in decoding.live if one not in separated])
+    claims = [claim for claim in facts.claims if claim.path not in separated]
+    return facts._replace(claims=claims, decoding=decoding)
 
 
 def _decode(name: str, claims: list[Claim], decoder: Decoder) -> Decoding:

@@ -2,17 +2,17 @@
 
 import os
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .. import secrets
 from ..classify.verdict import Evidence
 from ..claude import notes
 from ..claude.files import MEMORY_INDEX, as_text
-from ..claude.kinds import Kind
 from ..disk import system
 from ..disk.sighting import Presence
 from ..errors import explain
-from ..index.read import Reader, Store, authors, workspaces
+from ..index.read import Reader, Store, workspaces
 from ..locations import home
 from ..notes import copies
 from ..text.display import named, short_path
@@ -55,7 +55,8 @@ class Removal(NamedTuple):
 
     def checks(self) -> list[str]:
         """Signs that it may still be wanted, for a person to weigh."""
-        store, found = self.store, []
+        store = self.store
+        found = []
         if not self.witnessed:
             found.append(NEVER_WITNESSED)
         if not store.moved_to and system.guarded_folders(home()):
@@ -112,11 +113,18 @@ class Proposal(NamedTuple):
         }
 
 
-def propose(survey: Survey, ages: Ages, *, with_transcripts: bool) -> Proposal:
-    proposal, now = Proposal([], []), time.time()
-    for store in sorted(survey.stores, key=lambda store: store.orphaned_since or now):
-        if store.exists:
-            continue
+def propose(
+    survey: Survey, ages: Ages, *, with_transcripts: bool, only: Sequence[Store] = ()
+) -> Proposal:
+    """Sort the stores that are not EXISTING, or `only` those given, into removals and held ones."""
+    proposal = Proposal([], [])
+    now = time.time()
+    chosen = {store.id for store in only}
+    if chosen:
+        stores = [store for store in survey.stores if store.id in chosen]
+    else:
+        stores = [store for store in survey.stores if not store.exists]
+    for store in sorted(stores, key=lambda store: store.orphaned_since or now):
         outcome: Held | Removal | None = objection(store, survey)
         outcome = outcome or _too_recent(store, survey, ages, now)
         try:
@@ -135,8 +143,9 @@ def objection(store: Store, survey: Survey) -> Held | None:
     if not store.is_orphaned:
         return Held(store, store.status.lower(), f"it is {store.status} ({store.reason})")
     if store.pinned:
-        return Held(store, "pinned", "it is pinned" + (f": {r}" if (r := store.pin_reason) else ""))
-    if store.kind != Kind.PROJECT:
+        reason = f": {store.pin_reason}" if store.pin_reason else ""
+        return Held(store, "pinned", f"it is pinned{reason}")
+    if not store.kind.traits.is_default:
         return Held(store, "kind", f"it is not a project store ({store.kind})")
     if store.moved_to and not _is_relinked(store, survey.reader):
         return Held(store, "moved", f"its workspace moved to {short_path(store.moved_to)}")
@@ -146,11 +155,11 @@ def objection(store: Store, survey: Survey) -> Held | None:
 def _too_recent(store: Store, survey: Survey, ages: Ages, now: float) -> Held | None:
     if not store.is_orphaned_for(ages.orphaned_for, now):
         return Held(store, "recent", "it has not been orphaned for long enough")
-    if (
-        ages.unused_for is not None
-        and now - (used := survey.activity.last(store)) < ages.unused_for
-    ):
-        return Held(store, "used", f"it was last used on {local(used, '%Y-%m-%d')}")
+    if ages.unused_for is None:
+        return None
+    used_at = survey.activity.last(store)
+    if now - used_at < ages.unused_for:
+        return Held(store, "used", f"it was last used on {local(used_at, '%Y-%m-%d')}")
     return None
 
 
@@ -168,41 +177,42 @@ def _heirs(store: Store, reader: Reader) -> list[Store | None]:
 
 
 def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | Held:
-    target, stay = None, None
+    target = None
+    transcripts_stay = None
     if with_transcripts:
         target = survey.target(os.path.dirname(store.folder))
-        stay = survey.obstacle(store, target)
-    if target is None or stay:
+        transcripts_stay = survey.obstacle(store, target)
+    if target is None or transcripts_stay:
         target = survey.target(store.folder)
         if obstacle := survey.obstacle(store, target):
             return Held(store, "entangled", obstacle)
     reader = survey.reader
     files = reader.files(store.id)
-    kept = [
-        KeptNote(file.file, _title(file.file, reader.content(file.digest) or b""), file.size)
-        for file in files
-        if file.digest
-    ]
-    lacking = {file.file for file in files if file.is_note and store.is_relinked}
-    if copies.is_shared(store):
-        lacking.clear()
-    elif lacking:
-        lacking -= copies.surviving(reader, store, _heirs(store, reader))
+    declared_path = workspaces.assertion_about(reader, store.id).path
+    written_at = None
+    not_relinked: set[str] = set()
+    if not copies.is_shared(store):
+        written_at = reader.last_written(store.id, since=store.orphaned_since)
+        if store.is_relinked:
+            not_relinked = {file.file for file in files if file.is_note}
+            not_relinked -= copies.surviving(reader, store, _heirs(store, reader))
     return Removal(
-        store,
-        target,
-        survey.seal(store, target),
-        survey.activity.last(store),
-        any(claim.evidence == Evidence.WITNESSED for claim in reader.claims(store.id)),
-        store.path is not None and store.path == workspaces.assertion_about(reader, store.id).path,
-        kept,
-        [(file.file, file.size) for file in files if not file.digest],
-        [path for path, presence in survey.in_the_way(store) if presence is Presence.LIVE],
-        None
-        if copies.is_shared(store)
-        else authors.last_arrival(reader, store.id, since=store.orphaned_since),
-        sorted(lacking),
-        stay,
+        store=store,
+        target=target,
+        seal=survey.seal(store, target),
+        last_used=survey.activity.last(store),
+        witnessed=any(claim.evidence == Evidence.WITNESSED for claim in reader.claims(store.id)),
+        by_word=store.path is not None and store.path == declared_path,
+        notes=[
+            KeptNote(file.file, _title(file.file, reader.content(file.digest) or b""), file.size)
+            for file in files
+            if file.digest
+        ],
+        uncopied=[(file.file, file.size) for file in files if not file.digest],
+        live_twins=[path for path, what in survey.in_the_way(store) if what is Presence.LIVE],
+        written_at=written_at,
+        not_relinked=sorted(not_relinked),
+        transcripts_stay=transcripts_stay,
     )
 
 

@@ -23,19 +23,33 @@ _MOST_HELD = 10
 
 
 def write(proposal: Proposal, ages: Ages, *, verbose: bool = False) -> str:
-    removals, which = proposal.removals, _which(ages)
-    has_titles = verbose or len(removals) <= _MOST_WITH_NOTES
+    has_titles = verbose or len(proposal.removals) <= _MOST_WITH_NOTES
+    lines = ["#!/bin/sh", *map(_comment, _header(proposal, ages, has_titles))]
+    steps: list[str] = []
+    for removal in proposal.removals:
+        if has_titles or not steps:
+            steps.append("")
+        titles = _titles(removal, verbose) if has_titles else []
+        steps += map(_comment, [_heading(removal), *titles, *_marks(removal)])
+        steps.append(_command(removal, ages))
+    if steps:
+        lines += ["", *_preamble(steps), *steps, "", '[ -z "$kept" ]']
+    return "\n".join(lines) + "\n"
+
+
+def _header(proposal: Proposal, ages: Ages, has_titles: bool) -> list[str]:
+    removals = proposal.removals
     header = [f"Written by `ccmemd cleanup` on {local(time.time())}."]
     if removals:
         total = size(sum(removal.target.size for removal in removals))
         header += [
-            f"It would remove {count(len(removals), 'store')} ({total}), {which}.",
+            f"It would remove {count(len(removals), 'store')} ({total}), {_which(ages)}.",
             "Nothing has been deleted. Read it, take out what you want to keep, and",
             "run it with sh. Each rm runs only if its store is still orphaned and",
             "unchanged. `ccmemd restore STORE` brings the notes back.",
         ]
     else:
-        header.append(f"There is nothing to remove among the stores {which}.")
+        header.append(f"There is nothing to remove among the stores {_which(ages)}.")
     if not has_titles:
         header.append("With --verbose, `ccmemd cleanup` lists each store's notes too.")
     if not all(removal.witnessed for removal in removals):
@@ -43,16 +57,7 @@ def write(proposal: Proposal, ages: Ages, *, verbose: bool = False) -> str:
         header.append("It may also have moved: run `ccmemd tidy` first, which looks for it.")
     if proposal.held:
         header += ["", "Not listed for removal:", *_held(proposal.held)]
-    lines = ["#!/bin/sh", *map(_comment, header)]
-    if removals:
-        steps: list[str] = []
-        for removal in removals:
-            titles = _titles(removal, verbose) if has_titles else []
-            steps += [""] * (has_titles or not steps)
-            steps += map(_comment, [_heading(removal), *titles, *_marks(removal)])
-            steps.append(_command(removal, ages))
-        lines += ["", *_preamble(steps), *steps, "", '[ -z "$kept" ]']
-    return "\n".join(lines) + "\n"
+    return header
 
 
 def _which(ages: Ages) -> str:
@@ -98,8 +103,9 @@ def _preamble(steps: Sequence[str]) -> list[str]:
         *(f"export {name}={quote(value)}" for name, value in variables.items()),
         "kept=",
     ]
-    needs_newline = any("${newline:?}" in line for line in [*lines, *steps])
-    return ["newline='\n'"] * needs_newline + lines
+    if any("${newline:?}" in line for line in [*lines, *steps]):
+        lines.insert(0, "newline='\n'")
+    return lines
 
 
 def _command(removal: Removal, ages: Ages) -> str:
@@ -128,20 +134,26 @@ def _heading(removal: Removal) -> str:
 def _titles(removal: Removal, verbose: bool) -> list[str]:
     lines = []
     for note in removal.notes[: None if verbose else _MOST_TITLES]:
-        title = note.title[:_LONGEST_TITLE] + "…" * (len(note.title) > _LONGEST_TITLE)
+        title = note.title
+        if len(title) > _LONGEST_TITLE:
+            title = f"{title[:_LONGEST_TITLE]}…"
         lines.append(f"    {size(note.size):>8} {title}")
     more = len(removal.notes) - len(lines)
-    return lines + [f"    and {more:,} more"] * bool(more)
+    if more:
+        lines.append(f"    and {more:,} more")
+    return lines
 
 
 def _marks(removal: Removal) -> Iterator[str]:
-    store, target = removal.store, removal.target
+    store = removal.store
+    target = removal.target
     if store.notes_went_to:
         whole = "" if removal.not_relinked else ", which has a copy of the notes"
         yield f"  Relinked   to {short_path(store.notes_went_to)}{whole}"
     yield from (f"  CHECK      {one}" for one in removal.checks() if one != NEVER_WITNESSED)
     yield from _what_goes(removal)
-    if locations.is_within(real := store.real_folder or target.place, target.place):
+    real = store.real_folder or target.place
+    if locations.is_within(real, target.place):
         for file, weight in removal.uncopied:
             yield f"  NO COPY    {file} ({size(weight)}) cannot be restored"
     elif target.link_to is None:
@@ -153,8 +165,10 @@ def _what_goes(removal: Removal) -> Iterator[str]:
     if target.link_to is not None:
         yield f"  Removes    only the link, not {short_path(target.link_to)}"
     elif removal.takes_project:
-        others = [file for file in target.listing.files if file[0].split("/")[0] != "memory"]
-        weight = f"{count(len(others), 'file')}, {size(sum(file[1] for file in others))}"
+        others = [
+            length for path, length, *_ in target.listing.files if path.split("/")[0] != "memory"
+        ]
+        weight = f"{count(len(others), 'file')}, {size(sum(others))}"
         yield f"  Removes    the whole project folder, {size(target.size)}"
         if others:
             yield f"  NO COPY    transcripts and the like ({weight}) cannot be restored"
@@ -167,7 +181,7 @@ def _what_goes(removal: Removal) -> Iterator[str]:
 def _held(held: Sequence[Held]) -> Iterator[str]:
     named = [one for one in held if one.why not in ("recent", "used", "unresolved")]
     for one in named[:_MOST_HELD]:
-        relink = f": ccmemd relink {one.store.argument}" * (one.why == "moved")
+        relink = f": ccmemd relink {one.store.argument}" if one.why == "moved" else ""
         yield f"  {one.store.label}: {one.detail}{relink}"
     if more := len(named[_MOST_HELD:]):
         yield f"  and {more:,} more: ccmemd cleanup --json"

@@ -1,5 +1,4 @@
-"""The guard for every `-o`: what is written there cannot be undone, so it must replace nothing
-of Claude Code's, Codex's or ours."""
+"""The guard for every `-o`, which must replace nothing of Claude Code's, Codex's or ours."""
 
 import contextlib
 import glob
@@ -30,28 +29,32 @@ def checked_output(reader: Reader, name: str, here: str) -> str:
     """The real path of a file that may be written. Raises for one that may not."""
     named = absolute(name, here)
     real = os.path.realpath(os.path.join(here, os.path.expanduser(name)))
+    advice = "Nothing was written. Give -o a file somewhere else."
     if whose := _owner(reader, named, real, here):
-        cause = f"{short_path(named)} is among {whose}"
-        raise Failure(cause, "Nothing was written. Give -o a file somewhere else.")
+        raise Failure(f"{short_path(named)} is among {whose}", advice)
+    if os.path.isfile(real) and os.stat(real).st_nlink > 1:
+        raise Failure(f"{short_path(named)} is a hard link, and may be a note elsewhere", advice)
     return real
 
 
 def _owner(reader: Reader, named: str, real: str, here: str) -> str | None:
+    """Whose files a path is among, in words. None if it is nobody's."""
     if _CLAUDES_SHAPE.search(named) or _CLAUDES_SHAPE.search(real):
         return _CLAUDES
     if is_never_opened(named) or is_never_opened(real):
         return "the files that hold credentials"
-    disk, owners = Disk(), {}
+    disk = Disk()
+    owners = {}
     for folder, whose in _protected(reader, disk, here):
         if is_within(named, folder):
             return whose
         with contextlib.suppress(OSError):
             owners[disk.resolve(folder)] = whose
     for folder, whose in owners.items():
-        if owners.keys().isdisjoint(list(lineage(folder))[1:]):  # else a parent covers it
-            with contextlib.suppress(OSError):
-                if disk.ask(folder, _holds, folder, real):
-                    return whose
+        is_outermost = owners.keys().isdisjoint(list(lineage(folder))[1:])
+        with contextlib.suppress(OSError):
+            if is_outermost and disk.ask(folder, _holds, folder, real):
+                return whose
     return None
 
 
@@ -87,18 +90,19 @@ def _stores_outside(root: str) -> list[str]:
 
 
 def _holds(folder: str, file: str) -> bool:
-    """Whether the file is in the folder, or is there under another name through any link."""
+    """Whether the file is in the folder, or a symbolic link in the folder leads to it."""
     # A bind mount or a disk that ignores case gives one folder several paths.
     if is_within(file, folder) or any(_is_same(above, folder) for above in lineage(file)):
         return True
-    has_twins = os.path.isfile(file) and os.stat(file).st_nlink > 1
+    if not os.path.exists(file):
+        return False  # a new file replaces nothing, which saves the walk
     pending = [folder]
     while pending:
         with contextlib.suppress(OSError), os.scandir(pending.pop()) as entries:
             for entry in entries:
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
-                elif (has_twins or entry.is_symlink()) and _is_same(entry.path, file):
+                elif entry.is_symlink() and _is_same(entry.path, file):
                     return True
     return False
 
@@ -106,5 +110,5 @@ def _holds(folder: str, file: str) -> bool:
 def _is_same(one: str, other: str) -> bool:
     try:
         return os.path.samefile(one, other)
-    except OSError:  # a link may lead to a file that is yet to be made
-        return os.path.realpath(one) == other
+    except OSError:
+        return False

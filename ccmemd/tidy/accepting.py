@@ -63,11 +63,8 @@ def script_file(name: str, here: str) -> str:
 
 def write_script(stores: list[Store], path: str) -> Proposal:
     """A cleanup script for these stores alone, whose guards keep any that is used again."""
-    ages, ids = Ages(unused_for=0), {store.id for store in stores}
+    ages = Ages(unused_for=0)
     with guard.look_again() as reader:
-        removals, held = propose(Survey(reader), ages, with_transcripts=False)
-    proposal = Proposal(
-        [one for one in removals if one.store.id in ids], [h for h in held if h.store.id in ids]
-    )
+        proposal = propose(Survey(reader), ages, with_transcripts=False, only=stores)
     atomic.write(path, script.write(proposal, ages).encode())
     return proposal

@@ -1,11 +1,14 @@
 """`cleanup`, and the guard that its script calls."""
 
+from typing import Annotated
+
 import typer
 
 from ccmemd.cleanup import guard, script
 from ccmemd.cleanup.proposal import Ages, propose
 from ccmemd.cleanup.survey import Survey
 from ccmemd.errors import Failure
+from ccmemd.projects.naming import find_store, require_on_disk
 from ccmemd.text import times
 
 from .. import options
@@ -13,6 +16,9 @@ from ..render import output
 
 
 def cleanup(
+    stores: Annotated[
+        list[str] | None, options.store_argument("Only these, however lately they were orphaned.")
+    ] = None,
     orphaned_for: float | None = options.duration(
         "--orphaned-for", "Only orphans at least this old. Default: 30d."
     ),
@@ -37,6 +43,7 @@ def cleanup(
 
     Examples:
       ccmemd cleanup > cleanup.sh
+      ccmemd cleanup ~/tmp/spike > cleanup.sh
       ccmemd cleanup --unused-for 90d > cleanup.sh
       ccmemd cleanup --orphaned-for 90d --with-transcripts
     """
@@ -50,10 +57,13 @@ def cleanup(
             "--last-used goes with --guard. To choose stores, use --unused-for"
         )
     if orphaned_for is None:
-        orphaned_for = 30 * times.DAY if unused_for is None else 0
+        orphaned_for = 0 if stores or unused_for is not None else 30 * times.DAY
     ages = Ages(orphaned_for, unused_for)
     with guard.look_again() as reader:
-        proposal = propose(Survey(reader), ages, with_transcripts=with_transcripts)
+        only = [find_store(reader, one, options.here(), literal=True) for one in stores or ()]
+        for store in only:
+            require_on_disk(store)
+        proposal = propose(Survey(reader), ages, with_transcripts=with_transcripts, only=only)
     if as_json:
         output.print_json(proposal.as_json())
     else:

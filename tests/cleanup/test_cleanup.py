@@ -192,3 +192,15 @@ def test_a_script_cut_short_inside_a_path_is_a_syntax_error(path):
     for length in range(1, len(word)):
         checked = subprocess.run(["sh", "-nc", f": {word[:length]}"], capture_output=True)
         assert checked.returncode != 0
+
+
+def test_a_named_store_is_listed_however_young_and_alone(home, ccmemd):
+    gone = [home.project(name)[0] for name in ("spike", "thesis")]
+    home.project("app")
+    ccmemd("scan")
+    for workspace in gone:
+        workspace.rmdir()
+    assert home.json("cleanup")["removable"] == []
+    proposal = home.json("cleanup", "spike", "app")
+    assert [one["path"] for one in proposal["removable"]] == [str(gone[0])]
+    assert [one["why"] for one in proposal["held"]] == ["existing"]

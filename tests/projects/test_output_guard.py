@@ -39,7 +39,8 @@ def test_protected_files_are_refused_under_any_name(home, ccmemd, command, monke
         *(home.path / name for name in (".codex/config.toml", ".claude.json")),
     ):
         before = file.exists() and file != home.index and file.read_bytes()
-        assert "is among" in ccmemd(*command, "-o", file, code=1).text, file
+        cause = "is a hard link" if file.name in ("hard", "config") else "is among"
+        assert cause in ccmemd(*command, "-o", file, code=1).text, file
         assert (file.exists() and file != home.index and file.read_bytes()) == before
 
 

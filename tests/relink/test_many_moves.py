@@ -43,3 +43,16 @@ def test_a_folder_that_was_never_seen_is_relinked_with_all_below_it(home, ccmemd
     for name in [*NAMES, "only-a-name"]:
         assert files_in(home.folder_of(f"work/{name}")) == files_in(home.folder_of(f"src/{name}"))
     assert home.json("status")["counts"]["relinked"] == 13
+
+
+@pytest.mark.parametrize("which", ["--all", "~/w/src"])
+def test_a_pinned_store_is_relinked_only_by_name(home, ccmemd, which):
+    for name in ("a", "b", "pinned"):
+        home.project(f"src/{name}")
+    ccmemd("pin", "pinned")
+    (home.work / "src").rename(home.work / "work")
+    assert "relinked only by name: ~/w/src/pinned" in ccmemd("relink", which, "--yes").text
+    relinked = [home.folder_of(f"work/{name}").exists() for name in ("a", "b", "pinned")]
+    assert relinked == [True, True, False]
+    ccmemd("relink", "pinned", "--yes")
+    assert home.folder_of("work/pinned").exists()

@@ -79,6 +79,8 @@ class Store(NamedTuple):
         """Its workspace's path, the folders that share it, or else its name, for people to read."""
         if self.kind == Kind.PROJECT and self.workspace:
             return printable(short_path(self.workspace))
+        if self.kind.traits.is_placed_by_a_setting and self.workspace:
+            return printable(f"{short_path(self.workspace)} ({self.kind})")
         return printable(" and ".join(map(short_path, self.sharers)) or self.name)
 
     @property
@@ -108,7 +110,8 @@ class Store(NamedTuple):
         """The argument that names it in a suggested command."""
         # A declared workspace may have a store of its own, which its path would select.
         by_path = self.kind == Kind.PROJECT and self.evidence != Evidence.DECLARED
-        return by_path and self.workspace or self.name
+        path = next(iter(self.sharers), self.workspace)
+        return path if by_path and path else self.name
 
     @property
     def argument(self) -> str:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 
 from ...classify import trails
 from ...classify.decode import Decoder, silent, unreadable
-from ...classify.facts import Declaration, Facts, Known, Witness, look
+from ...classify.facts import Declaration, Facts, Known, Witness, look, without_separated
 from ...classify.likeness import is_copy_of
 from ...classify.rules import judge
 from ...classify.verdict import Doubt, Evidence, Reason, Status, Verdict, unresolved
@@ -220,6 +220,8 @@ class Looker:
     def _facts(self, one: Look, known: Known, decoder: Decoder) -> Facts:
         """Signs of a sync tool are sought only where the workspace may be missing."""
         facts = look(known, self.disk, decoder)
+        if one.place.kind.traits.is_named_after_workspace:
+            facts = without_separated(facts, one.place.folder, self.disk)
         if any(claim.sighting.presence is Presence.LIVE for claim in facts.claims):
             return facts
         return facts._replace(shared_through=self._shared_through(one))
