@@ -10,7 +10,7 @@ from ..text.remedy import Advice, Remedy
 
 
 class Severity(StrEnum):
-    """Gravest first."""
+    """How grave a finding is. The gravest comes first."""
 
     ERROR = "error"
     WARNING = "warning"
@@ -88,8 +88,10 @@ class Finding(NamedTuple):
     @property
     def remedies(self) -> list[Remedy]:
         """`check --fix` if it can be fixed, then what a person would do."""
-        store = self.fix and self.fix.store or self.store
-        if not self.is_fixable or self.remedy == fixing(store):
+        if self.fix is None:
+            return [self.remedy]
+        store = self.fix.store or self.store
+        if self.remedy == fixing(store):
             return [self.remedy]
         sentence = self.remedy.sentence
         by_hand = f"Or {sentence[0].lower()}{sentence[1:]}" if sentence else "Or for this one alone"
@@ -108,4 +110,10 @@ class Finding(NamedTuple):
 
 
 def fixing(store: Store | None) -> Remedy:
-    return Remedy("To mend it", ("check", "--fix", *([store.selector] if store else [])))
+    """The command that mends a store, or every store."""
+    selectors = [store.selector] if store else []
+    return Remedy("To mend it", ("check", "--fix", *selectors))
+
+
+def any_as_grave_as(findings: Iterable[Finding], severity: Severity) -> bool:
+    return any(finding.severity.rank <= severity.rank for finding in findings)

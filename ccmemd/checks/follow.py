@@ -17,16 +17,17 @@ from .findings import Aspect, Check, Severity
 from .lookups import Lookups
 
 _SLICE_SECONDS = 0.035
+_REVISION = 2  # raise it when a check comes to find other things than before
 _STORES_PER_SAVE = 200  # each save waits for the disk
 
 
 def catch_up(index: Index, *, everything: bool) -> Iterator[None]:
     """Recheck the stores that changed; with `everything`, also what depends on the disk."""
     with Reader() as reader:
-        recount, deadline = _Recount(reader), time.monotonic() + _SLICE_SECONDS
-        for _ in itertools.chain(
-            guarding.catch_up(index, recount.lookups), recount.steps(everything)
-        ):
+        recount = _Recount(reader)
+        deadline = time.monotonic() + _SLICE_SECONDS
+        guard_steps = guarding.catch_up(index, recount.lookups)
+        for _ in itertools.chain(guard_steps, recount.steps(everything)):
             if time.monotonic() > deadline:
                 recount.save(index, at_least=_STORES_PER_SAVE)
                 yield
@@ -45,10 +46,12 @@ class _Recount:
 
     def __init__(self, reader: Reader) -> None:
         self.lookups = Lookups(reader)
-        self.checks = [c for c in running.every_check() if c.severity is not Severity.ADVICE]
+        every_check = running.every_check()
+        self.checks = [check for check in every_check if check.severity is not Severity.ADVICE]
         self._place_checks = running.of_aspect(self.checks, Aspect.PLACE)
         # Another release, or another set of checks, may count differently.
-        self._edition = zlib.crc32(repr([__version__, *(c[:2] for c in self.checks)]).encode())
+        rules = [(check.code, check.severity) for check in self.checks]
+        self._edition = zlib.crc32(repr([__version__, _REVISION, *rules]).encode())
         self._stores: list[Checkup] = []
         self._places: list[tuple[int, int, int]] = []
 
@@ -66,7 +69,8 @@ class _Recount:
         before = checkups.place_counts(reader) if others else {}
         for place in others:
             if place.id not in outdated:
-                if (counts := self._count_place(place)) != before.get(place.id, (0, 0)):
+                counts = self._count_place(place)
+                if counts != before.get(place.id, (0, 0)):
                     self._places.append((place.id, *counts))
                 yield
 
@@ -76,12 +80,15 @@ class _Recount:
                 save(connection, self._edition, self._stores)
                 for counts in self._places:
                     save_place(connection, *counts)
-            self._stores, self._places = [], []
+            self._stores = []
+            self._places = []
 
     def _count_store(self, store_id: int, stamp: str) -> Iterator[None]:
         checkup = Checkup(store_id, stamp)
-        if (store := self.lookups.reader.store(store_id)) and not store.is_removed:
-            checked, results = CheckedStore(store, self.lookups), []
+        store = self.lookups.reader.store(store_id)
+        if store and not store.is_removed:
+            checked = CheckedStore(store, self.lookups)
+            results = []
             for step in running.check_notes(checked, self.checks):
                 results += step
                 yield
@@ -98,5 +105,6 @@ class _Recount:
 
 
 def _count(results: Sequence[tuple[Check, object]]) -> tuple[int, int]:
+    """How many of these are errors, and how many warnings."""
     errors = sum(check.severity is Severity.ERROR for check, _ in results)
     return errors, len(results) - errors

@@ -19,7 +19,8 @@ from .lookups import Lookups
 
 def catch_up(index: Index, lookups: Lookups) -> Iterator[None]:
     """The caller may pause at each step. What a first scan or an upgrade finds is no news."""
-    state, last = guards.state(lookups.reader), guards.last_event_id(lookups.reader)
+    state = guards.state(lookups.reader)
+    last = guards.last_event_id(lookups.reader)
     if state and state.through >= last:
         return
     if state:
@@ -30,10 +31,12 @@ def catch_up(index: Index, lookups: Lookups) -> Iterator[None]:
 
 
 class _Guard:
-    """It brings the dictionaries of `state` up to date."""
+    """One pass over the new events, which brings the dictionaries of `state` up to date."""
 
     def __init__(self, lookups: Lookups, state: GuardState) -> None:
-        self._lookups, self._reader, self._state = lookups, lookups.reader, state
+        self._lookups = lookups
+        self._reader = lookups.reader
+        self._state = state
         self._lineage = lookups.lineage
         self._store = functools.cache(self._reader.store)
         kept = guards.kept_events(self._reader, list(state.kept_secrets))
@@ -56,7 +59,8 @@ class _Guard:
         for store in rewritten.values():
             self._state.clobbers.pop(store.id, None)
             drops = CheckedStore(store, self._lookups).drops
-            if drop := next((drop for drop in drops if drop.is_clobber), None):
+            drop = next((drop for drop in drops if drop.is_clobber), None)
+            if drop:
                 self._state.clobbers[store.id] = drop.change.id, drop.change.at, len(drop.notes)
             yield
 
@@ -64,7 +68,8 @@ class _Guard:
         before = event if event.event == "deleted" else None
         if event.event == "modified":
             before = guards.event_before(self._reader, event)
-        now, then = set[str]() if before is event else self._values(event), self._values(before)
+        now: set[str] = set() if event.event == "deleted" else self._values(event)
+        then = self._values(before)
         holders = self._holders.setdefault((store.id, event.file), [])
         for holder in holders if now else ():
             if self._values(holder) <= now:  # it is back in the note, where `check` finds it
@@ -76,19 +81,21 @@ class _Guard:
             self._state.new_secrets[store.id] = event.id
 
     def _values(self, event: Event | None) -> set[str]:
-        return secrets.values_in(as_text(event and self._reader.content(event.digest) or b""))
+        content = self._reader.content(event.digest) if event else None
+        return secrets.values_in(as_text(content or b""))
 
     def _is_news(self, store: Store, event: Event, values: set[str]) -> bool:
-        """Not in a store that has only now come into view, nor if a plan or a merge moved them."""
+        """Whether these credentials are new, and were not just first seen, moved or merged."""
         is_old = (event.mtime_ns or 0) / 1e9 < self._state.at - 1
         if is_old and guards.first_event_id(self._reader, store.id) > self._state.through:
             return False
         planned = guards.planned_transitions(self._reader, f"{store.notes_folder}/{event.file}")
         if any(event.digest in transition for transition in planned):
             return False
-        earlier = (e for e in events_of(self._reader, store, with_copies=True) if e.id < event.id)
-        for digest in {one.digest for one in earlier}:
+        events = events_of(self._reader, store, with_copies=True)
+        for digest in {earlier.digest for earlier in events if earlier.id < event.id}:
             text = as_text(self._reader.content(digest) or b"")
-            if not (values := {value for value in values if value not in text}):
+            values = {value for value in values if value not in text}
+            if not values:
                 return False
         return True

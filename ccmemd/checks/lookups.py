@@ -1,6 +1,7 @@
 """What the checks may ask of the disk and of other stores. No question can hang or raise."""
 
 import functools
+import os
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -9,6 +10,7 @@ from ..claude.files import ABSENT, as_text, read_regular
 from ..claude.settings_file import DIRECTORY_KEY
 from ..disk.view import Disk
 from ..index.read import Reader, Store, checkups
+from ..locations import lineage
 from ..notes.incidents import Credential, kept_credentials
 from ..projects.lineage import Lineage
 from ..projects.loaded import LoadedFolders
@@ -24,6 +26,7 @@ class Lookups:
     def __init__(self, reader: Reader, more_starts: list[tuple[str, str]] | None = None) -> None:
         self.reader = reader
         self.more_starts = more_starts or []  # root and folder, where no session has begun yet
+        self._kept_paths = functools.cache(self._find_kept_paths)
 
     @functools.cached_property
     def disk(self) -> Disk:
@@ -42,8 +45,12 @@ class Lookups:
         return self.projects.lineage
 
     @functools.cached_property
-    def kept_credentials(self) -> list[Credential]:
-        return kept_credentials(self.reader)
+    def kept_credentials(self) -> dict[int, list[Credential]]:
+        """By store id, the credentials that only kept versions still hold."""
+        by_store: dict[int, list[Credential]] = {}
+        for credential in kept_credentials(self.reader):
+            by_store.setdefault(credential.store.id, []).append(credential)
+        return by_store
 
     @functools.cached_property
     def linked_folders(self) -> dict[int, str]:
@@ -59,7 +66,8 @@ class Lookups:
         found: dict[str, Layer] = {}
         for layer in self.settings_layers:
             folder = settings.accepted_folder(layer.file.values.get(DIRECTORY_KEY) or "")
-            if folder and not layer.is_overridden and (real := self.resolve(folder)):
+            real = self.resolve(folder) if folder and not layer.is_overridden else None
+            if real:
                 found.setdefault(real, layer)
         return found
 
@@ -68,14 +76,14 @@ class Lookups:
         return not store.is_orphaned and not self.projects.holds_old_copies(store)
 
     def ask(self, path: str, function: Callable[..., Result], *arguments: object) -> Result | None:
-        """None if the disk cannot say."""
+        """Call a function that touches `path`. Returns None if the disk cannot say."""
         try:
             return self.disk.ask(path, function, *arguments)
         except OSError:
             return None
 
     def text(self, path: str) -> str | None:
-        """Of a regular file that can be read, and not through a link."""
+        """The text of a regular file, or None if it is a link or cannot be read."""
         content = self.ask(path, read_regular, path)
         return None if content is None else as_text(content)
 
@@ -88,6 +96,20 @@ class Lookups:
         except (OSError, ValueError):
             pass
         return False
+
+    def is_kept(self, path: str) -> bool:
+        """Whether a real path is a note, or a folder of notes, in any store."""
+        return any(path in self._kept_paths(folder) for folder in lineage(path))
+
+    def _find_kept_paths(self, folder: str) -> set[str]:
+        """The notes of the stores at a real folder, and the folders that they lie in."""
+        return {
+            path
+            for store in checkups.locations(self.reader, folder)
+            for file in self.reader.files(store.id)
+            if file.is_note
+            for path in lineage(os.path.join(folder, file.file))
+        }
 
     def resolve(self, path: str) -> str | None:
         try:

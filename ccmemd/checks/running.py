@@ -26,9 +26,11 @@ Result = tuple[Check, Problem]
 
 @functools.cache
 def every_check() -> tuple[Check, ...]:
-    names = (f"{rules.__name__}.{module.name}" for module in pkgutil.iter_modules(rules.__path__))
-    members = (member for name in names for member in vars(importlib.import_module(name)).values())
-    return tuple(dict.fromkeys(member for member in members if isinstance(member, Check)))
+    checks = []
+    for found in pkgutil.iter_modules(rules.__path__):
+        module = importlib.import_module(f"{rules.__name__}.{found.name}")
+        checks += [member for member in vars(module).values() if isinstance(member, Check)]
+    return tuple(dict.fromkeys(checks))
 
 
 def of_aspect(checks: Iterable[Check], aspect: Aspect) -> list[Check]:
@@ -36,12 +38,13 @@ def of_aspect(checks: Iterable[Check], aspect: Aspect) -> list[Check]:
 
 
 def check_notes(checked: CheckedStore, checks: Iterable[Check]) -> Iterator[list[Result]]:
-    """A step at a time, so that the daemon can pause inside a large store."""
+    """The problems in a store, a step at a time, so that the daemon can pause in a large one."""
     for check in of_aspect(checks, Aspect.STORE):
         yield [(check, problem) for problem in check.run(checked)]
     for_each_note = of_aspect(checks, Aspect.NOTE)
     for file in checked.digests:
-        if (text := checked.text(file)) is not None:
+        text = checked.text(file)
+        if text is not None:
             yield [
                 (check, problem._replace(file=file))
                 for check in for_each_note
@@ -54,7 +57,8 @@ def check_place(place: StoreLocation, lookups: Lookups, place_checks: list[Check
 
 
 def check_setup(lookups: Lookups, checks: Iterable[Check]) -> list[tuple[Check, SetupProblem]]:
-    return [(c, problem) for c in of_aspect(checks, Aspect.SETUP) for problem in c.run(lookups)]
+    setup_checks = of_aspect(checks, Aspect.SETUP)
+    return [(check, problem) for check in setup_checks for problem in check.run(lookups)]
 
 
 def check_named(reader: Reader, wanted: str | None, here: str) -> tuple[list[Store], list[Finding]]:
@@ -67,11 +71,12 @@ def check_named(reader: Reader, wanted: str | None, here: str) -> tuple[list[Sto
     except NoStore:
         # Its settings may be the reason why a workspace has no store.
         folder = os.path.realpath(absolute(wanted, here))
-        if os.path.isdir(folder) and (
-            found := findings_of(reader, [], everywhere=False, start=folder)
-        ):
-            return [], found
-        raise
+        if not os.path.isdir(folder):
+            raise
+        findings = findings_of(reader, [], everywhere=False, start=folder)
+        if not findings:
+            raise
+        return [], findings
     require_on_disk(store)
     return [store], findings_of(reader, [store], everywhere=False, compare=True)
 
@@ -84,68 +89,105 @@ def findings_of(
     start: str | None = None,
     compare: bool = False,
 ) -> list[Finding]:
-    """By store, and in each the gravest first. Notes that two stores share are checked once.
+    """The findings by store, the gravest first in each. Shared notes are checked once.
 
     Findings with no store come last; without `everywhere`, only those that bear on `stores` or
     on `start`, a folder in which a session could begin. `compare`, like `everywhere`, reads the
     notes of all other stores too, for what repeats among them.
     """
     starts = [(current_root(reader), start)] if start else []
-    lookups, checks = Lookups(reader, starts), every_check()
+    lookups = Lookups(reader, starts)
     outside = _setup_findings(lookups, stores, everywhere)
-    for check in of_aspect(checks, Aspect.ALL_NOTES) if everywhere or compare else ():
-        outside += [_finding(s, s.root, check, one) for s, one in check.run(lookups, stores)]
-    findings, folders = [], set()
+    if everywhere or compare:
+        outside += _findings_across_stores(lookups, stores)
+    outside_by_store: dict[int | None, list[Finding]] = {}
+    for finding in outside:
+        outside_by_store.setdefault(finding.store.id if finding.store else None, []).append(finding)
+
+    findings = []
+    folders_checked = set()
     for store in stores:
-        checked = CheckedStore(store, lookups)
-        results = check_place(StoreLocation.of(store), lookups, of_aspect(checks, Aspect.PLACE))
-        if checked.store.notes_folder not in folders:
-            folders.add(checked.store.notes_folder)
-            results += [result for step in check_notes(checked, checks) for result in step]
-        has_index = MEMORY_INDEX in checked.digests
-        front = MEMORY_INDEX if has_index else next(iter(checked.notes), MEMORY_INDEX)
-        found = [
-            _finding(store, store.root, check, problem._replace(file=problem.file or front))
-            for check, problem in results
-        ]
-        found += [f for f in outside if f.store is store]
+        with_notes = store.notes_folder not in folders_checked
+        folders_checked.add(store.notes_folder)
+        found = _findings_in(store, lookups, with_notes) + outside_by_store.get(store.id, [])
         if not lookups.may_mend(store):
             found = [finding._replace(fix=None) for finding in found]
         findings += _gravest_first(found)
-    return findings + _gravest_first([f for f in outside if f.store is None])
+    return findings + _gravest_first(outside_by_store.get(None, []))
+
+
+def _findings_in(store: Store, lookups: Lookups, with_notes: bool) -> list[Finding]:
+    checked = CheckedStore(store, lookups)
+    results = check_place(StoreLocation.of(store), lookups, of_aspect(every_check(), Aspect.PLACE))
+    if with_notes:
+        results += [result for step in check_notes(checked, every_check()) for result in step]
+    # A problem of the whole store is shown at this file.
+    front = (
+        MEMORY_INDEX if MEMORY_INDEX in checked.digests or not checked.notes else checked.notes[0]
+    )
+    return [
+        _finding(store, store.root, check, problem._replace(file=problem.file or front))
+        for check, problem in results
+    ]
+
+
+def _findings_across_stores(lookups: Lookups, stores: list[Store]) -> list[Finding]:
+    return [
+        _finding(store, store.root, check, problem)
+        for check in of_aspect(every_check(), Aspect.ALL_NOTES)
+        for store, problem in check.run(lookups, stores)
+    ]
 
 
 def _setup_findings(lookups: Lookups, stores: list[Store], everywhere: bool) -> list[Finding]:
     roots = {store.root for store in stores} | {root for root, _ in lookups.more_starts}
+    by_place = _stores_by_place(stores)
     findings = []
     for check, (root, about, problem) in check_setup(lookups, every_check()):
-        store = _store_concerned(lookups, stores, root, about) if about else None
-        is_start = about and any(
-            is_within(start, about) or about == lookups.loaded_folders.of(root, start)
-            for _, start in lookups.more_starts
-        )
         if not everywhere and problem.fix and problem.fix.store not in (None, *stores):
             problem = problem._replace(fix=None)
-        if store or everywhere or is_start or (about is None and root in roots):
+        if about is None:
+            store = None
+            is_wanted = root in roots
+        else:
+            store = by_place.get((root, about))
+            store = store or by_place.get((root, lookups.ask(about, workspace_of, about) or ""))
+            is_wanted = store is not None or _bears_on_a_start(lookups, root, about)
+        if everywhere or is_wanted:
             findings.append(_finding(store, root, check, problem))
     return findings
 
 
-def _store_concerned(lookups: Lookups, stores: list[Store], root: str, about: str) -> Store | None:
-    for path in (about, lookups.ask(about, workspace_of, about)):
-        matches = [s for s in stores if s.root == root and path and path in (s.path, s.folder)]
-        if matches:
-            return min(matches, key=lambda store: store.kind not in (Kind.PROJECT, Kind.CUSTOM))
-    return None
+def _stores_by_place(stores: list[Store]) -> dict[tuple[str, str], Store]:
+    """By root and by workspace or folder. Of a workspace's stores, its own memory is taken."""
+    by_place: dict[tuple[str, str], Store] = {}
+    for store in sorted(stores, key=lambda store: store.kind not in (Kind.PROJECT, Kind.CUSTOM)):
+        for path in filter(None, (store.path, store.folder)):
+            by_place.setdefault((store.root, path), store)
+    return by_place
+
+
+def _bears_on_a_start(lookups: Lookups, root: str, about: str) -> bool:
+    return any(
+        is_within(start, about) or about == lookups.loaded_folders.of(root, start)
+        for _, start in lookups.more_starts
+    )
 
 
 def _finding(store: Store | None, root: str, check: Check, problem: Problem) -> Finding:
-    message, advice, file, line, notes, fix = problem
-    remedy = Remedy.of(advice)
     return Finding(
-        store, file or "", line, check.code, check.severity, message, remedy, notes, root, fix
+        store=store,
+        file=problem.file or "",
+        line=problem.line,
+        code=check.code,
+        severity=check.severity,
+        message=problem.message,
+        remedy=Remedy.of(problem.remedy),
+        notes=problem.notes,
+        root=root,
+        fix=problem.fix,
     )
 
 
 def _gravest_first(findings: list[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda f: (f.severity.rank, f.code, f.file, f.line))
+    return sorted(findings, key=lambda one: (one.severity.rank, one.code, one.file, one.line))

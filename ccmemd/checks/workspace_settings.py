@@ -13,6 +13,8 @@ from ..index.read.workspaces import launches
 
 
 class Layer(NamedTuple):
+    """One settings file, and where it applies."""
+
     root: str
     workspace: str | None  # None for the user's own settings
     file: SettingsFile
@@ -24,7 +26,8 @@ def layers(reader: Reader, disk: Disk, more_starts: list[tuple[str, str]]) -> li
     found: dict[str, Layer] = {}
     roots = [root.path for root in reader.roots() if not root.remote]
     workspaces = live_workspaces(reader)
-    starts = sorted(workspaces.union(launch[:2] for launch in launches(reader))) + more_starts
+    launched = {(launch.root, launch.directory) for launch in launches(reader)}
+    starts = sorted(workspaces | launched) + more_starts
     for root, directory in [*((root, None) for root in roots), *starts]:
         if root in roots:
             is_top = (root, directory) in workspaces
@@ -35,7 +38,7 @@ def layers(reader: Reader, disk: Disk, more_starts: list[tuple[str, str]]) -> li
 
 
 def _read(root: str, directory: str | None, is_top: bool) -> list[tuple[str, Layer]]:
-    """Each with its real path. `is_top` says that the directory is a workspace, not a subfolder."""
+    """A folder's layers, each with its real path. `is_top` tells a workspace from a subfolder."""
     if directory is None:
         files = [f"{root}/settings.json"]
     # Nearly every workspace ends here. A subfolder may take settings from its repository.

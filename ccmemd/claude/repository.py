@@ -86,15 +86,15 @@ def root_commit_of(checkout: str, timeout: float = _TIMEOUT) -> str | None:
     return min((commits or "").split(), default=None)
 
 
-def committed_files(workspace: str) -> str | None:
-    """The files that git has or had there, each between / and NUL. None if it knows of none."""
+def committed_files(workspace: str) -> list[str]:
+    """The files that git has or had there."""
     names = []
     for listing in _LISTINGS:
         output = _ask_git(["-C", workspace, *listing.split()], timeout=5)
         if output is None:
             break
         names += output.split("\0")
-    return "".join(f"/{name}\0" for name in names if name) or None
+    return [name for name in names if name]
 
 
 def identify(checkout: str) -> tuple[str | None, str | None]:

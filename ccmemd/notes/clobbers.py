@@ -5,8 +5,9 @@ file is written from nothing, is cut off, or is written from an older copy.
 """
 
 import functools
+import itertools
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from ..claude.files import MEMORY_INDEX, as_text
@@ -14,7 +15,7 @@ from ..claude.memory_index import MemoryIndex
 from ..index.read import Event, Reader, Store, guards
 from ..index.read.journal import Stage
 from .link_graph import LinkGraph
-from .versions import History, exists_after
+from .versions import History, exists_after, history_of
 
 _FEWEST = 3  # entries
 _CLOBBER_SHARE = 1 / 3
@@ -56,13 +57,24 @@ def is_clobber(
     """Whether an accident took a large share of the entries of notes that are still there.
 
     `read` gives a note's content, so that entries moved into a linked note count as kept.
-    `earlier` gives older versions of MEMORY.md, without which a stale copy can go unnoticed.
+    `earlier` gives the versions of MEMORY.md, newest first. Those from `before` back tell whether
+    `after` was written from a stale copy.
     """
     graph = LinkGraph(remaining_notes, (), lambda file: as_text(read(file) or b""))
     rewrite = _Rewrite(graph, _Version(graph, before), _Version(graph, after))
     if not _is_large_share(rewrite.taken, rewrite.before.listed):
         return False
-    return rewrite.is_accident(_Version(graph, content) for content in earlier)
+    older = itertools.dropwhile(lambda content: content != before, earlier)
+    return rewrite.is_accident(_Version(graph, content) for content in older)
+
+
+def earlier_versions(reader: Reader, store: Store) -> Iterator[bytes]:
+    """A store's latest versions of MEMORY.md, newest first, read only once they are wanted."""
+    events = history_of(reader, store).get(MEMORY_INDEX, [])
+    for event in reversed(events[-_OLDEST_COPY:]):
+        content = reader.content(event.digest)
+        if content is not None:
+            yield content
 
 
 def drops_in(

@@ -1,11 +1,11 @@
-"""`check`."""
+"""The `check` command, which lists findings or mends them."""
 
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from ccmemd.checks.findings import Severity
+from ccmemd.checks.findings import Severity, any_as_grave_as
 from ccmemd.refresh import opening
 
 from .. import options
@@ -41,15 +41,24 @@ def check(
       ccmemd check my-app --fail-on warning
       ccmemd check --fix my-app --dry-run
     """
-    if (as_json or cached) if fix else (dry_run or yes):
+    is_misplaced = (as_json or cached) if fix else (dry_run or yes)
+    if is_misplaced:
         raise typer.BadParameter("--fix takes --dry-run and --yes, and neither --json nor --cached")
     if fix:
-        from ccmemd.checks.fixing import plan_fixes
+        _fix(store, dry_run=dry_run, yes=yes)
+    else:
+        _report(store, fail_on, as_json=as_json, cached=cached)
 
-        with opening.open_index(fresh=True) as reader:
-            plan = plan_fixes(reader, store, options.here())
-        carry_out(plan, dry_run=dry_run, yes=yes)
-        return
+
+def _fix(store: str | None, *, dry_run: bool, yes: bool) -> None:
+    from ccmemd.checks.fixing import plan_fixes
+
+    with opening.open_index(fresh=True) as reader:
+        plan = plan_fixes(reader, store, options.here())
+    carry_out(plan, dry_run=dry_run, yes=yes)
+
+
+def _report(store: str | None, fail_on: FailOn, *, as_json: bool, cached: bool) -> None:
     from ccmemd.checks.running import check_named
 
     with opening.open_index(cached=cached) as reader:
@@ -58,5 +67,5 @@ def check(
         output.print_json([finding.as_json() for finding in findings])
     else:
         findings_view.show(findings, stores)
-    if fail_on != FailOn.NEVER and any(f.severity.rank <= Severity(fail_on).rank for f in findings):
+    if fail_on != FailOn.NEVER and any_as_grave_as(findings, Severity(fail_on)):
         raise typer.Exit(1)

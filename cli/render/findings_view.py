@@ -29,13 +29,14 @@ def show(findings: list[Finding], stores: list[Store]) -> None:
     summary.append(f"{counts[Severity.ADVICE]:,} advice")
     result = " · ".join(summary) if findings else "nothing to mend"
     output.say(f"{display.count(len(stores), 'store')} checked: {result}")
-    if fixable := sum(finding.is_fixable for finding in findings):
+    fixable = sum(finding.is_fixable for finding in findings)
+    if fixable:
         fix = fixing(stores[0] if len(stores) == 1 else None)
         output.advise(fix._replace(sentence=f"{fixable:,} can be mended with no text lost"))
 
 
 def _show_alike(findings: list[Finding]) -> None:
-    """Their places, each run of them with its message, then the remedy that they share."""
+    """Print the findings' places, each run with its message, and then the remedy they share."""
     indent = " " * 4
     for message, same in itertools.groupby(findings, lambda f: f.message):
         for finding in same:

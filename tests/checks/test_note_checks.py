@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from ccmemd.checks.rules import stale_reference
+from ccmemd.checks import workspace_files
 
 from .support import TOKEN, filler, findings, git, indexed, places, scan, write
 
@@ -150,7 +150,7 @@ def test_an_index_saved_as_utf16_is_one_warning_that_names_the_cause(home):
 
 
 def test_a_workspace_too_large_to_list_may_hold_a_cited_file_anywhere(home, monkeypatch):
-    monkeypatch.setattr(stale_reference, "_MOST_ENTRIES", 2)
+    monkeypatch.setattr(workspace_files, "_MOST_LISTED", 2)
     write(home.workspace("app"), {"docs/a.md": "", "one/two/src/deep.py": ""})
     home.store("app", indexed({"a.md": "src/deep.py\ndocs/gone.md\n~~docs/struck.md~~"}))
     assert places() == [("stale-reference", "a.md", 2)]

@@ -32,7 +32,8 @@ def test_a_last_section_that_went_whole_is_no_clobber():
 
 def test_an_older_copy_is_a_clobber_wherever_the_entries_stood():
     older = b"".join(LINES[::2])
-    assert is_clobber(BEFORE, older + b"More.\n", NOTES, read_note, earlier=[older])
+    assert is_clobber(BEFORE, older + b"More.\n", NOTES, read_note, earlier=[BEFORE, older])
+    assert not is_clobber(BEFORE, older, NOTES, read_note, earlier=[older, BEFORE])
 
 
 def test_entries_that_went_with_their_notes_are_no_clobber():

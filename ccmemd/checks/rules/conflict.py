@@ -18,14 +18,17 @@ def conflict_markers(checked: CheckedStore, file: str, text: str) -> Iterator[Pr
 
 @check("conflict-copy", Severity.WARNING, Aspect.STORE)
 def conflict_copy(checked: CheckedStore) -> Iterator[Problem]:
+    other_files = set(checked.other_files)
     for file, original in checked.conflict_copies.items():
         message = f"It is a conflict copy of {original}, left by a sync tool or a merge."
-        if original not in checked.digests and original not in checked.other_files:
+        if original not in checked.digests and original not in other_files:
             yield Problem(message, f"Rename it to {original}, which is gone.", file)
             continue
-        if (digest := checked.digests.get(file)) and digest == checked.digests.get(original):
+        digest = checked.digests.get(file)
+        if digest and digest == checked.digests.get(original):
             remedy = f"Delete it: {original} has the same text."
         else:
-            message += " Claude Code does not load it." * (original == MEMORY_INDEX)
+            if original == MEMORY_INDEX:
+                message += " Claude Code does not load it."
             remedy = f"Merge what only it holds into {original}, then delete it."
         yield Problem(message, remedy, file, notes=(original,))

@@ -12,12 +12,13 @@ from ..findings import Aspect, Problem, Severity, check
 def duplicate(checked: CheckedStore) -> Iterator[Problem]:
     if not checked.takes_index:
         return  # logs repeat themselves
-    listed, files = checked.listed, [f for f in checked.notes if f not in checked.conflict_copies]
+    files = [file for file in checked.notes if file not in checked.conflict_copies]
     originals: dict[bytes, str] = {}
     # The one to keep comes first: listed in MEMORY.md, then the older.
-    for file in sorted(files, key=lambda file: (file not in listed, checked.mtimes[file])):
+    for file in sorted(files, key=lambda file: (file not in checked.listed, checked.mtimes[file])):
         note = notes.parse(checked.text(file) or "")
-        if not (words := " ".join(note.body.split())):
+        words = " ".join(note.body.split())
+        if not words:
             continue
         original = originals.setdefault(hashlib.sha256(words.encode()).digest(), file)
         if original != file:

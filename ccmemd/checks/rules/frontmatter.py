@@ -7,7 +7,7 @@ from ...claude import frontmatter_damage, notes
 from ...claude.files import MEMORY_INDEX, as_text
 from ...index.read import Event
 from ...notes.versions import lineage_of
-from ...text.remedy import Advice, Remedy
+from ...text.remedy import Remedy
 from .. import fixes
 from ..checked_store import CheckedStore
 from ..findings import Aspect, Fix, Problem, Severity, check
@@ -30,32 +30,31 @@ def frontmatter(checked: CheckedStore, file: str, text: str) -> Iterator[Problem
 
 @check("cut-description", Severity.WARNING, Aspect.NOTE)
 def cut_description(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
-    if "#" in text and _is_recalled(checked, file):
-        for key, line in frontmatter_damage.cut_values(text):
-            message = f"Claude Code can cut its {key} at the #, which begins a comment in YAML."
-            fix = None if _has_secret_on_top(text) else Fix(fixes.quote_values, (file,))
-            yield Problem(message, f"Put the whole {key} in double quotes.", line=line, fix=fix)
+    if "#" not in text or not _is_recalled(checked, file):
+        return
+    cut = list(frontmatter_damage.cut_values(text))
+    fix = Fix(fixes.quote_values, (file,)) if cut and not _has_secret_on_top(text) else None
+    for key, line in cut:
+        message = f"Claude Code can cut its {key} at the #, which begins a comment in YAML."
+        yield Problem(message, f"Put the whole {key} in double quotes.", line=line, fix=fix)
 
 
 @check("blank-frontmatter", Severity.WARNING, Aspect.NOTE)
 def blank_frontmatter(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
-    if _is_recalled(checked, file) and (line := frontmatter_damage.blanked_line(text)):
-        message = "Its name is empty and it has no description, so recall has nothing to go by."
-        remedy: Advice = "Write a name, a description and a type into its frontmatter."
-        fix, (event, old) = None, _last_described(checked, file)
-        if event and event.version:
-            show = (
-                "restore",
-                checked.store.selector,
-                file,
-                "--version",
-                event.version,
-                "--dry-run",
-            )
-            remedy = Remedy("Copy its frontmatter back from the version that this shows", show)
-            if notes.frontmatter_lines(old) and not any(map(_has_secret_on_top, (old, text))):
-                fix = Fix(fixes.bring_back_frontmatter, (file, event))
-        yield Problem(message, remedy, line=line, fix=fix)
+    line = frontmatter_damage.blanked_line(text) if _is_recalled(checked, file) else None
+    if not line:
+        return
+    message = "Its name is empty and it has no description, so recall has nothing to go by."
+    event, old = _last_described(checked, file)
+    if not event or not event.version:
+        remedy = "Write a name, a description and a type into its frontmatter."
+        yield Problem(message, remedy, line=line)
+        return
+    show = ("restore", checked.store.selector, file, "--version", event.version, "--dry-run")
+    copying = Remedy("Copy its frontmatter back from the version that this shows", show)
+    is_safe = notes.frontmatter_lines(old) and not any(map(_has_secret_on_top, (old, text)))
+    fix = Fix(fixes.bring_back_frontmatter, (file, event)) if is_safe else None
+    yield Problem(message, copying, line=line, fix=fix)
 
 
 def _last_described(checked: CheckedStore, file: str) -> tuple[Event | None, str]:

@@ -21,7 +21,8 @@ def overflow(checked: CheckedStore) -> Iterator[Problem]:
     directory = checked.graph.directory_for(checked.index_text)
     kept = {MEMORY_INDEX, *(file for file, _ in directory.mentions(loaded.text))}
     dropped = checked.index_text.split("\n", loaded.first_dropped - 1)[-1]
-    lost = tuple(dict.fromkeys(f for f, _ in directory.mentions(dropped) if f not in kept))
+    mentioned = dict.fromkeys(file for file, _ in directory.mentions(dropped))
+    lost = tuple(file for file in mentioned if file not in kept)
     message = f"MEMORY.md has {_excess(loaded)}, so Claude Code cuts it off at this line."
     if lost:
         subjects = "1 note loses its" if len(lost) == 1 else f"{len(lost):,} notes lose their"
@@ -42,8 +43,12 @@ def near_limit(checked: CheckedStore) -> Iterator[Problem]:
 
 
 def _excess(loaded: Loaded) -> str:
-    sizes = ((loaded.lines, MOST_LINES, "line"), (loaded.units, MOST_UNITS, "character"))
-    over = (f"{count(n, noun)} (the limit is {most:,})" for n, most, noun in sizes if n > most)
+    """In words, the limits that MEMORY.md is past."""
+    over = []
+    if loaded.lines > MOST_LINES:
+        over.append(f"{count(loaded.lines, 'line')} (the limit is {MOST_LINES:,})")
+    if loaded.units > MOST_UNITS:
+        over.append(f"{count(loaded.units, 'character')} (the limit is {MOST_UNITS:,})")
     return " and ".join(over)
 
 

@@ -7,7 +7,7 @@ from ... import secrets
 from ...claude import instructions, notes
 from ...claude.files import MEMORY_INDEX
 from ...claude.kinds import Kind
-from ...index.read import Store
+from ...index.read import Store, StoredRoot
 from ...index.read.checkups import locations
 from ...text.display import short_path
 from .. import fixes
@@ -18,41 +18,61 @@ from ..lookups import Lookups
 
 @check("misplaced-index", Severity.WARNING, Aspect.SETUP)
 def misplaced_index(lookups: Lookups) -> Iterator[SetupProblem]:
-    for root, is_remote, _ in lookups.reader.roots():
-        real = lookups.resolve(projects := f"{root}/projects")
-        names = sorted(real and lookups.ask(real, _names_to_look_at, real) or ())
-        # Each folder, with the store in which its MEMORY.md belongs if that can be told.
-        stores: dict[str, str | None] = {f"{projects}/{n}": f"{projects}/{n}/memory" for n in names}
-        stores |= {} if is_remote else {f"{root}/memory": None, root: None}
-        for folder, store in stores.items():
-            if _is_unloaded(lookups, root, file := f"{folder}/{MEMORY_INDEX}", store):
-                where = "beside memory/, not inside it" if store else "in no workspace's store"
-                message = f"Claude Code does not load {short_path(file)}: it lies {where}."
-                remedy, fix = _remedy(lookups, root, store), _fix(lookups, root, file, store)
-                yield SetupProblem(root, store, Problem(message, remedy, file, fix=fix))
+    for root in lookups.reader.roots():
+        for folder, store in _folders_to_look_in(lookups, root).items():
+            file = f"{folder}/{MEMORY_INDEX}"
+            if not _is_unloaded(lookups, root.path, file, store):
+                continue
+            where = "beside memory/, not inside it" if store else "in no workspace's store"
+            message = f"Claude Code does not load {short_path(file)}: it lies {where}."
+            remedy = _remedy(lookups, root.path, store)
+            fix = _fix(lookups, root.path, file, store)
+            yield SetupProblem(root.path, store, Problem(message, remedy, file, fix=fix))
+
+
+def _folders_to_look_in(lookups: Lookups, root: StoredRoot) -> dict[str, str | None]:
+    """Each folder, with the store in which a MEMORY.md there belongs if that can be told."""
+    projects = f"{root.path}/projects"
+    real = lookups.resolve(projects)
+    names = lookups.ask(real, _names_to_look_at, real) if real else None
+    folders: dict[str, str | None] = {
+        f"{projects}/{name}": f"{projects}/{name}/memory" for name in sorted(names or ())
+    }
+    if not root.remote:
+        folders |= {f"{root.path}/memory": None, root.path: None}
+    return folders
 
 
 def _fix(lookups: Lookups, root: str, file: str, folder: str | None) -> Fix | None:
-    """`folder` is the store that it lies beside."""
+    """The fix for a misplaced MEMORY.md. `folder` is the store that it lies beside, if any."""
     text = lookups.text(file)
     if text is None or not is_editable(text) or secrets.find(text):
         return None
-    owner = None if folder else _only_store_with_its_notes(lookups, root, file, text)
-    if (folder := folder or owner and owner.folder) is None:
-        return None
-    own = lookups.text(index := f"{folder}/{MEMORY_INDEX}")
+    owner = None
+    if folder is None:
+        owner = _only_store_with_its_notes(lookups, root, file, text)
+        if owner is None:
+            return None
+        folder = owner.folder
+    index = f"{folder}/{MEMORY_INDEX}"
+    own = lookups.text(index)
     is_safe = lookups.is_missing(index) if own is None else is_editable(own)
     return Fix(fixes.take_in_index, (file,), owner) if is_safe else None
 
 
 def _only_store_with_its_notes(lookups: Lookups, root: str, file: str, text: str) -> Store | None:
     listed = {link.target for link in notes.links(text)}
-    if not listed or not all(lookups.is_missing(f"{os.path.dirname(file)}/{f}") for f in listed):
+    folder = os.path.dirname(file)
+    if not listed or not all(lookups.is_missing(f"{folder}/{note}") for note in listed):
         return None
-    reader = lookups.reader
-    stores = [s for s in reader.stores() if s.root == root and s.note_count >= len(listed)]
-    stores = [s for s in stores if listed <= {one.file for one in reader.files(s.id)}]
-    stores = [store for store in stores if lookups.may_mend(store)]
+    stores = [
+        store
+        for store in lookups.reader.stores()
+        if store.root == root
+        and store.note_count >= len(listed)
+        and listed <= {one.file for one in lookups.reader.files(store.id)}
+        and lookups.may_mend(store)
+    ]
     return stores[0] if len(stores) == 1 else None
 
 

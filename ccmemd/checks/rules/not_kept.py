@@ -6,8 +6,6 @@ from collections.abc import Iterator
 
 from ...claude import entries, notes, places
 from ...claude.files import LARGEST_KEPT, MEMORY_INDEX, is_note_name
-from ...index.read.checkups import locations
-from ...locations import is_within, lineage
 from ...text.display import short_path
 from ..checked_store import CheckedStore
 from ..findings import Aspect, Problem, SetupProblem, Severity, check
@@ -25,9 +23,11 @@ def not_kept(checked: CheckedStore) -> Iterator[Problem]:
             yield from _behind_symlink(checked, file, is_linked=file in linked)
         elif file in linked:
             if _is_in_hidden_folder(file):
-                cause, remedy = "lies in a hidden folder", "Move it out of that folder"
+                cause = "lies in a hidden folder"
+                remedy = "Move it out of that folder"
             else:
-                cause, remedy = "is not named as a note", "If it is a note, save it as a .md file"
+                cause = "is not named as a note"
+                remedy = "If it is a note, save it as a .md file"
             yield Problem(
                 f"{linked[file]} leads to it, but it {cause}, {_UNSEEN}.",
                 f"{remedy} and change the link. Otherwise back it up yourself.",
@@ -46,7 +46,7 @@ def broken_symlink(checked: CheckedStore) -> Iterator[Problem]:
 def custom_folder_not_kept(lookups: Lookups) -> Iterator[SetupProblem]:
     for folder, layer in lookups.custom_folders.items():
         index = f"{folder}/{MEMORY_INDEX}"
-        if _is_kept(lookups, folder) or not lookups.ask(folder, os.path.isfile, index):
+        if lookups.is_kept(folder) or not lookups.ask(folder, os.path.isfile, index):
             continue
         if lookups.ask(folder, places.looks_like_a_store, folder) is False:
             message = (
@@ -59,8 +59,9 @@ def custom_folder_not_kept(lookups: Lookups) -> Iterator[SetupProblem]:
 
 
 def _behind_symlink(checked: CheckedStore, file: str, *, is_linked: bool) -> Iterator[Problem]:
-    lookups, target = checked.lookups, checked.symlinks[file]
-    if file in checked.broken_symlinks or _is_kept(lookups, target):
+    lookups = checked.lookups
+    target = checked.symlinks[file]
+    if file in checked.broken_symlinks or lookups.is_kept(target):
         return
     is_folder = lookups.ask(target, os.path.isdir, target)
     if is_linked or is_note_name(f"{file}/any.md" if is_folder else file):
@@ -70,33 +71,27 @@ def _behind_symlink(checked: CheckedStore, file: str, *, is_linked: bool) -> Ite
         yield Problem(message, remedy, file)
 
 
-def _is_kept(lookups: Lookups, path: str) -> bool:
-    """Whether it is a note, or a folder of notes, in any store."""
-    return any(
-        file.is_note and is_within(os.path.join(folder, file.file), path)
-        for folder in lineage(path)
-        for store in locations(lookups.reader, folder)
-        for file in lookups.reader.files(store.id)
-    )
-
-
 def _is_in_hidden_folder(file: str) -> bool:
     return not is_note_name(posixpath.join(posixpath.dirname(file), "any.md"))
 
 
 def _linked(checked: CheckedStore, others: list[str]) -> dict[str, str]:
-    """Of these files, those to which a note leads, each with that note."""
+    """Those of these files that a note leads to, each with that note."""
     found: dict[str, str] = {}
     if not others:
         return found
     directory = entries.Directory([*checked.digests, *others], checked.folders)
+    by_folder: dict[str | None, list[str]] = {}
+    for file in others:
+        if file.endswith(".md"):
+            by_folder.setdefault(posixpath.dirname(file), []).append(file)
     for source in checked.digests:
         text = checked.text(source) or ""
         files = [file for file, _ in directory.mentions(text, source)]
         if source == MEMORY_INDEX:
             files += filter(None, map(directory.locate, entries.bare_words(text)))
-        folders = {entries.inside(x.target, checked.folders, source) for x in notes.links(text)}
-        files += [f for f in others if f.endswith(".md") and posixpath.dirname(f) in folders]
+        for link in notes.links(text):  # a link to a folder leads to the Markdown files in it
+            files += by_folder.pop(entries.inside(link.target, checked.folders, source), ())
         for file in files:
             found.setdefault(file, source)
     return found
@@ -106,7 +101,9 @@ def _linked(checked: CheckedStore, others: list[str]) -> dict[str, str]:
 def unchecked(checked: CheckedStore) -> Iterator[Problem]:
     for file in (file for file, digest in checked.digests.items() if not digest):
         if checked.sizes[file] > LARGEST_KEPT:
-            cause, remedy = f"larger than {LARGEST_KEPT >> 20} MB", "Split it, or shorten it."
+            cause = f"larger than {LARGEST_KEPT >> 20} MB"
+            remedy = "Split it, or shorten it."
         else:
-            cause, remedy = "unreadable", "Make it readable."
+            cause = "unreadable"
+            remedy = "Make it readable."
         yield Problem(f"It is {cause}, so ccmemd does not keep, search or check it.", remedy, file)

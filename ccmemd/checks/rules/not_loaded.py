@@ -26,17 +26,18 @@ def not_loaded(place: StoreLocation, lookups: Lookups) -> Iterator[Problem]:
         workspace = _spelled_the_old_way(place, lookups)
     else:
         workspace = place.path if place.reason == Reason.PRESENT else None
-    if not workspace or not (used := lookups.loaded_folders.of(place.root, workspace)):
+    used = lookups.loaded_folders.of(place.root, workspace) if workspace else None
+    if not workspace or not used:
         return
     if used == place.real_folder or used == f"{place.root}/projects/{place.name}/memory":
         return
     if lookups.resolve(used) in (None, place.real_folder):
         return
-    if not (store := lookups.reader.store(place.id)) or store.is_relinked or not store.note_count:
+    store = lookups.reader.store(place.id)
+    if not store or store.is_relinked or not store.note_count:
         return
-    if place.kind == Kind.CUSTOM and lookups.ask(
-        workspace, is_partly_ignored, place.root, workspace
-    ):
+    is_custom = place.kind == Kind.CUSTOM
+    if is_custom and lookups.ask(workspace, is_partly_ignored, place.root, workspace):
         return  # the setting needs mending, which is a finding of its own; the notes should stay
     cause = _cause(place, lookups, workspace, used)
     message = f"Claude Code no longer loads these notes in {short_path(workspace)}: {cause}."
@@ -63,7 +64,11 @@ def _spelled_the_old_way(place: StoreLocation, lookups: Lookups) -> str | None:
         paths = paths[:1] if all(is_within(path, paths[0]) for path in paths) else paths
     elif name.startswith("-") and flatten(name) != name:
         live = Decoder(lookups.disk, trust_home_devices=True).decode(flatten(name)).live
-        paths = [p for p in live if all(a in ("-", b) for a, b in zip(name, p, strict=False))]
+        paths = [path for path in live if _keeps_the_punctuation_of(name, path)]
     else:
         return None
     return paths[0] if len(paths) == 1 and lookups.ask(paths[0], os.path.isdir, paths[0]) else None
+
+
+def _keeps_the_punctuation_of(name: str, path: str) -> bool:
+    return all(spelled in ("-", real) for spelled, real in zip(name, path, strict=False))

@@ -16,12 +16,16 @@ _MOST_NAMED = 4
 
 @check("repeated-lesson", Severity.ADVICE, Aspect.ALL_NOTES)
 def repeated_lesson(lookups: Lookups, stores: list[Store]) -> Iterator[tuple[Store, Problem]]:
-    """Once for each lesson, in the first of these stores that has it."""
-    reader, asked = lookups.reader, {store.id: store for store in stores}
+    """Each lesson is reported once, in the first of these stores that has it."""
+    reader = lookups.reader
+    asked = {store.id: store for store in stores}
     for group in repeated_lessons(reader):
-        fullest, own = group[0], next((one for one in group if one.store.id in asked), None)
+        own = next((one for one in group if one.store.id in asked), None)
+        if own is None:
+            continue
+        fullest = group[0]
         event = reader.last_event(fullest.store.id, fullest.file)
-        if own is None or event and secrets.find(as_text(reader.content(event.digest) or b"")):
+        if event and secrets.find(as_text(reader.content(event.digest) or b"")):
             continue  # `promote` refuses a secret
         labels = sorted({one.project: one.store.label for one in group}.values())
         message = f"{len(labels):,} projects have this lesson: {named(labels, _MOST_NAMED)}."

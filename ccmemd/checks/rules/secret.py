@@ -26,8 +26,6 @@ def secret(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
 @check("secret-kept", Severity.ADVICE, Aspect.STORE)
 def secret_kept(checked: CheckedStore) -> Iterator[Problem]:
     message = "A credential was taken out of this note, but ccmemd keeps a version that holds it."
-    for one in checked.lookups.kept_credentials:
-        if one.store.id == checked.store.id:
-            yield Problem(
-                message, one.forgetting("Revoke it, and erase the kept versions"), one.file
-            )
+    for credential in checked.lookups.kept_credentials.get(checked.store.id, ()):
+        remedy = credential.forgetting("Revoke it, and erase the kept versions")
+        yield Problem(message, remedy, credential.file)

@@ -32,7 +32,7 @@ def ignored_memory_directory(lookups: Lookups) -> Iterator[SetupProblem]:
         file = layer.file
         if settings.names_refused_folder(file) and not layer.is_overridden:
             value = file.values[DIRECTORY_KEY]
-            cause, remedy = _words(layer, value)
+            cause, remedy = _cause_and_remedy(layer, value)
             message = (
                 f"Claude Code ignores {DIRECTORY_KEY} in {short_path(file.path)}, since {cause}. "
                 "It uses its default store instead."
@@ -43,8 +43,9 @@ def ignored_memory_directory(lookups: Lookups) -> Iterator[SetupProblem]:
 
 @check("ignored-memory-directory", Severity.WARNING, Aspect.SETUP)
 def local_settings_in_the_root(lookups: Lookups) -> Iterator[SetupProblem]:
-    """It looks like a user-wide file, but applies only to sessions started in the home folder."""
-    for root in (root.path for root in lookups.reader.roots() if not root.remote):
+    """That file looks user-wide, but applies only to sessions started in the home folder."""
+    local_roots = [root.path for root in lookups.reader.roots() if not root.remote]
+    for root in local_roots:
         file = lookups.ask(root, settings_file.read, f"{root}/settings.local.json")
         if not file or not settings.accepted_folder(file.values.get(DIRECTORY_KEY) or ""):
             continue
@@ -59,7 +60,7 @@ def local_settings_in_the_root(lookups: Lookups) -> Iterator[SetupProblem]:
             yield SetupProblem(root, None, problem)
 
 
-def _words(layer: Layer, value: str) -> tuple[str, str]:
+def _cause_and_remedy(layer: Layer, value: str) -> tuple[str, str]:
     remedy = "Give it a folder of its own, by a path that begins with / or ~/."
     if value == "~" or value.startswith(("/", "~/")):
         return "it is not a folder that may hold memory", remedy

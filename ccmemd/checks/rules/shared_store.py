@@ -15,7 +15,8 @@ from ..lookups import Lookups
 @check("shared-store", Severity.WARNING, Aspect.PLACE)
 def shared_store(place: StoreLocation, lookups: Lookups) -> Iterator[Problem]:
     is_linked = place.id in lookups.linked_folders
-    if place.reason != Reason.COLLISION and not is_linked or Kind(place.kind).traits.subfolder:
+    is_shared = is_linked or place.reason == Reason.COLLISION
+    if not is_shared or Kind(place.kind).traits.subfolder:
         return
     sharers = locations(lookups.reader, place.real_folder) if is_linked else [place]
     users = sorted({user for sharer in sharers for user in _users(sharer, lookups)})
