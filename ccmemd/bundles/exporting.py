@@ -3,13 +3,10 @@
 import os
 from typing import NamedTuple
 
-from ..classify.verdict import Reason
-from ..claude import repository
 from ..claude.files import LARGEST_KEPT, MEMORY_INDEX
 from ..claude.kinds import INNER_FOLDER
 from ..errors import Failure
 from ..index.read import Reader, Store
-from ..locations import home, is_within
 from ..notes import copies
 from ..plans.plan import list_notes, look_at
 from ..projects.lineage import Lineage
@@ -17,6 +14,7 @@ from ..projects.naming import require_on_disk
 from ..secrets import gate, redact
 from ..text.display import named
 from .format import Packed
+from .places import place_of
 from .round_trip import earlier_digests
 
 
@@ -66,12 +64,6 @@ def _in_its_heir(reader: Reader, store: Store, heir: Store) -> set[str]:
     return copied - {MEMORY_INDEX} if others else copied
 
 
-def workspace_now(store: Store) -> str | None:
-    if store.reason == Reason.REPLACED and store.relinked_to:
-        return store.path
-    return store.moved_to or store.relinked_to or store.workspace
-
-
 def _add(export: Export, reader: Reader, store: Store, passed_over: set[str]) -> None:
     folder = store.notes_folder
     files, others = list_notes(folder)
@@ -93,20 +85,4 @@ def _add(export: Export, reader: Reader, store: Store, passed_over: set[str]) ->
     if not notes:
         return
     earlier = earlier_digests(reader, store, notes)
-    export.stores.append((store, described(reader, store)._replace(notes=notes, earlier=earlier)))
-
-
-def described(reader: Reader, store: Store) -> Packed:
-    """What another machine can know a store's project by, without the notes."""
-    path = workspace_now(store)
-    below = os.path.relpath(path, home()) if path and is_within(path, home()) else None
-    agent = os.path.basename(store.folder) if store.kind.traits.agents_folder else None
-    return Packed(store.name, store.kind, path, below, *_identity(reader, store), agent, {})
-
-
-def _identity(reader: Reader, store: Store) -> tuple[str | None, str | None]:
-    """As it is now if the workspace is there, and else as it was last seen."""
-    if (store.moved_to or store.exists) and (live := workspace_now(store)):
-        return repository.identify(live)
-    known = ((claim.remote, claim.root_commit) for claim in reader.claims(store.id))
-    return next(filter(any, known), (None, None))
+    export.stores.append((store, Packed(place_of(reader, store), notes, earlier)))

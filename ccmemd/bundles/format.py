@@ -19,6 +19,7 @@ from ..errors import Failure
 from ..plans.plan import State
 from ..text.display import short_path
 from ..text.times import iso
+from .places import Place
 
 FORMAT, VERSION = "ccmemd-bundle", 1
 MANIFEST = "manifest.json"
@@ -32,13 +33,7 @@ _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeErro
 class Packed(NamedTuple):
     """One store in a bundle."""
 
-    name: str
-    kind: str
-    path: str | None
-    below_home: str | None
-    remote: str | None
-    root_commit: str | None
-    agent: str | None
+    place: Place
     notes: dict[str, State]
     # By note, the digests of what it has held, latest first.
     earlier: Mapping[str, list[str]] = MappingProxyType({})
@@ -49,7 +44,9 @@ class Refused(Exception):
 
 
 def write_bundle(file: str, stores: list[Packed]) -> None:
-    entries, listed = {}, []
+    """Write a bundle whole or not at all. It fails if the stores are too large for one."""
+    entries = {}
+    listed = []
     for number, store in enumerate(stores, 1):
         notes = []
         for name, state in store.notes.items():
@@ -57,10 +54,11 @@ def write_bundle(file: str, stores: list[Packed]) -> None:
             spelled = re.sub(
                 r"[%\\\x00-\x1f\udc80-\udcff]", lambda m: quote(os.fsencode(m[0])), name
             )
-            entries[entry := f"stores/{number}/{spelled}"] = state
+            entry = f"stores/{number}/{spelled}"
+            entries[entry] = state
             past = {"earlier": store.earlier[name]} if store.earlier.get(name) else {}
             notes.append({"file": name, "entry": entry, "mtime_ns": state.mtime_ns} | past)
-        listed.append(record_of(store) | {"notes": notes})
+        listed.append(store.place._asdict() | {"notes": notes})
     head = {"format": FORMAT, "version": VERSION, "exported_at": iso(time.time())}
     manifest = json.dumps(head | {"stores": listed}, indent=1).encode()
     entries = {MANIFEST: State(manifest, time.time_ns(), PRIVATE)} | entries
@@ -77,11 +75,6 @@ def write_bundle(file: str, stores: list[Packed]) -> None:
             archive.writestr(_header(entry, state), state.content, zipfile.ZIP_DEFLATED)
 
 
-def record_of(store: Packed) -> dict[str, object]:
-    """For JSON: all but the notes."""
-    return dict(zip(Packed._fields[:-2], store, strict=False))
-
-
 def _header(entry: str, state: State) -> zipfile.ZipInfo:
     moment = min(max((state.mtime_ns or 0) // 10**9, _ZIP_YEARS[0]), _ZIP_YEARS[1])
     header = zipfile.ZipInfo(entry, time.localtime(moment)[:6])
@@ -90,7 +83,7 @@ def _header(entry: str, state: State) -> zipfile.ZipInfo:
 
 
 def read_bundle(file: str) -> list[Packed]:
-    """All of it is read and checked here, before anything is planned."""
+    """The stores of a bundle, all read and checked before anything is planned."""
     with open_regular(file, follow=True) as stream:
         try:
             _demand(os.fstat(stream.fileno()).st_size <= LARGEST_BUNDLE, _too_large())
@@ -109,7 +102,8 @@ def _unpack(archive: zipfile.ZipFile) -> list[Packed]:
     _demand(sum(header.file_size for header in headers) <= LARGEST_BUNDLE, _too_large())
     unread: dict[str, zipfile.ZipInfo] = {}
     for header in headers:
-        name, kind = header.filename, stat.S_IFMT(header.external_attr >> 16)
+        name = header.filename
+        kind = stat.S_IFMT(header.external_attr >> 16)
         is_inside = _stays_inside(name.removesuffix("/").replace("\\", "/"))
         _demand(is_inside, f"{name} would land outside a store")
         _demand(kind in (0, stat.S_IFREG, stat.S_IFDIR), f"{name} is a link or a special file")
@@ -134,13 +128,16 @@ def _unpack(archive: zipfile.ZipFile) -> list[Packed]:
         notes: dict[str, State] = {}
         earlier = {}
         for note in _field(store, "notes", list):
-            file, mtime_ns = _field(note, "file", str), _field(note, "mtime_ns", int)
-            _demand(not (fault := fault_in_name(file)), fault)
+            file = _field(note, "file", str)
+            mtime_ns = _field(note, "mtime_ns", int)
+            fault = fault_in_name(file)
+            _demand(not fault, fault)
             _demand(file not in notes, f"{file} is in it twice")
             _demand(abs(mtime_ns) < 1 << 63, f"{file} has an impossible time")
             notes[file] = State(take(_field(note, "entry", str), LARGEST_KEPT), mtime_ns, PRIVATE)
             earlier[file] = list(map(str, _field(note, "earlier", list, optional=True) or ()))
-        stores.append(checked_store(store, notes)._replace(earlier=earlier))
+        _demand_no_note_is_a_folder(notes)
+        stores.append(Packed(checked_place(store), notes, earlier))
     return stores
 
 
@@ -153,20 +150,34 @@ def fault_in_name(file: str) -> str:
     return "" if is_note_name(file) else f"{file} is not a note"
 
 
-def checked_store(store: Any, notes: dict[str, State]) -> Packed:
-    """From a store's record in JSON. Raises Refused."""
-    path, below, remote, commit, agent = (
-        _field(store, name, str, optional=True) for name in Packed._fields[2:-2]
+def checked_place(record: Any) -> Place:
+    """The place that a record in JSON describes. It raises Refused if the record is not sound."""
+    place = Place(
+        name=_field(record, "name", str),
+        kind=_field(record, "kind", str),
+        path=_field(record, "path", str, optional=True),
+        below_home=_field(record, "below_home", str, optional=True),
+        remote=_field(record, "remote", str, optional=True),
+        root_commit=_field(record, "root_commit", str, optional=True),
+        agent=_field(record, "agent", str, optional=True),
+        has_git=bool(_field(record, "has_git", bool, optional=True)),
+        root=_field(record, "root", str, optional=True),
+        only_root=bool(_field(record, "only_root", bool, optional=True)),
     )
-    name, kind = _field(store, "name", str), _field(store, "kind", str)
-    _demand(below in (None, ".") or _stays_inside(below), f"{below} is not below a home folder")
-    is_name = agent is None or _stays_inside(agent) and "/" not in agent
-    _demand(is_name, f"the agent {agent} would land outside a store")
+    if place.below_home is not None and place.below_home != ".":
+        _demand(_stays_inside(place.below_home), f"{place.below_home} is not below a home folder")
+    if place.agent is not None:
+        is_name = _stays_inside(place.agent) and "/" not in place.agent
+        _demand(is_name, f"the agent {place.agent} would land outside a store")
+    return place
+
+
+def _demand_no_note_is_a_folder(notes: Mapping[str, State]) -> None:
     for file in notes:
-        folder = file
-        while folder := os.path.dirname(folder):
+        folder = os.path.dirname(file)
+        while folder:
             _demand(folder not in notes, f"{folder} is both a note and a folder")
-    return Packed(name, kind, path, below, remote, commit, agent, notes)
+            folder = os.path.dirname(folder)
 
 
 def _field(record: Any, name: str, kind: type, *, optional: bool = False) -> Any:

@@ -1,6 +1,8 @@
 """Merging each store of a bundle into this machine's store for the same project."""
 
 import os
+from collections.abc import Collection
+from typing import NamedTuple
 
 from ..claude.files import MEMORY_INDEX
 from ..errors import Failure
@@ -13,73 +15,130 @@ from ..projects.loaded import current_root
 from ..text.display import count, short_path
 from ..text.remedy import Remedy
 from .format import Packed, read_bundle
-from .matching import Unplaced, WorkspaceFinder, folder_for, label_of
+from .matching import Counterpart, Match, Unplaced, WorkspaceFinder, counterpart_of
+from .places import Place, local_roots, roots_for
 from .round_trip import shared_texts, without_own_twins
 
 
-def parse_mapping(text: str, here: str) -> tuple[str, str]:
-    # Either path may hold an equals sign, and NEW usually begins with / or ~.
+class Mapping(NamedTuple):
+    """One `--map OLD=NEW`."""
+
+    old: str
+    new: str
+
+
+def parse_mapping(text: str, here: str) -> Mapping:
+    """Read OLD=NEW. Either path may hold an equals sign, and NEW usually begins with / or ~."""
     at = next((n for n in (text.find("=/"), text.find("=~"), text.find("=")) if n >= 0), 0)
     if not text[:at] or not text[at + 1 :]:
         raise ValueError(f"{text!r} is not OLD=NEW: write, for example, /Users/ada/src=~/src")
-    return _tidy(text[:at]), absolute(text[at + 1 :], here)
+    return Mapping(_tidy(text[:at]), absolute(text[at + 1 :], here))
 
 
-def plan_import(reader: Reader, file: str, mappings: list[tuple[str, str]]) -> Plan:
+def plan_import(reader: Reader, file: str, mappings: list[Mapping]) -> Plan:
+    """Plan to merge each store of a bundle whose project is here, and warn of the others."""
     stores = read_bundle(file)
-    for old, _ in mappings:
-        if not any(_rest(store, old) is not None for store in stores):
+    places = [store.place for store in stores]
+    for mapping in mappings:
+        if not any(_is_about(mapping, place) for place in places):
             raise Failure(
-                f"--map {old} matches no workspace in the bundle",
+                f"--map {mapping.old} matches no workspace in the bundle",
                 "Run it with --dry-run and without --map to see their paths.",
             )
-    plan, root = Plan(f"Import {short_path(file)}"), current_root(reader)
-    finder, copied = WorkspaceFinder(reader, stores), copies.standing(reader)
+    plan = Plan(f"Import {short_path(file)}")
+    finder = WorkspaceFinder(reader, places)
+    copied = copies.standing(reader)
     unplaced = []
     for store in stores:
         try:
-            folder, _, where = folder_for(
-                plan, root, store, lambda one: _mapped(one, mappings) or finder.find(one)
+            root = _root_for(reader, store.place, places, mappings)
+            found = counterpart_of(
+                plan, root, store.place, lambda one: _mapped(one, mappings) or finder.find(one)
             )
         except Unplaced as why:
-            unplaced.append(_advice(store, why))
+            unplaced.append(_advice(store.place, why))
             continue
-        for name in store.notes:
-            # A linked MEMORY.md is its owner's set-up. Any other name is the bundle's choice.
-            real = os.path.realpath(f"{folder}/{name}")
-            if name != MEMORY_INDEX and not is_within(real, os.path.realpath(folder)):
-                cause = f"{name} would land outside its store, at {short_path(real)}"
-                raise Failure(cause, "Nothing was written.")
-        notes = without_own_twins(plan, store.notes, folder)
-        new = len(notes) - merge(
-            plan, notes, folder, copied, shared_texts(reader, store._replace(notes=notes), folder)
-        )
-        plan.remarks.append(f"{where}: {new:,} of {count(len(store.notes), 'note')} to bring")
+        _add_store(plan, reader, store, found, copied)
     if unplaced and len(unplaced) == len(stores):
         raise Failure("no workspace of the bundle was found here", *unplaced)
     plan.warnings += unplaced
     return plan
 
 
-def _advice(store: Packed, why: Unplaced) -> Remedy:
-    sentence = f"{label_of(store)} was not imported: {why.cause}."
-    mapping = (f"{store.path or store.name}=PATH",) * bool(why.request)
-    return Remedy(f"{sentence} {why.request}".strip(), mapping, program="--map")
+def _add_store(
+    plan: Plan,
+    reader: Reader,
+    store: Packed,
+    found: Counterpart,
+    copied: Collection[tuple[str, str]],
+) -> None:
+    folder = found.folder
+    for name in store.notes:
+        # A linked MEMORY.md is its owner's set-up. Any other name is the bundle's choice.
+        real = os.path.realpath(f"{folder}/{name}")
+        if name != MEMORY_INDEX and not is_within(real, os.path.realpath(folder)):
+            cause = f"{name} would land outside its store, at {short_path(real)}"
+            raise Failure(cause, "Nothing was written.")
+    notes = without_own_twins(plan, store.notes, folder)
+    base = shared_texts(reader, store._replace(notes=notes), folder)
+    new = len(notes) - merge(plan, notes, folder, copied, base)
+    plan.remarks.append(f"{found.how}: {new:,} of {count(len(store.notes), 'note')} to bring")
 
 
-def _mapped(store: Packed, mappings: list[tuple[str, str]]) -> tuple[str, str] | None:
-    rests = [(rest, new) for old, new in mappings if (rest := _rest(store, old)) is not None]
-    if not rests:
+class _NoRoot(Unplaced):
+    """The store's root is not here."""
+
+
+def _root_for(reader: Reader, place: Place, places: list[Place], mappings: list[Mapping]) -> str:
+    """The root here that a store of the bundle belongs to. It raises Unplaced if none does."""
+    roots = local_roots(reader) or [current_root(reader)]
+    for mapping in mappings:
+        if mapping.old == place.root:
+            for root in roots:
+                if os.path.realpath(root) == os.path.realpath(mapping.new):
+                    return root
+            raise Unplaced(f"--map leads to {short_path(mapping.new)}, which is not a root")
+    if place.root:
+        fitting = roots_for([place], roots)
+        if not fitting:
+            raise _NoRoot(f"it belongs to the root {place.root}", "Name a root here with")
+        return fitting[0]
+    # An older bundle names no roots, but shows that it has several by holding a store twice.
+    if place.path and places.count(place) > 1 and not _mapped(place, mappings):
+        raise Unplaced("the bundle has it from several roots", "To merge them all here, use")
+    return current_root(reader)
+
+
+def _advice(place: Place, why: Unplaced) -> Remedy:
+    sentence = f"{place.label} was not imported: {why.cause}."
+    if not why.request:
+        return Remedy(sentence)
+    mapping = f"{place.path or place.name}=PATH"
+    if isinstance(why, _NoRoot):
+        mapping = f"{place.root}=ROOT"
+    return Remedy(f"{sentence} {why.request}", (mapping,), program="--map")
+
+
+def _is_about(mapping: Mapping, place: Place) -> bool:
+    return mapping.old == place.root or _rest(place, mapping.old) is not None
+
+
+def _mapped(place: Place, mappings: list[Mapping]) -> Match | None:
+    """The workspace that the longest fitting `--map` leads to."""
+    rests = {one: _rest(place, one.old) for one in mappings if one.old != place.root}
+    fitting = [(rest, one.new) for one, rest in rests.items() if rest is not None]
+    if not fitting:
         return None
-    rest, new = min(rests, key=lambda pair: len(pair[0]))
-    if not os.path.isdir(path := os.path.normpath(new + rest)):
+    rest, new = min(fitting, key=lambda pair: len(pair[0]))
+    path = os.path.normpath(new + rest)
+    if not os.path.isdir(path):
         raise Unplaced(f"--map leads to {short_path(path)}, which is not a folder")
-    return path, "--map"
+    return Match(path, "--map")
 
 
-def _rest(store: Packed, old: str) -> str | None:
+def _rest(place: Place, old: str) -> str | None:
     """What follows OLD in the store's path, if OLD is that path, a folder above it or its name."""
-    spellings = [store.name, store.path, store.below_home and f"~/{store.below_home}"]
+    spellings = [place.name, place.path, place.below_home and f"~/{place.below_home}"]
     paths = (_tidy(spelling) for spelling in spellings if spelling)
     return next((path[len(old.rstrip("/")) :] for path in paths if is_within(path, old)), None)
 

@@ -13,137 +13,182 @@ from ..index.read import Reader, workspaces
 from ..locations import home, is_within
 from ..notes.merge import store_for
 from ..plans.plan import Plan
+from ..projects import identity
+from ..projects.identity import Answer, Identity
 from ..text.display import short_path
-from .format import Packed
+from .places import Identify, Place
 
 _SEARCH_SECONDS = 5.0
 
 
 class Unplaced(Exception):
-    """`request` asks the user to name the workspace, where that would help."""
+    """No workspace here is known to be the project.
 
-    def __init__(self, cause: str, request: str = "") -> None:
+    `request` asks the user to name the workspace, where that would help. `doubtful` is a
+    workspace that may be the project.
+    """
+
+    def __init__(self, cause: str, request: str = "", doubtful: str | None = None) -> None:
         super().__init__(cause)
-        self.cause, self.request = cause, request
+        self.cause = cause
+        self.request = request
+        self.doubtful = doubtful
+
+
+class Match(NamedTuple):
+    workspace: str
+    sign: str  # what it was known by, in words
 
 
 class Counterpart(NamedTuple):
+    """The store here for a project of another machine."""
+
     folder: str
     workspace: str | None
-    how: str  # it was found, in words
+    how: str  # how it was found, in words
 
 
-def folder_for(
-    plan: Plan, root: str, store: Packed, find: Callable[[Packed], tuple[str, str]]
+def counterpart_of(
+    plan: Plan, root: str, place: Place, find: Callable[[Place], Match]
 ) -> Counterpart:
-    """`find` gives the workspace, and the sign that it was known by."""
-    traits = Kind(store.kind).traits if store.kind in list(Kind) else None
-    if not traits or not traits.is_portable or bool(traits.agents_folder) != bool(store.agent):
-        raise Unplaced(f"this ccmemd knows no such {store.kind} store")
-    if store.kind == Kind.AGENT_USER:
-        return Counterpart(f"{root}/agent-memory/{store.agent}", None, f"The agent {store.agent}")
-    workspace, sign = find(store)
-    workspace = os.path.realpath(workspace)
-    here, there = short_path(workspace), label_of(store)
-    how = f"{here if here == there else f'{there} is {here}'}, by {sign}"
-    if store.agent:
-        folder = f"{workspace}/.claude/{traits.agents_folder}/{store.agent}"
+    """The store in a root that gets a project's notes. It raises Unplaced if there is none."""
+    traits = Kind(place.kind).traits if place.kind in list(Kind) else None
+    if not traits or not traits.is_portable or bool(traits.agents_folder) != bool(place.agent):
+        raise Unplaced(f"this ccmemd knows no such {place.kind} store")
+    if place.agent and not traits.is_in_workspace:
+        folder = f"{root}/{traits.agents_folder}/{place.agent}"
+        return Counterpart(folder, None, f"The agent {place.agent}")
+    match = find(place)
+    workspace = os.path.realpath(match.workspace)
+    how = f"{short_path(workspace)}, by {match.sign}"
+    if short_path(workspace) != place.label:
+        how = f"{place.label} is {how}"
+    if place.agent:
+        folder = f"{workspace}/.claude/{traits.agents_folder}/{place.agent}"
         return Counterpart(folder, workspace, how)
     return Counterpart(store_for(plan, root, workspace), workspace, how)
 
 
-def label_of(store: Packed) -> str:
-    below = store.below_home and os.path.normpath(f"~/{store.below_home}")
-    return below or store.path or store.name
+def same_place(place: Place) -> str | None:
+    """The folder that would be the workspace if both machines were laid out alike, if it exists."""
+    path = place.path
+    if place.below_home:
+        path = os.path.normpath(os.path.join(home(), place.below_home))
+    return path if path and os.path.isabs(path) and os.path.isdir(path) else None
 
 
-def same_place(store: Packed) -> str | None:
-    """The path that its workspace would have here, if both machines were laid out alike."""
-    below = store.below_home and os.path.normpath(os.path.join(home(), store.below_home))
-    return below or store.path
-
-
-def search_home(stores: list[Packed]) -> list[str]:
+def search_home(places: list[Place]) -> list[str]:
     """Folders that may be clones of these projects. It can take seconds."""
-    known = [store for store in stores if store.remote or store.root_commit]
-    wanted = [Wanted("", -1, None, store.remote, store.root_commit) for store in known]
+    known = [place for place in places if place.remote or place.root_commit]
+    wanted = [Wanted("", -1, None, place.remote, place.root_commit) for place in known]
     outcome = search(wanted, [home()], other_volumes(), _SEARCH_SECONDS)
     return sorted({path for leads in outcome.leads.values() for path in leads})
 
 
 def other_volumes() -> set[str]:
+    """The mount points that a search of the home folder must not enter."""
     return {point for point in Disk().mounts if not is_within(home(), point)}
 
 
 class WorkspaceFinder:
+    """Finds the workspaces of several projects, and searches the home at most once for them all."""
+
     def __init__(
         self,
         reader: Reader,
-        stores: list[Packed],
-        search: Callable[[list[Packed]], list[str]] = search_home,
+        places: list[Place],
+        search: Callable[[list[Place]], list[str]] = search_home,
+        identify: Identify | None = None,
     ) -> None:
-        self._reader, self._stores, self._search = reader, stores, search
-        self._remote_of = functools.cache(repository.remote_of)
-        self._root_commit_of = functools.cache(repository.root_commit_of)
+        self._reader = reader
+        self._places = places
+        self._search = search
+        self._identify = identify or functools.cache(identity.of_folder)
 
-    def find(self, store: Packed) -> tuple[str, str]:
-        """The workspace, and the sign that it was known by."""
-        path = same_place(store)
-        places = [path] if path and os.path.isabs(path) and os.path.isdir(path) else []
-        if store.remote or store.root_commit:
-            if len(found := self._clones(store, _checkouts_among(places))) == 1:
-                return found[0], "git identity"
-            if found:
-                clones = ", ".join(map(short_path, found))
-                raise Unplaced(f"it has several clones here ({clones})", "Choose with")
-            # A different repository at the same path is a different project.
-            places = [place for place in places if not any(repository.identify(place))]
-        if not places:
-            raise Unplaced("its workspace was not found", "Name it with")
-        return places[0], "its path below home" if store.below_home else "its path"
+    def find(self, place: Place) -> Match:
+        """The one workspace that is the same project. It raises Unplaced if there is none.
 
-    def _clones(self, store: Packed, in_same_place: list[str]) -> list[str]:
-        """Of several, the one in the same place is meant, and else the one in use.
-
-        A root commit is the weaker sign, since forks share it.
+        Of several clones, the one in the same place is meant, and else the one in use.
         """
-        for places in self._ever_wider(in_same_place) if store.remote else ():
-            if found := [path for path in places if self._remote_of(path) == store.remote]:
-                return found
-        commit = store.root_commit
-        for places in self._ever_wider(in_same_place) if commit else ():
-            # Asking git takes a process for each checkout, so the index narrows them down first.
-            likely = (
-                p
-                for p in places
-                if places is in_same_place or self._commits_seen.get(p, commit) == commit
-            )
-            if found := [path for path in likely if self._root_commit_of(path) == commit]:
-                return found
-        return []
+        doubt = None
+        for candidates in self._ever_wider(place):
+            same = []
+            for workspace, found in candidates.items():
+                answer, reason = identity.compare(place.identity, found)
+                if answer is Answer.SAME:
+                    same.append(workspace)
+                elif answer is Answer.DOUBTFUL and not doubt:
+                    cause = f"it may be {short_path(workspace)}, but {reason}"
+                    doubt = Unplaced(cause, "If it is, say so with", workspace)
+            if len(same) == 1:
+                return Match(same[0], _sign(place))
+            if same:
+                clones = ", ".join(map(short_path, same))
+                raise Unplaced(f"it has several clones here ({clones})", "Choose with")
+        path = same_place(place)
+        if path and _workspace_for(place, path) != os.path.realpath(path):
+            outer = short_path(_workspace_for(place, path))
+            raise Unplaced(f"its folder here shares the store of {outer}", "Name it with")
+        raise doubt or Unplaced("its workspace was not found", "Name it with")
 
-    def _ever_wider(self, in_same_place: list[str]) -> Iterator[list[str]]:
-        yield in_same_place
-        yield self._used
-        yield self._searched
+    def _ever_wider(self, place: Place) -> Iterator[dict[str, Identity]]:
+        """The workspaces worth comparing: in the same place, then in use, then found by search."""
+        path = same_place(place)
+        if path:
+            workspace = _workspace_for(place, path)
+            found = self._identify(workspace)
+            if workspace == os.path.realpath(path):  # it may be reached through a link
+                found = found._replace(path=path, below_home=identity.below_home(path))
+            yield {workspace: found}
+        if place.remote or place.root_commit:
+            yield self._related(place, (path for path in self._used if self._may_fit(place, path)))
+            yield self._related(place, self._searched)
+
+    def _related(self, place: Place, checkouts: Iterable[str]) -> dict[str, Identity]:
+        identities = {path: self._identify(path) for path in checkouts}
+        return {
+            path: found
+            for path, found in identities.items()
+            if identity.git_has_something_in_common(place.identity, found)
+        }
+
+    def _may_fit(self, place: Place, checkout: str) -> bool:
+        """Asking git takes processes, so what the index remembers rules most checkouts out."""
+        seen = self._remembered.get(checkout)
+        if not seen or not place.root_commit:
+            return True
+        return identity.git_has_something_in_common(place.identity, seen)
 
     @functools.cached_property
-    def _commits_seen(self) -> dict[str, str]:
+    def _remembered(self) -> dict[str, Identity]:
         stores = (store for store in self._reader.stores() if store.exists)
         claims = (claim for store in stores for claim in self._reader.claims(store.id))
-        return {claim.path: claim.root_commit for claim in claims if claim.root_commit}
+        return {one.path: identity.remembered(one.path, [one]) for one in claims if one.root_commit}
 
     @functools.cached_property
     def _used(self) -> list[str]:
+        """The checkouts in which Claude Code has run."""
         used = {store.path for store in self._reader.stores() if store.exists and store.path}
         used |= {launch.directory for launch in workspaces.launches(self._reader)}
         return _checkouts_among(repository.workspace_of(p) for p in used if os.path.isdir(p))
 
     @functools.cached_property
     def _searched(self) -> list[str]:
-        """Clones in which Claude Code has never run."""
-        return _checkouts_among(self._search(self._stores))
+        return _checkouts_among(self._search(self._places))
 
 
-def _checkouts_among(places: Iterable[str]) -> list[str]:
-    return sorted({repository.workspace_of(p) for p in places if os.path.exists(f"{p}/.git")})
+def _workspace_for(place: Place, folder: str) -> str:
+    """A folder inside a repository shares its store, but has agents' stores of its own."""
+    if place.agent and not os.path.exists(f"{folder}/.git"):
+        return os.path.realpath(folder)
+    return repository.workspace_of(folder)
+
+
+def _sign(place: Place) -> str:
+    if place.identity.uses_git:
+        return "git identity"
+    return "its path below home" if place.below_home else "its path"
+
+
+def _checkouts_among(folders: Iterable[str]) -> list[str]:
+    return sorted({repository.workspace_of(p) for p in folders if os.path.exists(f"{p}/.git")})

@@ -19,7 +19,9 @@ _MOST_EARLIER = 20
 def earlier_digests(
     reader: Reader, store: Store, notes: Mapping[str, State]
 ) -> dict[str, list[str]]:
-    history, found = history_of(reader, store), {}
+    """For each note, the digests of the texts that it has held before, latest first."""
+    history = history_of(reader, store)
+    found = {}
     for file, state in notes.items():
         digests = dict.fromkeys(_since_created(history.get(file, [])))
         found[file] = [d for d in digests if d and d != digest_of(state.content)][:_MOST_EARLIER]
@@ -28,23 +30,24 @@ def earlier_digests(
 
 def shared_texts(reader: Reader, packed: Packed, folder: str) -> dict[str, bytes]:
     """For each note that is here or was retired, the latest text that both machines have had."""
-    stores, found = reader.stores_in(folder), {}
+    stores = reader.stores_in(folder)
+    found = {}
     history = history_of(reader, stores[0]) if stores else {}
     for file, state in packed.notes.items():
-        if not (events := history.get(file)):
-            continue
-        if exists_after(events[-1]) or events[-1].on_purpose:
+        events = history.get(file)
+        if events and (exists_after(events[-1]) or events[-1].on_purpose):
             # What an undo took back may be imported again.
             had = set(_since_created(events))
             had -= undone_contents(reader, os.path.realpath(f"{folder}/{file}"))
             theirs = (digest_of(state.content), *packed.earlier.get(file, ()))
-            if content := reader.content(next((d for d in theirs if d in had), None)):
+            content = reader.content(next((digest for digest in theirs if digest in had), None))
+            if content:
                 found[file] = content
     return found
 
 
 def without_own_twins(plan: Plan, notes: Mapping[str, State], folder: str) -> dict[str, State]:
-    """The other machine's `x-merged.md` may be this one's `x.md`, from an earlier import there."""
+    """The notes, without each `x-merged.md` that an import there made of this machine's `x.md`."""
 
     def is_own(file: str) -> bool:
         plain = decode(without_suffixes(encode(file)))
@@ -55,6 +58,6 @@ def without_own_twins(plan: Plan, notes: Mapping[str, State], folder: str) -> di
 
 
 def _since_created(events: list[Event]) -> list[str | None]:
-    """Digests, latest first. An earlier note of the same name is another note."""
+    """A note's digests, latest first. An earlier note of the same name is another note."""
     before = itertools.takewhile(exists_after, reversed(events[:-1]))
     return [event.digest for event in (*events[-1:], *before)]

@@ -11,17 +11,17 @@ from ..plans import journal
 from ..plans.plan import Plan
 from .holds import UNDONE
 from .local_store import LocalStore
-from .state import MirrorState
+from .state import MirrorState, Pairing
 
 
 def apply_arrivals(plan: Plan, state: MirrorState) -> None:
-    """`state.arrivals` says what the plan is for."""
+    """Apply a plan, and advance the bases by what `state.arrivals` says that it is for."""
     from ..index.database import Index
     from ..plans.apply import apply
 
     with Index() as index, index.locked():
         with Reader() as reader:
-            _refuse_to_bury(reader)
+            _require_no_interrupted_operation(reader)
             plan = journal.vetted(reader, plan)
         state.save()
         apply(plan, index)
@@ -32,14 +32,14 @@ def apply_arrivals(plan: Plan, state: MirrorState) -> None:
 
 
 def recover(state: MirrorState, *, may_write: bool) -> None:
-    """A store that got only part of its arrival keeps its old base, and is merged again."""
+    """Finish an arrival that was killed. A store that got only part of it is merged again."""
     with Reader() as reader:
         operation = journal.interrupted(reader)
         if operation and operation.stage is Stage.APPLYING and may_write:
             is_ours = any(step.origin for step in steps_of(reader, operation.id))
         else:
             is_ours = False
-            _refuse_to_bury(reader)
+            _require_no_interrupted_operation(reader)
     if is_ours:
         _complete()
     for key, arrival in state.arrivals.items():
@@ -50,14 +50,17 @@ def recover(state: MirrorState, *, may_write: bool) -> None:
 
 
 def hold_what_was_undone(reader: Reader, state: MirrorState) -> None:
-    """An undo is for this machine: it neither travels nor is reversed until the user says so."""
+    """Hold each undone arrival, so that it neither travels nor comes again unasked."""
     undone = undone_arrivals(reader)
     paths = [path for at, paths in undone.items() if at not in state.undos_seen for path in paths]
-    folders = {os.path.realpath(p.folder): p for p in state.pairings.values()} if paths else {}
+    by_folder: dict[str, list[Pairing]] = {}
+    for pairing in state.pairings.values() if paths else ():
+        by_folder.setdefault(os.path.realpath(pairing.folder), []).append(pairing)
     for path in paths:
-        for folder in filter(folders.__contains__, lineage(path)):
-            folders[folder].held[path[len(folder) + 1 :]] = UNDONE
-            folders[folder].at_rest = ""
+        for folder in lineage(path):
+            for pairing in by_folder.get(folder, ()):
+                pairing.held[os.path.relpath(path, folder)] = UNDONE
+                pairing.at_rest = ""
     state.undos_seen = sorted(undone)
 
 
@@ -67,7 +70,8 @@ def _complete() -> None:
 
     with Index() as index, index.locked():
         with Reader() as reader:
-            if not (operation := journal.interrupted(reader)):
+            operation = journal.interrupted(reader)
+            if not operation:
                 return
             # If a note was written since, the operation ends where it stopped.
             plan = Plan(operation.summary)
@@ -77,7 +81,8 @@ def _complete() -> None:
         apply(plan, index)
 
 
-def _refuse_to_bury(reader: Reader) -> None:
-    """`undo` reaches only the last operation, and half of one is no state to send."""
-    if operation := journal.interrupted(reader):
+def _require_no_interrupted_operation(reader: Reader) -> None:
+    """Fail if an operation was interrupted, since half of one is no state to send."""
+    operation = journal.interrupted(reader)
+    if operation:
         raise Failure("an interrupted operation must be ended first", journal.settling(operation))

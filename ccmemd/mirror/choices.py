@@ -1,10 +1,9 @@
-"""What the user decides: the repository, the projects to send, held changes, and the end."""
+"""What the user decides: the repository, the held changes, and the end."""
 
 import contextlib
 import os
 import shutil
 import tempfile
-import time
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -12,14 +11,11 @@ from ..errors import Failure
 from ..notes.mirror_outcome import HoldReason, Listed, mirror_folder, state_file
 from ..notes.references import is_index
 from ..projects.loaded import Destination
-from ..projects.naming import find_destination, require_on_disk
-from ..refresh import opening
-from ..text.remedy import Remedy, choices
+from ..text.remedy import Remedy
 from . import outcomes
 from . import state as states
 from .clone import Clone
 from .layout import Snapshot, machine_name
-from .pairing import stores_taken_by_all
 from .state import MirrorState, Pairing
 from .transport import Transport, checked_url, shown_url
 
@@ -29,18 +25,12 @@ class Introduction(NamedTuple):
     projects: int  # in the repository already
 
 
-class Addition(NamedTuple):
-    remote: str  # without credentials
-    named: list[Destination]
-    taken_by_all: list[Destination]
-    everything: bool
-    key: str | None  # of the waiting project that the named store is
-
-
 @contextlib.contextmanager
 def changing() -> Iterator[MirrorState]:
+    """Lend the state for a change, under the mirror's lock, and save it afterwards."""
     with states.locked():
-        yield (state := states.load())
+        state = states.load()
+        yield state
         state.save()
         outcomes.current(state).save()
         outcomes.drop_spare_texts(state)
@@ -49,7 +39,8 @@ def changing() -> Iterator[MirrorState]:
 def introduce(url: str, machine: str | None, here: str, *, may_prompt: bool) -> Introduction:
     """Read the repository, and keep nothing."""
     url = checked_url(url, here)
-    if states.exists() and (known := states.load().url) != url:
+    known = states.load().url if states.exists() else url
+    if known != url:
         advice = Remedy("To use another repository, first run", ("mirror", "stop"))
         raise Failure(f"this machine is already mirrored with {shown_url(known)}", advice)
     with tempfile.TemporaryDirectory(prefix="ccmemd-") as folder, Clone(folder) as clone:
@@ -60,52 +51,13 @@ def introduce(url: str, machine: str | None, here: str, *, may_prompt: bool) -> 
 
 
 def begin(new: MirrorState) -> None:
+    """Set the mirror up, or give this machine a new name in it."""
     with states.locked():
         if not states.exists():
             shutil.rmtree(mirror_folder(), ignore_errors=True)  # what a killed `stop` left
             new.save()
     with changing() as state:
         state.machine = new.machine
-
-
-def plan_addition(names: list[str], here: str, *, everything: bool, key: str | None) -> Addition:
-    remote = shown_url(states.load().url)
-    with opening.open_index(fresh=True) as reader:
-        named = [find_destination(reader, name, here) for name in names]
-        others = [s for s in stores_taken_by_all(reader) if s.note_count] if everything else []
-    for target in named:
-        _check_sendable(target, key)
-    return Addition(remote, named, list(map(Destination.of, others)), everything, key)
-
-
-def _check_sendable(target: Destination, key: str | None) -> None:
-    if target.store and not key:
-        require_on_disk(target.store)
-    if target.store and not target.store.kind.traits.is_portable:
-        kind = target.store.kind
-        raise Failure(f"{target.label} is a {kind} store, which cannot be mirrored alone")
-    waiting = [one.key for one in outcomes.current(states.load()).waiting]
-    if key and key not in waiting:
-        raise Failure(f"no project waits under the name {key}", *choices(waiting))
-
-
-def add(addition: Addition) -> None:
-    with changing() as state:
-        state.sends_all |= addition.everything
-        for target in addition.named:
-            real = os.path.realpath(target.folder)
-            paired = [k for k, p in state.pairings.items() if os.path.realpath(p.folder) == real]
-            if key := addition.key:
-                for other in paired:
-                    del state.pairings[other]
-                    state.arrivals.pop(other, None)
-                name = target.store.name if target.store else target.folder.split("/")[-2]
-                place = target.folder, target.root, name, target.label, target.workspace
-                state.pairings[key] = Pairing(*place, time.time(), is_sent=True, has_moved=True)
-            elif paired:
-                state.pairings[paired[0]].is_sent = True
-            elif target.folder not in state.chosen:
-                state.chosen.append(target.folder)
 
 
 def within(entries: list[Listed], target: Destination | None) -> list[Listed]:

@@ -5,18 +5,22 @@ nothing to do. A lost race, or a note written meanwhile, therefore costs only an
 """
 
 import contextlib
+import functools
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ..bundles.format import LARGEST_BUNDLE, Packed, Refused
+from ..bundles.format import LARGEST_BUNDLE, Refused
+from ..bundles.places import Place
 from ..errors import Failure, explain
 from ..index.read import Reader
 from ..notes.mirror_outcome import Listed, MirrorOutcome
 from ..notes.references import is_index
 from ..plans.plan import Plan
+from ..projects import identity
 from ..text.display import named
-from . import arriving, outcomes
+from . import arriving, joining, outcomes
 from . import state as states
 from .clone import Clone
 from .clone_search import clones_of
@@ -34,6 +38,8 @@ _MOST_PASSES = 12
 
 @dataclass
 class Exchanged:
+    """What a run did, or would do."""
+
     state: MirrorState
     outcome: MirrorOutcome
     arrived: list[Plan] = field(default_factory=list)
@@ -48,8 +54,9 @@ def exchange(
     may_search: bool = True,
     is_unattended: bool = False,
 ) -> Exchanged:
-    """`refresh` brings the index up to date. It is told whether the repository has news.
+    """Exchange notes with the repository once.
 
+    `refresh` brings the index up to date. It is told whether the repository has news.
     An unattended run keeps deletions back for as long as they may be the start of a wipe.
     """
     with states.locked():
@@ -80,8 +87,14 @@ class _Run:
         may_search: bool,
         is_unattended: bool,
     ) -> None:
-        self._state, self._clone, self._transport, self._head = state, clone, transport, head
-        self._is_dry, self._may_search, self._is_unattended = dry_run, may_search, is_unattended
+        self._state = state
+        self._clone = clone
+        self._transport = transport
+        self._head = head
+        self._is_dry = dry_run
+        self._may_search = may_search
+        self._is_unattended = is_unattended
+        self._identify = functools.cache(identity.of_folder)
         self._found: list[str] = []
         self._due_at: float | None = None
         self._waiting: list[Listed] = []
@@ -89,7 +102,8 @@ class _Run:
         self._result = Exchanged(state, MirrorOutcome(""))
 
     def to_the_end(self) -> Exchanged:
-        state, obstacle = self._state, None
+        state = self._state
+        obstacle = None
         for _ in range(_MOST_PASSES):
             plan, shipment = self._look()
             if self._is_dry or not (plan or shipment):
@@ -101,7 +115,8 @@ class _Run:
             due_at=self._due_at
         )
         if self._is_dry:
-            self._result.arrived += [plan] if plan else []
+            if plan:
+                self._result.arrived.append(plan)
             self._note_sent(shipment)
         else:
             state.save()
@@ -111,52 +126,70 @@ class _Run:
         return self._result
 
     def _look(self) -> tuple[Plan, Shipment]:
-        state, snapshot = self._state, Snapshot(self._clone, self._head)
-        state.fetched, self._due_at = self._head, None
+        """Make one pass over the stores, and return what must arrive and what must be sent."""
+        state = self._state
+        snapshot = Snapshot(self._clone, self._head)
+        state.fetched = self._head
+        self._due_at = None
         self._learn_of_pushes(snapshot)
         arriving.recover(state, may_write=not self._is_dry)
-        plan, shipment = Plan(""), Shipment(snapshot, state.machine)
+        plan = Plan("")
+        shipment = Shipment(snapshot, state.machine, self._identify)
         with Reader() as reader:
-            matchmaker, deletions = Matchmaker(reader, state, snapshot), Deletions(reader)
+            matchmaker = Matchmaker(reader, state, snapshot, self._identify)
             matchmaker.pair(self._search)
             arriving.hold_what_was_undone(reader, state)
+            deletions = Deletions(reader)
+            written = set()  # a store that is being joined takes from one folder at a time
             for key, pairing in state.pairings.items():
-                if key in matchmaker.waiting:
+                if key in matchmaker.waiting or os.path.realpath(pairing.folder) in written:
                     continue
                 local = LocalStore(pairing.folder)
                 stamp = f"{local.stamp} {snapshot.trees.get(key)} {pairing.is_sent}"
-                if stamp == pairing.at_rest:
+                if stamp == pairing.at_rest or not matchmaker.is_in_its_root(key):
                     continue
                 try:
                     if local.fault:
                         raise Refused(local.fault)
                     store = StoreExchange(key, pairing, local, snapshot, state.machine)
-                    is_busy = self._take_in(store, plan, deletions)
+                    takes_in = self._take_in(store, plan, deletions)
                 except Refused as refusal:
                     matchmaker.pause(key, str(refusal))
                     continue
-                changes = store.outgoing()
-                store.record()
-                is_busy |= bool(changes or pairing.held)
-                if self._is_unattended and (due_at := store.deletions_due_at(deletions)):
-                    changes = {f: blob for f, blob in changes.items() if blob and not is_index(f)}
-                    self._due_at = min(due_at, self._due_at or due_at)
-                is_busy |= shipment.add(reader, store, changes)
+                if takes_in:
+                    written.add(os.path.realpath(pairing.folder))
+                is_busy = self._send(reader, store, shipment, deletions) or takes_in
                 pairing.at_rest = "" if is_busy or not local.is_stamp_sure else stamp
+        if not (plan or shipment or self._is_dry):
+            joining.remove_finished(state, snapshot, shipment, set(matchmaker.waiting))
         self._waiting = list(matchmaker.waiting.values())
         machines = sorted({getattr(step, "origin", "") for step in plan.steps})
         plan.summary = f"Mirror: take in notes from {named(machines, 3)}"
         return plan, shipment
 
-    def _search(self, places: list[Packed]) -> list[str]:
+    def _send(
+        self, reader: Reader, store: StoreExchange, shipment: Shipment, deletions: Deletions
+    ) -> bool:
+        """Add what leaves a store to the shipment, and return whether anything leaves or waits."""
+        changes = store.outgoing()
+        store.record()
+        is_busy = bool(changes or store.pairing.held)
+        due_at = store.deletions_due_at(deletions) if self._is_unattended else None
+        if due_at:
+            changes = {file: blob for file, blob in changes.items() if blob and not is_index(file)}
+            self._due_at = min(due_at, self._due_at or due_at)
+        return shipment.add(reader, store, changes) or is_busy
+
+    def _search(self, places: list[Place]) -> list[str]:
         if self._may_search:
             self._found = clones_of(places, self._state, is_unattended=self._is_unattended)
             self._may_search = False  # once in a run is enough
         return self._found
 
     def _take_in(self, store: StoreExchange, plan: Plan, deletions: Deletions) -> bool:
-        """Returns whether anything is to be written."""
-        merged, pairing = store.merge(deletions), store.pairing
+        """Add what arrives in a store to the plan, and return whether there was anything."""
+        merged = store.merge(deletions)
+        pairing = store.pairing
         size = sum(len(version.content or b"") for version in merged.writes.values())
         if size > self._room and self._room < LARGEST_BUNDLE:
             raise Refused(f"a run takes in at most {LARGEST_BUNDLE >> 20} MB: run it again")
@@ -181,7 +214,8 @@ class _Run:
         return None
 
     def _push(self, shipment: Shipment) -> Failure | None:
-        state, parent = self._state, self._head
+        state = self._state
+        parent = self._head
         commit = self._clone.commit(parent, shipment.files, state.machine, shipment.message)
         state.pushes.append(PendingPush(commit, parent, shipment.notes))
         del state.pushes[:-_MOST_PASSES]
@@ -198,7 +232,7 @@ class _Run:
         return None
 
     def _learn_of_pushes(self, snapshot: Snapshot) -> None:
-        """Until the repository moves on, a push that got no answer may still land."""
+        """Note the pushes that have landed. One without an answer may, until the head moves."""
         state = self._state
         for push in state.pushes:
             if push.parent != self._head and snapshot.descends_from(push.commit):

@@ -2,40 +2,46 @@
 
 import contextlib
 import functools
+import itertools
 import json
+import os
 import re
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
-from ..bundles.format import (
-    LARGEST_BUNDLE,
-    MOST_ENTRIES,
-    Packed,
-    Refused,
-    checked_store,
-    fault_in_name,
-    record_of,
-)
+from ..bundles.format import LARGEST_BUNDLE, MOST_ENTRIES, Refused, checked_place, fault_in_name
+from ..bundles.places import Place
 from ..claude.files import LARGEST_KEPT, is_note_name, storable
+from ..disk.digests import digest_of
 from ..errors import Failure
 from .clone import Clone, TreeEntry
 
-FORMAT, VERSION = "ccmemd-mirror", 1
+FORMAT = "ccmemd-mirror"
+VERSION = 1
 MARKER = "ccmemd-mirror.json"
 BY_HAND = "the repository"  # in place of a machine, for a commit that ccmemd did not make
 MOST_PLACES = 8
+_USUAL_ROOT = "~/.claude"
 _KEY = re.compile(r"[\w.-]{1,100}", re.ASCII)
 _CONFLICT_ID = re.compile(r"[0-9a-f]{12}")
 
 
 class Description(NamedTuple):
-    """`store.json`."""
+    """What `store.json` says of a project."""
 
     generation: str  # new each time that the store is created in the repository
-    places: list[Packed]  # where the project has been, latest last
+    places: list[Place]  # where the project has been, latest last
+
+    def with_places(self, added: Iterable[Place]) -> "Description":
+        """The description with more places, and without those that they bring up to date."""
+        places = self.places
+        for new in added:
+            if not any(_says_all_of(old, new) for old in places):
+                places = [*(old for old in places if not _says_all_of(new, old)), new]
+        return Description(self.generation, places[-MOST_PLACES:])
 
     def as_json(self) -> dict[str, object]:
-        places = list(map(record_of, self.places))
-        return {"generation": self.generation, "places": places}
+        return {"generation": self.generation, "places": [one._asdict() for one in self.places]}
 
 
 class Authorship(NamedTuple):
@@ -48,6 +54,21 @@ class Conflict(NamedTuple):
     kept_from: str  # the machine whose text won
     other_from: str
     at: int
+
+
+def new_key(place: Place, in_use: Collection[str]) -> str:
+    """A readable name for a project's folder, the same on two machines that add it at once."""
+    known_by = place.remote or place.below_home or place.path or place.name
+    words = [os.path.basename(known_by)] if place.path or not place.agent else []
+    if place.agent:
+        words += ["agent", place.agent]
+    slug = re.sub(r"[^a-z0-9]+", "-", "-".join(words).lower()).strip("-")[:40] or "project"
+    marks = [known_by, place.kind if place.agent else ""]
+    if place.root and not place.only_root and place.root != _USUAL_ROOT:
+        marks.append(place.root)
+    first = f"{slug}-{digest_of(ascii(tuple(marks)).encode())[:8]}"
+    numbered = (f"{first}-{number}" for number in itertools.count(2))
+    return next(key for key in itertools.chain([first], numbered) if key not in in_use)
 
 
 def notes_path(key: str) -> str:
@@ -66,7 +87,8 @@ class Snapshot:
     """The repository at one commit."""
 
     def __init__(self, clone: Clone, commit: str | None) -> None:
-        self.clone, self.commit = clone, commit
+        self.clone = clone
+        self.commit = commit
         top = clone.tree(f"{commit}^{{tree}}") if commit else {}
         self.has_marker = MARKER in top
         if self.has_marker:
@@ -81,12 +103,22 @@ class Snapshot:
             lambda earlier: bool(commit and clone.is_ancestor(earlier, commit))
         )
 
+    def places(self, key: str) -> list[Place]:
+        """Where a project has been. None is known if its description is missing or damaged."""
+        try:
+            description = self.store(key).description
+        except Refused:
+            return []
+        return description.places if description else []
+
 
 class RemoteStore:
     """One store in a snapshot, which need not have it. Its properties may raise Refused."""
 
     def __init__(self, snapshot: Snapshot, key: str) -> None:
-        self.key, self._clone, self._commit = key, snapshot.clone, snapshot.commit
+        self.key = key
+        self._clone = snapshot.clone
+        self._commit = snapshot.commit
         self._top = self._clone.tree(snapshot.trees[key]) if key in snapshot.trees else {}
 
     @functools.cached_property
@@ -94,18 +126,22 @@ class RemoteStore:
         if "store.json" not in self._top:
             return None
         document = _document(self._clone, self._top["store.json"])
-        generation, places = document.get("generation"), document.get("places")
+        generation = document.get("generation")
+        places = document.get("places")
         if not isinstance(generation, str) or not isinstance(places, list) or not places:
             raise Refused("its store.json is damaged")
         try:
-            return Description(generation, [checked_store(p, {}) for p in places[-MOST_PLACES:]])
+            return Description(generation, [checked_place(p) for p in places[-MOST_PLACES:]])
         except UnicodeError:
             raise Refused("its store.json is damaged") from None
 
     @functools.cached_property
     def contents(self) -> tuple[dict[str, str], dict[str, str]]:
         """Each note's blob, and why each other path is refused. "" is the store's own folder."""
-        notes, refused, entries, total = {}, {}, 0, 0
+        notes = {}
+        refused = {}
+        entries = 0
+        total = 0
         pending = [("", self._top["notes"])] if "notes" in self._top else []
         while pending:
             path, entry = pending.pop()
@@ -115,21 +151,22 @@ class RemoteStore:
                 pending += [(f"{path}/{n}" if path else n or "/", e) for n, e in inner.items()]
             elif not entry.is_file or not path:
                 refused[path] = "it is a link or a submodule in the repository"
-            elif not is_note_name(path):
-                continue
-            elif fault := fault_in_name(path):
-                refused[path] = fault
-            elif (size := self._clone.size(entry.id) or 0) > LARGEST_KEPT:
-                refused[path] = f"it is over {LARGEST_KEPT >> 20} MB in the repository"
-            else:
-                notes[path], total = entry.id, total + size
+            elif is_note_name(path):
+                size = self._clone.size(entry.id) or 0
+                if fault_in_name(path):
+                    refused[path] = fault_in_name(path)
+                elif size > LARGEST_KEPT:
+                    refused[path] = f"it is over {LARGEST_KEPT >> 20} MB in the repository"
+                else:
+                    notes[path] = entry.id
+                    total += size
             if entries > MOST_ENTRIES or total > LARGEST_BUNDLE:
                 raise Refused(f"it is over {LARGEST_BUNDLE >> 20} MB or {MOST_ENTRIES:,} files")
         return notes, refused
 
     @functools.cached_property
     def records(self) -> dict[str, Any]:
-        """`notes.json`, unchecked."""
+        """What `notes.json` holds, unchecked."""
         return _document(self._clone, self._top.get("notes.json"))
 
     @functools.cached_property
@@ -140,8 +177,10 @@ class RemoteStore:
                 one = Conflict(**record)
                 is_sound = list(map(type, one)) == [str, str, str, int] and 0 <= one.at < 1 << 33
                 if is_sound and _CONFLICT_ID.fullmatch(name) and not fault_in_name(one.file):
-                    kept_from, other_from = map(machine_name, one[1:3])
-                    found[name] = one._replace(kept_from=kept_from, other_from=other_from)
+                    found[name] = one._replace(
+                        kept_from=machine_name(one.kept_from),
+                        other_from=machine_name(one.other_from),
+                    )
         return found
 
     def recorded(self, file: str) -> Authorship | None:
@@ -149,27 +188,38 @@ class RemoteStore:
         record = self.records.get(file)
         if not isinstance(record, dict) or record.get("blob") != self.contents[0].get(file):
             return None
-        machine, mtime_ns = record.get("machine"), record.get("mtime_ns")
+        machine = record.get("machine")
+        mtime_ns = record.get("mtime_ns")
         if not isinstance(machine, str) or type(mtime_ns) is not int:
             return None
         return Authorship(machine_name(machine), storable(mtime_ns))
 
     def authorship(self, file: str) -> Authorship:
-        if recorded := self.recorded(file):
+        """Who last changed a note and when, from its record or else from git's log."""
+        recorded = self.recorded(file)
+        if recorded:
             return recorded
         seconds = self._clone.changed_at(self._commit or "", f"{notes_path(self.key)}/{file}")
         return Authorship(BY_HAND, storable(seconds * 10**9))
 
 
 def machine_name(text: str) -> str:
-    """Safe in a commit and on a terminal."""
+    """A machine's name, made safe for a commit and for a terminal."""
     return re.sub(r"[^\w .@'-]+", "-", text)[:64].strip() or "unnamed"
+
+
+def _says_all_of(one: Place, other: Place) -> bool:
+    """Whether a place has every fact of another. The number of a machine's roots is none."""
+    facts = other._asdict()
+    del facts["only_root"]
+    return all(getattr(one, name) == fact for name, fact in facts.items() if fact)
 
 
 def _document(clone: Clone, entry: TreeEntry | None) -> dict[str, Any]:
     with contextlib.suppress(ValueError, RecursionError):
         content = clone.read(entry.id, 2 * LARGEST_KEPT) if entry and entry.is_file else None
-        if isinstance(document := json.loads(content or b"{}"), dict):
+        document = json.loads(content or b"{}")
+        if isinstance(document, dict):
             return document
     return {}
 

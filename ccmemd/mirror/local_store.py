@@ -11,7 +11,8 @@ from ..errors import explain
 from .clone import blob_id
 from .state import Blobs
 
-_TICK_NS, _COARSE_TICK_NS = 50 * 10**6, 2 * 10**9
+_TICK_NS = 50 * 10**6
+_COARSE_TICK_NS = 2 * 10**9
 
 
 class LocalStore:
@@ -28,21 +29,21 @@ class LocalStore:
 
     @property
     def fault(self) -> str:
-        """Why none of it can be exchanged."""
+        """Why none of the store can be exchanged. It is empty if there is no such cause."""
         sizes = [file[1] for file in self._listing.files if is_note(file)]
         if len(sizes) > MOST_ENTRIES or sum(sizes) > LARGEST_BUNDLE:
             return f"its store is over {LARGEST_BUNDLE >> 20} MB or {MOST_ENTRIES:,} notes"
-        return "its store cannot be read" * ("" in self._listing.unreadable)
+        return "its store cannot be read" if "" in self._listing.unreadable else ""
 
     @property
     def stamp(self) -> str:
-        """It changes whenever a file does, provided that `is_stamp_sure`."""
+        """A digest that changes whenever a file does, provided that `is_stamp_sure`."""
         listed = (sorted(self._listing.files), self._listing.unreadable)
         return digest_of(ascii(listed).encode())[:24]
 
     @property
     def is_stamp_sure(self) -> bool:
-        """A second write within one tick of the filesystem's clock would not show."""
+        """Whether every file is so old that a further write would give it another time."""
         return not any(
             abs(self._listed_at - ctime) < (_TICK_NS if ctime % 10**9 else _COARSE_TICK_NS)
             for _, _, _, ctime, _ in self._listing.files
@@ -58,7 +59,8 @@ class LocalStore:
                 unusable[file] = "it is a link or a special file here"
             elif is_note_name(file):
                 try:
-                    if fault := fault_in_name(file):
+                    fault = fault_in_name(file)
+                    if fault:
                         unusable[file] = fault
                         continue
                     content = read_regular(path)

@@ -12,7 +12,9 @@ from .transport import shown_url
 
 
 def after_run(state: MirrorState, waiting: list[Listed], at: float | None) -> MirrorOutcome:
-    held, conflicts = [], []
+    """The outcome of a run that ended at this time, with what the state holds back."""
+    held = []
+    conflicts = []
     for key, pairing in sorted(state.pairings.items()):
         store = pairing.name, pairing.label, pairing.folder, key
         for file, hold in pairing.held.items():
@@ -24,9 +26,10 @@ def after_run(state: MirrorState, waiting: list[Listed], at: float | None) -> Mi
 
 
 def current(state: MirrorState) -> MirrorOutcome:
-    """The last run's, with the holds and conflicts as they are now."""
+    """The last run's outcome, with the holds and conflicts as they are now."""
     last = read_outcome() or MirrorOutcome("")
-    return after_run(state, last.waiting, last.last_run)._replace(
+    waiting = [one for one in last.waiting if not _was_decided(state, one, last.last_run or 0)]
+    return after_run(state, waiting, last.last_run)._replace(
         error=last.error,
         failing_since=last.failing_since,
         failures=last.failures,
@@ -34,7 +37,14 @@ def current(state: MirrorState) -> MirrorOutcome:
     )
 
 
+def _was_decided(state: MirrorState, waiting: Listed, last_run: float) -> bool:
+    """Whether `mirror add` has paired a waiting project, or ended its pairing, since the run."""
+    pairing = state.pairings.get(waiting.key)
+    return pairing.paired_at > last_run if pairing else bool(waiting.folder)
+
+
 def after_failure(error: str) -> MirrorOutcome:
+    """The last outcome, with one more failure."""
     last = read_outcome() or MirrorOutcome("")
     with contextlib.suppress(Failure):
         last = current(load())
@@ -43,7 +53,7 @@ def after_failure(error: str) -> MirrorOutcome:
 
 
 def drop_spare_texts(state: MirrorState) -> None:
-    """Those of conflicts that are settled, or that the repository now holds."""
+    """Delete the losing texts of conflicts that are settled, or that the repository now holds."""
     needed = {other_text_file(name) for p in state.pairings.values() for name in p.unsent}
     folder = os.path.dirname(other_text_file(""))
     for file in set(glob.glob(f"{glob.escape(folder)}/*.md")) - needed:

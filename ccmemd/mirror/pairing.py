@@ -1,225 +1,330 @@
 """Which store here goes with which folder of the repository, as projects come, move and go."""
 
-import contextlib
+import functools
 import os
 import time
 from collections.abc import Callable
 
-from ..bundles.exporting import described
-from ..bundles.format import Packed, Refused
-from ..bundles.matching import (
-    Counterpart,
-    Unplaced,
-    WorkspaceFinder,
-    folder_for,
-    label_of,
-    same_place,
-)
-from ..classify.verdict import Reason
-from ..claude import repository
+from ..bundles.format import Refused
+from ..bundles.matching import Counterpart, Unplaced, WorkspaceFinder, counterpart_of, same_place
+from ..bundles.places import Identify, Place, local_roots, place_of, roots_for
 from ..index.read import Reader, Store
 from ..locations import is_within
-from ..notes.mirror_outcome import Listed
+from ..notes.mirror_outcome import Listed, WaitReason
 from ..plans.plan import Plan
+from ..projects import identity
+from ..projects.identity import Answer
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
-from ..text.display import printable, short_path
-from . import identity, moves
+from ..text.display import named, printable, short_path
+from . import joining, layout, left_notes, selection, workspaces
 from .layout import Snapshot
 from .local_store import LocalStore
+from .relinks import RelinkFollower
 from .state import MirrorState, Pairing
 
+_AWAITS_RELINK = "its store holds the notes of a folder that has moved: run `ccmemd relink`"
 
-def stores_taken_by_all(reader: Reader) -> list[Store]:
-    lineage = Lineage(reader)
-    portable = (store for store in reader.stores() if store.kind.traits.is_portable)
-    # An agent's store inside a workspace is often in that project's own git, so it must be named.
-    stores = (store for store in portable if not store.kind.traits.is_in_workspace)
-    return [store for store in stores if not lineage.is_settled(store)]
+
+class _MustWait(Exception):
+    """Why a project cannot be paired now, with the workspace here that it is about, if any."""
+
+    def __init__(self, why: str, reason: str = "", workspace: str | None = None) -> None:
+        super().__init__(why)
+        self.why = why
+        self.reason = reason
+        self.workspace = workspace
 
 
 class Matchmaker:
-    """`waiting` then holds, by key, the projects that cannot be exchanged now."""
+    """After `pair`, `waiting` holds by key the projects that cannot be exchanged now."""
 
-    def __init__(self, reader: Reader, state: MirrorState, snapshot: Snapshot) -> None:
-        self._reader, self._state, self._snapshot = reader, state, snapshot
-        self._lineage, self._root = Lineage(reader), current_root(reader)
+    def __init__(
+        self, reader: Reader, state: MirrorState, snapshot: Snapshot, identify: Identify
+    ) -> None:
+        self._reader = reader
+        self._state = state
+        self._snapshot = snapshot
+        self._identify = identify
+        self._lineage = Lineage(reader)
+        self._roots = local_roots(reader) or [current_root(reader)]
         self._stores = {store.folder: store for store in reader.every_store()}
-        self._keys: dict[str, str] = {}  # by real folder
-        self._places: dict[str, list[Packed]] = {}  # of the keys that have no store here
+        self._keys: dict[str, str] = {}  # by the store's real folder
+        self._homeless: dict[str, list[Place]] = {}  # by key, with the latest place first
         self.waiting: dict[str, Listed] = {}
 
-    def pair(self, search: Callable[[list[Packed]], list[str]]) -> None:
-        """`search` looks for clones in which Claude Code has never run."""
+    def pair(self, search: Callable[[list[Place]], list[str]]) -> None:
+        """Bring the pairings up to date. `search` looks for clones that have no sessions yet."""
         state = self._state
-        self._keys = {self._real(p.folder): key for key, p in state.pairings.items()}
+        follower = RelinkFollower(
+            self._reader, self._lineage, self._stores, self._snapshot.places, self._identify
+        )
+        follower.follow(state)
         for key in list(state.pairings):
-            self._follow(key)
-        for key in list(filter(self._is_replaced, state.pairings)):
-            self._unpair(key)
+            self._check_workspace(key, is_relinking=follower.is_under_way(state.pairings[key]))
+        joining.mend_splits(self._reader, self._lineage, state, self._snapshot)
+        joining.choose_survivors(state, self._snapshot)
+        self._keys = {
+            self._real(pairing.folder): key
+            for key, pairing in state.pairings.items()
+            if not pairing.is_leaving
+        }
         self._place_arrivals(search)
-        chosen = [self._lineage.live(self._stores[f]) for f in state.chosen if f in self._stores]
-        state.chosen = [store.folder for store in chosen if not self._send(store, is_named=True)]
-        for store in stores_taken_by_all(self._reader) if state.sends_all else ():
-            self._send(store, is_named=False)
+        self._send_what_was_added()
+        self._drop_settled_doubts()
         for key, pairing in state.pairings.items():
-            pairing.is_sent |= state.sends_all and not pairing.is_in_its_workspace
-            if why := self._why_paused(pairing):
+            why = self._why_unreachable(pairing)
+            if why and key not in self.waiting:
                 self.pause(key, why)
 
-    def pause(self, key: str, why: str) -> None:
+    def pause(self, key: str, why: str, reason: str = "") -> None:
+        """Leave a paired project out of this run."""
         pairing = self._state.pairings[key]
-        self.waiting[key] = Listed(pairing.name, pairing.label, pairing.folder, key, None, why)
+        self.waiting[key] = Listed(
+            pairing.name,
+            pairing.label,
+            pairing.folder,
+            key,
+            file=None,
+            why=printable(why),
+            reason=reason,
+            workspace=pairing.workspace,
+        )
 
-    def _follow(self, key: str) -> None:
+    def is_in_its_root(self, key: str) -> bool:
+        """Pause a project, and return false, if the repository has it in another root."""
         pairing = self._state.pairings[key]
-        while moves.was_move_undone(self._reader, self._lineage, pairing):
-            if self._real(pairing.earlier[-1].folder) in self._keys:
-                break  # another project has that store by now
-            self._leave(pairing.folder)
-            moves.move_back(pairing)
-            self._keys[self._real(pairing.folder)] = key
-        if not (store := self._stores.get(pairing.folder)):
-            return
-        heir = moves.heir_of(self._reader, self._lineage, pairing, store)
-        if heir.id != store.id:
-            other = self._keys.get(heir.notes_folder, key)
-            if other != key:  # two projects have become one, and the heir's place is in use
-                self._state.pairings[other].is_sent |= pairing.is_sent
-                self._unpair(key)
-                return
-            self._leave(pairing.folder)
-            self._keys[heir.notes_folder] = key
-            moves.move_to(pairing, heir)
-        pairing.name, pairing.label = heir.name, heir.label
-        pairing.workspace = heir.workspace or pairing.workspace
-
-    def _is_replaced(self, key: str) -> bool:
-        """Whether a clone of another project has taken the workspace's path."""
-        pairing = self._state.pairings[key]
-        stamp = identity.checkout_stamp(pairing.workspace)
-        if stamp in ("", pairing.checkout) or self._has_moved_aside(pairing):
-            return False
-        if pairing.checkout:
-            if not any(signs := repository.identify(pairing.workspace or "")):
-                return False  # too new to tell
-            with contextlib.suppress(Refused):
-                description = self._snapshot.store(key).description
-                if not identity.is_one_of(description.places if description else [], *signs):
-                    return True
-        pairing.checkout = stamp
+        places = self._snapshot.places(key)
+        if pairing.is_named or pairing.earlier or pairing.root not in self._roots:
+            return True
+        if pairing.root in roots_for(places, self._roots):
+            return True
+        self.pause(key, _in_another_root(places), WaitReason.DOUBTFUL)
         return False
 
-    def _has_moved_aside(self, pairing: Pairing) -> bool:
+    def _check_workspace(self, key: str, *, is_relinking: bool) -> None:
+        """Pause or end a pairing whose workspace may be another project by now."""
+        pairing = self._state.pairings[key]
         store = self._stores.get(pairing.folder)
-        return bool(store and store.reason == Reason.REPLACED and store.needs_relink)
+        if is_relinking or (store and store.exists and store.needs_relink):
+            self.pause(key, _AWAITS_RELINK)
+            return
+        places = functools.partial(self._snapshot.places, key)
+        answer, reason = workspaces.check(pairing, places, self._identify)
+        if answer is Answer.DOUBTFUL:
+            why = f"the folder here may be another project than the repository's: {reason}"
+            self.pause(key, why, WaitReason.DOUBTFUL)
+        elif answer is Answer.DIFFERENT or self._has_lost_its_key(key, pairing):
+            self._state.unpair(key)
 
-    def _place_arrivals(self, search: Callable[[list[Packed]], list[str]]) -> None:
+    def _has_lost_its_key(self, key: str, pairing: Pairing) -> bool:
+        """Whether another project took the key before this one's first notes were sent."""
+        if pairing.base or pairing.is_named or not pairing.accepted:
+            return False
+        known = [place.identity for place in self._snapshot.places(key)]
+        if not known or not pairing.is_key_ours:
+            return False
+        return not identity.closest(pairing.accepted.identity, known).is_same
+
+    def _place_arrivals(self, search: Callable[[list[Place]], list[str]]) -> None:
+        """Pair each project of the repository that has no workspace here with one that it has."""
+        pairings = self._state.pairings
         for key in self._snapshot.trees:
-            pairing = self._state.pairings.get(key)
-            if pairing and not self._has_lost_its_workspace(pairing):
+            if key in pairings and not self._has_lost_its_workspace(key):
                 continue
             try:
-                if description := self._snapshot.store(key).description:
-                    self._places[key] = description.places[::-1]
+                description = self._snapshot.store(key).description
             except Refused as refusal:
                 self.waiting[key] = Listed(key, key, None, key, None, printable(str(refusal)))
+                continue
+            if description:
+                self._homeless[key] = description.places[::-1]
         # A search takes seconds, and is not made for a project that still has its store here.
-        housed = {key for key, p in self._state.pairings.items() if os.path.isdir(p.folder)}
-        places = [place for key in self._places.keys() - housed for place in self._places[key]]
-        finder = WorkspaceFinder(self._reader, places, search)
-        for key in sorted(self._places, key=self._claim):
-            why = self._place(key, finder)
-            if why and key not in self._state.pairings:
-                latest = self._places[key][0]
-                label = printable(label_of(latest))
-                self.waiting[key] = Listed(latest.name, label, None, key, None, why)
-
-    def _claim(self, key: str) -> int:
-        """Of a fork and its origin, or of two clones, the closer match chooses first."""
-        place = self._places[key][0]
-        if not (path := same_place(place)) or not os.path.isdir(path):
-            return 1
-        return 0 if repository.remote_of(path) == place.remote else 2
-
-    def _place(self, key: str, finder: WorkspaceFinder) -> str:
-        """Returns why it could not be."""
-        causes = []
-        for place in self._places[key]:
+        housed = {key for key, pairing in pairings.items() if os.path.isdir(pairing.folder)}
+        wanted = [place for key in self._homeless.keys() - housed for place in self._homeless[key]]
+        finder = WorkspaceFinder(self._reader, wanted, search, self._identify)
+        for key in sorted(self._homeless, key=self._rank):
             try:
-                found = folder_for(Plan(""), self._root, place, finder.find)
-            except Unplaced as why:
-                causes.append(why.cause)
-                continue
-            if doubt := identity.doubt_about(place, found):
-                causes.append(doubt)
-                continue
-            holder = self._keys.get(self._real(found.folder))
-            if holder and holder in self._snapshot.trees:
-                causes.append(f"its store here already goes with {holder}")
-                continue
-            # A store that this machine has not sent yet takes the place that another has made.
-            replaced = self._state.pairings.keys() & {holder, key}
-            is_sent = any(self._state.pairings[earlier].is_sent for earlier in replaced)
-            for earlier in replaced:
-                self._unpair(earlier)
-            self._pair(key, found, self._root, place.name).is_sent = is_sent
-            return ""
-        return causes[0]
+                self._place(key, finder)
+            except _MustWait as wait:
+                if key not in pairings:
+                    self._list_as_waiting(key, self._homeless[key][0], wait)
 
-    def _send(self, store: Store, *, is_named: bool) -> bool:
-        """Returns whether it is paired now."""
-        if not (key := self._keys.get(store.notes_folder)):
-            if not is_named and not store.exists and store.folder in self._state.left:
-                return False
-            if not LocalStore(store.folder).has_notes or self._awaits_a_relink(store):
-                return False
-            place = described(self._reader, store)
-            clones = [k for k in self.waiting if identity.is_clone(place, self._places.get(k, ()))]
-            if clones and not is_named:
-                return False  # the user must say which of several clones is meant
-            in_use = self._snapshot.trees.keys() | self._state.pairings.keys()
-            key = clones[0] if clones else identity.new_key(place, in_use)
-            self.waiting.pop(key, None)
-            self._pair(key, Counterpart(store.folder, store.workspace, ""), store.root, store.name)
-        self._state.pairings[key].is_sent = True
-        return True
-
-    def _awaits_a_relink(self, store: Store) -> bool:
-        """The first notes in a moved project's new place are no project of their own."""
-        earlier = self._reader.stores_at([store.path]) if store.path else []
-        return any(s.id != store.id and s.needs_relink and not s.is_removed for s in earlier)
-
-    def _pair(self, key: str, found: Counterpart, root: str, name: str) -> Pairing:
-        if store := self._stores.get(found.folder):
-            name, label = store.name, store.label
-        elif found.folder.startswith(f"{root}/projects/"):
-            name, label = found.folder.split("/")[-2], printable(short_path(found.workspace or ""))
-        else:
-            label = printable(short_path(found.folder))
-        pairing = Pairing(found.folder, root, name, label, found.workspace, time.time())
-        pairing.checkout = identity.checkout_stamp(found.workspace)
-        self._state.pairings[key], self._keys[self._real(found.folder)] = pairing, key
-        return pairing
-
-    def _unpair(self, key: str) -> None:
-        self._leave(self._state.pairings.pop(key).folder)
-        self._state.arrivals.pop(key, None)
-
-    def _leave(self, folder: str) -> None:
-        self._keys.pop(self._real(folder), None)
-        self._state.left = sorted({*self._state.left, folder})
-
-    def _has_lost_its_workspace(self, pairing: Pairing) -> bool:
-        """Deleted, so that it may be cloned again anywhere. One that moved waits for its relink."""
+    def _has_lost_its_workspace(self, key: str) -> bool:
+        """Whether it may be cloned again anywhere. One that has moved waits for its relink."""
+        pairing = self._state.pairings[key]
+        if key in self.waiting:
+            return self.waiting[key].reason == WaitReason.DOUBTFUL
         store = self._stores.get(pairing.folder)
         if store and not store.is_removed:
             return store.is_orphaned and not store.moved_to
         return bool(pairing.workspace) and not os.path.isdir(pairing.workspace or "")
 
-    def _why_paused(self, pairing: Pairing) -> str:
-        if self._has_moved_aside(pairing):
-            return "it has moved, and another folder has its path: run `ccmemd relink`"
+    def _rank(self, key: str) -> int:
+        """Of two projects that could take one workspace, the one in the same place goes first."""
+        return 0 if same_place(self._homeless[key][0]) else 1
+
+    def _place(self, key: str, finder: WorkspaceFinder) -> None:
+        """Pair a project by the latest of its places that leads to a store. It may have to wait."""
+        places = self._homeless[key]
+        roots = roots_for(places, self._roots)
+        if not roots:
+            raise _MustWait(_in_another_root(places))
+        waits = []
+        for place in places:
+            try:
+                found = _counterpart(roots[0], place, finder)
+                if len(roots) > 1:
+                    why = "the repository does not say which of the roots here it belongs to"
+                    raise _MustWait(why, WaitReason.DOUBTFUL, found.workspace)
+                self._require_free(place, found)
+            except _MustWait as wait:
+                waits.append(wait)
+                continue
+            # A store that this machine has not sent yet takes the folder that another has made.
+            replaced = self._state.pairings.keys() & {self._keys.get(self._real(found.folder)), key}
+            is_sent = any(self._state.pairings[earlier].is_sent for earlier in replaced)
+            for earlier in replaced:
+                self._keys.pop(self._real(self._state.pairings[earlier].folder), None)
+                self.waiting.pop(earlier, None)
+                self._state.unpair(earlier)
+            self._pair(key, found, roots[0], place.name).is_sent = is_sent
+            return
+        raise next((wait for wait in waits if wait.reason), waits[0])
+
+    def _require_free(self, place: Place, found: Counterpart) -> None:
+        holder = self._keys.get(self._real(found.folder))
+        if holder in self._snapshot.trees or holder in self.waiting:
+            why = f"its store here already goes with {holder}"
+            is_split = place.identity.uses_git and holder not in self.waiting
+            raise _MustWait(why, WaitReason.SPLIT if is_split else "", found.workspace)
+        self._require_no_others_notes(found.folder, found.workspace)
+
+    def _require_no_others_notes(self, folder: str, workspace: str | None) -> None:
+        store = self._stores.get(folder)
+        is_there = store is not None and not store.is_removed
+        if store and is_there and (store.needs_relink or self._lineage.is_superseded(store)):
+            raise _MustWait(_AWAITS_RELINK)
+        if workspace and folder in self._state.left_notes:
+            clone = self._snapshot.clone
+            files = left_notes.left_in(self._state, clone, folder, self._identify(workspace))
+            if files:
+                why = f"its store still holds notes of the project that was there: {named(files)}"
+                raise _MustWait(why, WaitReason.LEFT_NOTES, workspace)
+
+    def _send_what_was_added(self) -> None:
+        state = self._state
+        chosen = [self._stores[folder] for folder in state.chosen if folder in self._stores]
+        chosen = [self._lineage.live(store) for store in chosen]
+        state.chosen = [store.folder for store in chosen if not self._send(store, is_named=True)]
+        if not state.sends_all:
+            return
+        for store in selection.taken_by_all(self._reader):
+            self._send(store, is_named=False)
+        for pairing in state.pairings.values():
+            if not pairing.is_sent and not pairing.is_in_its_workspace:
+                pairing.is_sent = not selection.is_temporary(pairing.workspace)
+
+    def _send(self, store: Store, *, is_named: bool) -> bool:
+        """Have a store sent, and return whether it is paired now."""
+        key = self._keys.get(store.notes_folder)
+        if key:
+            self._state.pairings[key].is_sent = True
+            return True
+        if not LocalStore(store.folder).has_notes or self._awaits_notes(store):
+            return False
+        place = place_of(self._reader, store, self._identify)
+        twins = self._waiting_for(store, place)
+        if not is_named and (twins or self._is_in_doubt(store, place)):
+            return False  # the user must say which project is meant
+        sure = [key for key in twins if len(roots_for(self._homeless[key], self._roots)) == 1]
+        in_use = self._snapshot.trees.keys() | self._state.pairings.keys()
+        key = sure[0] if sure else layout.new_key(place, in_use)
+        try:
+            self._require_no_others_notes(store.folder, store.workspace)
+        except _MustWait as wait:
+            self._list_as_waiting(key, place, wait)
+            return False
+        self.waiting.pop(key, None)
+        found = Counterpart(store.folder, store.workspace, "")
+        pairing = self._pair(key, found, store.root, store.name)
+        pairing.is_sent = True
+        pairing.is_key_ours = not sure
+        return True
+
+    def _waiting_for(self, store: Store, place: Place) -> list[str]:
+        """The keys of the waiting projects that are the same project as a store."""
+
+        def is_same(other: Place) -> bool:
+            if other.agent != place.agent or (place.agent and other.kind != place.kind):
+                return False
+            if not place.path and not other.path:
+                return bool(place.agent) or place.name == other.name
+            return identity.compare(place.identity, other.identity).is_same
+
+        return [
+            key
+            for key, places in self._homeless.items()
+            if key not in self._state.pairings and any(map(is_same, places))
+            if store.root in roots_for(places, self._roots)
+        ]
+
+    def _is_in_doubt(self, store: Store, place: Place) -> bool:
+        """Whether a waiting project may be this store's. Two remotes make two projects."""
+        return any(
+            not (place.remote and any(other.remote for other in self._homeless[key]))
+            for key, one in self.waiting.items()
+            if one.reason == WaitReason.DOUBTFUL and key in self._homeless
+            if store.workspace and one.workspace == store.workspace and not one.folder
+        )
+
+    def _awaits_notes(self, store: Store) -> bool:
+        """The first notes in a moved project's new place are no project of their own."""
+        earlier = self._reader.stores_at([store.path]) if store.path else []
+        return any(
+            other.id != store.id and other.needs_relink and not other.is_removed
+            for other in earlier
+            if other.root == store.root
+        )
+
+    def _drop_settled_doubts(self) -> None:
+        """A workspace that is exchanged as a project of its own needs no decision."""
+        taken = {one.workspace for key, one in self._state.pairings.items() if one.is_sent}
+        for key, one in self.waiting.items():
+            is_settled = one.workspace in taken and not one.folder and len(self._roots) == 1
+            if one.reason == WaitReason.DOUBTFUL and is_settled:
+                self.waiting[key] = one._replace(reason="")
+
+    def _list_as_waiting(self, key: str, place: Place, wait: _MustWait) -> None:
+        self.waiting[key] = Listed(
+            place.name,
+            printable(place.label),
+            None,
+            key,
+            file=None,
+            why=printable(wait.why),
+            reason=wait.reason,
+            workspace=wait.workspace,
+        )
+
+    def _pair(self, key: str, found: Counterpart, root: str, name: str) -> Pairing:
+        store = self._stores.get(found.folder)
+        if store:
+            name = store.name
+            label = store.label
+        elif found.folder.startswith(f"{root}/projects/"):
+            name = found.folder.split("/")[-2]
+            label = printable(short_path(found.workspace or ""))
+        else:
+            label = printable(short_path(found.folder))
+        pairing = Pairing(found.folder, root, name, label, found.workspace, time.time())
+        workspaces.accept(pairing, self._identify)
+        self._state.pairings[key] = pairing
+        self._state.left_notes.pop(found.folder, None)
+        self._keys[self._real(found.folder)] = key
+        return pairing
+
+    def _why_unreachable(self, pairing: Pairing) -> str:
         if os.path.isdir(pairing.folder):
             return ""
         if pairing.workspace and not os.path.isdir(pairing.workspace):
@@ -235,3 +340,25 @@ class Matchmaker:
     def _real(self, folder: str) -> str:
         store = self._stores.get(folder)
         return store.notes_folder if store else os.path.realpath(folder)
+
+
+def _counterpart(root: str, place: Place, finder: WorkspaceFinder) -> Counterpart:
+    """The store for a project. Nobody sees a run's plan, so an agent's store needs more care."""
+    try:
+        found = counterpart_of(Plan(""), root, place, finder.find)
+    except Unplaced as why:
+        reason = WaitReason.DOUBTFUL if why.doubtful else ""
+        raise _MustWait(why.cause, reason, why.doubtful) from None
+    workspace = found.workspace
+    if place.agent and workspace:
+        if not is_within(os.path.realpath(found.folder), workspace):
+            raise _MustWait(f"a link leads its store out of {short_path(workspace)}")
+        # Without git, the repository could name any folder.
+        if not place.identity.uses_git and not os.path.isdir(f"{workspace}/.claude"):
+            raise _MustWait(f"{short_path(workspace)} has no .claude folder yet")
+    return found
+
+
+def _in_another_root(places: list[Place]) -> str:
+    roots = sorted({place.root for place in places if place.root})
+    return f"it belongs to the root {named(roots)}"

@@ -14,6 +14,8 @@ from .transport import shown_url
 
 
 def of_text(is_in: Callable[[str], bool]) -> list[Remedy]:
+    """Warnings of the places in the mirror that still hold a text."""
+
     def tally(state: states.MirrorState, clone: Clone) -> int:
         return sum(is_in(decode(content)) for content in clone.blobs(2 * LARGEST_KEPT))
 
@@ -21,7 +23,7 @@ def of_text(is_in: Callable[[str], bool]) -> list[Remedy]:
 
 
 def of_notes(folders: Collection[str], files: Collection[str] | None) -> list[Remedy]:
-    """With no files named, every note of these stores."""
+    """Warnings of what the mirror still holds of these notes, or of all notes of the stores."""
 
     def is_meant(folder: str, file: str, _: bytes = b"") -> bool:
         return folder in folders and (files is None or file in files)
@@ -30,8 +32,9 @@ def of_notes(folders: Collection[str], files: Collection[str] | None) -> list[Re
         found: set[str | None] = set()
         for key, pairing in state.pairings.items():
             if pairing.folder in folders and state.fetched:
-                for file, blobs in clone.versions(state.fetched, notes_path(key)).items():
-                    found.update(blobs if is_meant(pairing.folder, file) else ())
+                for folder in map(notes_path, (key, *pairing.joined)):
+                    for file, blobs in clone.versions(state.fetched, folder).items():
+                        found.update(blobs if is_meant(pairing.folder, file) else ())
                 found.update(
                     n for n, c in pairing.conflicts.items() if is_meant(pairing.folder, c.file)
                 )
@@ -62,7 +65,8 @@ def _warnings(
         found.append(Remedy(sentence, ("mirror", "stop")))
     for pairing in state.pairings.values():
         for name in pairing.unsent:
-            file, other = pairing.conflicts[name].file, states.other_text_file(name)
+            file = pairing.conflicts[name].file
+            other = states.other_text_file(name)
             if os.path.exists(other) and is_meant(pairing.folder, file, read_regular(other)):
                 sentence = f"The other text of a conflict in {pairing.label} holds it. To drop that"
                 found.append(Remedy(sentence, ("mirror", "settle", pairing.folder, name)))

@@ -3,7 +3,7 @@
 import os
 import time
 
-from ..bundles.exporting import described
+from ..bundles.places import Identify, place_of
 from ..claude.files import read_regular
 from ..index.read import Reader
 from ..text.display import count
@@ -14,7 +14,10 @@ from .store_exchange import StoreExchange
 
 
 class Shipment:
-    def __init__(self, snapshot: Snapshot, machine: str) -> None:
+    """The files that a commit changes. It is false while there are none."""
+
+    def __init__(self, snapshot: Snapshot, machine: str, identify: Identify) -> None:
+        self._identify = identify
         self._machine = machine
         marker = layout.as_file({"format": layout.FORMAT, "version": layout.VERSION})
         self._marker = {} if snapshot.has_marker else {layout.MARKER: marker}
@@ -34,11 +37,12 @@ class Shipment:
         return f"Change {notes} from {self._machine}\n"
 
     def add(self, reader: Reader, exchange: StoreExchange, changes: Changes) -> bool:
-        """Returns whether the store has anything to send."""
+        """Add what a store has to send, and return whether there was anything."""
         if not exchange.pairing.is_sent or not (changes or exchange.remote.description):
             return False
-        key, size = exchange.key, len(self._files)
-        if not self._describe(reader, exchange):
+        key = exchange.key
+        size = len(self._files)
+        if not self._add_place(reader, exchange):
             return False
         records = dict(exchange.remote.records)
         for file, blob in changes.items():
@@ -51,25 +55,35 @@ class Shipment:
         self._add_conflicts(exchange)
         return len(self._files) > size
 
-    def _describe(self, reader: Reader, exchange: StoreExchange) -> bool:
-        """False if the repository lacks the store, and the index cannot yet say whose it is."""
-        pairing, known = exchange.pairing, exchange.remote.description
-        if known and not pairing.has_moved:
+    def describe(self, key: str, description: Description) -> None:
+        self._files[f"stores/{key}/store.json"] = layout.as_file(description.as_json())
+
+    def remove(self, key: str) -> None:
+        """Remove a project's whole folder from the repository."""
+        self._files[f"stores/{key}"] = None
+
+    def _add_place(self, reader: Reader, exchange: StoreExchange) -> bool:
+        """Returns false if neither the repository nor the index can say whose store it is."""
+        pairing = exchange.pairing
+        known = exchange.remote.description
+        if known and not pairing.is_place_new:
             return True
-        if not (stores := reader.stores_in(pairing.folder)):
+        stores = reader.stores_in(pairing.folder)
+        if not stores:
             return bool(known)
-        place = described(reader, stores[0])
-        if known and place in known.places:
-            pairing.has_moved = False
-            return True
-        generation, places = known or (os.urandom(8).hex(), [])
-        description = Description(generation, [*places, place][-layout.MOST_PLACES :])
-        self._files[f"stores/{exchange.key}/store.json"] = layout.as_file(description.as_json())
-        pairing.generation = generation
+        place = place_of(reader, stores[0], self._identify)
+        description = (known or Description(os.urandom(8).hex(), [])).with_places([place])
+        if description == known:
+            pairing.is_place_new = False
+        else:
+            self.describe(exchange.key, description)
+            pairing.generation = description.generation
         return True
 
     def _add_conflicts(self, exchange: StoreExchange) -> None:
-        key, pairing, listed = exchange.key, exchange.pairing, dict(exchange.remote.conflicts)
+        key = exchange.key
+        pairing = exchange.pairing
+        listed = dict(exchange.remote.conflicts)
         for name in pairing.settled:
             del listed[name]
             self._files[layout.conflict_path(key, name)] = None

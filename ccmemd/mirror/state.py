@@ -14,6 +14,7 @@ from ..disk import atomic, locks
 from ..errors import Failure
 from ..locations import make_data_folder, make_private
 from ..notes.mirror_outcome import HoldReason, mirror_folder, state_file
+from ..projects.identity import Identity
 from ..text.display import short_path
 from ..text.remedy import Remedy
 from .layout import Conflict
@@ -32,6 +33,26 @@ class Hold(NamedTuple):
     since: float = 0
 
 
+class WorkspaceStamp(NamedTuple):
+    folder: str  # its inode and birth time
+    git: str  # the same of its `.git`; empty if it has none
+    config: int  # when git's settings last changed
+
+
+class Accepted(NamedTuple):
+    """A workspace as it was when it was last taken for the project."""
+
+    stamp: WorkspaceStamp
+    identity: Identity
+
+
+class LeftNotes(NamedTuple):
+    """What a store held when it stopped being a project's."""
+
+    identity: Identity | None
+    notes: Blobs
+
+
 class EarlierStore(NamedTuple):
     """How a pairing stood before a relink, in case that is undone."""
 
@@ -39,6 +60,7 @@ class EarlierStore(NamedTuple):
     root: str
     base: Blobs
     commit: str | None
+    accepted: Accepted | None = None
 
 
 @dataclass
@@ -52,8 +74,12 @@ class Pairing:
     workspace: str | None
     paired_at: float
     is_sent: bool = False
-    checkout: str = ""  # a stamp of the clone that was last seen in the workspace
-    has_moved: bool = False  # and the repository does not know the new place yet
+    accepted: Accepted | None = None
+    is_named: bool = False  # the user has said that this is the project
+    is_key_ours: bool = False  # this machine chose the key, and did not find it in the repository
+    is_place_new: bool = False  # the repository may not know the workspace as it is now
+    is_leaving: bool = False  # the repository's folder is being joined to another of this store's
+    joined: list[str] = field(default_factory=list)  # the keys that have been joined to this one
     generation: str = ""
     commit: str | None = None  # of the last exchange
     base: Blobs = field(default_factory=dict)  # the last state that both sides had
@@ -67,17 +93,27 @@ class Pairing:
 
     @property
     def is_in_its_workspace(self) -> bool:
-        """An agent's store that `--all` does not take."""
+        """Whether it is an agent's store inside a workspace, which `--all` does not take."""
         return bool(self.workspace) and self.folder.startswith(
             f"{self.workspace}/.claude/agent-memory"
         )
 
+    def describe_again(self) -> None:
+        """Have the next exchange tell the repository of the workspace as it is now."""
+        self.is_place_new = True
+        self.at_rest = ""
+
     def advance(self, changes: Changes) -> None:
+        """Take changes into the state that both sides have had."""
         self.base = {file: blob for file, blob in (self.base | changes).items() if blob}
 
     def start_afresh(self) -> None:
-        """The next exchange is a first one, which deletes nothing on either side."""
-        self.base, self.held, self.confirmed, self.commit, self.at_rest = {}, {}, {}, None, ""
+        """Make the next exchange a first one, which deletes nothing on either side."""
+        self.base = {}
+        self.held = {}
+        self.confirmed = {}
+        self.commit = None
+        self.at_rest = ""
 
 
 class PendingPush(NamedTuple):
@@ -92,7 +128,7 @@ class PendingArrival(NamedTuple):
 
 
 class LastSearch(NamedTuple):
-    """Of the whole home, for clones of the projects that wait."""
+    """The last search of the whole home for clones of the projects that wait."""
 
     at: float
     wanted: list[str]  # remotes and root commits
@@ -105,13 +141,26 @@ class MirrorState:
     machine: str
     sends_all: bool = False
     chosen: list[str] = field(default_factory=list)  # stores' folders, added but not yet paired
-    left: list[str] = field(default_factory=list)  # folders whose project went to another
+    left_notes: dict[str, LeftNotes] = field(default_factory=dict)  # by the store's folder
+    left: list[str] = field(default_factory=list)  # from release 1.1, until `mend_splits` has run
     fetched: str | None = None
     pairings: dict[str, Pairing] = field(default_factory=dict)  # by key in the repository
     pushes: list[PendingPush] = field(default_factory=list)
     arrivals: dict[str, PendingArrival] = field(default_factory=dict)
     undos_seen: list[float] = field(default_factory=list)  # by when the operation began
     last_search: LastSearch = field(default_factory=lambda: LastSearch(0, [], []))
+
+    def unpair(self, key: str) -> None:
+        """Stop exchanging a store with a folder of the repository. No note is touched."""
+        pairing = self.pairings.pop(key)
+        self.arrivals.pop(key, None)
+        if not any(other.folder == pairing.folder for other in self.pairings.values()):
+            self.leave(pairing)
+
+    def leave(self, pairing: Pairing) -> None:
+        """Remember which notes a project leaves in the store that it has had."""
+        known = pairing.accepted.identity if pairing.accepted else None
+        self.left_notes[pairing.folder] = LeftNotes(known, dict(pairing.base))
 
     def save(self) -> None:
         fields = vars(self) | {"pairings": {key: vars(p) for key, p in self.pairings.items()}}
@@ -129,7 +178,8 @@ def other_text_file(conflict_id: str) -> str:
 
 
 def keep_other_text(conflict_id: str, text: bytes) -> None:
-    make_private(os.path.dirname(file := other_text_file(conflict_id)))
+    file = other_text_file(conflict_id)
+    make_private(os.path.dirname(file))
     atomic.write(file, text)
 
 
@@ -138,7 +188,7 @@ def exists() -> bool:
 
 
 def locked() -> contextlib.AbstractContextManager[bool]:
-    """One run or decision at a time. No other part of ccmemd waits for this lock."""
+    """Allow one run or decision at a time. No other part of ccmemd waits for this lock."""
     return locks.held(os.path.join(make_data_folder(), "mirror.lock"))
 
 
@@ -151,6 +201,10 @@ def load() -> MirrorState:
         fields["pairings"] = {key: _pairing(one) for key, one in fields["pairings"].items()}
         fields["pushes"] = [PendingPush(*one) for one in fields["pushes"]]
         fields["arrivals"] = {k: PendingArrival(*one) for k, one in fields["arrivals"].items()}
+        fields["left_notes"] = {
+            folder: LeftNotes(known and Identity(*known), notes)
+            for folder, (known, notes) in fields.get("left_notes", {}).items()
+        }
         if "last_search" in fields:
             fields["last_search"] = LastSearch(*fields["last_search"])
         return MirrorState(**fields)
@@ -165,5 +219,18 @@ def load() -> MirrorState:
 def _pairing(fields: dict[str, Any]) -> Pairing:
     fields["held"] = {f: Hold(HoldReason(h[0]), *h[1:]) for f, h in fields["held"].items()}
     fields["conflicts"] = {name: Conflict(*one) for name, one in fields["conflicts"].items()}
-    fields["earlier"] = [EarlierStore(*one) for one in fields.get("earlier", ())]
+    earlier = [EarlierStore(*one) for one in fields.get("earlier", ())]
+    fields["earlier"] = [one._replace(accepted=_accepted(one.accepted)) for one in earlier]
+    fields["accepted"] = _accepted(fields.get("accepted"))
+    if "has_moved" in fields:  # written by release 1.1, which described no roots
+        del fields["has_moved"]
+        fields.pop("checkout", None)
+        fields |= {"is_place_new": True, "at_rest": ""}
     return Pairing(**fields)
+
+
+def _accepted(fields: Any) -> Accepted | None:
+    if not fields:
+        return None
+    stamp, known = fields
+    return Accepted(WorkspaceStamp(*stamp), Identity(*known))

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pathlib
 import re
 import signal
 import subprocess
@@ -17,7 +18,9 @@ from ..text.display import printable, short_path
 from ..text.remedy import Remedy
 from .clone import FETCHED, Clone, users_environment
 
-SILENT_SECONDS, _WITH_A_PERSON, _LONGEST_TRANSFER = 30.0, 120.0, 900.0
+SILENT_SECONDS = 30.0
+_SILENT_SECONDS_WITH_A_PERSON = 120.0
+_LONGEST_TRANSFER = 900.0
 _SCHEMES = ("ssh", "https", "http", "file")
 _USUAL_BRANCHES = ("refs/heads/main", "refs/heads/master")
 _UNATTENDED = {
@@ -55,7 +58,7 @@ def checked_url(url: str, here: str) -> str:
 
 
 def shown_url(url: str) -> str:
-    """Without credentials. Over HTTP even the user's name may be a token."""
+    """A URL without credentials. Over HTTP even the user's name may be a token."""
     if url.startswith("/"):
         return url
     url = re.sub(r"(?is)^(.*?https?://).*@", r"\1", url)
@@ -65,16 +68,19 @@ def shown_url(url: str) -> str:
 
 class Transport:
     def __init__(self, clone: Clone, url: str, *, may_prompt: bool = False) -> None:
-        self._clone, self._url, self._may_prompt = clone, url, may_prompt
+        self._clone = clone
+        self._url = url
+        self._may_prompt = may_prompt
         self._branch: str | None = None
 
     def fetch(self, known: str | None = None) -> str | None:
         """The repository's newest commit, or None if it is empty. `known` is wholly here."""
-        listing = self._git("ls-remote", "--symref", "--", self._url, "HEAD", *_USUAL_BRANCHES)
+        listing = self._list_heads()
         heads = {line[2]: line[1] for line in re.finditer(r"(?m)^([0-9a-f]+)\t(\S+)$", listing)}
         default = re.search(r"(?m)^ref: (refs/heads/\S+)\tHEAD$", listing)
         if default and "HEAD" in heads:
-            self._branch, head = default[1], heads["HEAD"]
+            self._branch = default[1]
+            head = heads["HEAD"]
         else:
             self._branch = next((name for name in _USUAL_BRANCHES if name in heads), None)
             if self._branch is None:
@@ -87,7 +93,7 @@ class Transport:
         return (self._clone.run("rev-parse", FETCHED) or b"").decode().strip()
 
     def push(self, commit: str) -> None:
-        """Never forced, so it fails if another machine was quicker."""
+        """Push a commit. It is never forced, so it fails if another machine was quicker."""
         options = ["--progress", "--no-verify", "--no-signed", "--no-follow-tags"]
         if self._url.startswith("/"):  # the user's hooks for all repositories are not for this one
             options.append("--receive-pack=git -c core.hooksPath=hooks receive-pack")
@@ -95,17 +101,36 @@ class Transport:
         self._git("push", *options, "--recurse-submodules=no", "--", self._url, target)
         self._clone.run("update-ref", FETCHED, commit)
 
+    def _list_heads(self) -> str:
+        """What `ls-remote` prints. It fails if the repository's objects are not named by SHA-1."""
+        # An empty repository shows its object format only in what git's two ends say to each other.
+        trace = pathlib.Path(self._clone.folder, "packets.trace")
+        trace.write_bytes(b"")
+        arguments = ("ls-remote", "--symref", "--", self._url, "HEAD", *_USUAL_BRANCHES)
+        listing = self._git(*arguments, variables={"GIT_TRACE_PACKET": str(trace)})
+        is_sha256 = b"object-format=sha256" in trace.read_bytes()
+        trace.unlink()
+        if is_sha256:
+            raise Failure(
+                f"{shown_url(self._url)} is a SHA-256 repository, which the mirror cannot use",
+                "Make one with git's usual object format, SHA-1.",
+            )
+        return listing
+
     def _first_branch(self) -> str:
-        """The one that an empty repository's HEAD names, which git tells only to a clone."""
+        """The branch that an empty repository's HEAD names, which git tells only to a clone."""
         with tempfile.TemporaryDirectory(prefix="ccmemd-") as folder:
             arguments = ("clone", "--bare", "--template=", "--", self._url, folder)
             self._git("-c", "init.defaultBranch=master", *arguments)
             return (Clone(folder).run("symbolic-ref", "HEAD") or b"").decode().strip()
 
-    def _git(self, *arguments: str) -> str:
+    def _git(self, *arguments: str, variables: dict[str, str] | None = None) -> str:
         environment = users_environment() | {"GIT_ALLOW_PROTOCOL": ":".join(_SCHEMES)}
-        environment |= {} if self._may_prompt else _UNATTENDED
-        unattended = [] if self._may_prompt else ["-c", "credential.interactive=false"]
+        environment |= variables or {}
+        unattended = []
+        if not self._may_prompt:
+            environment |= _UNATTENDED
+            unattended = ["-c", "credential.interactive=false"]
         # Files and not pipes, which a lingering ssh master would hold open.
         with tempfile.TemporaryFile() as answer, tempfile.TemporaryFile() as remarks:
             process = subprocess.Popen(
@@ -121,28 +146,44 @@ class Transport:
                 self._wait(process, remarks.fileno())
             if process.returncode:
                 start = max(0, os.fstat(remarks.fileno()).st_size - _MOST_SAID)
-                said = self._gist(os.pread(remarks.fileno(), _MOST_SAID, start))
                 verb = "push to" if "push" in arguments else "read"
-                raise Failure(f"cannot {verb} {shown_url(self._url)}: {said}")
+                raise self._failure(verb, os.pread(remarks.fileno(), _MOST_SAID, start))
             answer.seek(0)
             return answer.read(_MOST_SAID).decode(errors="replace")
 
     def _wait(self, process: subprocess.Popen[bytes], remarks: int) -> None:
-        """A slow transfer goes on for as long as git reports progress."""
-        patience = _WITH_A_PERSON if self._may_prompt else SILENT_SECONDS
+        """Wait for git to end, for as long as it reports progress."""
+        patience = _SILENT_SECONDS_WITH_A_PERSON if self._may_prompt else SILENT_SECONDS
         began = heard_at = time.monotonic()
         heard = 0
         while True:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(0.05)
                 return
-            now, size = time.monotonic(), os.fstat(remarks).st_size
+            now = time.monotonic()
+            size = os.fstat(remarks).st_size
             if size != heard:
-                heard, heard_at = size, now
+                heard = size
+                heard_at = now
             if now - heard_at > patience or now - began > _LONGEST_TRANSFER:
                 raise Failure(f"{shown_url(self._url)} did not answer for {patience:g} s")
 
+    def _failure(self, verb: str, said: bytes) -> Failure:
+        cannot = f"cannot {verb} {shown_url(self._url)}"
+        distrusted = re.search(rb"dubious ownership in repository at '(.*)'", said)
+        if not distrusted:
+            return Failure(f"{cannot}: {self._gist(said)}")
+        is_here = self._url.startswith("/")
+        folder = os.fsdecode(distrusted[1])
+        sentence = "If you trust its owner" if is_here else "If you trust its owner, run there"
+        trusting = ("config", "--global", "--add", "safe.directory", folder)
+        return Failure(
+            f"{cannot}: git detected dubious ownership, since another user owns the repository",
+            Remedy(sentence, trusting, program="git"),
+        )
+
     def _gist(self, said: bytes) -> str:
+        """The first telling lines of what git said, without credentials."""
         text = said.decode(errors="replace").replace(self._url, shown_url(self._url))
         text = re.sub(r"(?<=://)[^/\s]*@|\?\S*=[^\s']*", "", text)
         if shown_url(self._url) != self._url and "@" in self._url:

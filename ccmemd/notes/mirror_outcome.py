@@ -25,6 +25,14 @@ class HoldReason(StrEnum):
         return self in (HoldReason.LOSS, HoldReason.CLOBBER, HoldReason.UNDONE)
 
 
+class WaitReason(StrEnum):
+    """Why a project waits for the user. Other causes have no name, since they end by themselves."""
+
+    DOUBTFUL = "doubtful"  # the workspace may be the project, or may not
+    LEFT_NOTES = "left-notes"  # the workspace's store still holds another project's notes
+    SPLIT = "split"  # the workspace is the project, but goes with another folder of the repository
+
+
 class Listed(NamedTuple):
     """A note that is held or in conflict, or a project that waits."""
 
@@ -34,8 +42,9 @@ class Listed(NamedTuple):
     key: str  # its folder in the repository
     file: str | None
     why: str
-    reason: str = ""  # a HoldReason, or a conflict's id
+    reason: str = ""  # a HoldReason, a WaitReason or a conflict's id
     since: float = 0
+    workspace: str | None = None  # the one here that a WaitReason is about
 
 
 class MirrorOutcome(NamedTuple):

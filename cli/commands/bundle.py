@@ -64,14 +64,16 @@ def import_(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A zip file made by export.")],
     mappings: Annotated[
         list[str] | None,
-        typer.Option("--map", metavar="OLD=NEW", help="A workspace, or a folder above several."),
+        typer.Option(
+            "--map", metavar="OLD=NEW", help="A workspace, a folder above several, or a root."
+        ),
     ] = None,
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:
     """Merge exported notes into this machine's stores.
 
-    Each workspace is found by its git remote or root commit, or else by its path below home.
+    Each workspace is found by its git identity or, without git, by its path below home.
 
     Examples:
       ccmemd import memory.zip
@@ -79,9 +81,8 @@ def import_(
     """
     from ccmemd.bundles.importing import parse_mapping, plan_import
 
-    pairs = list(
-        map(options.checked(lambda text: parse_mapping(text, options.here())), mappings or ())
-    )
+    parse = options.checked(lambda text: parse_mapping(text, options.here()))
+    pairs = [parse(text) for text in mappings or ()]
     with opening.open_index(fresh=True) as reader:
         plan = plan_import(reader, absolute(file), pairs)
     confirm.carry_out(plan, dry_run=dry_run, yes=yes)

@@ -40,13 +40,13 @@ def init(
     if confirm.agreed(dry_run=dry_run, yes=yes):
         choices.begin(introduction.state)
         _wake_the_daemon()
-        output.advise(Remedy("Done. To send every project", ("mirror", "add", "--all")))
+        output.advise(Remedy("Done. To send every project in use", ("mirror", "add", "--all")))
 
 
 def add(
     stores: Annotated[list[str] | None, options.store_argument()] = None,
     everything: bool = options.flag(
-        "--all", "Every project and user-level agent, future ones too."
+        "--all", "Every project and user-level agent in use, future ones too."
     ),
     key: str | None = options.text("--as", "NAME", "The waiting project that STORE is."),
     dry_run: options.DryRun = False,
@@ -59,7 +59,7 @@ def add(
       ccmemd mirror add --all
       ccmemd mirror add ~/notes --as notes-5d1c09ab
     """
-    from ccmemd.mirror import choices
+    from ccmemd.mirror import adding
 
     from ..render import mirror_plans
 
@@ -67,10 +67,10 @@ def add(
         raise typer.BadParameter("give STORE or --all")
     if key and (everything or len(stores or ()) != 1):
         raise typer.BadParameter("--as takes exactly one STORE")
-    addition = choices.plan_addition(stores or [], options.here(), everything=everything, key=key)
+    addition = adding.plan_addition(stores or [], options.here(), everything=everything, key=key)
     mirror_plans.show_addition(addition)
     if confirm.agreed(dry_run=dry_run, yes=yes):
-        choices.add(addition)
+        adding.add(addition)
         _wake_the_daemon()
         output.advise(Remedy("Added. To exchange now", ("mirror", "run")))
 
@@ -120,7 +120,8 @@ def confirm_(
     """
     from ccmemd.mirror import choices
 
-    if held := _agreed_holds("Let these changes travel", store, dry_run=dry_run, yes=yes):
+    held = _agreed_holds("Let these changes travel", store, dry_run=dry_run, yes=yes)
+    if held:
         choices.confirm(held)
         _exchange()
 
@@ -210,7 +211,8 @@ def _agreed_holds(title: str, store: str | None, *, dry_run: bool, yes: bool) ->
 
     from ..render import mirror_plans
 
-    if not (held := choices.confirmable(_target(store))):
+    held = choices.confirmable(_target(store))
+    if not held:
         output.say("No wipe or undo is held.")
         return []
     mirror_plans.show_holds(title, held)

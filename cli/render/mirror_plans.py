@@ -1,6 +1,7 @@
 """What each `mirror` command is about to do, shown before it asks."""
 
-from ccmemd.mirror.choices import Addition, Introduction
+from ccmemd.mirror.adding import Addition
+from ccmemd.mirror.choices import Introduction
 from ccmemd.mirror.conflicts import OpenConflict
 from ccmemd.mirror.transport import shown_url
 from ccmemd.notes.mirror_outcome import Listed, MirrorOutcome, mirror_folder
@@ -23,11 +24,16 @@ def show_introduction(introduction: Introduction) -> None:
     output.say(
         Styled(f"Mirror with {short_path(shown_url(state.url))}, as {state.machine}", "bold")
     )
-    arrival = f"It holds {count(projects, 'project')}. Those that are here too will arrive."
-    remarks = [arrival] * bool(projects) + [
+    remarks = []
+    if projects:
+        remarks.append(
+            f"It holds {count(projects, 'project')}. Those that are here too will arrive."
+        )
+    remarks.append(
         "No note leaves this machine before `ccmemd mirror add`. The repository should be private."
-    ]
-    plan_view.print_remarks(remarks, ["HTTP is not encrypted."] * state.url.startswith("http:"))
+    )
+    warnings = ["HTTP is not encrypted."] if state.url.startswith("http:") else []
+    plan_view.print_remarks(remarks, warnings)
 
 
 def show_addition(addition: Addition) -> None:
@@ -36,8 +42,17 @@ def show_addition(addition: Addition) -> None:
     shown = {one.folder: one for one in (*addition.named, *addition.taken_by_all)}.values()
     rows = [[one.label, count(one.store.note_count if one.store else 0, "note")] for one in shown]
     output.table([], rows, indent="  ")
-    future = ["Every future project is sent too."] * addition.everything
-    plan_view.print_remarks([*future, _PRIVATE, "A note that holds a secret stays here."], [])
+    remarks = []
+    if addition.everything:
+        remarks.append("Every future project is sent too, unless it is in the temporary folder.")
+    if addition.waiting:
+        project = f"{addition.waiting.label} ({addition.waiting.key})"
+        remarks.append(f"Its notes and those of {project} are merged, on every machine.")
+    for key in addition.joined:
+        remarks.append(f"Its own folder in the repository, {key}, is then removed.")
+    for one in addition.parted:
+        remarks.append(f"{one.label} is no longer exchanged with {one.key}.")
+    plan_view.print_remarks([*remarks, _PRIVATE, "A note that holds a secret stays here."], [])
 
 
 def show_holds(title: str, held: list[Listed]) -> None:

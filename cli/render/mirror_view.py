@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from ccmemd.mirror.exchange import Exchanged
 from ccmemd.mirror.state import MirrorState
-from ccmemd.notes.mirror_outcome import HoldReason, Listed, MirrorOutcome
+from ccmemd.notes.mirror_outcome import HoldReason, Listed, MirrorOutcome, WaitReason
 from ccmemd.text import times
 from ccmemd.text.display import count, named, short_path
 from ccmemd.text.remedy import Remedy
@@ -35,7 +35,14 @@ def as_json(state: MirrorState | None, outcome: MirrorOutcome) -> dict[str, obje
             for key, p in (sorted(state.pairings.items()) if state else ())
         ],
         "waiting": [
-            {"store": one.store, "path": one.label, "key": one.key, "why": one.why}
+            {
+                "store": one.store,
+                "path": one.label,
+                "key": one.key,
+                "why": one.why,
+                "reason": one.reason or None,
+                "workspace": one.workspace,
+            }
             for one in outcome.waiting
         ],
         "conflicts": listed(outcome.conflicts, "id"),
@@ -54,9 +61,9 @@ def show_status(state: MirrorState, outcome: MirrorOutcome) -> None:
     if outcome.error:
         failing = f"It began to fail {times.ago(outcome.failing_since)}: {outcome.error}"
         output.paragraph(failing, style="red")
-    sent = sorted(p.label for p in state.pairings.values() if p.is_sent)
+    sent = sorted({one.label for one in state.pairings.values() if one.is_sent})
     if sent or state.sends_all:
-        future = " New projects are added too." * state.sends_all
+        future = " New projects are added too." if state.sends_all else ""
         output.paragraph(f"Sent and received: {named(sent) or 'none yet'}.{future}")
     if state.chosen:
         output.say(f"{count(len(state.chosen), 'store')} added, and not exchanged yet.")
@@ -68,7 +75,8 @@ def show_run(done: Exchanged, *, dry_run: bool, verbose: bool) -> None:
         if len(plan.steps) > _MOST_LISTED * 2:
             plan.digest = ["Many notes arrive."]
         plan_view.show_plan(plan, verbose=verbose)
-    labels, verb = sorted(done.sent), "To send" if dry_run else "Sent"
+    labels = sorted(done.sent)
+    verb = "To send" if dry_run else "Sent"
     for label in labels if verbose else labels[:_MOST_LISTED]:
         files = [f if blob else f"{f} (deleted)" for f, blob in sorted(done.sent[label].items())]
         output.paragraph(masked(f"{verb} from {label}: {named(files)}"))
@@ -81,21 +89,15 @@ def show_run(done: Exchanged, *, dry_run: bool, verbose: bool) -> None:
 
 
 def show_open_matters(state: MirrorState, outcome: MirrorOutcome) -> None:
-    if received := sorted(p.label for p in state.pairings.values() if not p.is_sent):
+    received = sorted({one.label for one in state.pairings.values() if not one.is_sent})
+    if received:
         output.say()
         sentence = f"Only received: {named(received)}. To send this machine's changes too"
         output.advise(Remedy(sentence, ("mirror", "add", "STORE" if state.sends_all else "--all")))
     elif not (state.pairings or state.chosen or state.sends_all):
         output.advise(Remedy("Nothing is sent yet. To choose", ("mirror", "add", "STORE")))
     if outcome.waiting:
-        _heading("Waiting")
-        for one in outcome.waiting[:_MOST_LISTED]:
-            output.say(masked(f"  {one.label} ({one.key}): {one.why}"))
-        if more := outcome.waiting[_MOST_LISTED:]:
-            output.say(f"  and {len(more):,} more")
-        if any(one.folder is None for one in outcome.waiting):
-            sentence = "A project arrives once it is cloned. To name its folder yourself"
-            output.advise(Remedy(sentence, ("mirror", "add", "PATH", "--as", "NAME")))
+        _show_waiting(outcome.waiting)
     if outcome.held:
         _heading("Held")
         show_entries(outcome.held)
@@ -113,6 +115,28 @@ def show_entries(entries: Collection[Listed]) -> None:
         sorted(entries, key=lambda one: (one.label, one.why)), lambda one: (one.label, one.why)
     ):
         output.say(masked(f"  {label}  {named([one.file or '' for one in same])}: {why}"))
+
+
+def _show_waiting(waiting: list[Listed]) -> None:
+    _heading("Waiting")
+    for one in sorted(waiting, key=lambda one: not one.reason)[:_MOST_LISTED]:
+        output.say(masked(f"  {one.label} ({one.key}): {one.why}"))
+    if len(waiting) > _MOST_LISTED:
+        output.say(f"  and {len(waiting) - _MOST_LISTED:,} more")
+    reasons = {one.reason for one in waiting}
+    pairing = ("mirror", "add", "PATH", "--as", "NAME")
+    if WaitReason.DOUBTFUL in reasons:
+        output.advise(Remedy("If a folder here is the waiting project", pairing))
+        output.advise(Remedy("If it is a project of its own", ("mirror", "add", "PATH")))
+    if WaitReason.SPLIT in reasons:
+        output.advise(Remedy("To join a waiting project to the one that has its store", pairing))
+    if WaitReason.LEFT_NOTES in reasons:
+        removal = ("note", "remove", "STORE", "NOTE")
+        output.advise(Remedy("To take out a note of the earlier project", removal))
+        output.advise(Remedy("To send those notes as this project's", pairing))
+    if any(not one.folder and not one.reason for one in waiting):
+        sentence = "A project arrives once it is cloned. To name its folder yourself"
+        output.advise(Remedy(sentence, pairing))
 
 
 def _heading(title: str) -> None:

@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from ccmemd.bundles.format import Packed, read_bundle, write_bundle
+from ccmemd.bundles.places import Place
 from ccmemd.errors import Failure
 from ccmemd.plans.plan import State
 from tests.support.home import NOTES, Home
@@ -45,7 +46,7 @@ def test_workspaces_are_found_by_git_identity_and_else_by_their_path(home, ccmem
     repository(laptop.workspace("shop"), "https://ada:hunter2pass@example.com/ada/shop.git")
     repository(home.path / "code/store", "git@example.com:ada/shop")
     repository(home.workspace("shop"), "git@example.com:ada/unrelated")
-    git(home.work, "clone", repository(laptop.workspace("local")), "cloned")
+    git(home.work, "clone", repository(laptop.workspace("local")), "cloned/local")
     laptop.store("shop"), laptop.store("local")
     odd = {os.fsdecode(b"caf\xe9.md"): b"\xff", "50%\\.md": b"", "team/MEMORY.md": b"t"}
     _, plain = laptop.project("plain", odd | {"photo.png": "p"})
@@ -60,7 +61,7 @@ def test_workspaces_are_found_by_git_identity_and_else_by_their_path(home, ccmem
 
     assert "w/absent was not imported" in ccmemd("import", bundle, "--yes").text
     assert files_in(home.folder_of(home.path / "code/store")) == EXPECTED
-    assert files_in(home.folder_of("cloned")) == EXPECTED
+    assert files_in(home.folder_of("cloned/local")) == EXPECTED
     assert files_in(home.folder_of("plain")) == odd
     assert (home.folder_of("plain") / "team/MEMORY.md").stat().st_mtime_ns == 1000 * 10**9 + 123
     assert files_in(home.root / "agent-memory") == {"reviewer/MEMORY.md": b"r"}
@@ -103,7 +104,7 @@ def test_export_asks_before_a_file_is_replaced(home, ccmemd):
     ccmemd("export", "clean", "-o", "all.zip", "--dry-run")
     assert not (bundle := home.path / "all.zip").exists()
     ccmemd("export", "clean", "-o", "all.zip")
-    assert [store.below_home for store in read_bundle(str(bundle))] == ["w/clean"]
+    assert [store.place.below_home for store in read_bundle(str(bundle))] == ["w/clean"]
     assert "is replaced" in home.run("export", "clean", "-o", "all.zip", code=1).stdout
     ccmemd("export", "-o", "all.zip", "--yes")
     assert len(read_bundle(str(bundle))) == 2
@@ -115,7 +116,7 @@ def test_a_deleted_workspace_is_exported_with_the_identity_last_seen(home, ccmem
     ccmemd("scan")
     shutil.rmtree(workspace)
     ccmemd("export", "-o", "all.zip")
-    assert read_bundle(f"{home.path}/all.zip")[0].remote == "example.com/app"
+    assert read_bundle(f"{home.path}/all.zip")[0].place.remote == "example.com/app"
 
 
 def link_entry():
@@ -189,7 +190,7 @@ def test_a_bundle_cut_or_damaged_anywhere_is_refused_or_read_whole(home):
 def test_names_that_the_disk_would_refuse_halfway_are_refused_first(home, ccmemd, files, message):
     home.workspace("app")
     notes = ({file: State(b"text", 10**18, 0o600)} for file in files)
-    stores = [Packed("-x", "project", None, "w/app", None, None, None, one) for one in notes]
+    stores = [Packed(Place("-x", "project", None, "w/app", None, None, None), one) for one in notes]
     write_bundle(bundle := f"{home.path}/odd.zip", stores)
     assert message in ccmemd("import", bundle, "--yes", code=1).text
     assert not home.folder_of("app").exists()

@@ -127,26 +127,10 @@ def test_the_home_is_searched_once_and_a_fresh_clone_still_arrives(machine, remo
     ada.join(remote)
     bob.join(remote)
     bob.run()
-    git(bob.home.work, "clone", origin, "code/shop")
-    bob.store = bob.home.folder_of("code/shop")
+    git(bob.home.work, "clone", origin, "code/app")
+    bob.store = bob.home.folder_of("code/app")
     bob.run()
     assert bob.notes() == STORE and len(searches) == 1
-
-
-@pytest.mark.parametrize(("name", "is_the_same"), [("bob/shop", True), ("ada/blog", False)])
-def test_a_fork_is_the_project_but_another_from_its_template_is_not(
-    machine, remote, name, is_the_same
-):
-    ada, bob = machine("ada"), machine("bob")
-    git(origin := clone(ada, "app"), "commit", "--allow-empty", "-m", "Template")
-    ada.home.store("app", STORE)
-    git(clone(bob, "code", f"git@example.com:{name}"), "pull", origin)
-    bob.home.store("code", own := {"own.md": "Own.\n"})
-    ada.join(remote)
-    bob.join(remote)
-    ada.run()
-    expected = (STORE | own,) * 2 if is_the_same else (STORE, own)
-    assert (ada.notes(), bob.notes()) == expected
 
 
 def test_a_folder_inside_another_repository_is_not_taken_for_the_project(pair, machine, remote):

@@ -13,7 +13,7 @@ import pytest
 from ccmemd.mirror import transport
 from tests.support.home import eventually, require, require_program
 
-from .conftest import STORE, TOPICS, exchange
+from .conftest import STORE, TOPICS, exchange, git
 
 pytestmark = pytest.mark.slow
 SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -125,3 +125,26 @@ def test_credentials_in_a_url_are_never_printed(machine, monkeypatch):
 )
 def test_an_address_is_shown_without_its_credentials(url, shown):
     assert transport.shown_url(url) == shown
+
+
+@pytest.mark.parametrize("is_empty", [True, False])
+def test_a_sha_256_repository_is_refused_at_once(machine, remote, is_empty):
+    ada, modern = machine("ada"), remote.with_name("modern.git")
+    git(remote.parent, "init", "--bare", "--object-format=sha256", "-b", "main", modern)
+    if not is_empty:
+        commit = git(modern, "commit-tree", "-m", "First", git(modern, "mktree", input=""))
+        git(modern, "update-ref", "HEAD", commit)
+    assert "is a SHA-256 repository" in ada("mirror", "init", modern, "--yes", code=1).text
+    assert ada.status()["remote"] is None
+
+
+def test_a_repository_of_another_user_is_refused_with_gits_remedy(machine, remote):
+    require(os.geteuid() == 0, "only root can give a folder away")
+    ada = machine("ada")
+    ada.home.project("app")
+    subprocess.run(["chown", "-R", "65534", remote], check=True)
+    said = ada.home.run("mirror", "init", remote, "--yes", code=1).stderr
+    assert "dubious ownership" in said
+    remedy = said[said.index("git config") :].strip()
+    subprocess.run(remedy, shell=True, env=ada.home.env, check=True)
+    assert "Sent from" in ada.join(remote).text

@@ -22,9 +22,9 @@ from ccmemd.cli import app
 from ccmemd.mirror.transport import Transport
 left = int(sys.argv[1])
 def counting(function):
-    def counted(*arguments):
+    def counted(*arguments, **options):
         global left
-        result = function(*arguments)
+        result = function(*arguments, **options)
         if (left := left - 1) == 0:
             os.kill(os.getpid(), signal.SIGKILL)
         return result

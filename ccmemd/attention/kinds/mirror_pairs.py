@@ -1,0 +1,49 @@
+"""Projects of the mirror that are not exchanged until the user says which project is which."""
+
+from collections.abc import Iterator
+
+from ...notes.mirror_outcome import Listed, WaitReason, read_outcome
+from ...projects.project import Project
+from ...text.display import printable, short_path
+from ...text.remedy import Remedy
+from ..concern import Concern, ConcernKind, Severity, finds
+from ..situation import Situation
+
+MIRROR_UNPAIRED = ConcernKind(
+    "mirror-unpaired",
+    Severity.WARNING,
+    "Not exchanged",
+    "The mirror cannot tell whether these are one project.",
+)
+MIRROR_SPLIT = ConcernKind(
+    "mirror-split",
+    Severity.ADVICE,
+    "Mirrored twice",
+    "The repository has two folders for one project, as it has for two clones on one machine.",
+    is_routine=True,
+)
+
+
+@finds(MIRROR_UNPAIRED, MIRROR_SPLIT)
+def unpaired(situation: Situation) -> Iterator[Concern]:
+    outcome = read_outcome()
+    for one in outcome.waiting if outcome else ():
+        if one.reason and one.workspace:
+            yield Concern(
+                MIRROR_SPLIT if one.reason == WaitReason.SPLIT else MIRROR_UNPAIRED,
+                _project_of(situation, one),
+                f"The mirror does not exchange {one.label}: {one.why}.",
+                # Only the user can know, so the command that pairs them is not offered as ready.
+                (Remedy("To see the choices", ("mirror", "status")),),
+                brief=printable(short_path(one.workspace)),
+                case=one.reason,
+            )
+
+
+def _project_of(situation: Situation, listed: Listed) -> Project | None:
+    reader = situation.reader
+    if listed.folder:
+        stores = reader.stores_in(listed.folder)
+    else:
+        stores = [one for one in reader.stores_at([listed.workspace or ""]) if one.exists]
+    return situation.projects.of(stores[0]) if stores else None

@@ -1,0 +1,130 @@
+"""`mirror add`: which stores are sent, and which waiting project a workspace is."""
+
+import os
+import time
+from typing import NamedTuple
+
+from ..errors import Failure
+from ..notes.mirror_outcome import Listed, WaitReason
+from ..projects import identity
+from ..projects.loaded import Destination
+from ..projects.naming import find_destination, require_on_disk
+from ..refresh import opening
+from ..text.remedy import choices
+from . import outcomes, selection, workspaces
+from . import state as states
+from .choices import changing
+from .clone import Clone
+from .layout import Snapshot
+from .state import MirrorState, Pairing
+from .transport import shown_url
+
+
+class Addition(NamedTuple):
+    remote: str  # without credentials
+    named: list[Destination]
+    taken_by_all: list[Destination]
+    everything: bool
+    waiting: Listed | None  # the project that the named store is said to be
+    joined: list[str]  # the keys of that store's own folders, which become part of the project's
+    parted: list[Listed]  # the doubtful pairings that the named stores give up
+
+
+def plan_addition(names: list[str], here: str, *, everything: bool, key: str | None) -> Addition:
+    """Work out what `mirror add` would do. `key` is the value of `--as`."""
+    state = states.load()
+    with opening.open_index(fresh=True) as reader:
+        named = [find_destination(reader, name, here) for name in names]
+        in_use = selection.taken_by_all(reader) if everything else []
+    for target in named:
+        _check_sendable(target, key)
+    waiting = {one.key: one for one in outcomes.current(state).waiting}
+    if key and key not in waiting:
+        raise Failure(f"no project waits under the name {key}", *choices(list(waiting)))
+    held = [other for target in named for other in _keys_of(state, target) if other != key]
+    doubted = [
+        waiting[k] for k in held if k in waiting and waiting[k].reason == WaitReason.DOUBTFUL
+    ]
+    return Addition(
+        remote=shown_url(state.url),
+        named=named,
+        taken_by_all=[Destination.of(store) for store in in_use if store.note_count],
+        everything=everything,
+        waiting=waiting[key] if key else None,
+        joined=_own_keys(state, [k for k in held if k not in waiting]) if key else [],
+        parted=doubted,
+    )
+
+
+def add(addition: Addition) -> None:
+    """Record the choice. The next run acts on it."""
+    with changing() as state:
+        state.sends_all |= addition.everything
+        for one in addition.parted:
+            if one.key in state.pairings:
+                state.unpair(one.key)
+        for target in addition.named:
+            keys = _keys_of(state, target)
+            if addition.waiting:
+                _pair_by_hand(state, target, addition.waiting.key, addition.joined)
+            elif keys:
+                for key in keys:
+                    state.pairings[key].is_sent = True
+            elif target.folder not in state.chosen:
+                state.chosen.append(target.folder)
+
+
+def _check_sendable(target: Destination, key: str | None) -> None:
+    if target.store and not key:
+        require_on_disk(target.store)
+    if target.store and not target.store.kind.traits.is_portable:
+        kind = target.store.kind
+        raise Failure(f"{target.label} is a {kind} store, which cannot be mirrored alone")
+
+
+def _keys_of(state: MirrorState, target: Destination) -> list[str]:
+    real = os.path.realpath(target.folder)
+    return [key for key, one in state.pairings.items() if os.path.realpath(one.folder) == real]
+
+
+def _own_keys(state: MirrorState, keys: list[str]) -> list[str]:
+    """Those that were made for the very project in their workspace, and not paired by mistake."""
+    if not keys or not state.fetched:
+        return []
+    own = []
+    with states.locked(), Clone() as clone:
+        snapshot = Snapshot(clone, state.fetched)
+        for key in keys:
+            places = snapshot.places(key)
+            pairing = state.pairings[key]
+            if not places or not pairing.accepted or pairing.is_named:
+                continue
+            if identity.compare(places[0].identity, pairing.accepted.identity).is_same:
+                own.append(key)
+    return own
+
+
+def _pair_by_hand(state: MirrorState, target: Destination, key: str, joined: list[str]) -> None:
+    """Their next exchange is a first one, so that a wrong answer deletes nothing."""
+    for other in _keys_of(state, target):
+        if other in joined:
+            state.pairings[other].is_leaving = True
+        else:
+            state.unpair(other)
+    if key in state.pairings:
+        state.unpair(key)
+    name = target.store.name if target.store else target.folder.split("/")[-2]
+    pairing = Pairing(
+        target.folder,
+        target.root,
+        name,
+        target.label,
+        target.workspace,
+        time.time(),
+        is_sent=True,
+        is_named=True,
+        is_place_new=True,
+    )
+    workspaces.accept(pairing, identity.of_folder)
+    state.pairings[key] = pairing
+    state.left_notes.pop(target.folder, None)

@@ -1,0 +1,135 @@
+"""Keeping each pairing with its project's store through relinks, and through their undoing."""
+
+import os
+import time
+from collections.abc import Callable, Mapping
+
+from ..bundles.places import Identify, Place
+from ..index.read import Reader, Store
+from ..index.read.journal import Bond
+from ..index.read.relinks import past_relinks
+from ..projects import identity
+from ..projects.lineage import Lineage
+from . import workspaces
+from .state import EarlierStore, MirrorState, Pairing
+
+
+class RelinkFollower:
+    """`stores` has every store by its folder, and `places` reads those of a repository's folder."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        lineage: Lineage,
+        stores: Mapping[str, Store],
+        places: Callable[[str], list[Place]],
+        identify: Identify,
+    ) -> None:
+        self._reader = reader
+        self._lineage = lineage
+        self._stores = stores
+        self._places = places
+        self._identify = identify
+        self._relinks = past_relinks(reader)
+
+    def follow(self, state: MirrorState) -> None:
+        """Move all pairings together, since two projects may have changed places."""
+        while self._take_back_undone_moves(state):
+            pass
+        moved = {}
+        for key, pairing in list(state.pairings.items()):
+            store = self._stores.get(pairing.folder)
+            if not store:
+                continue
+            heir = self._heir_of(pairing, store)
+            if heir.id == store.id:
+                _rename(pairing, store)
+            elif self._move(state, key, heir):
+                moved[key] = heir.notes_folder
+        for key, pairing in state.pairings.items() if moved else ():
+            if key not in moved and os.path.realpath(pairing.folder) in moved.values():
+                pairing.is_leaving = True
+
+    def is_under_way(self, pairing: Pairing) -> bool:
+        """Whether a relink has taken the notes out, and the index has yet to see where to."""
+        store = self._stores.get(pairing.folder)
+        return any(
+            one.bond == Bond.REPLACED and not one.heir_id and not one.is_undone
+            for one in self._relinks
+            if store and one.store_id == store.id and one.at > pairing.paired_at
+        )
+
+    def _heir_of(self, pairing: Pairing, store: Store) -> Store:
+        """The store that the relinks since the pairing have led to, taken in their order."""
+        since = pairing.paired_at
+        for one in self._lineage.relinks:
+            if one.store_id == store.id and one.at > since and one.bond != Bond.COPIED:
+                store = self._reader.store(one.heir_id or 0) or store
+                since = one.at
+        return self._lineage.live(store)
+
+    def _move(self, state: MirrorState, key: str, heir: Store) -> bool:
+        """Returns false if the notes went into another project, which ends the pairing.
+
+        A relink has copied the notes, so the state that both sides last had still holds.
+        """
+        pairing = state.pairings[key]
+        is_vouched_for = not self._is_another_project(key, pairing, heir)
+        if not is_vouched_for and not workspaces.is_same_clone(pairing, heir.workspace):
+            state.unpair(key)
+            return False
+        state.leave(pairing)
+        pairing.earlier.append(
+            EarlierStore(
+                pairing.folder, pairing.root, dict(pairing.base), pairing.commit, pairing.accepted
+            )
+        )
+        pairing.folder = heir.folder
+        pairing.root = heir.root
+        pairing.paired_at = time.time()
+        pairing.describe_again()
+        _rename(pairing, heir)
+        if is_vouched_for:
+            workspaces.accept(pairing, self._identify)
+        return True
+
+    def _is_another_project(self, key: str, pairing: Pairing, heir: Store) -> bool:
+        known = [place.identity for place in self._places(key) if place.identity.uses_git]
+        if pairing.accepted:
+            known.append(pairing.accepted.identity)
+        if not known or not heir.workspace:
+            return False
+        found = self._identify(heir.workspace)
+        return all(identity.git_disagrees(one, found) for one in known)
+
+    def _take_back_undone_moves(self, state: MirrorState) -> bool:
+        """An undo took the copies away, which deletes nothing from the project."""
+        undone = {key: one for key, one in state.pairings.items() if self._was_undone(one)}
+        taken = {one.folder for key, one in state.pairings.items() if key not in undone}
+        for pairing in undone.values():
+            earlier = pairing.earlier.pop()
+            pairing.start_afresh()
+            if earlier.folder not in taken:
+                pairing.folder = earlier.folder
+                pairing.root = earlier.root
+                pairing.base = earlier.base
+                pairing.commit = earlier.commit
+                pairing.accepted = earlier.accepted
+                state.left_notes.pop(earlier.folder, None)
+        return bool(undone)
+
+    def _was_undone(self, pairing: Pairing) -> bool:
+        """An index from a backup may lack the last relink, which is no sign that it was undone."""
+        stores = self._reader.stores_in(pairing.earlier[-1].folder) if pairing.earlier else []
+        if not stores:
+            return False
+        heirs = self._reader.stores_in(pairing.folder)
+        if any(self._lineage.last_between(stores[0].id, heir.id) for heir in heirs):
+            return False
+        return any(one.is_undone and one.store_id == stores[0].id for one in self._relinks)
+
+
+def _rename(pairing: Pairing, store: Store) -> None:
+    pairing.name = store.name
+    pairing.label = store.label
+    pairing.workspace = store.workspace or pairing.workspace

@@ -1,0 +1,299 @@
+"""No project's notes reach another, and one project has one folder of the repository."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support.stores import repository
+
+from .conftest import STORE, TOPICS, exchange, git
+
+SHOP = "git@example.com:ada/shop.git"
+OWN = {"own.md": "Only for this project.\n"}
+TWO_ROOTS = 'roots = ["~/.claude", "~/.claude-work"]'
+
+
+@pytest.fixture
+def clone(home):
+    """Make a checkout of the one starter commit, and take its store for the machine's."""
+    starter = repository(home.path.parent / "starter")
+
+    def make(one, name, url=SHOP, notes=None):
+        git(one.home.work, "clone", starter, name)
+        git(one.home.work / name, "remote", "set-url", "origin", url)
+        one.store = one.home.store(name, notes) if notes else one.home.folder_of(name)
+        return one.home.work / name
+
+    return make
+
+
+@pytest.fixture
+def clones(machine, remote, clone):
+    """Two machines that both have a clone of the project at ~/w/app, and both send."""
+    ada, bob = machine("ada"), machine("bob")
+    clone(ada, "app", notes=STORE)
+    clone(bob, "app")
+    ada.join(remote)
+    bob.join(remote)
+    assert bob.notes() == STORE
+    return ada, bob
+
+
+def folders(remote):
+    return git(remote, "ls-tree", "--name-only", "HEAD:stores").splitlines()
+
+
+def waiting(one):
+    return [entry["reason"] for entry in one.status()["waiting"]]
+
+
+def say_it_is_the_waiting_project(one, name):
+    key = one.status()["waiting"][0]["key"]
+    return one("mirror", "add", one.home.work / name, "--as", key, "--yes")
+
+
+def as_release_1_1_left_it(one, change=lambda state: None):
+    file = one.home.data / "mirror/state.json"
+    state = json.loads(file.read_text())
+    del state["left_notes"]
+    for pairing in state["pairings"].values():
+        for name in ("accepted", "is_named", "is_key_ours", "is_place_new", "is_leaving", "joined"):
+            del pairing[name]
+        pairing |= {"checkout": "", "has_moved": False}
+    change(state)
+    file.write_text(json.dumps(state))
+
+
+@pytest.mark.parametrize(
+    ("url", "is_same"),
+    [
+        ("git@work-alias:acme/website.git", True),
+        ("git@example.com:globex/website.git", False),
+        ("git@example.com:globex/blog.git", False),
+    ],
+)
+def test_a_starter_commit_pairs_nothing_but_an_alias_does(machine, remote, clone, url, is_same):
+    ada, bob, eve = machine("ada"), machine("bob"), machine("eve")
+    clone(ada, "website", "git@example.com:acme/website.git", STORE)
+    clone(bob, "website", url, OWN)
+    clone(eve, "website", url)
+    ada("export", "-o", ada.home.path / "all.zip")
+    eve("import", ada.home.path / "all.zip", "--yes", code=0 if is_same else 1)
+    assert eve.notes() == (STORE if is_same else {})
+    ada.join(remote)
+    bob.join(remote)
+    exchange(ada, bob)
+    assert (ada.notes(), bob.notes()) == ((STORE | OWN,) * 2 if is_same else (STORE, OWN))
+
+
+def test_a_fork_takes_one_answer_which_joins_its_folder(machine, remote, clone):
+    ada, bob = machine("ada"), machine("bob")
+    clone(ada, "app", notes=STORE)
+    clone(bob, "app", "git@example.com:bob/shop.git", OWN)
+    ada.join(remote)
+    assert "different git remotes" in bob.join(remote).text and len(folders(remote)) == 2
+    assert "is then removed" in say_it_is_the_waiting_project(bob, "app").text
+    exchange(bob, ada)
+    assert ada.notes() == bob.notes() == STORE | OWN and len(folders(remote)) == 1
+    assert waiting(ada) == waiting(bob) == []
+
+
+@pytest.mark.parametrize("stranger", ["mkdir", "init", "commit"])
+def test_a_stranger_at_a_deleted_projects_path_sends_it_nothing(clones, remote, stranger):
+    ada, bob = clones
+    shutil.rmtree(ada.home.work / "app")
+    workspace = ada.home.workspace("app")
+    if stranger == "init":
+        git(workspace, "init")
+    elif stranger == "commit":
+        repository(workspace)
+    ada.write("stranger.md", "Of the stranger.\n")
+    ada.delete(TOPICS[0])
+    exchange(ada, bob)
+    assert bob.notes() == STORE and "stranger" not in git(remote, "log", "-p")
+    assert len(folders(remote)) == 1
+    assert ("left-notes" if stranger == "commit" else "doubtful") in waiting(ada)
+    concerns = json.loads(ada("status", "--json").raw)["concerns"]
+    assert "mirror-unpaired" in [one["kind"] for one in concerns]
+
+
+def test_a_stranger_is_sent_once_the_earlier_projects_notes_are_out(clones, remote):
+    ada, bob = clones
+    shutil.rmtree(ada.home.work / "app")
+    repository(ada.home.workspace("app"), "git@example.com:ada/other.git")
+    ada.run()
+    ada.delete(*STORE)
+    ada.write("MEMORY.md", "- The stranger's own list.\n")
+    exchange(ada, bob)
+    other = next(name for name in folders(remote) if name.startswith("other-"))
+    assert git(remote, "ls-tree", "--name-only", f"HEAD:stores/{other}/notes") == "MEMORY.md"
+    assert bob.notes() == STORE
+
+
+def test_git_init_makes_a_stranger_only_in_a_new_folder(pair):
+    ada, bob = pair
+    repository(ada.home.work / "app")
+    ada.write("later.md", "Now with git.\n")
+    exchange(ada, bob)
+    assert bob.notes() == ada.notes() and "later.md" in bob.notes()
+    expected = ada.notes()
+    shutil.rmtree(bob.home.work / "app")
+    git(bob.home.workspace("app"), "init")
+    bob.write("stranger.md", "Of the stranger.\n")
+    exchange(bob, ada)
+    assert ada.notes() == expected and waiting(bob) == ["doubtful"]
+
+
+def test_a_clone_that_gets_another_remote_waits_for_an_answer(clones):
+    ada, bob = clones
+    git(ada.home.work / "app", "remote", "set-url", "origin", "git@example.com:ada/store.git")
+    ada.write("renamed.md", "After the renaming.\n")
+    exchange(ada, bob)
+    assert bob.notes() == STORE and waiting(ada) == ["doubtful"]
+    say_it_is_the_waiting_project(ada, "app")
+    exchange(ada, bob)
+    git(bob.home.work / "app", "remote", "set-url", "origin", "git@example.com:ada/store.git")
+    bob.run()
+    assert bob.notes() == ada.notes() and waiting(ada) == waiting(bob) == []
+
+
+@pytest.mark.parametrize("ran_between", [True, False])
+def test_a_relinked_projects_copies_are_not_sent_as_the_next_ones(clones, remote, ran_between):
+    ada, bob = clones
+    repository(bob.home.workspace("second"), "git@example.com:ada/other.git")
+    (ada.home.work / "app").rename(ada.home.work / "shop")
+    ada("relink", ada.home.work / "app", "--yes")
+    if ran_between:
+        ada.run()
+    repository(ada.home.workspace("app"), "git@example.com:ada/other.git")
+    ada.home.store("app", OWN)
+    exchange(ada, bob)
+    assert not (bob.home.folder_of("second") / TOPICS[0]).exists() and bob.notes() == STORE
+
+
+def test_a_relink_into_another_project_does_not_send_that_ones_notes(clones):
+    ada, bob = clones
+    repository(ada.home.workspace("blog"), "git@example.com:ada/blog.git")
+    ada.home.store("blog", OWN)
+    ada.run()
+    shutil.rmtree(ada.home.work / "app")
+    ada("relink", ada.home.work / "app", "--to", ada.home.work / "blog", "--yes")
+    exchange(ada, bob)
+    assert bob.notes() == STORE
+
+
+def test_an_earlier_releases_wrong_pairing_is_stopped(machine, remote, clone):
+    ada, bob = machine("ada"), machine("bob")
+    clone(ada, "app", notes=STORE)
+    workspace = clone(bob, "app")
+    ada.join(remote)
+    bob.join(remote)
+    git(workspace, "remote", "set-url", "origin", "git@example.com:globex/shop.git")
+    as_release_1_1_left_it(ada)
+    as_release_1_1_left_it(bob)
+    bob.write("globex.md", "Of Globex.\n")
+    exchange(bob, ada)
+    assert ada.notes() == STORE and (waiting(ada), waiting(bob)) == ([], ["doubtful"])
+
+
+def work_store(one):
+    return one.home.path / ".claude-work" / one.store.relative_to(one.home.root)
+
+
+@pytest.mark.parametrize("way", ["mirror", "bundle"])
+@pytest.mark.parametrize("bob_has_both", [True, False])
+def test_notes_stay_in_their_root(machine, remote, way, bob_has_both):
+    ada, bob = machine("ada"), machine("bob")
+    ada.home.configure(TWO_ROOTS)
+    bob.home.configure(TWO_ROOTS if bob_has_both else "")
+    ada.home.project("app", STORE)
+    bob.home.project("app", {})
+    work_store(ada).mkdir(parents=True)
+    (work_store(ada) / "work.md").write_text("For work.\n")
+    (bob.home.path / ".claude-work").mkdir()
+    if way == "mirror":
+        ada.join(remote)
+        said = bob.join(remote).text
+    else:
+        ada("export", "-o", ada.home.path / "all.zip")
+        said = bob("import", ada.home.path / "all.zip", "--yes").text
+    assert bob.notes() == STORE
+    assert (work_store(bob) / "work.md").exists() == bob_has_both
+    assert ("belongs to the root ~/.claude-work" in said) != bob_has_both
+    if way == "bundle" and not bob_has_both:
+        bob("import", ada.home.path / "all.zip", "--map", "~/.claude-work=~/.claude", "--yes")
+        assert "work.md" in bob.notes()
+
+
+def test_machines_with_one_root_each_need_not_name_it_alike(machine, remote):
+    ada, bob = machine("ada"), machine("bob")
+    bob.home.configure('roots = ["~/.claude-work"]')
+    (bob.home.path / ".claude-work").mkdir()
+    ada.home.project("app", STORE)
+    bob.home.workspace("app")
+    ada.join(remote)
+    bob.join(remote)
+    assert (work_store(bob) / TOPICS[0]).exists()
+
+
+def clone_anew_and_relink(ada, clone, remote):
+    clone(ada, "anew", notes=OWN)
+    ada.run()
+    assert len(folders(remote)) == 2
+    shutil.rmtree(ada.home.work / "app")
+    ada("relink", ada.home.work / "app", "--to", ada.home.work / "anew", "--yes")
+
+
+def assert_one_project(remote, *machines):
+    for one in machines:
+        one.write(f"{one.name}.md", f"From {one.name}.\n")
+    exchange(*machines)
+    names = {*STORE, *OWN, *(f"{one.name}.md" for one in machines)} - {TOPICS[1]}
+    for one in machines:
+        assert one.notes() == machines[0].notes() and one.notes().keys() == names
+        assert "Bob's" in one.notes()[TOPICS[0]]
+        assert [one.status()[part] for part in ("waiting", "held", "conflicts")] == [[], [], []]
+    assert len(folders(remote)) == 1
+
+
+def test_a_relink_joins_two_folders_of_the_repository(clones, machine, remote, clone):
+    ada, bob = clones
+    clone_anew_and_relink(ada, clone, remote)
+    eve = machine("eve")
+    clone(eve, "anew")
+    eve.join(remote)
+    assert eve.notes() == OWN
+    bob.edit(TOPICS[0], "Line 1", "Bob's")
+    bob.delete(TOPICS[1])
+    exchange(bob, ada, eve)
+    assert_one_project(remote, ada, bob, eve)
+
+
+def test_a_repository_that_an_earlier_release_split_is_mended(clones, remote, clone):
+    ada, bob = clones
+    clone_anew_and_relink(ada, clone, remote)
+
+    def drop_the_old_pairing(state):
+        state["left"] = [state["pairings"].pop(min(folders(remote)))["folder"]]
+
+    as_release_1_1_left_it(ada, drop_the_old_pairing)
+    bob.edit(TOPICS[0], "Line 1", "Bob's")
+    bob.delete(TOPICS[1])
+    exchange(bob, ada)
+    assert_one_project(remote, ada, bob)
+
+
+def test_all_takes_only_what_is_in_use(machine, remote, tmp_path_factory, monkeypatch):
+    ada = machine("ada")
+    monkeypatch.setenv("TMPDIR", str(temporary := tmp_path_factory.mktemp("scratch")))
+    ada.home.project("app", STORE)
+    ada.home.store(temporary, OWN)
+    deleted, _ = ada.home.project("deleted", OWN)
+    ada("scan")
+    deleted.rmdir()
+    ada.join(remote)
+    assert [name[:4] for name in folders(remote)] == ["app-"]
+    ada("mirror", "add", temporary, "--yes")
+    ada.run()
+    assert len(folders(remote)) == 2
