@@ -7,8 +7,9 @@ from typing import NamedTuple
 from ..classify.verdict import Status
 from ..errors import Failure
 from ..index.read import Reader, Span, Store
+from ..index.read.journal import Bond
 from ..index.read.past import required_scans, tallies_from
-from ..index.read.relinks import copy_times
+from ..index.read.relinks import copy_times, removal_times
 from ..projects.project import Projects, ProjectState
 from ..projects.usage import Freshness, freshness_of, last_used
 from ..text.times import MINUTE, ago, duration_words, iso, local
@@ -158,7 +159,7 @@ def build(reader: Reader, subject: Store | None, since: float, unit: Unit) -> Re
         spans=[span for store in scope.stores for span in scope.spans[store.id]],
         tallies=tallies_from(reader, scope.ids if subject else None, start),
         events=events,
-        copies=scope.times_of_copies(),
+        carried=scope.times_of_carried_notes(),
         relinked=scope.relinked,
     )
     return Report(
@@ -194,6 +195,7 @@ class _Scope:
         for span in reader.spans():
             self.spans[span.store_id].append(span)
         self._used_at = last_used(reader, self.projects.stores)
+        self._removed_projects = {project.store.id for project in self.projects.removed}
         self._left_behind = {store.id for store in self.stores if self._is_left_behind(store)}
         left_behind = [store for store in self.stores if store.id in self._left_behind]
         self.relinked = RelinkedTimes(self._lineage, self.spans, left_behind)
@@ -208,13 +210,18 @@ class _Scope:
                     events.append(event)
         return sorted(events, key=lambda event: event.at)
 
-    def times_of_copies(self) -> list[float]:
-        """When each note that a relink had copied was found in its new store."""
+    def times_of_carried_notes(self) -> list[float]:
+        """The time of each file event that only shows a relink carrying a note elsewhere."""
         by_event: dict[int, float] = {}
         for relink in self._lineage.relinks:
-            if relink.heir_id in self.ids and relink.store_id in self.ids:
-                stores = (relink.store_id, relink.heir_id)
-                by_event |= copy_times(self._reader, *stores, relink.through)
+            old_id = relink.store_id
+            if relink.heir_id not in self.ids or old_id not in self.ids:
+                continue
+            by_event |= copy_times(self._reader, old_id, relink.heir_id, relink.through)
+            if relink.bond == Bond.REPLACED:
+                for event_id, at in removal_times(self._reader, old_id, relink.through).items():
+                    if not self.relinked.covers(old_id, at):
+                        by_event[event_id] = at
         return list(by_event.values())
 
     def standings_from(self, start: float) -> list[Standing]:
@@ -260,7 +267,7 @@ class _Scope:
         """Whether a relink has taken the store's notes, so that it gives only its past."""
         if store is self._subject:
             return False
-        if store.is_removed and self._lineage.is_settled(store):
+        if store.is_removed and store.id not in self._removed_projects:
             return True
         is_relinked = self.projects.state_of(store) is ProjectState.RELINKED
         return is_relinked or self._serves_another_project(store)

@@ -22,7 +22,7 @@ class Records(NamedTuple):
     spans: Sequence[Span]
     tallies: Sequence[Tally]  # oldest first, from each store's last one before the first period
     events: Sequence[StoreEvent]
-    copies: Iterable[float]  # when a relink's copies were found, which are no changes
+    carried: Iterable[float]  # when a relink was seen to carry a note, which is no change
     relinked: RelinkedTimes
 
 
@@ -69,11 +69,11 @@ def _status_steps(ends: Sequence[float], spans: Iterable[Span]) -> dict[int, Cou
 def _found_by_period(
     ends: Sequence[float], records: Records, start: float
 ) -> dict[int, Counter[str]]:
-    """By period, the events of each kind, and the changes to take off for a relink's copies."""
+    """By period, the events of each kind, and the changes to take off for what relinks carried."""
     found: dict[int, Counter[str]] = defaultdict(Counter)
     for event in records.events:
         found[bisect.bisect(ends, event.at)][event.kind] += 1
-    for at in records.copies:
+    for at in records.carried:
         if at >= start:
             found[bisect.bisect(ends, at)]["changes"] -= 1
     return found

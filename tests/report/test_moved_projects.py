@@ -151,3 +151,16 @@ def test_a_replaced_store_gives_the_project_only_its_past(home, ccmemd):
     report = report_at(day(3), store="~/w/shop")
     assert (read(report, "notes"), read(report, "changes")) == ([1] * 4, [0] * 4)
     assert [one.store.label for one in report.standings] == ["~/w/shop"]
+
+
+def test_a_store_that_a_relink_emptied_is_no_removed_project(home):
+    workspace, _ = home.project("app")
+    home.run("scan")
+    workspace.rename(home.work / "shop")
+    workspace.mkdir()
+    home.run("relink", "~/w/app", "--yes")
+    report = home.json("report", "--by", "month")
+    assert [store["path"] for store in report["stores"]] == [str(home.work / "shop")]
+    assert report["events"] == []
+    last = report["periods"][-1]
+    assert (last["existing"], last["notes"], last["changes"], last["removed"]) == (1, 1, 0, 0)

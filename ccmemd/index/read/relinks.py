@@ -43,3 +43,11 @@ def copy_times(reader: Reader, old_id: int, heir_id: int, through: int) -> dict[
             SELECT digest FROM v_events WHERE store_id = ?1 AND id <= ?3)
         GROUP BY file"""
     return dict(reader.rows(query, old_id, heir_id, through))
+
+
+def removal_times(reader: Reader, store_id: int, through: int) -> dict[int, float]:
+    """By id, the events by which a relink took notes out of a store, just after `through`."""
+    query = """SELECT id, at FROM v_events
+        WHERE store_id = ?1 AND id > ?2 AND file IS NOT NULL AND event != 'created'
+        AND at = (SELECT min(at) FROM v_events WHERE store_id = ?1 AND id > ?2)"""
+    return dict(reader.rows(query, store_id, through))
