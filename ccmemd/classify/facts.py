@@ -84,6 +84,7 @@ class Facts(NamedTuple):
 
 
 def look(known: Known, disk: Disk, decoder: Decoder) -> Facts:
+    """See what stands at each path that a workspace had, or that its store's name could mean."""
     claims = [Claim(w.path, Evidence.WITNESSED, sight(disk, w.path), w) for w in known.witnesses]
     witnessed = {witness.path for witness in known.witnesses}
     claims += [
@@ -92,7 +93,8 @@ def look(known: Known, disk: Disk, decoder: Decoder) -> Facts:
         if path not in witnessed
     ]
     live = {claim.sighting.at for claim in claims if claim.sighting.presence is Presence.LIVE}
-    decoding, paths = None, []
+    decoding = None
+    paths = []
     if (len(live) != 1 or known.declaration) and known.name and is_decodable(known.name):
         decoding = _decode(known.name, claims, decoder)
         paths = decoding.live + decoding.missing

@@ -1,4 +1,4 @@
-"""The one reconcile: look, judge and record a batch of stores in one transaction.
+"""The one reconcile: list, judge and record a batch of stores in one transaction.
 
 It is idempotent. Callers say where to look, and are never trusted for what happened.
 """
@@ -7,8 +7,10 @@ from collections.abc import Iterable
 
 from ...classify.verdict import Status
 from ...claude.places import Place
+from ...disk.view import Disk
 from ..database import Index
-from .look import Looker
+from .judging import StoreJudge
+from .listing import StoreLister
 from .record import Recorder, VerdictChange
 from .roots import Root
 
@@ -29,14 +31,16 @@ def reconcile(
     active = {root.path: root for root in roots}
     with index.write() as connection:
         for _ in range(_MOST_LOOKS):
-            looker = Looker(connection, active)
-            looks = looker.list_stores(places)
-            looker.judge(looks, hints or [], thorough=hints is None)
+            disk = Disk()
+            lister = StoreLister(connection, active, disk)
+            looks = lister.list_stores(places)
+            judge = StoreJudge(connection, active, disk, lister)
+            judge.judge(looks, hints or [], thorough=hints is None)
             # A drive unplugged during the look would have seemed mounted, and its folders deleted.
-            if not looker.disk.mounts_changed():
+            if not disk.mounts_changed():
                 break
         else:
             looks = [one for one in looks if one.verdict.status is Status.EXISTING]
-        recorder = Recorder(connection, looker.disk, found_by)
+        recorder = Recorder(connection, disk, found_by)
         changes = [recorder.record(one) for one in looks]
         return [change for change in changes if change]

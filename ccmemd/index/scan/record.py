@@ -1,10 +1,11 @@
-"""The second half of a reconcile: write down what a look found, and only if it is new."""
+"""The last step of a reconcile: write down what a look found, and only if it is new."""
 
 import contextlib
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 
+from ...classify.facts import Facts
 from ...classify.rules import STILL_USED, standing_declaration, still_used
 from ...classify.trails import CUT_SHORT
 from ...classify.verdict import Reason, Status, Verdict
@@ -44,6 +45,7 @@ class Recorder:
         self._has_scanned = connection.scalar(select(scans.c.id).limit(1)) is not None
 
     def record(self, one: Look) -> VerdictChange | None:
+        """Write down one look, and return the change if its verdict or evidence is new."""
         row = one.row
         store_id = row.id if row else self._add_store(one)
         values = self._files(one, store_id)
@@ -52,7 +54,7 @@ class Recorder:
             one.verdict = still_used(one.verdict)
         judged = self._verdict(one, store_id)
         if one.facts:
-            judged |= self._evidence(one, store_id)
+            judged |= self._evidence(one, one.facts, store_id)
         if not row or one.real_folder != row.real_folder:
             judged["real_folder"] = one.real_folder
         if values or judged:
@@ -65,7 +67,9 @@ class Recorder:
         return bulk.add(self._connection, stores, values)
 
     def _files(self, one: Look, store_id: int) -> dict[str, Any]:
-        row, real = one.row, one.real_folder
+        """Record a store's files and their events, and return its columns to change."""
+        row = one.row
+        real = one.real_folder
         current = fingerprint((real, *one.listing))
         if row and row.fingerprint == current:
             return {}
@@ -101,8 +105,8 @@ class Recorder:
 
     def _shares_folder_with_new_store(self, one: Look) -> bool:
         """Whether a relink made the new store a link to this one, so that both see each write."""
-        if workspace := one.row and one.row.relinked_to:
-            workspace = one.verdict.moved_to or workspace
+        if one.row and one.row.relinked_to:
+            workspace = one.verdict.moved_to or one.row.relinked_to
             with contextlib.suppress(OSError):
                 folder = self._disk.ask(workspace, memory_folder, one.place.root, workspace)
                 return is_within(one.real_folder or "", self._disk.resolve(folder))
@@ -120,7 +124,9 @@ class Recorder:
         bulk.put(self._connection, file_events, [event | common for event in events])
 
     def _verdict(self, one: Look, store_id: int) -> dict[str, Any]:
-        row, verdict = one.row, one.verdict
+        """Record a new verdict in the spans, and return the store's columns to change."""
+        row = one.row
+        verdict = one.verdict
         if row and verdict.status is Status.REMOVED:
             verdict = verdict._replace(evidence=row.evidence, path=row.path)
         if row and verdict == recorded_verdict(row):
@@ -151,9 +157,11 @@ class Recorder:
         return values
 
     def _outdates_relink(self, row: Any, verdict: Verdict) -> bool:
+        """Whether a new verdict means that the store no longer counts as relinked."""
         if verdict.reason is Reason.PRESENT:
             return bool(row.reason != Reason.PRESENT)
-        if row.reason == Reason.REPLACED != verdict.reason:  # the newcomer has gone too
+        if row.reason == Reason.REPLACED and verdict.reason is not Reason.REPLACED:
+            # The newcomer has gone too.
             later = file_events.c.id > (row.relinked_through or 0)
             written = (
                 later & (file_events.c.store_id == row.id) & (file_events.c.event != "deleted")
@@ -165,32 +173,37 @@ class Recorder:
         places = [row.relinked_to, row.moved_to]
         return bool(moved_again) and not witnesses.has_a_store(self._connection, places)
 
-    def _evidence(self, one: Look, store_id: int) -> dict[str, Any]:
-        assert one.facts
-        facts, verdict, traced = one.facts, one.verdict, one.traced
+    def _evidence(self, one: Look, facts: Facts, store_id: int) -> dict[str, Any]:
+        """Record what was seen of the workspace, and return the store's columns to change."""
+        self._witness(one, facts, store_id)
         values: dict[str, Any] = {}
-        known = facts.known.witnesses
-        for witness in traced:
-            if witness not in known:
-                witnesses.save_trail(self._connection, witness)
-        if verdict.status is Status.EXISTING and verdict.path:
-            seen = (c.sighting for c in facts.claims if c.sighting.at == verdict.path)
-            sighting = next(seen, None) or sight(self._disk, verdict.path)
-            # A directory that was replaced stays known for as long as it is, or may be, found.
-            away = [w for w in traced if w.moved_to or w.searched_at == CUT_SHORT]
-            if sighting.presence is Presence.LIVE:
-                witnesses.renew(
-                    self._connection, store_id, known, away, sighting, self._disk, self._now
-                )
         if facts.known.declaration:
-            is_contradicted = verdict.detail == STILL_USED.detail
+            is_contradicted = one.verdict.detail == STILL_USED.detail
             standing = None if is_contradicted else standing_declaration(facts)
             if standing != facts.known.declaration:
-                values["declaration"] = standing and standing._asdict()
+                values["declaration"] = standing._asdict() if standing else None
+        # The daemon watches these paths too, since a change there could change the verdict.
         paths = [claim.path for claim in facts.claims]
         if facts.decoding and not facts.claims:
             paths += [doubt.at for doubt in facts.decoding.doubts if doubt.at]
-        concerns: Any = sorted(set(paths) - {verdict.path}) or None
-        if concerns != (one.row and one.row.concerns):
-            values["concerns"] = concerns
+        watched = sorted(set(paths) - {one.verdict.path}) or None
+        if watched != (one.row.concerns if one.row else None):
+            values["concerns"] = watched
         return values
+
+    def _witness(self, one: Look, facts: Facts, store_id: int) -> None:
+        known = facts.known.witnesses
+        for witness in one.traced:
+            if witness not in known:
+                witnesses.save_trail(self._connection, witness)
+        path = one.verdict.path
+        if one.verdict.status is not Status.EXISTING or not path:
+            return
+        seen = (claim.sighting for claim in facts.claims if claim.sighting.at == path)
+        sighting = next(seen, None) or sight(self._disk, path)
+        # A directory that was replaced stays known for as long as it is, or may be, found.
+        away = [w for w in one.traced if w.moved_to or w.searched_at == CUT_SHORT]
+        if sighting.presence is Presence.LIVE:
+            witnesses.renew(
+                self._connection, store_id, known, away, sighting, self._disk, self._now
+            )

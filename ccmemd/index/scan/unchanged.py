@@ -12,9 +12,10 @@ from ...claude.places import Place
 from ...disk import system
 from ...disk.digests import fingerprint
 from ...disk.sighting import sight
+from ...disk.view import Disk
 from ..bulk import driver
 from ..values import to_sql
-from .look import Looker
+from .listing import StoreLister
 from .roots import Root
 
 # Alive at its one witnessed path, with no other claim and nothing declared with `resolve`.
@@ -34,17 +35,18 @@ def changed_among(connection: Connection, root: Root, places: Sequence[Place]) -
     folders = tuple(to_sql(place.folder) for place in places)
     query = _PLAINLY_ALIVE.format(", ".join("?" * len(folders)))
     known = {row[0]: row[1:] for row in driver(connection).execute(query, folders)}
-    looker = Looker(connection, {root.path: root})
+    disk = Disk()
+    lister = StoreLister(connection, {root.path: root}, disk)
     machine = system.machine_id()
 
     def is_unchanged(place: Place) -> bool:
         listed, stored_path, *witness = known[place.folder]
         path = os.fsdecode(stored_path)
-        seen = sight(looker.disk, path)
+        seen = sight(disk, path)
         if seen.at != path or witness != [machine, *(seen.site or ()), str(seen.inode), seen.birth]:
             return False
         try:
-            real, listing = looker.list_place(place)
+            real, listing = lister.list_place(place)
         except OSError:
             return False
         return bool(listed == fingerprint((real, *listing)))

@@ -27,10 +27,11 @@ _COLUMNS = (
     *("replaced_at", "id"),
 )
 _IDENTIFY_SECONDS = 0.05
+_DEFAULT_KINDS = [kind for kind in Kind if kind.traits.is_default]
 
 
 def load(connection: Connection, store_ids: list[int]) -> dict[int, list[Witness]]:
-    """Newest first."""
+    """The witnesses of these stores, by store id and newest first."""
     query = select(*(witnesses.c[name] for name in _COLUMNS)).order_by(witnesses.c.id.desc())
     found: dict[int, list[Witness]] = {}
     for row in connection.execute(query.where(witnesses.c.store_id.in_(store_ids))).all():
@@ -94,12 +95,13 @@ def paths_by_inode(connection: Connection, lost: list[Witness]) -> dict[int, lis
 
 def has_a_store(connection: Connection, paths: list[str]) -> bool:
     """Whether a project store that is still there was witnessed at one of these."""
-    is_there = (stores.c.kind == Kind.PROJECT) & (stores.c.status != Status.REMOVED)
+    is_there = stores.c.kind.in_(_DEFAULT_KINDS) & (stores.c.status != Status.REMOVED)
     query = select(stores.c.id).join(witnesses).where(witnesses.c.path.in_(paths), is_there)
     return connection.scalar(query) is not None
 
 
 def parents(connection: Connection) -> list[str]:
+    """Every folder in which a workspace was witnessed."""
     return sorted({os.path.dirname(path) for path in connection.scalars(select(witnesses.c.path))})
 
 
@@ -117,9 +119,12 @@ def identify_repositories(index: Index) -> Iterator[None]:
     with index.write() as connection:
         pending = list(connection.execute(query))
     while pending:
-        disk, deadline, results = Disk(), time.monotonic() + _IDENTIFY_SECONDS, []
+        disk = Disk()
+        deadline = time.monotonic() + _IDENTIFY_SECONDS
+        results = []
         while pending and time.monotonic() < deadline:
-            results.append((row := pending.pop(), _identity(row.path, disk)))
+            row = pending.pop()
+            results.append((row, _identity(row.path, disk)))
         with index.write() as connection:
             for row, identity in results:
                 bulk.change(
