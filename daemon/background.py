@@ -13,19 +13,27 @@ from typing import IO, NamedTuple
 
 from ccmemd.errors import explain
 
-_STOP_PATIENCE = 2.0
+_STOP_SECONDS = 2.0
+_LOWEST_PRIORITY = 19
 log = logging.getLogger(__name__)
 
 
 class Pace(NamedTuple):
-    quiet: float = 3.0  # seconds without activity that count as settled
+    """When a job runs. The times are in seconds."""
+
+    quiet: float = 3.0  # this long without activity counts as settled
     first_gap: float = 5.0
     longest_wait: float = 300.0  # for things to settle, and between runs while activity goes on
     is_lowest_priority: bool = True
     looks_back: bool = False  # `prepare` is called again once a run has ended
 
 
-_UNHURRIED, _LOWEST_PRIORITY = Pace(), 19
+_UNHURRIED = Pace()
+
+
+class _Run(NamedTuple):
+    process: subprocess.Popen[bytes]
+    output: IO[bytes]
 
 
 class BackgroundJob:
@@ -38,15 +46,20 @@ class BackgroundJob:
     def __init__(
         self, name: str, prepare: Callable[[], list[str] | None], pace: Pace = _UNHURRIED
     ) -> None:
-        self._name, self._prepare, self._pace = name, prepare, pace
+        self._name = name
+        self._prepare = prepare
+        self._pace = pace
         self._lock = threading.Lock()
-        self._running: tuple[subprocess.Popen[bytes], IO[bytes]] | None = None
+        self._running: _Run | None = None
         self._is_stopped = False
-        self._first_activity, self._settled_at = math.inf, math.inf  # by the monotonic clock
-        self._ended_at, self._gap = -math.inf, self._pace.first_gap
+        self._gap = pace.first_gap
+        # These are by the monotonic clock.
+        self._first_activity = math.inf
+        self._settled_at = math.inf
+        self._ended_at = -math.inf
 
     def note_activity(self) -> None:
-        """Something happened that may make work. It costs next to nothing, on any thread."""
+        """Record that there may be work. This costs next to nothing, on any thread."""
         with self._lock:
             now = time.monotonic()
             self._first_activity = min(self._first_activity, now)
@@ -55,10 +68,12 @@ class BackgroundJob:
             )
 
     def is_due(self) -> bool:
+        """Whether a run should start. A run that has ended is logged first."""
         with self._lock:
-            if self._running and self._running[0].poll() is not None:
-                self._report(*self._running)
-                self._running, self._ended_at = None, time.monotonic()
+            if self._running and self._running.process.poll() is not None:
+                self._report(self._running)
+                self._running = None
+                self._ended_at = time.monotonic()
                 if self._pace.looks_back and self._settled_at == math.inf:
                     self._settled_at = self._ended_at
             ready_at = max(self._settled_at, self._ended_at + self._gap)
@@ -70,29 +85,32 @@ class BackgroundJob:
         with self._lock:
             is_busy = self._first_activity < self._ended_at + 2 * self._gap
             self._first_activity = self._settled_at = math.inf
-        if (arguments := self._prepare()) is None:
+        arguments = self._prepare()
+        if arguments is None:
             return
         with self._lock:
-            self._gap = (
-                min(2 * self._gap, self._pace.longest_wait) if is_busy else self._pace.first_gap
-            )
+            if is_busy:
+                self._gap = min(2 * self._gap, self._pace.longest_wait)
+            else:
+                self._gap = self._pace.first_gap
             try:
                 self._running = None if self._is_stopped else _start(arguments, self._pace)
             except OSError as error:
                 log.warning("%s: %s", self._name, explain(error))
 
     def stop(self) -> None:
-        """The work must be such that it can be cut off anywhere."""
+        """End the running process, whose work must bear being cut off anywhere."""
         with self._lock:
             self._is_stopped = True
             if self._running:
-                self._running[0].terminate()
+                self._running.process.terminate()
                 try:
-                    self._running[0].wait(_STOP_PATIENCE)
+                    self._running.process.wait(_STOP_SECONDS)
                 except subprocess.TimeoutExpired:
-                    self._running[0].kill()
+                    self._running.process.kill()
 
-    def _report(self, process: subprocess.Popen[bytes], output: IO[bytes]) -> None:
+    def _report(self, run: _Run) -> None:
+        process, output = run
         with output:
             output.seek(0)
             lines = output.read().decode(errors="replace").splitlines()
@@ -104,7 +122,7 @@ class BackgroundJob:
                 log.info("%s: %s", self._name, line)
 
 
-def _start(arguments: list[str], pace: Pace) -> tuple[subprocess.Popen[bytes], IO[bytes]]:
+def _start(arguments: list[str], pace: Pace) -> _Run:
     output = tempfile.TemporaryFile()  # noqa: SIM115  (a pipe would fill up, since nobody reads yet)
     command = [sys.executable, "-P", "-X", "utf8", *arguments]
     process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
@@ -113,4 +131,4 @@ def _start(arguments: list[str], pace: Pace) -> tuple[subprocess.Popen[bytes], I
             os.setpriority(os.PRIO_PROCESS, process.pid, _LOWEST_PRIORITY)
     except OSError as error:
         log.debug("cannot lower a job's priority: %s", explain(error))
-    return process, output
+    return _Run(process, output)

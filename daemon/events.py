@@ -66,8 +66,8 @@ class AboveWorkspaces(_Handler):
         self.replaced(path)
 
     def replaced(self, path: str) -> None:
-        if path in self.targets.concerns:
-            self.inbox.touch(self.targets.concerns[path], replaced=path)
+        if path in self.targets.dependents:
+            self.inbox.touch(self.targets.dependents[path], replaced=path)
         if path in self.targets.above_roots:
             self.inbox.touch([], replaced=path)
             self.inbox.request(Request.RESCAN)

@@ -57,14 +57,15 @@ class Inbox:
                 self._changed.notify()
 
     def note_transcript(self, project: tuple[str, str]) -> None:
-        """Evidence for the next look. A busy session must not cause looks of its own."""
+        """Keep this for the next look, since a busy session must not cause looks of its own."""
         with self._changed:
             self._transcripts.add(project)
         self.on_transcript()
 
     def take_transcripts(self) -> set[tuple[str, str]]:
         with self._changed:
-            taken, self._transcripts = self._transcripts, set()
+            taken = self._transcripts
+            self._transcripts = set()
             return taken
 
     def note_arrival(self, folder: str) -> None:
@@ -73,14 +74,20 @@ class Inbox:
                 self._hints.appendleft(folder)
 
     def take(self, timeout: float) -> Work:
+        """Wait for work to settle and return it, or return none once the timeout is over."""
         deadline = time.monotonic() + timeout
         with self._changed:
-            while (left := min(deadline, self._ready_at or deadline) - time.monotonic()) > 0:
+            while True:
+                left = min(deadline, self._ready_at or deadline) - time.monotonic()
+                if left <= 0:
+                    break
                 self._changed.wait(left)
             empty = Work(set(), Dirty(), set())
             if self._ready_at is None or self._ready_at > time.monotonic():
                 return empty
-            work, self._work, self._ready_at = self._work, empty, None
+            work = self._work
+            self._work = empty
+            self._ready_at = None
             if work.dirty:
                 work.dirty.transcripts = self.take_transcripts()
                 work.dirty.hints = list(self._hints)

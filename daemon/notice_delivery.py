@@ -32,7 +32,8 @@ class NoticeDelivery:
             self._signals[name].set()
 
     def _serve(self, name: str) -> None:
-        signal, wait = self._signals[name], math.inf
+        signal = self._signals[name]
+        wait = math.inf
         while True:
             signal.wait(None if wait == math.inf else wait)
             signal.clear()

@@ -7,12 +7,16 @@ the machine, and watchdog would then drop the very events that matter: those of 
 import os
 import threading
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from watchdog.events import DirCreatedEvent, DirDeletedEvent, FileSystemEventHandler
 
 from ccmemd.disk.view import Disk
 
-_Listing = tuple[int, set[tuple[str, int]]]  # the folder's mtime; its entries and their inodes
+
+class _Listing(NamedTuple):
+    mtime_ns: int = 0
+    entries: frozenset[tuple[str, int]] = frozenset()  # each path with its inode
 
 
 class PolledFolders:
@@ -30,29 +34,28 @@ class PolledFolders:
         disk = Disk()
         with self._turn:
             kept = {path: self._listings.get(path) for path in wanted if not disk.risky_mount(path)}
-            self._listings = {path: old or _list(path, (0, set())) for path, old in kept.items()}
+            self._listings = {path: old or _list(path, _Listing()) for path, old in kept.items()}
         return (path for path, old in kept.items() if old is None)
 
     def poll(self) -> bool:
         with self._turn:
             for folder, before in self._listings.items():
-                self._listings[folder] = now = _list(folder, before)
-                for path, _ in before[1] - now[1]:
+                now = _list(folder, before)
+                self._listings[folder] = now
+                for path, _ in before.entries - now.entries:
                     self._handler.dispatch(DirDeletedEvent(path))
-                for path, _ in now[1] - before[1]:
+                for path, _ in now.entries - before.entries:
                     self._handler.dispatch(DirCreatedEvent(path))
         return True
 
 
 def _list(folder: str, before: _Listing) -> _Listing:
     try:
-        if (changed := os.lstat(folder).st_mtime_ns) == before[0]:
+        mtime_ns = os.lstat(folder).st_mtime_ns
+        if mtime_ns == before.mtime_ns:
             return before
         with os.scandir(folder) as entries:
-            return changed, {
-                (entry.path, entry.inode())
-                for entry in entries
-                if not entry.is_file(follow_symlinks=False)
-            }
+            others = [entry for entry in entries if not entry.is_file(follow_symlinks=False)]
+        return _Listing(mtime_ns, frozenset((entry.path, entry.inode()) for entry in others))
     except OSError:
-        return 0, set()
+        return _Listing()

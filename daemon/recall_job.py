@@ -9,6 +9,7 @@ from ccmemd.refresh import recall_backlog
 
 
 def prepare(read_transcripts: Callable[[], None]) -> list[str] | None:
+    """Return Python's arguments for the process, or None if it would have nothing to do."""
     try:
         config = configuration.load()  # afresh, so that `setup meaning` needs no reload
     except Failure:

@@ -15,13 +15,14 @@ class ServiceManager:
         address = os.environ.pop("NOTIFY_SOCKET", "")
         self._address = "\0" + address[1:] if address.startswith("@") else address
         limit = os.environ.pop("WATCHDOG_USEC", "")
-        self.patience = int(limit) / 4e6 if limit.isdecimal() and int(limit) else _WITHOUT_WATCHDOG
+        seconds = int(limit) / 1e6 if limit.isdecimal() else 0
+        self.longest_idle = seconds / 4 or _WITHOUT_WATCHDOG  # between calls of `keep_alive`
         self._is_ready = False
         self._fed_at = time.monotonic()
 
     def keep_alive(self) -> None:
         """Only the worker calls this, between pieces of work, so a stuck worker is noticed."""
-        if time.monotonic() - self._fed_at >= min(self.patience / 2, 5):
+        if time.monotonic() - self._fed_at >= min(self.longest_idle / 2, 5):
             self._fed_at = time.monotonic()
             extension = f"EXTEND_TIMEOUT_USEC={_START_UP_EXTENSION * 10**6}"
             self._tell("WATCHDOG=1" if self._is_ready else extension)

@@ -25,20 +25,23 @@ def unit_file() -> str:
 
 
 def unit() -> str:
-    """For this program and these folders: a service inherits neither."""
+    """Return the unit for this program and these folders, since a service inherits neither."""
     variables = locations.environment()
-    if remote := locations.remote_root():
+    remote = locations.remote_root()
+    if remote:
         variables[locations.REMOTE_VARIABLE] = remote
     return _installer().definition([*locations.program(), "run"], variables)
 
 
 def install() -> None:
-    if not (installer := _installer()).is_available():
+    installer = _installer()
+    if not installer.is_available():
         raise Failure(
             f"{installer.MISSING}, so no service was installed",
             "Keep `ccmemd run` running yourself, or run `ccmemd scan` from cron.",
         )
-    if (running := daemon_state.read()) and str(running.pid) != installer.running_pid():
+    running = daemon_state.read()
+    if running and str(running.pid) != installer.running_pid():
         raise Failure(
             f"a daemon is already running outside the service, as pid {running.pid}",
             "Stop it, then install again.",
@@ -49,8 +52,9 @@ def install() -> None:
 
 
 def uninstall() -> bool:
-    """Returns whether it was installed."""
-    if is_installed := os.path.lexists(unit_file()):
+    """Stop and remove the service, and return whether it was installed."""
+    is_installed = os.path.lexists(unit_file())
+    if is_installed:
         _installer().remove()
     return is_installed
 

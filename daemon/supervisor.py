@@ -22,7 +22,7 @@ from .worker import Worker
 _TICK = 2.0
 _MOUNTS_EVERY = 30.0  # where the system gives no signal
 _CLOCK_JUMP = 5.0
-_STOP_PATIENCE = 5.0
+_STOP_SECONDS = 5.0
 log = logging.getLogger(__name__)
 
 
@@ -36,14 +36,15 @@ class Supervisor:
         self._death: BaseException | None = None
         threading.excepthook = self._on_thread_death
         settings = config.load()
-        self._presence = DaemonLock()
-        self._knocks = scan_requests.listen()
+        self._daemon_lock = DaemonLock()
+        self._scan_requests = scan_requests.listen()
         os.chdir("/")  # so that the daemon holds no drive in use
         log_lines.start()
-        self._inbox, self._manager = Inbox(), ServiceManager()
+        self._inbox = Inbox()
+        self._manager = ServiceManager()
         self._schedule = Schedule(lambda: self._inbox.request(Request.RESCAN))
         self._worker = Worker(
-            settings, self._inbox, self._presence, self._manager, self._schedule.every
+            settings, self._inbox, self._daemon_lock, self._manager, self._schedule.every
         )
         self._mounts = system.parse_mounts(system.mount_table())
         self._mounts_read_at = time.monotonic()
@@ -61,7 +62,7 @@ class Supervisor:
             for job in self._worker.jobs:
                 job.stop()
             # A worker that is stuck is left behind: whatever it was writing is rolled back.
-            self._worker.join(_STOP_PATIENCE)
+            self._worker.join(_STOP_SECONDS)
         log.info("stopped")
         return 0
 
@@ -69,17 +70,20 @@ class Supervisor:
         mount_signal = system.open_mount_signal()
         urgent = [] if mount_signal is None else [mount_signal]
         while True:
-            readable, _, mounted = select.select([self._signals, self._knocks], [], urgent, _TICK)
+            readable, _, mounted = select.select(
+                [self._signals, self._scan_requests], [], urgent, _TICK
+            )
             if self._signals in readable:
                 numbers = os.read(self._signals, 256)
                 if signal.SIGTERM in numbers or signal.SIGINT in numbers:
                     return
                 if signal.SIGHUP in numbers:
                     self._inbox.request(Request.RELOAD)
-            if self._knocks in readable:
-                os.read(self._knocks, 1 << 16)
+            if self._scan_requests in readable:
+                os.read(self._scan_requests, 1 << 16)
                 self._inbox.request(Request.RESCAN)
-            if mounted or not urgent and time.monotonic() > self._mounts_read_at + _MOUNTS_EVERY:
+            is_poll_due = time.monotonic() > self._mounts_read_at + _MOUNTS_EVERY
+            if mounted or (mount_signal is None and is_poll_due):
                 self._follow_mounts()
             self._follow_clock()
             if any(job.is_due() for job in self._worker.jobs):
@@ -87,21 +91,23 @@ class Supervisor:
             self._check_parts()
 
     def _follow_mounts(self) -> None:
-        """A mount or an unmount causes no file event."""
+        """Tell the watcher of mounts and unmounts, which cause no file event."""
         self._mounts_read_at = time.monotonic()
-        before, self._mounts = self._mounts, system.parse_mounts(system.mount_table())
+        before = self._mounts
+        self._mounts = system.parse_mounts(system.mount_table())
         for point, _ in before.items() ^ self._mounts.items():
             self._worker.watcher.mount_changed(point)
 
     def _follow_clock(self) -> None:
-        """The two clocks part when the wall clock is set, and during suspend."""
-        before, self._clock_offset = self._clock_offset, time.time() - time.monotonic()
+        """Rescan if the two clocks have parted, as when the wall clock is set or after suspend."""
+        before = self._clock_offset
+        self._clock_offset = time.time() - time.monotonic()
         if abs(self._clock_offset - before) > _CLOCK_JUMP:
             self._schedule.restart()
             self._inbox.request(Request.RESCAN)
 
     def _check_parts(self) -> None:
-        self._presence.require_folder()
+        self._daemon_lock.require_folder()
         if isinstance(self._death, Failure):
             raise self._death
         if self._death or not self._worker.watcher.poll():

@@ -16,7 +16,7 @@ def file() -> str:
 
 
 def definition(command: list[str], variables: dict[str, str]) -> str:
-    """The shipped unit, filled in."""
+    """Return the shipped unit, with this command and these variables filled in."""
     from importlib.resources import files
 
     lines = [f"Environment={_quoted(f'{name}={value}')}" for name, value in variables.items()]
@@ -39,7 +39,8 @@ def start() -> None:
 
 
 def remove() -> None:
-    if has_manager := is_available():
+    has_manager = is_available()
+    if has_manager:
         with contextlib.suppress(Failure):  # it fails for a unit that the manager never loaded
             _systemctl("stop", NAME)
         _systemctl("disable", NAME)

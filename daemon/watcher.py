@@ -34,12 +34,13 @@ class _Watch(NamedTuple):
 
 
 class _Watches:
-    """One observer, since two filters on one folder in the same one overwrite each other."""
+    """Watches with one filter. Two filters on a folder in one observer overwrite each other."""
 
     def __init__(
         self, handler: events.FileSystemEventHandler, kinds: list[type[events.FileSystemEvent]]
     ) -> None:
-        self._handler, self._kinds = handler, kinds
+        self._handler = handler
+        self._kinds = kinds
         self._set: dict[str, _Watch] = {}
         self.limited = False
         self.observer = Observer()
@@ -49,8 +50,9 @@ class _Watches:
         return self.observer.is_alive()
 
     def follow(self, wanted: dict[str, bool], replaced: Collection[str]) -> Iterator[str]:
-        """`wanted` says which folders are watched with all below. Yields each one newly set."""
-        disk, self.limited = Disk(), False
+        """Watch the wanted folders, recursively where True, and yield each that is newly set."""
+        disk = Disk()
+        self.limited = False
         # Setting a watch on a hung mount would block the observer for good.
         seen = {path: sight(disk, path) for path in wanted if not disk.risky_mount(path)}
         live = {
@@ -74,12 +76,16 @@ class _Watches:
 
 
 class Watcher(logging.Handler):
-    """Also a log handler, since past start-up watchdog reports its limit only in its log."""
+    """All the daemon's watches.
+
+    It is also a log handler, since past start-up watchdog reports its limit only in its log.
+    """
 
     def __init__(self, inbox: Inbox) -> None:
         super().__init__(logging.WARNING)
         self._inbox = inbox
-        self._inside, self._above = InStores(inbox), AboveWorkspaces(inbox)
+        self._inside = InStores(inbox)
+        self._above = AboveWorkspaces(inbox)
         # With modify events every append to a transcript costs as much as a note, so a write in
         # place is told by its closing wherever that is reported.
         written = events.FileClosedEvent if system.LINUX else events.FileModifiedEvent
@@ -116,22 +122,27 @@ class Watcher(logging.Handler):
     def follow(
         self, targets: WatchTargets | None, replaced: Collection[str], *, mend: bool = False
     ) -> set[Target]:
-        """Returns the stores that may have changed unseen, before their watch was set."""
-        known, unproven = self._above.targets.concerns, self.unproven
-        targets = self._inside.targets = self._above.targets = targets or self._inside.targets
+        """Set the watches, and return the stores that may have changed unseen before that.
+
+        With no `targets` they stay the same. `mend` sets anew the watches that the limit cut short.
+        """
+        before = self._inside.targets
+        targets = targets or before
+        self._inside.targets = self._above.targets = targets
         if mend and self._has_holes:
-            self._has_holes, replaced = False, {*replaced, *targets.projects, *targets.trees}
-        # An event at a path that was of no concern until now has been passed over.
-        unseen = {one for path in targets.concerns.keys() - known for one in targets.concerns[path]}
-        unseen.update(targets.unproven - unproven)
-        trees = dict.fromkeys(targets.roots, False) | dict.fromkeys(
-            [*targets.projects, *targets.trees], True
-        )
+            self._has_holes = False
+            replaced = {*replaced, *targets.projects, *targets.trees}
+        # An event at a path that nothing depended on until now has been passed over.
+        unseen: set[Target] = set(targets.unproven - before.unproven)
+        for path in targets.dependents.keys() - before.dependents.keys():
+            unseen.update(targets.dependents[path])
+        trees = dict.fromkeys(targets.roots, False)
+        trees.update(dict.fromkeys([*targets.projects, *targets.trees], True))
         for path in self._stores.follow(trees, replaced):
             unseen.update(targets.trees.get(path, ()))
             if path in targets.projects and not mend:
                 self._inbox.request(Request.RESCAN)
         parents = sorted(targets.parents(), key=lambda path: (path.count("/"), path))[:MOST_PARENTS]
         for path in self._parents.follow(dict.fromkeys(parents, False), replaced):
-            unseen.update(targets.concerns.get(path, ()))
+            unseen.update(targets.dependents.get(path, ()))
         return unseen

@@ -29,7 +29,8 @@ from .sd_notify import ServiceManager
 from .watcher import Watcher
 
 _RESCAN_WHEN_LIMITED = 15.0
-_FIRST_RETRY, _LONGEST_RETRY = 1.0, 30.0
+_FIRST_RETRY = 1.0
+_LONGEST_RETRY = 30.0
 _COPY_SECONDS = 5.0
 _SHORTEST_GRACE = 1.0  # so that stores which go together are announced together
 log = logging.getLogger(__name__)
@@ -40,14 +41,17 @@ class Worker(threading.Thread):
         self,
         config: Config,
         inbox: Inbox,
-        presence: DaemonLock,
+        lock: DaemonLock,
         manager: ServiceManager,
         rescan_every: Callable[[float], None],
     ) -> None:
         super().__init__(name="worker", daemon=True)
-        self._config, self._inbox, self._presence, self._manager = config, inbox, presence, manager
+        self._config = config
+        self._inbox = inbox
+        self._daemon_lock = lock
+        self._manager = manager
         self._rescan_every = rescan_every
-        self._index = Index(presence.require_folder)
+        self._index = Index(lock.require_folder)
         self._delivery = NoticeDelivery(self._index)
         self.watcher = Watcher(inbox)
         recall = BackgroundJob("recall", lambda: recall_job.prepare(self._read_transcripts))
@@ -66,7 +70,10 @@ class Worker(threading.Thread):
         self._must_verify = True
 
     def run(self) -> None:
-        while Request.STOP not in (work := self._inbox.take(self._idle_for())).requests:
+        while True:
+            work = self._inbox.take(self._idle_for())
+            if Request.STOP in work.requests:
+                break
             self._manager.keep_alive()
             try:
                 self._step(work)
@@ -82,10 +89,10 @@ class Worker(threading.Thread):
         if self._rescan or self._following or self._must_follow:
             return 0
         wake_at = min(self._rescan_at, self._review_at, self._compare_at)
-        return max(0, min(wake_at - time.monotonic(), self._manager.patience))
+        return max(0, min(wake_at - time.monotonic(), self._manager.longest_idle))
 
     def _step(self, work: Work) -> None:
-        """Events first, then one batch of whatever else is under way."""
+        """Handle the events, and then one batch of whatever else is under way."""
         if Request.RELOAD in work.requests:
             self._reload()
         if Request.RESCAN in work.requests:
@@ -101,24 +108,29 @@ class Worker(threading.Thread):
             for job in self.jobs:
                 job.start_if_due()
         if self._rescan is None and time.monotonic() >= self._rescan_at:
-            self._rescan, self._rescan_at = self._scan_everything(), math.inf
-            self._following, self._must_follow = None, False
+            self._rescan = self._scan_everything()
+            self._rescan_at = math.inf
+            self._following = None
+            self._must_follow = False
         if self._rescan:
             self._rescan = _advance(self._rescan)
         elif self._following:
             self._following = _advance(self._following)
         elif self._must_follow:
-            self._following, self._must_follow = followers.after_changes(self._index), False
+            self._following = followers.after_changes(self._index)
+            self._must_follow = False
         elif time.monotonic() >= self._compare_at:
             self._look_at_replaced()
         elif time.monotonic() >= self._review_at:
             self._review()
         if self._scanner and self._scanner.is_outdated():
-            self._scanner, self._rescan, self._rescan_at = None, None, 0
+            self._scanner = None
+            self._rescan = None
+            self._rescan_at = 0
 
     def _scan_everything(self) -> Iterator[None]:
-        number = self._presence.state.scans_begun + 1
-        self._presence.update(scans_begun=number)
+        number = self._daemon_lock.state.scans_begun + 1
+        self._daemon_lock.update(scans_begun=number)
         if self._must_verify:
             self._index.verify()
             self._must_verify = False
@@ -130,7 +142,7 @@ class Worker(threading.Thread):
         if is_new:
             self._scanner = None
         for done, total in scanner.everything():
-            self._presence.update(done=done, total=total)
+            self._daemon_lock.update(done=done, total=total)
             yield
         self._scanner = scanner
         self._look(scanner, Dirty(), set(), "scan")
@@ -138,12 +150,12 @@ class Worker(threading.Thread):
         self._review()
         self._mirror.note_rescan()
         self._note_activity()
-        if not self._presence.state.watching:
+        if not self._daemon_lock.state.watching:
             log.info("watching")
-        if self._presence.state.problem:
+        if self._daemon_lock.state.problem:
             log.info("the index is up to date again")
         self._retry_after = _FIRST_RETRY
-        self._presence.update(scans_ended=number, watching=True, problem=None)
+        self._daemon_lock.update(scans_ended=number, watching=True, problem=None)
         self._manager.ready()
 
     def _look(
@@ -173,14 +185,18 @@ class Worker(threading.Thread):
 
     def _read_transcripts(self) -> None:
         """Bring the index up to date with the transcripts that have caused no look of their own."""
-        if self._scanner and (projects := self._inbox.take_transcripts()):
+        if not self._scanner:
+            return
+        projects = self._inbox.take_transcripts()
+        if projects:
             self._look(self._scanner, Dirty(projects=projects), set())
 
     def _set_pace(self) -> None:
-        limited, every = self.watcher.limited, self._config.rescan_every
-        if limited and not self._presence.state.watch_limit_reached:
+        limited = self.watcher.limited
+        every = self._config.rescan_every
+        if limited and not self._daemon_lock.state.watch_limit_reached:
             log.warning("out of inotify watches: raise fs.inotify.max_user_watches")
-        self._presence.update(watch_limit_reached=limited)
+        self._daemon_lock.update(watch_limit_reached=limited)
         self._rescan_every(min(every, _RESCAN_WHEN_LIMITED) if limited else every)
 
     def _look_at_replaced(self) -> None:
@@ -195,7 +211,8 @@ class Worker(threading.Thread):
 
     def _review(self) -> None:
         self._review_at = math.inf
-        if scanner := self._scanner:
+        scanner = self._scanner
+        if scanner:
             settling = self._relink(scanner) if self._config.relink_auto else math.inf
             wait = outbox.review(
                 self._index,
@@ -206,7 +223,7 @@ class Worker(threading.Thread):
             self._delivery.send_out(self._config)
 
     def _relink(self, scanner: Scanner) -> float:
-        """Returns the seconds until it is worth trying again."""
+        """Relink the proven moves, and return the seconds until it is worth trying again."""
         from ccmemd.relink.automatic import relink_proven
 
         try:
@@ -238,23 +255,27 @@ class Worker(threading.Thread):
             self._rescan_at = 0
 
     def _fail(self, error: Exception) -> None:
-        """Nothing is half-written, so a later rescan makes up for whatever this dropped."""
-        problem, state = explain(error), self._presence.state
+        """Drop all work and schedule a rescan, which makes up for it as nothing is half-written."""
+        problem = explain(error)
+        state = self._daemon_lock.state
         self._rescan = self._following = self._scanner = None
         self._held_back.clear()
-        self._must_follow, self._review_at = False, math.inf
+        self._must_follow = False
+        self._review_at = math.inf
         self._rescan_at = time.monotonic() + self._retry_after
         self._retry_after = min(2 * self._retry_after, _LONGEST_RETRY)
         if (is_corruption(error) or isinstance(error, NotReady)) and not self._must_verify:
-            self._must_verify, self._rescan_at = True, 0
+            self._must_verify = True
+            self._rescan_at = 0
             return
         if not (state.problem and problem.startswith(state.problem)):
             log.error("cannot update the index: %s", problem, exc_info=not is_from_below(error))
-        self._presence.update(problem=problem, scans_ended=state.scans_begun)
+        self._daemon_lock.update(problem=problem, scans_ended=state.scans_begun)
         self._manager.ready()
 
 
 def _advance(steps: Iterator[None]) -> Iterator[None] | None:
+    """Take one step, and return the steps, or None once they have ended."""
     for _ in steps:
         return steps
     return None

@@ -68,7 +68,8 @@ def _why_by_words_alone() -> str:
     Recall's other warnings are not passed on, since they name other projects' files.
     """
     try:
-        if model := config.load().recall_model:
+        model = config.load().recall_model
+        if model:
             model_files.require_extra()
             model_files.locate(model)
     except Failure as failure:
