@@ -57,6 +57,11 @@ def test_each_of_these_is_done_in_one_place(pattern, homes):
     assert found and [name for name in found if not name.startswith(homes)] == []
 
 
+def test_nothing_branches_on_a_kind_of_store_in_place_of_asking_for_its_traits():
+    comparison = r"(==|!=|\bis|\bis not|\bin|\bcase) [(\[{]?Kind\.[A-Z]"
+    assert [name for name, text in SOURCE.items() if re.search(comparison, text)] == []
+
+
 def test_no_class_name_is_defined_twice():
     names = Counter(n for text in SOURCE.values() for n in re.findall(r"(?m)^class (\w+)", text))
     assert [name for name, times in names.items() if times > 1] == []

@@ -7,7 +7,6 @@ import pkgutil
 from collections.abc import Iterable, Iterator
 
 from ..claude.files import MEMORY_INDEX
-from ..claude.kinds import Kind
 from ..claude.repository import workspace_of
 from ..index.read import Reader, Store
 from ..index.read.checkups import StoreLocation
@@ -161,7 +160,7 @@ def _setup_findings(lookups: Lookups, stores: list[Store], everywhere: bool) -> 
 def _stores_by_place(stores: list[Store]) -> dict[tuple[str, str], Store]:
     """By root and by workspace or folder. Of a workspace's stores, its own memory is taken."""
     by_place: dict[tuple[str, str], Store] = {}
-    for store in sorted(stores, key=lambda store: store.kind not in (Kind.PROJECT, Kind.CUSTOM)):
+    for store in sorted(stores, key=lambda store: not store.kind.traits.is_default_or_custom):
         for path in filter(None, (store.path, store.folder)):
             by_place.setdefault((store.root, path), store)
     return by_place

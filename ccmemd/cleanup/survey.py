@@ -9,7 +9,6 @@ from typing import NamedTuple
 from ..classify.decode import Decoder
 from ..classify.facts import Known, look
 from ..claude.files import Listing, list_files, list_folders
-from ..claude.kinds import Kind
 from ..disk.digests import digest_of
 from ..disk.sighting import Presence
 from ..disk.view import Disk
@@ -97,13 +96,13 @@ class Survey:
         }
         # Where the last scan found each store also covers those that cannot be looked at now.
         for store in self.stores:
-            if store.kind == Kind.PROJECT and store.real_folder:
+            if store.kind.traits.is_default and store.real_folder:
                 linked.setdefault(store.folder, []).append(store.real_folder)
         for folder, places in linked.items():
             who = known[folder].label if folder in known else short_path(folder)
             yield from ((place, folder, f"{who} uses it through a link") for place in places)
         for store in self.stores:
-            if store.kind != Kind.PROJECT:
+            if not store.kind.traits.is_default:
                 for place in self._route(store.folder):
                     yield place, store.folder, f"the {store.kind} store {store.name} is inside it"
             elif store.exists and store.path:

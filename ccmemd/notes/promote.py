@@ -8,7 +8,6 @@ from .. import secrets
 from ..claude import notes
 from ..claude.files import MEMORY_INDEX, decode, encode
 from ..claude.instructions import Instructions
-from ..claude.kinds import Kind
 from ..claude.repository import checkout_of
 from ..errors import Failure
 from ..index.read import Reader, Store, workspaces
@@ -189,7 +188,7 @@ def _repository(store: Store) -> str:
         remedy = "Name the file in one of its worktrees with --into FILE."
         raise Failure(f"{short_path(workspace)} is a bare repository", remedy)
     # An agent's or a custom store can be found in a subfolder of its repository.
-    return workspace if store.kind == Kind.PROJECT else checkout_of(workspace) or workspace
+    return workspace if store.kind.traits.is_default else checkout_of(workspace) or workspace
 
 
 def _text(plan: Plan, path: str) -> str:

@@ -4,7 +4,6 @@ import functools
 import math
 from collections import defaultdict
 
-from ..claude.kinds import Kind
 from ..index.read import Reader, Store
 from ..index.read.journal import Bond
 from ..index.read.relinks import PastRelink, past_relinks
@@ -81,12 +80,12 @@ class Lineage:
 
     def keys(self, stores: list[Store]) -> dict[int, str]:
         """By id, a value that the stores of one project share: the folder of its first store."""
-        own = {(s.root, s.path): s.id for s in stores if s.kind == Kind.PROJECT and s.path}
+        own = {(s.root, s.path): s.id for s in stores if s.kind.traits.is_default and s.path}
         first: dict[int, str] = {}
         keys = {}
-        for store in sorted(stores, key=lambda store: (store.kind != Kind.PROJECT, store.id)):
+        for store in sorted(stores, key=lambda store: (not store.kind.traits.is_default, store.id)):
             live = self._live_id(store.id)
-            if store.kind != Kind.PROJECT and live == store.id:
+            if not store.kind.traits.is_default and live == store.id:
                 live = self._live_id(own.get((store.root, store.path or ""), live))
             keys[store.id] = first.setdefault(live, store.folder)
         return keys

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 
 from ..claude.files import is_note_name
-from ..claude.kinds import Kind
 from ..claude.names import encode
 from ..claude.settings import switched_off_by
 from ..errors import Failure
@@ -35,7 +34,7 @@ def find_store(reader: Reader, wanted: str | None, here: str, *, literal: bool =
     for matches in _candidates(stores, wanted, here):
         # Several stores can have one workspace. People mean the project's, and one that is there.
         if len({store.workspace or store.name for store in matches}) == 1:
-            matches = [s for s in matches if s.kind == Kind.PROJECT] or matches
+            matches = [s for s in matches if s.kind.traits.is_default] or matches
         if not literal or len(matches) > 1:
             matches = list({(live := lineage.live(s)).id: live for s in matches}.values())
         matches = [s for s in matches if not s.is_removed] or matches
@@ -160,7 +159,7 @@ def _candidates(stores: list[Store], wanted: str, here: str) -> Iterator[list[St
         return
     typed = absolute(wanted, here)
     for path in dict.fromkeys([typed, os.path.realpath(typed)]):
-        name, own = encode(path), [s for s in stores if s.kind == Kind.PROJECT]
+        name, own = encode(path), [s for s in stores if s.kind.traits.is_default]
         yield [s for s in stores if path in (s.folder, s.folder.removesuffix("/memory"))]
         yield [s for s in own if (path, name) == (s.workspace, s.name)]
         yield [s for s in own if path == s.workspace]

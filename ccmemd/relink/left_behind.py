@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 
 from ..classify.verdict import Reason
-from ..claude.kinds import Kind
 from ..claude.settings import memory_folder, memory_folder_in_this_shell
 from ..disk import system
 from ..index.read import Reader, Store, workspaces
@@ -30,7 +29,7 @@ def relinking_here(store: Store, place: str) -> Remedy:
     """The command that brings a store's notes to the folder that they were left behind by."""
     to = [] if place == store.moved_to else ["--to", place]
     # A remote store shares its name and its workspace with the local one.
-    which = store.selector if store.kind == Kind.PROJECT else store.folder
+    which = store.selector if store.kind.traits.is_default else store.folder
     return Remedy("To bring the notes along", ("relink", which, *to))
 
 

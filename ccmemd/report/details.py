@@ -8,7 +8,6 @@ from ..attention.concern import Concern
 from ..attention.remedies import everyday_steps
 from ..attention.situation import Situation
 from ..claude import settings, weights
-from ..claude.kinds import Kind
 from ..disk.view import Disk
 from ..index.read import Reader, Span, Store, StoredClaim, StoredFile
 from ..index.read.authors import WritingSession, last_sessions
@@ -55,7 +54,7 @@ def details_of(reader: Reader, store: Store) -> Details:
     projects = situation.projects
     project = projects.of(store)
     found = [concern for concern in concerns.concerns(situation) if concern.project]
-    has_transcripts = store.kind is Kind.PROJECT
+    has_transcripts = store.kind.traits.is_default
     return Details(
         store=store,
         notes=projects.notes_in(store),

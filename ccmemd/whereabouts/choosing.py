@@ -12,14 +12,14 @@ from ..locations import home, is_within, lineage
 from ..projects.activity import Activity
 from . import containers, matching
 from .comparison import FolderComparison
-from .matching import Match
+from .matching import FolderMatch
 
 _SHARE_OF_SIBLINGS = 0.75
 
 
 class Choice(NamedTuple):
-    likely: Match | None
-    others: list[Match]  # folders that fit, but are not proposed
+    likely: FolderMatch | None
+    others: list[FolderMatch]  # folders that fit, but are not proposed
 
 
 class ParentMove(NamedTuple):
@@ -78,7 +78,7 @@ class Chooser:
         rivals = matching.best(trusted, self._repository_of)
         return Choice(rivals[0], []) if len(rivals) == 1 else Choice(None, rivals or fitting)
 
-    def _was_used_alongside(self, store: Store, match: Match) -> bool:
+    def _was_used_alongside(self, store: Store, match: FolderMatch) -> bool:
         """Whether a folder had a store of its own while the lost one was still in use.
 
         That makes it another project, unless it is a clone or the folder that a container shows.
@@ -140,5 +140,5 @@ def _repository_of(folder: str) -> str:
     return folder if is_within(home(), workspace) else workspace
 
 
-def _strength(match: Match) -> tuple[bool, int, bool]:
+def _strength(match: FolderMatch) -> tuple[bool, int, bool]:
     return match.is_clone, len(match.found), match.has_name

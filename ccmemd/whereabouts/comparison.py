@@ -14,7 +14,7 @@ from ..projects import identity
 from . import containers
 from .clues import Clue, Sort, gather
 from .home_search import HomeSearch
-from .matching import Match
+from .matching import FolderMatch
 
 _MOST_HOLDERS = 3  # projects; a clue that fits more comes from a template or a convention
 _MOST_COUNTED = 20
@@ -39,7 +39,7 @@ class FolderComparison:
         self._telling = {clue for clue in wanted if self._is_rare(clue)}
         self.matches = {store.id: list(self._matches(store)) for store in lost}
 
-    def has_another_remote(self, store: Store, match: Match) -> bool:
+    def has_another_remote(self, store: Store, match: FolderMatch) -> bool:
         """Whether the notes name the project's remote, and the folder has a different one."""
         remotes = (clue.text for clue in self.clues[store.id] if clue.sort is Sort.REMOTE)
         with_host = [remote for remote in remotes if not remote.startswith("/")]
@@ -49,7 +49,7 @@ class FolderComparison:
         named = (identity.Identity(None, None, remote) for remote in with_host)
         return all(identity.git_disagrees(one, there) for one in named)
 
-    def _matches(self, store: Store) -> Iterator[Match]:
+    def _matches(self, store: Store) -> Iterator[FolderMatch]:
         clues = self.clues[store.id]
         telling = [clue for clue in clues if clue in self._telling]
         stock = [clue for clue in clues if clue.sort is Sort.PATH and clue not in self._telling]
@@ -67,7 +67,7 @@ class FolderComparison:
                 is_clone = identity.compare(seen, self._identity_of(folder)).is_same
             found = frozenset(clue for clue in telling if self._holds(folder, clue))
             has_name = folder in namesakes
-            yield Match(
+            yield FolderMatch(
                 folder,
                 found,
                 missing=sum(clue.is_about_a_file and clue not in found for clue in telling),

@@ -16,7 +16,7 @@ _CLEAR_LEAD = 2  # clues
 _BACKUP = re.compile(r"(?i)(?<![a-z])(?:back-?ups?|bak|copy|old|orig|snapshots?)(?![a-z])")
 
 
-class Match(NamedTuple):
+class FolderMatch(NamedTuple):
     """How one folder fits one store. A telling clue is one that few folders fit."""
 
     folder: str
@@ -77,13 +77,13 @@ def is_backup(folder: str, store_name: str) -> bool:
     return any(word.lower() not in old for word in _BACKUP.findall(folder))
 
 
-def best(matches: list[Match], repository_of: Callable[[str], str]) -> list[Match]:
+def best(matches: list[FolderMatch], repository_of: Callable[[str], str]) -> list[FolderMatch]:
     """Of convincing matches, the one that stands out, or else all that are in the running."""
 
-    def main_checkouts_first(match: Match) -> tuple[bool, int]:
+    def main_checkouts_first(match: FolderMatch) -> tuple[bool, int]:
         return repository_of(match.folder) != match.folder, -len(match.found)
 
-    by_repository: dict[str, Match] = {}
+    by_repository: dict[str, FolderMatch] = {}
     # Subfolders and worktrees load their repository's store, so they are no rivals to it.
     for match in sorted(matches, key=main_checkouts_first):
         by_repository.setdefault(repository_of(match.folder), match)
@@ -94,7 +94,7 @@ def best(matches: list[Match], repository_of: Callable[[str], str]) -> list[Matc
     return winners if len(winners) == 1 else rivals
 
 
-def _beats(match: Match, other: Match) -> bool:
+def _beats(match: FolderMatch, other: FolderMatch) -> bool:
     if match.is_clone != other.is_clone:
         return match.is_clone
     if (match.siblings >= _LEAST_SIBLINGS) != (other.siblings >= _LEAST_SIBLINGS):

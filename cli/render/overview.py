@@ -8,7 +8,6 @@ from ccmemd.attention.kinds.lost_notes import LOST_NOTES
 from ccmemd.attention.kinds.moved import MOVED, REPLACED
 from ccmemd.attention.remedies import restoring
 from ccmemd.classify.verdict import Status
-from ccmemd.claude.kinds import Kind
 from ccmemd.index.read import Store, StoredRoot
 from ccmemd.projects.project import Projects, ProjectState
 from ccmemd.refresh import daemon_state
@@ -230,7 +229,7 @@ def _most_pressing_first(store: Store) -> tuple[bool, bool, float, str]:
 
 def _remarks(store: Store) -> Part:
     remarks: list[str] = []
-    if store.kind is not Kind.PROJECT:
+    if not store.kind.traits.is_default:
         remarks.append(store.kind)
     if store.pinned:
         remarks.append("pinned")

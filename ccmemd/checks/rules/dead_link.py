@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ... import secrets
 from ...claude.files import MEMORY_INDEX, as_text
-from ...claude.kinds import Kind
 from ...index.read import Event
 from ...notes.losses import Cause, Causes
 from ...notes.versions import RENAMED_AWAY
@@ -111,7 +110,7 @@ class _MissingNotes:
     def _beside_the_store(self, file: str) -> _Diagnosis | None:
         store = self._checked.store
         beside = os.path.normpath(f"{store.folder}/../{file}")
-        if store.kind != Kind.PROJECT or self._checked.lookups.is_missing(beside):
+        if not store.kind.traits.is_default or self._checked.lookups.is_missing(beside):
             return None
         text = self._checked.lookups.text(beside)
         is_safe = text is not None and not secrets.find(text) and not file.startswith("memory/")

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from ...classify.decode import Decoder
 from ...classify.verdict import Reason
-from ...claude.kinds import Kind
 from ...claude.names import LONGEST_PLAIN_NAME, encode, flatten
 from ...claude.repository import workspace_of
 from ...claude.settings import is_partly_ignored
@@ -20,7 +19,7 @@ from ..lookups import Lookups
 
 @check("not-loaded", Severity.WARNING, Aspect.PLACE)
 def not_loaded(place: StoreLocation, lookups: Lookups) -> Iterator[Problem]:
-    if place.kind not in (Kind.PROJECT, Kind.CUSTOM):
+    if not place.kind.traits.is_default_or_custom:
         return
     if place.reason == Reason.UNSUPPORTED_NAME:
         workspace = _spelled_the_old_way(place, lookups)
@@ -36,7 +35,7 @@ def not_loaded(place: StoreLocation, lookups: Lookups) -> Iterator[Problem]:
     store = lookups.reader.store(place.id)
     if not store or store.is_relinked or not store.note_count:
         return
-    is_custom = place.kind == Kind.CUSTOM
+    is_custom = place.kind.traits.is_placed_by_a_setting
     if is_custom and lookups.ask(workspace, is_partly_ignored, place.root, workspace):
         return  # the setting needs mending, which is a finding of its own; the notes should stay
     cause = _cause(place, lookups, workspace, used)
@@ -48,7 +47,7 @@ def _cause(place: StoreLocation, lookups: Lookups, workspace: str, used: str) ->
     repository = lookups.ask(workspace, workspace_of, workspace) or workspace
     if used != f"{place.root}/projects/{encode(repository)}/memory":
         return f"autoMemoryDirectory names {short_path(used)}"
-    if place.kind == Kind.CUSTOM:
+    if place.kind.traits.is_placed_by_a_setting:
         return "its settings no longer name this folder"
     if repository != workspace:
         return f"it uses the store of the repository {short_path(repository)}"

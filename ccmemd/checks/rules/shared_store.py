@@ -37,7 +37,7 @@ def _users(place: StoreLocation, lookups: Lookups) -> Iterator[str]:
     for path in store.candidates if store else filter(None, [place.path]):
         if not lookups.ask(path, os.path.isdir, path):
             continue
-        if place.kind in (Kind.PROJECT, Kind.CUSTOM):
+        if place.kind.traits.is_default_or_custom:
             used = lookups.loaded_folders.of(place.root, path)
             if used is None or lookups.resolve(used) != place.real_folder:
                 continue

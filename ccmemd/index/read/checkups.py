@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ...claude.kinds import Kind
 from .reader import Reader
 from .rows import Store
 
@@ -20,7 +21,7 @@ class StoreLocation(NamedTuple):
     id: int
     name: str
     root: str
-    kind: str
+    kind: Kind
     real_folder: str | None
     reason: str
     path: str | None
@@ -34,7 +35,10 @@ def locations(reader: Reader, real_folder: str | None = None) -> list[StoreLocat
     """Of every store on disk, or of those that lead to one folder."""
     query = f"SELECT {', '.join(StoreLocation._fields)} FROM v_stores WHERE status != 'REMOVED'"
     which = "?1 IS NULL" if real_folder is None else "real_folder = ?1"
-    return list(map(StoreLocation._make, reader.rows(f"{query} AND {which}", real_folder)))
+    return [
+        StoreLocation(store_id, name, root, Kind(kind), *rest)
+        for store_id, name, root, kind, *rest in reader.rows(f"{query} AND {which}", real_folder)
+    ]
 
 
 def linked_folders(reader: Reader) -> dict[int, str]:

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from ...classify.verdict import Status
 from ...claude.files import MEMORY_INDEX
+from ...claude.kinds import INNER_FOLDER
 from ...disk import system
 from ...errors import Failure
 from ...locations import index_file
@@ -113,7 +114,7 @@ class Reader:
 
     def team_of(self, store: Store) -> list[Store]:
         """The team store inside it, if there is one."""
-        return self.select_stores("folder = ?", f"{store.folder}/team")
+        return self.select_stores("folder = ?", f"{store.folder}/{INNER_FOLDER}")
 
     def every_store(self) -> list[Store]:
         """Removed ones too."""

@@ -69,7 +69,7 @@ class Store(NamedTuple):
     @property
     def sharers(self) -> list[str]:
         """The folders whose names all lead to this store, if there are several."""
-        if self.reason is not Reason.COLLISION or self.kind != Kind.PROJECT:
+        if self.reason is not Reason.COLLISION or not self.kind.traits.is_default:
             return []
         folders = [path for path in self.candidates if encode(path) == self.name]
         return folders if len(folders) > 1 else []
@@ -77,7 +77,7 @@ class Store(NamedTuple):
     @property
     def label(self) -> str:
         """Its workspace's path, the folders that share it, or else its name, for people to read."""
-        if self.kind == Kind.PROJECT and self.workspace:
+        if self.kind.traits.is_default and self.workspace:
             return printable(short_path(self.workspace))
         if self.kind.traits.is_placed_by_a_setting and self.workspace:
             return printable(f"{short_path(self.workspace)} ({self.kind})")
@@ -109,7 +109,7 @@ class Store(NamedTuple):
     def selector(self) -> str:
         """The argument that names it in a suggested command."""
         # A declared workspace may have a store of its own, which its path would select.
-        by_path = self.kind == Kind.PROJECT and self.evidence != Evidence.DECLARED
+        by_path = self.kind.traits.is_default and self.evidence != Evidence.DECLARED
         path = next(iter(self.sharers), self.workspace)
         return path if by_path and path else self.name
 

@@ -27,7 +27,7 @@ class IndexedFile(NamedTuple):
         return (self.size, self.mtime_ns) == (other.size, other.mtime_ns)
 
 
-class Comparison(NamedTuple):
+class FileChanges(NamedTuple):
     entries: dict[str, IndexedFile]
     events: list[dict[str, Any]]
     settled: bool  # false if the next look must compare again, even if the listing is the same
@@ -49,7 +49,7 @@ def compare(
     before: dict[str, IndexedFile],
     listing: Listing,
     read: Callable[[str], bytes],
-) -> Comparison:
+) -> FileChanges:
     """Bring a store's files and versions up to date. The caller records the events."""
     hidden = tuple(listing.unreadable)
     after = {path: entry for path, entry in before.items() if path.startswith(hidden)}
@@ -74,7 +74,7 @@ def compare(
     if gone:
         which = (files.c.store_id == store_id) & (files.c.path == bindparam("gone"))
         connection.execute(delete(files).where(which), gone)
-    return Comparison(after, _events(connection, store_id, before, after), settled)
+    return FileChanges(after, _events(connection, store_id, before, after), settled)
 
 
 def _index_file(
