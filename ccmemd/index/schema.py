@@ -326,6 +326,7 @@ steps = Table(
     Column("new_folders", Json),
     Column("link_to", Name),  # set if the step makes `path` a link
     Column("origin", Name),  # the machine that the change came from; NULL for our own doing
+    _required("needs_no_review", Boolean, "0"),  # although it has an origin
 )
 
 # It outlives its operation, since a project's history rests on it.

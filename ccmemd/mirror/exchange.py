@@ -28,6 +28,7 @@ from .holds import Deletions
 from .layout import Snapshot
 from .local_store import LocalStore
 from .pairing import Matchmaker
+from .review_exemptions import exempt_files
 from .sending import Shipment
 from .state import Changes, MirrorState, PendingPush
 from .store_exchange import StoreExchange
@@ -151,8 +152,9 @@ class _Run:
                 try:
                     if local.fault:
                         raise Refused(local.fault)
+                    is_first = pairing.commit is None
                     store = StoreExchange(key, pairing, local, snapshot, state.machine)
-                    takes_in = self._take_in(store, plan, deletions)
+                    takes_in = self._take_in(store, plan, deletions, is_first=is_first)
                 except Refused as refusal:
                     matchmaker.pause(key, str(refusal))
                     continue
@@ -173,6 +175,7 @@ class _Run:
         """Add what leaves a store to the shipment, and return whether anything leaves or waits."""
         changes = store.outgoing()
         store.record()
+        store.pairing.has_sent_all |= store.pairing.is_sent and not changes
         is_busy = bool(changes or store.pairing.held)
         due_at = store.deletions_due_at(deletions) if self._is_unattended else None
         if due_at:
@@ -186,7 +189,9 @@ class _Run:
             self._may_search = False  # once in a run is enough
         return self._found
 
-    def _take_in(self, store: StoreExchange, plan: Plan, deletions: Deletions) -> bool:
+    def _take_in(
+        self, store: StoreExchange, plan: Plan, deletions: Deletions, *, is_first: bool
+    ) -> bool:
         """Add what arrives in a store to the plan, and return whether there was anything."""
         merged = store.merge(deletions)
         pairing = store.pairing
@@ -200,6 +205,8 @@ class _Run:
             pairing.advance(merged.base)
             return False
         self._state.arrivals[store.key] = store.add_to(plan, merged)
+        for file in exempt_files(store, merged, is_first=is_first):
+            plan.needs_no_review.add(os.path.realpath(f"{pairing.folder}/{file}"))
         if pairing.workspace and pairing.folder.startswith(f"{pairing.root}/projects/"):
             plan.workspaces.add((pairing.root, pairing.workspace))
         return True

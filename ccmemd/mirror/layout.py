@@ -7,6 +7,7 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterable
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from ..bundles.format import LARGEST_BUNDLE, MOST_ENTRIES, Refused, checked_place, fault_in_name
@@ -42,6 +43,13 @@ class Description(NamedTuple):
 
     def as_json(self) -> dict[str, object]:
         return {"generation": self.generation, "places": [one._asdict() for one in self.places]}
+
+
+class Mark(StrEnum):
+    """What `notes.json` can say of a change, beside who made it and when."""
+
+    FIRST = "first"  # its machine sent it with its first exchange of the project
+    RETIRED = "retired"  # the user removed the note with a command of ccmemd's
 
 
 class Authorship(NamedTuple):
@@ -193,6 +201,10 @@ class RemoteStore:
         if not isinstance(machine, str) or type(mtime_ns) is not int:
             return None
         return Authorship(machine_name(machine), storable(mtime_ns))
+
+    def is_marked(self, file: str, mark: Mark) -> bool:
+        """Whether the record of a note's last change has a mark."""
+        return bool(self.recorded(file)) and self.records[file].get(mark) is True
 
     def authorship(self, file: str) -> Authorship:
         """Who last changed a note and when, from its record or else from git's log."""

@@ -8,7 +8,7 @@ from ..claude.files import read_regular
 from ..index.read import Reader
 from ..text.display import count
 from . import holds, layout
-from .layout import Description, Snapshot
+from .layout import Description, Mark, Snapshot
 from .state import Changes, other_text_file
 from .store_exchange import StoreExchange
 
@@ -49,6 +49,10 @@ class Shipment:
             self._files[f"{layout.notes_path(key)}/{file}"] = exchange.local.texts.get(file)
             mtime_ns = exchange.local.mtimes.get(file, time.time_ns())
             records[file] = {"blob": blob, "machine": self._machine, "mtime_ns": mtime_ns}
+            if not exchange.pairing.has_sent_all:
+                records[file][Mark.FIRST] = True
+        for file in _retired(reader, exchange.pairing.folder, changes):
+            records[file][Mark.RETIRED] = True
         if changes:
             self._files[f"stores/{key}/notes.json"] = layout.as_file(records)
             self.notes[key] = changes
@@ -98,3 +102,11 @@ class Shipment:
             self._files[f"stores/{key}/conflicts.json"] = (
                 layout.as_file(records) if records else None
             )
+
+
+def _retired(reader: Reader, folder: str, changes: Changes) -> list[str]:
+    """The deleted notes that a command of ccmemd's removed here."""
+    deleted = [file for file, blob in changes.items() if not blob]
+    stores = reader.stores_in(folder)[:1] if deleted else []
+    events = (reader.last_event(store.id, file) for store in stores for file in deleted)
+    return [e.file for e in events if e and e.file and e.event == "deleted" and e.on_purpose]

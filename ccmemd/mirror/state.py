@@ -74,6 +74,7 @@ class Pairing:
     workspace: str | None
     paired_at: float
     is_sent: bool = False
+    has_sent_all: bool = False  # the notes from before it was added have left
     accepted: Accepted | None = None
     is_named: bool = False  # the user has said that this is the project
     is_key_ours: bool = False  # this machine chose the key, and did not find it in the repository
@@ -225,7 +226,7 @@ def _pairing(fields: dict[str, Any]) -> Pairing:
     if "has_moved" in fields:  # written by release 1.1, which described no roots
         del fields["has_moved"]
         fields.pop("checkout", None)
-        fields |= {"is_place_new": True, "at_rest": ""}
+        fields |= {"is_place_new": True, "at_rest": "", "has_sent_all": fields["is_sent"]}
     return Pairing(**fields)
 
 

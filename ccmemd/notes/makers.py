@@ -37,7 +37,8 @@ def _author(event: PlacedEvent, steps: dict[str, list[DatedStep]]) -> Author:
             if step.at > event.at:
                 continue
             if _did(step, place, event, backwards=False):
-                return Author(Maker.MIRROR if step.row.origin else Maker.PLAN, step.row.origin)
+                is_news = step.row.origin and not step.row.needs_no_review
+                return Author(Maker.MIRROR if is_news else Maker.PLAN, step.row.origin)
             if step.is_undone and _did(step, place, event, backwards=True):
                 return Author(Maker.UNDO)
     return Author(Maker.PLAN if event.on_purpose else Maker.OUTSIDE)

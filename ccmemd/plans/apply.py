@@ -116,8 +116,7 @@ def _journal_steps(connection: Connection, plan: Plan, operation: int, now: int)
         journal.drop_steps(connection, operation, plan.replaces_steps or [])
         journal.claim_workspaces(connection, plan.workspaces)
         rows = [
-            (_row(connection, step, now, plan.origin), missing_folders(step.path))
-            for step in plan.steps
+            (_row(connection, step, now, plan), missing_folders(step.path)) for step in plan.steps
         ]
         journal.add_steps(connection, operation, rows)
 
@@ -128,9 +127,9 @@ def _is_removal(step: Step) -> bool:
     return isinstance(step, LinkStep) and step.is_removed
 
 
-def _row(connection: Connection, step: Step, now: int, origin: str | None) -> StepRow:
+def _row(connection: Connection, step: Step, now: int, plan: Plan) -> StepRow:
     if isinstance(step, Move):
-        return StepRow(step.path, source=step.source, origin=origin)
+        return StepRow(step.path, source=step.source, origin=plan.origin)
     if isinstance(step, LinkStep):
         return StepRow(step.path, link_to=step.target)
     before, after = step.before, step.after
@@ -142,7 +141,8 @@ def _row(connection: Connection, step: Step, now: int, origin: str | None) -> St
         before_mtime_ns=_mtime(before, now) if before else None,
         after=_keep(connection, after.content) if after else None,
         after_mtime_ns=_mtime(after, now) if after else None,
-        origin=step.origin or origin,
+        origin=step.origin or plan.origin,
+        needs_no_review=step.path in plan.needs_no_review,
     )
 
 

@@ -131,7 +131,7 @@ def _show_waiting(waiting: list[Listed]) -> None:
     if WaitReason.SPLIT in reasons:
         output.advise(Remedy("To join a waiting project to the one that has its store", pairing))
     if WaitReason.LEFT_NOTES in reasons:
-        removal = ("note", "remove", "STORE", "NOTE")
+        removal = ("note", "remove", "NOTE", "--store", "PATH")
         output.advise(Remedy("To take out a note of the earlier project", removal))
         output.advise(Remedy("To send those notes as this project's", pairing))
     if any(not one.folder and not one.reason for one in waiting):

@@ -11,6 +11,7 @@ def upgrade() -> None:
     _date_replacements()
     _mark_automatic_operations()
     _date_transcripts()
+    _mark_steps_without_review()
 
 
 def _mark_automatic_operations() -> None:
@@ -42,4 +43,10 @@ def _date_replacements() -> None:
             SELECT min(later.seen_at) FROM witnesses later
             WHERE later.store_id = witnesses.store_id AND later.path = witnesses.path
                 AND later.id > witnesses.id AND later.found_at IS NOT NULL)"""
+    )
+
+
+def _mark_steps_without_review() -> None:
+    op.add_column(
+        "steps", sa.Column("needs_no_review", sa.Boolean(), server_default="0", nullable=False)
     )

@@ -60,6 +60,7 @@ def as_release_1_1_left_it(one, change=lambda state: None):
     for pairing in state["pairings"].values():
         for name in ("accepted", "is_named", "is_key_ours", "is_place_new", "is_leaving", "joined"):
             del pairing[name]
+        del pairing["has_sent_all"]
         pairing |= {"checkout": "", "has_moved": False}
     change(state)
     file.write_text(json.dumps(state))

@@ -27,17 +27,35 @@ def listen(one, config=""):
     ]
 
 
-def test_old_notes_that_arrive_on_a_machines_first_day_are_in_its_review(machine, remote):
+def waiting_for_review(one):
+    return {change["file"]: change["origin"] for change in json.loads(one("review", "--json").raw)}
+
+
+def test_a_first_exchange_leaves_nothing_to_review_but_later_ones_do(machine, remote):
     ada, bob = machine("ada"), machine("bob")
-    ada.home.project("app", {"old.md": "Old.\n"})
-    ada.write("old.md", "Old.\n", 1_700_000_000)
-    bob.home.workspace("app")
+    ada.home.project("app", {"a.md": "Ada's.\n", "MEMORY.md": "- [A](a.md)\n"})
+    bob.home.project("app", {"b.md": "Bob's.\n", "MEMORY.md": "- [B](b.md)\n"})
     ada.join(remote)
     bob.join(remote)
-    changes = json.loads(bob("review", "--json").raw)
-    assert [(one["file"], one["origin"]) for one in changes] == [("old.md", "ada")]
-    assert "1 change to review" in bob("status").text
-    assert "No changes, and 1 note to look at again" in ada("review").text
+    ada.run()
+    assert ada.notes() == bob.notes() and len(ada.notes()) == 3
+    assert waiting_for_review(ada) == waiting_for_review(bob) == {}
+    bob.write("old.md", "Old.\n", 1_700_000_000)
+    exchange(bob, ada)
+    assert waiting_for_review(ada) == {"old.md": "bob"}
+    assert "1 change to review" in ada("status").text
+
+
+def test_ones_own_removal_does_not_wait_for_review_but_a_sessions_does(pair):
+    ada, bob = pair
+    ada("note", "remove", ONE, "--store", "app", "--yes")
+    exchange(ada, bob)
+    assert ONE not in bob.notes()["MEMORY.md"] and waiting_for_review(bob) == {}
+    ada("note", "remove", TOPICS[1], "--store", "app", "--yes")
+    ada.edit("MEMORY.md", "a hint", "a session's hint")
+    ada.delete(TOPICS[2])
+    exchange(ada, bob)
+    assert waiting_for_review(bob) == {"MEMORY.md": "ada", TOPICS[2]: "ada"}
 
 
 def test_review_names_the_machine_and_shows_a_conflict_until_it_is_seen(pair):

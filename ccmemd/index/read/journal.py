@@ -59,6 +59,7 @@ class StepRow(NamedTuple):
     after: str | None = None
     after_mtime_ns: int | None = None
     origin: str | None = None
+    needs_no_review: bool = False
 
 
 def _operations(reader: Reader, condition: str, *values: object, most: int = -1) -> list[Operation]:
