@@ -14,7 +14,7 @@ from ..projects.naming import require_on_disk
 from ..secrets import gate, redact
 from ..text.display import named
 from .format import Packed
-from .places import place_of
+from .project_places import place_of
 from .round_trip import earlier_digests
 
 

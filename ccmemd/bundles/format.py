@@ -19,7 +19,7 @@ from ..errors import Failure
 from ..plans.plan import State
 from ..text.display import short_path
 from ..text.times import iso
-from .places import Place
+from .project_places import ProjectPlace
 
 FORMAT, VERSION = "ccmemd-bundle", 1
 MANIFEST = "manifest.json"
@@ -33,7 +33,7 @@ _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeErro
 class Packed(NamedTuple):
     """One store in a bundle."""
 
-    place: Place
+    place: ProjectPlace
     notes: dict[str, State]
     # By note, the digests of what it has held, latest first.
     earlier: Mapping[str, list[str]] = MappingProxyType({})
@@ -150,9 +150,9 @@ def fault_in_name(file: str) -> str:
     return "" if is_note_name(file) else f"{file} is not a note"
 
 
-def checked_place(record: Any) -> Place:
+def checked_place(record: Any) -> ProjectPlace:
     """The place that a record in JSON describes. It raises Refused if the record is not sound."""
-    place = Place(
+    place = ProjectPlace(
         name=_field(record, "name", str),
         kind=_field(record, "kind", str),
         path=_field(record, "path", str, optional=True),

@@ -15,8 +15,8 @@ from ..projects.loaded import current_root
 from ..text.display import count, short_path
 from ..text.remedy import Remedy
 from .format import Packed, read_bundle
-from .matching import Counterpart, Match, Unplaced, WorkspaceFinder, counterpart_of
-from .places import Place, local_roots, roots_for
+from .matching import Counterpart, FoundWorkspace, Unplaced, WorkspaceFinder, counterpart_of
+from .project_places import ProjectPlace, local_roots, roots_for
 from .round_trip import shared_texts, without_own_twins
 
 
@@ -89,7 +89,9 @@ class _NoRoot(Unplaced):
     """The store's root is not here."""
 
 
-def _root_for(reader: Reader, place: Place, places: list[Place], mappings: list[Mapping]) -> str:
+def _root_for(
+    reader: Reader, place: ProjectPlace, places: list[ProjectPlace], mappings: list[Mapping]
+) -> str:
     """The root here that a store of the bundle belongs to. It raises Unplaced if none does."""
     roots = local_roots(reader) or [current_root(reader)]
     for mapping in mappings:
@@ -109,7 +111,7 @@ def _root_for(reader: Reader, place: Place, places: list[Place], mappings: list[
     return current_root(reader)
 
 
-def _advice(place: Place, why: Unplaced) -> Remedy:
+def _advice(place: ProjectPlace, why: Unplaced) -> Remedy:
     sentence = f"{place.label} was not imported: {why.cause}."
     if not why.request:
         return Remedy(sentence)
@@ -119,11 +121,11 @@ def _advice(place: Place, why: Unplaced) -> Remedy:
     return Remedy(f"{sentence} {why.request}", (mapping,), program="--map")
 
 
-def _is_about(mapping: Mapping, place: Place) -> bool:
+def _is_about(mapping: Mapping, place: ProjectPlace) -> bool:
     return mapping.old == place.root or _rest(place, mapping.old) is not None
 
 
-def _mapped(place: Place, mappings: list[Mapping]) -> Match | None:
+def _mapped(place: ProjectPlace, mappings: list[Mapping]) -> FoundWorkspace | None:
     """The workspace that the longest fitting `--map` leads to."""
     rests = {one: _rest(place, one.old) for one in mappings if one.old != place.root}
     fitting = [(rest, one.new) for one, rest in rests.items() if rest is not None]
@@ -133,10 +135,10 @@ def _mapped(place: Place, mappings: list[Mapping]) -> Match | None:
     path = os.path.normpath(new + rest)
     if not os.path.isdir(path):
         raise Unplaced(f"--map leads to {short_path(path)}, which is not a folder")
-    return Match(path, "--map")
+    return FoundWorkspace(path, "--map")
 
 
-def _rest(place: Place, old: str) -> str | None:
+def _rest(place: ProjectPlace, old: str) -> str | None:
     """What follows OLD in the store's path, if OLD is that path, a folder above it or its name."""
     spellings = [place.name, place.path, place.below_home and f"~/{place.below_home}"]
     paths = (_tidy(spelling) for spelling in spellings if spelling)

@@ -16,7 +16,7 @@ from ..plans.plan import Plan
 from ..projects import identity
 from ..projects.identity import Answer, Identity
 from ..text.display import short_path
-from .places import Identify, Place
+from .project_places import Identify, ProjectPlace
 
 _SEARCH_SECONDS = 5.0
 
@@ -35,7 +35,7 @@ class Unplaced(Exception):
         self.doubtful = doubtful
 
 
-class Match(NamedTuple):
+class FoundWorkspace(NamedTuple):
     workspace: str
     sign: str  # what it was known by, in words
 
@@ -49,7 +49,7 @@ class Counterpart(NamedTuple):
 
 
 def counterpart_of(
-    plan: Plan, root: str, place: Place, find: Callable[[Place], Match]
+    plan: Plan, root: str, place: ProjectPlace, find: Callable[[ProjectPlace], FoundWorkspace]
 ) -> Counterpart:
     """The store in a root that gets a project's notes. It raises Unplaced if there is none."""
     traits = Kind(place.kind).traits if place.kind in list(Kind) else None
@@ -69,7 +69,7 @@ def counterpart_of(
     return Counterpart(store_for(plan, root, workspace), workspace, how)
 
 
-def same_place(place: Place) -> str | None:
+def same_place(place: ProjectPlace) -> str | None:
     """The folder that would be the workspace if both machines were laid out alike, if it exists."""
     path = place.path
     if place.below_home:
@@ -77,7 +77,7 @@ def same_place(place: Place) -> str | None:
     return path if path and os.path.isabs(path) and os.path.isdir(path) else None
 
 
-def search_home(places: list[Place]) -> list[str]:
+def search_home(places: list[ProjectPlace]) -> list[str]:
     """Folders that may be clones of these projects. It can take seconds."""
     known = [place for place in places if place.remote or place.root_commit]
     wanted = [Wanted("", -1, None, place.remote, place.root_commit) for place in known]
@@ -96,8 +96,8 @@ class WorkspaceFinder:
     def __init__(
         self,
         reader: Reader,
-        places: list[Place],
-        search: Callable[[list[Place]], list[str]] = search_home,
+        places: list[ProjectPlace],
+        search: Callable[[list[ProjectPlace]], list[str]] = search_home,
         identify: Identify | None = None,
     ) -> None:
         self._reader = reader
@@ -105,7 +105,7 @@ class WorkspaceFinder:
         self._search = search
         self._identify = identify or functools.cache(identity.of_folder)
 
-    def find(self, place: Place) -> Match:
+    def find(self, place: ProjectPlace) -> FoundWorkspace:
         """The one workspace that is the same project. It raises Unplaced if there is none.
 
         Of several clones, the one in the same place is meant, and else the one in use.
@@ -121,7 +121,7 @@ class WorkspaceFinder:
                     cause = f"it may be {short_path(workspace)}, but {reason}"
                     doubt = Unplaced(cause, "If it is, say so with", workspace)
             if len(same) == 1:
-                return Match(same[0], _sign(place))
+                return FoundWorkspace(same[0], _sign(place))
             if same:
                 clones = ", ".join(map(short_path, same))
                 raise Unplaced(f"it has several clones here ({clones})", "Choose with")
@@ -131,7 +131,7 @@ class WorkspaceFinder:
             raise Unplaced(f"its folder here shares the store of {outer}", "Name it with")
         raise doubt or Unplaced("its workspace was not found", "Name it with")
 
-    def _ever_wider(self, place: Place) -> Iterator[dict[str, Identity]]:
+    def _ever_wider(self, place: ProjectPlace) -> Iterator[dict[str, Identity]]:
         """The workspaces worth comparing: in the same place, then in use, then found by search."""
         path = same_place(place)
         if path:
@@ -144,7 +144,7 @@ class WorkspaceFinder:
             yield self._related(place, (path for path in self._used if self._may_fit(place, path)))
             yield self._related(place, self._searched)
 
-    def _related(self, place: Place, checkouts: Iterable[str]) -> dict[str, Identity]:
+    def _related(self, place: ProjectPlace, checkouts: Iterable[str]) -> dict[str, Identity]:
         identities = {path: self._identify(path) for path in checkouts}
         return {
             path: found
@@ -152,7 +152,7 @@ class WorkspaceFinder:
             if identity.git_has_something_in_common(place.identity, found)
         }
 
-    def _may_fit(self, place: Place, checkout: str) -> bool:
+    def _may_fit(self, place: ProjectPlace, checkout: str) -> bool:
         """Asking git takes processes, so what the index remembers rules most checkouts out."""
         seen = self._remembered.get(checkout)
         if not seen or not place.root_commit:
@@ -177,14 +177,14 @@ class WorkspaceFinder:
         return _checkouts_among(self._search(self._places))
 
 
-def _workspace_for(place: Place, folder: str) -> str:
+def _workspace_for(place: ProjectPlace, folder: str) -> str:
     """A folder inside a repository shares its store, but has agents' stores of its own."""
     if place.agent and not os.path.exists(f"{folder}/.git"):
         return os.path.realpath(folder)
     return repository.workspace_of(folder)
 
 
-def _sign(place: Place) -> str:
+def _sign(place: ProjectPlace) -> str:
     if place.identity.uses_git:
         return "git identity"
     return "its path below home" if place.below_home else "its path"

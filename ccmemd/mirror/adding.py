@@ -11,7 +11,7 @@ from ..projects.loaded import Destination
 from ..projects.naming import find_destination, require_on_disk
 from ..refresh import opening
 from ..text.remedy import choices
-from . import outcomes, selection, workspaces
+from . import outcomes, selection, workspace_check
 from . import state as states
 from .choices import changing
 from .clone import Clone
@@ -125,6 +125,6 @@ def _pair_by_hand(state: MirrorState, target: Destination, key: str, joined: lis
         is_named=True,
         is_place_new=True,
     )
-    workspaces.accept(pairing, identity.of_folder)
+    workspace_check.accept(pairing, identity.of_folder)
     state.pairings[key] = pairing
     state.left_notes.pop(target.folder, None)

@@ -5,7 +5,7 @@ import os
 import time
 
 from ..bundles.matching import other_volumes, search_home
-from ..bundles.places import Place
+from ..bundles.project_places import ProjectPlace
 from ..classify.search import is_in_trash, walk
 from ..locations import home, is_within
 from ..text.times import DAY, HOUR
@@ -16,7 +16,7 @@ _UNATTENDED_GAP = HOUR
 _BY_HAND_GAP = DAY
 
 
-def clones_of(places: list[Place], state: MirrorState, *, is_unattended: bool) -> list[str]:
+def clones_of(places: list[ProjectPlace], state: MirrorState, *, is_unattended: bool) -> list[str]:
     """Folders that may be clones. The whole home is searched for a new project, and then seldom."""
     last = state.last_search
     now = time.time()

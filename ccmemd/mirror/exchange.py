@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..bundles.format import LARGEST_BUNDLE, Refused
-from ..bundles.places import Place
+from ..bundles.project_places import ProjectPlace
 from ..errors import Failure, explain
 from ..index.read import Reader
 from ..notes.mirror_outcome import Listed, MirrorOutcome
@@ -183,7 +183,7 @@ class _Run:
             self._due_at = min(due_at, self._due_at or due_at)
         return shipment.add(reader, store, changes) or is_busy
 
-    def _search(self, places: list[Place]) -> list[str]:
+    def _search(self, places: list[ProjectPlace]) -> list[str]:
         if self._may_search:
             self._found = clones_of(places, self._state, is_unattended=self._is_unattended)
             self._may_search = False  # once in a run is enough

@@ -11,7 +11,7 @@ from ..refresh import opening
 from ..text.times import elapsed
 from .local_store import LocalStore
 from .state import MirrorState, Pairing
-from .workspaces import stamp_of
+from .workspace_check import stamp_of
 
 
 def scan_if_needed(state: MirrorState, has_news: bool) -> None:

@@ -8,7 +8,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..bundles.places import Place
+from ..bundles.project_places import ProjectPlace
 from ..claude.files import LARGEST_KEPT
 from ..index.read import Reader, Store
 from ..projects import identity
@@ -96,7 +96,7 @@ def _dropped_key(
     if identity.git_disagrees(before, now):
         return None
 
-    def is_its(place: Place) -> bool:
+    def is_its(place: ProjectPlace) -> bool:
         return place.kind == old.kind and identity.compare(place.identity, before).is_same
 
     places = {key: snapshot.places(key) for key in snapshot.trees.keys() - state.pairings.keys()}

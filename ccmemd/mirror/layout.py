@@ -11,7 +11,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from ..bundles.format import LARGEST_BUNDLE, MOST_ENTRIES, Refused, checked_place, fault_in_name
-from ..bundles.places import Place
+from ..bundles.project_places import ProjectPlace
 from ..claude.files import LARGEST_KEPT, is_note_name, storable
 from ..disk.digests import digest_of
 from ..errors import Failure
@@ -31,9 +31,9 @@ class Description(NamedTuple):
     """What `store.json` says of a project."""
 
     generation: str  # new each time that the store is created in the repository
-    places: list[Place]  # where the project has been, latest last
+    places: list[ProjectPlace]  # where the project has been, latest last
 
-    def with_places(self, added: Iterable[Place]) -> "Description":
+    def with_places(self, added: Iterable[ProjectPlace]) -> "Description":
         """The description with more places, and without those that they bring up to date."""
         places = self.places
         for new in added:
@@ -64,7 +64,7 @@ class Conflict(NamedTuple):
     at: int
 
 
-def new_key(place: Place, in_use: Collection[str]) -> str:
+def new_key(place: ProjectPlace, in_use: Collection[str]) -> str:
     """A readable name for a project's folder, the same on two machines that add it at once."""
     known_by = place.remote or place.below_home or place.path or place.name
     words = [os.path.basename(known_by)] if place.path or not place.agent else []
@@ -111,7 +111,7 @@ class Snapshot:
             lambda earlier: bool(commit and clone.is_ancestor(earlier, commit))
         )
 
-    def places(self, key: str) -> list[Place]:
+    def places(self, key: str) -> list[ProjectPlace]:
         """Where a project has been. None is known if its description is missing or damaged."""
         try:
             description = self.store(key).description
@@ -220,7 +220,7 @@ def machine_name(text: str) -> str:
     return re.sub(r"[^\w .@'-]+", "-", text)[:64].strip() or "unnamed"
 
 
-def _says_all_of(one: Place, other: Place) -> bool:
+def _says_all_of(one: ProjectPlace, other: ProjectPlace) -> bool:
     """Whether a place has every fact of another. The number of a machine's roots is none."""
     facts = other._asdict()
     del facts["only_root"]

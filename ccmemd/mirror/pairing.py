@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from ..bundles.format import Refused
 from ..bundles.matching import Counterpart, Unplaced, WorkspaceFinder, counterpart_of, same_place
-from ..bundles.places import Identify, Place, local_roots, place_of, roots_for
+from ..bundles.project_places import Identify, ProjectPlace, local_roots, place_of, roots_for
 from ..index.read import Reader, Store
 from ..locations import is_within
 from ..notes.mirror_outcome import Listed, WaitReason
@@ -17,10 +17,10 @@ from ..projects.identity import Answer
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..text.display import named, printable, short_path
-from . import joining, layout, left_notes, selection, workspaces
+from . import joining, layout, left_notes, selection, workspace_check
+from .following_relinks import RelinkFollower
 from .layout import Snapshot
 from .local_store import LocalStore
-from .relinks import RelinkFollower
 from .state import MirrorState, Pairing
 
 _AWAITS_RELINK = "its store holds the notes of a folder that has moved: run `ccmemd relink`"
@@ -50,10 +50,10 @@ class Matchmaker:
         self._roots = local_roots(reader) or [current_root(reader)]
         self._stores = {store.folder: store for store in reader.every_store()}
         self._keys: dict[str, str] = {}  # by the store's real folder
-        self._homeless: dict[str, list[Place]] = {}  # by key, with the latest place first
+        self._homeless: dict[str, list[ProjectPlace]] = {}  # by key, with the latest place first
         self.waiting: dict[str, Listed] = {}
 
-    def pair(self, search: Callable[[list[Place]], list[str]]) -> None:
+    def pair(self, search: Callable[[list[ProjectPlace]], list[str]]) -> None:
         """Bring the pairings up to date. `search` looks for clones that have no sessions yet."""
         state = self._state
         follower = RelinkFollower(
@@ -110,7 +110,7 @@ class Matchmaker:
             self.pause(key, _AWAITS_RELINK)
             return
         places = functools.partial(self._snapshot.places, key)
-        answer, reason = workspaces.check(pairing, places, self._identify)
+        answer, reason = workspace_check.check(pairing, places, self._identify)
         if answer is Answer.DOUBTFUL:
             why = f"the folder here may be another project than the repository's: {reason}"
             self.pause(key, why, WaitReason.DOUBTFUL)
@@ -126,7 +126,7 @@ class Matchmaker:
             return False
         return not identity.closest(pairing.accepted.identity, known).is_same
 
-    def _place_arrivals(self, search: Callable[[list[Place]], list[str]]) -> None:
+    def _place_arrivals(self, search: Callable[[list[ProjectPlace]], list[str]]) -> None:
         """Pair each project of the repository that has no workspace here with one that it has."""
         pairings = self._state.pairings
         for key in self._snapshot.trees:
@@ -192,7 +192,7 @@ class Matchmaker:
             return
         raise next((wait for wait in waits if wait.reason), waits[0])
 
-    def _require_free(self, place: Place, found: Counterpart) -> None:
+    def _require_free(self, place: ProjectPlace, found: Counterpart) -> None:
         holder = self._keys.get(self._real(found.folder))
         if holder in self._snapshot.trees or holder in self.waiting:
             why = f"its store here already goes with {holder}"
@@ -252,10 +252,10 @@ class Matchmaker:
         pairing.is_key_ours = not sure
         return True
 
-    def _waiting_for(self, store: Store, place: Place) -> list[str]:
+    def _waiting_for(self, store: Store, place: ProjectPlace) -> list[str]:
         """The keys of the waiting projects that are the same project as a store."""
 
-        def is_same(other: Place) -> bool:
+        def is_same(other: ProjectPlace) -> bool:
             if other.agent != place.agent or (place.agent and other.kind != place.kind):
                 return False
             if not place.path and not other.path:
@@ -269,7 +269,7 @@ class Matchmaker:
             if store.root in roots_for(places, self._roots)
         ]
 
-    def _is_in_doubt(self, store: Store, place: Place) -> bool:
+    def _is_in_doubt(self, store: Store, place: ProjectPlace) -> bool:
         """Whether a waiting project may be this store's. Two remotes make two projects."""
         return any(
             not (place.remote and any(other.remote for other in self._homeless[key]))
@@ -295,7 +295,7 @@ class Matchmaker:
             if one.reason == WaitReason.DOUBTFUL and is_settled:
                 self.waiting[key] = one._replace(reason="")
 
-    def _list_as_waiting(self, key: str, place: Place, wait: _MustWait) -> None:
+    def _list_as_waiting(self, key: str, place: ProjectPlace, wait: _MustWait) -> None:
         self.waiting[key] = Listed(
             place.name,
             printable(place.label),
@@ -318,7 +318,7 @@ class Matchmaker:
         else:
             label = printable(short_path(found.folder))
         pairing = Pairing(found.folder, root, name, label, found.workspace, time.time())
-        workspaces.accept(pairing, self._identify)
+        workspace_check.accept(pairing, self._identify)
         self._state.pairings[key] = pairing
         self._state.left_notes.pop(found.folder, None)
         self._keys[self._real(found.folder)] = key
@@ -342,7 +342,7 @@ class Matchmaker:
         return store.notes_folder if store else os.path.realpath(folder)
 
 
-def _counterpart(root: str, place: Place, finder: WorkspaceFinder) -> Counterpart:
+def _counterpart(root: str, place: ProjectPlace, finder: WorkspaceFinder) -> Counterpart:
     """The store for a project. Nobody sees a run's plan, so an agent's store needs more care."""
     try:
         found = counterpart_of(Plan(""), root, place, finder.find)
@@ -359,6 +359,6 @@ def _counterpart(root: str, place: Place, finder: WorkspaceFinder) -> Counterpar
     return found
 
 
-def _in_another_root(places: list[Place]) -> str:
+def _in_another_root(places: list[ProjectPlace]) -> str:
     roots = sorted({place.root for place in places if place.root})
     return f"it belongs to the root {named(roots)}"

@@ -3,7 +3,7 @@
 import os
 import time
 
-from ..bundles.places import Identify, place_of
+from ..bundles.project_places import Identify, place_of
 from ..claude.files import read_regular
 from ..index.read import Reader
 from ..text.display import count

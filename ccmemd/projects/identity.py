@@ -19,7 +19,7 @@ class Answer(StrEnum):
     DIFFERENT = "different"
 
 
-class Comparison(NamedTuple):
+class Sameness(NamedTuple):
     answer: Answer
     reason: str  # a clause about the two, such as "they have the same git remote"
 
@@ -73,30 +73,30 @@ def below_home(path: str | None) -> str | None:
     return os.path.relpath(path, home()) if path and is_within(path, home()) else None
 
 
-def compare(one: Identity, other: Identity) -> Comparison:
+def compare(one: Identity, other: Identity) -> Sameness:
     """Say whether two identities are one project's. Their order does not matter."""
     if one.root and other.root and one.root != other.root:
-        return Comparison(Answer.DIFFERENT, "they belong to different roots")
+        return Sameness(Answer.DIFFERENT, "they belong to different roots")
     if one.remote and other.remote:
         return _compare_remotes(one, other)
     if one.root_commit and other.root_commit:
         return _compare_first_commits(one, other)
     if one.uses_git and other.uses_git:
-        return Comparison(Answer.DOUBTFUL, "one of the two repositories has no commit yet")
+        return Sameness(Answer.DOUBTFUL, "one of the two repositories has no commit yet")
     if one.uses_git or other.uses_git:
-        return Comparison(Answer.DOUBTFUL, "only one of the two is a git repository")
+        return Sameness(Answer.DOUBTFUL, "only one of the two is a git repository")
     if is_in_same_place(one, other):
-        return Comparison(Answer.SAME, "they have the same path, and neither has git")
-    return Comparison(Answer.DIFFERENT, "they have different paths, and neither has git")
+        return Sameness(Answer.SAME, "they have the same path, and neither has git")
+    return Sameness(Answer.DIFFERENT, "they have different paths, and neither has git")
 
 
-def closest(one: Identity, others: Iterable[Identity]) -> Comparison:
+def closest(one: Identity, others: Iterable[Identity]) -> Sameness:
     """The best answer for a project that has been known by several identities."""
     ranking = list(Answer)
     return min(
         (compare(one, other) for other in others),
         key=lambda comparison: ranking.index(comparison.answer),
-        default=Comparison(Answer.DOUBTFUL, "nothing is known of one of the two"),
+        default=Sameness(Answer.DOUBTFUL, "nothing is known of one of the two"),
     )
 
 
@@ -127,7 +127,7 @@ def is_in_same_place(one: Identity, other: Identity) -> bool:
     return place is not None and place == (other.below_home or other.path)
 
 
-def _compare_remotes(one: Identity, other: Identity) -> Comparison:
+def _compare_remotes(one: Identity, other: Identity) -> Sameness:
     ours, theirs = one.remote or "", other.remote or ""
     if _path(ours) != _path(theirs):
         reason = f"they have different git remotes, {ours} and {theirs}"
@@ -135,21 +135,21 @@ def _compare_remotes(one: Identity, other: Identity) -> Comparison:
         may_be_related = _have_one_first_commit(one, other) or (
             is_in_same_place(one, other) and not _have_different_first_commits(one, other)
         )
-        return Comparison(Answer.DOUBTFUL if may_be_related else Answer.DIFFERENT, reason)
+        return Sameness(Answer.DOUBTFUL if may_be_related else Answer.DIFFERENT, reason)
     if _host(ours) == _host(theirs):
-        return Comparison(Answer.SAME, "they have the same git remote")
+        return Sameness(Answer.SAME, "they have the same git remote")
     if _have_one_first_commit(one, other):  # an SSH alias changes only the host
-        return Comparison(Answer.SAME, "they have the same first commit and remote path")
+        return Sameness(Answer.SAME, "they have the same first commit and remote path")
     answer = Answer.DIFFERENT if _have_different_first_commits(one, other) else Answer.DOUBTFUL
-    return Comparison(answer, f"their git remotes are on different hosts, {ours} and {theirs}")
+    return Sameness(answer, f"their git remotes are on different hosts, {ours} and {theirs}")
 
 
-def _compare_first_commits(one: Identity, other: Identity) -> Comparison:
+def _compare_first_commits(one: Identity, other: Identity) -> Sameness:
     if one.root_commit != other.root_commit:
-        return Comparison(Answer.DIFFERENT, "they have different first commits")
+        return Sameness(Answer.DIFFERENT, "they have different first commits")
     if _folder_name(one) and _folder_name(one) == _folder_name(other):
-        return Comparison(Answer.SAME, "they have the same first commit and folder name")
-    return Comparison(Answer.DOUBTFUL, "they share a first commit, but not a remote or a name")
+        return Sameness(Answer.SAME, "they have the same first commit and folder name")
+    return Sameness(Answer.DOUBTFUL, "they share a first commit, but not a remote or a name")
 
 
 def _have_one_first_commit(one: Identity, other: Identity) -> bool:

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from ccmemd.bundles.format import Packed, read_bundle, write_bundle
-from ccmemd.bundles.places import Place
+from ccmemd.bundles.project_places import ProjectPlace
 from ccmemd.errors import Failure
 from ccmemd.plans.plan import State
 from tests.support.home import NOTES, Home
@@ -190,7 +190,9 @@ def test_a_bundle_cut_or_damaged_anywhere_is_refused_or_read_whole(home):
 def test_names_that_the_disk_would_refuse_halfway_are_refused_first(home, ccmemd, files, message):
     home.workspace("app")
     notes = ({file: State(b"text", 10**18, 0o600)} for file in files)
-    stores = [Packed(Place("-x", "project", None, "w/app", None, None, None), one) for one in notes]
+    stores = [
+        Packed(ProjectPlace("-x", "project", None, "w/app", None, None, None), one) for one in notes
+    ]
     write_bundle(bundle := f"{home.path}/odd.zip", stores)
     assert message in ccmemd("import", bundle, "--yes", code=1).text
     assert not home.folder_of("app").exists()

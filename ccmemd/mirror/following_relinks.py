@@ -4,13 +4,13 @@ import os
 import time
 from collections.abc import Callable, Mapping
 
-from ..bundles.places import Identify, Place
+from ..bundles.project_places import Identify, ProjectPlace
 from ..index.read import Reader, Store
 from ..index.read.journal import Bond
 from ..index.read.relinks import past_relinks
 from ..projects import identity
 from ..projects.lineage import Lineage
-from . import workspaces
+from . import workspace_check
 from .state import EarlierStore, MirrorState, Pairing
 
 
@@ -22,7 +22,7 @@ class RelinkFollower:
         reader: Reader,
         lineage: Lineage,
         stores: Mapping[str, Store],
-        places: Callable[[str], list[Place]],
+        places: Callable[[str], list[ProjectPlace]],
         identify: Identify,
     ) -> None:
         self._reader = reader
@@ -75,7 +75,7 @@ class RelinkFollower:
         """
         pairing = state.pairings[key]
         is_vouched_for = not self._is_another_project(key, pairing, heir)
-        if not is_vouched_for and not workspaces.is_same_clone(pairing, heir.workspace):
+        if not is_vouched_for and not workspace_check.is_same_clone(pairing, heir.workspace):
             state.unpair(key)
             return False
         state.leave(pairing)
@@ -90,7 +90,7 @@ class RelinkFollower:
         pairing.describe_again()
         _rename(pairing, heir)
         if is_vouched_for:
-            workspaces.accept(pairing, self._identify)
+            workspace_check.accept(pairing, self._identify)
         return True
 
     def _is_another_project(self, key: str, pairing: Pairing, heir: Store) -> bool:

@@ -12,7 +12,7 @@ from ..projects.identity import Identity
 Identify = Callable[[str], Identity]  # `identity.of_folder`, which a caller may have cached
 
 
-class Place(NamedTuple):
+class ProjectPlace(NamedTuple):
     """What another machine can know a store's project by."""
 
     name: str  # the store's
@@ -37,7 +37,7 @@ class Place(NamedTuple):
         return self.path or self.name
 
 
-def place_of(reader: Reader, store: Store, identify: Identify = identity.of_folder) -> Place:
+def place_of(reader: Reader, store: Store, identify: Identify = identity.of_folder) -> ProjectPlace:
     """Describe a store's project as it is now if the workspace is there, or else as last seen."""
     path = store.place_now
     if path and (store.moved_to or store.exists):
@@ -45,7 +45,7 @@ def place_of(reader: Reader, store: Store, identify: Identify = identity.of_fold
     else:
         known = identity.remembered(path, reader.claims(store.id))
     roots = local_roots(reader)
-    return Place(
+    return ProjectPlace(
         name=store.name,
         kind=store.kind,
         path=path,
@@ -72,7 +72,7 @@ def root_name(root: str) -> str:
     return root
 
 
-def roots_for(places: Sequence[Place], roots: Sequence[str]) -> list[str]:
+def roots_for(places: Sequence[ProjectPlace], roots: Sequence[str]) -> list[str]:
     """The roots here that a project may belong to. Unless there is exactly one, it is in doubt.
 
     A root goes with the root of the same name. Two machines with one root each need no names.

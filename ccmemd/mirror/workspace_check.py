@@ -3,13 +3,13 @@
 import os
 from collections.abc import Callable, Sequence
 
-from ..bundles.places import Identify, Place
+from ..bundles.project_places import Identify, ProjectPlace
 from ..disk import system
 from ..projects import identity
-from ..projects.identity import Answer, Comparison, Identity
+from ..projects.identity import Answer, Identity, Sameness
 from .state import Accepted, Pairing, WorkspaceStamp
 
-_UNCHANGED = Comparison(Answer.SAME, "it is the folder that was paired")
+_UNCHANGED = Sameness(Answer.SAME, "it is the folder that was paired")
 
 
 def stamp_of(workspace: str | None) -> WorkspaceStamp | None:
@@ -31,8 +31,8 @@ def accept(pairing: Pairing, identify: Identify) -> None:
 
 
 def check(
-    pairing: Pairing, places: Callable[[], Sequence[Place]], identify: Identify
-) -> Comparison:
+    pairing: Pairing, places: Callable[[], Sequence[ProjectPlace]], identify: Identify
+) -> Sameness:
     """Compare the workspace with the project, and remember it if it is the same.
 
     `places` reads where the repository knows the project to be. Git is asked only after a change.
@@ -69,7 +69,7 @@ def is_same_clone(pairing: Pairing, workspace: str | None) -> bool:
 
 def _compare_with_accepted(
     accepted: Accepted, stamp: WorkspaceStamp, found: Identity, known: list[Identity]
-) -> Comparison:
+) -> Sameness:
     before = accepted.identity
     closest = identity.closest(found, [before, *(one for one in known if one.uses_git)])
     if closest.is_same:
@@ -82,13 +82,11 @@ def _compare_with_accepted(
     if is_one_folder and not before.uses_git:
         return _UNCHANGED
     if is_one_clone or is_one_folder:
-        return Comparison(Answer.DOUBTFUL, closest.reason)
+        return Sameness(Answer.DOUBTFUL, closest.reason)
     return closest
 
 
-def _compare_with_repository(
-    pairing: Pairing, found: Identity, known: list[Identity]
-) -> Comparison:
+def _compare_with_repository(pairing: Pairing, found: Identity, known: list[Identity]) -> Sameness:
     """For a pairing that has no record of its workspace, and so cannot be ended unasked."""
     closest = identity.closest(found, known)
     if closest.is_same or not known:
@@ -96,7 +94,7 @@ def _compare_with_repository(
     born_at = (system.birth_time(pairing.workspace or "") or 0) / 1e9
     if born_at <= pairing.paired_at and not any(one.uses_git for one in known):
         return _UNCHANGED  # it has gained git since
-    return Comparison(Answer.DOUBTFUL, closest.reason)
+    return Sameness(Answer.DOUBTFUL, closest.reason)
 
 
 def _is_one_clone(before: WorkspaceStamp, now: WorkspaceStamp) -> bool:
