@@ -2,12 +2,12 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text
 from ..index.read import Event, Reader
-from ..notes.clobbers import is_clobber
+from ..notes.clobbers import earlier_versions, is_clobber
 from ..notes.losses import Causes, is_many, recent_losses
 from ..notes.mirror_outcome import HoldReason
 from ..notes.references import is_index
@@ -54,6 +54,10 @@ class Deletions:
             self._in_a_loss = {loss.store.id for loss in recent_losses(self._reader, DAY)}
         return any(store.id in self._in_a_loss for store in self._reader.stores_in(folder))
 
+    def versions_of_index(self, folder: str) -> Iterator[bytes]:
+        for store in self._reader.stores_in(folder)[:1]:
+            yield from earlier_versions(self._reader, store)
+
     def _last_events(self, folder: str, files: Collection[str]) -> list[Event]:
         stores = self._reader.stores_in(folder)[:1]
         last = (self._reader.last_event(store.id, file) for store in stores for file in files)
@@ -81,7 +85,8 @@ def outgoing(
         or any(earlier.get(file) is HoldReason.LOSS for file in gone)
         or deletions.is_in_a_loss(pairing.folder)
     )
-    found = _wipe(base, ours, gone if is_loss else set(), read, "here")
+    versions = deletions.versions_of_index(pairing.folder)
+    found = _wipe(base, ours, gone if is_loss else set(), read, "here", versions)
     return _unconfirmed(pairing, dict(found) | held)
 
 
@@ -149,7 +154,7 @@ def gone_from(base: Blobs, now: Blobs) -> set[str]:
 
 
 def _wipe(
-    base: Blobs, now: Blobs, lost: set[str], read: Read, where: str
+    base: Blobs, now: Blobs, lost: set[str], read: Read, where: str, versions: Iterable[bytes] = ()
 ) -> Iterator[tuple[str, Hold]]:
     why = f"{count(len(lost), 'note')} went at once {where}"
     # The entries of lost notes wait with them, or the other machines would keep them unlisted.
@@ -159,7 +164,7 @@ def _wipe(
     old, new = base.get(MEMORY_INDEX), now.get(MEMORY_INDEX)
     if old and old != new and not lost:
         before, after = read(old) or b"", read(new) or b""
-        if is_clobber(before, after, now.keys(), lambda file: read(now.get(file))):
+        if is_clobber(before, after, now.keys(), lambda file: read(now.get(file)), versions):
             why = f"it lost many entries at once {where}"
             yield MEMORY_INDEX, Hold(HoldReason.CLOBBER, why, new)
 
