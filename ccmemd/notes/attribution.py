@@ -22,9 +22,11 @@ from ..secrets.conversations import redact
 from ..text.display import printable
 from ..text.times import HOUR
 
-_LONGEST_PROMPT, _LONGEST_TITLE = 1000, 200
+_LONGEST_PROMPT = 1000
+_LONGEST_TITLE = 200
 # Seconds. Files are dated by a clock that lags by a tick, and records in whole milliseconds.
-_TICK, _ROUNDING = 0.011, 0.001
+_TICK = 0.011
+_ROUNDING = 0.001
 _COARSEST_CLOCK = 2.0
 
 
@@ -35,6 +37,8 @@ class Attribution(NamedTuple):
 
 
 class _Fit(NamedTuple):
+    """A call that could have made a change."""
+
     folder: str
     transcript: str
     call: WriteCall
@@ -42,26 +46,33 @@ class _Fit(NamedTuple):
     is_on_time: bool
 
 
+class _TranscriptReading(NamedTuple):
+    bookmark: Bookmark
+    outline: TranscriptOutline
+
+
 class CallSearch:
     """One look through the transcripts. It writes nothing: its caller saves the two results."""
 
     def __init__(self, reader: Reader, seconds: Sequence[int]) -> None:
         self.found: dict[int, Attribution] = {}
-        self._reader, self._disk, self._seconds = reader, Disk(), seconds
-        self._readings: dict[str, tuple[Bookmark, TranscriptOutline]] = {}
+        self._reader = reader
+        self._disk = Disk()
+        self._seconds = seconds
+        self._readings: dict[str, _TranscriptReading] = {}
         self._unsaved: set[str] = set()
         self._fits: dict[PlacedEvent, list[_Fit]] = {}
 
     @functools.cached_property
     def _by_path(self) -> dict[str, list[PlacedEvent]]:
-        """Read only once a call is near a change: a script can make thousands with none."""
+        """The changes that are sought. A script can make thousands, so they are read late."""
         found: dict[str, list[PlacedEvent]] = {}
         for event in authors.sought(self._reader):
             found.setdefault(event.path, []).append(event)
         return found
 
     def run(self, folders: Sequence[str]) -> Iterator[None]:
-        """In small steps, between which the caller may pause."""
+        """Search these project folders in small steps, between which the caller may pause."""
         since_ns = int((self._seconds[0] - _COARSEST_CLOCK) * 1e9)
         for folder in folders:
             listed = []
@@ -77,7 +88,8 @@ class CallSearch:
             # A call wrote once, though several stores may lead to the file.
             fits = self._fits[event]
             fits = [fit for fit in fits if used.get(fit.call.id) in (None, event.mtime_ns)]
-            if fit := self._only_one(fits):
+            fit = self._only_one(fits)
+            if fit:
                 with contextlib.suppress(OSError):
                     yield from self._attribute(event, fit)
                     used[fit.call.id] = event.mtime_ns
@@ -85,7 +97,8 @@ class CallSearch:
         # Changes that the index has yet to see were made since its last scan.
         oldest = min((self._reader.scanned_at() or 0) - HOUR, self._seconds[0] - _COARSEST_CLOCK)
         for _, outline in self._readings.values():
-            outline.calls = [c for c in outline.calls if c[2] >= oldest and c[0] not in used]
+            calls = map(WriteCall._make, outline.calls)
+            outline.calls = [one for one in calls if one.finished >= oldest and one.id not in used]
 
     def new_readings(self) -> dict[str, tuple[Bookmark, object]]:
         readings = ((path, self._readings[path]) for path in self._unsaved)
@@ -94,29 +107,34 @@ class CallSearch:
     def _read(self, path: str, now: Bookmark) -> Iterator[None]:
         before, saved = authors.call_reading(self._reader, path) or (None, {})
         if before and before.is_unchanged(now):
-            self._readings[path] = before, TranscriptOutline(**saved)
+            self._readings[path] = _TranscriptReading(before, TranscriptOutline(**saved))
             return
         with open_regular(path, follow=True) as stream:
             log = LogReader(stream, now, before)
             outline = TranscriptOutline(**saved if log.is_resumed else {})
             for _ in log.read(outline.extend):
                 yield
-            self._readings[path] = log.bookmark(), outline
+            self._readings[path] = _TranscriptReading(log.bookmark(), outline)
         self._unsaved.add(path)
 
     def _compare(self, folder: str, path: str) -> Iterator[None]:
-        calls = map(WriteCall._make, self._readings[path][1].calls)
-        if not (near := list(filter(self._is_near_a_change, calls))):
+        calls = map(WriteCall._make, self._readings[path].outline.calls)
+        near = list(filter(self._is_near_a_change, calls))
+        if not near:
             return
         with open_regular(path, follow=True) as stream:
             for call in near:
-                if request := write_calls.request_of(stream, call):
-                    for event in self._events_at(request.path):
-                        is_on_time = _is_during(call, event, _TICK, _ROUNDING)
-                        if self._made(call, request, event, is_on_time):
-                            fit = _Fit(folder, path, call, request, is_on_time)
-                            self._fits.setdefault(event, []).append(fit)
+                request = write_calls.request_of(stream, call)
+                if request:
+                    self._note_fits(folder, path, call, request)
                 yield
+
+    def _note_fits(self, folder: str, path: str, call: WriteCall, request: WriteRequest) -> None:
+        for event in self._events_at(request.path):
+            is_on_time = _is_during(call, event, _TICK, _ROUNDING)
+            if self._made(call, request, event, is_on_time):
+                fit = _Fit(folder, path, call, request, is_on_time)
+                self._fits.setdefault(event, []).append(fit)
 
     def _is_near_a_change(self, call: WriteCall) -> bool:
         first = bisect.bisect_left(self._seconds, call.started - _COARSEST_CLOCK - 1)
@@ -130,10 +148,11 @@ class CallSearch:
     def _made(
         self, call: WriteCall, request: WriteRequest, event: PlacedEvent, is_on_time: bool
     ) -> bool:
-        """The clocks may disagree a little only if the call gives this very text."""
+        """Whether a call made a change. The clocks may differ only if it gives this very text."""
         if not _is_during(call, event, _COARSEST_CLOCK, _COARSEST_CLOCK):
             return False
-        if (after := self._reader.content(event.digest)) is None:
+        after = self._reader.content(event.digest)
+        if after is None:
             return False
         if is_on_time and request.could_give(as_text(after)):
             return True
@@ -143,7 +162,7 @@ class CallSearch:
     def _only_one(self, fits: list[_Fit]) -> _Fit | None:
         """None if two sessions fit. A fork repeats its parent's calls, so the older file counts."""
         fits = [fit for fit in fits if fit.is_on_time] or fits
-        fits.sort(key=lambda fit: -self._readings[fit.transcript][0].mtime_ns)
+        fits.sort(key=lambda fit: -self._readings[fit.transcript].bookmark.mtime_ns)
         fits = list({fit.call.id: fit for fit in fits}.values())
         if len(set(map(_session_id, fits))) != 1:
             return None
@@ -151,17 +170,20 @@ class CallSearch:
 
     def _attribute(self, event: PlacedEvent, fit: _Fit) -> Iterator[None]:
         """A subagent's change is its session's, under the prompt during which it was started."""
-        session, path, position = _session_id(fit), fit.transcript, fit.call.prompt_position
+        session = _session_id(fit)
+        path = fit.transcript
+        position = fit.call.prompt_position
         parent = f"{fit.folder}/{os.path.basename(session)}.jsonl"
         is_apart = fit.request.is_subagents or "/subagents/" in path[len(fit.folder) :]
         if is_apart and path != parent and os.path.isfile(parent):
             if parent not in self._readings:
                 yield from self._read(parent, Bookmark.of(os.stat(parent)))
-            began = self._readings[path][1].began
-            path, position = parent, self._readings[parent][1].prompt_before(began)
+            began = self._readings[path].outline.began
+            path = parent
+            position = self._readings[parent].outline.prompt_before(began)
         with open_regular(path, follow=True) as stream:
             prompt, at = write_calls.prompt_at(stream, position)
-            title = write_calls.title_of(stream, self._readings[path][1])
+            title = write_calls.title_of(stream, self._readings[path].outline)
         texts = _fit_to_keep(title, _LONGEST_TITLE), _fit_to_keep(prompt, _LONGEST_PROMPT)
         directory = _launch_folder(fit.request.directory, os.path.basename(fit.folder))
         writer = WritingSession(session, *texts, directory)
@@ -170,8 +192,9 @@ class CallSearch:
 
 
 def every_project_folder(reader: Reader) -> list[str]:
-    """A session may write to any store."""
-    folders, disk = [], Disk()
+    """Every folder that holds transcripts, since a session may write to any store."""
+    folders = []
+    disk = Disk()
     for projects in (f"{root.path}/projects" for root in reader.roots() if not root.problem):
         with contextlib.suppress(OSError):
             folders += [f"{projects}/{name}" for name in disk.ask(projects, list_folders, projects)]
@@ -188,11 +211,11 @@ def _session_id(fit: _Fit) -> str:
 
 
 def _launch_folder(directory: str | None, project: str) -> str | None:
-    """`claude --resume` looks in the project of the folder that it is run in."""
+    """The folder in which `claude --resume` finds a session of this project."""
     return next((one for one in lineage(directory or "/") if encode(one) == project), directory)
 
 
 def _fit_to_keep(text: str, longest: int) -> str | None:
-    """Redacted before it is cut, since half a secret would not be recognised."""
+    """The text redacted and then cut, since half a secret would not be recognised."""
     text = re.sub("[\0\ud800-\udfff]", "\ufffd", redact(text).text)
     return (text if len(text) <= longest else f"{text[: longest - 1]}…") or None

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from ..claude.settings import memory_folder
-from ..index.read import Reader, Store, deletions
+from ..index.read import Event, Reader, Store, deletions
 from ..index.read.journal import Stage, created_files
 from .index_lines import shares_a_line
 from .references import is_copy, is_index
@@ -35,24 +35,31 @@ def surviving(reader: Reader, old: Store, stores: Iterable[Store | None]) -> set
     notes = {file.file: file.digest for file in reader.files(old.id) if file.is_note}
     found = set()
     for store in filter(None, stores):
-        descents = _descents(reader, store)
-        digests = set().union(*descents.values())
+        versions = _versions_by_note(reader, store)
+        digests = set().union(*versions.values())
         for file, digest in notes.items():
-            content = reader.content(digest)
-            if digest in digests or _UNKNOWN in descents.get(file, ()):
-                found.add(file)
-            elif content is None:
-                found |= {file} & descents.keys()
-            elif is_index(file):
-                versions = (reader.content(d) or b"" for d in descents.get(file, ()))
-                found |= {file} if any(shares_a_line(content, v) for v in versions) else set()
-            elif any(is_copy(file, content, reader.content(d) or b"") for d in digests):
+            if digest in digests or _lives_on_changed(reader, file, digest, versions, digests):
                 found.add(file)
     return found
 
 
+def _lives_on_changed(
+    reader: Reader, file: str, digest: str | None, versions: dict[str, set[str]], digests: set[str]
+) -> bool:
+    """Whether a note may have been copied, although no version has its very bytes."""
+    own_versions = versions.get(file, set())
+    if _UNKNOWN in own_versions:
+        return True
+    content = reader.content(digest)
+    if content is None:
+        return file in versions
+    if is_index(file):
+        return any(shares_a_line(content, reader.content(one) or b"") for one in own_versions)
+    return any(is_copy(file, content, reader.content(one) or b"") for one in digests)
+
+
 def anything_survives(reader: Reader, old: Store, stores: Iterable[Store | None]) -> bool:
-    """MEMORY.md counts only in a store that has nothing else."""
+    """Whether any note lives on in these stores. MEMORY.md counts only if it was alone."""
     notes = {file.file for file in reader.files(old.id) if file.is_note}
     telling = {file for file in notes if not is_index(file)} or notes
     return not telling.isdisjoint(surviving(reader, old, stores))
@@ -65,15 +72,23 @@ def standing(reader: Reader) -> set[tuple[str, str]]:
     return {(path, digest) for (path, digest), at in created.items() if at >= deleted.get(path, 0)}
 
 
-def _descents(reader: Reader, store: Store) -> dict[str, set[str]]:
-    """For each note that lives or was retired on purpose, every content since it was created."""
-    history, descents = by_note(reader.events(store.id)), {}
+def _versions_by_note(reader: Reader, store: Store) -> dict[str, set[str]]:
+    """For each note that lives or was retired on purpose, every digest since it was created."""
+    history = by_note(reader.events(store.id))
+    versions = {}
     for file, events in history.items():
-        if exists_after(events[-1]) or events[-1].on_purpose:
-            lineage = lineage_of(history, file)[: None if exists_after(events[-1]) else -1]
-            digests = set() if lineage and lineage[0].event == "created" else {_UNKNOWN}
-            for event in lineage:
-                kept = event.digest or _UNKNOWN
-                digests = set() if event.event == "deleted" else digests | {kept}
-            descents[file] = digests
-    return descents
+        if exists_after(events[-1]):
+            versions[file] = _digests_since_creation(lineage_of(history, file))
+        elif events[-1].on_purpose:
+            versions[file] = _digests_since_creation(lineage_of(history, file)[:-1])
+    return versions
+
+
+def _digests_since_creation(events: list[Event]) -> set[str]:
+    digests = set() if events and events[0].event == "created" else {_UNKNOWN}
+    for event in events:
+        if event.event == "deleted":
+            digests = set()
+        else:
+            digests.add(event.digest or _UNKNOWN)
+    return digests

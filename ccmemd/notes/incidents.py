@@ -16,7 +16,7 @@ class Clobber(NamedTuple):
 
 
 class Credential(NamedTuple):
-    """Where one is or was. Never its value."""
+    """Where a credential is or was. It never holds the value."""
 
     store: Store
     file: str
@@ -29,38 +29,43 @@ class Credential(NamedTuple):
 
 def recent_clobbers(reader: Reader, seconds: float) -> list[Clobber]:
     """Each store's latest clobber, if many of those entries are still gone. It opens no note."""
-    since, state, found = time.time() - seconds, guards.state(reader), []
-    recent = {key: one for key, one in state.clobbers.items() if one[1] > since} if state else {}
-    lineage = Lineage(reader) if recent else None
-    for store_id, facts in recent.items():
+    state = guards.state(reader)
+    if not state or not state.clobbers:
+        return []
+    lineage = Lineage(reader)
+    found = []
+    for store_id, (event, at, notes) in state.clobbers.items():
         store = reader.store(store_id)
-        if not lineage or not store or store.is_removed or store.is_orphaned:
+        if not store or store.is_removed or store.is_orphaned or lineage.is_superseded(store):
             continue
-        if not lineage.is_superseded(store):
-            found.append(Clobber(store, *facts))
+        if at > time.time() - seconds:
+            found.append(Clobber(store, event, at, notes))
     return found
 
 
 def new_credentials(reader: Reader) -> list[Credential]:
-    """Each store's latest, until it is forgotten."""
+    """The credential that last came into each store, until it is forgotten."""
     state = guards.state(reader)
     return _located(reader, dict.fromkeys(state.new_secrets.values()) if state else {})
 
 
 def kept_credentials(reader: Reader) -> list[Credential]:
-    """One for each note that was cleaned or deleted, until `forget` erases its versions."""
+    """A credential for each note that was cleaned or deleted, until its versions are forgotten."""
     state = guards.state(reader)
     found = _located(reader, dict(state.kept_secrets) if state else {})
     return list({(one.store.id, one.file): one for one in found}.values())
 
 
 def _located(reader: Reader, times: dict[int, float | None]) -> list[Credential]:
-    if not (events := guards.kept_events(reader, list(times))):
+    """The credentials of these events, each in its project's live store. `times` is by event."""
+    events = guards.kept_events(reader, list(times))
+    if not events:
         return []
-    lineage, found = Lineage(reader), []
+    lineage = Lineage(reader)
+    found = []
     for event in events:
-        if (store := reader.store(event.store_id)) and not (
-            store := lineage.live(store)
-        ).is_removed:
-            found.append(Credential(store, event.file or "", event.id, times[event.id] or event.at))
+        store = reader.store(event.store_id)
+        live = lineage.live(store) if store else None
+        if live and not live.is_removed:
+            found.append(Credential(live, event.file or "", event.id, times[event.id] or event.at))
     return found

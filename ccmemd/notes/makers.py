@@ -7,11 +7,11 @@ from ..index.read import Reader, authors
 from ..index.read.authors import Author, DatedStep, Maker, PlacedEvent
 from ..locations import lineage
 
-_SECOND_NS = 10**9
+_TICKS_NS = (10**9, 10**7, 1000, 100)
 
 
 def makers_of(reader: Reader, events: Sequence[PlacedEvent]) -> dict[int, Author]:
-    """By event. A note that was there before ccmemd first looked has none."""
+    """Who made each event, by its id. A note that was there at first sight has no maker."""
     first_scan = authors.first_scan(reader)
     first_look = functools.cache(functools.partial(authors.first_look, reader))
 
@@ -26,8 +26,12 @@ def makers_of(reader: Reader, events: Sequence[PlacedEvent]) -> dict[int, Author
         for path in filter(None, (step.row.path, step.row.source)):
             steps.setdefault(path, []).append(step)
     # The journal goes first, since a note that a plan brings keeps its age.
-    found = ((event, _author(event, steps)) for event in events)
-    return {e.id: one for e, one in found if one.maker is not Maker.OUTSIDE or not was_there(e)}
+    makers = {}
+    for event in events:
+        author = _author(event, steps)
+        if author.maker is not Maker.OUTSIDE or not was_there(event):
+            makers[event.id] = author
+    return makers
 
 
 def _author(event: PlacedEvent, steps: dict[str, list[DatedStep]]) -> Author:
@@ -45,21 +49,23 @@ def _author(event: PlacedEvent, steps: dict[str, list[DatedStep]]) -> Author:
 
 
 def _did(step: DatedStep, place: str, event: PlacedEvent, *, backwards: bool) -> bool:
-    row, is_gone = step.row, event.event == "deleted"
+    """Whether a step of the journal, or its undoing, caused an event at or below `place`."""
+    row = step.row
+    is_gone = event.event == "deleted"
     if row.source or row.link_to:  # these keep a note's mtime, so a later write is not theirs
         empties = (place == row.source) != backwards
         return is_gone == empties and event.mtime_ns / 1e9 <= step.at and event.event != "modified"
-    old, new = (row.before, row.before_mtime_ns), (row.after, row.after_mtime_ns)
-    if backwards:
-        old, new = new, old
+    old_digest = row.after if backwards else row.before
+    new_digest = row.before if backwards else row.after
+    new_mtime_ns = row.before_mtime_ns if backwards else row.after_mtime_ns
     if is_gone:
-        return bool(event.on_purpose) and new[1] is None and old[0] == event.digest
-    return event.digest in (new[0], None) and _is_same_time(event.mtime_ns, new[1])
+        return bool(event.on_purpose) and new_mtime_ns is None and old_digest == event.digest
+    return event.digest in (new_digest, None) and _is_same_time(event.mtime_ns, new_mtime_ns)
 
 
 def _is_same_time(found: int, written: int | None) -> bool:
-    """Some filesystems round a time, to as much as two seconds."""
+    """Whether two mtimes agree, given that some filesystems round by up to two seconds."""
     if written is None:
         return False
-    tick = next((t for t in (_SECOND_NS, 10**7, 1000, 100) if found % t == 0), 0)
+    tick = next((tick for tick in _TICKS_NS if found % tick == 0), 0)
     return abs(found - written) <= 2 * tick

@@ -14,7 +14,8 @@ from ..projects.lineage import Lineage
 
 class MovedNotes:
     def __init__(self, reader: Reader, lineage: Lineage | None = None) -> None:
-        self._reader, self._lineage = reader, lineage or Lineage(reader)
+        self._reader = reader
+        self._lineage = lineage or Lineage(reader)
         self._used_again_at = functools.cache(self._find_next_use)
 
     def explain(self, store: Store, file: str, event_id: int, at: float) -> bool:
@@ -27,7 +28,7 @@ class MovedNotes:
         )
 
     def origin(self, store: Store, created: Event) -> Event | None:
-        """For an agent's note that only came along with its workspace: its last write before."""
+        """The last real write of an agent's note that only came along with its workspace."""
         if not store.kind.traits.is_in_workspace or not store.path:
             return None
         inner = store.folder.removeprefix(store.path)
@@ -44,13 +45,15 @@ class MovedNotes:
         if last is None or last.digest != created.digest:
             return None
         before = self._reader.store(last.store_id) if last.event == "created" else None
-        return before and self.origin(before, last) or last  # it may have moved more than once
+        still_earlier = self.origin(before, last) if before else None  # after several moves
+        return still_earlier or last
 
     def _find_next_use(self, relink: PastRelink) -> float:
         """When a relinked store became a project's own again, such as a new one at its path."""
         if not relink.is_outlived:
             return math.inf
-        in_use = (s for s in self._reader.spans(relink.store_id) if s.status == Status.EXISTING)
+        spans = self._reader.spans(relink.store_id)
+        in_use = (span for span in spans if span.status == Status.EXISTING)
         starts = (span.since for span in in_use if (span.until or math.inf) > relink.at)
         return min(starts, default=relink.at)
 
@@ -70,13 +73,14 @@ class MovedNotes:
     @functools.cached_property
     def _destinations(self) -> dict[str, set[str]]:
         """By a workspace's path, where it has moved since."""
-        stores = {s.id: s for s in self._stores if not s.kind.traits.is_in_workspace}
+        stores = {one.id: one for one in self._stores if not one.kind.traits.is_in_workspace}
         found: dict[str, set[str]] = {}
         for store in stores.values():
             if store.path and store.moved_to:
                 found.setdefault(store.path, set()).add(store.moved_to)
         for one in reversed(self._lineage.relinks):  # the latest first, to follow several moves
-            if one.bond == Bond.MOVED and (old := stores.get(one.store_id)) and old.path:
+            old = stores.get(one.store_id)
+            if one.bond == Bond.MOVED and old and old.path:
                 onward = found.get(one.workspace, ())
                 found.setdefault(old.path, set()).update({one.workspace, *onward})
         return found

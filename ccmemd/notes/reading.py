@@ -39,8 +39,8 @@ class ShownNote(NamedTuple):
 
 
 def stores_to_list(reader: Reader, wanted: str | None, here: str, *, every: bool) -> list[Store]:
-    """With none named: the store that loads here, or every project's if there is none."""
-    if wanted is not None or not every and loaded_in(reader, here).store:
+    """The store that is named, or else the one that loads here, or else every project's."""
+    if wanted is not None or (not every and loaded_in(reader, here).store):
         return [find_store(reader, wanted, here)]
     projects = Projects(reader)
     stores = (s for s in reader.stores() if not projects.holds_old_copies(s))
@@ -50,13 +50,14 @@ def stores_to_list(reader: Reader, wanted: str | None, here: str, *, every: bool
 def list_notes_of(
     reader: Reader, stores: list[Store], note_type: str | None
 ) -> list[DescribedNote]:
-    """By store, and in each the newest first."""
+    """The notes by store, and in each store the newest first."""
     listed = []
     for store in stores:
         history = history_of(reader, store)
         for file in sorted(reader.files(store.id), key=lambda file: -file.mtime_ns):
             if file.is_note and file.file != MEMORY_INDEX:
-                version = next((e.version for e in reversed(history.get(file.file, ()))), None)
+                events = history.get(file.file)
+                version = events[-1].version if events else None
                 about = _about(file.file, reader.content(file.digest) or b"")
                 listed.append(
                     DescribedNote(store, file.file, *about, file.size, file.modified_at, version)
@@ -65,11 +66,12 @@ def list_notes_of(
 
 
 def show_note(reader: Reader, store: Store, file: str, version: int | None) -> ShownNote:
-    """Without a version, as it is now, or as it last was."""
+    """A version of a note. By default that is the note as it is now, or as it last was."""
     events = lineage_of(history_of(reader, store), file)
     last: Event = events[-1]
     event = last if version is None else find_version(reader, store, file, version)
-    if (content := reader.content(event.digest)) is None:
+    content = reader.content(event.digest)
+    if content is None:
         raise Failure(f"that version of {file} was not kept: it was {WHY_NOT_KEPT}")
     modified_at = (event.mtime_ns or 0) / 1e9
     note = DescribedNote(
@@ -81,5 +83,7 @@ def show_note(reader: Reader, store: Store, file: str, version: int | None) -> S
 
 
 def _about(file: str, content: bytes) -> tuple[str, str | None, str | None]:
-    note = notes.parse(text := as_text(content))
+    """A note's title, description and type."""
+    text = as_text(content)
+    note = notes.parse(text)
     return notes.title(file, text), note.description, note.type

@@ -30,7 +30,8 @@ def is_index(file: str) -> bool:
 def suffixed(file: str, number: int) -> str:
     """The name for a note whose own is taken. A long one is shortened, so that it still fits."""
     folder, name = posixpath.split(file)
-    ending = f"{SUFFIX}{f'-{number}' if number > 1 else ''}{name[-3:]}"
+    suffix = f"{SUFFIX}-{number}" if number > 1 else SUFFIX
+    ending = suffix + name[-3:]
     stem = name[:-3]
     while len(encode(stem + ending)) > _LONGEST_NAME:
         stem = stem[:-1]
@@ -44,11 +45,12 @@ def wiki_names(file: str, content: bytes) -> set[str]:
 
 
 def _references(file: str, text: str) -> list[Reference]:
-    """In order. In MEMORY.md a bare file name counts too, on a line that has no link."""
+    """A text's references in order. In MEMORY.md, a bare name on a line with no link is one."""
     links = notes.links(text)
     wiki = notes.wiki_links(text)
     linked = {link.line for link in (*links, *wiki)}
-    links += [name for name in bare_names(text) if name.line not in linked] * is_index(file)
+    if is_index(file):
+        links += [name for name in bare_names(text) if name.line not in linked]
     found = [Reference(link.start, link.end, link.target) for link in links]
     for link in wiki:
         end = link.start + len(text[link.start : link.end].rstrip())
@@ -67,17 +69,21 @@ def rewritten(
     files: Mapping[str, str],
     wiki: Mapping[str, str],
 ) -> bytes:
-    """`files` and `wiki` give new names by old."""
+    """A note whose references follow renamed notes. `files` and `wiki` give new names by old."""
     if not files:
         return content
-    text, pieces, position = decode(content), [], 0
+    text = decode(content)
+    pieces = []
+    position = 0
     for start, end, target, is_wiki in _references(file, text):
         written = text[start:end]
         is_file = written.lower().endswith(".md")
         if is_wiki:
             written = wiki.get(target.casefold(), written)
-        elif (old := directory.locate(target, file) or "") in files and is_file:
-            written = _respelled(written, old, files[old])
+        elif is_file:
+            old = directory.locate(target, file)
+            if old and old in files:
+                written = _respelled(written, old, files[old])
         pieces += [text[position:start], written]
         position = end
     return encode("".join(pieces) + text[position:])
@@ -101,19 +107,26 @@ def lines_naming(index: bytes, store: Store, files: Mapping[str, bytes]) -> dict
 
 
 def is_copy(file: str, original: bytes, other: bytes) -> bool:
-    """The same, or the same but for links that an earlier merge rewrote."""
+    """Whether two texts are the same, or the same but for links that a merge rewrote."""
     if original == other or SUFFIX.encode() not in other:
         return original == other
-    (prose, targets), (other_prose, other_targets) = _split(file, original), _split(file, other)
-    return prose == other_prose and all(
-        new == old or _SUFFIXED.search(new) and (is_wiki or _is_stem_of(new, old))
+    prose, targets = _split(file, original)
+    other_prose, other_targets = _split(file, other)
+    if prose != other_prose:
+        return False
+    return all(
+        new == old or _is_suffixed_form(new, old, is_wiki)
         for (old, _), (new, is_wiki) in zip(targets, other_targets, strict=True)
     )
 
 
-def _is_stem_of(new: str, old: str) -> bool:
+def _is_suffixed_form(new: str, old: str, is_wiki: bool) -> bool:
+    """Whether a merge could have turned the link target `old` into `new`."""
+    if not _SUFFIXED.search(new):
+        return False
     plain = _SUFFIXED.sub("", new)
-    return plain == old or len(encode(old)) > _LONGEST_NAME - 20 and old[:40] == plain[:40]
+    was_shortened = len(encode(old)) > _LONGEST_NAME - 20 and old[:40] == plain[:40]
+    return is_wiki or plain == old or was_shortened
 
 
 def without_suffixes(content: bytes) -> bytes:
@@ -121,7 +134,11 @@ def without_suffixes(content: bytes) -> bytes:
 
 
 def _split(file: str, content: bytes) -> tuple[list[str], list[tuple[str, bool]]]:
-    text, prose, targets, position = decode(content), [], [], 0
+    """The text between a note's references, and each target with whether it is a `[[x]]`."""
+    text = decode(content)
+    prose = []
+    targets = []
+    position = 0
     for one in _references(file, text):
         prose.append(text[position : one.start])
         targets.append((text[one.start : one.end], one.is_wiki))

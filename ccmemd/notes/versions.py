@@ -1,5 +1,6 @@
 """Each note's past, read from the file events."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
 
@@ -18,12 +19,12 @@ History = dict[str, list[Event]]  # by note, oldest first
 
 
 def history_of(reader: Reader, store: Store) -> History:
-    """Across every store that the project has had."""
+    """Each note's events, across every store that the project has had."""
     return by_note(events_of(reader, store))
 
 
 def by_note(events: Iterable[Event]) -> History:
-    """A rename is in both notes' histories: under its old name as RENAMED_AWAY."""
+    """The events by note. A rename stands under the old name too, as RENAMED_AWAY."""
     history: History = {}
     for event in events:
         if event.old_file:
@@ -40,21 +41,26 @@ def exists_after(event: Event) -> bool:
 
 def lineage_of(history: History, file: str) -> list[Event]:
     """A note's events, with those that it had under earlier names."""
-    events, name, before = [], file, float("inf")
-    while own := [event for event in history.get(name, ()) if event.id < before]:
+    events = []
+    name = file
+    before = math.inf
+    while True:
+        own = [event for event in history.get(name, ()) if event.id < before]
         events += own
         arrival = next((event for event in reversed(own) if event.old_file), None)
         if arrival is None or arrival.old_file is None:
             break
-        name, before = arrival.old_file, arrival.id
+        name = arrival.old_file
+        before = arrival.id
     return sorted(events, key=lambda event: event.id)
 
 
 def find_version(reader: Reader, store: Store, file: str | None, number: int) -> Event:
     events = events_of(reader, store, with_copies=True)
     events = events if file is None else lineage_of(by_note(events), file)
-    if event := next((event for event in events if event.id == number and event.file), None):
-        return event
+    for event in events:
+        if event.id == number and event.file:
+            return event
     raise Failure(
         f"v{number} is not a version of {file or f'a note in {store.label}'}",
         f"`ccmemd log {store.argument}` lists the versions.",
@@ -63,7 +69,8 @@ def find_version(reader: Reader, store: Store, file: str | None, number: int) ->
 
 def without_undone_restores(reader: Reader, store: Store, history: History) -> History:
     """A restore that was undone leaves its loss as it was, not as a removal on purpose."""
-    undone, plain = created_files(reader, Stage.UNDONE), {}
+    undone = created_files(reader, Stage.UNDONE)
+    plain = {}
     for file, events in history.items():
         while (
             len(events) > 2
@@ -79,7 +86,8 @@ def without_undone_restores(reader: Reader, store: Store, history: History) -> H
 
 def version_at(events: list[Event], moment: float) -> Event | None:
     """What a note held then, or None if there was no such note."""
-    if earlier := [event for event in events if event.at <= moment]:
+    earlier = [event for event in events if event.at <= moment]
+    if earlier:
         return earlier[-1] if exists_after(earlier[-1]) else None
     # Retention may have dropped its creation, but a deletion names what went.
     first = events[0]
@@ -87,7 +95,7 @@ def version_at(events: list[Event], moment: float) -> Event | None:
 
 
 def bursts(events: Iterable[Event]) -> Iterator[list[Event]]:
-    """Newest first. A scan dates all that it finds alike, so each scan is a burst of its own."""
+    """The events in runs that came together, newest first. Each scan is a run of its own."""
     burst: list[Event] = []
     for event in sorted(events, key=lambda event: -event.id):
         if burst:

@@ -43,7 +43,7 @@ def freshness_of(store: Store, used_at: float | None, now: float) -> Freshness |
 
 
 def last_used(reader: Reader, stores: Sequence[Store], since: float = 0) -> dict[int, float]:
-    """By store id. A session in a subfolder or a worktree uses its repository's store."""
+    """When a session last loaded each store, by id. One in a subfolder or worktree counts."""
     disk = Disk()
     loaded = LoadedFolders(disk)
     by_folder = {store.folder: store for store in stores}
@@ -58,7 +58,7 @@ def last_used(reader: Reader, stores: Sequence[Store], since: float = 0) -> dict
         store = by_folder.get(folder)
         # A remote store has the name that the session's own would have had.
         name = os.path.basename(os.path.dirname(folder))
-        for key in (folder, store and store.real_folder, name):
+        for key in (folder, store.real_folder if store else None, name):
             if key:
                 latest[key] = max(at, latest.get(key, 0))
     used = {}
@@ -68,15 +68,17 @@ def last_used(reader: Reader, stores: Sequence[Store], since: float = 0) -> dict
             keys.append(os.path.dirname(store.folder))
         elif store.kind.traits.has_root_of_its_own:
             keys.append(store.name)
-        if at := max(latest.get(key, 0) for key in keys):
+        at = max(latest.get(key, 0) for key in keys)
+        if at:
             used[store.id] = at
     return used
 
 
 def _loaded_then(root: str, directory: str, by_folder: dict[str, Store]) -> str:
-    """Its own store, or that of the nearest folder above it that was or is a repository."""
+    """The store of a folder that has gone: its own, or that of a repository above it."""
     for path in lineage(directory):
-        store = by_folder.get(folder := project_place(root, encode(path)).folder)
+        folder = project_place(root, encode(path)).folder
+        store = by_folder.get(folder)
         if store and (path == directory or not store.exists or os.path.exists(f"{path}/.git")):
             return folder
     return project_place(root, encode(directory)).folder

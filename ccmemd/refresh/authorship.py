@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from ..index.read import Reader, authors, reviews
-from ..index.read.authors import Maker
+from ..index.read.authors import Author, Maker, PlacedEvent
 from ..text.times import DAY, MINUTE
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def catch_up(index: "Index", *, everywhere: bool) -> Iterator[None]:
 
 
 def catch_up_now() -> None:
-    """For a command. A daemon does not hear of a transcript growing, and looks at its next scan."""
+    """Catch up inside a command, since a daemon reads grown transcripts only at its next scan."""
     _run(functools.partial(_steps, everywhere=True, count=False))
 
 
@@ -61,7 +61,10 @@ def _steps(index: Callable[[], "Index"], *, everywhere: bool, count: bool = True
 
 
 def _examine_batch(index: Callable[[], "Index"], folders: set[str]) -> bool:
-    """Returns whether there was one. Adds the project folders that may record its changes."""
+    """Record who made the next batch of events, and return whether there was one.
+
+    The project folders whose transcripts may tell more are added to `folders`.
+    """
     with Reader() as reader:
         if not authors.unexamined(reader, 1):
             return False
@@ -70,29 +73,39 @@ def _examine_batch(index: Callable[[], "Index"], folders: set[str]) -> bool:
     from ..notes.makers import makers_of
 
     with index().write() as connection, Reader() as reader:
-        if not (events := authors.unexamined(reader, _BATCH)):
+        events = authors.unexamined(reader, _BATCH)
+        if not events:
             return False
-        makers, recent = makers_of(reader, events), time.time() - _TRANSCRIPTS_LAST
+        makers = makers_of(reader, events)
         made = [event for event in events if event.id in makers]
-        sought = [e for e in made if makers[e.id].maker is Maker.OUTSIDE and e.at > recent]
-        sought = [event for event in sought if event.event in ("created", "modified")]
-        write.save_makers(connection, makers, {e.id for e in sought}, through=events[-1].id)
+        sought = [event for event in made if _may_be_in_a_transcript(event, makers[event.id])]
+        sought_ids = {event.id for event in sought}
+        write.save_makers(connection, makers, sought_ids, through=events[-1].id)
         outdate(connection, {event.store_id for event in made})
-    folders.update(f"{e.root}/projects/{e.project}" for e in sought if e.project)
+    folders.update(f"{one.root}/projects/{one.project}" for one in sought if one.project)
     return True
+
+
+def _may_be_in_a_transcript(event: PlacedEvent, author: Author) -> bool:
+    is_recent = event.at > time.time() - _TRANSCRIPTS_LAST
+    return is_recent and author.maker is Maker.OUTSIDE and event.event in ("created", "modified")
 
 
 def _recount(index: Callable[[], "Index"]) -> Iterator[None]:
     with Reader() as reader:
-        if not (outdated := reviews.outdated_backlogs(reader)):
+        outdated = reviews.outdated_backlogs(reader)
+        if not outdated:
             return
         from ..index.write.reviews import Backlog, outdate, save_backlogs
         from ..notes.net_changes import NetChanges, real_changes
 
-        net, counts, instead = NetChanges(reader), [], set()
+        net = NetChanges(reader)
+        counts = []
+        instead = set()  # the stores under which the changes of outdated ones are shown
         for store_id, stamp in outdated.items():
             notes = []
-            if (store := reader.store(store_id)) and net.standing_for(store).id != store_id:
+            store = reader.store(store_id)
+            if store and net.standing_for(store).id != store_id:
                 instead.add(net.standing_for(store).id)
             elif store:
                 for note in net.each_note(store):
@@ -100,16 +113,18 @@ def _recount(index: Callable[[], "Index"]) -> Iterator[None]:
                     yield
             oldest = min((note.first_at for note in notes), default=None)
             counts.append(Backlog(len(real_changes(notes)), oldest, stamp, store_id))
+    instead -= outdated.keys()
     with index().write() as connection:
         save_backlogs(connection, counts)
-        outdate(connection, instead := instead - outdated.keys())
+        outdate(connection, instead)
     if instead:
         yield from _recount(index)
 
 
 def _seek_sessions(index: Callable[[], "Index"], folders: list[str] | None) -> Iterator[None]:
     with Reader() as reader:
-        if not (seconds := authors.sought_seconds(reader)):
+        seconds = authors.sought_seconds(reader)
+        if not seconds:
             return
         from ..notes.attribution import CallSearch, every_project_folder
 
@@ -119,7 +134,8 @@ def _seek_sessions(index: Callable[[], "Index"], folders: list[str] | None) -> I
             folders = every_project_folder(reader)
         search = CallSearch(reader, seconds)
         yield from search.run(folders)
-    if (readings := search.new_readings()) or search.found or hopeless:
+    readings = search.new_readings()
+    if readings or search.found or hopeless:
         from ..index.write import authors as write
 
         with index().write() as connection:
