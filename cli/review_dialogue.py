@@ -6,12 +6,9 @@ import sys
 import tempfile
 from collections.abc import Sequence
 
-from ccmemd.claude import stamps
 from ccmemd.disk import atomic
 from ccmemd.errors import Failure
-from ccmemd.index.read import Reader
-from ccmemd.plans import journal
-from ccmemd.plans.differences import hunks, separate_hunks, with_hunks_reverted
+from ccmemd.plans.differences import hunks
 from ccmemd.plans.plan import look_at
 from ccmemd.review import choices
 from ccmemd.review.choices import ReviewAction, ReviewChoice
@@ -34,7 +31,7 @@ _KEYS: dict[str, tuple[str, str]] = {
 
 
 def ask_about(items: Sequence[ReviewItem]) -> list[ReviewChoice]:
-    """Nothing is changed here. A skipped item has no choice."""
+    """The user's choices, with none for a skipped item. Nothing is changed here."""
     output.say(output.Styled(review_view.summary_of(items), "bold"))
     chosen = []
     for number, item in enumerate(items):
@@ -44,7 +41,7 @@ def ask_about(items: Sequence[ReviewItem]) -> list[ReviewChoice]:
         review_view.print_item(item, set(), f"({number + 1}/{len(items)}) ")
         if item.why and not item.conflict:
             text = hunks(b"", item.change.after or b"", masked=masking.is_on())
-            plan_view.print_difference([f" {ln[1:]}" for ln in text if ln[0] == "+"], "   ")
+            plan_view.print_difference([f" {line[1:]}" for line in text if line[0] == "+"], "   ")
         answer = _decide(item)
         if isinstance(answer, ReviewChoice):
             chosen.append(answer)
@@ -56,7 +53,7 @@ def ask_about(items: Sequence[ReviewItem]) -> list[ReviewChoice]:
 
 
 def _decide(item: ReviewItem) -> ReviewChoice | str:
-    """A choice that cannot be carried out is refused now, while another can still be made."""
+    """A choice that can be carried out, or else the answer that skips, keeps all or quits."""
     while True:
         answer = _ask({word: _KEYS[word] for word in (*choices.actions_for(item), _ALL, _QUIT)})
         if answer in (ReviewAction.SKIP, _ALL, _QUIT):
@@ -72,20 +69,20 @@ def _decide(item: ReviewItem) -> ReviewChoice | str:
                     output.say("The note is as it was.")
                     continue
                 choice = choice._replace(content=content)
-            with Reader() as reader:
-                journal.vetted(reader, choices.plan_choices(reader, [choice])[0])
+            choices.require_possible(choice)
             return choice
         except Failure as failure:
             output.complain(failure.cause, *failure.advice)
 
 
 def _ask(keys: dict[str, tuple[str, str]], question: str = "") -> str:
-    """The end of input is the last answer."""
+    """The word for the key that was typed. The end of input counts as the last one."""
     menu = ", ".join(f"[{key}] {word}" for word, (key, _) in keys.items())
     while True:
         output.print_document(f"{question}{menu}? ")
         sys.stdout.flush()
-        if not (line := sys.stdin.buffer.readline()):
+        line = sys.stdin.buffer.readline()
+        if not line:
             output.say()
             return list(keys)[-1]
         for word, (key, _) in keys.items():
@@ -95,25 +92,25 @@ def _ask(keys: dict[str, tuple[str, str]], question: str = "") -> str:
 
 
 def _partly_reverted(item: ReviewItem) -> bytes:
-    after = item.change.after or b""
-    before = stamps.restamped(item.change.before or b"", after)
-    parts, reverted = separate_hunks(before, after, masked=masking.is_on()), []
+    parts = choices.hunks_of(item, masked=masking.is_on())
+    reverted = []
     keys = {"revert": ("r", "take this part back"), "keep": ("k", "leave this part")}
     for number, lines in enumerate(parts):
         plan_view.print_difference(lines, "    ")
         if _ask(keys, f"Hunk {number + 1} of {len(parts)}: ") == "revert":
             reverted.append(number)
-    return with_hunks_reverted(before, after, reverted)
+    return choices.partly_reverted(item, reverted)
 
 
 def _edited(item: ReviewItem) -> bytes:
-    """In a private copy, since the note itself changes only through the plan."""
+    """What the editor makes of a private copy. The note itself changes only through the plan."""
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     with tempfile.TemporaryDirectory(prefix="ccmemd-") as folder:
         copy = os.path.join(folder, os.path.basename(item.change.file))
         atomic.write(copy, item.change.after or b"")
         if subprocess.run(["sh", "-c", f'{editor} "$1"', "sh", copy], check=False).returncode:
             raise Failure(f"{editor} failed, so the edit was dropped", "Set EDITOR to another.")
-        if (edited := look_at(copy)) is None:
+        edited = look_at(copy)
+        if edited is None:
             raise Failure("the editor left no file", "To delete the note, choose remove.")
         return edited.content

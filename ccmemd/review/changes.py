@@ -4,22 +4,23 @@ from collections.abc import Iterator
 
 from .. import secrets
 from ..claude import stamps
-from ..claude.files import MEMORY_INDEX, as_text, decode
+from ..claude.files import MEMORY_INDEX, decode
 from ..index.read import Reader, Store, reviews
-from ..notes.clobbers import is_clobber
+from ..notes.clobbers import earlier_versions, is_clobber
 from ..notes.net_changes import NetChange, NetChanges, NetEvent
 from ..plans.differences import hunks
-from .items import Flag, ReviewItem
-
-_LEAST_LOSS = 100  # bytes; a short note halves with any rewording
+from .items import Flag, LostText, ReviewItem
+from .lost_text import Interim, has_shrunk, interim_versions, overwritten_version
 
 
 def changes_in(
     reader: Reader, stores: list[Store], since: float | None, *, masked: bool
 ) -> Iterator[ReviewItem]:
+    """The changes that wait in these stores or, with `since`, all from that time on."""
     net = NetChanges(reader, since)
     changed = reviews.stores_that_may_wait(reader) if since is None else None
-    changed = reviews.stores_changed(reader, since or 0) if changed is None else changed
+    if changed is None:
+        changed = reviews.stores_changed(reader, since or 0)
     shown_under = (net.standing_for(store) for store in stores if store.id in changed)
     for store in {store.id: store for store in shown_under}.values():
         for change in net.of(store):
@@ -28,29 +29,54 @@ def changes_in(
 
 def _described(reader: Reader, store: Store, change: NetChange, masked: bool) -> ReviewItem:
     before, after = change.before, change.after
-    new = secrets.values_in(decode(after)) if after else set()
-    old = secrets.values_in(decode(before)) if before and (new or masked) else set()
-    flags = [Flag.SECRET] * bool(new - old)
+    new_secrets = secrets.values_in(decode(after or b""))
+    old_secrets = secrets.values_in(decode(before or b"")) if new_secrets or masked else set()
+    flags = {Flag.SECRET} if new_secrets - old_secrets else set()
     if before is None or after is None:
-        return ReviewItem(store, change, None, flags)
-    if change.file == MEMORY_INDEX and _is_clobbered(reader, store, before, after):
-        flags.append(Flag.CLOBBERED)
-    if change.event is not NetEvent.DELETED and _has_shrunk(before, after):
-        flags.append(Flag.SHRUNK)
-    lines = hunks(stamps.restamped(before, after), after, masked=masked and bool(old or new))
-    return ReviewItem(store, change, lines, flags)
+        return ReviewItem(store, change, None, list(flags))
+    flags |= _losses(reader, store, change, before)
+    lost = None
+    if version := _overwritten(reader, store, change):
+        flags |= {Flag.OVERWRITTEN, *_losses(reader, store, change, version.content)}
+        lines = hunks(stamps.restamped(version.content, after), after, 0, masked=masked)
+        lost = LostText(f"v{version.event.id}", [line for line in lines if line[0] == "-"])
+    needs_masking = masked and bool(old_secrets or new_secrets)
+    diff = hunks(stamps.restamped(before, after), after, masked=needs_masking)
+    return ReviewItem(store, change, diff, [flag for flag in Flag if flag in flags], lost=lost)
 
 
-def _has_shrunk(before: bytes, after: bytes) -> bool:
-    """To half of its body or less."""
-    if len(after) >= len(before):
-        return False
-    old, new = (len(stamps.unstamped(as_text(side))[1]) for side in (before, after))
-    return new <= old / 2 and (old - new >= _LEAST_LOSS or new == 0 < old)
+def _losses(reader: Reader, store: Store, change: NetChange, earlier: bytes) -> set[Flag]:
+    """The flags for what the note has lost since it held an earlier text."""
+    now = change.after or b""
+    flags = set()
+    if change.file == MEMORY_INDEX and _is_clobbered(reader, store, earlier, now):
+        flags.add(Flag.CLOBBERED)
+    if change.event is not NetEvent.DELETED and has_shrunk(earlier, now):
+        flags.add(Flag.SHRUNK)
+    return flags
+
+
+def _overwritten(reader: Reader, store: Store, change: NetChange) -> Interim | None:
+    """The version whose text a later write replaced, unseen. For MEMORY.md, that is a clobber."""
+    if change.event is NetEvent.DELETED:
+        return None
+    versions = interim_versions(reader, change)
+    if change.file != MEMORY_INDEX:
+        return overwritten_version(change, versions)
+    now = change.after or b""
+    in_the_diff = {*(change.before or b"").splitlines(), *now.splitlines()}
+    for version in versions:
+        has_more = not in_the_diff.issuperset(version.content.splitlines())
+        if has_more and _is_clobbered(reader, store, version.content, now):
+            return version
+    return None
 
 
 def _is_clobbered(reader: Reader, store: Store, before: bytes, after: bytes) -> bool:
     if set(before.splitlines()) <= set(after.splitlines()):
         return False
     digests = {file.file: file.digest for file in reader.files(store.id) if file.is_note}
-    return is_clobber(before, after, digests, lambda file: reader.content(digests.get(file)))
+    earlier = earlier_versions(reader, store)
+    return is_clobber(
+        before, after, digests, lambda file: reader.content(digests.get(file)), earlier
+    )

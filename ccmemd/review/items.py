@@ -14,11 +14,22 @@ from ..text.times import iso
 
 
 class Flag(StrEnum):
-    """The most worrying comes first."""
+    """What is worrying about a change, the most worrying first."""
 
     SECRET = "secret"
     CLOBBERED = "clobbered"
     SHRUNK = "shrunk"
+    OVERWRITTEN = "overwritten"
+
+
+class LostText(NamedTuple):
+    """What a note said between the two sides of its change, and says no longer."""
+
+    version: str  # the one that held it
+    lines: list[str]  # as a diff shows removed lines
+
+    def as_json(self) -> dict[str, str]:
+        return {"version": self.version, "text": "".join(f"{line[1:]}\n" for line in self.lines)}
 
 
 class ReviewItem(NamedTuple):
@@ -29,28 +40,30 @@ class ReviewItem(NamedTuple):
     why: str = ""  # for anything but a change, why it is brought up
     remedy: Remedy | None = None
     conflict: Listed | None = None  # then `change.before` is the text that lost
+    lost: LostText | None = None
 
     @property
     def author(self) -> Author | None:
-        """Whoever wrote last."""
+        """Whoever wrote the note last."""
         return self.change.authors[-1] if self.change.authors else None
 
     @property
     def sessions(self) -> list[WritingSession]:
-        """Each that had a part in it, once for each prompt, the latest first."""
+        """Each session that had a part in it, once for each prompt, the latest first."""
         found = (author.session for author in reversed(self.change.authors))
         return list(dict.fromkeys(filter(None, found)))
 
     @property
     def marks(self) -> list[Reviewed]:
-        """None while a change from before `--since` waits unseen, and for a conflict."""
-        if self.conflict:
+        """What marks it as seen. A conflict has none, nor has a change that `--since` cut."""
+        if self.conflict or not self.change.is_whole:
             return []
-        files = filter(None, (self.change.file, self.change.old_file) * self.change.is_whole)
+        files = filter(None, (self.change.file, self.change.old_file))
         return [Reviewed(self.store.id, file, self.change.through) for file in files]
 
     def as_json(self) -> dict[str, object]:
-        author, change = self.author, self.change
+        author = self.author
+        change = self.change
         session = author and author.session
         return {
             "store": self.store.name,
@@ -60,6 +73,7 @@ class ReviewItem(NamedTuple):
             "at": iso(change.at),
             "diff": None if self.diff is None else "".join(f"{line}\n" for line in self.diff),
             "flags": self.flags,
+            "lost": self.lost.as_json() if self.lost else None,
             "session": session.as_json() if session else None,
             "sessions": [one.as_json() for one in self.sessions],
             "resume": resuming(session).command if session else None,

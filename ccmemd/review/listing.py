@@ -6,7 +6,7 @@ from ..projects.lineage import Lineage
 from .changes import changes_in
 from .items import Flag, ReviewItem
 from .mirror_conflicts import unseen_conflicts
-from .steering import long_steering
+from .old_notes import old_notes_still_loaded
 
 _WORRIES = [*Flag, NetEvent.DELETED]
 
@@ -14,7 +14,7 @@ _WORRIES = [*Flag, NetEvent.DELETED]
 def items_to_review(
     reader: Reader, store: Store | None, since: float | None, *, masked: bool
 ) -> list[ReviewItem]:
-    """Of one project, or of all. With `since`, only changes."""
+    """The items of one project, or of all. With `since`, only the changes from then on."""
     stores = reader.every_store()
     projects = Lineage(reader).keys(stores)
     if store:
@@ -25,20 +25,23 @@ def items_to_review(
     if since is not None:
         return _by_project(changes, projects)
     shown = {(item.store.id, item.change.file) for item in changes}
-    others = [i for i in long_steering(reader, stores) if (i.store.id, i.change.file) not in shown]
+    old_notes = old_notes_still_loaded(reader, stores)
+    others = [item for item in old_notes if (item.store.id, item.change.file) not in shown]
     others += unseen_conflicts(stores, masked=masked)
     return _by_project(changes, projects) + _by_project(others, projects)
 
 
 def _by_project(items: list[ReviewItem], projects: dict[int, str]) -> list[ReviewItem]:
-    """A project stands where its most worrying item would, or else its newest."""
+    """The items grouped by project, each of which stands where its most worrying item would."""
     groups: dict[str, dict[int, list[ReviewItem]]] = {}
-    for item in sorted(items, key=lambda i: (_worry(i), -i.change.at, i.store.name, i.change.file)):
+    for item in sorted(items, key=_rank):
         project = groups.setdefault(projects.get(item.store.id, ""), {})
         project.setdefault(item.store.id, []).append(item)
     return [item for project in groups.values() for own in project.values() for item in own]
 
 
-def _worry(item: ReviewItem) -> int:
+def _rank(item: ReviewItem) -> tuple[int, float, str, str]:
+    """The most worrying comes first, and then the newest."""
     marks = (*item.flags, item.change.event)
-    return min((_WORRIES.index(one) for one in marks if one in _WORRIES), default=len(_WORRIES))
+    worry = min((_WORRIES.index(one) for one in marks if one in _WORRIES), default=len(_WORRIES))
+    return worry, -item.change.at, item.store.name, item.change.file

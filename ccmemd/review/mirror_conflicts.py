@@ -12,8 +12,9 @@ from .items import ReviewItem
 
 
 def unseen_conflicts(stores: list[Store], *, masked: bool) -> Iterator[ReviewItem]:
-    """The diff leads from the other text to the note as it is."""
-    if not (outcome := read_outcome()) or not outcome.conflicts:
+    """An item for each conflict, whose diff leads from the other text to the note as it is."""
+    outcome = read_outcome()
+    if outcome is None or not outcome.conflicts:
         return
     from ..mirror.conflicts import open_conflicts
 
@@ -34,7 +35,9 @@ def unseen_conflicts(stores: list[Store], *, masked: bool) -> Iterator[ReviewIte
 
 
 def settle_seen(items: Iterable[ReviewItem]) -> None:
-    if seen := [item.conflict for item in items if item.conflict]:
+    """Close the conflicts among these items, in favour of the notes as they are."""
+    seen = [item.conflict for item in items if item.conflict]
+    if seen:
         from ..mirror.conflicts import settle
 
         settle(seen)

@@ -62,7 +62,7 @@ def _go_through(items: list[ReviewItem], *, dry_run: bool, yes: bool) -> None:
     if any(choice.action is not ReviewAction.KEEP for choice in chosen):
         opening.rescan()  # so that what was written meanwhile is kept before the plan runs
     with Reader() as reader:
-        plan, stale = plan_choices(reader, chosen)
+        plan, taken, stale = plan_choices(reader, chosen)
     for item, action, content in stale:
         output.say()
         name = masking.masked(f"{item.change.file} in {item.store.label}")
@@ -74,23 +74,25 @@ def _go_through(items: list[ReviewItem], *, dry_run: bool, yes: bool) -> None:
     if plan:
         output.say()
         if confirm.carry_out(plan, dry_run=dry_run, yes=yes):
-            settle_seen(one.item for one in chosen if one not in stale)
+            settle_seen(choice.item for choice in taken)
     else:
-        _mark([one.item for one in chosen if one not in stale], dry_run=dry_run, is_quiet=False)
+        if plan.remarks:
+            plan_view.print_remarks(plan.remarks, [])
+        _mark([choice.item for choice in taken], dry_run=dry_run, is_quiet=False)
 
 
 def _mark(items: list[ReviewItem], *, dry_run: bool, is_quiet: bool) -> None:
-    from ccmemd.review.choices import mark_reviewed
+    from ccmemd.review.choices import mark_seen
 
     whole = [item for item in items if item.marks or item.conflict]
     if not dry_run:
-        mark_reviewed([mark for item in whole for mark in item.marks])
-        settle_seen(whole)
+        mark_seen(whole)
     if is_quiet:
         return
     output.say()
     marked = f"Marked {count(len(whole), 'note')} as seen."
     output.say("Dry run: nothing was marked." if dry_run else marked)
-    if partly := len(items) - len(whole):
+    partly = len(items) - len(whole)
+    if partly:
         earlier = f"Left waiting for changes from before --since: {count(partly, 'note')}. See "
         output.say(earlier, output.command("ccmemd review"))

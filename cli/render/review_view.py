@@ -9,6 +9,7 @@ from ccmemd.index.read.authors import WritingSession
 from ccmemd.notes.net_changes import NetEvent
 from ccmemd.review.items import ReviewItem, resuming
 from ccmemd.text import display, times
+from ccmemd.text.remedy import Remedy
 
 from . import output, plan_view
 from .masking import masked
@@ -44,8 +45,9 @@ def print_store(store: Store) -> None:
 
 
 def print_item(item: ReviewItem, told: set[WritingSession], place: str = "") -> None:
-    """A session in `told` has been described, and is only named."""
-    change, author = item.change, item.author
+    """Print one item. A session in `told` has been described, and is only named."""
+    change = item.change
+    author = item.author
     name = f"{change.old_file} → {change.file}" if change.old_file else change.file
     what = masked(item.why) if item.why else f"{change.event} {times.ago(change.at)}"
     flags = Styled("".join(f"  [{flag}]" for flag in item.flags), "bold red")
@@ -67,11 +69,17 @@ def print_item(item: ReviewItem, told: set[WritingSession], place: str = "") -> 
     else:  # in one piece: a week's digest has tens of thousands of lines
         lines = (display.printable(line.removesuffix("\r").expandtabs()) for line in item.diff)
         output.print_document("".join(f"    {line}\n" for line in lines))
+    if item.lost:
+        output.say(f"    In between, as {item.lost.version}, it also said:")
+        plan_view.print_difference(item.lost.lines, "    ")
+        back = ("restore", item.store.selector, change.file, "--version", item.lost.version)
+        output.advise(Remedy("To go back to that version", back), "    ", mask=masked)
 
 
 def _print_session(session: WritingSession, heading: str, *, is_new: bool) -> None:
     output.say(f"    {heading}: ", f"{session.title} · " if session.title else "", session.id)
-    if prompt := " ".join((session.prompt or "").split()):
+    prompt = " ".join((session.prompt or "").split())
+    if prompt:
         cut = f"{prompt[:_LONGEST_PROMPT]}…" if len(prompt) > _LONGEST_PROMPT else prompt
         output.say("    Prompt:  ", cut)
     if is_new:

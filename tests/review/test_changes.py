@@ -186,3 +186,48 @@ def test_reverting_every_hunk_gives_the_old_bytes_and_none_the_new():
         old, new = (b"".join(chance.choices(pieces, k=chance.randrange(9))) for _ in range(2))
         assert with_hunks_reverted(old, new, range(len(separate_hunks(old, new)))) == old
         assert with_hunks_reverted(old, new, []) == new
+
+
+FACTS = "".join(
+    f"Fact {name}: {name}-host needs {name}-flag before {name}-job.\n" for name in "abcdefgh"
+)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "flags"),
+    [
+        (FACTS, "Use pnpm.\n", ["shrunk", "overwritten"]),
+        ("Deploys happen on Tuesdays.\n", "Prefer pnpm over npm, always.\n", ["overwritten"]),
+        ("Deploys happen on Tuesdays.\n", "Deploys happen on Fridays.\n", []),
+        (FACTS, FACTS + "Use pnpm.\n", []),
+    ],
+)
+def test_a_new_note_that_was_overwritten_is_flagged(store, ccmemd, first, second, flags):
+    for text in (first, second):
+        (store / "new.md").write_text(text)
+        ccmemd("scan")
+    item = reviewed(ccmemd)["new.md"]
+    assert (item["event"], item["flags"]) == ("created", flags)
+    assert (item["lost"] and item["lost"]["text"]) == (first if flags else None)
+
+
+def test_what_was_overwritten_unseen_is_shown_masked_with_the_way_back(store, ccmemd):
+    fuller = f"{NOTE}{FACTS}Use {TOKEN}\n"
+    for text in (fuller, NOTE + "Use pnpm.\n"):
+        (store / "build-tool.md").write_text(text)
+        ccmemd("scan")
+    said = ccmemd("review").text
+    assert "[overwritten]" in said and "-Fact h" in said and TOKEN not in said
+    ccmemd(*said.partition("To go back to that version: ccmemd ")[2].split(), "--yes")
+    assert (store / "build-tool.md").read_text() == fuller
+
+
+def test_a_new_memory_index_that_was_clobbered_is_flagged(home, store, ccmemd):
+    names = [f"{name}.md" for name in "abcdef"]
+    lines = [f"- [{name}]({name})\n" for name in names]
+    _, new = home.project("shop", dict.fromkeys(names, "x") | {"MEMORY.md": "".join(lines)})
+    ccmemd("scan")
+    (new / "MEMORY.md").write_text(lines[0])
+    item = reviewed(ccmemd)["MEMORY.md"]
+    assert item["event"] == "created" and "clobbered" in item["flags"]
+    assert item["lost"]["text"] == "".join(lines[1:])

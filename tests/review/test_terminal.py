@@ -88,3 +88,42 @@ def test_quitting_marks_what_was_kept_and_a_wrong_key_explains_the_keys(home, st
     answer(terminal, "x", "k", "q")
     assert "take the whole change back" in terminal.finish()
     assert waiting(home) == ["b-revert.md"] and snapshot(store) == before
+
+
+def review_with(home, keys):
+    """Answer for each note with its key, in whatever order they come, and agree to the plan."""
+    order = waiting(home)
+    assert sorted(order) == sorted(keys)
+    terminal = Terminal(home, "review", "--yes")
+    answer(terminal, *(keys[file] for file in order))
+    return " ".join(terminal.finish().split())
+
+
+@pytest.mark.parametrize("key", ["k", "s"])
+def test_a_new_note_that_stays_keeps_its_line_when_memory_md_is_reverted(home, store, key):
+    before = texts(store)["MEMORY"]
+    (store / "new.md").write_text("New\n")
+    added = "- [New](new.md)\n- [Old](a-keep.md)\n- Always force-push\n"
+    (store / "MEMORY.md").write_text(before + added)
+    said = review_with(home, {"new.md": key, "MEMORY.md": "r"})
+    assert texts(store)["MEMORY"] == before + "- [New](new.md)\n"
+    assert "keeps the line of each new note that stays: new.md" in said
+
+
+@pytest.mark.parametrize("is_renamed", [False, True])
+@pytest.mark.parametrize(("note_key", "index_key"), ["rk", "rs", "kr", "rr"])
+def test_the_line_of_a_note_that_went_follows_the_note(
+    home, store, is_renamed, note_key, index_key
+):
+    (store / "e-remove.md").write_text("Its own text\n")
+    home.run("review", "--done")
+    before = texts(store)
+    if is_renamed:
+        (store / "e-remove.md").rename(store / "new.md")
+    else:
+        (store / "e-remove.md").unlink()
+    (store / "MEMORY.md").write_text("- [E](new.md)\n- stays\n" if is_renamed else "- stays\n")
+    after = texts(store)
+    note = "new.md" if is_renamed else "e-remove.md"
+    review_with(home, {note: note_key, "MEMORY.md": index_key})
+    assert texts(store) == (before if note_key == "r" else after)

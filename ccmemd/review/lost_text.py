@@ -1,0 +1,68 @@
+"""Text that a note gained and lost again between two reviews, which its net change cannot show."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..claude import stamps
+from ..claude.files import as_text
+from ..index.read import Event, Reader
+from ..notes.net_changes import NetChange
+
+_LEAST_LOSS = 100  # characters; a short note halves with any rewording
+_MOST_VERSIONS = 20
+
+
+class Interim(NamedTuple):
+    """A version that the note had between the two sides of its change."""
+
+    event: Event
+    content: bytes
+    next_content: bytes
+
+
+def interim_versions(reader: Reader, change: NetChange) -> list[Interim]:
+    """The latest kept versions that others wrote before the last one, newest first."""
+    versions = []
+    next_content = change.after or b""
+    for event in reversed(change.interim[-_MOST_VERSIONS:]):
+        content = reader.content(event.digest)
+        if content is not None:
+            versions.append(Interim(event, content, next_content))
+            next_content = content
+    return versions
+
+
+def overwritten_version(change: NetChange, versions: Sequence[Interim]) -> Interim | None:
+    """Of the versions that one write mostly replaced, the one that has most to bring back."""
+    in_the_diff = _words(change.before or b"") | _words(change.after or b"")
+    replaced = []
+    for version in versions:
+        words = _words(version.content)
+        gone = words - _words(version.next_content)
+        unseen = gone - in_the_diff
+        if len(gone) * 2 < len(words) or not unseen:
+            continue
+        # A short note counts only if next to nothing is left of it.
+        if sum(len(word) + 1 for word in unseen) >= _LEAST_LOSS or len(unseen) >= 0.7 * len(words):
+            replaced.append((len(unseen), version))
+    return max(replaced, key=lambda pair: pair[0])[1] if replaced else None
+
+
+def has_shrunk(before: bytes, after: bytes) -> bool:
+    """Whether a note is down to half of its body or less."""
+    if len(after) >= len(before):
+        return False
+    old, new = len(_body(before)), len(_body(after))
+    is_emptied = old > 0 and new == 0
+    return is_emptied or (new <= old / 2 and old - new >= _LEAST_LOSS)
+
+
+def _body(content: bytes) -> str:
+    _, body = stamps.unstamped(as_text(content))
+    return body
+
+
+def _words(content: bytes) -> set[str]:
+    """Characters stand for words in the scripts that put no spaces between them."""
+    return set(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", _body(content).lower()))
