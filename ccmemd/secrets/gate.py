@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from . import find
 
+_MOST_NULS = 1 / 50  # of the bytes
+
 
 class Objection(NamedTuple):
     """Why a note stays. It never holds the secret itself."""
@@ -46,5 +48,12 @@ def objection(name: str, content: bytes) -> Objection | None:
 
 
 def is_readable(content: bytes) -> bool:
-    """Whether a search can see all that it says. Wide encodings and binary files hold NULs."""
-    return b"\0" not in content
+    """Whether a search can see all that it says.
+
+    Wide encodings and binary files are full of NULs. Real notes in UTF-8 can hold a stray few.
+    """
+    nuls = content.count(b"\0")
+    if nuls == 0:
+        return True
+    is_utf8 = "\ufffd" not in content.decode("utf-8", "replace")
+    return is_utf8 and nuls <= len(content) * _MOST_NULS

@@ -16,7 +16,7 @@ STOPPED = {
     "wider.md": f"Use {SECRET}\n".encode("utf-32"),
     "unreadable.md": "密码：Tr0ub4dor\n".encode("utf-16"),
 }
-FREE = {"vault.md": "The password is in the team vault\n"}
+FREE = {"vault.md": "The password is in the team vault, and this stray \0 hides nothing.\n"}
 
 
 @pytest.fixture
