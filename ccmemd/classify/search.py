@@ -62,7 +62,8 @@ def search(
                 found[one] = path
         if len(found) == len(wanted):
             return Outcome(found, {}, True)
-        if (name := path.rpartition("/")[2]) in namesakes and not is_in_trash(path):
+        name = os.path.basename(path)
+        if name in namesakes and not is_in_trash(path):
             namesakes[name].append(path)
         if ".git" in names and not is_in_trash(path):
             checkouts.append(path)
@@ -87,13 +88,13 @@ def walk(starts: list[str], fences: Collection[str]) -> Iterator[tuple[str, list
         try:
             with os.scandir(path) as entries:
                 for entry in entries:
-                    names.append(name := entry.name)
+                    names.append(entry.name)
                     # A fence goes first, since asking what it is could hang.
                     is_open = depth < DEEPEST and entry.path not in left_out
                     if (
                         is_open
                         and entry.is_dir(follow_symlinks=False)
-                        and name not in NEVER_ENTERED
+                        and entry.name not in NEVER_ENTERED
                     ):
                         queue.append((entry.path, depth + 1))
         except PermissionError:

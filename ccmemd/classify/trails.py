@@ -114,7 +114,7 @@ def owner_of_notes(traced: list[Witness], written_at: float) -> Witness:
 def with_trail(
     verdict: Verdict, witness: Witness, others: list[Witness], store: Place, disk: Disk
 ) -> Verdict:
-    """`others` stood at the same path at other times, and are candidates wherever they live."""
+    """The verdict, given where the witness is now. `others` had its path too, and are leads."""
     found = witness.moved_to
     rivals = dict.fromkeys(other.moved_to for other in others if other.moved_to)
     if verdict.status is Status.EXISTING:
@@ -129,22 +129,20 @@ def with_trail(
 
 
 def behind_link(facts: Facts, verdict: Verdict, disk: Disk) -> Verdict:
-    """Claude Code resolves links, so a workspace behind one has in effect moved to its target."""
+    """The verdict with a link's target as `moved_to`, since Claude Code resolves links."""
     paths = [c.path for c in facts.claims if c.sighting.presence is Presence.SYMLINK]
     if facts.decoding and not facts.claims:
         links = (d.at for d in facts.decoding.doubts if d.reason is Reason.SYMLINK and d.at)
         paths = [link for link in links if encode(link) == facts.known.name]
     with contextlib.suppress(OSError):
-        if (
-            len(paths) == 1
-            and sight(disk, real := disk.resolve(paths[0])).presence is Presence.LIVE
-        ):
+        real = disk.resolve(paths[0]) if len(paths) == 1 else None
+        if real and sight(disk, real).presence is Presence.LIVE:
             return verdict._replace(moved_to=real)
     return verdict
 
 
 def _is_used_in(store: Place, workspace: str, disk: Disk) -> bool:
-    """An autoMemoryDirectory setting moves along with its workspace."""
+    """Whether a workspace still loads the store, through a setting that moved along with it."""
     with contextlib.suppress(OSError):
         folder = disk.ask(workspace, memory_folder, store.root, workspace)
         # A link from the new store to this one is judged with that store.
@@ -202,8 +200,8 @@ def _search_volume(
     ]
     fences = {point for point in disk.mounts if not is_within(mount_point, point)}
     seconds = THOROUGH_SECONDS if clues.thorough else QUICK_SECONDS
-    arguments = list(set(wanted.values())), near, fences, seconds
-    outcome = disk.ask(mount_point, search, *arguments, extra_time=seconds)
+    sought = list(set(wanted.values()))
+    outcome = disk.ask(mount_point, search, sought, near, fences, seconds, extra_time=seconds)
     traced = {}
     for witness, one in wanted.items():
         place = outcome.found.get(one)

@@ -34,6 +34,7 @@ def look_again() -> Reader:
 
 
 def allow_removal(path: str, seal: str, last_used: float | None) -> Store:
+    """Raise unless the store at `path` may be removed. It scans first, once for each script."""
     run = digest_of(ascii((os.getppid(), system.mount_table())).encode())
     if not _has_just_scanned(run):
         from ..index.database import set_mark, transaction
@@ -60,14 +61,15 @@ def verify(reader: Reader, path: str, seal: str, last_used: float | None = None)
         raise Failure(f"kept {store.label}: {explain(error)}") from None
     if last_used is not None and survey.activity.last(store) > last_used:
         why = why or "it has been used since the script was written"
-    if why or survey.seal(store, target) != seal:
-        why = why or "it has changed since the script was written"
+    if not why and survey.seal(store, target) != seal:
+        why = "it has changed since the script was written"
+    if why:
         raise Failure(f"kept {store.label}: {why}", "Run `ccmemd cleanup` again for a new script.")
     return store
 
 
 def _has_just_scanned(run: str) -> bool:
-    """For this run of a script, with the same drives mounted."""
+    """Whether this run of a script has just made a scan, with the same drives mounted."""
     try:
         with Reader() as reader:
             mark = reader.mark(_MARK)

@@ -26,7 +26,7 @@ class RemovalTarget(NamedTuple):
 
     @property
     def size(self) -> int:
-        return sum(file[1] for file in self.listing.files)
+        return sum(length for _, length, *_ in self.listing.files)
 
 
 class Survey:
@@ -67,10 +67,10 @@ class Survey:
         facts = look(known, self._disk, self._decoder)
         sightings = {claim.path: claim.sighting for claim in facts.claims} | facts.sightings
         found = ((path, sighting.presence) for path, sighting in sightings.items())
-        return sorted(one for one in found if one[1] is not Presence.MISSING)
+        return sorted((path, what) for path, what in found if what is not Presence.MISSING)
 
     def seal(self, store: Store, target: RemovalTarget) -> str:
-        """Differs once a file, the index's copies or the workspace's surroundings have changed."""
+        """A digest that changes with the files, the index's copies and the workspace's path."""
         copies = [(file.file, file.digest) for file in self.reader.files(store.id)]
         state = (
             self.reader.mark("recovery"),  # an index put back from a backup may have lost a pin
@@ -108,13 +108,14 @@ class Survey:
             elif store.exists and store.path:
                 yield store.path, store.folder, f"the workspace {store.label} is inside it"
         folders = {store.id: store for store in self.stores}
-        for store_id, _, file, *_ in self.reader.files(only_others=True):
-            if (user := folders.get(store_id)) and self._is_link(path := f"{user.folder}/{file}"):
-                for place in self._route(path):
+        for file in self.reader.files(only_others=True):
+            user = folders.get(file.store_id)
+            if user and self._is_link(f"{user.folder}/{file.file}"):
+                for place in self._route(f"{user.folder}/{file.file}"):
                     yield place, user.folder, f"{user.label} has a link to a file in it"
 
     def _project_stores(self) -> Iterator[tuple[str, str]]:
-        """Listed afresh, so that a new link counts: each folder, and where it is if no link."""
+        """Each store's folder, and where it would be without links. A new one counts too."""
         for root in self.reader.roots():
             with contextlib.suppress(OSError):
                 projects = self._disk.resolve(f"{root.path}/projects")

@@ -343,7 +343,9 @@ relinks = Table(
     Column("operation_id", Integer),
     _required("is_automatic", Boolean, "0"),
     _required("is_undone", Boolean, "0"),
-    Column("until", Float),  # for a replaced workspace, when another folder took its path
+    # For a replaced workspace, the time in which it had the store's path. NULL is an open end.
+    Column("since", Float),
+    Column("until", Float),
     Column("witnesses", Json),  # the rows that it took from that table, which an undo puts back
 )
 

@@ -15,14 +15,15 @@ from .lineage import Lineage
 
 class Activity:
     def __init__(self, reader: Reader, disk: Disk) -> None:
-        self._reader, self._disk = reader, disk
+        self._reader = reader
+        self._disk = disk
         self._lineage = Lineage(reader)
         self._launches = sorted(workspaces.launches(reader), key=lambda launch: -launch.at)
         self._removed_worktrees = main_checkouts(reader)
         self._main_checkout = functools.cache(self._find_main_checkout)
 
     def last(self, store: Store) -> float:
-        """Work on the project at the place that it moved to counts too."""
+        """When the project was last used, also at the place that it moved to."""
         live = self._lineage.live(store)
         restored = authors.last_arrival(self._reader, store.id, since=store.orphaned_since)
         latest = max(store.modified_at or 0, live.modified_at or 0, restored or 0)
@@ -59,12 +60,13 @@ def within_workspace(store: Store, path: str) -> str | None:
     """A path from the store's workspace, or None if it lies outside. The name alone can tell."""
     if store.path and is_within(path, store.path):
         return path[len(store.path) + 1 :]
-    top, rest = path[: len(store.name)], path[len(store.name) :]
+    top = path[: len(store.name)]
+    rest = path[len(store.name) :]
     return rest[1:] if rest[:1] in ("", "/") and flatten(top) == store.name else None
 
 
 def transcripts_in(project_folder: str) -> list[tuple[float, str]]:
-    """Each one's time and path."""
+    """The time and the path of each transcript in a project folder."""
     found = []
     with os.scandir(project_folder) as entries:
         for entry in entries:

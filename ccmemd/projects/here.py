@@ -1,6 +1,7 @@
 """What `--here` means: the sessions and stores that belong to a folder."""
 
 import os
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..claude.repository import checkout_of, workspace_of, worktrees_of
@@ -27,20 +28,40 @@ class Here(NamedTuple):
 def here_at(folder: str, reader: Reader | None) -> Here:
     """The folder, also without links, and the same one in other worktrees and at earlier paths."""
     real = os.path.realpath(folder)
-    folders, above = {folder, real}, {*lineage(folder), *lineage(real)}
     # Every project lies below these, so a session there says nothing about this one.
     too_wide = {*lineage(home()), *lineage(absolute("~"))}
-    if (checkout := checkout_of(real)) and checkout not in too_wide:
-        for worktree in {(main := workspace_of(real)), *worktrees_of(main)} - too_wide:
-            folders.add(same := worktree + real.removeprefix(checkout))
-            above.update(path for path in lineage(same) if is_within(path, worktree))
+    twins = list(_in_other_worktrees(real, too_wide))
     store = loaded_in(reader, real).store if reader else None
     loaded = []
     if reader and store:
         loaded = [*Lineage(reader).members(store), *reader.team_of(store)]
-        inner = real.removeprefix(store.path) if store.path and is_within(real, store.path) else ""
-        for earlier in {one.workspace for one in loaded if one.workspace} - too_wide - {store.path}:
-            if not is_within(real, earlier):
-                folders.add(earlier + inner)
-                above.update(path for path in lineage(earlier + inner) if is_within(path, earlier))
+        twins += _at_earlier_paths(real, store, loaded, too_wide)
+    above = {*lineage(folder), *lineage(real)}
+    for twin in twins:
+        above.update(path for path in lineage(twin.folder) if is_within(path, twin.workspace))
+    folders = {folder, real, *(twin.folder for twin in twins)}
     return Here(folders, above - too_wide, {one.id for one in loaded})
+
+
+class _Twin(NamedTuple):
+    """The same folder of the project, in another of its workspaces."""
+
+    workspace: str
+    folder: str
+
+
+def _in_other_worktrees(folder: str, too_wide: set[str]) -> Iterator[_Twin]:
+    checkout = checkout_of(folder)
+    if checkout and checkout not in too_wide:
+        main = workspace_of(folder)
+        for worktree in {main, *worktrees_of(main)} - too_wide:
+            yield _Twin(worktree, worktree + folder.removeprefix(checkout))
+
+
+def _at_earlier_paths(
+    folder: str, live: Store, stores: list[Store], too_wide: set[str]
+) -> Iterator[_Twin]:
+    inner = folder.removeprefix(live.path) if live.path and is_within(folder, live.path) else ""
+    for earlier in {store.workspace for store in stores if store.workspace} - too_wide:
+        if earlier != live.path and not is_within(folder, earlier):
+            yield _Twin(earlier, earlier + inner)

@@ -4,15 +4,24 @@ import math
 
 from ..classify.verdict import Status
 from ..index.read import Event, Reader, Span, Store
+from ..index.read.relinks import PastRelink
 from .lineage import Lineage
 
 
 def events_of(
     reader: Reader, store: Store, *, with_copies: bool = False, lineage: Lineage | None = None
 ) -> list[Event]:
-    """Oldest first. What a relink only repeated in the next store is left out by default."""
-    sources = (lineage or Lineage(reader)).sources(store)
+    """The project's file events, oldest first.
+
+    What a relink only repeated in the next store is left out, unless `with_copies` is set.
+    """
+    lineage = lineage or Lineage(reader)
+    sources = lineage.sources(store)
     events = sorted(e for one, last in sources.items() for e in reader.events(one) if e.id <= last)
+    strangers = lineage.strangers_in(store)
+    if strangers:
+        present = {file.file for file in reader.files(store.id)}
+        events = _without_strangers(events, strangers, present)
     if len(sources) == 1 or with_copies:
         return events
     own_last = {event.file: event.id for event in events if event.store_id == store.id}
@@ -28,6 +37,32 @@ def events_of(
     return kept
 
 
+def _without_strangers(
+    events: list[Event], strangers: list[PastRelink], present: set[str]
+) -> list[Event]:
+    """The events without those of other projects that had one of the stores before or after."""
+
+    def is_a_strangers(event: Event) -> bool:
+        return any(
+            event.store_id == one.store_id
+            and event.id <= one.through
+            and one.until is not None
+            and (one.covers(event.at) or one.covers(event.written_at))
+            for one in strangers
+        )
+
+    own = []
+    has_a_past: set[tuple[int, str | None]] = set()
+    for event in events:
+        is_taking_out = event.on_purpose and (event.store_id, event.file) not in has_a_past
+        if event.file is None or not (is_a_strangers(event) or is_taking_out):
+            own.append(event)
+            has_a_past.add((event.store_id, event.file))
+    # A note that the other project left behind keeps the only past that it has.
+    inherited = present - {event.file for event in own}
+    return sorted([*own, *(event for event in events if event.file in inherited)])
+
+
 def log_of(
     reader: Reader,
     store: Store | None,
@@ -35,11 +70,15 @@ def log_of(
     after: int = 0,
     lineage: Lineage | None = None,
 ) -> list[Event]:
-    """Also what was written to an earlier store after its relink. None is every store."""
+    """The project's events, and what was written to an earlier store after its relink.
+
+    With no store, it returns the events of every store.
+    """
     if store is None:
         return reader.events(since=since, after=after)
     lineage = lineage or Lineage(reader)
-    sources, events = lineage.sources(store), events_of(reader, store, lineage=lineage)
+    sources = lineage.sources(store)
+    events = events_of(reader, store, lineage=lineage)
     for earlier in lineage.members(store)[:-1]:
         later = reader.events(earlier.id, after=int(sources.get(earlier.id, 0)))
         if earlier.real_folder != store.real_folder:
@@ -48,14 +87,14 @@ def log_of(
 
 
 def spans_of(reader: Reader, store: Store) -> list[Span]:
-    """A relink ends the span that the old store was in. The present one comes last."""
+    """The project's spans, the present one last. A relink ends the span of the old store."""
     lineage = Lineage(reader)
-    sources, spans = lineage.sources(store), []
-    for store_id, through in sources.items():
+    spans = []
+    for store_id, through in lineage.sources(store).items():
         ends = [r.at for r in lineage.out_of(store_id) if r.through <= through]
         for span in reader.spans(store_id):
             until = span.until or math.inf
-            if store_id != store.id or span.until and span.status != Status.EXISTING:
+            if store_id != store.id or (span.until and span.status != Status.EXISTING):
                 until = min([until, *(end for end in ends if end >= span.since)])
             if store_id == store.id or span.since <= max(ends):
                 spans.append(span._replace(until=None if until == math.inf else until))
@@ -71,6 +110,7 @@ class OneSetOfNotes:
         self._last_events: dict[int, dict[str | None, Event]] = {}
 
     def includes(self, store: Store, file: str, *, is_deleted: bool = False) -> bool:
+        """Whether a store's note, or its deletion, is the last that the project knows of it."""
         if not self.lineage.is_superseded(store):
             return True
         live = self.lineage.live(store)

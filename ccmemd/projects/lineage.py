@@ -32,9 +32,11 @@ class Lineage:
             self._earlier[self._live_id(store_id)].append(store_id)
 
     def into(self, store_id: int) -> list[PastRelink]:
+        """The relinks that brought notes to a store, oldest first."""
         return self._into.get(store_id, [])
 
     def out_of(self, store_id: int) -> list[PastRelink]:
+        """The relinks that brought a store's notes to another, oldest first."""
         return self._out_of.get(store_id, [])
 
     def live(self, store: Store) -> Store:
@@ -47,7 +49,7 @@ class Lineage:
         return store.id in self._heirs
 
     def is_settled(self, store: Store) -> bool:
-        """Relinked, and with nothing that its heir lacks, so that it needs no attention."""
+        """Whether it was relinked and has nothing that its heir lacks. Ask `Projects` instead."""
         return bool(store.relinked_to) and (self.is_superseded(store) or not store.exists)
 
     def members(self, store: Store) -> list[Store]:
@@ -63,10 +65,19 @@ class Lineage:
     def sources(self, store: Store) -> dict[int, float]:
         """By id, each store whose past is this one's, and its last file event that counts."""
         limits = {store.id: math.inf}
-        for one in self._leading_to(store.id):
-            if one.bond != Bond.COPIED and limits.get(one.heir_id or 0, -1) >= one.through:
-                limits[one.store_id] = max(one.through, limits.get(one.store_id, 0))
+        for one in self._way_to(store):
+            limits[one.store_id] = max(one.through, limits.get(one.store_id, 0))
         return limits
+
+    def strangers_in(self, store: Store) -> list[PastRelink]:
+        """The relinks that took other projects' notes out of the stores that this one has had."""
+        own = self._way_to(store)
+        return [
+            one
+            for store_id in self.sources(store)
+            for one in self.out_of(store_id)
+            if one.bond == Bond.REPLACED and one not in own
+        ]
 
     def last_between(self, old_id: int, heir_id: int) -> PastRelink | None:
         """The latest relink by which one store's notes set out for another, by any way."""
@@ -90,6 +101,18 @@ class Lineage:
             keys[store.id] = first.setdefault(live, store.folder)
         return keys
 
+    def _way_to(self, store: Store) -> list[PastRelink]:
+        """The relinks by which a project's notes came to its store, the latest first."""
+        way = []
+        superseded = {store.id: math.inf}
+        for one in self._leading_to(store.id):
+            limit = superseded.get(self._holder_of_copies(one), -1)
+            if one.bond != Bond.COPIED and limit >= one.through:
+                way.append(one)
+                if one.bond == Bond.MOVED:
+                    superseded[one.store_id] = max(one.through, superseded.get(one.store_id, 0))
+        return way
+
     def _supersede(self, store_id: int, heir_id: int) -> None:
         self._heirs.pop(store_id, None)
         if self._live_id(heir_id) == store_id:  # it moved back
@@ -104,7 +127,7 @@ class Lineage:
             onward = [
                 later
                 for later in self.out_of(relink.heir_id)
-                if later.bond == Bond.REPLACED and later.at > relink.at
+                if later.bond == Bond.REPLACED and later.at > relink.at and later.covers(relink.at)
             ]
             if not onward:
                 return relink.heir_id
@@ -112,7 +135,8 @@ class Lineage:
 
     def _leading_to(self, store_id: int) -> list[PastRelink]:
         """The relinks into a store, those into their stores, and so on. The latest comes first."""
-        found, reached = [], [store_id]
+        found = []
+        reached = [store_id]
         for one in reached:
             found += self.into(one)
             reached += {relink.store_id for relink in self.into(one)}.difference(reached)

@@ -41,8 +41,9 @@ def current_root(reader: Reader) -> str:
 
 
 def loaded_in(reader: Reader, directory: str) -> Destination:
-    """For a session started from this shell, whose variables count too."""
-    root, directory = current_root(reader), os.path.realpath(directory)
+    """The store that a session would load if this shell, with its variables, started it there."""
+    root = current_root(reader)
+    directory = os.path.realpath(directory)
     folder = settings.memory_folder_in_this_shell(root, directory)
     store = next(iter(reader.stores_in(folder)), None)
     return Destination(
@@ -51,7 +52,7 @@ def loaded_in(reader: Reader, directory: str) -> Destination:
 
 
 class LoadedFolders:
-    """The same question for many workspaces: cached, and safe from a mount that hangs."""
+    """The store folders of many workspaces: cached, and safe from a mount that hangs."""
 
     def __init__(self, disk: Disk) -> None:
         self._disk = disk
@@ -61,7 +62,7 @@ class LoadedFolders:
         )
 
     def of(self, root: str, directory: str) -> str | None:
-        """The directory must be live and free of links. None if the disk cannot say."""
+        """The store folder of a live directory without links. None if the disk cannot say."""
         with contextlib.suppress(OSError):
             if self._disk.risky_mount(directory) or not self._is_plain(directory):
                 return self._disk.ask(directory, settings.memory_folder, root, directory)
@@ -69,7 +70,7 @@ class LoadedFolders:
         return None
 
     def _is_plain(self, directory: str) -> bool:
-        """It has no settings of its own, and is no part of a repository that lies elsewhere."""
+        """Whether it has no settings, and is no part of a repository that lies elsewhere."""
         if os.access(f"{directory}/.claude", os.F_OK):
             return False
         if os.access(f"{directory}/.git", os.F_OK):

@@ -21,7 +21,7 @@ class NoStore(Failure):
 
 
 def find_store(reader: Reader, wanted: str | None, here: str, *, literal: bool = False) -> Store:
-    """By name, workspace, folder or a unique part of one. None is the store that loads here.
+    """The store with this name, workspace or folder, or a unique part of one. By default, here's.
 
     An earlier store of a project means its live one, unless `literal` and it alone is named.
     """
@@ -30,13 +30,13 @@ def find_store(reader: Reader, wanted: str | None, here: str, *, literal: bool =
             return store
         cause = f"Claude Code has no notes for {short_path(here)} yet"
         raise NoStore(cause, _why_none(reader, here))
-    stores, lineage = reader.every_store(), Lineage(reader)
-    for matches in _candidates(stores, wanted, here):
+    lineage = Lineage(reader)
+    for matches in _candidates(reader.every_store(), wanted, here):
         # Several stores can have one workspace. People mean the project's, and one that is there.
         if len({store.workspace or store.name for store in matches}) == 1:
             matches = [s for s in matches if s.kind.traits.is_default] or matches
         if not literal or len(matches) > 1:
-            matches = list({(live := lineage.live(s)).id: live for s in matches}.values())
+            matches = list({live.id: live for live in map(lineage.live, matches)}.values())
         matches = [s for s in matches if not s.is_removed] or matches
         if len(matches) == 1:
             return matches[0]
@@ -50,9 +50,9 @@ def find_store(reader: Reader, wanted: str | None, here: str, *, literal: bool =
 def find_destination(reader: Reader, wanted: str | None, here: str) -> Destination:
     """A store, or the folder in which a live workspace's first note belongs."""
     directory = os.path.realpath(absolute(wanted or ".", here))
-    is_folder = wanted is None or bool(wanted) and os.path.isdir(directory)
+    is_folder = wanted is None or (wanted != "" and os.path.isdir(directory))
     # A folder's path must not be taken for a part of some other store's.
-    is_path = wanted is None or is_folder and ("/" in wanted or wanted in (".", "..", "~"))
+    is_path = wanted is None or (is_folder and ("/" in wanted or wanted in (".", "..", "~")))
     stores = reader.every_store()
     is_a_store = any(directory in (s.real_folder, s.folder.removesuffix("/memory")) for s in stores)
     is_a_store &= all(store.path != directory for store in stores)
@@ -68,7 +68,7 @@ def find_destination(reader: Reader, wanted: str | None, here: str) -> Destinati
 def find_store_and_note(
     reader: Reader, first: str | None, second: str | None, here: str, *, ever_listed: bool = False
 ) -> tuple[Store, str | None]:
-    """For `STORE [NOTE]`, where NOTE alone will do: by its path, or in the store here."""
+    """What `STORE [NOTE]` names. NOTE alone will do, by its path or in the store here."""
 
     def with_note(store: Store, wanted: str) -> tuple[Store, str]:
         among = known_notes(reader, store, ever_listed=ever_listed)
@@ -76,12 +76,14 @@ def find_store_and_note(
 
     if second is not None:
         return with_note(find_store(reader, first, here), second)
-    if first and (holder := store_holding(reader, absolute(first, here))):
+    holder = store_holding(reader, absolute(first, here)) if first else None
+    if holder:
         return with_note(*holder)
     try:
         return find_store(reader, first, here), None
     except NoStore as no_store:
-        if not first or not (store := loaded_in(reader, here).store):
+        store = loaded_in(reader, here).store
+        if not first or not store:
             raise
         try:
             return with_note(store, first)
@@ -90,7 +92,7 @@ def find_store_and_note(
 
 
 def find_targets(reader: Reader, words: Sequence[str], here: str) -> list[tuple[Store, str | None]]:
-    """For `STORE [NOTE]...`. A later word may be any note's path, or another store in full."""
+    """What `STORE [NOTE]...` names. A later word may be a note's path, or another store in full."""
     targets = [find_store_and_note(reader, words[0], None, here)]
     store = targets[0][0]
     among = known_notes(reader, store)
@@ -104,11 +106,12 @@ def find_targets(reader: Reader, words: Sequence[str], here: str) -> list[tuple[
                 raise no_note from None
             # A mistyped note must not be taken for a part of some store's name.
             names = (other.name, os.path.basename(other.workspace or ""))
-            if other.id == store.id or "/" not in word and (file or word not in names):
+            if other.id == store.id or ("/" not in word and (file or word not in names)):
                 raise no_note from None
             targets.append((other, file))
             if file is None:
-                store, among = other, known_notes(reader, other)
+                store = other
+                among = known_notes(reader, other)
         else:
             targets.append((store, note))
     with_notes = {store.id for store, file in targets if file}
@@ -122,12 +125,14 @@ def store_holding(reader: Reader, path: str) -> tuple[Store, str] | None:
     real = os.path.realpath(path)
     holders = [s for s in stores if is_within(path, s.folder) or is_within(real, s.notes_folder)]
     holders = [store for store in holders if store.folder != store.root]
-    if store := max(holders, key=lambda s: (len(s.notes_folder), s.exists), default=None):
-        inside = (
-            (path, store.folder) if is_within(path, store.folder) else (real, store.notes_folder)
-        )
-        return Lineage(reader).live(store), os.path.relpath(*inside)
-    return None
+    store = max(holders, key=lambda one: (len(one.notes_folder), one.exists), default=None)
+    if store is None:
+        return None
+    if is_within(path, store.folder):
+        file = os.path.relpath(path, store.folder)
+    else:
+        file = os.path.relpath(real, store.notes_folder)
+    return Lineage(reader).live(store), file
 
 
 def left_behind(stores: list[Store], path: str) -> Store | None:
@@ -145,7 +150,8 @@ def require_on_disk(store: Store) -> None:
 
 
 def _why_none(reader: Reader, path: str) -> Advice:
-    if os.path.isdir(path) and (switch := switched_off_by(current_root(reader), path)):
+    switch = switched_off_by(current_root(reader), path) if os.path.isdir(path) else None
+    if switch:
         return f"Memory is switched off there by {short_path(switch)}."
     if store := left_behind(reader.stores(), path):
         return Remedy(f"Its notes stayed behind at {store.label}", ("relink", store.selector))
@@ -166,7 +172,8 @@ def _candidates(stores: list[Store], wanted: str, here: str) -> Iterator[list[St
         yield [s for s in stores if s.name == name and (s.path is None or s.is_removed)]
         yield [s for s in stores if path == s.path or (s.path is None and path in s.candidates)]
     # A path names a whole folder: ~/work is no way to spell ~/work-2026, nor ./app ~/src/app.
-    if (part := folded(wanted.rstrip("/"))) and not wanted.startswith(("/", "~", "./", "../")):
+    part = folded(wanted.rstrip("/"))
+    if part and not wanted.startswith(("/", "~", "./", "../")):
         yield _with_a_folder(stores, lambda folder: folder.endswith(f"/{wanted.rstrip('/')}"))
         yield _with_a_folder(stores, lambda folder: folded(folder).endswith(f"/{part}"))
         if not os.path.isdir(typed):

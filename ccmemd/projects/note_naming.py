@@ -24,7 +24,7 @@ def present_notes(reader: Reader, store: Store) -> Notes:
 
 
 def known_notes(reader: Reader, store: Store, *, ever_listed: bool = False) -> Notes:
-    """Also those that were deleted or renamed, each as it was last kept.
+    """A project's notes, also those that were deleted or renamed, each as it was last kept.
 
     `ever_listed` adds the names that only a line of some MEMORY.md is left of.
     """
@@ -44,7 +44,7 @@ def known_notes(reader: Reader, store: Store, *, ever_listed: bool = False) -> N
 def find_note(
     store: Store, among: Notes, wanted: str, here: str = "/", *, by_part: bool = False
 ) -> str:
-    """By its path in the store or on disk, its file's name, or its title.
+    """The note with this path in the store or on disk, this file name, or this title.
 
     Letter case and `.md` are optional. `by_part` also takes a unique part of a name or a title.
     """
@@ -66,13 +66,15 @@ def _candidates(
     on_disk = in_real_folder(absolute(wanted, here))
     spellings = [os.path.normpath(wanted), os.path.relpath(on_disk, store.notes_folder)]
     for spelling in (*spellings, f"{wanted}.md"):
-        yield [spelling] * (spelling in among)
+        if spelling in among:
+            yield [spelling]
     keys = set(map(_key, spellings))
     yield [file for file in among if _key(file) in keys]
     yield [file for file in among if _key(posixpath.basename(file)) in keys]
     texts = {file: as_text(read() or b"") for file, read in among.items()}
     titles = {file: _key(notes.title(file, text)) for file, text in texts.items()}
-    if part := _key(wanted):
+    part = _key(wanted)
+    if part:
         yield [file for file in among if titles[file] == part]
         # MEMORY.md gives most notes the title that people know them by.
         index = texts.get(MEMORY_INDEX, "")

@@ -5,6 +5,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Collection
+from typing import NamedTuple
 
 from ..classify.verdict import Status
 from ..claude.names import encode
@@ -33,7 +34,7 @@ log = logging.getLogger(__name__)
 def relink_proven(
     index: Index, scanner: Scanner, only: Collection[int] | None = None
 ) -> tuple[list[Pair], float]:
-    """What was relinked, and the seconds until a newer move has settled.
+    """Relink the proven moves. Returns them, and the seconds until a newer one has settled.
 
     The writers' lock is held from the look to the last step, so the daemon and hooks may race.
     """
@@ -46,7 +47,7 @@ def relink_proven(
         # The store at a new place may be another project's, which only a look at it tells.
         _look(scanner, stale, {(store.root, place) for store, place in proven})
         with Reader() as reader:
-            plan, pairs, wait = _plan(reader, only)
+            plan, pairs, wait = _next_round(reader, only)
         if not plan:
             return [], wait
         apply(plan, index)
@@ -55,9 +56,10 @@ def relink_proven(
 
 
 def relink_for_session(config: Config, found: list[Pair]) -> list[Pair]:
-    """For the hook, which has recognised a folder that no scan may have seen at its new path."""
+    """Relink for the hook, which has recognised a folder that no scan may have seen there."""
     with Index() as index, index.locked():
-        scanner, ids = Scanner(index, config), {store.id for store, _ in found}
+        scanner = Scanner(index, config)
+        ids = {store.id for store, _ in found}
         # It may have moved back to where it had a store before.
         projects = {(store.root, encode(place)) for store, place in found}
         for _ in scanner.some(Dirty(projects, store_ids=ids, hints=[p for _, p in found]), "scan"):
@@ -66,10 +68,12 @@ def relink_for_session(config: Config, found: list[Pair]) -> list[Pair]:
             is_unsettled = journal.interrupted(reader)
         if is_unsettled:
             relink_proven(index, scanner, ids)
-        return relink_proven(index, scanner, ids)[0]
+        relinked, _ = relink_proven(index, scanner, ids)
+        return relinked
 
 
 def _proven(reader: Reader) -> list[Pair]:
+    """The moves that leave no doubt, and whose relink nobody has undone."""
     undone = {(r.store_id, r.workspace) for r in past_relinks(reader) if r.is_undone}
     return [
         (store, store.moved_to)
@@ -79,30 +83,36 @@ def _proven(reader: Reader) -> list[Pair]:
     ]
 
 
-def _plan(reader: Reader, only: Collection[int] | None) -> tuple[Plan | None, list[Pair], float]:
-    if unsettled := journal.interrupted(reader):
-        is_ours = unsettled.stage is Stage.APPLYING and any(
-            r.is_automatic for r in unsettled.relinks
-        )
-        return (
-            journal.completing(reader, unsettled) if is_ours else None,
-            [],
-            0 if is_ours else math.inf,
-        )
-    lineage, wait = Lineage(reader), math.inf
-    arrivals: dict[tuple[str, str], list[Pair]] = defaultdict(list)
+class _Round(NamedTuple):
+    plan: Plan | None
+    pairs: list[Pair]
+    wait: float  # seconds until it is worth looking again
+
+
+def _next_round(reader: Reader, only: Collection[int] | None) -> _Round:
+    unfinished = journal.interrupted(reader)
+    if unfinished:
+        is_ours = any(relink.is_automatic for relink in unfinished.relinks)
+        if is_ours and unfinished.stage is Stage.APPLYING:
+            return _Round(journal.completing(reader, unfinished), [], 0)
+        return _Round(None, [], math.inf)
+    wait = math.inf
+    by_destination: dict[tuple[str, str], list[Pair]] = defaultdict(list)
     for store, place in _proven(reader):
         if only is None and 0 <= time.time() - store.since < SETTLE_SECONDS:
             wait = SETTLE_SECONDS
         elif only is None or store.id in only:
-            arrivals[store.root, place].append((store, place))
+            by_destination[store.root, place].append((store, place))
     # Stores that go to one place can clash with each other, which must not hold up the rest.
-    clean = (some for some in arrivals.values() if _merges_cleanly(reader, lineage, some))
-    pairs = [pair for some in clean for pair in some]
+    lineage = Lineage(reader)
+    pairs = []
+    for some in by_destination.values():
+        if _merges_cleanly(reader, lineage, some):
+            pairs += some
     moves = named([move.in_words() for move in group_moves(pairs)], 3)
     plan = relink_many(reader, f"Relink by relink.auto: {moves}", pairs, with_sessions=False)
     plan.relinks = [relink._replace(is_automatic=True) for relink in plan.relinks]
-    return None if plan.conflicts else journal.vetted(reader, plan), pairs, wait
+    return _Round(None if plan.conflicts else journal.vetted(reader, plan), pairs, wait)
 
 
 def _merges_cleanly(reader: Reader, lineage: Lineage, pairs: list[Pair]) -> bool:

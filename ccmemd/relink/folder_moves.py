@@ -9,7 +9,7 @@ from ..claude.names import flatten, is_decodable
 from ..disk.view import Disk
 from ..index.read import Reader, Store
 from ..locations import is_within
-from ..projects.lineage import Lineage
+from ..projects.project import Projects
 from ..text.display import count, printable, short_path
 
 _MOST_LISTED = 8
@@ -26,7 +26,7 @@ class FolderMove(NamedTuple):
 
 
 def group_moves(pairs: Iterable[tuple[Store, str]]) -> list[FolderMove]:
-    """Workspaces that kept their place below a folder are one move. The largest comes first."""
+    """The moves, largest first. Workspaces that kept their place below a folder are one."""
     groups: dict[tuple[str, str], list[tuple[Store, str]]] = {}
     for store, destination in pairs:
         old, new = store.workspace or store.name, destination
@@ -36,7 +36,8 @@ def group_moves(pairs: Iterable[tuple[Store, str]]) -> list[FolderMove]:
     moves = []
     for (old, new), members in groups.items():
         if len(members) == 1:
-            old, new = members[0][0].workspace or old, members[0][1]
+            [(store, new)] = members
+            old = store.workspace or old
         moves.append(FolderMove(old, new, [store for store, _ in members]))
     return sorted(moves, key=lambda move: (-len(move.stores), move.old))
 
@@ -57,8 +58,11 @@ def stores_below(
 
     Without `new`, the place is wherever it is known to have moved.
     """
-    decoder, pairs, lacking = Decoder(Disk(), trust_home_devices=True), [], []
-    lineage, start = Lineage(reader), flatten(old)
+    decoder = Decoder(Disk(), trust_home_devices=True)
+    projects = Projects(reader)
+    start = flatten(old)
+    pairs = []
+    lacking = []
     for store in reader.stores():
         if not store.kind.traits.is_left_by_a_move:
             continue
@@ -72,6 +76,6 @@ def stores_below(
             continue
         if len(places) == 1 and places[0] and os.path.isdir(places[0]):
             pairs.append((store, os.path.realpath(places[0])))
-        elif new and store.workspace and not lineage.is_settled(store):
+        elif new and store.workspace and projects.counts(store):
             lacking.append(store.label)
     return pairs, lacking

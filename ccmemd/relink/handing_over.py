@@ -57,7 +57,8 @@ class Handover:
 
     def bring(self, place: str, folder: str) -> None:
         """Put the notes of the folder that is now at `place` into its store, `folder`."""
-        store, plan = self.store, self._plan
+        store = self.store
+        plan = self._plan
         if workspace_folder(store) is not None:
             link_into_workspace(plan, self._reader, store, place, folder)
         elif os.path.realpath(folder) == store.real_folder:
@@ -71,9 +72,18 @@ class Handover:
             merge_into(plan, self._reader, notes, folder, base)
         for one in [store, *self._reader.team_of(store)]:
             heir = folder if one is store else one.kind.traits.folder_in(folder)
-            relink = Relink(one.id, one.relinked_to, place, heir, Bond.REPLACED)
-            through, until = self._last_event(one, place), self.occupancy.until(place)
-            plan.relinks.append(relink._replace(through=through, until=until))
+            plan.relinks.append(
+                Relink(
+                    store_id=one.id,
+                    before=one.relinked_to,
+                    after=place,
+                    folder=heir,
+                    bond=Bond.REPLACED,
+                    through=self._last_event(one, place),
+                    since=self.occupancy.since(place),
+                    until=self.occupancy.until(place),
+                )
+            )
 
     def take_out(self) -> None:
         """Leave in the store only what belongs there. A second call does nothing."""
@@ -109,7 +119,9 @@ class Handover:
             kept = named([file for file in own if not is_index(file)] or list(own))
             self._plan.remarks.append(f"Written for another folder at {label}, so left: {kept}")
         if self.store.exists:
-            self._plan.remarks.append(f"Sessions in {label} no longer load the notes that moved.")
+            self._plan.remarks.append(
+                f"The store of {label} gives up the notes of the folder that left."
+            )
 
     def _set_link_aside(self, sharers: list[str]) -> None:
         aside = f"{self.store.folder}-before-relink"

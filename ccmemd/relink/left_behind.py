@@ -15,13 +15,14 @@ def stayed_behind(reader: Reader, directory: str) -> list[tuple[Store, str]]:
     """Stores whose notes a session here should have, the newest first, each with its workspace."""
     directory = os.path.realpath(directory)
     in_use = os.path.realpath(memory_folder_in_this_shell(default_root(), directory))
-    found = {
-        store.id: (store, place)
-        for store, place in reversed(list(_stores_of(reader, directory)))
-        if _is_waiting(store) and store.real_folder != in_use and os.path.lexists(store.folder)
+    found: dict[int, tuple[Store, str]] = {}
+    for store, place in _stores_of(reader, directory):
+        if not _is_waiting(store) or store.real_folder == in_use:
+            continue
         # Only if a relink would put the notes where this session looks.
-        if os.path.realpath(memory_folder(store.root, place)) == in_use
-    }
+        leads_here = os.path.realpath(memory_folder(store.root, place)) == in_use
+        if leads_here and os.path.lexists(store.folder):
+            found.setdefault(store.id, (store, place))
     return sorted(found.values(), key=lambda pair: -(pair[0].modified_at or 0))
 
 
@@ -34,7 +35,7 @@ def relinking_here(store: Store, place: str) -> Remedy:
 
 
 def _is_waiting(store: Store) -> bool:
-    is_settled = store.relinked_to or store.pinned or not store.note_count
+    is_settled = store.is_relinked or store.pinned or not store.note_count
     return store.kind.traits.is_left_by_a_move and not is_settled
 
 
@@ -42,22 +43,24 @@ def _stores_of(reader: Reader, directory: str) -> Iterator[tuple[Store, str]]:
     """Stores whose workspace is now this folder or one above it, and which."""
     places = list(lineage(directory))
     near = reader.stores_at(places)
-    yield from (
-        (store, store.moved_to) for store in near if store.moved_to and store.moved_to in places
-    )
-    yield from ((store, place) for place in places for store in _witnessed_as(reader, place))
+    for store in near:
+        if store.moved_to and store.moved_to in places:
+            yield store, store.moved_to
+    for place in places:
+        yield from ((store, place) for store in _witnessed_as(reader, place))
     # It never moved, but a parent became a repository or a setting names another folder.
     yield from ((s, s.path) for s in near if s.reason == Reason.PRESENT and s.path)
 
 
 def _witnessed_as(reader: Reader, place: str) -> Iterator[Store]:
-    """A rename that no scan has seen yet."""
+    """The stores whose workspace is this very folder, after a rename that no scan has seen."""
     for store_id, path, birth, volume in workspaces.seen_with_inode(reader, os.stat(place).st_ino):
         is_still_there = os.path.realpath(path) == path and _is_same(path, place)  # a bind mount
         if not is_still_there and birth is not None and birth == system.birth_time(place):
             from ..disk.view import Disk
 
-            if Disk().site(place).volume == volume and (store := reader.store(store_id)):
+            store = reader.store(store_id)
+            if store and Disk().site(place).volume == volume:
                 yield store
 
 

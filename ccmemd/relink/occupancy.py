@@ -28,6 +28,11 @@ class Occupancy(NamedTuple):
         """Where the folders are now that have left the path, in the order in which they had it."""
         return list(dict.fromkeys(period.place for period in self.periods if period.place))
 
+    def since(self, place: str) -> float | None:
+        """When the folder that is now at `place` arrived, unless it was the first."""
+        first = [period.place for period in self.periods].index(place)
+        return self.periods[first - 1].until if first else None
+
     def until(self, place: str) -> float | None:
         """When the folder that is now at `place` was last replaced, if it was."""
         last = max(period.until for period in self.periods if period.place == place)
@@ -45,8 +50,7 @@ class Occupancy(NamedTuple):
         return None
 
     def owner_of(self, event: Event) -> str | None:
-        written_at = event.at if event.mtime_ns is None else event.mtime_ns / 1e9
-        return self.owner_at(min(written_at, event.at), event.at)
+        return self.owner_at(event.written_at, event.at)
 
 
 def occupancy_of(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
@@ -72,8 +76,10 @@ def former_occupancy(reader: Reader, lineage: Lineage, store: Store) -> Occupanc
             heir = reader.store(relink.heir_id)
             has_moved_on = any(later.at > relink.at for later in lineage.out_of(relink.heir_id))
             is_there = heir and heir.reason is Reason.PRESENT and not has_moved_on
+            if relink.since:
+                periods.append(Period(None, relink.since, math.inf))
             periods.append(Period(relink.workspace if is_there else None, relink.until, math.inf))
-    return Occupancy(sorted(periods, key=lambda period: period.until))
+    return Occupancy(sorted(periods, key=lambda period: (period.until, period.place is None)))
 
 
 def replaced_store_in(reader: Reader, folder: str) -> Store | None:

@@ -3,15 +3,20 @@
 Claude Code derives a store's name from the path, so only `autoMemoryDirectory` can part them.
 """
 
+import contextlib
 import json
 import os
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from ..claude import settings, settings_file
-from ..claude.entries import Directory, without_entry
-from ..claude.files import MEMORY_INDEX, decode, encode
+from ..claude import settings, settings_file, write_calls
+from ..claude.entries import Directory, inside, without_entry
+from ..claude.files import MEMORY_INDEX, decode, encode, open_regular
 from ..disk.digests import digest_of
 from ..errors import Failure
 from ..index.read import Reader, Store, authors
+from ..locations import is_within
 from ..notes.references import is_index
 from ..notes.versions import by_note, lineage_of
 from ..plans.plan import Plan, State
@@ -22,14 +27,20 @@ from .copying import merge_into, notes_in, remark_on_others
 _SEPARATED = "project-memory"
 
 
+class _SessionsWrite(NamedTuple):
+    file: str
+    directory: str | None  # where the session ran
+    is_whole: bool  # it made the note, and did not just edit it
+
+
 def plan_separation(reader: Reader, store: Store) -> Plan:
-    """A note goes to the folders whose sessions wrote it, and to all if that is not known."""
+    """The plan in which a note goes to the folders that wrote it, or to all if that is unknown."""
     folders = [folder for folder in store.sharers if os.path.isdir(folder)]
     if len(folders) < 2:
         raise Failure(f"{store.label} shares its store with no other folder")
     plan = Plan(f"Separate {store.label}")
     notes, others = notes_in(plan, store.notes_folder)
-    writers = _writers(reader, store, notes, set(folders))
+    writers = _writers(reader, store, notes, folders)
     shares = {folder: _share(store, notes, writers, folder) for folder in folders}
     keeper = max(folders, key=lambda folder: len(shares[folder]))
     for folder in folders:
@@ -55,19 +66,45 @@ def plan_separation(reader: Reader, store: Store) -> Plan:
 
 
 def _writers(
-    reader: Reader, store: Store, notes: dict[str, State], folders: set[str]
+    reader: Reader, store: Store, notes: dict[str, State], folders: list[str]
 ) -> dict[str, set[str]]:
-    """The folders whose sessions wrote each note, for the notes whose first writer is known."""
+    """The folders whose sessions wrote each note, for the notes whose origin is known."""
+    writers: dict[str, set[str]] = defaultdict(set)
+    has_known_origin = set()
+    for write in (*_recorded_writes(reader, store), *_writes_in_transcripts(store)):
+        for folder in folders:
+            if write.directory and is_within(write.directory, folder):
+                writers[write.file].add(folder)
+                if write.is_whole:
+                    has_known_origin.add(write.file)
+    return {
+        file: writers[file] for file in notes if file in has_known_origin and not is_index(file)
+    }
+
+
+def _recorded_writes(reader: Reader, store: Store) -> Iterator[_SessionsWrite]:
+    """The writes that the index knows a session of, which outlast the transcripts."""
     events = reader.events(store.id)
     sessions = authors.sessions_of(reader, (event.id for event in events))
-    folder_of = {event_id: session.directory for event_id, session in sessions.items()}
     history = by_note(events)
-    writers = {}
-    for file in notes:
-        found = [folder_of.get(event.id) for event in lineage_of(history, file)]
-        if found and found[0] in folders and not is_index(file):
-            writers[file] = {folder for folder in folders if folder in found}
-    return writers
+    for file in history:
+        for event in lineage_of(history, file):
+            if event.id in sessions:
+                yield _SessionsWrite(file, sessions[event.id].directory, event.event == "created")
+
+
+def _writes_in_transcripts(store: Store) -> Iterator[_SessionsWrite]:
+    """The writes that transcripts record, also those from before the first scan."""
+    for path, *_ in write_calls.written_since(os.path.dirname(store.folder), 0):
+        with contextlib.suppress(OSError), open_regular(path, follow=True) as stream:
+            outline = write_calls.TranscriptOutline()
+            for _ in outline.extend(stream, 0):
+                pass
+            for call in outline.calls:
+                request = write_calls.request_of(stream, call)
+                file = request and inside(request.path, (store.folder, store.notes_folder))
+                if request and file:
+                    yield _SessionsWrite(file, request.directory, request.content is not None)
 
 
 def _share(

@@ -27,7 +27,7 @@ from ..notes.versions import (
 )
 from ..plans.plan import Plan
 from ..text.display import count, named, shell_word
-from ..text.remedy import Remedy
+from ..text.remedy import Advice, Remedy
 from ..text.times import ago, local
 
 
@@ -37,22 +37,30 @@ def plan_restoration(
     version: int | None,
     at: float | None,
 ) -> Plan:
-    """Each target is a note, or with no file a whole store."""
-    plan, labels = Plan(""), list({store.label for store, _ in targets})
+    """The plan that restores each target, which is a note or, with no file, a whole store."""
+    plan = Plan("")
+    labels = list({store.label for store, _ in targets})
     for store, file in targets:
-        said = [(advice, len(advice)) for advice in (plan.remarks, plan.warnings)]
+        remarks_before = len(plan.remarks)
+        warnings_before = len(plan.warnings)
         _Restorer(reader, store, plan).add(file, version, at)
-        for advice, first in said if len(labels) > 1 else ():
-            new = map(Remedy.of, advice[first:])
-            advice[first:] = [r._replace(sentence=f"{store.label}: {r.sentence}") for r in new]
+        if len(labels) > 1:
+            plan.remarks[remarks_before:] = _naming(store, plan.remarks[remarks_before:])
+            plan.warnings[warnings_before:] = _naming(store, plan.warnings[warnings_before:])
     if len(targets) > 1:
         what = count(len(targets), "note") if all(file for _, file in targets) else "notes"
         plan.summary = f"Restore {what} in {one_or_count(labels, 'store')}"
     return plan
 
 
+def _naming(store: Store, advice: list[Advice]) -> list[Advice]:
+    """The same advice, each piece beginning with the store that it is about."""
+    remedies = map(Remedy.of, advice)
+    return [one._replace(sentence=f"{store.label}: {one.sentence}") for one in remedies]
+
+
 class _Restorer:
-    """It adds one target's steps to the plan, and sets the plan's summary."""
+    """Adds one target's steps to a plan, and sets the plan's summary."""
 
     def __init__(self, reader: Reader, store: Store, plan: Plan) -> None:
         if store.reason == Reason.OFFLINE and not os.path.isdir(store.folder):
@@ -82,7 +90,8 @@ class _Restorer:
         losses = self._accidental_deletions()
         restored = created_files(self._reader, Stage.DONE)
         for burst in bursts(losses):
-            if lost := {event.file: event for event in reversed(burst) if self._is_lost(event)}:
+            lost = {event.file: event for event in reversed(burst) if self._is_lost(event)}
+            if lost:
                 plan.remarks.append(f"{count(len(lost), 'note')} went {ago(burst[0].at)}.")
                 index = self._index_lost_in(burst)
                 self._bring_back([e for e in lost.values() if e.file != MEMORY_INDEX], index)
@@ -108,7 +117,8 @@ class _Restorer:
         if not exists_after(last) or not os.path.lexists(self._path(file)):
             return last
         previous = (e for e in reversed(earlier) if e.digest != last.digest or e.digest is None)
-        if (event := next(previous, None)) is None:
+        event = next(previous, None)
+        if event is None:
             raise Failure(f"{file} is there, and no earlier version of it is kept")
         return event
 
@@ -122,7 +132,8 @@ class _Restorer:
                 raise Failure(f"no version of {file} is known from {when}", remedy)
             self._one(file, event)
             return
-        then = {f: e for f, events in self._history.items() if (e := version_at(events, moment))}
+        versions = {name: version_at(events, moment) for name, events in self._history.items()}
+        then = {name: event for name, event in versions.items() if event}
         if not then:
             raise Failure(f"no note of {self._store.label} is known from {when}", remedy)
         plan = self._plan
@@ -133,20 +144,23 @@ class _Restorer:
             for file, events in self._history.items()
             if file not in then and file != MEMORY_INDEX and exists_after(events[-1])
         }
-        current = plan.read(index := self._path(MEMORY_INDEX))
+        index = self._path(MEMORY_INDEX)
+        current = plan.read(index)
         for file, event in sorted(then.items()):
             if event is not self._history[file][-1] or not exists_after(event):
                 self._put(file, event)
         if newer:
             plan.remarks.append(f"Newer notes stay: {named(sorted(newer))}")
-        if newer and current and (old := plan.read(index)) is not None and old != current:
+        old = plan.read(index)
+        if newer and current and old is not None and old != current:
             numbers = set().union(*lines_naming(current, self._store, newer).values())
             if (merged := merge_lines(old, current, numbers)) != old:
                 plan.write(index, merged, remark="with the lines of newer notes")
 
     def _take_emptied_for_deleted(self) -> None:
         for events in self._history.values():
-            last, full = events[-1], next((e for e in reversed(events) if e.size), None)
+            last = events[-1]
+            full = next((event for event in reversed(events) if event.size), None)
             if full and last.size == 0 and last.event in ("modified", "deleted"):
                 held = {name: getattr(full, name) for name in ("version", "digest", "mtime_ns")}
                 events[-1] = last._replace(event="deleted", **held)
@@ -157,7 +171,7 @@ class _Restorer:
             self._plan.remarks.append(Remedy(own, ("restore", team.selector)))
 
     def _mention_overwritten(self, since: float) -> None:
-        """Only a person can tell an edit from a loss, and a wiped note may have been made anew."""
+        """Name the notes that changed meanwhile, as only a person can tell an edit from a loss."""
         is_restoring = len(self._plan.steps) > self._earlier_steps
         files = sorted(
             file
@@ -188,7 +202,8 @@ class _Restorer:
         return kept[-1]
 
     def _one(self, file: str, event: Event) -> None:
-        if (event := self._last_kept(file, event)).digest is None:
+        event = self._last_kept(file, event)
+        if event.digest is None:
             raise Failure(f"that version of {file} was not kept: it was {WHY_NOT_KEPT}")
         self._plan.summary = f"Restore {file} in {self._store.label} to {event.version}"
         if file == MEMORY_INDEX or os.path.lexists(self._path(file)):
@@ -199,7 +214,8 @@ class _Restorer:
     def _bring_back(self, lost: list[Event], index: Event | None) -> None:
         notes = {}
         for event in sorted(lost, key=lambda event: event.file or ""):
-            if event.file and (content := self._put(event.file, event)) is not None:
+            content = self._put(event.file, event) if event.file else None
+            if event.file and content is not None:
                 notes[event.file] = content
         path = self._path(MEMORY_INDEX)
         before = self._plan.read(path)
@@ -215,9 +231,8 @@ class _Restorer:
             if not unlisted:
                 break
             content = self._reader.content(event.digest) or b""
-            if found := lines_naming(
-                content, self._store, {file: notes[file] for file in unlisted}
-            ):
+            found = lines_naming(content, self._store, {file: notes[file] for file in unlisted})
+            if found:
                 self._add_lines(event, set().union(*found.values()))
                 unlisted -= found.keys()
         if self._plan.read(path) != before:
@@ -231,7 +246,8 @@ class _Restorer:
 
     def _put(self, file: str, event: Event) -> bytes | None:
         event = self._last_kept(file, event)
-        if (content := self._reader.content(event.digest)) is None:
+        content = self._reader.content(event.digest)
+        if content is None:
             self._plan.warn(f"{shell_word(file)} cannot be restored: it was {WHY_NOT_KEPT}.")
         else:
             self._plan.write(self._path(file), content, event.mtime_ns, remark=event.version or "")
@@ -240,7 +256,8 @@ class _Restorer:
     def _accidental_deletions(self) -> list[Event]:
         self._history = without_undone_restores(self._reader, self._store, self._history)
         every = (event for events in self._history.values() for event in events)
-        moved, store = MovedNotes(self._reader), self._store
+        moved = MovedNotes(self._reader)
+        store = self._store
         return [
             event
             for event in every
@@ -266,7 +283,8 @@ class _Restorer:
 
     def _is_lost(self, event: Event) -> bool:
         file = event.file or ""
-        is_there = os.path.lexists(path := self._path(file)) and os.lstat(path).st_size > 0
+        path = self._path(file)
+        is_there = os.path.lexists(path) and os.lstat(path).st_size > 0
         return self._history[file][-1] is event and not is_there
 
     def _path(self, file: str) -> str:

@@ -13,7 +13,8 @@ from .. import confirm, options
 
 
 def _parse_version(text: str) -> int:
-    if not (match := re.fullmatch(r"[vV]?([0-9]{1,18})", text.strip())):
+    match = re.fullmatch(r"[vV]?([0-9]{1,18})", text.strip())
+    if not match:
         raise ValueError(f"{text!r} is not a version: write one as `ccmemd log` shows it, like v12")
     return int(match[1])
 

@@ -238,7 +238,7 @@ def _remarks(store: Store) -> Part:
 
 def _why(store: Store) -> str:
     if store.exists and store.moved_to:
-        why = f"the original moved to {display.short_path(store.moved_to)}"
+        why = f"loads the notes of {display.short_path(store.moved_to)}, which moved away"
     elif store.notes_went_to:
         why = f"relinked to {display.short_path(store.notes_went_to)}"
     elif store.status is Status.UNRESOLVED:

@@ -36,6 +36,7 @@ def _date_transcripts() -> None:
 def _date_replacements() -> None:
     """The next scan dates the replacement by a folder that is still there, and more exactly."""
     op.add_column("witnesses", sa.Column("replaced_at", sa.Float()))
+    op.add_column("relinks", sa.Column("since", sa.Float()))
     op.add_column("relinks", sa.Column("until", sa.Float()))
     op.add_column("relinks", sa.Column("witnesses", sa.Text()))
     op.execute(

@@ -59,6 +59,17 @@ def test_swapped_folders_swap_their_notes(home, ccmemd, two, move, inner, which)
     assert {store["reason"] for store in home.json("status")["stores"]} == {"present"}
 
 
+def test_after_a_swap_each_project_has_its_own_past_and_no_other(home, ccmemd, two, move):
+    two()
+    for name, other in ("ab", "ba"):
+        swap(move)
+        ccmemd("relink", "--all", "--yes")
+        assert {event["file"] for event in home.json("log", "~/w/a")} - {None} == set(
+            notes_of(other)
+        )
+        assert f"{name}.md" not in ccmemd("restore", "~/w/a", "--at", "0s", "--dry-run").text
+
+
 def test_a_swap_can_be_undone_done_again_and_swapped_back(home, ccmemd, two, move):
     two()
     for name in "ab":

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.review.sessions import ScriptedSession
+from tests.support.home import snapshot
 from tests.support.stores import files_in
 
 FRONT, BACK = "项目/前端", "项目/后端"
@@ -72,3 +73,19 @@ def test_settings_that_do_not_parse_are_left_as_they_are(home, ccmemd, shared):
 def test_a_store_of_one_folder_is_refused(home, ccmemd):
     home.project("app")
     assert "no other folder" in ccmemd("relink", "app", "--separate", code=1).text
+
+
+def test_the_real_client_then_reads_and_writes_each_folders_own_store(home, ccmemd, client):
+    front, back = home.workspace(FRONT), home.workspace(BACK)
+    client.run(front)
+    ccmemd("scan")
+    client.run(back, "hello")
+    [note] = set(files_in(home.folder_of(FRONT))) - {"MEMORY.md"}
+    assert note in client.sent()
+    ccmemd("relink", "后端", "--separate", "--yes")
+    client.run(back, "hello")
+    assert note not in client.sent()
+    before = snapshot(home.folder_of(FRONT))
+    client.run(back)
+    assert note in loaded(home, BACK)
+    assert snapshot(home.folder_of(FRONT)) == before

@@ -26,7 +26,7 @@ MOVED = ConcernKind(
     ),
 )
 REPLACED = ConcernKind(
-    "replaced", Severity.WARNING, "Replaced", "Another folder has the path, and loads these notes."
+    "replaced", Severity.ERROR, "Replaced", "Another folder has the path, and loads these notes."
 )
 
 

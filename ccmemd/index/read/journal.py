@@ -31,8 +31,9 @@ class Relink(NamedTuple):
     folder: str | None = None  # of the store that takes the notes; release 1.0.0 did not say
     bond: str = Bond.MOVED
     is_automatic: bool = False
-    # For a replaced workspace: its last file event, and when another folder took its path.
+    # For a replaced workspace: its last file event, and the time in which it had the path.
     through: int | None = None
+    since: float | None = None
     until: float | None = None
 
 

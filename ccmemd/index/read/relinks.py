@@ -1,5 +1,6 @@
 """The relinks that have been made."""
 
+import math
 from typing import NamedTuple
 
 from .reader import Reader
@@ -17,7 +18,13 @@ class PastRelink(NamedTuple):
     is_undone: bool
     is_outlived: bool  # sessions have come to use the old store again
     operation_id: int | None  # what `undo` takes
-    until: float | None  # for a replaced workspace, when another folder took its path
+    # For a replaced workspace, the time in which it had the old store's path.
+    since: float | None
+    until: float | None
+
+    def covers(self, moment: float) -> bool:
+        """Whether the workspace had the old store's path at that moment."""
+        return (self.since or -math.inf) < moment <= (self.until or math.inf)
 
 
 def past_relinks(reader: Reader) -> list[PastRelink]:
@@ -31,7 +38,7 @@ def past_relinks(reader: Reader) -> list[PastRelink]:
                         WHERE e.store_id = s.id AND e.id > l.through AND e.event != 'deleted')
                 END,
             l.operation_id,
-            l.until
+            l.since, l.until
         FROM relinks l JOIN stores s ON s.id = l.store_id ORDER BY l.id"""
     return list(map(PastRelink._make, reader.rows(query)))
 

@@ -179,6 +179,11 @@ class Event(NamedTuple):
     mtime_ns: int | None
     on_purpose: bool
 
+    @property
+    def written_at(self) -> float:
+        """The note's own time, which is never later than the scan that saw it."""
+        return self.at if self.mtime_ns is None else min(self.at, self.mtime_ns / 1e9)
+
     def as_json(self) -> dict[str, object]:
         names = ("store", "file", "event", "version", "found_by", "old_file", "size")
         return {name: getattr(self, name) for name in names} | {"at": iso(self.at)}

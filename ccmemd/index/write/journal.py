@@ -101,6 +101,7 @@ def record_relinks(
                 "through": last_event if one.through is None else one.through,
                 "at": now,
                 "is_automatic": one.is_automatic,
+                "since": one.since,
                 "until": one.until,
                 "witnesses": _take_departed(connection, one.store_id) if is_given_up else None,
             }
