@@ -55,13 +55,13 @@ def test_a_narrow_list_of_sessions_marks_those_with_low_signal(home):
     assert row.split()[1].endswith("-") and legend == "- Low signal."
 
 
-def test_the_command_for_several_moves_stands_below_them_all(home, ccmemd):
+def test_each_of_several_moves_has_its_whole_command(home, ccmemd):
     workspaces = [home.project(name)[0] for name in ("one", "two")]
     ccmemd("scan")
     for workspace in workspaces:
         workspace.rename(f"{workspace}-new")
-    assert ccmemd("status").raw.strip().splitlines()[2:] == [
-        "~/w/one moved to ~/w/one-new",
-        "~/w/two moved to ~/w/two-new",
-        "  ccmemd relink --all",
-    ]
+    lines = home.run("status", env=NARROW).stdout.splitlines()
+    assert max(map(cell_len, lines)) <= 80
+    for name in ("one", "two"):
+        [row] = (line for line in lines if f"moved to ~/w/{name}-new" in line)
+        assert row.endswith(f"ccmemd relink ~/w/{name}")

@@ -48,7 +48,7 @@ def test_the_first_session_in_a_renamed_folder_has_its_memory_with_no_daemon(hom
 
 def test_the_hook_follows_a_folder_there_and_back(home, app):
     new = app.rename(home.work / "new")
-    assert "brought 2 notes along from ~/w/old" in hook(home, new)
+    assert "brought 1 note along from ~/w/old" in hook(home, new)
     assert hook(home, new) == ""
     (home.folder_of("new") / "build-tool.md").write_text("Builds run with just.")
     assert "brought" in hook(home, new.rename(app))
@@ -109,7 +109,7 @@ def test_racing_hooks_and_a_daemon_relink_once(home, app):
 @pytest.mark.parametrize(
     ("setting", "kind", "title", "command"),
     [
-        (AUTO, "relinked", "Memory followed 3 workspaces that moved", "ccmemd undo"),
+        (AUTO, "relinked", "Memory followed 3 workspaces that moved", "ccmemd undo 1"),
         ("", "orphaned", "3 workspaces moved without their memory", "ccmemd relink --all"),
     ],
 )
