@@ -16,12 +16,14 @@ _PACE = Pace(quiet=1.5, first_gap=0.5, longest_wait=3, is_lowest_priority=False,
 
 
 class MirrorJob(BackgroundJob):
-    """`after_a_run` is called on the worker's thread."""
+    """Starts `mirror/unattended.py` when due, and calls `after_a_run` on the worker's thread."""
 
     def __init__(self, config: Callable[[], Config], after_a_run: Callable[[], None]) -> None:
         super().__init__("mirror", self._arguments, _PACE)
-        self._config, self._after_a_run = config, after_a_run
-        self._has_rescanned = self._has_run = False
+        self._config = config
+        self._after_a_run = after_a_run
+        self._has_rescanned = False
+        self._has_run = False
         self._stamp = 0
         self._deletions_due_at = math.inf
 
@@ -34,7 +36,8 @@ class MirrorJob(BackgroundJob):
 
     def is_due(self) -> bool:
         if time.time() >= self._deletions_due_at:
-            self._deletions_due_at, self._stamp = math.inf, 0
+            self._deletions_due_at = math.inf
+            self._stamp = 0
             self.note_activity()
         return super().is_due()
 
@@ -42,6 +45,7 @@ class MirrorJob(BackgroundJob):
         return self._config().mirror_auto and os.path.exists(state_file())
 
     def _arguments(self) -> list[str] | None:
+        """Python's arguments for the next run, or None if there is nothing to exchange."""
         if self._has_run:
             self._after_a_run()
             outcome = read_outcome()
@@ -54,6 +58,10 @@ class MirrorJob(BackgroundJob):
             stamp = hash(tuple(reader.store_stamps().items()))
         if stamp == self._stamp and not self._has_rescanned:
             return None  # only transcripts have changed
-        search = ["search"] * self._has_rescanned
-        self._stamp, self._has_rescanned, self._has_run = stamp, False, True
-        return ["-m", "ccmemd.mirror.unattended", *search]
+        arguments = ["-m", "ccmemd.mirror.unattended"]
+        if self._has_rescanned:
+            arguments.append("search")
+        self._stamp = stamp
+        self._has_rescanned = False
+        self._has_run = True
+        return arguments

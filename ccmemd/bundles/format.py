@@ -21,12 +21,17 @@ from ..text.display import short_path
 from ..text.times import iso
 from .project_places import ProjectPlace
 
-FORMAT, VERSION = "ccmemd-bundle", 1
+FORMAT = "ccmemd-bundle"
+VERSION = 1
 MANIFEST = "manifest.json"
 LARGEST_BUNDLE = 100 << 20  # packed or unpacked
 MOST_ENTRIES = 50_000
 _LONGEST_PATH = 1024
-_ZIP_YEARS = (315_619_200, 4_102_444_800)  # 1980 to 2100; the manifest has the exact time
+# A zip entry is dated from 1980 to 2100. The manifest has the exact time.
+_EARLIEST_IN_ZIP = 315_619_200
+_LATEST_IN_ZIP = 4_102_444_800
+# A zip's names must be text, and a file's need not be.
+_UNFIT_FOR_ZIP = re.compile(r"[%\\\x00-\x1f\udc80-\udcff]")
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError)
 
 
@@ -50,10 +55,7 @@ def write_bundle(file: str, stores: list[Packed]) -> None:
     for number, store in enumerate(stores, 1):
         notes = []
         for name, state in store.notes.items():
-            # A zip's names must be text, and a file's need not be.
-            spelled = re.sub(
-                r"[%\\\x00-\x1f\udc80-\udcff]", lambda m: quote(os.fsencode(m[0])), name
-            )
+            spelled = _UNFIT_FOR_ZIP.sub(lambda unfit: quote(os.fsencode(unfit[0])), name)
             entry = f"stores/{number}/{spelled}"
             entries[entry] = state
             past = {"earlier": store.earlier[name]} if store.earlier.get(name) else {}
@@ -62,10 +64,8 @@ def write_bundle(file: str, stores: list[Packed]) -> None:
     head = {"format": FORMAT, "version": VERSION, "exported_at": iso(time.time())}
     manifest = json.dumps(head | {"stores": listed}, indent=1).encode()
     entries = {MANIFEST: State(manifest, time.time_ns(), PRIVATE)} | entries
-    if (
-        len(entries) > MOST_ENTRIES
-        or sum(len(s.content) for s in entries.values()) > LARGEST_BUNDLE
-    ):
+    size = sum(len(state.content) for state in entries.values())
+    if len(entries) > MOST_ENTRIES or size > LARGEST_BUNDLE:
         raise Failure(
             f"a bundle holds at most {LARGEST_BUNDLE >> 20} MB and {MOST_ENTRIES:,} files",
             "Export fewer stores at a time.",
@@ -76,7 +76,7 @@ def write_bundle(file: str, stores: list[Packed]) -> None:
 
 
 def _header(entry: str, state: State) -> zipfile.ZipInfo:
-    moment = min(max((state.mtime_ns or 0) // 10**9, _ZIP_YEARS[0]), _ZIP_YEARS[1])
+    moment = min(max((state.mtime_ns or 0) // 10**9, _EARLIEST_IN_ZIP), _LATEST_IN_ZIP)
     header = zipfile.ZipInfo(entry, time.localtime(moment)[:6])
     header.external_attr = (stat.S_IFREG | PRIVATE) << 16
     return header
@@ -96,11 +96,12 @@ def read_bundle(file: str) -> list[Packed]:
     raise Failure(f"{short_path(file)} is refused: {cause}", "Nothing was written.")
 
 
-def _unpack(archive: zipfile.ZipFile) -> list[Packed]:
+def _checked_headers(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    """The entries by name. It raises Refused if any is unsafe to unpack, listed or not."""
     headers = archive.infolist()
     _demand(len(headers) <= MOST_ENTRIES, f"it has more than {MOST_ENTRIES:,} entries")
     _demand(sum(header.file_size for header in headers) <= LARGEST_BUNDLE, _too_large())
-    unread: dict[str, zipfile.ZipInfo] = {}
+    by_name: dict[str, zipfile.ZipInfo] = {}
     for header in headers:
         name = header.filename
         kind = stat.S_IFMT(header.external_attr >> 16)
@@ -110,7 +111,13 @@ def _unpack(archive: zipfile.ZipFile) -> list[Packed]:
         # The other methods unpack all that they are given, whatever size was declared.
         is_plain = header.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         _demand(is_plain and not header.flag_bits & 1, f"{name} is encrypted or oddly compressed")
-        _demand(unread.setdefault(name, header) is header, f"{name} is in it twice")
+        _demand(name not in by_name, f"{name} is in it twice")
+        by_name[name] = header
+    return by_name
+
+
+def _unpack(archive: zipfile.ZipFile) -> list[Packed]:
+    unread = _checked_headers(archive)
 
     def take(entry: str, limit: int) -> bytes:
         _demand(entry in unread, f"it lacks {entry}")
@@ -181,9 +188,10 @@ def _demand_no_note_is_a_folder(notes: Mapping[str, State]) -> None:
 
 
 def _field(record: Any, name: str, kind: type, *, optional: bool = False) -> Any:
+    """A field of a JSON object. It raises Refused unless the value has exactly this type."""
     value = record.get(name) if isinstance(record, dict) else None
     is_valid = type(value) is kind and not (kind is str and b"\0" in os.fsencode(str(value)))
-    _demand(is_valid or optional and value is None, f"its manifest has no valid `{name}`")
+    _demand(is_valid or (optional and value is None), f"its manifest has no valid `{name}`")
     return value
 
 

@@ -20,22 +20,22 @@ from .project_places import ProjectPlace, local_roots, roots_for
 from .round_trip import shared_texts, without_own_twins
 
 
-class Mapping(NamedTuple):
+class PathMapping(NamedTuple):
     """One `--map OLD=NEW`."""
 
     old: str
     new: str
 
 
-def parse_mapping(text: str, here: str) -> Mapping:
+def parse_mapping(text: str, here: str) -> PathMapping:
     """Read OLD=NEW. Either path may hold an equals sign, and NEW usually begins with / or ~."""
-    at = next((n for n in (text.find("=/"), text.find("=~"), text.find("=")) if n >= 0), 0)
+    at = next((text.index(sign) for sign in ("=/", "=~", "=") if sign in text), 0)
     if not text[:at] or not text[at + 1 :]:
         raise ValueError(f"{text!r} is not OLD=NEW: write, for example, /Users/ada/src=~/src")
-    return Mapping(_tidy(text[:at]), absolute(text[at + 1 :], here))
+    return PathMapping(_normalised(text[:at]), absolute(text[at + 1 :], here))
 
 
-def plan_import(reader: Reader, file: str, mappings: list[Mapping]) -> Plan:
+def plan_import(reader: Reader, file: str, mappings: list[PathMapping]) -> Plan:
     """Plan to merge each store of a bundle whose project is here, and warn of the others."""
     stores = read_bundle(file)
     places = [store.place for store in stores]
@@ -72,6 +72,7 @@ def _add_store(
     found: Counterpart,
     copied: Collection[tuple[str, str]],
 ) -> None:
+    """Plan the merge of one store of the bundle into its counterpart here."""
     folder = found.folder
     for name in store.notes:
         # A linked MEMORY.md is its owner's set-up. Any other name is the bundle's choice.
@@ -90,7 +91,7 @@ class _NoRoot(Unplaced):
 
 
 def _root_for(
-    reader: Reader, place: ProjectPlace, places: list[ProjectPlace], mappings: list[Mapping]
+    reader: Reader, place: ProjectPlace, places: list[ProjectPlace], mappings: list[PathMapping]
 ) -> str:
     """The root here that a store of the bundle belongs to. It raises Unplaced if none does."""
     roots = local_roots(reader) or [current_root(reader)]
@@ -121,18 +122,18 @@ def _advice(place: ProjectPlace, why: Unplaced) -> Remedy:
     return Remedy(f"{sentence} {why.request}", (mapping,), program="--map")
 
 
-def _is_about(mapping: Mapping, place: ProjectPlace) -> bool:
+def _is_about(mapping: PathMapping, place: ProjectPlace) -> bool:
     return mapping.old == place.root or _rest(place, mapping.old) is not None
 
 
-def _mapped(place: ProjectPlace, mappings: list[Mapping]) -> FoundWorkspace | None:
+def _mapped(place: ProjectPlace, mappings: list[PathMapping]) -> FoundWorkspace | None:
     """The workspace that the longest fitting `--map` leads to."""
     rests = {one: _rest(place, one.old) for one in mappings if one.old != place.root}
-    fitting = [(rest, one.new) for one, rest in rests.items() if rest is not None]
+    fitting = {one: rest for one, rest in rests.items() if rest is not None}
     if not fitting:
         return None
-    rest, new = min(fitting, key=lambda pair: len(pair[0]))
-    path = os.path.normpath(new + rest)
+    longest = min(fitting, key=lambda one: len(fitting[one]))
+    path = os.path.normpath(longest.new + fitting[longest])
     if not os.path.isdir(path):
         raise Unplaced(f"--map leads to {short_path(path)}, which is not a folder")
     return FoundWorkspace(path, "--map")
@@ -141,9 +142,9 @@ def _mapped(place: ProjectPlace, mappings: list[Mapping]) -> FoundWorkspace | No
 def _rest(place: ProjectPlace, old: str) -> str | None:
     """What follows OLD in the store's path, if OLD is that path, a folder above it or its name."""
     spellings = [place.name, place.path, place.below_home and f"~/{place.below_home}"]
-    paths = (_tidy(spelling) for spelling in spellings if spelling)
+    paths = (_normalised(spelling) for spelling in spellings if spelling)
     return next((path[len(old.rstrip("/")) :] for path in paths if is_within(path, old)), None)
 
 
-def _tidy(path: str) -> str:
+def _normalised(path: str) -> str:
     return os.path.normpath(path.replace("\\", "/"))

@@ -153,7 +153,7 @@ class WorkspaceFinder:
         }
 
     def _may_fit(self, place: ProjectPlace, checkout: str) -> bool:
-        """Asking git takes processes, so what the index remembers rules most checkouts out."""
+        """Whether a checkout is worth asking git about, going by what the index remembers."""
         seen = self._remembered.get(checkout)
         if not seen or not place.root_commit:
             return True
@@ -161,6 +161,7 @@ class WorkspaceFinder:
 
     @functools.cached_property
     def _remembered(self) -> dict[str, Identity]:
+        """The identities that the index has of checkouts, by path."""
         stores = (store for store in self._reader.stores() if store.exists)
         claims = (claim for store in stores for claim in self._reader.claims(store.id))
         return {one.path: identity.remembered(one.path, [one]) for one in claims if one.root_commit}
@@ -174,17 +175,19 @@ class WorkspaceFinder:
 
     @functools.cached_property
     def _searched(self) -> list[str]:
+        """The checkouts that a search of the home folder finds."""
         return _checkouts_among(self._search(self._places))
 
 
 def _workspace_for(place: ProjectPlace, folder: str) -> str:
-    """A folder inside a repository shares its store, but has agents' stores of its own."""
+    """The workspace whose store a folder uses. Inside a repository, only agents have their own."""
     if place.agent and not os.path.exists(f"{folder}/.git"):
         return os.path.realpath(folder)
     return repository.workspace_of(folder)
 
 
 def _sign(place: ProjectPlace) -> str:
+    """What a project is recognised by, in words."""
     if place.identity.uses_git:
         return "git identity"
     return "its path below home" if place.below_home else "its path"

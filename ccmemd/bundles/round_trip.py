@@ -24,7 +24,8 @@ def earlier_digests(
     found = {}
     for file, state in notes.items():
         digests = dict.fromkeys(_since_created(history.get(file, [])))
-        found[file] = [d for d in digests if d and d != digest_of(state.content)][:_MOST_EARLIER]
+        now = digest_of(state.content)
+        found[file] = [digest for digest in digests if digest and digest != now][:_MOST_EARLIER]
     return found
 
 

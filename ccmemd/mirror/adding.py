@@ -11,16 +11,18 @@ from ..projects.loaded import Destination
 from ..projects.naming import find_destination, require_on_disk
 from ..refresh import opening
 from ..text.remedy import choices
-from . import outcomes, selection, workspace_check
 from . import state as states
-from .choices import changing
+from . import stores_in_use, summarising, workspace_check
 from .clone import Clone
+from .decisions import changing
 from .layout import Snapshot
 from .state import MirrorState, Pairing
 from .transport import shown_url
 
 
 class Addition(NamedTuple):
+    """What `mirror add` would do."""
+
     remote: str  # without credentials
     named: list[Destination]
     taken_by_all: list[Destination]
@@ -35,24 +37,23 @@ def plan_addition(names: list[str], here: str, *, everything: bool, key: str | N
     state = states.load()
     with opening.open_index(fresh=True) as reader:
         named = [find_destination(reader, name, here) for name in names]
-        in_use = selection.taken_by_all(reader) if everything else []
+        in_use = stores_in_use.taken_by_all(reader) if everything else []
     for target in named:
         _check_sendable(target, key)
-    waiting = {one.key: one for one in outcomes.current(state).waiting}
+    waiting = {one.key: one for one in summarising.current(state).waiting}
     if key and key not in waiting:
         raise Failure(f"no project waits under the name {key}", *choices(list(waiting)))
-    held = [other for target in named for other in _keys_of(state, target) if other != key]
-    doubted = [
-        waiting[k] for k in held if k in waiting and waiting[k].reason == WaitReason.DOUBTFUL
-    ]
+    paired = [other for target in named for other in _keys_of(state, target) if other != key]
+    paused = [waiting[other] for other in paired if other in waiting]
+    running = [other for other in paired if other not in waiting]
     return Addition(
         remote=shown_url(state.url),
         named=named,
         taken_by_all=[Destination.of(store) for store in in_use if store.note_count],
         everything=everything,
         waiting=waiting[key] if key else None,
-        joined=_own_keys(state, [k for k in held if k not in waiting]) if key else [],
-        parted=doubted,
+        joined=_own_keys(state, running) if key else [],
+        parted=[one for one in paused if one.reason == WaitReason.DOUBTFUL],
     )
 
 
@@ -88,7 +89,7 @@ def _keys_of(state: MirrorState, target: Destination) -> list[str]:
 
 
 def _own_keys(state: MirrorState, keys: list[str]) -> list[str]:
-    """Those that were made for the very project in their workspace, and not paired by mistake."""
+    """The keys that were made for the project in their workspace, and not paired by mistake."""
     if not keys or not state.fetched:
         return []
     own = []
@@ -105,7 +106,7 @@ def _own_keys(state: MirrorState, keys: list[str]) -> list[str]:
 
 
 def _pair_by_hand(state: MirrorState, target: Destination, key: str, joined: list[str]) -> None:
-    """Their next exchange is a first one, so that a wrong answer deletes nothing."""
+    """Pair a store with a key as for a first exchange, so that a wrong answer deletes nothing."""
     for other in _keys_of(state, target):
         if other in joined:
             state.pairings[other].is_leaving = True

@@ -1,4 +1,4 @@
-"""Applying what arrives as one plan, and making sense of one that was killed or undone."""
+"""Applying what arrives as one plan, and dealing with a plan that was killed or undone."""
 
 import contextlib
 import os
@@ -43,7 +43,7 @@ def recover(state: MirrorState, *, may_write: bool) -> None:
     if is_ours:
         _complete()
     for key, arrival in state.arrivals.items():
-        ours = LocalStore(state.pairings[key].folder).contents[0]
+        ours = LocalStore(state.pairings[key].folder).contents.blobs
         if all(ours.get(file) == blob for file, blob in arrival.written.items()):
             state.pairings[key].advance(arrival.base)
     state.arrivals = {}
@@ -54,8 +54,9 @@ def hold_what_was_undone(reader: Reader, state: MirrorState) -> None:
     undone = undone_arrivals(reader)
     paths = [path for at, paths in undone.items() if at not in state.undos_seen for path in paths]
     by_folder: dict[str, list[Pairing]] = {}
-    for pairing in state.pairings.values() if paths else ():
-        by_folder.setdefault(os.path.realpath(pairing.folder), []).append(pairing)
+    if paths:
+        for pairing in state.pairings.values():
+            by_folder.setdefault(os.path.realpath(pairing.folder), []).append(pairing)
     for path in paths:
         for folder in lineage(path):
             for pairing in by_folder.get(folder, ()):
@@ -65,6 +66,7 @@ def hold_what_was_undone(reader: Reader, state: MirrorState) -> None:
 
 
 def _complete() -> None:
+    """Apply the remaining steps of the interrupted operation."""
     from ..index.database import Index
     from ..plans.apply import apply
 

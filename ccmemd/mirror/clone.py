@@ -18,7 +18,9 @@ FETCHED = "refs/mirror/fetched"
 _OUTGOING = "refs/mirror/outgoing"
 _LONGEST_COMMAND = 120
 _LARGEST_TREE = 16 << 20
-_MOST_PACKS, _MOST_LOOSE_IN_A_FOLDER = 40, 12
+_MOST_PACKS = 40
+_MOST_LOOSE_IN_A_FOLDER = 12
+_ID_BYTES = 20
 # Nothing is ever pruned: after the remote is rewritten, its old history may be the last copy.
 _SETTINGS = {
     "core.hooksPath": os.devnull,
@@ -45,18 +47,28 @@ class TreeEntry(NamedTuple):
 
 
 def blob_id(content: bytes) -> str:
+    """The id that git gives a file with this content."""
     return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
 
 
 def users_environment() -> dict[str, str]:
-    """With the user's git config, credentials and SSH set-up."""
+    """An environment in which git has the user's config, credentials and SSH set-up."""
     kept = (*_TRANSPORT_VARIABLES, "GIT_EXEC_PATH")
-    own = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(kept)}
+    own = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(kept)
+    }
     return own | {"GIT_NO_REPLACE_OBJECTS": "1", "LANGUAGE": "en"}
 
 
 def _plain_environment() -> dict[str, str]:
-    own = {k: v for k, v in users_environment().items() if not k.startswith("GIT_CONFIG")}
+    """An environment in which git reads no config of the user's or the system's."""
+    own = {
+        name: value
+        for name, value in users_environment().items()
+        if not name.startswith("GIT_CONFIG")
+    }
     nothing = {"HOME": os.devnull, "XDG_CONFIG_HOME": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     return own | nothing | {"GIT_LITERAL_PATHSPECS": "1"}
 
@@ -66,6 +78,8 @@ def clone_folder() -> str:
 
 
 class Clone(contextlib.AbstractContextManager["Clone"]):
+    """Reads and writes git objects. Leaving the context ends the processes that read them."""
+
     def __init__(self, folder: str | None = None) -> None:
         if not shutil.which("git"):
             raise Failure("the mirror needs git, which is not installed")
@@ -80,7 +94,7 @@ class Clone(contextlib.AbstractContextManager["Clone"]):
                 reader.kill()
 
     def prepare(self) -> None:
-        """Make it, or clear what a killed git left. The caller holds the mirror's lock."""
+        """Make the clone, or clear what a killed git left. The caller holds the mirror's lock."""
         for pattern in ("*.lock", "refs/mirror/*.lock"):
             for stale in glob.glob(pattern, root_dir=self.folder):
                 os.unlink(os.path.join(self.folder, stale))
@@ -88,7 +102,7 @@ class Clone(contextlib.AbstractContextManager["Clone"]):
             self.run("init", "--bare", "--template=")
 
     def run(self, *arguments: str, stdin: bytes = b"", may_fail: bool = False) -> bytes | None:
-        """What git printed. None if it failed and may."""
+        """Run git and return what it printed. With `may_fail`, a failure returns None."""
         try:
             done = subprocess.run(
                 [*self.command, *arguments],
@@ -105,31 +119,37 @@ class Clone(contextlib.AbstractContextManager["Clone"]):
         return None if done.returncode else done.stdout
 
     def size(self, name: str) -> int | None:
-        """None if there is no such object."""
+        """An object's size in bytes, or None if there is no such object."""
         header = self._ask("--batch-check", name)
         return int(header[2]) if len(header) == 3 else None
 
     def read(self, name: str | None, limit: int) -> bytes | None:
-        """None if there is no such object, or if it is larger than the limit."""
-        if not name or (size := self.size(name)) is None or size > limit:
+        """An object's content, or None if it is missing or larger than the limit."""
+        if not name:
+            return None
+        size = self.size(name)
+        if size is None or size > limit:
             return None
         self._ask("--batch", name)
         stream = self._readers["--batch"].stdout
-        if not stream or len(content := stream.read(size + 1)) != size + 1:
+        content = stream.read(size + 1) if stream else b""  # git adds a newline
+        if len(content) != size + 1:
             raise self._broken(f"{name} cannot be read")
         return content[:-1]
 
     def tree(self, name: str) -> dict[str, TreeEntry]:
-        """It fails if the folder cannot be read, which must never pass for an empty one."""
-        if (raw := self.read(name, _LARGEST_TREE)) is None:
+        """A folder's entries. One that cannot be read fails, and never passes for empty."""
+        raw = self.read(name, _LARGEST_TREE)
+        if raw is None:
             raise self._broken(f"the folder {name} is missing or too large")
-        entries, at = {}, 0
+        entries = {}
+        at = 0
         try:
             while at < len(raw):
                 end = raw.index(b"\0", at)
                 mode, _, file = raw[at:end].partition(b" ")
-                entries[os.fsdecode(file)] = TreeEntry(int(mode, 8), raw[end + 1 : end + 21].hex())
-                at = end + 21
+                at = end + 1 + _ID_BYTES
+                entries[os.fsdecode(file)] = TreeEntry(int(mode, 8), raw[end + 1 : at].hex())
         except ValueError:
             raise self._broken(f"the folder {name} is damaged") from None
         return entries
@@ -144,30 +164,34 @@ class Clone(contextlib.AbstractContextManager["Clone"]):
         log = self.run(
             "log", *options, "--reverse", "--format=", commits, "--", folder, may_fail=True
         )
-        words, found = (log or b"").split(b"\0"), dict[str, list[str | None]]()
+        words = (log or b"").split(b"\0")
+        found: dict[str, list[str | None]] = {}
         for change, path in zip(words[::2], words[1::2], strict=False):
-            blob, file = change.split()[3].decode(), os.fsdecode(path).removeprefix(f"{folder}/")
+            blob = change.split()[3].decode()  # after the two modes and the old blob
+            file = os.fsdecode(path).removeprefix(f"{folder}/")
             found.setdefault(file, []).append(blob if blob.strip("0") else None)
         return found
 
     def changed_at(self, commit: str, path: str) -> int:
-        """Seconds since the epoch."""
+        """When a path last changed up to a commit, in seconds since the epoch."""
         return int((self.run("log", "-1", "--format=%ct", commit, "--", path) or b"").strip() or 0)
 
     def blobs(self, limit: int) -> Iterator[bytes]:
-        """Every file's content that it holds, in any commit or in none."""
+        """The content of every file that the clone holds, in any commit or in none."""
         listing = self.run("cat-file", "--batch-all-objects", "--batch-check") or b""
         for name, kind, _ in map(str.split, listing.decode().splitlines()):
-            if kind == "blob" and (content := self.read(name, limit)):
+            content = self.read(name, limit) if kind == "blob" else None
+            if content:
                 yield content
 
     def commit(
         self, parent: str | None, files: Mapping[str, bytes | None], machine: str, message: str
     ) -> str:
-        """The parent's files with these changed, and removed where None."""
+        """Commit changes to the parent's files, and return the id. None removes a file."""
         author = f"{machine} <ccmemd@mirror.invalid> {int(time.time())} +0000"
         stream = [f"commit {_OUTGOING}\ncommitter {author}\n".encode(), _data(message.encode())]
-        stream += [f"from {parent}\n".encode()] if parent else []
+        if parent:
+            stream.append(f"from {parent}\n".encode())
         stream += [b"D %s\n" % _quoted(path) for path, new in files.items() if new is None]
         for path, content in files.items():
             if content is not None:
@@ -177,13 +201,14 @@ class Clone(contextlib.AbstractContextManager["Clone"]):
         return (self.run("rev-parse", _OUTGOING) or b"").decode().strip()
 
     def pack_if_scattered(self) -> None:
-        packs, loose = (
-            glob.glob(f"objects/{p}", root_dir=self.folder) for p in ("pack/*.pack", "17/*")
-        )
+        """Repack once there are many packs or loose objects. Like git, it samples one folder."""
+        packs = glob.glob("objects/pack/*.pack", root_dir=self.folder)
+        loose = glob.glob("objects/17/*", root_dir=self.folder)
         if len(packs) > _MOST_PACKS or len(loose) > _MOST_LOOSE_IN_A_FOLDER:
             self.run("repack", "-adq", "--keep-unreachable", may_fail=True)
 
     def _ask(self, mode: str, name: str) -> list[bytes]:
+        """Ask a running `git cat-file` for an object, and return the words of its header."""
         if mode not in self._readers:
             self._readers[mode] = subprocess.Popen(
                 [*self.command, "cat-file", mode],
@@ -197,7 +222,8 @@ class Clone(contextlib.AbstractContextManager["Clone"]):
         with contextlib.suppress(BrokenPipeError):
             if reader.stdin and reader.stdout:
                 os.write(reader.stdin.fileno(), f"{name}\n".encode())
-                if header := reader.stdout.readline().split():
+                header = reader.stdout.readline().split()
+                if header:
                     return header
         raise self._broken(f"{name} cannot be read")
 

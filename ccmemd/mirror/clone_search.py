@@ -30,16 +30,16 @@ def clones_of(places: list[ProjectPlace], state: MirrorState, *, is_unattended: 
 
 def _nearby(state: MirrorState) -> list[str]:
     """Checkouts near the top of the home or beside a project, if they are new since the search."""
-    fences = other_volumes()
-    parents = {os.path.dirname(p.workspace) for p in state.pairings.values() if p.workspace}
+    mount_points = other_volumes()
+    parents = {os.path.dirname(one.workspace) for one in state.pairings.values() if one.workspace}
     beside = sorted(
         parent
         for parent in parents
-        if is_within(parent, home()) and not any(is_within(parent, fence) for fence in fences)
+        if is_within(parent, home()) and not any(is_within(parent, point) for point in mount_points)
     )
     deadline = time.monotonic() + QUICK_SECONDS
     found = []
-    for path, names in walk([home(), *beside], fences):
+    for path, names in walk([home(), *beside], mount_points):
         # Asking git takes a process, so only a checkout that has changed is worth it.
         if ".git" in names and not is_in_trash(path) and _has_changed(path, state.last_search.at):
             found.append(path)

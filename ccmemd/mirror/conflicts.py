@@ -11,10 +11,10 @@ from ..notes.references import is_index
 from ..plans.plan import Plan
 from ..projects.loaded import Destination
 from ..text.remedy import Remedy
-from . import outcomes
 from . import state as states
-from .choices import changing, within
+from . import summarising
 from .clone import Clone
+from .decisions import changing, within
 from .layout import conflict_path
 from .merging import worded_like
 
@@ -27,7 +27,7 @@ class OpenConflict(NamedTuple):
 
 
 def open_conflicts() -> list[OpenConflict]:
-    if not states.exists() or not (listed := outcomes.current(state := states.load()).conflicts):
+    if not states.exists() or not (listed := summarising.current(state := states.load()).conflicts):
         return []
     found = []
     with Clone() as clone:

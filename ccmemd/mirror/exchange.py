@@ -20,16 +20,16 @@ from ..notes.references import is_index
 from ..plans.plan import Plan
 from ..projects import identity
 from ..text.display import named
-from . import arriving, joining, outcomes
+from . import arriving, joining, summarising
 from . import state as states
 from .clone import Clone
 from .clone_search import clones_of
 from .holds import Deletions
 from .layout import Snapshot
 from .local_store import LocalStore
-from .pairing import Matchmaker
+from .pairing import Pairer
 from .review_exemptions import exempt_files
-from .sending import Shipment
+from .sending import OutgoingCommit
 from .state import Changes, MirrorState, PendingPush
 from .store_exchange import StoreExchange
 from .transport import Transport
@@ -73,11 +73,13 @@ def exchange(
         except Exception as error:
             if not dry_run and states.exists():
                 with contextlib.suppress(OSError):
-                    outcomes.after_failure(explain(error)).save()
+                    summarising.after_failure(explain(error)).save()
             raise
 
 
 class _Run:
+    """The passes of one run, from the first fetch on."""
+
     def __init__(
         self,
         state: MirrorState,
@@ -103,30 +105,30 @@ class _Run:
         self._result = Exchanged(state, MirrorOutcome(""))
 
     def to_the_end(self) -> Exchanged:
+        """Repeat passes until nothing arrives or leaves. A dry run makes only one."""
         state = self._state
         obstacle = None
         for _ in range(_MOST_PASSES):
-            plan, shipment = self._look()
-            if self._is_dry or not (plan or shipment):
+            plan, outgoing = self._look()
+            if self._is_dry or not (plan or outgoing):
                 break
-            obstacle = self._apply(plan) if plan else self._push(shipment)
+            obstacle = self._apply(plan) if plan else self._push(outgoing)
         else:
             raise obstacle or Failure("notes kept changing, so the exchange is not finished")
-        self._result.outcome = outcomes.after_run(state, self._waiting, time.time())._replace(
-            due_at=self._due_at
-        )
+        outcome = summarising.after_run(state, self._waiting, time.time())
+        self._result.outcome = outcome._replace(due_at=self._due_at)
         if self._is_dry:
             if plan:
                 self._result.arrived.append(plan)
-            self._note_sent(shipment)
+            self._note_sent(outgoing)
         else:
             state.save()
             self._result.outcome.save()
-            outcomes.drop_spare_texts(state)
+            summarising.drop_spare_texts(state)
             self._clone.pack_if_scattered()
         return self._result
 
-    def _look(self) -> tuple[Plan, Shipment]:
+    def _look(self) -> tuple[Plan, OutgoingCommit]:
         """Make one pass over the stores, and return what must arrive and what must be sent."""
         state = self._state
         snapshot = Snapshot(self._clone, self._head)
@@ -135,19 +137,19 @@ class _Run:
         self._learn_of_pushes(snapshot)
         arriving.recover(state, may_write=not self._is_dry)
         plan = Plan("")
-        shipment = Shipment(snapshot, state.machine, self._identify)
+        outgoing = OutgoingCommit(snapshot, state.machine, self._identify)
         with Reader() as reader:
-            matchmaker = Matchmaker(reader, state, snapshot, self._identify)
-            matchmaker.pair(self._search)
+            pairer = Pairer(reader, state, snapshot, self._identify)
+            pairer.pair(self._search)
             arriving.hold_what_was_undone(reader, state)
             deletions = Deletions(reader)
             written = set()  # a store that is being joined takes from one folder at a time
             for key, pairing in state.pairings.items():
-                if key in matchmaker.waiting or os.path.realpath(pairing.folder) in written:
+                if key in pairer.waiting or os.path.realpath(pairing.folder) in written:
                     continue
                 local = LocalStore(pairing.folder)
                 stamp = f"{local.stamp} {snapshot.trees.get(key)} {pairing.is_sent}"
-                if stamp == pairing.at_rest or not matchmaker.is_in_its_root(key):
+                if stamp == pairing.at_rest or not pairer.is_in_its_root(key):
                     continue
                 try:
                     if local.fault:
@@ -156,23 +158,23 @@ class _Run:
                     store = StoreExchange(key, pairing, local, snapshot, state.machine)
                     takes_in = self._take_in(store, plan, deletions, is_first=is_first)
                 except Refused as refusal:
-                    matchmaker.pause(key, str(refusal))
+                    pairer.pause(key, str(refusal))
                     continue
                 if takes_in:
                     written.add(os.path.realpath(pairing.folder))
-                is_busy = self._send(reader, store, shipment, deletions) or takes_in
+                is_busy = self._send(reader, store, outgoing, deletions) or takes_in
                 pairing.at_rest = "" if is_busy or not local.is_stamp_sure else stamp
-        if not (plan or shipment or self._is_dry):
-            joining.remove_finished(state, snapshot, shipment, set(matchmaker.waiting))
-        self._waiting = list(matchmaker.waiting.values())
+        if not (plan or outgoing or self._is_dry):
+            joining.remove_finished(state, snapshot, outgoing, set(pairer.waiting))
+        self._waiting = list(pairer.waiting.values())
         machines = sorted({getattr(step, "origin", "") for step in plan.steps})
         plan.summary = f"Mirror: take in notes from {named(machines, 3)}"
-        return plan, shipment
+        return plan, outgoing
 
     def _send(
-        self, reader: Reader, store: StoreExchange, shipment: Shipment, deletions: Deletions
+        self, reader: Reader, store: StoreExchange, outgoing: OutgoingCommit, deletions: Deletions
     ) -> bool:
-        """Add what leaves a store to the shipment, and return whether anything leaves or waits."""
+        """Add what leaves a store to the commit, and return whether anything leaves or waits."""
         changes = store.outgoing()
         store.record()
         store.pairing.has_sent_all |= store.pairing.is_sent and not changes
@@ -181,7 +183,7 @@ class _Run:
         if due_at:
             changes = {file: blob for file, blob in changes.items() if blob and not is_index(file)}
             self._due_at = min(due_at, self._due_at or due_at)
-        return shipment.add(reader, store, changes) or is_busy
+        return outgoing.add(reader, store, changes) or is_busy
 
     def _search(self, places: list[ProjectPlace]) -> list[str]:
         if self._may_search:
@@ -212,6 +214,7 @@ class _Run:
         return True
 
     def _apply(self, plan: Plan) -> Failure | None:
+        """Write what arrives. A failure is returned, since another pass may get past it."""
         plan.is_automatic = self._is_unattended
         try:
             arriving.apply_arrivals(plan, self._state)
@@ -220,11 +223,12 @@ class _Run:
         self._result.arrived.append(plan)
         return None
 
-    def _push(self, shipment: Shipment) -> Failure | None:
+    def _push(self, outgoing: OutgoingCommit) -> Failure | None:
+        """Commit and push. A failure is returned, not raised, if the repository has moved on."""
         state = self._state
         parent = self._head
-        commit = self._clone.commit(parent, shipment.files, state.machine, shipment.message)
-        state.pushes.append(PendingPush(commit, parent, shipment.notes))
+        commit = self._clone.commit(parent, outgoing.files, state.machine, outgoing.message)
+        state.pushes.append(PendingPush(commit, parent, outgoing.notes))
         del state.pushes[:-_MOST_PASSES]
         state.save()
         try:
@@ -235,7 +239,7 @@ class _Run:
                 raise
             return failure
         self._head = commit
-        self._note_sent(shipment)
+        self._note_sent(outgoing)
         return None
 
     def _learn_of_pushes(self, snapshot: Snapshot) -> None:
@@ -248,6 +252,6 @@ class _Run:
                     state.pairings[key].commit = push.commit
         state.pushes = [push for push in state.pushes if push.parent == self._head]
 
-    def _note_sent(self, shipment: Shipment) -> None:
-        for key, changes in shipment.notes.items():
+    def _note_sent(self, outgoing: OutgoingCommit) -> None:
+        for key, changes in outgoing.notes.items():
             self._result.sent.setdefault(self._state.pairings[key].label, {}).update(changes)

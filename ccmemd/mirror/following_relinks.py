@@ -15,7 +15,10 @@ from .state import EarlierStore, MirrorState, Pairing
 
 
 class RelinkFollower:
-    """`stores` has every store by its folder, and `places` reads those of a repository's folder."""
+    """Moves pairings to the stores that relinks have led to.
+
+    `stores` has every store by its folder. `places` reads a project's places, given its key.
+    """
 
     def __init__(
         self,
@@ -46,17 +49,22 @@ class RelinkFollower:
                 _rename(pairing, store)
             elif self._move(state, key, heir):
                 moved[key] = heir.notes_folder
-        for key, pairing in state.pairings.items() if moved else ():
-            if key not in moved and os.path.realpath(pairing.folder) in moved.values():
+        if not moved:
+            return
+        entered = set(moved.values())
+        for key, pairing in state.pairings.items():
+            if key not in moved and os.path.realpath(pairing.folder) in entered:
                 pairing.is_leaving = True
 
     def is_under_way(self, pairing: Pairing) -> bool:
         """Whether a relink has taken the notes out, and the index has yet to see where to."""
         store = self._stores.get(pairing.folder)
+        if not store:
+            return False
         return any(
             one.bond == Bond.REPLACED and not one.heir_id and not one.is_undone
             for one in self._relinks
-            if store and one.store_id == store.id and one.at > pairing.paired_at
+            if one.store_id == store.id and one.at > pairing.paired_at
         )
 
     def _heir_of(self, pairing: Pairing, store: Store) -> Store:
@@ -69,7 +77,7 @@ class RelinkFollower:
         return self._lineage.live(store)
 
     def _move(self, state: MirrorState, key: str, heir: Store) -> bool:
-        """Returns false if the notes went into another project, which ends the pairing.
+        """Move a pairing to the heir, and return true, or end it if that is another project.
 
         A relink has copied the notes, so the state that both sides last had still holds.
         """
@@ -103,7 +111,10 @@ class RelinkFollower:
         return all(identity.git_disagrees(one, found) for one in known)
 
     def _take_back_undone_moves(self, state: MirrorState) -> bool:
-        """An undo took the copies away, which deletes nothing from the project."""
+        """Go back one store for each undone relink, and return whether there was any.
+
+        The undo took the copies away, which must delete nothing from the project.
+        """
         undone = {key: one for key, one in state.pairings.items() if self._was_undone(one)}
         taken = {one.folder for key, one in state.pairings.items() if key not in undone}
         for pairing in undone.values():
@@ -119,7 +130,10 @@ class RelinkFollower:
         return bool(undone)
 
     def _was_undone(self, pairing: Pairing) -> bool:
-        """An index from a backup may lack the last relink, which is no sign that it was undone."""
+        """Whether the relink that the pairing last followed has been undone.
+
+        An index from a backup may lack that relink, which is no sign of an undo.
+        """
         stores = self._reader.stores_in(pairing.earlier[-1].folder) if pairing.earlier else []
         if not stores:
             return False

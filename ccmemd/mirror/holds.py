@@ -92,7 +92,7 @@ def outgoing(
 
 def incoming(pairing: Pairing, ours: Blobs, store: RemoteStore, read: Read) -> dict[str, Hold]:
     """Only what a person did in the repository: a machine's wipe was confirmed on that machine."""
-    theirs, base = store.contents[0], pairing.base
+    theirs, base = store.contents.blobs, pairing.base
     gone = {file for file in gone_from(base, theirs) if file in ours and not store.recorded(file)}
     gone = gone if gone and is_many(len(gone), len(theirs)) else set()
     found = {

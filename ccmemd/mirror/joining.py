@@ -16,7 +16,7 @@ from ..projects.lineage import Lineage
 from . import layout
 from .layout import Snapshot
 from .local_store import LocalStore
-from .sending import Shipment
+from .sending import OutgoingCommit
 from .state import MirrorState, Pairing, keep_other_text
 
 
@@ -37,9 +37,9 @@ def choose_survivors(state: MirrorState, snapshot: Snapshot) -> None:
 
 
 def remove_finished(
-    state: MirrorState, snapshot: Snapshot, shipment: Shipment, paused: set[str]
+    state: MirrorState, snapshot: Snapshot, outgoing: OutgoingCommit, paused: set[str]
 ) -> None:
-    """Ship the removal of each leaving folder that holds the same notes as its survivor."""
+    """Commit the removal of each leaving folder that holds the same notes as its survivor."""
     for keys in _keys_by_store(state):
         if len(keys) == 1 or paused.intersection(keys):
             continue
@@ -51,26 +51,32 @@ def remove_finished(
             continue
         if ours.contents == theirs.contents:
             _hand_over_conflicts(snapshot, leaving, state.pairings[leaving], state.pairings[key])
-            shipment.describe(key, ours.description.with_places(theirs.description.places))
-            shipment.remove(leaving)
+            outgoing.describe(key, ours.description.with_places(theirs.description.places))
+            outgoing.remove(leaving)
 
 
 def mend_splits(reader: Reader, lineage: Lineage, state: MirrorState, snapshot: Snapshot) -> None:
     """Pair again with each folder that was dropped, and not joined, at a relink in release 1.1."""
-    left, state.left = set(state.left), []
-    for pairing in list(state.pairings.values()) if left else ():
-        followed = {earlier.folder for earlier in pairing.earlier}
-        stores = reader.stores_in(pairing.folder)[:1]
-        for old in (old for store in stores for old in lineage.earlier(store)):
-            key = None
-            if old.folder in left - followed and pairing.accepted:
-                key = _dropped_key(reader, state, snapshot, old, pairing.accepted.identity)
+    left = set(state.left)
+    state.left = []
+    if not left:
+        return
+    for pairing in list(state.pairings.values()):
+        stores = reader.stores_in(pairing.folder)
+        if not stores or not pairing.accepted:
+            continue
+        dropped = left - {earlier.folder for earlier in pairing.earlier}
+        for old in lineage.earlier(stores[0]):
+            if old.folder not in dropped:
+                continue
+            key = _dropped_key(reader, state, snapshot, old, pairing.accepted.identity)
             if key:
                 state.pairings[key] = _beside(pairing, _last_shared(snapshot, key, old))
                 pairing.is_leaving = True
 
 
 def _keys_by_store(state: MirrorState) -> Iterator[list[str]]:
+    """For each paired store, the keys that it is exchanged with."""
     groups: dict[str, list[str]] = defaultdict(list)
     for key, pairing in state.pairings.items():
         groups[os.path.realpath(pairing.folder)].append(key)
@@ -78,6 +84,7 @@ def _keys_by_store(state: MirrorState) -> Iterator[list[str]]:
 
 
 def _hand_over_conflicts(snapshot: Snapshot, key: str, leaving: Pairing, survivor: Pairing) -> None:
+    """Keep the open conflicts of a folder that is about to be removed."""
     for name, conflict in leaving.conflicts.items():
         path = f"{snapshot.commit}:{layout.conflict_path(key, name)}"
         text = snapshot.clone.read(path, LARGEST_KEPT)
@@ -109,7 +116,7 @@ def _dropped_key(
 def _last_shared(snapshot: Snapshot, key: str, old: Store) -> dict[str, str]:
     """The notes of an earlier store that a folder of the repository has had too."""
     versions = snapshot.clone.versions(snapshot.commit or "", layout.notes_path(key))
-    blobs = LocalStore(old.folder).contents[0]
+    blobs = LocalStore(old.folder).contents.blobs
     return {file: blob for file, blob in blobs.items() if blob in versions.get(file, ())}
 
 

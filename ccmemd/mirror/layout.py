@@ -52,6 +52,13 @@ class Mark(StrEnum):
     RETIRED = "retired"  # the user removed the note with a command of ccmemd's
 
 
+class Contents(NamedTuple):
+    """The notes of a store, here or in the repository."""
+
+    blobs: dict[str, str]  # git's id of each note's content, by its path in the store
+    unusable: dict[str, str]  # why each other path cannot be used; "" is the store's own folder
+
+
 class Authorship(NamedTuple):
     machine: str
     mtime_ns: int
@@ -92,7 +99,7 @@ def as_file(document: object) -> bytes:
 
 
 class Snapshot:
-    """The repository at one commit."""
+    """The repository at one commit. `trees` has git's id of each project's folder, by key."""
 
     def __init__(self, clone: Clone, commit: str | None) -> None:
         self.clone = clone
@@ -105,7 +112,11 @@ class Snapshot:
         stores = clone.tree(folder.id) if folder and folder.is_folder else {}
         if len(stores) > MOST_ENTRIES:
             raise Failure(f"the repository has more than {MOST_ENTRIES:,} stores")
-        self.trees = {k: e.id for k, e in stores.items() if e.is_folder and _KEY.fullmatch(k)}
+        self.trees = {
+            key: entry.id
+            for key, entry in stores.items()
+            if entry.is_folder and _KEY.fullmatch(key)
+        }
         self.store = functools.cache(lambda key: RemoteStore(self, key))
         self.descends_from = functools.cache(
             lambda earlier: bool(commit and clone.is_ancestor(earlier, commit))
@@ -144,8 +155,7 @@ class RemoteStore:
             raise Refused("its store.json is damaged") from None
 
     @functools.cached_property
-    def contents(self) -> tuple[dict[str, str], dict[str, str]]:
-        """Each note's blob, and why each other path is refused. "" is the store's own folder."""
+    def contents(self) -> Contents:
         notes = {}
         refused = {}
         entries = 0
@@ -156,7 +166,9 @@ class RemoteStore:
             if entry.is_folder:
                 inner = self._clone.tree(entry.id)
                 entries += len(inner) + path.count("/")  # so that depth counts too
-                pending += [(f"{path}/{n}" if path else n or "/", e) for n, e in inner.items()]
+                for name, child in inner.items():
+                    # An entry without a name must not pass for the store's own folder.
+                    pending.append((f"{path}/{name}" if path else name or "/", child))
             elif not entry.is_file or not path:
                 refused[path] = "it is a link or a submodule in the repository"
             elif is_note_name(path):
@@ -170,7 +182,7 @@ class RemoteStore:
                     total += size
             if entries > MOST_ENTRIES or total > LARGEST_BUNDLE:
                 raise Refused(f"it is over {LARGEST_BUNDLE >> 20} MB or {MOST_ENTRIES:,} files")
-        return notes, refused
+        return Contents(notes, refused)
 
     @functools.cached_property
     def records(self) -> dict[str, Any]:
@@ -179,6 +191,7 @@ class RemoteStore:
 
     @functools.cached_property
     def conflicts(self) -> dict[str, Conflict]:
+        """The sound records of `conflicts.json`, by id."""
         found = {}
         for name, record in _document(self._clone, self._top.get("conflicts.json")).items():
             with contextlib.suppress(TypeError, UnicodeError):
@@ -194,7 +207,7 @@ class RemoteStore:
     def recorded(self, file: str) -> Authorship | None:
         """Who made a note what it is now, or deleted it. None if that was done by hand."""
         record = self.records.get(file)
-        if not isinstance(record, dict) or record.get("blob") != self.contents[0].get(file):
+        if not isinstance(record, dict) or record.get("blob") != self.contents.blobs.get(file):
             return None
         machine = record.get("machine")
         mtime_ns = record.get("mtime_ns")
@@ -228,6 +241,7 @@ def _says_all_of(one: ProjectPlace, other: ProjectPlace) -> bool:
 
 
 def _document(clone: Clone, entry: TreeEntry | None) -> dict[str, Any]:
+    """The JSON object in a file. It is empty if the file is missing or holds anything else."""
     with contextlib.suppress(ValueError, RecursionError):
         content = clone.read(entry.id, 2 * LARGEST_KEPT) if entry and entry.is_file else None
         document = json.loads(content or b"{}")

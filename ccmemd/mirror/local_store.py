@@ -9,13 +9,15 @@ from ..claude.files import ABSENT, is_note, is_note_name, list_files, read_regul
 from ..disk.digests import digest_of
 from ..errors import explain
 from .clone import blob_id
-from .state import Blobs
+from .layout import Contents
 
 _TICK_NS = 50 * 10**6
 _COARSE_TICK_NS = 2 * 10**9
 
 
 class LocalStore:
+    """One listing of a store's folder. The notes are read when `contents` is first used."""
+
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self._listed_at = time.time_ns()
@@ -30,7 +32,7 @@ class LocalStore:
     @property
     def fault(self) -> str:
         """Why none of the store can be exchanged. It is empty if there is no such cause."""
-        sizes = [file[1] for file in self._listing.files if is_note(file)]
+        sizes = [size for _, size, *_ in filter(is_note, self._listing.files)]
         if len(sizes) > MOST_ENTRIES or sum(sizes) > LARGEST_BUNDLE:
             return f"its store is over {LARGEST_BUNDLE >> 20} MB or {MOST_ENTRIES:,} notes"
         return "its store cannot be read" if "" in self._listing.unreadable else ""
@@ -50,8 +52,7 @@ class LocalStore:
         )
 
     @functools.cached_property
-    def contents(self) -> tuple[Blobs, dict[str, str]]:
-        """Each note's blob, and why each other path cannot be used."""
+    def contents(self) -> Contents:
         unusable = {inner.rstrip("/"): "it cannot be read" for inner in self._listing.unreadable}
         for file, _, _, _, is_regular in self._listing.files:
             path = f"{self.folder}/{file}"
@@ -70,4 +71,4 @@ class LocalStore:
                     unusable[file] = "it was being changed"
                 except OSError as error:
                     unusable[file] = f"it cannot be read: {error.strerror or explain(error)}"
-        return {file: blob_id(content) for file, content in self.texts.items()}, unusable
+        return Contents({file: blob_id(text) for file, text in self.texts.items()}, unusable)

@@ -17,7 +17,7 @@ from ..projects.identity import Answer
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..text.display import named, printable, short_path
-from . import joining, layout, left_notes, selection, workspace_check
+from . import joining, layout, left_notes, stores_in_use, workspace_check
 from .following_relinks import RelinkFollower
 from .layout import Snapshot
 from .local_store import LocalStore
@@ -36,8 +36,8 @@ class _MustWait(Exception):
         self.workspace = workspace
 
 
-class Matchmaker:
-    """After `pair`, `waiting` holds by key the projects that cannot be exchanged now."""
+class Pairer:
+    """Updates the pairings. Afterwards, `waiting` has the projects that cannot be exchanged."""
 
     def __init__(
         self, reader: Reader, state: MirrorState, snapshot: Snapshot, identify: Identify
@@ -50,7 +50,7 @@ class Matchmaker:
         self._roots = local_roots(reader) or [current_root(reader)]
         self._stores = {store.folder: store for store in reader.every_store()}
         self._keys: dict[str, str] = {}  # by the store's real folder
-        self._homeless: dict[str, list[ProjectPlace]] = {}  # by key, with the latest place first
+        self._unplaced: dict[str, list[ProjectPlace]] = {}  # by key, with the latest place first
         self.waiting: dict[str, Listed] = {}
 
     def pair(self, search: Callable[[list[ProjectPlace]], list[str]]) -> None:
@@ -138,20 +138,22 @@ class Matchmaker:
                 self.waiting[key] = Listed(key, key, None, key, None, printable(str(refusal)))
                 continue
             if description:
-                self._homeless[key] = description.places[::-1]
+                self._unplaced[key] = description.places[::-1]
         # A search takes seconds, and is not made for a project that still has its store here.
-        housed = {key for key, pairing in pairings.items() if os.path.isdir(pairing.folder)}
-        wanted = [place for key in self._homeless.keys() - housed for place in self._homeless[key]]
+        with_store = {key for key, pairing in pairings.items() if os.path.isdir(pairing.folder)}
+        wanted = [
+            place for key in self._unplaced.keys() - with_store for place in self._unplaced[key]
+        ]
         finder = WorkspaceFinder(self._reader, wanted, search, self._identify)
-        for key in sorted(self._homeless, key=self._rank):
+        for key in sorted(self._unplaced, key=self._rank):
             try:
                 self._place(key, finder)
             except _MustWait as wait:
                 if key not in pairings:
-                    self._list_as_waiting(key, self._homeless[key][0], wait)
+                    self._list_as_waiting(key, self._unplaced[key][0], wait)
 
     def _has_lost_its_workspace(self, key: str) -> bool:
-        """Whether it may be cloned again anywhere. One that has moved waits for its relink."""
+        """Whether a paired project may take a new workspace. One that moved awaits its relink."""
         pairing = self._state.pairings[key]
         if key in self.waiting:
             return self.waiting[key].reason == WaitReason.DOUBTFUL
@@ -161,12 +163,12 @@ class Matchmaker:
         return bool(pairing.workspace) and not os.path.isdir(pairing.workspace or "")
 
     def _rank(self, key: str) -> int:
-        """Of two projects that could take one workspace, the one in the same place goes first."""
-        return 0 if same_place(self._homeless[key][0]) else 1
+        """A sort key by which a project in the same place gets the first choice of workspace."""
+        return 0 if same_place(self._unplaced[key][0]) else 1
 
     def _place(self, key: str, finder: WorkspaceFinder) -> None:
         """Pair a project by the latest of its places that leads to a store. It may have to wait."""
-        places = self._homeless[key]
+        places = self._unplaced[key]
         roots = roots_for(places, self._roots)
         if not roots:
             raise _MustWait(_in_another_root(places))
@@ -193,6 +195,7 @@ class Matchmaker:
         raise next((wait for wait in waits if wait.reason), waits[0])
 
     def _require_free(self, place: ProjectPlace, found: Counterpart) -> None:
+        """Make a project wait if its store here goes with another folder of the repository."""
         holder = self._keys.get(self._real(found.folder))
         if holder in self._snapshot.trees or holder in self.waiting:
             why = f"its store here already goes with {holder}"
@@ -201,6 +204,7 @@ class Matchmaker:
         self._require_no_others_notes(found.folder, found.workspace)
 
     def _require_no_others_notes(self, folder: str, workspace: str | None) -> None:
+        """Make a project wait while its store holds the notes of another."""
         store = self._stores.get(folder)
         is_there = store is not None and not store.is_removed
         if store and is_there and (store.needs_relink or self._lineage.is_superseded(store)):
@@ -213,17 +217,21 @@ class Matchmaker:
                 raise _MustWait(why, WaitReason.LEFT_NOTES, workspace)
 
     def _send_what_was_added(self) -> None:
+        """Pair the stores that `mirror add` has chosen, by name or with `--all`."""
         state = self._state
         chosen = [self._stores[folder] for folder in state.chosen if folder in self._stores]
         chosen = [self._lineage.live(store) for store in chosen]
-        state.chosen = [store.folder for store in chosen if not self._send(store, is_named=True)]
+        state.chosen = []
+        for store in chosen:
+            if not self._send(store, is_named=True):
+                state.chosen.append(store.folder)
         if not state.sends_all:
             return
-        for store in selection.taken_by_all(self._reader):
+        for store in stores_in_use.taken_by_all(self._reader):
             self._send(store, is_named=False)
         for pairing in state.pairings.values():
             if not pairing.is_sent and not pairing.is_in_its_workspace:
-                pairing.is_sent = not selection.is_temporary(pairing.workspace)
+                pairing.is_sent = not stores_in_use.is_temporary(pairing.workspace)
 
     def _send(self, store: Store, *, is_named: bool) -> bool:
         """Have a store sent, and return whether it is paired now."""
@@ -237,7 +245,7 @@ class Matchmaker:
         twins = self._waiting_for(store, place)
         if not is_named and (twins or self._is_in_doubt(store, place)):
             return False  # the user must say which project is meant
-        sure = [key for key in twins if len(roots_for(self._homeless[key], self._roots)) == 1]
+        sure = [key for key in twins if len(roots_for(self._unplaced[key], self._roots)) == 1]
         in_use = self._snapshot.trees.keys() | self._state.pairings.keys()
         key = sure[0] if sure else layout.new_key(place, in_use)
         try:
@@ -264,7 +272,7 @@ class Matchmaker:
 
         return [
             key
-            for key, places in self._homeless.items()
+            for key, places in self._unplaced.items()
             if key not in self._state.pairings and any(map(is_same, places))
             if store.root in roots_for(places, self._roots)
         ]
@@ -272,14 +280,14 @@ class Matchmaker:
     def _is_in_doubt(self, store: Store, place: ProjectPlace) -> bool:
         """Whether a waiting project may be this store's. Two remotes make two projects."""
         return any(
-            not (place.remote and any(other.remote for other in self._homeless[key]))
+            not (place.remote and any(other.remote for other in self._unplaced[key]))
             for key, one in self.waiting.items()
-            if one.reason == WaitReason.DOUBTFUL and key in self._homeless
+            if one.reason == WaitReason.DOUBTFUL and key in self._unplaced
             if store.workspace and one.workspace == store.workspace and not one.folder
         )
 
     def _awaits_notes(self, store: Store) -> bool:
-        """The first notes in a moved project's new place are no project of their own."""
+        """Whether a store is the new place of a moved project, and so no project of its own."""
         earlier = self._reader.stores_at([store.path]) if store.path else []
         return any(
             other.id != store.id and other.needs_relink and not other.is_removed
@@ -288,7 +296,7 @@ class Matchmaker:
         )
 
     def _drop_settled_doubts(self) -> None:
-        """A workspace that is exchanged as a project of its own needs no decision."""
+        """Stop asking about a workspace that is being sent as a project of its own."""
         taken = {one.workspace for key, one in self._state.pairings.items() if one.is_sent}
         for key, one in self.waiting.items():
             is_settled = one.workspace in taken and not one.folder and len(self._roots) == 1
@@ -308,6 +316,7 @@ class Matchmaker:
         )
 
     def _pair(self, key: str, found: Counterpart, root: str, name: str) -> Pairing:
+        """Record a new pairing. `name` is used if the store has no name of its own yet."""
         store = self._stores.get(found.folder)
         if store:
             name = store.name
@@ -325,6 +334,7 @@ class Matchmaker:
         return pairing
 
     def _why_unreachable(self, pairing: Pairing) -> str:
+        """Why a missing store must not be made anew. It is empty if there is no such cause."""
         if os.path.isdir(pairing.folder):
             return ""
         if pairing.workspace and not os.path.isdir(pairing.workspace):

@@ -19,7 +19,9 @@ def exempt_files(store: StoreExchange, merged: StoreMerge, *, is_first: bool) ->
     exempt = {file for file in added if store.remote.is_marked(file, Mark.FIRST)}
     deleted = {file for file in files if merged.writes[file].content is None}
     retired = {file for file in deleted if store.remote.is_marked(file, Mark.RETIRED)}
-    for file in lists if retired else ():
+    if not retired:
+        return exempt
+    for file in lists:
         if merged.writes[file].content == _without(store, file, retired):
             exempt.add(file)
     return exempt | retired

@@ -13,7 +13,7 @@ from .state import Changes, other_text_file
 from .store_exchange import StoreExchange
 
 
-class Shipment:
+class OutgoingCommit:
     """The files that a commit changes. It is false while there are none."""
 
     def __init__(self, snapshot: Snapshot, machine: str, identify: Identify) -> None:
@@ -60,6 +60,7 @@ class Shipment:
         return len(self._files) > size
 
     def describe(self, key: str, description: Description) -> None:
+        """Replace a project's `store.json`."""
         self._files[f"stores/{key}/store.json"] = layout.as_file(description.as_json())
 
     def remove(self, key: str) -> None:
@@ -67,7 +68,7 @@ class Shipment:
         self._files[f"stores/{key}"] = None
 
     def _add_place(self, reader: Reader, exchange: StoreExchange) -> bool:
-        """Returns false if neither the repository nor the index can say whose store it is."""
+        """Describe the project where needed, and return whether the repository will know it."""
         pairing = exchange.pairing
         known = exchange.remote.description
         if known and not pairing.is_place_new:
@@ -85,6 +86,7 @@ class Shipment:
         return True
 
     def _add_conflicts(self, exchange: StoreExchange) -> None:
+        """Add the texts that lost conflicts here, and remove those of settled conflicts."""
         key = exchange.key
         pairing = exchange.pairing
         listed = dict(exchange.remote.conflicts)
@@ -92,11 +94,13 @@ class Shipment:
             del listed[name]
             self._files[layout.conflict_path(key, name)] = None
         for name in pairing.unsent:
-            conflict, file = pairing.conflicts[name], other_text_file(name)
+            conflict = pairing.conflicts[name]
+            file = other_text_file(name)
             if conflict.file not in exchange.held and os.path.exists(file):
                 text = read_regular(file)
                 if not holds.for_secret(conflict.file, text):
-                    listed[name], self._files[layout.conflict_path(key, name)] = conflict, text
+                    listed[name] = conflict
+                    self._files[layout.conflict_path(key, name)] = text
         if listed != exchange.remote.conflicts:
             records = {name: conflict._asdict() for name, conflict in listed.items()}
             self._files[f"stores/{key}/conflicts.json"] = (
@@ -107,6 +111,12 @@ class Shipment:
 def _retired(reader: Reader, folder: str, changes: Changes) -> list[str]:
     """The deleted notes that a command of ccmemd's removed here."""
     deleted = [file for file, blob in changes.items() if not blob]
-    stores = reader.stores_in(folder)[:1] if deleted else []
-    events = (reader.last_event(store.id, file) for store in stores for file in deleted)
-    return [e.file for e in events if e and e.file and e.event == "deleted" and e.on_purpose]
+    stores = reader.stores_in(folder) if deleted else []
+    if not stores:
+        return []
+    retired = []
+    for file in deleted:
+        last = reader.last_event(stores[0].id, file)
+        if last and last.event == "deleted" and last.on_purpose:
+            retired.append(file)
+    return retired

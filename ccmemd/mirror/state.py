@@ -26,6 +26,8 @@ Changes = dict[str, str | None]  # the same, with None for a note that is not th
 
 
 class Hold(NamedTuple):
+    """Why a change to a note is not exchanged."""
+
     reason: HoldReason
     why: str
     blob: str | None = None  # the text that waits to travel; None for a deletion
@@ -34,6 +36,8 @@ class Hold(NamedTuple):
 
 
 class WorkspaceStamp(NamedTuple):
+    """What shows, without asking git, that a workspace may have been replaced."""
+
     folder: str  # its inode and birth time
     git: str  # the same of its `.git`; empty if it has none
     config: int  # when git's settings last changed
@@ -118,12 +122,16 @@ class Pairing:
 
 
 class PendingPush(NamedTuple):
+    """A push that was begun, and may or may not have reached the repository."""
+
     commit: str
     parent: str | None
     bases: dict[str, Changes]  # by key, once it has landed
 
 
 class PendingArrival(NamedTuple):
+    """What a plan is about to write into one store."""
+
     written: Changes
     base: Changes  # once all of that is on disk
 
@@ -138,6 +146,8 @@ class LastSearch(NamedTuple):
 
 @dataclass
 class MirrorState:
+    """The content of `mirror/state.json`."""
+
     url: str
     machine: str
     sends_all: bool = False
@@ -164,7 +174,8 @@ class MirrorState:
         self.left_notes[pairing.folder] = LeftNotes(known, dict(pairing.base))
 
     def save(self) -> None:
-        fields = vars(self) | {"pairings": {key: vars(p) for key, p in self.pairings.items()}}
+        """Write the state's file, unless it already says the same."""
+        fields = vars(self) | {"pairings": {key: vars(one) for key, one in self.pairings.items()}}
         content = json.dumps({"version": _VERSION} | fields).encode()
         with contextlib.suppress(FileNotFoundError), open(state_file(), "rb") as stream:
             if stream.read() == content:
@@ -194,6 +205,7 @@ def locked() -> contextlib.AbstractContextManager[bool]:
 
 
 def load() -> MirrorState:
+    """Read the state. It fails, with advice, if there is no mirror or the file is damaged."""
     try:
         with open(state_file(), "rb") as stream:
             fields = json.load(stream)
@@ -201,7 +213,7 @@ def load() -> MirrorState:
             raise Failure("the mirror was set up by a newer ccmemd", "Upgrade ccmemd to use it.")
         fields["pairings"] = {key: _pairing(one) for key, one in fields["pairings"].items()}
         fields["pushes"] = [PendingPush(*one) for one in fields["pushes"]]
-        fields["arrivals"] = {k: PendingArrival(*one) for k, one in fields["arrivals"].items()}
+        fields["arrivals"] = {key: PendingArrival(*one) for key, one in fields["arrivals"].items()}
         fields["left_notes"] = {
             folder: LeftNotes(known and Identity(*known), notes)
             for folder, (known, notes) in fields.get("left_notes", {}).items()
@@ -218,7 +230,9 @@ def load() -> MirrorState:
 
 
 def _pairing(fields: dict[str, Any]) -> Pairing:
-    fields["held"] = {f: Hold(HoldReason(h[0]), *h[1:]) for f, h in fields["held"].items()}
+    fields["held"] = {
+        file: Hold(HoldReason(reason), *rest) for file, (reason, *rest) in fields["held"].items()
+    }
     fields["conflicts"] = {name: Conflict(*one) for name, one in fields["conflicts"].items()}
     earlier = [EarlierStore(*one) for one in fields.get("earlier", ())]
     fields["earlier"] = [one._replace(accepted=_accepted(one.accepted)) for one in earlier]

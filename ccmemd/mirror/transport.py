@@ -67,6 +67,8 @@ def shown_url(url: str) -> str:
 
 
 class Transport:
+    """Fetches into the clone and pushes from it. Only with `may_prompt` can git ask anything."""
+
     def __init__(self, clone: Clone, url: str, *, may_prompt: bool = False) -> None:
         self._clone = clone
         self._url = url
@@ -74,7 +76,10 @@ class Transport:
         self._branch: str | None = None
 
     def fetch(self, known: str | None = None) -> str | None:
-        """The repository's newest commit, or None if it is empty. `known` is wholly here."""
+        """Fetch the newest commit and return it, or None if the repository is empty.
+
+        `known` is a commit that was fetched whole before, and needs no second transfer.
+        """
         listing = self._list_heads()
         heads = {line[2]: line[1] for line in re.finditer(r"(?m)^([0-9a-f]+)\t(\S+)$", listing)}
         default = re.search(r"(?m)^ref: (refs/heads/\S+)\tHEAD$", listing)
@@ -125,6 +130,7 @@ class Transport:
             return (Clone(folder).run("symbolic-ref", "HEAD") or b"").decode().strip()
 
     def _git(self, *arguments: str, variables: dict[str, str] | None = None) -> str:
+        """Run a git command that reaches the repository, and return what it printed."""
         environment = users_environment() | {"GIT_ALLOW_PROTOCOL": ":".join(_SCHEMES)}
         environment |= variables or {}
         unattended = []
@@ -153,8 +159,9 @@ class Transport:
 
     def _wait(self, process: subprocess.Popen[bytes], remarks: int) -> None:
         """Wait for git to end, for as long as it reports progress."""
-        patience = _SILENT_SECONDS_WITH_A_PERSON if self._may_prompt else SILENT_SECONDS
-        began = heard_at = time.monotonic()
+        longest_silence = _SILENT_SECONDS_WITH_A_PERSON if self._may_prompt else SILENT_SECONDS
+        began = time.monotonic()
+        heard_at = began
         heard = 0
         while True:
             with contextlib.suppress(subprocess.TimeoutExpired):
@@ -165,14 +172,15 @@ class Transport:
             if size != heard:
                 heard = size
                 heard_at = now
-            if now - heard_at > patience or now - began > _LONGEST_TRANSFER:
-                raise Failure(f"{shown_url(self._url)} did not answer for {patience:g} s")
+            if now - heard_at > longest_silence or now - began > _LONGEST_TRANSFER:
+                url = shown_url(self._url)
+                raise Failure(f"{url} did not answer for {longest_silence:g} s")
 
     def _failure(self, verb: str, said: bytes) -> Failure:
         cannot = f"cannot {verb} {shown_url(self._url)}"
         distrusted = re.search(rb"dubious ownership in repository at '(.*)'", said)
         if not distrusted:
-            return Failure(f"{cannot}: {self._gist(said)}")
+            return Failure(f"{cannot}: {self._cause_in(said)}")
         is_here = self._url.startswith("/")
         folder = os.fsdecode(distrusted[1])
         sentence = "If you trust its owner" if is_here else "If you trust its owner, run there"
@@ -182,7 +190,7 @@ class Transport:
             Remedy(sentence, trusting, program="git"),
         )
 
-    def _gist(self, said: bytes) -> str:
+    def _cause_in(self, said: bytes) -> str:
         """The first telling lines of what git said, without credentials."""
         text = said.decode(errors="replace").replace(self._url, shown_url(self._url))
         text = re.sub(r"(?<=://)[^/\s]*@|\?\S*=[^\s']*", "", text)
@@ -198,7 +206,10 @@ class Transport:
 
 @contextlib.contextmanager
 def _ended_with_us(process: subprocess.Popen[bytes], *, is_group: bool) -> Iterator[None]:
-    """A shell stops git if this process is killed. SIGTERM lets git remove its lock files."""
+    """End git when the block ends, or when this process is killed.
+
+    A shell watches for the second case. SIGTERM comes first, so that git removes its lock files.
+    """
     target = -process.pid if is_group else process.pid
     script = ["/bin/sh", "-c", 'read -r _ || kill -s TERM -- "$0"', str(target)]
     guard = subprocess.Popen(

@@ -9,6 +9,7 @@ from .exchange import exchange
 
 
 def main(*, may_search: bool) -> None:
+    """Exchange once, and print a line only if there is news."""
     before = read_outcome()
     try:
         done = exchange(may_search=may_search, is_unattended=True)
@@ -18,8 +19,10 @@ def main(*, may_search: bool) -> None:
         if not before or before.error != explain(error):  # the log tells of each failure once
             sys.exit(explain(error))
         return
-    arrived, sent = sum(len(p.steps) for p in done.arrived), sum(map(len, done.sent.values()))
-    if arrived or sent or before and before.error:
+    arrived = sum(len(plan.steps) for plan in done.arrived)
+    sent = sum(len(changes) for changes in done.sent.values())
+    has_recovered = bool(before and before.error)
+    if arrived or sent or has_recovered:
         sys.stdout.write(f"{count(arrived, 'change')} arrived, {sent:,} sent\n")
 
 

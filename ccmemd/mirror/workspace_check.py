@@ -70,6 +70,7 @@ def is_same_clone(pairing: Pairing, workspace: str | None) -> bool:
 def _compare_with_accepted(
     accepted: Accepted, stamp: WorkspaceStamp, found: Identity, known: list[Identity]
 ) -> Sameness:
+    """Compare a workspace that has changed with what it was, and with the project's places."""
     before = accepted.identity
     closest = identity.closest(found, [before, *(one for one in known if one.uses_git)])
     if closest.is_same:
@@ -87,7 +88,7 @@ def _compare_with_accepted(
 
 
 def _compare_with_repository(pairing: Pairing, found: Identity, known: list[Identity]) -> Sameness:
-    """For a pairing that has no record of its workspace, and so cannot be ended unasked."""
+    """Compare a workspace of which there is no record. The answer is doubtful at worst."""
     closest = identity.closest(found, known)
     if closest.is_same or not known:
         return _UNCHANGED
@@ -102,7 +103,7 @@ def _is_one_clone(before: WorkspaceStamp, now: WorkspaceStamp) -> bool:
 
 
 def _is_empty(known: Identity) -> bool:
-    """A first commit changes no stamp, so a repository without one is asked again each time."""
+    """Whether it is a repository with no remote or commit. Its first commit changes no stamp."""
     return known.has_git and not (known.remote or known.root_commit)
 
 

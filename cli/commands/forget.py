@@ -44,7 +44,7 @@ def forget(
       ccmemd forget --text -
       ccmemd forget --session 3f2a9c1e
     """
-    from ccmemd.mirror import remains
+    from ccmemd.mirror import forget_warnings
     from ccmemd.sessions import forgetting
 
     is_by_text = text is not None or text_at is not None
@@ -62,11 +62,11 @@ def forget(
             texts += [shared_text.text_at(reader, place) for place in places]
             erasure = TextErasure(reader, texts)
             forgetting.name_conversations(erasure)
-            erasure.warnings += remains.of_text(erasure.is_in)
+            erasure.warnings += forget_warnings.of_text(erasure.is_in)
         else:
             named = find_store_and_note(reader, store, file, options.here(), ever_listed=True)
             erasure = NoteErasure(reader, *named)
-            erasure.warnings += remains.of_notes(erasure.folders, erasure.files)
+            erasure.warnings += forget_warnings.of_notes(erasure.folders, erasure.files)
     output.say(output.Styled(masking.masked(erasure.summary), "bold"))
     plan_view.print_remarks(erasure.remarks, erasure.warnings)
     if confirm.agreed(dry_run=dry_run, yes=yes):

@@ -31,14 +31,14 @@ def init(
       ccmemd mirror init git@example.com:ada/memory.git
       ccmemd mirror init /mnt/shared/memory.git --name laptop
     """
-    from ccmemd.mirror import choices
+    from ccmemd.mirror import decisions
 
     from ..render import mirror_plans
 
-    introduction = choices.introduce(url, name, options.here(), may_prompt=confirm.has_terminal())
-    mirror_plans.show_introduction(introduction)
+    new = decisions.plan_init(url, name, options.here(), may_prompt=confirm.has_terminal())
+    mirror_plans.show_init(new)
     if confirm.agreed(dry_run=dry_run, yes=yes):
-        choices.begin(introduction.state)
+        decisions.begin(new.state)
         _wake_the_daemon()
         output.advise(Remedy("Done. To send every project in use", ("mirror", "add", "--all")))
 
@@ -95,13 +95,13 @@ def status(as_json: options.Json = False) -> None:
     Examples:
       ccmemd mirror status
     """
-    from ccmemd.mirror import outcomes
     from ccmemd.mirror import state as states
+    from ccmemd.mirror import summarising
 
     from ..render import mirror_view
 
     state = states.load() if states.exists() else None
-    outcome = outcomes.current(state) if state else MirrorOutcome("")
+    outcome = summarising.current(state) if state else MirrorOutcome("")
     if as_json:
         output.print_json(mirror_view.as_json(state, outcome))
     elif state:
@@ -118,11 +118,11 @@ def confirm_(
     Examples:
       ccmemd mirror confirm my-app
     """
-    from ccmemd.mirror import choices
+    from ccmemd.mirror import decisions
 
     held = _agreed_holds("Let these changes travel", store, dry_run=dry_run, yes=yes)
     if held:
-        choices.confirm(held)
+        decisions.confirm(held)
         _exchange()
 
 
@@ -134,10 +134,11 @@ def reject(
     Examples:
       ccmemd mirror reject my-app
     """
-    from ccmemd.mirror import choices
+    from ccmemd.mirror import decisions
 
-    if held := _agreed_holds("Take these changes back", store, dry_run=dry_run, yes=yes):
-        choices.reject(held)
+    held = _agreed_holds("Take these changes back", store, dry_run=dry_run, yes=yes)
+    if held:
+        decisions.reject(held)
         _exchange()
 
 
@@ -158,10 +159,12 @@ def settle(
 
     from ..render import mirror_plans
 
-    if not (chosen := conflicts.named_conflicts(_target(store), note)):
+    chosen = conflicts.named_conflicts(_target(store), note)
+    if not chosen:
         output.say("There is no conflict.")
         return
-    if other and (plan := conflicts.plan_taking_other(chosen)):
+    plan = conflicts.plan_taking_other(chosen) if other else None
+    if plan:
         is_settled = confirm.carry_out(plan, dry_run=dry_run, yes=yes)
     else:
         mirror_plans.show_conflicts(chosen)
@@ -178,7 +181,7 @@ def stop(dry_run: options.DryRun = False, yes: options.Yes = False) -> None:
     Examples:
       ccmemd mirror stop
     """
-    from ccmemd.mirror import choices
+    from ccmemd.mirror import decisions
 
     from ..render import mirror_plans
 
@@ -187,13 +190,13 @@ def stop(dry_run: options.DryRun = False, yes: options.Yes = False) -> None:
         return
     mirror_plans.show_stop(read_outcome())
     if confirm.agreed(dry_run=dry_run, yes=yes):
-        choices.stop()
+        decisions.stop()
         output.say("Stopped.")
 
 
 def _exchange(*, dry_run: bool = False, verbose: bool = False) -> None:
     from ccmemd.mirror.exchange import exchange
-    from ccmemd.mirror.freshness import scan_if_needed
+    from ccmemd.mirror.scanning_first import scan_if_needed
 
     from ..render import mirror_view
 
@@ -207,11 +210,12 @@ def _exchange(*, dry_run: bool = False, verbose: bool = False) -> None:
 
 
 def _agreed_holds(title: str, store: str | None, *, dry_run: bool, yes: bool) -> list[Listed]:
-    from ccmemd.mirror import choices
+    """Show the held changes, and return them if the user agrees."""
+    from ccmemd.mirror import decisions
 
     from ..render import mirror_plans
 
-    held = choices.confirmable(_target(store))
+    held = decisions.confirmable(_target(store))
     if not held:
         output.say("No wipe or undo is held.")
         return []
@@ -227,7 +231,7 @@ def _target(store: str | None) -> Destination | None:
 
 
 def _wake_the_daemon() -> None:
-    """It runs the mirror after each scan."""
+    """Ask a running daemon for a scan, after which it runs the mirror."""
     if daemon_state.read():
         opening.rescan()
 

@@ -1,8 +1,8 @@
 """What each `mirror` command is about to do, shown before it asks."""
 
 from ccmemd.mirror.adding import Addition
-from ccmemd.mirror.choices import Introduction
 from ccmemd.mirror.conflicts import OpenConflict
+from ccmemd.mirror.decisions import NewMirror
 from ccmemd.mirror.transport import shown_url
 from ccmemd.notes.mirror_outcome import Listed, MirrorOutcome, mirror_folder
 from ccmemd.plans.differences import hunks
@@ -19,8 +19,8 @@ _PRIVATE = (
 )
 
 
-def show_introduction(introduction: Introduction) -> None:
-    state, projects = introduction
+def show_init(new: NewMirror) -> None:
+    state, projects = new
     output.say(
         Styled(f"Mirror with {short_path(shown_url(state.url))}, as {state.machine}", "bold")
     )

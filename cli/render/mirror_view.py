@@ -1,6 +1,7 @@
 """The mirror's status, runs and conflicts as a person reads them."""
 
 import itertools
+import operator
 from collections.abc import Collection
 
 from ccmemd.mirror.exchange import Exchanged
@@ -31,8 +32,8 @@ def as_json(state: MirrorState | None, outcome: MirrorOutcome) -> dict[str, obje
         "last_run": times.iso(outcome.last_run),
         "error": outcome.error,
         "stores": [
-            {"store": p.name, "path": p.workspace, "key": key, "sent": p.is_sent}
-            for key, p in (sorted(state.pairings.items()) if state else ())
+            {"store": one.name, "path": one.workspace, "key": key, "sent": one.is_sent}
+            for key, one in (sorted(state.pairings.items()) if state else ())
         ],
         "waiting": [
             {
@@ -78,7 +79,8 @@ def show_run(done: Exchanged, *, dry_run: bool, verbose: bool) -> None:
     labels = sorted(done.sent)
     verb = "To send" if dry_run else "Sent"
     for label in labels if verbose else labels[:_MOST_LISTED]:
-        files = [f if blob else f"{f} (deleted)" for f, blob in sorted(done.sent[label].items())]
+        changes = sorted(done.sent[label].items())
+        files = [file if blob else f"{file} (deleted)" for file, blob in changes]
         output.paragraph(masked(f"{verb} from {label}: {named(files)}"))
     if len(labels) > _MOST_LISTED and not verbose:
         output.say(f"And from {count(len(labels) - _MOST_LISTED, 'more store')}.")
@@ -111,9 +113,10 @@ def show_open_matters(state: MirrorState, outcome: MirrorOutcome) -> None:
 
 
 def show_entries(entries: Collection[Listed]) -> None:
-    for (label, why), same in itertools.groupby(
-        sorted(entries, key=lambda one: (one.label, one.why)), lambda one: (one.label, one.why)
-    ):
+    """Print a line for each store and cause, with the notes that it applies to."""
+    store_and_cause = operator.attrgetter("label", "why")
+    ordered = sorted(entries, key=store_and_cause)
+    for (label, why), same in itertools.groupby(ordered, store_and_cause):
         output.say(masked(f"  {label}  {named([one.file or '' for one in same])}: {why}"))
 
 

@@ -1,4 +1,4 @@
-"""What the user decides: the repository, the held changes, and the end."""
+"""Recording what the user decides with `mirror init`, `confirm`, `reject` and `stop`."""
 
 import contextlib
 import os
@@ -12,15 +12,17 @@ from ..notes.mirror_outcome import HoldReason, Listed, mirror_folder, state_file
 from ..notes.references import is_index
 from ..projects.loaded import Destination
 from ..text.remedy import Remedy
-from . import outcomes
 from . import state as states
+from . import summarising
 from .clone import Clone
 from .layout import Snapshot, machine_name
 from .state import MirrorState, Pairing
 from .transport import Transport, checked_url, shown_url
 
 
-class Introduction(NamedTuple):
+class NewMirror(NamedTuple):
+    """What `mirror init` would set up."""
+
     state: MirrorState
     projects: int  # in the repository already
 
@@ -32,12 +34,12 @@ def changing() -> Iterator[MirrorState]:
         state = states.load()
         yield state
         state.save()
-        outcomes.current(state).save()
-        outcomes.drop_spare_texts(state)
+        summarising.current(state).save()
+        summarising.drop_spare_texts(state)
 
 
-def introduce(url: str, machine: str | None, here: str, *, may_prompt: bool) -> Introduction:
-    """Read the repository, and keep nothing."""
+def plan_init(url: str, machine: str | None, here: str, *, may_prompt: bool) -> NewMirror:
+    """Check that the repository can be read and used. Nothing is kept."""
     url = checked_url(url, here)
     known = states.load().url if states.exists() else url
     if known != url:
@@ -47,7 +49,7 @@ def introduce(url: str, machine: str | None, here: str, *, may_prompt: bool) -> 
         clone.prepare()
         snapshot = Snapshot(clone, Transport(clone, url, may_prompt=may_prompt).fetch())
     default = states.load().machine if states.exists() else os.uname().nodename
-    return Introduction(MirrorState(url, machine_name(machine or default)), len(snapshot.trees))
+    return NewMirror(MirrorState(url, machine_name(machine or default)), len(snapshot.trees))
 
 
 def begin(new: MirrorState) -> None:
@@ -61,11 +63,13 @@ def begin(new: MirrorState) -> None:
 
 
 def within(entries: list[Listed], target: Destination | None) -> list[Listed]:
+    """The entries that are about a store, or all of them if none is given."""
     return [one for one in entries if target is None or one.folder in target.folders]
 
 
 def confirmable(target: Destination | None) -> list[Listed]:
-    held = within(outcomes.current(states.load()).held, target)
+    """The held changes that wait for `confirm` or `reject`."""
+    held = within(summarising.current(states.load()).held, target)
     return [one for one in held if HoldReason(one.reason).is_confirmable]
 
 
@@ -89,6 +93,7 @@ def reject(held: Collection[Listed]) -> None:
 
 
 def stop() -> None:
+    """Delete the mirror's state and clone. The state goes first, in case this is killed."""
     with states.locked():
         with contextlib.suppress(FileNotFoundError):
             os.unlink(state_file())

@@ -1,4 +1,4 @@
-"""What the repository and our clone of it still hold of something that `forget` erases."""
+"""Warning `forget` of what the repository and our clone of it still hold."""
 
 import os
 from collections.abc import Callable, Collection
@@ -10,48 +10,52 @@ from ..text.remedy import Remedy
 from . import state as states
 from .clone import Clone, clone_folder
 from .layout import notes_path
+from .state import MirrorState
 from .transport import shown_url
+
+_CountVersions = Callable[[MirrorState, Clone], int]
+_IsForgotten = Callable[[str, str, bytes], bool]  # given a store's folder, a note and its text
 
 
 def of_text(is_in: Callable[[str], bool]) -> list[Remedy]:
     """Warnings of the places in the mirror that still hold a text."""
 
-    def tally(state: states.MirrorState, clone: Clone) -> int:
+    def count_versions(state: MirrorState, clone: Clone) -> int:
         return sum(is_in(decode(content)) for content in clone.blobs(2 * LARGEST_KEPT))
 
-    return _warnings(tally, lambda _, __, text: is_in(decode(text)))
+    return _warnings(count_versions, lambda folder, file, text: is_in(decode(text)))
 
 
 def of_notes(folders: Collection[str], files: Collection[str] | None) -> list[Remedy]:
     """Warnings of what the mirror still holds of these notes, or of all notes of the stores."""
 
-    def is_meant(folder: str, file: str, _: bytes = b"") -> bool:
-        return folder in folders and (files is None or file in files)
+    def is_meant(file: str) -> bool:
+        return files is None or file in files
 
-    def tally(state: states.MirrorState, clone: Clone) -> int:
-        found: set[str | None] = set()
+    def count_versions(state: MirrorState, clone: Clone) -> int:
+        versions: set[str | None] = set()
         for key, pairing in state.pairings.items():
-            if pairing.folder in folders and state.fetched:
-                for folder in map(notes_path, (key, *pairing.joined)):
-                    for file, blobs in clone.versions(state.fetched, folder).items():
-                        found.update(blobs if is_meant(pairing.folder, file) else ())
-                found.update(
-                    n for n, c in pairing.conflicts.items() if is_meant(pairing.folder, c.file)
-                )
-        return len(found - {None})
+            if pairing.folder not in folders or not state.fetched:
+                continue
+            for path in map(notes_path, (key, *pairing.joined)):
+                for file, blobs in clone.versions(state.fetched, path).items():
+                    if is_meant(file):
+                        versions.update(blobs)
+            for name, conflict in pairing.conflicts.items():
+                if is_meant(conflict.file):
+                    versions.add(name)
+        return len(versions - {None})
 
-    return _warnings(tally, is_meant)
+    return _warnings(count_versions, lambda folder, file, _: folder in folders and is_meant(file))
 
 
-def _warnings(
-    tally: Callable[[states.MirrorState, Clone], int], is_meant: Callable[[str, str, bytes], bool]
-) -> list[Remedy]:
+def _warnings(count_versions: _CountVersions, is_forgotten: _IsForgotten) -> list[Remedy]:
     if not states.exists():
         return []
     try:
         state = states.load()
         with Clone() as clone:
-            versions = tally(state, clone) if os.path.isdir(clone.folder) else 0
+            versions = count_versions(state, clone) if os.path.isdir(clone.folder) else 0
     except Failure as failure:
         return [Remedy(f"The mirror's repository may still hold it ({failure.cause}).")]
     found = []
@@ -67,7 +71,7 @@ def _warnings(
         for name in pairing.unsent:
             file = pairing.conflicts[name].file
             other = states.other_text_file(name)
-            if os.path.exists(other) and is_meant(pairing.folder, file, read_regular(other)):
+            if os.path.exists(other) and is_forgotten(pairing.folder, file, read_regular(other)):
                 sentence = f"The other text of a conflict in {pairing.label} holds it. To drop that"
                 found.append(Remedy(sentence, ("mirror", "settle", pairing.folder, name)))
     return found

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections.abc import Iterator
 
 from .. import config as configuration
 from ..claude.files import list_folders
@@ -33,16 +34,20 @@ def _is_stale(reader: Reader, state: MirrorState) -> bool:
         return True
     if any(_has_come_or_gone(store) for store in stores.values() if store.is_relinked):
         return True
-    for root in reader.roots() if state.sends_all else ():
-        for parent, ending in (
-            (f"{root.path}/projects", "/memory"),
-            (f"{root.path}/agent-memory", ""),
-        ):
-            with contextlib.suppress(OSError):
-                folders = (f"{parent}/{name}{ending}" for name in list_folders(parent))
-                if any(folder not in stores and os.path.isdir(folder) for folder in folders):
-                    return True
-    return False
+    if not state.sends_all:
+        return False
+    folders = (folder for root in reader.roots() for folder in _possible_stores(root.path))
+    return any(folder not in stores and os.path.isdir(folder) for folder in folders)
+
+
+def _possible_stores(root: str) -> Iterator[str]:
+    """The folders in a root at which a project or a user-level agent would have its store."""
+    with contextlib.suppress(OSError):
+        for name in list_folders(f"{root}/projects"):
+            yield f"{root}/projects/{name}/memory"
+    with contextlib.suppress(OSError):
+        for name in list_folders(f"{root}/agent-memory"):
+            yield f"{root}/agent-memory/{name}"
 
 
 def _has_changed(pairing: Pairing, store: Store | None) -> bool:

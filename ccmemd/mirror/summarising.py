@@ -1,6 +1,7 @@
-"""Summing the state up for `mirror status`, `status`, `review` and notices."""
+"""Making a `MirrorOutcome` of the state, for `mirror status`, `status`, `review` and notices."""
 
 import contextlib
+import functools
 import glob
 import os
 import time
@@ -16,12 +17,12 @@ def after_run(state: MirrorState, waiting: list[Listed], at: float | None) -> Mi
     held = []
     conflicts = []
     for key, pairing in sorted(state.pairings.items()):
-        store = pairing.name, pairing.label, pairing.folder, key
+        listed = functools.partial(Listed, pairing.name, pairing.label, pairing.folder, key)
         for file, hold in pairing.held.items():
-            held.append(Listed(*store, file, hold.why, hold.reason, hold.since))
+            held.append(listed(file, hold.why, hold.reason, hold.since))
         for name, one in pairing.conflicts.items():
             why = f"the text from {one.kept_from} was newer than that from {one.other_from}"
-            conflicts.append(Listed(*store, one.file, why, name, one.at))
+            conflicts.append(listed(one.file, why, name, one.at))
     return MirrorOutcome(shown_url(state.url), at, waiting=waiting, conflicts=conflicts, held=held)
 
 
@@ -54,7 +55,7 @@ def after_failure(error: str) -> MirrorOutcome:
 
 def drop_spare_texts(state: MirrorState) -> None:
     """Delete the losing texts of conflicts that are settled, or that the repository now holds."""
-    needed = {other_text_file(name) for p in state.pairings.values() for name in p.unsent}
+    needed = {other_text_file(name) for one in state.pairings.values() for name in one.unsent}
     folder = os.path.dirname(other_text_file(""))
     for file in set(glob.glob(f"{glob.escape(folder)}/*.md")) - needed:
         os.unlink(file)
