@@ -11,9 +11,11 @@ from ..notes import copies
 from ..plans.plan import list_notes, look_at
 from ..projects.lineage import Lineage
 from ..projects.naming import require_on_disk
+from ..relink.occupancy import has_notes_of_another_folder
 from ..secrets import gate, redact
 from ..text.display import named
 from .format import Packed
+from .matching import AWAITS_RELINK
 from .project_places import place_of
 from .round_trip import earlier_digests
 
@@ -44,6 +46,8 @@ def gather(reader: Reader, chosen: list[Store]) -> Export:
             export.remarks.append(f"Left out {store.label}: {store.kind}.")
             continue
         try:
+            if has_notes_of_another_folder(reader, lineage, store):
+                raise Failure(AWAITS_RELINK)
             _add(export, reader, store, _in_its_heir(reader, store, lineage.live(store)))
         except Failure as failure:
             if chosen:

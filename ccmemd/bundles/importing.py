@@ -12,10 +12,18 @@ from ..notes import copies
 from ..notes.merge import merge
 from ..plans.plan import Plan
 from ..projects.loaded import current_root
+from ..relink.occupancy import replaced_store_in
 from ..text.display import count, short_path
 from ..text.remedy import Remedy
 from .format import Packed, read_bundle
-from .matching import Counterpart, FoundWorkspace, Unplaced, WorkspaceFinder, counterpart_of
+from .matching import (
+    AWAITS_RELINK,
+    Counterpart,
+    FoundWorkspace,
+    Unplaced,
+    WorkspaceFinder,
+    counterpart_of,
+)
 from .project_places import ProjectPlace, local_roots, roots_for
 from .round_trip import shared_texts, without_own_twins
 
@@ -55,6 +63,8 @@ def plan_import(reader: Reader, file: str, mappings: list[PathMapping]) -> Plan:
             found = counterpart_of(
                 plan, root, store.place, lambda one: _mapped(one, mappings) or finder.find(one)
             )
+            if replaced_store_in(reader, found.folder):
+                raise Unplaced(AWAITS_RELINK)
         except Unplaced as why:
             unplaced.append(_advice(store.place, why))
             continue

@@ -18,6 +18,7 @@ from ..projects.identity import Answer, Identity
 from ..text.display import short_path
 from .project_places import Identify, ProjectPlace
 
+AWAITS_RELINK = "its store holds the notes of a folder that has moved: run `ccmemd relink --all`"
 _SEARCH_SECONDS = 5.0
 
 

@@ -6,7 +6,14 @@ import time
 from collections.abc import Callable
 
 from ..bundles.format import Refused
-from ..bundles.matching import Counterpart, Unplaced, WorkspaceFinder, counterpart_of, same_place
+from ..bundles.matching import (
+    AWAITS_RELINK,
+    Counterpart,
+    Unplaced,
+    WorkspaceFinder,
+    counterpart_of,
+    same_place,
+)
 from ..bundles.project_places import Identify, ProjectPlace, local_roots, place_of, roots_for
 from ..index.read import Reader, Store
 from ..locations import is_within
@@ -16,14 +23,13 @@ from ..projects import identity
 from ..projects.identity import Answer
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
+from ..relink.occupancy import has_notes_of_another_folder
 from ..text.display import named, printable, short_path
 from . import joining, layout, left_notes, stores_in_use, workspace_check
 from .following_relinks import RelinkFollower
 from .layout import Snapshot
 from .local_store import LocalStore
 from .state import MirrorState, Pairing
-
-_AWAITS_RELINK = "its store holds the notes of a folder that has moved: run `ccmemd relink`"
 
 
 class _MustWait(Exception):
@@ -106,8 +112,8 @@ class Pairer:
         """Pause or end a pairing whose workspace may be another project by now."""
         pairing = self._state.pairings[key]
         store = self._stores.get(pairing.folder)
-        if is_relinking or (store and store.exists and store.needs_relink):
-            self.pause(key, _AWAITS_RELINK)
+        if is_relinking or (store and self._has_served_another_folder(store)):
+            self.pause(key, AWAITS_RELINK)
             return
         places = functools.partial(self._snapshot.places, key)
         answer, reason = workspace_check.check(pairing, places, self._identify)
@@ -116,6 +122,12 @@ class Pairer:
             self.pause(key, why, WaitReason.DOUBTFUL)
         elif answer is Answer.DIFFERENT or self._has_lost_its_key(key, pairing):
             self._state.unpair(key)
+
+    def _has_served_another_folder(self, store: Store) -> bool:
+        """Whether another folder has the path of a moved workspace, or had it and wrote notes."""
+        if store.exists:
+            return store.needs_relink
+        return has_notes_of_another_folder(self._reader, self._lineage, store)
 
     def _has_lost_its_key(self, key: str, pairing: Pairing) -> bool:
         """Whether another project took the key before this one's first notes were sent."""
@@ -208,7 +220,7 @@ class Pairer:
         store = self._stores.get(folder)
         is_there = store is not None and not store.is_removed
         if store and is_there and (store.needs_relink or self._lineage.is_superseded(store)):
-            raise _MustWait(_AWAITS_RELINK)
+            raise _MustWait(AWAITS_RELINK)
         if workspace and folder in self._state.left_notes:
             clone = self._snapshot.clone
             files = left_notes.left_in(self._state, clone, folder, self._identify(workspace))

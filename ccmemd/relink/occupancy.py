@@ -68,6 +68,17 @@ def occupancy_of(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
     return Occupancy(periods)
 
 
+def has_notes_of_another_folder(reader: Reader, lineage: Lineage, store: Store) -> bool:
+    """Whether a moved workspace's store was also written for a folder that had the same path."""
+    if not store.kind.traits.is_left_by_a_move or store.moved_to is None:
+        return False
+    occupancy = occupancy_of(reader, lineage, store)
+    if len(occupancy.periods) < 2 and store.reason is not Reason.REPLACED:
+        return False
+    changes = (event for event in reader.events(store.id) if event.file)
+    return any(occupancy.owner_of(event) != store.moved_to for event in changes)
+
+
 def former_occupancy(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
     """The folders whose notes earlier relinks took out of a store, if they have stayed put."""
     periods = []

@@ -298,3 +298,56 @@ def test_all_takes_only_what_is_in_use(machine, remote, tmp_path_factory, monkey
     ada("mirror", "add", temporary, "--yes")
     ada.run()
     assert len(folders(remote)) == 2
+
+
+def move_and_clone_another_at_its_path(one, clone):
+    (one.home.work / "app").rename(one.home.work / "shop")
+    one("scan")
+    clone(one, "app", "git@example.com:ada/other.git")
+    one("scan")
+
+
+@pytest.mark.parametrize("way", ["mirror", "bundle"])
+@pytest.mark.parametrize("has_moved_on", [False, True])
+def test_a_store_that_two_projects_wrote_to_is_sent_as_neither(clones, clone, way, has_moved_on):
+    ada, bob = clones
+    ada.home.project("blog", OWN)
+    bob.home.workspace("blog")
+    clone(bob, "other", "git@example.com:ada/other.git")
+    bob.store = bob.home.folder_of("app")
+    move_and_clone_another_at_its_path(ada, clone)
+    ada.write("other.md", "Of the other project.\n")
+    ada("scan")
+    if has_moved_on:
+        (ada.home.work / "app").rename(ada.home.work / "other")
+
+    def carry():
+        if way == "mirror":
+            said = ada.run().text
+            bob.run()
+        else:
+            said = ada("export", "-o", ada.home.path / "all.zip", "--yes").text
+            bob("import", ada.home.path / "all.zip", "--yes")
+        return said
+
+    said = carry()
+    others = bob.home.folder_of("other")
+    assert bob.notes() == STORE and not (others / TOPICS[0]).exists()
+    assert "ccmemd relink" in said
+    ada("relink", "--all", "--yes")
+    carry()
+    assert bob.notes() == STORE and [note.name for note in others.iterdir()] == ["other.md"]
+
+
+def test_nothing_is_imported_among_the_notes_of_a_project_that_has_moved(machine, clone):
+    ada, bob = machine("ada"), machine("bob")
+    clone(ada, "app", notes=STORE)
+    ada("scan")
+    move_and_clone_another_at_its_path(ada, clone)
+    clone(bob, "other", "git@example.com:ada/other.git", {TOPICS[0]: "Of the other project.\n"})
+    bob("export", "-o", bob.home.path / "all.zip")
+    assert "ccmemd relink" in ada("import", bob.home.path / "all.zip", "--yes", code=1).text
+    assert ada.notes() == STORE
+    ada("relink", "--all", "--yes")
+    ada("import", bob.home.path / "all.zip", "--yes")
+    assert ada.notes() == bob.notes()
