@@ -28,7 +28,8 @@ class Opens(Enum):
 
     NOTHING = auto()
     PROMPT = auto()
-    COMPACTION = auto()
+    ASKED_COMPACTION = auto()  # the user typed `/compact`
+    CONTINUATION = auto()  # the client went on by itself, perhaps from an earlier record
 
 
 class Link(NamedTuple):
@@ -36,6 +37,7 @@ class Link(NamedTuple):
 
     id: str
     parent: str  # empty if it follows none
+    are_rewinds_announced: bool = False  # the client that wrote it announces each rewind
 
 
 class Fact(NamedTuple):
@@ -53,6 +55,7 @@ class Fact(NamedTuple):
     is_damaged: bool = False  # stands for a record that could not be read
     link: Link | None = None
     opens: Opens = Opens.NOTHING
+    announces_rewind: bool = False  # the last branch that was begun is a rewind
     undoes: int = 0  # how many of the last turns it takes back, in a transcript without links
     is_rewound: bool = False  # set by `rewinds.py`: the user took its turn back
     starts_over: bool = False  # set by `rewinds.py`: the log is read from the top again

@@ -25,11 +25,16 @@ class _Turn:
     """A prompt or a compaction, with the records that follow from it up to the next one."""
 
     parent: int | None
-    is_prompt: bool = False
+    opens: Opens = Opens.NOTHING
+    is_from_another_window: bool = False  # it went on from an earlier turn, and was no rewind
+
+    @property
+    def is_typed(self) -> bool:
+        return self.opens in (Opens.PROMPT, Opens.ASKED_COMPACTION)
 
 
 class _Turns:
-    """The tree of a transcript's turns. Two prompts that follow the same turn are a rewind."""
+    """The tree of a transcript's turns. Two prompts that follow the same turn may be a rewind."""
 
     def __init__(self, tip: str = "") -> None:
         self._turns = [_Turn(None)]
@@ -38,12 +43,16 @@ class _Turns:
         self._unlinked_prompts: list[int] = []
         self._undone: set[int] = set()
         self._facts = 0
+        self._last_branch = self._turns[0]
+        self._is_next_turn_announced = False
         self.tip = tip
         self.is_straight = True
 
     def add(self, fact: Fact | None) -> None:
         if fact and fact.link:
             self._add_linked(fact, fact.link)
+        elif fact and fact.announces_rewind:
+            self._note_announcement()
         elif fact and fact.opens is Opens.PROMPT:
             self._unlinked_prompts.append(self._facts)
         elif fact and fact.undoes > 0:
@@ -58,41 +67,68 @@ class _Turns:
         turns = self._abandoned_turns()
         return self._undone | {fact for fact, turn in self._turn_of_fact.items() if turn in turns}
 
+    def _note_announcement(self) -> None:
+        """It follows the first records after a rewind, which need not have opened a turn."""
+        self.is_straight = False
+        if self.tip:
+            self._last_branch.is_from_another_window = False
+        else:
+            self._is_next_turn_announced = True
+
     def _add_linked(self, fact: Fact, link: Link) -> None:
-        turn = self._turn_of_record.get(link.id)  # a resumed session may repeat its records
-        if turn is None:
-            turn = self._turn_of_record.get(link.parent) if link.parent else None
-            self.is_straight &= turn == len(self._turns) - 1
-            if fact.opens is Opens.PROMPT and not link.parent:
-                turn = 0
-            if turn is None or fact.opens is not Opens.NOTHING:
-                self._turns.append(_Turn(turn, fact.opens is Opens.PROMPT))
-                turn = len(self._turns) - 1
+        if link.id in self._turn_of_record:
+            # Some releases append old records again, and go on from those. That is no way back.
+            turn = self._turn_of_record[link.id]
+            self._turn_of_record[link.id] = len(self._turns) - 1
+        else:
+            turn = self._turn_of_new_record(fact, link)
             self._turn_of_record[link.id] = turn
-        self.tip = link.id if turn == len(self._turns) - 1 else ""
+        self.tip = link.id if self._turn_of_record[link.id] == len(self._turns) - 1 else ""
         if fact.text:
             self._turn_of_fact[self._facts] = turn
+
+    def _turn_of_new_record(self, fact: Fact, link: Link) -> int:
+        parent = self._turn_of_record.get(link.parent) if link.parent else None
+        is_branch = parent != len(self._turns) - 1
+        self.is_straight &= not is_branch
+        if parent is not None and fact.opens is Opens.NOTHING:
+            return parent
+        if fact.opens is Opens.PROMPT and not link.parent:
+            parent = 0
+        turn = _Turn(parent, fact.opens)
+        if parent not in (None, len(self._turns) - 1):
+            is_unannounced = link.are_rewinds_announced and not self._is_next_turn_announced
+            turn.is_from_another_window = is_unannounced
+            self._last_branch = turn
+        self._is_next_turn_announced = False
+        self._turns.append(turn)
+        return len(self._turns) - 1
 
     def _abandoned_turns(self) -> set[int]:
         """A branch is abandoned if it ran without a break, and a rival one went on after it.
 
-        Two windows that take turns in one session also make branches, and both of those stand.
+        Two windows on one session also make branches, and both of those stand. Where the client
+        announces no rewinds, windows are known only by taking turns.
         """
         last = list(range(len(self._turns)))  # of each turn's branch
         size = [1] * len(self._turns)
+        has_prompt = [turn.opens is Opens.PROMPT for turn in self._turns]
         last_among_rivals: dict[int | None, int] = defaultdict(int)
         for number, turn in reversed(list(enumerate(self._turns))):
             if turn.parent is None:
                 continue
             last[turn.parent] = max(last[turn.parent], last[number])
             size[turn.parent] += size[number]
-            if turn.is_prompt:
+            has_prompt[turn.parent] |= has_prompt[number]
+            if turn.is_typed:
                 last_among_rivals[turn.parent] = max(last_among_rivals[turn.parent], last[number])
+        shared = {turn.parent for turn in self._turns if turn.is_from_another_window}
         abandoned: set[int] = set()
         for number, turn in enumerate(self._turns):
+            can_be_rewound = turn.is_typed and has_prompt[number] and turn.parent not in shared
             is_unbroken = size[number] == last[number] - number + 1
-            is_overtaken = turn.is_prompt and last[number] < last_among_rivals[turn.parent]
-            if turn.parent in abandoned or (is_unbroken and is_overtaken):
+            is_overtaken = last[number] < last_among_rivals[turn.parent]
+            if turn.parent in abandoned or (can_be_rewound and is_unbroken and is_overtaken):
                 abandoned.add(number)
         return abandoned
 

@@ -36,7 +36,74 @@ def recalled_topics(ccmemd):
 
 START = [after(None, "apples"), after("apples", "cider", agent("tell me about cider"))]
 RESULT = user([{"type": "tool_result", "content": "done"}])
+ANNOUNCEMENT = {"type": "last-prompt", "explicit": True}
+SUMMARY = user("tell me about jam", isCompactSummary=True)
+
+
+def on_a_terminal(*records):
+    """The records as a release writes them that announces its rewinds."""
+    return [record | {"entrypoint": "cli", "version": "2.1.358"} for record in records]
+
+
 CASES = {
+    "announced after the prompt": (
+        on_a_terminal(after("cider", "pears"), after("cider", "figs"), ANNOUNCEMENT),
+        "apples cider figs",
+    ),
+    "announced after a command of the client": (
+        on_a_terminal(
+            after("cider", "pears"),
+            after("cider", "colour", {"type": "system", "subtype": "local_command"}),
+            ANNOUNCEMENT,
+            after("colour", "figs"),
+        ),
+        "apples cider figs",
+    ),
+    "announced after a compaction": (
+        on_a_terminal(
+            after("cider", "pears"),
+            compaction("cider", "b", trigger="manual"),
+            after("b", "figs"),
+            ANNOUNCEMENT,
+        ),
+        "apples cider figs",
+    ),
+    "only in the second of two windows": (
+        on_a_terminal(
+            *(after("cider", "pears"), after("cider", "figs")),
+            *(after("figs", "plums"), after("figs", "dates"), ANNOUNCEMENT),
+        ),
+        "apples cider pears figs dates",
+    ),
+    "none: one window after the other": (
+        on_a_terminal(after("cider", "pears"), after("pears", "plums"), after("cider", "figs")),
+        "apples cider pears plums figs",
+    ),
+    "none: an old record is appended again": (
+        [
+            after("cider", "old", RESULT),
+            after("old", "pears"),
+            after("cider", "old", RESULT),
+            after("old", "figs"),
+        ],
+        "apples cider pears figs",
+    ),
+    "none: the client goes on from a stale record": (
+        [
+            after("cider", "pears"),
+            after("cider", "on", user("Continue from where you left off.", isMeta=True)),
+            after("on", "figs"),
+        ],
+        "apples cider pears figs",
+    ),
+    "none: a compaction beside the conversation": (
+        [
+            compaction("cider", "b", trigger="manual"),
+            after("b", "s", SUMMARY),
+            after("cider", "figs"),
+        ],
+        "apples cider jam figs",
+    ),
     "two turns back": (
         [after("cider", "pears"), after("pears", "plums"), after("cider", "figs")],
         "apples cider figs",

@@ -1,13 +1,17 @@
 """Killing a daemon in the middle of a storm of writes."""
 
 import contextlib
+import functools
 import random
 import shutil
 import signal
 import threading
 import time
 
+from ccmemd.classify.rules import STILL_USED
+
 from .daemon import Daemon
+from .home import eventually_passes
 
 
 @contextlib.contextmanager
@@ -54,6 +58,15 @@ def kill_during_a_storm(home, seed):
     for store in home.root.glob("projects/*/memory"):
         if any(store.iterdir()):
             name = store.parent.name.rpartition("-")[2]
-            daemon.sees(name, status="EXISTING" if (home.work / name).exists() else "ORPHANED")
+            if (home.work / name).exists():
+                daemon.sees(name, status="EXISTING")
+            else:
+                eventually_passes(functools.partial(_assert_seen_missing, home, store))
     assert daemon.stop() == 0
     assert "Traceback" not in daemon.log() and "damaged" not in daemon.log()
+
+
+def _assert_seen_missing(home, store):
+    """The store is in doubt if the storm wrote to it after a scan had missed its workspace."""
+    [row] = home.sql("SELECT status, detail FROM v_stores WHERE folder = ?", str(store))
+    assert row["status"] == "ORPHANED" or row["detail"] == STILL_USED.detail

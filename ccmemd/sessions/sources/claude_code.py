@@ -1,6 +1,7 @@
 """Claude Code: transcripts, their kept copies, the prompt history, and running sessions."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 from ...claude import fields, prompts
@@ -19,6 +20,8 @@ _NAMINGS = {
 }
 # A session that ended before its first prompt holds nothing but these.
 _BOOKKEEPING = {"summary", "file-history-snapshot", "queue-operation", "permission-mode"}
+_FIRST_TO_ANNOUNCE_REWINDS = (2, 1, 358)  # the oldest release that was seen to
+_CONTINUES_UNASKED = "Continue from where you left off."
 
 
 def transcripts(root: str) -> Iterator[Log]:
@@ -42,13 +45,24 @@ def _logs(roots: Sequence[str]) -> Iterator[Log]:
 
 
 def _read_transcript(record: Record) -> Fact | None:
+    if record.get("type") == "last-prompt" and record.get("explicit"):
+        return Fact(announces_rewind=True)
     fact = _content(record)
     own_id = fields.identifier(record.get("uuid"))
     if not own_id or "parentUuid" not in record or record.get("isSidechain"):
         return fact
     parent = fields.identifier(record["parentUuid"] or record.get("logicalParentUuid"))
     fact = fact or Fact()
-    return fact._replace(link=Link(own_id, parent), opens=_turn_opened(record, fact))
+    link = Link(own_id, parent, _are_rewinds_announced(record))
+    return fact._replace(link=link, opens=_turn_opened(record, fact))
+
+
+def _are_rewinds_announced(record: Record) -> bool:
+    """Whether the record is from a terminal session of a release that announces `/rewind`."""
+    if record.get("entrypoint") != "cli":
+        return False
+    numbers = re.findall(r"\d{1,9}", fields.text(record.get("version")))
+    return tuple(map(int, numbers)) >= _FIRST_TO_ANNOUNCE_REWINDS
 
 
 def _turn_opened(record: Record, fact: Fact) -> Opens:
@@ -57,9 +71,11 @@ def _turn_opened(record: Record, fact: Fact) -> Opens:
         # "Summarize from here" also goes on from an earlier record, but takes nothing back.
         how = fields.table(record.get("compactMetadata"))
         is_typed = how.get("trigger") == "manual" and "messagesSummarized" not in how
-        return Opens.PROMPT if is_typed else Opens.COMPACTION
+        return Opens.ASKED_COMPACTION if is_typed else Opens.CONTINUATION
     if record.get("isCompactSummary"):
-        return Opens.COMPACTION
+        return Opens.CONTINUATION
+    if record.get("isMeta") and prompts.prompt_texts(record) == [_CONTINUES_UNASKED]:
+        return Opens.CONTINUATION
     if record.get("type") != "user" or prompts.is_aside(record):
         return Opens.NOTHING
     blocks = fields.tables(fields.table(record.get("message")).get("content"))
