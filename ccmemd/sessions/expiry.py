@@ -75,8 +75,15 @@ class RootFacts:
         return history is not None and header.in_history not in history
 
     def shows_purge(self, header: CopyHeader) -> bool:
-        name = os.path.basename(header.transcript)
-        return purge.was_purged(self.root, name) or self.has_left_history(header)
+        """Whether the client marked it as purged, or took its prompts out of history.jsonl.
+
+        A history with nothing as old as the conversation may only have been cleared or trimmed.
+        """
+        if purge.was_purged(self.root, os.path.basename(header.transcript)):
+            return True
+        if not self.history or not self.has_left_history(header):
+            return False
+        return min(self._first_prompts.values(), default=-math.inf) <= header.modified_at
 
     def shows_late_purge(self, header: CopyHeader, copy: Iterable[Fact]) -> bool:
         """Whether a purge since its expiry was meant to take this conversation.

@@ -114,10 +114,8 @@ class _Keeper:
             with self.noting_problems():
                 if (header := kept_files.read_header(file)) and header.expired_at:
                     expired.append((file, header.in_history, header.expired_at))
-                    facts, has_prompts = (
-                        self._facts(header.root),
-                        header.in_history == session_of(file),
-                    )
+                    facts = self._facts(header.root)
+                    has_prompts = header.in_history == session_of(file)
                     if has_prompts and facts.shows_late_purge(header, _facts_in(file)):
                         purged.add(header.in_history)
         return {

@@ -217,6 +217,21 @@ def test_a_purge_is_told_from_expiry_after_the_machine_was_off(home, ccmemd, lat
     assert copies(home) == ["kept/b.jsonl"]
 
 
+@pytest.mark.parametrize("is_used_again", [False, True])
+def test_a_history_that_was_cleared_is_no_purge(home, ccmemd, is_used_again):
+    old = aged(claude(home, "a", DECISION, project="a"), 31)
+    young = aged(claude(home, "b", "some about quokka", project="b"), 2)
+    in_history(home, "a", "b")
+    ccmemd("scan")
+    in_history(home)
+    if is_used_again:
+        append(home.root / "history.jsonl", {"sessionId": "c", "timestamp": time.time() * 1000})
+    old.unlink()
+    young.unlink()
+    ccmemd("scan")
+    assert copies(home) == ["aside/b.jsonl", "kept/a.jsonl"]
+
+
 def test_a_moved_transcript_is_still_kept(home, ccmemd, later):
     old, _ = home.project("shop")
     claude(home, "a", DECISION)
