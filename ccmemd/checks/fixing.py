@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from ..claude.kinds import Kind
 from ..errors import Failure
 from ..index.read import Reader, Store
-from ..plans.plan import Plan
+from ..index.read.journal import Operation, Stage
+from ..plans import journal
+from ..plans.plan import Change, Plan
 from ..text.display import count, named, short_path
 from ..text.remedy import Remedy
 from . import running
@@ -33,9 +35,12 @@ def plan_fixes(reader: Reader, wanted: str | None, here: str) -> Plan:
     stores, findings = running.check_named(reader, wanted, here)
     plan = Plan("")
     plan.continues = _VERB
+    interrupted = _interrupted_run(reader, stores if wanted else None)
+    if interrupted:
+        _add_remaining_steps(plan, reader, interrupted)
     mended = add_fixes(plan, reader, findings)
     what = mended[0] if len(mended) == 1 else count(len(mended) or len(stores), "store")
-    plan.summary = _VERB + what
+    plan.summary = interrupted.summary if interrupted else _VERB + what
 
     with_findings = (finding.store for finding in findings if finding.store)
     orphans = list(dict.fromkeys(store.label for store in with_findings if store.is_orphaned))
@@ -69,6 +74,31 @@ def add_fixes(plan: Plan, reader: Reader, findings: Sequence[Finding]) -> list[s
         draft.add_to(plan)
         mended.append(store.label)
     return mended
+
+
+def _interrupted_run(reader: Reader, only: list[Store] | None) -> Operation | None:
+    """The `check --fix` that was cut off, unless it was for other stores than `only`."""
+    operation = journal.interrupted(reader)
+    if not operation or operation.stage is not Stage.APPLYING:
+        return None
+    if only is None:
+        return operation if operation.summary.startswith(_VERB) else None
+    return operation if operation.summary in (_VERB + store.label for store in only) else None
+
+
+def _add_remaining_steps(plan: Plan, reader: Reader, interrupted: Operation) -> None:
+    """Finish it first, since the checks would take a file that is half moved for two files."""
+    try:
+        steps = journal.completing(reader, interrupted).steps
+    except Failure:
+        return  # its files have changed since, so the checks decide anew
+    for step in steps:
+        if not isinstance(step, Change):
+            continue
+        if step.after is None:
+            plan.remove(step.path, remark=step.remark)
+        else:
+            plan.write(step.path, step.after.content, step.after.mtime_ns, remark=step.remark)
 
 
 def _stores_to_mend(reader: Reader, findings: Sequence[Finding]) -> list[tuple[Store, list[Fix]]]:

@@ -2,6 +2,9 @@
 
 import json
 import os
+import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -257,5 +260,58 @@ def test_a_run_that_is_killed_and_repeated_is_one_operation(home, ccmemd, killed
     ccmemd("check", "--fix", "--yes")
     assert findings() == []
     assert home.sql("SELECT state FROM operations") == [{"state": "done"}]
+    ccmemd("undo", "--yes")
+    assert files_in(home.root) == before
+
+
+def damage_with_a_deleted_note_and_a_clobber(folder):
+    (folder / "n0.md").unlink()
+    write(folder, {"MEMORY.md": "- [Note](n0.md)\n"})
+
+
+def damage_with_a_misnamed_index(folder):
+    (folder / "MEMORY.md").rename(folder / "memory.md")
+
+
+def damage_with_a_misplaced_index(folder):
+    write(folder.parent, indexed({"beside.md": "Beside"}))
+
+
+KILLED_AT_A_FILE = """
+import os, sys
+from ccmemd.cli.entry import main
+fatal_event, fatal_path = sys.argv.pop(1), sys.argv.pop(1)
+def watch(event, arguments):
+    if event == fatal_event and fatal_path in map(str, arguments):
+        os.kill(os.getpid(), 9)
+sys.addaudithook(watch)
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    ("damage", "event", "file"),
+    [
+        (damage_with_a_deleted_note_and_a_clobber, "os.rename", "memory/MEMORY.md"),
+        (damage_with_a_misnamed_index, "os.remove", "memory/memory.md"),
+        (damage_with_a_misplaced_index, "os.rename", "memory/MEMORY.md"),
+        (damage_with_a_misplaced_index, "os.remove", "MEMORY.md"),
+        (damage_with_a_misplaced_index, "os.remove", "beside.md"),
+    ],
+)
+def test_a_repeated_run_ends_as_a_whole_one_would(home, ccmemd, damage, event, file):
+    _, folder = home.project("app", indexed(NOTES))
+    scan()
+    damage(folder)
+    before = files_in(home.root)
+    ccmemd("check", "--fix", "--yes")
+    mended = files_in(home.root)
+    ccmemd("undo", "--yes")
+    program = [sys.executable, "-P", "-c", KILLED_AT_A_FILE, event, folder.parent / file]
+    killed = subprocess.run([*program, "check", "--fix", "--yes"], env=home.environment())
+    assert killed.returncode == -signal.SIGKILL
+    ccmemd("check", "--fix", "--yes")
+    assert files_in(home.root) == mended
+    assert "interrupted" not in ccmemd("status").text
     ccmemd("undo", "--yes")
     assert files_in(home.root) == before
