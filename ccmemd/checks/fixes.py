@@ -29,6 +29,7 @@ def take_in_index(draft: DraftStore, path: str) -> None:
     state = draft.plan.state(path)
     if state is None:
         return
+    start = draft.index
     merged = merge_parts(draft.index, state.content, bool) if draft.index else state.content
     draft.put(MEMORY_INDEX, merged, "with the lines of the misplaced one")
     draft.remove_outside(path)
@@ -37,6 +38,7 @@ def take_in_index(draft: DraftStore, path: str) -> None:
         file = entries.inside(link.target, ())
         if file and is_note_name(file) and not file.startswith("memory/"):
             take_in_note(draft, f"{os.path.dirname(path)}/{file}", file)
+    _stay_below_the_warning(draft, start)
 
 
 def take_in_note(draft: DraftStore, path: str, file: str) -> None:
@@ -90,8 +92,7 @@ def bring_back_lines(draft: DraftStore, drop: Drop) -> None:
         merged = encode(old)  # with its own BOM and line endings
     draft.put(MEMORY_INDEX, merged, f"lines back from {drop.before.version}")
     add_entries(draft, [file for file in draft.unreached if file in lost and can_be_listed(file)])
-    if draft.loaded.is_near_limit:
-        _move_out_what_came_back(draft, start)
+    _stay_below_the_warning(draft, start)
 
 
 def add_entries(draft: DraftStore, files: Collection[str]) -> None:
@@ -134,13 +135,16 @@ def shorten_index(draft: DraftStore) -> None:
     _move_out(draft, index, _eviction_order(draft, index))
 
 
-def _move_out_what_came_back(draft: DraftStore, start: bytes) -> None:
-    """The lines that were there stay, unless the link alone brings on the client's warning."""
+def _stay_below_the_warning(draft: DraftStore, start: bytes) -> None:
+    """Move out the surplus of what was added to `start`, the MEMORY.md before the fix.
+
+    The lines that were there stay, unless the link alone brings on the client's warning.
+    """
+    if not draft.loaded.is_near_limit:
+        return
     index = overflow.Overflow(draft.index, draft.graph)
-    returned = index.parts_not_in(start)
-    order = [
-        [part for part in group if part in returned] for group in _eviction_order(draft, index)
-    ]
+    added = index.parts_not_in(start)
+    order = [[part for part in group if part in added] for group in _eviction_order(draft, index)]
     _move_out(draft, index, [group for group in order if group])
     if draft.loaded.is_near_limit and not loading.load(as_text(start)).is_near_limit:
         shorten_index(draft)

@@ -9,6 +9,10 @@ from ..claude.memory_index import Part, PartKind
 _NEWEST = 10  # entries, which stay for as long as anything does
 _SHORT_SECTION = 15  # parts
 _LARGE = 1 / 3  # of the room in MEMORY.md
+# The ranks of short sections. The lowest leaves first.
+_MOSTLY_FACTS = 0
+_MOSTLY_GUIDANCE = 1
+_WITHOUT_NOTES = 2
 
 
 class Candidate(NamedTuple):
@@ -48,7 +52,10 @@ def eviction_order(candidates: Sequence[Candidate]) -> list[list[Part]]:
 
 
 def _opening(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """The prose above the first entry, such as a banner, as far as it is of modest size."""
+    """The prose above the first entry, such as a banner, as far as it is of modest size.
+
+    If it ends inside a short section, the rest of that section belongs to it.
+    """
     opening = []
     size = 0.0
     for one in candidates:
@@ -56,6 +63,11 @@ def _opening(candidates: Sequence[Candidate]) -> list[Candidate]:
         if one.part.kind is not PartKind.PROSE or size > _LARGE:
             break
         opening.append(one)
+    if not opening:
+        return opening
+    section = [one for one in candidates if one.section == opening[-1].section]
+    if _is_short(section):
+        opening += [one for one in section if one.part.start > opening[-1].part.start]
     return opening
 
 
@@ -91,7 +103,11 @@ def _worth(candidate: Candidate) -> tuple[bool, bool, tuple[int, int]]:
 
 def _worth_of_section(
     section: Sequence[Candidate], newest: set[Candidate]
-) -> tuple[bool, bool, tuple[int, int]]:
+) -> tuple[bool, int, tuple[int, int]]:
+    """Sections without notes have no age. They go last, from the bottom, as the client cuts."""
+    has_newest = not newest.isdisjoint(section)
+    if not any(one.has_note for one in section):
+        return has_newest, _WITHOUT_NOTES, (0, -section[0].part.start)
     guidance = sum(one.is_feedback or not one.has_note for one in section)
-    is_mostly_guidance = 2 * guidance >= len(section)
-    return not newest.isdisjoint(section), is_mostly_guidance, max(map(_age, section))
+    rank = _MOSTLY_GUIDANCE if 2 * guidance >= len(section) else _MOSTLY_FACTS
+    return has_newest, rank, max(map(_age, section))

@@ -91,6 +91,36 @@ def test_short_sections_leave_whole_and_the_rules_last(home):
     assert all((topic in index) != (topic in older) for topic in topics)
 
 
+def test_sections_without_notes_leave_whole_and_from_the_bottom(home):
+    """Nothing tells their age, and the top is what Claude has been reading."""
+    topics = [f"## Topic {n}\nAbout {n}:\n\n- {n}a\n- {n}b\n" for n in range(50)]
+    _, folder = home.project("app", {"MEMORY.md": "\n".join(["# Memory\n", *topics])})
+    fix()
+    index, older = ((folder / file).read_text() for file in ("MEMORY.md", "older-entries.md"))
+    assert all((topic in index) != (topic in older) for topic in topics)
+    assert all(topic in index for topic in topics[:15] + topics[-5:])
+
+
+def test_a_short_section_that_opens_with_the_top_prose_stays_whole(home):
+    _, folder = home.project("app", {})
+    grow(folder, range(180))
+    first = f"## Start here\nRead these:\n\n{entries(range(1, 4))}"
+    topics = [f"## Topic {n}\n{entries(range(n, n + 4))}" for n in range(4, 180, 4)]
+    write(folder, {"MEMORY.md": "\n".join([first, *topics])})
+    fix()
+    assert first in (folder / "MEMORY.md").read_text()
+
+
+def test_a_misplaced_index_does_not_fill_the_real_one_to_the_warning(home):
+    _, folder = home.project("app", {"MEMORY.md": filler(100)})
+    misplaced = "".join(f"- other fact {n}\n" for n in range(90))
+    write(folder.parent, {"MEMORY.md": misplaced})
+    fix()
+    index, older = ((folder / file).read_text() for file in ("MEMORY.md", "older-entries.md"))
+    assert filler(100) in index and not loading.load(index).is_near_limit
+    assert all(line in index + older for line in misplaced.splitlines(keepends=True))
+
+
 def test_entries_that_come_back_push_out_no_line_that_was_there(home):
     _, folder = home.project("app", {})
     grow(folder, range(190))
