@@ -9,10 +9,10 @@ from ..claude import entries, frontmatter_repair, loading, notes
 from ..claude.files import MEMORY_INDEX, as_text, decode, encode, is_note_name
 from ..claude.memory_index import MemoryIndex, Part
 from ..index.read import Event
-from ..notes import editing, index_layout, overflow
+from ..notes import editing, overflow
 from ..notes.clobbers import Drop
-from ..notes.index_layout import merge_parts
-from ..notes.index_lines import has_same_lines
+from ..notes.index_merge import with_parts
+from ..notes.text_merge import has_same_lines
 from ..secrets.lines import secret_lines
 from ..text.display import count
 from .checked_store import CheckedStore
@@ -30,7 +30,7 @@ def take_in_index(draft: DraftStore, path: str) -> None:
     if state is None:
         return
     start = draft.index
-    merged = merge_parts(draft.index, state.content, bool) if draft.index else state.content
+    merged = with_parts(draft.index, state.content, bool) if draft.index else state.content
     draft.put(MEMORY_INDEX, merged, "with the lines of the misplaced one")
     draft.remove_outside(path)
     text = as_text(state.content)
@@ -81,13 +81,13 @@ def bring_back_lines(draft: DraftStore, drop: Drop) -> None:
     lost = set(drop.notes)
     secret = secret_lines(old)
 
-    def is_wanted(part: index_layout.Part) -> bool:
+    def is_wanted(part: Part) -> bool:
         if part.touches(secret):
             return False
         files = {file for number in part.numbers for file in notes_by_line.get(number, ())}
         return not files.isdisjoint(lost) if files else drop.is_clobber
 
-    merged = start if "\0" in old else merge_parts(start, encode(old), is_wanted)
+    merged = start if "\0" in old else with_parts(start, encode(old), is_wanted)
     if not start and has_same_lines(merged, encode(old)):
         merged = encode(old)  # with its own BOM and line endings
     draft.put(MEMORY_INDEX, merged, f"lines back from {drop.before.version}")

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ..claude.files import LARGEST_KEPT, read_or_none, read_regular
 from ..errors import Failure
+from ..notes.index_merge import arranged_like
 from ..notes.mirror_outcome import Listed
-from ..notes.references import is_index
+from ..notes.store_merge import is_list
 from ..plans.plan import Plan
 from ..projects.loaded import Destination
 from ..text.remedy import Remedy
@@ -16,7 +17,6 @@ from . import summarising
 from .clone import Clone
 from .decisions import changing, within
 from .layout import conflict_path
-from .merging import worded_like
 
 
 class OpenConflict(NamedTuple):
@@ -67,9 +67,9 @@ def plan_taking_other(conflicts: Collection[OpenConflict]) -> Plan:
             raise Failure(f"{listed.file} is a link here, so nothing was done")
         paths.add(path)
         now = plan.read(path)
-        # The two sides' entries were merged, so only wordings are in conflict.
-        if now and is_index(listed.file or "") and b"\0" not in now + other:
-            other = worded_like(now, other)
+        # The two sides' entries were merged, so only wordings and headings are in conflict.
+        if now and is_list(listed.file or "") and b"\0" not in now + other:
+            other = arranged_like(now, other)
         plan.write(path, other)
     return plan
 

@@ -204,7 +204,7 @@ class _Run:
         if not self._is_dry:
             store.keep_conflicts(merged)
         if not merged.writes:
-            pairing.advance(merged.base)
+            pairing.advance(store.next_base(merged))
             return False
         self._state.arrivals[store.key] = store.add_to(plan, merged)
         for file in exempt_files(store, merged, is_first=is_first):

@@ -11,12 +11,12 @@ from ..notes.clobbers import earlier_versions, is_clobber
 from ..notes.losses import Causes, is_many, recent_losses
 from ..notes.mirror_outcome import HoldReason
 from ..notes.references import is_index
+from ..notes.store_merge import Read, possible_renames
 from ..notes.versions import BURST_GAP
 from ..secrets import gate
 from ..text.display import count, folded
 from ..text.times import DAY
 from .layout import RemoteStore
-from .merging import Read, possible_renames
 from .state import Blobs, Hold, Pairing
 
 UNDONE = Hold(HoldReason.UNDONE, "its arrival was undone here")

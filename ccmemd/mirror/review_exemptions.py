@@ -4,8 +4,8 @@ from ..claude import entries, notes
 from ..claude.files import decode, encode
 from ..notes.overflow import is_overflow_name
 from ..notes.references import is_index
+from ..notes.store_merge import StoreMerge
 from .layout import Mark
-from .merging import StoreMerge
 from .store_exchange import StoreExchange
 
 

@@ -8,12 +8,12 @@ from ..claude.files import LARGEST_KEPT, is_note_name
 from ..disk.digests import digest_of
 from ..errors import Failure
 from ..notes.mirror_outcome import HoldReason
+from ..notes.store_merge import OnConflict, Side, StoreMerge, Write
 from ..plans.plan import Plan
 from . import bases, holds, layout
 from .clone import blob_id
-from .layout import Authorship, Conflict, Snapshot
+from .layout import Conflict, Snapshot
 from .local_store import LocalStore
-from .merging import AuthoredText, StoreMerge, StoreSide
 from .state import Changes, Hold, Pairing, PendingArrival, keep_other_text
 
 
@@ -48,11 +48,14 @@ class StoreExchange:
         """A note that cannot be written is left out, and the rest is merged again without it."""
         pairing, left_out = self.pairing, self.held
         left_out |= holds.incoming(pairing, self.ours, self.remote, self.read)
-        ours = StoreSide(self.ours, lambda f: Authorship(self._machine, self.local.mtimes[f]))
-        theirs = StoreSide(self.theirs, self.remote.authorship)
+        ours = Side(self.ours, self.local.mtimes.__getitem__)
+        theirs = Side(self.theirs, lambda file: self.remote.authorship(file).mtime_ns)
         while True:
-            merged = StoreMerge(pairing.base, ours, theirs, self.read, left_out)
-            if not (obstacles := self._obstacles(merged.writes)):
+            merged = StoreMerge(
+                pairing.base, ours, theirs, self.read, OnConflict.KEEP_NEWER, left_out
+            )
+            obstacles = self._obstacles(merged.writes)
+            if not obstacles:
                 break
             left_out |= obstacles
         staying = holds.outgoing(pairing, self.ours, left_out, self.read, deletions)
@@ -62,20 +65,27 @@ class StoreExchange:
 
     def add_to(self, plan: Plan, merged: StoreMerge) -> PendingArrival:
         """Notes go before the MEMORY.md that lists them, and removals last."""
-        folder, conflicts = self.pairing.folder, {one.file for one in merged.conflicts}
-        order = sorted(merged.writes.items(), key=lambda w: (not w[1].content, "MEMORY" in w[0]))
-        for file, version in order:
-            _plan_write(plan, f"{folder}/{file}", version, "a conflict" * (file in conflicts))
-        written = {f: None if v.content is None else blob_id(v.content) for f, v in order}
-        return PendingArrival(written, merged.base)
+        conflicts = {conflict.file for conflict in merged.conflicts}
+        written: Changes = {}
+        for file, write in merged.ordered_writes():
+            self._plan_write(plan, file, write, is_conflict=file in conflicts)
+            written[file] = None if write.content is None else blob_id(write.content)
+        return PendingArrival(written, self.next_base(merged))
+
+    def next_base(self, merged: StoreMerge) -> Changes:
+        """What both sides will have had, once the merge is written here."""
+        return {file: self.theirs.get(file) for file in merged.changed_by_them}
 
     def keep_conflicts(self, merged: StoreMerge) -> None:
-        """Before the losing text is overwritten."""
-        for file, kept_from, (content, by) in merged.conflicts:
-            about = os.fsencode(f"{self.key}/{file}\0") + (content or b"")
-            name = digest_of(about)[:12]
-            keep_other_text(name, content or b"")
-            self.pairing.conflicts[name] = Conflict(file, kept_from, by.machine, int(time.time()))
+        """Save each losing text. This must come before it is overwritten."""
+        for conflict in merged.conflicts:
+            name = digest_of(os.fsencode(f"{self.key}/{conflict.file}\0") + conflict.other)[:12]
+            keep_other_text(name, conflict.other)
+            there = self.remote.authorship(conflict.their_file).machine
+            kept_from = self._machine if conflict.is_ours_kept else there
+            other_from = there if conflict.is_ours_kept else self._machine
+            now = int(time.time())
+            self.pairing.conflicts[name] = Conflict(conflict.file, kept_from, other_from, now)
             self.pairing.unsent = sorted({*self.pairing.unsent, name})
             self.pairing.settled = [one for one in self.pairing.settled if one != name]
 
@@ -146,34 +156,34 @@ class StoreExchange:
                 keep_other_text(name, text)
                 pairing.unsent.append(name)
 
-    def _obstacles(self, writes: dict[str, AuthoredText]) -> dict[str, Hold]:
+    def _obstacles(self, writes: dict[str, Write]) -> dict[str, Hold]:
         new = [file for file in writes if file not in self.ours]
         staying = [f for f in self.ours if f not in writes or writes[f].content is not None]
         if found := holds.for_twins(new, staying):
             return found
         trial = Plan("")
-        for file, version in writes.items():
+        for file, write in writes.items():
             path = f"{self.pairing.folder}/{file}"
             try:
                 if trial.read(path) != self.local.texts.get(file):
                     raise Failure("it was being changed")
                 if os.path.realpath(path) != f"{os.path.realpath(self.pairing.folder)}/{file}":
                     raise Failure("a link here leads elsewhere")
-                _plan_write(trial, path, version)
+                self._plan_write(trial, file, write)
             except Failure as failure:
                 found[file] = Hold(HoldReason.UNUSABLE, failure.cause)
         return found
 
-
-def _plan_write(plan: Plan, path: str, version: AuthoredText, remark: str = "") -> None:
-    machine, mtime_ns = version.by
-    remark = "; ".join(filter(None, (f"from {machine}", remark)))
-    if version.content is None:
-        plan.remove(path, remark=remark, origin=machine)
-    else:  # a time from a clock that runs ahead would win every later conflict
-        plan.write(
-            path, version.content, min(mtime_ns, time.time_ns()), remark=remark, origin=machine
-        )
+    def _plan_write(self, plan: Plan, file: str, write: Write, is_conflict: bool = False) -> None:
+        path = f"{self.pairing.folder}/{file}"
+        machine = self.remote.authorship(write.their_file).machine
+        remark = f"from {machine}; a conflict" if is_conflict else f"from {machine}"
+        if write.content is None:
+            plan.remove(path, remark=remark, origin=machine)
+        else:
+            # A time from a clock that runs ahead would win every later conflict.
+            mtime_ns = min(write.mtime_ns, time.time_ns())
+            plan.write(path, write.content, mtime_ns, remark=remark, origin=machine)
 
 
 def _file_and_folder(new: Collection[str], staying: Collection[str]) -> dict[str, Hold]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ..claude.settings import memory_folder
 from ..index.read import Event, Reader, Store, deletions
 from ..index.read.journal import Stage, created_files
-from .index_lines import shares_a_line
+from .index_merge import shares_a_line
 from .references import is_copy, is_index
 from .versions import by_note, exists_after, lineage_of
 

@@ -9,7 +9,7 @@ from ..claude.files import MEMORY_INDEX, decode, encode
 from ..claude.memory_index import MemoryIndex, Part, PartKind
 from ..disk.atomic import PRIVATE
 from ..index.read import Event, Reader, Store
-from ..notes.index_lines import merge_lines
+from ..notes.index_merge import with_numbered_parts
 from ..notes.references import is_index
 from ..notes.versions import by_note, exists_after, lineage_of
 from ..plans.plan import State
@@ -173,7 +173,7 @@ def _sort_entries(shares: dict[Owner, Notes], file: str, present: State, folder:
         if lacking:
             wanted = {line for part in lacking for line in _lines(part)}
             added = _without(index, set(range(len(index.lines))) - wanted) or b""
-            content = merge_lines(content, added) if content else added
+            content = with_numbered_parts(content, added) if content else added
         if content != state.content:
             share[file] = state._replace(content=content)
             if not any(part.is_content for part in MemoryIndex(content).parts):

@@ -10,11 +10,12 @@ from ..errors import Failure
 from ..index.read import Event, Reader, Store
 from ..index.read.journal import Stage, created_files
 from ..notes.editing import one_or_count
-from ..notes.index_lines import has_same_lines, merge_lines, shares_a_line
+from ..notes.index_merge import shares_a_line, with_numbered_parts
 from ..notes.merge import warn_if_cut_off
 from ..notes.moved_notes import MovedNotes
 from ..notes.overflow import is_overflow_name
 from ..notes.references import is_index, lines_naming
+from ..notes.text_merge import has_same_lines
 from ..notes.versions import (
     WHY_NOT_KEPT,
     bursts,
@@ -154,7 +155,7 @@ class _Restorer:
         old = plan.read(index)
         if newer and current and old is not None and old != current:
             numbers = set().union(*lines_naming(current, self._store, newer).values())
-            if (merged := merge_lines(old, current, numbers)) != old:
+            if (merged := with_numbered_parts(old, current, numbers)) != old:
                 plan.write(index, merged, remark="with the lines of newer notes")
 
     def _take_emptied_for_deleted(self) -> None:
@@ -241,7 +242,7 @@ class _Restorer:
     def _add_lines(self, index: Event, numbers: set[int] | None) -> None:
         path, old = self._path(MEMORY_INDEX), self._reader.content(index.digest) or b""
         current = self._plan.read(path) or b""
-        if (merged := merge_lines(current, old, numbers)) != current:
+        if (merged := with_numbered_parts(current, old, numbers)) != current:
             self._plan.write(path, old if has_same_lines(merged, old) else merged)
 
     def _put(self, file: str, event: Event) -> bytes | None:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from ..claude import entries
 from ..claude.files import MEMORY_INDEX, as_text, decode, encode
 from ..index.read import Reader, Store
-from ..notes.index_layout import merge_parts
+from ..notes.index_merge import with_numbered_parts
 from ..notes.link_graph import LinkGraph
 from ..notes.net_changes import NetChange
 from ..notes.versions import BURST_GAP, exists_after, history_of
@@ -81,7 +81,7 @@ class NoteLines:
         numbers = {link.line for file, link in mentions if file in files}
         index = self._index()
         if numbers and b"\0" not in index + source:
-            longer = merge_parts(index, source, lambda part: not numbers.isdisjoint(part.numbers))
+            longer = with_numbered_parts(index, source, numbers)
             self._plan.write(self._index_path, longer)
 
     def _drop_lines(self, files: Collection[str]) -> None:

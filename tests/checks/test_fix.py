@@ -55,7 +55,7 @@ def test_a_clobbered_index_comes_back_merged_with_what_is_there(home, mend, save
     assert {finding.code for finding in findings()} == {"lost-entry"}
     mend()
     assert index_of(folder) == saved(
-        "# Memory\n\nBe brief.\n\n## Facts\n- [Reworded](n1.md)\n- [A](n0.md) — a\n  more\n\n"
+        "# Memory\n\nBe brief.\n\n## Facts\n- [A](n0.md) — a\n  more\n- [Reworded](n1.md)\n\n"
         "## Table\n\n| File | Use |\n|---|---|\n| n3.md | c |\n| n4.md | d |\n| n5.md | e |\n"
     )
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from ccmemd.index.read import Reader
-from ccmemd.notes.index_lines import merge_lines
+from ccmemd.notes.index_merge import Keep, merge_index
 from ccmemd.notes.merge import merge
 from ccmemd.plans.plan import Plan, State
 from ccmemd.plans.undo import plan_undo
@@ -46,6 +46,10 @@ def without_renames(content):
 def is_subsequence(part, whole):
     rest = iter(whole)
     return all(line in rest for line in part)
+
+
+def merge_lines(ours, theirs):
+    return merge_index(None, ours, theirs, Keep.BOTH).content
 
 
 def merging(notes, folder):
@@ -99,7 +103,7 @@ def test_a_merge_loses_no_line_is_idempotent_and_undo_gives_back_the_same_bytes(
         (
             "## Always\n- a\n\n## Never\n- n\n",
             "## Always\n- b\n## Maybe\n- m\n",
-            "## Always\n- a\n- b\n\n## Never\n- n\n\n## Maybe\n- m\n",
+            "## Always\n- a\n- b\n\n## Never\n- n\n## Maybe\n- m\n",
         ),
         ("```\nmake\n```\n", "```\nninja\n```\n", "```\nmake\n```\n\n```\nninja\n```\n"),
         ("<!--\na\n-->\n", "<!--\nb\n-->\n", "<!--\na\n-->\n\n<!--\nb\n-->\n"),
@@ -109,12 +113,12 @@ def test_a_merge_loses_no_line_is_idempotent_and_undo_gives_back_the_same_bytes(
         ("---\nk: v\n---\n# M\n- a\n", "- b\n", "---\nk: v\n---\n# M\n- a\n- b\n"),
         ("", "---\n```\n---\n\n- b\n", "---\n```\n---\n\n- b\n"),
         ("- a\n", "\ufeff\ufeff- a\n", "- a\n"),
-        ("# M\n\n## B\n- b\n", "# M\n## A\n- a\n## B\n", "# M\n\n## A\n- a\n\n## B\n- b\n"),
+        ("# M\n\n## B\n- b\n", "# M\n## A\n- a\n## B\n", "# M\n## A\n- a\n## B\n- b\n"),
         ("- a\n<!-- todo\n", "- b\n", "- a\n- b\n<!-- todo\n"),
         ("- a\n```\nmake\n", "- b\n", "- a\n- b\n```\nmake\n"),
         ("<!--\n- b\n-->\n", "- b\n", "<!--\n- b\n-->\n- b\n"),
         ("```\n- b\n```\n", "- b\n", "```\n- b\n```\n- b\n"),
-        ("# A\n# B\n- b\n", "# A\n```\nx\n", "# A\n# B\n- b\n\n```\nx\n"),
+        ("# A\n# B\n- b\n", "# A\n```\nx\n", "# A\n# B\n- b\n\n# A\n```\nx\n"),
         ("```\na\nb\n```\n", "```\nb\na\n```\n", "```\na\nb\n```\n\n```\nb\na\n```\n"),
         ("| a |\n", "|---|\n", "| a |\n|---|\n"),
     ],

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from ccmemd.notes.three_way import merge_index, merge_note
+from ccmemd.notes.index_merge import Keep, merge_index
+from ccmemd.notes.text_merge import merge_note
 
 
 def note(body, stamp=None, description="d"):
@@ -40,6 +41,6 @@ def test_no_line_that_either_side_wrote_is_lost(seed):
             lines.insert(chance.randint(0, len(lines)), f"- new {name}")
         texts = ["".join(f"{line}\n" for line in lines).encode() for lines in (base, *sides)]
         expected = sorted(set(sides[0]) & set(sides[1]) | {"- new a", "- new b"})
-        assert sorted(merge_index(*texts).decode().splitlines()) == expected
+        assert sorted(merge_index(*texts, Keep.BOTH).content.decode().splitlines()) == expected
         if (merged := merge_note(*texts)) is not None:
             assert sorted(merged.decode().splitlines()) == expected
