@@ -16,7 +16,7 @@ _CODE = re.compile(r"[a-z\d](?:P[a-z]{5,6}Key|Token|Secret)")
 # The last word of a name that is given a credential, such as DB_PASSWORD or "apiKey":
 # its hint, its kind and its expression.
 _KEY_OF = ("api", "access", "account", "private", "auth", "encryption", "master", "signing", "role")
-_PASS_OF = ("db", "smtp", "mail", "admin", "user", "auth", "ftp", "root", "redis", "mysql")
+_PASS_OF = ("db", "smtp", "mail", "admin", "user", "auth", "ftp", "ssh", "root", "redis", "mysql")
 
 
 def _after(word: str, firsts: tuple[str, ...]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from .values import is_filled, is_header_value, is_literal, is_mixed, is_opaque, is_random
-from .words import could_be_password
+from .words import could_be_passphrase, could_be_password
 
 
 def _has_session(cookies: str) -> bool:
@@ -194,6 +194,15 @@ PATTERNS = (
             ("admin", r"admin(?<![\w/.-]admin)", "admin/"),
             ("root", r"root(?<![\w/.-]root)", "root / "),
         )
+    ),
+    Pattern(
+        "seed phrase",
+        " phrase",
+        r"(?:seed|recovery|mnemonic) phrase(?: for [^:\n]{1,60}+)?(?: is)?[\s:*`\"]{1,20}+"
+        r"((?:[a-z]{3,8}+ ){11,23}[a-z]{3,8}+)",
+        ("Seed phrase: ", "otter lamp fig " * 3, "otter lamp fig"),
+        could_be_passphrase,
+        any_case=True,
     ),
     Pattern(
         "token in a URL",

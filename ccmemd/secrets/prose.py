@@ -42,14 +42,18 @@ def _alone(word: str, rest: str = "") -> str:
 _IN_OTHER_LANGUAGES = (
     "passwort", "kennwort", "mot de passe", "contraseña", "senha", "wachtwoord", "lösenord",
     "hasło", "ifre", "ароль", "ật khẩu", "密码", "密碼", "パスワード", "비밀번호", "비번",
+    "รหัสผ่าน",
 )  # fmt: skip
 LABELS = (
     Label("pass", r"pass(?<!1pass)(?:word|wd|[ -]?phrase|code)s?", Wanted.PASSWORD),
     Label("pw", _alone("pw", "d?"), Wanted.PASSWORD),
+    Label("p/w", _alone("p/w"), Wanted.PASSWORD),
+    Label("recovery code", "recovery codes?", Wanted.PASSWORD, "recovery code"),
     *(Label(word, word, Wanted.PASSWORD) for word in _IN_OTHER_LANGUAGES),
     Label("pass", _alone("pass"), Wanted.ABBREVIATION),
     Label("pin", _alone("pin", "(?: code)?"), Wanted.PIN),
     Label("passcode", "passcode", Wanted.PIN),
+    Label(" code", r" code(?:(?<=door code)|(?<=alarm code)|(?<=unlock code))", Wanted.PIN),
     Label("token", "tokens?", Wanted.KEY, "token"),
     Label("secret", "secrets?(?:[ _-]?key)?", Wanted.KEY, "secret"),
     Label("key", "keys?", Wanted.KEY, "API key"),
@@ -60,14 +64,15 @@ LABELS = (
     Label("account", _alone("account", "s?"), Wanted.LOGIN),
 )
 
-_MARKUP = r"[\s*_`\"'“”]*+"
+_MARKUP = r"(?:[\s*_`\"'’“”\]]++|</?(?:code|kbd|b|strong|em)>|~~[^~\n]{1,60}+~~)*+"
 _WORD = (
-    r"`(?P<code>[^`\n]{1,300}+)`(?!\w)|[\"“「«](?P<quoted>[^\"”」»`\n]{1,300}+)[\"”」»](?!\w)"
+    r"<(?:code|kbd|b|strong|em)>(?P<tagged>[^<\n]{1,300}+)</\w{1,6}>"
+    r"|`(?P<code>[^`\n]{1,300}+)`(?!\w)|[\"“「«](?P<quoted>[^\"”」»`\n]{1,300}+)[\"”」»](?!\w)"
     r"|(?P<bare>[A-Za-z\d]{4}(?: [A-Za-z\d]{4}){3,5}(?= *+(?:[.,;)|\r\n]|\Z))"
     r"|(?:(?![;&,]\w{1,40}=)[!#-_a-{}~\xc0-\u052f]){1,300}+)"
 )
 _SIGN = (
-    r"(?:[:=：|→—–是为為は는은]|[-=]>|(?<= )-"
+    r"(?:[:=：|→—–是为為は는은]|[-=]>|(?<= )-|(?<=['’])s "
     r"|(?<![a-z])(?:is|are|was|be|remains|stays|ist|lautet|est|es|é)(?: now| still| currently)?"
     r"(?: set to)?:?|(?<![a-z])(?:set|reset|changed|rotated|updated|defaults) to:?)"
 )
@@ -78,6 +83,7 @@ _QUALIFIER = (
 )
 _OFFERING = rf"{_MARKUP}{_QUALIFIER}?{_MARKUP}{_SIGN}{_MARKUP}"
 _SETTING = r"(?<![a-z])(?:set|reset|chang|rotat|updat)\w*+ [^;\n]{0,120}$"
+_USING = r"(?<![a-z])(?:with|using|uses?|enter|type)(?: the)? $"
 _USER_NAMED = r"(?<![a-z])(?:user(?: ?name)?|login|account|e-?mail|usu[aá]rio)(?![a-z])|\w@\w"
 _PAIR = (
     r"(?:[\w.+@-]{2,60}+[*`\"']{0,3}(?: / |[`\"']/)[*`\"']{0,3}"
@@ -89,6 +95,7 @@ _NOT_A_SECRET_KEY = (
 )
 _SOMETHING_ELSE = r"(?<![a-z])(?:id|public|hash|commit|sha|fingerprint)[\s*`\"']*+[:|=][\s*`\"']*+$"
 _CLAUSE_END = r"[*_`\"'”]*+[ \t]*+(?:[^\w \t]|\Z|(?:and|but|for|on|until|since|now|so)\b)"
+_LINE_END = r"[*_`\"'”. \t\r]{0,20}+(?:\n|\Z)"
 # The rest of a line, and the next one if a sentence simply runs on there.
 _WRAPPED_LINE = r".*+(?:(?<=[a-z,\r])\n *+[a-z]++ .*+)?"
 _SENTENCE_END = r"[.;!?][*_]*+ |[。；]"
@@ -100,6 +107,7 @@ class _Word(NamedTuple):
     text: str
     is_quoted: bool
     ends_clause: bool
+    ends_line: bool
 
 
 def written_down(text: str, lower: str, hints: set[str]) -> Iterator[Span]:
@@ -159,7 +167,8 @@ def _words_in(text: str, start: int, end: int) -> Iterator[_Word]:
             is_quoted = match[0].startswith("'") and text.startswith("'", last)
         if last - first >= 4:
             ends_clause = compiled(_CLAUSE_END).match(text, last) is not None
-            yield _Word(first, last, text[first:last], is_quoted, ends_clause)
+            ends_line = compiled(_LINE_END).match(text, last) is not None
+            yield _Word(first, last, text[first:last], is_quoted, ends_clause, ends_line)
 
 
 def _line_end(text: str, start: int, reach: int) -> int:
@@ -206,15 +215,23 @@ def _is_its_value(label: Label, word: _Word, before: str, gap: str) -> bool:
     if label.wanted is Wanted.ABBREVIATION and not has_user:
         return words.stands_out(word.text) and len(gap) < 6
     if compiled(_MARKUP).fullmatch(gap):  # "log in as ada with password hunter2"
-        is_given = has_user or before.endswith(("with ", "using ", "with the "))
+        is_given = has_user or bool(compiled(_USING).search(before))
         is_marked = word.is_quoted or is_mixed(word.text)
         return (is_given or is_marked) and _fits(label, word, plain=word.is_quoted)
     is_set_to = re.search(rf" to:?{_MARKUP}$", gap) and compiled(_SETTING).search(before + gap)
     if not is_set_to and not compiled(_OFFERING).fullmatch(gap):
         return False
-    is_a_form = has_user and bool(compiled(_MARKUP, "[:：]", _MARKUP).fullmatch(gap))
-    is_a_sentence = not re.search(r"[=|]", gap) and not gap.startswith(('"', "'"))
-    return _fits(label, word, plain=is_a_sentence and (word.is_quoted or is_a_form))
+    is_code = bool(re.search(r"[=|]", gap)) or gap.startswith(('"', "'"))
+    is_plainly_offered = word.is_quoted or _fills_in_a_form(word, gap, has_user=has_user)
+    return _fits(label, word, plain=is_plainly_offered and not is_code)
+
+
+def _fills_in_a_form(word: _Word, gap: str, *, has_user: bool) -> bool:
+    """Whether the word is the whole answer after a colon, as in "Password: swordfish"."""
+    if has_user and compiled(_MARKUP, "[:：]", _MARKUP).fullmatch(gap):
+        return True
+    follows_a_colon = gap.rstrip(" *_").endswith((":", "："))
+    return follows_a_colon and word.ends_line and not words.could_be_adjective(word.text)
 
 
 def _fits(label: Label, word: _Word, *, plain: bool) -> bool:
@@ -237,13 +254,15 @@ def _ends_a_pair(word: _Word, gap: str) -> bool:
     """Whether the word is, or ends in, the second half of `ada / hunter22`."""
     if words.stands_out(word.text):
         return True
-    is_second = word.ends_clause and compiled(_PAIR).search(gap[-70:])
+    is_a_file = word.text.count(".") >= 2
+    is_second = word.ends_clause and not is_a_file and compiled(_PAIR).search(gap[-70:])
     if is_second and words.could_be_password(word.text) and not word.text.isdigit():
         return bool(re.fullmatch(r"[A-Za-z]{3,}\d{2,}\W?", word.text)) or is_mixed(word.text)
     joined = re.fullmatch(r"([\w.+@-]{2,60}+[:/])(.+)", word.text)
     if joined is None:
         return False
-    is_a_user = compiled(_PAIR).fullmatch(joined[1].lower())
+    is_offered = joined[1].endswith(":") and compiled(_MARKUP, ":", _MARKUP).fullmatch(gap)
+    is_a_user = is_offered or compiled(_PAIR).fullmatch(joined[1].lower())
     return words.stands_out(joined[2]) or bool(is_a_user and words.could_be_password(joined[2]))
 
 
@@ -273,9 +292,11 @@ def _below(label: Label, text: str, lower: str, match: re.Match[str]) -> tuple[l
     if compiled(r"\n[ \t]*+\|?[ :]*+-++[ :]*+\|").match(text, line_end):
         heads_a_column = compiled(_MARKUP, r"(?:\([^()|]*+\)", _MARKUP, r")?(?:\||$)").match(rest)
         return (_in_column(label, text, opening, rest, line_end) if heads_a_column else []), 0
-    is_a_heading = opening.lstrip(" -").startswith(("#", "**")) and len(opening) < _LONGEST_HEADING
+    underline = compiled(r"\n(?:-{3,}+|={3,}+)\r?(?=\n)").match(text, line_end)
+    is_marked = underline or opening.lstrip(" -").startswith(("#", "**"))
+    is_a_heading = is_marked and len(opening) < _LONGEST_HEADING
     if is_a_heading and compiled(_MARKUP, _QUALIFIER, "?", _MARKUP).fullmatch(rest):
-        return _in_list(label, text, line_end)
+        return _in_list(label, text, underline.end() if underline else line_end)
     if compiled(_OFFERING).fullmatch(rest) and "=" not in rest and "|" not in rest:
         return _in_list(label, text, line_end)
     return [], 0
@@ -326,9 +347,7 @@ def _in_list(label: Label, text: str, heading_end: int) -> tuple[list[_Word], in
         end = line.start()
         for word in _words_in(text, line.start(1), min(line.end(), line.start() + _REACH)):
             gap = text[line.start(1) : word.start]
-            is_alone = not gap.strip(" \t-*>`\"'") and not text[word.end : line.end()][:20].strip(
-                " \t\r*`\"'."
-            )
+            is_alone = word.ends_line and not gap.strip(" \t-*>`\"'")
             if _is_listed_value(label, word, gap, is_alone=is_alone):
                 found.append(word)
         is_first = False

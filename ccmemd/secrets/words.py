@@ -25,6 +25,13 @@ _DESCRIBING = re.compile(
     r"|(?:aes|rsa|[hre]s|md|ed|utf|sha)\d*|[a-z]{3,}(?<!e)ed)",
     re.IGNORECASE,
 )
+# Ordinary words that could answer "Password:" and are not in the list above.
+_ADJECTIVE = re.compile(
+    r"\w+(?:[ai]ble|[ao]ry|ive|ing|ly|ous|ical|where|tion)|secure|strong|simple|complex|unique"
+    r"|different|identical|personal|normal|standard|custom|shared|manual|automatic|absent|present"
+    r"|correct|current|static|dynamic|nothing|anything|whatever|forgotten|unknown|unused",
+    re.IGNORECASE,
+)
 _PLACE = re.compile(r"[a-z\d_-]{2,}[@/:][a-z][\w-]*")  # deploy@host2, or team/db2
 _GROUPS_OF_FOUR = re.compile(r"[A-Za-z0-9]{4}(?: [A-Za-z0-9]{4}){3,7}")
 
@@ -33,14 +40,15 @@ def stands_out(word: str) -> bool:
     """Whether letters, digits and signs are mixed as in a password, and in little else."""
     if len(word) < 8 or not _is_possible(word) or re.search(r"[\s/=:,]|\.\w", word):
         return False
-    if not re.search(r"[!@#$%^&]|\w\*\w", word):
+    is_a_handle = re.fullmatch(r"@\w+", word)
+    if is_a_handle or not re.search(r"[!@#$%^&]|\w\*\w", word):
         return False
     return is_mixed(word) or bool(re.fullmatch(r"[a-z]{3,}(?:[!@$]\d{3,}|\d+!+)", word))
 
 
 def could_be_password(word: str) -> bool:
     """Whether it is more than a word of the language, and no name or description either."""
-    if stands_out(word) or _is_generated(word):
+    if stands_out(word) or _is_generated(word) or _is_chosen_number(word):
         return True
     if " " in word or not _is_possible(word) or _PLACE.fullmatch(word):
         return False
@@ -59,6 +67,11 @@ def could_be_plain_password(word: str) -> bool:
     """Whether it is a single word that says nothing about a password, such as `swordfish`."""
     is_one_word = word.isalpha() and word[1:].islower()
     return is_one_word and _is_possible(word) and not _describes(word)
+
+
+def could_be_adjective(word: str) -> bool:
+    """Whether a plain word may be saying what the password is like, as `temporary` does."""
+    return bool(_ADJECTIVE.fullmatch(word))
 
 
 def could_be_passphrase(text: str) -> bool:
@@ -85,6 +98,12 @@ def could_be_key(word: str) -> bool:
     is_random = is_hexadecimal or len(re.findall(r"\d[A-Za-z]", word)) >= 3
     has_long_part = is_hexadecimal or re.search(r"[A-Za-z\d]{12}|^(?:[A-Z\d]{4,6}-){3}", word)
     return bool(is_random and has_long_part) and not word.startswith(("pk_", "sha256:"))
+
+
+def _is_chosen_number(word: str) -> bool:
+    """Whether it is six digits that are neither a round amount nor a stock example."""
+    is_ordinary = word.endswith("000") or len(set(word)) == 1 or word in "0123456789 9876543210"
+    return bool(re.fullmatch(r"\d{6}", word)) and not is_ordinary
 
 
 def _is_generated(word: str) -> bool:
