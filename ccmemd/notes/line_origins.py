@@ -1,8 +1,9 @@
 """Following a note's lines through its versions, to tell others' changes from ccmemd's own."""
 
-import difflib
 from enum import Enum, auto
 from typing import NamedTuple
+
+from ..text.alignment import replacements
 
 
 class _Fate(Enum):
@@ -29,21 +30,23 @@ class LineOrigins:
         old = self._lines
         new = _lines_of(content)
         places = [at for at, line in enumerate(old) if line.fate is not _Fate.REMOVED_BY_OTHERS]
-        matcher = difflib.SequenceMatcher(None, [old[at].text for at in places], new)
+        changes = replacements([old[at].text for at in places], new)
         places.append(len(old))
         fate_of_new = _Fate.KEPT if is_ours else _Fate.ADDED_BY_OTHERS
-        result = old[: places[0]]
+        result: list[_Line] = []
         written: set[bytes] = set()
-        for tag, start, end, new_start, new_end in matcher.get_opcodes():
-            for line in old[places[start] : places[end]]:
-                if tag == "equal" or line.fate is _Fate.REMOVED_BY_OTHERS:
+        done = 0  # lines of `old`
+        for removed, added in changes:
+            result += old[done : places[removed.start]]
+            done = places[removed.stop]
+            for line in old[places[removed.start] : done]:
+                if line.fate is _Fate.REMOVED_BY_OTHERS:
                     result.append(line)
                 elif line.fate is _Fate.KEPT and not is_ours:
                     result.append(_Line(line.text, _Fate.REMOVED_BY_OTHERS))
-            if tag != "equal":
-                added = new[new_start:new_end]
-                written.update(added)
-                result += [_Line(text, fate_of_new) for text in added]
+            written.update(new[number] for number in added)
+            result += [_Line(new[number], fate_of_new) for number in added]
+        result += old[done:]
         if is_ours:  # a line that ccmemd has put back is no longer missing
             put_back = {_Line(text, _Fate.REMOVED_BY_OTHERS) for text in written}
             result = [line for line in result if line not in put_back]

@@ -1,15 +1,11 @@
-"""What differs between two states of a file, line by line."""
+"""What differs between two states of a file, as the hunks of a unified diff."""
 
-import difflib
 import io
-import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from ..claude.files import decode, encode
 from ..secrets.masking import Mask
-
-# difflib is quadratic at worst. Past this many pairs of lines, a change is shown as a replacement.
-_MOST_PAIRS = 4_000_000
+from ..text.alignment import Replacement, replacements
 
 
 def hunks(old: bytes, new: bytes, context: int = 3, *, masked: bool = False) -> list[str]:
@@ -17,27 +13,17 @@ def hunks(old: bytes, new: bytes, context: int = 3, *, masked: bool = False) -> 
 
     Secrets are masked after the comparison, so a changed one still shows as a change.
     """
-    before, after = _lines(old), _lines(new)
+    before = _lines(old)
+    after = _lines(new)
     mask = Mask("".join(before), "".join(after)).line if masked else str
-    head = _shared(before, after)
-    tail = _shared(before[head:][::-1], after[head:][::-1])
-    head, tail = max(0, head - context), max(0, tail - context)
-    before, after = before[head : len(before) - tail], after[head : len(after) - tail]
-    if len(before) * len(after) > _MOST_PAIRS:
-        lines = [f"@@ -1,{len(before)} +1,{len(after)} @@\n"]
-        lines += [f"-{line}" for line in before] + [f"+{line}" for line in after]
-    elif after and not old:  # the commonest change, and difflib is slow to start
-        lines = [f"@@ -0,0 +1{f',{len(after)}' * (len(after) > 1)} @@\n"]
-        lines += [f"+{line}" for line in after]
-    else:
-        lines = list(difflib.unified_diff(before, after, n=context))[2:]
     shown = []
-    for line in lines:
-        if head and line.startswith("@@"):
-            line = re.sub(r"(?<=[-+])\d+", lambda start: str(int(start[0]) + head), line)
-        shown.append(line[0] + mask(line[1:].removesuffix("\n")))
-        if not line.endswith("\n"):
-            shown.append("\\ No newline at end of file")
+    for group in _grouped(replacements(before, after), context):
+        whole = _with_context(group, context, len(before))
+        shown.append(f"@@ -{_in_a_header(whole.old)} +{_in_a_header(whole.new)} @@")
+        for sign, line in _signed_lines(before, after, group, whole.old):
+            shown.append(sign + mask(line.removesuffix("\n")))
+            if not line.endswith("\n"):
+                shown.append("\\ No newline at end of file")
     return shown
 
 
@@ -52,26 +38,58 @@ def separate_hunks(old: bytes, new: bytes, *, masked: bool = False) -> list[list
 
 
 def with_hunks_reverted(old: bytes, new: bytes, numbers: Collection[int]) -> bytes:
-    """`new`, with those of `separate_hunks` taken back."""
-    before, after = _lines(old), _lines(new)
-    for number, (header, *_) in reversed(list(enumerate(separate_hunks(old, new)))):
+    """The new content with some of `separate_hunks`, counted from 0, taken back."""
+    before = _lines(old)
+    after = _lines(new)
+    for number, (was, now) in reversed(list(enumerate(replacements(before, after)))):
         if number in numbers:
-            was, now = map(_span, header.split()[1:3])
-            after[now] = before[was]
+            after[now.start : now.stop] = before[was.start : was.stop]
     return encode("".join(after))
-
-
-def _span(header_range: str) -> slice:
-    """An empty range names the line before it."""
-    start, _, length = header_range[1:].partition(",")
-    first = int(start) - (length != "0")
-    return slice(first, first + int(length or 1))
 
 
 def _lines(content: bytes) -> list[str]:
     return io.StringIO(decode(content), newline="\n").readlines()
 
 
-def _shared(one: list[str], other: list[str]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((number for number, (a, b) in pairs if a != b), min(len(one), len(other)))
+def _grouped(changes: list[Replacement], context: int) -> list[list[Replacement]]:
+    """The changes by hunk. Those whose context would meet share one."""
+    groups: list[list[Replacement]] = []
+    for change in changes:
+        if groups and change.old.start - groups[-1][-1].old.stop <= 2 * context:
+            groups[-1].append(change)
+        else:
+            groups.append([change])
+    return groups
+
+
+def _with_context(group: list[Replacement], context: int, old_length: int) -> Replacement:
+    """The lines that a hunk covers on each side."""
+    first, last = group[0], group[-1]
+    above = min(context, first.old.start)
+    below = min(context, old_length - last.old.stop)
+    return Replacement(
+        range(first.old.start - above, last.old.stop + below),
+        range(first.new.start - above, last.new.stop + below),
+    )
+
+
+def _in_a_header(lines: range) -> str:
+    """The lines as `start,length`. An empty range is named by the line before it."""
+    if not lines:
+        return f"{lines.start},0"
+    if len(lines) == 1:
+        return str(lines.stop)
+    return f"{lines.start + 1},{len(lines)}"
+
+
+def _signed_lines(
+    before: list[str], after: list[str], group: list[Replacement], covered: range
+) -> Iterator[tuple[str, str]]:
+    """Each line of a hunk, with the sign that goes in front of it."""
+    position = covered.start
+    for removed, added in group:
+        yield from ((" ", line) for line in before[position : removed.start])
+        yield from (("-", before[number]) for number in removed)
+        yield from (("+", after[number]) for number in added)
+        position = removed.stop
+    yield from ((" ", line) for line in before[position : covered.stop])

@@ -98,6 +98,7 @@ _CLAUSE_END = r"[*_`\"'”]*+[ \t]*+(?:[^\w \t]|\Z|(?:and|but|for|on|until|since
 _LINE_END = r"[*_`\"'”. \t\r]{0,20}+(?:\n|\Z)"
 # The rest of a line, and the next one if a sentence simply runs on there.
 _WRAPPED_LINE = r".*+(?:(?<=[a-z,\r])\n *+[a-z]++ .*+)?"
+_RULE_OF_A_TABLE = r"\n[ \t]*+\|?[ :]*+-++[ :]*+\|"
 _SENTENCE_END = r"[.;!?][*_]*+ |[。；]"
 
 
@@ -289,7 +290,7 @@ def _below(label: Label, text: str, lower: str, match: re.Match[str]) -> tuple[l
     if match.start() - line_start > _REACH or not text.startswith("\n", line_end):
         return [], 0
     opening, rest = lower[line_start : match.start()], lower[match.end() : line_end]
-    if compiled(r"\n[ \t]*+\|?[ :]*+-++[ :]*+\|").match(text, line_end):
+    if compiled(_RULE_OF_A_TABLE).match(text, line_end):
         heads_a_column = compiled(_MARKUP, r"(?:\([^()|]*+\)", _MARKUP, r")?(?:\||$)").match(rest)
         return (_in_column(label, text, opening, rest, line_end) if heads_a_column else []), 0
     underline = compiled(r"\n(?:-{3,}+|={3,}+)\r?(?=\n)").match(text, line_end)
@@ -314,7 +315,8 @@ def _in_column(label: Label, text: str, opening: str, rest: str, header_end: int
     has_user = bool(compiled(_USER_NAMED).search(opening + rest))
     found = []
     for line in _lines_after(text, header_end):
-        if "|" not in line[1]:
+        heads_another_table = compiled(_RULE_OF_A_TABLE).match(text, line.end())
+        if "|" not in line[1] or heads_another_table:
             break
         cell = compiled(rf"[ \t]*+\|?+(?:(?:\\.|[^|\n])*+\|){{{column}}}([^|\n]*+)").match(
             text, line.start(1), line.end()

@@ -47,6 +47,7 @@ OFFERED = [
     "- Password:\n  - {}",
     "| Password for staging | {} |",
     "| Host | User | Password |\n|---|---|---|\n| nas | ada | none |\n| db | bob | `{}` |",
+    "| Password |\n|---|\n| none |\n| Password |\n|---|\n| {} |",
     "Host | **Password** | Notes\n:-- | --- | ---\nnas | {} | old",
     "Password: <code>{}</code>",
     "<b>Password:</b> {}",

@@ -200,6 +200,10 @@ def test_hunks_keep_their_line_numbers_and_cope_with_huge_notes():
         *("@@ -499,3 +499,3 @@", " 499", "-500", "+x", " 501")
     ]
     assert len(hunks(b"".join(lines), b"".join(reversed(lines)))) == 200_001
+    at_both_ends = [b"x\n", *lines[1:-1], b"y\n"]
+    assert hunks(b"".join(lines), b"".join(at_both_ends), 0) == [
+        *("@@ -1 +1 @@", "-1", "+x", "@@ -100000 +100000 @@", "-100000", "+y")
+    ]
 
 
 def test_restoring_a_store_inside_a_deleted_workspace_says_that_it_makes_the_folder(home, ccmemd):
