@@ -43,7 +43,8 @@ def _duration(value: object) -> float:
 
 
 def _interval(value: object) -> float:
-    if (seconds := _duration(value)) < 1:
+    seconds = _duration(value)
+    if seconds < 1:
         raise ValueError('must be "1s" or longer')
     return seconds
 
@@ -90,7 +91,8 @@ def _folders(value: object) -> tuple[str, ...]:
 
 
 def _roots(value: object) -> tuple[str, ...]:
-    if not (folders := _folders(value)):
+    folders = _folders(value)
+    if not folders:
         raise ValueError('must name at least one folder, such as ["~/.claude"], or be left out')
     return folders
 

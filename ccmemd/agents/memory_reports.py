@@ -7,6 +7,7 @@ from ..attention.kinds.findings import FINDINGS
 from ..attention.situation import Situation
 from ..claude.files import as_text
 from ..claude.settings import switched_off_by
+from ..claude.text_file import plain
 from ..index.read import Event, Reader
 from ..notes.versions import RENAMED_AWAY, exists_after, history_of, lineage_of
 from ..plans.differences import hunks
@@ -20,7 +21,7 @@ from ..text.times import ago, local
 
 
 def note_history(reader: Reader, folder: str, project: str | None, wanted: str, budget: int) -> str:
-    """Newest first. Changes that lie beyond the budget are not worked out."""
+    """Return a note's changes, newest first. Those beyond the budget are not worked out."""
     store = find_store(reader, project, folder)
     file = find_note(store, known_notes(reader, store), wanted, folder, by_part=True)
     events = lineage_of(history_of(reader, store), file)
@@ -40,7 +41,7 @@ def health(reader: Reader, folder: str) -> str:
 
 
 def _change(reader: Reader, before: Event | None, event: Event) -> list[str]:
-    """Each version is redacted whole, since a diff may hold only the middle of a secret."""
+    """Return a change as a diff. Each side is redacted whole, as a hunk may hold half a secret."""
     if event.event == RENAMED_AWAY:
         return []
     if exists_after(event):
@@ -50,7 +51,7 @@ def _change(reader: Reader, before: Event | None, event: Event) -> list[str]:
         contents = [reader.content(event.digest), b""]
     if None in contents:
         return ["Its content was not kept."]
-    old, new = (redact(as_text(c or b"").replace("\r\n", "\n")).text.encode() for c in contents)
+    old, new = (redact(plain(as_text(content or b""))).text.encode() for content in contents)
     return hunks(old, new, context=1)
 
 

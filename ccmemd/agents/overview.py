@@ -35,11 +35,14 @@ def _or_unavailable(part: SetupPart, status: Callable[[], PartStatus]) -> PartSt
 def _service(unit_file: str) -> PartStatus:
     if daemon_state.read():
         how = "as a service" if os.path.exists(unit_file) else "but not as a service"
-        state, detail = SetupState.ON, f"the daemon is running, {how}"
+        state = SetupState.ON
+        detail = f"the daemon is running, {how}"
     elif os.path.exists(unit_file):
-        state, detail = SetupState.INCOMPLETE, "it is installed, but the daemon is not running"
+        state = SetupState.INCOMPLETE
+        detail = "it is installed, but the daemon is not running"
     else:
-        state, detail = SetupState.OFF, "keeps every version of a note, and sees moves happen"
+        state = SetupState.OFF
+        detail = "keeps every version of a note, and sees moves happen"
     return PartStatus(SetupPart.SERVICE, state, detail)
 
 

@@ -103,7 +103,8 @@ def open_regular(path: str, *, follow: bool = False) -> BufferedReader:
 def _open(path: str, follow: bool) -> tuple[int, int]:
     """A descriptor for reading and the file's size, without ever blocking on a FIFO or a device."""
     descriptor = _open_permitted(path, follow)
-    if not stat.S_ISREG((info := os.fstat(descriptor)).st_mode):
+    info = os.fstat(descriptor)
+    if not stat.S_ISREG(info.st_mode):
         os.close(descriptor)
         raise OSError(errno.EINVAL, "not a regular file", path)
     return descriptor, info.st_size

@@ -21,10 +21,12 @@ def read_lines(stream: IO[bytes], offset: int = 0) -> Iterator[tuple[bytes, int]
     without its newline may still be growing, so the offset stays before it.
     """
     while line := stream.readline(LONGEST_LINE):
-        length, tail = len(line), line
+        length = len(line)
+        tail = line
         if length == LONGEST_LINE and not line.endswith(b"\n"):
             while tail and not tail.endswith(b"\n"):
-                line, tail = tail[-_CHUNK:], stream.readline(_CHUNK)
+                line = tail[-_CHUNK:]
+                tail = stream.readline(_CHUNK)
                 length += len(tail)
             # The comma makes an object that begins right at the cut count as a nested one.
             line = b"," + line + tail if tail else b""
@@ -54,12 +56,14 @@ def records_in(line: bytes, shrink: Shrink = bytes) -> Iterator[tuple[Record | N
 
     What follows the last record is debris only once the line has its newline.
     """
-    if record := parse(shrink(line)):
+    record = parse(shrink(line))
+    if record:
         yield record, len(line)
         return
     position = 0
     for start, end in record_spans(line):
-        if record := parse(shrink(line[start:end])):
+        record = parse(shrink(line[start:end]))
+        if record:
             if _is_debris(line[position:start]):
                 yield None, start
             yield record, end

@@ -61,13 +61,14 @@ def workspace_places(root: str, workspace: str) -> list[Place]:
     if not os.access(settings, os.F_OK):
         return []
     scopes = {kind: kind.traits.agents_folder for kind in Kind if kind.traits.is_in_workspace}
-    custom, owner = own_custom_folder(workspace), workspace
+    custom = own_custom_folder(workspace)
+    owner = workspace
     if os.path.realpath(settings) == os.path.realpath(root):
         # In the home folder, the user's settings and agents are not the workspace's.
         del scopes[Kind.AGENT_PROJECT]
         custom = None if custom == users_custom_folder(root) else custom
-    elif custom and own_custom_folder(repository := workspace_of(workspace)) == custom:
-        owner = repository  # committed settings are in every worktree
+    elif custom and own_custom_folder(workspace_of(workspace)) == custom:
+        owner = workspace_of(workspace)  # committed settings are in every worktree
     places = _custom_places(root, custom, owner)
     for kind, scope in scopes.items():
         for agent in _folders(f"{settings}/{scope}"):

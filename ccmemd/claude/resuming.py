@@ -37,11 +37,14 @@ class Bookmark(NamedTuple):
 
 class LogReader:
     def __init__(self, stream: IO[bytes], now: Bookmark, before: Bookmark | None) -> None:
-        self._stream, self._now, self.offset = stream, now, 0
+        self._stream = stream
+        self._now = now
+        self.offset = 0
         may_resume = before and (before.is_unchanged(now) or before.has_grown(now))
         self.is_resumed = False
         if before and may_resume and self._mark(before.offset) == before.mark:
-            self.offset, self.is_resumed = before.offset, True
+            self.offset = before.offset
+            self.is_resumed = True
 
     def read(self, parse: Callable[[IO[bytes], int], Iterator[Entry]]) -> Iterator[Entry]:
         """The last field of each entry is the offset to resume from after it."""
@@ -54,5 +57,6 @@ class LogReader:
         return Bookmark(*self._now[:3], self.offset, self._mark(self.offset))
 
     def _mark(self, offset: int) -> bytes:
-        length, descriptor = min(offset, _MARK_BYTES), self._stream.fileno()
+        length = min(offset, _MARK_BYTES)
+        descriptor = self._stream.fileno()
         return fingerprint([os.pread(descriptor, length, start) for start in (0, offset - length)])

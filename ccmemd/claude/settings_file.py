@@ -28,7 +28,8 @@ class SettingsFile(NamedTuple):
 
 
 def read(path: str) -> SettingsFile:
-    if (content := read_or_none(path, follow=True, limit=1 << 20)) is None:
+    content = read_or_none(path, follow=True, limit=1 << 20)
+    if content is None:
         return SettingsFile(path, {}, fault=_why_unreadable(path))
     # The client honours this byte order mark, which PowerShell writes.
     encoding = "utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"
@@ -66,11 +67,13 @@ def _why_unreadable(path: str) -> Fault | None:
 
 
 def _syntax_fault(error: json.JSONDecodeError) -> Fault:
-    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    before = error.doc[: error.pos].rstrip()
+    rest = error.doc[error.pos :]
     line = error.lineno
     # Python 3.13 points at a trailing comma, and earlier versions at the bracket after it.
     if before.endswith(",") and rest.startswith(("}", "]")):
-        cause, line = "a trailing comma", before.count("\n") + 1
+        cause = "a trailing comma"
+        line = before.count("\n") + 1
     elif "trailing comma" in error.msg:
         cause = "a trailing comma"
     elif rest.startswith(("//", "/*", "#")):

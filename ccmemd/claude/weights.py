@@ -20,7 +20,8 @@ def transcripts(root: str, project_name: str) -> int:
 
 
 def beside_the_stores(roots: list[str]) -> dict[str, int]:
-    history, pasted = sum(map(prompt_history, roots)), sum(map(pastes, roots))
+    history = sum(map(prompt_history, roots))
+    pasted = sum(map(pastes, roots))
     return {"prompt_history_bytes": history, "paste_bytes": pasted}
 
 

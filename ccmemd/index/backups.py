@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def existing(index_file: str, kind: str = "*") -> list[str]:
-    """Newest first. They are numbered, since the clock may have been set back."""
+    """Return the backups, newest first. They are numbered, as the clock may be set back."""
     return sorted(glob.glob(f"{glob.escape(_folder(index_file))}/*.{kind}.db"), reverse=True)
 
 
@@ -34,7 +34,8 @@ def set_aside(index_file: str) -> list[str]:
 
 def leftovers(index_file: str) -> list[str]:
     """Copies that a killed process left unfinished."""
-    data, folder = (glob.escape(os.path.dirname(index_file)), glob.escape(_folder(index_file)))
+    data = glob.escape(os.path.dirname(index_file))
+    folder = glob.escape(_folder(index_file))
     patterns = (f"{data}/.ccmemd-*", f"{data}/*.recovering*", f"{folder}/.*", f"{folder}/partial")
     return [file for pattern in patterns for file in glob.glob(pattern)]
 
@@ -95,14 +96,18 @@ def recover(index_file: str, prepare: Callable[[str, dict[str, object]], None]) 
 
 
 def describe_recovery(recovery: dict[str, Any]) -> str:
-    since, until = recovery["lost_since"], times.local(recovery["at"])
+    since = recovery["lost_since"]
+    until = times.local(recovery["at"])
     lost = f"from {times.local(since)} to {until}" if since else f"before {until}"
     source = "recovered from a backup" if recovery["backup"] else "made anew, having no backup"
     is_there = not recovery.get("was_deleted")
-    return (
+    text = (
         f"The index was {'damaged' if is_there else 'deleted'} and has been {source}. "
         f"History and versions {lost} are lost; your notes are untouched."
-    ) + f" The damaged file is {display.short_path(recovery['set_aside'])}." * is_there
+    )
+    if is_there:
+        text += f" The damaged file is {display.short_path(recovery['set_aside'])}."
+    return text
 
 
 def _folder(index_file: str) -> str:

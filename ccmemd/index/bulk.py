@@ -22,19 +22,22 @@ def driver(connection: Connection) -> sqlite3.Connection:
 
 def add(connection: Connection, table: Table, row: Row) -> int:
     """Returns the new row's id."""
-    [values] = _values(table, names := tuple(row), [row])
+    names = tuple(row)
+    [values] = _values(table, names, [row])
     return driver(connection).execute(_insert("INSERT", table, names), values).lastrowid or 0
 
 
 def put(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
-    """Rows with the same keys, each in place of any that has its primary key."""
+    """Store rows with the same keys, each in place of any that has its primary key."""
     if rows:
-        statement = _insert("REPLACE", table, names := tuple(rows[0]))
+        names = tuple(rows[0])
+        statement = _insert("REPLACE", table, names)
         driver(connection).executemany(statement, _values(table, names, rows))
 
 
 def change(connection: Connection, table: Table, row_id: int, row: Row) -> None:
-    [values] = _values(table, names := tuple(row), [row])
+    names = tuple(row)
+    [values] = _values(table, names, [row])
     assignments = ", ".join(f'"{name}" = ?' for name in names)
     statement = f"UPDATE {table.name} SET {assignments} WHERE id = ?"
     driver(connection).execute(statement, [*values, row_id])

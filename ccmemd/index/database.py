@@ -144,7 +144,8 @@ class Backup(Index):
 
     def __init__(self, file: str) -> None:
         super().__init__()
-        self.file, self._held = file, True
+        self.file = file
+        self._held = True
 
     def _prepare(self) -> None:
         with contextlib.closing(connect(self.file)) as plain:

@@ -64,7 +64,8 @@ _WORTH_A_BACKUP = """
 
 def keep_up(index: Index, config: Config) -> Iterator[None]:
     with index.write() as connection:
-        if _is_due(last := get_mark(connection, "thinned")):
+        last = get_mark(connection, "thinned")
+        if _is_due(last):
             # Ages count to the previous clean-up, so one scan under a wrong clock erases nothing.
             if last:
                 thin(connection, config, min(last["at"], time.time()))
@@ -72,7 +73,8 @@ def keep_up(index: Index, config: Config) -> Iterator[None]:
     yield
     with index.locked():
         with index.write() as connection:
-            if not _is_due(last := get_mark(connection, "backup")):
+            last = get_mark(connection, "backup")
+            if not _is_due(last):
                 return
             state = tuple(connection.execute(text(_WORTH_A_BACKUP)).one())
         if any(state) and fingerprint(state).hex() != (last and last["state"]):
@@ -109,7 +111,9 @@ def _is_due(mark: dict[str, float] | None) -> bool:
 
 def _thin_scans(connection: Connection, cutoff: float) -> None:
     query = select(scans).where(scans.c.at < cutoff).order_by(scans.c.at, scans.c.id)
-    old, needless, kept_at = connection.execute(query).all(), [], -math.inf
+    old = connection.execute(query).all()
+    needless = []
+    kept_at = -math.inf
     for scan, following in zip(old, old[1:], strict=False):
         if following.at - kept_at <= _WIDEST_SCAN_GAP:
             needless.append({"needless": scan.id})

@@ -1,11 +1,11 @@
-"""An index that also knows who made the latest changes."""
+"""Opening the index once it knows who made the latest changes."""
 
 from ..index.read import Reader
 from . import authorship, daemon_state, opening
 
 
 def open_with_authors(*, cached: bool) -> Reader:
-    """A scan of our own has just looked for them, and a daemon may not have yet."""
+    """Open the index. A scan of our own finds the authors, but a daemon may not have yet."""
     reader = opening.open_index(cached=cached)
     if not daemon_state.read():
         return reader

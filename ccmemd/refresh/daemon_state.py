@@ -28,7 +28,7 @@ class DaemonState(NamedTuple):
 
 
 def read() -> DaemonState | None:
-    """None if no daemon runs on this index."""
+    """Return how the daemon is doing, or None if none runs on this index."""
     try:
         descriptor = locks.open_private(_file(), os.O_RDONLY)
     except (FileNotFoundError, NotADirectoryError):
@@ -57,7 +57,8 @@ class DaemonLock:
         # A query holds the lock for an instant, to learn whether anyone else does.
         deadline = time.monotonic() + _CLAIM_PATIENCE
         while not locks.lock(self._descriptor, wait=False):
-            if time.monotonic() > deadline and (other := read()):
+            other = read() if time.monotonic() > deadline else None
+            if other:
                 raise Failure(
                     f"a daemon is already running on this index, as pid {other.pid}",
                     "`ccmemd status` shows what it sees.",
@@ -69,7 +70,8 @@ class DaemonLock:
     def update(self, **fields: Any) -> None:
         if fields.get("problem"):
             fields["problem"] = fields["problem"][:_LONGEST_PROBLEM]
-        if (state := self.state._replace(**fields)) != self.state:
+        state = self.state._replace(**fields)
+        if state != self.state:
             self.state = state
             os.pwrite(self._descriptor, json.dumps(state._asdict()).ljust(_SIZE).encode(), 0)
 

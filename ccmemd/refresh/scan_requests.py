@@ -22,16 +22,19 @@ def listen() -> int:
 def ask_for_scan(report: Callable[[int, int], None]) -> bool:
     """Wait for a whole scan that began after this call. False if the daemon went away."""
     first = last = daemon_state.read()
-    asked, moved_at = False, time.monotonic()
+    asked = False
+    moved_at = time.monotonic()
     while first and (state := daemon_state.read()):
         if state.pid != first.pid:
-            first, asked = state, False
+            first = state
+            asked = False
         if state.scans_ended > first.scans_begun:
             if state.problem:
                 raise Failure(f"the daemon cannot scan: {state.problem}", "It will keep trying.")
             return True
         if state != last:
-            last, moved_at = state, time.monotonic()
+            last = state
+            moved_at = time.monotonic()
         elif time.monotonic() - moved_at > _ANSWER_PATIENCE:
             raise Failure(
                 f"the daemon (pid {state.pid}) does not answer",

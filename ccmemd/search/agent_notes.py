@@ -33,7 +33,8 @@ def every_note(reader: Reader) -> Iterator[AgentNote]:
     stores = {store.id: store for store in reader.stores()}
     own = OneSetOfNotes(reader)
     for one in reader.files():
-        if store := stores.get(one.store_id):
+        store = stores.get(one.store_id)
+        if store:
             yield from notes_among(reader, own, store, [one])
     yield from codex_notes()
 
@@ -50,7 +51,8 @@ def notes_among(
 
 
 def codex_notes() -> Iterator[AgentNote]:
-    listing = files.list_files(folder := codex.notes_folder())
+    folder = codex.notes_folder()
+    listing = files.list_files(folder)
     for file, size, modified, changed, _ in sorted(filter(files.is_note, listing.files)):
         read = functools.partial(files.read_or_none, f"{folder}/{file}")
         stamp = f"{size} {modified} {changed}"

@@ -50,7 +50,8 @@ def in_memory(schema: str) -> contextlib.closing[sqlite3.Connection]:
 
 def _connect(name: str, schema: str) -> sqlite3.Connection:
     version = zlib.crc32(schema.encode()) >> 1 or 1
-    if os.path.exists(file := file_of(name)):
+    file = file_of(name)
+    if os.path.exists(file):
         connection = sqlite3.connect(file)
         with contextlib.suppress(sqlite3.DatabaseError):
             if connection.execute("PRAGMA user_version").fetchone() == (version,):

@@ -94,7 +94,8 @@ def _distinct(
     for store_id, key, digest, deleted in rows:
         if store_id not in stores:
             stores[store_id] = reader.store(store_id)
-        if (store := stores[store_id]) or store_id == tables.CODEX:
+        store = stores[store_id]
+        if store or store_id == tables.CODEX:
             file = os.fsdecode(key)
             last = reader.last_event(store.id, file) if store and deleted else None
             if store and last and moved.explain(store, file, last.id, last.at):
@@ -117,7 +118,8 @@ def _hits(
     parsed = [notes.parse(as_text(content or b"")) for content in contents]
     bodies = snippets((note.body for note in parsed), words)
     summaries = snippets((note.description or "" for note in parsed), words)
-    hits, lineage = [], Lineage(reader)
+    hits = []
+    lineage = Lineage(reader)
     for match, note, *choices in zip(matches, parsed, bodies, summaries, strict=True):
         store, file, _, deleted = match
         snippet = max(choices, key=_worth)
@@ -128,7 +130,8 @@ def _hits(
         times = [last.mtime_ns] if last and deleted else []
         times += [one.mtime_ns for one in reader.files(store.id) if one.file == file]
         modified_at = times[0] / 1e9 if times and times[0] is not None else None
-        deleted_at, version = last.at if last and deleted else None, last.version if last else None
+        deleted_at = last.at if last and deleted else None
+        version = last.version if last else None
         store = lineage.live(store) if deleted else store  # where `restore` would put it
         hits.append(Hit(store, file, note.type, snippet, modified_at, deleted_at, version))
     return hits

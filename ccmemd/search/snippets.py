@@ -38,7 +38,7 @@ def snippet(text: str, words: Iterable[str], width: int = WIDTH) -> Snippet:
 
 
 def snippets(texts: Iterable[str], words: Iterable[str], width: int = WIDTH) -> list[Snippet]:
-    """One for each text. A text without any of the words gives its beginning."""
+    """Return a snippet of each text. A text without any of the words gives its beginning."""
     spaced, runs = fts.terms(words)
     # Redacted whole and first: a cut could leave half a secret that no pattern knows.
     lines = [" ".join(fts.normalised(secrets.redact(text)).split()) for text in texts]
@@ -63,7 +63,8 @@ def _word_hits(lines: list[str], words: list[str]) -> list[list[Span]]:
         # A line holds no line break, so one can mark both ends of a hit.
         marking = "SELECT rowid, highlight(t, 0, char(10), char(10)) FROM t(?)"
         for row, marked in connection.execute(marking, [" OR ".join(map(fts.phrase, words))]):
-            number, position = chunks[row][0], chunks[row][1].start()
+            number = chunks[row][0]
+            position = chunks[row][1].start()
             for index, piece in enumerate(marked.split("\n")):
                 if index % 2:
                     hits[number].append((position, position + len(piece)))
@@ -95,11 +96,14 @@ def _cut(line: str, hits: list[Span], width: int) -> Snippet:
     anchor, anchor_end = hits[max(range(len(hits)), key=variety)] if hits else (0, 0)
     start = max(0, min(anchor - lead, len(line) - width))
     end = min(len(line), start + width)
-    if start and (space := line.find(" ", start - 1, min(anchor, start + 20))) >= 0:
-        start = space + 1
-    if end < len(line) and (space := line.rfind(" ", max(anchor_end, end - 20), end + 1)) >= 0:
-        end = space
-    opening, closing = "…" * (start > 0), "…" * (end < len(line))
+    first_space = line.find(" ", start - 1, min(anchor, start + 20)) if start else -1
+    if first_space >= 0:
+        start = first_space + 1
+    last_space = line.rfind(" ", max(anchor_end, end - 20), end + 1)
+    if end < len(line) and last_space >= 0:
+        end = last_space
+    opening = "…" if start > 0 else ""
+    closing = "…" if end < len(line) else ""
     text, shown = Snippet(line, hits).part(start, end)
     shift = len(opening)
     return Snippet(opening + text + closing, [(a + shift, b + shift) for a, b in shown])

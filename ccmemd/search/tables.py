@@ -50,7 +50,7 @@ def catch_up(connection: sqlite3.Connection, reader: Reader, codex: list[AgentNo
 def changed_stores(
     connection: sqlite3.Connection, stamps: dict[int, str], report: Report
 ) -> Iterator[int]:
-    """Those whose stamp differs from the `stores` table's, which follows as each is dealt with."""
+    """Yield the stores whose stamps have changed, and record each stamp once it is dealt with."""
     known = dict(connection.execute("SELECT id, stamp FROM stores"))
     changed = sorted({store_id for store_id, _ in stamps.items() ^ known.items()})
     for done, store_id in enumerate(changed, 1):
@@ -68,7 +68,7 @@ def _heading(file: str, note: notes.Note) -> str:
 
 
 def _needs_a_fresh_start(connection: sqlite3.Connection, reader: Reader) -> bool:
-    """After too many unused rows, or once the index has erased a text whose words are here."""
+    """Whether too many rows are unused, or the index has erased a text whose words are here."""
     query = "SELECT digest, store_id IS NULL FROM notes WHERE deleted OR store_id IS NULL"
     gone = connection.execute(query).fetchall()
     if sum(is_leftover for _, is_leftover in gone) > _MOST_LEFTOVERS:
@@ -90,7 +90,8 @@ def _versions(reader: Reader, store_id: int) -> Versions:
 def _refresh(connection: sqlite3.Connection, store_id: int, wanted: Versions) -> None:
     held = "SELECT id, file, digest, deleted FROM notes WHERE store_id = ?"
     for row_id, key, digest, was_deleted in connection.execute(held, [store_id]).fetchall():
-        if (found := wanted.pop((os.fsdecode(key), digest), None)) is None:
+        found = wanted.pop((os.fsdecode(key), digest), None)
+        if found is None:
             connection.execute("UPDATE notes SET store_id = NULL WHERE id = ?", [row_id])
         elif found[0] != was_deleted:
             connection.execute("UPDATE notes SET deleted = ? WHERE id = ?", [found[0], row_id])

@@ -44,11 +44,13 @@ Advice = str | Remedy
 
 def choices(names: Sequence[str], most: int = 12) -> list[str]:
     """Names to pick from, as lines of advice that can be copied."""
-    more = [f"and {len(names) - most:,} more"] * (len(names) > most)
-    return [f"  {line}" for line in (*map(shell_word, names[:most]), *more)]
+    lines = [f"  {shell_word(name)}" for name in names[:most]]
+    if len(names) > most:
+        lines.append(f"  and {len(names) - most:,} more")
+    return lines
 
 
 def install_extra(name: str) -> Remedy:
-    """By path: a package of this name in a public index would be somebody else's."""
+    """Return how to install an extra, by path: this name in a public index is not ours."""
     sentence = f"To add the extra ccmemd[{name}], run this in ccmemd's clone"
     return Remedy(sentence, ("install", "--force", f".[{name}]"), program="pipx")

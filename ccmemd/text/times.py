@@ -7,7 +7,9 @@ from datetime import date, datetime, timedelta
 
 from .display import count
 
-MINUTE, HOUR, DAY = 60, 3600, 86400
+MINUTE = 60
+HOUR = 3600
+DAY = 86400
 _LONGEST = 100 * 366 * DAY
 _UNITS = {
     spelling: seconds
@@ -37,7 +39,8 @@ def parse_duration(text: str) -> float:
         raise ValueError(f"{text!r} has no unit: write, for example, {parts[0][0]}d for days")
     if not parts or any(unit.lower() not in _UNITS for _, unit in parts):
         raise ValueError(f"{text!r} is not a duration: write 45s, 15m, 12h, 30d or 2w")
-    if number := next((number for number, unit in parts if unit == "M"), None):
+    number = next((number for number, unit in parts if unit == "M"), None)
+    if number:
         raise Ambiguous(f"{text!r} could be minutes or months: write {number}min or {number}mo")
     seconds = sum(float(number) * _UNITS[unit.lower()] for number, unit in parts)
     if seconds > _LONGEST:
@@ -69,13 +72,16 @@ def parse_moment(text: str, *, end: bool = False) -> float:
 
 
 def _spelled_out(text: str) -> str:
-    """With the date as YYYY-MM-DD, where it is implied or has its year last."""
+    """Return the text with its date as YYYY-MM-DD, where it is implied or has its year last."""
     word, _, rest = text.partition(" ")
     if word.lower() in ("today", "yesterday"):
-        return f"{date.today() - timedelta(days=word.lower() != 'today')} {rest}".strip()
+        days_back = 0 if word.lower() == "today" else 1
+        return f"{date.today() - timedelta(days=days_back)} {rest}".strip()
     if re.fullmatch(r"[0-9]{1,2}(:[0-9]{2}){1,2}", text):
-        return f"{date.today()} {'0' * (text[1] == ':')}{text}"
-    if match := re.fullmatch(r"([0-9]{1,2})[/.-]([0-9]{1,2})[/.-]([0-9]{2,4})", word):
+        hour, _, after_hour = text.partition(":")
+        return f"{date.today()} {hour:0>2}:{after_hour}"
+    match = re.fullmatch(r"([0-9]{1,2})[/.-]([0-9]{1,2})[/.-]([0-9]{2,4})", word)
+    if match:
         month, day = sorted(map(int, match.groups()[:2]))
         if len(match[3]) < 4 or month != day <= 12:
             raise Ambiguous(f"{text!r} could be day first or month first: write YYYY-MM-DD")
@@ -92,7 +98,7 @@ def local(moment: float, layout: str = "%Y-%m-%d %H:%M") -> str:
 
 
 def elapsed(moment: float) -> float:
-    """Never negative, even after the clock was set back."""
+    """Return the seconds since then, which are never negative, even if the clock was set back."""
     return max(0.0, time.time() - moment)
 
 

@@ -100,7 +100,10 @@ def table(
         widths = [min(one, room // 2) for one in widths]
     lines = []
     for row, row_sizes in zip(body, sizes, strict=True):
-        line, used, start, wrapped = indent, 0, 0, False
+        line = indent
+        used = 0
+        start = 0
+        wrapped = False
         for column, (cell, size) in enumerate(zip(row, row_sizes, strict=True)):
             at = start + (max(0, widths[column] - size) if column in right else 0)
             start += widths[column] + _GAP
@@ -110,8 +113,11 @@ def table(
             if used and (at <= used or at + size > room):
                 lines.append(line)
                 wrapped = at + size > room
-                line, used, at = indent, 0, _GAP if wrapped else at
-            line, used = line + " " * (at - used) + _render(cell), at + size
+                line = indent
+                used = 0
+                at = _GAP if wrapped else at
+            line = line + " " * (at - used) + _render(cell)
+            used = at + size
         lines.append(line)
     print_document("".join(line + "\n" for line in lines))
 
@@ -129,7 +135,7 @@ def _share_room(
     Each of them gets a larger share than the one before it, and passes on what it does not need.
     """
     widths = _widths(rows)
-    room = page + _GAP - sum(_GAP + (n not in shorten) * w for n, w in enumerate(widths))
+    room = page + _GAP - sum(_GAP + (0 if n in shorten else w) for n, w in enumerate(widths))
     shares = {column: 2 + place for place, column in enumerate(shorten)}
     for column in sorted(shorten, key=lambda n: widths[n] / shares[n]):
         fair = room * shares[column] // sum(shares.values())
@@ -137,7 +143,8 @@ def _share_room(
         room -= given
         del shares[column]
         for row in rows:
-            if isinstance(text := row[column], str):
+            text = row[column]
+            if isinstance(text, str):
                 row[column] = shorten[column](text, given)
 
 
@@ -146,7 +153,8 @@ def _widths(rows: Sequence[Sequence[Part]]) -> list[int]:
 
 
 def cut_end(text: str, room: int) -> str:
-    if _cells(text := printable(text)) <= room:
+    text = printable(text)
+    if _cells(text) <= room:
         return text
     text = text[:room]
     while text and _cells(text) >= room:
@@ -156,9 +164,11 @@ def cut_end(text: str, room: int) -> str:
 
 def cut_middle(text: str, room: int, *, start: int | None = None) -> str:
     """The end of a path says most, so only a quarter of the room goes to its start."""
-    if _cells(text := printable(text)) <= room:
+    text = printable(text)
+    if _cells(text) <= room:
         return text
-    head, tail = text[: room // 4 if start is None else start], text[-room:]
+    head = text[: room // 4 if start is None else start]
+    tail = text[-room:]
     while _cells(head) > room // 4:
         head = head[:-1]
     while tail and _cells(f"{head}…{tail}") > room:
@@ -227,7 +237,8 @@ def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
 @functools.cache
 def width() -> int:
     """Unbounded for a pipe, where a row must stay one line."""
-    if (columns := os.environ.get("COLUMNS", "")).isdecimal() and int(columns):
+    columns = os.environ.get("COLUMNS", "")
+    if columns.isdecimal() and int(columns):
         return int(columns)
     return (os.get_terminal_size().columns or 80) if sys.stdout.isatty() else sys.maxsize
 

@@ -32,7 +32,8 @@ def stores_at(reader: Reader, moment: float) -> tuple[list[Store], float | None]
     Pins and relinks have no history, so they are as they are now.
     """
     scans = required_scans(reader)
-    if (scanned_at := max((at for at in scans if at <= moment), default=None)) is None:
+    scanned_at = max((at for at in scans if at <= moment), default=None)
+    if scanned_at is None:
         raise Failure(
             f"nothing is known of {local(moment)}, which is before the first scan",
             f"Name a time from {local(min(scans), '%Y-%m-%d %H:%M:%S')} on.",
@@ -54,7 +55,8 @@ def stores_at(reader: Reader, moment: float) -> tuple[list[Store], float | None]
 
 
 def required_scans(reader: Reader) -> list[float]:
-    if not (scans := [at for (at,) in reader.rows("SELECT at FROM v_scans")]):
+    scans = [at for (at,) in reader.rows("SELECT at FROM v_scans")]
+    if not scans:
         raise Failure("no scan has finished yet", "Run `ccmemd scan`.")
     return scans
 

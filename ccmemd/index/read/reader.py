@@ -57,7 +57,8 @@ class Reader:
     """One consistent snapshot of the index, until it is closed."""
 
     def __init__(self, file: str | None = None) -> None:
-        if not os.path.exists(file := file or index_file()):
+        file = file or index_file()
+        if not os.path.exists(file):
             raise NotReady("there is no index yet", "Run `ccmemd scan` to make one.")
         self._connection = connect(file)
         try:

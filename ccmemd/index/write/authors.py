@@ -26,7 +26,8 @@ def save_session(
     connection: Connection, event_id: int, session: WritingSession, position: int, at: float
 ) -> None:
     """A prompt is kept once, so one that was forgotten stays so when it leads to more changes."""
-    run, place = bulk.driver(connection).execute, (session.id, position, at)
+    run = bulk.driver(connection).execute
+    place = (session.id, position, at)
     if not run("SELECT 1 FROM authors WHERE event_id = ? AND is_sought", (event_id,)).fetchall():
         return
     run(
@@ -56,7 +57,7 @@ def save_readings(connection: Connection, readings: Mapping[str, tuple[Bookmark,
 
 
 def drop_session_prompts(db: Connection, session: str) -> None:
-    """One session's prompts and title, from an index or a backup. Its changes keep its id."""
+    """Drop a session's prompts and title from an index or a backup. Its changes keep its id."""
     if _keeps_prompts(db):
         _blank(db, prompts.c.session == session)
 
@@ -70,7 +71,10 @@ def drop_prompts_holding(db: Connection, is_in: Callable[[str], bool]) -> None:
 
 
 def drop_note_prompts(db: Connection, folder: str, covers: Callable[[str, float], bool]) -> None:
-    """Also for the other notes that they led to. `covers` is given a file and an event's id."""
+    """Drop the prompts that led to the changes that `covers` takes, by file and event id.
+
+    The other notes that those prompts led to lose them too.
+    """
     if not _keeps_prompts(db):
         return
     query = select(authors.c.event_id, file_events.c.file, prompts.c.id, prompts.c.session)

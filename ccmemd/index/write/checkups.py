@@ -21,7 +21,8 @@ class Checkup(NamedTuple):
 
 def save(connection: Connection, edition: int, results: list[Checkup]) -> None:
     """A result for a store that has changed again meanwhile is dropped."""
-    stamp, token = stamp_sql(edition), str(time.time_ns())
+    stamp = stamp_sql(edition)
+    token = str(time.time_ns())
     statement = f"""
         INSERT INTO checkups SELECT s.id, {stamp}, ?3, ?4, ?5, ?6, CASE WHEN ?7 THEN ?8 END
         FROM stores s WHERE s.id = ?1 AND {stamp} = CAST(?2 AS BLOB)

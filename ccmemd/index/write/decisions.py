@@ -14,7 +14,8 @@ def set_pin(connection: Connection, store_id: int, pinned: bool, reason: str | N
 
 def declare(connection: Connection, store_id: int, declaration: Declaration | None) -> None:
     """A folder that was witnessed only because of an earlier declaration is forgotten with it."""
-    this, its = stores.c.id == store_id, witnesses.c.store_id == store_id
+    this = stores.c.id == store_id
+    its = witnesses.c.store_id == store_id
     earlier = select(stores.c.declared_path).where(this).scalar_subquery()
     connection.execute(delete(witnesses).where(its, witnesses.c.path == earlier))
     path = declaration and declaration.path

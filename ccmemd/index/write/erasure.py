@@ -20,7 +20,7 @@ _SIDES = (steps.c.before, steps.c.after)
 
 
 def drop_text(db: Connection, is_in: Callable[[str], bool]) -> None:
-    """Every version, side of a step and reason for a pin that holds it."""
+    """Drop every version, side of a step and reason for a pin that holds the text."""
     found = [
         digest for digest, data in db.execute(select(kept)) if is_in(decode(zlib.decompress(data)))
     ]
@@ -34,7 +34,7 @@ def drop_text(db: Connection, is_in: Callable[[str], bool]) -> None:
 
 
 def drop_versions(db: Connection, folder: str, covers: Callable[[str, float], bool]) -> None:
-    """`covers` is given a file's name and an event's id."""
+    """Drop the versions in a store that `covers` takes, by a file's name and an event's id."""
     store = db.scalar(select(stores.c.id).where(stores.c.folder == folder))
     query = select(events.c.id, events.c.file).filter_by(store_id=store).order_by(events.c.id)
     last = {}
@@ -54,7 +54,9 @@ def edit_versions(db: Connection, folder: str, file: str, edit: Callable[[bytes]
     present = (files.c.store_id == store) & (files.c.path == file)
     digests = select(events.c.digest).where(past).union(select(files.c.digest).where(present))
     for old, data in db.execute(select(kept).where(kept.c.digest.in_(digests))).all():
-        if (edited := edit(content := zlib.decompress(data))) != content:
+        content = zlib.decompress(data)
+        edited = edit(content)
+        if edited != content:
             new = contents.keep(db, edited)
             db.execute(update(events).where(past, events.c.digest == old).values(digest=new))
             _unkeep_files(db, present, files.c.digest == old)
@@ -102,7 +104,8 @@ def drop_step_paths(db: Connection, erases: Callable[[str], bool]) -> None:
 
 def edit_summaries(db: Connection, edit: Callable[[str], str]) -> None:
     for number, summary in db.execute(select(operations.c.id, operations.c.summary)).all():
-        if (new := edit(summary)) != summary:
+        new = edit(summary)
+        if new != summary:
             db.execute(update(operations).filter_by(id=number).values(summary=new))
 
 

@@ -72,7 +72,8 @@ def set_stage(connection: Connection, operation: int, stage: Stage) -> None:
 def claim_workspaces(connection: Connection, workspaces: Iterable[tuple[str, str]]) -> None:
     """A new store has no transcript beside it yet, and its name alone may not tell its path."""
     for root, path in workspaces:
-        if root_id := connection.scalar(select(roots.c.id).where(roots.c.path == root)):
+        root_id = connection.scalar(select(roots.c.id).where(roots.c.path == root))
+        if root_id:
             claim = {"root_id": root_id, "name": encode(path), "path": path}
             connection.execute(insert(recorded).prefix_with("OR IGNORE"), claim)
 
