@@ -11,7 +11,7 @@ from ccmemd.projects.naming import find_destination
 from ccmemd.refresh import daemon_state, opening
 from ccmemd.text.remedy import Remedy
 
-from .. import confirm, options
+from .. import confirm, options, recovery
 from ..render import output
 
 
@@ -201,6 +201,7 @@ def _exchange(*, dry_run: bool = False, verbose: bool = False) -> None:
     from ..render import mirror_view
 
     done = exchange(scan_if_needed, dry_run=dry_run, may_prompt=confirm.has_terminal())
+    recovery.forbid_a_second_run()
     mirror_view.show_run(done, dry_run=dry_run, verbose=verbose)
     mirror_view.show_open_matters(done.state, done.outcome)
     if dry_run:

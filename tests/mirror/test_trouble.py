@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ import pytest
 
 from ccmemd.mirror import arriving
 from ccmemd.mirror.transport import Transport
+from ccmemd.refresh import opening
 
 from .conftest import STORE, TOPICS, exchange, git
 
@@ -178,3 +180,21 @@ def test_a_kill_at_any_point_loses_and_repeats_nothing(pair):
         if code != -signal.SIGKILL:
             break
     assert code == os.EX_OK and point > 8
+
+
+def test_a_run_that_has_brought_notes_is_not_repeated_after_a_recovery(pair, monkeypatch):
+    ada, bob = pair
+    ada.write("new.md", "New.\n")
+    ada.run()
+    rescan, damaged = opening.rescan, []
+
+    def damaged_once_it_has_arrived():
+        if "new.md" in bob.notes() and not damaged:
+            damaged.append(sqlite3.DatabaseError("database disk image is malformed"))
+            damaged[0].sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+            raise damaged[0]
+        return rescan()
+
+    monkeypatch.setattr(opening, "rescan", damaged_once_it_has_arrived)
+    assert "not run again" in bob.run(code=1).text
+    assert bob.notes() == ada.notes()
