@@ -7,6 +7,8 @@ import shutil
 import pytest
 
 from tests.support.codex import Codex
+from tests.support.home import eventually
+from tests.support.terminal import ENTER, UP
 
 from . import past
 from .past import agent, append, claude, codex, message, rollout, user
@@ -231,6 +233,37 @@ def test_a_turn_that_the_real_client_went_back_over_is_not_recalled(home, client
     client.run(shop, "tell me about figs", "--resume", file.stem, "--resume-session-at", reply)
     assert "about apples" in client.sent() and "about pears" not in client.sent()
     assert [bool(home.json("recall", word)) for word in ("apples", "pears", "figs")] == [1, 0, 1]
+
+
+@pytest.mark.slow
+def test_a_rewind_in_the_real_terminal_is_told_from_a_second_window(home, client):
+    def say(window, topic):
+        def is_answered():
+            assert window.text  # a full terminal would block the client
+            texts = "".join(file.read_text() for file in home.root.glob("projects/*/*.jsonl"))
+            return '"turn_duration"' in texts.partition(f"about {topic}")[2]
+
+        window.type(f"tell me about {topic}")
+        window.wait_for(topic).type(ENTER)
+        eventually(is_answered)
+
+    shop = home.workspace("shop")
+    first = client.open_window(shop)
+    say(first, "apples")
+    say(first, "pears")
+    first.type("/rewind")
+    first.wait_for("rewind").type(ENTER)
+    first.wait_for("(current)").type(UP)
+    first.wait_for("❯").type(ENTER)
+    first.wait_for("Restore conversation").type(ENTER)
+    first.wait_for("shift+tab").type("\x15")  # clears the prompt that it put back
+    say(first, "figs")
+    [file] = home.root.glob("projects/*/*.jsonl")
+    second = client.open_window(shop, "--resume", file.stem)
+    say(first, "kiwis")
+    say(second, "melons")
+    prompts = [text.split()[-1] for role, text in said(home) if role == "user"]
+    assert prompts == ["apples", "figs", "kiwis", "melons"]
 
 
 def revert(home, name, base, length, *prompts):

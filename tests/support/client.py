@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from .home import CHECKOUT, require, require_program, require_working
+from .terminal import Terminal
 
 BINARY = os.environ.get("CLAUDE_BIN") or str(CHECKOUT / ".client/node_modules/.bin/claude")
 # run-claude refuses the real home, so it must be told which that is.
@@ -40,6 +41,20 @@ class Client:
         )
         assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout
+
+    def open_window(self, cwd, *arguments):
+        """An interactive session, past the questions of a first start."""
+        answers = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": ["dummy"]},
+            "projects": {str(cwd): {"hasTrustDialogAccepted": True}},
+        }
+        file = self._home.path / ".claude.json"
+        if not file.exists():
+            file.write_text(json.dumps(answers))
+        command = [Path(__file__).with_name("run-claude"), self._home.path, cwd, "", *arguments]
+        env = os.environ | {"HOME": _REAL_HOME, "CLAUDE_BIN": BINARY, "CLAUDE_TIMEOUT": "300"}
+        return Terminal(self._home, command=command, env=env).wait_for("shift+tab")
 
     def sent(self):
         """All the text that the last run sent to the model."""

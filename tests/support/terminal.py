@@ -11,18 +11,19 @@ import termios
 
 from .home import eventually
 
-ENTER, SPACE, DOWN, CONTROL_C = "\r", " ", "\x1b[B", "\x03"
+ENTER, SPACE, UP, DOWN, CONTROL_C = "\r", " ", "\x1b[A", "\x1b[B", "\x03"
 _CONTROL = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 _WHERE_IS_THE_CURSOR = b"\x1b[6n"
 
 
 class Terminal:
-    def __init__(self, home, *arguments):
+    def __init__(self, home, *arguments, command=None, env=None):
+        """`command` and `env` start another program in ccmemd's place."""
         self._ours, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 50, 160, 0, 0))
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-        environment = home.environment({"TERM": "xterm"})
-        command = home.command(*arguments)
+        environment = env or home.environment({"TERM": "xterm"})
+        command = command or home.command(*arguments)
         self._process = home.start(command, env=environment, start_new_session=True, **streams)
         os.close(theirs)
         self.raw, self._awaited = b"", 0
