@@ -68,7 +68,7 @@ def exchange(
                 transport = Transport(clone, state.url, may_prompt=may_prompt)
                 head = transport.fetch(state.fetched)
                 refresh(state, head != state.fetched)
-                run = _Run(state, clone, transport, head, dry_run, may_search, is_unattended)
+                run = _MirrorRun(state, clone, transport, head, dry_run, may_search, is_unattended)
                 return run.to_the_end()
         except Exception as error:
             if not dry_run and states.exists():
@@ -77,7 +77,7 @@ def exchange(
             raise
 
 
-class _Run:
+class _MirrorRun:
     """The passes of one run, from the first fetch on."""
 
     def __init__(
