@@ -14,7 +14,7 @@ from ..text.remedy import choices
 from . import state as states
 from . import stores_in_use, summarising, workspace_check
 from .clone import Clone
-from .decisions import changing
+from .decisions import changing, wake_the_daemon
 from .layout import Snapshot
 from .state import MirrorState, Pairing
 from .transport import shown_url
@@ -73,6 +73,7 @@ def add(addition: Addition) -> None:
                     state.pairings[key].is_sent = True
             elif target.folder not in state.chosen:
                 state.chosen.append(target.folder)
+    wake_the_daemon()
 
 
 def _check_sendable(target: Destination, key: str | None) -> None:

@@ -11,6 +11,7 @@ from ..errors import Failure
 from ..notes.mirror_outcome import HoldReason, Listed, mirror_folder, state_file
 from ..notes.references import is_index
 from ..projects.loaded import Destination
+from ..refresh import daemon_state, opening
 from ..text.remedy import Remedy
 from . import state as states
 from . import summarising
@@ -60,6 +61,13 @@ def begin(new: MirrorState) -> None:
             new.save()
     with changing() as state:
         state.machine = new.machine
+    wake_the_daemon()
+
+
+def wake_the_daemon() -> None:
+    """Ask a running daemon for a scan, after which it runs the mirror."""
+    if daemon_state.read():
+        opening.rescan()
 
 
 def within(entries: list[Listed], target: Destination | None) -> list[Listed]:
@@ -90,6 +98,11 @@ def reject(held: Collection[Listed]) -> None:
         for pairing, file in _still_held(state, held):
             hold = pairing.held.pop(file)
             pairing.advance({file: None if is_index(file) else hold.blob})
+
+
+def has_anything_to_stop() -> bool:
+    """Whether there is a mirror, or what a killed `stop` left of one."""
+    return os.path.exists(mirror_folder())
 
 
 def stop() -> None:

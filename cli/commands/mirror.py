@@ -1,14 +1,13 @@
 """Keep the same memory on several machines, through git."""
 
-import os
 from typing import Annotated
 
 import typer
 
-from ccmemd.notes.mirror_outcome import Listed, MirrorOutcome, mirror_folder, read_outcome
+from ccmemd.notes.mirror_outcome import Listed, MirrorOutcome, read_outcome
 from ccmemd.projects.loaded import Destination
 from ccmemd.projects.naming import find_destination
-from ccmemd.refresh import daemon_state, opening
+from ccmemd.refresh import opening
 from ccmemd.text.remedy import Remedy
 
 from .. import confirm, options, recovery
@@ -39,7 +38,6 @@ def init(
     mirror_plans.show_init(new)
     if confirm.agreed(dry_run=dry_run, yes=yes):
         decisions.begin(new.state)
-        _wake_the_daemon()
         output.advise(Remedy("Done. To send every project in use", ("mirror", "add", "--all")))
 
 
@@ -71,7 +69,6 @@ def add(
     mirror_plans.show_addition(addition)
     if confirm.agreed(dry_run=dry_run, yes=yes):
         adding.add(addition)
-        _wake_the_daemon()
         output.advise(Remedy("Added. To exchange now", ("mirror", "run")))
 
 
@@ -155,7 +152,7 @@ def settle(
       ccmemd mirror settle --dry-run
       ccmemd mirror settle my-app deploy.md --other
     """
-    from ccmemd.mirror import conflicts
+    from ccmemd.mirror import conflicts, decisions
 
     from ..render import mirror_plans
 
@@ -171,7 +168,7 @@ def settle(
         is_settled = confirm.agreed(dry_run=dry_run, yes=yes)
     if is_settled:
         conflicts.settle([one.listed for one in chosen])
-        _wake_the_daemon()
+        decisions.wake_the_daemon()
         output.say("Settled. The other machines learn of it with the next exchange.")
 
 
@@ -185,7 +182,7 @@ def stop(dry_run: options.DryRun = False, yes: options.Yes = False) -> None:
 
     from ..render import mirror_plans
 
-    if not os.path.exists(mirror_folder()):
+    if not decisions.has_anything_to_stop():
         output.say("There is no mirror.")
         return
     mirror_plans.show_stop(read_outcome())
@@ -229,12 +226,6 @@ def _target(store: str | None) -> Destination | None:
         return None
     with opening.open_index() as reader:
         return find_destination(reader, store, options.here())
-
-
-def _wake_the_daemon() -> None:
-    """Ask a running daemon for a scan, after which it runs the mirror."""
-    if daemon_state.read():
-        opening.rescan()
 
 
 SUBCOMMANDS = [init, add, run, status, confirm_, reject, settle, stop]
