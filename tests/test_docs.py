@@ -7,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from ccmemd import config
+from ccmemd.attention.concerns import every_finder
 from ccmemd.checks.running import every_check
 from ccmemd.cli.app import COMMANDS
 from tests.support.home import CHECKOUT
@@ -42,6 +43,12 @@ def test_every_view_is_documented_with_its_columns(home):
 def test_every_check_is_documented():
     text = page("docs/reference/checks.md")
     assert [check.code for check in every_check() if f"`{check.code}`" not in text] == []
+
+
+def test_every_kind_of_concern_is_documented():
+    text = page("docs/reference/scripting.md").partition("### Concerns")[2].partition("\n#")[0]
+    kinds = {kind for finder in every_finder() for kind in finder.kinds}
+    assert [kind.name for kind in kinds if f"`{kind.name}`" not in text] == []
 
 
 def test_the_readme_links_to_every_page():

@@ -32,7 +32,11 @@ def concerns(
         elif situation.folder:
             found += finder.find(situation)
     found = [concern for concern in found if wanted(concern.kind)]
-    return sorted(found, key=lambda concern: (concern.kind.severity.rank, concern.kind.name))
+    return sorted(found, key=_gravest_first)
+
+
+def _gravest_first(concern: Concern) -> tuple[int, bool, str]:
+    return concern.kind.severity.rank, concern.kind.is_a_count, concern.kind.name
 
 
 def summarised(found: Iterable[Concern]) -> list[Concern]:

@@ -1,7 +1,7 @@
 """What each notice says: the workspace, what is at stake, and the command to run next."""
 
 from ..attention.concern import Concern
-from ..attention.concerns import summarised
+from ..attention.kinds.moved import relinking_all
 from ..attention.situation import Situation
 from ..index.read import Reader
 from ..index.read.relinks import PastRelink
@@ -18,7 +18,8 @@ _MOST_NAMED = 8
 def compose(reader: Reader, notice_id: str, kind: str, topics: list[Topic]) -> Notice:
     stores = [topic.store for topic in topics]
     concerns = [topic.about for topic in topics if isinstance(topic.about, Concern)]
-    notes = Situation(reader).notes_in_words(*stores)
+    situation = Situation(reader)
+    notes = situation.notes_in_words(*stores)
     if kind == RELINKED:
         title = f"Memory followed {count(len(stores), 'workspace')} that moved"
         lines = moves_in_words((store, store.notes_went_to or "") for store in stores)
@@ -27,7 +28,7 @@ def compose(reader: Reader, notice_id: str, kind: str, topics: list[Topic]) -> N
         title = _title(kind, topics[0], concerns)
         if len(topics) > 1 and topics[0].is_a_move:
             lines = moves_in_words((store, store.moved_to or "") for store in stores)
-            lines += [f"{notes} stayed behind.", *_commands_for_moves(concerns)]
+            lines += [f"{notes} stayed behind.", *_commands_for_moves(situation, concerns)]
         else:
             lines = _lines(kind, concerns)
     return Notice(notice_id, kind, title, "\n".join(map(printable, lines)), stores)
@@ -52,14 +53,13 @@ def _title(kind: str, first: Topic, concerns: list[Concern]) -> str:
     return f"A memory store has been orphaned for {length}"
 
 
-def _commands_for_moves(concerns: list[Concern]) -> list[str]:
-    """A summary's command is given only if the notice is about all that it would relink."""
-    moves = summarised(concerns)
-    is_whole = sum(move.notes for move in moves) == sum(concern.notes for concern in concerns)
-    shown = moves if is_whole else concerns
-    if len(shown) > _MOST_NAMED:
+def _commands_for_moves(situation: Situation, concerns: list[Concern]) -> list[str]:
+    for_all = relinking_all(situation.projects, concerns)
+    if for_all:
+        return [f"Run: {for_all.typed}"]
+    if len(concerns) > _MOST_NAMED:
         return ["Run: ccmemd tidy"]
-    return [f"Run: {move.best_command.typed}" for move in shown if move.best_command]
+    return [f"Run: {move.best_command.typed}" for move in concerns if move.best_command]
 
 
 def _lines(kind: str, concerns: list[Concern]) -> list[str]:

@@ -87,7 +87,7 @@ class Projects:
         gone = (store for store in self.stores if store.is_removed)
         return [self._project(store) for store in gone if not self._was_left_behind(store)]
 
-    @property
+    @functools.cached_property
     def to_relink(self) -> list[Store]:
         """The stores that `relink --all` takes. A pinned one is relinked only by name."""
         waiting = (ProjectState.MOVED, ProjectState.REPLACED)

@@ -55,6 +55,7 @@ def details_of(reader: Reader, store: Store) -> Details:
     project = projects.of(store)
     found = [concern for concern in concerns.concerns(situation) if concern.project]
     has_transcripts = store.kind.traits.is_default
+    offered = {remedy.arguments for concern in found for remedy in concern.remedies}
     return Details(
         store=store,
         notes=projects.notes_in(store),
@@ -68,7 +69,7 @@ def details_of(reader: Reader, store: Store) -> Details:
         sessions=last_sessions(reader, events_of(reader, store)),
         concerns=found,
         concerns_as_json=[concerns.as_json(concern, projects) for concern in found],
-        everyday_steps=everyday_steps(project),
+        everyday_steps=[step for step in everyday_steps(project) if step.arguments not in offered],
     )
 
 

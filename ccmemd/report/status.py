@@ -35,8 +35,6 @@ IN_TABLES = (
     missing.UNRESOLVED,
     lost_notes.LOST_NOTES,
 )
-# These only give a number, which the JSON has a field for.
-WITH_OWN_FIELD = (findings.FINDINGS, unreviewed.UNREVIEWED)
 # The JSON's `findings` count these, so its `warnings` leave them out.
 _AMONG_FINDINGS = (findings.FINDINGS, credentials.SECRET, overflow.OVERFLOW, shared_store.SHARED)
 
@@ -84,13 +82,13 @@ class Overview(NamedTuple):
         state_of = self.projects.state_of
         return [store for store in self.passing() if state_of(store) is not ProjectState.RELINKED]
 
-    def sentences(self, *, with_routine: bool = False) -> list[Concern]:
-        """The concerns that are in no table, with those of which there are many summed up."""
-        return concerns.summarised(
-            concern
-            for concern in self.concerns
-            if concern.kind not in IN_TABLES and (with_routine or not concern.kind.is_routine)
-        )
+    def sentences(self, *, everything: bool = False) -> list[Concern]:
+        """The concerns that are in no table. `everything` adds routine ones, and sums up less."""
+        found = [concern for concern in self.concerns if concern.kind not in IN_TABLES]
+        if not everything:
+            return concerns.summarised(one for one in found if not one.kind.is_routine)
+        counts = concerns.summarised(one for one in found if one.kind.is_a_count)
+        return [concern for concern in found if not concern.kind.is_a_count] + counts
 
     def as_json(self) -> dict[str, object]:
         answer = counts_as_json(self.projects, self.scanned_at)

@@ -3,15 +3,15 @@
 from typing import TypeVar
 
 from ccmemd.attention.concern import Concern, Severity
-from ccmemd.attention.concerns import summarised
+from ccmemd.attention.concerns import by_kind, summarised
 from ccmemd.attention.kinds.lost_notes import LOST_NOTES
-from ccmemd.attention.kinds.moved import MOVED, REPLACED
+from ccmemd.attention.kinds.moved import MOVED, REPLACED, relinking_all
 from ccmemd.attention.remedies import restoring
 from ccmemd.classify.verdict import Status
 from ccmemd.index.read import Store, StoredRoot
 from ccmemd.projects.project import Projects, ProjectState
 from ccmemd.refresh import daemon_state
-from ccmemd.report.status import COUNTED, WITH_OWN_FIELD, Overview
+from ccmemd.report.status import COUNTED, Overview
 from ccmemd.text import display, times
 
 from . import output
@@ -52,9 +52,14 @@ def print_overview(
         output.say()
         output.say(f"Beside the stores: {history} of prompt history, {pastes} of pastes.")
     _print_losses([concern for concern in facts.concerns if concern.kind is LOST_NOTES])
-    for concern in facts.sentences(with_routine=everything):
-        output.say()
-        _print_sentence(concern)
+    for of_one_kind in by_kind(facts.sentences(everything=everything)).values():
+        shown = of_one_kind if everything else _at_most(of_one_kind, _MOST_OTHERS)
+        for concern in shown:
+            output.say()
+            _print_sentence(concern)
+        if len(of_one_kind) > len(shown):
+            more = f"and {len(of_one_kind) - len(shown):,} more: "
+            output.say(more, output.command("ccmemd status --all"))
 
 
 def _print_head(facts: Overview) -> None:
@@ -103,7 +108,7 @@ def _print_losses(losses: list[Concern]) -> None:
 
 def _print_sentence(concern: Concern) -> None:
     style = _STYLES[concern.kind.severity]
-    if concern.kind in WITH_OWN_FIELD:
+    if concern.kind.is_a_count:
         output.say(Styled(concern.advice.introduction, style), " ", _command(concern))
     else:
         output.advise(concern.advice, style=style)
@@ -154,18 +159,25 @@ class _StoreTables:
         return store.status.capitalize()
 
     def _print_moves(self, orphans: list[Store]) -> list[Store]:
-        """Print a line for each folder that took several workspaces along. Return the rest."""
-        parts = [self._moves[store.id] for store in orphans if store.id in self._moves]
-        parts = [concern for concern in parts if concern.part_of]
+        """Print the moves that one command settles together, and return the other orphans."""
+        parts = [concern for concern in self._moves.values() if concern.kind is MOVED]
+        for_all = relinking_all(self._facts.projects, parts)
+        if not for_all:
+            parts = [concern for concern in parts if concern.part_of]
         if not parts:
             return orphans
         moves = summarised(parts)
         shown = _at_most(moves, _MOST_ORPHANED)
+        is_command_below = for_all and len(moves) > 1
         output.say()
-        output.table([], [[move.message.removesuffix("."), _command(move)] for move in shown])
+        rows = [
+            [_move_in_words(move), "" if is_command_below else _command(move)] for move in shown
+        ]
+        output.table([], rows)
         if len(moves) > len(shown):
-            more = f"and {len(moves) - len(shown):,} more moves: "
-            output.say(more, output.command("ccmemd status --status orphaned"))
+            output.say(f"and {len(moves) - len(shown):,} more moves")
+        if for_all and is_command_below:
+            output.say("  ", output.command(for_all))
         # By path, so that a team store goes along with its project's.
         paths = {concern.store.path for concern in parts if concern.store}
         return [store for store in orphans if store.pinned or store.path not in paths]
@@ -214,6 +226,12 @@ class _StoreTables:
 
     def _step(self, store: Store) -> Part:
         return _command(self._moves[store.id]) if store.id in self._moves else ""
+
+
+def _move_in_words(move: Concern) -> str:
+    if move.project and move.moved:
+        return f"{move.project.label} moved to {display.short_path(move.moved[1])}"
+    return move.message.removesuffix(".")
 
 
 def _at_most(items: list[_Item], most: int) -> list[_Item]:

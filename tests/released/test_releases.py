@@ -54,6 +54,13 @@ def as_released(now, then):
     return now
 
 
+def leave_relinked_stores_out_of_the_counts(status):
+    for store in status["stores"]:
+        if store["relinked_to"]:
+            status["counts"]["stores"] -= 1
+            status["counts"][store["status"].lower()] -= 1
+
+
 def test_its_migrations_have_not_changed(home, release):
     load(then := home.path / "then.db", release)
     [(revision,)] = rows(then, "SELECT * FROM alembic_version")
@@ -84,6 +91,8 @@ def test_the_commands_answer_as_they_did(home, release):
     load(home.index, release)
     upgrade()
     for query, then in json.loads((release / "answers.json").read_text()).items():
+        if query.startswith("status"):
+            leave_relinked_stores_out_of_the_counts(then)
         assert as_released(home.json(*query.split(), "--cached"), then) == then, query
 
 

@@ -48,7 +48,7 @@ def test_the_first_session_in_a_renamed_folder_has_its_memory_with_no_daemon(hom
 
 def test_the_hook_follows_a_folder_there_and_back(home, app):
     new = app.rename(home.work / "new")
-    assert "brought 1 note along from ~/w/old" in hook(home, new)
+    assert "brought 1 note along from ~/w/old. `ccmemd undo 1`" in hook(home, new)
     assert hook(home, new) == ""
     (home.folder_of("new") / "build-tool.md").write_text("Builds run with just.")
     assert "brought" in hook(home, new.rename(app))

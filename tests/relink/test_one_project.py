@@ -55,7 +55,7 @@ def test_any_name_means_the_live_store_and_its_whole_past(home, ccmemd, stores, 
     assert files_in(old) == before
 
 
-def test_a_relinked_store_is_not_counted_but_stays_in_the_unfiltered_json(home, ccmemd, stores):
+def test_a_relinked_store_leaves_counts_and_filters_but_not_the_whole_json(home, ccmemd, stores):
     text = ccmemd("status").text
     assert text.startswith("1 store · 1 existing ·") and "src/app" not in text
     assert "1 relinked store not shown" in ccmemd("status", "--status", "orphaned").text
@@ -63,6 +63,9 @@ def test_a_relinked_store_is_not_counted_but_stays_in_the_unfiltered_json(home, 
     expected = {"stores": 1, "existing": 1, "orphaned": 0, "unresolved": 0, "relinked": 1}
     assert status["counts"] == expected
     assert [store["project"] for store in status["stores"]] == [str(stores[0])] * 2
+    for wanted in (["--orphaned-for", "0s"], ["--status", "orphaned", "--all"]):
+        assert "No store matches" in ccmemd("status", *wanted).text
+        assert home.json("status", *wanted)["stores"] == []
     ccmemd("undo", "--yes")
     home.store("work/app", {"other.md": "other"})
     assert len({store["project"] for store in home.json("status")["stores"]}) == 2

@@ -27,7 +27,7 @@ def credentials(situation: Situation) -> Iterator[Concern]:
             continue
         concern = _kept(situation, kept)
         latest = written.get(kept.store.id)
-        if latest and latest.file == kept.file and latest.at <= kept.at:
+        if latest and latest.file == kept.file and latest.event <= kept.event:
             # Its notice is still due: the model has read it, and a version holds it.
             concern = concern._replace(since=latest.at, episode=str(latest.event))
             del written[kept.store.id]

@@ -10,7 +10,9 @@ from ...text.remedy import Remedy
 from ..concern import Concern, ConcernKind, Severity, finds
 from ..situation import Situation
 
-FINDINGS = ConcernKind("findings", Severity.WARNING, "Findings", "The checks found something.")
+FINDINGS = ConcernKind(
+    "findings", Severity.WARNING, "Findings", "The checks found something.", is_a_count=True
+)
 
 
 @finds(FINDINGS)

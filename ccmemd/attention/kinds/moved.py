@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterator
 from enum import StrEnum
 
-from ...index.read import Store
 from ...index.read.outbox import last_existing
 from ...locations import is_within
-from ...projects.project import Project, ProjectState
+from ...projects.project import Project, Projects, ProjectState
 from ...text.display import count, short_path
 from ...text.remedy import Remedy
 from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds
@@ -53,16 +52,17 @@ def moved(situation: Situation) -> list[Concern]:
             concern = concern._replace(why=" ".join([concern.why, *agent_notes]))
         if project.store.is_orphaned:
             concern = concern._replace(episode=str(episodes[project.store.id]))
-        found.append(_unless_half_done(situation, concern))
+        found.append(concern)
+    found = _unless_half_done(situation, found)
     return _by_folder(situation, found) if situation.is_whole_home else found
 
 
 @finds(REPLACED)
-def replaced(situation: Situation) -> Iterator[Concern]:
+def replaced(situation: Situation) -> list[Concern]:
+    found = []
     for project in _with_own_store(situation.in_state(ProjectState.REPLACED)):
         store = project.store
         move = _move(situation, project)
-        why = "The original folder moved, and another stands at its path."
         stay = ("resolve", store.selector, "--at", store.path or "")
         message = f"{move.message} Another folder stands at the old path, and loads that memory."
         mend = move.remedies[0]
@@ -76,9 +76,10 @@ def replaced(situation: Situation) -> Iterator[Concern]:
             kind=REPLACED,
             message=message,
             remedies=(mend, Remedy("If the new folder is the project", stay)),
-            why=why,
+            why="The original folder moved, and another stands at its path.",
         )
-        yield _unless_half_done(situation, concern)
+        found.append(concern)
+    return _unless_half_done(situation, found)
 
 
 @finds(MOVED, needs_folder=True)
@@ -102,6 +103,14 @@ def left_behind(situation: Situation) -> Iterator[Concern]:
             moved=(old, place),
             for_model=f"{fact}, and you do not have that memory. {offer}",
         )
+
+
+def relinking_all(projects: Projects, moves: list[Concern]) -> Remedy | None:
+    """`relink --all`, if it would settle these concerns and relink nothing else."""
+    stores = {concern.store.id for concern in moves if concern.store}
+    if len(stores) < 2 or stores != {store.id for store in projects.to_relink}:
+        return None
+    return _finishing(moves) or Remedy("To bring their notes along", ("relink", "--all"))
 
 
 def _with_own_store(projects: list[Project]) -> list[Project]:
@@ -145,16 +154,28 @@ def _with_case(situation: Situation, concern: Concern) -> Concern:
     return concern._replace(case=MoveCase.PROVED, why="It is the very folder that ccmemd saw.")
 
 
-def _unless_half_done(situation: Situation, concern: Concern) -> Concern:
-    """A relink that was interrupted has to be finished, not begun again."""
+def _unless_half_done(situation: Situation, found: list[Concern]) -> list[Concern]:
+    """The same concerns, except that an interrupted relink is to be finished, not begun again."""
+    if not found:
+        return []
     from ...plans import journal
 
     operation = journal.interrupted(situation.reader)
-    if not operation or not concern.store:
-        return concern
-    if concern.store.id not in {relink.store_id for relink in operation.relinks}:
-        return concern
-    return concern._replace(remedies=(journal.settling(operation),))
+    if operation is None:
+        return found
+    half_done = {relink.store_id for relink in operation.relinks}
+    return [
+        concern._replace(remedies=(journal.settling(operation),))
+        if concern.store and concern.store.id in half_done
+        else concern
+        for concern in found
+    ]
+
+
+def _finishing(moves: list[Concern]) -> Remedy | None:
+    """The remedy that finishes an interrupted relink of any of them."""
+    remedies = (concern.remedies[0] for concern in moves)
+    return next((remedy for remedy in remedies if remedy.arguments[0] == "undo"), None)
 
 
 def _by_folder(situation: Situation, found: list[Concern]) -> list[Concern]:
@@ -163,31 +184,34 @@ def _by_folder(situation: Situation, found: list[Concern]) -> list[Concern]:
 
     by_id = {concern.store.id: concern for concern in found if concern.store}
     stores = [concern.store for concern in found if concern.store]
+    projects = situation.projects
     grouped = []
     for move in group_moves((store, store.moved_to or "") for store in stores):
         parts = [by_id[store.id] for store in move.stores]
-        remedy = _for_exactly(situation, move.stores, move.old) if len(parts) > 1 else None
+        remedy = relinking_all(projects, parts) or _relinking_folder(projects, parts, move.old)
         if remedy is None:
             grouped += parts
             continue
-        if parts[0].remedies[0].arguments[0] != "relink":
-            remedy = parts[0].remedies[0]  # it finishes an interrupted relink
-        brief = f"{count(len(parts), 'project')}, {situation.notes_in_words(*move.stores)}"
-        message = f"{move.in_words()}."
-        notes = sum(part.notes for part in parts)
         summary = Concern(
-            MOVED, None, message, (remedy,), brief=brief, notes=notes, moved=(move.old, move.new)
+            MOVED,
+            None,
+            f"{move.in_words()}.",
+            (remedy,),
+            brief=f"{count(len(parts), 'project')}, {situation.notes_in_words(*move.stores)}",
+            moved=(move.old, move.new),
         )
         grouped += [part._replace(part_of=summary) for part in parts]
     return grouped
 
 
-def _for_exactly(situation: Situation, stores: list[Store], folder: str) -> Remedy | None:
-    """The one command that relinks these stores and no other, if there is one."""
-    waiting = situation.projects.to_relink
-    below = [store for store in waiting if is_within(store.workspace or store.name, folder)]
-    wanted = {store.id for store in stores}
-    for taken, argument in ((waiting, "--all"), (below, folder)):
-        if {store.id for store in taken} == wanted:
-            return Remedy("To bring their notes along", ("relink", argument))
-    return None
+def _relinking_folder(projects: Projects, moves: list[Concern], folder: str) -> Remedy | None:
+    """`relink FOLDER`, if it would settle these concerns and relink nothing else."""
+    if len(moves) < 2:
+        return None
+    for store in projects.counted:
+        if store.moved_to == folder or (store.exists and store.path == folder):
+            return None  # the folder would name that one store
+    taken = {one.id for one in projects.to_relink if is_within(one.workspace or one.name, folder)}
+    if taken != {concern.store.id for concern in moves if concern.store}:
+        return None
+    return _finishing(moves) or Remedy("To bring their notes along", ("relink", folder))

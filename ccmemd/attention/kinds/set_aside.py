@@ -3,7 +3,7 @@
 from ...refresh.set_aside import kept_folder, set_aside_conversations
 from ...text.remedy import Remedy
 from ...text.times import local
-from ..concern import Concern, ConcernKind, Severity, finds
+from ..concern import Concern, ConcernKind, Severity, finds, summed_up
 from ..situation import Situation
 
 SET_ASIDE = ConcernKind("set-aside", Severity.WARNING, "Set aside", "Their transcripts went early.")
@@ -21,4 +21,5 @@ def set_aside(_: Situation) -> list[Concern]:
         keep = Remedy("To keep and recall it", (copy.file, f"{kept_folder()}/"), "mv")
         erase = Remedy("To erase it now", ("forget", "--session", copy.session))
         found.append(Concern(SET_ASIDE, None, message, (keep, erase), copy.since))
-    return found
+    many = f"{len(found):,} kept conversations are set aside, since their transcripts went early."
+    return summed_up(found, many, Remedy("To list them", ("status", "--all")))

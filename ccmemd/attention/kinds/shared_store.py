@@ -22,7 +22,7 @@ def shared_store(situation: Situation) -> Iterator[Concern]:
             SHARED,
             project,
             f"{project.label} share one store, so each reads the other's notes.",
-            (Remedy("To give each its own", ("relink", store.selector, "--separate")),),
+            (Remedy("To give each its own", ("relink", store.sharers[0], "--separate")),),
             since=store.since,
             brief=f"{situation.notes_in_words(store)} in one store",
         )

@@ -9,7 +9,11 @@ from ..concern import Concern, ConcernKind, Severity, finds
 from ..situation import Situation
 
 UNREVIEWED = ConcernKind(
-    "unreviewed", Severity.ADVICE, "To review", "Nobody has looked at these changes."
+    "unreviewed",
+    Severity.ADVICE,
+    "To review",
+    "Nobody has looked at these changes.",
+    is_a_count=True,
 )
 
 

@@ -1,0 +1,147 @@
+"""What particular concerns say, and that a new kind of concern takes one file."""
+
+import shutil
+import sys
+
+import pytest
+
+from ccmemd.attention import concerns as gathering
+from ccmemd.attention import kinds
+from ccmemd.text.times import DAY
+from demo.stage import scan_at
+from tests.checks.support import TOKEN, write
+from tests.notices.inbox import Inbox
+
+from . import surfaces, troubles
+from .surfaces import concerns, page, text_of, words
+
+NEW_KIND = """
+from ...text.remedy import Remedy
+from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds
+
+NOTICE = NoticeTitles("dust", "A store is dusty", "{} stores are dusty")
+DUSTY = ConcernKind("dusty", Severity.ERROR, "Dusty", "Dust lies on it.", NOTICE)
+
+
+@finds(DUSTY)
+def dusty(situation):
+    for project in situation.asked_about:
+        remedy = Remedy("To dust it", ("log", project.store.selector))
+        yield Concern(DUSTY, project, f"{project.label} is dusty.", (remedy,), episode="1")
+"""
+
+
+@pytest.fixture
+def new_kind(tmp_path, monkeypatch):
+    folder = shutil.copytree(kinds.__path__[0], tmp_path / "kinds")
+    (folder / "dusty.py").write_text(NEW_KIND)
+    monkeypatch.setattr(kinds, "__path__", [str(folder)])
+    gathering.every_finder.cache_clear()
+    yield
+    gathering.every_finder.cache_clear()
+    sys.modules.pop(f"{kinds.__name__}.dusty", None)
+
+
+def test_one_new_file_reaches_every_surface(home, new_kind):
+    from ccmemd.agents.session_start import Start, greet
+
+    inbox = Inbox(home)
+    workspace, _ = home.project("app")
+    home.run("scan")
+    [greeting] = greet(Start(str(workspace), "startup", None), lambda seconds: None)
+    texts = [words(home.run(*command)) for command in (["status"], ["show", "app"], ["tidy"])]
+    texts += [text_of(page(home)), surfaces.health(home, "app")]
+    texts += [inbox.read()[0]["body"], greeting.for_user[0]]
+    for text in texts:
+        assert "~/w/app is dusty" in text and "ccmemd log ~/w/app" in text
+    assert concerns(home, "dusty")[0]["command"] == ["ccmemd", "log", str(workspace)]
+
+
+def test_a_sound_home_has_no_concern(home):
+    home.project("app")
+    assert home.json("status")["concerns"] == home.json("show", "app")["concerns"] == []
+    assert "Nothing to decide" in page(home)
+    assert "Nothing is wrong" in surfaces.health(home, "app")
+
+
+def test_a_loss_is_counted_in_notes_and_is_no_other_projects_concern(home):
+    home.project("blog")
+    troubles.wipe(home)
+    assert concerns(home, "lost-notes")[0]["message"] == "~/w/app lost 7 of 8 notes."
+    assert home.json("show", "blog")["concerns"] == []
+    assert surfaces.commands_on(page(home, "blog"), "lost-notes") == []
+    assert "Nothing is wrong" in surfaces.health(home, "blog")
+
+
+@pytest.mark.slow
+def test_the_hook_tells_each_event_once_and_never_a_credential(home):
+    _, store = troubles.seen(home)
+    write(store, {"n7.md": f"Deploy with {TOKEN}"})
+    for number in range(7):
+        (store / f"n{number}.md").unlink()
+    home.run("scan")
+    first, second, third = (surfaces.hook(home, "app") for _ in range(3))
+    assert "lost 7 of 8 notes" in first["systemMessage"]
+    assert "got a credential" in second["systemMessage"] and TOKEN[4:] not in str(second)
+    assert third == {}
+
+
+def test_a_stores_own_page_counts_the_faults_in_its_settings(home):
+    home.project("app")
+    home.project("blog")
+    (home.workspace("app/.claude") / "settings.json").write_text("{")
+    assert "The checks found 1 warning" in text_of(page(home, "app"))
+    assert "The checks found 1 warning" in words(home.run("show", "app"))
+    assert "nothing wrong" in text_of(page(home, "blog"))
+    assert "1 warning" in concerns(home, "findings")[0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("days_ago", "offered"), [(3, "restore ~/w/app"), (20, "--status removed")]
+)
+def test_a_home_that_was_wiped_before_the_report_begins_is_not_called_new(home, days_ago, offered):
+    _, store = home.project("app")
+    now = store.stat().st_mtime
+    scan_at(now - 30 * DAY)
+    shutil.rmtree(store)
+    scan_at(now - days_ago * DAY)
+    text = text_of(page(home, "--since", "1d"))
+    assert "No memory yet" not in text and offered in text
+
+
+def test_the_page_of_a_store_that_was_removed_long_ago_offers_to_restore_it(home):
+    _, store = home.project("app")
+    now = store.stat().st_mtime
+    scan_at(now - 30 * DAY)
+    shutil.rmtree(store)
+    scan_at(now - 20 * DAY)
+    markup = page(home, "app")
+    assert surfaces.commands_on(markup, "removed") == ["restore ~/w/app"]
+    assert "Never" not in text_of(markup)
+    assert concerns(home, "removed") == []
+
+
+@pytest.mark.parametrize(
+    ("is_pinned", "commands"),
+    [(True, ["relink --all"]), (False, ["relink ~/w/src", "relink ~/w/solo"])],
+)
+def test_the_command_beside_two_projects_relinks_those_two(home, is_pinned, commands):
+    for name in ("src/app", "src/shop", "solo"):
+        home.project(name)
+    home.run("scan")
+    (home.work / "src").rename(home.work / "work")
+    (home.work / "solo").rename(home.work / "duo")
+    if is_pinned:
+        home.run("pin", "~/w/solo")
+    assert surfaces.commands_on(page(home), "moved") == commands
+    home.run(*commands[0].split(), "--yes")
+    assert home.json("status")["counts"]["relinked"] == 2
+    assert not home.folder_of("duo").exists()
+
+
+def test_old_notes_in_use_are_advice_that_status_prints_only_when_asked(home):
+    _, store = home.project("app")
+    troubles.age_the_notes(store, 40)
+    assert concerns(home, "stale-in-use")[0]["severity"] == "advice"
+    assert "steer" not in home.run("status").stdout
+    assert "still steer sessions" in words(home.run("status", "--all"))
