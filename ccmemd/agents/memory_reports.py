@@ -21,7 +21,7 @@ from ..text.times import ago, local
 
 
 def note_history(reader: Reader, folder: str, project: str | None, wanted: str, budget: int) -> str:
-    """Return a note's changes, newest first. Those beyond the budget are not worked out."""
+    """A note's changes, newest first. Those that lie beyond the budget are not worked out."""
     store = find_store(reader, project, folder)
     file = find_note(store, known_notes(reader, store), wanted, folder, by_part=True)
     events = lineage_of(history_of(reader, store), file)
@@ -37,22 +37,29 @@ def note_history(reader: Reader, folder: str, project: str | None, wanted: str, 
 
 
 def health(reader: Reader, folder: str) -> str:
+    """The concerns and findings of the project that a session in this folder loads."""
     return "\n".join(map(printable, _health(reader, folder)))
 
 
 def _change(reader: Reader, before: Event | None, event: Event) -> list[str]:
-    """Return a change as a diff. Each side is redacted whole, as a hunk may hold half a secret."""
+    """The lines of one change's diff."""
     if event.event == RENAMED_AWAY:
         return []
+    new: bytes | None
     if exists_after(event):
-        sides = (before if before and exists_after(before) else None, event)
-        contents = [reader.content(side.digest) if side else b"" for side in sides]
+        old = reader.content(before.digest) if before and exists_after(before) else b""
+        new = reader.content(event.digest)
     else:
-        contents = [reader.content(event.digest), b""]
-    if None in contents:
+        old = reader.content(event.digest)
+        new = b""
+    if old is None or new is None:
         return ["Its content was not kept."]
-    old, new = (redact(plain(as_text(content or b""))).text.encode() for content in contents)
-    return hunks(old, new, context=1)
+    return hunks(_redacted(old), _redacted(new), context=1)
+
+
+def _redacted(content: bytes) -> bytes:
+    """A whole version without its secrets. A diff may hold only the middle of one."""
+    return redact(plain(as_text(content))).text.encode()
 
 
 def _health(reader: Reader, folder: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..index.read import Reader, Store
+from ..index.read import Reader, Store, deletions
 from ..projects.project import Project, Projects, ProjectState
 from ..text.display import count
 from ..text.times import DAY
@@ -83,9 +83,15 @@ class Situation:
     @functools.cached_property
     def losses(self) -> "list[Loss]":
         """The stores that have lately lost many notes, the latest first."""
+        among = None
+        if not self.is_whole_home:
+            among = {store.id for project in self.asked_about for store in project.stores}
+        deleted = deletions.not_by_a_command(self.reader, self.now - self.news_for)
+        if not any(among is None or event.store_id in among for event in deleted):
+            return []  # the hook and `status` are spared the imports
         from ..notes.losses import recent_losses
 
-        return sorted(recent_losses(self.reader, self.news_for), key=lambda loss: -loss.at)
+        return sorted(recent_losses(self.reader, self.news_for, among), key=lambda loss: -loss.at)
 
     @functools.cached_property
     def findings(self) -> "list[Finding]":

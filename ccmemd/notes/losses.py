@@ -3,7 +3,7 @@
 import functools
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -52,11 +52,14 @@ def is_many(gone: int, left: int) -> bool:
     return left == 0 or gone >= _ALWAYS_MANY or gone >= max(_FEWEST, left)
 
 
-def recent_losses(reader: Reader, seconds: float) -> list[Loss]:
+def recent_losses(
+    reader: Reader, seconds: float, among: Collection[int] | None = None
+) -> list[Loss]:
     """Each store's latest burst of accidental deletions, if many of those notes are still gone."""
     by_store: dict[int, list[Event]] = {}
     for event in deletions.not_by_a_command(reader, time.time() - seconds):
-        by_store.setdefault(event.store_id, []).append(event)
+        if among is None or event.store_id in among:
+            by_store.setdefault(event.store_id, []).append(event)
     causes = Causes(reader)
     losses = []
     for store_id, events in by_store.items():

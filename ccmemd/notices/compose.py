@@ -10,7 +10,7 @@ from ..text import times
 from ..text.display import count, printable
 from ..text.remedy import Remedy
 from .notice import Notice
-from .subjects import ORPHANED, RELINKED, REMINDER, Topic
+from .topics import ORPHANED, RELINKED, REMINDER, Topic
 
 _MOST_NAMED = 8
 

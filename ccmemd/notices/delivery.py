@@ -20,9 +20,10 @@ from ..text.times import HOUR
 from . import channels, mirror_news, outbox
 from .compose import compose
 from .notice import Notice
-from .subjects import topics
+from .topics import topics
 
-_FIRST_RETRY, _LONGEST_RETRY = 2.0, HOUR / 4
+_FIRST_RETRY = 2.0
+_LONGEST_RETRY = HOUR / 4
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,8 @@ def deliver(
             record_attempt(connection, notice_id, name, error)
         if error:
             wait = min(wait, _back_off(attempts + 1))
-        if notice and not (error and attempts):
+        has_failed_before = error and attempts
+        if notice and not has_failed_before:
             outcome = f"failed, and will be retried: {error}" if error else "sent"
             log.info("notice %s by %s %s", notice_id, name, outcome)
     return wait
@@ -56,15 +58,16 @@ def deliver_now(config: Config, only: str | None = None) -> None:
     lock = os.path.join(locations.data_folder(), "delivery.lock")
     with locks.held(lock), Index() as index, ThreadPoolExecutor() as threads:
         outbox.review(index, config, only=only)
-        for pending in [
+        deliveries = [
             threads.submit(deliver, index, config, name, send, at_once=True)
             for name, send in channels.configured(config).items()
-        ]:
-            pending.result()
+        ]
+        for delivery in deliveries:
+            delivery.result()
 
 
 def attempt(send: channels.Send, notice: Notice) -> str | None:
-    """Why it failed, if it did."""
+    """Send a notice, and return why that failed, if it did."""
     try:
         send(notice)
     except Exception as error:
@@ -79,6 +82,7 @@ def _back_off(attempts: int) -> float:
 def _as_it_stands(
     config: Config, notice_id: str, kind: str, about: set[tuple[int, str]]
 ) -> Notice | None:
+    """The notice as it reads now, or None if nothing that it was about is true any longer."""
     if kind == mirror_news.KIND:
         news = mirror_news.current(config).get(notice_id.split("-")[1])
         return news and Notice(notice_id, kind, news.title, news.body, [])

@@ -1,1 +1,1 @@
-"""Freshness over time."""
+"""The facts behind `status`, `show` and `report`, and the report's documents."""

@@ -48,8 +48,8 @@ def setup(
         raise typer.BadParameter("it names a model for `setup meaning`", param_hint="--model")
     if as_json and part:
         raise typer.BadParameter("it is for `setup` with no part", param_hint="--json")
-    from ccmemd.agents.overview import every_part
     from ccmemd.agents.setup_parts import SetupPart
+    from ccmemd.agents.setup_status import every_part
 
     from .. import setup_dialogue
     from ..daemon_link import daemon

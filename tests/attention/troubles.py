@@ -116,8 +116,8 @@ TROUBLES = {
     "moved": Trouble(
         "moved", move, ["relink ~/w/app"], session="shop", notice="orphaned", is_urgent=True
     ),
-    "replaced": Trouble("replaced", replace, WITH_A_CHOICE),
-    "replaced later": Trouble("replaced", replace_after_a_relink, WITH_A_CHOICE),
+    "replaced": Trouble("replaced", replace, WITH_A_CHOICE, is_urgent=True),
+    "replaced later": Trouble("replaced", replace_after_a_relink, WITH_A_CHOICE, is_urgent=True),
     "deleted": Trouble(
         "orphaned",
         delete_beside_a_namesake,

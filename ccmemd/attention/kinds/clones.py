@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ...projects.clones import separate_clones
 from ...projects.project import Project
 from ...text.display import named
 from ...text.remedy import Remedy
@@ -18,6 +17,8 @@ _SHARING = Remedy("To share one memory from now on, give them the same autoMemor
 @finds(CLONES)
 def clones(situation: Situation) -> Iterator[Concern]:
     """One concern for each repository. A view of the whole home has it only while it is news."""
+    from ...projects.clones import separate_clones
+
     if situation.folder:
         return  # a session that starts cannot wait for every project to be compared
     for group in separate_clones(situation.reader, situation.projects):

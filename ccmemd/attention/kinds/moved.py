@@ -77,6 +77,7 @@ def replaced(situation: Situation) -> list[Concern]:
             message=message,
             remedies=(mend, Remedy("If the new folder is the project", stay)),
             why="The original folder moved, and another stands at its path.",
+            episode=f"{store.moved_to} {store.is_relinked}",
         )
         found.append(concern)
     return _unless_half_done(situation, found)

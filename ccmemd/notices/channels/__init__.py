@@ -11,7 +11,7 @@ Send = Callable[[Notice], None]  # raises unless the notice was taken, within `n
 
 
 def configured(config: Config) -> dict[str, Send]:
-    """By a name that stays the same between runs and may be shown."""
+    """Every channel that is switched on, by a name that never changes and may be shown."""
     found: dict[str, Send] = {}
     for module in pkgutil.iter_modules(__path__):
         found |= importlib.import_module(f"{__name__}.{module.name}").configured(config)

@@ -6,7 +6,7 @@ from . import Send
 
 
 def configured(config: Config) -> dict[str, Send]:
-    command, timeout = config.notify_command, config.notify_timeout
+    command = config.notify_command
     if not command:
         return {}
-    return {"command": lambda notice: hand_over(notice.as_json(), command, timeout)}
+    return {"command": lambda notice: hand_over(notice.as_json(), command, config.notify_timeout)}

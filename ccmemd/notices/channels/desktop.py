@@ -50,7 +50,8 @@ def _send(notice: Notice, timeout: float) -> None:
 
 
 def _bus() -> str:
-    if address := os.environ.get("DBUS_SESSION_BUS_ADDRESS"):
+    address = os.environ.get("DBUS_SESSION_BUS_ADDRESS")
+    if address:
         return address
     socket = os.path.join(os.environ.get("XDG_RUNTIME_DIR", "/nonexistent"), "bus")
     if not os.path.exists(socket):

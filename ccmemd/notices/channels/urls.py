@@ -34,7 +34,8 @@ def _main() -> str | None:
         import apprise
     except ImportError:
         return "it is not installed: install ccmemd[apprise]"
-    message, services = json.load(sys.stdin), apprise.Apprise()
+    message = json.load(sys.stdin)
+    services = apprise.Apprise()
     if not services.add(message["url"]):
         return "it does not understand this URL"
     if not services.notify(

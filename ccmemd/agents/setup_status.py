@@ -35,15 +35,12 @@ def _or_unavailable(part: SetupPart, status: Callable[[], PartStatus]) -> PartSt
 def _service(unit_file: str) -> PartStatus:
     if daemon_state.read():
         how = "as a service" if os.path.exists(unit_file) else "but not as a service"
-        state = SetupState.ON
-        detail = f"the daemon is running, {how}"
-    elif os.path.exists(unit_file):
-        state = SetupState.INCOMPLETE
+        return PartStatus(SetupPart.SERVICE, SetupState.ON, f"the daemon is running, {how}")
+    if os.path.exists(unit_file):
         detail = "it is installed, but the daemon is not running"
-    else:
-        state = SetupState.OFF
-        detail = "keeps every version of a note, and sees moves happen"
-    return PartStatus(SetupPart.SERVICE, state, detail)
+        return PartStatus(SetupPart.SERVICE, SetupState.INCOMPLETE, detail)
+    detail = "keeps every version of a note, and sees moves happen"
+    return PartStatus(SetupPart.SERVICE, SetupState.OFF, detail)
 
 
 def _meaning(model: str) -> PartStatus:
