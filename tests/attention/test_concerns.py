@@ -139,6 +139,27 @@ def test_the_command_beside_two_projects_relinks_those_two(home, is_pinned, comm
     assert not home.folder_of("duo").exists()
 
 
+@pytest.mark.parametrize("has_namesake", [False, True])
+def test_a_folders_move_is_one_though_a_project_had_left_it_before(home, has_namesake):
+    for name in ("app", "shop", "blog"):
+        home.project(f"src/{name}")
+    home.run("scan")
+    (home.work / "src/blog").rename(home.work / "blog")
+    home.run("scan")
+    (home.work / "src").rename(home.work / "code")
+    if has_namesake:
+        home.workspace("code/blog")
+    together = surfaces.commands_on(page(home), "moved")
+    together.remove("relink ~/w/src/blog")
+    if not has_namesake:
+        assert together == ["relink ~/w/src --to ~/w/code"]
+        assert "~/w/src moved to ~/w/code, with 2 projects" in words(home.run("status"))
+    for command in together:
+        home.run(*command.split(), "--yes")
+    assert [one["command"][2] for one in concerns(home, "moved")] == [str(home.work / "src/blog")]
+    assert not home.folder_of("code/blog").exists()
+
+
 def test_old_notes_in_use_are_advice_that_status_prints_only_when_asked(home):
     _, store = home.project("app")
     troubles.age_the_notes(store, 40)

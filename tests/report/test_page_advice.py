@@ -96,7 +96,7 @@ def test_lost_notes_come_with_the_command_that_restores_them(home, page):
     scan_at(day(1))
     page.show(day(2))
     assert page.text(".lost-notes .subject") == "~/w/app 1 note deleted 1 day ago"
-    assert commands(page) == ["ccmemd restore ~/w/app"]
+    assert commands(page, ".lost-notes") == ["ccmemd restore ~/w/app"]
 
 
 def test_stale_notes_in_use_come_with_a_command_that_lists_them(home, page, ccmemd):

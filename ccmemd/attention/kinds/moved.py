@@ -185,11 +185,11 @@ def _by_folder(situation: Situation, found: list[Concern]) -> list[Concern]:
 
     by_id = {concern.store.id: concern for concern in found if concern.store}
     stores = [concern.store for concern in found if concern.store]
-    projects = situation.projects
     grouped = []
     for move in group_moves((store, store.moved_to or "") for store in stores):
         parts = [by_id[store.id] for store in move.stores]
-        remedy = relinking_all(projects, parts) or _relinking_folder(projects, parts, move.old)
+        remedy = relinking_all(situation.projects, parts)
+        remedy = remedy or _relinking_folder(situation, parts, move.old, move.new)
         if remedy is None:
             grouped += parts
             continue
@@ -205,14 +205,25 @@ def _by_folder(situation: Situation, found: list[Concern]) -> list[Concern]:
     return grouped
 
 
-def _relinking_folder(projects: Projects, moves: list[Concern], folder: str) -> Remedy | None:
-    """`relink FOLDER`, if it would settle these concerns and relink nothing else."""
+def _relinking_folder(
+    situation: Situation, moves: list[Concern], old: str, new: str
+) -> Remedy | None:
+    """A `relink` of the folder above them that settles these concerns, and relinks nothing else."""
+    from ...relink.folder_moves import stores_below
+
     if len(moves) < 2:
         return None
+    projects = situation.projects
     for store in projects.counted:
-        if store.moved_to == folder or (store.exists and store.path == folder):
+        if store.moved_to == old or (store.exists and store.path == old):
             return None  # the folder would name that one store
-    taken = {one.id for one in projects.to_relink if is_within(one.workspace or one.name, folder)}
-    if taken != {concern.store.id for concern in moves if concern.store}:
-        return None
-    return _finishing(moves) or Remedy("To bring their notes along", ("relink", folder))
+    wanted = {concern.store.id for concern in moves if concern.store}
+    below = {one.id for one in projects.to_relink if is_within(one.workspace or one.name, old)}
+    arguments: tuple[str, ...] = ("relink", old)
+    if below != wanted:
+        # Some went elsewhere. `--to` leaves those alone, unless the new folder has their names too.
+        pairs, _ = stores_below(situation.reader, old, new)
+        if {store.id for store, _ in pairs if not store.pinned} != wanted:
+            return None
+        arguments += ("--to", new)
+    return _finishing(moves) or Remedy("To bring their notes along", arguments)
