@@ -9,6 +9,7 @@ from ..index.read.journal import Stage, steps_of, undone_arrivals
 from ..locations import lineage
 from ..plans import journal
 from ..plans.plan import Plan
+from .clone import blob_id
 from .holds import UNDONE
 from .local_store import LocalStore
 from .state import MirrorState, Pairing
@@ -52,17 +53,28 @@ def recover(state: MirrorState, *, may_write: bool) -> None:
 def hold_what_was_undone(reader: Reader, state: MirrorState) -> None:
     """Hold each undone arrival, so that it neither travels nor comes again unasked."""
     undone = undone_arrivals(reader)
-    paths = [path for at, paths in undone.items() if at not in state.undos_seen for path in paths]
+    # The oldest goes last, since it is the one that says what a note was put back to.
+    unseen = sorted(undone.keys() - set(state.undos_seen), reverse=True)
+    steps = [step for at in unseen for step in undone[at]]
     by_folder: dict[str, list[Pairing]] = {}
-    if paths:
+    if steps:
         for pairing in state.pairings.values():
             by_folder.setdefault(os.path.realpath(pairing.folder), []).append(pairing)
-    for path in paths:
-        for folder in lineage(path):
+    for step in steps:
+        for folder in lineage(step.path):
             for pairing in by_folder.get(folder, ()):
-                pairing.held[os.path.relpath(path, folder)] = UNDONE
+                file = os.path.relpath(step.path, folder)
+                base = _base_before(pairing, file, reader.content(step.before))
+                pairing.held[file] = UNDONE._replace(base=base)
                 pairing.at_rest = ""
     state.undos_seen = sorted(undone)
+
+
+def _base_before(pairing: Pairing, file: str, restored: bytes | None) -> str | None:
+    """The text that both sides had when a note had the one that an undo has put back."""
+    blob = None if restored is None else blob_id(restored)
+    edit = pairing.merged_edits.get(file)
+    return edit.base if edit and edit.blob == blob else blob
 
 
 def _complete() -> None:

@@ -89,15 +89,19 @@ def confirm(held: Collection[Listed]) -> None:
 
 
 def reject(held: Collection[Listed]) -> None:
-    """Have the other side's text put back.
+    """Have the next run take the other side's text, by choosing the base that it merges against.
 
-    With the held text as the base, it is the other side that has changed. A MEMORY.md gets no
-    base, so that it keeps the entries of both.
+    An undone arrival gets its old base, so that it is merged with whatever was written since.
+    After a wipe the held text is the base, so that it is the other side that has changed; a
+    MEMORY.md gets none, so that it keeps the entries of both.
     """
     with changing() as state:
         for pairing, file in _still_held(state, held):
             hold = pairing.held.pop(file)
-            pairing.advance({file: None if is_index(file) else hold.blob})
+            if hold.reason is HoldReason.UNDONE:
+                pairing.advance({file: hold.base})
+            else:
+                pairing.advance({file: None if is_index(file) else hold.blob})
 
 
 def has_anything_to_stop() -> bool:

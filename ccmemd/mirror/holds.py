@@ -71,7 +71,7 @@ def outgoing(
     base = {file: blob for file, blob in pairing.base.items() if file not in left_out}
     earlier = {file: hold.reason for file, hold in pairing.held.items() if not hold.is_incoming}
     held = {
-        file: UNDONE._replace(blob=ours.get(file))
+        file: pairing.held[file]._replace(blob=ours.get(file))
         for file, reason in earlier.items()
         if reason is HoldReason.UNDONE and ours.get(file) != pairing.base.get(file)
     }

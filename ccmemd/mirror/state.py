@@ -33,6 +33,14 @@ class Hold(NamedTuple):
     blob: str | None = None  # the text that waits to travel; None for a deletion
     is_incoming: bool = False
     since: float = 0
+    base: str | None = None  # of an undone arrival: the text that both sides had before it
+
+
+class LocalEdit(NamedTuple):
+    """A change here that an arrival was merged with, which undoing the arrival brings back."""
+
+    blob: str | None
+    base: str | None
 
 
 class WorkspaceStamp(NamedTuple):
@@ -91,6 +99,7 @@ class Pairing:
     at_rest: str = ""  # a stamp of both sides, from when there was last nothing to do
     held: dict[str, Hold] = field(default_factory=dict)
     confirmed: Changes = field(default_factory=dict)
+    merged_edits: dict[str, LocalEdit] = field(default_factory=dict)  # the latest of each note
     conflicts: dict[str, Conflict] = field(default_factory=dict)  # by id; not yet settled
     unsent: list[str] = field(default_factory=list)  # conflicts that only this machine has
     settled: list[str] = field(default_factory=list)  # and that the repository may still list
@@ -117,6 +126,7 @@ class Pairing:
         self.base = {}
         self.held = {}
         self.confirmed = {}
+        self.merged_edits = {}
         self.commit = None
         self.at_rest = ""
 
@@ -233,6 +243,8 @@ def _pairing(fields: dict[str, Any]) -> Pairing:
     fields["held"] = {
         file: Hold(HoldReason(reason), *rest) for file, (reason, *rest) in fields["held"].items()
     }
+    edits = fields.get("merged_edits", {})
+    fields["merged_edits"] = {file: LocalEdit(*one) for file, one in edits.items()}
     fields["conflicts"] = {name: Conflict(*one) for name, one in fields["conflicts"].items()}
     earlier = [EarlierStore(*one) for one in fields.get("earlier", ())]
     fields["earlier"] = [one._replace(accepted=_accepted(one.accepted)) for one in earlier]

@@ -14,17 +14,20 @@ from . import bases, holds, layout
 from .clone import blob_id
 from .layout import Conflict, Snapshot
 from .local_store import LocalStore
-from .state import Changes, Hold, Pairing, PendingArrival, keep_other_text
+from .state import Changes, Hold, LocalEdit, Pairing, PendingArrival, keep_other_text
 
 
 class StoreExchange:
-    """Raises Refused if the repository's side of the store cannot be used."""
+    """Both sides of a paired store. It raises Refused if the repository's cannot be used."""
 
     def __init__(
         self, key: str, pairing: Pairing, local: LocalStore, snapshot: Snapshot, machine: str
     ) -> None:
-        self.key, self.pairing, self.local = key, pairing, local
-        self._snapshot, self._machine = snapshot, machine
+        self.key = key
+        self.pairing = pairing
+        self.local = local
+        self._snapshot = snapshot
+        self._machine = machine
         self.remote = snapshot.store(key)
         self.ours, unusable = local.contents
         self.theirs, refused = self.remote.contents
@@ -40,13 +43,15 @@ class StoreExchange:
         }
 
     def read(self, blob: str | None) -> bytes | None:
+        """The text that has this id, here or in the repository."""
         if blob and blob in self._texts:
             return self._texts[blob]
         return self._snapshot.clone.read(blob, LARGEST_KEPT)
 
     def merge(self, deletions: holds.Deletions) -> StoreMerge:
-        """A note that cannot be written is left out, and the rest is merged again without it."""
-        pairing, left_out = self.pairing, self.held
+        """Merge the two sides, leaving out each note that is held or cannot be written."""
+        pairing = self.pairing
+        left_out = self.held
         left_out |= holds.incoming(pairing, self.ours, self.remote, self.read)
         ours = Side(self.ours, self.local.mtimes.__getitem__)
         theirs = Side(self.theirs, lambda file: self.remote.authorship(file).mtime_ns)
@@ -64,12 +69,15 @@ class StoreExchange:
         return merged
 
     def add_to(self, plan: Plan, merged: StoreMerge) -> PendingArrival:
-        """Notes go before the MEMORY.md that lists them, and removals last."""
+        """Add the merge's writes to a plan, and return what applying them will have done."""
         conflicts = {conflict.file for conflict in merged.conflicts}
         written: Changes = {}
         for file, write in merged.ordered_writes():
             self._plan_write(plan, file, write, is_conflict=file in conflicts)
             written[file] = None if write.content is None else blob_id(write.content)
+            edit = LocalEdit(self.ours.get(file), self.pairing.base.get(file))
+            if edit.blob != edit.base:
+                self.pairing.merged_edits[file] = edit
         return PendingArrival(written, self.next_base(merged))
 
     def next_base(self, merged: StoreMerge) -> Changes:
@@ -98,7 +106,8 @@ class StoreExchange:
             if self.pairing.is_sent and file not in self.held
         }
         for file, blob in changes.items():
-            if blob and (hold := holds.for_secret(file, self._texts[blob])):
+            hold = holds.for_secret(file, self._texts[blob]) if blob else None
+            if hold:
                 self.held[file] = hold
         staying = [f for f in self.theirs if f in self.held or changes.get(f, True)]
         new = [f for f in changes.keys() - self.theirs.keys() if f not in self.held]
@@ -119,7 +128,8 @@ class StoreExchange:
 
     def record(self) -> None:
         """Bring the pairing's holds and conflicts up to date."""
-        pairing, now = self.pairing, time.time()
+        pairing = self.pairing
+        now = time.time()
         began = {(file, hold.reason): hold.since for file, hold in pairing.held.items()}
         pairing.held = {
             file: hold._replace(since=began.get((file, hold.reason)) or now)
@@ -138,7 +148,10 @@ class StoreExchange:
         }
 
     def _rebase(self) -> None:
-        pairing, clone, head = self.pairing, self._snapshot.clone, self._snapshot.commit
+        """Correct the remembered base, if the repository's history no longer fits it."""
+        pairing = self.pairing
+        clone = self._snapshot.clone
+        head = self._snapshot.commit
         generation = self.remote.description.generation if self.remote.description else ""
         is_same_store = generation and generation == pairing.generation
         if pairing.commit and not (is_same_store and self._snapshot.descends_from(pairing.commit)):
@@ -146,20 +159,24 @@ class StoreExchange:
             pairing.base = bases.after_rewrite(clone, self.key, pairing, head or "", self.theirs)
         elif head:
             pairing.base |= bases.caught_up(clone, self.key, pairing, head, self.ours, self.theirs)
-        pairing.generation, pairing.commit = generation, head
+        pairing.generation = generation
+        pairing.commit = head
 
     def _keep_conflicts_of(self, commit: str) -> None:
-        """A rewritten repository may have lost texts that nobody has looked at yet."""
+        """Save the losing texts of open conflicts, which a rewritten repository no longer has."""
         pairing = self.pairing
         for name in pairing.conflicts.keys() - self.remote.conflicts.keys() - set(pairing.unsent):
-            if (text := self.read(f"{commit}:{layout.conflict_path(self.key, name)}")) is not None:
+            text = self.read(f"{commit}:{layout.conflict_path(self.key, name)}")
+            if text is not None:
                 keep_other_text(name, text)
                 pairing.unsent.append(name)
 
     def _obstacles(self, writes: dict[str, Write]) -> dict[str, Hold]:
+        """A hold for each of these writes that cannot be made here."""
         new = [file for file in writes if file not in self.ours]
         staying = [f for f in self.ours if f not in writes or writes[f].content is not None]
-        if found := holds.for_twins(new, staying):
+        found = holds.for_twins(new, staying)
+        if found:
             return found
         trial = Plan("")
         for file, write in writes.items():
@@ -187,7 +204,7 @@ class StoreExchange:
 
 
 def _file_and_folder(new: Collection[str], staying: Collection[str]) -> dict[str, Hold]:
-    """Git would drop the one to make room for the other."""
+    """Holds for names that would be both a note and a folder, of which git would drop one."""
     hold = Hold(HoldReason.UNUSABLE, "it would be both a note and a folder in the repository")
     nested = [file for file in (*new, *staying) if ".md/" in file.lower()]
     pairs = ((one, two) for one in nested for two in (*new, *staying) if one.startswith(f"{two}/"))

@@ -7,10 +7,13 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from ..claude.files import encode
+from ..claude.text_file import TextFile, without_mark
 
 SECTION = "Repo-specific additions"
 _GLOBAL_SECTION = "Lessons for every project"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_MARKER_LINE = re.compile(r"(?m)^<!-- from the note .*")
+_NEXT_SECTION = re.compile(r"(?m)^##? ")
 
 
 class Heading(NamedTuple):
@@ -21,9 +24,16 @@ class Heading(NamedTuple):
 
 
 def marker(file: str, store: str = "") -> str:
-    """Unseen once rendered. It lets a note be known again after either text has been edited."""
+    """The comment above a promoted note, by which it is known after either text is edited."""
     file, store = (re.sub(r"[^a-zA-Z0-9./_-]", _percent, name) for name in (file, store))
-    return f"<!-- from the note {file} -->" + f"<!-- in {store} -->" * bool(store)
+    comment = f"<!-- from the note {file} -->"
+    return f"{comment}<!-- in {store} -->" if store else comment
+
+
+def promoted_texts(document: str) -> list[str]:
+    """The text of each note that was promoted into a file."""
+    below_markers = _MARKER_LINE.split(document)[1:]
+    return [_NEXT_SECTION.split(text, maxsplit=1)[0] for text in below_markers]
 
 
 def _percent(match: re.Match[str]) -> str:
@@ -33,23 +43,25 @@ def _percent(match: re.Match[str]) -> str:
 
 
 def has_text(document: str, body: str) -> bool:
-    """As whole lines, so that `Use make` is not found in `Use makeself`."""
+    """Whether a file has a note's text as whole lines: `Use make` is not in `Use makeself`."""
     return any(_plain(text) in _plain(document) for text in (body, _nested(body)))
 
 
 def with_note(document: str, file: str, body: str, store: str = "") -> str:
-    """The note goes at the end of the section, which goes at the end of the file if it is new.
+    """The file with a note at the end of its section, which is added at the end if it is new.
 
     `store` is for the user's own CLAUDE.md, where notes of the same name can meet.
     """
     title = _GLOBAL_SECTION if store else SECTION
-    mark, document = ("\ufeff", document[1:]) if document[:1] == "\ufeff" else ("", document)
-    ending = "\r\n" if document.count("\r\n") * 2 > document.count("\n") else "\n"
-    lines, headings = _LINE.findall(document), _headings(document)
+    saved = TextFile(document)
+    document = saved.body
+    lines = _LINE.findall(document)
+    headings = _headings(document)
     section = next((h for h in headings if h.level == 2 and _words(h.text) == _words(title)), None)
     later = (h.first for h in headings if section and h.first > section.first and h.level <= 2)
     end = next(later, len(lines))
-    before, after = "".join(lines[:end]), "".join(lines[end:])
+    before = "".join(lines[:end])
+    after = "".join(lines[end:])
 
     addition = "" if section else f"## {title}\n\n"
     addition += f"{marker(file, store)}\n\n{_nested(body)}\n" + ("\n" if after else "")
@@ -59,7 +71,7 @@ def with_note(document: str, file: str, body: str, store: str = "") -> str:
         addition = _closing_fence(document) + addition
     if before and not before.endswith(("\n", "\r")):
         addition = "\n" + addition
-    return mark + before + addition.replace("\n", ending) + after
+    return saved.mark + before + addition.replace("\n", saved.newline) + after
 
 
 def _words(heading: str) -> list[str]:
@@ -67,7 +79,7 @@ def _words(heading: str) -> list[str]:
 
 
 def _nested(body: str) -> str:
-    """With its headings below the section's, and no fence left open to swallow what follows."""
+    """A note's text with its headings below the section's, and with no fence left open."""
     lines = [line.rstrip("\r\n") for line in _LINE.findall(body)]
     headings = _headings(body)
     deeper = max(0, 3 - min((heading.level for heading in headings), default=3))
@@ -92,11 +104,11 @@ def _headings(text: str) -> list[Heading]:
 
 
 def _closing_fence(text: str) -> str:
-    """A fence is open if a paragraph after it would become part of it."""
+    """The line that closes a fence which would swallow a further paragraph, or nothing."""
     last = _blocks(f"{text}\n\nend")[-1]
     return f"{last.markup}\n" if last.type == "fence" else ""
 
 
 def _plain(text: str) -> str:
-    lines = (" ".join(line.split()) for line in text.removeprefix("\ufeff").splitlines())
+    lines = (" ".join(line.split()) for line in without_mark(text).splitlines())
     return "\n" + "\n".join(filter(None, lines)) + "\n"

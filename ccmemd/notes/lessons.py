@@ -3,6 +3,7 @@
 MinHash picks a few candidates for each note, so the time is linear in the notes.
 """
 
+import functools
 import itertools
 import re
 import zlib
@@ -12,7 +13,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..claude import notes
-from ..claude.files import as_text
+from ..claude.files import as_text, read_or_none
 from ..index.read import Reader, Store
 from ..projects.loaded import current_root
 from ..projects.project import Projects
@@ -22,8 +23,11 @@ from .references import is_index
 
 FEWEST_PROJECTS = 3
 _LIKENESS = 0.65  # the share of their words and pairs of words that two notes have in common
-_FEWEST_WORDS, _LARGEST = 4, 10_000  # the second in bytes: more is a document, not a lesson
-_BANDS, _MOST_IN_BUCKET, _MOST_COMPARED = 16, 8, 4
+_FEWEST_WORDS = 4
+_LARGEST = 10_000  # bytes; more is a document, not a lesson
+_BANDS = 16
+_MOST_IN_BUCKET = 8
+_MOST_COMPARED = 4
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"  # slow to compile, and a scan never needs it
 _CODE = re.compile(r"`([^`\n]+)`")
@@ -48,7 +52,7 @@ class Lesson(NamedTuple):
 
     @property
     def project(self) -> str:
-        """A store that a move left behind is of one project with the store at the new place."""
+        """A key that a store which a move left behind shares with the store at the new place."""
         return self.store.place_now or self.store.folder
 
 
@@ -57,7 +61,9 @@ def words_of(body: str) -> list[str]:
 
 
 def wording_of(body: str) -> Wording | None:
-    if len(words := words_of(body)) < _FEWEST_WORDS:
+    """What two notes are compared by. None for a note that is too short to compare."""
+    words = words_of(body)
+    if len(words) < _FEWEST_WORDS:
         return None
     numbers = [word for word in words if not word.isalpha()]
     facts = numbers, sorted(set(_CODE.findall(body))), sum(map(_NEGATIONS.__contains__, words))
@@ -68,7 +74,7 @@ def wording_of(body: str) -> Wording | None:
 
 
 def has_words_exchanged(body: str, other: str) -> bool:
-    """As "pnpm, never npm" and "npm, never pnpm": nearly the same words, but the opposite."""
+    """Whether two words have changed places, as in "pnpm, never npm" and "npm, never pnpm"."""
     ours, theirs = (set(itertools.pairwise(["", *words_of(text)])) for text in (body, other))
     instead: dict[str, list[str]] = {}
     for before, word in theirs - ours:
@@ -83,31 +89,52 @@ def root_of(reader: Reader, store: Store) -> str:
 
 
 def repeated_lessons(reader: Reader) -> list[list[Lesson]]:
-    """Each group begins with its fullest note, which all the others are like."""
+    """The groups of notes that several projects have, and that are not promoted for all yet.
+
+    Each group begins with its fullest note, which all the others are like.
+    """
     groups: list[list[Lesson]] = []
     buckets: dict[int, list[int]] = {}
     for root, lesson in sorted(_lessons(reader), key=lambda one: -len(one[1].wording.shingles)):
         keys = _bands(root, lesson.wording)
         votes = Counter(number for key in keys for number in buckets.get(key, ()))
         candidates = (groups[number] for number, _ in votes.most_common(_MOST_COMPARED))
-        if group := next((g for g in candidates if g[0].wording.is_like(lesson.wording)), None):
+        group = next((one for one in candidates if one[0].wording.is_like(lesson.wording)), None)
+        if group:
             group.append(lesson)
             continue
         for key in keys:
-            if len(bucket := buckets.setdefault(key, [])) < _MOST_IN_BUCKET:
+            bucket = buckets.setdefault(key, [])
+            if len(bucket) < _MOST_IN_BUCKET:
                 bucket.append(len(groups))
         groups.append([lesson])
-    return [group for group in groups if len({one.project for one in group}) >= FEWEST_PROJECTS]
+    promoted_in = functools.cache(_promoted_wordings)
+    return [
+        group
+        for group in groups
+        if len({one.project for one in group}) >= FEWEST_PROJECTS
+        and not any(map(group[0].wording.is_like, promoted_in(root_of(reader, group[0].store))))
+    ]
+
+
+def _promoted_wordings(root: str) -> list[Wording]:
+    """The wordings of the notes that were promoted into a root's own CLAUDE.md."""
+    from .instruction_file import promoted_texts  # its Markdown parser is slow to import
+
+    document = as_text(read_or_none(f"{root}/CLAUDE.md", follow=True) or b"")
+    return [wording for wording in map(wording_of, promoted_texts(document)) if wording]
 
 
 def copies_of(reader: Reader, root: str, body: str) -> list[Lesson]:
-    if (wording := wording_of(body)) is None:
+    """The notes of a root that say the same as this text."""
+    wording = wording_of(body)
+    if wording is None:
         return []
     return [one for its, one in _lessons(reader) if its == root and wording.is_like(one.wording)]
 
 
 def _lessons(reader: Reader) -> Iterator[tuple[str, Lesson]]:
-    """Each with its root."""
+    """Every note that could be a lesson, with its root."""
     projects = Projects(reader)
     folders = set()
     for store in reader.stores():
@@ -124,12 +151,13 @@ def _lessons(reader: Reader) -> Iterator[tuple[str, Lesson]]:
                 and not is_overflow_name(note.file)
             ):
                 body = notes.parse(as_text(reader.content(note.digest) or b"")).body
-                if wording := wording_of(body):
+                wording = wording_of(body)
+                if wording:
                     yield root, Lesson(store, note.file, wording)
 
 
 def _bands(root: str, wording: Wording) -> list[int]:
-    """One hash function, split into bins, stands in for many. Each band is two bins' least."""
+    """The keys of a note's buckets. One hash is split into bins, and a key is two bins' least."""
     least = {shingle % (2 * _BANDS): shingle for shingle in wording.shingles}
     pairs = ((least.get(band), least.get(band + _BANDS)) for band in range(_BANDS))
     return [hash((root, wording.facts, pair)) for pair in pairs if pair != (None, None)]

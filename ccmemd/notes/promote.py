@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from .. import secrets
 from ..claude import notes
@@ -33,96 +33,128 @@ def plan_promotions(
     into: str | None = None,
     is_global: bool = False,
     retire: bool = False,
+    mirrored: Collection[int] = (),
 ) -> Plan:
-    plan, among = Plan(""), present_notes(reader, store)
+    """The plan that copies notes into an instruction file.
+
+    `is_global` chooses the file that every session on this machine loads. `retire` removes the
+    notes, and with `is_global` their copies in every project too, except from the `mirrored`
+    stores (by id): the deletion would reach other machines, and that file would not.
+    """
+    plan = Plan("")
+    among = present_notes(reader, store)
     files = list(dict.fromkeys(find_note(store, among, one, here, by_part=True) for one in wanted))
     for file in files:
         path = f"{store.folder}/{file}"
-        if plan.state(path) == plan.found(path):  # else it was retired as another's copy
-            target = add_promotion(
-                plan, reader, store, file, here, into=into, is_global=is_global, retire=retire
-            )
+        if plan.state(path) != plan.found(path):
+            continue  # it was retired as another's copy
+        if is_global:
+            target = _add_for_every_session(plan, reader, store, file)
+        else:
+            target = _add_for_workspace(plan, reader, store, file, into, here)
+        _add_remarks(plan, target, is_global=is_global, retire=retire)
+        if retire and is_global:
+            _retire_everywhere(plan, reader, store, file, mirrored)
+        elif retire:
+            add_removal(plan, reader, Destination.of(store), file)
+    _drop_repeated_advice(plan)
     plan.summary = f"Promote {one_or_count(files, 'note')} into {short_path(target)}"
     return plan
 
 
-def add_promotion(
-    plan: Plan,
-    reader: Reader,
-    store: Store,
-    wanted: str,
-    here: str = "/",
-    *,
-    into: str | None = None,
-    is_global: bool = False,
-    retire: bool = False,
-) -> str:
-    """Add the steps that copy a note, as the plan leaves it, into an instruction file.
-
-    Returns that file. `is_global` chooses the one that every session loads. `retire` removes the
-    note, and with `is_global` its copies in every project too.
-    """
-    file = find_note(store, present_notes(reader, store), wanted, here, by_part=True)
-    root = lessons.root_of(reader, store)
-    if is_global:
-        target = _add_for_every_session(plan, store, file, f"{root}/CLAUDE.md")
-    else:
-        place = absolute(into, here) if into else _repository(store)
-        is_folder = os.path.isdir(place) or bool(into and into.endswith("/"))
-        target = _add_to_repository(plan, reader, store, file, root, place, is_folder)
-    if plan.state(target) != plan.found(target):
-        plan.remarks += ["The note stays in the store."] * (not retire)
-        plan.remarks += ["Commit the file for others to see it."] * (not is_global)
-    if retire and is_global:
-        _retire_copies(plan, reader, store, file, root)
-    if retire:
-        add_removal(plan, reader, Destination.of(store), file)
-    plan.remarks[:], plan.warnings[:] = dict.fromkeys(plan.remarks), dict.fromkeys(plan.warnings)
-    return target
+def add_promotion(plan: Plan, reader: Reader, store: Store, wanted: str) -> None:
+    """Add the steps that copy a note, as the plan leaves it, into its repository's file."""
+    file = find_note(store, present_notes(reader, store), wanted, "/", by_part=True)
+    target = _add_for_workspace(plan, reader, store, file, None, "/")
+    _add_remarks(plan, target, is_global=False, retire=False)
+    _drop_repeated_advice(plan)
 
 
-def _retire_copies(plan: Plan, reader: Reader, store: Store, file: str, root: str) -> None:
-    body = notes.parse(_text(plan, f"{store.folder}/{file}")).body
-    wording, words = lessons.wording_of(body), set(lessons.words_of(body))
-    for copy in lessons.copies_of(reader, root, body):
-        text = _text(plan, f"{copy.store.folder}/{copy.file}")
-        now = lessons.wording_of(its_body := notes.parse(text).body)
-        is_itself = (copy.store.notes_folder, copy.file) == (store.notes_folder, file)
-        if is_itself or not (wording and now and wording.is_like(now)):
-            continue
-        which = f"{copy.file} in {copy.store.label}"
-        if lessons.has_words_exchanged(body, its_body):
+def _add_remarks(plan: Plan, target: str, *, is_global: bool, retire: bool) -> None:
+    if plan.state(target) == plan.found(target):
+        return
+    if not retire:
+        plan.remarks.append("The note stays in the store.")
+    if not is_global:
+        plan.remarks.append("Commit the file for others to see it.")
+
+
+def _drop_repeated_advice(plan: Plan) -> None:
+    plan.remarks = list(dict.fromkeys(plan.remarks))
+    plan.warnings = list(dict.fromkeys(plan.warnings))
+
+
+def _retire_everywhere(
+    plan: Plan, reader: Reader, store: Store, file: str, mirrored: Collection[int]
+) -> None:
+    """Remove a note and those that say the same, where no other machine depends on them."""
+    body = _body_of(plan, store, file)
+    words = set(lessons.words_of(body))
+    staying = []
+    for holder, copy in [*_copies(plan, reader, store, file), (store, file)]:
+        which = f"{copy} in {holder.label}"
+        its_body = _body_of(plan, holder, copy)
+        if holder.id in mirrored:
+            staying.append(which)
+        elif lessons.has_words_exchanged(body, its_body):
             plan.warn(f"{which} stays: two words have changed places, so it may say the opposite.")
-            continue
-        add_removal(plan, reader, Destination.of(copy.store), copy.file)
-        if own := [w for w in lessons.words_of(secrets.redact(its_body)) if w not in words]:
-            plan.warn(f"Only {which} has the words: {named(list(dict.fromkeys(own)))}.")
+        else:
+            add_removal(plan, reader, Destination.of(holder), copy)
+            own = [word for word in lessons.words_of(secrets.redact(its_body)) if word not in words]
+            if own:
+                plan.warn(f"Only {which} has the words: {named(list(dict.fromkeys(own)))}.")
+    if staying:
+        plan.remarks.append(
+            f"Mirrored notes stay, since other machines do not get this file: {named(staying)}. "
+            "Once you have promoted it on each, `ccmemd note remove` takes a note off all of them."
+        )
 
 
-def _add_for_every_session(plan: Plan, store: Store, file: str, target: str) -> str:
-    body, document = _body(file, _text(plan, f"{store.folder}/{file}")), _text(plan, target)
+def _copies(plan: Plan, reader: Reader, store: Store, file: str) -> Iterator[tuple[Store, str]]:
+    """The other notes that, as the plan leaves them, say the same as this one."""
+    body = _body_of(plan, store, file)
+    wording = lessons.wording_of(body)
+    for copy in lessons.copies_of(reader, lessons.root_of(reader, store), body):
+        now = lessons.wording_of(_body_of(plan, copy.store, copy.file))
+        is_itself = (copy.store.notes_folder, copy.file) == (store.notes_folder, file)
+        if not is_itself and wording and now and wording.is_like(now):
+            yield copy.store, copy.file
+
+
+def _add_for_every_session(plan: Plan, reader: Reader, store: Store, file: str) -> str:
+    """Add a note to the user's own CLAUDE.md, and return that file."""
+    target = f"{lessons.root_of(reader, store)}/CLAUDE.md"
+    body = _promotable_body(plan, store, file)
+    document = _text(plan, target)
     if not _holder(plan, {target: document}, file, body, store.name):
         document = instruction_file.with_note(document, file, body, store.name)
         _write(plan, target, document, body, mode=None)
     return target
 
 
-def _add_to_repository(
-    plan: Plan, reader: Reader, store: Store, file: str, root: str, place: str, is_folder: bool
+def _add_for_workspace(
+    plan: Plan, reader: Reader, store: Store, file: str, into: str | None, here: str
 ) -> str:
+    """Add a note to the file that `into` or its repository calls for, and return that file."""
+    root = lessons.root_of(reader, store)
+    place = absolute(into, here) if into else _repository(store)
+    is_folder = os.path.isdir(place) or bool(into and into.endswith("/"))
     target, reason = promote_target.choose(root, place) if is_folder else (place, None)
     if is_within(os.path.realpath(target), store.notes_folder):
         raise Failure(f"{short_path(target)} is inside the store", "Name a file in a repository.")
-    body, document = _body(file, _text(plan, f"{store.folder}/{file}")), _text(plan, target)
+    body = _promotable_body(plan, store, file)
+    document = _text(plan, target)
     starts = _starts(reader, store, target)
     # The choice changes as instruction files come and go, so the note may be in another by now.
     documents = {target: document} | (_loaded_beside(root, target) if is_folder else {})
-    if holder := _holder(plan, documents, file, body):
+    holder = _holder(plan, documents, file, body)
+    if holder:
         plan.warnings += promote_target.warnings(root, holder, documents[holder], starts)
         return holder
     with_note = instruction_file.with_note(document, file, body)
     document = promote_target.with_agents_imported(root, target, with_note)
-    plan.remarks += [reason] if reason else []
+    if reason:
+        plan.remarks.append(reason)
     if document != with_note:
         plan.warn(
             f"{os.path.basename(target)} switches AGENTS.md off, so it imports it. "
@@ -153,7 +185,8 @@ def _holder(
 def _write(plan: Plan, target: str, document: str, body: str, mode: int | None) -> None:
     # All of it is shown, since the detector can miss a secret.
     plan.write(target, encode(document), mode=mode, is_shown=True)
-    if links := len(notes.links(body) + notes.wiki_links(body)):
+    links = len(notes.links(body) + notes.wiki_links(body))
+    if links:
         plan.warn(f"The note has {count(links, 'link')} that may lead nowhere from there.")
 
 
@@ -200,14 +233,22 @@ def _text(plan: Plan, path: str) -> str:
     return decode(content)
 
 
-def _body(file: str, text: str) -> str:
+def _body_of(plan: Plan, store: Store, file: str) -> str:
+    return notes.parse(_text(plan, f"{store.folder}/{file}")).body
+
+
+def _promotable_body(plan: Plan, store: Store, file: str) -> str:
+    """A note's text below its frontmatter. It fails for a note that must not be promoted."""
+    text = _text(plan, f"{store.folder}/{file}")
     if posixpath.basename(file) == MEMORY_INDEX and notes.links(text):
         raise Failure(f"{file} lists the notes, and its links would lead nowhere", "Name a note.")
-    if objection := gate.objection(file, encode(text)):
+    objection = gate.objection(file, encode(text))
+    if objection:
         raise Failure(
             f"{secrets.redact(file)} cannot be promoted: {objection.why}",
             f"Others would read it there, so nothing was done. {objection.remedy}",
         )
-    if not (body := notes.parse(text).body).strip():
+    body = notes.parse(text).body
+    if not body.strip():
         raise Failure(f"{file} has no text below its frontmatter")
     return body

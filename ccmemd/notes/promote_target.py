@@ -3,13 +3,15 @@
 import os
 
 from ..claude.instructions import CLAUDE_FILES, SHARED_CLAUDE_FILES, Instructions
+from ..claude.text_file import TextFile
 from ..locations import is_within
 from ..text.display import short_path
 
 
 def choose(root: str, folder: str) -> tuple[str, str | None]:
     """The file in a folder to add to, and the reason if that is not its AGENTS.md."""
-    session, agents = Instructions(root, folder), f"{folder}/AGENTS.md"
+    session = Instructions(root, folder)
+    agents = f"{folder}/AGENTS.md"
     claude_files = session.claude_files()
     # An import does not count here, since it fails in a session started in a subfolder.
     if not claude_files or os.path.realpath(agents) in map(os.path.realpath, claude_files):
@@ -32,30 +34,33 @@ def folder_served(target: str) -> str:
 
 
 def with_agents_imported(root: str, target: str, document: str) -> str:
-    """A first CLAUDE.md switches AGENTS.md off, here or in a clone, unless it imports it."""
+    """The text of a first CLAUDE.md, with an import of each AGENTS.md that it switches off."""
     folder = folder_served(target)
     before = Instructions(root, folder)
     after = Instructions(root, folder, {os.path.realpath(target): document})
     new = set(after.claude_files()) - set(before.claude_files())
     own = [f"{folder}/{name}" for name in CLAUDE_FILES]
-    if new.isdisjoint(own) or set(before.claude_files()).intersection(
-        own[: len(SHARED_CLAUDE_FILES)]
-    ):
+    shared = {f"{folder}/{name}" for name in SHARED_CLAUDE_FILES}
+    if new.isdisjoint(own) or not shared.isdisjoint(before.claude_files()):
         return document
     lost = [f for f in before.agents_files() if is_within(f, folder) and not after.loads(f)]
     start = os.path.dirname(os.path.realpath(target))
-    ending = "\r\n" if "\r\n" in document else "\n"
+    ending = TextFile(document).newline
     lines = "".join(f"{ending}@{os.path.relpath(file, start)}{ending}" for file in lost)
     return document + lines
 
 
 def warnings(root: str, target: str, document: str, starts: list[str]) -> list[str]:
-    """`starts` are folders in which sessions begin, the main one first."""
+    """Which sessions will not load the file, or will lose another, and why.
+
+    `starts` are the folders in which sessions begin, the main one first.
+    """
     planned = {os.path.realpath(target): document}
     found: dict[str, str] = {}
     name = short_path(target)
     for start in starts:
-        before, after = Instructions(root, start), Instructions(root, start, planned)
+        before = Instructions(root, start)
+        after = Instructions(root, start, planned)
         where = f"Sessions started in {short_path(start)}"
         if not after.loads(target):
             cause = _why_not_loaded(after, target, start)
@@ -74,6 +79,7 @@ def _why_not_loaded(session: Instructions, target: str, start: str) -> str:
         return "Claude Code does not look for that name, and no CLAUDE.md imports it"
     if not is_within(start, folder_served(target)):
         return "it is not in that folder or one above it"
-    if claude_files := session.claude_files():
+    claude_files = session.claude_files()
+    if claude_files:
         return f"{short_path(claude_files[0])} switches AGENTS.md off"
     return "Claude Code finds no text in it"

@@ -1,4 +1,4 @@
-"""`promote`: from a private note to the repository's instruction file."""
+"""`promote`, which copies a private note into an instruction file."""
 
 from typing import Annotated
 
@@ -32,13 +32,23 @@ def promote(
       ccmemd promote my-app build-tool.md --into ~/src/my-app/CLAUDE.md
       ccmemd promote my-app use-pnpm short-commits --global --retire
     """
+    from ccmemd.mirror.mirrored_stores import mirrored_store_ids
     from ccmemd.notes.promote import plan_promotions
 
     if is_global and into is not None:
         raise typer.BadParameter("give either --into or --global")
     with opening.open_index(fresh=True) as reader:
-        found = find_store(reader, store, here := options.here())
+        here = options.here()
+        found = find_store(reader, store, here)
+        mirrored = mirrored_store_ids(reader) if is_global and retire else set()
         plan = plan_promotions(
-            reader, found, notes, here, into=into, is_global=is_global, retire=retire
+            reader,
+            found,
+            notes,
+            here,
+            into=into,
+            is_global=is_global,
+            retire=retire,
+            mirrored=mirrored,
         )
     carry_out(plan, dry_run=dry_run, yes=yes)

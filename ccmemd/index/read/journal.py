@@ -121,16 +121,16 @@ def created_files(reader: Reader, stage: Stage) -> dict[tuple[str, str], float]:
     return {(path, digest): at for path, digest, at in reader.rows(query, stage)}
 
 
-def undone_arrivals(reader: Reader) -> dict[float, list[str]]:
-    """The files of each undone operation from another machine, by the time that it began.
+def undone_arrivals(reader: Reader) -> dict[float, list[StepRow]]:
+    """The steps of each undone operation from another machine, by the time that it began.
 
     A time, unlike an id, is not given out again by an index that was put back from a backup.
     """
-    query = """SELECT o.at, s.path FROM operations o JOIN steps s ON s.operation_id = o.id
-        WHERE o.state = 'undone' AND s.origin IS NOT NULL"""
-    found: dict[float, list[str]] = {}
-    for at, path in reader.rows(query):
-        found.setdefault(at, []).append(path)
+    query = """SELECT o.at, s.path, s."before" FROM operations o
+        JOIN steps s ON s.operation_id = o.id WHERE o.state = 'undone' AND s.origin IS NOT NULL"""
+    found: dict[float, list[StepRow]] = {}
+    for at, path, before in reader.rows(query):
+        found.setdefault(at, []).append(StepRow(path, before=before))
     return found
 
 
