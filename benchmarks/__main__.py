@@ -4,10 +4,10 @@ import argparse
 import contextlib
 import sys
 import tempfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
-from . import commands, home, mirror, review, running, server_start, year
+from . import commands, home, mirror, review, running, server_start, shapes, year
 from .bench import PROGRAM, Bench, Figure
 
 _TARGETS_HOLD_AT = 1000
@@ -67,32 +67,43 @@ def measure(stores: int, groups: Collection[str]) -> Iterator[Figure]:
 @contextlib.contextmanager
 def _scanned_home(stores: int) -> Iterator[Bench]:
     with tempfile.TemporaryDirectory(prefix="ccmemd") as folder:
-        home.build(path := Path(folder).resolve(), stores)
+        path = Path(folder).resolve()
+        home.build(path, stores)
         bench = Bench(path, stores)
         bench.command(PROGRAM, "scan")()
         yield bench
 
 
 def main() -> int:
+    groups = (*_GROUPS, "shapes")
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("stores", nargs="*", type=int, default=_SIZES, help="default: 100 1000")
-    parser.add_argument("--only", nargs="+", choices=_GROUPS, default=_GROUPS)
+    parser.add_argument("--only", nargs="+", choices=groups, default=groups)
     arguments = parser.parse_args()
-    sizes = arguments.stores
+    by_stores = set(arguments.only).intersection(_GROUPS)
+    are_all_met = _print_table(arguments.stores, by_stores) if by_stores else True
+    if "shapes" in arguments.only:
+        print()
+        are_all_met &= shapes.print_table()
+    return 0 if are_all_met else 1
+
+
+def _print_table(sizes: Sequence[int], groups: Collection[str]) -> bool:
+    """Measure and print the figures that depend on the number of stores. True if all are met."""
     rows: dict[tuple[str, str], dict[int, str]] = {}
     missed = False
     for stores in sizes:
-        for figure in measure(stores, arguments.only):
+        for figure in measure(stores, groups):
             is_missed = stores == _TARGETS_HOLD_AT and not figure.is_met
             missed |= is_missed
-            cell = figure.measured + " (missed)" * is_missed
+            cell = f"{figure.measured} (missed)" if is_missed else figure.measured
             rows.setdefault((figure.what, figure.target), {})[stores] = cell
             print(f"{stores:,} stores: {figure.what}: {cell}", file=sys.stderr)
     header = ["What", f"Target at {_TARGETS_HOLD_AT:,}", *(f"{size:,} stores" for size in sizes)]
     body = ([*key, *(row.get(size, "") for size in sizes)] for key, row in rows.items())
     for cells in [header, ["---"] * len(header), *body]:
         print(f"| {' | '.join(cells)} |")
-    return int(missed)
+    return not missed
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -35,10 +36,12 @@ def at_most(what: str, value: float, unit: str, most: float) -> Figure:
 
 class Bench:
     def __init__(self, home: Path, stores: int) -> None:
-        self.home, self.stores = home, stores
+        self.home = home
+        self.stores = stores
         self.data = home / ".local/share/ccmemd"
         self.env = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
-        (config := home / ".config/ccmemd").mkdir(parents=True)
+        config = home / ".config/ccmemd"
+        config.mkdir(parents=True)
         (config / "config.toml").write_text(_CONFIG)
 
     def command(self, *words: object, stdin: bytes = b"") -> Callable[[], object]:
@@ -63,6 +66,12 @@ def timed(action: Callable[[], object]) -> float:
     began = time.perf_counter()
     action()
     return time.perf_counter() - began
+
+
+def processor_seconds() -> float:
+    """The processor time of all the child processes that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def side_by_side(actions: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:

@@ -1,6 +1,5 @@
 """What a run of the mirror costs, and how soon an edit leaves: `python -m benchmarks.mirror`."""
 
-import resource
 import subprocess
 import sys
 import tempfile
@@ -11,7 +10,7 @@ from pathlib import Path
 from ccmemd.claude.names import encode
 
 from . import home, running
-from .bench import PROGRAM, Bench, Figure, at_most, side_by_side, timed
+from .bench import PROGRAM, Bench, Figure, at_most, processor_seconds, side_by_side, timed
 
 
 def mirror(bench: Bench) -> Iterator[Figure]:
@@ -26,10 +25,10 @@ def mirror(bench: Bench) -> Iterator[Figure]:
         _send_a_project_that_will_wait(other)
         run = bench.command(PROGRAM, "mirror", "run")
         yield Figure("First mirror run", f"{timed(run):.3g} s")
-        before = _processor_seconds()
+        before = processor_seconds()
         took = side_by_side({"run": run}, 5)["run"]
         yield at_most("Mirror run with nothing to do", took, "s", 1)
-        yield Figure("The same, processor time", f"{(_processor_seconds() - before) / 6:.3g} s")
+        yield Figure("The same, processor time", f"{(processor_seconds() - before) / 6:.3g} s")
         with running.daemon(bench), running.daemon(other):
             slowest = max(_until_pushed(bench, remote, number) for number in range(3))
         yield at_most("From an edit to the mirror's repository, slowest of 3", slowest, "s", 10)
@@ -56,11 +55,6 @@ def _until_pushed(bench: Bench, remote: Path, number: int) -> float:
             raise TimeoutError("the edit did not reach the repository")
         time.sleep(0.2)
     return time.monotonic() - began
-
-
-def _processor_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 if __name__ == "__main__":
