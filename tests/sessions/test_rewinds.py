@@ -303,6 +303,12 @@ def test_turns_that_an_earlier_codex_rolled_back_are_left_out(home, ccmemd):
     assert recalled_topics(ccmemd) == topics(home) == ["apples", "figs"]
 
 
+def test_rolling_back_a_review_leaves_the_prompt_before_it(home):
+    rollback = {"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}}
+    codex(home, "a", "tell me about apples", "<user_action>review</user_action>", rollback)
+    assert topics(home) == ["apples"]
+
+
 def test_what_the_real_codex_reverted_is_not_recalled_and_what_followed_is(home):
     thread = Codex(home).start(home.workspace("shop"))
     thread.say("tell me about apples")

@@ -149,7 +149,9 @@ def _read_message(message: Record) -> Fact:
     stated = _CWD.search(contexts)
     said = _INJECTED.removed_from([_without_ide_context(text) for text in texts])
     kinds = [block.get("type") for block in fields.tables(message.get("content"))]
-    opens = Opens.PROMPT if said or "input_image" in kinds else Opens.NOTHING
+    # A turn that is not counted would make a rollback take an earlier one in its place.
+    is_wordless_turn = "input_image" in kinds or any(t.startswith("<user_action>") for t in texts)
+    opens = Opens.PROMPT if said or is_wordless_turn else Opens.NOTHING
     return Fact(cwd=as_path(stated[1]) if stated else None, role=Role.USER, text=said, opens=opens)
 
 
