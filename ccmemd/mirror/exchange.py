@@ -141,7 +141,6 @@ class _MirrorRun:
         with Reader() as reader:
             pairer = Pairer(reader, state, snapshot, self._identify)
             pairer.pair(self._search)
-            arriving.hold_what_was_undone(reader, state)
             deletions = Deletions(reader)
             written = set()  # a store that is being joined takes from one folder at a time
             for key, pairing in state.pairings.items():

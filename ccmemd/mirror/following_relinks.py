@@ -11,6 +11,7 @@ from ..index.read.relinks import past_relinks
 from ..projects import identity
 from ..projects.lineage import Lineage
 from . import workspace_check
+from .holds import UNDONE
 from .state import EarlierStore, MirrorState, Pairing
 
 
@@ -35,10 +36,13 @@ class RelinkFollower:
         self._identify = identify
         self._relinks = past_relinks(reader)
 
+    def take_back_undone_moves(self, state: MirrorState) -> None:
+        """Return each pairing to the store that it had before the relinks that were undone."""
+        while self._take_back_one_move(state):
+            pass
+
     def follow(self, state: MirrorState) -> None:
         """Move all pairings together, since two projects may have changed places."""
-        while self._take_back_undone_moves(state):
-            pass
         moved = {}
         for key, pairing in list(state.pairings.items()):
             store = self._stores.get(pairing.folder)
@@ -89,7 +93,12 @@ class RelinkFollower:
         state.leave(pairing)
         pairing.earlier.append(
             EarlierStore(
-                pairing.folder, pairing.root, dict(pairing.base), pairing.commit, pairing.accepted
+                pairing.folder,
+                pairing.root,
+                dict(pairing.base),
+                pairing.commit,
+                pairing.accepted,
+                pairing.undone,
             )
         )
         pairing.folder = heir.folder
@@ -110,7 +119,7 @@ class RelinkFollower:
         found = self._identify(heir.workspace)
         return all(identity.git_disagrees(one, found) for one in known)
 
-    def _take_back_undone_moves(self, state: MirrorState) -> bool:
+    def _take_back_one_move(self, state: MirrorState) -> bool:
         """Go back one store for each undone relink, and return whether there was any.
 
         The undo took the copies away, which must delete nothing from the project.
@@ -126,6 +135,8 @@ class RelinkFollower:
                 pairing.base = earlier.base
                 pairing.commit = earlier.commit
                 pairing.accepted = earlier.accepted
+                for file, base in (earlier.undone or {}).items():
+                    pairing.held[file] = UNDONE._replace(base=base)
                 state.left_notes.pop(earlier.folder, None)
         return bool(undone)
 

@@ -25,7 +25,7 @@ from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..relink.occupancy import has_notes_of_another_folder
 from ..text.display import named, printable, short_path
-from . import joining, layout, left_notes, stores_in_use, workspace_check
+from . import arriving, joining, layout, left_notes, stores_in_use, workspace_check
 from .following_relinks import RelinkFollower
 from .layout import Snapshot
 from .local_store import LocalStore
@@ -65,6 +65,9 @@ class Pairer:
         follower = RelinkFollower(
             self._reader, self._lineage, self._stores, self._snapshot.places, self._identify
         )
+        follower.take_back_undone_moves(state)
+        # An undo names files of the stores as they were paired before any newer relink.
+        arriving.hold_what_was_undone(self._reader, state)
         follower.follow(state)
         for key in list(state.pairings):
             self._check_workspace(key, is_relinking=follower.is_under_way(state.pairings[key]))

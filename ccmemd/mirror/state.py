@@ -73,6 +73,7 @@ class EarlierStore(NamedTuple):
     base: Blobs
     commit: str | None
     accepted: Accepted | None = None
+    undone: Changes | None = None  # as `Pairing.undone` was
 
 
 @dataclass
@@ -111,6 +112,13 @@ class Pairing:
         return bool(self.workspace) and self.folder.startswith(
             f"{self.workspace}/.claude/agent-memory"
         )
+
+    @property
+    def undone(self) -> Changes:
+        """The notes that are held because their arrival was undone, each with its hold's base."""
+        return {
+            file: one.base for file, one in self.held.items() if one.reason is HoldReason.UNDONE
+        }
 
     def describe_again(self) -> None:
         """Have the next exchange tell the repository of the workspace as it is now."""

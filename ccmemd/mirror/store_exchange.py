@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Collection
+from pathlib import PurePosixPath
 
 from ..claude.files import LARGEST_KEPT, is_note_name
 from ..disk.digests import digest_of
@@ -18,7 +19,10 @@ from .state import Changes, Hold, LocalEdit, Pairing, PendingArrival, keep_other
 
 
 class StoreExchange:
-    """Both sides of a paired store. It raises Refused if the repository's cannot be used."""
+    """Compares a store with its folder of the repository. It raises Refused if that is unsound.
+
+    `ours` and `theirs` are the two sides' blobs. Call `merge`, then `outgoing`, then `record`.
+    """
 
     def __init__(
         self, key: str, pairing: Pairing, local: LocalStore, snapshot: Snapshot, machine: str
@@ -29,30 +33,25 @@ class StoreExchange:
         self._snapshot = snapshot
         self._machine = machine
         self.remote = snapshot.store(key)
-        self.ours, unusable = local.contents
-        self.theirs, refused = self.remote.contents
+        self.ours = local.contents.blobs
+        self.theirs = self.remote.contents.blobs
         self._texts = {blob: local.texts[file] for file, blob in self.ours.items()}
-        self._rebase()
-        faults = unusable | refused
-        files = self.ours.keys() | self.theirs.keys() | pairing.base.keys()
-        self.held = {
-            file: Hold(HoldReason.UNUSABLE, why)
-            for file in files | set(filter(is_note_name, faults))
-            for path, why in faults.items()
-            if path in ("", file) or file.startswith(f"{path}/")
-        }
+        self._update_base()
+        self.held = self._unusable_notes()
 
     def read(self, blob: str | None) -> bytes | None:
-        """The text that has this id, here or in the repository."""
+        """The text of a blob of either side, or of the base."""
         if blob and blob in self._texts:
             return self._texts[blob]
         return self._snapshot.clone.read(blob, LARGEST_KEPT)
 
     def merge(self, deletions: holds.Deletions) -> StoreMerge:
-        """Merge the two sides, leaving out each note that is held or cannot be written."""
+        """Work out what arrives, and which changes here must not leave.
+
+        A note that cannot be written is left out, and the rest is merged again without it.
+        """
         pairing = self.pairing
-        left_out = self.held
-        left_out |= holds.incoming(pairing, self.ours, self.remote, self.read)
+        left_out = self.held | holds.incoming(pairing, self.ours, self.remote, self.read)
         ours = Side(self.ours, self.local.mtimes.__getitem__)
         theirs = Side(self.theirs, lambda file: self.remote.authorship(file).mtime_ns)
         while True:
@@ -64,12 +63,13 @@ class StoreExchange:
                 break
             left_out |= obstacles
         staying = holds.outgoing(pairing, self.ours, left_out, self.read, deletions)
-        undone = {f: h for f, h in staying.items() if h.reason is HoldReason.UNDONE}
-        self.held = (staying if pairing.is_sent else undone) | left_out | undone
+        undone = {file: hold for file, hold in staying.items() if hold.reason is HoldReason.UNDONE}
+        undone |= _under_new_names(undone, merged)
+        self.held = (staying if pairing.is_sent else {}) | left_out | undone
         return merged
 
     def add_to(self, plan: Plan, merged: StoreMerge) -> PendingArrival:
-        """Add the merge's writes to a plan, and return what applying them will have done."""
+        """Add a merge's writes to a plan, and return what to remember until it is applied."""
         conflicts = {conflict.file for conflict in merged.conflicts}
         written: Changes = {}
         for file, write in merged.ordered_writes():
@@ -98,33 +98,26 @@ class StoreExchange:
             self.pairing.settled = [one for one in self.pairing.settled if one != name]
 
     def outgoing(self) -> Changes:
-        """The notes that leave. Whatever had to arrive has arrived."""
+        """The changes that leave: those that only this side has made, and that nothing holds."""
+        if not self.pairing.is_sent:
+            return {}
         changes = {
             file: self.ours.get(file)
-            for file in self.ours.keys() | self.theirs.keys()
-            if self.ours.get(file) != self.theirs.get(file) == self.pairing.base.get(file)
-            if self.pairing.is_sent and file not in self.held
+            for file in (self.ours.keys() | self.theirs.keys()) - self.held.keys()
+            if self.ours.get(file) != self.theirs.get(file)
+            and self.theirs.get(file) == self.pairing.base.get(file)
         }
-        for file, blob in changes.items():
-            hold = holds.for_secret(file, self._texts[blob]) if blob else None
-            if hold:
-                self.held[file] = hold
-        staying = [f for f in self.theirs if f in self.held or changes.get(f, True)]
-        new = [f for f in changes.keys() - self.theirs.keys() if f not in self.held]
-        self.held |= holds.for_twins(new, staying)
-        self.held |= _file_and_folder(new, staying)
-        kept_here = {f: self.held[f] for f in changes.keys() - self.theirs.keys() if f in self.held}
-        old_names = holds.for_old_names(kept_here, self.ours, self.theirs, self.read)
-        self.held = {f: hold for f, hold in old_names.items() if f in changes} | self.held
+        self._hold_what_cannot_leave(changes)
         return {file: blob for file, blob in changes.items() if file not in self.held}
 
     def deletions_due_at(self, deletions: holds.Deletions) -> float | None:
         """When the deletions here can no longer grow into a wipe. None if that has passed."""
         pairing = self.pairing
-        gone = (
-            holds.gone_from(pairing.base, self.ours) - self.held.keys() - pairing.confirmed.keys()
-        )
-        return deletions.burst_ends_at(pairing.folder, gone) if pairing.is_sent else None
+        if not pairing.is_sent:
+            return None
+        gone = holds.gone_from(pairing.base, self.ours)
+        undecided = gone - self.held.keys() - pairing.confirmed.keys()
+        return deletions.burst_ends_at(pairing.folder, undecided)
 
     def record(self) -> None:
         """Bring the pairing's holds and conflicts up to date."""
@@ -143,12 +136,42 @@ class StoreExchange:
         listed = self.remote.conflicts
         pairing.unsent = [name for name in pairing.unsent if name not in listed]
         pairing.settled = [name for name in pairing.settled if name in listed]
-        pairing.conflicts = {name: pairing.conflicts[name] for name in pairing.unsent} | {
-            name: one for name, one in listed.items() if name not in pairing.settled
-        }
+        only_here = {name: pairing.conflicts[name] for name in pairing.unsent}
+        unsettled = {name: one for name, one in listed.items() if name not in pairing.settled}
+        pairing.conflicts = only_here | unsettled
 
-    def _rebase(self) -> None:
-        """Correct the remembered base, if the repository's history no longer fits it."""
+    def _unusable_notes(self) -> dict[str, Hold]:
+        """Holds for the notes at or below a path that either side cannot use."""
+        faults = self.local.contents.unusable | self.remote.contents.unusable
+        files = self.ours.keys() | self.theirs.keys() | self.pairing.base.keys()
+        held = {}
+        for file in files | set(filter(is_note_name, faults)):
+            path = file
+            while path and path not in faults:
+                path = path.rpartition("/")[0]
+            if path in faults:
+                held[file] = Hold(HoldReason.UNUSABLE, faults[path])
+        return held
+
+    def _hold_what_cannot_leave(self, changes: Changes) -> None:
+        """Hold secrets and names that clash, and the rest of any rename that this cuts in two."""
+        for file, blob in changes.items():
+            hold = holds.for_secret(file, self._texts[blob]) if blob else None
+            if hold:
+                self.held[file] = hold
+        added = changes.keys() - self.theirs.keys()
+        deleted = {file for file, blob in changes.items() if not blob}
+        staying = self.theirs.keys() - deleted
+        new = added - self.held.keys()
+        self.held |= holds.for_twins(new, staying)
+        self.held |= _file_and_folder(new, staying)
+        kept_here = {file: self.held[file] for file in added & self.held.keys()}
+        for file, hold in holds.for_old_names(kept_here, self.ours, self.theirs, self.read).items():
+            if file in changes:
+                self.held.setdefault(file, hold)
+
+    def _update_base(self) -> None:
+        """Make the base fit the repository's history, which may have been rewritten."""
         pairing = self.pairing
         clone = self._snapshot.clone
         head = self._snapshot.commit
@@ -163,7 +186,7 @@ class StoreExchange:
         pairing.commit = head
 
     def _keep_conflicts_of(self, commit: str) -> None:
-        """Save the losing texts of open conflicts, which a rewritten repository no longer has."""
+        """Save the losing texts of open conflicts that a rewritten repository no longer has."""
         pairing = self.pairing
         for name in pairing.conflicts.keys() - self.remote.conflicts.keys() - set(pairing.unsent):
             text = self.read(f"{commit}:{layout.conflict_path(self.key, name)}")
@@ -172,10 +195,9 @@ class StoreExchange:
                 pairing.unsent.append(name)
 
     def _obstacles(self, writes: dict[str, Write]) -> dict[str, Hold]:
-        """A hold for each of these writes that cannot be made here."""
-        new = [file for file in writes if file not in self.ours]
-        staying = [f for f in self.ours if f not in writes or writes[f].content is not None]
-        found = holds.for_twins(new, staying)
+        """Holds for the writes that cannot be made here."""
+        deleted = {file for file, write in writes.items() if write.content is None}
+        found = holds.for_twins(writes.keys() - self.ours.keys(), self.ours.keys() - deleted)
         if found:
             return found
         trial = Plan("")
@@ -203,9 +225,22 @@ class StoreExchange:
             plan.write(path, write.content, mtime_ns, remark=remark, origin=machine)
 
 
+def _under_new_names(held: dict[str, Hold], merged: StoreMerge) -> dict[str, Hold]:
+    """The holds of notes whose text a merge carries to the name that the other side gave them."""
+    return {
+        write.their_file: held[file]
+        for file, write in merged.writes.items()
+        if file in held and write.content is None and write.their_file != file
+    }
+
+
 def _file_and_folder(new: Collection[str], staying: Collection[str]) -> dict[str, Hold]:
-    """Holds for names that would be both a note and a folder, of which git would drop one."""
+    """Holds for new notes where one path would be a note and a folder, of which git keeps one."""
     hold = Hold(HoldReason.UNUSABLE, "it would be both a note and a folder in the repository")
     nested = [file for file in (*new, *staying) if ".md/" in file.lower()]
-    pairs = ((one, two) for one in nested for two in (*new, *staying) if one.startswith(f"{two}/"))
-    return {file: hold for pair in pairs for file in pair if file in new}
+    held: dict[str, Hold] = {}
+    for inner in nested:
+        for outer in map(str, PurePosixPath(inner).parents):
+            if outer in new or outer in staying:
+                held |= {file: hold for file in (inner, outer) if file in new}
+    return held

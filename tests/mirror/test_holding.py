@@ -246,6 +246,35 @@ def test_an_undone_arrival_neither_returns_nor_travels_until_the_user_says(pair,
     assert ada.notes() == bob.notes() == (STORE if answer == "confirm" else changed)
 
 
+def undo_an_arriving_edit(ada, bob):
+    ada.edit(ONE, "Line 3", "Edited")
+    exchange(ada, bob)
+    bob("undo", "--yes")
+
+
+@pytest.mark.parametrize("is_relink_undone", [False, True])
+def test_an_undone_arrival_stays_held_through_a_relink(pair, is_relink_undone):
+    ada, bob = pair
+    undo_an_arriving_edit(ada, bob)
+    (bob.home.work / "app").rename(bob.home.work / "shop")
+    bob("relink", "--all", "--yes")
+    bob.run()
+    if is_relink_undone:
+        bob("undo", "--yes")
+    exchange(bob, ada)
+    assert bob.held() == {ONE: "undone"} and "Edited" in ada.notes()[ONE]
+
+
+def test_an_undone_arrival_stays_held_when_the_other_machine_renames_the_note(pair):
+    ada, bob = pair
+    undo_an_arriving_edit(ada, bob)
+    (ada.store / ONE).rename(ada.store / "renamed.md")
+    exchange(ada, bob)
+    assert bob.held() == {"renamed.md": "undone"} and "Edited" in ada.notes()["renamed.md"]
+    bob("mirror", "reject", "--yes")
+    assert bob.notes() == ada.notes()
+
+
 def test_plain_undo_passes_over_what_the_daemon_took_in_meanwhile(pair):
     ada, bob = pair
     bob.edit(ONE, "Line 1", "From the other machine")
