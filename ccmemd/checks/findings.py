@@ -91,11 +91,11 @@ class Finding(NamedTuple):
         if self.fix is None:
             return [self.remedy]
         store = self.fix.store or self.store
-        if self.remedy == fixing(store):
+        if self.remedy == fix_command(store):
             return [self.remedy]
         sentence = self.remedy.sentence
         by_hand = f"Or {sentence[0].lower()}{sentence[1:]}" if sentence else "Or for this one alone"
-        return [fixing(store), self.remedy._replace(sentence=by_hand)]
+        return [fix_command(store), self.remedy._replace(sentence=by_hand)]
 
     @property
     def folder(self) -> str:
@@ -109,7 +109,7 @@ class Finding(NamedTuple):
         return fields | {"fixable": self.is_fixable}
 
 
-def fixing(store: Store | None) -> Remedy:
+def fix_command(store: Store | None) -> Remedy:
     """The command that mends a store, or every store."""
     selectors = [store.selector] if store else []
     return Remedy("To mend it", ("check", "--fix", *selectors))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..checks import follow as checks
+from ..checks import recount as checks
 from ..config import Config
 from ..index import upkeep
 from ..index.database import Index

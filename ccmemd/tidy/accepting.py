@@ -2,8 +2,8 @@
 
 import os
 
+from ..checks.fix_plan import add_fixes
 from ..checks.fixable import fixable_findings
-from ..checks.fixing import add_fixes
 from ..cleanup import guard, resolving, script
 from ..cleanup.proposal import Ages, Proposal, propose
 from ..cleanup.survey import Survey

@@ -51,7 +51,7 @@ def check(
 
 
 def _fix(store: str | None, *, dry_run: bool, yes: bool) -> None:
-    from ccmemd.checks.fixing import plan_fixes
+    from ccmemd.checks.fix_plan import plan_fixes
 
     with opening.open_index(fresh=True) as reader:
         plan = plan_fixes(reader, store, options.here())

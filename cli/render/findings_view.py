@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 
-from ccmemd.checks.findings import Finding, Severity, fixing
+from ccmemd.checks.findings import Finding, Severity, fix_command
 from ccmemd.index.read import Store
 from ccmemd.text import display
 
@@ -31,7 +31,7 @@ def show(findings: list[Finding], stores: list[Store]) -> None:
     output.say(f"{display.count(len(stores), 'store')} checked: {result}")
     fixable = sum(finding.is_fixable for finding in findings)
     if fixable:
-        fix = fixing(stores[0] if len(stores) == 1 else None)
+        fix = fix_command(stores[0] if len(stores) == 1 else None)
         output.advise(fix._replace(sentence=f"{fixable:,} can be mended with no text lost"))
 
 

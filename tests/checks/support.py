@@ -3,7 +3,7 @@
 import subprocess
 
 from ccmemd import config
-from ccmemd.checks import follow
+from ccmemd.checks import recount
 from ccmemd.checks.running import findings_of
 from ccmemd.index.database import Index
 from ccmemd.index.read import Reader, checkups
@@ -17,7 +17,7 @@ TOKEN = "ghp" + "_q7Zt4Lw9Rb2Xn6Kd" + "8Vm3Hs5Jc1Fy0Gp4Ue7T"
 def scan():
     with Index() as index:
         list(Scanner(index, config.load()).everything())
-        list(follow.catch_up(index, everything=True))
+        list(recount.catch_up(index, everything=True))
 
 
 def findings():

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from ccmemd.checks.fixing import plan_fixes
+from ccmemd.checks.fix_plan import plan_fixes
 from ccmemd.claude import loading
 from ccmemd.index.read import Reader
 from tests.support.stores import carry_out, files_in

@@ -6,7 +6,7 @@ from ...claude.files import MEMORY_INDEX
 from ...text.times import local
 from .. import fixes
 from ..checked_store import CheckedStore
-from ..findings import Aspect, Fix, Problem, Severity, check, fixing
+from ..findings import Aspect, Fix, Problem, Severity, check, fix_command
 
 _ADD_A_LINE = "Add a line for it to MEMORY.md, or retire it with `ccmemd note remove`."
 _NO_ROOM = "MEMORY.md has no room to spare. Link to it from another note, or retire it."
@@ -36,7 +36,7 @@ def lost_entry(checked: CheckedStore) -> Iterator[Problem]:
         else:
             message += "it was written without it, perhaps by a session that had an older copy."
         fix = Fix(fixes.bring_back_lines, (drop,)) if checked.can_edit_index else None
-        remedy = fixing(checked.store) if fix else _ADD_A_LINE
+        remedy = fix_command(checked.store) if fix else _ADD_A_LINE
         for file in drop.notes:
             yield Problem(message, remedy, file, fix=fix)
 

@@ -11,7 +11,7 @@ from ..index.database import Index, set_mark
 from ..index.read import Reader, checkups
 from ..index.read.checkups import StoreLocation
 from ..index.write.checkups import Checkup, save, save_place
-from . import guarding, running
+from . import new_incidents, running
 from .checked_store import CheckedStore
 from .findings import Aspect, Check, Severity
 from .lookups import Lookups
@@ -26,8 +26,8 @@ def catch_up(index: Index, *, everything: bool) -> Iterator[None]:
     with Reader() as reader:
         recount = _Recount(reader)
         deadline = time.monotonic() + _SLICE_SECONDS
-        guard_steps = guarding.catch_up(index, recount.lookups)
-        for _ in itertools.chain(guard_steps, recount.steps(everything)):
+        incident_steps = new_incidents.catch_up(index, recount.lookups)
+        for _ in itertools.chain(incident_steps, recount.steps(everything)):
             if time.monotonic() > deadline:
                 recount.save(index, at_least=_STORES_PER_SAVE)
                 yield

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from ccmemd import config
-from ccmemd.checks import follow, rules, running
+from ccmemd.checks import recount, rules, running
 from ccmemd.index.database import Index
 from ccmemd.index.read import Reader, checkups
 from ccmemd.index.scan.scanner import Scanner
@@ -75,15 +75,15 @@ def test_a_full_scan_counts_what_changed_only_around_a_store(home):
 
 
 def test_a_result_that_a_change_overtook_is_not_saved(home, monkeypatch):
-    monkeypatch.setattr(follow, "_SLICE_SECONDS", -1)
+    monkeypatch.setattr(recount, "_SLICE_SECONDS", -1)
     _, folder = home.project("app", indexed({"a.md": TOKEN}))
     with Index() as index:
         list(Scanner(index, config.load()).everything())
-        paused = follow.catch_up(index, everything=False)
+        paused = recount.catch_up(index, everything=False)
         next(paused)
         write(folder, {"a.md": "clean"})
         list(Scanner(index, config.load()).everything())
-        list(follow.catch_up(index, everything=False))
+        list(recount.catch_up(index, everything=False))
         list(paused)
     assert read(checkups.totals) == {"errors": 0, "warnings": 0}
 
