@@ -229,13 +229,18 @@ def test_archived_notes_are_neither_listed_nor_brought_back(home, ccmemd, archiv
     assert findings() == []
 
 
-def test_a_link_to_a_note_that_went_into_a_hidden_folder_goes(home, mend):
+@pytest.mark.parametrize(
+    ("archive", "was_seen"), [(".trash", True), ("archive", True), ("archive", False)]
+)
+def test_a_link_to_a_note_that_was_archived_goes(home, mend, archive, was_seen):
     _, folder = home.project("app", indexed(NOTES))
-    scan()
-    (folder / ".trash").mkdir()
-    (folder / "n0.md").rename(folder / ".trash/n0.md")
+    if was_seen:
+        scan()
+    (folder / archive).mkdir()
+    (folder / "n0.md").rename(folder / archive / "n0.md")
     mend()
     assert not (folder / "n0.md").exists() and "n0.md" not in index_of(folder)
+    assert (folder / archive / "n0.md").exists()
 
 
 @pytest.mark.parametrize("arguments", [(), ("gone",)])

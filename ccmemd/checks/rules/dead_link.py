@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ... import secrets
 from ...claude.files import MEMORY_INDEX, as_text
 from ...index.read import Event
+from ...notes.clobbers import is_archived
 from ...notes.losses import Cause, Causes
 from ...notes.versions import RENAMED_AWAY
 from ...secrets.lines import secret_lines
@@ -67,8 +68,7 @@ class _MissingNotes:
     def diagnose(self, file: str) -> _Diagnosis:
         new = self._name_now(file)
         if new:
-            fix = self._redirecting(file, new)
-            return _Diagnosis(f"is now {new}.", f"Change the link to {new}.", fix)
+            return self._moved(file, new, f"is now {new}.")
         return self._from_history(file) or self._beside_the_store(file) or self._by_its_name(file)
 
     def _name_now(self, file: str) -> str | None:
@@ -89,9 +89,7 @@ class _MissingNotes:
         events = checked.history.get(file, [])
         cause = self._causes.get(events[-1].id) if events else None
         if cause and cause in _HOW_IT_WENT:
-            if file not in self._untouchable:
-                self._to_drop.add(file)
-            return _Diagnosis(_HOW_IT_WENT[cause], checked.removal(file), self._drop)
+            return _Diagnosis(_HOW_IT_WENT[cause], checked.removal(file), self._dropping(file))
         for event in reversed(events):
             content = checked.lookups.reader.content(event.digest)
             if content is not None:
@@ -122,10 +120,21 @@ class _MissingNotes:
         if not alike:
             gone = "is not there. ccmemd has no copy to restore."
             return _Diagnosis(gone, self._checked.removal(file))
-        fix = self._redirecting(file, alike[0]) if len(alike) == 1 else None
-        return _Diagnosis(
-            f"is not there, but {alike[0]} is.", f"Change the link to {alike[0]}.", fix
-        )
+        what_happened = f"is not there, but {alike[0]} is."
+        if len(alike) > 1:
+            return _Diagnosis(what_happened, f"Change the link to {alike[0]}.")
+        return self._moved(file, alike[0], what_happened)
+
+    def _moved(self, old: str, new: str, what_happened: str) -> _Diagnosis:
+        """The link follows its note, except into an archive, whose notes are not to be listed."""
+        if is_archived(new) and not is_archived(old):
+            return _Diagnosis(what_happened, "Take its line out.", self._dropping(old))
+        return _Diagnosis(what_happened, f"Change the link to {new}.", self._redirecting(old, new))
+
+    def _dropping(self, file: str) -> Fix:
+        if file not in self._untouchable:
+            self._to_drop.add(file)
+        return self._drop
 
     def _redirecting(self, old: str, new: str) -> Fix:
         if old not in self._untouchable:
