@@ -17,6 +17,7 @@ def test_two_workspaces_with_one_name_share_a_store_until_one_goes(home):
     [finding] = findings()
     assert (finding.code, finding.file) == ("shared-store", "MEMORY.md")
     assert "~/w/甲乙" in finding.message and "~/w/丙丁" in finding.message
+    assert finding.remedy.command[-1] == "--separate"
     other.rmdir()
     assert places() == []
 

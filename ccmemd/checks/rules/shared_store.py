@@ -8,6 +8,7 @@ from ...claude.kinds import Kind
 from ...claude.repository import workspace_of
 from ...index.read.checkups import StoreLocation, locations
 from ...text.display import short_path
+from ...text.remedy import Remedy
 from ..findings import Aspect, Problem, Severity, check
 from ..lookups import Lookups
 
@@ -25,10 +26,14 @@ def shared_store(place: StoreLocation, lookups: Lookups) -> Iterator[Problem]:
     # The root stands for its own settings, which apply wherever a session starts.
     root = lookups.resolve(place.root)
     users.sort(key=lambda user: user == root)
-    *others, last = ("every other workspace" if u == root else short_path(u) for u in users)
+    *others, last = ("every other workspace" if one == root else short_path(one) for one in users)
     message = f"{', '.join(others)} and {last} use this store, so each sees the other's notes."
-    remedy = "Give one of them its own autoMemoryDirectory, in .claude/settings.local.json."
-    yield Problem(message, remedy)
+    store = lookups.reader.store(place.id)
+    if store and store.sharers:
+        yield Problem(message, Remedy.run("relink", store.selector, "--separate"))
+    else:
+        remedy = "Give one of them its own autoMemoryDirectory, in .claude/settings.local.json."
+        yield Problem(message, remedy)
 
 
 def _users(place: StoreLocation, lookups: Lookups) -> Iterator[str]:
