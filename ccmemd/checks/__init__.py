@@ -1,1 +1,1 @@
-"""What Claude is silently not seeing."""
+"""The findings of `check`, such as notes that Claude does not see, and their fixes."""

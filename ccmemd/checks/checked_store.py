@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..claude import conflicts, entries, loading, notes
 from ..claude.entries import Directory
-from ..claude.files import MEMORY_INDEX, as_text, is_note_name
+from ..claude.files import MEMORY_INDEX, as_text, is_hidden, is_note_name
 from ..index.read import Store
 from ..index.read.deletions import departures
 from ..index.read.guards import event_before
@@ -27,7 +27,7 @@ class DeadLink(NamedTuple):
 
 
 class CheckedStore:
-    """Texts are read as they are wanted and not kept, so that a large store takes little memory."""
+    """A store's notes and what follows from them. Texts are not kept, to spare memory."""
 
     def __init__(self, store: Store, lookups: Lookups) -> None:
         self.store = store
@@ -104,7 +104,7 @@ class CheckedStore:
         return {
             file: target
             for file, target in self.symlinks.items()
-            if is_note_name(f"{file}/any.md") and self.lookups.is_missing(target)
+            if not is_hidden(file) and self.lookups.is_missing(target)
         }
 
     @functools.cached_property

@@ -22,7 +22,7 @@ _OUTDATED_BY_AN_EDIT = [
 
 
 class DraftStore(CheckedStore):
-    """It begins as `plan` leaves the store. Its own changes reach a plan only through `add_to`."""
+    """A store as `plan` leaves it, with further edits that reach a plan only through `add_to`."""
 
     def __init__(self, store: Store, lookups: Lookups, plan: Plan) -> None:
         super().__init__(store, lookups)
@@ -72,7 +72,7 @@ class DraftStore(CheckedStore):
         self._taken_in.append(path)
 
     def add_to(self, plan: Plan) -> None:
-        """Notes go first and removals last, so that an interruption loses no text."""
+        """Add the edits: notes first and removals last, so that an interruption loses no text."""
         for file, original in self._originals.items():
             path = f"{self.store.folder}/{file}"
             if self.plan.read(path) != original:

@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 
 class Lookups:
-    """It remembers what it saw, so make a new one for each round of checks."""
+    """The answers for one round of checks. They are remembered, so each round needs its own."""
 
     def __init__(self, reader: Reader, more_starts: list[tuple[str, str]] | None = None) -> None:
         self.reader = reader

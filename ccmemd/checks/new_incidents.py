@@ -18,7 +18,7 @@ from .lookups import Lookups
 
 
 def catch_up(index: Index, lookups: Lookups) -> Iterator[None]:
-    """The caller may pause at each step. What a first scan or an upgrade finds is no news."""
+    """Look at the new events, in steps. What a first scan or an upgrade finds is no news."""
     state = guards.state(lookups.reader)
     last = guards.last_event_id(lookups.reader)
     if state and state.through >= last:

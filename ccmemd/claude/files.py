@@ -81,8 +81,13 @@ def storable(time_ns: int) -> int:
 def is_note_name(path: str) -> bool:
     """Markdown, except in hidden folders, editors' leavings, and what could be an env file."""
     folders, _, name = path.lower().rpartition("/")
-    is_hidden = folders.startswith(".") or "/." in folders
-    return name.endswith(".md") and not name.startswith((".env", ".#", "._")) and not is_hidden
+    is_markdown = name.endswith(".md") and not name.startswith((".env", ".#", "._"))
+    return is_markdown and not is_hidden(folders)
+
+
+def is_hidden(path: str) -> bool:
+    """Whether any name in a path within a store begins with a dot."""
+    return path.startswith(".") or "/." in path
 
 
 def is_note(file: File) -> bool:

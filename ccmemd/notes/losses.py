@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ..classify.verdict import Status
-from ..claude.files import MEMORY_INDEX, as_text, is_note_name
+from ..claude.files import MEMORY_INDEX, as_text, is_hidden
 from ..claude.names import encode
 from ..index.read import Event, Reader, Store, StoredFile, deletions, guards, workspaces
 from ..locations import is_within
@@ -140,7 +140,7 @@ class Causes:
         """By size and mtime, which a move keeps, and by size and name, which a copy keeps."""
         hidden: dict[tuple[int | None, object], StoredFile] = {}
         for file in self._reader.files(store_id, only_others=True):
-            if not is_note_name(f"{os.path.dirname(file.file)}/any.md"):
+            if is_hidden(os.path.dirname(file.file)):
                 hidden[file.size, file.mtime_ns] = file
                 hidden[file.size, os.path.basename(file.file)] = file
         return hidden

@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterator
 
 from ...claude import entries, notes, places
-from ...claude.files import LARGEST_KEPT, MEMORY_INDEX, is_note_name
+from ...claude.files import LARGEST_KEPT, MEMORY_INDEX, is_hidden, is_note_name
 from ...text.display import short_path
 from ..checked_store import CheckedStore
 from ..findings import Aspect, Problem, SetupProblem, Severity, check
@@ -22,7 +22,7 @@ def not_kept(checked: CheckedStore) -> Iterator[Problem]:
         if file in checked.symlinks:
             yield from _behind_symlink(checked, file, is_linked=file in linked)
         elif file in linked:
-            if _is_in_hidden_folder(file):
+            if is_hidden(posixpath.dirname(file)):
                 cause = "lies in a hidden folder"
                 remedy = "Move it out of that folder"
             else:
@@ -64,15 +64,12 @@ def _behind_symlink(checked: CheckedStore, file: str, *, is_linked: bool) -> Ite
     if file in checked.broken_symlinks or lookups.is_kept(target):
         return
     is_folder = lookups.ask(target, os.path.isdir, target)
-    if is_linked or is_note_name(f"{file}/any.md" if is_folder else file):
+    could_hold_notes = not is_hidden(file) if is_folder else is_note_name(file)
+    if is_linked or could_hold_notes:
         what = "folder" if is_folder else "file"
         message = f"It is a symbolic link to the {what} {short_path(target)}, {_UNSEEN}."
         remedy = f"Put the {what} itself into the store, and link to it from the other place."
         yield Problem(message, remedy, file)
-
-
-def _is_in_hidden_folder(file: str) -> bool:
-    return not is_note_name(posixpath.join(posixpath.dirname(file), "any.md"))
 
 
 def _linked(checked: CheckedStore, others: list[str]) -> dict[str, str]:
