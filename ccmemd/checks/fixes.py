@@ -181,6 +181,4 @@ def _without_deleted_notes(draft: DraftStore, version: Event) -> str:
 
 def _without(index: str, files: Collection[str], draft: DraftStore) -> str:
     directory = entries.Directory({*draft.digests, *files}, draft.folders)
-    for file in sorted(files):
-        index = entries.without_entry(index, file, directory)
-    return index
+    return entries.without_entries(index, files, directory)

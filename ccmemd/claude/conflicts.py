@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from .notes import fenced_lines
+from .text_file import without_mark
 
 # Each pattern is the part that a tool puts into a file's name.
 _CERTAIN = re.compile(
@@ -48,9 +49,11 @@ def marker_lines(text: str) -> list[int]:
     # One character is found many times faster than seven.
     if not any(sign in text and sign * 7 in text for sign in "<>"):
         return []
-    found, is_open = [], False
-    for number, (line, is_code) in enumerate(fenced_lines(text.removeprefix("\ufeff")), 1):
-        if not is_code and (marker := _MARKER.fullmatch(line)):
+    found = []
+    is_open = False
+    for number, (line, is_code) in enumerate(fenced_lines(without_mark(text)), 1):
+        marker = _MARKER.fullmatch(line)
+        if marker and not is_code:
             opens = marker[1].startswith("<")
             if opens or not is_open:
                 found.append(number)

@@ -28,16 +28,19 @@ def record_spans(line: bytes) -> Iterator[tuple[int, int]]:
     brackets = bytearray()  # those that are open
     outer: int | None = None  # where the outermost object began, unless it is a nested one
     inner: int | None = None  # where an object began in place of one of its scalars
-    before, is_in_string = b"", False
+    before = b""
+    is_in_string = False
     cuts = (cut.start() for cut in _CUT.finditer(line))
     for start, end in itertools.pairwise(itertools.chain([0], cuts, [len(line)])):
         if not _OPENING.match(line, start, end):
             brackets.clear()
-            before, is_in_string = line[start:end].rstrip(), False
+            before = line[start:end].rstrip()
+            is_in_string = False
             continue
         if is_in_string or not _expects_value(before, brackets):
             brackets.clear()
-            outer, inner = start, None
+            outer = start
+            inner = None
         elif not brackets:
             outer = inner = None
         elif len(brackets) == 1 and outer is not None:

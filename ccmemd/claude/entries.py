@@ -9,10 +9,12 @@ from collections.abc import Collection, Iterator
 from ..locations import absolute
 from ..text.display import folded
 from . import notes
+from .files import decode
+from .memory_index import MemoryIndex, is_entry, margin_of
 from .notes import Link
+from .text_file import TextFile
 
 _BARE_NAME = re.compile(r"(?<![\w./~+%-])(?:[\w./~+%-]|\\_){1,1000}+")
-_ENTRY = re.compile(r"\s*+(?:[-*+]\s|\d{1,9}[.)]\s|\||[*_`]*+(?:\[|\S{1,300}\.md\b))")
 _HINT = re.compile(r"\s[—–-]{1,2}\s|[:：]\s")
 _LABEL = re.compile(r"\[([^\[\]]*+)\]\([ \t]*+<?\Z")
 _LINK_END = re.compile(r"[^)\n]{0,1000}+\)")
@@ -32,16 +34,19 @@ def inside(target: str, folders: Collection[str], source: str = "") -> str | Non
 
 
 def bare_names(text: str) -> Iterator[Link]:
-    """Whatever ends in `.md`, in a link or not."""
-    line, position = 1, 0
+    """Each word that ends in `.md`, in a link or not."""
+    line = 1
+    position = 0
     for match in _BARE_NAME.finditer(text):
-        if (name := match[0].rstrip(".-")).lower().endswith(".md"):
-            line, position = line + text.count("\n", position, match.start()), match.start()
+        name = match[0].rstrip(".-")
+        if name.lower().endswith(".md"):
+            line += text.count("\n", position, match.start())
+            position = match.start()
             yield Link(notes.unescaped(name), line, position, position + len(name))
 
 
 def bare_words(text: str) -> set[str]:
-    """Whatever could be the name of a file with any extension."""
+    """The words that could be the name of a file with any extension."""
     return {word.rstrip(".-") for word in _BARE_NAME.findall(text) if "." in word}
 
 
@@ -59,11 +64,12 @@ class Directory:
         return by_stem | {_stem(file): file for file in self._files}
 
     def learn_name(self, file: str, name: str | None) -> None:
-        """A `name` from frontmatter, for `[[name]]`."""
+        """Let `[[name]]` find the note that has this `name` in its frontmatter."""
         if name:
             self._names.setdefault(folded(name), file)
 
     def locate(self, target: str, source: str = "") -> str | None:
+        """The note that a link in the note `source` points at."""
         path = _composed(inside(target, self._folders, source) or "")
         # Some indexes spell their links from the folder above the store.
         return self._paths.get(path) or self._paths.get(path.removeprefix("memory/"))
@@ -84,13 +90,9 @@ def with_entry(index: str, title: str, file: str, hint: str) -> str:
     """MEMORY.md with one more line, which ends as the others do."""
     title = re.sub(r"[\[\]`<>\\]", "", title).strip() or file
     hint = hint.replace("](", "] (").replace("<!--", "<!-")  # so that it stays mere words
-    return with_lines(index, f"- [{title}]({as_target(file)}) — {hint}\n")
-
-
-def with_lines(index: str, lines: str) -> str:
-    ending = "\r\n" if "\r\n" in index else "\n"
-    gap = "" if index.endswith("\n") or not index.lstrip("\ufeff") else ending
-    return index + gap + lines.replace("\n", ending)
+    saved = TextFile(index)
+    entry = f"- [{title}]({as_target(file)}) — {hint}"
+    return decode(saved.rewritten([*range(len(saved.lines)), entry]))
 
 
 def as_target(file: str) -> str:
@@ -98,54 +100,75 @@ def as_target(file: str) -> str:
     return re.sub(r"""[%#()<>\[\]"`\\:\x00-\x20]""", lambda match: f"%{ord(match[0]):02X}", file)
 
 
-def without_entry(index: str, file: str, directory: Directory) -> str:
-    """MEMORY.md without a note's lines. A line that serves other notes too loses only the link."""
-    mark = "\ufeff" if index.startswith("\ufeff") else ""
-    text = index.removeprefix(mark)
-    own: dict[int, list[Link]] = {}
-    others: dict[int, list[tuple[str, Link]]] = {}
-    for target, link in directory.mentions(text):
-        if target == file:
-            own.setdefault(link.line, []).append(link)
-        else:
-            others.setdefault(link.line, []).append((target, link))
-    listed = {target for line in others.keys() - own.keys() for target, _ in others[line]}
-    first_links = {link.line: link for link in reversed(notes.links(text))}
-
-    def is_entry(number: int, end: int) -> bool:
-        """The note leads the line, and any other there is an aside with a line of its own."""
-        lead = first_links.get(number, own[number][0])
-        if lead not in own[number] and lead.start < own[number][0].start:
-            return False
-        hint = _HINT.search(text, lead.end, end)
-        label = text.rfind("[", 0, lead.start) if lead is first_links.get(number) else lead.start
-        return all(
-            target in listed
-            and (label < link.start < lead.start or bool(hint and link.start > hint.start()))
-            for target, link in others.get(number, ())
-        )
-
-    kept: list[str] = []
-    dropped_margin: int | None = None
-    for number, match in enumerate(re.finditer(r"[^\n]*\n|[^\n]+", text), 1):
-        line, margin = match[0], len(match[0]) - len(match[0].lstrip(" \t"))
+def without_entries(text: str, files: Collection[str], directory: Directory) -> str:
+    """MEMORY.md without these notes' lines. A line that serves others too loses only the link."""
+    index = MemoryIndex(text)
+    removal = _Removal(index, set(files), directory)
+    kept: list[int | str] = []
+    dropped_margin: int | None = None  # of the entry that is being dropped
+    next_start = 0
+    for position, line in enumerate(index.lines):
+        number = position + 1
+        start = next_start
+        end = start + len(line)
+        next_start = index.body.find("\n", end) + 1
+        margin = margin_of(line)
         continues = dropped_margin is not None and margin > dropped_margin and line.strip()
-        if number in own and _ENTRY.match(line) and is_entry(number, match.end()):
+        if is_entry(line) and removal.takes_the_line(number, end):
             dropped_margin = dropped_margin if continues else margin
-        elif number in own or number in others or not continues:
+        elif number in removal.going:
             dropped_margin = None
-            kept += _unlinked(text, *match.span(), own.get(number, []))
-    return mark + "".join(kept)
+            shorter = "".join(_unlinked(index.body, start, end, removal.going[number]))
+            kept.append(position if shorter == line else shorter)
+        elif number in removal.staying or not continues:
+            dropped_margin = None
+            kept.append(position)
+    return decode(index.rewritten(kept))
+
+
+class _Removal:
+    """The mentions of the notes that go and of those that stay, each by the number of its line."""
+
+    def __init__(self, index: MemoryIndex, files: set[str], directory: Directory) -> None:
+        self._text = index.body
+        self._first_links = {link.line: link for link in reversed(index.links)}
+        self.going: dict[int, list[Link]] = {}
+        self.staying: dict[int, list[tuple[str, Link]]] = {}
+        for file, link in directory.mentions(index.body):
+            if file in files:
+                self.going.setdefault(link.line, []).append(link)
+            else:
+                self.staying.setdefault(link.line, []).append((file, link))
+        untouched = self.staying.keys() - self.going.keys()
+        self._listed = {file for number in untouched for file, _ in self.staying[number]}
+
+    def takes_the_line(self, number: int, end: int) -> bool:
+        """Whether a note that goes leads a line, and any other is an aside with its own line."""
+        going = self.going.get(number)
+        if not going:
+            return False
+        first_link = self._first_links.get(number)
+        lead = first_link or going[0]
+        if lead not in going and lead.start < going[0].start:
+            return False
+        hint = _HINT.search(self._text, lead.end, end)
+        label = self._text.rfind("[", 0, lead.start) if first_link else lead.start
+        return all(
+            file in self._listed
+            and (label < link.start < lead.start or bool(hint and link.start > hint.start()))
+            for file, link in self.staying.get(number, ())
+        )
 
 
 def _unlinked(text: str, position: int, end: int, links: list[Link]) -> Iterator[str]:
-    """A link leaves its label behind, so that a sentence still reads."""
+    """The pieces of a line in which each of these links has given way to its label."""
     pieces: list[tuple[int, int, str]] = []
     for link in links:
         if text.endswith("[[", position, link.start):
             continue  # these may dangle
         opening = _LABEL.search(text, max(position, link.start - 1000), link.start)
-        if opening and (closing := _LINK_END.match(text, link.end)):
+        closing = _LINK_END.match(text, link.end)
+        if opening and closing:
             pieces.append((opening.start(), closing.end(), opening[1].replace(".md", "")))
         else:
             pieces.append((link.start, link.end, text[link.start : link.end].removesuffix(".md")))

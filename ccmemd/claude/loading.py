@@ -145,7 +145,8 @@ class _Block(NamedTuple):
             return _Block(self.item_margin, is_open=True)
         if is_code or _HEADING_OR_RULE.match(line):
             return _Block()
-        if item := _LIST_ITEM.match(line):
+        item = _LIST_ITEM.match(line)
+        if item:
             return _Block(max(item.end(), 2), is_open=True)
         if line.startswith(">", margin):
             return _Block(self.item_margin if self.is_open else 0, is_open=True)

@@ -177,7 +177,7 @@ class MemoryIndex(TextFile):
     def _joined(self, last: Part, piece: Part) -> Part | None:
         """The last part with the piece in it, if the piece carries it on."""
         line = self.lines[piece.start]
-        if last.kind is PartKind.ENTRY and _margin(line) > _margin(self.lines[last.start]):
+        if last.kind is PartKind.ENTRY and margin_of(line) > margin_of(self.lines[last.start]):
             return last._replace(end=piece.end)
         if last.end < piece.start or last.is_quoted or piece.is_quoted:
             return None
@@ -195,7 +195,8 @@ class MemoryIndex(TextFile):
         return piece.is_content and not piece.is_quoted and "|" in self.lines[piece.start]
 
 
-def _margin(line: str) -> int:
+def margin_of(line: str) -> int:
+    """How many spaces and tabs a line begins with."""
     return len(line) - len(line.lstrip(" \t"))
 
 

@@ -4,10 +4,11 @@ from codecs import BOM_UTF8
 
 from . import notes
 from .files import as_text, decode, encode
+from .text_file import plain
 
 
 def differs(before: bytes, after: bytes) -> bool:
-    """In more than stamps, line ends, and blank lines around the body."""
+    """Whether two texts differ in more than stamps, line ends and blank lines around the body."""
     old, new = (side.rstrip().rpartition(b"\n")[2] for side in (before, after))
     if old != new and not any(line.startswith((b"---", BOM_UTF8)) for line in (old, new)):
         return True  # the bodies end differently, so no frontmatter need be read
@@ -15,8 +16,8 @@ def differs(before: bytes, after: bytes) -> bool:
 
 
 def unstamped(text: str) -> tuple[str, str]:
-    """Frontmatter and body. The client puts a blank line between them when it first stamps."""
-    head, body = _split(notes.without_stamps(text.removeprefix("\ufeff").replace("\r\n", "\n")))
+    """A note's frontmatter and body, without stamps and the blank line that comes with them."""
+    head, body = _split(notes.without_stamps(plain(text)))
     return head.rstrip(), body.strip("\n")
 
 
@@ -25,15 +26,18 @@ def restamped(before: bytes, after: bytes) -> bytes:
     end = before.find(b"\n---")
     if not before or not after or end > 0 and after.startswith(before[: end + 4]):
         return before
-    (old_head, body), (new_head, _) = _split(decode(before)), _split(decode(after))
+    old_head, body = _split(decode(before))
+    new_head, _ = _split(decode(after))
     if old_head == new_head or unstamped(old_head) != unstamped(new_head):
         return before
     return encode(new_head + body)
 
 
 def _split(text: str) -> tuple[str, str]:
-    if not (lines := notes.frontmatter_lines(text)):
+    lines = notes.frontmatter_lines(text)
+    if not lines:
         return "", text
-    parts = text.split("\n", count := lines[-1][0] + 1)
+    count = lines[-1][0] + 1
+    parts = text.split("\n", count)
     body = parts[count].lstrip("\r\n") if len(parts) > count else ""
     return text[: len(text) - len(body)], body

@@ -89,10 +89,9 @@ class NoteErasure(Erasure):
 
     def without_lines(self, index: bytes) -> bytes:
         """A MEMORY.md without its lines for the notes that are gone."""
-        text = decode(index)
-        for file in sorted(self.gone) if self.files is not None else ():
-            text = entries.without_entry(text, file, self.directory)
-        return encode(text)
+        if self.files is None or not self.gone:
+            return index
+        return encode(entries.without_entries(decode(index), self.gone, self.directory))
 
     def without_names(self, summary: str) -> str:
         for name in (name for name in self.gone if name in summary):

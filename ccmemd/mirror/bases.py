@@ -6,7 +6,7 @@ from .state import Blobs, Pairing
 
 
 def after_rewrite(clone: Clone, key: str, pairing: Pairing, head: str, theirs: Blobs) -> Blobs:
-    """The repository was rolled back or replaced, so what it lacks was not deleted.
+    """The bases once the repository was rolled back or replaced: what it lacks was not deleted.
 
     A note's base is the latest of its texts there that this machine has already taken in.
     """
@@ -15,9 +15,11 @@ def after_rewrite(clone: Clone, key: str, pairing: Pairing, head: str, theirs: B
         return base
     before, now = (clone.versions(commit, notes_path(key)) for commit in (pairing.commit, head))
     for file in theirs.keys() - base.keys():
-        past, ours = before.get(file, []), pairing.base.get(file)
+        past = before.get(file, [])
+        ours = pairing.base.get(file)
         taken_in = {ours, *past[: len(past) - len(_after(past, ours))]}
-        if shared := [blob for blob in _after(now.get(file, []), None) if blob in taken_in]:
+        shared = [blob for blob in _after(now.get(file, []), None) if blob in taken_in]
+        if shared:
             base[file] = shared[-1] or ""
     return base
 
@@ -42,5 +44,5 @@ def caught_up(
 
 
 def _after(versions: list[str | None], blob: str | None) -> list[str | None]:
-    """Those that follow its last appearance, or all if it has none."""
+    """The versions that follow the last appearance of a text, or all if it has none."""
     return versions[len(versions) - versions[::-1].index(blob) :] if blob in versions else versions

@@ -27,12 +27,18 @@ class OpenConflict(NamedTuple):
 
 
 def open_conflicts() -> list[OpenConflict]:
-    if not states.exists() or not (listed := summarising.current(state := states.load()).conflicts):
+    """Each conflict that nobody has settled, with both of its texts."""
+    if not states.exists():
+        return []
+    state = states.load()
+    listed = summarising.current(state).conflicts
+    if not listed:
         return []
     found = []
     with Clone() as clone:
         for one in listed:
-            pairing, name = state.pairings[one.key], one.reason
+            pairing = state.pairings[one.key]
+            name = one.reason
             try:
                 other: bytes | None = read_regular(states.other_text_file(name))
             except FileNotFoundError:
@@ -43,7 +49,7 @@ def open_conflicts() -> list[OpenConflict]:
 
 
 def named_conflicts(target: Destination | None, note: str | None) -> list[OpenConflict]:
-    """`note` is a file, or a conflict's id."""
+    """The open conflicts of a store, or of all. `note` narrows them to a file or to an id."""
     chosen = [
         one
         for one in open_conflicts()
@@ -56,7 +62,9 @@ def named_conflicts(target: Destination | None, note: str | None) -> list[OpenCo
 
 
 def plan_taking_other(conflicts: Collection[OpenConflict]) -> Plan:
-    plan, paths = Plan("Mirror: take the other text of a conflict"), set()
+    """The plan that puts in place the texts that lost these conflicts."""
+    plan = Plan("Mirror: take the other text of a conflict")
+    paths = set()
     for listed, _, _, other in conflicts:
         path = f"{listed.folder}/{listed.file}"
         if other is None:
@@ -75,10 +83,11 @@ def plan_taking_other(conflicts: Collection[OpenConflict]) -> Plan:
 
 
 def settle(conflicts: Collection[Listed]) -> None:
-    """The next run tells the other machines."""
+    """Close these conflicts here. The next run tells the other machines."""
     with changing() as state:
         for one in conflicts:
-            if (pairing := state.pairings.get(one.key)) and pairing.conflicts.pop(one.reason, None):
+            pairing = state.pairings.get(one.key)
+            if pairing and pairing.conflicts.pop(one.reason, None):
                 pairing.unsent = [name for name in pairing.unsent if name != one.reason]
                 pairing.settled.append(one.reason)
                 pairing.at_rest = ""

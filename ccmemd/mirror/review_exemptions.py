@@ -33,5 +33,4 @@ def _without(store: StoreExchange, index: str, retired: set[str]) -> bytes:
     directory = entries.Directory(store.ours.keys(), (store.pairing.folder,))
     for file in sorted(retired):
         directory.learn_name(file, notes.parse(decode(store.local.texts.get(file, b""))).name)
-        text = entries.without_entry(text, file, directory)
-    return encode(text)
+    return encode(entries.without_entries(text, retired, directory))

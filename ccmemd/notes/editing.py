@@ -10,32 +10,40 @@ from collections.abc import Sequence
 from .. import secrets
 from ..claude import entries, loading, notes, settings
 from ..claude.files import MEMORY_INDEX, as_text, decode, encode, is_note_name, read_or_none
+from ..claude.text_file import plain
 from ..errors import Failure
 from ..index.read import Reader
+from ..locations import absolute
 from ..plans.plan import Plan
 from ..projects.loaded import Destination
+from ..projects.naming import find_destination, store_holding
 from ..projects.note_naming import find_note, present_notes
 from ..text.display import count, short_path
 from .overflow import is_overflow_name, is_overflow_note
 
 LONGEST_TEXT = 100_000
-_NAME, _TITLE, _SUMMARY = 40, 40, 100  # characters, at most
+_LONGEST_NAME = 40  # characters
+_LONGEST_TITLE = 40
+_LONGEST_SUMMARY = 100
 
 
 def plan_addition(target: Destination, text: str, note_type: str) -> Plan:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
+    """The plan of `note add`."""
+    text = plain(text).strip()
     _refuse_bad_text(text)
     if target.store and not target.store.kind.traits.has_memory_index:
         raise Failure(f"{target.label} is a log, with no MEMORY.md", "Choose another store.")
     # What goes into the file's name and into every session must not be the secret itself.
     gist = " ".join(secrets.redact(text).lstrip("#>*- \n").partition("\n\n")[0].split())
     gist = re.sub(r"-{3,}", "—", gist) or "Note"  # the client ends frontmatter at three hyphens
-    plan, summary = Plan(f"Add a note to {target.label}"), _shortened(gist, _SUMMARY)
+    plan = Plan(f"Add a note to {target.label}")
+    summary = _shortened(gist, _LONGEST_SUMMARY)
     index = _read_index(plan, target)
     linked = {entries.inside(link.target, target.folders) for link in notes.links(index)}
     for number in itertools.count(1):
         name = name_for(gist) + (f"-{number}" if number > 1 else "")
-        file, content = f"{name}.md", _note(name, summary, note_type, text)
+        file = f"{name}.md"
+        content = _note(name, summary, note_type, text)
         path = f"{target.folder}/{file}"
         # A dead link's name is taken too: its line describes a note that may yet be restored.
         is_free = not os.path.lexists(path) and file not in linked
@@ -43,13 +51,29 @@ def plan_addition(target: Destination, text: str, note_type: str) -> Plan:
             break
     plan.write(path, content)
     if file not in linked:
-        index = entries.with_entry(index, _shortened(gist, _TITLE), file, summary)
+        index = entries.with_entry(index, _shortened(gist, _LONGEST_TITLE), file, summary)
         plan.write(f"{target.folder}/{MEMORY_INDEX}", encode(index))
     _warn_of_addition(plan, target, text, index)
     return plan
 
 
+def notes_with_stores(
+    reader: Reader, names: Sequence[str], store: str | None, here: str
+) -> list[tuple[Destination, str]]:
+    """Each note with its store: the one named, else the one that its path is in, else `here`'s."""
+    found = []
+    for name in names:
+        held = store_holding(reader, absolute(name, here)) if store is None else None
+        if held:
+            holder, file = held
+            found.append((Destination.of(holder), file))
+        else:
+            found.append((find_destination(reader, store, here), name))
+    return found
+
+
 def plan_removals(reader: Reader, wanted: Sequence[tuple[Destination, str]], here: str) -> Plan:
+    """The plan of `note remove`."""
     plan = Plan("")
     # All are named first, since a dead link can no longer be named once its line has gone.
     named = [(target, _find(plan, reader, target, one, here)[0]) for target, one in wanted]
@@ -63,7 +87,7 @@ def plan_removals(reader: Reader, wanted: Sequence[tuple[Destination, str]], her
 
 
 def one_or_count(names: Sequence[str], noun: str) -> str:
-    """For a plan's summary."""
+    """The only name, or else how many there are, for a plan's summary."""
     return names[0] if len(names) == 1 else count(len(names), noun)
 
 
@@ -76,7 +100,8 @@ def add_removal(plan: Plan, reader: Reader, target: Destination, wanted: str) ->
     for index in (MEMORY_INDEX, *sorted(filter(is_overflow_name, files - {file}))):
         text = _text(plan, target, index)
         is_ours = index == MEMORY_INDEX or is_overflow_note(index, text)
-        if is_ours and (shorter := entries.without_entry(text, file, directory)) != text:
+        shorter = entries.without_entries(text, [file], directory) if is_ours else text
+        if shorter != text:
             plan.write(f"{target.folder}/{index}", encode(shorter))
     plan.remove(f"{target.folder}/{file}")
 
@@ -84,27 +109,33 @@ def add_removal(plan: Plan, reader: Reader, target: Destination, wanted: str) ->
 def line_for(file: str, text: str) -> str:
     """The line in MEMORY.md for a note that exists, from its description or its first words."""
     text = secrets.redact(text)
-    note, title = notes.parse(text), " ".join(notes.title(file, text).split())
+    note = notes.parse(text)
+    title = " ".join(notes.title(file, text).split())
     prose = (line.strip("#>*- \t\r") for line in notes.without_code(note.body).split("\n"))
     gist = note.description or next((one for one in prose if one and one != title), title)
     gist = re.sub(r"[`\0]", "", " ".join(gist.split()))
-    return entries.with_entry("", _shortened(title, _TITLE), file, _shortened(gist, _SUMMARY))
+    return entries.with_entry(
+        "", _shortened(title, _LONGEST_TITLE), file, _shortened(gist, _LONGEST_SUMMARY)
+    )
 
 
 def _find(
     plan: Plan, reader: Reader, target: Destination, wanted: str, here: str
 ) -> tuple[str, set[str]]:
     """The note to remove, and all that could be named: the store's notes and its dead links."""
-    if (store := target.store) is None:
+    store = target.store
+    if store is None:
         remedy = "Name a store with --store; `ccmemd search` shows where a note is."
         raise Failure(f"Claude Code has no notes for {target.label} yet", remedy)
     if store.folder == store.root:
         raise Failure(f"{target.label} is Claude Code's own file", "Edit or delete it by hand.")
-    folders, links = target.folders, notes.links(_read_index(plan, target))
+    folders = target.folders
+    links = notes.links(_read_index(plan, target))
     listed = filter(None, (entries.inside(link.target, folders) for link in links))
     dead = [f for f in listed if is_note_name(f) and not os.path.lexists(f"{folders[0]}/{f}")]
     among = {**dict.fromkeys(dead, bytes), **present_notes(reader, store)}
-    if (file := find_note(store, among, wanted, here)) == MEMORY_INDEX:
+    file = find_note(store, among, wanted, here)
+    if file == MEMORY_INDEX:
         raise Failure("MEMORY.md is the store's index, not a note", "Name one of its notes.")
     return file, set(among)
 
@@ -125,13 +156,14 @@ def _shortened(text: str, most: int) -> str:
 
 
 def slug(text: str) -> str:
-    """Its words as a file's name spells them."""
-    plain = unicodedata.normalize("NFC", text).lower().replace("'", "")
-    return "-".join(re.findall(r"[^\W_]+", plain))
+    """A text's words as a file's name spells them."""
+    lower = unicodedata.normalize("NFC", text).lower().replace("'", "")
+    return "-".join(re.findall(r"[^\W_]+", lower))
 
 
 def name_for(gist: str) -> str:
-    name = _shortened(slug(gist).replace("-", " "), _NAME).rstrip("…").replace(" ", "-")
+    """The name, without `.md`, of a note that begins with these words."""
+    name = _shortened(slug(gist).replace("-", " "), _LONGEST_NAME).rstrip("…").replace(" ", "-")
     # On a disk that ignores case, memory.md would be MEMORY.md.
     return f"{name}-note" if name in ("memory", "claude") else name or "note"
 
@@ -148,25 +180,30 @@ def _yaml(text: str) -> str:
 
 
 def _warn_of_addition(plan: Plan, target: Destination, text: str, index: str) -> None:
-    if kinds := sorted({secret.kind for secret in secrets.find(text)}):
+    kinds = sorted({secret.kind for secret in secrets.find(text)})
+    if kinds:
         plan.warn(
             f"The note holds a secret ({', '.join(kinds)}), which Claude will be able to read."
         )
-    if (line := loading.load(index).first_dropped) is not None:
+    line = loading.load(index).first_dropped
+    if line is not None:
         plan.warn(f"Claude Code cuts MEMORY.md off at line {line}, so it will not see this entry.")
     if target.store and target.store.is_orphaned:
         plan.warn("This store's workspace is gone, so no session will load the note.")
-    elif target.workspace and (source := settings.switched_off_by(target.root, target.workspace)):
-        plan.warn(f"Memory is switched off there, by {short_path(source)}.")
+    elif target.workspace:
+        source = settings.switched_off_by(target.root, target.workspace)
+        if source:
+            plan.warn(f"Memory is switched off there, by {short_path(source)}.")
 
 
 def _text(plan: Plan, target: Destination, file: str) -> str:
-    """With every byte kept, so that it can be written back."""
+    """A note's text with every byte kept, so that it can be written back."""
     return decode(plan.read(f"{target.folder}/{file}") or b"")
 
 
 def _read_index(plan: Plan, target: Destination) -> str:
-    if "\0" in (index := _text(plan, target, MEMORY_INDEX)):
+    index = _text(plan, target, MEMORY_INDEX)
+    if "\0" in index:
         path = short_path(f"{target.folder}/{MEMORY_INDEX}")
         raise Failure(f"{path} is not UTF-8, so Claude cannot read it either", "Save it as UTF-8.")
     return index

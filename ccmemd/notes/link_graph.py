@@ -10,7 +10,7 @@ from ..claude.notes import Link
 
 
 class LinkGraph:
-    """`text_of` gives a note's text, or None. Texts are read as they are wanted, and not kept."""
+    """The links between a store's notes. `text_of` is asked for each text when it is wanted."""
 
     def __init__(
         self, files: Collection[str], folders: Collection[str], text_of: Callable[[str], str | None]
@@ -22,12 +22,12 @@ class LinkGraph:
 
     @functools.cached_property
     def directory(self) -> Directory:
-        """Resolves links by file name; `named_directory` also resolves [[name]] links."""
+        """The notes by their files alone."""
         return Directory(self._files, self.folders)
 
     @functools.cached_property
     def named_directory(self) -> Directory:
-        """Knows each note's `name` too, for which it opens them all."""
+        """The notes by their `name` too, for which every one is opened."""
         directory = Directory(self._files, self.folders)
         for file in self.notes:
             directory.learn_name(file, notes.parse(self.text_of(file) or "").name)
@@ -45,14 +45,19 @@ class LinkGraph:
 
     def unreached(self, index: str, also_from: Collection[str] = ()) -> list[str]:
         """The notes that a MEMORY.md does not lead to, not even through a topic's own index."""
-        left, pending = set(self.notes).difference(also_from), [MEMORY_INDEX, *also_from]
+        left = set(self.notes).difference(also_from)
+        pending = [MEMORY_INDEX, *also_from]
+        by_folder: dict[str | None, list[str]] = {}
+        for file in left:
+            by_folder.setdefault(file.rpartition("/")[0], []).append(file)
         while pending and left:
             source = pending.pop()
             text = index if source == MEMORY_INDEX else self.text_of(source) or ""
             found = self.listed_in(text, source) & left
             if found != left:  # a link to a folder leads to the notes in it
-                paths = {entries.inside(x.target, self.folders, source) for x in notes.links(text)}
-                found.update(file for file in left if file.rpartition("/")[0] in paths)
+                for link in notes.links(text):
+                    folder = entries.inside(link.target, self.folders, source)
+                    found |= left.intersection(by_folder.pop(folder, ()))
             pending += found
             left -= found
         return [file for file in self.notes if file in left]

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Collection, Mapping
 
 from ..claude import loading, settings
-from ..claude.entries import Directory, without_entry
+from ..claude.entries import Directory, without_entries
 from ..claude.files import MEMORY_INDEX, as_text, decode, encode
 from ..claude.repository import workspace_of
 from ..disk.digests import digest_of
@@ -195,8 +195,9 @@ class _Incoming:
         # A note that is kept beside ours is new to the store, and so is its entry.
         twins = [name for file, name in self._names.items() if self._is_twin(file, name)]
         directory = Directory(self._names.values(), ())
-        for file, twin in itertools.product(lists, twins):
-            lists[file] = encode(without_entry(decode(lists[file]), twin, directory))
+        if twins:
+            for file, content in lists.items():
+                lists[file] = encode(without_entries(decode(content), twins, directory))
         return {self._names.get(file, file): text for file, text in (self._base | lists).items()}
 
     def _is_twin(self, file: str, name: str) -> bool:

@@ -9,7 +9,8 @@ from ..disk import atomic
 from ..locations import data_folder
 from ..text.times import MINUTE, elapsed
 
-_LASTING_RUNS, _LASTING_SECONDS = 3, 30 * MINUTE
+_LASTING_RUNS = 3
+_LASTING_SECONDS = 30 * MINUTE
 
 
 class HoldReason(StrEnum):
@@ -73,7 +74,7 @@ def mirror_folder() -> str:
 
 
 def read_outcome() -> MirrorOutcome | None:
-    """None without a mirror. The next run writes a damaged one anew."""
+    """The last run's outcome. None without a mirror, or if the file is damaged."""
     try:
         with open(_file(), "rb") as stream:
             fields = json.load(stream)
@@ -85,7 +86,7 @@ def read_outcome() -> MirrorOutcome | None:
 
 
 def state_file() -> str:
-    """It exists for as long as the mirror does."""
+    """The file of the mirror's state, which exists for as long as the mirror does."""
     return os.path.join(mirror_folder(), "state.json")
 
 

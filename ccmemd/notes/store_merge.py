@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ..claude import notes
-from ..claude.entries import Directory, without_entry
+from ..claude.entries import Directory, without_entries
 from ..claude.files import LARGEST_KEPT, MEMORY_INDEX, decode, encode
 from .index_merge import Keep, merge_index, with_numbered_parts
 from .overflow import is_overflow_name
@@ -202,8 +202,7 @@ class StoreMerge:
             lines = [link.line for f, link in directory.mentions(decode(source)) if f in unlisted]
             if lines:
                 content = with_numbered_parts(content, source, lines)
-        for file in self._renamed_twice:
-            content = encode(without_entry(decode(content), file, directory))
+        content = encode(without_entries(decode(content), self._renamed_twice, directory))
         if content != before.content:
             cause = [*self._revived, *self.changed_by_them][0]
             self.writes[MEMORY_INDEX] = Write(content, before.mtime_ns, cause)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..claude.entries import Directory, without_entry
+from ..claude.entries import Directory, without_entries
 from ..claude.files import MEMORY_INDEX, decode, encode
 from ..claude.memory_index import MemoryIndex, Part, PartKind
 from ..disk.atomic import PRIVATE
@@ -164,8 +164,7 @@ def _sort_entries(shares: dict[Owner, Notes], file: str, present: State, folder:
         state = share.get(file, present._replace(content=b""))
         text = decode(state.content)
         listed = {name for name, _ in directory.mentions(text)}
-        for name in sorted(listed - names[owner]):
-            text = without_entry(text, name, directory)
+        text = without_entries(text, listed - names[owner], directory)
         content = encode(text)
         lacking = [
             part for part, targets in entries if targets <= names[owner] and targets - listed

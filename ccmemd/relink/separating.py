@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..claude import settings, settings_file, write_calls
-from ..claude.entries import Directory, inside, without_entry
+from ..claude.entries import Directory, inside, without_entries
 from ..claude.files import MEMORY_INDEX, decode, encode, open_regular
 from ..disk.digests import digest_of
 from ..errors import Failure
@@ -116,8 +116,7 @@ def _share(
     if MEMORY_INDEX in share:
         directory = Directory(notes, (store.folder, store.notes_folder))
         text = decode(share[MEMORY_INDEX].content)
-        for file in foreign:
-            text = without_entry(text, file, directory)
+        text = without_entries(text, foreign, directory)
         share[MEMORY_INDEX] = share[MEMORY_INDEX]._replace(content=encode(text))
     return share
 

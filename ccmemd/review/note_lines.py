@@ -86,9 +86,7 @@ class NoteLines:
 
     def _drop_lines(self, files: Collection[str]) -> None:
         text = decode(self._index())
-        shorter = text
-        for file in files:
-            shorter = entries.without_entry(shorter, file, self._graph.directory_for(text))
+        shorter = entries.without_entries(text, files, self._graph.directory_for(text))
         if shorter != text:
             self._plan.write(self._index_path, encode(shorter))
 

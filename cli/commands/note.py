@@ -1,14 +1,12 @@
-"""Read notes, or write or retire them together with their lines in MEMORY.md."""
+"""`note`, which reads notes, or writes or retires them with their lines in MEMORY.md."""
 
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from ccmemd.locations import absolute
 from ccmemd.notes import editing, reading
-from ccmemd.projects.loaded import Destination
-from ccmemd.projects.naming import find_destination, find_store_and_note, store_holding
+from ccmemd.projects.naming import find_destination, find_store_and_note
 from ccmemd.refresh import opening
 
 from .. import options
@@ -62,11 +60,8 @@ def remove(
     """
 
     with opening.open_index(fresh=True) as reader:
-        here, wanted = options.here(), []
-        for note in notes:
-            holder = store_holding(reader, absolute(note, here)) if store is None else None
-            target = Destination.of(holder[0]) if holder else find_destination(reader, store, here)
-            wanted.append((target, holder[1] if holder else note))
+        here = options.here()
+        wanted = editing.notes_with_stores(reader, notes, store, here)
         plan = editing.plan_removals(reader, wanted, here)
     carry_out(plan, dry_run=dry_run, yes=yes)
 

@@ -97,7 +97,7 @@ def test_any_text_makes_one_note_that_reads_back_and_one_line_that_comes_out_aga
         file, longer = f"{parsed.name}.md", listing.after.content.decode()
         assert [link.target for link in notes.links(longer)] == ["build-tool.md", file]
         directory = entries.Directory([file, "build-tool.md"], [])
-        assert entries.without_entry(longer, file, directory) == index
+        assert entries.without_entries(longer, [file], directory) == index
 
 
 def test_the_plan_warns_of_a_secret_and_of_a_line_that_will_not_load(home):
@@ -154,4 +154,10 @@ def test_the_line_of_a_note_that_is_already_gone_can_be_removed(home):
 )
 def test_only_the_notes_own_lines_and_links_leave_the_index(before, after):
     directory = entries.Directory(["a.md", "b.md", "data.md", "sub/a.md"], [])
-    assert entries.without_entry(before, "a.md", directory) == after
+    assert entries.without_entries(before, ["a.md"], directory) == after
+
+
+def test_several_notes_leave_the_index_at_once():
+    directory = entries.Directory(["a.md", "b.md", "c.md"], [])
+    before = "- [A](a.md), [B](b.md)\r\n  why\r\n- [C](c.md), [A](a.md), [B](b.md)\r\n- b.md"
+    assert entries.without_entries(before, ["a.md", "b.md"], directory) == "- [C](c.md), A, B\r\n"
