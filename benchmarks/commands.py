@@ -22,7 +22,8 @@ _CLAUDEPATH = (
 
 
 def first_scan(bench: Bench) -> Iterator[Figure]:
-    scans, finds = [], []
+    scans = []
+    finds = []
     for _ in range(5):
         shutil.rmtree(bench.data, ignore_errors=True)
         finds.append(side_by_side({"": bench.find()}, 3)[""])
@@ -65,7 +66,8 @@ def beside_a_daemon(bench: Bench) -> Iterator[Figure]:
 def large_transcript(bench: Bench) -> Iterator[Figure]:
     """In a home of its own, so that the figure is the transcript's alone."""
     with tempfile.TemporaryDirectory(prefix="ccmemd") as folder:
-        home.build(path := Path(folder).resolve(), 1)
+        path = Path(folder).resolve()
+        home.build(path, 1)
         transcript = next(home.store(path, 0).parent.glob("*.jsonl"))
         records = transcript.read_bytes()
         with open(transcript, "ab") as stream:

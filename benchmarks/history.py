@@ -22,7 +22,8 @@ _REASONS = {"EXISTING": "present", "ORPHANED": "missing", "UNRESOLVED": "offline
 
 
 def add(home: Path) -> None:
-    chance, now = random.Random(2), time.time()
+    chance = random.Random(2)
+    now = time.time()
     scans = [now - step * 12 * HOUR for step in range(DAYS * 2, 14, -1)]
     scans = [at for at in scans if not any((now - at) // DAY in days for days in _ABSENCES)]
     scans += [now - step * 15 * MINUTE for step in range(7 * 96, 0, -1)]
@@ -30,7 +31,8 @@ def add(home: Path) -> None:
     index = home / ".local/share/ccmemd/index.db"
     with contextlib.closing(sqlite3.connect(f"{index.as_uri()}?mode=rw", uri=True)) as db, db:
         stores = db.execute("SELECT id, status, path, note_count, total_size_bytes FROM stores")
-        spans, tallies = [], []
+        spans = []
+        tallies = []
         for store_id, status, path, notes, size in stores.fetchall():
             life = moments[max(0, chance.randrange(-300, len(moments) - TALLIES * 2)) :]
             spans += _spans(chance, store_id, status, path, life)

@@ -42,9 +42,12 @@ def is_gone(number: int) -> bool:
 
 
 def build(home: Path, stores: int = 1000) -> None:
-    prose, history, now = _Prose(), [], time.time()
+    prose = _Prose()
+    history = []
+    now = time.time()
     for number in range(stores):
-        path, memory = workspace(home, number), store(home, number)
+        path = workspace(home, number)
+        memory = store(home, number)
         (path.parent if is_gone(number) else path).mkdir(parents=True, exist_ok=True)
         memory.mkdir(parents=True)
         for note in range(10):

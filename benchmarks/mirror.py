@@ -16,7 +16,8 @@ from .bench import PROGRAM, Bench, Figure, at_most, processor_seconds, side_by_s
 def mirror(bench: Bench) -> Iterator[Figure]:
     """No daemon may be running. It stops the mirror afterwards."""
     with tempfile.TemporaryDirectory(prefix="ccmemd") as folder:
-        remote, other = Path(folder, "memory.git"), Bench(Path(folder).resolve() / "other", 1)
+        remote = Path(folder, "memory.git")
+        other = Bench(Path(folder).resolve() / "other", 1)
         bench.command("git", "init", "--bare", remote)()
         home.workspace(other.home, 0).mkdir(parents=True)
         for one in (bench, other):
@@ -39,15 +40,15 @@ def _send_a_project_that_will_wait(other: Bench) -> None:
     workspace = other.home / "never-cloned"
     other.command("git", "init", workspace)()
     other.command("git", "-C", workspace, "remote", "add", "origin", "git@example.com:waits")()
-    (store := other.home / ".claude/projects" / encode(str(workspace)) / "memory").mkdir(
-        parents=True
-    )
+    store = other.home / ".claude/projects" / encode(str(workspace)) / "memory"
+    store.mkdir(parents=True)
     (store / "note.md").write_text("A note.\n")
     other.command(PROGRAM, "mirror", "run")()
 
 
 def _until_pushed(bench: Bench, remote: Path, number: int) -> float:
-    began, text = time.monotonic(), f"Edit number {number} for the mirror."
+    began = time.monotonic()
+    text = f"Edit number {number} for the mirror."
     (home.store(bench.home, 0) / "mirrored.md").write_text(f"{text}\n")
     search = ["git", "-C", str(remote), "grep", "-qF", text, "HEAD", "--", "stores/my-app0-*"]
     while subprocess.run(search, env=bench.env, check=False).returncode:
@@ -59,6 +60,8 @@ def _until_pushed(bench: Bench, remote: Path, number: int) -> float:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="ccmemd") as made:
-        home.build(path := Path(made).resolve(), stores := int([*sys.argv, "1000"][1]))
+        path = Path(made).resolve()
+        stores = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
+        home.build(path, stores)
         for figure in mirror(Bench(path, stores)):
             print(*filter(None, figure[:3]), sep=" | ", flush=True)

@@ -26,10 +26,12 @@ from ccmemd.text import display
 
 from .bench import Figure
 
-TUNING, HELD_OUT = (26, 30, 41, 42, 43), (44, 47, 48, 49, 50)
+TUNING = (26, 30, 41, 42, 43)
+HELD_OUT = (44, 47, 48, 49, 50)
 _UNANSWERABLE = 5  # LoCoMo's category of questions with a false premise
 # The coding set is small, and a larger page would hold most of a project.
-_LOCOMO_BUDGET, _CODING_BUDGET = 1000, 250
+_LOCOMO_BUDGET = 1000
+_CODING_BUDGET = 250
 
 
 class Turn(NamedTuple):
@@ -48,7 +50,9 @@ def locomo(archive: Path, numbers: tuple[int, ...]) -> Iterator[Project]:
     with zipfile.ZipFile(archive) as opened:
         files = {Path(name).name: opened.read(name) for name in opened.namelist()}
     for number in numbers:
-        data, sessions, texts = json.loads(files[f"{number}.json"]), [], dict[str, str]()
+        data = json.loads(files[f"{number}.json"])
+        sessions = []
+        texts = dict[str, str]()
         for key in filter(re.compile(r"session_\d+").fullmatch, data):
             began = datetime.strptime(
                 f"{data[f'{key}_date_time']} +0000", "%I:%M %p on %d %B, %Y %z"
@@ -69,7 +73,8 @@ def locomo(archive: Path, numbers: tuple[int, ...]) -> Iterator[Project]:
 
 def coding() -> list[Project]:
     projects: dict[str, Project] = {}
-    texts, at = dict[str, str](), time.time() - 100 * 86400
+    texts = dict[str, str]()
+    at = time.time() - 100 * 86400
     for line in Path(__file__).with_name("recall_set.txt").read_text("utf-8").splitlines():
         head, _, text = line.partition(": ")
         if line.startswith("="):
@@ -86,8 +91,10 @@ def coding() -> list[Project]:
 
 def write_transcripts(home: Path, projects: list[Project]) -> None:
     for project in projects:
-        (cwd := home / "src" / project.name).mkdir(parents=True)
-        (folder := home / ".claude/projects" / encode(str(cwd))).mkdir(parents=True)
+        cwd = home / "src" / project.name
+        cwd.mkdir(parents=True)
+        folder = home / ".claude/projects" / encode(str(cwd))
+        folder.mkdir(parents=True)
         for number, turns in enumerate(project.sessions):
             session = uuid.uuid5(uuid.NAMESPACE_OID, f"{project.name} {number}")
             with open(folder / f"{session}.jsonl", "w") as stream:
@@ -116,14 +123,16 @@ def figures(
     """In a throwaway home, which becomes this process's."""
     what = f"{name} ({sum(len(project.questions) for project in projects)} questions)"
     with tempfile.TemporaryDirectory(prefix="ccmemd") as folder:
-        write_transcripts(home := Path(folder).resolve(), projects)
+        home = Path(folder).resolve()
+        write_transcripts(home, projects)
         for variable in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
             os.environ.pop(variable, None)
         os.environ["HOME"] = str(home)
         display._home.cache_clear()
         yield _figure(f"{what}, by words", score(home, projects, budget), targets[0])
         if model:
-            (config := home / ".config/ccmemd").mkdir(parents=True)
+            config = home / ".config/ccmemd"
+            config.mkdir(parents=True)
             (config / "config.toml").write_text(f"[recall]\nmodel = {json.dumps(model)}\n")
             meaning.fetch(model)
             meaning.embed_pending(model)

@@ -35,7 +35,8 @@ def with_meaning(bench: Bench, model: str) -> Iterator[Figure]:
     """`model` is a folder. Embedding all would take an hour, so a few real vectors are repeated."""
     from ccmemd.sessions.recall import embedder
 
-    files, derived = model_files.locate(model), bench.data / "derived"
+    files = model_files.locate(model)
+    derived = bench.data / "derived"
     other = bench.home / "with-meaning"  # a config that the daemon does not see
     (other / "ccmemd").mkdir(parents=True, exist_ok=True)
     (other / "ccmemd/config.toml").write_text(f"[recall]\nmodel = {json.dumps(model)}\n")
@@ -54,7 +55,8 @@ def with_meaning(bench: Bench, model: str) -> Iterator[Figure]:
 
 def main(stores: str = "1000", model: str = "") -> None:
     with tempfile.TemporaryDirectory(prefix="ccmemd") as folder:
-        home.build(path := Path(folder).resolve(), int(stores))
+        path = Path(folder).resolve()
+        home.build(path, int(stores))
         bench = Bench(path, int(stores))
         with running.daemon(bench):
             for figure in itertools.chain(

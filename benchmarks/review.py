@@ -19,7 +19,8 @@ def week_of_changes(bench: Bench) -> Iterator[Figure]:
     bench.command(PROGRAM, "review", "--done")()
     for number in range(bench.stores):
         _play_session(home.store(bench.home, number), home.workspace(bench.home, number))
-    changes, uri = 2 * bench.stores, f"file:{bench.data}/index.db?mode=ro"
+    changes = 2 * bench.stores
+    uri = f"file:{bench.data}/index.db?mode=ro"
     with contextlib.closing(sqlite3.connect(uri, uri=True)) as index:
         query = "SELECT sum(changes) FROM backlogs"
         wait_until(lambda: index.execute(query).fetchall() == [(changes,)])
@@ -44,7 +45,8 @@ def _play_session(store: Path, workspace: Path) -> None:
 
         record("user", "Remember what we learned today")
         for file, text in (("note-1.md", edited), ("lesson.md", "A lesson.\n" * 10)):
-            call, asked = uuid.uuid4().hex, {"file_path": str(store / file), "content": text}
+            call = uuid.uuid4().hex
+            asked = {"file_path": str(store / file), "content": text}
             record("assistant", [{"type": "tool_use", "id": call, "name": "Write", "input": asked}])
             (store / file).write_text(text)
             record("user", [{"type": "tool_result", "tool_use_id": call}])

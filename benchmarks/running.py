@@ -49,7 +49,8 @@ def latency(bench: Bench) -> Iterator[Figure]:
         def save(turn: int) -> float:
             number = alive[turn % len(alive)]
             note = home.store(bench.home, number) / f"new-{turn}.md"
-            (temporary := note.with_name(f"{note.name}.tmp.1.a")).write_text(f"turn {turn}")
+            temporary = note.with_name(f"{note.name}.tmp.1.a")
+            temporary.write_text(f"turn {turn}")
             seen = (
                 f"id IN (SELECT store_id FROM files WHERE store_id = id AND path = '{note.name}')"
             )
@@ -91,7 +92,8 @@ def memory(bench: Bench, pid: int) -> Iterator[Figure]:
     sizes = [_resident_megabytes(pid)]
     for turn in range(_EVENTS // 4):
         note = home.store(bench.home, turn // 10 % bench.stores) / f"note-{turn % 10}.md"
-        (temporary := note.with_name(f"{note.name}.tmp.1.a")).write_text(f"turn {turn}")
+        temporary = note.with_name(f"{note.name}.tmp.1.a")
+        temporary.write_text(f"turn {turn}")
         temporary.rename(note)
         time.sleep(0.001)
         if (turn + 1) % (_EVENTS // 8) == 0:

@@ -19,7 +19,9 @@ _REQUEST = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "param
 
 def first_line_after(command: list[str], home: str) -> tuple[float, float]:
     """The seconds until it answers, and the CPU seconds of the whole process."""
-    began, used, pipe = time.monotonic(), sum(os.times()[2:4]), subprocess.PIPE
+    began = time.monotonic()
+    used = sum(os.times()[2:4])
+    pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env={"HOME": home}) as run:
         assert run.stdin and run.stdout
         print(_REQUEST, file=run.stdin, flush=True)

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from .bench import PROGRAM, Bench, side_by_side, timed
 from .tidy_home import CASES, Generator, Lost
 
-TUNING, HELD_OUT = range(5), range(100, 110)
+TUNING = range(5)
+HELD_OUT = range(100, 110)
 _FOLDERS = 100_000
 
 
@@ -47,14 +48,16 @@ def print_accuracy(results: list[Suggestion]) -> None:
     for case in [*CASES, "All"]:
         some = [one for one in results if case in (one.lost.case, "All")]
         findable = sum(one.lost.went_to is not None for one in some)
-        found, wrong = sum(one.is_found for one in some), sum(one.is_wrong for one in some)
+        found = sum(one.is_found for one in some)
+        wrong = sum(one.is_wrong for one in some)
         share = f"{found} ({found / findable:.1%})" if findable else ""
         print(f"| {case} | {len(some)} | {findable} | {share} | {wrong} |")
 
 
 def print_times() -> None:
     with tempfile.TemporaryDirectory(prefix="ccmemd") as folder:
-        generator = Generator(home := Path(folder).resolve() / "ada", HELD_OUT[0])
+        home = Path(folder).resolve() / "ada"
+        generator = Generator(home, HELD_OUT[0])
         bench = Bench(home, len(generator.build()))
         generator.pad(_FOLDERS)
         stopped = []

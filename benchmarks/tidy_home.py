@@ -123,7 +123,8 @@ class Project:
 
 class Generator:
     def __init__(self, home: Path, seed: int) -> None:
-        self.home, self.chance = home, random.Random(seed)
+        self.home = home
+        self.chance = random.Random(seed)
         self._taken: set[str] = set()
 
     def build(self) -> list[Lost]:
@@ -188,7 +189,8 @@ class Generator:
         return place
 
     def _project(self, *, template: bool = False, packages: bool = False) -> Project:
-        pick, files = self.chance.choice, []
+        pick = self.chance.choice
+        files = []
         ending = pick(["py", "ts", "go"])
         for _ in range(self.chance.randint(3, 6) if template else self.chance.randint(6, 25)):
             top = f"packages/{pick(_WORDS[:4])}/src" if packages else pick(["src", "lib", "tests"])

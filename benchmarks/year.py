@@ -21,7 +21,8 @@ from .bench import Bench, Figure, at_most
 
 
 def growth(bench: Bench) -> Iterator[Figure]:
-    config, began = Config(), time.time()
+    config = Config()
+    began = time.time()
     before = (bench.data / "index.db").stat().st_size
     with mock.patch.dict(os.environ, bench.env, clear=True), Index() as index:
         for day in range(365):

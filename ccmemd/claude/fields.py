@@ -13,7 +13,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def text(value: object) -> str:
-    """Without half characters, which neither SQLite nor MCP can carry."""
+    """A string without half characters, which neither SQLite nor MCP can carry."""
     if not isinstance(value, str):
         return ""
     return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
@@ -32,7 +32,7 @@ def tables(value: object) -> list[Record]:
 
 
 def moment(value: object) -> float | None:
-    """From ISO 8601, or from seconds or milliseconds since the epoch."""
+    """A time that is given in ISO 8601, or in seconds or milliseconds since the epoch."""
     if isinstance(value, str):
         with contextlib.suppress(ValueError, OverflowError):
             parsed = datetime.fromisoformat(value)

@@ -22,11 +22,14 @@ class Cut(NamedTuple):
 
 def cut_values(text: str) -> list[Cut]:
     """Each name or description that ends early, since YAML takes ` #` for a comment."""
-    cuts, key, is_plain = [], "", False
+    cuts = []
+    key = ""
+    is_plain = False
     for number, line in notes.frontmatter_lines(text):
         field = _FIELD.fullmatch(line)
         if field and not field[1]:
-            key, value = field[2], field[3] or ""
+            key = field[2]
+            value = field[3] or ""
             is_plain = not _QUOTED_OR_BLOCK.fullmatch(value)
             if is_plain and _NOT_PLAIN.search(_COMMENT.sub("", value).rstrip()):
                 return []  # invalid YAML, for which the client quotes every value and tries again

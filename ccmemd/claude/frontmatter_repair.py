@@ -13,7 +13,7 @@ Fields = dict[str, list[str]]  # each key's lines
 
 
 def with_cut_values_quoted(text: str) -> str:
-    """A value of several lines becomes one line, as YAML would have folded it."""
+    """The note with each cut value in quotes, and on one line as YAML would have folded it."""
     fields = _fields(_block(text))
     for key in {cut.key for cut in cut_values(text)}:
         comments = [line for line in fields[key][1:] if line[:1] not in " \t"]
@@ -24,8 +24,9 @@ def with_cut_values_quoted(text: str) -> str:
 
 
 def with_fields_of(text: str, earlier: str) -> str:
-    """With each field of an earlier version that is missing or empty now."""
-    now, old = _fields(_block(text)), _fields(_block(earlier))
+    """The note with each field of an earlier version that is missing or empty now."""
+    now = _fields(_block(text))
+    old = _fields(_block(earlier))
     if notes.parse(text).type:
         old.pop("type", None)
     if len(now.get("metadata", ())) > 1 and len(old.get("metadata", ())) > 1:
@@ -51,19 +52,27 @@ def _block(text: str) -> list[str]:
 
 
 def _fields(lines: list[str]) -> Fields:
-    """Of a key that is given twice, the earlier lines are kept under a name that no key has."""
+    """The lines of each key. Earlier lines of a repeated key get a name that no key has."""
     runs: list[list[str]] = []
     for line in lines:
         if _KEY.match(line) or not runs:
             runs.append([])
         runs[-1].append(line)
     keys = [run[0].partition(":")[0].strip() for run in runs]
-    return {key + f" {n}" * (key in keys[n + 1 :]): runs[n] for n, key in enumerate(keys)}
+    last_run = {key: number for number, key in enumerate(keys)}
+    fields = {}
+    for number, key in enumerate(keys):
+        name = key if last_run[key] == number else f"{key} {number}"
+        fields[name] = runs[number]
+    return fields
 
 
 def _with_block(text: str, fields: Fields) -> str:
-    numbered, lines = notes.frontmatter_lines(text), text.split("\n")
-    ending = "\r" * numbered[0][1].endswith("\r")
+    numbered = notes.frontmatter_lines(text)
+    lines = text.split("\n")
+    first_number, first_line = numbered[0]
+    last_number, _ = numbered[-1]
+    ending = "\r" if first_line.endswith("\r") else ""
     block = [line + ending for run in fields.values() for line in run]
-    lines[numbered[0][0] - 1 : numbered[-1][0]] = block
+    lines[first_number - 1 : last_number] = block
     return "\n".join(lines)

@@ -16,7 +16,7 @@ _MOST_HOPS = 4
 
 
 class Instructions:
-    """For a session started in `directory`. `planned` holds texts to come, by real path."""
+    """What a session in `directory` loads. `planned` holds texts to come, by real path."""
 
     def __init__(self, root: str, directory: str, planned: dict[str, str] | None = None) -> None:
         self._root = os.path.realpath(root)
@@ -32,16 +32,16 @@ class Instructions:
         return any(fnmatch.fnmatchcase(file, pattern) for pattern in self._excludes)
 
     def claude_files(self) -> list[str]:
-        """Nearest first. Any one of them switches every AGENTS.md off."""
+        """The CLAUDE.md files, nearest first. Any one of them switches every AGENTS.md off."""
         users_own = f"{self._root}/CLAUDE.md"
         return [file for file in self._present(CLAUDE_FILES) if in_real_folder(file) != users_own]
 
     def agents_files(self) -> list[str]:
-        """Nearest first, loaded or not."""
+        """The AGENTS.md files, nearest first, whether they are loaded or not."""
         return self._present(AGENTS_FILES)
 
     def loaded(self) -> set[str]:
-        """Real paths, without the rules."""
+        """The real paths of the files that are loaded, not counting those in `rules/`."""
         files = self.claude_files() or self.agents_files()
         users_own = [f"{self._root}/CLAUDE.md"]
         # Imports from outside the launch folder wait for an approval, except the user's own.
@@ -54,7 +54,7 @@ class Instructions:
         return is_rule or real in self.loaded()
 
     def _present(self, names: tuple[str, ...]) -> list[str]:
-        """A file of nothing but blank space, frontmatter and comments does not count."""
+        """The files of these names that hold more than blank space, frontmatter and comments."""
         files = (os.path.join(f, name) for f in lineage(self._directory) for name in names)
         return [f for f in files if not self.is_excluded(f) and loading.load(self.text(f)).text]
 

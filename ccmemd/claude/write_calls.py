@@ -13,12 +13,13 @@ from .names import as_path
 from .stamps import unstamped
 
 _WRITERS = ("Write", "Edit", "MultiEdit")
-_MOST_PROMPTS, _MOST_UNANSWERED = 200, 50
+_MOST_PROMPTS = 200
+_MOST_UNANSWERED = 50
 _USER = re.compile(rb'"type": ?"user"|queued_command')
 
 
 class WriteCall(NamedTuple):
-    """One that succeeded. Its file was written between the two times."""
+    """A call that succeeded. Its file was written between the two times."""
 
     id: str
     started: float
@@ -38,18 +39,20 @@ class TranscriptOutline:
     began: float = 0
 
     def extend(self, stream: IO[bytes], offset: int) -> Iterator[tuple[int]]:
-        """For `LogReader.read`. A line that is still being written is left for the next time."""
+        """Take in the whole lines from an offset on, yielding each new offset to `LogReader`."""
         for line, end in jsonl.read_lines(stream, offset):
             if end > offset and self._may_matter(line):
                 for record, _ in jsonl.records_in(line):
                     self._take(record or {}, offset)
-            yield (offset := end,)
+            offset = end
+            yield (offset,)
 
     def prompt_before(self, moment: float) -> int:
+        """The position of the last prompt up to a moment, or -1."""
         return next((position for at, position in reversed(self.prompts) if at <= moment), -1)
 
     def _may_matter(self, line: bytes) -> bool:
-        """Most lines are long and of no use here, and parsing them would take most of the time."""
+        """Whether a line is worth parsing. Most are long and of no use here."""
         if line.startswith(b'{"type":"api-request'):
             return False
         if b'"tool_result"' in line:
@@ -57,23 +60,30 @@ class TranscriptOutline:
         return b'"file_path"' in line or b'-title"' in line or bool(_USER.search(line))
 
     def _take(self, record: Record, position: int) -> None:
-        kind, at = record.get("type"), _moment(record)
+        kind = record.get("type")
+        at = _moment(record)
         self.began = self.began or at
         if isinstance(kind, str) and kind in prompts.TITLE_KEYS:
             self.titles[kind] = position
         elif kind == "assistant":
             for block in _blocks(record, "tool_use"):
-                if block.get("name") in _WRITERS and isinstance(call := block.get("id"), str):
+                call = block.get("id")
+                if block.get("name") in _WRITERS and isinstance(call, str):
                     prompt = self.prompts[-1][1] if self.prompts else -1
                     self.unanswered[call] = at, position, prompt
             self.unanswered = dict(list(self.unanswered.items())[-_MOST_UNANSWERED:])
-        elif kind == "user" and (results := _blocks(record, "tool_result")):
-            for block in results:
-                asked = self.unanswered.pop(call := str(block.get("tool_use_id")), None)
-                if asked and at and not block.get("is_error"):
-                    self.calls.append(WriteCall(call, asked[0], at, *asked[1:]))
+        elif kind == "user" and _blocks(record, "tool_result"):
+            for block in _blocks(record, "tool_result"):
+                self._take_result(block, at)
         elif _typed(record):
             self.prompts = [*self.prompts[-_MOST_PROMPTS:], (at, position)]
+
+    def _take_result(self, block: Record, at: float) -> None:
+        call = str(block.get("tool_use_id"))
+        asked = self.unanswered.pop(call, None)
+        if asked and at and not block.get("is_error"):
+            started, position, prompt_position = asked
+            self.calls.append(WriteCall(call, started, at, position, prompt_position))
 
 
 class WriteRequest(NamedTuple):
@@ -87,6 +97,7 @@ class WriteRequest(NamedTuple):
     edits: list[tuple[str, str, bool]]  # old text, new text, and whether to replace all
 
     def gives_exactly(self, before: str | None, after: str) -> bool:
+        """Whether the call turns the one text into the other, stamps aside."""
         text = before if self.content is None else self.content
         if text is None:
             return False
@@ -98,7 +109,7 @@ class WriteRequest(NamedTuple):
         return unstamped(text) == unstamped(after)
 
     def could_give(self, after: str) -> bool:
-        """The client may rewrite frontmatter, and the text before an edit may not be known."""
+        """Whether a text fits the call, given that the client may rewrite its frontmatter."""
         if self.content is not None:
             return unstamped(self.content)[1] == unstamped(after)[1]
         lines = self.edits[-1][1].splitlines()
@@ -109,13 +120,14 @@ class WriteRequest(NamedTuple):
 def request_of(stream: IO[bytes], call: WriteCall) -> WriteRequest | None:
     for record in _records_at(stream, call.position):
         for block in _blocks(record, "tool_use"):
-            if block.get("id") == call.id and isinstance(asked := block.get("input"), dict):
+            asked = block.get("input")
+            if block.get("id") == call.id and isinstance(asked, dict):
                 return _request(record, asked)
     return None
 
 
 def prompt_at(stream: IO[bytes], position: int) -> tuple[str, float]:
-    """Its text and its time."""
+    """The text and the time of the prompt at a position."""
     found = ((_typed(record), _moment(record)) for record in _records_at(stream, position))
     return next((one for one in found if one[0]), ("", 0))
 
@@ -123,29 +135,34 @@ def prompt_at(stream: IO[bytes], position: int) -> tuple[str, float]:
 def title_of(stream: IO[bytes], outline: TranscriptOutline) -> str:
     for kind, key in prompts.TITLE_KEYS.items():
         for record in _records_at(stream, outline.titles.get(kind, -1)):
-            if isinstance(title := record.get(key), str) and title.strip():
+            title = record.get(key)
+            if isinstance(title, str) and title.strip():
                 return title
     return ""
 
 
 def written_since(folder: str, since_ns: int) -> list[tuple[str, int, int, int]]:
     """Path, size, mtime and inode of a project folder's transcripts, its subagents' too."""
-    found, folders = [], [folder]
+    found = []
+    folders = [folder]
     for inner in folders:
         with contextlib.suppress(OSError), os.scandir(inner) as entries:
             for entry in entries:
                 with contextlib.suppress(OSError):
                     if entry.name.endswith(".jsonl"):
-                        if (info := entry.stat()).st_mtime_ns >= since_ns:
+                        info = entry.stat()
+                        if info.st_mtime_ns >= since_ns:
                             found.append((entry.path, info.st_size, info.st_mtime_ns, info.st_ino))
                     elif entry.name != "memory" and entry.is_dir(follow_symlinks=False):
-                        folders.append(entry.path + "/subagents" * (inner == folder))
+                        folders.append(f"{entry.path}/subagents" if inner == folder else entry.path)
     return found
 
 
 def _request(record: Record, asked: Record) -> WriteRequest | None:
-    directory, path = as_path(record.get("cwd")), asked.get("file_path")
-    content, listed = asked.get("content"), asked.get("edits")
+    directory = as_path(record.get("cwd"))
+    path = asked.get("file_path")
+    content = asked.get("content")
+    listed = asked.get("edits")
     edits = [
         (_plain(one["old_string"]), _plain(one["new_string"]), bool(one.get("replace_all")))
         for one in (listed if isinstance(listed, list) else [asked])
