@@ -119,7 +119,7 @@ class WorkspaceFinder:
                 if answer is Answer.SAME:
                     same.append(workspace)
                 elif answer is Answer.DOUBTFUL and not doubt:
-                    cause = f"it may be {short_path(workspace)}, but {reason}"
+                    cause = f"{short_path(workspace)} here may be that project, but {reason}"
                     doubt = Unplaced(cause, "If it is, say so with", workspace)
             if len(same) == 1:
                 return FoundWorkspace(same[0], _sign(place))
