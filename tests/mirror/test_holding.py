@@ -130,6 +130,20 @@ def test_a_clobbered_index_is_held_and_rejecting_it_keeps_the_new_entry(pair):
     }
 
 
+@pytest.mark.parametrize("was_a_version", [True, False], ids=["stale copy", "compaction"])
+def test_a_stale_copy_of_the_index_is_held_and_a_compaction_is_not(pair, was_a_version):
+    ada, bob = pair
+    new = [f"new-{number}.md" for number in range(len(TOPICS))]
+    for file in new:
+        ada.write(file, f"About {file}.\n")
+    lines = [f"- [New]({file})\n" for file in new]
+    ada.write("MEMORY.md", "".join(lines) + STORE["MEMORY.md"])
+    exchange(ada, bob)
+    ada.write("MEMORY.md", STORE["MEMORY.md"] if was_a_version else lines[0] + STORE["MEMORY.md"])
+    exchange(ada, bob)
+    assert ada.held() == ({"MEMORY.md": "clobber"} if was_a_version else {})
+
+
 def test_a_wipe_made_by_hand_in_the_repository_is_held_too(pair, by_hand):
     ada, bob = pair
     by_hand(shutil.rmtree)
