@@ -9,7 +9,7 @@ from ..claude.files import LARGEST_KEPT, is_note_name
 from ..disk.digests import digest_of
 from ..errors import Failure
 from ..notes.mirror_outcome import HoldReason
-from ..notes.store_merge import OnConflict, Side, StoreMerge, Write
+from ..notes.store_merge import MergeSide, OnConflict, StoreMerge, Write
 from ..plans.plan import Plan
 from . import bases, holds, layout
 from .clone import blob_id
@@ -52,8 +52,8 @@ class StoreExchange:
         """
         pairing = self.pairing
         left_out = self.held | holds.incoming(pairing, self.ours, self.remote, self.read)
-        ours = Side(self.ours, self.local.mtimes.__getitem__)
-        theirs = Side(self.theirs, lambda file: self.remote.authorship(file).mtime_ns)
+        ours = MergeSide(self.ours, self.local.mtimes.__getitem__)
+        theirs = MergeSide(self.theirs, lambda file: self.remote.authorship(file).mtime_ns)
         while True:
             merged = StoreMerge(
                 pairing.base, ours, theirs, self.read, OnConflict.KEEP_NEWER, left_out

@@ -14,7 +14,7 @@ from ..locations import is_within
 from ..plans.plan import Plan, State, list_notes
 from ..text.display import short_path
 from .references import is_copy, rewritten, suffixed, wiki_names
-from .store_merge import OnConflict, Side, StoreMerge, is_list
+from .store_merge import MergeSide, OnConflict, StoreMerge, is_list
 from .text_merge import is_same_note
 
 Notes = Mapping[str, State]  # by path inside the store
@@ -179,8 +179,8 @@ class _Incoming:
         ours = {name: content for name, content in found.items() if content is not None}
         return StoreMerge(
             self._ids(base),
-            Side(self._ids(ours), lambda name: 0),
-            Side(self._ids(theirs), lambda name: 0),
+            MergeSide(self._ids(ours), lambda name: 0),
+            MergeSide(self._ids(theirs), lambda name: 0),
             self._contents.get,
             OnConflict.KEEP_BOTH,
             left_out=[name for file in self._present for name in (file, self._names[file])],

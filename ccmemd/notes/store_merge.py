@@ -26,7 +26,7 @@ class OnConflict(Enum):
     KEEP_BOTH = auto()  # of a note that is no list, ours stays, and the caller must keep theirs
 
 
-class Side(NamedTuple):
+class MergeSide(NamedTuple):
     ids: Ids
     mtime_ns: Callable[[str], int]  # when a note was written, or deleted
 
@@ -39,7 +39,7 @@ class Write(NamedTuple):
     their_file: str  # the note whose change on their side is the cause
 
 
-class Conflict(NamedTuple):
+class MergeConflict(NamedTuple):
     file: str  # its name after the merge
     base_file: str
     their_file: str
@@ -65,8 +65,8 @@ class StoreMerge:
     def __init__(
         self,
         base: Ids,
-        ours: Side,
-        theirs: Side,
+        ours: MergeSide,
+        theirs: MergeSide,
         read: Read,
         on_conflict: OnConflict,
         left_out: Collection[str] = (),
@@ -77,10 +77,10 @@ class StoreMerge:
         self._read = read
         self._on_conflict = on_conflict
         self._files = (base.keys() | ours.ids.keys() | theirs.ids.keys()) - set(left_out)
-        self._revived: dict[str, Side] = {}  # edited on this side, and deleted on the other
+        self._revived: dict[str, MergeSide] = {}  # edited on this side, and deleted on the other
         self._renamed_twice: list[str] = []  # by our name, which gives way to theirs
         self.writes: dict[str, Write] = {}
-        self.conflicts: list[Conflict] = []
+        self.conflicts: list[MergeConflict] = []
         self.changed_by_them = sorted(f for f in self._files if theirs.ids.get(f) != base.get(f))
         self._unmerged = set(self.changed_by_them)
         for file in self.changed_by_them:
@@ -121,7 +121,7 @@ class StoreMerge:
         content = self._text(self._theirs, file).content if file in self._theirs.ids else None
         self.writes[file] = Write(content, self._theirs.mtime_ns(file), file)
 
-    def _is_edited(self, side: Side, file: str) -> bool:
+    def _is_edited(self, side: MergeSide, file: str) -> bool:
         if file not in side.ids:
             return False
         base = self._read(self._base.get(file))
@@ -153,7 +153,7 @@ class StoreMerge:
             merged = winner.content
             other = loser.content
         if other is not None:
-            conflict = Conflict(file, base_file, theirs.file, is_ours_kept, other, is_whole)
+            conflict = MergeConflict(file, base_file, theirs.file, is_ours_kept, other, is_whole)
             self.conflicts.append(conflict)
         newest = max(ours.mtime_ns, theirs.mtime_ns)
         mtime_ns = theirs.mtime_ns if merged == theirs.content else newest
@@ -177,7 +177,7 @@ class StoreMerge:
         if our_name not in (name, file):
             self._renamed_twice.append(our_name)
 
-    def _name_on(self, side: Side, opposite: Side, file: str) -> str | None:
+    def _name_on(self, side: MergeSide, opposite: MergeSide, file: str) -> str | None:
         """The name that a note of the base has on a side. None if it was deleted."""
         if file in side.ids:
             return file
@@ -207,7 +207,7 @@ class StoreMerge:
             cause = [*self._revived, *self.changed_by_them][0]
             self.writes[MEMORY_INDEX] = Write(content, before.mtime_ns, cause)
 
-    def _text(self, side: Side, file: str) -> _Text:
+    def _text(self, side: MergeSide, file: str) -> _Text:
         content = self._read(side.ids[file])
         if content is None:
             raise OSError(f"the text of {file} cannot be read")
