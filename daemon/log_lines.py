@@ -29,5 +29,5 @@ def start() -> None:
 def describe(change: VerdictChange) -> str:
     verdict = change.verdict
     why = f"moved to {short_path(verdict.moved_to)}" if verdict.moved_to else verdict.reason
-    label = short_path(verdict.path) if verdict.path else change.name
+    label = short_path(verdict.workspace) if verdict.workspace else change.name
     return f"{label}: {change.previous or 'new'} -> {verdict.status} ({why})"

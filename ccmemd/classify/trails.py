@@ -40,7 +40,8 @@ def lost_witnesses(facts: Facts, verdict: Verdict, written_at: float) -> list[Wi
     lost: list[Witness] = []
     were_stand_ins = False
     for claim in facts.claims:
-        witness, sighting = claim.witness, claim.sighting
+        witness = claim.witness
+        sighting = claim.sighting
         if witness is None or witness.path != verdict.path:
             continue
         if witness.is_seen_in(sighting):
@@ -79,7 +80,9 @@ def _renamed_by(old: str, new: str) -> int:
         stamps.append([os.stat(path).st_ctime_ns for path in (old, new, parent)])
         if os.path.basename(old) != os.path.basename(new) or parent == old:
             return int(min(map(max, zip(*stamps, strict=True))))
-        old, new = parent, os.path.dirname(new)  # it may have moved with a folder above
+        # It may have moved with a folder above.
+        old = parent
+        new = os.path.dirname(new)
 
 
 def trace(lost: list[Witness], disk: Disk, clues: Clues) -> dict[Witness, Witness]:

@@ -51,6 +51,11 @@ class Verdict(NamedTuple):
     moved_to: str | None = None
     detail: str = ""
 
+    @property
+    def workspace(self) -> str | None:
+        """The workspace's path, or the only one that it could have."""
+        return self.path or (self.candidates[0] if len(self.candidates) == 1 else None)
+
 
 def unresolved(
     doubt: Doubt, candidates: tuple[str, ...] = (), evidence: Evidence = Evidence.NAME

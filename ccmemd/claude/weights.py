@@ -19,12 +19,6 @@ def transcripts(root: str, project_name: str) -> int:
     )
 
 
-def beside_the_stores(roots: list[str]) -> dict[str, int]:
-    history = sum(map(prompt_history, roots))
-    pasted = sum(map(pastes, roots))
-    return {"prompt_history_bytes": history, "paste_bytes": pasted}
-
-
 def prompt_history(root: str) -> int:
     with contextlib.suppress(OSError):
         return os.path.getsize(f"{root}/history.jsonl")

@@ -19,7 +19,8 @@ from ..attention.kinds import (
 )
 from ..attention.situation import Situation
 from ..classify.verdict import Status
-from ..index.read import Reader, Store
+from ..claude import weights
+from ..index.read import Reader, Store, StoredRoot
 from ..index.read.checkups import FindingCount
 from ..index.read.past import stores_at
 from ..projects.project import Projects, ProjectState
@@ -57,6 +58,13 @@ class StoreFilter(NamedTuple):
         return store.status in (self.statuses or COUNTED)
 
 
+class OtherSizes(NamedTuple):
+    """What Claude Code keeps beside the stores, in all roots."""
+
+    prompt_history_bytes: int
+    paste_bytes: int
+
+
 class Overview(NamedTuple):
     """What `status` shows. It asks the index as it is rendered, so the reader must stay open."""
 
@@ -66,6 +74,8 @@ class Overview(NamedTuple):
     wanted: StoreFilter
     concerns: list[Concern]
     findings: FindingCount | None  # None for an earlier time, of which no concern is known either
+    roots: list[StoredRoot]
+    other_sizes: OtherSizes | None = None
 
     @property
     def is_of_the_present(self) -> bool:
@@ -105,20 +115,39 @@ class Overview(NamedTuple):
         answer["stores"] = [
             store.as_json() | {"project": self.projects.key_of(store)} for store in self.chosen()
         ]
+        if self.other_sizes:
+            answer |= self.other_sizes._asdict()
         return answer
 
 
-def overview_of(reader: Reader, wanted: StoreFilter, at: float | None) -> Overview:
-    """The overview of the present, or of the moment `at`."""
+def overview_of(
+    reader: Reader, wanted: StoreFilter, at: float | None, *, with_sizes: bool = False
+) -> Overview:
+    """The overview of the present, or of the moment `at`, of which no sizes are known."""
     scanned_at = reader.scanned_at()
+    roots = reader.roots()
     if at is None:
         situation = Situation(reader)
-        found = concerns.concerns(situation)
-        total = findings.total_count(situation)
-        return Overview(situation.projects, situation.now, scanned_at, wanted, found, total)
+        return Overview(
+            projects=situation.projects,
+            now=situation.now,
+            scanned_at=scanned_at,
+            wanted=wanted,
+            concerns=concerns.concerns(situation),
+            findings=findings.total_count(situation),
+            roots=roots,
+            other_sizes=_other_sizes(roots) if with_sizes else None,
+        )
     moment = min(at, max(time.time(), scanned_at or 0))  # nothing is known of the future
     stores, scanned_at = stores_at(reader, moment)
-    return Overview(Projects(reader, stores, moment), moment, scanned_at, wanted, [], None)
+    return Overview(Projects(reader, stores, moment), moment, scanned_at, wanted, [], None, roots)
+
+
+def _other_sizes(roots: list[StoredRoot]) -> OtherSizes:
+    return OtherSizes(
+        prompt_history_bytes=sum(weights.prompt_history(root.path) for root in roots),
+        paste_bytes=sum(weights.pastes(root.path) for root in roots),
+    )
 
 
 def counts_as_json(projects: Projects, scanned_at: float | None) -> dict[str, object]:

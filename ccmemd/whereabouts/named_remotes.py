@@ -13,6 +13,11 @@ _WITHOUT_HOST = re.compile(
     r"(?i)\b(?:repo|repository|remote|origin|github|gitlab)(?: is)?[\s:`*\"']{1,6}"
     r"([\w-]+/[\w.-]*\w)(?![\w./-]*/)"
 )
+# On a host of any name, an address is a repository's if the words just before it say so.
+_INTRODUCTION = re.compile(
+    r"(?i)\b(?:repo|repository|git remote)(?: is| lives)?(?: at| on)?[\s:`*\"'<(]{1,6}$"
+)
+_LONGEST_INTRODUCTION = 40
 _GIT_HOST = re.compile(r"(?:[\w-]+\.)*(?:git|github|gitlab|gitea|bitbucket|codeberg)\.(?!io/)")
 _WEB_PAGE = re.compile(r"/(?:-|pulls?|issues|blob|tree|actions|wiki|releases|commits?)(?:/.*)?$")
 _CALLED_OWN = re.compile(
@@ -42,13 +47,15 @@ def own_remotes(text: str, store_name: str) -> Iterator[str]:
 
 
 def _remotes_in(line: str) -> Iterator[str]:
-    for found in _ADDRESS.findall(line) + _ALIASED.findall(line):
-        address = found.rstrip("./")
+    for found in [*_ADDRESS.finditer(line), *_ALIASED.finditer(line)]:
+        address = found[0].rstrip("./")
+        start = found.start()
+        is_introduced = _INTRODUCTION.search(line, max(0, start - _LONGEST_INTRODUCTION), start)
         is_for_cloning = address.startswith(("git@", "ssh://")) or address.endswith(".git")
         remote = bare_remote(address)
         if is_for_cloning:
             yield remote
-        elif _GIT_HOST.match(remote) and remote.count("/") >= 2:
+        elif (is_introduced or _GIT_HOST.match(remote)) and remote.count("/") >= 2:
             yield _WEB_PAGE.sub("", remote)
     for path in _WITHOUT_HOST.findall(line):
         yield "/" + path.removesuffix(".git")

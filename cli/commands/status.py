@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.claude.weights import beside_the_stores
 from ccmemd.refresh import opening
 from ccmemd.report.status import StoreFilter, overview_of
 
@@ -46,12 +45,8 @@ def status(
     """
     chosen = StoreFilter(tuple(one.name for one in wanted or ()), orphaned_for, stale_for)
     with opening.open_index(cached=cached) as reader:
-        facts = overview_of(reader, chosen, at)
-        roots = reader.roots()
-        sizes = {}
-        if everything and facts.is_of_the_present:
-            sizes = beside_the_stores([root.path for root in roots])
+        facts = overview_of(reader, chosen, at, with_sizes=everything)
         if as_json:
-            output.print_json(facts.as_json() | sizes)
+            output.print_json(facts.as_json())
         else:
-            overview.print_overview(facts, roots, sizes, everything=everything)
+            overview.print_overview(facts, everything=everything)

@@ -5,6 +5,7 @@ from typing import TypeVar
 from ccmemd.attention.concern import Concern, Severity
 from ccmemd.attention.concerns import by_kind, summarised
 from ccmemd.attention.kinds.lost_notes import LOST_NOTES
+from ccmemd.attention.kinds.missing import ORPHANED, UNRESOLVED
 from ccmemd.attention.kinds.moved import MOVED, REPLACED, relinking_all
 from ccmemd.attention.remedies import restoring
 from ccmemd.classify.verdict import Status
@@ -36,9 +37,7 @@ def count_line(projects: Projects) -> list[Part]:
     return parts
 
 
-def print_overview(
-    facts: Overview, roots: list[StoredRoot], sizes: dict[str, int], *, everything: bool
-) -> None:
+def print_overview(facts: Overview, *, everything: bool) -> None:
     _print_head(facts)
     _StoreTables(facts, everything).print()
     has_stores = facts.projects.counted or facts.projects.relinked
@@ -46,9 +45,10 @@ def print_overview(
         output.say()
         output.say("No store matches.")
     elif facts.is_of_the_present and not has_stores and not facts.wanted.is_set:
-        _print_where_we_looked(roots)
-    if sizes:
-        history, pastes = map(display.size, sizes.values())
+        _print_where_we_looked(facts.roots)
+    if facts.other_sizes:
+        history = display.size(facts.other_sizes.prompt_history_bytes)
+        pastes = display.size(facts.other_sizes.paste_bytes)
         output.say()
         output.say(f"Beside the stores: {history} of prompt history, {pastes} of pastes.")
     _print_losses([concern for concern in facts.concerns if concern.kind is LOST_NOTES])
@@ -141,7 +141,9 @@ class _StoreTables:
         for heading in _TABLES:
             if groups.get(heading):
                 left_out += self._print_table(heading, groups[heading])
-        if left_out:
+        # These rows have no command, since the choice depends on a search of the disk.
+        has_choices = any(one.kind in (ORPHANED, UNRESOLVED) for one in self._facts.concerns)
+        if left_out or (has_choices and not self._facts.wanted.is_set):
             output.say()
             output.say("To go through them all: ", output.command("ccmemd tidy"))
         relinked = groups.get("Relinked")
@@ -162,7 +164,8 @@ class _StoreTables:
         """Print the moves that one command settles together, and return the other orphans."""
         parts = [concern for concern in self._moves.values() if concern.kind is MOVED]
         for_all = relinking_all(self._facts.projects, parts)
-        if not for_all:
+        are_few_and_apart = len(parts) <= _MOST_ORPHANED and not any(one.part_of for one in parts)
+        if are_few_and_apart or not for_all:
             parts = [concern for concern in parts if concern.part_of]
         if not parts:
             return orphans

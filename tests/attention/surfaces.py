@@ -7,6 +7,7 @@ import subprocess
 
 from ccmemd.agents import memory_reports
 from ccmemd.index.read import Reader
+from ccmemd.text.remedy import Remedy
 from tests.support.home import PROGRAM
 
 _ASK_FIRST = ("relink", "restore", "check", "forget", "undo")
@@ -49,6 +50,16 @@ def health(home, folder):
     """What the MCP server's tool of that name answers."""
     with Reader() as reader:
         return memory_reports.health(reader, str(home.work / folder))
+
+
+def told_of_the_home(home, kind):
+    """Assert that each view of the whole home tells the concern, and return its command."""
+    [concern] = concerns(home, kind)
+    program, *arguments = concern["command"] or [""]
+    typed = Remedy("", tuple(arguments), program).typed
+    for text in (words(home.run("status")), words(home.run("tidy")), text_of(page(home))):
+        assert concern["message"].removesuffix(".") in text and typed in text
+    return typed
 
 
 def run_as_printed(home, command):

@@ -11,6 +11,7 @@ from ccmemd.text.times import DAY
 from demo.stage import scan_at
 from tests.checks.support import TOKEN, write
 from tests.notices.inbox import Inbox
+from tests.support.home import CHECKOUT
 
 from . import surfaces, troubles
 from .surfaces import concerns, page, text_of, words
@@ -33,18 +34,26 @@ def dusty(situation):
 
 @pytest.fixture
 def new_kind(tmp_path, monkeypatch):
+    """The file for a new kind, in a copy of the package."""
     folder = shutil.copytree(kinds.__path__[0], tmp_path / "kinds")
-    (folder / "dusty.py").write_text(NEW_KIND)
     monkeypatch.setattr(kinds, "__path__", [str(folder)])
     gathering.every_finder.cache_clear()
-    yield
+    yield folder / "new_kind.py"
     gathering.every_finder.cache_clear()
-    sys.modules.pop(f"{kinds.__name__}.dusty", None)
+    sys.modules.pop(f"{kinds.__name__}.new_kind", None)
+
+
+def test_the_example_in_the_architecture_is_a_whole_concern(home, new_kind):
+    section = (CHECKOUT / "docs/architecture.md").read_text().partition("## Attention")[2]
+    new_kind.write_text(section.partition("```python")[2].partition("```")[0])
+    home.project("app", {"MEMORY.md": "A lesson.\n"})
+    assert "~/w/app has no notes" in words(home.run("status"))
 
 
 def test_one_new_file_reaches_every_surface(home, new_kind):
     from ccmemd.agents.session_start import Start, greet
 
+    new_kind.write_text(NEW_KIND)
     inbox = Inbox(home)
     workspace, _ = home.project("app")
     home.run("scan")
@@ -166,3 +175,37 @@ def test_old_notes_in_use_are_advice_that_status_prints_only_when_asked(home):
     assert concerns(home, "stale-in-use")[0]["severity"] == "advice"
     assert "steer" not in home.run("status").stdout
     assert "still steer sessions" in words(home.run("status", "--all"))
+
+
+def test_what_tidy_offers_to_mend_is_mended_by_its_command(home):
+    troubles.overflow(home)
+    [row] = [row for row in home.json("tidy") if row["group"] == "fixable"]
+    home.run(*row["command"][1:], "--yes")
+    assert home.json("tidy") == []
+
+
+def test_changes_are_a_concern_until_they_are_reviewed(home):
+    _, store = troubles.seen(home)
+    write(store, {"n1.md": "Another fact.\n"})
+    assert surfaces.told_of_the_home(home, "unreviewed") == "ccmemd review"
+    home.run("review", "--done")
+    assert concerns(home, "unreviewed") == []
+
+
+def test_a_failing_channel_is_a_concern_until_it_delivers(home):
+    inbox = Inbox(home)
+    inbox.broken.touch()
+    home.store("app")
+    for _ in range(2):
+        home.run("scan")
+    assert surfaces.told_of_the_home(home, "failing-channel") == "ccmemd notify-test"
+    inbox.broken.unlink()
+    home.run("notify-test")
+    home.run("scan")  # with no daemon, this is what sends the notice that waits
+    assert concerns(home, "failing-channel") == []
+
+
+def test_a_recovery_of_the_index_is_told_and_needs_no_command(home):
+    troubles.seen(home)
+    home.index.write_bytes(b"garbage" * 1000)
+    assert surfaces.told_of_the_home(home, "recovery") == ""

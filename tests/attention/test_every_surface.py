@@ -2,12 +2,13 @@
 
 import pytest
 
+from ccmemd.attention.concerns import every_finder
 from ccmemd.text.remedy import Remedy
 from tests.notices.inbox import Inbox
 
 from . import surfaces
 from .surfaces import concerns, words
-from .troubles import TROUBLES, TROUBLES_OF_THE_HOME
+from .troubles import CHORES, TESTED_APART, TROUBLES, TROUBLES_OF_THE_HOME
 
 pytestmark = pytest.mark.slow
 REMEDIES = [
@@ -15,6 +16,12 @@ REMEDIES = [
     for name, trouble in TROUBLES.items()
     for command in filter(None, [trouble.guessed, *trouble.commands])
 ]
+
+
+def test_no_kind_of_concern_is_left_out():
+    kinds = {kind.name for finder in every_finder() for kind in finder.kinds}
+    in_tables = {trouble.kind for trouble in TROUBLES.values()} | {*CHORES, *TROUBLES_OF_THE_HOME}
+    assert kinds == in_tables | set(TESTED_APART)
 
 
 @pytest.mark.parametrize("trouble", TROUBLES.values(), ids=TROUBLES)
@@ -36,6 +43,7 @@ def test_every_surface_tells_of_it(home, trouble):
     status = words(home.run("status"))
     if trouble.kind in ("orphaned", "unresolved"):
         assert trouble.kind.capitalize() in status and trouble.store in status
+        assert "ccmemd tidy" in status
     else:
         assert best in status
 
@@ -47,8 +55,9 @@ def test_every_surface_tells_of_it(home, trouble):
         assert surfaces.commands_on(page, trouble.kind) == commands
 
     tidy = words(home.run("tidy"))
-    offered = "tidy --yes" if trouble.kind == "moved" else commands[0].split()[0]
-    assert f"ccmemd {offered}" in tidy and "Nothing needs" not in tidy
+    for command in ["tidy --yes"] if trouble.kind == "moved" else commands:
+        assert f"ccmemd {command}" in tidy
+    assert "Nothing needs" not in tidy
 
     notices = [notice for notice in inbox.read() if notice["kind"] == trouble.notice]
     if trouble.notice:
@@ -58,6 +67,7 @@ def test_every_surface_tells_of_it(home, trouble):
     if trouble.session:
         health = surfaces.health(home, trouble.session)
         assert f"[{trouble.kind}]" in health and "Nothing is wrong" not in health
+        assert all(f"ccmemd {command}" in health for command in commands)
         told = surfaces.hook(home, trouble.session).get("systemMessage", "")
         assert told.endswith(f"Run: {best}") if trouble.is_urgent else not told
 
@@ -74,15 +84,25 @@ def test_each_command_runs_as_printed_and_ends_it(home, trouble, command):
         assert surfaces.hook(home, trouble.session) == {}
 
 
+@pytest.mark.parametrize(("kind", "chore"), CHORES.items(), ids=CHORES)
+def test_a_command_that_only_shows_the_trouble_is_the_same_everywhere(home, kind, chore):
+    chore.set_up(home)
+    [concern] = concerns(home, kind)
+    assert concerns(home, kind, "show", "app") == [concern]
+    assert Remedy.run(*concern["command"][1:]).typed == f"ccmemd {chore.command}"
+    for text in (words(home.run("show", "app")), surfaces.text_of(surfaces.page(home, "app"))):
+        assert f"ccmemd {chore.command}" in text
+    assert f"ccmemd {chore.command.split()[0]}" in words(home.run("status", "--all"))
+    assert "Nothing is wrong" not in surfaces.health(home, "app")
+    assert bool(surfaces.hook(home, "app")) == (concern["severity"] == "error")
+    assert chore.shows in home.run(*chore.command.split(), code=None).stdout
+    chore.finish(home)
+    assert concerns(home, kind) == concerns(home, kind, "show", "app") == []
+
+
 @pytest.mark.parametrize(("kind", "set_up"), TROUBLES_OF_THE_HOME.items(), ids=TROUBLES_OF_THE_HOME)
 def test_a_trouble_of_the_whole_home_is_told_with_the_command_that_ends_it(home, kind, set_up):
     set_up(home)
-    [concern] = concerns(home, kind)
-    assert concern["project"] is None
-    program, *arguments = concern["command"]
-    typed = Remedy("", tuple(arguments), program).typed
-    texts = [words(home.run("status")), surfaces.text_of(surfaces.page(home))]
-    for text in texts:
-        assert concern["message"].removesuffix(".") in text and typed in text
-    surfaces.run_in_a_shell(home, f"{typed} --yes" if program == "ccmemd" else typed)
+    typed = surfaces.told_of_the_home(home, kind)
+    surfaces.run_in_a_shell(home, f"{typed} --yes" if typed.startswith("ccmemd") else typed)
     assert concerns(home, kind) == []

@@ -100,6 +100,23 @@ def share(home):
     home.transcript("项目/后端")
 
 
+def work_in_a_container(home):
+    home.project("shop")
+    home.store("/workspaces/shop", EIGHT)
+
+
+def name_the_remote(home):
+    home.store("app", {"MEMORY.md": "The remote is git@example.com:acme/till.git\n"})
+    repository(home.workspace("shop"), "git@example.com:acme/till.git")
+
+
+def clone_twice(home):
+    for name in ("old", "app"):
+        workspace, store = home.project(name)
+        repository(workspace, "git@example.com:acme/app.git")
+        age_the_notes(store, 2 if name == "old" else 1)
+
+
 WITH_A_CHOICE = ["relink ~/w/app", "resolve ~/w/app --at ~/w/app"]
 TROUBLES = {
     "wiped": Trouble("lost-notes", wipe, ["restore ~/w/app"], notice="loss", is_urgent=True),
@@ -134,6 +151,22 @@ TROUBLES = {
         notice="orphaned",
         guessed="relink ~/w/app --to ~/w/shop",
     ),
+    "remote in the notes": Trouble(
+        "orphaned",
+        name_the_remote,
+        ["pin ~/w/app"],
+        session=None,
+        notice="orphaned",
+        guessed="relink ~/w/app --to ~/w/shop",
+    ),
+    "dev container": Trouble(
+        "unresolved",
+        work_in_a_container,
+        ["pin /workspaces/shop", "resolve /workspaces/shop --at ~/w/shop"],
+        store="/workspaces/shop",
+        session=None,
+    ),
+    "two clones": Trouble("separate-clones", clone_twice, ["relink ~/w/old --to ~/w/app"]),
     "unplugged": Trouble(
         "unresolved",
         unplug,
@@ -148,6 +181,40 @@ TROUBLES = {
         store="项目/后端",
         session="项目/后端",
     ),
+}
+
+
+class Chore(NamedTuple):
+    """A trouble whose command only shows it, since the person has to do the rest."""
+
+    set_up: Callable
+    command: str
+    shows: str  # in that command's output
+    finish: Callable
+
+
+def write_a_credential(home):
+    _, store = seen(home)
+    write(store, {"n1.md": f"Deploy with {TOKEN}"})
+
+
+def link_to_nothing(home):
+    seen(home, EIGHT | {"MEMORY.md": EIGHT["MEMORY.md"] + "- [Gone](gone.md)\n"})
+
+
+def use_old_notes(home):
+    _, store = home.project("app", EIGHT)
+    age_the_notes(store, 40)
+
+
+def writing(name):
+    return lambda home: write(home.folder_of("app"), {name: "A new fact.\n"})
+
+
+CHORES = {
+    "secret": Chore(write_a_credential, "check ~/w/app", "n1.md", writing("n1.md")),
+    "findings": Chore(link_to_nothing, "check ~/w/app", "gone.md", writing("gone.md")),
+    "stale-in-use": Chore(use_old_notes, "note list ~/w/app", "n1.md", writing("n1.md")),
 }
 
 
@@ -166,6 +233,22 @@ def lose_a_transcript(home):
 
 
 TROUBLES_OF_THE_HOME = {"interrupted": interrupt_a_relink, "set-aside": lose_a_transcript}
+
+# The kinds that fit none of these tables, each with the file that tests it.
+TESTED_APART = {
+    "fixable": "attention/test_concerns.py",
+    "removed": "attention/test_concerns.py",
+    "unreviewed": "attention/test_concerns.py",
+    "failing-channel": "attention/test_concerns.py",
+    "recovery": "attention/test_concerns.py",
+    "mirror-conflict": "attention/test_mirror_concerns.py",
+    "mirror-failing": "attention/test_mirror_concerns.py",
+    "mirror-held": "attention/test_mirror_concerns.py",
+    "mirror-unpaired": "attention/test_mirror_concerns.py",
+    "mirror-split": "attention/test_mirror_concerns.py",
+    "daemon": "daemon/test_faults.py",
+    "unreadable-root": "daemon/test_faults.py",
+}
 
 
 def age_the_notes(store, days):

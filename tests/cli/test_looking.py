@@ -29,6 +29,8 @@ def test_status_says_what_is_wrong_and_the_command_that_mends_it(home):
         "\n"
         "Unresolved\n"
         "/mnt/usb/app  offline: drives come and go under /mnt\n"
+        "\n"
+        "To go through them all: ccmemd tidy\n"
     )
 
 

@@ -176,6 +176,8 @@ def clone(home, name, remote, files=()):
         ("Clone `git@work:acme/books.git`", (GUESS, "other/accounts")),
         ("GitHub repo: acme/books", (GUESS, "other/accounts")),
         ("origin is git@github.com:acme/parser.git", (GUESS, "other/parser")),
+        ("The repository is https://code.example.com/acme/shelf.", (GUESS, "other/shelf")),
+        ("We push the news to https://code.example.com/acme/shelf.", GONE),
         ("We read https://github.com/acme/parser for ideas.", GONE),
         ("The upstream repo is git@github.com:acme/books.git", GONE),
         ("The remote is git@github.com:globex/books.git", GONE),
@@ -185,6 +187,7 @@ def test_the_remote_that_the_notes_give_as_the_projects_own_finds_it(home, ccmem
     backdate(home.store("books", {"MEMORY.md": note}), 200)
     clone(home, "other/accounts", "git@github.com:acme/books.git")
     clone(home, "other/parser", "https://github.com/acme/parser")
+    clone(home, "other/shelf", "git@code.example.com:acme/shelf.git")
     assert agenda(ccmemd, home) == {"books": expected}
 
 

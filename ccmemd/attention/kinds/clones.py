@@ -19,8 +19,6 @@ def clones(situation: Situation) -> Iterator[Concern]:
     """One concern for each repository. A view of the whole home has it only while it is news."""
     from ...projects.clones import separate_clones
 
-    if situation.folder:
-        return  # a session that starts cannot wait for every project to be compared
     for group in separate_clones(situation.reader, situation.projects):
         since = max(project.store.since for project in group)
         asked_about = [project for project in group if situation.covers(project)]
@@ -37,12 +35,13 @@ def _concern(project: Project, group: list[Project], since: float) -> Concern:
         )
         for other in others
     )
-    labels = named([one.label for one in group])
+    labels = f"{named([other.label for other in others])} and {latest.label}"
+    apart = named([one.label for one in group if one.store.id != project.store.id])
     return Concern(
         CLONES,
         project,
         f"{labels} are clones of one repository, and have separate memories.",
         (*copying, _SHARING),
         since=since,
-        brief="another clone has a separate memory",
+        brief=f"kept apart from the notes of {apart}",
     )

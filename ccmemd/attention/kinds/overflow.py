@@ -1,8 +1,10 @@
 """A MEMORY.md that is past the load limit, so that sessions get only its beginning."""
 
+from collections.abc import Sequence
+
 from ...claude.files import MEMORY_INDEX, as_text, read_or_none
 from ...claude.settings import memory_folder_in_this_shell, switched_off_by
-from ...index.read import checkups
+from ...index.read import Store, checkups
 from ...locations import default_root
 from ...projects.project import ProjectState
 from ...text.remedy import Remedy
@@ -30,7 +32,7 @@ SHORT_BYTES = 20_000
 @finds(OVERFLOW)
 def overflow(situation: Situation) -> list[Concern]:
     if situation.folder:
-        return cut_off_in(situation.folder)
+        return cut_off_in(situation.folder, [one.store for one in situation.asked_about])
     episodes = checkups.overflowing(situation.reader)
     found = []
     for project in situation.in_state(ProjectState.IN_USE, ProjectState.REPLACED):
@@ -53,7 +55,7 @@ def overflow(situation: Situation) -> list[Concern]:
     return summed_up(found, many, Remedy("To shorten them", ("check", "--fix")))
 
 
-def cut_off_in(folder: str) -> list[Concern]:
+def cut_off_in(folder: str, indexed: Sequence[Store] = ()) -> list[Concern]:
     """The concern of a session that starts here. It reads the file as it is, and needs no index."""
     memory = memory_folder_in_this_shell(default_root(), folder)
     file = f"{memory}/{MEMORY_INDEX}"
@@ -70,5 +72,6 @@ def cut_off_in(folder: str) -> list[Concern]:
         f"{message} Read the rest in {file} if you need it, and offer to shorten it to one brief "
         "line for each note."
     )
-    remedy = Remedy("To shorten it", ("check", "--fix", memory))
+    selector = next((store.selector for store in indexed if store.folder == memory), memory)
+    remedy = Remedy("To shorten it", ("check", "--fix", selector))
     return [Concern(OVERFLOW, None, message, (remedy,), for_model=for_model)]

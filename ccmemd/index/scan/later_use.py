@@ -71,7 +71,8 @@ def _has_new_note(connection: Connection, one: Look, since: float) -> bool:
 
 def _has_new_session(connection: Connection, one: Look, since: float) -> bool:
     """A session that began before its folder went is not new, however late it was first read."""
-    name, workspace = one.place.project, one.verdict.path
+    name = one.place.project
+    workspace = one.verdict.path
     if name is None:
         return False
     values = {"root": one.root.id, "name": to_sql(name), "since": since}
