@@ -9,9 +9,9 @@ from ..errors import Failure
 from ..index.read import Reader, Store
 from ..notes import copies
 from ..plans.plan import list_notes, look_at
-from ..projects.lineage import Lineage
 from ..projects.naming import require_on_disk
-from ..relink.occupancy import has_notes_of_another_folder
+from ..projects.occupancy import has_notes_of_another_folder
+from ..projects.project import Projects
 from ..secrets import gate, redact
 from ..text.display import named
 from .format import Packed
@@ -29,7 +29,8 @@ class Export(NamedTuple):
 def gather(reader: Reader, chosen: list[Store]) -> Export:
     """What to pack of the chosen stores, or of all that another machine could use."""
     export = Export([], [], [])
-    lineage = Lineage(reader)
+    projects = Projects(reader)
+    lineage = projects.lineage
     for store in chosen:
         require_on_disk(store)
         if not store.kind.traits.is_portable:
@@ -40,7 +41,7 @@ def gather(reader: Reader, chosen: list[Store]) -> Export:
     for store in {store.id: store for store in chosen or reader.stores()}.values():
         if store.kind.traits.subfolder and store.folder.endswith(f"/memory/{INNER_FOLDER}"):
             continue  # it goes along inside its project's store
-        if lineage.is_settled(store):
+        if not projects.counts(store):
             continue
         if not store.kind.traits.is_portable:
             export.remarks.append(f"Left out {store.label}: {store.kind}.")

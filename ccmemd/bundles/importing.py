@@ -12,7 +12,7 @@ from ..notes import copies
 from ..notes.merge import merge
 from ..plans.plan import Plan
 from ..projects.loaded import current_root
-from ..relink.occupancy import replaced_store_in
+from ..projects.occupancy import replaced_store_in
 from ..text.display import count, short_path
 from ..text.remedy import Remedy
 from .format import Packed, read_bundle

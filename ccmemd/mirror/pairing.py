@@ -23,7 +23,7 @@ from ..projects import identity
 from ..projects.identity import Answer
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
-from ..relink.occupancy import has_notes_of_another_folder
+from ..projects.occupancy import has_served_another_folder
 from ..text.display import named, printable, short_path
 from . import arriving, joining, layout, left_notes, stores_in_use, workspace_check
 from .following_relinks import RelinkFollower
@@ -115,7 +115,9 @@ class Pairer:
         """Pause or end a pairing whose workspace may be another project by now."""
         pairing = self._state.pairings[key]
         store = self._stores.get(pairing.folder)
-        if is_relinking or (store and self._has_served_another_folder(store)):
+        if is_relinking or (
+            store and has_served_another_folder(self._reader, self._lineage, store)
+        ):
             self.pause(key, AWAITS_RELINK)
             return
         places = functools.partial(self._snapshot.places, key)
@@ -125,12 +127,6 @@ class Pairer:
             self.pause(key, why, WaitReason.DOUBTFUL)
         elif answer is Answer.DIFFERENT or self._has_lost_its_key(key, pairing):
             self._state.unpair(key)
-
-    def _has_served_another_folder(self, store: Store) -> bool:
-        """Whether another folder has the path of a moved workspace, or had it and wrote notes."""
-        if store.exists:
-            return store.needs_relink
-        return has_notes_of_another_folder(self._reader, self._lineage, store)
 
     def _has_lost_its_key(self, key: str, pairing: Pairing) -> bool:
         """Whether another project took the key before this one's first notes were sent."""

@@ -10,7 +10,7 @@ from ..notes.losses import is_many
 from ..notes.versions import by_note, exists_after
 from ..projects.history import events_of
 from ..projects.lineage import Lineage
-from .occupancy import occupancy_of
+from ..projects.occupancy import occupancy_of
 
 
 def common_ancestor(

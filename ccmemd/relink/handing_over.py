@@ -11,11 +11,11 @@ from ..notes import copies
 from ..notes.references import is_index
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
+from ..projects.occupancy import occupancy_of
 from ..text.display import named, short_path
 from .ancestor import common_ancestor
 from .copying import link_into_workspace, merge_into, notes_in, remark_on_others, workspace_folder
 from .dividing import Owner, divide
-from .occupancy import occupancy_of
 
 
 def needs_handing_over(reader: Reader, lineage: Lineage, store: Store, destination: str) -> bool:

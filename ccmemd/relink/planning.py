@@ -12,11 +12,11 @@ from ..plans.plan import MOST_IN_FULL, Plan
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..projects.naming import find_store, left_behind, require_on_disk
+from ..projects.occupancy import former_occupancy
 from ..projects.project import Projects
 from ..text.display import named, short_path
 from ..text.remedy import Advice, Remedy
 from .folder_moves import moves_in_words, stores_below
-from .occupancy import former_occupancy
 from .steps import Pair, RelinkSteps
 from .transcripts import move_transcripts
 

@@ -9,11 +9,11 @@ from ..notes import copies
 from ..notes.merge import store_for
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
+from ..projects.occupancy import replaced_store_in
 from ..text.display import short_path
 from ..text.remedy import Remedy
 from .copying import copy_notes
 from .handing_over import Handover, needs_handing_over
-from .occupancy import replaced_store_in
 from .transcripts import move_transcripts
 
 Pair = tuple[Store, str]  # a store, and the workspace that it goes to

@@ -14,8 +14,8 @@ from ..index.read import Reader, Store, workspaces
 from ..index.read.journal import files_moved_in
 from ..locations import in_real_folder, is_within
 from ..plans.plan import Plan
+from ..projects.occupancy import Occupancy
 from ..text.display import count
-from .occupancy import Occupancy
 
 _QUIET_SECONDS = 1.5
 

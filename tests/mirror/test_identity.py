@@ -173,6 +173,21 @@ def test_a_relinked_projects_copies_are_not_sent_as_the_next_ones(clones, remote
     assert not (bob.home.folder_of("second") / TOPICS[0]).exists() and bob.notes() == STORE
 
 
+def test_what_arrives_after_a_visitor_has_left_the_old_path_is_not_the_visitors(clones):
+    ada, bob = clones
+    path = ada.home.work / "app"
+    path.rename(ada.home.work / "shop")
+    repository(ada.home.workspace("app"), "git@example.com:ada/other.git")
+    ada("scan")
+    path.rename(ada.home.work / "other")
+    bob.write("new.md", "Of the shop.\n")
+    exchange(bob, ada)
+    ada("relink", "--all", "--yes")
+    ada.run()
+    assert (ada.home.folder_of("shop") / "new.md").exists()
+    assert not ada.home.folder_of("other").exists()
+
+
 def test_a_relink_into_another_project_does_not_send_that_ones_notes(clones):
     ada, bob = clones
     repository(ada.home.workspace("blog"), "git@example.com:ada/blog.git")

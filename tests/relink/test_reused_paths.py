@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zipfile
 
 import pytest
 
@@ -197,3 +198,20 @@ def test_a_folder_that_came_and_went_at_the_old_path_parts_nothing(home, ccmemd,
     ccmemd("scan")
     visitor.rmdir()
     assert [hit["folder"] for hit in home.json("search", "zebra")] == [str(home.folder_of("b"))]
+
+
+@pytest.mark.parametrize("moves_on", [False, True])
+def test_a_store_that_two_folders_wrote_to_is_not_exported_as_one_of_them(
+    home, ccmemd, two, move, moves_on
+):
+    two()
+    move("a", "old", "b", "a")
+    assert "Left out" not in ccmemd("export", "-o", "before.zip").text
+    home.store("a", {"later.md": "later"})
+    if moves_on:
+        move("a", "store")
+    assert "relink --all" in ccmemd("export", "-o", "pending.zip").text
+    assert "relink --all" in ccmemd("export", "~/w/a", "-o", "named.zip", code=1).text
+    assert not any("later" in name for name in zipfile.ZipFile("pending.zip").namelist())
+    ccmemd("relink", "--all", "--yes")
+    assert "Left out" not in ccmemd("export", "-o", "after.zip").text

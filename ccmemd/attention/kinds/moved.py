@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from ...index.read.outbox import last_existing
 from ...locations import is_within
+from ...projects.occupancy import moved_onto_another
 from ...projects.project import Project, Projects, ProjectState
 from ...text.display import count, short_path
 from ...text.remedy import Remedy
@@ -137,8 +138,6 @@ def _move(situation: Situation, project: Project) -> Concern:
 
 def _with_case(situation: Situation, concern: Concern) -> Concern:
     """The concern with how sure the move is, and the other places that it may have gone to."""
-    from ...relink.occupancy import moved_onto_another
-
     store = concern.store
     assert store
     if not store.is_orphaned:

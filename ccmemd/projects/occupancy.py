@@ -9,7 +9,7 @@ from ..claude.names import encode
 from ..claude.places import project_place
 from ..index.read import Event, Reader, Store, workspaces
 from ..index.read.journal import Bond
-from ..projects.lineage import Lineage
+from .lineage import Lineage
 
 
 class Period(NamedTuple):
@@ -77,6 +77,16 @@ def has_notes_of_another_folder(reader: Reader, lineage: Lineage, store: Store) 
         return False
     changes = (event for event in reader.events(store.id) if event.file)
     return any(occupancy.owner_of(event) != store.moved_to for event in changes)
+
+
+def has_served_another_folder(reader: Reader, lineage: Lineage, store: Store) -> bool:
+    """Whether a second folder has had the path of a store that waits for its relink.
+
+    A write to such a store would be taken for the later folder's.
+    """
+    if not store.needs_relink:
+        return False
+    return store.exists or len(occupancy_of(reader, lineage, store).periods) > 1
 
 
 def former_occupancy(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
