@@ -105,18 +105,20 @@ def look(known: Known, disk: Disk, decoder: Decoder) -> Facts:
 
 def without_separated(facts: Facts, store_folder: str, disk: Disk) -> Facts:
     """The facts without those folders of a shared name whose own settings name another store."""
-    claimed = {claim.path for claim in facts.claims}
-    if len(claimed) < 2:
+    sightings = {claim.path: claim.sighting for claim in facts.claims}
+    if not sightings and facts.decoding:
+        sightings = {path: facts.sightings[path] for path in facts.decoding.live}
+    if len(sightings) < 2:
         return facts
     separated = set()
-    for claim in facts.claims:
-        if claim.sighting.presence is Presence.LIVE:
+    for path, sighting in sightings.items():
+        if sighting.presence is Presence.LIVE:
             with contextlib.suppress(OSError):
-                folder = disk.ask(claim.path, own_custom_folder, claim.path)
+                folder = disk.ask(path, own_custom_folder, path)
                 if folder and not is_within(disk.resolve(store_folder), disk.resolve(folder)):
-                    separated.add(claim.path)
-    if separated == claimed:
-        separated.remove(min(claimed))  # a store needs one workspace, even if nothing loads it
+                    separated.add(path)
+    if separated == sightings.keys():
+        separated.remove(min(separated))  # a store needs one workspace, even if nothing loads it
     decoding = facts.decoding
     if decoding:
         decoding = decoding._replace(live=[one for one in decoding.live if one not in separated])

@@ -6,7 +6,7 @@ from ..locations import is_within
 from ..text.display import short_path
 from .decode import REMOVABLE_ROOTS, UNSUPPORTED, obstacle, silent, strict_verdict, unreadable
 from .facts import Claim, Declaration, Facts, Witness
-from .verdict import Doubt, Evidence, Reason, Status, Verdict, unresolved
+from .verdict import SHARING, Doubt, Evidence, Reason, Status, Verdict, unresolved
 
 STILL_USED = Doubt(Reason.FOREIGN, "the folder is not here, yet its store is still being used")
 _SHARED_ANCHORS = ("/", "/home", "/Users")
@@ -33,7 +33,7 @@ def _by_claims(facts: Facts) -> Verdict:
             if directory not in live or claim.sighting.at in candidates:
                 live[directory] = claim
     if len(live) > 1:
-        doubt = Doubt(Reason.COLLISION, f"{len(live)} workspaces share this store")
+        doubt = Doubt(Reason.COLLISION, f"{len(live)} {SHARING}")
         return unresolved(doubt, tuple(sorted(c.sighting.at for c in live.values())), strongest)
     for claim in live.values():
         return Verdict(Status.EXISTING, Reason.PRESENT, claim.evidence, claim.sighting.at)
@@ -56,6 +56,10 @@ def _by_name(facts: Facts) -> Verdict:
     if facts.decoding is None:
         return unresolved(UNSUPPORTED)
     verdict = strict_verdict(facts.decoding)
+    live = facts.decoding.live
+    if verdict.reason is Reason.AMBIGUOUS and len(live) > 1:
+        doubt = Doubt(Reason.COLLISION, f"{len(live)} {SHARING}")
+        return unresolved(doubt, tuple(sorted(live)))
     if verdict.status is not Status.ORPHANED or verdict.path is None:
         return verdict
     claim = Claim(verdict.path, Evidence.NAME, facts.sightings[verdict.path])

@@ -3,6 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+# How the detail of a collision ends if all of its candidates are alive.
+SHARING = "workspaces share this store"
+
 
 class Status(StrEnum):
     EXISTING = "EXISTING"

@@ -39,7 +39,7 @@ def test_a_path_is_spelled_as_the_client_spells_it(path, name):
         ("my-app", [], "UNRESOLVED ambiguous"),
         ("removed/app", [], "UNRESOLVED ambiguous"),
         ("area-item", ["area-item", "area"], "UNRESOLVED ambiguous"),
-        ("area-item", ["area-item", "area/item"], "UNRESOLVED ambiguous"),
+        ("area-item", ["area-item", "area/item"], "UNRESOLVED collision"),
         ("naïve", ["naïve", "na"], "UNRESOLVED ambiguous"),
         ("example.com", ["example.com", "example"], "UNRESOLVED ambiguous"),
         ("a-b/c", ["a-b", "a"], "UNRESOLVED ambiguous"),

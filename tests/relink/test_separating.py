@@ -89,3 +89,24 @@ def test_the_real_client_then_reads_and_writes_each_folders_own_store(home, ccme
     client.run(back)
     assert note in loaded(home, BACK)
     assert snapshot(home.folder_of(FRONT)) == before
+
+
+def test_the_folders_are_known_by_the_name_alone_once_the_transcripts_are_gone(home, ccmemd):
+    for name in (FRONT, BACK):
+        home.workspace(name)
+    store = home.folder_of(FRONT)
+    store.mkdir(parents=True)
+    (store / "old.md").write_text("From before")
+    assert f"~/w/{FRONT} and ~/w/{BACK}" in ccmemd("show", "后端").text
+    [concern] = sharing(home)
+    ccmemd(*concern["command"][1:], "--yes")
+    assert loaded(home, FRONT) == loaded(home, BACK) == {"old.md"}
+    assert sharing(home) == []
+
+
+def test_a_deleted_folder_shares_nothing_with_a_living_one(home, ccmemd, shared):
+    (home.work / FRONT).rmdir()
+    (home.work / BACK).rmdir()
+    home.workspace("项目/文档")
+    assert home.verdict(FRONT)["reason"] == "collision"
+    assert sharing(home) == []

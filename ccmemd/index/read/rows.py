@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from ...classify.verdict import Evidence, Reason, Status
+from ...classify.verdict import SHARING, Evidence, Reason, Status
 from ...claude.kinds import Kind
 from ...claude.names import encode
 from ...text.display import printable, shell_word, short_path
@@ -68,8 +68,10 @@ class Store(NamedTuple):
 
     @property
     def sharers(self) -> list[str]:
-        """The folders whose names all lead to this store, if there are several."""
+        """The living folders whose names all lead to this store, if there are several."""
         if self.reason is not Reason.COLLISION or not self.kind.traits.is_default:
+            return []
+        if not (self.detail or "").endswith(SHARING):
             return []
         folders = [path for path in self.candidates if encode(path) == self.name]
         return folders if len(folders) > 1 else []
