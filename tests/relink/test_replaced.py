@@ -149,11 +149,15 @@ def test_a_stand_ins_notes_follow_it_when_the_original_comes_back(home, ccmemd, 
     assert whereabouts(home, app) == ("present", None)
 
 
-def test_a_deleted_newcomers_notes_do_not_go_to_the_original(home, ccmemd, app):
+@pytest.mark.parametrize("has_successor", [False, True])
+def test_a_deleted_newcomers_notes_do_not_go_to_the_original(home, ccmemd, app, has_successor):
     original = replace(app)
     write_later(home, app)
     ccmemd("scan")
     app.rmdir()
+    if has_successor:
+        ccmemd("scan")
+        app.mkdir()
     ccmemd("relink", "--all", "--yes")
     assert set(files_in(home.folder_of(original))) == {"MEMORY.md", "old.md"}
     assert set(files_in(home.folder_of(app))) == {"MEMORY.md", "new.md"}

@@ -124,6 +124,17 @@ def test_a_folder_owns_what_is_written_after_it_arrives_not_after_its_birth(
     assert files_in(home.folder_of("store")) == notes_of("b") | later
 
 
+def test_what_a_scan_saw_while_the_path_was_empty_is_not_the_next_folders(home, ccmemd, two, move):
+    two()
+    move("a", "old")
+    home.store("a", {"late.md": "late"}, cwd=False)
+    ccmemd("scan")
+    move("b", "a")
+    ccmemd("relink", "--all", "--yes")
+    assert files_in(home.folder_of("old")) == notes_of("a") | {"late.md": b"late"}
+    assert files_in(home.folder_of("a")) == notes_of("b")
+
+
 def test_a_projects_earlier_store_follows_it_through_a_swap(home, ccmemd, two, move):
     two()
     move("a", "first")

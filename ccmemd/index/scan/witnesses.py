@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from ...classify.facts import Witness
 from ...classify.trails import arrival_time
@@ -19,7 +19,7 @@ from ...disk.view import Disk, Site
 from ...text.times import DAY
 from .. import bulk
 from ..database import Index
-from ..schema import stores, witnesses
+from ..schema import file_events, stores, witnesses
 
 _COLUMNS = (
     *("store_id", "path", "machine", "mount_point", "volume", "instance", "inode", "birth_ns"),
@@ -71,12 +71,20 @@ def renew(
             connection.execute(delete(witnesses).where(witnesses.c.id == old.id))
     for old in away:
         if old.replaced_at is None:
-            replaced_at = min(now, arrival_time(sighting, old, disk))
+            # The disk may date the arrival before a scan that did not see the newcomer yet.
+            not_before = _last_change_before(connection, store_id, now)
+            replaced_at = min(now, max(not_before, arrival_time(sighting, old, disk)))
             bulk.change(connection, witnesses, old.id, {"replaced_at": replaced_at})
     if current is None:
         values = {"store_id": store_id, "path": sighting.at, "machine": system.machine_id()}
         identity = {"inode": str(sighting.inode), "birth_ns": sighting.birth, "seen_at": now}
         bulk.add(connection, witnesses, values | sighting.site._asdict() | identity)
+
+
+def _last_change_before(connection: Connection, store_id: int, now: float) -> float:
+    """When an earlier scan last recorded a change to a store's files, or 0."""
+    is_earlier = (file_events.c.store_id == store_id) & (file_events.c.at < now)
+    return connection.scalar(select(func.max(file_events.c.at)).where(is_earlier)) or 0
 
 
 def save_trail(connection: Connection, witness: Witness) -> None:
