@@ -48,6 +48,8 @@ def test_the_contracts_refuse_an_import_that_points_the_wrong_way(tmp_path, modu
         (r"\b(SELECT|UPDATE|INSERT|DELETE) ", ("ccmemd/index/", *DERIVED_DATABASES)),
         (r"reader\.(rows|value|select_stores)\(", ("ccmemd/index/",)),
         (r'"(EXISTING|ORPHANED|UNRESOLVED|REMOVED)"', ("ccmemd/classify/verdict",)),
+        (r"\.relinked_to\b", ("ccmemd/index/", "ccmemd/projects/", "ccmemd/relink/")),
+        (r"\.is_settled\(", ("ccmemd/projects/project",)),
         (r"os\.replace\(", ("ccmemd/disk/atomic",)),
         (r"getcwd|Path\.cwd|\.isatty\(", ("cli/",)),
     ],

@@ -58,8 +58,8 @@ def _by_name(facts: Facts) -> Verdict:
     verdict = strict_verdict(facts.decoding)
     live = facts.decoding.live
     if verdict.reason is Reason.AMBIGUOUS and len(live) > 1:
-        doubt = Doubt(Reason.COLLISION, f"{len(live)} {SHARING}")
-        return unresolved(doubt, tuple(sorted(live)))
+        shared = Doubt(Reason.COLLISION, f"{len(live)} {SHARING}")
+        return unresolved(shared, tuple(sorted(live)))
     if verdict.status is not Status.ORPHANED or verdict.path is None:
         return verdict
     claim = Claim(verdict.path, Evidence.NAME, facts.sightings[verdict.path])

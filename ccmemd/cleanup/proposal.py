@@ -16,10 +16,11 @@ from ..index.read import Reader, Store, workspaces
 from ..locations import home
 from ..notes import copies
 from ..text.display import named, short_path
-from ..text.times import iso, local
+from ..text.times import DAY, iso, local
 from .survey import RemovalTarget, Survey
 
 NEVER_WITNESSED = "never witnessed: it may be on an unmounted drive or another machine"
+_USUALLY_ORPHANED_FOR = 30 * DAY
 
 
 class Ages(NamedTuple):
@@ -27,6 +28,15 @@ class Ages(NamedTuple):
 
     orphaned_for: float = 0
     unused_for: float | None = None
+
+    @classmethod
+    def with_default(
+        cls, orphaned_for: float | None, unused_for: float | None, *, are_named: bool
+    ) -> "Ages":
+        """The ages asked for. The default holds only if nothing else chooses the stores."""
+        if orphaned_for is None:
+            orphaned_for = 0 if are_named or unused_for is not None else _USUALLY_ORPHANED_FOR
+        return cls(orphaned_for, unused_for)
 
 
 class KeptNote(NamedTuple):
@@ -36,12 +46,15 @@ class KeptNote(NamedTuple):
 
 
 class Removal(NamedTuple):
+    """A store that may be removed, with what a person should know before that."""
+
     store: Store
     target: RemovalTarget
     seal: str
     last_used: float
     witnessed: bool
     by_word: bool  # it was witnessed where `resolve --at` placed it
+    note_count: int  # without MEMORY.md
     notes: list[KeptNote]
     uncopied: list[tuple[str, int]]  # files of the store that `restore` could not bring back
     live_twins: list[str]  # directories that exist and would load these notes
@@ -94,6 +107,8 @@ class Removal(NamedTuple):
 
 
 class Held(NamedTuple):
+    """A store that is not offered for removal, and why."""
+
     store: Store
     why: str  # one word, for scripts
     detail: str
@@ -147,7 +162,7 @@ def objection(store: Store, survey: Survey) -> Held | None:
         return Held(store, "pinned", f"it is pinned{reason}")
     if not store.kind.traits.is_default:
         return Held(store, "kind", f"it is not a project store ({store.kind})")
-    if store.moved_to and not _is_relinked(store, survey.reader):
+    if store.moved_to and not _has_a_living_copy(store, survey.reader):
         return Held(store, "moved", f"its workspace moved to {short_path(store.moved_to)}")
     return None
 
@@ -163,7 +178,8 @@ def _too_recent(store: Store, survey: Survey, ages: Ages, now: float) -> Held | 
     return None
 
 
-def _is_relinked(store: Store, reader: Reader) -> bool:
+def _has_a_living_copy(store: Store, reader: Reader) -> bool:
+    """Whether a relink brought a store's notes along, and they are still at the new place."""
     if copies.is_shared(store):
         return True
     if not store.is_relinked or reader.has_changed_since_relink(store.id):
@@ -203,6 +219,7 @@ def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | 
         last_used=survey.activity.last(store),
         witnessed=any(claim.evidence == Evidence.WITNESSED for claim in reader.claims(store.id)),
         by_word=store.path is not None and store.path == declared_path,
+        note_count=survey.projects.notes_in(store),
         notes=[
             KeptNote(file.file, _title(file.file, reader.content(file.digest) or b""), file.size)
             for file in files

@@ -23,6 +23,7 @@ _MOST_HELD = 10
 
 
 def write(proposal: Proposal, ages: Ages, *, verbose: bool = False) -> str:
+    """The text of the script. `verbose` lists every note of every store."""
     has_titles = verbose or len(proposal.removals) <= _MOST_WITH_NOTES
     lines = ["#!/bin/sh", *map(_comment, _header(proposal, ages, has_titles))]
     steps: list[str] = []
@@ -122,7 +123,7 @@ def _command(removal: Removal, ages: Ages) -> str:
 def _heading(removal: Removal) -> str:
     store = removal.store
     facts = [
-        f"{count(store.note_count, 'note')} in {size(store.total_size_bytes)}",
+        f"{count(removal.note_count, 'note')} in {size(store.total_size_bytes)}",
         f"last used {local(removal.last_used, '%Y-%m-%d')}",
         f"orphaned for {store.orphan_age(time.time())}",
         f"moved to {short_path(store.moved_to)}" if store.moved_to else _EVIDENCE[store.evidence],
@@ -145,6 +146,7 @@ def _titles(removal: Removal, verbose: bool) -> list[str]:
 
 
 def _marks(removal: Removal) -> Iterator[str]:
+    """The comments that stand between a store's heading and its `rm`."""
     store = removal.store
     target = removal.target
     if store.notes_went_to:
@@ -179,16 +181,20 @@ def _what_goes(removal: Removal) -> Iterator[str]:
 
 
 def _held(held: Sequence[Held]) -> Iterator[str]:
+    """The comments on the stores that are not listed for removal."""
     named = [one for one in held if one.why not in ("recent", "used", "unresolved")]
     for one in named[:_MOST_HELD]:
         relink = f": ccmemd relink {one.store.argument}" if one.why == "moved" else ""
         yield f"  {one.store.label}: {one.detail}{relink}"
-    if more := len(named[_MOST_HELD:]):
-        yield f"  and {more:,} more: ccmemd cleanup --json"
+    if len(named) > _MOST_HELD:
+        yield f"  and {len(named) - _MOST_HELD:,} more: ccmemd cleanup --json"
     reasons = [one.why for one in held]
-    if used := reasons.count("used"):
+    used = reasons.count("used")
+    recent = reasons.count("recent")
+    unresolved = reasons.count("unresolved")
+    if used:
         yield f"  {count(used, 'store')} used more recently"
-    if recent := reasons.count("recent"):
+    if recent:
         yield f"  {count(recent, 'store')} orphaned more recently: ccmemd cleanup --unused-for 90d"
-    if unresolved := reasons.count("unresolved"):
+    if unresolved:
         yield f"  {count(unresolved, 'unresolved store')}: ccmemd status --status unresolved"

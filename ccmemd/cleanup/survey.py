@@ -15,6 +15,7 @@ from ..disk.view import Disk
 from ..index.read import Reader, Store
 from ..locations import MOST_LINKS, is_within, lineage
 from ..projects.activity import Activity
+from ..projects.project import Projects
 from ..text.display import short_path
 
 
@@ -38,9 +39,11 @@ class Survey:
         self._disk = Disk()
         self._decoder = Decoder(self._disk, trust_home_devices=True)
         self._uses = list(self._find_uses())
+        self.projects = Projects(reader)
         self.activity = Activity(reader, self._disk)
 
     def target(self, path: str) -> RemovalTarget:
+        """What an `rm` of this path would take."""
         place = self._place(path)
         if stat.S_ISLNK(self._disk.lstat(place).st_mode):
             return RemovalTarget(

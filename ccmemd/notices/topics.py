@@ -94,6 +94,6 @@ def _automatic_relinks(reader: Reader) -> list[Topic]:
     found = []
     for relink in first.values():
         store = reader.store(relink.store_id)
-        if store and store.relinked_to == relink.workspace:
+        if store and store.is_relinked_to(relink.workspace):
             found.append(Topic(store, str(relink.id), relink.at, 0, relink))
     return found

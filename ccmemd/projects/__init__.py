@@ -1,1 +1,1 @@
-"""Which store a folder loads, and which store or note an argument names."""
+"""Projects: their identity, state and history, and the stores and notes that name them."""

@@ -14,6 +14,8 @@ from .lineage import Lineage
 
 
 class Activity:
+    """Tells the last use of many stores, from one reading of the launches."""
+
     def __init__(self, reader: Reader, disk: Disk) -> None:
         self._reader = reader
         self._disk = disk

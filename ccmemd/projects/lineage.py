@@ -10,7 +10,10 @@ from ..index.read.relinks import PastRelink, past_relinks
 
 
 class Lineage:
-    """A relinked store is *superseded* by its heir. The *live* store is the last heir."""
+    """The relinks that stand, and the chains of stores that they form.
+
+    A relinked store is *superseded* by its heir. The *live* store is the last heir.
+    """
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader

@@ -90,6 +90,7 @@ class _Round(NamedTuple):
 
 
 def _next_round(reader: Reader, only: Collection[int] | None) -> _Round:
+    """The next plan to apply unasked: one that was interrupted, or else that of new moves."""
     unfinished = journal.interrupted(reader)
     if unfinished:
         is_ours = any(relink.is_automatic for relink in unfinished.relinks)

@@ -39,7 +39,7 @@ def workspace_folder(store: Store) -> str | None:
 def link_into_workspace(
     plan: Plan, reader: Reader, store: Store, destination: str, folder: str
 ) -> None:
-    """For notes that moved inside their workspace, and so need nothing but the link."""
+    """Link a new store to notes that lie inside their workspace, and so moved with it."""
     if _may_be_a_link(store, folder):
         _link(plan, reader, folder, destination + (workspace_folder(store) or ""))
 
@@ -55,7 +55,7 @@ def notes_in(plan: Plan, folder: str) -> tuple[dict[str, State], list[str]]:
 def merge_into(
     plan: Plan, reader: Reader, notes: dict[str, State], folder: str, base: dict[str, bytes]
 ) -> None:
-    """`base` holds the notes that both sides last had in common, if they ever had any."""
+    """Merge notes into a folder. `base` holds those that both last had in common, if any."""
     copied = () if base else copies.standing(reader)
     skipped = merge(plan, notes, folder, copied, base)
     if skipped:

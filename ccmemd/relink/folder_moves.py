@@ -46,7 +46,8 @@ def moves_in_words(pairs: Iterable[tuple[Store, str]]) -> list[str]:
     """A sentence for each of the largest moves, and one for the rest."""
     moves = group_moves(pairs)
     lines = [f"{move.in_words()}." for move in moves[:_MOST_LISTED]]
-    if rest := moves[_MOST_LISTED:]:
+    rest = moves[_MOST_LISTED:]
+    if rest:
         lines.append(f"And {count(sum(len(move.stores) for move in rest), 'more project')}.")
     return lines
 

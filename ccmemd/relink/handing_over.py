@@ -130,7 +130,8 @@ class Handover:
             f"The store of {self.store.label} was a link to the notes of {named(sharers)}. "
             f"The link is kept as {short_path(aside)}."
         )
-        if later := [file for file in self._shares[None] if not is_index(file)]:
+        later = [file for file in self._shares[None] if not is_index(file)]
+        if later:
             self._plan.warn(f"Written through it for another folder, and left: {named(later)}")
 
     def _owner_of(self, event: Event) -> Owner:

@@ -48,6 +48,7 @@ def plan_relink(
 
 
 def relink_one(reader: Reader, store: Store, to: str | None, *, with_sessions: bool) -> Plan:
+    """The plan for one store. Without `to`, it goes where it is known to have moved."""
     lineage = Lineage(reader)
     if to is None and not store.moved_to and former_occupancy(reader, lineage, store).places:
         plan = Plan(f"Relink {store.label}")
@@ -62,6 +63,7 @@ def relink_one(reader: Reader, store: Store, to: str | None, *, with_sessions: b
 
 
 def relink_all(reader: Reader, *, with_sessions: bool) -> Plan:
+    """The plan for every store that waits for a relink and is not pinned."""
     projects = Projects(reader)
     stores = projects.to_relink
     movable = [store for store in projects.stores if store.kind.traits.is_left_by_a_move]
@@ -86,6 +88,7 @@ def relink_many(
     with_sessions: bool,
     lineage: Lineage | None = None,
 ) -> Plan:
+    """The plan that takes each of these stores to its workspace."""
     plan = Plan(summary)
     lineage = lineage or Lineage(reader)
 
@@ -122,6 +125,7 @@ def _relink_folder(reader: Reader, path: str, to: str | None, with_sessions: boo
 
 
 def _move_former_transcripts(plan: Plan, reader: Reader, lineage: Lineage, store: Store) -> None:
+    """Move the transcripts of the folders whose notes an earlier relink took out of a store."""
     occupancy = former_occupancy(reader, lineage, store)
     for place in occupancy.places:
         move_transcripts(plan, reader, store, place, occupancy)
@@ -153,6 +157,7 @@ def _destination(store: Store, to: str | None) -> str:
 
 
 def _workspace(to: str, root: str) -> str:
+    """The real path of a destination. Raises for one that cannot be a workspace."""
     path = os.path.realpath(to) if to else ""
     if not os.path.isdir(path):
         raise Failure(f"{short_path(to)!r} is not a folder", "Give --to the workspace's new path.")

@@ -122,7 +122,7 @@ def _share(
 
 
 def _own_store(root: str, workspace: str) -> str:
-    """The digest keeps apart what Claude Code's own spelling of the path does not."""
+    """A workspace's new store. The digest keeps apart paths that Claude Code spells alike."""
     mark = digest_of(os.fsencode(workspace))[:8]
     return f"{root}/{_SEPARATED}/{os.path.basename(workspace)}-{mark}"
 

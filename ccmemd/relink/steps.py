@@ -20,9 +20,10 @@ Pair = tuple[Store, str]  # a store, and the workspace that it goes to
 
 
 class RelinkSteps:
-    """A store that holds another project's notes gives them up before it takes any.
+    """Adds the steps of some relinks to a plan.
 
-    That project is then relinked in the same plan, whether it was asked for or not.
+    A store that holds another project's notes gives them up before it takes any. That project is
+    then relinked in the same plan, whether it was asked for or not.
     """
 
     def __init__(self, plan: Plan, reader: Reader, lineage: Lineage, with_sessions: bool) -> None:
@@ -34,6 +35,7 @@ class RelinkSteps:
         self._to_bring: list[Handover] = []
 
     def add(self, pairs: list[Pair]) -> None:
+        """Add the steps that take each store's notes to its workspace."""
         asked_for = {(store.id, destination) for store, destination in pairs}
         for store, destination in pairs:
             if needs_handing_over(self._reader, self._lineage, store, destination):
@@ -52,6 +54,7 @@ class RelinkSteps:
         return self._handovers[store.id]
 
     def _bring_what_waits(self, asked_for: set[tuple[int, str]]) -> None:
+        """Bring each handover's notes to their folders, which may call for further handovers."""
         while self._to_bring:
             handover = self._to_bring.pop(0)
             store = handover.store
@@ -93,6 +96,7 @@ class RelinkSteps:
             move_transcripts(self._plan, self._reader, store, destination)
 
     def _record(self, store: Store, destination: str, folder: str) -> None:
+        """Have the plan record the relink of a store, and of the team store inside it."""
         bond = _bond(store)
         for one in [store, *self._reader.team_of(store)]:
             if one.relinked_to != destination or self._reader.has_changed_since_relink(one.id):
@@ -101,7 +105,7 @@ class RelinkSteps:
 
 
 def _bond(store: Store) -> Bond:
-    """A store that sessions go on loading stays a project of its own."""
+    """The bond of a relink. A store that sessions go on loading stays a project of its own."""
     if not store.exists:
         return Bond.MOVED
     if store.path is None:

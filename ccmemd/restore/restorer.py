@@ -75,15 +75,15 @@ class _Restorer:
     def add(self, file: str | None, version: int | None, at: float | None) -> None:
         if version is not None:
             event = find_version(self._reader, self._store, file, version)
-            self._one(file or event.file or "", event)
+            self._restore_note(file or event.file or "", event)
         elif at is not None:
-            self._moment(file, at)
+            self._restore_as_at(file, at)
         elif file is not None:
-            self._one(file, self._previous(file))
+            self._restore_note(file, self._previous(file))
         else:
-            self._latest_loss()
+            self._restore_latest_loss()
 
-    def _latest_loss(self) -> None:
+    def _restore_latest_loss(self) -> None:
         plan = self._plan
         plan.summary = f"Restore the latest loss in {self._store.label}"
         self._mention_team()
@@ -99,7 +99,7 @@ class _Restorer:
                 self._mention_overwritten(burst[-1].at)
                 return
             # Run twice, it must not dig up an older deletion.
-            if any((self._real(event), event.digest) in restored for event in burst):
+            if any((self._real_path(event), event.digest) in restored for event in burst):
                 break
         older = sorted({event.file or "" for event in losses if self._is_lost(event)})
         plan.remarks.append(
@@ -123,7 +123,7 @@ class _Restorer:
             raise Failure(f"{file} is there, and no earlier version of it is kept")
         return event
 
-    def _moment(self, file: str | None, moment: float) -> None:
+    def _restore_as_at(self, file: str | None, moment: float) -> None:
         when = local(moment, "%Y-%m-%d %H:%M:%S")
         remedy = f"`ccmemd log {self._store.argument}` shows what was seen when."
         if file is not None:
@@ -131,7 +131,7 @@ class _Restorer:
             event = event or version_at(lineage_of(self._history, file), moment)
             if event is None:
                 raise Failure(f"no version of {file} is known from {when}", remedy)
-            self._one(file, event)
+            self._restore_note(file, event)
             return
         versions = {name: version_at(events, moment) for name, events in self._history.items()}
         then = {name: event for name, event in versions.items() if event}
@@ -159,6 +159,7 @@ class _Restorer:
                 plan.write(index, merged, remark="with the lines of newer notes")
 
     def _take_emptied_for_deleted(self) -> None:
+        """Rewrite the history so that a note that was emptied counts as deleted."""
         for events in self._history.values():
             last = events[-1]
             full = next((event for event in reversed(events) if event.size), None)
@@ -202,7 +203,7 @@ class _Restorer:
         )
         return kept[-1]
 
-    def _one(self, file: str, event: Event) -> None:
+    def _restore_note(self, file: str, event: Event) -> None:
         event = self._last_kept(file, event)
         if event.digest is None:
             raise Failure(f"that version of {file} was not kept: it was {WHY_NOT_KEPT}")
@@ -213,6 +214,7 @@ class _Restorer:
             self._bring_back([event._replace(file=file)], None)
 
     def _bring_back(self, lost: list[Event], index: Event | None) -> None:
+        """Restore deleted notes with their entries. `index` is a MEMORY.md that went with them."""
         notes = {}
         for event in sorted(lost, key=lambda event: event.file or ""):
             content = self._put(event.file, event) if event.file else None
@@ -246,6 +248,7 @@ class _Restorer:
             self._plan.write(path, old if has_same_lines(merged, old) else merged)
 
     def _put(self, file: str, event: Event) -> bytes | None:
+        """Plan to write a version, and return its content. None if that was not kept."""
         event = self._last_kept(file, event)
         content = self._reader.content(event.digest)
         if content is None:
@@ -283,6 +286,7 @@ class _Restorer:
         return None
 
     def _is_lost(self, event: Event) -> bool:
+        """Whether this deletion is the last that happened to its note."""
         file = event.file or ""
         path = self._path(file)
         is_there = os.path.lexists(path) and os.lstat(path).st_size > 0
@@ -291,5 +295,5 @@ class _Restorer:
     def _path(self, file: str) -> str:
         return f"{self._store.folder}/{file}"
 
-    def _real(self, event: Event) -> str:
+    def _real_path(self, event: Event) -> str:
         return os.path.realpath(self._path(event.file or ""))

@@ -1,4 +1,4 @@
-"""`cleanup`, and the guard that its script calls."""
+"""The `cleanup` command, which prints a script, and the guard that the script calls."""
 
 from typing import Annotated
 
@@ -9,7 +9,6 @@ from ccmemd.cleanup.proposal import Ages, propose
 from ccmemd.cleanup.survey import Survey
 from ccmemd.errors import Failure
 from ccmemd.projects.naming import find_store, require_on_disk
-from ccmemd.text import times
 
 from .. import options
 from ..render import output
@@ -56,9 +55,7 @@ def cleanup(
         raise typer.BadParameter(
             "--last-used goes with --guard. To choose stores, use --unused-for"
         )
-    if orphaned_for is None:
-        orphaned_for = 0 if stores or unused_for is not None else 30 * times.DAY
-    ages = Ages(orphaned_for, unused_for)
+    ages = Ages.with_default(orphaned_for, unused_for, are_named=bool(stores))
     with guard.look_again() as reader:
         only = [find_store(reader, one, options.here(), literal=True) for one in stores or ()]
         for store in only:

@@ -1,4 +1,4 @@
-"""`pin` and `unpin`."""
+"""The `pin` and `unpin` commands, which keep a store out of cleanup or let it in again."""
 
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening

@@ -1,4 +1,4 @@
-"""`relink`."""
+"""The `relink` command, which brings notes along to a workspace that has moved."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`restore`."""
+"""The `restore` command, which brings back lost notes and earlier versions."""
 
 import re
 from typing import Annotated

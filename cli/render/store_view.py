@@ -70,8 +70,8 @@ def _verdict(store: Store, claims: list[StoredClaim]) -> list[str]:
     paragraphs = [f"{_workspace_in_words(store)} {_evidence_in_words(store, claims)}"]
     if store.is_orphaned and store.evidence in (Evidence.NAME, Evidence.RECORDED):
         paragraphs.append(_NEVER_WITNESSED)
-    if store.relinked_to:
-        paragraphs.append(f"Its notes were relinked to {short_path(store.relinked_to)}.")
+    if store.notes_went_to:
+        paragraphs.append(f"Its notes were relinked to {short_path(store.notes_went_to)}.")
     return paragraphs
 
 

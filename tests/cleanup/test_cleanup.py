@@ -194,6 +194,13 @@ def test_a_script_cut_short_inside_a_path_is_a_syntax_error(path):
         assert checked.returncode != 0
 
 
+def test_the_script_counts_notes_as_status_does(home, ccmemd):
+    workspace, _ = home.project("app", {"MEMORY.md": "- [A](a.md)\n", "a.md": "a"})
+    ccmemd("scan")
+    workspace.rmdir()
+    assert "app: 1 note in" in ccmemd("cleanup", "app").text
+
+
 def test_a_named_store_is_listed_however_young_and_alone(home, ccmemd):
     gone = [home.project(name)[0] for name in ("spike", "thesis")]
     home.project("app")

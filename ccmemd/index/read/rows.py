@@ -127,6 +127,9 @@ class Store(NamedTuple):
             return True
         return self.moved_to is not None and self.relinked_to is None
 
+    def is_relinked_to(self, workspace: str) -> bool:
+        return self.relinked_to == workspace
+
     def is_orphaned_for(self, seconds: float, now: float) -> bool:
         if self.status != Status.ORPHANED or self.orphaned_since is None:
             return False
