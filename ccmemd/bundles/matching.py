@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ..classify.search import Wanted, search
+from ..classify.search import Sought, search
 from ..claude import repository
 from ..claude.kinds import Kind
 from ..disk.view import Disk
@@ -81,7 +81,7 @@ def same_place(place: ProjectPlace) -> str | None:
 def search_home(places: list[ProjectPlace]) -> list[str]:
     """Folders that may be clones of these projects. It can take seconds."""
     known = [place for place in places if place.remote or place.root_commit]
-    wanted = [Wanted("", -1, None, place.remote, place.root_commit) for place in known]
+    wanted = [Sought("", -1, None, place.remote, place.root_commit) for place in known]
     outcome = search(wanted, [home()], other_volumes(), _SEARCH_SECONDS)
     return sorted({path for leads in outcome.leads.values() for path in leads})
 

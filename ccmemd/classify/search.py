@@ -18,7 +18,7 @@ NEVER_ENTERED = frozenset(
 )
 
 
-class Wanted(NamedTuple):
+class Sought(NamedTuple):
     path: str
     inode: int
     birth: int | None
@@ -27,8 +27,8 @@ class Wanted(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    found: dict[Wanted, str]
-    leads: dict[Wanted, list[str]]  # weaker signs, strongest first
+    found: dict[Sought, str]
+    leads: dict[Sought, list[str]]  # weaker signs, strongest first
     complete: bool
 
 
@@ -42,15 +42,15 @@ def is_in_trash(path: str) -> bool:
 
 
 def search(
-    wanted: list[Wanted], starts: list[str], fences: Collection[str], seconds: float
+    wanted: list[Sought], starts: list[str], fences: Collection[str], seconds: float
 ) -> Outcome:
     """Look through one volume, nearest folders first. `fences` are folders never to touch."""
     deadline = time.monotonic() + seconds
-    by_inode: dict[int, list[Wanted]] = {}
+    by_inode: dict[int, list[Sought]] = {}
     for one in wanted:
         by_inode.setdefault(one.inode, []).append(one)
     namesakes: dict[str, list[str]] = {os.path.basename(one.path): [] for one in wanted}
-    found: dict[Wanted, str] = {}
+    found: dict[Sought, str] = {}
     checkouts = []
     for path, names in walk(starts, fences):
         try:
@@ -104,13 +104,13 @@ def walk(starts: list[str], fences: Collection[str]) -> Iterator[tuple[str, list
         yield path, names
 
 
-def _clones(lost: list[Wanted], checkouts: list[str], deadline: float) -> dict[Wanted, list[str]]:
+def _clones(lost: list[Sought], checkouts: list[str], deadline: float) -> dict[Sought, list[str]]:
     """For each lost workspace, the checkouts with its remote, or else with its first commit."""
     names = {os.path.basename(one.path) for one in lost}
     checkouts = sorted(checkouts, key=lambda path: os.path.basename(path) not in names)
-    clones: dict[Wanted, list[str]] = {one: [] for one in lost}
+    clones: dict[Sought, list[str]] = {one: [] for one in lost}
 
-    def add(checkout: str, found: identity.Identity, wanted: list[Wanted]) -> None:
+    def add(checkout: str, found: identity.Identity, wanted: list[Sought]) -> None:
         for one in wanted:
             if identity.git_has_something_in_common(identity.remembered(one.path, [one]), found):
                 clones[one].append(checkout)

@@ -17,7 +17,7 @@ from ..disk.view import Disk
 from ..locations import is_within, lineage
 from ..text.times import DAY
 from .facts import Facts, Witness
-from .search import Wanted, search
+from .search import Sought, search
 from .verdict import Evidence, Reason, Status, Verdict
 
 QUICK_SECONDS = 0.6
@@ -190,7 +190,7 @@ def _search_is_due(witness: Witness, clues: Clues) -> bool:
 def _search_volume(
     mount_point: str, witnesses: list[Witness], disk: Disk, clues: Clues
 ) -> dict[Witness, Witness]:
-    wanted = {w: Wanted(w.path, w.inode, w.birth, w.remote, w.root_commit) for w in witnesses}
+    wanted = {w: Sought(w.path, w.inode, w.birth, w.remote, w.root_commit) for w in witnesses}
     anchors = [sight(disk, os.path.dirname(w.found_at or w.path)).at for w in witnesses]
     starts = dict.fromkeys([*clues.hints, *anchors, disk.home, *clues.known_parents()])
     # A rename never crosses a mount, and `/` is too much to search.

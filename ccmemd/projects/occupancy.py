@@ -12,7 +12,7 @@ from ..index.read.journal import Bond
 from .lineage import Lineage
 
 
-class Period(NamedTuple):
+class Stay(NamedTuple):
     """The time for which one folder had the path. It begins where the one before it ends."""
 
     place: str | None  # where that folder is now; None if it is still there, or was deleted
@@ -21,21 +21,21 @@ class Period(NamedTuple):
 
 
 class Occupancy(NamedTuple):
-    periods: list[Period]  # oldest first
+    stays: list[Stay]  # oldest first
 
     @property
     def places(self) -> list[str]:
         """Where the folders are now that have left the path, in the order in which they had it."""
-        return list(dict.fromkeys(period.place for period in self.periods if period.place))
+        return list(dict.fromkeys(stay.place for stay in self.stays if stay.place))
 
     def since(self, place: str) -> float | None:
         """When the folder that is now at `place` arrived, unless it was the first."""
-        first = [period.place for period in self.periods].index(place)
-        return self.periods[first - 1].until if first else None
+        first = [stay.place for stay in self.stays].index(place)
+        return self.stays[first - 1].until if first else None
 
     def until(self, place: str) -> float | None:
         """When the folder that is now at `place` was last replaced, if it was."""
-        last = max(period.until for period in self.periods if period.place == place)
+        last = max(stay.until for stay in self.stays if stay.place == place)
         return None if last == math.inf else last
 
     def owner_at(self, written_at: float, seen_at: float = 0) -> str | None:
@@ -44,9 +44,9 @@ class Occupancy(NamedTuple):
         A copy can be older than the folder that it was made for, so a write that a scan saw only
         after it had seen the next folder is that one's.
         """
-        for period in self.periods:
-            if written_at <= period.until and seen_at <= period.noticed_at:
-                return period.place
+        for stay in self.stays:
+            if written_at <= stay.until and seen_at <= stay.noticed_at:
+                return stay.place
         return None
 
     def owner_of(self, event: Event) -> str | None:
@@ -56,16 +56,16 @@ class Occupancy(NamedTuple):
 def occupancy_of(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
     """The folders that have had a store's path since a relink last took notes out of it."""
     seen = workspaces.seen_at_path(reader, store.id, store.path)
-    periods = []
+    stays = []
     for position, folder in enumerate(seen, 1):
         noticed_at = seen[position].seen_at if position < len(seen) else math.inf
         place = None if is_in_trash(folder.found_at or "") else folder.found_at
-        periods.append(Period(place, min(folder.replaced_at or math.inf, noticed_at), noticed_at))
-    if store.reason is Reason.REPLACED and not Occupancy(periods).places:
+        stays.append(Stay(place, min(folder.replaced_at or math.inf, noticed_at), noticed_at))
+    if store.reason is Reason.REPLACED and not Occupancy(stays).places:
         # The original is gone, and the project lives on in the clone that it was relinked to.
         relinked_at = max((relink.at for relink in lineage.out_of(store.id)), default=0)
-        periods = [Period(store.moved_to, relinked_at, relinked_at)]
-    return Occupancy(periods)
+        stays = [Stay(store.moved_to, relinked_at, relinked_at)]
+    return Occupancy(stays)
 
 
 def has_notes_of_another_folder(reader: Reader, lineage: Lineage, store: Store) -> bool:
@@ -73,7 +73,7 @@ def has_notes_of_another_folder(reader: Reader, lineage: Lineage, store: Store) 
     if not store.kind.traits.is_left_by_a_move or store.moved_to is None:
         return False
     occupancy = occupancy_of(reader, lineage, store)
-    if len(occupancy.periods) < 2 and store.reason is not Reason.REPLACED:
+    if len(occupancy.stays) < 2 and store.reason is not Reason.REPLACED:
         return False
     changes = (event for event in reader.events(store.id) if event.file)
     return any(occupancy.owner_of(event) != store.moved_to for event in changes)
@@ -86,21 +86,21 @@ def has_served_another_folder(reader: Reader, lineage: Lineage, store: Store) ->
     """
     if not store.needs_relink:
         return False
-    return store.exists or len(occupancy_of(reader, lineage, store).periods) > 1
+    return store.exists or len(occupancy_of(reader, lineage, store).stays) > 1
 
 
 def former_occupancy(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
     """The folders whose notes earlier relinks took out of a store, if they have stayed put."""
-    periods = []
+    stays = []
     for relink in lineage.out_of(store.id):
         if relink.bond == Bond.REPLACED and relink.until and relink.heir_id:
             heir = reader.store(relink.heir_id)
             has_moved_on = any(later.at > relink.at for later in lineage.out_of(relink.heir_id))
             is_there = heir and heir.reason is Reason.PRESENT and not has_moved_on
             if relink.since:
-                periods.append(Period(None, relink.since, math.inf))
-            periods.append(Period(relink.workspace if is_there else None, relink.until, math.inf))
-    return Occupancy(sorted(periods, key=lambda period: (period.until, period.place is None)))
+                stays.append(Stay(None, relink.since, math.inf))
+            stays.append(Stay(relink.workspace if is_there else None, relink.until, math.inf))
+    return Occupancy(sorted(stays, key=lambda stay: (stay.until, stay.place is None)))
 
 
 def replaced_store_in(reader: Reader, folder: str) -> Store | None:

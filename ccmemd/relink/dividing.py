@@ -18,7 +18,7 @@ Owner = str | None  # the folder that notes go to; None for those that stay in t
 Notes = dict[str, State]  # by path inside the store
 
 
-class _Version(NamedTuple):
+class _OwnedVersion(NamedTuple):
     owner: Owner
     state: State | None  # None if the note was deleted, or its content is not kept
     has_this_name: bool  # false before it was renamed
@@ -61,20 +61,20 @@ def _events(reader: Reader, store: Store) -> Iterator[Event]:
 
 def _versions(
     reader: Reader, file: str, events: list[Event], owners: list[Owner], present: State | None
-) -> list[_Version]:
+) -> list[_OwnedVersion]:
     """A note's versions, oldest first, with those that it had under earlier names."""
     versions = []
     for event, owner in zip(events, owners, strict=True):
         content = reader.content(event.digest) if exists_after(event) else None
         mode = present.mode if present else PRIVATE
         state = None if content is None else State(content, event.mtime_ns, mode)
-        versions.append(_Version(owner, state, event.file == file))
+        versions.append(_OwnedVersion(owner, state, event.file == file))
     if present:
-        versions[-1] = _Version(owners[-1], present, True)
+        versions[-1] = _OwnedVersion(owners[-1], present, True)
     return versions
 
 
-def _own_parts(versions: list[_Version]) -> Iterator[tuple[Owner, State]]:
+def _own_parts(versions: list[_OwnedVersion]) -> Iterator[tuple[Owner, State]]:
     """What each owner has of a note that several have changed.
 
     A line is left out of one owner's only if it is in another's, so that none is lost.

@@ -25,7 +25,7 @@ def needs_handing_over(reader: Reader, lineage: Lineage, store: Store, destinati
     occupancy = occupancy_of(reader, lineage, store)
     if store.reason is Reason.REPLACED:
         return destination in occupancy.places
-    if destination != store.moved_to or len(occupancy.periods) < 2:
+    if destination != store.moved_to or len(occupancy.stays) < 2:
         return False
     return any(occupancy.owner_of(event) != destination for event in reader.events(store.id))
 
