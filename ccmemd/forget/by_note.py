@@ -1,14 +1,15 @@
-"""Working out what `forget` will erase, and what it cannot."""
+"""Working out what `forget STORE [FILE]` will erase, and what it cannot."""
 
 import math
 import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..claude import entries, notes
 from ..claude.files import MEMORY_INDEX, decode, encode
 from ..disk.digests import digest_of
-from ..index.read import Reader, Store, kept
+from ..index.read import Event, Reader, Store, kept
 from ..index.read.authors import authors_of
 from ..notes.instruction_file import marker
 from ..notes.references import lines_naming, without_suffixes
@@ -16,56 +17,74 @@ from ..notes.versions import History, by_note, lineage_of
 from ..projects.lineage import Lineage
 from ..text.display import named, short_path
 from ..text.remedy import Remedy
-from .erasure import Erasure
+from .erasure import Erasure, versions_in_words
 from .shared_text import MOST_SOUGHT, SHORTEST_TELLING, ByteRange, Giveaways
 
 
 class NoteErasure(Erasure):
-    """Of one note under all its names, or with no `file`, of all: in every store of a project."""
+    """The erasure of one note under all its names, or of all notes, in each store of a project."""
 
     def __init__(self, reader: Reader, store: Store, file: str | None) -> None:
+        self.store = store
         self.stores = Lineage(reader).members(store)
         self.folders = {member.folder for member in self.stores}
-        history = by_note(sorted(e for member in self.stores for e in reader.events(member.id)))
-        events = lineage_of(history, file) if file else [e for h in history.values() for e in h]
-        self.store = store
-        self.versions = {e.digest: reader.content(e.digest) or b"" for e in events if e.digest}
+        events = sorted(event for member in self.stores for event in reader.events(member.id))
+        history = by_note(events)
+        self.files: dict[str, float] | None = None  # each name, and the last event under it
+        if file:
+            events = lineage_of(history, file)
+            self.files = {event.file or "": event.id for event in events}
+            self.files[file] = math.inf
+        else:
+            events = [event for of_a_note in history.values() for event in of_a_note]
+        digests = {event.digest for event in events if event.digest}
+        self.versions = {digest: reader.content(digest) or b"" for digest in digests}
         subject = f"{file} in" if file else "every note of"
-        super().__init__(reader, f"Forget {subject} {store.label}", len(self.versions))
-        # Each name, and the last event under it; None for all.
-        self.files = {e.file or "": e.id for e in events} | {file: math.inf} if file else None
-        parsed = {digest: notes.parse(decode(content)) for digest, content in self.versions.items()}
-        bodies = (note.body.strip() for note in parsed.values())
-        self.texts = {without_suffixes(encode(b)) for b in bodies if len(b) >= SHORTEST_TELLING}
+        summary = f"Forget {subject} {store.label}"
+        super().__init__(reader, summary, versions_in_words(len(digests)))
+        # The notes that are no longer there, whose names go too.
+        self.gone = {
+            name
+            for name in self.files or history
+            if (store.folder, name) not in self.living and name != MEMORY_INDEX
+        }
+        folders = (store.folder, store.notes_folder)
+        self.directory = entries.Directory({*history, *self.gone}, folders)
+        self.bodies: set[bytes] = set()
         # A promoted note's text may have been adapted, but its marker stands above it.
         self.markers = {marker(event.file).encode() for event in events if event.file}
-        # The notes that are no longer there, whose names go too.
-        self.gone = {f for f in self.files or history if (store.folder, f) not in self.living}
-        self.gone.discard(MEMORY_INDEX)
-        self.directory = entries.Directory(
-            {*history, *self.gone}, (store.folder, store.notes_folder)
-        )
-        for event in events:
-            if event.file and event.digest:
-                self.directory.learn_name(event.file, parsed[event.digest].name)
-        if any(author.session for author in authors_of(reader, (e.id for e in events)).values()):
+        self._learn_names_and_bodies(events)
+        authors = authors_of(reader, (event.id for event in events))
+        if any(author.session for author in authors.values()):
             self.remarks.append("The prompts that led to them go too, and their sessions' titles.")
         _explain(reader, self, history, file)
 
+    def _learn_names_and_bodies(self, events: list[Event]) -> None:
+        parsed = {digest: notes.parse(decode(content)) for digest, content in self.versions.items()}
+        for note in parsed.values():
+            body = note.body.strip()
+            if len(body) >= SHORTEST_TELLING:
+                self.bodies.add(without_suffixes(encode(body)))
+        for event in events:
+            if event.file and event.digest:
+                self.directory.learn_name(event.file, parsed[event.digest].name)
+
     def is_inside(self, content: bytes) -> bool:
-        """Also with links that a merge has rewritten."""
+        """Whether the content holds an erased note's body, even with links that a merge changed."""
         plain = without_suffixes(content)
-        return any(text in plain for text in self.texts)
+        return any(body in plain for body in self.bodies)
 
     def is_quoted_in(self, prompt: str) -> bool:
         return self.is_inside(encode(prompt)) or any(name in prompt for name in self.gone)
 
     def covers(self, file: str, event_id: float = math.inf) -> bool:
+        """Whether the note that had this name at that event, or has it now, is erased."""
         return self.files is None or event_id <= self.files.get(file, -1)
 
     def living_in(self, store: Store) -> list[str]:
         """The covered notes that the last scan found in one of the stores."""
-        return sorted(f for folder, f in self.living if folder == store.folder and self.covers(f))
+        files = (file for folder, file in self.living if folder == store.folder)
+        return sorted(filter(self.covers, files))
 
     def erases_name(self, folder: str, file: str, event_id: float) -> bool:
         is_own = folder in self.folders and self.covers(file, event_id)
@@ -75,7 +94,7 @@ class NoteErasure(Erasure):
         return self._inner(path) in self.gone
 
     def erases_step(self, path: str, digest: str, content: bytes, is_versioned: bool) -> bool:
-        """The note's own steps, and any other that alone holds its text, as a promotion may."""
+        """Whether a step of the journal is the note's own, or alone holds its text."""
         inner = self._inner(path)
         if inner is not None and (self.covers(inner) or inner in self.gone):
             return True
@@ -94,11 +113,13 @@ class NoteErasure(Erasure):
         return encode(entries.without_entries(decode(index), self.gone, self.directory))
 
     def without_names(self, summary: str) -> str:
-        for name in (name for name in self.gone if name in summary):
-            summary = re.sub(rf"(?<= ){re.escape(name)}(?= |$)", "a forgotten note", summary)
+        for name in self.gone:
+            if name in summary:
+                summary = re.sub(rf"(?<= ){re.escape(name)}(?= |$)", "a forgotten note", summary)
         return summary
 
     def _inner(self, path: str) -> str | None:
+        """The path from one of the stores' folders, or None if it is in none."""
         folders = (f"{store.notes_folder}/" for store in self.stores)
         return next((path.removeprefix(one) for one in folders if path.startswith(one)), None)
 
@@ -108,10 +129,15 @@ def _explain(reader: Reader, erasure: NoteErasure, history: History, file: str |
         erasure.remarks.append(
             f"A note that is gone loses its name too, in the log and in versions of {MEMORY_INDEX}."
         )
-    for inner in () if file else reader.team_of(erasure.store):
-        erasure.warn("Its team notes are a store of their own", "forget", inner.selector)
-    living = (f for f in erasure.living_in(erasure.store) if f in history)
-    if there := [f for f in living if os.path.lexists(f"{erasure.store.folder}/{f}")]:
+    if not file:
+        for inner in reader.team_of(erasure.store):
+            erasure.warn("Its team notes are a store of their own", ("forget", inner.selector))
+    there = [
+        name
+        for name in erasure.living_in(erasure.store)
+        if name in history and os.path.lexists(f"{erasure.store.folder}/{name}")
+    ]
+    if there:
         erasure.warn(
             f"{named(there)}: still on disk, and would be kept again by the next scan, as it is "
             "now. If it still holds what must go, edit or delete it, then forget it again."
@@ -135,29 +161,34 @@ def _mention_its_line(reader: Reader, erasure: NoteErasure, history: History, fi
             stays = f"Its line in {MEMORY_INDEX} stays in that file's versions. To erase those"
             erasure.remarks.append(Remedy(stays, ("forget", store.selector, MEMORY_INDEX)))
         return
-    digest = next((f.digest for f in reader.files(store.id) if f.file == MEMORY_INDEX), None)
-    if (index := reader.content(digest)) and erasure.without_lines(index) != index:
+    digest = next((one.digest for one in reader.files(store.id) if one.file == MEMORY_INDEX), None)
+    index = reader.content(digest)
+    if index and erasure.without_lines(index) != index:
         erasure.warn(
             f"{MEMORY_INDEX} on disk still has its line, which would be kept again by the next "
             "scan. Take the line out with this, then forget the note again",
-            *("note", "remove", file, "--store", store.selector),
+            ("note", "remove", file, "--store", store.selector),
         )
 
 
 def _warn_of_others(reader: Reader, erasure: NoteErasure, giveaways: Giveaways) -> None:
-    looks_inside = len(erasure.texts) <= MOST_SOUGHT
+    """Warn of other kept content that holds a secret or a line of what is erased."""
+    looks_inside = len(erasure.bodies) <= MOST_SOUGHT
     holders: dict[str | None, dict[str, set[str]]] = {}  # by store and file: the kinds of secret
     places: dict[bytes, ByteRange] = {}
     for selector, file, content in _what_stays(reader, erasure):
-        shared, digest = giveaways.inside(content), digest_of(content)
+        shared = giveaways.inside(content)
+        digest = digest_of(content)
         is_copy = content and digest in erasure.versions
         if not (shared or is_copy or looks_inside and erasure.is_inside(content)):
             continue
         secrets = [text for text in shared if text in giveaways.secrets]
         kinds = holders.setdefault(selector, {}).setdefault(file, set())
         kinds.update(giveaways.secrets[text] for text in secrets)
-        # One line is enough to find this version again.
-        for text in secrets or shared[: places.keys().isdisjoint(shared)]:
+        pointed_at = secrets
+        if not secrets and places.keys().isdisjoint(shared):
+            pointed_at = shared[:1]  # one line is enough to find this version again
+        for text in pointed_at:
             start = content.index(text)
             places.setdefault(text, ByteRange(digest, start, start + len(text)))
     for selector, files in sorted(holders.items(), key=lambda holder: holder[0] or ""):
@@ -166,12 +197,18 @@ def _warn_of_others(reader: Reader, erasure: NoteErasure, giveaways: Giveaways) 
         erasure.warn(
             "To erase every version that holds that text, in all stores and undo data, type it "
             "at `ccmemd forget --text -`, or run this, which points at it",
-            *("forget", "--text-at", ",".join(map(str, places.values()))),
+            ("forget", "--text-at", ",".join(map(str, places.values()))),
         )
 
 
-def _what_stays(reader: Reader, erasure: NoteErasure) -> Iterator[tuple[str | None, str, bytes]]:
-    """Content as it will be kept afterwards, with its store (None for undo data) and its file."""
+class _Staying(NamedTuple):
+    selector: str | None  # of its store; None for undo data
+    file: str
+    content: bytes
+
+
+def _what_stays(reader: Reader, erasure: NoteErasure) -> Iterator[_Staying]:
+    """All kept content, as it will be after the erasure."""
     selectors = {store.folder: store.selector for store in reader.every_store()}
     versioned = set()
     for folder, name, file, digest, event_id in kept.versions(reader):
@@ -181,30 +218,31 @@ def _what_stays(reader: Reader, erasure: NoteErasure) -> Iterator[tuple[str | No
             content = reader.content(digest) or b""
             if is_own and file == MEMORY_INDEX:
                 content = erasure.without_lines(content)
-            yield selectors.get(folder, name), file, content
+            yield _Staying(selectors.get(folder, name), file, content)
     for path, digest in kept.undo_data(reader):
-        content = b"" if digest in versioned else reader.content(digest) or b""
-        if (
-            digest
-            and content
-            and not erasure.erases_step(path, digest, content, is_versioned=False)
-        ):
-            yield None, short_path(path), content
+        if not digest or digest in versioned:
+            continue
+        content = reader.content(digest)
+        if content and not erasure.erases_step(path, digest, content, is_versioned=False):
+            yield _Staying(None, short_path(path), content)
 
 
 def _warn_of_holder(erasure: NoteErasure, selector: str | None, files: dict[str, set[str]]) -> None:
+    """`files` has the kinds of secret that each file shares with what is erased."""
     kinds = sorted(set().union(*files.values()))
     what = f"the same secret ({', '.join(kinds)})" if kinds else "the same text"
-    where = {None: "Undo data", erasure.store.selector: "Another note"}.get(
-        selector, "Another store"
-    )
-    fact = f"{where} holds {what}, so it stays kept for {named(sorted(files))}."
-    if selector is None or len(files) > 1 and selector == erasure.store.selector:
-        erasure.warn(fact)
+    fact = f"holds {what}, so it stays kept for {named(sorted(files))}."
+    if selector is None:
+        erasure.warn(f"Undo data {fact}")
+        return
+    is_own_store = selector == erasure.store.selector
+    sentence = f"Another note {fact}" if is_own_store else f"Another store {fact}"
+    if len(files) == 1:
+        erasure.warn(f"{sentence} To erase that too", ("forget", selector, *files))
+    elif is_own_store:
+        erasure.warn(sentence)
     else:
-        erasure.warn(
-            f"{fact} To erase that too", "forget", selector, *(files if len(files) == 1 else ())
-        )
+        erasure.warn(f"{sentence} To erase that too", ("forget", selector))
 
 
 def _is_listed(reader: Reader, store: Store, history: History, file: str) -> bool:

@@ -8,22 +8,30 @@ from ..index.read import Reader, kept
 from ..index.read.authors import prompt_texts
 from ..notes.editing import name_for, slug
 from ..text.display import count, named, printable, short_path
-from .erasure import Erasure
+from .erasure import Erasure, versions_in_words
 
 _SHORTEST = 4  # characters
 _SHORTEST_SLUG = 8  # without its punctuation, a shorter text may be a common word
 
 
 class TextErasure(Erasure):
+    """The erasure of every version, prompt and name that holds one of some texts."""
+
     def __init__(self, reader: Reader, texts: list[str]) -> None:
         if any(len(_plain(text)) < _SHORTEST for text in texts):
             cause = f"a text to forget needs at least {_SHORTEST} characters"
             raise Failure(cause, "Nothing was erased.")
-        # `note add` spells a note's first words in its file name.
-        slugs = {spell(text) for text in texts for spell in (slug, name_for)}
-        self._spellings = {*map(_plain, texts), *(s for s in slugs if len(s) >= _SHORTEST_SLUG)}
-        digests = {d for d in kept.digests(reader) if self.is_in(decode(reader.content(d) or b""))}
-        super().__init__(reader, f"Forget {count(len(texts), 'text')} in every store", len(digests))
+        self._spellings = set(map(_plain, texts))
+        for text in texts:
+            # `note add` spells a note's first words in its file name.
+            slugs = (slug(text), name_for(text))
+            self._spellings.update(one for one in slugs if len(one) >= _SHORTEST_SLUG)
+        digests = set()
+        for digest in kept.digests(reader):
+            if self.is_in(decode(reader.content(digest) or b"")):
+                digests.add(digest)
+        summary = f"Forget {count(len(texts), 'text')} in every store"
+        super().__init__(reader, summary, versions_in_words(len(digests)))
         _name_the_holders(reader, self, digests)
 
     def is_in(self, text: str) -> bool:
@@ -51,28 +59,36 @@ def _name_the_holders(reader: Reader, erasure: TextErasure, digests: set[str]) -
                 found.setdefault(label, set()).add(file)
         return [(label, _listed(erasure, files)) for label, files in sorted(found.items())]
 
-    erasure.remarks.extend(f"In {at}: {files}" for at, files in holders(kept.versions(reader)))
-    if prompts := sum(map(erasure.is_in, prompt_texts(reader))):
+    for label, files in holders(kept.versions(reader)):
+        erasure.remarks.append(f"In {label}: {files}")
+    prompts = sum(map(erasure.is_in, prompt_texts(reader)))
+    if prompts:
         erasure.remarks.append(f"In {count(prompts, 'kept prompt')}, or its session's title")
-    held = (path for path, side in kept.undo_data(reader) if side in digests or erasure.is_in(path))
-    if paths := set(map(os.path.basename, held)):
-        erasure.remarks.append(f"In undo data: {_listed(erasure, paths)}")
-    for at, files in holders(kept.on_disk(reader)):
+    in_undo_data = {
+        os.path.basename(path)
+        for path, digest in kept.undo_data(reader)
+        if digest in digests or erasure.is_in(path)
+    }
+    if in_undo_data:
+        erasure.remarks.append(f"In undo data: {_listed(erasure, in_undo_data)}")
+    for label, files in holders(kept.on_disk(reader)):
         erasure.warn(
-            f"{files} in {at}: still on disk with that text, and would be kept again by the next "
-            "scan. Edit or delete it, then forget the text again."
+            f"{files} in {label}: still on disk with that text, and would be kept again by the "
+            "next scan. Edit or delete it, then forget the text again."
         )
     if any(map(erasure.is_in, kept.folder_paths(reader))):
         erasure.warn("It is part of a store's or a workspace's path, and stays there.")
 
 
 def _listed(erasure: TextErasure, files: set[str]) -> str:
-    """The text is not printed, even where it is in a name."""
+    """The files' names in words, with those that hold the text only counted."""
     hidden = sum(map(erasure.is_in, files))
-    shown = [f"{count(hidden, 'file')} named after it"] * bool(hidden)
-    return named(shown + sorted(file for file in files if not erasure.is_in(file)))
+    shown = sorted(file for file in files if not erasure.is_in(file))
+    if hidden:
+        shown.insert(0, f"{count(hidden, 'file')} named after it")
+    return named(shown)
 
 
 def _plain(text: str) -> str:
-    """Letter case, line ends and indentation make no difference."""
+    """The text in a form in which case, line ends and indentation make no difference."""
     return " ".join(text.lower().split())

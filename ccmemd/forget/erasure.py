@@ -1,4 +1,4 @@
-"""What forgetting a note and forgetting a text have in common."""
+"""What forgetting a note, a text and a session have in common."""
 
 from ..index import backups
 from ..index.read import Reader, kept
@@ -10,12 +10,10 @@ from ..text.remedy import Advice, Remedy
 class Erasure:
     """What `forget` will erase, and what it cannot. Making one changes nothing."""
 
-    def __init__(self, reader: Reader, summary: str, erased: int | str) -> None:
-        """`erased` is a number of kept versions, or else says what goes."""
-        if isinstance(erased, int):
-            places = "the index, its backups, search tables and undo data"
-            erased = f"{count(erased, 'kept version')} from {places}"
+    def __init__(self, reader: Reader, summary: str, erased: str) -> None:
+        """`erased` says in words what goes."""
         self.summary = summary
+        # The folder and the name of each note that the last scan found.
         self.living = {(holder.folder, holder.file) for holder in kept.on_disk(reader)}
         self.warnings: list[Remedy] = []
         self.remarks: list[Advice] = [
@@ -24,5 +22,10 @@ class Erasure:
         if backups.set_aside(index_file()):
             self.remarks.append("Damaged indexes that were set aside are deleted whole.")
 
-    def warn(self, sentence: str, *command: str) -> None:
+    def warn(self, sentence: str, command: tuple[str, ...] = ()) -> None:
         self.warnings.append(Remedy(sentence, command))
+
+
+def versions_in_words(number: int) -> str:
+    places = "the index, its backups, search tables and undo data"
+    return f"{count(number, 'kept version')} from {places}"

@@ -20,7 +20,10 @@ _READER_PATIENCE = 15  # seconds
 
 
 def erase(erasure: NoteErasure | TextErasure) -> None:
-    """It scrubs even if nothing is left to erase, so running it again ends an interrupted one."""
+    """Erase notes or texts from the index and its backups.
+
+    It scrubs even if nothing is left to erase, so running it again ends an interrupted run.
+    """
     try:
         _in_every_index(lambda index: _scrub(index, erasure))
     finally:
@@ -29,6 +32,8 @@ def erase(erasure: NoteErasure | TextErasure) -> None:
 
 
 def erase_session(session: str) -> None:
+    """Erase a session's prompts from the index and its backups."""
+
     def drop_prompts(index: Index) -> None:
         with index.erasing(_READER_PATIENCE) as db:
             authors.drop_session_prompts(db, session)
@@ -78,7 +83,10 @@ def _scrub(index: Index, erasure: NoteErasure | TextErasure) -> None:
 
 
 def _delete_pending_syncs(is_erased: Callable[[str], bool]) -> None:
-    """They quote a session's goal. Without one, its event id still guards against a repeat."""
+    """Delete the saved requests of `sync` that quote what is erased.
+
+    Without its saved request, an event's id still guards against a repeat.
+    """
     for file in glob.glob(f"{glob.escape(locations.data_folder())}/sync/*"):
         with contextlib.suppress(FileNotFoundError, ValueError):
             saved = json.loads(read_regular(file))
@@ -87,9 +95,9 @@ def _delete_pending_syncs(is_erased: Callable[[str], bool]) -> None:
 
 
 def _delete_search_tables() -> None:
-    """Their locks stay, and are waited for, so that a search under way is not broken.
+    """Delete the search tables, once any search that is under way has ended.
 
-    Vectors take long to make again. `sessions.forgetting` erases just those of the erased text.
+    The vectors stay, as they take long to make again: `erase_stray_vectors` sees to them.
     """
     folder = locations.derived_folder()
     with contextlib.ExitStack() as stack:

@@ -29,15 +29,20 @@ class ByteRange(NamedTuple):
 
 
 def parse_places(text: str) -> list[ByteRange]:
-    found = [re.fullmatch(r"([0-9a-f]{6,64}):(\d{1,9})-(\d{1,9})", one) for one in text.split(",")]
-    if not all(found):
-        raise ValueError("copy it from the warning that `ccmemd forget` printed")
-    return [ByteRange(match[1], int(match[2]), int(match[3])) for match in found if match]
+    """The ranges in the value of `--text-at`."""
+    places = []
+    for typed in text.split(","):
+        match = re.fullmatch(r"([0-9a-f]{6,64}):(\d{1,9})-(\d{1,9})", typed)
+        if match is None:
+            raise ValueError("copy it from the warning that `ccmemd forget` printed")
+        places.append(ByteRange(match[1], int(match[2]), int(match[3])))
+    return places
 
 
 def text_at(reader: Reader, place: ByteRange) -> str:
     digest = next(iter(kept.digests(reader, place.digest)), None)
-    if (content := reader.content(digest)) is None:
+    content = reader.content(digest)
+    if content is None:
         remedy = "To give the text yourself, run `ccmemd forget --text -`."
         raise Failure(f"nothing is kept at {place} any more", remedy)
     return decode(content[place.start : place.end])
@@ -58,7 +63,7 @@ class Giveaways:
         self._lines = set(filter(_is_telling, lines))
 
     def inside(self, content: bytes) -> list[bytes]:
-        """Those that it holds: secrets, then lines from the longest down."""
+        """The giveaways that the content holds: secrets, then lines from the longest down."""
         if len(self._lines) > MOST_SOUGHT:
             lines = self._lines & _lines(content)
         else:
@@ -73,6 +78,6 @@ def _lines(content: bytes) -> set[bytes]:
 
 
 def _is_telling(line: bytes) -> bool:
-    """Long enough, and more than markup."""
+    """Whether a line is long enough to give its note away, and is more than markup."""
     letters = re.sub(rb"[^A-Za-z0-9\x80-\xff]", b"", line)
     return len(line) >= SHORTEST_TELLING and len(letters) >= SHORTEST_TELLING // 2

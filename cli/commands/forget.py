@@ -1,4 +1,4 @@
-"""`forget`."""
+"""The `forget` command, which erases what ccmemd keeps."""
 
 import getpass
 import os
@@ -8,8 +8,6 @@ from typing import Annotated
 import typer
 
 from ccmemd.forget import shared_text
-from ccmemd.forget.by_note import NoteErasure
-from ccmemd.forget.by_text import TextErasure
 from ccmemd.projects.naming import find_store_and_note
 from ccmemd.refresh import opening
 
@@ -44,29 +42,26 @@ def forget(
       ccmemd forget --text -
       ccmemd forget --session 3f2a9c1e
     """
-    from ccmemd.mirror import forget_warnings
-    from ccmemd.sessions import forgetting
+    from ccmemd.forget import forgetting
+    from ccmemd.forget.conversations import SessionErasure
 
     is_by_text = text is not None or text_at is not None
-    if (store is not None) + is_by_text + (session is not None) != 1:
+    if [store is not None, is_by_text, session is not None].count(True) != 1:
         raise typer.BadParameter(
             "give either STORE or --text, which works across all stores, or --session"
         )
     places = [] if text_at is None else options.checked(shared_text.parse_places)(text_at)
-    texts = [] if text is None else [_read_text() if text == "-" else text]
-    erasure: NoteErasure | TextErasure | forgetting.SessionErasure
+    if text == "-":
+        text = _read_text()
+    erasure: forgetting.AnyErasure
     with opening.open_index(fresh=True) as reader:
         if session is not None:
-            erasure = forgetting.SessionErasure(reader, session)
-        elif store is None:
-            texts += [shared_text.text_at(reader, place) for place in places]
-            erasure = TextErasure(reader, texts)
-            forgetting.name_conversations(erasure)
-            erasure.warnings += forget_warnings.of_text(erasure.is_in)
+            erasure = SessionErasure(reader, session)
+        elif is_by_text:
+            erasure = forgetting.of_texts(reader, [] if text is None else [text], places)
         else:
             named = find_store_and_note(reader, store, file, options.here(), ever_listed=True)
-            erasure = NoteErasure(reader, *named)
-            erasure.warnings += forget_warnings.of_notes(erasure.folders, erasure.files)
+            erasure = forgetting.of_notes(reader, *named)
     output.say(output.Styled(masking.masked(erasure.summary), "bold"))
     plan_view.print_remarks(erasure.remarks, erasure.warnings)
     if confirm.agreed(dry_run=dry_run, yes=yes):

@@ -4,32 +4,34 @@ import os
 
 from ..claude import fields, jsonl
 from ..errors import Failure
-from ..forget import scrub
-from ..forget.by_note import NoteErasure
-from ..forget.by_text import TextErasure
-from ..forget.erasure import Erasure
 from ..index.read import Reader
 from ..refresh import opening
+from ..sessions import catalog, kept_files
+from ..sessions.kept_files import every_copy, session_of, waiting_folder
+from ..sessions.recall import tables, vectors
+from ..sessions.session import shorten
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy, choices
-from . import catalog, kept_files
-from .kept_files import every_copy, session_of, waiting_folder
-from .recall import tables, vectors
-from .session import shorten
+from .by_text import TextErasure
+from .erasure import Erasure
 
 _SHORTEST_PREFIX = 4
 
 
 class SessionErasure(Erasure):
+    """The erasure of one conversation."""
+
     def __init__(self, reader: Reader, name: str) -> None:
         found = catalog.load(catalog.roots_to_read(reader.roots())).found
         known = {one.session.id for one in found} | set(map(session_of, every_copy()))
         self.session = _session_named(name, known | kept_files.forgotten())
         own = [one for one in found if one.session.id == self.session]
         self.names = {self.session, *(one.log.session for one in own)} - {""}
-        title = "".join(f" ({one.session.title})" for one in own[:1] if one.session.title)
+        summary = f"Forget session {self.session}"
+        if own and own[0].session.title:
+            summary += f" ({own[0].session.title})"
         erased = "its kept conversation, its prompts in the index and its backups, and its vectors"
-        super().__init__(reader, printable(f"Forget session {self.session}{title}"), erased)
+        super().__init__(reader, printable(summary), erased)
         self.remarks.append("From now on `recall`, `sessions` and `sync` leave it out.")
         files = {file for one in own for file in (one.session.file, *one.log.replaces)}
         for file in sorted(files - set(every_copy())):
@@ -39,7 +41,7 @@ class SessionErasure(Erasure):
 
 
 def name_conversations(erasure: TextErasure) -> None:
-    """Say which copies hold the text."""
+    """Add to the erasure's remarks and warnings which conversations hold its text."""
     holders = [file for file in every_copy() if _holds(erasure, file)]
     if holders:
         conversations = count(len(set(map(session_of, holders))), "kept conversation")
@@ -48,31 +50,25 @@ def name_conversations(erasure: TextErasure) -> None:
         if os.path.dirname(file) == waiting_folder():
             erasure.warn(
                 "A session's transcript still has that text, and recall reads it. To leave it out",
-                *("forget", "--session", session_of(file)),
+                ("forget", "--session", session_of(file)),
             )
 
 
-def erase(erasure: NoteErasure | TextErasure | SessionErasure) -> None:
-    try:
-        with kept_files.locked():
-            kept_files.delete_leftovers()
-            if isinstance(erasure, SessionErasure):
-                kept_files.add_forgotten(erasure.names)
-            for file in every_copy():
-                if isinstance(erasure, SessionErasure) and session_of(file) in erasure.names:
-                    kept_files.delete(file)
-                elif isinstance(erasure, TextErasure) and _holds(erasure, file):
-                    kept_files.drop_lines(file, lambda line: _is_in_line(erasure, line))
+def erase_from_copies(erasure: Erasure) -> None:
+    """Delete a session's kept conversation, or each kept message that holds a text."""
+    with kept_files.locked():
+        kept_files.delete_leftovers()
         if isinstance(erasure, SessionErasure):
-            scrub.erase_session(erasure.session)
-        else:
-            scrub.erase(erasure)
-    finally:
-        _erase_stray_vectors()
+            kept_files.add_forgotten(erasure.names)
+        for file in every_copy():
+            if isinstance(erasure, SessionErasure) and session_of(file) in erasure.names:
+                kept_files.delete(file)
+            elif isinstance(erasure, TextErasure) and _holds(erasure, file):
+                kept_files.drop_lines(file, lambda line: _is_in_line(erasure, line))
 
 
-def _erase_stray_vectors() -> None:
-    """Building recall's tables again shows which vectors are of text that is still there."""
+def erase_stray_vectors() -> None:
+    """Erase the vectors whose text is gone, which building recall's tables again reveals."""
     if vectors.exist():
         try:
             with opening.open_index(cached=True) as reader, tables.open_tables() as connection:
@@ -90,13 +86,14 @@ def _holds(erasure: TextErasure, file: str) -> bool:
 
 
 def _is_in_line(erasure: TextErasure, line: bytes) -> bool:
-    if not (record := jsonl.parse(line)):
+    record = jsonl.parse(line)
+    if not record:
         return erasure.is_in(line.decode(errors="replace"))
     return any(erasure.is_in(fields.text(record.get(key))) for key in ("text", "title"))
 
 
 def _session_named(name: str, known: set[str]) -> str:
-    """By its id, or by enough of the start of it."""
+    """The id of the one session whose id is, or begins with, what was typed."""
     if name in known:
         return name
     start = name.strip().lower()

@@ -1,0 +1,39 @@
+"""`forget`: working out the erasure of a note, a text or a session, and carrying it out."""
+
+from collections.abc import Sequence
+
+from ..index.read import Reader, Store
+from ..mirror import forget_warnings
+from . import conversations, scrub
+from .by_note import NoteErasure
+from .by_text import TextErasure
+from .conversations import SessionErasure
+from .shared_text import ByteRange, text_at
+
+AnyErasure = NoteErasure | TextErasure | SessionErasure
+
+
+def of_notes(reader: Reader, store: Store, file: str | None) -> NoteErasure:
+    """The erasure of one note or, with no file, of all the notes of a project."""
+    erasure = NoteErasure(reader, store, file)
+    erasure.warnings += forget_warnings.of_notes(erasure.folders, erasure.files)
+    return erasure
+
+
+def of_texts(reader: Reader, texts: Sequence[str], places: Sequence[ByteRange]) -> TextErasure:
+    """The erasure of whatever holds a text that was typed, or that a warning pointed at."""
+    erasure = TextErasure(reader, [*texts, *(text_at(reader, place) for place in places)])
+    conversations.name_conversations(erasure)
+    erasure.warnings += forget_warnings.of_text(erasure.is_in)
+    return erasure
+
+
+def erase(erasure: AnyErasure) -> None:
+    try:
+        conversations.erase_from_copies(erasure)
+        if isinstance(erasure, SessionErasure):
+            scrub.erase_session(erasure.session)
+        else:
+            scrub.erase(erasure)
+    finally:
+        conversations.erase_stray_vectors()
