@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 
 from ..claude.memory_index import MemoryIndex, Part, PartKind
-from .text_merge import common_positions
+from ..text.alignment import common_positions
 
 
 @dataclass(eq=False)

@@ -12,8 +12,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ..claude.memory_index import MemoryIndex, Part, PartKind
+from ..text.alignment import common_positions
 from .index_matching import Node, is_flat, match_unrelated, match_versions, nodes_of, unmoved
-from .text_merge import common_positions, has_run, merge_lines
+from .text_merge import has_run, merge_lines
 
 
 class Keep(Enum):

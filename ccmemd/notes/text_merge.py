@@ -1,7 +1,7 @@
 """Merging two sides' changes to one text line by line, given the text that both began from."""
 
 import itertools
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..claude import notes
@@ -9,8 +9,7 @@ from ..claude.files import decode
 from ..claude.memory_index import MemoryIndex
 from ..claude.notes import without_stamps
 from ..claude.text_file import TextFile
-
-_MOST_PAIRS = 1_000_000_000  # of lines; comparing them takes a bit of memory for each
+from ..text.alignment import common_positions
 
 
 class _Edit(NamedTuple):
@@ -93,38 +92,6 @@ def _misplaces(above: _Edit, below: _Edit) -> bool:
 def has_run(lines: Sequence[str], run: Sequence[str]) -> bool:
     """Whether the lines of `run` stand one after the other in `lines`."""
     return "\n".join(["", *run, ""]) in "\n".join(["", *lines, ""])
-
-
-def common_positions(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """The position in each of every element of their longest common subsequence.
-
-    Of sequences that are too long to compare, only the common beginning and end count.
-    """
-    # It is slow to import, and few commands merge. difflib takes cubic time on some lists.
-    from rapidfuzz.distance import LCSseq
-
-    shared = set(old).intersection(new)
-    numbers = {value: number for number, value in enumerate(dict.fromkeys(old))}
-    old_at = [position for position, value in enumerate(old) if value in shared]
-    new_at = [position for position, value in enumerate(new) if value in shared]
-    left = [numbers[old[position]] for position in old_at]
-    right = [numbers[new[position]] for position in new_at]
-    head = _common_length(left, right)
-    tail = _common_length(left[head:][::-1], right[head:][::-1])
-    pairs = [(n, n) for n in range(head)]
-    left_middle = left[head : len(left) - tail]
-    right_middle = right[head : len(right) - tail]
-    if len(left_middle) * len(right_middle) <= _MOST_PAIRS:
-        # With the arguments in this order, it chooses among equally long ones as git does.
-        for block in LCSseq.editops(right_middle, left_middle).as_matching_blocks():
-            pairs += [(head + block.b + n, head + block.a + n) for n in range(block.size)]
-    pairs += [(n, n) for n in range(-tail, 0)]
-    return [(old_at[one], new_at[other]) for one, other in pairs]
-
-
-def _common_length(one: list[int], other: list[int]) -> int:
-    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
 
 
 def _edits(old: list[str], new: list[str]) -> list[_Edit]:
