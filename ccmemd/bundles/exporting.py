@@ -11,9 +11,10 @@ from ..notes import copies
 from ..plans.plan import list_notes, look_at
 from ..projects.naming import require_on_disk
 from ..projects.occupancy import has_notes_of_another_folder
+from ..projects.output_guard import checked_output
 from ..projects.project import Projects
 from ..secrets import gate, redact
-from ..text.display import named
+from ..text.display import named, short_path
 from .format import Packed
 from .matching import AWAITS_RELINK
 from .project_places import place_of
@@ -24,6 +25,17 @@ class Export(NamedTuple):
     stores: list[tuple[Store, Packed]]
     remarks: list[str]
     stopped: list[str]  # a sentence for each note that the gate stops
+
+
+def checked_target(reader: Reader, target: str, here: str) -> str:
+    """The real path of the bundle to write. It raises for one that cannot or may not be written."""
+    file = checked_output(reader, target, here)
+    if target == "-" or os.path.exists(file) and not os.path.isfile(file):
+        raise Failure(f"{target} is not a regular file", "Give -o a file's name: memory.zip.")
+    folder = os.path.dirname(file)
+    if not os.access(folder, os.W_OK):
+        raise Failure(f"{short_path(folder)} is not a folder that can be written to")
+    return file
 
 
 def gather(reader: Reader, chosen: list[Store]) -> Export:

@@ -49,7 +49,8 @@ class Link(NamedTuple):
 
 
 def parse(text: str) -> Note:
-    if not (opening := _OPENING.match(text)):
+    opening = _OPENING.match(text)
+    if not opening:
         return Note(None, None, None, without_mark(text))
     closing = _CLOSING.search(text, opening.end())
     block = text[opening.end() : closing.start() if closing else None]
@@ -74,15 +75,18 @@ def parse(text: str) -> Note:
 def frontmatter_lines(text: str) -> list[tuple[int, str]]:
     """The lines of a closed block, each with its number."""
     opening = _OPENING.match(text)
-    if not opening or not (closing := _CLOSING.search(text, opening.end())):
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not opening or not closing:
         return []
     lines = text[opening.end() : closing.start()].split("\n")[:-1]
     return list(enumerate(lines, opening[0].count("\n") + 1))
 
 
 def without_stamps(text: str) -> str:
-    """Without the frontmatter lines that the client adds or renews whenever it writes a note."""
-    if not (opening := _OPENING.match(text)) or not (end := _CLOSING.search(text, opening.end())):
+    """The note without the frontmatter lines that the client renews whenever it writes one."""
+    opening = _OPENING.match(text)
+    end = opening and _CLOSING.search(text, opening.end())
+    if not opening or not end:
         return text
     block = _EMPTY_METADATA.sub("", _STAMP.sub("", text[opening.end() : end.start()]))
     return opening[0] + block + text[end.start() :] if block else text[end.end() :].lstrip("\r\n")
@@ -102,9 +106,12 @@ def links(text: str) -> list[Link]:
     spans = [m.span(m.lastindex or 0) for m in _INLINE_LINK.finditer(visible)]
     if "]:" in visible:
         spans += [m.span(1) for m in _DEFINITION.finditer(visible)]
-    found, line, position = [], 1, 0
+    found = []
+    line = 1
+    position = 0
     for start, end in sorted(spans):
-        line, position = line + text.count("\n", position, start), start
+        line += text.count("\n", position, start)
+        position = start
         written = text[start:end].rstrip()
         if "#" in written and not written.lower().endswith(".md") or written.startswith("#"):
             written = written.rpartition("#")[0]
@@ -115,9 +122,12 @@ def links(text: str) -> list[Link]:
 
 def wiki_links(text: str) -> list[Link]:
     """Each `[[x]]`, whose target is a note's name or its file's stem."""
-    found, line, position = [], 1, 0
+    found = []
+    line = 1
+    position = 0
     for match in _WIKI_LINK.finditer(text):
-        line, position = line + text.count("\n", position, match.start()), match.start()
+        line += text.count("\n", position, match.start())
+        position = match.start()
         # In a table, the bar before a label is escaped.
         written = match[1].rstrip("\\")
         if text.startswith("&#124;", match.end(1) - 1):
@@ -128,7 +138,7 @@ def wiki_links(text: str) -> list[Link]:
 
 
 def without_code(text: str) -> str:
-    """The same length and lines, with code and comments blanked."""
+    """The text with code and comments blanked, so that its length and lines stay."""
     if "```" in text or "~~~" in text:
         text = "\n".join(" " * len(line) if code else line for line, code in fenced_lines(text))
     if "`" in text or "<!--" in text:
@@ -159,18 +169,20 @@ def _decoded(target: str) -> str:
 
 
 def unescaped(text: str) -> str:
-    """Without the backslashes that Markdown formatters put before punctuation."""
+    """The text without the backslashes that Markdown formatters put before punctuation."""
     return re.sub(r"\\([_()\[\]*# ])", r"\1", text) if "\\" in text else text
 
 
 def _fields(lines: list[str], first_line: int) -> dict[str, tuple[str, int]]:
     """Values and their lines, by key; a key inside `metadata` is `metadata.key`."""
     parts: dict[str, tuple[list[str], int]] = {}
-    key, margin = "", None
+    key = ""
+    margin = None
     for number, line in enumerate(lines, first_line):
         match = _FIELD.match(line)
         if match and (margin is None or len(match[1]) <= margin):
-            key, margin = match[2].lower(), len(match[1])
+            key = match[2].lower()
+            margin = len(match[1])
             parts[key] = [match[3]], number
             for inner in _INLINE_FIELD.finditer(match[3] if key == "metadata" else ""):
                 parts[f"metadata.{inner[1].lower()}"] = [inner[2]], number

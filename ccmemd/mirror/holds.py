@@ -1,4 +1,4 @@
-"""What must not travel yet, in either direction."""
+"""Which changes the mirror holds back, in either direction, and why."""
 
 import time
 from collections import Counter
@@ -38,10 +38,12 @@ class Deletions:
         return {event.file or "" for event in deleted if causes[event.id].applies_everywhere}
 
     def burst_ends_at(self, folder: str, files: Collection[str]) -> float | None:
-        """None unless these went so lately that a further deletion would be of one burst."""
-        if not files or not (stores := self._reader.stores_in(folder)):
+        """Until when a further deletion would be of one burst with these. None if that is past."""
+        stores = self._reader.stores_in(folder) if files else []
+        if not stores:
             return None
-        now, listed = time.time(), {file.file for file in self._reader.files(stores[0].id)}
+        now = time.time()
+        listed = {file.file for file in self._reader.files(stores[0].id)}
         moments = [now for file in files if file in listed]  # the index has yet to see them go
         last = self._last_events(folder, files)
         deleted = [event for event in last if event.event == "deleted"]
@@ -49,7 +51,7 @@ class Deletions:
         return max((at + BURST_GAP for at in moments if abs(now - at) < BURST_GAP), default=None)
 
     def is_in_a_loss(self, folder: str) -> bool:
-        """A slow burst, whose first deletions may have travelled already."""
+        """Whether the store lost many notes in the last day, perhaps too slowly for one run."""
         if self._in_a_loss is None:
             self._in_a_loss = {loss.store.id for loss in recent_losses(self._reader, DAY)}
         return any(store.id in self._in_a_loss for store in self._reader.stores_in(folder))
@@ -67,7 +69,10 @@ class Deletions:
 def outgoing(
     pairing: Pairing, ours: Blobs, left_out: Collection[str], read: Read, deletions: Deletions
 ) -> dict[str, Hold]:
-    """A wipe stays held until it is confirmed or mended, however many notes are written since."""
+    """The changes made here that are not sent yet.
+
+    A wipe stays held until it is confirmed or mended, however many notes are written since.
+    """
     base = {file: blob for file, blob in pairing.base.items() if file not in left_out}
     earlier = {file: hold.reason for file, hold in pairing.held.items() if not hold.is_incoming}
     held = {
@@ -75,7 +80,8 @@ def outgoing(
         for file, reason in earlier.items()
         if reason is HoldReason.UNDONE and ours.get(file) != pairing.base.get(file)
     }
-    gone = gone_from(base, ours) - held.keys() - {f for f, b in pairing.confirmed.items() if not b}
+    confirmed_as_gone = {file for file, blob in pairing.confirmed.items() if not blob}
+    gone = gone_from(base, ours) - held.keys() - confirmed_as_gone
     # An emptied store is held even if a command emptied it, and whatever is written there later.
     if gone and ours.keys() & base.keys():
         retired = deletions.retired(pairing.folder, gone)
@@ -91,13 +97,17 @@ def outgoing(
 
 
 def incoming(pairing: Pairing, ours: Blobs, store: RemoteStore, read: Read) -> dict[str, Hold]:
-    """Only what a person did in the repository: a machine's wipe was confirmed on that machine."""
-    theirs, base = store.contents.blobs, pairing.base
+    """The changes in the repository that are not taken in yet.
+
+    Only what a person did there is held: a machine's wipe was confirmed on that machine.
+    """
+    theirs = store.contents.blobs
+    base = pairing.base
     gone = {file for file in gone_from(base, theirs) if file in ours and not store.recorded(file)}
-    gone = gone if gone and is_many(len(gone), len(theirs)) else set()
+    lost = gone if gone and is_many(len(gone), len(theirs)) else set()
     found = {
         file: hold._replace(is_incoming=True)
-        for file, hold in _wipe(base, theirs, gone, read, "in the repository")
+        for file, hold in _wipe(base, theirs, lost, read, "in the repository")
         if not store.recorded(file) and ours.get(file) != theirs.get(file)
     }
     return _unconfirmed(pairing, found)
@@ -110,40 +120,54 @@ def for_secret(file: str, content: bytes) -> Hold | None:
 
 
 def for_twins(new: Collection[str], staying: Collection[str]) -> dict[str, Hold]:
-    """Names that differ only in case or Unicode spelling are one file on many disks."""
+    """The holds on new notes whose names differ from another's only in case or Unicode spelling.
+
+    Such names are one file on many disks.
+    """
+    if not new:
+        return {}
     names: dict[str, list[str]] = {}
-    for file in sorted({*new, *staying}) if new else ():
+    for file in sorted({*new, *staying}):
         names.setdefault(folded(file), []).append(file)
-    return {
-        file: Hold(HoldReason.TWIN, f"its name is too much like {others[0]}: rename one of them")
-        for file in new
-        if (others := [other for other in names[folded(file)] if other != file])
-    }
+    found = {}
+    for file in new:
+        others = [other for other in names[folded(file)] if other != file]
+        if others:
+            why = f"its name is too much like {others[0]}: rename one of them"
+            found[file] = Hold(HoldReason.TWIN, why)
+    return found
 
 
 def for_old_names(held: dict[str, Hold], ours: Blobs, theirs: Blobs, read: Read) -> dict[str, Hold]:
-    """A rename travels whole or not at all: its deletion alone would take the note away.
+    """The holds on the old names of renamed notes whose new names are in `held`.
 
-    `held` is the new notes that stay here.
+    A rename travels whole or not at all: its deletion alone would take the note away.
     """
-    added, found = {file: ours[file] for file in held}, {}
-    for file in theirs.keys() - ours.keys() if added else ():
-        if names := possible_renames(theirs[file], added, read):
+    if not held:
+        return {}
+    added = {file: ours[file] for file in held}
+    found = {}
+    for file in theirs.keys() - ours.keys():
+        names = possible_renames(theirs[file], added, read)
+        if names:
             found[file] = Hold(held[names[0]].reason, "it was renamed, and its new name is held")
-    if found:
-        directory = Directory(ours.keys() | theirs.keys(), ())
-        before, after = (
-            dict(directory.mentions(as_text(read(side.get(MEMORY_INDEX)) or b"")))
-            for side in (theirs, ours)
-        )
-        if unlisted := sorted(found.keys() & before.keys() - after.keys()):
-            why = "it no longer lists a note whose renaming is held"
-            found[MEMORY_INDEX] = found[unlisted[0]]._replace(why=why)
+    if not found:
+        return {}
+    directory = Directory(ours.keys() | theirs.keys(), ())
+
+    def listed_in(side: Blobs) -> set[str]:
+        index = as_text(read(side.get(MEMORY_INDEX)) or b"")
+        return {file for file, _ in directory.mentions(index)}
+
+    unlisted = sorted(found.keys() & (listed_in(theirs) - listed_in(ours)))
+    if unlisted:
+        why = "it no longer lists a note whose renaming is held"
+        found[MEMORY_INDEX] = found[unlisted[0]]._replace(why=why)
     return found
 
 
 def gone_from(base: Blobs, now: Blobs) -> set[str]:
-    """But for those that only have a new name."""
+    """The notes that were deleted, not counting those that were renamed."""
     added = Counter(blob for file, blob in now.items() if file not in base)
     gone = set()
     for file in sorted(base.keys() - now.keys()):
@@ -156,9 +180,10 @@ def gone_from(base: Blobs, now: Blobs) -> set[str]:
 def _wipe(
     base: Blobs, now: Blobs, lost: set[str], read: Read, where: str, versions: Iterable[bytes] = ()
 ) -> Iterator[tuple[str, Hold]]:
+    """The holds on lost notes and the lists that named them, or on a clobbered MEMORY.md."""
     why = f"{count(len(lost), 'note')} went at once {where}"
     # The entries of lost notes wait with them, or the other machines would keep them unlisted.
-    indexes = {f for f in base if lost and is_index(f) and base[f] != now.get(f)}
+    indexes = {file for file in base if lost and is_index(file) and base[file] != now.get(file)}
     for file in lost | indexes:
         yield file, Hold(HoldReason.LOSS, why, now.get(file))
     old, new = base.get(MEMORY_INDEX), now.get(MEMORY_INDEX)
@@ -170,4 +195,5 @@ def _wipe(
 
 
 def _unconfirmed(pairing: Pairing, held: dict[str, Hold]) -> dict[str, Hold]:
-    return {f: hold for f, hold in held.items() if pairing.confirmed.get(f, "") != hold.blob}
+    confirmed = pairing.confirmed
+    return {file: hold for file, hold in held.items() if confirmed.get(file, "") != hold.blob}

@@ -37,7 +37,9 @@ def apply(plan: Plan, index: Index) -> int:
             for step in plan.steps:
                 _take(step, now)
         except (OSError, Failure) as error:
-            raise Failure(f"stopped partway: {explain(error)}", _way_on(plan)) from None
+            raise Failure(
+                f"stopped partway: {explain(error)}", _advice_after_stopping(plan)
+            ) from None
         if plan.undoes:
             _remove_folders_that_were_made(touched)
         with index.write() as connection:
@@ -45,7 +47,7 @@ def apply(plan: Plan, index: Index) -> int:
     return operation
 
 
-def _way_on(plan: Plan) -> str:
+def _advice_after_stopping(plan: Plan) -> str:
     if plan.undoes:
         return "Run `ccmemd undo` again once that is mended."
     return "`ccmemd undo` reverses what was done, and `ccmemd undo --complete` does the rest."
@@ -183,6 +185,6 @@ def _take(step: Step, now: int) -> None:
 
 
 def _expect(path: str, state: State | None) -> None:
-    """Claude Code knows nothing of our lock, so look once more at the last instant."""
+    """Look at a file once more at the last instant, as Claude Code knows nothing of our lock."""
     if look_at(path) != state:
         raise Failure(f"{short_path(path)} changed meanwhile")

@@ -15,7 +15,7 @@ from .replay import Side, replay
 
 
 def under_way() -> contextlib.AbstractContextManager[bool]:
-    """Held while a plan is applied, so that a running operation is not taken for a killed one."""
+    """The lock that is held while a plan is applied, which tells a live run from a killed one."""
     return locks.held(_lock_file())
 
 
@@ -125,7 +125,7 @@ def _join(reader: Reader, plan: Plan, unfinished: Operation) -> bool:
 
 
 def _refuse_to_revive_a_workspace(reader: Reader, plan: Plan) -> None:
-    """An empty folder at a workspace's path would make its store look alive."""
+    """Refuse to make a folder at a missing workspace's path: its store would look alive."""
     if not plan.new_folders:
         return
     roots = [os.path.realpath(root.path) for root in reader.roots()]

@@ -26,6 +26,8 @@ class State(NamedTuple):
 
 
 class Change(NamedTuple):
+    """A step that creates, replaces or removes a file."""
+
     path: str  # with links resolved
     named: str  # as the caller knows it
     before: State | None
@@ -36,12 +38,16 @@ class Change(NamedTuple):
 
 
 class Move(NamedTuple):
+    """A step that renames `source` to `path`."""
+
     path: str
     source: str
     mtime_ns: int
 
 
 class LinkStep(NamedTuple):
+    """A step that makes or removes a symbolic link."""
+
     path: str
     target: str
     is_removed: bool = False
@@ -51,7 +57,7 @@ Step = Change | Move | LinkStep
 
 
 class Plan:
-    """Steps are applied in the order they were added. Paths are absolute.
+    """The steps of one operation, taken in the order they were added. Paths are absolute.
 
     The summary goes into the journal, which `forget` does not search: keep notes' text out of it.
     An origin is the name of the machine that a change came from. `review` shows such a change,
@@ -77,7 +83,7 @@ class Plan:
         self.replaces_steps: list[StepRow] | None = None  # of the operation that it has joined
         self.digest: list[Advice] = []  # shown in place of a long plan's steps and remarks
         self.conflicts: list[str] = []  # notes that were kept twice, since they did not merge
-        self._steps: dict[str, Step] = {}
+        self._steps: dict[str, Step] = {}  # by path, with a slash added for a link's
         self._moved: set[str] = set()
         self.new_folders: set[str] = set()
 
@@ -124,7 +130,8 @@ class Plan:
 
     def rename(self, source: str, path: str) -> None:
         """Move a file or a folder without reading it. It never replaces anything."""
-        source, path = in_real_folder(source), in_real_folder(path)
+        source = in_real_folder(source)
+        path = in_real_folder(path)
         if self.is_taken(path):
             raise Failure(f"{short_path(path)} is in the way")
         if os.stat(_writable_above(source)).st_dev != os.stat(_writable_above(path)).st_dev:
@@ -143,7 +150,8 @@ class Plan:
 
     def is_taken(self, path: str) -> bool:
         """Whether anything will stand there after the steps so far."""
-        if isinstance(link := self._steps.get(f"{path}/"), LinkStep):
+        link = self._steps.get(f"{path}/")
+        if isinstance(link, LinkStep):
             return not link.is_removed
         return path in self._steps or path not in self._moved and os.path.lexists(path)
 
@@ -187,6 +195,7 @@ class Plan:
 
 
 def look_at(path: str) -> State | None:
+    """The file as it is on disk now, or None if there is none."""
     try:
         content = read_regular(path, follow=True, limit=LARGEST_READ)
         info = os.stat(path)
@@ -215,6 +224,7 @@ def missing_folders(path: str) -> list[str]:
 
 
 def _writable_above(path: str) -> str:
+    """The nearest existing folder above a path. It raises if that cannot be written to."""
     folder = os.path.dirname([path, *missing_folders(path)][-1])
     if not os.path.isdir(folder):
         raise Failure(f"{short_path(folder)} is not a folder", "Nothing was done.")

@@ -50,7 +50,8 @@ def plan_undo(reader: Reader, wanted: int | None, *, complete: bool) -> Plan:
     if len(operation.relinks) > MOST_IN_FULL:
         plan.digest = [f"It concerns {len(operation.relinks):,} stores."]
     plan.remarks.append(_when(operation))
-    if later := standing_after(reader, operation.id):
+    later = standing_after(reader, operation.id)
+    if later:
         stays = "stays" if len(later) == 1 else "stay"
         sentence = f"{count(len(later), 'later operation')} {stays}. To see all"
         plan.remarks.append(Remedy(sentence, ("undo", "--list")))
@@ -114,7 +115,7 @@ def _undoing(reader: Reader, operation: Operation) -> Plan:
 
 
 def _refuse_after_a_later_relink(reader: Reader, operation: Operation) -> None:
-    """Once its notes have gone on to another store, the operation's paths no longer reach them."""
+    """Refuse if its notes have gone on to another store, where its paths do not reach them."""
     places = {os.path.dirname(step.path) for step in steps_of(reader, operation.id)}
     places |= {relink.folder for relink in operation.relinks if relink.folder}
     relinked = {relink.store_id for relink in operation.relinks}

@@ -11,6 +11,7 @@ from .assignments import NAMES, assigned
 from .formats import LONG_WORD, PATTERNS, known
 from .prose import LABELS, written_down
 
+# Turns each character of a word into `w`, and any other into a space.
 _SHAPES = bytes(ord("w" if re.match(rb"[\w-]", bytes([b])) else " ") for b in range(256))
 _HINTS = {
     *(hint for hint, _, _ in NAMES),

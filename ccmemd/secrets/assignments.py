@@ -20,6 +20,7 @@ _PASS_OF = ("db", "smtp", "mail", "admin", "user", "auth", "ftp", "ssh", "root",
 
 
 def _after(word: str, firsts: tuple[str, ...]) -> str:
+    """An expression for the word where one of `firsts` goes before it, as in `api_key`."""
     choices = (f"(?<={first}{joint}{word})" for first in firsts for joint in ("", "[ _.-]"))
     return f"{word}(?:{'|'.join(choices)})"
 
@@ -49,8 +50,10 @@ _REST = rf"(?:(?:[,;\"'`]|\\(?![nrt\"']))(?![\w -]{{1,40}}[=:\"'])(?=\w){_BARE}{
 def assigned(text: str, lower: str, hints: set[str]) -> Iterator[Span]:
     """The values that are given to one of the names, as in a config file or in code."""
     for hint, kind, name in NAMES:
+        if hint not in hints:
+            continue
         position = 0
-        while hint in hints and (named := compiled(name).search(lower, position)):
+        while named := compiled(name).search(lower, position):
             position = named.end()
             match = compiled(_ASSIGNED).match(lower, position)
             if match is None:

@@ -5,8 +5,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from . import find
+from .formats import Span
 
-SSH, ENVIRONMENT = "SSH material", "environment dump"
+SSH = "SSH material"
+ENVIRONMENT = "environment dump"
 _VARIABLE = r"(?:export |declare -x )?(?:[A-Z_][A-Z0-9_]*+|_|npm_\w++|\w+_proxy)="
 _ENTRY = r"[\"'][A-Z_][A-Z0-9_]*+[\"']: ?[\"'][^\"'\n]*+[\"'],?"
 _DUMP = re.compile(
@@ -31,26 +33,29 @@ class Redacted(NamedTuple):
 
 
 def redact(text: str) -> Redacted:
-    spans = [(secret.start, secret.end, secret.kind) for secret in find(text)]
+    """The text with `[redacted KIND]` for all that must not leave, and what was taken out."""
+    spans = [Span(secret.start, secret.end, secret.kind) for secret in find(text)]
     if text.count("=") >= 3 or text.count(":") >= 4:
-        spans += [
-            (m.start(), m.start() + len(m[0].rstrip()), ENVIRONMENT) for m in _DUMP.finditer(text)
-        ]
+        for dump in _DUMP.finditer(text):
+            spans.append(Span(dump.start(), dump.start() + len(dump[0].rstrip()), ENVIRONMENT))
     if _SSH_HINT.search(text):
         spans += _ssh_spans(text)
-    pieces, position, removed = [], 0, 0
-    for start, end, kind in sorted(spans, key=lambda span: (span[0], -span[1])):
+    pieces = []
+    position = 0
+    removed = 0
+    for start, end, kind in sorted(spans, key=lambda span: (span.start, -span.end)):
         if start >= position:
             pieces += [text[position:start], f"[redacted {kind}]"]
         removed += max(0, end - max(start, position))
         position = max(position, end)
-    kinds = Counter(kind for _, _, kind in spans)
+    kinds = Counter(span.kind for span in spans)
     return Redacted("".join(pieces) + text[position:], kinds, removed)
 
 
-def _ssh_spans(text: str) -> list[tuple[int, int, str]]:
-    """A line that names a file there, what it introduces, and paragraphs that look like one."""
-    spans, is_introduced = [], False
+def _ssh_spans(text: str) -> list[Span]:
+    """Lines that name a file in ~/.ssh, what they introduce, and what looks like such a file."""
+    spans = []
+    is_introduced = False
     for block in re.finditer(r"```.*?(?:```|\Z)|(?:(?!```|\n[ \t\r]*+\n).)++", text, re.DOTALL):
         if not block[0].strip():
             continue
@@ -58,9 +63,10 @@ def _ssh_spans(text: str) -> list[tuple[int, int, str]]:
         end = start + len(block[0].strip())
         mention = _SSH_FOLDER.search(text, start, end)
         if is_introduced or _SSH_CONTENT.search(block[0]):
-            spans.append((start, end, SSH))
+            spans.append(Span(start, end, SSH))
         elif mention:
             # What follows in the paragraph may be the file's content.
-            spans.append((max(start, text.rfind("\n", start, mention.start()) + 1), end, SSH))
+            line_start = max(start, text.rfind("\n", start, mention.start()) + 1)
+            spans.append(Span(line_start, end, SSH))
         is_introduced = bool(mention) and (text[end - 1] == ":" or text.startswith("\n```", end))
     return spans

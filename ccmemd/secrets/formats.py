@@ -53,6 +53,7 @@ def _word(prefix: str) -> str:
 
 # A hint that stands for any 20 letters, digits, hyphens and underscores in a row.
 LONG_WORD = "w" * 20
+# The random part of each example.
 _TAIL = "q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7Ta"
 _KEY_JOINT = r"(?:[\s>#]|\\[rn])++"
 _COOKIE_VALUE = r"""(?:\\?"[^\s;"]++"|[^\s;'`"]*+)"""
@@ -61,7 +62,7 @@ _ARGUMENT = r"""["']?([^\s"'`]{6,200})(?<![.,;)])"""
 
 
 def _token(kind: str, prefix: str, rest: str, *example: str, in_words: bool = False) -> Pattern:
-    """A provider's own format. `in_words` is for a prefix that ordinary names have too."""
+    """The pattern of a provider's tokens. `in_words` is for a prefix that other names have too."""
     is_real = is_random if in_words else is_filled
     return Pattern(kind, LONG_WORD, _word(prefix) + rest, (*example, _TAIL), is_real)
 

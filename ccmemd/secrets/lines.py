@@ -4,7 +4,7 @@ from . import find
 
 
 def secret_lines(text: str) -> set[int]:
-    """Their numbers, counted from 1."""
+    """The numbers of the lines that hold a credential, counted from 1."""
     numbers: set[int] = set()
     for secret in find(text):
         further_lines = text.count("\n", secret.start, secret.end)

@@ -140,7 +140,7 @@ def _values_of(label: Label, text: str, lower: str) -> Iterator[_Word]:
 
 
 def _is_worth_reading(label: Label, lower: str, start: int, end: int) -> bool:
-    """A quick test, since "key" and "user" are common words. Their values mix in digits."""
+    """Whether a value may be near. "key" and "user" are common, and their values hold digits."""
     if label.wanted not in (Wanted.KEY, Wanted.LOGIN):
         return True
     line_start = max(start - _LOOK_BACK, lower.rfind("\n", max(0, start - _LOOK_BACK), start), 0)
@@ -204,7 +204,10 @@ def _is_inside_quotes(before: str, quote: str) -> bool:
 
 
 def _is_its_value(label: Label, word: _Word, before: str, gap: str) -> bool:
-    """`before` is the text in front of the label, and `gap` what stands between it and the word."""
+    """Whether a word on the label's line is the credential.
+
+    `before` is the text in front of the label, and `gap` what stands between it and the word.
+    """
     if label.wanted is Wanted.LOGIN:
         return _ends_a_pair(word, gap)
     needs_no_offer = words.stands_out(word.text) or words.is_app_password(word.text)
@@ -289,7 +292,8 @@ def _below(label: Label, text: str, lower: str, match: re.Match[str]) -> tuple[l
     line_end = _line_end(text, match.end(), _REACH)
     if match.start() - line_start > _REACH or not text.startswith("\n", line_end):
         return [], 0
-    opening, rest = lower[line_start : match.start()], lower[match.end() : line_end]
+    opening = lower[line_start : match.start()]
+    rest = lower[match.end() : line_end]
     if compiled(_RULE_OF_A_TABLE).match(text, line_end):
         heads_a_column = compiled(_MARKUP, r"(?:\([^()|]*+\)", _MARKUP, r")?(?:\||$)").match(rest)
         return (_in_column(label, text, opening, rest, line_end) if heads_a_column else []), 0

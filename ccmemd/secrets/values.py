@@ -28,7 +28,7 @@ STOCK = re.compile(
 
 
 def is_filled(value: str) -> bool:
-    """Not a placeholder. A telling word means nothing beside a long random part."""
+    """Whether it is no placeholder. A word like "sample" is ignored beside a long random part."""
     if not _FILLER.search(value.lower()):
         return True
     parts = re.findall(r"[A-Za-z0-9]{24,}", value)
@@ -36,7 +36,7 @@ def is_filled(value: str) -> bool:
 
 
 def is_random(value: str) -> bool:
-    """Some part of it is long, and more than a word: `sk-learn-style-estimators` is no key."""
+    """Whether a part of it is long and more than a word, unlike `sk-learn-style-estimators`."""
     parts = re.findall(r"[A-Za-z0-9]{10,}", value)
     mixed = any(not (p.isalpha() and p[1:].islower()) or len(p) >= 20 for p in parts)
     cased = sum(map(str.isupper, value)) > 3 and sum(map(str.isdigit, value)) > 3
@@ -44,25 +44,27 @@ def is_random(value: str) -> bool:
 
 
 def is_literal(value: str) -> bool:
+    """Whether it is a value of its own: no placeholder, reference or stock default."""
     return is_filled(value) and not _REFERENCE.search(value) and not STOCK.fullmatch(value)
 
 
 def is_opaque(value: str) -> bool:
+    """Whether it is a literal that holds a digit, or is long and random."""
     has_digit = any(map(str.isdigit, value))
     return is_literal(value) and (has_digit or is_random(value) and len(value) >= 20)
 
 
 def is_header_value(value: str) -> bool:
-    """No word that could follow "Bearer" in a sentence is this long."""
+    """Whether it is opaque, or longer than any word that could follow "Bearer" in a sentence."""
     return is_opaque(value) or len(value) >= 16 and value.isalpha() and is_literal(value)
 
 
 def is_mixed(value: str) -> bool:
-    """Capitals, small letters and digits, as no word or hash has them."""
+    """Whether it has capitals, small letters and digits, as no word or hash does."""
     has_all = all(any(map(test, value)) for test in (str.isupper, str.islower, str.isdigit))
     return has_all and is_filled(value)
 
 
 def is_scrambled(value: str) -> bool:
-    """Digits all through it, which a name in camel case does not have."""
+    """Whether it has digits all through it, which a name in camel case does not."""
     return is_mixed(value) and len(re.findall(r"\d[A-Za-z]", value)) >= 3

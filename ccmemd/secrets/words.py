@@ -4,7 +4,8 @@ import re
 
 from .values import STOCK, is_literal, is_mixed, is_scrambled
 
-_SHORTEST, _LONGEST = 6, 200
+_SHORTEST = 6
+_LONGEST = 200
 _NO_PASSWORD = re.compile(
     r"""[(\[{<>|\\] | :: | -> | ^[-.~/] | /.*/ | \w=\w  # code, an option or a path
     | \.[a-z]{2,5}(?:$|[:/#?])  # a file, a host or an address

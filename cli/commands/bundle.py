@@ -1,11 +1,10 @@
-"""`export` and `import`."""
+"""The `export` and `import` commands, which carry notes between machines in a zip file."""
 
 import os
 from typing import Annotated
 
 import typer
 
-from ccmemd.errors import Failure
 from ccmemd.locations import absolute
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
@@ -31,21 +30,15 @@ def export(
       ccmemd export -o memory.zip
       ccmemd export my-app shop -o two.zip
     """
-    from ccmemd.bundles.exporting import gather
+    from ccmemd.bundles.exporting import checked_target, gather
     from ccmemd.bundles.format import write_bundle
-    from ccmemd.projects.output_guard import checked_output
 
     with opening.open_index(fresh=True) as reader:
-        file = checked_output(reader, target, options.here())
-        exists = os.path.exists(file)
-        name = display.short_path(file)
-        if target == "-" or exists and not os.path.isfile(file):
-            raise Failure(f"{target} is not a regular file", "Give -o a file's name: memory.zip.")
-        if not os.access(folder := os.path.dirname(file), os.W_OK):
-            raise Failure(f"{display.short_path(folder)} is not a folder that can be written to")
-        found = gather(
-            reader, [find_store(reader, store, options.here()) for store in stores or ()]
-        )
+        file = checked_target(reader, target, options.here())
+        chosen = [find_store(reader, store, options.here()) for store in stores or ()]
+        found = gather(reader, chosen)
+    exists = os.path.exists(file)
+    name = display.short_path(file)
     output.say(output.Styled(f"Export to {name}", "bold"))
     output.say()
     rows = [[store.label, display.count(len(one.notes), "note")] for store, one in found.stores]

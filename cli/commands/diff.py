@@ -1,4 +1,4 @@
-"""`diff`."""
+"""The `diff` command, which shows what changed in a store's notes."""
 
 import os
 
@@ -32,12 +32,14 @@ def diff(
       ccmemd diff my-app
       ccmemd diff my-app MEMORY.md --since 7d
     """
+    here = options.here()
     with opening.open_index(cached=cached) as reader:
         masked = masking.is_on() and not as_json
         try:
-            chosen, note = find_store_and_note(reader, store, file, here := options.here())
+            chosen, note = find_store_and_note(reader, store, file, here)
         except NoStore as failure:
-            failure.advice += [_EVERY_PROJECT] * (store is None)
+            if store is None:
+                failure.advice.append(_EVERY_PROJECT)
             raise
         found = differences(reader, chosen, note, since, masked=masked)
     if store is None and (chosen.path != here or here == os.path.realpath(home())):

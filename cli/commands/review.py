@@ -1,4 +1,4 @@
-"""`review`."""
+"""The `review` command, which goes through the changes that nobody has looked at."""
 
 import sys
 

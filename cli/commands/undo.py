@@ -1,10 +1,10 @@
-"""`undo`."""
+"""The `undo` command, which lists, reverses and completes operations."""
 
 from typing import Annotated
 
 import typer
 
-from ccmemd.index.read.journal import Operation, Stage, all_operations
+from ccmemd.index.read.journal import Operation, all_operations
 from ccmemd.plans.undo import plan_undo
 from ccmemd.refresh import opening
 from ccmemd.text import times
@@ -14,12 +14,6 @@ from ..render import masking, output
 
 _MOST_LISTED = 20
 _LARGEST_ID = 2**63 - 1  # SQLite's
-_STATES = {
-    Stage.APPLYING: "interrupted",
-    Stage.DONE: "done",
-    Stage.UNDOING: "half undone",
-    Stage.UNDONE: "undone",
-}
 
 
 def _parse_id(typed: str) -> int:
@@ -66,23 +60,13 @@ def undo(
         with opening.open_index(cached=True) as reader:
             operations = all_operations(reader)
         if as_json:
-            output.print_json([_as_json(one) for one in operations])
+            output.print_json([one.as_json() for one in operations])
         else:
             _print_list(operations, everything=verbose)
         return
     with opening.open_index(fresh=True) as reader:
         plan = plan_undo(reader, operation, complete=complete)
     confirm.carry_out(plan, dry_run=dry_run, yes=yes, verbose=verbose)
-
-
-def _as_json(operation: Operation) -> dict[str, object]:
-    return {
-        "id": operation.id,
-        "at": times.iso(operation.at),
-        "automatic": operation.is_automatic,
-        "state": _STATES[operation.stage].replace(" ", "-"),
-        "summary": operation.summary,
-    }
 
 
 def _print_list(operations: list[Operation], *, everything: bool) -> None:
@@ -95,7 +79,7 @@ def _print_list(operations: list[Operation], *, everything: bool) -> None:
             str(one.id),
             times.ago(one.at),
             "ccmemd" if one.is_automatic else "you",
-            _STATES[one.stage],
+            one.state,
             masking.masked(one.summary),
         ]
         for one in shown

@@ -64,23 +64,30 @@ def show_plan(plan: Plan, *, verbose: bool = False) -> None:
 
 def _action(step: Step) -> str:
     if isinstance(step, Change):
-        return "remove" if step.after is None else "change" if step.before else "create"
-    return "move" if isinstance(step, Move) else "unlink" if step.is_removed else "link"
+        if step.after is None:
+            return "remove"
+        return "change" if step.before else "create"
+    if isinstance(step, Move):
+        return "move"
+    return "unlink" if step.is_removed else "link"
 
 
 def _show_moves(moves: list[Move]) -> None:
-    """A year of sessions would push the notes and the warnings off the screen."""
+    """Show the first few from each folder, since a year of sessions would fill the screen."""
     for source, run in itertools.groupby(moves, lambda move: os.path.dirname(move.source)):
         names = [os.path.basename(move.path) for move in run]
         for name in names[:_MOST_MOVES]:
             output.say("  ", Styled("move  ", "cyan"), f"  {masked(name)}")
-        more = f"and {len(names) - _MOST_MOVES:,} more, " * (len(names) > _MOST_MOVES)
-        output.say(_INDENT, Styled(f"{more}from {masked(display.short_path(source))}", "dim"))
+        rest = f"from {masked(display.short_path(source))}"
+        if len(names) > _MOST_MOVES:
+            rest = f"and {len(names) - _MOST_MOVES:,} more, {rest}"
+        output.say(_INDENT, Styled(rest, "dim"))
 
 
 def _show_change(step: Change) -> None:
     action = Styled(_action(step), _ACTION_STYLES[_action(step)])
-    name, remark = os.path.basename(step.path), f"  ({step.remark})" if step.remark else ""
+    name = os.path.basename(step.path)
+    remark = f"  ({step.remark})" if step.remark else ""
     output.say("  ", action, f"  {masked(name)}", Styled(masked(remark), "dim"))
     if os.path.islink(step.named):
         output.say(_INDENT, f"through the link {masked(display.short_path(step.named))}")

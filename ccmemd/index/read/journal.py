@@ -4,6 +4,7 @@ import json
 from enum import StrEnum
 from typing import NamedTuple
 
+from ...text.times import iso
 from .reader import Reader
 
 LAST_APPLIED_MARK = "last_applied_operation"
@@ -14,6 +15,14 @@ class Stage(StrEnum):
     DONE = "done"
     UNDOING = "undoing"
     UNDONE = "undone"
+
+
+_STATES = {
+    Stage.APPLYING: "interrupted",
+    Stage.DONE: "done",
+    Stage.UNDOING: "half undone",
+    Stage.UNDONE: "undone",
+}
 
 
 class Bond(StrEnum):
@@ -48,6 +57,20 @@ class Operation(NamedTuple):
     @property
     def was_interrupted(self) -> bool:
         return self.stage in (Stage.APPLYING, Stage.UNDOING)
+
+    @property
+    def state(self) -> str:
+        """Its stage, in the words that a user reads."""
+        return _STATES[self.stage]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "at": iso(self.at),
+            "automatic": self.is_automatic,
+            "state": self.state.replace(" ", "-"),
+            "summary": self.summary,
+        }
 
 
 class StepRow(NamedTuple):
