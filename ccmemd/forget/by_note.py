@@ -222,7 +222,7 @@ def _what_stays(reader: Reader, erasure: NoteErasure) -> Iterator[_Staying]:
     for path, digest in kept.undo_data(reader):
         if not digest or digest in versioned:
             continue
-        content = reader.content(digest)
+        content = reader.content(digest) or b""
         if content and not erasure.erases_step(path, digest, content, is_versioned=False):
             yield _Staying(None, short_path(path), content)
 

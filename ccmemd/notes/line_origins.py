@@ -12,7 +12,7 @@ class _Fate(Enum):
     REMOVED_BY_OTHERS = auto()
 
 
-class _Line(NamedTuple):
+class _TracedLine(NamedTuple):
     text: bytes
     fate: _Fate
 
@@ -22,7 +22,7 @@ class LineOrigins:
 
     def __init__(self, content: bytes | None) -> None:
         self._is_known = content is not None
-        self._lines = [_Line(text, _Fate.KEPT) for text in _lines_of(content)]
+        self._lines = [_TracedLine(text, _Fate.KEPT) for text in _lines_of(content)]
 
     def become(self, content: bytes | None, *, is_ours: bool) -> None:
         """Take in the note's next version."""
@@ -33,7 +33,7 @@ class LineOrigins:
         changes = replacements([old[at].text for at in places], new)
         places.append(len(old))
         fate_of_new = _Fate.KEPT if is_ours else _Fate.ADDED_BY_OTHERS
-        result: list[_Line] = []
+        result: list[_TracedLine] = []
         written: set[bytes] = set()
         done = 0  # lines of `old`
         for removed, added in changes:
@@ -43,12 +43,12 @@ class LineOrigins:
                 if line.fate is _Fate.REMOVED_BY_OTHERS:
                     result.append(line)
                 elif line.fate is _Fate.KEPT and not is_ours:
-                    result.append(_Line(line.text, _Fate.REMOVED_BY_OTHERS))
+                    result.append(_TracedLine(line.text, _Fate.REMOVED_BY_OTHERS))
             written.update(new[number] for number in added)
-            result += [_Line(new[number], fate_of_new) for number in added]
+            result += [_TracedLine(new[number], fate_of_new) for number in added]
         result += old[done:]
         if is_ours:  # a line that ccmemd has put back is no longer missing
-            put_back = {_Line(text, _Fate.REMOVED_BY_OTHERS) for text in written}
+            put_back = {_TracedLine(text, _Fate.REMOVED_BY_OTHERS) for text in written}
             result = [line for line in result if line not in put_back]
         self._lines = result
 

@@ -11,7 +11,7 @@ from ..locations import data_folder, is_within
 from ..text.display import short_path
 from ..text.remedy import Remedy
 from .plan import Change, Move, Plan, Step
-from .replay import Side, replay
+from .replay import FileSide, replay
 
 
 def under_way() -> contextlib.AbstractContextManager[bool]:
@@ -112,7 +112,7 @@ def _join(reader: Reader, plan: Plan, unfinished: Operation) -> bool:
     taken: set[str] = set()
     untaken = []
     for row in reversed(rows):
-        if row.path in taken or Side.after(row).holds(disk.read(row.path)):
+        if row.path in taken or FileSide.after(row).holds(disk.read(row.path)):
             taken.add(row.path)
         else:
             untaken.append(row)

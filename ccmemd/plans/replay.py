@@ -26,18 +26,18 @@ class ChangedSince(Failure):
         self.path = path
 
 
-class Side(NamedTuple):
+class FileSide(NamedTuple):
     """A file before or after a step. With no time, there was no file."""
 
     digest: str | None
     mtime_ns: int | None
 
     @classmethod
-    def before(cls, row: StepRow) -> "Side":
+    def before(cls, row: StepRow) -> "FileSide":
         return cls(row.before, row.before_mtime_ns)
 
     @classmethod
-    def after(cls, row: StepRow) -> "Side":
+    def after(cls, row: StepRow) -> "FileSide":
         return cls(row.after, row.after_mtime_ns)
 
     @property
@@ -59,9 +59,9 @@ def replay(reader: Reader, operation: Operation, summary: str, *, backwards: boo
     if backwards:
         rows = [_reversed(row) for row in reversed(rows)]
     # An operation that was joined by a second run can have two steps for one file.
-    still_to_come: dict[str, list[Side]] = defaultdict(list)
+    still_to_come: dict[str, list[FileSide]] = defaultdict(list)
     for row in rows:
-        still_to_come[row.path].append(Side.after(row))
+        still_to_come[row.path].append(FileSide.after(row))
     for row in rows:
         del still_to_come[row.path][0]
         if row.link_to:
@@ -102,9 +102,9 @@ def _replay_move(plan: Plan, source: str, path: str) -> None:
         plan.rename(source, path)
 
 
-def _replay_change(reader: Reader, plan: Plan, row: StepRow, later: list[Side]) -> None:
+def _replay_change(reader: Reader, plan: Plan, row: StepRow, later: list[FileSide]) -> None:
     current = plan.read(row.path)
-    old, new = Side.before(row), Side.after(row)
+    old, new = FileSide.before(row), FileSide.after(row)
     if new.holds(current):
         return
     if old.is_forgotten or new.is_forgotten:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .formats import Span, compiled
+from .formats import Stretch, compiled
 from .values import STOCK, is_literal, is_mixed, is_opaque, is_scrambled
 
 # Looking for another name inside each rejected value would take quadratic time.
@@ -47,7 +47,7 @@ _ASSIGNED = (
 _REST = rf"(?:(?:[,;\"'`]|\\(?![nrt\"']))(?![\w -]{{1,40}}[=:\"'])(?=\w){_BARE}{{1,99}}+){{0,9}}+"
 
 
-def assigned(text: str, lower: str, hints: set[str]) -> Iterator[Span]:
+def assigned(text: str, lower: str, hints: set[str]) -> Iterator[Stretch]:
     """The values that are given to one of the names, as in a config file or in code."""
     for hint, kind, name in NAMES:
         if hint not in hints:
@@ -61,7 +61,7 @@ def assigned(text: str, lower: str, hints: set[str]) -> Iterator[Span]:
             start, end = match.span("quoted") if match["quote"] else _bare_span(text, match)
             if _is_credential(text[start:end], kind, match["sign"], match["quote"]):
                 position = end
-                yield Span(start, end, kind)
+                yield Stretch(start, end, kind)
             elif end - start > _LONGEST_SEARCHED_AGAIN:
                 position = end
 

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from . import find
-from .formats import Span
+from .formats import Stretch
 
 SSH = "SSH material"
 ENVIRONMENT = "environment dump"
@@ -34,10 +34,10 @@ class Redacted(NamedTuple):
 
 def redact(text: str) -> Redacted:
     """The text with `[redacted KIND]` for all that must not leave, and what was taken out."""
-    spans = [Span(secret.start, secret.end, secret.kind) for secret in find(text)]
+    spans = [Stretch(secret.start, secret.end, secret.kind) for secret in find(text)]
     if text.count("=") >= 3 or text.count(":") >= 4:
         for dump in _DUMP.finditer(text):
-            spans.append(Span(dump.start(), dump.start() + len(dump[0].rstrip()), ENVIRONMENT))
+            spans.append(Stretch(dump.start(), dump.start() + len(dump[0].rstrip()), ENVIRONMENT))
     if _SSH_HINT.search(text):
         spans += _ssh_spans(text)
     pieces = []
@@ -52,7 +52,7 @@ def redact(text: str) -> Redacted:
     return Redacted("".join(pieces) + text[position:], kinds, removed)
 
 
-def _ssh_spans(text: str) -> list[Span]:
+def _ssh_spans(text: str) -> list[Stretch]:
     """Lines that name a file in ~/.ssh, what they introduce, and what looks like such a file."""
     spans = []
     is_introduced = False
@@ -63,10 +63,10 @@ def _ssh_spans(text: str) -> list[Span]:
         end = start + len(block[0].strip())
         mention = _SSH_FOLDER.search(text, start, end)
         if is_introduced or _SSH_CONTENT.search(block[0]):
-            spans.append(Span(start, end, SSH))
+            spans.append(Stretch(start, end, SSH))
         elif mention:
             # What follows in the paragraph may be the file's content.
             line_start = max(start, text.rfind("\n", start, mention.start()) + 1)
-            spans.append(Span(line_start, end, SSH))
+            spans.append(Stretch(line_start, end, SSH))
         is_introduced = bool(mention) and (text[end - 1] == ":" or text.startswith("\n```", end))
     return spans

@@ -26,7 +26,7 @@ def _is_paired(value: str) -> bool:
     return could_be_password(value) and bool(is_mixed(value) or is_numbered_word)
 
 
-class Span(NamedTuple):
+class Stretch(NamedTuple):
     """`text[start:end]` is a credential."""
 
     start: int
@@ -220,11 +220,11 @@ def compiled(*pieces: str) -> re.Pattern[str]:
     return re.compile("".join(pieces), re.ASCII)
 
 
-def known(text: str, lower: str, hints: set[str]) -> Iterator[Span]:
+def known(text: str, lower: str, hints: set[str]) -> Iterator[Stretch]:
     """The credentials in a known format. `lower` is the text with its ASCII in lower case."""
     for pattern in PATTERNS:
         if pattern.hint in hints:
             for match in compiled(pattern.expression).finditer(lower if pattern.any_case else text):
                 start, end = match.span(match.lastindex or 0)
                 if pattern.is_real(text[start:end]):
-                    yield Span(start, end, pattern.kind)
+                    yield Stretch(start, end, pattern.kind)
