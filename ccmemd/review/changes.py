@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from .. import secrets
 from ..claude import stamps
-from ..claude.files import MEMORY_INDEX, decode
+from ..claude.files import MEMORY_INDEX
 from ..index.read import Reader, Store, reviews
 from ..notes.clobbers import earlier_versions, is_clobber
 from ..notes.net_changes import NetChange, NetChanges, NetEvent
 from ..plans.differences import hunks
+from ..secrets.gate import credentials_in
 from .items import Flag, LostText, ReviewItem
 from .lost_text import Interim, has_shrunk, interim_versions, overwritten_version
 
@@ -29,14 +29,17 @@ def changes_in(
 
 def _described(reader: Reader, store: Store, change: NetChange, masked: bool) -> ReviewItem:
     before, after = change.before, change.after
-    new_secrets = secrets.values_in(decode(after or b""))
-    old_secrets = secrets.values_in(decode(before or b"")) if new_secrets or masked else set()
+    new_secrets = credentials_in(change.file, after or b"")
+    old_secrets: set[str] = set()
+    if change.event is not NetEvent.CREATED and (new_secrets or masked):
+        old_secrets = credentials_in(change.old_file or change.file, before or b"")
     flags = {Flag.SECRET} if new_secrets - old_secrets else set()
     if before is None or after is None:
         return ReviewItem(store, change, None, list(flags))
     flags |= _losses(reader, store, change, before)
     lost = None
-    if version := _overwritten(reader, store, change):
+    version = _overwritten(reader, store, change)
+    if version:
         flags |= {Flag.OVERWRITTEN, *_losses(reader, store, change, version.content)}
         lines = hunks(stamps.restamped(version.content, after), after, 0, masked=masked)
         lost = LostText(f"v{version.event.id}", [line for line in lines if line[0] == "-"])

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from . import find
+from . import find, values_in
 
 _MOST_NULS = 1 / 50  # of the bytes
 
@@ -33,9 +33,7 @@ UNREADABLE = Objection(None)
 
 def objections(name: str, content: bytes) -> list[Objection]:
     """Everything that keeps a note here. `name` is its path inside the store."""
-    # Without its NULs, the ASCII in a UTF-16 or UTF-32 note can be read, on the same lines.
-    text = content.replace(b"\0", b"").decode("utf-8-sig", "replace")
-    found = [Objection(secret.kind, secret.line) for secret in find(text)]
+    found = [Objection(secret.kind, secret.line) for secret in find(_searched_text(content))]
     found += [Objection(secret.kind) for secret in find(name)]
     if not is_readable(content):
         found.append(UNREADABLE)
@@ -45,6 +43,16 @@ def objections(name: str, content: bytes) -> list[Objection]:
 def objection(name: str, content: bytes) -> Objection | None:
     """The first thing that keeps a note here, or None if it may leave."""
     return next(iter(objections(name, content)), None)
+
+
+def credentials_in(name: str, content: bytes) -> set[str]:
+    """The credentials themselves, for telling a new one from one that a note already had."""
+    return values_in(name) | values_in(_searched_text(content))
+
+
+def _searched_text(content: bytes) -> str:
+    # Without its NULs, the ASCII in a UTF-16 or UTF-32 note can be read, on the same lines.
+    return content.replace(b"\0", b"").decode("utf-8-sig", "replace")
 
 
 def is_readable(content: bytes) -> bool:

@@ -16,6 +16,9 @@ class Mask:
     def __init__(self, *texts: str) -> None:
         self._lines: dict[str, str] = {}
         self._labels: dict[str, str] = {}  # by the value, or by its beginning
+        # A wide encoding has NULs between a secret's characters, so no part can be picked out.
+        wide_texts = (text.replace("\0", "") for text in texts if "\0" in text)
+        self._hides_wide_lines = any(map(find, wide_texts))
         for text in texts:
             self._learn(text)
         values = sorted(list(self._labels)[:_MOST_SOUGHT], key=len, reverse=True)
@@ -23,6 +26,8 @@ class Mask:
 
     def line(self, line: str) -> str:
         """The line as it may be shown. What is a secret in one text is masked in the others too."""
+        if self._hides_wide_lines and "\0" in line:
+            return "[redacted line]"
         return self._values.sub(self._label_of, self._lines.get(line, line))
 
     def _label_of(self, value: re.Match[str]) -> str:

@@ -68,3 +68,16 @@ def test_promote_refuses_each(ada):
         assert "secret" in said or "UTF-8" in said
         assert SECRET not in said and PASSWORD not in said
     assert list(workspace.iterdir()) == []
+
+
+def test_review_flags_each_and_shows_none(home):
+    _, store = home.project("app")
+    home.run("scan")
+    for file, content in (STOPPED | FREE).items():
+        (store / file).write_bytes(content if isinstance(content, bytes) else content.encode())
+    flagged = {one["file"] for one in home.json("review") if "secret" in one["flags"]}
+    assert flagged == STOPPED.keys() - {"unreadable.md"}
+    for command in (["review"], ["diff", "app"]):
+        said = home.run(*command).stdout.replace("\\x00", "")
+        assert "wide.md" in said
+        assert SECRET not in said and PASSWORD not in said
