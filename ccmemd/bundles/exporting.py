@@ -94,7 +94,8 @@ def _add(export: Export, reader: Reader, store: Store, passed_over: set[str]) ->
         state = None if file in large else look_at(f"{folder}/{file}")
         if state is None:
             continue
-        if objection := gate.objection(file, state.content):
+        objection = gate.objection(file, state.content)
+        if objection:
             left_out = f"Left out {file} of {store.label}: {objection.why}."
             export.stopped.append(f"{left_out} {objection.remedy}")
         else:

@@ -24,7 +24,8 @@ def unseen_conflicts(stores: list[Store], *, masked: bool) -> Iterator[ReviewIte
         return
     by_folder = {store.folder: store for store in stores}
     for listed, _, kept, other in conflicts:
-        if store := by_folder.get(listed.folder or ""):
+        store = by_folder.get(listed.folder or "")
+        if store:
             file = listed.file or ""
             change = NetChange(file, NetEvent.UNCHANGED, other, kept, listed.since, 0)
             diff = None if other is None else hunks(other, kept or b"", masked=masked)
