@@ -19,7 +19,7 @@ _MOST_LINES_BELOW = 40
 _LONGEST_HEADING = 80
 
 
-class Sought(Enum):
+class Announced(Enum):
     PASSWORD = auto()
     ABBREVIATION = auto()  # "pass", which is more often a verb
     PIN = auto()
@@ -30,7 +30,7 @@ class Sought(Enum):
 class Label(NamedTuple):
     hint: str  # in lower case; a text without it is not searched
     expression: str
-    sought: Sought
+    announces: Announced
     kind: str = "password"
 
 
@@ -45,23 +45,23 @@ _IN_OTHER_LANGUAGES = (
     "รหัสผ่าน",
 )  # fmt: skip
 LABELS = (
-    Label("pass", r"pass(?<!1pass)(?:word|wd|[ -]?phrase|code)s?", Sought.PASSWORD),
-    Label("pw", _alone("pw", "d?"), Sought.PASSWORD),
-    Label("p/w", _alone("p/w"), Sought.PASSWORD),
-    Label("recovery code", "recovery codes?", Sought.PASSWORD, "recovery code"),
-    *(Label(word, word, Sought.PASSWORD) for word in _IN_OTHER_LANGUAGES),
-    Label("pass", _alone("pass"), Sought.ABBREVIATION),
-    Label("pin", _alone("pin", "(?: code)?"), Sought.PIN),
-    Label("passcode", "passcode", Sought.PIN),
-    Label(" code", r" code(?:(?<=door code)|(?<=alarm code)|(?<=unlock code))", Sought.PIN),
-    Label("token", "tokens?", Sought.KEY, "token"),
-    Label("secret", "secrets?(?:[ _-]?key)?", Sought.KEY, "secret"),
-    Label("key", "keys?", Sought.KEY, "API key"),
-    Label("cred", _alone("cred", "(?:ential)?s?"), Sought.LOGIN),
-    Label("log", _alone("log", "(?:s|ged)?[ -]?[io]n(?:to|s)?"), Sought.LOGIN),
-    Label("sign", _alone("sign", "[ -]in"), Sought.LOGIN),
-    Label("user", _alone("user", "(?: ?name)?"), Sought.LOGIN),
-    Label("account", _alone("account", "s?"), Sought.LOGIN),
+    Label("pass", r"pass(?<!1pass)(?:word|wd|[ -]?phrase|code)s?", Announced.PASSWORD),
+    Label("pw", _alone("pw", "d?"), Announced.PASSWORD),
+    Label("p/w", _alone("p/w"), Announced.PASSWORD),
+    Label("recovery code", "recovery codes?", Announced.PASSWORD, "recovery code"),
+    *(Label(word, word, Announced.PASSWORD) for word in _IN_OTHER_LANGUAGES),
+    Label("pass", _alone("pass"), Announced.ABBREVIATION),
+    Label("pin", _alone("pin", "(?: code)?"), Announced.PIN),
+    Label("passcode", "passcode", Announced.PIN),
+    Label(" code", r" code(?:(?<=door code)|(?<=alarm code)|(?<=unlock code))", Announced.PIN),
+    Label("token", "tokens?", Announced.KEY, "token"),
+    Label("secret", "secrets?(?:[ _-]?key)?", Announced.KEY, "secret"),
+    Label("key", "keys?", Announced.KEY, "API key"),
+    Label("cred", _alone("cred", "(?:ential)?s?"), Announced.LOGIN),
+    Label("log", _alone("log", "(?:s|ged)?[ -]?[io]n(?:to|s)?"), Announced.LOGIN),
+    Label("sign", _alone("sign", "[ -]in"), Announced.LOGIN),
+    Label("user", _alone("user", "(?: ?name)?"), Announced.LOGIN),
+    Label("account", _alone("account", "s?"), Announced.LOGIN),
 )
 
 _MARKUP = r"(?:[\s*_`\"'’“”\]]++|</?(?:code|kbd|b|strong|em)>|~~[^~\n]{1,60}+~~)*+"
@@ -141,7 +141,7 @@ def _values_of(label: Label, text: str, lower: str) -> Iterator[_Word]:
 
 def _is_worth_reading(label: Label, lower: str, start: int, end: int) -> bool:
     """Whether a value may be near. "key" and "user" are common, and their values hold digits."""
-    if label.sought not in (Sought.KEY, Sought.LOGIN):
+    if label.announces not in (Announced.KEY, Announced.LOGIN):
         return True
     line_start = max(start - _LOOK_BACK, lower.rfind("\n", max(0, start - _LOOK_BACK), start), 0)
     return bool(compiled(r"\d(?:(?<=[a-z!@#$%^&*]\d)|[a-z])").search(lower, line_start, end))
@@ -194,7 +194,7 @@ def _on_its_line(
             break
         if _is_its_value(label, word, before, gap):
             found.append(word)
-    if label.sought in (Sought.PASSWORD, Sought.KEY):
+    if label.announces in (Announced.PASSWORD, Announced.KEY):
         found += _put_first(label, text, before, match.start())
     return found
 
@@ -208,15 +208,15 @@ def _is_its_value(label: Label, word: _Word, before: str, gap: str) -> bool:
 
     `before` is the text in front of the label, and `gap` what stands between it and the word.
     """
-    if label.sought is Sought.LOGIN:
+    if label.announces is Announced.LOGIN:
         return _ends_a_pair(word, gap)
     needs_no_offer = words.stands_out(word.text) or words.is_app_password(word.text)
-    if label.sought is Sought.PASSWORD and needs_no_offer:
+    if label.announces is Announced.PASSWORD and needs_no_offer:
         return True
     if not _fits(label, word, plain=True):
         return False
     has_user = bool(compiled(_USER_NAMED).search(before))
-    if label.sought is Sought.ABBREVIATION and not has_user:
+    if label.announces is Announced.ABBREVIATION and not has_user:
         return words.stands_out(word.text) and len(gap) < 6
     if compiled(_MARKUP).fullmatch(gap):  # "log in as ada with password hunter2"
         is_given = has_user or bool(compiled(_USING).search(before))
@@ -244,9 +244,9 @@ def _fits(label: Label, word: _Word, *, plain: bool) -> bool:
     With `plain`, the offer is so clear that ordinary words will do.
     """
     value = word.text
-    if label.sought is Sought.KEY:
+    if label.announces is Announced.KEY:
         return words.could_be_key(value)
-    if label.sought is Sought.PIN:
+    if label.announces is Announced.PIN:
         return word.ends_clause and bool(re.fullmatch(r"(?!19\d\d$|20\d\d$)\d{4,8}", value))
     if words.could_be_password(value):
         return word.ends_clause or word.is_quoted or is_mixed(value)
@@ -327,7 +327,7 @@ def _in_column(label: Label, text: str, opening: str, rest: str, header_end: int
         )
         inside = list(_words_in(text, *cell.span(1))) if cell else []
         for word in inside:
-            if label.sought is Sought.LOGIN:
+            if label.announces is Announced.LOGIN:
                 is_value = _ends_a_pair(word, text[max(line.start(), word.start - 70) : word.start])
             elif word is inside[0]:
                 is_value = _fits(label, word, plain=has_user and len(inside) == 1)
@@ -361,13 +361,13 @@ def _in_list(label: Label, text: str, heading_end: int) -> tuple[list[_Word], in
 
 
 def _is_listed_value(label: Label, word: _Word, gap: str, *, is_alone: bool) -> bool:
-    if label.sought is Sought.LOGIN:
+    if label.announces is Announced.LOGIN:
         return _ends_a_pair(word, gap)
-    if label.sought is Sought.ABBREVIATION:
+    if label.announces is Announced.ABBREVIATION:
         return False
     if is_alone:
         return _fits(label, word, plain=False)
-    if label.sought is Sought.PASSWORD and not is_mixed(word.text):
+    if label.announces is Announced.PASSWORD and not is_mixed(word.text):
         return words.stands_out(word.text)
     is_named = word.ends_clause and compiled(_SIGN, _MARKUP, "$").search(gap[-12:])
     return words.stands_out(word.text) or bool(is_named) and _fits(label, word, plain=False)
