@@ -75,6 +75,8 @@ class RelinkFollower:
         """The store that the relinks since the pairing have led to, taken in their order."""
         since = pairing.paired_at
         for one in self._lineage.relinks:
+            if (one.since or 0) > since:
+                continue  # it took out the notes of a folder that came to the path later
             if one.store_id == store.id and one.at > since and one.bond != Bond.COPIED:
                 store = self._reader.store(one.heir_id or 0) or store
                 since = one.at

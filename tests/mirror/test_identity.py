@@ -188,6 +188,24 @@ def test_what_arrives_after_a_visitor_has_left_the_old_path_is_not_the_visitors(
     assert not ada.home.folder_of("other").exists()
 
 
+def test_a_project_does_not_follow_the_notes_of_a_visitor_to_its_path(clones):
+    ada, bob = clones
+    path = ada.home.work / "app"
+    aside = path.rename(ada.home.work / "aside")
+    repository(ada.home.workspace("app"), "git@example.com:ada/other.git")
+    ada("scan")
+    ada.write("visitor.md", "Of the other project.\n")
+    ada("scan")
+    other = path.rename(ada.home.work / "other")
+    aside.rename(path)
+    ada("relink", "--all", "--yes")
+    other.rename(ada.home.work / "further")
+    bob.write("new.md", "Of the app.\n")
+    exchange(bob, ada)
+    assert ada.notes() == bob.notes() == STORE | {"new.md": "Of the app.\n"}
+    assert not (ada.home.folder_of("other") / "new.md").exists()
+
+
 def test_a_relink_into_another_project_does_not_send_that_ones_notes(clones):
     ada, bob = clones
     repository(ada.home.workspace("blog"), "git@example.com:ada/blog.git")
