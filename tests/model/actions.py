@@ -1,0 +1,183 @@
+"""What people and sessions do in the model's world. Each action takes the world and a computer."""
+
+from .world import project_of, sentences_in
+
+
+def _any_folder(world, computer):
+    return world.chance.choice(sorted(computer.projects))
+
+
+def _own_note(world, computer, folder):
+    """A session leaves alone the notes that an earlier project left in its store."""
+    own = [
+        file
+        for file, text in sorted(computer.notes(folder).items())
+        if file != "MEMORY.md"
+        and {project_of(sentence) for sentence in sentences_in(text)} == {computer.projects[folder]}
+    ]
+    return world.chance.choice(own) if own else None
+
+
+def _save(world, computer, folder, notes):
+    computer.home.store(folder, notes)
+    world.scan(computer)
+
+
+def _with_entry(computer, folder, file, hint):
+    index = computer.notes(folder).get("MEMORY.md", "")
+    return f"{index}- [{file.removesuffix('.md')}]({file}) — {hint}\n"
+
+
+def write_note(world, computer, folder=None):
+    folder = folder or _any_folder(world, computer)
+    project = computer.projects[folder]
+    # Every project has a note of this name sooner or later, on both computers.
+    file = world.chance.choice(["testing.md", f"topic-{next(world.numbers)}.md"])
+    if file in computer.notes(folder):
+        file = f"topic-{next(world.numbers)}.md"
+    text = "".join(f"{world.new_sentence(project)}\n\n" for _ in range(3))
+    index = _with_entry(computer, folder, file, world.new_sentence(project))
+    world.tell(computer, f"write {file} in {folder} ({project})")
+    _save(world, computer, folder, {file: text, "MEMORY.md": index})
+
+
+def edit_note(world, computer):
+    folder = _any_folder(world, computer)
+    if not (file := _own_note(world, computer, folder)):
+        return
+    text = computer.notes(folder)[file]
+    new = world.new_sentence(computer.projects[folder])
+    if world.chance.random() < 0.5:
+        old = world.chance.choice(sorted(sentences_in(text)))
+        world.taken_out.add(old)
+        text = text.replace(old, new)
+    else:
+        text += f"{new}\n\n"
+    world.tell(computer, f"edit {file} in {folder}: {new}")
+    _save(world, computer, folder, {file: text})
+
+
+def rename_note(world, computer):
+    folder = _any_folder(world, computer)
+    if not (file := _own_note(world, computer, folder)):
+        return
+    new_name = f"renamed-{next(world.numbers)}.md"
+    index = computer.notes(folder).get("MEMORY.md", "").replace(f"({file})", f"({new_name})")
+    store = computer.home.folder_of(folder)
+    (store / file).rename(store / new_name)
+    world.tell(computer, f"rename {file} to {new_name} in {folder}")
+    _save(world, computer, folder, {"MEMORY.md": index})
+
+
+def delete_note(world, computer):
+    """Half the time the note's entry stays behind, for `check --fix` to find."""
+    folder = _any_folder(world, computer)
+    if not (file := _own_note(world, computer, folder)):
+        return
+    notes = computer.notes(folder)
+    lines = notes.get("MEMORY.md", "").splitlines(keepends=True)
+    entries = [line for line in lines if f"({file})" in line]
+    world.taken_out |= sentences_in(notes[file], *entries)
+    if world.chance.random() < 0.5:
+        lines = [line for line in lines if line not in entries]
+    (computer.home.folder_of(folder) / file).unlink()
+    world.tell(computer, f"delete {file} in {folder}")
+    _save(world, computer, folder, {"MEMORY.md": "".join(lines)})
+
+
+def write_password(world, computer):
+    folder = _any_folder(world, computer)
+    number = next(world.numbers)
+    password = f"Tq7#vLm{number}-Rz9"
+    world.passwords[password] = computer
+    world.tell(computer, f"write a password into access-{number}.md in {folder}")
+    _save(world, computer, folder, {f"access-{number}.md": f"The NAS password is {password}\n"})
+
+
+def forget_password(world, computer):
+    for password, where in world.passwords.items():
+        if where is computer and password not in world.forgotten:
+            for note in computer.home.root.rglob("*.md"):
+                if password in note.read_text():
+                    note.unlink()
+            world.run(computer, "forget", "--text", password, "--yes")
+            world.forgotten.add(password)
+            return
+
+
+def _rename_folder(world, computer, old, new):
+    (computer.home.work / old).rename(computer.home.work / new)
+    computer.projects[new] = computer.projects.pop(old)
+    world.tell(computer, f"mv {old} {new} ({computer.projects[new]})")
+
+
+def _free_folder(world, computer):
+    if computer.vacated and world.chance.random() < 0.6:
+        return computer.vacated.pop(world.chance.randrange(len(computer.vacated)))
+    return f"src/place{next(world.numbers)}"
+
+
+def move_project(world, computer):
+    old = _any_folder(world, computer)
+    _rename_folder(world, computer, old, _free_folder(world, computer))
+    computer.vacated.append(old)
+    if world.chance.random() < 0.5:
+        world.scan(computer)
+
+
+def swap_projects(world, computer):
+    first, second = world.chance.sample(sorted(computer.projects), 2)
+    for old, new in ((first, "aside"), (second, first), ("aside", second)):
+        _rename_folder(world, computer, old, new)
+    if world.chance.random() < 0.5:
+        world.scan(computer)
+
+
+def clone_a_stranger(world, computer):
+    """It comes from the same starter commit as two other projects."""
+    folder = _free_folder(world, computer)
+    project = f"stranger{next(world.numbers)}"
+    world.clone(computer, folder, project, world.starter)
+    world.tell(computer, f"clone {project} at {folder}")
+    write_note(world, computer, folder)
+
+
+def relink(world, computer):
+    world.run(computer, "relink", "--all", "--yes")
+
+
+def fix(world, computer):
+    world.run(computer, "check", "--fix", "--yes", code=None)
+
+
+def undo(world, computer):
+    world.run(computer, "undo", "--yes", code=None)
+
+
+def mirror(world, computer):
+    world.run(computer, "mirror", "run")
+
+
+def carry_a_bundle(world, computer):
+    [other] = [candidate for candidate in world.computers if candidate is not computer]
+    bundle = world.base / f"bundle-{next(world.numbers)}.zip"
+    world.run(computer, "export", "-o", bundle, "--yes")
+    world.run(other, "import", bundle, "--yes", code=None)
+
+
+WEIGHTS = {
+    write_note: 4,
+    edit_note: 4,
+    rename_note: 1,
+    delete_note: 1,
+    write_password: 1,
+    forget_password: 1,
+    move_project: 2,
+    swap_projects: 1,
+    clone_a_stranger: 1,
+    relink: 3,
+    fix: 1,
+    undo: 2,
+    mirror: 5,
+    carry_a_bundle: 1,
+}
