@@ -148,7 +148,8 @@ class StoreMerge:
             other = merge_index(*sides, opposite).content if conflicts else None
         elif base is not None:
             merged = merge_note(base, ours.content, theirs.content)
-        is_whole = merged is None or len(merged) > LARGEST_KEPT
+        # Where both are kept, the caller's plan refuses a file that is too large.
+        is_whole = merged is None or (not keeps_both and len(merged) > LARGEST_KEPT)
         if is_whole:
             merged = winner.content
             other = loser.content

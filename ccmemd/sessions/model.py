@@ -32,7 +32,7 @@ class Opens(Enum):
     CONTINUATION = auto()  # the client went on by itself, perhaps from an earlier record
 
 
-class Link(NamedTuple):
+class ChainLink(NamedTuple):
     """A record's place, in a transcript whose records each name the one that they follow."""
 
     id: str
@@ -53,7 +53,7 @@ class Fact(NamedTuple):
     text: str = ""
     is_subagent: bool = False  # on a header: the "user" of this session is another agent
     is_damaged: bool = False  # stands for a record that could not be read
-    link: Link | None = None
+    link: ChainLink | None = None
     opens: Opens = Opens.NOTHING
     announces_rewind: bool = False  # the last branch that was begun is a rewind
     undoes: int = 0  # how many of the last turns it takes back, in a transcript without links

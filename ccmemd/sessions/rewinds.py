@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 from ..claude.resuming import Bookmark, LogReader
 from ..disk.digests import fingerprint
 from .logs import read_facts
-from .model import Fact, Link, Log, Opens
+from .model import ChainLink, Fact, Log, Opens
 
 
 class RewindMark(NamedTuple):
@@ -75,7 +75,7 @@ class _Turns:
         else:
             self._is_next_turn_announced = True
 
-    def _add_linked(self, fact: Fact, link: Link) -> None:
+    def _add_linked(self, fact: Fact, link: ChainLink) -> None:
         if link.id in self._turn_of_record:
             # Some releases append old records again, and go on from those. That is no way back.
             turn = self._turn_of_record[link.id]
@@ -87,7 +87,7 @@ class _Turns:
         if fact.text:
             self._turn_of_fact[self._facts] = turn
 
-    def _turn_of_new_record(self, fact: Fact, link: Link) -> int:
+    def _turn_of_new_record(self, fact: Fact, link: ChainLink) -> int:
         parent = self._turn_of_record.get(link.parent) if link.parent else None
         is_branch = parent != len(self._turns) - 1
         self.is_straight &= not is_branch

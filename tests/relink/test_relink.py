@@ -50,7 +50,7 @@ def test_two_notes_of_one_name_are_both_kept_and_links_follow(home, ccmemd):
     _, new = moved(home, ccmemd, ours, theirs)
     ccmemd("relink", "old", "--yes")
     assert {name: text.decode() for name, text in files_in(new).items()} == theirs | {
-        "MEMORY.md": "- [A](a%20b.md) — new\nProse.\n- [A](./a%20b-merged.md#top) — old\n"
+        "MEMORY.md": "- [A](a%20b.md) — new\n\nProse.\n- [A](./a%20b-merged.md#top) — old\n"
         "see sub/c-merged.md.\n- [Same](same.md)",
         "a b-merged.md": ours["a b.md"],
         "sub/c-merged.md": "old c, [up](<../a b-merged.md>), [[a b-merged]], [[c-merged|see]] "

@@ -11,7 +11,7 @@ from ...search.agent_notes import CLAUDE
 from .. import kept_files
 from ..kept_files import SCHEMA
 from ..logs import names_in
-from ..model import Fact, Link, Log, Opens, Record, Role, Source, TitleOrigin
+from ..model import ChainLink, Fact, Log, Opens, Record, Role, Source, TitleOrigin
 from .claude_input import command_words, replies_to_tools
 
 _NAMINGS = {
@@ -53,7 +53,7 @@ def _read_transcript(record: Record) -> Fact | None:
         return fact
     parent = fields.identifier(record["parentUuid"] or record.get("logicalParentUuid"))
     fact = fact or Fact()
-    link = Link(own_id, parent, _are_rewinds_announced(record))
+    link = ChainLink(own_id, parent, _are_rewinds_announced(record))
     return fact._replace(link=link, opens=_turn_opened(record, fact))
 
 
