@@ -92,7 +92,7 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
-def lineage(path: str) -> Iterator[str]:
+def path_and_parents(path: str) -> Iterator[str]:
     """An absolute path, then each of its ancestors up to `/`."""
     while len(path) > 1:
         yield path

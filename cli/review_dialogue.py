@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from ccmemd.disk import atomic
 from ccmemd.errors import Failure
-from ccmemd.plans.differences import hunks
 from ccmemd.plans.plan import look_at
+from ccmemd.plans.unified_diff import hunks
 from ccmemd.review import choices
 from ccmemd.review.choices import ReviewAction, ReviewChoice
 from ccmemd.review.items import ReviewItem

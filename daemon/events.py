@@ -5,7 +5,7 @@ import os
 from watchdog.events import EventsLostEvent, FileSystemEvent, FileSystemEventHandler
 
 from ccmemd.claude.places import SESSION_NOTES
-from ccmemd.locations import lineage
+from ccmemd.locations import path_and_parents
 
 from .inbox import Inbox, Request
 from .watch_targets import WatchTargets
@@ -38,7 +38,7 @@ class InStores(_Handler):
         parent, _, name = path.rpartition("/")
         if name in _ROOT_FILES and parent in targets.roots:
             self.inbox.touch([targets.roots[parent]])
-        for folder in lineage(path):
+        for folder in path_and_parents(path):
             if folder in targets.trees:
                 self.inbox.touch(targets.trees[folder])
             if folder in targets.projects and folder != path:

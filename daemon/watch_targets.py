@@ -11,7 +11,7 @@ from ccmemd.disk.view import Disk
 from ccmemd.index.read import Reader
 from ccmemd.index.read.watching import Watched, known_only_by_name, watched_stores
 from ccmemd.index.scan.roots import Root
-from ccmemd.locations import lineage
+from ccmemd.locations import path_and_parents
 
 from .inbox import Target
 
@@ -36,7 +36,7 @@ class WatchTargets:
 
     def add_dependent(self, paths: Iterable[str], target: Target) -> None:
         """Record that a store depends on these paths, and so on every folder above them."""
-        for folder in {above for path in paths for above in lineage(path)}:
+        for folder in {above for path in paths for above in path_and_parents(path)}:
             self.dependents.setdefault(folder, []).append(target)
 
     def add_tree(self, folder: str, target: Target) -> None:
@@ -55,7 +55,7 @@ def find_targets(roots: list[Root]) -> WatchTargets:
         targets.projects[projects] = root.path
         targets.roots[root.real_path] = root.path
         for path in (f"{root.path}/projects", f"{root.real_path}/projects", projects):
-            targets.above_roots.update(lineage(path))
+            targets.above_roots.update(path_and_parents(path))
         for name in _ROOT_STORES:
             targets.add_tree(_real(disk, f"{root.real_path}/{name}"), root.path)
         targets.unproven |= {(root.path, name) for root_id, name in unproven if root_id == root.id}

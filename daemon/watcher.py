@@ -12,7 +12,7 @@ from watchdog.observers.api import ObservedWatch
 from ccmemd.disk import system
 from ccmemd.disk.sighting import Presence, sight
 from ccmemd.disk.view import Disk
-from ccmemd.locations import lineage
+from ccmemd.locations import path_and_parents
 
 from .events import AboveWorkspaces, InStores
 from .inbox import Inbox, Request, Target
@@ -61,7 +61,9 @@ class _Watches:
             if one.presence is Presence.LIVE
         }
         for path, watch in list(self._set.items()):
-            if live.get(path) != watch.identity or any(p in replaced for p in lineage(path)):
+            if live.get(path) != watch.identity or any(
+                p in replaced for p in path_and_parents(path)
+            ):
                 self.observer.unschedule(self._set.pop(path).handle)
         for path in sorted(live.keys() - self._set.keys()):
             try:

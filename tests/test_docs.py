@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from ccmemd import config
-from ccmemd.attention.concerns import every_finder
+from ccmemd.attention.gathering import every_finder
 from ccmemd.checks.running import every_check
 from ccmemd.cli.app import COMMANDS
 from tests.support.home import CHECKOUT

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from ..attention.concerns import concerns
+from ..attention.gathering import concerns
 from ..attention.kinds.findings import FINDINGS
 from ..attention.situation import Situation
 from ..claude.files import as_text
 from ..claude.settings import switched_off_by
 from ..claude.text_file import plain
 from ..index.read import Event, Reader
-from ..notes.versions import RENAMED_AWAY, exists_after, history_of, lineage_of
-from ..plans.differences import hunks
+from ..notes.versions import RENAMED_AWAY, events_of_note, exists_after, history_of
+from ..plans.unified_diff import hunks
 from ..projects.loaded import loaded_in
 from ..projects.naming import find_store
 from ..projects.note_naming import find_note, known_notes
@@ -24,7 +24,7 @@ def note_history(reader: Reader, folder: str, project: str | None, wanted: str, 
     """A note's changes, newest first. Those that lie beyond the budget are not worked out."""
     store = find_store(reader, project, folder)
     file = find_note(store, known_notes(reader, store), wanted, folder, by_part=True)
-    events = lineage_of(history_of(reader, store), file)
+    events = events_of_note(history_of(reader, store), file)
     text = f"# {printable(file)} in {store.label}: {count(len(events), 'change')}, newest first\n"
     for before, event in reversed(list(zip([None, *events], events, strict=False))):
         if estimate(text) > budget:

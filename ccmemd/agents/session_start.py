@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..attention.concern import Concern, ConcernKind, Severity
-from ..attention.concerns import concerns
+from ..attention.gathering import concerns
 from ..attention.kinds.moved import MOVED
 from ..attention.kinds.overflow import cut_off_in
 from ..attention.situation import Situation

@@ -1,1 +1,1 @@
-"""What needs a person's attention. Every surface renders the list that `concerns.py` returns."""
+"""What needs a person's attention. Every surface renders the list that `gathering.py` returns."""

@@ -7,7 +7,7 @@ from ..claude.files import LARGEST_KEPT, MEMORY_INDEX
 from ..claude.kinds import INNER_FOLDER
 from ..errors import Failure
 from ..index.read import Reader, Store
-from ..notes import copies
+from ..notes import copied_notes
 from ..plans.plan import list_notes, look_at
 from ..projects.naming import require_on_disk
 from ..projects.occupancy import has_notes_of_another_folder
@@ -76,7 +76,7 @@ def _in_its_heir(reader: Reader, store: Store, heir: Store) -> set[str]:
     """Notes that an earlier relink copied to the project's live store."""
     if heir is store:
         return set()
-    copied = copies.surviving(reader, store, [heir])
+    copied = copied_notes.surviving(reader, store, [heir])
     others = {file.file for file in reader.files(store.id) if file.is_note} - copied
     return copied - {MEMORY_INDEX} if others else copied
 

@@ -8,8 +8,8 @@ from ..claude.files import MEMORY_INDEX
 from ..errors import Failure
 from ..index.read import Reader
 from ..locations import absolute, is_within
-from ..notes import copies
-from ..notes.merge import merge
+from ..notes import copied_notes
+from ..notes.merge_plan import merge
 from ..plans.plan import Plan
 from ..projects.loaded import current_root
 from ..projects.occupancy import replaced_store_in
@@ -55,7 +55,7 @@ def plan_import(reader: Reader, file: str, mappings: list[PathMapping]) -> Plan:
             )
     plan = Plan(f"Import {short_path(file)}")
     finder = WorkspaceFinder(reader, places)
-    copied = copies.standing(reader)
+    copied = copied_notes.standing(reader)
     unplaced = []
     for store in stores:
         try:

@@ -11,7 +11,7 @@ from ..claude.kinds import Kind
 from ..disk.view import Disk
 from ..index.read import Reader, workspaces
 from ..locations import home, is_within
-from ..notes.merge import store_for
+from ..notes.merge_plan import store_for
 from ..plans.plan import Plan
 from ..projects import identity
 from ..projects.identity import Answer, Identity

@@ -5,13 +5,13 @@ import functools
 import os
 from typing import NamedTuple
 
-from ..claude import conflicts, entries, loading, notes
+from ..claude import conflict_signs, entries, loading, notes
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text, is_hidden, is_note_name
 from ..index.read import Store
 from ..index.read.deletions import departures
-from ..index.read.guards import event_before
-from ..locations import lineage
+from ..index.read.incident_state import event_before
+from ..locations import path_and_parents
 from ..notes.clobbers import Drop, drops_in, is_archived
 from ..notes.link_graph import LinkGraph
 from ..notes.versions import History, history_of, without_undone_restores
@@ -75,7 +75,7 @@ class CheckedStore:
         """The copies that a sync tool or a merge left, each with the note that it is a copy of."""
         found = {}
         for file in [*self.notes, *self.other_files]:
-            copy = conflicts.copy_of(file)
+            copy = conflict_signs.copy_of(file)
             if not copy or not is_note_name(copy.original):
                 continue
             if copy.is_certain or (copy.original in self.digests and file not in self.listed):
@@ -185,7 +185,7 @@ class CheckedStore:
 
     def _is_nowhere(self, file: str, *, was_a_note: bool) -> bool:
         """The index knows nothing behind a link or in a team store, nor a workspace's own docs."""
-        if any(path[1:] in self.broken_symlinks for path in lineage(f"/{file}")):
+        if any(path[1:] in self.broken_symlinks for path in path_and_parents(f"/{file}")):
             return False
         workspace = None if was_a_note else self.store.path or self.store.moved_to
         folders = filter(None, (self.store.notes_folder, workspace))
@@ -219,4 +219,4 @@ class CheckedStore:
 
 def is_editable(index: str) -> bool:
     """Whether a MEMORY.md is UTF-8, and has no conflict that a person has yet to settle."""
-    return "\0" not in index and not list(conflicts.marker_lines(index))
+    return "\0" not in index and not list(conflict_signs.marker_lines(index))

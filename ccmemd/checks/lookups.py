@@ -10,7 +10,7 @@ from ..claude.files import ABSENT, as_text, read_regular
 from ..claude.settings_file import DIRECTORY_KEY
 from ..disk.view import Disk
 from ..index.read import Reader, Store, checkups
-from ..locations import lineage
+from ..locations import path_and_parents
 from ..notes.incidents import Credential, kept_credentials
 from ..projects.lineage import Lineage
 from ..projects.loaded import LoadedFolders
@@ -99,7 +99,7 @@ class Lookups:
 
     def is_kept(self, path: str) -> bool:
         """Whether a real path is a note, or a folder of notes, in any store."""
-        return any(path in self._kept_paths(folder) for folder in lineage(path))
+        return any(path in self._kept_paths(folder) for folder in path_and_parents(path))
 
     def _find_kept_paths(self, folder: str) -> set[str]:
         """The notes of the stores at a real folder, and the folders that they lie in."""
@@ -108,7 +108,7 @@ class Lookups:
             for store in checkups.locations(self.reader, folder)
             for file in self.reader.files(store.id)
             if file.is_note
-            for path in lineage(os.path.join(folder, file.file))
+            for path in path_and_parents(os.path.join(folder, file.file))
         }
 
     def resolve(self, path: str) -> str | None:

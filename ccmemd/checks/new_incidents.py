@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from .. import secrets
 from ..claude.files import MEMORY_INDEX, as_text
 from ..index.database import Index, set_mark
-from ..index.read import Event, Store, guards
-from ..index.read.guards import GuardState
+from ..index.read import Event, Store, incident_state
+from ..index.read.incident_state import IncidentState
 from ..projects.history import events_of
 from .checked_store import CheckedStore
 from .lookups import Lookups
@@ -19,27 +19,27 @@ from .lookups import Lookups
 
 def catch_up(index: Index, lookups: Lookups) -> Iterator[None]:
     """Look at the new events, in steps. What a first scan or an upgrade finds is no news."""
-    state = guards.state(lookups.reader)
-    last = guards.last_event_id(lookups.reader)
+    state = incident_state.state(lookups.reader)
+    last = incident_state.last_event_id(lookups.reader)
     if state and state.through >= last:
         return
     if state:
-        yield from _Guard(lookups, state).steps()
-    state = (state or GuardState(0, 0, {}, {}, {}))._replace(through=last, at=time.time())
+        yield from _IncidentSearch(lookups, state).steps()
+    state = (state or IncidentState(0, 0, {}, {}, {}))._replace(through=last, at=time.time())
     with index.write() as connection:
-        set_mark(connection, guards.MARK, state.as_json())
+        set_mark(connection, incident_state.MARK, state.as_json())
 
 
-class _Guard:
+class _IncidentSearch:
     """One pass over the new events, which brings the dictionaries of `state` up to date."""
 
-    def __init__(self, lookups: Lookups, state: GuardState) -> None:
+    def __init__(self, lookups: Lookups, state: IncidentState) -> None:
         self._lookups = lookups
         self._reader = lookups.reader
         self._state = state
         self._lineage = lookups.lineage
         self._store = functools.cache(self._reader.store)
-        kept = guards.kept_events(self._reader, list(state.kept_secrets))
+        kept = incident_state.kept_events(self._reader, list(state.kept_secrets))
         for erased in state.kept_secrets.keys() - {event.id for event in kept}:
             del state.kept_secrets[erased]
         self._holders: dict[tuple[int, str | None], list[Event]] = {}
@@ -67,7 +67,7 @@ class _Guard:
     def _look_for_secrets(self, store: Store, event: Event) -> None:
         before = event if event.event == "deleted" else None
         if event.event == "modified":
-            before = guards.event_before(self._reader, event)
+            before = incident_state.event_before(self._reader, event)
         now: set[str] = set() if event.event == "deleted" else self._values(event)
         then = self._values(before)
         holders = self._holders.setdefault((store.id, event.file), [])
@@ -87,9 +87,11 @@ class _Guard:
     def _is_news(self, store: Store, event: Event, values: set[str]) -> bool:
         """Whether these credentials are new, and were not just first seen, moved or merged."""
         is_old = (event.mtime_ns or 0) / 1e9 < self._state.at - 1
-        if is_old and guards.first_event_id(self._reader, store.id) > self._state.through:
+        if is_old and incident_state.first_event_id(self._reader, store.id) > self._state.through:
             return False
-        planned = guards.planned_transitions(self._reader, f"{store.notes_folder}/{event.file}")
+        planned = incident_state.planned_transitions(
+            self._reader, f"{store.notes_folder}/{event.file}"
+        )
         if any(event.digest in transition for transition in planned):
             return False
         events = events_of(self._reader, store, with_copies=True)

@@ -14,7 +14,7 @@ from ..claude.settings import memory_folder
 from ..disk import system
 from ..disk.sighting import Presence, Sighting, sight
 from ..disk.view import Disk
-from ..locations import is_within, lineage
+from ..locations import is_within, path_and_parents
 from ..text.times import DAY
 from .facts import Facts, Witness
 from .search import Sought, search
@@ -160,7 +160,9 @@ def _likely_places(witness: Witness, clues: Clues) -> Iterable[str]:
     yield from clues.namesakes.get(witness.inode, ())
     last_seen = witness.found_at or witness.path
     for hint in clues.hints:
-        yield from (hint + last_seen[len(moved) :] for moved in lineage(last_seen) if moved != "/")
+        yield from (
+            hint + last_seen[len(moved) :] for moved in path_and_parents(last_seen) if moved != "/"
+        )
 
 
 def _arrivals(lost: list[Witness], disk: Disk, clues: Clues) -> dict[int, list[str]]:

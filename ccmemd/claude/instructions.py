@@ -4,7 +4,7 @@ import fnmatch
 import os
 import re
 
-from ..locations import absolute, in_real_folder, is_within, lineage
+from ..locations import absolute, in_real_folder, is_within, path_and_parents
 from . import loading, notes, settings
 from .files import as_text, read_or_none
 
@@ -49,13 +49,16 @@ class Instructions:
 
     def loads(self, file: str) -> bool:
         real = os.path.realpath(file)
-        rules = [f"{self._root}/rules", *(f"{f}/.claude/rules" for f in lineage(self._directory))]
+        rules = [
+            f"{self._root}/rules",
+            *(f"{f}/.claude/rules" for f in path_and_parents(self._directory)),
+        ]
         is_rule = real.endswith(".md") and any(is_within(real, os.path.realpath(r)) for r in rules)
         return is_rule or real in self.loaded()
 
     def _present(self, names: tuple[str, ...]) -> list[str]:
         """The files of these names that hold more than blank space, frontmatter and comments."""
-        files = (os.path.join(f, name) for f in lineage(self._directory) for name in names)
+        files = (os.path.join(f, name) for f in path_and_parents(self._directory) for name in names)
         return [f for f in files if not self.is_excluded(f) and loading.load(self.text(f)).text]
 
     def _with_imports(self, files: list[str], boundary: str) -> set[str]:

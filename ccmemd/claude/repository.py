@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from ..locations import absolute, lineage
+from ..locations import absolute, path_and_parents
 from .files import read_or_none
 
 _Answer = TypeVar("_Answer")
@@ -32,7 +32,9 @@ def workspace_of(directory: str) -> str:
 
 def checkout_of(directory: str) -> str | None:
     """The nearest folder with a `.git`, from this one upwards."""
-    return next((p for p in lineage(directory) if os.path.exists(os.path.join(p, ".git"))), None)
+    return next(
+        (p for p in path_and_parents(directory) if os.path.exists(os.path.join(p, ".git"))), None
+    )
 
 
 def main_checkout(checkout: str) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from ..locations import lineage
+from ..locations import path_and_parents
 from . import jsonl
 from .names import as_path, encode
 
@@ -54,4 +54,4 @@ def read_launches(stream: IO[bytes], offset: int) -> Iterator[tuple[str | None, 
 
 def spells(directory: str, name: str) -> bool:
     """Whether the directory, or a folder above it, encodes to a store's name."""
-    return any(encode(path) == name for path in lineage(directory))
+    return any(encode(path) == name for path in path_and_parents(directory))

@@ -14,7 +14,7 @@ from ..disk.sighting import Presence
 from ..errors import explain
 from ..index.read import Reader, Store, workspaces
 from ..locations import home
-from ..notes import copies
+from ..notes import copied_notes
 from ..text.display import named, short_path
 from ..text.times import DAY, iso, local
 from .survey import RemovalTarget, Survey
@@ -180,16 +180,16 @@ def _too_recent(store: Store, survey: Survey, ages: Ages, now: float) -> Held | 
 
 def _has_a_living_copy(store: Store, reader: Reader) -> bool:
     """Whether a relink brought a store's notes along, and they are still at the new place."""
-    if copies.is_shared(store):
+    if copied_notes.is_shared(store):
         return True
     if not store.is_relinked or reader.has_changed_since_relink(store.id):
         return False
-    return copies.anything_survives(reader, store, _heirs(store, reader))
+    return copied_notes.anything_survives(reader, store, _heirs(store, reader))
 
 
 def _heirs(store: Store, reader: Reader) -> list[Store | None]:
     """The store that it was relinked to, and the one after that if the workspace moved again."""
-    return [copies.store_used_in(reader, store, p) for p in store.heirs_workspaces]
+    return [copied_notes.store_used_in(reader, store, p) for p in store.heirs_workspaces]
 
 
 def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | Held:
@@ -207,11 +207,11 @@ def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | 
     declared_path = workspaces.assertion_about(reader, store.id).path
     written_at = None
     not_relinked: set[str] = set()
-    if not copies.is_shared(store):
+    if not copied_notes.is_shared(store):
         written_at = reader.last_written(store.id, since=store.orphaned_since)
         if store.is_relinked:
             not_relinked = {file.file for file in files if file.is_note}
-            not_relinked -= copies.surviving(reader, store, _heirs(store, reader))
+            not_relinked -= copied_notes.surviving(reader, store, _heirs(store, reader))
     return Removal(
         store=store,
         target=target,

@@ -13,8 +13,8 @@ from ..disk.digests import digest_of
 from ..disk.sighting import Presence
 from ..disk.view import Disk
 from ..index.read import Reader, Store
-from ..locations import MOST_LINKS, is_within, lineage
-from ..projects.activity import Activity
+from ..locations import MOST_LINKS, is_within, path_and_parents
+from ..projects.last_activity import Activity
 from ..projects.project import Projects
 from ..text.display import short_path
 
@@ -139,7 +139,7 @@ class Survey:
         pending = [path]
         with contextlib.suppress(OSError):
             while pending and len(links) < MOST_LINKS:
-                for place in map(self._place, lineage(pending.pop())):
+                for place in map(self._place, path_and_parents(pending.pop())):
                     if place not in links and self._is_link(place):
                         links.append(place)
                         leads_to = self._disk.ask(place, os.readlink, place)

@@ -6,7 +6,7 @@ import os
 import re
 import stat
 
-from ..locations import is_within, lineage
+from ..locations import is_within, path_and_parents
 from .view import Disk
 
 # The names that each tool keeps at the top of a folder that it syncs.
@@ -46,7 +46,7 @@ class SyncTools:
         for folder, tool in _SYNCED_FOLDERS.items():
             if is_within(real_path, f"{self._disk.home}/{folder}"):
                 return tool
-        for folder in lineage(real_path):
+        for folder in path_and_parents(real_path):
             if folder not in self._by_folder:
                 self._by_folder[folder] = self._tool_marked_in(folder)
             if self._by_folder[folder]:

@@ -7,7 +7,7 @@ import stat
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar, cast
 
-from ..locations import MOST_LINKS, home, is_within, lineage
+from ..locations import MOST_LINKS, home, is_within, path_and_parents
 from . import system
 
 Result = TypeVar("Result")
@@ -152,7 +152,7 @@ class Disk:
 
     def unmounted_above(self, path: str) -> str | None:
         """A mount point in fstab, at or above the path, that has nothing mounted on it."""
-        return next((p for p in lineage(path) if p in self._unmounted), None)
+        return next((p for p in path_and_parents(path) if p in self._unmounted), None)
 
     @functools.cached_property
     def _unmounted(self) -> set[str]:

@@ -13,7 +13,7 @@ from ..index.read import Event, Reader, Store, kept
 from ..index.read.authors import authors_of
 from ..notes.instruction_file import marker
 from ..notes.references import lines_naming, without_suffixes
-from ..notes.versions import History, by_note, lineage_of
+from ..notes.versions import History, by_note, events_of_note
 from ..projects.lineage import Lineage
 from ..text.display import named, short_path
 from ..text.remedy import Remedy
@@ -32,7 +32,7 @@ class NoteErasure(Erasure):
         history = by_note(events)
         self.files: dict[str, float] | None = None  # each name, and the last event under it
         if file:
-            events = lineage_of(history, file)
+            events = events_of_note(history, file)
             self.files = {event.file or "": event.id for event in events}
             self.files[file] = math.inf
         else:

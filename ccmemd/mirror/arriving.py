@@ -6,7 +6,7 @@ import os
 from ..errors import Failure
 from ..index.read import Reader
 from ..index.read.journal import Stage, steps_of, undone_arrivals
-from ..locations import lineage
+from ..locations import path_and_parents
 from ..plans import journal
 from ..plans.plan import Plan
 from .clone import blob_id
@@ -61,7 +61,7 @@ def hold_what_was_undone(reader: Reader, state: MirrorState) -> None:
         for pairing in state.pairings.values():
             by_folder.setdefault(os.path.realpath(pairing.folder), []).append(pairing)
     for step in steps:
-        for folder in lineage(step.path):
+        for folder in path_and_parents(step.path):
             for pairing in by_folder.get(folder, ()):
                 file = os.path.relpath(step.path, folder)
                 base = _base_before(pairing, file, reader.content(step.before))

@@ -17,7 +17,7 @@ from ..claude.write_calls import TranscriptOutline, WriteCall, WriteRequest
 from ..disk.view import Disk
 from ..index.read import Reader, authors
 from ..index.read.authors import PlacedEvent, WritingSession
-from ..locations import lineage
+from ..locations import path_and_parents
 from ..secrets.conversations import redact
 from ..text.display import printable
 from ..text.times import HOUR
@@ -212,7 +212,9 @@ def _session_id(fit: _Fit) -> str:
 
 def _launch_folder(directory: str | None, project: str) -> str | None:
     """The folder in which `claude --resume` finds a session of this project."""
-    return next((one for one in lineage(directory or "/") if encode(one) == project), directory)
+    return next(
+        (one for one in path_and_parents(directory or "/") if encode(one) == project), directory
+    )
 
 
 def _fit_to_keep(text: str, longest: int) -> str | None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..claude.files import MEMORY_INDEX, as_text
 from ..claude.memory_index import MemoryIndex
-from ..index.read import Event, Reader, Store, guards
+from ..index.read import Event, Reader, Store, incident_state
 from ..index.read.journal import Stage
 from .link_graph import LinkGraph
 from .versions import History, exists_after, history_of
@@ -81,7 +81,7 @@ def drops_in(
     reader: Reader, store: Store, history: History, graph: LinkGraph, unreached: Collection[str]
 ) -> list[Drop]:
     """The changes that took these notes' entries, newest first."""
-    planned = guards.planned_transitions(reader, f"{store.notes_folder}/{MEMORY_INDEX}")
+    planned = incident_state.planned_transitions(reader, f"{store.notes_folder}/{MEMORY_INDEX}")
     events = history.get(MEMORY_INDEX, [])
     digests = [event.digest if exists_after(event) else None for event in events]
 

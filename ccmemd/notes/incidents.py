@@ -1,9 +1,9 @@
-"""What the guards have seen: a clobbered MEMORY.md, and credentials in notes or kept versions."""
+"""The incidents on record: a clobbered MEMORY.md, and credentials in notes or kept versions."""
 
 import time
 from typing import NamedTuple
 
-from ..index.read import Reader, Store, guards
+from ..index.read import Reader, Store, incident_state
 from ..projects.lineage import Lineage
 from ..text.remedy import Remedy
 
@@ -29,7 +29,7 @@ class Credential(NamedTuple):
 
 def recent_clobbers(reader: Reader, seconds: float) -> list[Clobber]:
     """Each store's latest clobber, if many of those entries are still gone. It opens no note."""
-    state = guards.state(reader)
+    state = incident_state.state(reader)
     if not state or not state.clobbers:
         return []
     lineage = Lineage(reader)
@@ -45,20 +45,20 @@ def recent_clobbers(reader: Reader, seconds: float) -> list[Clobber]:
 
 def new_credentials(reader: Reader) -> list[Credential]:
     """The credential that last came into each store, until it is forgotten."""
-    state = guards.state(reader)
+    state = incident_state.state(reader)
     return _located(reader, dict.fromkeys(state.new_secrets.values()) if state else {})
 
 
 def kept_credentials(reader: Reader) -> list[Credential]:
     """A credential for each note that was cleaned or deleted, until its versions are forgotten."""
-    state = guards.state(reader)
+    state = incident_state.state(reader)
     found = _located(reader, dict(state.kept_secrets) if state else {})
     return list({(one.store.id, one.file): one for one in found}.values())
 
 
 def _located(reader: Reader, times: dict[int, float | None]) -> list[Credential]:
     """The credentials of these events, each in its project's live store. `times` is by event."""
-    events = guards.kept_events(reader, list(times))
+    events = incident_state.kept_events(reader, list(times))
     if not events:
         return []
     lineage = Lineage(reader)

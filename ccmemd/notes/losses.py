@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..classify.verdict import Status
 from ..claude.files import MEMORY_INDEX, as_text, is_hidden
 from ..claude.names import encode
-from ..index.read import Event, Reader, Store, StoredFile, deletions, guards, workspaces
+from ..index.read import Event, Reader, Store, StoredFile, deletions, incident_state, workspaces
 from ..locations import is_within
 from ..text.times import MINUTE
 from .link_graph import LinkGraph
@@ -114,7 +114,7 @@ class Causes:
         if self.archived_as(store, event):
             return Cause.ARCHIVE
         if purged_at and purged_at >= event.at - _LONGEST_SCAN:
-            last_write = guards.event_before(self._reader, event)
+            last_write = incident_state.event_before(self._reader, event)
             if last_write is None or last_write.at <= purged_at:
                 return Cause.PURGE
         return Cause.ACCIDENT
@@ -149,7 +149,7 @@ class Causes:
         return deletions.other_files_gained(self._reader, store_id, at) > 0
 
     def _is_a_rewind(self, store: Store, burst: list[Event]) -> bool:
-        from .rewinds import were_rewound
+        from .rewound_notes import were_rewound
 
         # A rewind takes the notes' lines out of MEMORY.md too.
         versions = self._history(store.id).get(MEMORY_INDEX)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..index.read import Reader, authors
 from ..index.read.authors import Author, DatedStep, Maker, PlacedEvent
-from ..locations import lineage
+from ..locations import path_and_parents
 
 _TICKS_NS = (10**9, 10**7, 1000, 100)
 
@@ -35,7 +35,7 @@ def makers_of(reader: Reader, events: Sequence[PlacedEvent]) -> dict[int, Author
 
 
 def _author(event: PlacedEvent, steps: dict[str, list[DatedStep]]) -> Author:
-    places = dict.fromkeys([*lineage(event.path), event.folder]) if steps else {}
+    places = dict.fromkeys([*path_and_parents(event.path), event.folder]) if steps else {}
     for place in places:
         for step in steps.get(place, ()):
             if step.at > event.at:

@@ -10,7 +10,7 @@ from ..projects.loaded import loaded_in
 from ..projects.naming import find_store
 from ..projects.project import Projects
 from ..text.times import iso
-from .versions import WHY_NOT_KEPT, exists_after, find_version, history_of, lineage_of
+from .versions import WHY_NOT_KEPT, events_of_note, exists_after, find_version, history_of
 
 
 class DescribedNote(NamedTuple):
@@ -67,7 +67,7 @@ def list_notes_of(
 
 def show_note(reader: Reader, store: Store, file: str, version: int | None) -> ShownNote:
     """A version of a note. By default that is the note as it is now, or as it last was."""
-    events = lineage_of(history_of(reader, store), file)
+    events = events_of_note(history_of(reader, store), file)
     last: Event = events[-1]
     event = last if version is None else find_version(reader, store, file, version)
     content = reader.content(event.digest)

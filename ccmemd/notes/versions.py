@@ -39,7 +39,7 @@ def exists_after(event: Event) -> bool:
     return event.event not in ("deleted", RENAMED_AWAY)
 
 
-def lineage_of(history: History, file: str) -> list[Event]:
+def events_of_note(history: History, file: str) -> list[Event]:
     """A note's events, with those that it had under earlier names."""
     events = []
     name = file
@@ -57,7 +57,7 @@ def lineage_of(history: History, file: str) -> list[Event]:
 
 def find_version(reader: Reader, store: Store, file: str | None, number: int) -> Event:
     events = events_of(reader, store, with_copies=True)
-    events = events if file is None else lineage_of(by_note(events), file)
+    events = events if file is None else events_of_note(by_note(events), file)
     for event in events:
         if event.id == number and event.file:
             return event

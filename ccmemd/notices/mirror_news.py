@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..attention.concern import Concern
-from ..attention.concerns import by_kind, concerns
+from ..attention.gathering import by_kind, concerns
 from ..attention.kinds.mirror import MIRROR_CONFLICT, MIRROR_FAILING, MIRROR_HELD, MIRROR_NOTICE
 from ..attention.situation import Situation
 from ..config import Config

@@ -5,7 +5,7 @@ import time
 from typing import NamedTuple
 
 from ..attention.concern import Concern
-from ..attention.concerns import concerns
+from ..attention.gathering import concerns
 from ..attention.kinds.mirror import MIRROR_NOTICE
 from ..attention.kinds.moved import MOVED
 from ..attention.situation import Situation

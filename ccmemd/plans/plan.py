@@ -9,7 +9,7 @@ from ..disk.atomic import PRIVATE
 from ..errors import Failure, explain
 from ..index.read.journal import Relink, StepRow
 from ..index.read.reviews import Reviewed
-from ..locations import in_real_folder, lineage
+from ..locations import in_real_folder, path_and_parents
 from ..text.display import short_path
 from ..text.remedy import Advice
 
@@ -220,7 +220,9 @@ def list_notes(folder: str) -> tuple[list[str], list[str]]:
 
 def missing_folders(path: str) -> list[str]:
     """The folders above a path that do not exist yet, innermost first."""
-    return [folder for folder in lineage(os.path.dirname(path)) if not os.path.lexists(folder)]
+    return [
+        folder for folder in path_and_parents(os.path.dirname(path)) if not os.path.lexists(folder)
+    ]
 
 
 def _writable_above(path: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..claude.repository import checkout_of, workspace_of, worktrees_of
 from ..index.read import Reader, Store
-from ..locations import absolute, home, is_within, lineage
+from ..locations import absolute, home, is_within, path_and_parents
 from .lineage import Lineage
 from .loaded import loaded_in
 
@@ -29,16 +29,18 @@ def here_at(folder: str, reader: Reader | None) -> Here:
     """The folder, also without links, and the same one in other worktrees and at earlier paths."""
     real = os.path.realpath(folder)
     # Every project lies below these, so a session there says nothing about this one.
-    too_wide = {*lineage(home()), *lineage(absolute("~"))}
+    too_wide = {*path_and_parents(home()), *path_and_parents(absolute("~"))}
     twins = list(_in_other_worktrees(real, too_wide))
     store = loaded_in(reader, real).store if reader else None
     loaded = []
     if reader and store:
         loaded = [*Lineage(reader).members(store), *reader.team_of(store)]
         twins += _at_earlier_paths(real, store, loaded, too_wide)
-    above = {*lineage(folder), *lineage(real)}
+    above = {*path_and_parents(folder), *path_and_parents(real)}
     for twin in twins:
-        above.update(path for path in lineage(twin.folder) if is_within(path, twin.workspace))
+        above.update(
+            path for path in path_and_parents(twin.folder) if is_within(path, twin.workspace)
+        )
     folders = {folder, real, *(twin.folder for twin in twins)}
     return Here(folders, above - too_wide, {one.id for one in loaded})
 

@@ -12,7 +12,7 @@ from ..claude.files import is_never_opened
 from ..disk.view import Disk
 from ..errors import Failure
 from ..index.read import Reader, workspaces
-from ..locations import absolute, is_within, lineage
+from ..locations import absolute, is_within, path_and_parents
 from ..text.display import short_path
 
 _CLAUDES = "Claude Code's files, which this command only reads"
@@ -51,7 +51,7 @@ def _owner(reader: Reader, named: str, real: str, here: str) -> str | None:
         with contextlib.suppress(OSError):
             owners[disk.resolve(folder)] = whose
     for folder, whose in owners.items():
-        is_outermost = owners.keys().isdisjoint(list(lineage(folder))[1:])
+        is_outermost = owners.keys().isdisjoint(list(path_and_parents(folder))[1:])
         with contextlib.suppress(OSError):
             if is_outermost and disk.ask(folder, _holds, folder, real):
                 return whose
@@ -75,7 +75,7 @@ def _claudes_folders(reader: Reader, disk: Disk, here: str) -> Iterator[str]:
         yield root
         with contextlib.suppress(OSError):
             yield from disk.ask(root, _stores_outside, root)
-    for workspace in {*folders, *lineage(here)}:
+    for workspace in {*folders, *path_and_parents(here)}:
         with contextlib.suppress(OSError):
             custom = disk.ask(workspace, settings.own_custom_folder, workspace)
             # A cloned repository can name any folder, and must not put the whole home off limits.
@@ -92,7 +92,7 @@ def _stores_outside(root: str) -> list[str]:
 def _holds(folder: str, file: str) -> bool:
     """Whether the file is in the folder, or a symbolic link in the folder leads to it."""
     # A bind mount or a disk that ignores case gives one folder several paths.
-    if is_within(file, folder) or any(_is_same(above, folder) for above in lineage(file)):
+    if is_within(file, folder) or any(_is_same(above, folder) for above in path_and_parents(file)):
         return True
     if not os.path.exists(file):
         return False  # a new file replaces nothing, which saves the walk

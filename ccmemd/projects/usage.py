@@ -9,7 +9,7 @@ from ..claude.names import encode
 from ..claude.places import project_place
 from ..disk.view import Disk
 from ..index.read import Reader, Store, workspaces
-from ..locations import lineage
+from ..locations import path_and_parents
 from ..text.times import DAY
 from .loaded import LoadedFolders
 
@@ -76,7 +76,7 @@ def last_used(reader: Reader, stores: Sequence[Store], since: float = 0) -> dict
 
 def _loaded_then(root: str, directory: str, by_folder: dict[str, Store]) -> str:
     """The store of a folder that has gone: its own, or that of a repository above it."""
-    for path in lineage(directory):
+    for path in path_and_parents(directory):
         folder = project_place(root, encode(path)).folder
         store = by_folder.get(folder)
         if store and (path == directory or not store.exists or os.path.exists(f"{path}/.git")):

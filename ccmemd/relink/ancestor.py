@@ -5,7 +5,7 @@ from ..claude.files import MEMORY_INDEX
 from ..index.read import Reader, Store
 from ..index.read.journal import Bond
 from ..index.read.relinks import PastRelink
-from ..notes import copies
+from ..notes import copied_notes
 from ..notes.losses import is_many
 from ..notes.versions import by_note, exists_after
 from ..projects.history import events_of
@@ -38,7 +38,7 @@ def _of_one_store(reader: Reader, lineage: Lineage, store: Store, folder: str) -
         # An earlier store's deletions do not count, and a copy that was wiped is made again.
         present = {file.file for file in reader.files(store.id)}
         base = {file: text for file, text in _notes_at(reader, onward).items() if file in present}
-        return base if copies.anything_survives(reader, store, [there]) else {}
+        return base if copied_notes.anything_survives(reader, store, [there]) else {}
     return {}
 
 

@@ -6,8 +6,8 @@ from ..claude.files import MEMORY_INDEX
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..locations import is_within
-from ..notes import copies
-from ..notes.merge import merge
+from ..notes import copied_notes
+from ..notes.merge_plan import merge
 from ..plans.plan import Plan, State, list_notes
 from ..projects.lineage import Lineage
 from ..text.display import count, named, short_path
@@ -56,7 +56,7 @@ def merge_into(
     plan: Plan, reader: Reader, notes: dict[str, State], folder: str, base: dict[str, bytes]
 ) -> None:
     """Merge notes into a folder. `base` holds those that both last had in common, if any."""
-    copied = () if base else copies.standing(reader)
+    copied = () if base else copied_notes.standing(reader)
     skipped = merge(plan, notes, folder, copied, base)
     if skipped:
         plan.remarks.append(f"Skipped {count(skipped, 'note')} that the store already has.")
@@ -105,7 +105,7 @@ def _link(plan: Plan, reader: Reader, folder: str, target: str) -> None:
         # Earlier steps may have taken another project's notes out of it.
         planned = {file: plan.state(f"{folder}/{file}") for file in notes_in(plan, folder)[0]}
         notes = {file: state for file, state in planned.items() if state}
-        merge(plan, notes, target, copies.standing(reader))
+        merge(plan, notes, target, copied_notes.standing(reader))
         aside = f"{folder}-before-relink"
         plan.rename(folder, aside)
         plan.remarks.append(

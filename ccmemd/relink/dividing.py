@@ -11,7 +11,7 @@ from ..disk.atomic import PRIVATE
 from ..index.read import Event, Reader, Store
 from ..notes.index_merge import with_numbered_parts
 from ..notes.references import is_index
-from ..notes.versions import by_note, exists_after, lineage_of
+from ..notes.versions import by_note, events_of_note, exists_after
 from ..plans.plan import State
 
 Owner = str | None  # the folder that notes go to; None for those that stay in the store
@@ -35,7 +35,7 @@ def divide(
     shares: dict[Owner, Notes] = defaultdict(dict)
     history = by_note(_events(reader, store))
     for file in sorted(history.keys() | notes.keys()):
-        events = lineage_of(history, file)
+        events = events_of_note(history, file)
         owners = [owner_of(event) for event in events]
         if len(set(owners)) > 1:
             versions = _versions(reader, file, events, owners, notes.get(file))

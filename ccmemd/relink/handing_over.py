@@ -7,7 +7,7 @@ from ..claude import settings
 from ..claude.files import LARGEST_KEPT
 from ..index.read import Event, Reader, Store
 from ..index.read.journal import Bond, Relink
-from ..notes import copies
+from ..notes import copied_notes
 from ..notes.references import is_index
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
@@ -153,4 +153,4 @@ class Handover:
         if any(self._last_event(one, place) > relinks[-1].through for one in family):
             return False
         heir = self._reader.store(relinks[-1].heir_id or 0)
-        return copies.anything_survives(self._reader, self.store, [heir])
+        return copied_notes.anything_survives(self._reader, self.store, [heir])

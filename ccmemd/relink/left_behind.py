@@ -7,7 +7,7 @@ from ..classify.verdict import Reason
 from ..claude.settings import memory_folder, memory_folder_in_this_shell
 from ..disk import system
 from ..index.read import Reader, Store, workspaces
-from ..locations import default_root, lineage
+from ..locations import default_root, path_and_parents
 from ..text.remedy import Remedy
 
 
@@ -41,7 +41,7 @@ def _is_waiting(store: Store) -> bool:
 
 def _stores_of(reader: Reader, directory: str) -> Iterator[tuple[Store, str]]:
     """Stores whose workspace is now this folder or one above it, and which."""
-    places = list(lineage(directory))
+    places = list(path_and_parents(directory))
     near = reader.stores_at(places)
     for store in near:
         if store.moved_to and store.moved_to in places:

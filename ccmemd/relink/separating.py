@@ -18,7 +18,7 @@ from ..errors import Failure
 from ..index.read import Reader, Store, authors
 from ..locations import is_within
 from ..notes.references import is_index
-from ..notes.versions import by_note, lineage_of
+from ..notes.versions import by_note, events_of_note
 from ..plans.plan import Plan, State
 from ..text.display import count, named, short_path
 from .copying import merge_into, notes_in, remark_on_others
@@ -88,7 +88,7 @@ def _recorded_writes(reader: Reader, store: Store) -> Iterator[_SessionsWrite]:
     sessions = authors.sessions_of(reader, (event.id for event in events))
     history = by_note(events)
     for file in history:
-        for event in lineage_of(history, file):
+        for event in events_of_note(history, file):
             if event.id in sessions:
                 yield _SessionsWrite(file, sessions[event.id].directory, event.event == "created")
 

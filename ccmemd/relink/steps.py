@@ -5,8 +5,8 @@ import os
 from ..claude import settings
 from ..index.read import Reader, Store
 from ..index.read.journal import Bond, Relink
-from ..notes import copies
-from ..notes.merge import store_for
+from ..notes import copied_notes
+from ..notes.merge_plan import store_for
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
 from ..projects.occupancy import replaced_store_in
@@ -119,10 +119,10 @@ def _heir(reader: Reader, store: Store, destination: str) -> Store | None:
 
     Copying again would bring back whatever has been edited or removed in that one since.
     """
-    heir = copies.store_used_in(reader, store, store.relinked_to)
+    heir = copied_notes.store_used_in(reader, store, store.relinked_to)
     if heir is None or destination not in (store.relinked_to, heir.moved_to, heir.relinked_to):
         return None
     family = [store, *reader.team_of(store)]
     if any(reader.has_changed_since_relink(one.id) for one in family):
         return None
-    return heir if copies.anything_survives(reader, store, [heir]) else None
+    return heir if copied_notes.anything_survives(reader, store, [heir]) else None

@@ -3,11 +3,11 @@
 import contextlib
 from typing import NamedTuple
 
-from ..attention import concerns
+from ..attention import gathering
 from ..attention.concern import Concern
 from ..attention.remedies import everyday_steps
 from ..attention.situation import Situation
-from ..claude import settings, weights
+from ..claude import disk_usage, settings
 from ..disk.view import Disk
 from ..index.read import Reader, Span, Store, StoredClaim, StoredFile
 from ..index.read.authors import WritingSession, last_sessions
@@ -53,7 +53,7 @@ def details_of(reader: Reader, store: Store) -> Details:
     situation = Situation(reader, [store], whereabouts=Whereabouts(reader))
     projects = situation.projects
     project = projects.of(store)
-    found = [concern for concern in concerns.concerns(situation) if concern.project]
+    found = [concern for concern in gathering.concerns(situation) if concern.project]
     has_transcripts = store.kind.traits.is_default
     offered = {remedy.arguments for concern in found for remedy in concern.remedies}
     return Details(
@@ -63,12 +63,14 @@ def details_of(reader: Reader, store: Store) -> Details:
         spans=spans_of(reader, store),
         files=reader.files(store.id),
         switched_off_by=_switched_off_by(store),
-        transcript_bytes=weights.transcripts(store.root, store.name) if has_transcripts else None,
+        transcript_bytes=disk_usage.transcripts(store.root, store.name)
+        if has_transcripts
+        else None,
         project=projects.key_of(store),
         earlier=project.earlier,
         sessions=last_sessions(reader, events_of(reader, store)),
         concerns=found,
-        concerns_as_json=[concerns.as_json(concern, projects) for concern in found],
+        concerns_as_json=[gathering.as_json(concern, projects) for concern in found],
         everyday_steps=[step for step in everyday_steps(project) if step.arguments not in offered],
     )
 

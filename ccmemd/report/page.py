@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..attention.concern import Concern, ConcernKind, Severity
-from ..attention.concerns import by_kind, concerns, summarised
+from ..attention.gathering import by_kind, concerns, summarised
 from ..attention.kinds import findings
 from ..attention.kinds.moved import MOVED
 from ..attention.situation import Situation

@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ..attention import concerns
+from ..attention import gathering
 from ..attention.concern import Concern, Severity
 from ..attention.kinds import (
     credentials,
@@ -19,7 +19,7 @@ from ..attention.kinds import (
 )
 from ..attention.situation import Situation
 from ..classify.verdict import Status
-from ..claude import weights
+from ..claude import disk_usage
 from ..index.read import Reader, Store, StoredRoot
 from ..index.read.checkups import FindingCount
 from ..index.read.past import stores_at
@@ -96,8 +96,8 @@ class Overview(NamedTuple):
         """The concerns that are in no table. `everything` adds routine ones, and sums up less."""
         found = [concern for concern in self.concerns if concern.kind not in IN_TABLES]
         if not everything:
-            return concerns.summarised(one for one in found if not one.kind.is_routine)
-        counts = concerns.summarised(one for one in found if one.kind.is_a_count)
+            return gathering.summarised(one for one in found if not one.kind.is_routine)
+        counts = gathering.summarised(one for one in found if one.kind.is_a_count)
         return [concern for concern in found if not concern.kind.is_a_count] + counts
 
     def as_json(self) -> dict[str, object]:
@@ -111,7 +111,7 @@ class Overview(NamedTuple):
             waiting = [one for one in self.concerns if one.kind is unreviewed.UNREVIEWED]
             answer["findings"] = self.findings._asdict()
             answer["unreviewed"] = sum(concern.notes for concern in waiting)
-            answer["concerns"] = [concerns.as_json(one, self.projects) for one in self.concerns]
+            answer["concerns"] = [gathering.as_json(one, self.projects) for one in self.concerns]
         answer["stores"] = [
             store.as_json() | {"project": self.projects.key_of(store)} for store in self.chosen()
         ]
@@ -133,7 +133,7 @@ def overview_of(
             now=situation.now,
             scanned_at=scanned_at,
             wanted=wanted,
-            concerns=concerns.concerns(situation),
+            concerns=gathering.concerns(situation),
             findings=findings.total_count(situation),
             roots=roots,
             other_sizes=_other_sizes(roots) if with_sizes else None,
@@ -145,8 +145,8 @@ def overview_of(
 
 def _other_sizes(roots: list[StoredRoot]) -> OtherSizes:
     return OtherSizes(
-        prompt_history_bytes=sum(weights.prompt_history(root.path) for root in roots),
-        paste_bytes=sum(weights.pastes(root.path) for root in roots),
+        prompt_history_bytes=sum(disk_usage.prompt_history(root.path) for root in roots),
+        paste_bytes=sum(disk_usage.pastes(root.path) for root in roots),
     )
 
 

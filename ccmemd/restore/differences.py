@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..index.read import Event, Reader, Store
 from ..index.read.authors import first_look
 from ..notes.versions import History, bursts, exists_after, history_of, version_at
-from ..plans.differences import hunks
+from ..plans.unified_diff import hunks
 from ..text.times import iso
 
 

@@ -11,7 +11,7 @@ from ..index.read import Event, Reader, Store
 from ..index.read.journal import Stage, created_files
 from ..notes.editing import one_or_count
 from ..notes.index_merge import shares_a_line, with_numbered_parts
-from ..notes.merge import warn_if_cut_off
+from ..notes.merge_plan import warn_if_cut_off
 from ..notes.moved_notes import MovedNotes
 from ..notes.overflow import is_overflow_name
 from ..notes.references import is_index, lines_naming
@@ -19,10 +19,10 @@ from ..notes.text_merge import has_same_lines
 from ..notes.versions import (
     WHY_NOT_KEPT,
     bursts,
+    events_of_note,
     exists_after,
     find_version,
     history_of,
-    lineage_of,
     version_at,
     without_undone_restores,
 )
@@ -114,7 +114,7 @@ class _Restorer:
 
     def _previous(self, file: str) -> Event:
         """A deleted note as it last was, and a living one as it was before its last change."""
-        *earlier, last = lineage_of(self._history, file)
+        *earlier, last = events_of_note(self._history, file)
         if not exists_after(last) or not os.path.lexists(self._path(file)):
             return last
         previous = (e for e in reversed(earlier) if e.digest != last.digest or e.digest is None)
@@ -128,7 +128,7 @@ class _Restorer:
         remedy = f"`ccmemd log {self._store.argument}` shows what was seen when."
         if file is not None:
             event = version_at(self._history[file], moment)
-            event = event or version_at(lineage_of(self._history, file), moment)
+            event = event or version_at(events_of_note(self._history, file), moment)
             if event is None:
                 raise Failure(f"no version of {file} is known from {when}", remedy)
             self._restore_note(file, event)
@@ -194,7 +194,7 @@ class _Restorer:
 
     def _last_kept(self, file: str, event: Event) -> Event:
         """The event, or if its content was not kept, the latest one before it whose content was."""
-        kept = [e for e in lineage_of(self._history, file) if e.id < event.id and e.digest]
+        kept = [e for e in events_of_note(self._history, file) if e.id < event.id and e.digest]
         if event.digest or not kept:
             return event
         self._plan.warn(

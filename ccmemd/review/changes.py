@@ -7,7 +7,7 @@ from ..claude.files import MEMORY_INDEX
 from ..index.read import Reader, Store, reviews
 from ..notes.clobbers import earlier_versions, is_clobber
 from ..notes.net_changes import NetChange, NetChanges, NetEvent
-from ..plans.differences import hunks
+from ..plans.unified_diff import hunks
 from ..secrets.gate import credentials_in
 from .items import Flag, LostText, ReviewItem
 from .lost_text import Interim, has_shrunk, interim_versions, overwritten_version

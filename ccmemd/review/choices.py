@@ -14,8 +14,8 @@ from ..notes.editing import add_removal
 from ..notes.net_changes import NetEvent
 from ..notes.promote import add_promotion
 from ..plans import journal
-from ..plans.differences import separate_hunks, with_hunks_reverted
 from ..plans.plan import Plan
+from ..plans.unified_diff import separate_hunks, with_hunks_reverted
 from ..projects.loaded import Destination
 from ..refresh import authorship
 from ..text.display import count

@@ -6,7 +6,7 @@ from ..errors import Failure
 from ..index.read import Store
 from ..notes.mirror_outcome import read_outcome
 from ..notes.net_changes import NetChange, NetEvent
-from ..plans.differences import hunks
+from ..plans.unified_diff import hunks
 from ..text.remedy import Remedy
 from .items import ReviewItem
 

@@ -13,8 +13,8 @@ from ..projects.history import OneSetOfNotes
 from ..projects.lineage import Lineage
 from ..text.times import iso
 from . import fts, tables
-from .agent_notes import CLAUDE, AgentNote, codex_notes
 from .derived import open_derived
+from .searched_notes import CLAUDE, AgentNote, codex_notes
 from .snippets import Snippet, snippets
 
 # A name or description counts triple. MEMORY.md repeats them, and goes after the note itself.

@@ -11,7 +11,7 @@ from ..index.read import Reader, deletions
 from ..index.values import to_sql
 from ..text.progress import Report, progress
 from . import fts
-from .agent_notes import AgentNote
+from .searched_notes import AgentNote
 
 # The words keep no copy of the text, so a row cannot be taken out of them. It is left without its
 # store instead, until there are enough such rows to start again.

@@ -269,7 +269,7 @@ def _bookmark(header: CopyHeader) -> Bookmark | None:
 
 def _deleted_by(header: CopyHeader) -> float:
     """The last change to the nearest folder that is left, which the deletion was or preceded."""
-    for folder in locations.lineage(header.transcript):
+    for folder in locations.path_and_parents(header.transcript):
         with contextlib.suppress(OSError):
             return os.stat(folder).st_mtime
     return 0

@@ -63,7 +63,9 @@ class Manifest:
         if not lines:
             return
         lines = [{"imported_at": iso(time.time())} | line for line in lines]
-        for folder in reversed(list(locations.lineage(os.path.dirname(manifest_file())))[:3]):
+        for folder in reversed(
+            list(locations.path_and_parents(os.path.dirname(manifest_file())))[:3]
+        ):
             locations.make_private(folder)
         descriptor = locks.open_private(manifest_file(), os.O_RDWR | os.O_CREAT | os.O_APPEND)
         with open(descriptor, "ab") as stream:

@@ -7,9 +7,9 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from ..claude.repository import checkout_of
 from ..index.read import Reader
-from ..locations import home, is_within, lineage
+from ..locations import home, is_within, path_and_parents
 from ..projects.here import Here, here_at
-from ..search.agent_notes import AgentNote
+from ..search.searched_notes import AgentNote
 from .session import Session
 
 
@@ -46,7 +46,7 @@ class Scope(NamedTuple):
         if not self.is_one_project:
             return here
         checkout = checkout_of(os.path.realpath(self.here))
-        if not checkout or checkout in lineage(home()):
+        if not checkout or checkout in path_and_parents(home()):
             # Outside a repository, Claude Code takes each folder for a project of its own.
             return here._replace(folders=set(), above=here.folders)
         inner = os.path.realpath(self.here).removeprefix(checkout)

@@ -3,7 +3,7 @@
 import os
 
 from ..checks.fix_plan import add_fixes
-from ..checks.fixable import fixable_findings
+from ..checks.fixable_search import fixable_findings
 from ..cleanup import guard, resolving, script
 from ..cleanup.proposal import Ages, Proposal, propose
 from ..cleanup.survey import Survey

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..attention.concern import Concern, Severity
-from ..attention.concerns import concerns, summarised
+from ..attention.gathering import concerns, summarised
 from ..attention.kinds.findings import FINDINGS
 from ..attention.kinds.fixable import FIXABLE
 from ..attention.kinds.missing import ORPHANED, UNRESOLVED, MissingCase

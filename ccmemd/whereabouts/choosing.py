@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ..claude import repository
 from ..claude.names import flatten
 from ..index.read import Reader, Store, former_workspaces
-from ..locations import home, is_within, lineage
-from ..projects.activity import Activity
+from ..locations import home, is_within, path_and_parents
+from ..projects.last_activity import Activity
 from . import containers, matching
 from .comparison import FolderComparison
 from .matching import FolderMatch
@@ -126,7 +126,7 @@ def _usual_moves(moves: Counter[ParentMove]) -> Counter[ParentMove]:
 
 def _parent_moves(store: Store, folder: str) -> list[ParentMove]:
     moves = []
-    for parent in list(lineage(folder))[1:]:
+    for parent in list(path_and_parents(folder))[1:]:
         rest = flatten(folder.removeprefix(parent))
         if not store.name.endswith(rest):
             break

@@ -13,7 +13,7 @@ from ..claude import jsonl
 from ..claude.files import as_text, open_regular
 from ..index.read import Reader, Store
 from ..locations import absolute
-from ..projects.activity import transcripts_in, within_workspace
+from ..projects.last_activity import transcripts_in, within_workspace
 from .named_remotes import own_remotes
 
 _MOST_TRANSCRIPTS = 4

@@ -8,7 +8,7 @@ from ..classify.verdict import Reason
 from ..claude.names import flatten
 from ..disk.view import Disk
 from ..index.read import Reader, Store
-from ..projects.activity import Activity
+from ..projects.last_activity import Activity
 from ..projects.project import Projects, ProjectState
 from ..text.display import named, short_path
 from . import containers, worktrees

@@ -11,7 +11,7 @@ from ..claude.names import flatten
 from ..disk.sighting import Presence, sight
 from ..disk.view import Disk
 from ..index.read import Reader
-from ..locations import data_folder, is_within, lineage
+from ..locations import data_folder, is_within, path_and_parents
 from ..projects import identity
 from ..projects.identity import Identity
 from ..text.progress import progress
@@ -73,7 +73,7 @@ class HomeSearch:
         path = f"{folder}/{file}"
         for clue in self._by_file_name[file]:
             if clue.sort is Sort.FILE_NAME:
-                checkouts = (above for above in lineage(folder) if above in self.checkouts)
+                checkouts = (above for above in path_and_parents(folder) if above in self.checkouts)
                 self.holders[clue].add(next(checkouts, folder))
             elif path.endswith(f"/{clue.text}"):
                 self.holders[clue].add(path.removesuffix(f"/{clue.text}"))

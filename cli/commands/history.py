@@ -9,7 +9,7 @@ import typer
 from ccmemd.projects.history import spans_of
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import change_log, opening
-from ccmemd.refresh.attributed import open_with_authors
+from ccmemd.refresh.opening_with_authors import open_with_authors
 
 from .. import options
 from ..render import log_view, output

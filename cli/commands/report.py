@@ -93,7 +93,7 @@ def report(
         if file is not None:
             page = stack.enter_context(contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())))
         if chosen is Format.TEXT:
-            from ..render.report_text import print_report
+            from ..render.report_view import print_report
 
             print_report(facts, every_period=unit is not None, everything=everything)
         elif document is None:

@@ -3,10 +3,10 @@
 import sys
 
 from ccmemd.index.read import Reader
-from ccmemd.plans.differences import hunks
+from ccmemd.plans.unified_diff import hunks
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
-from ccmemd.refresh.attributed import open_with_authors
+from ccmemd.refresh.opening_with_authors import open_with_authors
 from ccmemd.review.items import ReviewItem
 from ccmemd.review.listing import items_to_review
 from ccmemd.review.mirror_conflicts import settle_seen

@@ -10,7 +10,7 @@ from ccmemd.report.status import counts_as_json
 from .. import options
 from ..daemon_link import daemon
 from ..render import output
-from ..render.overview import count_line
+from ..render.status_view import count_line
 
 
 def run() -> None:

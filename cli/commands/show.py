@@ -1,7 +1,7 @@
 """`show`: one store in full."""
 
 from ccmemd.projects.naming import find_store
-from ccmemd.refresh.attributed import open_with_authors
+from ccmemd.refresh.opening_with_authors import open_with_authors
 from ccmemd.report.details import details_of
 
 from .. import options

@@ -9,7 +9,7 @@ from ccmemd.refresh import opening
 from ccmemd.report.status import StoreFilter, overview_of
 
 from .. import options
-from ..render import output, overview
+from ..render import output, status_view
 
 
 class StatusChoice(StrEnum):
@@ -49,4 +49,4 @@ def status(
         if as_json:
             output.print_json(facts.as_json())
         else:
-            overview.print_overview(facts, everything=everything)
+            status_view.print_overview(facts, everything=everything)

@@ -32,7 +32,7 @@ def tidy(
     from ccmemd.tidy.agenda import draw_up
     from ccmemd.whereabouts.guesses import SEARCH_SECONDS
 
-    from .. import confirm, tidying
+    from .. import confirm, tidy_dialogue
     from ..render import tidy_view
 
     if as_json and yes:
@@ -48,6 +48,6 @@ def tidy(
         others = agenda.other_concerns
         output.say("Nothing else needs a decision." if others else "Nothing needs a decision.")
     elif confirm.is_interactive() and not yes and not dry_run:
-        tidying.ask_and_do(agenda)
+        tidy_dialogue.ask_and_do(agenda)
     else:
-        tidying.without_asking(agenda, dry_run=dry_run, yes=yes)
+        tidy_dialogue.without_asking(agenda, dry_run=dry_run, yes=yes)

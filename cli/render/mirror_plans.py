@@ -5,7 +5,7 @@ from ccmemd.mirror.conflicts import OpenConflict
 from ccmemd.mirror.decisions import NewMirror
 from ccmemd.mirror.transport import shown_url
 from ccmemd.notes.mirror_outcome import Listed, MirrorOutcome, mirror_folder
-from ccmemd.plans.differences import hunks
+from ccmemd.plans.unified_diff import hunks
 from ccmemd.text.display import count, short_path
 from ccmemd.text.remedy import Remedy
 

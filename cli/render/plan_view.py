@@ -5,8 +5,8 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 
-from ccmemd.plans.differences import hunks
 from ccmemd.plans.plan import Change, LinkStep, Move, Plan, Step
+from ccmemd.plans.unified_diff import hunks
 from ccmemd.text import display
 from ccmemd.text.remedy import Advice
 

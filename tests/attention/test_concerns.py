@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from ccmemd.attention import concerns as gathering
+from ccmemd.attention import gathering as gathering
 from ccmemd.attention import kinds
 from ccmemd.text.times import DAY
 from demo.stage import scan_at

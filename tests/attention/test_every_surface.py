@@ -2,7 +2,7 @@
 
 import pytest
 
-from ccmemd.attention.concerns import every_finder
+from ccmemd.attention.gathering import every_finder
 from ccmemd.text.remedy import Remedy
 from tests.notices.inbox import Inbox
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ccmemd.cli.render import plan_view
-from ccmemd.plans.differences import hunks
+from ccmemd.plans.unified_diff import hunks
 from ccmemd.text.remedy import Remedy
 
 OLD, NEW = ("ghp" + f"_{n}7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7Ta" for n in "ab")

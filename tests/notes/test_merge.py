@@ -6,7 +6,7 @@ import pytest
 
 from ccmemd.index.read import Reader
 from ccmemd.notes.index_merge import Keep, merge_index
-from ccmemd.notes.merge import merge
+from ccmemd.notes.merge_plan import merge
 from ccmemd.plans.plan import Plan, State
 from ccmemd.plans.undo import plan_undo
 from tests.support.stores import carry_out, everything_in, files_in

@@ -6,7 +6,7 @@ import pytest
 
 from ccmemd.disk.view import Disk
 from ccmemd.index.read import Reader
-from ccmemd.projects.activity import Activity
+from ccmemd.projects.last_activity import Activity
 from tests.checks.support import filler, indexed, write
 
 LONG_AGO = 1_600_000_000

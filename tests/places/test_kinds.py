@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from ccmemd.claude import places, settings, weights
+from ccmemd.claude import disk_usage, places, settings
 from ccmemd.index.read import Reader
 from ccmemd.locations import REMOTE_VARIABLE
 from tests.checks.support import git, point_memory, scan, write
@@ -245,7 +245,7 @@ def test_weights_leave_out_what_is_a_stores(home):
     write(project, {"a.jsonl": "x" * 100, "a/subagents/b.jsonl": "x" * 20})
     write(project, {"a/session-memory/summary.md": "note"})
     root = str(home.root)
-    assert (weights.prompt_history(root), weights.pastes(root)) == (0, 0)
+    assert (disk_usage.prompt_history(root), disk_usage.pastes(root)) == (0, 0)
     write(home.root, {"history.jsonl": "x" * 7, "paste-cache/a": "xx", "paste-store/b/c": "xxx"})
-    assert weights.transcripts(root, project.name) == 120
-    assert (weights.prompt_history(root), weights.pastes(root)) == (7, 5)
+    assert disk_usage.transcripts(root, project.name) == 120
+    assert (disk_usage.prompt_history(root), disk_usage.pastes(root)) == (7, 5)

@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from ccmemd.plans.differences import hunks
 from ccmemd.plans.plan import Plan
+from ccmemd.plans.unified_diff import hunks
 from ccmemd.text.times import iso
 from tests.support.daemon import Daemon
 from tests.support.home import eventually

@@ -9,8 +9,8 @@ import pytest
 
 from ccmemd.index.database import Index
 from ccmemd.plans.apply import apply
-from ccmemd.plans.differences import separate_hunks, with_hunks_reverted
 from ccmemd.plans.plan import Plan
+from ccmemd.plans.unified_diff import separate_hunks, with_hunks_reverted
 from tests.support.home import NOTES, snapshot
 
 from .sessions import changed_lines, reviewed, waiting

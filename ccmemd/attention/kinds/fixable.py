@@ -18,7 +18,7 @@ FIXABLE = ConcernKind(
 def fixable(situation: Situation) -> Iterator[Concern]:
     if not situation.with_fixes:
         return
-    from ...checks.fixable import fixable_findings
+    from ...checks.fixable_search import fixable_findings
 
     projects = situation.in_state(ProjectState.IN_USE)
     codes: dict[int, Counter[str]] = defaultdict(Counter)

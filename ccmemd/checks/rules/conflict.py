@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...claude import conflicts
+from ...claude import conflict_signs
 from ...claude.files import MEMORY_INDEX
 from ..checked_store import CheckedStore
 from ..findings import Aspect, Problem, Severity, check
@@ -13,7 +13,9 @@ def conflict_markers(checked: CheckedStore, file: str, text: str) -> Iterator[Pr
     message = "It holds merge conflict markers, so Claude reads both sides as true."
     remedy = "Keep the right lines, and delete the <<<<<<<, ======= and >>>>>>> lines."
     if file not in checked.conflict_copies:
-        yield from (Problem(message, remedy, line=line) for line in conflicts.marker_lines(text))
+        yield from (
+            Problem(message, remedy, line=line) for line in conflict_signs.marker_lines(text)
+        )
 
 
 @check("conflict-copy", Severity.WARNING, Aspect.STORE)

@@ -6,7 +6,7 @@ from ... import secrets
 from ...claude import frontmatter_damage, notes
 from ...claude.files import MEMORY_INDEX, as_text
 from ...index.read import Event
-from ...notes.versions import lineage_of
+from ...notes.versions import events_of_note
 from ...text.remedy import Remedy
 from .. import fixes
 from ..checked_store import CheckedStore
@@ -59,7 +59,7 @@ def blank_frontmatter(checked: CheckedStore, file: str, text: str) -> Iterator[P
 
 def _last_described(checked: CheckedStore, file: str) -> tuple[Event | None, str]:
     """The newest kept version of a note that has a description, and its text."""
-    for event in reversed(lineage_of(checked.history, file)):
+    for event in reversed(events_of_note(checked.history, file)):
         text = as_text(checked.lookups.reader.content(event.digest) or b"")
         if (notes.parse(text).description or "") not in frontmatter_damage.EMPTY:
             return event, text

@@ -12,7 +12,7 @@ from ...claude import places
 from ...claude.places import Place
 from ...claude.repository import checkout_of, workspace_of
 from ...disk.view import Disk
-from ...locations import is_within, lineage
+from ...locations import is_within, path_and_parents
 from ..schema import launches, recorded, roots, stores
 from .roots import Root
 
@@ -79,7 +79,7 @@ def _holder(connection: Connection, place: Place, real: str) -> Row[Any] | None:
     row = connection.execute(select(stores).where(same).order_by(stores.c.id)).first()
     if row or not place.kind.traits.is_placed_by_a_setting:
         return row
-    above = stores.c.real_folder.in_(list(lineage(real))) & stores.c.project.is_not(None)
+    above = stores.c.real_folder.in_(list(path_and_parents(real))) & stores.c.project.is_not(None)
     return connection.execute(select(stores).where(above).order_by(stores.c.id)).first()
 
 

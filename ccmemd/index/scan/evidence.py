@@ -14,7 +14,7 @@ from ...claude.names import encode
 from ...claude.resuming import Bookmark, LogReader
 from ...claude.transcripts import read_directories, read_launches, spells
 from ...disk.digests import fingerprint
-from ...locations import lineage
+from ...locations import path_and_parents
 from .. import bulk, database
 from ..schema import launches, projects, readings, recorded
 from ..values import to_sql
@@ -138,7 +138,7 @@ class Gatherer:
     def save(self) -> set[str]:
         """Record what was read, and return the names of the stores that it may bear on."""
         root_id = self._root.id
-        paths = {path for directory in self._directories for path in lineage(directory)}
+        paths = {path for directory in self._directories for path in path_and_parents(directory)}
         claims = [{"root_id": root_id, "name": encode(path), "path": path} for path in paths]
         bulk.put(self._connection, recorded, claims)
         if self._launches:

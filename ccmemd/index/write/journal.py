@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from ...claude.names import encode
-from ...locations import lineage
+from ...locations import path_and_parents
 from .. import database
 from ..read.journal import LAST_APPLIED_MARK, Bond, Relink, Stage, StepRow
 from ..schema import (
@@ -132,7 +132,7 @@ def _take_back_relinks(connection: Connection, operation: int, reversals: list[R
 
 def set_retired(connection: Connection, path: str, retired: bool) -> None:
     """Whether the next scan should take it for intended if this file, or this store, is gone."""
-    holds_it = stores.c.real_folder.in_(list(lineage(path))) | (stores.c.folder == path)
+    holds_it = stores.c.real_folder.in_(list(path_and_parents(path))) | (stores.c.folder == path)
     query = select(stores.c.id, stores.c.folder, stores.c.real_folder).where(holds_it)
     for store_id, folder, real in connection.execute(query).all():
         which = update(files).where(files.c.store_id == store_id)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...claude import codex
 from ...index.read import Reader
-from ...search.agent_notes import CLAUDE, AgentNote
+from ...search.searched_notes import CLAUDE, AgentNote
 from ...search.tables import CODEX
 from ...text.times import iso
 from .. import catalog_queries

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ...index.read import Reader
-from ...search.agent_notes import AgentNote
+from ...search.searched_notes import AgentNote
 from ...search.snippets import snippet
 from ...text.display import printable, short_path
 from ...text.times import ago

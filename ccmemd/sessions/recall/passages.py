@@ -7,7 +7,7 @@ import sqlite3
 from ...claude import notes as note_format
 from ...claude.files import as_text
 from ...search import fts
-from ...search.agent_notes import AgentNote
+from ...search.searched_notes import AgentNote
 from ...secrets.conversations import redact
 from .. import catalog
 from ..catalog_queries import SessionInLog

@@ -9,8 +9,8 @@ from typing import Any
 from ...index.read import Reader
 from ...projects.history import OneSetOfNotes
 from ...refresh import daemon_state
-from ...search.agent_notes import codex_notes, notes_among
 from ...search.derived import open_derived
+from ...search.searched_notes import codex_notes, notes_among
 from ...search.tables import CODEX, changed_stores
 from ...text.progress import Report, progress
 from .. import catalog, keeping

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ...claude import fields, prompts
 from ...claude.names import as_path
 from ...refresh.set_aside import kept_folder
-from ...search.agent_notes import CLAUDE
+from ...search.searched_notes import CLAUDE
 from .. import kept_files
 from ..kept_files import SCHEMA
 from ..logs import names_in

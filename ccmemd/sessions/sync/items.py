@@ -11,7 +11,7 @@ from ...claude import fields
 from ...claude import notes as note_format
 from ...claude.files import as_text
 from ...disk.digests import digest_of
-from ...search.agent_notes import AgentNote
+from ...search.searched_notes import AgentNote
 from ...secrets.conversations import redact
 from ...text.times import iso
 from ..catalog import LoggedSession

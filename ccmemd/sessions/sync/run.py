@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ... import config as configuration
 from ...errors import Failure
 from ...refresh import opening
-from ...search.agent_notes import every_note
+from ...search.searched_notes import every_note
 from ...text.display import count
 from ...text.progress import progress
 from .. import catalog

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...errors import explain
-from ...search.agent_notes import AgentNote
+from ...search.searched_notes import AgentNote
 from ...secrets import gate, redact
 from ...text.progress import progress
 from ..catalog import LoggedSession

@@ -1,4 +1,4 @@
-"""When a store was last used: its newest note, session or prompt."""
+"""When anything last happened in a project, also one that is gone: a note, session or prompt."""
 
 import contextlib
 import functools

@@ -1,4 +1,4 @@
-"""What the guards last left in the index, and what they ask of it."""
+"""The clobbers and credentials that the index has on record, and the queries that find them."""
 
 import json
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ MARK = "guards"
 Transition = tuple[str | None, str | None]  # digests before and after; None for no file
 
 
-class GuardState(NamedTuple):
+class IncidentState(NamedTuple):
     """It holds only numbers, so that `forget` has nothing to erase here. Keys are store ids."""
 
     through: int  # the last file event that was looked at
@@ -25,9 +25,9 @@ class GuardState(NamedTuple):
         return [self.through, self.at, *(list(one.items()) for one in self[2:])]
 
 
-def state(reader: Reader) -> GuardState | None:
+def state(reader: Reader) -> IncidentState | None:
     saved = reader.mark(MARK)
-    return GuardState._make([*saved[:2], *map(dict, saved[2:])]) if saved else None
+    return IncidentState._make([*saved[:2], *map(dict, saved[2:])]) if saved else None
 
 
 def last_event_id(reader: Reader) -> int:

@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from ccmemd.attention.concern import Concern, Severity
-from ccmemd.attention.concerns import by_kind, summarised
+from ccmemd.attention.gathering import by_kind, summarised
 from ccmemd.attention.kinds.lost_notes import LOST_NOTES
 from ccmemd.attention.kinds.missing import ORPHANED, UNRESOLVED
 from ccmemd.attention.kinds.moved import MOVED, REPLACED, relinking_all

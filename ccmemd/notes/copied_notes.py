@@ -8,7 +8,7 @@ from ..index.read import Event, Reader, Store, deletions
 from ..index.read.journal import Stage, created_files
 from .index_merge import shares_a_line
 from .references import is_copy, is_index
-from .versions import by_note, exists_after, lineage_of
+from .versions import by_note, events_of_note, exists_after
 
 _UNKNOWN = ""  # a version that was forgotten or thinned, and may have been the copy
 
@@ -78,9 +78,9 @@ def _versions_by_note(reader: Reader, store: Store) -> dict[str, set[str]]:
     versions = {}
     for file, events in history.items():
         if exists_after(events[-1]):
-            versions[file] = _digests_since_creation(lineage_of(history, file))
+            versions[file] = _digests_since_creation(events_of_note(history, file))
         elif events[-1].on_purpose:
-            versions[file] = _digests_since_creation(lineage_of(history, file)[:-1])
+            versions[file] = _digests_since_creation(events_of_note(history, file)[:-1])
     return versions
 
 
