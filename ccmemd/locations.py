@@ -92,6 +92,14 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+def is_same_file(one: str, other: str) -> bool:
+    """Whether two paths lead to one file or folder. A path that cannot be seen leads to none."""
+    try:
+        return os.path.samefile(one, other)
+    except OSError:
+        return False
+
+
 def path_and_parents(path: str) -> Iterator[str]:
     """An absolute path, then each of its ancestors up to `/`."""
     while len(path) > 1:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -71,6 +72,13 @@ def store_option(help: str) -> Any:
     return typer.Option("--store", metavar="STORE", help=help, autocompletion=complete_store)
 
 
+def _parse_version(text: str) -> int:
+    match = re.fullmatch(r"[vV]?([0-9]{1,18})", text.strip())
+    if not match:
+        raise ValueError(f"{text!r} is not a version: write one as `ccmemd log` shows it, like v12")
+    return int(match[1])
+
+
 Store = Annotated[str, store_argument()]
 StoreOrHere = Annotated[str | None, store_argument("Default: this folder's store.")]
 StoreOrAll = Annotated[str | None, store_argument("Default: every store.")]
@@ -79,3 +87,12 @@ Cached = Annotated[bool, typer.Option("--cached", help="With no daemon, do not s
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan and change nothing.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show every step of a long plan.")]
+Version = Annotated[
+    int | None,
+    typer.Option(
+        "--version",
+        parser=checked(_parse_version),
+        metavar="VERSION",
+        help="This version, as `ccmemd log` shows it.",
+    ),
+]

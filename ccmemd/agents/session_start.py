@@ -48,9 +48,9 @@ def greet(start: Start, need_time: NeedTime) -> Iterator[Greeting]:
     found = _concerns_in(start.directory)
     if not found:
         return
-    from .duplicate_greetings import is_first
+    from .saying_once import mark_as_greeted
 
-    if start.session and not is_first(f"{start.session} {start.source}"):
+    if start.session and not mark_as_greeted(f"{start.session} {start.source}"):
         return
     # After a compaction the user has been told already, but the model has lost what it was told.
     is_new = start.source != "compact"
@@ -100,7 +100,7 @@ def _most_urgent(found: list[Concern], is_new: bool) -> Concern | None:
     urgent = [concern for concern in found if _is_urgent(concern.kind)]
     for concern in urgent:
         if is_new and concern.episode:
-            from .told_concerns import mark_as_told
+            from .saying_once import mark_as_told
 
             if mark_as_told(concern):
                 return concern

@@ -85,7 +85,7 @@ class CheckedStore:
     @functools.cached_property
     def listed(self) -> set[str]:
         """The notes that MEMORY.md itself points at."""
-        return {file for file, _ in self.directory.mentions(self.index_text)}
+        return self.directory.listed_in(self.index_text)
 
     @functools.cached_property
     def symlinks(self) -> dict[str, str]:
@@ -208,7 +208,7 @@ class CheckedStore:
         store = self.store
         folders = (os.path.dirname(store.folder), f"{store.root}/memory", store.root)
         texts = filter(None, map(self._stray_text, folders))
-        return {file for text in texts for file, _ in self.directory.mentions(text)}
+        return {file for text in texts for file in self.directory.listed_in(text)}
 
     def _stray_text(self, folder: str) -> str | None:
         if not self.store.kind.traits.is_left_by_a_move:

@@ -175,7 +175,7 @@ def _without_deleted_notes(draft: DraftStore, version: Event) -> str:
     """An earlier MEMORY.md, without the entries of the notes that have gone since."""
     text = decode(draft.lookups.reader.content(version.digest) or b"")
     gone = [file for file in draft.history if file not in draft.digests and file != MEMORY_INDEX]
-    mentioned = {file for file, _ in entries.Directory(gone, draft.folders).mentions(text)}
+    mentioned = entries.Directory(gone, draft.folders).listed_in(text)
     return _without(text, mentioned, draft)
 
 

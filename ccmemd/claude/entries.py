@@ -85,6 +85,10 @@ class Directory:
             found.append((by_name or self.locate(f"{link.target}.md", source), link))
         return sorted(((f, link) for f, link in found if f), key=lambda pair: pair[1].start)
 
+    def listed_in(self, text: str, source: str = "") -> set[str]:
+        """The notes that a text mentions."""
+        return {file for file, _ in self.mentions(text, source)}
+
 
 def with_entry(index: str, title: str, file: str, hint: str) -> str:
     """MEMORY.md with one more line, which ends as the others do."""

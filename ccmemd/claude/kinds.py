@@ -46,11 +46,6 @@ class Traits(NamedTuple):
         return self.is_default or self.is_placed_by_a_setting
 
     @property
-    def is_for_all_workspaces(self) -> bool:
-        """Whether it is an agent's store that every workspace shares."""
-        return bool(self.agents_folder) and not self.is_in_workspace
-
-    @property
     def is_portable(self) -> bool:
         """Whether the store can be exported or mirrored by itself."""
         return self.is_main_memory or bool(self.agents_folder)

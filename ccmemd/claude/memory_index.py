@@ -48,6 +48,11 @@ class Part(NamedTuple):
         return range(self.start + 1, self.end + 1)
 
     @property
+    def is_listing(self) -> bool:
+        """Whether it is an entry of a list or a row of a table."""
+        return self.kind in (PartKind.ENTRY, PartKind.ROW)
+
+    @property
     def is_content(self) -> bool:
         return self.kind in (PartKind.ENTRY, PartKind.ROW, PartKind.PROSE)
 

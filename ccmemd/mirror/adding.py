@@ -11,7 +11,7 @@ from ..projects.loaded import Destination
 from ..projects.naming import find_destination, require_on_disk
 from ..refresh import opening
 from ..text.remedy import choices
-from . import eligible_stores, summarising, workspace_check
+from . import mirrored_stores, summarising, workspace_check
 from . import state as states
 from .clone import Clone
 from .decisions import changing, wake_the_daemon
@@ -37,7 +37,7 @@ def plan_addition(names: list[str], here: str, *, everything: bool, key: str | N
     state = states.load()
     with opening.open_index(fresh=True) as reader:
         named = [find_destination(reader, name, here) for name in names]
-        in_use = eligible_stores.taken_by_all(reader) if everything else []
+        in_use = mirrored_stores.taken_by_all(reader) if everything else []
     for target in named:
         _check_sendable(target, key)
     waiting = {one.key: one for one in summarising.current(state).waiting}

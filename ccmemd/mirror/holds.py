@@ -156,8 +156,7 @@ def for_old_names(held: dict[str, Hold], ours: Blobs, theirs: Blobs, read: Read)
     directory = Directory(ours.keys() | theirs.keys(), ())
 
     def listed_in(side: Blobs) -> set[str]:
-        index = as_text(read(side.get(MEMORY_INDEX)) or b"")
-        return {file for file, _ in directory.mentions(index)}
+        return directory.listed_in(as_text(read(side.get(MEMORY_INDEX)) or b""))
 
     unlisted = sorted(found.keys() & (listed_in(theirs) - listed_in(ours)))
     if unlisted:

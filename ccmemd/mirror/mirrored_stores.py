@@ -1,7 +1,11 @@
-"""Which stores other machines have too, so that deleting a note here deletes it there."""
+"""Which stores the mirror has, and which `mirror add --all` takes."""
 
-from ..index.read import Reader
+import os
+
+from ..index.read import Reader, Store
+from ..locations import home, is_within
 from ..projects.lineage import Lineage
+from ..projects.project import Projects
 from . import state as states
 
 
@@ -13,3 +17,26 @@ def mirrored_store_ids(reader: Reader) -> set[int]:
     folders = {pairing.folder for pairing in states.load().pairings.values()}
     paired = [store for folder in folders for store in reader.stores_in(folder)]
     return {store.id for store in (*paired, *map(lineage.live, paired))}
+
+
+def taken_by_all(reader: Reader) -> list[Store]:
+    """The stores of projects and user-level agents that are in use."""
+    return [
+        store
+        for store in Projects(reader).counted
+        if store.exists and not store.needs_relink and not is_temporary(store.workspace)
+        # An agent's store inside a workspace is often in that project's own git.
+        if store.kind.traits.is_portable and not store.kind.traits.is_in_workspace
+    ]
+
+
+def is_temporary(workspace: str | None) -> bool:
+    """Whether it lies in the temporary folder, other than by lying in a home that is there."""
+    if not workspace:
+        return False
+    folders = filter(os.path.isabs, (os.environ.get("TMPDIR", ""), "/tmp", "/var/tmp"))
+    return any(
+        is_within(workspace, folder)
+        and not (is_within(home(), folder) and is_within(workspace, home()))
+        for folder in map(os.path.realpath, folders)
+    )

@@ -25,7 +25,7 @@ from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..projects.occupancy import has_served_another_folder
 from ..text.display import named, printable, short_path
-from . import arriving, eligible_stores, joining, layout, left_notes, workspace_check
+from . import arriving, joining, layout, left_notes, mirrored_stores, workspace_check
 from .following_relinks import RelinkFollower
 from .layout import Snapshot
 from .local_store import LocalStore
@@ -238,11 +238,11 @@ class Pairer:
                 state.chosen.append(store.folder)
         if not state.sends_all:
             return
-        for store in eligible_stores.taken_by_all(self._reader):
+        for store in mirrored_stores.taken_by_all(self._reader):
             self._send(store, is_named=False)
         for pairing in state.pairings.values():
             if not pairing.is_sent and not pairing.is_in_its_workspace:
-                pairing.is_sent = not eligible_stores.is_temporary(pairing.workspace)
+                pairing.is_sent = not mirrored_stores.is_temporary(pairing.workspace)
 
     def _send(self, store: Store, *, is_named: bool) -> bool:
         """Have a store sent, and return whether it is paired now."""

@@ -34,7 +34,8 @@ def eviction_order(candidates: Sequence[Candidate]) -> list[list[Part]]:
     others = [one for one in candidates if not one.is_dead and one.size <= _LARGE]
     opening = _opening(others)
     rest = others[len(opening) :]
-    newest = set(heapq.nlargest(_NEWEST, filter(_is_listing, rest), key=_age))
+    listings = [one for one in rest if one.part.is_listing]
+    newest = set(heapq.nlargest(_NEWEST, listings, key=_age))
 
     sections: dict[int, list[Candidate]] = {}
     for one in rest:
@@ -71,10 +72,6 @@ def _opening(candidates: Sequence[Candidate]) -> list[Candidate]:
     return opening
 
 
-def _is_listing(candidate: Candidate) -> bool:
-    return candidate.part.kind in (PartKind.ENTRY, PartKind.ROW)
-
-
 def _is_short(section: Sequence[Candidate]) -> bool:
     return len(section) <= _SHORT_SECTION and sum(one.size for one in section) <= _LARGE
 
@@ -98,7 +95,7 @@ def _age(candidate: Candidate) -> tuple[int, int]:
 def _worth(candidate: Candidate) -> tuple[bool, bool, tuple[int, int]]:
     """A note can be recalled without its entry, but what is said only in MEMORY.md cannot."""
     is_guidance = candidate.is_feedback or not candidate.has_note
-    return not _is_listing(candidate), is_guidance, _age(candidate)
+    return not candidate.part.is_listing, is_guidance, _age(candidate)
 
 
 def _worth_of_section(

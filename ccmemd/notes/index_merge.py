@@ -287,7 +287,7 @@ class _IndexMerge:
         for item in _with_open_parts_last(items):
             lines += self._blank_lines(last, item)
             for position, wording in enumerate(item.wordings):
-                if position and item.node.part.kind not in (PartKind.ENTRY, PartKind.ROW):
+                if position and not item.node.part.is_listing:
                     lines.append("")
                 is_at_top = not lines
                 if item.ours and wording == item.ours.lines:

@@ -83,7 +83,6 @@ class Overflow:
             written_at = max((mtimes[file] for file in files), default=written_at)
             by_lines = len(part.numbers) / _MOST_LINES
             by_units = loading.units_of("\n".join(self._index.lines_of(part))) / _MOST_UNITS
-            is_listing = part.kind in (PartKind.ENTRY, PartKind.ROW)
             candidate = Candidate(
                 part,
                 section=section_of[part],
@@ -91,7 +90,7 @@ class Overflow:
                 written_at=written_at,
                 has_note=bool(files),
                 is_feedback=self._is_feedback(part),
-                is_dead=is_listing and not files and not dead_lines.isdisjoint(part.numbers),
+                is_dead=part.is_listing and not files and not dead_lines.isdisjoint(part.numbers),
             )
             candidates.append(candidate)
         return eviction_order(candidates)

@@ -198,7 +198,7 @@ class StoreMerge:
         directory = Directory(self._ours.ids.keys() | self._theirs.ids.keys(), ())
         for keeper in (self._ours, self._theirs):
             unlisted = {file for file, side in self._revived.items() if side is keeper}
-            unlisted -= dict(directory.mentions(decode(content))).keys()
+            unlisted -= directory.listed_in(decode(content))
             source = self._read(keeper.ids.get(MEMORY_INDEX)) or b""
             lines = [link.line for f, link in directory.mentions(decode(source)) if f in unlisted]
             if lines:

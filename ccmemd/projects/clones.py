@@ -1,6 +1,5 @@
 """Which live workspaces are clones of one repository, and yet have separate memories."""
 
-import os
 from collections import defaultdict
 
 from ..index.read import Reader, workspaces
@@ -37,7 +36,7 @@ def _by_repository(
     for project in live:
         store = project.store
         own = identity.remembered(store.path, [seen[store.id]], store.root)
-        keys = _keys(own)
+        keys = identity.lookup_keys(own)
         candidates = (first for key in keys for first in firsts[key])
         same = (group for first, group in candidates if identity.compare(first, own).is_same)
         group = next(same, None)
@@ -48,16 +47,6 @@ def _by_repository(
                 firsts[key].append((own, group))
         group.append(project)
     return groups
-
-
-def _keys(one: Identity) -> list[str]:
-    """Two identities that are the same have one of these in common, so no others are compared."""
-    keys = []
-    if one.remote:
-        keys.append(one.remote.partition("/")[2].lower())
-    if one.root_commit:
-        keys.append(f"{one.root_commit} {os.path.basename(one.path or '')}")
-    return keys
 
 
 def _without_joined(group: list[Project], projects: Projects) -> list[Project]:

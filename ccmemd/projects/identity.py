@@ -121,6 +121,16 @@ def git_has_something_in_common(one: Identity, other: Identity) -> bool:
     return _have_one_first_commit(one, other)
 
 
+def lookup_keys(one: Identity) -> list[str]:
+    """Keys of which two repositories that are the same share one, so no others need comparing."""
+    keys = []
+    if one.remote:
+        keys.append(_path(one.remote))
+    if one.root_commit:
+        keys.append(f"{one.root_commit} {_folder_name(one)}")
+    return keys
+
+
 def is_in_same_place(one: Identity, other: Identity) -> bool:
     """Whether they have the same path below home or, outside it, the same absolute path."""
     place = one.below_home or one.path

@@ -12,7 +12,7 @@ from ..claude.files import is_never_opened
 from ..disk.view import Disk
 from ..errors import Failure
 from ..index.read import Reader, workspaces
-from ..locations import absolute, is_within, path_and_parents
+from ..locations import absolute, is_same_file, is_within, path_and_parents
 from ..text.display import short_path
 
 _CLAUDES = "Claude Code's files, which this command only reads"
@@ -92,7 +92,9 @@ def _stores_outside(root: str) -> list[str]:
 def _holds(folder: str, file: str) -> bool:
     """Whether the file is in the folder, or a symbolic link in the folder leads to it."""
     # A bind mount or a disk that ignores case gives one folder several paths.
-    if is_within(file, folder) or any(_is_same(above, folder) for above in path_and_parents(file)):
+    if is_within(file, folder) or any(
+        is_same_file(above, folder) for above in path_and_parents(file)
+    ):
         return True
     if not os.path.exists(file):
         return False  # a new file replaces nothing, which saves the walk
@@ -102,13 +104,6 @@ def _holds(folder: str, file: str) -> bool:
             for entry in entries:
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
-                elif entry.is_symlink() and _is_same(entry.path, file):
+                elif entry.is_symlink() and is_same_file(entry.path, file):
                     return True
     return False
-
-
-def _is_same(one: str, other: str) -> bool:
-    try:
-        return os.path.samefile(one, other)
-    except OSError:
-        return False

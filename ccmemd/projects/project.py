@@ -40,10 +40,6 @@ class Project(NamedTuple):
         """All of its stores, with the live one last."""
         return (*self.earlier, self.store)
 
-    @property
-    def waits_for_relink(self) -> bool:
-        return self.state in (ProjectState.MOVED, ProjectState.REPLACED)
-
 
 class Projects:
     """Every project of a snapshot of the index. Iterating gives those that are not removed.
@@ -132,11 +128,6 @@ class Projects:
     def notes_in(self, store: Store) -> int:
         """How many notes `note list` shows for a store. MEMORY.md is not one of them."""
         return max(0, store.note_count - (store.id in self._with_memory_index))
-
-    def note_total(self) -> int:
-        """How many notes `note list --all` shows: no old copies, and a linked folder only once."""
-        live = (store for store in self.counted if not self.lineage.is_superseded(store))
-        return sum({store.notes_folder: self.notes_in(store) for store in live}.values())
 
     def key_of(self, store: Store) -> str:
         """The `project` field of the JSON, which is the same for all stores of one project."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..claude.entries import Directory, without_entries
 from ..claude.files import MEMORY_INDEX, decode, encode
-from ..claude.memory_index import MemoryIndex, Part, PartKind
+from ..claude.memory_index import MemoryIndex, Part
 from ..disk.atomic import PRIVATE
 from ..index.read import Event, Reader, Store
 from ..notes.index_merge import with_numbered_parts
@@ -163,7 +163,7 @@ def _sort_entries(shares: dict[Owner, Notes], file: str, present: State, folder:
     for owner, share in shares.items():
         state = share.get(file, present._replace(content=b""))
         text = decode(state.content)
-        listed = {name for name, _ in directory.mentions(text)}
+        listed = directory.listed_in(text)
         text = without_entries(text, listed - names[owner], directory)
         content = encode(text)
         lacking = [
@@ -182,5 +182,5 @@ def _sort_entries(shares: dict[Owner, Notes], file: str, present: State, folder:
 def _entries(index: MemoryIndex, directory: Directory) -> Iterator[tuple[Part, set[str]]]:
     """Each entry, with the notes that it lists."""
     for part in index.parts:
-        if part.kind in (PartKind.ENTRY, PartKind.ROW):
-            yield part, {name for name, _ in directory.mentions("\n".join(index.lines_of(part)))}
+        if part.is_listing:
+            yield part, directory.listed_in("\n".join(index.lines_of(part)))

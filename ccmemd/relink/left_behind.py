@@ -7,7 +7,7 @@ from ..classify.verdict import Reason
 from ..claude.settings import memory_folder, memory_folder_in_this_shell
 from ..disk import system
 from ..index.read import Reader, Store, workspaces
-from ..locations import default_root, path_and_parents
+from ..locations import default_root, is_same_file, path_and_parents
 from ..text.remedy import Remedy
 
 
@@ -55,14 +55,12 @@ def _stores_of(reader: Reader, directory: str) -> Iterator[tuple[Store, str]]:
 def _witnessed_as(reader: Reader, place: str) -> Iterator[Store]:
     """The stores whose workspace is this very folder, after a rename that no scan has seen."""
     for store_id, path, birth, volume in workspaces.seen_with_inode(reader, os.stat(place).st_ino):
-        is_still_there = os.path.realpath(path) == path and _is_same(path, place)  # a bind mount
+        is_still_there = os.path.realpath(path) == path and is_same_file(
+            path, place
+        )  # a bind mount
         if not is_still_there and birth is not None and birth == system.birth_time(place):
             from ..disk.view import Disk
 
             store = reader.store(store_id)
             if store and Disk().site(place).volume == volume:
                 yield store
-
-
-def _is_same(path: str, other: str) -> bool:
-    return os.path.exists(path) and os.path.samefile(path, other)

@@ -12,7 +12,6 @@ from ccmemd.refresh import opening
 from .. import options
 from ..confirm import carry_out
 from ..render import notes_view, output
-from .restore import Version
 
 _NOTE_HELP = "Its file, its path or its name."
 StoreOption = Annotated[str | None, options.store_option("Default: this folder's store.")]
@@ -97,7 +96,7 @@ def list_(
 def show(
     store: options.Store,
     note: str | None = options.word("NOTE", _NOTE_HELP),
-    version: Version = None,
+    version: options.Version = None,
     as_json: options.Json = False,
     cached: options.Cached = False,
 ) -> None:

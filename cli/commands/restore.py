@@ -1,6 +1,5 @@
 """The `restore` command, which brings back lost notes and earlier versions."""
 
-import re
 from typing import Annotated
 
 import typer
@@ -12,30 +11,12 @@ from ccmemd.restore.restorer import plan_restoration
 from .. import confirm, options
 
 
-def _parse_version(text: str) -> int:
-    match = re.fullmatch(r"[vV]?([0-9]{1,18})", text.strip())
-    if not match:
-        raise ValueError(f"{text!r} is not a version: write one as `ccmemd log` shows it, like v12")
-    return int(match[1])
-
-
-Version = Annotated[
-    int | None,
-    typer.Option(
-        "--version",
-        parser=options.checked(_parse_version),
-        metavar="VERSION",
-        help="This version, as `ccmemd log` shows it.",
-    ),
-]
-
-
 def restore(
     store: options.Store,
     files: Annotated[
         list[str] | None, typer.Argument(metavar="[FILE]...", help="Notes, or further stores.")
     ] = None,
-    version: Version = None,
+    version: options.Version = None,
     at: float | None = options.moment("--at", "As it was then: 2h, or a date.", end=True),
     dry_run: options.DryRun = False,
     yes: options.Yes = False,

@@ -3,6 +3,7 @@
 import itertools
 
 from ccmemd.claude.notes import TYPES
+from ccmemd.claude.text_file import without_mark
 from ccmemd.notes.reading import DescribedNote, ShownNote
 from ccmemd.text import display, times
 
@@ -30,11 +31,13 @@ def show_text(shown: ShownNote) -> None:
         note = shown.note
         when = times.local(note.modified_at)
         output.warn(masked(f"{note.file} as it was on {when} ({note.version}), not as it is now:"))
-    for line in masked(shown.text).removeprefix("\ufeff").removesuffix("\n").split("\n"):
+    for line in without_mark(masked(shown.text)).removesuffix("\n").split("\n"):
         cells = line.removesuffix("\r").split("\t")
         output.print_document("\t".join(map(display.printable, cells)) + "\n")
 
 
 def _type(note: DescribedNote) -> str:
-    """An unknown one is in lower case, in which the detector could miss a secret."""
-    return note.type if note.type in TYPES else "other" if note.type else ""
+    """The type to show. An unknown one is hidden: its lower case could disguise a secret."""
+    if not note.type:
+        return ""
+    return note.type if note.type in TYPES else "other"

@@ -38,4 +38,4 @@ def test_each_project_has_one_state_and_a_relinked_store_counts_no_longer(home):
         assert projects.of(old).earlier == (old,)
         assert projects.of(old).store.path == str(home.work / "done2")
         assert [p.store.path for p in projects.removed] == [str(home.work / "wiped")]
-        assert projects.note_total() == len(listed) == 7
+        assert sum(map(projects.notes_in, projects.counted)) == len(listed) == 7

@@ -72,7 +72,7 @@ def held(situation: Situation) -> list[Concern]:
         brief = count(len(changes), "change")
         concern = Concern(
             MIRROR_HELD,
-            _project_of(situation, changes[0]),
+            project_of(situation, changes[0]),
             f"The mirror holds back {brief} in {changes[0].label}.",
             (remedy,),
             since=since,
@@ -94,7 +94,7 @@ def conflicts(situation: Situation) -> list[Concern]:
     found = [
         Concern(
             MIRROR_CONFLICT,
-            _project_of(situation, conflict),
+            project_of(situation, conflict),
             f"The mirror met 1 conflict in {conflict.label}.",
             (remedy,),
             brief="1 note",
@@ -106,6 +106,11 @@ def conflicts(situation: Situation) -> list[Concern]:
     return summed_up(found, f"The mirror met {count(len(found), 'conflict')}.", remedy, most=1)
 
 
-def _project_of(situation: Situation, listed: Listed) -> Project | None:
-    stores = situation.reader.stores_in(listed.folder) if listed.folder else []
+def project_of(situation: Situation, listed: Listed) -> Project | None:
+    """The project here that an entry of the mirror's outcome is about, if there is one."""
+    reader = situation.reader
+    if listed.folder:
+        stores = reader.stores_in(listed.folder)
+    else:
+        stores = [one for one in reader.stores_at([listed.workspace or ""]) if one.exists]
     return situation.projects.of(stores[0]) if stores else None

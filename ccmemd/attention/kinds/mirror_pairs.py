@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ...notes.mirror_outcome import Listed, WaitReason, read_outcome
-from ...projects.project import Project
+from ...notes.mirror_outcome import WaitReason, read_outcome
 from ...text.display import printable, short_path
 from ...text.remedy import Remedy
 from ..concern import Concern, ConcernKind, Severity, finds
 from ..situation import Situation
+from .mirror import project_of
 
 MIRROR_UNPAIRED = ConcernKind(
     "mirror-unpaired",
@@ -31,19 +31,10 @@ def unpaired(situation: Situation) -> Iterator[Concern]:
         if one.reason and one.workspace:
             yield Concern(
                 MIRROR_SPLIT if one.reason == WaitReason.SPLIT else MIRROR_UNPAIRED,
-                _project_of(situation, one),
+                project_of(situation, one),
                 f"The mirror does not exchange {one.label}: {one.why}.",
                 # Only the user can know, so the command that pairs them is not offered as ready.
                 (Remedy("To see the choices", ("mirror", "status")),),
                 brief=printable(short_path(one.workspace)),
                 case=one.reason,
             )
-
-
-def _project_of(situation: Situation, listed: Listed) -> Project | None:
-    reader = situation.reader
-    if listed.folder:
-        stores = reader.stores_in(listed.folder)
-    else:
-        stores = [one for one in reader.stores_at([listed.workspace or ""]) if one.exists]
-    return situation.projects.of(stores[0]) if stores else None

@@ -19,7 +19,7 @@ def overflow(checked: CheckedStore) -> Iterator[Problem]:
     if loaded.first_dropped is None:
         return
     directory = checked.graph.directory_for(checked.index_text)
-    kept = {MEMORY_INDEX, *(file for file, _ in directory.mentions(loaded.text))}
+    kept = {MEMORY_INDEX, *directory.listed_in(loaded.text)}
     dropped = checked.index_text.split("\n", loaded.first_dropped - 1)[-1]
     mentioned = dict.fromkeys(file for file, _ in directory.mentions(dropped))
     lost = tuple(file for file in mentioned if file not in kept)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from ... import secrets
 from ...claude import instructions, notes
 from ...claude.files import MEMORY_INDEX
-from ...claude.kinds import Kind
 from ...index.read import Store, StoredRoot
 from ...index.read.checkups import locations
 from ...text.display import short_path
@@ -92,9 +91,7 @@ def _is_unloaded(lookups: Lookups, root: str, file: str, store: str | None) -> b
     if real is None or not lookups.ask(real, os.path.isfile, real):
         return False
     folder = lookups.resolve(os.path.dirname(file)) or ""
-    is_a_store = any(
-        Kind(one.kind).traits.has_memory_index for one in locations(lookups.reader, folder)
-    )
+    is_a_store = any(one.kind.traits.has_memory_index for one in locations(lookups.reader, folder))
     if is_a_store or folder in lookups.custom_folders:
         return False
     if store and lookups.resolve(f"{store}/{MEMORY_INDEX}") == real:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 
 from ...classify.verdict import Reason
-from ...claude.kinds import Kind
 from ...claude.repository import workspace_of
 from ...index.read.checkups import StoreLocation, locations
 from ...text.display import short_path
@@ -17,7 +16,7 @@ from ..lookups import Lookups
 def shared_store(place: StoreLocation, lookups: Lookups) -> Iterator[Problem]:
     is_linked = place.id in lookups.linked_folders
     is_shared = is_linked or place.reason == Reason.COLLISION
-    if not is_shared or Kind(place.kind).traits.subfolder:
+    if not is_shared or place.kind.traits.subfolder:
         return
     sharers = locations(lookups.reader, place.real_folder) if is_linked else [place]
     users = sorted({user for sharer in sharers for user in _users(sharer, lookups)})
