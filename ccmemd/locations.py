@@ -14,12 +14,12 @@ def home() -> str:
 
 
 def absolute(path: str, here: str = "") -> str:
-    """A relative path counts from `here`."""
+    """The absolute form of a path. A relative one counts from `here`."""
     return os.path.abspath(os.path.join(here, os.path.expanduser(path)))
 
 
 def in_real_folder(path: str) -> str:
-    """With the links above it resolved. If it is a link itself, it stays one."""
+    """The path with the links above it resolved. If it is a link itself, it stays one."""
     return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
 
 
@@ -50,7 +50,7 @@ def index_file() -> str:
 
 
 def derived_folder() -> str:
-    """For search tables, which are made from other data and may be deleted at any time."""
+    """The folder of the search tables, which are made from other data and may be deleted."""
     return os.path.join(data_folder(), "derived")
 
 

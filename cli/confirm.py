@@ -14,7 +14,10 @@ from .render import output
 
 
 def carry_out(plan: Plan, *, dry_run: bool, yes: bool, verbose: bool = False) -> bool:
-    """Returns whether anything was changed. Plan from `opening.open_index(fresh=True)`."""
+    """Show a plan, ask, apply it, and return whether anything was changed.
+
+    The plan must have been made from `opening.open_index(fresh=True)`.
+    """
     from ccmemd.plans import journal
 
     from .render.plan_view import show_plan
@@ -41,7 +44,7 @@ def carry_out(plan: Plan, *, dry_run: bool, yes: bool, verbose: bool = False) ->
 
 
 def agreed(question: str = "Go ahead?", *, dry_run: bool = False, yes: bool) -> bool:
-    """False only for a dry run: a no is a failure."""
+    """Ask, unless `yes`, and return whether to go ahead. A no fails, so False is a dry run."""
     if dry_run:
         output.say("Dry run: nothing was changed.")
         return False

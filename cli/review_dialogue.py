@@ -16,7 +16,8 @@ from ccmemd.review.items import ReviewItem
 
 from .render import masking, output, plan_view, review_view
 
-_ALL, _QUIT = "all", "quit"
+_ALL = "all"
+_QUIT = "quit"
 _KEYS: dict[str, tuple[str, str]] = {
     ReviewAction.KEEP: ("k", "leave it as it is, and do not show it again"),
     ReviewAction.REVERT: ("r", "take the whole change back"),

@@ -31,7 +31,7 @@ class _Handler(FileSystemEventHandler):
 
 
 class InStores(_Handler):
-    """For events inside Claude Code's folder, and inside stores that lie elsewhere."""
+    """Handles events inside Claude Code's folder, and inside stores that lie elsewhere."""
 
     def handle(self, path: str, event: FileSystemEvent) -> None:
         targets = self.targets
@@ -58,7 +58,7 @@ class InStores(_Handler):
 
 
 class AboveWorkspaces(_Handler):
-    """For entries that come or go in the folders above workspaces, stores and roots."""
+    """Handles entries that come or go in the folders above workspaces, stores and roots."""
 
     def handle(self, path: str, event: FileSystemEvent) -> None:
         if event.is_directory and event.event_type != "deleted":

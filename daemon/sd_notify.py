@@ -21,7 +21,7 @@ class ServiceManager:
         self._fed_at = time.monotonic()
 
     def keep_alive(self) -> None:
-        """Only the worker calls this, between pieces of work, so a stuck worker is noticed."""
+        """Report that the daemon lives. Only the worker calls this, so a stuck one is noticed."""
         if time.monotonic() - self._fed_at >= min(self.longest_idle / 2, 5):
             self._fed_at = time.monotonic()
             extension = f"EXTEND_TIMEOUT_USEC={_START_UP_EXTENSION * 10**6}"

@@ -20,7 +20,7 @@ _ROOT_STORES = ("agent-memory", "memory", "team-memory")
 
 @dataclass
 class WatchTargets:
-    """Never changed once made, so the watcher's threads read it without a lock."""
+    """The folders to watch. It never changes, so the watcher's threads read it without a lock."""
 
     projects: dict[str, str] = field(default_factory=dict)  # real `projects` folder: its root
     roots: dict[str, str] = field(default_factory=dict)  # real root: the root as enrolled

@@ -21,7 +21,10 @@ _Result = TypeVar("_Result")
 
 
 class TimedIndex:
-    """Work that is given up on goes on in the background, so a later call finds it done."""
+    """Answers questions within a time limit.
+
+    Work that is given up on goes on in the background, so a later call finds it done.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

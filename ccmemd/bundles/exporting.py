@@ -30,7 +30,7 @@ class Export(NamedTuple):
 def checked_target(reader: Reader, target: str, here: str) -> str:
     """The real path of the bundle to write. It raises for one that cannot or may not be written."""
     file = checked_output(reader, target, here)
-    if target == "-" or os.path.exists(file) and not os.path.isfile(file):
+    if target == "-" or (os.path.exists(file) and not os.path.isfile(file)):
         raise Failure(f"{target} is not a regular file", "Give -o a file's name: memory.zip.")
     folder = os.path.dirname(file)
     if not os.access(folder, os.W_OK):

@@ -55,14 +55,14 @@ class CheckedStore:
         return without_undone_restores(reader, self.store, history_of(reader, self.store))
 
     def lacks(self, file: str) -> bool:
-        """True only if the file is certainly not on disk."""
+        """Whether a file is certainly not on disk."""
         return self.lookups.is_missing(os.path.join(self.store.notes_folder, file))
 
     def content(self, file: str) -> bytes | None:
         return self.lookups.reader.content(self.digests.get(file))
 
     def text(self, file: str) -> str | None:
-        """None if there is no such note, or no copy of it is kept."""
+        """A note's text, or None if there is no such note or no copy of it is kept."""
         content = self.content(file)
         return None if content is None else as_text(content)
 
@@ -100,7 +100,7 @@ class CheckedStore:
 
     @functools.cached_property
     def broken_symlinks(self) -> dict[str, str]:
-        """The links that lead nowhere, but for hidden ones such as an editor's lock."""
+        """The links that lead nowhere, not counting hidden ones such as an editor's lock."""
         return {
             file: target
             for file, target in self.symlinks.items()
@@ -184,7 +184,10 @@ class CheckedStore:
         return drops_in(reader, self.store, self.history, self.graph, self.unreached)
 
     def _is_nowhere(self, file: str, *, was_a_note: bool) -> bool:
-        """The index knows nothing behind a link or in a team store, nor a workspace's own docs."""
+        """Whether a file is neither in the store's folder nor in the workspace.
+
+        The disk is asked, since the index knows nothing behind a link or in a team store.
+        """
         if any(path[1:] in self.broken_symlinks for path in path_and_parents(f"/{file}")):
             return False
         workspace = None if was_a_note else self.store.path or self.store.moved_to

@@ -87,7 +87,10 @@ def _interrupted_run(reader: Reader, only: list[Store] | None) -> Operation | No
 
 
 def _add_remaining_steps(plan: Plan, reader: Reader, interrupted: Operation) -> None:
-    """Finish it first, since the checks would take a file that is half moved for two files."""
+    """Add what an interrupted fix has left to do.
+
+    It goes first, since the checks would take a file that is half moved for two files.
+    """
     try:
         steps = journal.completing(reader, interrupted).steps
     except Failure:
@@ -115,7 +118,7 @@ def _stores_to_mend(reader: Reader, findings: Sequence[Finding]) -> list[tuple[S
 
 
 def _mend(draft: DraftStore, outside_fixes: list[Fix]) -> None:
-    """Go on until the checks find nothing more to fix, so that a second run has nothing to do."""
+    """Apply fixes until the checks find no more, so that a second run has nothing to do."""
     checks = {check.code: check for check in running.every_check()}
     _apply(draft, checks["misnamed-index"])
     for fix in outside_fixes:

@@ -102,7 +102,7 @@ def add_entries(draft: DraftStore, files: Collection[str]) -> None:
 
 
 def can_be_listed(file: str) -> bool:
-    """A name that is a secret, or is not UTF-8, cannot be written into a line."""
+    """Whether a name can be written into a line: it must be UTF-8, and no secret."""
     return file.isprintable() and not secrets.find(file)
 
 

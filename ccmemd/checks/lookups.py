@@ -88,7 +88,7 @@ class Lookups:
         return None if content is None else as_text(content)
 
     def is_missing(self, path: str) -> bool:
-        """True only if it is certainly not there."""
+        """Whether a path is certainly not there."""
         try:
             self.disk.lstat(self.disk.resolve(path))
         except ABSENT:

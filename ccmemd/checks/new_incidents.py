@@ -71,8 +71,8 @@ class _IncidentSearch:
         now: set[str] = set() if event.event == "deleted" else self._values(event)
         then = self._values(before)
         holders = self._holders.setdefault((store.id, event.file), [])
-        for holder in holders if now else ():
-            if self._values(holder) <= now:  # it is back in the note, where `check` finds it
+        for holder in holders:
+            if now and self._values(holder) <= now:  # it is back, where `check` finds it
                 self._state.kept_secrets.pop(holder.id, None)
         if before and then - now and event.digest:
             self._state.kept_secrets[before.id] = event.at

@@ -9,7 +9,7 @@ from .. import __version__
 from ..claude.files import MEMORY_INDEX
 from ..index.database import Index, set_mark
 from ..index.read import Reader, checkups
-from ..index.read.checkups import StoreLocation
+from ..index.read.checkups import FindingCount, StoreLocation
 from ..index.write.checkups import Checkup, save, save_place
 from . import new_incidents, running
 from .checked_store import CheckedStore
@@ -19,6 +19,7 @@ from .lookups import Lookups
 _SLICE_SECONDS = 0.035
 _REVISION = 2  # raise it when a check comes to find other things than before
 _STORES_PER_SAVE = 200  # each save waits for the disk
+_NOTHING_FOUND = FindingCount(0, 0)
 
 
 def catch_up(index: Index, *, everything: bool) -> Iterator[None]:
@@ -36,7 +37,7 @@ def catch_up(index: Index, *, everything: bool) -> Iterator[None]:
         if everything:
             yield
             counts = _count(running.check_setup(recount.lookups, recount.checks))
-            if counts != tuple(reader.mark(checkups.SETUP_MARK) or (0, 0)):
+            if counts != tuple(reader.mark(checkups.SETUP_MARK) or _NOTHING_FOUND):
                 with index.write() as connection:
                     set_mark(connection, checkups.SETUP_MARK, counts)
 
@@ -70,7 +71,7 @@ class _Recount:
         for place in others:
             if place.id not in outdated:
                 counts = self._count_place(place)
-                if counts != before.get(place.id, (0, 0)):
+                if counts != before.get(place.id, _NOTHING_FOUND):
                     self._places.append((place.id, *counts))
                 yield
 
@@ -99,12 +100,12 @@ class _Recount:
         self._stores.append(checkup)
         yield
 
-    def _count_place(self, place: StoreLocation) -> tuple[int, int]:
+    def _count_place(self, place: StoreLocation) -> FindingCount:
         results = running.check_place(place, self.lookups, self._place_checks)
-        return _count(results) if results else (0, 0)
+        return _count(results) if results else _NOTHING_FOUND
 
 
-def _count(results: Sequence[tuple[Check, object]]) -> tuple[int, int]:
+def _count(results: Sequence[tuple[Check, object]]) -> FindingCount:
     """How many of these are errors, and how many warnings."""
     errors = sum(check.severity is Severity.ERROR for check, _ in results)
-    return errors, len(results) - errors
+    return FindingCount(errors, len(results) - errors)

@@ -158,7 +158,7 @@ def _setup_findings(lookups: Lookups, stores: list[Store], everywhere: bool) -> 
 
 
 def _stores_by_place(stores: list[Store]) -> dict[tuple[str, str], Store]:
-    """By root and by workspace or folder. Of a workspace's stores, its own memory is taken."""
+    """The stores by root and by workspace or folder. A workspace gives its main memory."""
     by_place: dict[tuple[str, str], Store] = {}
     for store in sorted(stores, key=lambda store: not store.kind.traits.is_default_or_custom):
         for path in filter(None, (store.path, store.folder)):

@@ -15,7 +15,8 @@ _SHARE_ALIKE = 0.8
 
 def is_copy_of(folder: str, original: str) -> bool:
     """Git decides where it can. Otherwise the folders' times and files do."""
-    new, old = identity.of_folder(folder), identity.of_folder(original)
+    new = identity.of_folder(folder)
+    old = identity.of_folder(original)
     if identity.git_disagrees(new, old):
         return False
     if identity.compare(new, old).is_same:

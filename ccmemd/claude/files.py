@@ -91,7 +91,8 @@ def is_hidden(path: str) -> bool:
 
 
 def is_note(file: File) -> bool:
-    return file[4] and is_note_name(file[0])
+    path, _, _, _, is_regular = file
+    return is_regular and is_note_name(path)
 
 
 def is_never_opened(path: str) -> bool:
@@ -140,7 +141,10 @@ def read_regular(path: str, *, follow: bool = False, limit: int = LARGEST_KEPT) 
         # Asking for the file's size, not the limit, spares a buffer of that size for each note.
         content = os.read(descriptor, min(size, limit) + 1)
         if len(content) != size:  # otherwise the extra byte has shown that it ends here
-            while len(content) <= limit and (more := os.read(descriptor, max(len(content), 4096))):
+            while len(content) <= limit:
+                more = os.read(descriptor, max(len(content), 4096))
+                if not more:
+                    break
                 content += more
     finally:
         os.close(descriptor)
@@ -157,7 +161,7 @@ def read_or_none(path: str, *, follow: bool = False, limit: int = LARGEST_KEPT) 
 
 
 def as_text(content: bytes) -> str:
-    """For reading only: text that is written back must keep every byte."""
+    """The content as text that is only read. Text that is written back needs `decode`."""
     return content.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace")
 
 

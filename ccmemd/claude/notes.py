@@ -113,7 +113,7 @@ def links(text: str) -> list[Link]:
         line += text.count("\n", position, start)
         position = start
         written = text[start:end].rstrip()
-        if "#" in written and not written.lower().endswith(".md") or written.startswith("#"):
+        if ("#" in written and not written.lower().endswith(".md")) or written.startswith("#"):
             written = written.rpartition("#")[0]
         if written and not _SCHEME.match(written):
             found.append(Link(_decoded(written), line, start, start + len(written)))

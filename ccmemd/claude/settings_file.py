@@ -58,7 +58,7 @@ _DECODER = json.JSONDecoder(parse_constant=_refuse)
 
 
 def _why_unreadable(path: str) -> Fault | None:
-    """None if there is no file, or if only ccmemd declines to open it."""
+    """Why a file cannot be read. None if there is none, or only ccmemd declines to open it."""
     if not os.path.lexists(path):
         return None
     if not os.path.exists(path):

@@ -24,7 +24,7 @@ def unstamped(text: str) -> tuple[str, str]:
 def restamped(before: bytes, after: bytes) -> bytes:
     """The earlier text under the later stamps, so that a diff shows only what was meant."""
     end = before.find(b"\n---")
-    if not before or not after or end > 0 and after.startswith(before[: end + 4]):
+    if not before or not after or (end > 0 and after.startswith(before[: end + 4])):
         return before
     old_head, body = _split(decode(before))
     new_head, _ = _split(decode(after))

@@ -170,7 +170,7 @@ def _request(record: Record, asked: Record) -> WriteRequest | None:
         and all(isinstance(one.get(key), str) for key in ("old_string", "new_string"))
     ]
     content = content if isinstance(content, str) else None
-    if not isinstance(path, str) or content is None and not edits:
+    if not isinstance(path, str) or (content is None and not edits):
         return None
     path = as_path(
         os.path.join(directory or "", os.path.expanduser(path) if path[:2] == "~/" else path)

@@ -52,7 +52,8 @@ def verify(reader: Reader, path: str, seal: str, last_used: float | None = None)
     store = next((s for s in survey.stores if s.folder in (path, f"{path}/memory")), None)
     if store is None:
         raise Failure(f"skipped {short_path(path)}: no store is there any more")
-    if held := objection(store, survey):
+    held = objection(store, survey)
+    if held:
         raise Failure(f"kept {store.label}: {held.detail}")
     try:
         target = survey.target(path)

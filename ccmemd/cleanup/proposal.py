@@ -200,7 +200,8 @@ def _removal(store: Store, survey: Survey, with_transcripts: bool) -> Removal | 
         transcripts_stay = survey.obstacle(store, target)
     if target is None or transcripts_stay:
         target = survey.target(store.folder)
-        if obstacle := survey.obstacle(store, target):
+        obstacle = survey.obstacle(store, target)
+        if obstacle:
             return Held(store, "entangled", obstacle)
     reader = survey.reader
     files = reader.files(store.id)

@@ -33,7 +33,7 @@ _PATTERNS = {
 
 
 class SyncTools:
-    """It remembers each folder's answer, so make a new one for each look."""
+    """Tells which tool syncs a folder. It remembers its answers, so make one for each look."""
 
     def __init__(self, disk: Disk) -> None:
         self._disk = disk

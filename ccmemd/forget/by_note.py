@@ -180,7 +180,7 @@ def _warn_of_others(reader: Reader, erasure: NoteErasure, giveaways: Giveaways) 
         shared = giveaways.inside(content)
         digest = digest_of(content)
         is_copy = content and digest in erasure.versions
-        if not (shared or is_copy or looks_inside and erasure.is_inside(content)):
+        if not (shared or is_copy or (looks_inside and erasure.is_inside(content))):
             continue
         secrets = [text for text in shared if text in giveaways.secrets]
         kinds = holders.setdefault(selector, {}).setdefault(file, set())

@@ -164,7 +164,7 @@ def _empty_log(connection: sqlite3.Connection) -> None:
 
 @contextlib.contextmanager
 def transaction() -> Iterator[Connection]:
-    """For a command that writes once."""
+    """Open the index for one write, which is all that some commands need."""
     with Index() as index, index.write() as connection:
         yield connection
 

@@ -13,7 +13,8 @@ def after_rewrite(clone: Clone, key: str, pairing: Pairing, head: str, theirs: B
     base = {file: blob for file, blob in theirs.items() if pairing.base.get(file) == blob}
     if len(base) == len(theirs) or not pairing.commit:
         return base
-    before, now = (clone.versions(commit, notes_path(key)) for commit in (pairing.commit, head))
+    before = clone.versions(pairing.commit, notes_path(key))
+    now = clone.versions(head, notes_path(key))
     for file in theirs.keys() - base.keys():
         past = before.get(file, [])
         ours = pairing.base.get(file)
@@ -45,4 +46,7 @@ def caught_up(
 
 def _after(versions: list[str | None], blob: str | None) -> list[str | None]:
     """The versions that follow the last appearance of a text, or all if it has none."""
-    return versions[len(versions) - versions[::-1].index(blob) :] if blob in versions else versions
+    if blob not in versions:
+        return versions
+    following = versions[::-1].index(blob)
+    return versions[len(versions) - following :]

@@ -185,9 +185,11 @@ def _wipe(
     indexes = {file for file in base if lost and is_index(file) and base[file] != now.get(file)}
     for file in lost | indexes:
         yield file, Hold(HoldReason.LOSS, why, now.get(file))
-    old, new = base.get(MEMORY_INDEX), now.get(MEMORY_INDEX)
+    old = base.get(MEMORY_INDEX)
+    new = now.get(MEMORY_INDEX)
     if old and old != new and not lost:
-        before, after = read(old) or b"", read(new) or b""
+        before = read(old) or b""
+        after = read(new) or b""
         if is_clobber(before, after, now.keys(), lambda file: read(now.get(file)), versions):
             why = f"it lost many entries at once {where}"
             yield MEMORY_INDEX, Hold(HoldReason.CLOBBER, why, new)

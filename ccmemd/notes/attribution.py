@@ -111,7 +111,7 @@ class CallSearch:
             return
         with open_regular(path, follow=True) as stream:
             log = LogReader(stream, now, before)
-            outline = TranscriptOutline(**saved if log.is_resumed else {})
+            outline = TranscriptOutline(**saved) if log.is_resumed else TranscriptOutline()
             for _ in log.read(outline.extend):
                 yield
             self._readings[path] = _TranscriptReading(log.bookmark(), outline)
@@ -160,7 +160,10 @@ class CallSearch:
         return request.gives_exactly(None if before is None else as_text(before), as_text(after))
 
     def _only_one(self, fits: list[_Fit]) -> _Fit | None:
-        """None if two sessions fit. A fork repeats its parent's calls, so the older file counts."""
+        """The call that made a change, or None if the calls of two sessions fit.
+
+        A fork repeats its parent's calls, so the older file counts.
+        """
         fits = [fit for fit in fits if fit.is_on_time] or fits
         fits.sort(key=lambda fit: -self._readings[fit.transcript].bookmark.mtime_ns)
         fits = list({fit.call.id: fit for fit in fits}.values())
@@ -169,7 +172,10 @@ class CallSearch:
         return max(fits, key=lambda fit: fit.call.finished)
 
     def _attribute(self, event: PlacedEvent, fit: _Fit) -> Iterator[None]:
-        """A subagent's change is its session's, under the prompt during which it was started."""
+        """Record a change's session and prompt.
+
+        A subagent's change is its session's, under the prompt during which it was started.
+        """
         session = _session_id(fit)
         path = fit.transcript
         position = fit.call.prompt_position

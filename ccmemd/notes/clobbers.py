@@ -92,7 +92,8 @@ def drops_in(
     left = set(unreached)
     drops = []
     for number in reversed(range(1, len(events))):
-        old, new = digests[number - 1], digests[number]
+        old = digests[number - 1]
+        new = digests[number]
         earlier = digests[max(0, number - _OLDEST_COPY) : number - 1]
         # An undo gives back the state that was, with its own losses.
         was_undone = planned.get((new, old)) in (Stage.UNDOING, Stage.UNDONE)

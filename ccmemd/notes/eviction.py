@@ -77,7 +77,7 @@ def _is_short(section: Sequence[Candidate]) -> bool:
 
 
 def _from_the_longest(sections: list[list[Candidate]], newest: set[Candidate]) -> list[Candidate]:
-    """Each part in turn comes from the section that is then the longest."""
+    """The parts in an order that takes each from the section that is then the longest."""
     turns = []
     for section in sections:
         size_left = sum(one.size for one in section)
@@ -93,7 +93,10 @@ def _age(candidate: Candidate) -> tuple[int, int]:
 
 
 def _worth(candidate: Candidate) -> tuple[bool, bool, tuple[int, int]]:
-    """A note can be recalled without its entry, but what is said only in MEMORY.md cannot."""
+    """A sort key by which the part that is least missed comes first.
+
+    A note can be recalled without its entry, but what is said only in MEMORY.md cannot.
+    """
     is_guidance = candidate.is_feedback or not candidate.has_note
     return not candidate.part.is_listing, is_guidance, _age(candidate)
 
@@ -101,7 +104,10 @@ def _worth(candidate: Candidate) -> tuple[bool, bool, tuple[int, int]]:
 def _worth_of_section(
     section: Sequence[Candidate], newest: set[Candidate]
 ) -> tuple[bool, int, tuple[int, int]]:
-    """Sections without notes have no age. They go last, from the bottom, as the client cuts."""
+    """A sort key by which the section that is least missed comes first.
+
+    Sections without notes have no age. They go last, from the bottom, as the client cuts.
+    """
     has_newest = not newest.isdisjoint(section)
     if not any(one.has_note for one in section):
         return has_newest, _WITHOUT_NOTES, (0, -section[0].part.start)

@@ -175,7 +175,7 @@ class _Matcher:
                 continue
             keeps_all = sum(heir.parent is new for heir in heirs) == len(old.children)
             is_renamed = keeps_all and (heirs[0] in stayed or heirs[0].can_have_children)
-            if is_renamed or old.text == new.text or old.is_title and new.is_title:
+            if is_renamed or old.text == new.text or (old.is_title and new.is_title):
                 self._pair(old, new)
 
     def _pair(self, old: Node, new: Node) -> None:

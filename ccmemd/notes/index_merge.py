@@ -73,7 +73,10 @@ def shares_a_line(one: bytes, other: bytes) -> bool:
 
 
 def _merged_by_line(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
-    """None if the changes touch, or if both sides added or moved one entry, and it came twice."""
+    """The file as a merge by line gives it.
+
+    It is None if the changes touch, or if an entry that both sides added or moved came twice.
+    """
     our_file = MemoryIndex(ours)
     their_file = MemoryIndex(theirs)
     lines = merge_lines(MemoryIndex(base).lines, our_file.lines, their_file.lines, may_touch=False)
@@ -119,7 +122,7 @@ class _Item:
 
     @property
     def depth(self) -> int:
-        """A part can stand only under one of a lower depth, and goes before such siblings."""
+        """How deep a part lies. It stands only under a lower depth, and before such siblings."""
         if self.node.is_frontmatter:
             return 9
         if self.node.part.kind is PartKind.ROW:
@@ -128,7 +131,7 @@ class _Item:
 
 
 class _IndexMerge:
-    """It decides everything when it is made. A caller may overrule an item before `result`."""
+    """A merge by part, decided when it is made. A caller may overrule an item before `result`."""
 
     def __init__(self, base: bytes | None, ours: bytes, theirs: bytes, keep: Keep) -> None:
         self._keep = keep
@@ -189,8 +192,8 @@ class _IndexMerge:
         return self._item[node] if node else None
 
     def _stays(self, item: _Item) -> bool:
-        """An edit beats a deletion, and so does moving an entry to another section."""
-        if not item.base or item.ours and item.theirs:
+        """Whether a part is kept. An edit, or a move to another section, beats a deletion."""
+        if not item.base or (item.ours and item.theirs):
             return True
         (node,) = item.nodes
         if node.lines != item.base.lines:
@@ -223,7 +226,7 @@ class _IndexMerge:
         if placing.parent or item.base or placing.part.kind is PartKind.UNLOADED:
             return self._item_of(placing.parent)
         # What stood under no heading goes below the other side's title, and not above it.
-        if placing.part.level == 1 or item.ours and not self._has_base:
+        if placing.part.level == 1 or (item.ours and not self._has_base):
             return None
         own, other = (self._ours, self._theirs) if item.ours else (self._theirs, self._ours)
         return None if _title(own) else self._item_of(_title(other))
@@ -304,7 +307,10 @@ class _IndexMerge:
         return lines
 
     def _blank_lines(self, above: _Item | None, item: _Item) -> list[int | str]:
-        """Neighbours keep their spacing. New neighbours get that of their like on either side."""
+        """The blank lines above a part.
+
+        Neighbours keep their spacing. New neighbours get that of their like on either side.
+        """
 
         def spacing(node: Node | None) -> int | None:
             is_neighbour = node and self._item_of(node.previous) is above
@@ -359,7 +365,10 @@ def _interleaved(ours: list[_Item], theirs: list[_Item]) -> list[_Item]:
 
 
 def _with_open_parts_last(items: list[_Item]) -> list[_Item]:
-    """Code or a comment that is never closed would swallow what follows. Its heading comes too."""
+    """The items with any unclosed code or comment last, below its heading.
+
+    Anywhere else it would swallow what follows.
+    """
     ordered = [item for item in items if not item.node.is_open]
     for item in items:
         if item.node.is_open:
@@ -375,7 +384,7 @@ def _usual_spacing(above: Node, below: Node) -> int:
     if below.part.kind is PartKind.ROW:
         return 0
     is_paragraph = below.part.kind is PartKind.PROSE and not below.part.is_quoted
-    if is_paragraph and not above.part.level or below.is_frontmatter:
+    if (is_paragraph and not above.part.level) or below.is_frontmatter:
         return 1  # or it would carry on the part above
     if below.can_have_children and len(below.lines) > 1:
         return 1  # an underlined heading, or the head of a table

@@ -25,15 +25,19 @@ class Heading(NamedTuple):
 
 def marker(file: str, store: str = "") -> str:
     """The comment above a promoted note, by which it is known after either text is edited."""
-    file, store = (re.sub(r"[^a-zA-Z0-9./_-]", _percent, name) for name in (file, store))
-    comment = f"<!-- from the note {file} -->"
-    return f"{comment}<!-- in {store} -->" if store else comment
+    comment = f"<!-- from the note {_escaped(file)} -->"
+    return f"{comment}<!-- in {_escaped(store)} -->" if store else comment
 
 
 def promoted_texts(document: str) -> list[str]:
     """The text of each note that was promoted into a file."""
     below_markers = _MARKER_LINE.split(document)[1:]
     return [_NEXT_SECTION.split(text, maxsplit=1)[0] for text in below_markers]
+
+
+def _escaped(name: str) -> str:
+    """A name with nothing in it that could end a comment."""
+    return re.sub(r"[^a-zA-Z0-9./_-]", _percent, name)
 
 
 def _percent(match: re.Match[str]) -> str:

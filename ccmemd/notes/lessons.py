@@ -49,6 +49,7 @@ class Lesson(NamedTuple):
     store: Store
     file: str
     wording: Wording
+    root: str  # whose CLAUDE.md the store's sessions load
 
     @property
     def project(self) -> str:
@@ -95,8 +96,8 @@ def repeated_lessons(reader: Reader) -> list[list[Lesson]]:
     """
     groups: list[list[Lesson]] = []
     buckets: dict[int, list[int]] = {}
-    for root, lesson in sorted(_lessons(reader), key=lambda one: -len(one[1].wording.shingles)):
-        keys = _bands(root, lesson.wording)
+    for lesson in sorted(_lessons(reader), key=lambda one: -len(one.wording.shingles)):
+        keys = _bands(lesson.root, lesson.wording)
         votes = Counter(number for key in keys for number in buckets.get(key, ()))
         candidates = (groups[number] for number, _ in votes.most_common(_MOST_COMPARED))
         group = next((one for one in candidates if one[0].wording.is_like(lesson.wording)), None)
@@ -113,7 +114,7 @@ def repeated_lessons(reader: Reader) -> list[list[Lesson]]:
         group
         for group in groups
         if len({one.project for one in group}) >= FEWEST_PROJECTS
-        and not any(map(group[0].wording.is_like, promoted_in(root_of(reader, group[0].store))))
+        and not any(map(group[0].wording.is_like, promoted_in(group[0].root)))
     ]
 
 
@@ -130,11 +131,11 @@ def copies_of(reader: Reader, root: str, body: str) -> list[Lesson]:
     wording = wording_of(body)
     if wording is None:
         return []
-    return [one for its, one in _lessons(reader) if its == root and wording.is_like(one.wording)]
+    return [one for one in _lessons(reader) if one.root == root and wording.is_like(one.wording)]
 
 
-def _lessons(reader: Reader) -> Iterator[tuple[str, Lesson]]:
-    """Every note that could be a lesson, with its root."""
+def _lessons(reader: Reader) -> Iterator[Lesson]:
+    """Every note that could be a lesson."""
     projects = Projects(reader)
     folders = set()
     for store in reader.stores():
@@ -153,7 +154,7 @@ def _lessons(reader: Reader) -> Iterator[tuple[str, Lesson]]:
                 body = notes.parse(as_text(reader.content(note.digest) or b"")).body
                 wording = wording_of(body)
                 if wording:
-                    yield root, Lesson(store, note.file, wording)
+                    yield Lesson(store, note.file, wording, root)
 
 
 def _bands(root: str, wording: Wording) -> list[int]:

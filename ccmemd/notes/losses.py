@@ -137,7 +137,10 @@ class Causes:
         return max(moments, default=None)
 
     def _list_hidden_files(self, store_id: int) -> dict[tuple[int | None, object], StoredFile]:
-        """By size and mtime, which a move keeps, and by size and name, which a copy keeps."""
+        """A store's files in hidden folders.
+
+        Each is keyed by size and mtime, which a move keeps, and by size and name, as a copy has.
+        """
         hidden: dict[tuple[int | None, object], StoredFile] = {}
         for file in self._reader.files(store_id, only_others=True):
             if is_hidden(os.path.dirname(file.file)):

@@ -91,7 +91,7 @@ class _Incoming:
         self._base = {
             file: content
             for file, content in base.items()
-            if not is_list(file) or file in notes and self._ours(file) is not None
+            if not is_list(file) or (file in notes and self._ours(file) is not None)
         }
         for file in sorted(notes):
             self._find_place(file, copied)
@@ -128,7 +128,7 @@ class _Incoming:
         taken: dict[str, bytes] = {}
         for name in itertools.chain([file], (suffixed(file, n) for n in itertools.count(1))):
             path = f"{self._folder}/{name}"
-            if name != file and name in self._reserved or os.path.isdir(path):
+            if (name != file and name in self._reserved) or os.path.isdir(path):
                 continue
             ours = self._ours(name)
             if ours is None:
@@ -232,7 +232,9 @@ def _new_wiki_names(notes: Notes, renamed: dict[str, str]) -> dict[str, str]:
         for file, name in renamed.items()
         for old in wiki_names(file, notes[file].content)
     }
-    for file in notes.keys() - renamed.keys() if wiki else ():
+    if not wiki:
+        return wiki
+    for file in notes.keys() - renamed.keys():
         for kept in wiki_names(file, notes[file].content):
             wiki.pop(kept, None)
     return wiki

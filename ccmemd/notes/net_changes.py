@@ -119,8 +119,10 @@ class NetChanges:
             if event.event == "deleted":
                 if self._moved.explain(store, event.file or "", event.id, event.at):
                     found[event.id] = _CCMEMD
-            elif event.event == "created" and (write := self._moved.origin(store, event)):
-                found[event.id] = self._author_if_waiting(write, event.file or "") or _CCMEMD
+            elif event.event == "created":
+                write = self._moved.origin(store, event)
+                if write:
+                    found[event.id] = self._author_if_waiting(write, event.file or "") or _CCMEMD
         return found
 
     def _author_if_waiting(self, write: Event, file: str) -> Author | None:

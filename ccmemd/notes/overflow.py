@@ -72,7 +72,10 @@ class Overflow:
         return loading.load(as_text(shortest)).first_dropped is None
 
     def eviction_order(self, mtimes: Mapping[str, int], dead_lines: set[int]) -> list[list[Part]]:
-        """`dead_lines` are those with a link to a note that is not there."""
+        """The groups of parts that leave together, the least wanted first.
+
+        `dead_lines` are those with a link to a note that is not there.
+        """
         loaded = self._index.loaded
         is_full_of_lines = loaded.lines / _MOST_LINES >= loaded.units / _MOST_UNITS
         candidates = []
@@ -113,7 +116,7 @@ class Overflow:
         return Shortened(self._without(moved, file), self._note_with(moved, file, note), len(moved))
 
     def _find_movable(self) -> list[Part]:
-        """A heading with nothing below it moves like an entry. A secret is never copied."""
+        """The parts that may move out. An empty heading is one, and a secret never is."""
         parts = self._index.parts
         secret = secret_lines(self._index.body)
         has_content = {start for part in parts if part.is_content for start in part.under}
@@ -159,7 +162,7 @@ class Overflow:
         return index.rewritten(self._lines_with_link(kept, file))
 
     def _lines_with_link(self, kept: list[Part], file: str) -> list[int | str]:
-        """The link goes at the top, where the next overflow cannot cut it off."""
+        """The lines that stay, with the link at the top, where no overflow can cut it off."""
         above = list(itertools.takewhile(self._stays_above_the_link, kept))
         below = kept[len(above) :]
         lines = self._lines_of(above)
@@ -175,7 +178,7 @@ class Overflow:
         return part.start <= title.start if title else part.kind is PartKind.UNLOADED
 
     def _note_with(self, moved: list[Part], file: str, content: bytes | None) -> bytes:
-        """An entry that a session has written back into MEMORY.md is not added again."""
+        """The overflow note with the moved parts added, unless it has them already."""
         note = MemoryIndex(content or b"")
         there = _texts_of_parts(note)
         texts = {part.start: self._text_of(part) for part in self._index.parts}
@@ -211,7 +214,7 @@ class Overflow:
         return lines
 
     def _needs_a_blank_line(self, above: Part, part: Part) -> bool:
-        """Neighbours keep their spacing, as one blank line at most."""
+        """Whether a blank line goes between two parts. Neighbours keep their spacing."""
         lines = self._index.lines
         if above.end == part.start:
             return False

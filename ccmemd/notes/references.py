@@ -90,7 +90,7 @@ def rewritten(
 
 
 def _respelled(written: str, old: str, new: str) -> str:
-    """Where it can, this touches only the ending, so the link keeps its own way of escaping."""
+    """A link to a note's new name. If it can, it keeps its own way of escaping."""
     if new.startswith(old[:-3]):
         return written[:-3] + new[len(old) - 3 :]
     name = re.sub(r"[%#()<> ]", lambda match: f"%{ord(match[0]):02X}", posixpath.basename(new))

@@ -60,7 +60,7 @@ def is_list(file: str) -> bool:
 
 
 class StoreMerge:
-    """Once it is made, `writes` says what must change on our side, and `conflicts` what clashed."""
+    """A merge of two stores. `writes` says what changes on our side, `conflicts` what clashed."""
 
     def __init__(
         self,
@@ -109,7 +109,7 @@ class StoreMerge:
             return
         if ours and theirs and ours != old:
             self._join(file, file, self._text(self._ours, file), self._text(self._theirs, file))
-        elif ours == old or not self._is_edited(self._ours, file) and not theirs:
+        elif ours == old or (not self._is_edited(self._ours, file) and not theirs):
             self._take(file)
         elif ours:  # an edit beats a deletion
             self._revived[file] = self._ours
@@ -187,7 +187,7 @@ class StoreMerge:
         return alike[0] if len(alike) == 1 else None
 
     def _mend_memory_index(self) -> None:
-        """A note that outlived its deletion gets its entry back. A name that went loses its own."""
+        """Give back the entry of a note that outlived its deletion, and drop a lost name's."""
         side = self._ours if MEMORY_INDEX in self._ours.ids else self._theirs
         if MEMORY_INDEX not in side.ids:
             return
@@ -235,4 +235,4 @@ def _body_lines(content: bytes | None) -> Counter[str]:
 
 
 def _say_the_same(base: bytes | None, ours: bytes, theirs: bytes) -> bool:
-    return is_same_note(ours, theirs) or base is None and has_same_lines(ours, theirs)
+    return is_same_note(ours, theirs) or (base is None and has_same_lines(ours, theirs))

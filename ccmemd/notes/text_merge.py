@@ -63,7 +63,7 @@ def merge_lines(
     for edit in edits:
         if (edit.start, edit.end, edit.lines) == (last.start, last.end, last.lines):
             continue
-        if edit.start < last.end or edit.start == last.end and not may_touch:
+        if edit.start < last.end or (edit.start == last.end and not may_touch):
             return None
         if edit.start == last.end:
             # One side may already have taken in what the other added.
@@ -86,7 +86,7 @@ def _misplaces(above: _Edit, below: _Edit) -> bool:
     if first is None or below.opens_section:
         return False
     is_nested = first.startswith((" ", "\t", "|"))
-    return above.has_heading or is_nested and not above.lines
+    return above.has_heading or (is_nested and not above.lines)
 
 
 def has_run(lines: Sequence[str], run: Sequence[str]) -> bool:

@@ -68,7 +68,7 @@ def find_version(reader: Reader, store: Store, file: str | None, number: int) ->
 
 
 def without_undone_restores(reader: Reader, store: Store, history: History) -> History:
-    """A restore that was undone leaves its loss as it was, not as a removal on purpose."""
+    """The history without restores that were undone, which leave a loss as it was."""
     undone = created_files(reader, Stage.UNDONE)
     plain = {}
     for file, events in history.items():

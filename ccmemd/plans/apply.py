@@ -134,7 +134,8 @@ def _row(connection: Connection, step: Step, now: int, plan: Plan) -> StepRow:
         return StepRow(step.path, source=step.source, origin=plan.origin)
     if isinstance(step, LinkStep):
         return StepRow(step.path, link_to=step.target)
-    before, after = step.before, step.after
+    before = step.before
+    after = step.after
     either = before or after
     return StepRow(
         step.path,

@@ -153,7 +153,7 @@ class Plan:
         link = self._steps.get(f"{path}/")
         if isinstance(link, LinkStep):
             return not link.is_removed
-        return path in self._steps or path not in self._moved and os.path.lexists(path)
+        return path in self._steps or (path not in self._moved and os.path.lexists(path))
 
     def found(self, path: str) -> State | None:
         """The file as it is on disk, whatever is planned for it."""

@@ -104,7 +104,8 @@ def _replay_move(plan: Plan, source: str, path: str) -> None:
 
 def _replay_change(reader: Reader, plan: Plan, row: StepRow, later: list[FileSide]) -> None:
     current = plan.read(row.path)
-    old, new = FileSide.before(row), FileSide.after(row)
+    old = FileSide.before(row)
+    new = FileSide.after(row)
     if new.holds(current):
         return
     if old.is_forgotten or new.is_forgotten:

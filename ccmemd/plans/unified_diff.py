@@ -64,7 +64,8 @@ def _grouped(changes: list[Replacement], context: int) -> list[list[Replacement]
 
 def _with_context(group: list[Replacement], context: int, old_length: int) -> Replacement:
     """The lines that a hunk covers on each side."""
-    first, last = group[0], group[-1]
+    first = group[0]
+    last = group[-1]
     above = min(context, first.old.start)
     below = min(context, old_length - last.old.stop)
     return Replacement(

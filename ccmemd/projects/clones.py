@@ -58,7 +58,8 @@ def _without_joined(group: list[Project], projects: Projects) -> list[Project]:
 
 
 def _are_joined(one: Project, other: Project, projects: Projects) -> bool:
-    first, second = one.store, other.store
+    first = one.store
+    second = other.store
     if first.path == second.path or first.notes_folder == second.notes_folder:
         return True
     lineage = projects.lineage

@@ -138,7 +138,8 @@ def is_in_same_place(one: Identity, other: Identity) -> bool:
 
 
 def _compare_remotes(one: Identity, other: Identity) -> Sameness:
-    ours, theirs = one.remote or "", other.remote or ""
+    ours = one.remote or ""
+    theirs = other.remote or ""
     if _path(ours) != _path(theirs):
         reason = f"they have different git remotes, {ours} and {theirs}"
         # A fork and a renamed repository look just like two projects from one starter commit.

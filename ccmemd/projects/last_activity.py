@@ -53,7 +53,8 @@ class Activity:
             if is_within(directory, worktree):
                 return main
         with contextlib.suppress(OSError):
-            if checkout := self._disk.ask(directory, repository.checkout_of, directory):
+            checkout = self._disk.ask(directory, repository.checkout_of, directory)
+            if checkout:
                 return self._disk.ask(checkout, repository.named_main_checkout, checkout)
         return None
 

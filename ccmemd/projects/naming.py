@@ -26,7 +26,8 @@ def find_store(reader: Reader, wanted: str | None, here: str, *, literal: bool =
     An earlier store of a project means its live one, unless `literal` and it alone is named.
     """
     if wanted is None:
-        if store := loaded_in(reader, here).store:
+        store = loaded_in(reader, here).store
+        if store:
             return store
         cause = f"Claude Code has no notes for {short_path(here)} yet"
         raise NoStore(cause, _why_none(reader, here))
@@ -55,7 +56,7 @@ def find_destination(reader: Reader, wanted: str | None, here: str) -> Destinati
     is_path = wanted is None or (is_folder and ("/" in wanted or wanted in (".", "..", "~")))
     stores = reader.every_store()
     is_a_store = any(directory in (s.real_folder, s.folder.removesuffix("/memory")) for s in stores)
-    is_a_store &= all(store.path != directory for store in stores)
+    is_a_store = is_a_store and all(store.path != directory for store in stores)
     if wanted is not None and (not is_path or is_a_store):
         try:
             return Destination.of(find_store(reader, wanted, here))
@@ -153,7 +154,8 @@ def _why_none(reader: Reader, path: str) -> Advice:
     switch = switched_off_by(current_root(reader), path) if os.path.isdir(path) else None
     if switch:
         return f"Memory is switched off there by {short_path(switch)}."
-    if store := left_behind(reader.stores(), path):
+    store = left_behind(reader.stores(), path)
+    if store:
         return Remedy(f"Its notes stayed behind at {store.label}", ("relink", store.selector))
     return "Name a store: `ccmemd status --all` lists them."
 
@@ -165,7 +167,8 @@ def _candidates(stores: list[Store], wanted: str, here: str) -> Iterator[list[St
         return
     typed = absolute(wanted, here)
     for path in dict.fromkeys([typed, os.path.realpath(typed)]):
-        name, own = encode(path), [s for s in stores if s.kind.traits.is_default]
+        name = encode(path)
+        own = [s for s in stores if s.kind.traits.is_default]
         yield [s for s in stores if path in (s.folder, s.folder.removesuffix("/memory"))]
         yield [s for s in own if (path, name) == (s.workspace, s.name)]
         yield [s for s in own if path == s.workspace]

@@ -32,7 +32,8 @@ def known_notes(reader: Reader, store: Store, *, ever_listed: bool = False) -> N
     for event in events_of(reader, store):
         if ever_listed and event.file == MEMORY_INDEX:
             for link in notes.links(as_text(reader.content(event.digest) or b"")):
-                if name := inside(link.target, (store.folder, store.notes_folder)):
+                name = inside(link.target, (store.folder, store.notes_folder))
+                if name:
                     digests.setdefault(name, None)
         for name in filter(None, (event.old_file, event.file)):
             digests[name] = event.digest or digests.get(name)

@@ -30,7 +30,8 @@ def checked_output(reader: Reader, name: str, here: str) -> str:
     named = absolute(name, here)
     real = os.path.realpath(os.path.join(here, os.path.expanduser(name)))
     advice = "Nothing was written. Give -o a file somewhere else."
-    if whose := _owner(reader, named, real, here):
+    whose = _owner(reader, named, real, here)
+    if whose:
         raise Failure(f"{short_path(named)} is among {whose}", advice)
     if os.path.isfile(real) and os.stat(real).st_nlink > 1:
         raise Failure(f"{short_path(named)} is a hard link, and may be a note elsewhere", advice)

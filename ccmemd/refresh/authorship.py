@@ -24,7 +24,10 @@ _TRANSCRIPTS_LAST = 30 * DAY
 
 
 def catch_up(index: "Index", *, everywhere: bool) -> Iterator[None]:
-    """Unless `everywhere`, only the transcripts beside the stores that just changed are read."""
+    """Find who made the new changes.
+
+    Unless `everywhere`, only the transcripts beside the stores that just changed are read.
+    """
     return _in_slices(_steps(lambda: index, everywhere=everywhere))
 
 

@@ -24,7 +24,10 @@ def ask_for_scan(report: Callable[[int, int], None]) -> bool:
     first = last = daemon_state.read()
     asked = False
     moved_at = time.monotonic()
-    while first and (state := daemon_state.read()):
+    while first:
+        state = daemon_state.read()
+        if not state:
+            break
         if state.pid != first.pid:
             first = state
             asked = False

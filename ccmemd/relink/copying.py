@@ -29,7 +29,8 @@ def copy_notes(
 
 def workspace_folder(store: Store) -> str | None:
     """The path of a store's notes below its workspace, if it is a link that leads there."""
-    projects, real = os.path.realpath(f"{store.root}/projects"), store.notes_folder
+    projects = os.path.realpath(f"{store.root}/projects")
+    real = store.notes_folder
     for workspace in (store.moved_to, store.path) if store.kind.traits.is_default else ():
         if workspace and is_within(real, workspace) and not is_within(projects, workspace):
             return real[len(workspace) :]
@@ -88,7 +89,8 @@ def _may_be_a_link(store: Store, folder: str) -> bool:
 
 def _link_target(store: Store, destination: str) -> str | None:
     """Where the new store should lead, if the old one is a link that can be made again."""
-    projects, real = os.path.realpath(f"{store.root}/projects"), store.real_folder
+    projects = os.path.realpath(f"{store.root}/projects")
+    real = store.real_folder
     if not store.kind.traits.is_default or not real or real == f"{projects}/{store.name}/memory":
         return None
     inside = workspace_folder(store)

@@ -29,9 +29,11 @@ def group_moves(pairs: Iterable[tuple[Store, str]]) -> list[FolderMove]:
     """The moves, largest first. Workspaces that kept their place below a folder are one."""
     groups: dict[tuple[str, str], list[tuple[Store, str]]] = {}
     for store, destination in pairs:
-        old, new = store.workspace or store.name, destination
+        old = store.workspace or store.name
+        new = destination
         while "/" in old[1:] and "/" in new[1:] and os.path.basename(old) == os.path.basename(new):
-            old, new = os.path.dirname(old), os.path.dirname(new)
+            old = os.path.dirname(old)
+            new = os.path.dirname(new)
         groups.setdefault((old, new), []).append((store, destination))
     moves = []
     for (old, new), members in groups.items():

@@ -104,10 +104,12 @@ class Handover:
             )
 
     def _keep_only_own_notes(self) -> None:
-        own, folder = self._shares[None], self.store.notes_folder
+        own = self._shares[None]
+        folder = self.store.notes_folder
         # Lines go before the notes that they point at.
         for file in sorted({*self._notes, *own}, key=lambda file: (not is_index(file), file)):
-            path, present = f"{folder}/{file}", self._notes.get(file)
+            path = f"{folder}/{file}"
+            present = self._notes.get(file)
             if file in own:
                 self._plan.write(path, own[file].content, own[file].mtime_ns, mode=own[file].mode)
             elif present and len(present.content) > LARGEST_KEPT:

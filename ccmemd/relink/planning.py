@@ -93,7 +93,7 @@ def relink_many(
     lineage = lineage or Lineage(reader)
 
     def precedence(pair: Pair) -> tuple[bool, float]:
-        """After two moves both stores lead to one place, and the newer notes keep their names."""
+        """A sort key by which, of two stores for one place, the newer notes keep their names."""
         store, _ = pair
         return lineage.is_superseded(store), -(store.modified_at or 0)
 

@@ -83,7 +83,8 @@ def _folders(reader: Reader, store: Store, destination: str, has_left: bool) -> 
 
     Memory is kept by repository but transcripts by folder, so subfolders have their own.
     """
-    root, old = store.root, store.workspace
+    root = store.root
+    old = store.workspace
     own = os.path.dirname(store.folder)
     if os.path.dirname(own) != f"{root}/projects":
         return {}

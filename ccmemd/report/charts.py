@@ -56,12 +56,12 @@ _FEWEST_BARS = 7
 
 class _Bars(pygal.StackedBar):  # type: ignore[misc]
     def teardown(self) -> None:
-        """pygal forgets its scales once it has drawn, and our own marks need them."""
+        """Keep the scales, which pygal forgets once it has drawn and our own marks need."""
         object.__setattr__(self, "scales", self.view)  # a plain assignment would be forgotten too
         super().teardown()
 
     def _tooltip_and_print_values(self, *_: object) -> None:
-        """They are for pygal's own script, and a third of the time that drawing takes."""
+        """Draw no tooltips: only pygal's script uses them, and they take a third of the time."""
 
 
 def draw(report: Report, *, of_one_project: bool) -> list[Chart]:

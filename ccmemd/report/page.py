@@ -72,5 +72,5 @@ def page_of(reader: Reader, report: Report) -> ReportPage:
 
 
 def _redacted(advice: Remedy) -> Remedy:
-    """A failing channel's error may quote its address, token and all."""
+    """The advice without secrets: a failing channel's error may quote its token."""
     return advice._replace(sentence=redact(advice.sentence))

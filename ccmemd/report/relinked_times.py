@@ -22,7 +22,7 @@ class RelinkedTimes:
     def __init__(
         self, lineage: Lineage, spans: Mapping[int, Sequence[Span]], relinked: Iterable[Store]
     ) -> None:
-        """The `relinked` stores are so still. Others were until their project moved back."""
+        """`relinked` has the stores that are so still. Others were until a move back."""
         self._times = _times_until_moved_back(lineage, spans)
         for store in relinked:
             times = self._times.setdefault(store.id, [])

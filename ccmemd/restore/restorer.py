@@ -109,7 +109,8 @@ class _Restorer:
         )
         if older:
             plan.remarks.append(self._restoring("To bring one back", older[0]))
-        if latest := next(bursts(events[-1] for events in self._history.values()), None):
+        latest = next(bursts(events[-1] for events in self._history.values()), None)
+        if latest:
             self._mention_overwritten(latest[-1].at)
 
     def _previous(self, file: str) -> Event:
@@ -155,7 +156,8 @@ class _Restorer:
         old = plan.read(index)
         if newer and current and old is not None and old != current:
             numbers = set().union(*lines_naming(current, self._store, newer).values())
-            if (merged := with_numbered_parts(old, current, numbers)) != old:
+            merged = with_numbered_parts(old, current, numbers)
+            if merged != old:
                 plan.write(index, merged, remark="with the lines of newer notes")
 
     def _take_emptied_for_deleted(self) -> None:
@@ -242,9 +244,11 @@ class _Restorer:
             warn_if_cut_off(self._plan, self._store.folder)
 
     def _add_lines(self, index: Event, numbers: set[int] | None) -> None:
-        path, old = self._path(MEMORY_INDEX), self._reader.content(index.digest) or b""
+        path = self._path(MEMORY_INDEX)
+        old = self._reader.content(index.digest) or b""
         current = self._plan.read(path) or b""
-        if (merged := with_numbered_parts(current, old, numbers)) != current:
+        merged = with_numbered_parts(current, old, numbers)
+        if merged != current:
             self._plan.write(path, old if has_same_lines(merged, old) else merged)
 
     def _put(self, file: str, event: Event) -> bytes | None:
@@ -276,7 +280,8 @@ class _Restorer:
     def _index_lost_in(self, burst: list[Event]) -> Event | None:
         """The MEMORY.md that went with these notes, even if a new session has begun another."""
         events = self._history.get(MEMORY_INDEX, [])
-        if deleted := next((event for event in burst if event.file == MEMORY_INDEX), None):
+        deleted = next((event for event in burst if event.file == MEMORY_INDEX), None)
+        if deleted:
             return deleted
         for old, new in itertools.pairwise(events):
             if burst[-1].at <= new.at <= burst[0].at and new.event == "modified":

@@ -28,7 +28,8 @@ def changes_in(
 
 
 def _described(reader: Reader, store: Store, change: NetChange, masked: bool) -> ReviewItem:
-    before, after = change.before, change.after
+    before = change.before
+    after = change.after
     new_secrets = credentials_in(change.file, after or b"")
     old_secrets: set[str] = set()
     if change.event is not NetEvent.CREATED and (new_secrets or masked):

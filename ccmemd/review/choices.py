@@ -66,7 +66,8 @@ class ChosenPlan(NamedTuple):
 def plan_choices(reader: Reader, choices: Sequence[ReviewChoice]) -> ChosenPlan:
     """The one plan for all that was chosen."""
     plan = Plan("")
-    taken, stale = [], []
+    taken = []
+    stale = []
     for choice in choices:
         if choice.action is ReviewAction.KEEP or _is_as_shown(plan, choice.item):
             taken.append(choice)
@@ -83,7 +84,7 @@ def plan_choices(reader: Reader, choices: Sequence[ReviewChoice]) -> ChosenPlan:
 
 
 def _let_lines_follow_notes(plan: Plan, reader: Reader, choices: list[ReviewChoice]) -> None:
-    """A note and its line are asked about apart, and what was chosen for the note decides both.
+    """Make what was chosen for a note decide its line in MEMORY.md too.
 
     A MEMORY.md that was edited by hand stays as it was written.
     """
@@ -91,7 +92,8 @@ def _let_lines_follow_notes(plan: Plan, reader: Reader, choices: list[ReviewChoi
     stores = {choice.item.store.id: choice.item.store for choice in choices}
     lines_of = functools.cache(lambda store_id: NoteLines(plan, reader, stores[store_id]))
     for item, action, _ in choices:
-        store, change = item.store, item.change
+        store = item.store
+        change = item.change
         if action not in (ReviewAction.REVERT, ReviewAction.HUNKS) or item.conflict:
             continue
         if not store.kind.traits.has_memory_index or f"{store.folder}/{MEMORY_INDEX}" in edited:
@@ -152,7 +154,8 @@ def mark_seen(items: Sequence[ReviewItem]) -> None:
 
 def _add(plan: Plan, reader: Reader, choice: ReviewChoice) -> None:
     item, action, content = choice
-    store, change = item.store, item.change
+    store = item.store
+    change = item.change
     path = _path(item)
     if action is ReviewAction.PROMOTE:
         add_promotion(plan, reader, store, change.file)

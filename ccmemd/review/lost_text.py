@@ -53,7 +53,8 @@ def has_shrunk(before: bytes, after: bytes) -> bool:
     """Whether a note is down to half of its body or less."""
     if len(after) >= len(before):
         return False
-    old, new = len(_body(before)), len(_body(after))
+    old = len(_body(before))
+    new = len(_body(after))
     is_emptied = old > 0 and new == 0
     return is_emptied or (new <= old / 2 and old - new >= _LEAST_LOSS)
 
@@ -64,5 +65,5 @@ def _body(content: bytes) -> str:
 
 
 def _words(content: bytes) -> set[str]:
-    """Characters stand for words in the scripts that put no spaces between them."""
+    """The words of a note's body. In scripts without spaces, each character is one."""
     return set(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", _body(content).lower()))

@@ -26,7 +26,7 @@ class NoteLines:
         self._graph = LinkGraph(self._history.keys(), folders, self._last_text)
 
     def after_reverting_the_index(self, change: NetChange) -> None:
-        """A new note that stays keeps its line, and a note that stays away gets none back."""
+        """Keep the line of each new note that stays, and give none back to a deleted note."""
         was_listed = self._graph.listed_in(as_text(change.after or b""))
         is_listed = self._listed()
         unlisted = sorted(was_listed - is_listed)
@@ -40,7 +40,7 @@ class NoteLines:
             self._remark("gets no line back for a note that stays deleted", gone)
 
     def after_bringing_back(self, change: NetChange) -> None:
-        """A note that returns, from a deletion or to its old name, has the line that it had."""
+        """Give a note that returns, from a deletion or to its old name, the line that it had."""
         file = change.old_file or change.file
         if change.old_file and not self._is_there(change.file):
             self._drop_lines([change.file])

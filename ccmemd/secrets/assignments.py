@@ -86,13 +86,15 @@ def _is_credential(value: str, kind: str, sign: str | None, quote: str | None) -
         return False
     if is_setting and kind == "password":
         # A form's label or message is no password: "password": "Mot de passe".
-        is_wording = " " in value and sign != "=" or not value.isascii()
-        return value.count(" ") < 4 and (not is_wording or is_opaque(value) and " " not in value)
+        is_wording = (" " in value and sign != "=") or not value.isascii()
+        return value.count(" ") < 4 and (not is_wording or (is_opaque(value) and " " not in value))
     if " " in value or not value.isascii():
         return False
     if is_setting:
-        return is_opaque(value) or len(value) >= 10 and value.isalpha()
-    if _CODE.search(value) and kind != "password" or len(value) < 24 and _PHRASE.fullmatch(value):
+        return is_opaque(value) or (len(value) >= 10 and value.isalpha())
+    if (_CODE.search(value) and kind != "password") or (
+        len(value) < 24 and _PHRASE.fullmatch(value)
+    ):
         return False
     if sign is None:
         # Anything can follow a mere space, so the value must look the part by itself.

@@ -370,4 +370,4 @@ def _is_listed_value(label: Label, word: _Word, gap: str, *, is_alone: bool) -> 
     if label.announces is Announced.PASSWORD and not is_mixed(word.text):
         return words.stands_out(word.text)
     is_named = word.ends_clause and compiled(_SIGN, _MARKUP, "$").search(gap[-12:])
-    return words.stands_out(word.text) or bool(is_named) and _fits(label, word, plain=False)
+    return words.stands_out(word.text) or (bool(is_named) and _fits(label, word, plain=False))

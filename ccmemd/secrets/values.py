@@ -51,12 +51,12 @@ def is_literal(value: str) -> bool:
 def is_opaque(value: str) -> bool:
     """Whether it is a literal that holds a digit, or is long and random."""
     has_digit = any(map(str.isdigit, value))
-    return is_literal(value) and (has_digit or is_random(value) and len(value) >= 20)
+    return is_literal(value) and (has_digit or (is_random(value) and len(value) >= 20))
 
 
 def is_header_value(value: str) -> bool:
     """Whether it is opaque, or longer than any word that could follow "Bearer" in a sentence."""
-    return is_opaque(value) or len(value) >= 16 and value.isalpha() and is_literal(value)
+    return is_opaque(value) or (len(value) >= 16 and value.isalpha() and is_literal(value))
 
 
 def is_mixed(value: str) -> bool:

@@ -60,7 +60,7 @@ def could_be_password(word: str) -> bool:
         return is_scrambled(word)
     has_letter = re.search(r"[^\W\d_]", word)
     has_more = re.search(r"\d|\w[!@#$%^&*]+\w", word)
-    is_several_words = len(parts) >= 4 and "_" not in word or len(word) >= 20 and word.isalpha()
+    is_several_words = (len(parts) >= 4 and "_" not in word) or (len(word) >= 20 and word.isalpha())
     return bool(has_letter and (has_more or is_several_words))
 
 
@@ -123,4 +123,4 @@ def _is_possible(word: str) -> bool:
 
 
 def _describes(word: str) -> bool:
-    return bool(_DESCRIBING.fullmatch(word) or not word.isdigit() and STOCK.fullmatch(word))
+    return bool(_DESCRIBING.fullmatch(word) or (not word.isdigit() and STOCK.fullmatch(word)))

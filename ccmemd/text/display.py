@@ -63,5 +63,5 @@ def shell_word(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """For comparing names whatever their letter case and Unicode spelling."""
+    """A name in a form that compares equal whatever its letter case and Unicode spelling."""
     return unicodedata.normalize("NFC", text).casefold()

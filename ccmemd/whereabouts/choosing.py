@@ -94,7 +94,7 @@ class Chooser:
     def _unless_taken(
         self, store: Store, stores: list[Store], choices: dict[int, Choice]
     ) -> Choice:
-        """Of two workspaces that were in use side by side, only one can have become a folder."""
+        """A store's choice, given that two workspaces used side by side cannot be one folder."""
         mine = choices[store.id].likely
         if mine is None:
             return choices[store.id]

@@ -27,7 +27,7 @@ def is_on() -> bool:
 
 
 def masked(text: str) -> str:
-    """For a title, a name or a remark."""
+    """A title, a name or a remark with its secrets masked, unless `--show-secrets` is given."""
     from ccmemd.secrets import redact
 
     return redact(text) if _is_on else text

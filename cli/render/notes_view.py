@@ -26,7 +26,7 @@ def show_list(notes: list[DescribedNote]) -> None:
 
 
 def show_text(shown: ShownNote) -> None:
-    """Only the text goes to stdout, so that it can be piped."""
+    """Print a note. Only its text goes to stdout, so that it can be piped."""
     if not shown.is_current:
         note = shown.note
         when = times.local(note.modified_at)

@@ -37,7 +37,7 @@ Part = str | Styled
 
 
 def command(text: Advice) -> Styled:
-    """Something to type."""
+    """A command, styled as something to type."""
     return Styled(text if isinstance(text, str) else text.typed, "cyan")
 
 
@@ -46,12 +46,12 @@ def status_word(status: str) -> Styled:
 
 
 def say(*parts: Part) -> None:
-    """One line, never broken, so that a path or a command in it can be copied."""
+    """Print one line, never broken, so that a path or a command in it can be copied."""
     print_document("".join(map(_render, parts)) + "\n")
 
 
 def paragraph(text: str, indent: str = "", style: str = "") -> None:
-    """Prose, broken between words at the terminal's width."""
+    """Print prose, broken between words at the terminal's width."""
     import textwrap
 
     room = max(20, min(width(), 100) - len(indent))
@@ -67,7 +67,7 @@ def advise(
     style: str = "",
     mask: Callable[[str], str] = str,
 ) -> None:
-    """Its sentence, then its command on a line of its own, so that it can be copied."""
+    """Print a remedy's sentence, then its command on a line of its own, to be copied."""
     remedy = Remedy.of(advice)
     paragraph(mask(opening + remedy.introduction), indent, style)
     if remedy.command:
@@ -84,7 +84,7 @@ def table(
     page: int | None = None,
     narrowest: int = 12,
 ) -> None:
-    """Aligned columns. A cell that does not fit moves to the next line.
+    """Print aligned columns. A cell that does not fit moves to the next line.
 
     Only the columns in `shorten` are cut, to fit the `page` (by default the terminal's width).
     """
@@ -163,7 +163,7 @@ def cut_end(text: str, room: int) -> str:
 
 
 def cut_middle(text: str, room: int, *, start: int | None = None) -> str:
-    """The end of a path says most, so only a quarter of the room goes to its start."""
+    """A text cut to fit. The end of a path says most, so its start gets only a quarter."""
     text = printable(text)
     if _cells(text) <= room:
         return text
@@ -180,7 +180,7 @@ cut_start: Callable[[str, int], str] = functools.partial(cut_middle, start=0)
 
 
 def print_json(value: object) -> None:
-    """ASCII only, so that any byte of a file name survives. Indented for a person."""
+    """Print JSON in ASCII, so that any byte of a file name survives. A terminal gets indents."""
     print_document(json.dumps(value, indent=2 if sys.stdout.isatty() else None) + "\n")
 
 
@@ -189,7 +189,7 @@ def warn(text: str) -> None:
 
 
 def complain(cause: str, *advice: Advice) -> None:
-    """On a terminal, prose is broken between words. An indented line is something to copy."""
+    """Print an error and its advice. An indented line is one to copy, and is never broken."""
     import textwrap
 
     lines = [f"ccmemd: {cause}"]
@@ -236,7 +236,7 @@ def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
 
 @functools.cache
 def width() -> int:
-    """Unbounded for a pipe, where a row must stay one line."""
+    """The width of the terminal. It is unbounded for a pipe, where a row must stay one line."""
     columns = os.environ.get("COLUMNS", "")
     if columns.isdecimal() and int(columns):
         return int(columns)
@@ -269,7 +269,7 @@ def _cells(part: Part) -> int:
 
 
 def print_document(text: str) -> None:
-    """Text that the caller has already made safe for its own format."""
+    """Print text that the caller has already made safe for its own format."""
     sys.stdout.buffer.write(text.encode("utf-8", "surrogateescape"))
     if sys.stdout.line_buffering:
         sys.stdout.flush()

@@ -119,7 +119,7 @@ def _command(concern: Concern) -> Part:
 
 
 class _StoreTables:
-    """Unless asked for more, only the stores that need attention, and no more than fit a screen."""
+    """The tables of stores. By default they show what needs attention, and fit a screen."""
 
     def __init__(self, facts: Overview, everything: bool) -> None:
         self._facts = facts

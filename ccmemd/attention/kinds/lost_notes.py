@@ -48,7 +48,7 @@ def _took_memory_index(situation: Situation, store: Store, first_event: int) -> 
 
 @finds(REMOVED)
 def removed(situation: Situation) -> Iterator[Concern]:
-    """A store that went long ago, or on purpose, matters only to someone who asks about it."""
+    """A concern for each removed store that was asked about, unless it is a loss already."""
     for project in situation.in_state(ProjectState.REMOVED):
         store = project.store
         if all(loss.store.id != store.id for loss in situation.losses):

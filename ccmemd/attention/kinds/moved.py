@@ -116,7 +116,7 @@ def relinking_all(projects: Projects, moves: list[Concern]) -> Remedy | None:
 
 
 def _with_own_store(projects: list[Project]) -> list[Project]:
-    """A team's or an agent's store goes with its workspace, whose own store speaks for it."""
+    """The projects of main memories, which speak for their teams' and agents' stores too."""
     return [project for project in projects if project.store.kind.traits.is_main_memory]
 
 

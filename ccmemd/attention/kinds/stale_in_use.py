@@ -22,6 +22,7 @@ def stale_in_use(situation: Situation) -> Iterator[Concern]:
     from ...projects.usage import IN_USE_WITHIN, Freshness, freshness_of, last_used
 
     now = situation.now
+    # These would be stale but in use if a session had just loaded them, which is cheap to tell.
     old = [
         project
         for project in situation.in_state(ProjectState.IN_USE)

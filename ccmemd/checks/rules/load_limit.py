@@ -43,7 +43,7 @@ def near_limit(checked: CheckedStore) -> Iterator[Problem]:
 
 
 def _excess(loaded: Loaded) -> str:
-    """In words, the limits that MEMORY.md is past."""
+    """The limits that MEMORY.md is past, in words."""
     over = []
     if loaded.lines > MOST_LINES:
         over.append(f"{count(loaded.lines, 'line')} (the limit is {MOST_LINES:,})")

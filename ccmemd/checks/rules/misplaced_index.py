@@ -76,7 +76,10 @@ def _only_store_with_its_notes(lookups: Lookups, root: str, file: str, text: str
 
 
 def _names_to_look_at(projects: str) -> list[str]:
-    """One system call for each project. A link is not followed here, since it could hang."""
+    """The project folders that hold a MEMORY.md or are links, at one system call each.
+
+    A link is not followed here, since it could hang.
+    """
     with os.scandir(projects) as entries:
         return [
             entry.name
@@ -86,7 +89,7 @@ def _names_to_look_at(projects: str) -> list[str]:
 
 
 def _is_unloaded(lookups: Lookups, root: str, file: str, store: str | None) -> bool:
-    """A setting, a link or an import can make any folder's MEMORY.md a loaded one."""
+    """Whether a MEMORY.md is there, and no setting, link or import has sessions load it."""
     real = lookups.resolve(file)
     if real is None or not lookups.ask(real, os.path.isfile, real):
         return False

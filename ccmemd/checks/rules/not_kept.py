@@ -96,7 +96,9 @@ def _linked(checked: CheckedStore, others: list[str]) -> dict[str, str]:
 
 @check("unchecked", Severity.ADVICE, Aspect.STORE)
 def unchecked(checked: CheckedStore) -> Iterator[Problem]:
-    for file in (file for file, digest in checked.digests.items() if not digest):
+    for file, digest in checked.digests.items():
+        if digest:
+            continue
         if checked.sizes[file] > LARGEST_KEPT:
             cause = f"larger than {LARGEST_KEPT >> 20} MB"
             remedy = "Split it, or shorten it."

@@ -43,7 +43,10 @@ def ignored_memory_directory(lookups: Lookups) -> Iterator[SetupProblem]:
 
 @check("ignored-memory-directory", Severity.WARNING, Aspect.SETUP)
 def local_settings_in_the_root(lookups: Lookups) -> Iterator[SetupProblem]:
-    """That file looks user-wide, but applies only to sessions started in the home folder."""
+    """Find a folder named in a root's settings.local.json.
+
+    That file looks user-wide, but applies only to sessions started in the home folder.
+    """
     local_roots = [root.path for root in lookups.reader.roots() if not root.remote]
     for root in local_roots:
         file = lookups.ask(root, settings_file.read, f"{root}/settings.local.json")

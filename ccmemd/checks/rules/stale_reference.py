@@ -113,7 +113,10 @@ def _is_gone(checked: CheckedStore, file: str, workspace: str, cited: str) -> bo
 def _was_there(
     lookups: Lookups, workspace: str, citation: _Citation, wording_of: Callable[[str], _Wording]
 ) -> bool:
-    """Git's history decides. Without one, the words must plainly be about this workspace."""
+    """Whether the workspace once had a cited file.
+
+    Git's history decides. Without one, the words must plainly be about this workspace.
+    """
     is_absolute = citation.path.startswith(("/", "~"))
     path = os.path.relpath(absolute(citation.path), workspace) if is_absolute else citation.path
     committed = _file_list(lookups, committed_files, workspace)
@@ -135,6 +138,6 @@ def _wording_of(line: str) -> _Wording:
 
 @functools.lru_cache(maxsize=2)
 def _file_list(lookups: Lookups, lister: Callable[[str], list[str]], path: str) -> FileList | None:
-    """None if the disk does not answer."""
+    """The files that `lister` finds at a path, or None if the disk does not answer."""
     paths = lookups.ask(path, lister, path)
     return None if paths is None else FileList(paths)

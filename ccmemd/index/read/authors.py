@@ -141,7 +141,7 @@ def first_look(reader: Reader, store_id: int) -> float:
 
 
 def steps_near(reader: Reader, paths: Iterable[str]) -> list[DatedStep]:
-    """Newest first: those at these real paths, and every move and link."""
+    """The journal's steps at these real paths, and every move and link, newest first."""
     columns = ", ".join(f's."{name}"' for name in StepRow._fields)
     query = f"""SELECT {columns}, o.at, o.state IN (?, ?)
         FROM steps s JOIN operations o ON o.id = operation_id

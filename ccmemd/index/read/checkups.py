@@ -32,7 +32,7 @@ class StoreLocation(NamedTuple):
 
 
 def locations(reader: Reader, real_folder: str | None = None) -> list[StoreLocation]:
-    """Of every store on disk, or of those that lead to one folder."""
+    """The location of every store on disk, or of those that lead to one folder."""
     query = f"SELECT {', '.join(StoreLocation._fields)} FROM v_stores WHERE status != 'REMOVED'"
     which = "?1 IS NULL" if real_folder is None else "real_folder = ?1"
     return [
@@ -103,7 +103,7 @@ class FindingCount(NamedTuple):
 
 
 def counts_by_store(reader: Reader) -> dict[int, FindingCount]:
-    """By id, for the stores that have any."""
+    """The count of findings by store id, for the stores that have any."""
     query = """SELECT store_id, note_errors + place_errors AS errors,
         note_warnings + place_warnings AS warnings FROM checkups WHERE errors OR warnings"""
     return {row[0]: FindingCount(*row[1:]) for row in reader.rows(query)}

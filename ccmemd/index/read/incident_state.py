@@ -13,7 +13,7 @@ Transition = tuple[str | None, str | None]  # digests before and after; None for
 
 
 class IncidentState(NamedTuple):
-    """It holds only numbers, so that `forget` has nothing to erase here. Keys are store ids."""
+    """The incidents on record, by store id. They are only numbers, so `forget` leaves them."""
 
     through: int  # the last file event that was looked at
     at: float
@@ -39,14 +39,14 @@ def first_event_id(reader: Reader, store_id: int) -> int:
 
 
 def event_before(reader: Reader, event: Event) -> Event | None:
-    """Of the same file."""
+    """The event of the same file that came before this one."""
     query = """SELECT * FROM v_events WHERE store_id = ? AND file = ? AND id < ?
         ORDER BY id DESC LIMIT 1"""
     return next(map(Event._make, reader.rows(query, event.store_id, event.file, event.id)), None)
 
 
 def kept_events(reader: Reader, ids: list[int]) -> list[Event]:
-    """Those of them whose content has been neither forgotten nor thinned away."""
+    """The events with these ids whose content has been neither forgotten nor thinned away."""
     query = """SELECT * FROM v_events
         WHERE id IN (SELECT value FROM json_each(?)) AND digest IS NOT NULL ORDER BY id"""
     return list(map(Event._make, reader.rows(query, json.dumps(ids)))) if ids else []

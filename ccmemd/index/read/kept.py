@@ -35,6 +35,6 @@ def digests(reader: Reader, start: str = "") -> list[str]:
 
 
 def folder_paths(reader: Reader) -> list[str]:
-    """Of stores and of workspaces."""
+    """The paths of all stores and all recorded workspaces."""
     query = "SELECT folder FROM stores UNION SELECT path FROM recorded"
     return [path for (path,) in reader.rows(query)]

@@ -81,7 +81,7 @@ class Reader:
         self._connection.close()
 
     def rows(self, query: str, *parameters: object) -> Iterator[tuple[Any, ...]]:
-        """For this package alone. Names that are not UTF-8 go in and come out as text."""
+        """Run a query of this package's. Names that are not UTF-8 go in and come out as text."""
         bound = [to_sql(value) if isinstance(value, str) else value for value in parameters]
         for row in self._connection.execute(query, bound):
             if bytes in map(type, row):
@@ -142,13 +142,15 @@ class Reader:
     def each_event(
         self, store_id: int | None = None, *, since: float = 0, after: int = 0
     ) -> Iterator[Event]:
-        """One at a time, since a storm can leave any number."""
+        """Yield the events one at a time, since a storm can leave any number."""
         query = f"SELECT * FROM v_events WHERE {_of(store_id)} AND at >= ?2 AND id > ?3 ORDER BY id"
         return map(Event._make, self.rows(query, store_id, since, after))
 
     def files(self, store_id: int | None = None, *, only_others: bool = False) -> list[StoredFile]:
-        """`only_others` leaves out the notes."""
-        which = _of(store_id) + " AND NOT is_note" * only_others
+        """The files of one store or of all. `only_others` leaves out the notes."""
+        which = _of(store_id)
+        if only_others:
+            which += " AND NOT is_note"
         query = f"SELECT * FROM v_files WHERE {which} ORDER BY store_id, file"
         return list(map(StoredFile._make, self.rows(query, store_id)))
 

@@ -28,7 +28,7 @@ class PastRelink(NamedTuple):
 
 
 def past_relinks(reader: Reader) -> list[PastRelink]:
-    """Oldest first."""
+    """The relinks that have been made, oldest first."""
     query = """SELECT l.id, l.store_id,
             coalesce((SELECT id FROM v_stores WHERE folder = l.folder),
                 (SELECT id FROM v_stores WHERE real_folder = l.folder AND id != l.store_id)),

@@ -10,7 +10,7 @@ from .rows import StoredRoot
 
 
 def remembered_roots() -> list[StoredRoot]:
-    """From an index of any version. One that is missing or damaged remembers none."""
+    """The roots in an index of any version. One that is missing or damaged has none."""
     with contextlib.suppress(sqlite3.Error), contextlib.closing(connect(index_file())) as index:
         rows = index.execute("SELECT path, remote, problem FROM v_roots")
         return [StoredRoot(os.fsdecode(path), *rest) for path, *rest in rows]

@@ -40,9 +40,15 @@ class Store(NamedTuple):
 
     @classmethod
     def from_row(cls, row: tuple[Any, ...]) -> "Store":
-        words = _WORDS[row[3]], *row[4:6], _WORDS[row[6]], _WORDS[row[7]], _WORDS[row[8]]
-        candidates, flags = json.loads(row[10]) if row[10] else [], (row[15] == 1, row[16] == 1)
-        return cls._make((*row[:3], *words, row[9], candidates, *row[11:15], *flags, *row[17:]))
+        """The store of a row of `v_stores`, with SQLite's texts and numbers given their types."""
+        values = list(row)
+        for column in _WORD_COLUMNS:
+            values[column] = _WORDS[values[column]]
+        for column in _FLAG_COLUMNS:
+            values[column] = values[column] == 1
+        candidates = values[_CANDIDATES_COLUMN]
+        values[_CANDIDATES_COLUMN] = json.loads(candidates) if candidates else []
+        return cls._make(values)
 
     @property
     def exists(self) -> bool:
@@ -117,7 +123,7 @@ class Store(NamedTuple):
 
     @property
     def argument(self) -> str:
-        """The same, quoted for a shell."""
+        """Its `selector`, quoted for a shell."""
         return shell_word(self.selector)
 
     @property
@@ -136,7 +142,7 @@ class Store(NamedTuple):
         return max(0, now - self.orphaned_since) >= seconds
 
     def orphan_age(self, now: float, at_least: str = "at least") -> str:
-        """In words. One that was an orphan when first seen may be far older."""
+        """How long it has been an orphan, in words. One that was first seen so may be older."""
         length = duration_words(now - (self.orphaned_since or self.since))
         return f"{at_least} {length}" if self.orphaned_at_first_sight else length
 
@@ -149,6 +155,11 @@ class Store(NamedTuple):
             "orphaned_since": iso(self.orphaned_since),
             "modified_at": iso(self.modified_at),
         }
+
+
+_WORD_COLUMNS = [Store._fields.index(name) for name in ("kind", "status", "reason", "evidence")]
+_FLAG_COLUMNS = [Store._fields.index(name) for name in ("orphaned_at_first_sight", "pinned")]
+_CANDIDATES_COLUMN = Store._fields.index("candidates")
 
 
 class Span(NamedTuple):

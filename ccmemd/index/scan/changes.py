@@ -81,7 +81,8 @@ def _index_file(
     connection: Connection, file: File, old: IndexedFile | None, read: Callable[[str], bytes]
 ) -> IndexedFile | None:
     path, size, mtime_ns, ctime_ns, _ = file
-    mtime_ns, ctime_ns = storable(mtime_ns), storable(ctime_ns)
+    mtime_ns = storable(mtime_ns)
+    ctime_ns = storable(ctime_ns)
     entry = IndexedFile(size, mtime_ns, ctime_ns, is_note(file), None)
     if not entry.is_note or size > LARGEST_KEPT:
         return entry

@@ -19,7 +19,7 @@ class PurgeRecorder:
         self._folders_mark = f"{_FOLDERS_MARK} {root.id}"
 
     def knows_history(self) -> bool:
-        """False until history.jsonl has once been read from its start."""
+        """Whether history.jsonl has once been read from its start."""
         return database.get_mark(self._connection, self._folders_mark) is not None
 
     def history_grew(self, folders: Collection[str]) -> None:

@@ -110,7 +110,7 @@ def edit_summaries(db: Connection, edit: Callable[[str], str]) -> None:
 
 
 def _unkeep_files(db: Connection, *which: ColumnElement[bool]) -> None:
-    """With no ctime and no fingerprint, the next scan keeps a note that is still on disk again."""
+    """Drop the kept content of files, so that the next scan keeps any that is still on disk."""
     holders = select(files.c.store_id).where(*which)
     db.execute(update(stores).where(stores.c.id.in_(holders)).values(fingerprint=None))
     db.execute(update(files).where(*which).values(digest=None, ctime_ns=0))

@@ -50,7 +50,7 @@ def save_backlogs(connection: Connection, counts: Iterable[Backlog]) -> None:
 
 
 def drop_names(db: Connection, erases: Callable[[str, str, float], bool]) -> None:
-    """From an index or a backup. `erases` is given a folder, a file and an event's id."""
+    """Delete the reviews for which `erases` holds, given a folder, a file and an event's id."""
     if inspect(db).has_table(reviews.name):
         query = select(reviews.c.id, stores.c.folder, reviews.c.file, reviews.c.through)
         for number, folder, file, through in db.execute(query.join_from(reviews, stores)).all():

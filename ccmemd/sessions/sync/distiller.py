@@ -126,7 +126,7 @@ def _statements(text: str) -> Iterator[_Statement]:
         if len(bare) < 60 and (kind := cues.kind_under(bare)):
             under, room = kind, _UNDER_A_HEADING
             continue
-        if is_heading or bare.startswith("**") and bare.endswith("**") and len(bare) < 40:
+        if is_heading or (bare.startswith("**") and bare.endswith("**") and len(bare) < 40):
             room = 0
         for sentence in _SENTENCE_END.split(bare.replace("**", "")):
             # One that ends in a colon is only the introduction to what follows.
