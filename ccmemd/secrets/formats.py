@@ -6,7 +6,13 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from .values import is_filled, is_header_value, is_literal, is_mixed, is_opaque, is_random
-from .words import could_be_passphrase, could_be_password
+from .words import (
+    could_be_passphrase,
+    could_be_password,
+    is_jumbled,
+    is_jumbled_or_numbered,
+    stands_out,
+)
 
 
 def _has_session(cookies: str) -> bool:
@@ -57,14 +63,27 @@ LONG_WORD = "w" * 20
 _TAIL = "q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7Ta"
 _KEY_JOINT = r"(?:[\s>#]|\\[rn])++"
 _COOKIE_VALUE = r"""(?:\\?"[^\s;"]++"|[^\s;'`"]*+)"""
+_FIRST_OF_A_PAIR = r"[*_]*+:[*_ ]*+`?[\w.+@-]{2,60}+`?(?: / |:)"
 _SECOND_OF_A_PAIR = r"[*`]{0,3} ?/ ?[*`]{0,3}([\w!@#$%^&+-]{6,60}+)(?![/(]|\.\w| \w)"
 _ARGUMENT = r"""["']?([^\s"'`]{6,200})(?<![.,;)])"""
+
+_VALUE = r"""[*_`"'“]{0,3}+([^\s`"“”<]{6,200})(?<![*_'.,;:)])"""
+# "the vault with": a few more words of the sentence, and then the one that brings in the means.
+_MEANS = r"[a-z]*+ (?:[^\s;]{1,40}+(?<![.!?]) ){0,8}?(?:with|using|by|use) "
 
 
 def _token(kind: str, prefix: str, rest: str, *example: str, in_words: bool = False) -> Pattern:
     """The pattern of a provider's tokens. `in_words` is for a prefix that other names have too."""
     is_real = is_random if in_words else is_filled
     return Pattern(kind, LONG_WORD, _word(prefix) + rest, (*example, _TAIL), is_real)
+
+
+def _password(
+    hint: str, opening: str, example: str, is_real: Callable[[str], bool] = could_be_password
+) -> Pattern:
+    """The pattern of a password that follows an opening, which is in lower case."""
+    pieces = (example, _TAIL[:6], "#", _TAIL[6:12])
+    return Pattern("password", hint, opening + _VALUE, pieces, is_real, any_case=True)
 
 
 PATTERNS = (
@@ -195,6 +214,49 @@ PATTERNS = (
             ("admin", r"admin(?<![\w/.-]admin)", "admin/"),
             ("root", r"root(?<![\w/.-]root)", "root / "),
         )
+    ),
+    _password(
+        "p:",
+        r"[ul](?<![\w-][ul])(?:ser|ogin)?[*_]*+:[*_ ]*+\S{1,60}+[\s,;/|*_-]{1,12}+p:[*_ ]*+",
+        "u: ada p: ",
+    ),
+    _password("--pass", r"--pass(?:word|wd|phrase)? ", "--password "),
+    _password("identified ", r"identified (?:with \w++ )?by (?=['\"])", "IDENTIFIED BY '"),
+    _password(
+        "</",
+        r"pass(?:word|phrase)[^<\n]{0,60}+</(?:dt|t[dh])>\s{0,40}+<(?:dd|td)>(?:<code>)?",
+        "<dt>Password</dt><dd>",
+        is_jumbled_or_numbered,
+    ),
+    *(
+        # A name and its password, after a word that often has other pairs after it.
+        _password(hint, label + _FIRST_OF_A_PAIR, f"{example}: ada / ", is_jumbled_or_numbered)
+        for hint, label, example in (
+            ("u/p", _word("u/p"), "u/p"),
+            ("auth", _word("auth"), "Basic auth"),
+            ("admin", _word("admin"), "Admin"),
+            ("wi", _word("wi") + "-?fi", "Wi-Fi"),
+        )
+    ),
+    *(
+        # A sentence that says what the value opens, and never calls it a password.
+        _password(hint, _word(hint) + rest + _MEANS, f"{example} with ", is_real)
+        for hint, rest, example, is_real in (
+            ("unlock", "", "Unlock the vault", is_jumbled_or_numbered),
+            ("log", "(?:s|ged)? ?[io]n(?:to)?(?= )", "Log in", is_jumbled_or_numbered),
+            ("sign", "(?:s|ed)? in(?:to)?(?= )", "Sign in", is_jumbled_or_numbered),
+            ("ssh", " in", "SSH in as root", is_jumbled),
+            ("get", " in", "Get into the router", is_jumbled),
+            ("authenticat", "", "Authenticate", is_jumbled),
+            ("connect", "", "Connect to the NAS", is_jumbled),
+            ("decrypt", "", "Decrypt it", is_jumbled),
+            ("encrypt", "", "It is encrypted", is_jumbled),
+            ("protect", "", "It is protected", is_jumbled),
+        )
+    ),
+    *(
+        _password(verb, _word(verb) + " (?:in )?", f"When asked, {verb} ", stands_out)
+        for verb in ("enter", "type")
     ),
     Pattern(
         "seed phrase",

@@ -47,6 +47,12 @@ _IN_OTHER_LANGUAGES = (
 LABELS = (
     Label("pass", r"pass(?<!1pass)(?:word|wd|[ -]?phrase|code)s?", Announced.PASSWORD),
     Label("pw", _alone("pw", "d?"), Announced.PASSWORD),
+    Label("pword", _alone("pword"), Announced.PASSWORD),
+    Label("passw", "passw", Announced.PASSWORD),
+    Label("ps", _alone("ps", "(?:wd?|k)"), Announced.PASSWORD),
+    Label("mdp", _alone("mdp"), Announced.PASSWORD),
+    Label("wi", _alone("wi", "-?fi (?:key|code)"), Announced.PASSWORD),
+    Label("access code", "access code", Announced.PASSWORD),
     Label("p/w", _alone("p/w"), Announced.PASSWORD),
     Label("recovery code", "recovery codes?", Announced.PASSWORD, "recovery code"),
     *(Label(word, word, Announced.PASSWORD) for word in _IN_OTHER_LANGUAGES),
@@ -64,22 +70,22 @@ LABELS = (
     Label("account", _alone("account", "s?"), Announced.LOGIN),
 )
 
-_MARKUP = r"(?:[\s*_`\"'’“”\]]++|</?(?:code|kbd|b|strong|em)>|~~[^~\n]{1,60}+~~)*+"
+_MARKUP = r"(?:[\s\xa0*_`\"'’“”\]]++|&nbsp;|</?(?:code|kbd|b|strong|em)>|~~[^~\n]{1,60}+~~)*+"
 _WORD = (
     r"<(?:code|kbd|b|strong|em)>(?P<tagged>[^<\n]{1,300}+)</\w{1,6}>"
     r"|`(?P<code>[^`\n]{1,300}+)`(?!\w)|[\"“「«](?P<quoted>[^\"”」»`\n]{1,300}+)[\"”」»](?!\w)"
     r"|(?P<bare>[A-Za-z\d]{4}(?: [A-Za-z\d]{4}){3,5}(?= *+(?:[.,;)|\r\n]|\Z))"
-    r"|(?:(?![;&,]\w{1,40}=)[!#-_a-{}~\xc0-\u052f]){1,300}+)"
+    r"|(?:[!#-%'-+\--:<-_a-{}~\xc0-\u052f]++|[;&,](?!\w{1,40}=))++)"
 )
 _SIGN = (
-    r"(?:[:=：|→—–是为為は는은]|[-=]>|(?<= )-|(?<=['’])s "
+    r"(?:::(?= )|[:=：|→—–是为為は는은]|[-=]>|(?<= )-|(?<=['’])s "
     r"|(?<![a-z])(?:is|are|was|be|remains|stays|ist|lautet|est|es|é)(?: now| still| currently)?"
     r"(?: set to)?:?|(?<![a-z])(?:set|reset|changed|rotated|updated|defaults) to:?)"
 )
 # "for the staging dashboard", or "(staging)". A noun, as in "password policy", is no qualifier.
 _QUALIFIER = (
     r"(?:(?:for|of|on|to|at|in|used|we|i|that|has|will|should|für|de[ls]?|d[uoa]|para|por|pour|voor"
-    r"|для|от) .*?|\([^()]*+\)|(?:is|was) )"
+    r"|для|от) .*?|\([^()]*+\)|,[^,]*+,|(?:is|was) )"
 )
 _OFFERING = rf"{_MARKUP}{_QUALIFIER}?{_MARKUP}{_SIGN}{_MARKUP}"
 _SETTING = r"(?<![a-z])(?:set|reset|chang|rotat|updat)\w*+ [^;\n]{0,120}$"
@@ -100,6 +106,10 @@ _LINE_END = r"[*_`\"'”. \t\r]{0,20}+(?:\n|\Z)"
 _WRAPPED_LINE = r".*+(?:(?<=[a-z,\r])\n *+[a-z]++ .*+)?"
 _RULE_OF_A_TABLE = r"\n[ \t]*+\|?[ :]*+-++[ :]*+\|"
 _SENTENCE_END = r"[.;!?][*_]*+ |[。；]"
+# "Password? hunter22", or "I changed the password. It is now hunter22".
+_CARRIED_ON = rf"\? {_MARKUP}|[^.;!?]*+[.;!?] (?:it|the new one)(?: is|['’]s)(?: now)? {_MARKUP}"
+_BLOCK_IN_YAML = r": [|>]-?\r?"
+_DEFINITION = r"[ \t]*+[:~][ \t]"
 
 
 class _Word(NamedTuple):
@@ -187,15 +197,23 @@ def _on_its_line(
     found = []
     line = compiled(_WRAPPED_LINE).match(text, start, end)
     for word in _words_in(text, start, line.end() if line else start):
-        if word.text.isalpha() and len(word.text) < 6:
+        is_short_word = word.text.isalpha() and len(word.text) < 6
+        is_too_long = len(word.text) > words.LONGEST and label.announces is not Announced.KEY
+        if is_short_word or is_too_long:
             continue
         gap = re.sub(r"\s*\n\s*", " ", lower[match.end() : word.start])
-        if compiled(_SENTENCE_END).search(gap):
+        if not compiled(_SENTENCE_END).search(gap):
+            is_value = _is_its_value(label, word, before, gap)
+        elif label.announces is Announced.PASSWORD and compiled(_CARRIED_ON).fullmatch(gap):
+            is_value = words.is_jumbled_or_numbered(word.text)
+        else:
             break
-        if _is_its_value(label, word, before, gap):
+        if is_value:
             found.append(word)
     if label.announces in (Announced.PASSWORD, Announced.KEY):
         found += _put_first(label, text, before, match.start())
+    if label.announces is Announced.PASSWORD:
+        found += _earlier_in_the_sentence(text, before, match.start())
     return found
 
 
@@ -286,6 +304,15 @@ def _put_first(label: Label, text: str, before: str, label_start: int) -> list[_
     return []
 
 
+def _earlier_in_the_sentence(text: str, before: str, label_start: int) -> list[_Word]:
+    """The value in "X (NAS password)" or "give X if it asks for the password", if it stands out."""
+    if not compiled(r"[!@#$%^&*]").search(before):  # which one that stands out must hold
+        return []
+    sentence = compiled(r"\n|[.;?] ").split(before)[-1]
+    nearby = _words_in(text, label_start - len(sentence), label_start)
+    return [word for word in nearby if word.end < label_start and words.stands_out(word.text)]
+
+
 def _below(label: Label, text: str, lower: str, match: re.Match[str]) -> tuple[list[_Word], int]:
     """The values that a label heads, in a table's column or a list, and where the search ended."""
     line_start = text.rfind("\n", max(0, match.start() - _REACH), match.start()) + 1
@@ -298,13 +325,25 @@ def _below(label: Label, text: str, lower: str, match: re.Match[str]) -> tuple[l
         heads_a_column = compiled(_MARKUP, r"(?:\([^()|]*+\)", _MARKUP, r")?(?:\||$)").match(rest)
         return (_in_column(label, text, opening, rest, line_end) if heads_a_column else []), 0
     underline = compiled(r"\n(?:-{3,}+|={3,}+)\r?(?=\n)").match(text, line_end)
-    is_marked = underline or opening.lstrip(" -").startswith(("#", "**"))
-    is_a_heading = is_marked and len(opening) < _LONGEST_HEADING
-    if is_a_heading and compiled(_MARKUP, _QUALIFIER, "?", _MARKUP).fullmatch(rest):
+    is_defined = compiled(r"\n(?:\r?\n)?", _DEFINITION).match(text, line_end)
+    is_marked = underline or is_defined or opening.lstrip(" ->").startswith(("#", "**"))
+    is_short = len(opening) < _LONGEST_HEADING
+    ends_in_label = is_short and compiled(_MARKUP, _QUALIFIER, "?", _MARKUP).fullmatch(rest)
+    if is_marked and ends_in_label:
         return _in_list(label, text, underline.end() if underline else line_end)
-    if compiled(_OFFERING).fullmatch(rest) and "=" not in rest and "|" not in rest:
+    is_offered = compiled(_OFFERING).fullmatch(rest) and "=" not in rest and "|" not in rest
+    if is_offered or compiled(_BLOCK_IN_YAML).fullmatch(rest):
         return _in_list(label, text, line_end)
+    if ends_in_label and label.announces is Announced.PASSWORD:
+        return _alone_on_next_line(text, line_end), 0
     return [], 0
+
+
+def _alone_on_next_line(text: str, line_end: int) -> list[_Word]:
+    """The value below a plain line that ends in its label. It must look like a password."""
+    line = compiled(r"\n[ \t>*-]*+(\S{6,200}+)\s*?(?:\n|\Z)").match(text, line_end)
+    alone = _words_in(text, *line.span(1)) if line else ()
+    return [word for word in alone if words.is_jumbled_or_numbered(word.text)]
 
 
 def _lines_after(text: str, position: int) -> Iterator[re.Match[str]]:
@@ -347,13 +386,13 @@ def _in_list(label: Label, text: str, heading_end: int) -> tuple[list[_Word], in
         content = line[1].strip()
         if not content or content.startswith(("```", "~~~")):
             continue
-        is_an_item = compiled(r"(?:[-*+]|\d++[.)]) |\|").match(content)
+        is_an_item = compiled(r"(?:[-*+:~]|\d++[.)])\s|\|").match(content)
         if content.startswith(("# ", "##")) or not (is_first or is_an_item):
             break
         end = line.start()
         for word in _words_in(text, line.start(1), min(line.end(), line.start() + _REACH)):
             gap = text[line.start(1) : word.start]
-            is_alone = word.ends_line and not gap.strip(" \t-*>`\"'")
+            is_alone = word.ends_line and not gap.strip(" \t-*>:~`\"'")
             if _is_listed_value(label, word, gap, is_alone=is_alone):
                 found.append(word)
         is_first = False

@@ -5,7 +5,7 @@ import re
 from .values import STOCK, is_literal, is_mixed, is_scrambled
 
 _SHORTEST = 6
-_LONGEST = 200
+LONGEST = 200
 _NO_PASSWORD = re.compile(
     r"""[(\[{<>|\\] | :: | -> | ^[-.~/] | /.*/ | \w=\w  # code, an option or a path
     | \.[a-z]{2,5}(?:$|[:/#?])  # a file, a host or an address
@@ -64,6 +64,18 @@ def could_be_password(word: str) -> bool:
     return bool(has_letter and (has_more or is_several_words))
 
 
+def is_jumbled(word: str) -> bool:
+    """Whether it is a password even beside a weak hint, since no word or name looks like it."""
+    is_a_product = re.match(r"[A-Z]{1,2}[a-z]{2,3}[A-Z][a-z]{2}", word)  # YubiKey5C, ChaCha20
+    return stands_out(word) or _is_generated(word) and _is_possible(word) and not is_a_product
+
+
+def is_jumbled_or_numbered(word: str) -> bool:
+    """Whether it is jumbled, or a word with a number after it, such as `hunter22`."""
+    is_numbered = re.fullmatch(r"[A-Z]?[a-z]{3,}-?\d{2,}\W?", word)
+    return is_jumbled(word) or bool(is_numbered) and could_be_password(word)
+
+
 def could_be_plain_password(word: str) -> bool:
     """Whether it is a single word that says nothing about a password, such as `swordfish`."""
     is_one_word = word.isalpha() and word[1:].islower()
@@ -85,8 +97,10 @@ def could_be_passphrase(text: str) -> bool:
 
 def is_app_password(text: str) -> bool:
     """Whether it is groups of four characters that are plainly no words."""
+    if not _GROUPS_OF_FOUR.fullmatch(text):
+        return False
     is_no_prose = re.search(r"[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]", text)
-    return bool(_GROUPS_OF_FOUR.fullmatch(text) and is_no_prose) and is_literal(text)
+    return bool(is_no_prose) and is_literal(text)
 
 
 def could_be_key(word: str) -> bool:
@@ -118,7 +132,7 @@ def _is_generated(word: str) -> bool:
 
 
 def _is_possible(word: str) -> bool:
-    is_of_a_size = _SHORTEST <= len(word) <= _LONGEST
+    is_of_a_size = _SHORTEST <= len(word) <= LONGEST
     return is_of_a_size and is_literal(word) and not _NO_PASSWORD.search(word)
 
 

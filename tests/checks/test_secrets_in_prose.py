@@ -57,6 +57,22 @@ OFFERED = [
     "The NAS uses the password {}",
     "The database password's {}",
     "p/w: {}",
+    "u: ada p: {}",
+    "**U:** ada / **P:** `{}`",
+    "u: ada\np: {}",
+    "Password\n: {}",
+    "Password for the NAS\n\n:   {}",
+    "Staging password\n~ {}",
+    "> **Password**\n> {}",
+    "password: |\n  {}",
+    "Password:: {}",
+    "Password\xa0: {}",
+    "The password, as of May, is {}",
+    "pswd: {}",
+    "WPA2 PSK: {}",
+    "The Wi-Fi code is {}.",
+    "tool --password {}",
+    "CREATE USER ada IDENTIFIED BY '{}';",
     "รหัสผ่าน: {}",
     "Passwort für das NAS: {}",
     "La contraseña del servidor es {}",
@@ -80,6 +96,28 @@ HINTED = [
     "### Credentials\n- Grafana: ada / {}",
     "| Service | Login |\n|---|---|\n| NAS | ada / {} |",
     "The API token for Jira is {}",
+    "Decrypt the backup with {}.",
+    "The zip is protected by {}",
+    "To get into the router, use {}",
+    "When sudo asks, type {}",
+    "{} (NAS password)",
+    "Passwords\n: NAS: see the vault\n: Router: {}",
+]
+# Here a word with a number after it will do, but not several words.
+IMPLIED = [
+    "Unlock the vault with {}",
+    "The vault unlocks with `{}`.",
+    "Sign in to Grafana as ada with {}",
+    "NAS password\n{}",
+    "- Password\n  - {}",
+    "<dt>Password</dt>\n<dd>{}</dd>",
+    "<tr><td>Password</td><td>{}</td></tr>",
+    "u/p: ada / {}",
+    "Wifi: HomeNet / {}",
+    "Basic auth: ada:{}",
+    "Credentials\n: ada / {}",
+    "I changed the NAS password. It is now {}",
+    "What's the password? {}",
 ]
 KEYED = [
     "The API key for Datadog is {}.",
@@ -149,6 +187,12 @@ HARMLESS = [
     "The token for the next page is nextPageToken2; the key for sorting is created_at_2031",
     f"| Coin token | 0x{HEX} |",
     f"The token fix is {HEX}",
+    "Unlock the vault with 1Password, or unlock it with `op signin`, or unlock it with YubiKey5C",
+    "Log in with OAuth2. Connect with psycopg2. It is encrypted with ChaCha20Poly1305",
+    "u: velocity p: pressure\nu: 12 p: 0.000123",
+    "Password\n: A secret that only you know\n\nToken\n: required",
+    "- email\n- password\n- address1",
+    "Wifi: ESP32-C3 / ESP8266\nAuth: Basic / RFC7617",
 ]
 
 
@@ -174,6 +218,10 @@ def test_a_password_is_found_wherever_it_is_offered():
 
 def test_one_that_looks_like_a_password_needs_only_a_hint():
     assert missed(HINTED, [STRONG, "Summer2031!"]) == []
+
+
+def test_one_that_is_more_than_words_is_found_where_it_is_implied():
+    assert missed(IMPLIED, [STRONG, "hunter22", "Summer2031!", "x9Kp2mQz"]) == []
 
 
 def test_a_key_is_found_wherever_it_is_offered():
