@@ -18,6 +18,7 @@ from ..plans.plan import Plan
 from ..projects.loaded import Destination
 from ..projects.naming import find_destination, store_holding
 from ..projects.note_naming import find_note, present_notes
+from ..secrets import gate
 from ..text.display import count, short_path
 from .overflow import is_overflow_name, is_overflow_note
 
@@ -108,12 +109,13 @@ def add_removal(plan: Plan, reader: Reader, target: Destination, wanted: str) ->
 
 def line_for(file: str, text: str) -> str:
     """The line in MEMORY.md for a note that exists, from its description or its first words."""
-    text = secrets.redact(text)
+    # What cannot be searched for secrets is not quoted, and a stray NUL must not hide one.
+    text = secrets.redact(text.replace("\0", "")) if gate.is_readable(encode(text)) else ""
     note = notes.parse(text)
     title = " ".join(notes.title(file, text).split())
     prose = (line.strip("#>*- \t\r") for line in notes.without_code(note.body).split("\n"))
     gist = note.description or next((one for one in prose if one and one != title), title)
-    gist = re.sub(r"[`\0]", "", " ".join(gist.split()))
+    gist = " ".join(gist.split()).replace("`", "")
     return entries.with_entry(
         "", _shortened(title, _LONGEST_TITLE), file, _shortened(gist, _LONGEST_SUMMARY)
     )

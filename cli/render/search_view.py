@@ -7,6 +7,7 @@ from ccmemd.text import times
 from ccmemd.text.display import shell_word
 
 from . import output
+from .masking import masked
 from .output import Styled
 
 _INDENT = "  "
@@ -21,7 +22,7 @@ def print_hits(hits: list[Hit]) -> None:
         _print_snippet(hit.snippet)
         if hit.store and hit.deleted_at is not None:
             restore = f"ccmemd restore {hit.store.argument} {shell_word(hit.file)}"
-            output.say(_INDENT, output.command(restore))
+            output.say(_INDENT, output.command(masked(restore)))
 
 
 def print_no_hits(note_type: str | None, *, deleted: bool) -> None:
@@ -36,7 +37,8 @@ def _print_heading(hit: Hit) -> None:
     age = times.ago(hit.modified_at)
     facts = f"{hit.type} · {age}" if hit.type in TYPES else age
     place = hit.store.label if hit.store else "Codex"
-    parts: list[output.Part] = [place, "  ", Styled(hit.file, "bold"), Styled(f"  {facts}", "dim")]
+    name = masked(hit.file)
+    parts: list[output.Part] = [place, "  ", Styled(name, "bold"), Styled(f"  {facts}", "dim")]
     if hit.deleted_at is not None:
         parts.append(Styled(f"  deleted {times.ago(hit.deleted_at)}", "red"))
     elif hit.store and not hit.store.exists:

@@ -81,3 +81,19 @@ def test_review_flags_each_and_shows_none(home):
         said = home.run(*command).stdout.replace("\\x00", "")
         assert "wide.md" in said
         assert SECRET not in said and PASSWORD not in said
+
+
+def test_a_fix_copies_no_secret_into_the_list_of_notes(home):
+    home.project("app", STOPPED)
+    home.run("check", "--fix", "--yes")
+    [index] = home.path.glob(".claude/projects/*/memory/MEMORY.md")
+    listed = index.read_text()
+    assert "- [wide](wide.md) — wide\n" in listed
+    assert SECRET not in listed and PASSWORD not in listed and "Tr0ub4dor" not in listed
+
+
+@pytest.mark.parametrize("command", ["search deploy", "recall deploy", "sync --all --dry-run"])
+def test_a_secret_in_a_name_is_masked_beside_the_text(home, command):
+    home.project("app", {f"named-{SECRET}.md": "We always deploy on Mondays.\n"})
+    said = home.run(*command.split()).stdout
+    assert "Mondays" in said and SECRET not in said

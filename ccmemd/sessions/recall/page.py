@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...index.read import Reader
 from ...search.searched_notes import AgentNote
 from ...search.snippets import snippet
+from ...secrets import redact
 from ...text.display import printable, short_path
 from ...text.times import ago
 from ..scope import Scope
@@ -94,7 +95,7 @@ def _section(passages: list[Passage]) -> str:
         return ""
     best, lines, previous = passages[0], [], -1
     if isinstance(best.origin, AgentNote):
-        source = f"Note {_code(best.origin.file)}"
+        source = f"Note {_code(redact(best.origin.file))}"
     else:
         kind = "Session" if best.origin.has_transcript else "Prompt history"
         source = f"{kind} {_code(best.origin.id[:8])}"
