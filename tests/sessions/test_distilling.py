@@ -95,6 +95,9 @@ def test_a_short_note_goes_whole_and_a_bare_list_of_notes_not_at_all():
     [finding] = distil_note("a.md", "---\nname: Build\ndescription: Use make\n---\nUse make.\n")
     assert finding.text == "Build: Use make."
     assert distil_note("MEMORY.md", "# Memory\n\n- [Build](a.md) — the tool\n") == []
+    assert distil_note("MEMORY.md", "1. **[Build](a.md)** — the tool\n  - [Lint](b.md)\n") == []
+    [finding] = distil_note("a.md", "- [Grafana](https://grafana.test) has the latency board\n")
+    assert "latency board" in finding.text
     opening, rest = distil_note("a.md", "Some background here. " * 200 + DECISION)
     assert len(opening.text) < 1300 and rest.text == DECISION
 

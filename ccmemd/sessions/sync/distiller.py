@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...claude import notes as note_format
+from ...claude.memory_index import MemoryIndex, PartKind
 from ..chunking import chunks
 from ..model import Role
 from ..session import is_a_sentence, shorten
@@ -20,7 +21,7 @@ _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[ \]\s+)?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=。)")
 _SECTION = re.compile(r"(?m)^#{2,4} ")
 _LABEL = re.compile(r"(?i)^(?:(?:root )?cause|decision|to-?do|summary): +")
-_INDEX_LINE = re.compile(r"(?m)^[-*+] \[[^\]\n]*+\]\([^)\n]*+\).*\n?")
+_BEFORE_A_LINK = " \t-*+_.)0123456789"  # a list item's marker, and emphasis
 
 
 class _Statement(NamedTuple):
@@ -87,7 +88,7 @@ class Distiller:
 def distil_note(file: str, redacted: str) -> list[SyncFinding]:
     """A short note is kept whole. Of a long one, its opening and the statements with a cue."""
     note = note_format.parse(redacted)
-    body = _INDEX_LINE.sub("", note.body).strip()
+    body = _without_pointers(note.body).strip()
     if not note.description and all(line[:1] in ("", "#") for line in body.split("\n")):
         return []
     description = note.description or ""
@@ -100,6 +101,18 @@ def distil_note(file: str, redacted: str) -> list[SyncFinding]:
     return [SyncFinding(FindingKind.NOTE, f"{title}: {' '.join(opening.split())}"), *picked][
         :MOST_FINDINGS
     ]
+
+
+def _without_pointers(body: str) -> str:
+    """The text without the entries' lines that begin with a link, and so only point at a file."""
+    index = MemoryIndex(body)
+    dropped: set[int] = set()
+    for link in index.links:
+        part = index.part_at(link.line)
+        begins_with_link = index.lines[link.line - 1].lstrip(_BEFORE_A_LINK).startswith("[")
+        if part and part.kind is PartKind.ENTRY and begins_with_link:
+            dropped.add(link.line)
+    return "\n".join(line for number, line in enumerate(index.lines, 1) if number not in dropped)
 
 
 def _typed_part(prompt: str) -> str:
