@@ -1,4 +1,4 @@
-"""Reading a transcript without the turns that the user took back, which the agents leave in it."""
+"""Reading a transcript without the turns that the user took back, or the records that repeat."""
 
 import functools
 import itertools
@@ -42,6 +42,8 @@ class _Turns:
         self._turn_of_fact: dict[int, int] = {}
         self._unlinked_prompts: list[int] = []
         self._undone: set[int] = set()
+        self._messages: set[tuple[str, int]] = set()  # each one's id, and the hash of its text
+        self._is_last_record_repeated = False
         self._facts = 0
         self._last_branch = self._turns[0]
         self._is_next_turn_announced = False
@@ -62,8 +64,13 @@ class _Turns:
             del self._unlinked_prompts[-fact.undoes :]
         self._facts += 1
 
+    @property
+    def tip_to_resume_from(self) -> str:
+        """The tip, or nothing after a repeated record, which the rest of a replay may follow."""
+        return "" if self._is_last_record_repeated else self.tip
+
     def rewound(self) -> set[int]:
-        """Returns the positions, among the facts that were added, of those taken back."""
+        """Returns the positions, among the facts that were added, of those that do not stand."""
         turns = self._abandoned_turns()
         return self._undone | {fact for fact, turn in self._turn_of_fact.items() if turn in turns}
 
@@ -76,8 +83,10 @@ class _Turns:
             self._is_next_turn_announced = True
 
     def _add_linked(self, fact: Fact, link: ChainLink) -> None:
-        if link.id in self._turn_of_record:
+        self._is_last_record_repeated = link.id in self._turn_of_record
+        if self._is_last_record_repeated:
             # Some releases append old records again, and go on from those. That is no way back.
+            self.is_straight = False
             turn = self._turn_of_record[link.id]
             self._turn_of_record[link.id] = len(self._turns) - 1
         else:
@@ -86,6 +95,10 @@ class _Turns:
         self.tip = link.id if self._turn_of_record[link.id] == len(self._turns) - 1 else ""
         if fact.text:
             self._turn_of_fact[self._facts] = turn
+            message = (link.id, hash(fact.text))
+            if message in self._messages:
+                self._undone.add(self._facts)
+            self._messages.add(message)
 
     def _turn_of_new_record(self, fact: Fact, link: ChainLink) -> int:
         parent = self._turn_of_record.get(link.parent) if link.parent else None
@@ -157,7 +170,8 @@ class TranscriptReader:
             turns = _turns_of(self._from_the_top())
         rewound = turns.rewound()
         earlier = self.mark
-        self.mark = RewindMark(turns.tip, fingerprint(sorted(rewound)).hex() if rewound else "")
+        digest = fingerprint(sorted(rewound)).hex() if rewound else ""
+        self.mark = RewindMark(turns.tip_to_resume_from, digest)
         if self.mark.rewound != earlier.rewound:
             self.is_resumed = False
             yield Fact(starts_over=True), 0

@@ -90,6 +90,18 @@ CASES = {
         ],
         "apples cider pears figs",
     ),
+    "none: the whole conversation is appended again": (
+        [*START, after("cider", "figs"), *START, after("cider", "figs")],
+        "apples cider figs",
+    ),
+    "none: the last message is appended again": (
+        [START[-1], after("cider", "figs")],
+        "apples cider figs",
+    ),
+    "none: a record comes again with other words": (
+        [after("apples", "cider", agent("tell me about perry"))],
+        "apples cider perry",
+    ),
     "none: the client goes on from a stale record": (
         [
             after("cider", "pears"),
