@@ -56,13 +56,13 @@ class Worker(threading.Thread):
         self.watcher = Watcher(inbox)
         recall = BackgroundJob("recall", lambda: recall_job.prepare(self._read_transcripts))
         inbox.on_transcript = recall.note_activity
-        self._mirror = MirrorJob(lambda: self._config, self._review_soon)
+        self._mirror = MirrorJob(lambda: self._config, self._follow_up_soon)
         self.jobs = [recall, self._mirror]  # each hears of every look and rescan
         self._scanner: Scanner | None = None
         self._rescan: Iterator[None] | None = None
         self._following: Iterator[None] | None = None
         self._rescan_at = 0.0  # by the monotonic clock, like the next line's
-        self._review_at = self._compare_at = math.inf
+        self._follow_up_at = self._compare_at = math.inf
         self._retry_after = _FIRST_RETRY
         self._held_back: list[Work] = []
         self._verdicts_changed = True
@@ -88,7 +88,7 @@ class Worker(threading.Thread):
     def _idle_for(self) -> float:
         if self._rescan or self._following or self._must_follow:
             return 0
-        wake_at = min(self._rescan_at, self._review_at, self._compare_at)
+        wake_at = min(self._rescan_at, self._follow_up_at, self._compare_at)
         return max(0, min(wake_at - time.monotonic(), self._manager.longest_idle))
 
     def _step(self, work: Work) -> None:
@@ -121,8 +121,8 @@ class Worker(threading.Thread):
             self._must_follow = False
         elif time.monotonic() >= self._compare_at:
             self._look_at_replaced()
-        elif time.monotonic() >= self._review_at:
-            self._review()
+        elif time.monotonic() >= self._follow_up_at:
+            self._follow_up()
         if self._scanner and self._scanner.is_outdated():
             self._scanner = None
             self._rescan = None
@@ -147,7 +147,7 @@ class Worker(threading.Thread):
         self._scanner = scanner
         self._look(scanner, Dirty(), set(), "scan")
         yield from followers.after_scan(self._index, self._config)
-        self._review()
+        self._follow_up()
         self._mirror.note_rescan()
         self._note_activity()
         if not self._daemon_lock.state.watching:
@@ -169,7 +169,7 @@ class Worker(threading.Thread):
                 self._must_follow = True
                 is_urgent = self._config.relink_auto and self._verdicts_changed
                 grace = max(0 if is_urgent else self._config.notify_grace, _SHORTEST_GRACE)
-                self._review_at = min(self._review_at, time.monotonic() + grace)
+                self._follow_up_at = min(self._follow_up_at, time.monotonic() + grace)
             may_be_proven = dirty.projects & self.watcher.unproven
             dirty = Dirty(hints=dirty.hints)
             if replaced or self._verdicts_changed or may_be_proven:
@@ -206,20 +206,21 @@ class Worker(threading.Thread):
                 replaced = {s.id for s in reader.stores_with(Status.EXISTING) if s.needs_relink}
             self._look(self._scanner, Dirty(store_ids=replaced), set())
 
-    def _review_soon(self) -> None:
-        self._review_at = 0
+    def _follow_up_soon(self) -> None:
+        self._follow_up_at = 0
 
-    def _review(self) -> None:
-        self._review_at = math.inf
+    def _follow_up(self) -> None:
+        """Relink what `relink.auto` allows, and send the notices that are due."""
+        self._follow_up_at = math.inf
         scanner = self._scanner
         if scanner:
             settling = self._relink(scanner) if self._config.relink_auto else math.inf
-            wait = outbox.review(
+            wait = outbox.post_due(
                 self._index,
                 self._config,
                 look_again=lambda ids: self._look(scanner, Dirty(store_ids=ids), set()),
             )
-            self._review_at = time.monotonic() + min(wait, settling)
+            self._follow_up_at = time.monotonic() + min(wait, settling)
             self._delivery.send_out(self._config)
 
     def _relink(self, scanner: Scanner) -> float:
@@ -261,7 +262,7 @@ class Worker(threading.Thread):
         self._rescan = self._following = self._scanner = None
         self._held_back.clear()
         self._must_follow = False
-        self._review_at = math.inf
+        self._follow_up_at = math.inf
         self._rescan_at = time.monotonic() + self._retry_after
         self._retry_after = min(2 * self._retry_after, _LONGEST_RETRY)
         if (is_corruption(error) or isinstance(error, NotReady)) and not self._must_verify:

@@ -1,4 +1,4 @@
-"""The findings that `check --fix` would mend, without running every check on every store."""
+"""Finding what `check --fix` would mend, without running every check on every store."""
 
 from ..index.read import Reader, Store, checkups
 from . import running

@@ -1,4 +1,4 @@
-"""A text file as lines. This is the one place that knows of byte order marks and of CRLF."""
+"""A text file as lines, which are written back with its byte order mark and its line ends."""
 
 from collections.abc import Iterable
 

@@ -51,7 +51,7 @@ class OutgoingCommit:
             records[file] = {"blob": blob, "machine": self._machine, "mtime_ns": mtime_ns}
             if not exchange.pairing.has_sent_all:
                 records[file][Mark.FIRST] = True
-        for file in _retired(reader, exchange.pairing.folder, changes):
+        for file in _removed_by_a_command(reader, exchange.pairing.folder, changes):
             records[file][Mark.RETIRED] = True
         if changes:
             self._files[f"stores/{key}/notes.json"] = layout.as_file(records)
@@ -108,7 +108,7 @@ class OutgoingCommit:
             )
 
 
-def _retired(reader: Reader, folder: str, changes: Changes) -> list[str]:
+def _removed_by_a_command(reader: Reader, folder: str, changes: Changes) -> list[str]:
     """The deleted notes that a command of ccmemd's removed here."""
     deleted = [file for file, blob in changes.items() if not blob]
     stores = reader.stores_in(folder) if deleted else []

@@ -57,7 +57,7 @@ def deliver_now(config: Config, only: str | None = None) -> None:
     """With no daemon: announce what is due, or `only` that kind, and try all that waits."""
     lock = os.path.join(locations.data_folder(), "delivery.lock")
     with locks.held(lock), Index() as index, ThreadPoolExecutor() as threads:
-        outbox.review(index, config, only=only)
+        outbox.post_due(index, config, only=only)
         deliveries = [
             threads.submit(deliver, index, config, name, send, at_once=True)
             for name, send in channels.configured(config).items()

@@ -19,7 +19,7 @@ _TOGETHER = 3.0
 _LONGEST_HOLD = 60.0
 
 
-def review(
+def post_due(
     index: Index,
     config: Config,
     look_again: Callable[[set[int]], None] | None = None,

@@ -1,4 +1,4 @@
-"""`promote`, which copies a private note into an instruction file."""
+"""The `promote` command, which copies a private note into an instruction file."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`report`: freshness over time."""
+"""The `report` command, which shows how fresh the stores have been over time."""
 
 import contextlib
 import io

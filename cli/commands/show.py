@@ -1,4 +1,4 @@
-"""`show`: one store in full."""
+"""The `show` command, which explains one store in full."""
 
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh.opening_with_authors import open_with_authors

@@ -1,4 +1,4 @@
-"""`status`: what is wrong, then the command that mends it."""
+"""The `status` command, which says what is wrong, and then the command that mends it."""
 
 from enum import StrEnum
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The report for a terminal."""
+"""`report` for a terminal: sparklines, periods, events and stores."""
 
 import itertools
 import math
