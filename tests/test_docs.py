@@ -14,7 +14,7 @@ from tests.support.home import CHECKOUT
 from tests.support.reference import reference
 from tests.support.scanning import scan
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
 
 
 def page(name):
