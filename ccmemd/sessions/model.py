@@ -57,7 +57,7 @@ class Fact(NamedTuple):
     opens: Opens = Opens.NOTHING
     announces_rewind: bool = False  # the last branch that was begun is a rewind
     undoes: int = 0  # how many of the last turns it takes back, in a transcript without links
-    is_rewound: bool = False  # set by `rewinds.py`: its turn was taken back, or it is a repeat
+    is_rewound: bool = False  # set by `rewinds.py`: the user took its turn back
     starts_over: bool = False  # set by `rewinds.py`: the log is read from the top again
 
 

@@ -17,7 +17,7 @@ class RewindMark(NamedTuple):
     """What a later reading must know to tell whether appended records take anything back."""
 
     tip: str = ""  # the record that the conversation goes on from
-    rewound: str = ""  # a fingerprint of the facts that were taken back so far, if there are any
+    rewound: str = ""  # a fingerprint of the facts that were taken back or repeated so far, if any
 
 
 @dataclass
@@ -47,6 +47,7 @@ class _Turns:
         self._facts = 0
         self._last_branch = self._turns[0]
         self._is_next_turn_announced = False
+        self.repeats: set[int] = set()  # the positions of the messages that came before
         self.tip = tip
         self.is_straight = True
 
@@ -70,7 +71,7 @@ class _Turns:
         return "" if self._is_last_record_repeated else self.tip
 
     def rewound(self) -> set[int]:
-        """Returns the positions, among the facts that were added, of those that do not stand."""
+        """Returns the positions, among the facts that were added, of those taken back."""
         turns = self._abandoned_turns()
         return self._undone | {fact for fact, turn in self._turn_of_fact.items() if turn in turns}
 
@@ -97,7 +98,7 @@ class _Turns:
             self._turn_of_fact[self._facts] = turn
             message = (link.id, hash(fact.text))
             if message in self._messages:
-                self._undone.add(self._facts)
+                self.repeats.add(self._facts)
             self._messages.add(message)
 
     def _turn_of_new_record(self, fact: Fact, link: ChainLink) -> int:
@@ -170,12 +171,13 @@ class TranscriptReader:
             turns = _turns_of(self._from_the_top())
         rewound = turns.rewound()
         earlier = self.mark
-        digest = fingerprint(sorted(rewound)).hex() if rewound else ""
+        left_out = rewound | turns.repeats
+        digest = fingerprint([sorted(rewound), sorted(turns.repeats)]).hex() if left_out else ""
         self.mark = RewindMark(turns.tip_to_resume_from, digest)
         if self.mark.rewound != earlier.rewound:
             self.is_resumed = False
             yield Fact(starts_over=True), 0
-            yield from _marked(self._from_the_top(), rewound)
+            yield from _marked(self._from_the_top(), rewound, turns.repeats)
 
     def bookmark(self) -> Bookmark:
         return self._reader.bookmark()
@@ -189,9 +191,10 @@ class TranscriptReader:
 
 def read_whole(log: Log, stream: IO[bytes]) -> Iterator[Fact]:
     """Yields each fact once, for a caller that cannot start over. The log is read twice."""
-    rewound = _turns_of(read_facts(log, stream)).rewound()
+    turns = _turns_of(read_facts(log, stream))
     stream.seek(0)
-    return (fact for fact, _ in _marked(read_facts(log, stream), rewound) if fact)
+    entries = _marked(read_facts(log, stream), turns.rewound(), turns.repeats)
+    return (fact for fact, _ in entries if fact)
 
 
 def _turns_of(entries: Iterator[tuple[Fact | None, int]]) -> _Turns:
@@ -202,7 +205,12 @@ def _turns_of(entries: Iterator[tuple[Fact | None, int]]) -> _Turns:
 
 
 def _marked(
-    entries: Iterator[tuple[Fact | None, int]], rewound: set[int]
+    entries: Iterator[tuple[Fact | None, int]], rewound: set[int], repeats: set[int]
 ) -> Iterator[tuple[Fact | None, int]]:
     for position, (fact, end) in enumerate(entries):
-        yield fact._replace(is_rewound=True) if fact and position in rewound else fact, end
+        if position in repeats:
+            yield None, end
+        elif fact and position in rewound:
+            yield fact._replace(is_rewound=True), end
+        else:
+            yield fact, end

@@ -223,6 +223,17 @@ def test_a_copy_made_before_rewinds_were_known_comes_right(home, ccmemd):
     assert recalled_topics(ccmemd) == ["apples", "cider", "figs"]
 
 
+def test_a_repeat_does_not_bring_forgotten_text_back_into_the_copy(home, ccmemd):
+    home.configure('[sessions]\nkeep = "90d"')
+    claude(home, "a", *START)
+    ccmemd("scan")
+    ccmemd("forget", "--text", "about cider", "--yes")
+    claude(home, "a", *START, after("cider", "figs"))
+    ccmemd("scan")
+    copy = (home.data / "conversations/waiting/a.jsonl").read_text()
+    assert [copy.count(word) for word in ("about apples", "about cider", "about figs")] == [1, 0, 1]
+
+
 def test_a_rewind_does_not_bring_forgotten_text_back_into_the_copy(home, ccmemd):
     home.configure('[sessions]\nkeep = "90d"')
     claude(home, "a", *START, {"type": "ai-title", "aiTitle": "Cider"}, after("cider", "pears"))
