@@ -45,6 +45,10 @@ def data_folder() -> str:
     return os.path.join(data_home(), "ccmemd")
 
 
+def mirror_folder() -> str:
+    return os.path.join(data_folder(), "mirror")
+
+
 def index_file() -> str:
     return os.path.join(data_folder(), "index.db")
 

@@ -5,13 +5,14 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from typing import NoReturn
 
 _TIMEOUT_SECONDS = 3
 _LARGEST_INPUT = 1 << 20
 
 
-def answer() -> None:
-    """Print the hook's answer. If anything goes wrong or takes too long, print nothing."""
+def answer() -> NoReturn:
+    """Print the answer and exit. If anything goes wrong or takes too long, print nothing."""
     finished = _thread.allocate_lock()
     finished.acquire()
     deadline = time.monotonic() + _TIMEOUT_SECONDS
@@ -33,7 +34,8 @@ def answer() -> None:
     _thread.start_new_thread(work, ())
     while not finished.acquire(timeout=0.1):
         if time.monotonic() > deadline:
-            os._exit(0)
+            break
+    os._exit(0)  # nothing is buffered, and the session need not wait for Python to shut down
 
 
 def _answer(need_time: Callable[[float], None]) -> None:

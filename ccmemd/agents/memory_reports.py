@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..attention.gathering import concerns
-from ..attention.kinds.findings import FINDINGS
+from ..attention.kinds.not_urgent.findings import FINDINGS
 from ..attention.situation import Situation
 from ..claude.files import as_text
 from ..claude.settings import switched_off_by
@@ -64,7 +64,7 @@ def _redacted(content: bytes) -> bytes:
 
 def _health(reader: Reader, folder: str) -> Iterator[str]:
     loaded = loaded_in(reader, folder)
-    situation = Situation.in_folder(reader, folder)
+    situation = Situation.in_folder(reader, folder, loaded.folder)
     stores = [project.store for project in situation.asked_about]
     notes = situation.notes_in_words(*stores)
     yield f"The memory of {loaded.label} is {notes} in {short_path(loaded.folder)}."

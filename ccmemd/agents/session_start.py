@@ -1,17 +1,20 @@
 """What a starting session is told. It waits for this, so heavy modules load only at need."""
 
 import contextlib
+import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..attention.concern import Concern, ConcernKind, Severity
-from ..attention.gathering import concerns
+from ..attention.concern import Concern
+from ..attention.gathering import concerns_at_start
 from ..attention.kinds.moved import MOVED
 from ..attention.kinds.overflow import cut_off_in
 from ..attention.situation import Situation
+from ..claude.settings import memory_folder_in_this_shell
 from ..errors import Failure
 from ..index.read import Reader
+from ..locations import default_root
 from ..text.display import printable
 
 _RELINK_SECONDS = 30.0
@@ -67,7 +70,7 @@ def greet(start: Start, need_time: NeedTime) -> Iterator[Greeting]:
                 f"{urgent.message} Run: {command.typed}" if command else urgent.message
             )
         greeting.for_model.append(urgent.for_model or _for_model(urgent))
-    greeting.for_model.extend(one.for_model for one in found if not _is_urgent(one.kind))
+    greeting.for_model.extend(one.for_model for one in found if not one.kind.is_urgent)
     if greeting.for_user or greeting.for_model:
         yield greeting
     if relinked:
@@ -78,26 +81,21 @@ def _one_line(sentences: list[str]) -> str:
     return printable(f"ccmemd: {' '.join(sentences)}")
 
 
-def _is_urgent(kind: ConcernKind) -> bool:
-    return kind.severity is Severity.ERROR
-
-
 def _concerns_in(directory: str) -> list[Concern]:
     """The folder's urgent concerns, and those that are for the model."""
+    memory = memory_folder_in_this_shell(default_root(), os.path.realpath(directory))
     with contextlib.suppress(Failure, sqlite3.DatabaseError), Reader() as reader:
-        situation = Situation.in_folder(reader, directory)
-        found = concerns(situation, lambda kind: _is_urgent(kind) or kind.is_for_model)
         return [
             concern
-            for concern in found
+            for concern in concerns_at_start(Situation.in_folder(reader, directory, memory))
             if concern.for_model or (concern.store and not concern.store.pinned)
         ]
-    return cut_off_in(directory)  # this one needs no index
+    return cut_off_in(directory, memory)  # this one needs no index
 
 
 def _most_urgent(found: list[Concern], is_new: bool) -> Concern | None:
     """The one concern to tell of: an event that no session was told of, else a lasting state."""
-    urgent = [concern for concern in found if _is_urgent(concern.kind)]
+    urgent = [concern for concern in found if concern.kind.is_urgent]
     for concern in urgent:
         if is_new and concern.episode:
             from .saying_once import mark_as_told

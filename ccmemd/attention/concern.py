@@ -3,13 +3,22 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ..checks.findings import Severity
+from ..checks.severity import Severity
 from ..index.read import Store
 from ..projects.project import Project
 from ..text.remedy import Remedy
 from .situation import Situation
 
-__all__ = ["Concern", "ConcernKind", "Finder", "NoticeTitles", "Severity", "finds", "summed_up"]
+__all__ = [
+    "Concern",
+    "ConcernKind",
+    "Finder",
+    "NoticeTitles",
+    "Severity",
+    "Summary",
+    "finds",
+    "summed_up",
+]
 
 MOST_NAMED = 3
 
@@ -32,6 +41,23 @@ class ConcernKind(NamedTuple):
     is_a_count: bool = False  # it only counts what another command lists, so one line will do
     is_for_model: bool = False  # a starting session's model is told, though it is not urgent
 
+    @property
+    def is_urgent(self) -> bool:
+        return self.severity is Severity.ERROR
+
+    @property
+    def is_told_at_start(self) -> bool:
+        return self.is_urgent or self.is_for_model
+
+
+class Summary(NamedTuple):
+    """What stands for several concerns of one kind in a view of the whole home."""
+
+    message: str
+    remedy: Remedy
+    brief: str = ""
+    moved: tuple[str, str] | None = None
+
 
 class Concern(NamedTuple):
     kind: ConcernKind
@@ -46,7 +72,7 @@ class Concern(NamedTuple):
     moved: tuple[str, str] | None = None  # the old and the new folder
     episode: str = ""  # one notice is sent for each episode, and none without one
     for_model: str = ""  # what a starting session's model is told, if not the message
-    part_of: "Concern | None" = None  # stands for it and its like in a view of the whole home
+    part_of: Summary | None = None
 
     @property
     def store(self) -> Store | None:
@@ -56,6 +82,14 @@ class Concern(NamedTuple):
     def best_command(self) -> Remedy | None:
         """The best remedy that is a command."""
         return next((remedy for remedy in self.remedies if remedy.command), None)
+
+    @property
+    def summarised(self) -> "Concern":
+        """The summary that it is part of, as a concern, or else the concern itself."""
+        if self.part_of is None:
+            return self
+        message, remedy, brief, moved = self.part_of
+        return Concern(self.kind, None, message, (remedy,), brief=brief, moved=moved)
 
     @property
     def advice(self) -> Remedy:
@@ -92,5 +126,5 @@ def summed_up(
     """The same concerns, each as part of one summary if there are more than `most`."""
     if len(found) <= most:
         return found
-    summary = Concern(found[0].kind, None, message, (remedy,))
+    summary = Summary(message, remedy)
     return [concern._replace(part_of=summary) for concern in found]

@@ -4,6 +4,7 @@ import functools
 import importlib
 import os
 from collections.abc import Callable, Iterable
+from types import ModuleType
 
 from ..projects.project import Projects
 from ..text.times import iso
@@ -19,8 +20,19 @@ def concerns(
 
     No work is done for a kind that is not `wanted`. Concerns with no project are always included.
     """
+    return _gather(every_finder(), situation, wanted)
+
+
+def concerns_at_start(situation: Situation) -> list[Concern]:
+    """The urgent concerns and those that are for the model, for a session that is starting."""
+    return _gather(finders_in(kinds), situation, lambda kind: kind.is_told_at_start)
+
+
+def _gather(
+    finders: Iterable[Finder], situation: Situation, wanted: Callable[[ConcernKind], bool]
+) -> list[Concern]:
     found: list[Concern] = []
-    for finder in every_finder():
+    for finder in finders:
         if not any(map(wanted, finder.kinds)):
             continue
         if not finder.needs_folder:
@@ -41,8 +53,8 @@ def _gravest_first(concern: Concern) -> tuple[int, bool, str]:
 
 def summarised(found: Iterable[Concern]) -> list[Concern]:
     """The list for a view of the whole home, in which a summary stands for all its parts."""
-    shown = (concern.part_of or concern for concern in found)
-    return list({id(concern): concern for concern in shown}.values())
+    one_of_each = {id(concern.part_of or concern): concern for concern in found}
+    return [concern.summarised for concern in one_of_each.values()]
 
 
 def by_kind(found: Iterable[Concern]) -> dict[ConcernKind, list[Concern]]:
@@ -66,11 +78,17 @@ def as_json(concern: Concern, projects: Projects) -> dict[str, object]:
     }
 
 
-@functools.cache
 def every_finder() -> tuple[Finder, ...]:
+    from .kinds import not_urgent
+
+    return finders_in(kinds) + finders_in(not_urgent)
+
+
+@functools.cache
+def finders_in(package: ModuleType) -> tuple[Finder, ...]:
     # pkgutil would list the files too, but the hook cannot wait for its imports.
-    files = sorted(os.listdir(kinds.__path__[0]))
+    files = sorted(os.listdir(package.__path__[0]))
     names = [file[:-3] for file in files if file.endswith(".py") and file[0].isalpha()]
-    modules = [importlib.import_module(f"{kinds.__name__}.{name}") for name in names]
+    modules = [importlib.import_module(f"{package.__name__}.{name}") for name in names]
     members = (member for module in modules for member in vars(module).values())
     return tuple(dict.fromkeys(member for member in members if isinstance(member, Finder)))

@@ -1,11 +1,13 @@
 """What a surface asks about, and the facts that several kinds of concern share."""
 
 import functools
+import os
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..index.read import Reader, Store, deletions
+from ..locations import mirror_folder
 from ..projects.project import Project, Projects, ProjectState
 from ..text.display import count
 from ..text.times import DAY
@@ -13,13 +15,15 @@ from ..text.times import DAY
 if TYPE_CHECKING:
     from ..checks.findings import Finding
     from ..notes.losses import Loss
+    from ..notes.mirror_outcome import MirrorOutcome
     from ..whereabouts.guesses import Whereabouts
 
 
 class Situation:
     """One question about one snapshot of the index. By default it is about the whole home.
 
-    `stores` narrows it to their projects, and `folder` is where a session starts, if one asks.
+    `stores` narrows it to their projects. If a session asks, `folder` is where it starts and
+    `memory` is the folder of the notes that it loads.
     `whereabouts` lets it search the disk for missing workspaces, which can take seconds.
     `with_fixes` lets it read every store's notes, to find what `check --fix` would mend.
     What happened longer ago than `news_for` is no longer a concern.
@@ -31,6 +35,7 @@ class Situation:
         stores: Sequence[Store] | None = None,
         *,
         folder: str | None = None,
+        memory: str | None = None,
         whereabouts: "Whereabouts | None" = None,
         with_fixes: bool = False,
         news_for: float = 7 * DAY,
@@ -39,6 +44,7 @@ class Situation:
         self.projects = Projects(reader)
         self.now = time.time()
         self.folder = folder
+        self.memory = memory
         self.whereabouts = whereabouts
         self.with_fixes = with_fixes
         self.news_for = news_for
@@ -46,12 +52,11 @@ class Situation:
         self._stores = stores
 
     @classmethod
-    def in_folder(cls, reader: Reader, folder: str) -> "Situation":
-        """The situation of a session that starts in a folder."""
-        from ..projects.loaded import loaded_in
-
-        store = loaded_in(reader, folder).store
-        return cls(reader, [store, *reader.team_of(store)] if store else [], folder=folder)
+    def in_folder(cls, reader: Reader, folder: str, memory: str) -> "Situation":
+        """The situation of a session that starts in `folder` and loads the notes in `memory`."""
+        found = reader.stores_in(memory)
+        stores = [found[0], *reader.team_of(found[0])] if found else []
+        return cls(reader, stores, folder=folder, memory=memory)
 
     @functools.cached_property
     def asked_about(self) -> list[Project]:
@@ -62,7 +67,15 @@ class Situation:
 
     def in_state(self, *states: ProjectState) -> list[Project]:
         """The projects in question that are in one of these states."""
+        if self.is_whole_home:
+            return self.projects.in_state(*states)
         return [project for project in self.asked_about if project.state in states]
+
+    def stores_in(self, state: ProjectState) -> list[Store]:
+        """The stores of those projects, which costs less where most will be passed over."""
+        if self.is_whole_home:
+            return self.projects.stores_in(state)
+        return [project.store for project in self.in_state(state)]
 
     def covers(self, project: Project) -> bool:
         """Whether a project is one of those in question."""
@@ -92,6 +105,15 @@ class Situation:
         from ..notes.losses import recent_losses
 
         return sorted(recent_losses(self.reader, self.news_for, among), key=lambda loss: -loss.at)
+
+    @functools.cached_property
+    def mirror_outcome(self) -> "MirrorOutcome | None":
+        """How the mirror stood after its last run, or None without a mirror."""
+        if not os.path.exists(mirror_folder()):
+            return None
+        from ..notes.mirror_outcome import read_outcome
+
+        return read_outcome()
 
     @functools.cached_property
     def findings(self) -> "list[Finding]":

@@ -7,18 +7,7 @@ from typing import Any, NamedTuple
 
 from ..index.read import Store
 from ..text.remedy import Advice, Remedy
-
-
-class Severity(StrEnum):
-    """How grave a finding is. The gravest comes first."""
-
-    ERROR = "error"
-    WARNING = "warning"
-    ADVICE = "advice"
-
-    @property
-    def rank(self) -> int:
-        return list(Severity).index(self)
+from .severity import Severity as Severity
 
 
 class Aspect(StrEnum):

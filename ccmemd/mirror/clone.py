@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ..errors import Failure
-from ..notes.mirror_outcome import mirror_folder
+from ..locations import mirror_folder
 from ..text.display import short_path
 
 FETCHED = "refs/mirror/fetched"

@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from ..errors import Failure
-from ..notes.mirror_outcome import HoldReason, Listed, mirror_folder, state_file
+from ..locations import mirror_folder
+from ..notes.mirror_outcome import HoldReason, Listed, state_file
 from ..notes.references import is_index
 from ..projects.loaded import Destination
 from ..refresh import daemon_state, opening

@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping
 
 from ..bundles.project_places import Identify, ProjectPlace
 from ..index.read import Reader, Store
-from ..index.read.journal import Bond
-from ..index.read.relinks import past_relinks
+from ..index.read.relinks import Bond, past_relinks
 from ..projects import identity
 from ..projects.lineage import Lineage
 from . import workspace_check

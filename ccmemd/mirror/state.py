@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from ..disk import atomic, locks
 from ..errors import Failure
-from ..locations import make_data_folder, make_private
-from ..notes.mirror_outcome import HoldReason, mirror_folder, state_file
+from ..locations import make_data_folder, make_private, mirror_folder
+from ..notes.mirror_outcome import HoldReason, state_file
 from ..projects.identity import Identity
 from ..text.display import short_path
 from ..text.remedy import Remedy

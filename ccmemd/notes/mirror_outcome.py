@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ..disk import atomic
-from ..locations import data_folder
+from ..locations import mirror_folder
 from ..text.times import MINUTE, elapsed
 
 _LASTING_RUNS = 3
@@ -67,10 +67,6 @@ class MirrorOutcome(NamedTuple):
 
     def save(self) -> None:
         atomic.write(_file(), json.dumps(self._asdict()).encode())
-
-
-def mirror_folder() -> str:
-    return os.path.join(data_folder(), "mirror")
 
 
 def read_outcome() -> MirrorOutcome | None:

@@ -6,8 +6,7 @@ import os
 
 from ..classify.verdict import Status
 from ..index.read import Event, Reader, Store
-from ..index.read.journal import Bond
-from ..index.read.relinks import PastRelink
+from ..index.read.relinks import Bond, PastRelink
 from ..locations import is_within
 from ..projects.lineage import Lineage
 

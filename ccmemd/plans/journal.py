@@ -6,7 +6,13 @@ import os
 from ..disk import locks
 from ..errors import Failure
 from ..index.read import Reader, workspaces
-from ..index.read.journal import Bond, Operation, Stage, last_applied, last_operation, steps_of
+from ..index.read.journal import (
+    Operation,
+    Stage,
+    last_interrupted,
+    steps_of,
+)
+from ..index.read.relinks import Bond
 from ..locations import data_folder, is_within
 from ..text.display import short_path
 from ..text.remedy import Remedy
@@ -25,11 +31,11 @@ def _lock_file() -> str:
 
 def interrupted(reader: Reader) -> Operation | None:
     """The operation, or the undo, that was cut off and has had none after it."""
-    for operation in (last_applied(reader), last_operation(reader)):
-        if operation and operation.was_interrupted:
-            with locks.held(_lock_file(), wait=False, shared=True) as is_free:
-                return operation if is_free else None
-    return None
+    operation = last_interrupted(reader)
+    if operation is None:
+        return None
+    with locks.held(_lock_file(), wait=False, shared=True) as is_free:
+        return operation if is_free else None
 
 
 def settling(operation: Operation) -> Remedy:

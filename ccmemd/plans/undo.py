@@ -6,7 +6,6 @@ from ..claude.files import LARGEST_KEPT
 from ..errors import Failure
 from ..index.read import Reader
 from ..index.read.journal import (
-    Bond,
     Operation,
     Relink,
     Stage,
@@ -16,6 +15,7 @@ from ..index.read.journal import (
     standing_after,
     steps_of,
 )
+from ..index.read.relinks import Bond
 from ..locations import is_within
 from ..text.display import count, short_path
 from ..text.remedy import Remedy

@@ -2,24 +2,25 @@
 
 from collections import defaultdict
 
-from ..index.read import Reader, workspaces
+from ..index.read import workspaces
 from . import identity
 from .identity import Identity
 from .project import Project, Projects, ProjectState
 
 
-def separate_clones(reader: Reader, projects: Projects) -> list[list[Project]]:
+def separate_clones(
+    projects: Projects, seen: dict[int, workspaces.SeenRepository]
+) -> list[list[Project]]:
     """The clones of each repository, with the one that was written to last at the front.
 
     A clone is left out if it shares that one's notes, or if a relink has copied notes between them.
     """
-    seen = workspaces.live_repositories(reader)
     live = [
         projects.of(store)
         for store in projects.counted
         if store.id in seen
         and store.kind.traits.is_main_memory
-        and projects.state_of(store) is ProjectState.IN_USE
+        and projects.states[store.id] is ProjectState.IN_USE
     ]
     live.sort(key=lambda project: -(project.store.modified_at or 0))
     groups = _by_repository(live, seen)

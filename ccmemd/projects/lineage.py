@@ -5,8 +5,7 @@ import math
 from collections import defaultdict
 
 from ..index.read import Reader, Store
-from ..index.read.journal import Bond
-from ..index.read.relinks import PastRelink, past_relinks
+from ..index.read.relinks import Bond, PastRelink, past_relinks
 
 
 class Lineage:

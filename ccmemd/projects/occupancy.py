@@ -8,7 +8,7 @@ from ..classify.verdict import Reason
 from ..claude.names import encode
 from ..claude.places import project_place
 from ..index.read import Event, Reader, Store, workspaces
-from ..index.read.journal import Bond
+from ..index.read.relinks import Bond
 from .lineage import Lineage
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..classify.verdict import Status
 from ..index.read import Reader, Store
-from ..index.read.journal import Bond
+from ..index.read.relinks import Bond
 from .lineage import Lineage
 
 
@@ -24,6 +24,9 @@ class ProjectState(StrEnum):
     UNRESOLVED = "unresolved"
     ORPHANED = "orphaned"
     IN_USE = "in-use"
+
+
+_NOT_COUNTED = (ProjectState.REMOVED, ProjectState.RELINKED)
 
 
 class Project(NamedTuple):
@@ -60,7 +63,7 @@ class Projects:
         }
 
     def __iter__(self) -> Iterator[Project]:
-        return (self._project(store) for store in self.counted)
+        return (self._project(store, self.states[store.id]) for store in self.counted)
 
     @functools.cached_property
     def stores(self) -> list[Store]:
@@ -68,14 +71,32 @@ class Projects:
         return self._reader.every_store() if self._given is None else list(self._given)
 
     @functools.cached_property
-    def counted(self) -> list[Store]:
-        """The stores that count: one for each project that is not removed."""
-        return [store for store in self.stores if self.counts(store)]
+    def states(self) -> dict[int, ProjectState]:
+        """The state of every store, by id."""
+        return {store.id: self.state_of(store) for store in self.stores}
+
+    def stores_in(self, state: ProjectState) -> list[Store]:
+        """The stores that are in a state. It costs less than making their projects."""
+        return self._by_state.get(state, [])
+
+    def in_state(self, *states: ProjectState) -> list[Project]:
+        """The projects that are in one of these states. A removed project is never among them."""
+        return [
+            self._project(store, state)
+            for state in states
+            if state not in _NOT_COUNTED
+            for store in self.stores_in(state)
+        ]
 
     @functools.cached_property
+    def counted(self) -> list[Store]:
+        """The stores that count: one for each project that is not removed."""
+        return [store for store in self.stores if self.states[store.id] not in _NOT_COUNTED]
+
+    @property
     def relinked(self) -> list[Store]:
         """The stores that are still on disk, but count no longer since their relink."""
-        return [store for store in self.stores if self.state_of(store) is ProjectState.RELINKED]
+        return self.stores_in(ProjectState.RELINKED)
 
     @property
     def removed(self) -> list[Project]:
@@ -90,7 +111,7 @@ class Projects:
         return [
             store
             for store in self.stores
-            if store.kind.traits.is_left_by_a_move and self.state_of(store) in waiting
+            if self.states[store.id] in waiting and store.kind.traits.is_left_by_a_move
         ]
 
     def of(self, store: Store) -> Project:
@@ -115,7 +136,7 @@ class Projects:
 
     def counts(self, store: Store) -> bool:
         """Whether a store belongs in counts, in filtered lists and among the concerns."""
-        return self.state_of(store) not in (ProjectState.REMOVED, ProjectState.RELINKED)
+        return self.state_of(store) not in _NOT_COUNTED
 
     def holds_old_copies(self, store: Store) -> bool:
         """Whether the notes in a store are listed, checked and mended in a later one instead."""
@@ -141,8 +162,15 @@ class Projects:
             return False
         return not self._reader.last_written(store.id, since=relinks[-1].at)
 
-    def _project(self, store: Store) -> Project:
-        return Project(store, tuple(self.lineage.earlier(store)), self.state_of(store))
+    def _project(self, store: Store, state: ProjectState | None = None) -> Project:
+        return Project(store, tuple(self.lineage.earlier(store)), state or self.state_of(store))
+
+    @functools.cached_property
+    def _by_state(self) -> dict[ProjectState, list[Store]]:
+        groups: dict[ProjectState, list[Store]] = {}
+        for store in self.stores:
+            groups.setdefault(self.states[store.id], []).append(store)
+        return groups
 
     @functools.cached_property
     def _keys(self) -> dict[int, str]:

@@ -3,8 +3,7 @@
 from ..classify.verdict import Reason
 from ..claude.files import MEMORY_INDEX
 from ..index.read import Reader, Store
-from ..index.read.journal import Bond
-from ..index.read.relinks import PastRelink
+from ..index.read.relinks import Bond, PastRelink
 from ..notes import copied_notes
 from ..notes.losses import is_many
 from ..notes.versions import by_note, exists_after

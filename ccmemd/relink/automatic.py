@@ -13,8 +13,8 @@ from ..config import Config
 from ..errors import Failure, explain
 from ..index.database import Index
 from ..index.read import Reader
-from ..index.read.journal import Bond, Stage
-from ..index.read.relinks import past_relinks
+from ..index.read.journal import Stage
+from ..index.read.relinks import Bond, past_relinks
 from ..index.scan.scanner import Dirty, Scanner
 from ..plans import journal
 from ..plans.apply import apply

@@ -6,7 +6,8 @@ from ..classify.verdict import Reason
 from ..claude import settings
 from ..claude.files import LARGEST_KEPT
 from ..index.read import Event, Reader, Store
-from ..index.read.journal import Bond, Relink
+from ..index.read.journal import Relink
+from ..index.read.relinks import Bond
 from ..notes import copied_notes
 from ..notes.references import is_index
 from ..plans.plan import Plan

@@ -6,7 +6,7 @@ from ..classify.verdict import Reason
 from ..claude import settings
 from ..errors import Failure
 from ..index.read import Reader, Store
-from ..index.read.journal import Bond
+from ..index.read.relinks import Bond
 from ..locations import absolute, is_within
 from ..plans.plan import MOST_IN_FULL, Plan
 from ..projects.lineage import Lineage

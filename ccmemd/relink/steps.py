@@ -4,7 +4,8 @@ import os
 
 from ..claude import settings
 from ..index.read import Reader, Store
-from ..index.read.journal import Bond, Relink
+from ..index.read.journal import Relink
+from ..index.read.relinks import Bond
 from ..notes import copied_notes
 from ..notes.merge_plan import store_for
 from ..plans.plan import Plan

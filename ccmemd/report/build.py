@@ -7,9 +7,8 @@ from typing import NamedTuple
 from ..classify.verdict import Status
 from ..errors import Failure
 from ..index.read import Reader, Span, Store
-from ..index.read.journal import Bond
 from ..index.read.past import required_scans, tallies_from
-from ..index.read.relinks import copy_times, removal_times
+from ..index.read.relinks import Bond, copy_times, removal_times
 from ..projects.project import Projects, ProjectState
 from ..projects.usage import Freshness, freshness_of, last_used
 from ..text.times import MINUTE, ago, duration_words, iso, local

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from ..attention.concern import Concern, ConcernKind, Severity
 from ..attention.gathering import by_kind, concerns, summarised
-from ..attention.kinds import findings
 from ..attention.kinds.moved import MOVED
+from ..attention.kinds.not_urgent import findings
 from ..attention.situation import Situation
 from ..index.read import Reader
 from ..index.read.checkups import FindingCount

@@ -7,16 +7,8 @@ from typing import NamedTuple
 
 from ..attention import gathering
 from ..attention.concern import Concern, Severity
-from ..attention.kinds import (
-    credentials,
-    findings,
-    lost_notes,
-    missing,
-    moved,
-    overflow,
-    shared_store,
-    unreviewed,
-)
+from ..attention.kinds import credentials, lost_notes, moved, overflow
+from ..attention.kinds.not_urgent import findings, missing, shared_store, unreviewed
 from ..attention.situation import Situation
 from ..classify.verdict import Status
 from ..claude import disk_usage
@@ -89,8 +81,8 @@ class Overview(NamedTuple):
         """The stores to list. A relinked store counts no longer, so no filter chooses it."""
         if not self.wanted.is_set:
             return self.passing()
-        state_of = self.projects.state_of
-        return [store for store in self.passing() if state_of(store) is not ProjectState.RELINKED]
+        states = self.projects.states
+        return [store for store in self.passing() if states[store.id] is not ProjectState.RELINKED]
 
     def sentences(self, *, everything: bool = False) -> list[Concern]:
         """The concerns that are in no table. `everything` adds routine ones, and sums up less."""
@@ -121,7 +113,12 @@ class Overview(NamedTuple):
 
 
 def overview_of(
-    reader: Reader, wanted: StoreFilter, at: float | None, *, with_sizes: bool = False
+    reader: Reader,
+    wanted: StoreFilter,
+    at: float | None,
+    *,
+    with_sizes: bool = False,
+    with_routine: bool = True,
 ) -> Overview:
     """The overview of the present, or of the moment `at`, of which no sizes are known."""
     scanned_at = reader.scanned_at()
@@ -133,7 +130,9 @@ def overview_of(
             now=situation.now,
             scanned_at=scanned_at,
             wanted=wanted,
-            concerns=gathering.concerns(situation),
+            concerns=gathering.concerns(
+                situation, lambda kind: with_routine or not kind.is_routine
+            ),
             findings=findings.total_count(situation),
             roots=roots,
             other_sizes=_other_sizes(roots) if with_sizes else None,

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from ..attention.concern import Concern, Severity
 from ..attention.gathering import concerns, summarised
-from ..attention.kinds.findings import FINDINGS
-from ..attention.kinds.fixable import FIXABLE
-from ..attention.kinds.missing import ORPHANED, UNRESOLVED, MissingCase
 from ..attention.kinds.moved import MOVED, REPLACED, MoveCase
-from ..attention.kinds.shared_store import SHARED
+from ..attention.kinds.not_urgent.findings import FINDINGS
+from ..attention.kinds.not_urgent.fixable import FIXABLE
+from ..attention.kinds.not_urgent.missing import ORPHANED, UNRESOLVED, MissingCase
+from ..attention.kinds.not_urgent.shared_store import SHARED
 from ..attention.situation import Situation
 from ..index.read import Reader, Store
 from ..text.remedy import Remedy

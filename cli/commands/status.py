@@ -45,7 +45,9 @@ def status(
     """
     chosen = StoreFilter(tuple(one.name for one in wanted or ()), orphaned_for, stale_for)
     with opening.open_index(cached=cached) as reader:
-        facts = overview_of(reader, chosen, at, with_sizes=everything)
+        facts = overview_of(
+            reader, chosen, at, with_sizes=everything, with_routine=everything or as_json
+        )
         if as_json:
             output.print_json(facts.as_json())
         else:

@@ -1,10 +1,11 @@
 """What each `mirror` command is about to do, shown before it asks."""
 
+from ccmemd.locations import mirror_folder
 from ccmemd.mirror.adding import Addition
 from ccmemd.mirror.conflicts import OpenConflict
 from ccmemd.mirror.decisions import NewMirror
 from ccmemd.mirror.transport import shown_url
-from ccmemd.notes.mirror_outcome import Listed, MirrorOutcome, mirror_folder
+from ccmemd.notes.mirror_outcome import Listed, MirrorOutcome
 from ccmemd.plans.unified_diff import hunks
 from ccmemd.text.display import count, short_path
 from ccmemd.text.remedy import Remedy

@@ -5,8 +5,8 @@ from typing import TypeVar
 from ccmemd.attention.concern import Concern, Severity
 from ccmemd.attention.gathering import by_kind, summarised
 from ccmemd.attention.kinds.lost_notes import LOST_NOTES
-from ccmemd.attention.kinds.missing import ORPHANED, UNRESOLVED
 from ccmemd.attention.kinds.moved import MOVED, REPLACED, relinking_all
+from ccmemd.attention.kinds.not_urgent.missing import ORPHANED, UNRESOLVED
 from ccmemd.attention.remedies import restoring
 from ccmemd.classify.verdict import Status
 from ccmemd.index.read import Store, StoredRoot
@@ -23,6 +23,13 @@ _Item = TypeVar("_Item")
 _MOST_ORPHANED = 6
 _MOST_OTHERS = 3
 _STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.ADVICE: ""}
+_HEADINGS = {ProjectState.RELINKED: "Relinked", ProjectState.REPLACED: "Replaced"}
+_RANKS = {
+    ProjectState.MOVED: -1,
+    ProjectState.REPLACED: -1,
+    ProjectState.PINNED: 1,
+    ProjectState.RELINKED: 1,
+}
 _TABLES = ("Orphaned", "Replaced", "Unresolved", "Existing", "Removed")
 
 
@@ -132,8 +139,10 @@ class _StoreTables:
 
     def print(self) -> None:
         groups: dict[str, list[Store]] = {}
+        states = self._facts.projects.states
         for store in self._facts.passing():
-            groups.setdefault(self._heading(store), []).append(store)
+            heading = _HEADINGS.get(states[store.id]) or store.status.capitalize()
+            groups.setdefault(heading, []).append(store)
         if not self._is_complete:
             groups.pop("Existing", None)
             groups["Orphaned"] = self._print_moves(groups.get("Orphaned", []))
@@ -153,12 +162,6 @@ class _StoreTables:
             output.say(not_shown, output.command("ccmemd status --all"))
         elif relinked and self._is_complete:
             self._print_table("Relinked", relinked)
-
-    def _heading(self, store: Store) -> str:
-        state = self._facts.projects.state_of(store)
-        if state in (ProjectState.RELINKED, ProjectState.REPLACED):
-            return state.capitalize()
-        return store.status.capitalize()
 
     def _print_moves(self, orphans: list[Store]) -> list[Store]:
         """Print the moves that one command settles together, and return the other orphans."""
@@ -187,7 +190,7 @@ class _StoreTables:
 
     def _print_table(self, heading: str, stores: list[Store]) -> int:
         """Print one table, and return how many stores it leaves out."""
-        shown = sorted(stores, key=_most_pressing_first)
+        shown = sorted(stores, key=self._most_pressing_first)
         if not self._is_complete:
             shown = _at_most(shown, _MOST_ORPHANED if heading == "Orphaned" else _MOST_OTHERS)
         output.say()
@@ -221,6 +224,11 @@ class _StoreTables:
             rows = [[store.label, _why(store), self._step(store)] for store in stores]
             output.table([heading, "", ""], rows)
 
+    def _most_pressing_first(self, store: Store) -> tuple[int, float, str]:
+        """What can be mended first, what has been dealt with last, and otherwise the newest."""
+        rank = _RANKS.get(self._facts.projects.states[store.id], 0)
+        return rank, 0 if store.exists else -store.since, store.label
+
     def _ago(self, moment: float | None) -> str:
         return "" if moment is None else f"{times.duration_words(self._facts.now - moment)} ago"
 
@@ -240,12 +248,6 @@ def _move_in_words(move: Concern) -> str:
 def _at_most(items: list[_Item], most: int) -> list[_Item]:
     """The first few. One more is kept, since saying that it is left out would take its line."""
     return items if len(items) <= most + 1 else items[:most]
-
-
-def _most_pressing_first(store: Store) -> tuple[bool, bool, float, str]:
-    """What can be mended first, what has been dealt with last, and otherwise the newest."""
-    newest = 0 if store.exists else -store.since
-    return store.pinned or store.is_relinked, not store.needs_relink, newest, store.label
 
 
 def _remarks(store: Store) -> Part:

@@ -37,9 +37,9 @@ def new_kind(tmp_path, monkeypatch):
     """The file for a new kind, in a copy of the package."""
     folder = shutil.copytree(kinds.__path__[0], tmp_path / "kinds")
     monkeypatch.setattr(kinds, "__path__", [str(folder)])
-    gathering.every_finder.cache_clear()
+    gathering.finders_in.cache_clear()
     yield folder / "new_kind.py"
-    gathering.every_finder.cache_clear()
+    gathering.finders_in.cache_clear()
     sys.modules.pop(f"{kinds.__name__}.new_kind", None)
 
 
@@ -209,3 +209,20 @@ def test_a_recovery_of_the_index_is_told_and_needs_no_command(home):
     troubles.seen(home)
     home.index.write_bytes(b"garbage" * 1000)
     assert surfaces.told_of_the_home(home, "recovery") == ""
+
+
+def test_the_hook_skips_no_kind_that_it_would_tell_of():
+    from ccmemd.attention.kinds import not_urgent
+
+    skipped = [kind for finder in gathering.finders_in(not_urgent) for kind in finder.kinds]
+    assert skipped
+    assert [kind.name for kind in skipped if kind.is_told_at_start] == []
+
+
+def test_a_fault_in_settings_is_not_said_to_be_in_the_notes(home):
+    workspace, _ = home.project("app", {"MEMORY.md": "A lesson.\n"})
+    (workspace / ".claude").mkdir()
+    (workspace / ".claude/settings.json").write_text("{oops")
+    assert "1 warning in files outside the stores, such as settings" in words(home.run("status"))
+    home.project("blog", {"MEMORY.md": "- [Gone](gone.md)\n"})
+    assert "2 warnings in the notes and in other files" in words(home.run("status"))

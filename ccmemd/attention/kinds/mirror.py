@@ -1,13 +1,16 @@
 """What the mirror's last run left for a person: a failure, held changes and conflicts."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from ...notes.mirror_outcome import HoldReason, Listed, read_outcome
 from ...projects.project import Project
 from ...text.display import count
 from ...text.remedy import Remedy
 from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds, summed_up
 from ..situation import Situation
+
+if TYPE_CHECKING:
+    from ...notes.mirror_outcome import Listed
 
 MIRROR_NOTICE = "mirror"
 MIRROR_FAILING = ConcernKind(
@@ -38,13 +41,10 @@ MIRROR_CONFLICT = ConcernKind(
     ),
 )
 
-# A secret has a notice of its own, and an undo is the user's own doing.
-_NEED_NO_NOTICE = (HoldReason.SECRET, HoldReason.UNDONE)
-
 
 @finds(MIRROR_FAILING)
-def failing(_: Situation) -> Iterator[Concern]:
-    outcome = read_outcome()
+def failing(situation: Situation) -> Iterator[Concern]:
+    outcome = situation.mirror_outcome
     if outcome and outcome.has_lasting_failure:
         yield Concern(
             MIRROR_FAILING,
@@ -59,9 +59,13 @@ def failing(_: Situation) -> Iterator[Concern]:
 
 @finds(MIRROR_HELD)
 def held(situation: Situation) -> list[Concern]:
-    outcome = read_outcome()
+    outcome = situation.mirror_outcome
     if not outcome:
         return []
+    from ...notes.mirror_outcome import HoldReason
+
+    # A secret has a notice of its own, and an undo is the user's own doing.
+    need_no_notice = (HoldReason.SECRET, HoldReason.UNDONE)
     remedy = Remedy("To see why", ("mirror", "status"))
     groups: dict[tuple[str, str], list[Listed]] = {}
     for change in outcome.held:
@@ -78,7 +82,7 @@ def held(situation: Situation) -> list[Concern]:
             since=since,
             brief=brief,
             notes=len(changes),
-            episode="" if reason in _NEED_NO_NOTICE else f"{key} {reason} {since}",
+            episode="" if reason in need_no_notice else f"{key} {reason} {since}",
         )
         found.append(concern)
     many = f"The mirror holds back {count(len(outcome.held), 'change')}."
@@ -87,7 +91,7 @@ def held(situation: Situation) -> list[Concern]:
 
 @finds(MIRROR_CONFLICT)
 def conflicts(situation: Situation) -> list[Concern]:
-    outcome = read_outcome()
+    outcome = situation.mirror_outcome
     if not outcome:
         return []
     remedy = Remedy("To look", ("mirror", "settle"))
@@ -97,6 +101,7 @@ def conflicts(situation: Situation) -> list[Concern]:
             project_of(situation, conflict),
             f"The mirror met 1 conflict in {conflict.label}.",
             (remedy,),
+            since=conflict.since,
             brief="1 note",
             notes=1,
             episode=conflict.reason,
@@ -106,7 +111,7 @@ def conflicts(situation: Situation) -> list[Concern]:
     return summed_up(found, f"The mirror met {count(len(found), 'conflict')}.", remedy, most=1)
 
 
-def project_of(situation: Situation, listed: Listed) -> Project | None:
+def project_of(situation: Situation, listed: "Listed") -> Project | None:
     """The project here that an entry of the mirror's outcome is about, if there is one."""
     reader = situation.reader
     if listed.folder:

@@ -4,13 +4,11 @@ import os
 from collections.abc import Iterator
 from enum import StrEnum
 
-from ...index.read.outbox import last_existing
 from ...locations import is_within
-from ...projects.occupancy import moved_onto_another
 from ...projects.project import Project, Projects, ProjectState
 from ...text.display import count, short_path
 from ...text.remedy import Remedy
-from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds
+from ..concern import Concern, ConcernKind, NoticeTitles, Severity, Summary, finds
 from ..remedies import relinking
 from ..situation import Situation
 
@@ -44,6 +42,8 @@ def moved(situation: Situation) -> list[Concern]:
     projects = _with_own_store(situation.in_state(ProjectState.MOVED))
     if not projects:
         return []
+    from ...index.read.outbox import last_existing
+
     episodes = last_existing(situation.reader)
     found = []
     for project in projects:
@@ -138,6 +138,8 @@ def _move(situation: Situation, project: Project) -> Concern:
 
 def _with_case(situation: Situation, concern: Concern) -> Concern:
     """The concern with how sure the move is, and the other places that it may have gone to."""
+    from ...projects.occupancy import moved_onto_another
+
     store = concern.store
     assert store
     if not store.is_orphaned:
@@ -192,11 +194,9 @@ def _by_folder(situation: Situation, found: list[Concern]) -> list[Concern]:
         if remedy is None:
             grouped += parts
             continue
-        summary = Concern(
-            MOVED,
-            None,
+        summary = Summary(
             f"{move.in_words()}.",
-            (remedy,),
+            remedy,
             brief=f"{count(len(parts), 'project')}, {situation.notes_in_words(*move.stores)}",
             moved=(move.old, move.new),
         )

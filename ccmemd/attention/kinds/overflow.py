@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ...claude.files import MEMORY_INDEX, as_text, read_or_none
-from ...claude.settings import memory_folder_in_this_shell, switched_off_by
-from ...index.read import Store, checkups
+from ...claude.settings import switched_off_by
+from ...index.read import Store
 from ...locations import default_root
 from ...projects.project import ProjectState
 from ...text.remedy import Remedy
@@ -31,9 +31,14 @@ SHORT_BYTES = 20_000
 
 @finds(OVERFLOW)
 def overflow(situation: Situation) -> list[Concern]:
-    if situation.folder:
-        return cut_off_in(situation.folder, [one.store for one in situation.asked_about])
+    if situation.folder and situation.memory:
+        stores = [project.store for project in situation.asked_about]
+        return cut_off_in(situation.folder, situation.memory, stores)
+    from ...index.read import checkups
+
     episodes = checkups.overflowing(situation.reader)
+    if not episodes:
+        return []
     found = []
     for project in situation.in_state(ProjectState.IN_USE, ProjectState.REPLACED):
         store = project.store
@@ -55,9 +60,8 @@ def overflow(situation: Situation) -> list[Concern]:
     return summed_up(found, many, Remedy("To shorten them", ("check", "--fix")))
 
 
-def cut_off_in(folder: str, indexed: Sequence[Store] = ()) -> list[Concern]:
+def cut_off_in(folder: str, memory: str, indexed: Sequence[Store] = ()) -> list[Concern]:
     """The concern of a session that starts here. It reads the file as it is, and needs no index."""
-    memory = memory_folder_in_this_shell(default_root(), folder)
     file = f"{memory}/{MEMORY_INDEX}"
     content = read_or_none(file, follow=True) or b""
     if len(content) <= SHORT_BYTES and content.count(b"\n") <= SHORT_LINES:

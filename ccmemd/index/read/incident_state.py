@@ -1,11 +1,13 @@
 """The clobbers and credentials that the index has on record, and the queries that find them."""
 
 import json
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .journal import Stage
 from .reader import Reader
 from .rows import Event
+
+if TYPE_CHECKING:
+    from .journal import Stage
 
 MARK = "guards"
 
@@ -52,8 +54,10 @@ def kept_events(reader: Reader, ids: list[int]) -> list[Event]:
     return list(map(Event._make, reader.rows(query, json.dumps(ids)))) if ids else []
 
 
-def planned_transitions(reader: Reader, path: str) -> dict[Transition, Stage]:
+def planned_transitions(reader: Reader, path: str) -> "dict[Transition, Stage]":
     """What plans did to the file at a real path, each with the stage of the latest such plan."""
     query = """SELECT "before", "after", state FROM steps JOIN operations o ON o.id = operation_id
         WHERE path = ? ORDER BY o.id"""
+    from .journal import Stage  # the hook reads this module, and has no other use for the journal
+
     return {(before, after): Stage(stage) for before, after, stage in reader.rows(query, path)}

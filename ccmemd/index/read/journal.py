@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...text.times import iso
 from .reader import Reader
+from .relinks import Bond
 
 LAST_APPLIED_MARK = "last_applied_operation"
 
@@ -23,14 +24,6 @@ _STATES = {
     Stage.UNDOING: "half undone",
     Stage.UNDONE: "undone",
 }
-
-
-class Bond(StrEnum):
-    """What a relink makes of the old store."""
-
-    MOVED = "moved"  # an earlier store of the same project
-    REPLACED = "replaced"  # its past is the project's, and its future another folder's
-    COPIED = "copied"  # a project of its own
 
 
 class Relink(NamedTuple):
@@ -169,3 +162,9 @@ def files_moved_in(reader: Reader) -> dict[str, float]:
     query = """SELECT path, at FROM steps JOIN operations o ON o.id = operation_id
         WHERE state = ? AND source IS NOT NULL ORDER BY o.id"""
     return dict(reader.rows(query, Stage.DONE))
+
+
+def last_interrupted(reader: Reader) -> Operation | None:
+    """The latest operation or undo, if it has not ended. It may still be running."""
+    latest = (last_applied(reader), last_operation(reader))
+    return next((one for one in latest if one and one.was_interrupted), None)

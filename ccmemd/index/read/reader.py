@@ -126,9 +126,9 @@ class Reader:
 
     def stores_with_memory_index(self) -> set[int]:
         """The ids of the stores whose `note_count` includes a MEMORY.md."""
-        query = """SELECT id FROM stores s WHERE EXISTS
+        query = """SELECT json_group_array(id) FROM stores s WHERE EXISTS
             (SELECT 1 FROM files WHERE store_id = s.id AND path = ? AND is_note)"""
-        return {store_id for (store_id,) in self.rows(query, MEMORY_INDEX)}
+        return set(json.loads(self.value(query, MEMORY_INDEX)))
 
     def spans(self, store_id: int | None = None) -> list[Span]:
         query = f"SELECT * FROM v_spans WHERE {_of(store_id)} ORDER BY since, id"

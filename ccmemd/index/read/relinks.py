@@ -1,9 +1,18 @@
 """The relinks that have been made."""
 
 import math
+from enum import StrEnum
 from typing import NamedTuple
 
 from .reader import Reader
+
+
+class Bond(StrEnum):
+    """What a relink makes of the old store."""
+
+    MOVED = "moved"  # an earlier store of the same project
+    REPLACED = "replaced"  # its past is the project's, and its future another folder's
+    COPIED = "copied"  # a project of its own
 
 
 class PastRelink(NamedTuple):

@@ -9,7 +9,8 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from ...claude.names import encode
 from ...locations import path_and_parents
 from .. import database
-from ..read.journal import LAST_APPLIED_MARK, Bond, Relink, Stage, StepRow
+from ..read.journal import LAST_APPLIED_MARK, Relink, Stage, StepRow
+from ..read.relinks import Bond
 from ..schema import (
     file_events,
     files,

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from ...index.read.outbox import failing_channels
-from ...text.display import short_path
-from ...text.remedy import Remedy
-from ..concern import Concern, ConcernKind, Severity, finds
-from ..situation import Situation
+from ....index.read.journal import last_interrupted
+from ....index.read.outbox import failing_channels
+from ....text.display import short_path
+from ....text.remedy import Remedy
+from ...concern import Concern, ConcernKind, Severity, finds
+from ...situation import Situation
 
 DAEMON = ConcernKind("daemon", Severity.WARNING, "The daemon", "It cannot work as it should.")
 INTERRUPTED = ConcernKind(
@@ -25,7 +26,7 @@ _FAILURES_TO_MENTION = 2
 
 @finds(DAEMON)
 def daemon(_: Situation) -> Iterator[Concern]:
-    from ...refresh import daemon_state
+    from ....refresh import daemon_state
 
     state = daemon_state.read()
     if state and state.problem:
@@ -39,7 +40,9 @@ def daemon(_: Situation) -> Iterator[Concern]:
 
 @finds(INTERRUPTED)
 def interrupted(situation: Situation) -> Iterator[Concern]:
-    from ...plans import journal
+    if last_interrupted(situation.reader) is None:
+        return  # `status` is spared the import of the plans
+    from ....plans import journal
 
     operation = journal.interrupted(situation.reader)
     if operation:
@@ -61,7 +64,7 @@ def unreadable_roots(situation: Situation) -> Iterator[Concern]:
 def recovery(situation: Situation) -> Iterator[Concern]:
     record = situation.reader.mark("recovery")
     if record and situation.is_news(record["at"]):
-        from ...index.backups import describe_recovery
+        from ....index.backups import describe_recovery
 
         yield Concern(RECOVERY, None, describe_recovery(record), since=record["at"])
 

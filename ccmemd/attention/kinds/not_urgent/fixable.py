@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ...projects.project import ProjectState
-from ...text.display import count, named
-from ...text.remedy import Remedy
-from ..concern import Concern, ConcernKind, Severity, finds
-from ..situation import Situation
+from ....projects.project import ProjectState
+from ....text.display import count, named
+from ....text.remedy import Remedy
+from ...concern import Concern, ConcernKind, Severity, finds
+from ...situation import Situation
 
 FIXABLE = ConcernKind(
     "fixable", Severity.ADVICE, "Fixable", "These can be mended without losing any text."
@@ -18,7 +18,7 @@ FIXABLE = ConcernKind(
 def fixable(situation: Situation) -> Iterator[Concern]:
     if not situation.with_fixes:
         return
-    from ...checks.fixable_search import fixable_findings
+    from ....checks.fixable_search import fixable_findings
 
     projects = situation.in_state(ProjectState.IN_USE)
     codes: dict[int, Counter[str]] = defaultdict(Counter)

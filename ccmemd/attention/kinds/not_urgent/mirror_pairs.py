@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from ...notes.mirror_outcome import WaitReason, read_outcome
-from ...text.display import printable, short_path
-from ...text.remedy import Remedy
-from ..concern import Concern, ConcernKind, Severity, finds
-from ..situation import Situation
-from .mirror import project_of
+from ....text.display import printable, short_path
+from ....text.remedy import Remedy
+from ...concern import Concern, ConcernKind, Severity, finds
+from ...situation import Situation
+from ..mirror import project_of
 
 MIRROR_UNPAIRED = ConcernKind(
     "mirror-unpaired",
@@ -26,8 +25,12 @@ MIRROR_SPLIT = ConcernKind(
 
 @finds(MIRROR_UNPAIRED, MIRROR_SPLIT)
 def unpaired(situation: Situation) -> Iterator[Concern]:
-    outcome = read_outcome()
-    for one in outcome.waiting if outcome else ():
+    outcome = situation.mirror_outcome
+    if not outcome:
+        return
+    from ....notes.mirror_outcome import WaitReason
+
+    for one in outcome.waiting:
         if one.reason and one.workspace:
             yield Concern(
                 MIRROR_SPLIT if one.reason == WaitReason.SPLIT else MIRROR_UNPAIRED,

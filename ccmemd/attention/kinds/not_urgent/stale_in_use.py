@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ...projects.project import ProjectState
-from ...text.remedy import Remedy
-from ...text.times import ago
-from ..concern import Concern, ConcernKind, Severity, finds
-from ..situation import Situation
+from ....projects.project import ProjectState
+from ....text.remedy import Remedy
+from ....text.times import ago
+from ...concern import Concern, ConcernKind, Severity, finds
+from ...situation import Situation
 
 STALE_IN_USE = ConcernKind(
     "stale-in-use",
@@ -19,14 +19,14 @@ STALE_IN_USE = ConcernKind(
 
 @finds(STALE_IN_USE)
 def stale_in_use(situation: Situation) -> Iterator[Concern]:
-    from ...projects.usage import IN_USE_WITHIN, Freshness, freshness_of, last_used
+    from ....projects.usage import IN_USE_WITHIN, Freshness, freshness_of, last_used
 
     now = situation.now
     # These would be stale but in use if a session had just loaded them, which is cheap to tell.
     old = [
-        project
-        for project in situation.in_state(ProjectState.IN_USE)
-        if freshness_of(project.store, now, now) is Freshness.STALE_IN_USE
+        situation.projects.of(store)
+        for store in situation.stores_in(ProjectState.IN_USE)
+        if freshness_of(store, now, now) is Freshness.STALE_IN_USE
     ]
     if not old:
         return

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from enum import StrEnum
 
-from ...classify.verdict import Evidence, Reason
-from ...index.read import Store
-from ...index.read.outbox import last_existing
-from ...projects.project import ProjectState
-from ...text.remedy import Remedy
-from ...text.times import DAY, MINUTE, duration_words, local
-from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds
-from ..remedies import pinning, relinking
-from ..situation import Situation
+from ....classify.verdict import Evidence, Reason
+from ....index.read import Store
+from ....index.read.outbox import last_existing
+from ....projects.project import ProjectState
+from ....text.remedy import Remedy
+from ....text.times import DAY, MINUTE, duration_words, local
+from ...concern import Concern, ConcernKind, NoticeTitles, Severity, finds
+from ...remedies import pinning, relinking
+from ...situation import Situation
 
 ORPHANED = ConcernKind(
     "orphaned",
@@ -116,8 +116,8 @@ def _removing(store: Store) -> list[Remedy]:
 def _live_candidates(store: Store) -> list[str]:
     if not store.candidates:
         return []
-    from ...disk.view import Disk
-    from ...whereabouts.candidates import live_candidates
+    from ....disk.view import Disk
+    from ....whereabouts.candidates import live_candidates
 
     return live_candidates(store, Disk())
 

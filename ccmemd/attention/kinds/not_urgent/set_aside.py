@@ -1,10 +1,10 @@
 """Kept conversations whose transcripts went before their time, and which will soon be erased."""
 
-from ...refresh.set_aside import kept_folder, set_aside_conversations
-from ...text.remedy import Remedy
-from ...text.times import local
-from ..concern import Concern, ConcernKind, Severity, finds, summed_up
-from ..situation import Situation
+from ....refresh.set_aside import kept_folder, set_aside_conversations
+from ....text.remedy import Remedy
+from ....text.times import local
+from ...concern import Concern, ConcernKind, Severity, finds, summed_up
+from ...situation import Situation
 
 SET_ASIDE = ConcernKind("set-aside", Severity.WARNING, "Set aside", "Their transcripts went early.")
 

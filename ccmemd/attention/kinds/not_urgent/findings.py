@@ -2,35 +2,45 @@
 
 from collections import Counter
 
-from ...index.read import checkups
-from ...index.read.checkups import FindingCount
-from ...projects.project import Project
-from ...text.display import count
-from ...text.remedy import Remedy
-from ..concern import Concern, ConcernKind, Severity, finds
-from ..situation import Situation
+from ....index.read import checkups
+from ....index.read.checkups import FindingCount
+from ....projects.project import Project
+from ....text.display import count
+from ....text.remedy import Remedy
+from ...concern import Concern, ConcernKind, Severity, Summary, finds
+from ...situation import Situation
 
 FINDINGS = ConcernKind(
     "findings", Severity.WARNING, "Findings", "The checks found something.", is_a_count=True
 )
+_OUTSIDE = "in files outside the stores, such as settings"
 
 
 @finds(FINDINGS)
 def findings(situation: Situation) -> list[Concern]:
     by_store = counts_by_store(situation)
+    if not situation.is_whole_home:
+        asked_about = (one for one in situation.asked_about if one.store.id in by_store)
+        return [_concern(project, by_store[project.store.id]) for project in asked_about]
+    projects = situation.projects
     found = [
-        _concern(project, by_store[project.store.id])
-        for project in situation.asked_about
-        if project.store.id in by_store
+        _concern(projects.of(store), by_store[store.id])
+        for store in projects.counted
+        if store.id in by_store
     ]
     total = total_count(situation)
-    if not situation.is_whole_home or not any(total):
+    if not any(total):
         return found
-    summary = Concern(FINDINGS, None, f"{_in_words(total)} in the notes.", (Remedy.run("check"),))
-    in_settings = FindingCount(*situation.reader.mark(checkups.SETUP_MARK) or (0, 0))
-    if any(in_settings):
-        message = f"{_in_words(in_settings)} in files outside the stores, such as settings."
-        found.append(summary._replace(message=message))
+    listing = Remedy.run("check")
+    place = "in the notes"
+    outside = FindingCount(*situation.reader.mark(checkups.SETUP_MARK) or (0, 0))
+    if any(outside):
+        message = f"{_in_words(outside)} {_OUTSIDE}."
+        found.append(Concern(FINDINGS, None, message, (listing,)))
+        place = (
+            _OUTSIDE if outside == total else "in the notes and in other files, such as settings"
+        )
+    summary = Summary(f"{_in_words(total)} {place}.", listing)
     return [concern._replace(part_of=summary) for concern in found]
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...projects.project import ProjectState
-from ...text.remedy import Remedy
-from ..concern import Concern, ConcernKind, Severity, finds
-from ..situation import Situation
+from ....projects.project import ProjectState
+from ....text.remedy import Remedy
+from ...concern import Concern, ConcernKind, Severity, finds
+from ...situation import Situation
 
 SHARED = ConcernKind(
     "shared-store", Severity.WARNING, "Shared", "Each folder reads the other's notes."

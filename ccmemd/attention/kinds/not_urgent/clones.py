@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from ...projects.project import Project
-from ...text.display import named
-from ...text.remedy import Remedy
-from ..concern import Concern, ConcernKind, Severity, finds
-from ..situation import Situation
+from ....index.read.workspaces import live_repositories
+from ....projects.project import Project, ProjectState
+from ....text.display import named
+from ....text.remedy import Remedy
+from ...concern import Concern, ConcernKind, Severity, finds
+from ...situation import Situation
 
 CLONES = ConcernKind(
     "separate-clones", Severity.ADVICE, "Clones", "Each clone has a memory of its own."
@@ -17,9 +18,14 @@ _SHARING = Remedy("To share one memory from now on, give them the same autoMemor
 @finds(CLONES)
 def clones(situation: Situation) -> Iterator[Concern]:
     """One concern for each repository. A view of the whole home has it only while it is news."""
-    from ...projects.clones import separate_clones
+    seen = live_repositories(situation.reader)
+    if situation.is_whole_home:
+        in_use = situation.projects.stores_in(ProjectState.IN_USE)
+        if not any(store.id in seen and situation.is_news(store.since) for store in in_use):
+            return
+    from ....projects.clones import separate_clones
 
-    for group in separate_clones(situation.reader, situation.projects):
+    for group in separate_clones(situation.projects, seen):
         since = max(project.store.since for project in group)
         asked_about = [project for project in group if situation.covers(project)]
         if asked_about and (situation.is_news(since) or not situation.is_whole_home):

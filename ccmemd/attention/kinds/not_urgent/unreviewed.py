@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ...index.read import reviews
-from ...text.display import count
-from ...text.remedy import Remedy
-from ..concern import Concern, ConcernKind, Severity, finds
-from ..situation import Situation
+from ....index.read import reviews
+from ....text.display import count
+from ....text.remedy import Remedy
+from ...concern import Concern, ConcernKind, Severity, finds
+from ...situation import Situation
 
 UNREVIEWED = ConcernKind(
     "unreviewed",
