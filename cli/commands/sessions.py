@@ -1,9 +1,5 @@
 """The `sessions` command, which lists the past sessions of Claude Code and Codex."""
 
-from typing import Annotated
-
-import typer
-
 from .. import options, session_options
 from ..render import output
 
@@ -14,8 +10,6 @@ def sessions(
     since: float | None = session_options.SINCE,
     here: session_options.Here = False,
     as_json: options.Json = False,
-    # This never scans, but a script may pass the flag to every query.
-    cached: Annotated[bool, typer.Option("--cached", hidden=True)] = False,
 ) -> None:
     """List past sessions of Claude Code and Codex, newest first.
 
