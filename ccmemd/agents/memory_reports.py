@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..attention.gathering import concerns
+from ..attention.concern import Concern, Severity
+from ..attention.gathering import by_kind, concerns
 from ..attention.kinds.not_urgent.findings import FINDINGS
 from ..attention.situation import Situation
 from ..claude.files import as_text
@@ -17,6 +18,7 @@ from ..projects.note_naming import find_note, known_notes
 from ..secrets.conversations import redact
 from ..sessions.recall.page import estimate
 from ..text.display import count, printable, short_path
+from ..text.remedy import Remedy
 from ..text.times import ago, local
 
 
@@ -69,16 +71,31 @@ def _health(reader: Reader, folder: str) -> Iterator[str]:
     notes = situation.notes_in_words(*stores)
     yield f"The memory of {loaded.label} is {notes} in {short_path(loaded.folder)}."
     problems = []
+    of_the_home = []
     # The findings follow one by one, so the concern that counts them is not needed.
     for concern in concerns(situation, lambda kind: kind is not FINDINGS):
-        if concern.project or concern.for_model:
+        if not concern.project and not concern.for_model:
+            of_the_home.append(concern)
+        else:
             problems.append(f"- {concern.kind.severity} [{concern.kind.name}]: {concern.message}")
             problems += [f"  Remedy: {remedy}" for remedy in concern.remedies]
     switch = switched_off_by(loaded.root, folder)
     if switch:
         problems.append(f"- warning: Memory is switched off here by {short_path(switch)}.")
+    is_home_well = all(concern.kind.severity is Severity.ADVICE for concern in of_the_home)
+    if is_home_well and not problems and not situation.findings:
+        yield "Nothing is wrong with it."
+    yield from problems
+    yield from _home_in_words(of_the_home)
     for finding in situation.findings:
         place = f"{short_path(finding.file)}:{finding.line}"
-        problems.append(f"- {finding.severity} [{finding.code}] {place}: {finding.message}")
-        problems.append(f"  Remedy: {finding.remedy}")
-    yield from problems or ["Nothing is wrong with it."]
+        yield f"- {finding.severity} [{finding.code}] {place}: {finding.message}"
+        yield f"  Remedy: {finding.remedy}"
+
+
+def _home_in_words(found: list[Concern]) -> Iterator[str]:
+    """The concerns of no one project, by kind only, since a message may name other projects."""
+    for kind in by_kind(found):
+        about = f"{kind.title}: {kind.meaning}"
+        yield f"- {kind.severity} [{kind.name}] in the whole home. {about}"
+        yield f"  Remedy: {Remedy('To see more', ('status',))}"

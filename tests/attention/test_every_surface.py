@@ -104,5 +104,9 @@ def test_a_command_that_only_shows_the_trouble_is_the_same_everywhere(home, kind
 def test_a_trouble_of_the_whole_home_is_told_with_the_command_that_ends_it(home, kind, set_up):
     set_up(home)
     typed = surfaces.told_of_the_home(home, kind)
+    home.project("bystander", {"MEMORY.md": "A lesson.\n"})
+    home.run("scan")
+    health = surfaces.health(home, "bystander")
+    assert f"[{kind}]" in health and "Nothing is wrong" not in health
     surfaces.run_in_a_shell(home, f"{typed} --yes" if typed.startswith("ccmemd") else typed)
     assert concerns(home, kind) == []
