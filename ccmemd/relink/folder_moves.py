@@ -1,6 +1,7 @@
 """Moves of a folder that holds many workspaces."""
 
 import os
+import stat
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -61,7 +62,8 @@ def stores_below(
 
     Without `new`, the place is wherever it is known to have moved.
     """
-    decoder = Decoder(Disk(), trust_home_devices=True)
+    disk = Disk()
+    decoder = Decoder(disk, trust_home_devices=True)
     projects = Projects(reader)
     start = flatten(old)
     pairs = []
@@ -77,8 +79,18 @@ def stores_below(
             places = [*decoder.decode(name, new).live] if is_decodable(name) else []
         else:
             continue
-        if len(places) == 1 and places[0] and os.path.isdir(places[0]):
-            pairs.append((store, os.path.realpath(places[0])))
+        place = _real_folder(disk, places[0]) if len(places) == 1 and places[0] else None
+        if place:
+            pairs.append((store, place))
         elif new and store.workspace and projects.counts(store):
             lacking.append(store.label)
     return pairs, lacking
+
+
+def _real_folder(disk: Disk, path: str) -> str | None:
+    """The folder at a path, without links. None if there is none, or if its mount hangs."""
+    try:
+        real = disk.resolve(path)
+        return real if stat.S_ISDIR(disk.lstat(real).st_mode) else None
+    except OSError:
+        return None
