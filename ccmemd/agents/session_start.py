@@ -15,9 +15,11 @@ from ..claude.settings import memory_folder_in_this_shell
 from ..errors import Failure
 from ..index.read import Reader
 from ..locations import default_root
+from ..projects.project import ProjectState
 from ..text.display import printable
 
 _RELINK_SECONDS = 30.0
+_SCAN_SECONDS = 8.0
 _NOTICE_SECONDS = 2.0
 
 NeedTime = Callable[[float], None]
@@ -48,7 +50,7 @@ class Greeting(NamedTuple):
 
 def greet(start: Start, need_time: NeedTime) -> Iterator[Greeting]:
     """Yield the greeting, if there is one. Work that can wait follows it."""
-    found = _concerns_in(start.directory)
+    found = _concerns_in(start.directory, need_time)
     if not found:
         return
     from .saying_once import mark_as_greeted
@@ -60,7 +62,7 @@ def greet(start: Start, need_time: NeedTime) -> Iterator[Greeting]:
     relinked = None
     if is_new and any(concern.kind is MOVED for concern in found):
         relinked = _relink_if_wanted(start.directory, need_time)
-        found = _concerns_in(start.directory)
+        found = _concerns_in(start.directory, need_time)
     greeting = Greeting([relinked] if relinked else [], [])
     urgent = _most_urgent(found, is_new)
     if urgent:
@@ -81,16 +83,55 @@ def _one_line(sentences: list[str]) -> str:
     return printable(f"ccmemd: {' '.join(sentences)}")
 
 
-def _concerns_in(directory: str) -> list[Concern]:
+def _concerns_in(directory: str, need_time: NeedTime) -> list[Concern]:
     """The folder's urgent concerns, and those that are for the model."""
     memory = memory_folder_in_this_shell(default_root(), os.path.realpath(directory))
-    with contextlib.suppress(Failure, sqlite3.DatabaseError), Reader() as reader:
-        return [
-            concern
-            for concern in concerns_at_start(Situation.in_folder(reader, directory, memory))
-            if concern.for_model or (concern.store and not concern.store.pinned)
-        ]
+    with contextlib.suppress(Failure, sqlite3.DatabaseError):
+        with Reader() as reader:
+            situation = Situation.in_folder(reader, directory, memory)
+            if not _has_unscanned_loss(situation):
+                return _to_tell(situation)
+        # Only a scan can tell an accident from a purge or a rewind.
+        need_time(_SCAN_SECONDS)
+        from ..refresh import opening
+
+        with contextlib.suppress(Failure, OSError):
+            opening.rescan()
+        with Reader() as reader:
+            return _to_tell(Situation.in_folder(reader, directory, memory))
     return cut_off_in(directory, memory)  # this one needs no index
+
+
+def _to_tell(situation: Situation) -> list[Concern]:
+    return [
+        concern
+        for concern in concerns_at_start(situation)
+        if concern.for_model or (concern.store and not concern.store.pinned)
+    ]
+
+
+def _has_unscanned_loss(situation: Situation) -> bool:
+    """Whether many of the notes that the index has for the session's store are gone from it."""
+    stores = situation.stores_in(ProjectState.IN_USE)
+    if not stores:
+        return False
+    store = stores[0]
+    try:
+        entries = set(os.listdir(store.folder))
+    except FileNotFoundError:
+        if os.path.lexists(store.folder):
+            return False  # a link into a drive that is away
+        entries = set()
+    except OSError:
+        return False
+    notes = [file.file for file in situation.reader.files(store.id) if file.is_note]
+    gone = sum(note.partition("/")[0] not in entries for note in notes)
+    if not gone:
+        return False
+    from ..notes.losses import is_many
+    from ..refresh import daemon_state
+
+    return is_many(gone, len(notes) - gone) and daemon_state.read() is None
 
 
 def _most_urgent(found: list[Concern], is_new: bool) -> Concern | None:

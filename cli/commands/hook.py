@@ -7,7 +7,7 @@ def hook() -> None:
     """Tell a starting session when its memory was left behind or is cut off.
 
     For Claude Code's SessionStart hook, which `ccmemd setup claude` installs. It reads the hook's
-    JSON on stdin, and prints one JSON object or nothing. It never scans, and always exits 0.
+    JSON on stdin, and prints one JSON object or nothing. It always exits 0.
 
     Examples:
       echo '{"cwd": "/home/ada/work/shop"}' | ccmemd hook

@@ -226,3 +226,33 @@ def test_a_fault_in_settings_is_not_said_to_be_in_the_notes(home):
     assert "1 warning in files outside the stores, such as settings" in words(home.run("status"))
     home.project("blog", {"MEMORY.md": "- [Gone](gone.md)\n"})
     assert "2 warnings in the notes and in other files" in words(home.run("status"))
+
+
+def wiped(home, gone):
+    """A project with eight notes, of which some were deleted after the last scan."""
+    _, store = home.project(
+        "app", {f"note{number}.md": f"Lesson {number}.\n" for number in range(8)}
+    )
+    home.run("scan")
+    for note in sorted(store.glob("note*.md"))[:gone]:
+        note.unlink()
+    return store
+
+
+def test_the_hook_tells_of_a_loss_that_no_scan_has_seen(home):
+    wiped(home, 7)
+    assert "lost 7 of 8 notes" in surfaces.hook(home, "app")["systemMessage"]
+
+
+def test_the_hook_does_not_scan_for_one_deleted_note(home):
+    wiped(home, 1)
+    assert surfaces.hook(home, "app") == {}
+    assert home.json("show", "app", "--cached")["note_count"] >= 8
+
+
+def test_the_hook_is_silent_of_notes_that_were_archived_since_the_last_scan(home):
+    store = wiped(home, 0)
+    (store / ".archive").mkdir()
+    for note in list(store.glob("note*.md")):
+        note.rename(store / ".archive" / note.name)
+    assert surfaces.hook(home, "app") == {}
