@@ -70,7 +70,9 @@ def recent_losses(
         burst = _latest_burst(causes.accidents(store, events))
         gone = {event.file for event in burst} - {file.file for file in reader.files(store_id)}
         if gone and is_many(len(gone), store.note_count) and _is_wanted(reader, store):
-            losses.append(Loss(store, burst[0].id, burst[-1].at, len(gone)))
+            # Notes that were restored and went again are a new loss, which is announced anew.
+            first_event = min({event.file: event.id for event in burst}.values())
+            losses.append(Loss(store, first_event, burst[-1].at, len(gone)))
     return losses
 
 

@@ -256,3 +256,11 @@ def test_the_hook_is_silent_of_notes_that_were_archived_since_the_last_scan(home
     for note in list(store.glob("note*.md")):
         note.rename(store / ".archive" / note.name)
     assert surfaces.hook(home, "app") == {}
+
+
+def test_a_second_loss_soon_after_a_restore_is_told_again(home):
+    store = wiped(home, 7)
+    assert surfaces.hook(home, "app")
+    home.run("restore", "app", "--yes")
+    shutil.rmtree(store)
+    assert "lost 8 of 8 notes" in surfaces.hook(home, "app")["systemMessage"]
