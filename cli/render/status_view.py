@@ -48,17 +48,18 @@ def print_overview(facts: Overview, *, everything: bool) -> None:
     _print_head(facts)
     _StoreTables(facts, everything).print()
     has_stores = facts.projects.counted or facts.projects.relinked
+    losses = [concern for concern in facts.concerns if concern.kind is LOST_NOTES]
     if facts.wanted.is_set and not facts.chosen():
         output.say()
         output.say("No store matches.")
-    elif facts.is_of_the_present and not has_stores and not facts.wanted.is_set:
+    elif facts.is_of_the_present and not (has_stores or losses) and not facts.wanted.is_set:
         _print_where_we_looked(facts.roots)
     if facts.other_sizes:
         history = display.size(facts.other_sizes.prompt_history_bytes)
         pastes = display.size(facts.other_sizes.paste_bytes)
         output.say()
         output.say(f"Beside the stores: {history} of prompt history, {pastes} of pastes.")
-    _print_losses([concern for concern in facts.concerns if concern.kind is LOST_NOTES])
+    _print_losses(losses)
     for of_one_kind in by_kind(facts.sentences(everything=everything)).values():
         shown = of_one_kind if everything else _at_most(of_one_kind, _MOST_OTHERS)
         for concern in shown:

@@ -264,3 +264,9 @@ def test_a_second_loss_soon_after_a_restore_is_told_again(home):
     home.run("restore", "app", "--yes")
     shutil.rmtree(store)
     assert "lost 8 of 8 notes" in surfaces.hook(home, "app")["systemMessage"]
+
+
+def test_a_home_that_was_wiped_is_not_taken_for_a_wrong_folder(home):
+    shutil.rmtree(wiped(home, 0))
+    status = words(home.run("status"))
+    assert "Lost notes" in status and "CLAUDE_CONFIG_DIR" not in status
