@@ -12,6 +12,7 @@ from ccmemd.text.display import short_path
 from ccmemd.text.remedy import Remedy
 
 from . import output
+from .masking import masked
 from .output import Part, Styled
 
 _MOST_SPANS = 8
@@ -129,7 +130,12 @@ def _file_row(file: StoredFile, session: WritingSession | None) -> list[Part]:
         remark = ""
     else:
         remark = "no copy kept" if file.is_note else "not a note"
-    return [file.file, display.size(file.size), times.ago(file.modified_at), Styled(remark, "dim")]
+    return [
+        masked(file.file),
+        display.size(file.size),
+        times.ago(file.modified_at),
+        Styled(masked(remark), "dim"),
+    ]
 
 
 def _print_steps(steps: list[Remedy], indent: str) -> None:

@@ -270,3 +270,9 @@ def test_a_home_that_was_wiped_is_not_taken_for_a_wrong_folder(home):
     shutil.rmtree(wiped(home, 0))
     status = words(home.run("status"))
     assert "Lost notes" in status and "CLAUDE_CONFIG_DIR" not in status
+
+
+def test_show_masks_a_token_in_the_name_of_a_note(home):
+    home.project("app", {f"{TOKEN}.md": "A lesson.\n"})
+    shown = home.run("show", "app").stdout
+    assert ".md" in shown and TOKEN not in shown
