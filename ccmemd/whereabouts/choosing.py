@@ -63,12 +63,15 @@ class Chooser:
 
     def _choice(self, store: Store, moves: Counter[ParentMove]) -> Choice:
         usual = _usual_moves(moves)
-        fitting = []
+        fitting: list[FolderMatch] = []
+        doubtful: list[FolderMatch] = []  # it has the remote or the container, but not the files
         for plain in self._comparison.matches[store.id]:
             siblings = max((usual[move] for move in _parent_moves(store, plain.folder)), default=0)
             match = plain._replace(siblings=siblings)
-            if match.is_convincing and not self._was_used_alongside(store, match):
-                fitting.append(match)
+            is_named = match.has_named_remote or match.is_shown_there
+            if (match.is_convincing or is_named) and not self._was_used_alongside(store, match):
+                group = fitting if match.is_convincing else doubtful
+                group.append(match)
         trusted = [
             match
             for match in fitting
@@ -76,7 +79,9 @@ class Chooser:
             and not self._comparison.has_another_remote(store, match)
         ]
         rivals = matching.best(trusted, self._repository_of)
-        return Choice(rivals[0], []) if len(rivals) == 1 else Choice(None, rivals or fitting)
+        if len(rivals) == 1:
+            return Choice(rivals[0], [])
+        return Choice(None, rivals or fitting or doubtful)
 
     def _was_used_alongside(self, store: Store, match: FolderMatch) -> bool:
         """Whether a folder had a store of its own while the lost one was still in use.
