@@ -4,6 +4,9 @@ import time
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from ..attention.concern import Concern, Severity
+from ..attention.gathering import by_kind, concerns
+from ..attention.situation import Situation
 from ..classify.verdict import Status
 from ..errors import Failure
 from ..index.read import Reader, Span, Store
@@ -11,6 +14,7 @@ from ..index.read.past import required_scans, tallies_from
 from ..index.read.relinks import Bond, copy_times, removal_times
 from ..projects.project import Projects, ProjectState
 from ..projects.usage import Freshness, freshness_of, last_used
+from ..text.remedy import Remedy
 from ..text.times import MINUTE, ago, duration_words, iso, local
 from .period_figures import Records, with_figures
 from .periods import Gap, Period, Unit, calendar, with_gaps
@@ -94,6 +98,7 @@ class Report(NamedTuple):
     headlines: list[Headline]  # the same for people
     standings: list[Standing]  # those that want attention first
     project_keys: dict[int, str]  # by store id
+    concerns: list[Concern]  # the errors and warnings of the present
 
     @property
     def title(self) -> str:
@@ -109,6 +114,15 @@ class Report(NamedTuple):
         last = local(self.now, "%Y-%m-%d")
         days = first if first == last else f"{first} to {last}"
         return f"{days}, by {self.unit}"
+
+    @property
+    def attention(self) -> Remedy | None:
+        """The kinds of concern in one sentence, and the command that shows them."""
+        if not self.concerns:
+            return None
+        kinds = ", ".join(kind.name.replace("-", " ") for kind in by_kind(self.concerns))
+        command = ("show", self.subject.selector) if self.subject else ("status",)
+        return Remedy(f"Needs attention: {kinds}. To see more", command)
 
     @property
     def is_first_day(self) -> bool:
@@ -173,6 +187,10 @@ def build(reader: Reader, subject: Store | None, since: float, unit: Unit) -> Re
         headlines=headlines_of(events),
         standings=sorted(scope.standings_from(start), key=_most_pressing_first),
         project_keys={store.id: scope.projects.key_of(store) for store in scope.stores},
+        concerns=concerns(
+            Situation(reader, [subject] if subject else None),
+            lambda kind: kind.severity is not Severity.ADVICE and not kind.is_a_count,
+        ),
     )
 
 

@@ -3,6 +3,7 @@
 import itertools
 import math
 import sys
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
@@ -44,6 +45,11 @@ def print_report(report: Report, *, every_period: bool, everything: bool) -> Non
     _print_events(report, None if everything else _MOST_EVENTS)
     output.say()
     _print_stores(report, None if everything else _MOST_STORES)
+    if report.attention:
+        output.say()
+        for line in textwrap.wrap(report.attention.introduction, _room()):
+            output.say(line)
+        output.say("  ", output.command(report.attention))
 
 
 def _print_sparklines(report: Report) -> None:
@@ -98,7 +104,7 @@ def _period_row(period: Period) -> list[Part]:
 
 
 def _print_events(report: Report, most: int | None) -> None:
-    counts = Counter(one.kind for one in report.headlines)
+    counts = Counter(one.kind for one in report.events)
     summary = [f"{counts[kind]:,} {name}" for kind, name in KINDS.items() if counts[kind]]
     output.say(Styled("What happened: ", "bold"), ", ".join(summary) or "no store came or went")
     shown = report.headlines[-most:] if most else report.headlines

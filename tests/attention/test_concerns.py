@@ -276,3 +276,20 @@ def test_show_masks_a_token_in_the_name_of_a_note(home):
     home.project("app", {f"{TOKEN}.md": "A lesson.\n"})
     shown = home.run("show", "app").stdout
     assert ".md" in shown and TOKEN not in shown
+
+
+@pytest.mark.parametrize("form", ["text", "md"])
+def test_the_report_for_reading_says_that_notes_were_lost(home, form):
+    wiped(home, 7)
+    assert "Needs attention: lost notes" in words(home.run("report", "--format", form))
+    home.run("restore", "app", "--yes")
+    assert "Needs attention" not in words(home.run("report", "--format", form))
+
+
+def test_the_text_of_the_report_counts_moves_as_its_json_does(home):
+    for name in ("old/a", "old/b"):
+        home.project(name)
+    home.run("scan")
+    (home.work / "old").rename(home.work / "new")
+    assert "What happened: 2 moved" in home.run("report").stdout
+    assert home.json("report")["periods"][-1]["moved"] == 2
