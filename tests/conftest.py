@@ -7,9 +7,16 @@ from types import SimpleNamespace
 import pytest
 
 from ccmemd.text import display
+from tests.support import compiled_statements
 from tests.support.client import Client
 from tests.support.home import PROGRAM, Home
 from tests.support.in_process import run_in_process
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compile_each_statement_once():
+    with compiled_statements.shared_between_engines():
+        yield
 
 
 @pytest.fixture
@@ -47,3 +54,17 @@ def ccmemd(home, monkeypatch):
         return SimpleNamespace(raw=text, text=" ".join(text.split()))
 
     return run
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "client" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """More workers than cores, since the slow tests often wait: for a daemon, git or the disk."""
+    cores = yield
+    return cores if config.option.markexpr == "not slow" else cores + 2

@@ -65,11 +65,13 @@ def build_wheel(source):
 
 
 @pytest.fixture(params=["folder", "wheel", "git"])
-def installed(request, source, tmp_path):
+def installed(request, source, tmp_path, tmp_path_factory):
     """Before `home`, so that pip still finds the user's own settings."""
     what = {"folder": source, "git": f"git+file://{source}"}.get(request.param)
     folders = {f"PIPX_{name}": str(tmp_path / name) for name in ("HOME", "BIN_DIR", "MAN_DIR")}
-    run(sys.executable, "-m", "pipx", "install", what or build_wheel(source), **folders)
+    folders["PIPX_SHARED_LIBS"] = str(tmp_path_factory.getbasetemp() / "pip-for-pipx")
+    install = [sys.executable, "-m", "pipx", "install", "--pip-args=--no-compile"]
+    run(*install, what or build_wheel(source), **folders)
     source.rename(tmp_path / "moved-away")
     return tmp_path / "BIN_DIR/ccmemd"
 

@@ -9,7 +9,6 @@ from ccmemd.attention.kinds import overflow
 from ccmemd.claude import loading
 from tests.support.stores import moved
 
-pytestmark = pytest.mark.slow
 LONG = "".join(f"- [Note {n}](n{n}.md)\n" for n in range(230))
 
 

@@ -16,6 +16,8 @@ from tests.support.home import CHECKOUT
 from . import surfaces, troubles
 from .surfaces import concerns, page, text_of, words
 
+pytestmark = pytest.mark.slow
+
 NEW_KIND = """
 from ...text.remedy import Remedy
 from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds
@@ -82,7 +84,6 @@ def test_a_loss_is_counted_in_notes_and_is_no_other_projects_concern(home):
     assert "Nothing is wrong" in surfaces.health(home, "blog")
 
 
-@pytest.mark.slow
 def test_the_hook_tells_each_event_once_and_never_a_credential(home):
     _, store = troubles.seen(home)
     write(store, {"n7.md": f"Deploy with {TOKEN}"})

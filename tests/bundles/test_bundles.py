@@ -13,8 +13,6 @@ from ccmemd.plans.plan import State
 from tests.support.home import NOTES, Home
 from tests.support.stores import age, everything_in, files_in, git, repository
 
-pytestmark = pytest.mark.slow
-
 EXPECTED = {name: text.encode() for name, text in NOTES.items()}
 
 

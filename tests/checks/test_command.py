@@ -2,8 +2,6 @@ import pytest
 
 from .support import TOKEN, filler, indexed
 
-pytestmark = pytest.mark.slow
-
 
 def test_errors_fail_the_command_and_the_value_of_a_secret_is_never_shown(home):
     home.project("app", indexed({"key.md": f"---\ntype: {TOKEN}\n---\n"}))

@@ -10,8 +10,6 @@ from ccmemd.claude import frontmatter_damage, notes
 from .support import findings, indexed, places, scan, write
 from .test_note_checks import SAVED_AS
 
-pytestmark = pytest.mark.slow
-
 IS_CUT = {
     "description: Fix for PR #412 needs a flag": True,
     "description: Fix for PR #412: needs a flag": True,

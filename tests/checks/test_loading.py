@@ -6,8 +6,6 @@ import pytest
 
 from ccmemd.claude import loading
 
-pytestmark = pytest.mark.slow
-
 
 def lines(count, ending="\n", start=0):
     return "".join(f"- entry {number}{ending}" for number in range(start, start + count))

@@ -1,10 +1,6 @@
 """`check` names a secret's place, and never prints the secret."""
 
-import pytest
-
 from tests.support.home import NOTES
-
-pytestmark = pytest.mark.slow
 
 TOKEN = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xY1z2A"
 

@@ -6,8 +6,6 @@ from ccmemd.checks import workspace_files
 
 from .support import TOKEN, filler, findings, git, indexed, places, scan, write
 
-pytestmark = pytest.mark.slow
-
 SAVED_AS = {
     "clean": lambda text: text,
     "BOM and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),

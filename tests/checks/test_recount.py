@@ -11,8 +11,6 @@ from tests.support.home import eventually_passes
 
 from .support import TOKEN, filler, git, indexed, places, scan, write
 
-pytestmark = pytest.mark.slow
-
 
 def read(function):
     with Reader() as reader:

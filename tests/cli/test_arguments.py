@@ -2,8 +2,6 @@ import pytest
 
 from ccmemd.cli.app import command_tree
 
-pytestmark = pytest.mark.slow
-
 
 def parsed(name, *arguments):
     tree = command_tree()

@@ -6,8 +6,6 @@ import pytest
 
 from ccmemd.cli.app import command_tree
 
-pytestmark = pytest.mark.slow
-
 
 def commands_below(command, *path):
     context = command.context_class(command)

@@ -13,8 +13,6 @@ from ccmemd.text import times
 from tests.support.home import snapshot
 from tests.support.sandbox import program_after
 
-pytestmark = pytest.mark.slow
-
 POSIX_ONLY = ("fcntl", "pwd", "grp", "termios", "resource", "pty")
 
 

@@ -5,8 +5,6 @@ from rich.cells import cell_len
 
 from tests.review.sessions import ScriptedSession
 
-pytestmark = pytest.mark.slow
-
 WORKSPACE = "clients/harbour-logistics/services/container-tracking-api"
 NOTE = "feedback_integration_tests_need_a_real_database.md"
 TITLES = ["Investigate the flaky integration tests of the tracking service", "部署脚本" * 12]

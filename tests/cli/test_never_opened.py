@@ -4,8 +4,6 @@ import pytest
 
 from ccmemd.claude.files import read_regular
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.mark.parametrize(
     "name", [".env", ".ENV.local", "prod.env", ".credentials.json", "auth.json", "a.pem", "id_rsa"]

@@ -6,6 +6,8 @@ import pytest
 
 from .conftest import SECRET, git
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "Tq7#vLm2" + "-Rz9"
 STOPPED = {
     "colon.md": f"Password for the staging dashboard: {PASSWORD}\n",

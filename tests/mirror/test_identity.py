@@ -9,6 +9,8 @@ from tests.support.stores import repository
 
 from .conftest import STORE, TOPICS, exchange, git
 
+pytestmark = pytest.mark.slow
+
 SHOP = "git@example.com:ada/shop.git"
 OWN = {"own.md": "Only for this project.\n"}
 TWO_ROOTS = 'roots = ["~/.claude", "~/.claude-work"]'

@@ -8,6 +8,8 @@ from tests.checks.support import indexed
 
 from .conftest import STORE, TOPICS, exchange
 
+pytestmark = pytest.mark.slow
+
 ONE = TOPICS[0]
 LESSON = "Always use pnpm for installing packages, never npm, since the lockfile belongs to pnpm."
 

@@ -11,6 +11,8 @@ from ccmemd.notes.losses import recent_losses
 from tests.checks.support import indexed, scan
 from tests.support.mock_api import script
 
+pytestmark = pytest.mark.slow
+
 NOTES = {f"n{number}.md": f"Fact {number}.\n" for number in range(4)}
 SESSION = "11111111-1111-4111-8111-111111111111"
 CHECKPOINTS = "CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING=1"
@@ -98,14 +100,12 @@ def written_by_the_client(home, client):
     return workspace
 
 
-@pytest.mark.slow
 def test_the_real_client_s_purge_is_no_loss(home, client, written_by_the_client):
     client.run(written_by_the_client, "", "purge", "--yes", str(written_by_the_client))
     assert not home.folder_of("app").exists()
     assert lost() == {}
 
 
-@pytest.mark.slow
 def test_the_real_client_s_rewind_is_no_loss(home, client, written_by_the_client):
     lines = home.folder_of("app").with_name(f"{SESSION}.jsonl").read_text().splitlines()
     turn = next(record["uuid"] for record in map(json.loads, lines) if record["type"] == "user")
@@ -115,7 +115,6 @@ def test_the_real_client_s_rewind_is_no_loss(home, client, written_by_the_client
     assert lost() == {}
 
 
-@pytest.mark.slow
 def test_deleting_what_a_session_just_wrote_is_no_rewind(home, written_by_the_client):
     for file in indexed(NOTES):
         (home.folder_of("app") / file).unlink()

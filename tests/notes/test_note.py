@@ -10,8 +10,6 @@ from ccmemd.projects.naming import find_destination
 from tests.checks.support import TOKEN, filler, git, indexed, places, scan, write
 from tests.support.home import snapshot
 
-pytestmark = pytest.mark.slow
-
 
 def target(wanted):
     scan()

@@ -9,6 +9,8 @@ from ccmemd.index.read import Reader
 from ccmemd.projects.last_activity import Activity
 from tests.checks.support import filler, indexed, write
 
+pytestmark = pytest.mark.slow
+
 LONG_AGO = 1_600_000_000
 NOTES = indexed({"a.md": "A", "b.md": "B"})
 NOTES["MEMORY.md"] += filler(220)

@@ -13,8 +13,6 @@ from ccmemd.projects.naming import find_store
 from tests.cleanup.scripts import scan
 from tests.support.home import NOTES
 
-pytestmark = pytest.mark.slow
-
 HEADING = "## Repo-specific additions\n\n"
 ADDED = "<!-- from the note a.md -->\n\nFact.\n"
 

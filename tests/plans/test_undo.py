@@ -10,6 +10,8 @@ from ccmemd.plans import journal
 from ccmemd.plans.plan import Plan
 from tests.support.stores import carry_out, everything_in, files_in, moved
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def store(home, ccmemd):

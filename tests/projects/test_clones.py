@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.stores import git
 
+pytestmark = pytest.mark.slow
+
 
 def clone(home, name, remote):
     workspace, store = home.project(name, {"MEMORY.md": f"- A lesson of {name}.\n"})

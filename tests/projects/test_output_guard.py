@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 COMMANDS = [("export", "--yes"), ("report", "--cached", "--format", "md")]
 
 

@@ -9,8 +9,6 @@ from ccmemd.claude.names import encode
 from tests.support.home import eventually
 from tests.support.stores import age, everything_in, files_in, git, moved, repository
 
-pytestmark = pytest.mark.slow
-
 
 def relinked_to(home, workspace):
     query = "SELECT relinked_to FROM v_stores WHERE folder = ?"

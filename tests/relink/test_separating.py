@@ -8,6 +8,8 @@ from tests.review.sessions import ScriptedSession
 from tests.support.home import snapshot
 from tests.support.stores import files_in
 
+pytestmark = pytest.mark.slow
+
 FRONT, BACK = "项目/前端", "项目/后端"
 
 

@@ -16,8 +16,6 @@ from demo.stage import scan_at
 
 from .timeline import ODD_NAMES, day, html_at, play_a_week, report_at, run_at
 
-pytestmark = pytest.mark.slow
-
 SINCE = ("--since", "2025-01-01", "--cached")
 
 

@@ -16,8 +16,6 @@ from ccmemd.sessions.scope import Scope
 
 from .past import DECISION, KEY, agent, append, claude, codex, user
 
-pytestmark = pytest.mark.slow
-
 
 def find(home, question, **filters):
     with open_index() as reader:

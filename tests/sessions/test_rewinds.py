@@ -15,6 +15,8 @@ from .past import agent, append, claude, codex, message, rollout, user
 from .test_keeping import copies, expire, recalled
 from .test_sources import said
 
+pytestmark = pytest.mark.slow
+
 BOUNDARY = {"type": "system", "subtype": "compact_boundary"}
 
 
@@ -258,7 +260,6 @@ def test_a_turn_that_the_real_client_went_back_over_is_not_recalled(home, client
     assert [bool(home.json("recall", word)) for word in ("apples", "pears", "figs")] == [1, 0, 1]
 
 
-@pytest.mark.slow
 def test_a_rewind_in_the_real_terminal_is_told_from_a_second_window(home, client):
     def say(window, topic):
         def is_answered():

@@ -6,8 +6,6 @@ from . import past
 from .past import DECISION, append, claude, user
 from .test_sources import said
 
-pytestmark = pytest.mark.slow
-
 WORDS = "move the queue to Postgres"
 REJECTED = "The user doesn't want to proceed with this tool use."
 WITH_WORDS = f"{REJECTED} To tell you how to proceed, the user said:\n{WORDS}"
