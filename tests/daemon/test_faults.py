@@ -122,6 +122,27 @@ def test_a_hung_mount_makes_one_store_offline_and_the_daemon_still_stops(home):
     assert home.verdict("nas/app")["status"] == "EXISTING"
 
 
+def test_a_hung_mount_does_not_stall_the_summary_of_a_folders_move(home):
+    require_working("libfuse 2", sys.executable, "-c", "import fuse")
+    require_working("/dev/fuse", "sh", "-c", ": <> /dev/fuse")
+    mounts, flag = Mounts(home, as_root=True), home.path / "hang"
+    server = CHECKOUT / "tests/support/hanging_filesystem.py"
+    home.start([*mounts.enter, sys.executable, "-P", server, home.workspace("nas"), flag])
+    eventually(lambda: not subprocess.call([*mounts.enter, "test", "-d", home.work / "nas/app"]))
+    for name in ("app", "shop", "blog"):
+        home.project(f"src/{name}")
+    home.run("scan")
+    (home.work / "src/blog").rename(home.work / "blog")
+    (home.work / "src").rename(home.work / "code")
+    home.run("scan")
+    (home.work / "code/blog").symlink_to(home.work / "nas/app")
+    flag.touch()
+    try:
+        assert "~/w/src moved to ~/w/code, with 2 projects" in home.run("status", "--cached").stdout
+    finally:
+        flag.unlink()
+
+
 def test_a_full_disk_leaves_nothing_half_written_and_it_recovers_alone(home):
     mounts = Mounts(home)
     mounts.tmpfs(home.data.parent, size="8m")

@@ -191,6 +191,14 @@ def test_the_remote_that_the_notes_give_as_the_projects_own_finds_it(home, ccmem
     assert agenda(ccmemd, home) == {"books": expected}
 
 
+def test_a_checkout_with_that_remote_but_none_of_the_files_is_named_and_not_proposed(home, ccmemd):
+    note = "Remote: git@github.com:acme/ledger.git\nSee vat/rates.py and payroll/slips.py.\n"
+    backdate(home.store("books", {"MEMORY.md": note}), 200)
+    clone(home, "other/accounts", "https://github.com/acme/ledger")
+    assert agenda(ccmemd, home) == {"books": ("unresolved", None)}
+    assert "--to ~/w/other/accounts" in ccmemd("tidy").text
+
+
 @pytest.mark.parametrize("witnessed", [False, True])
 def test_a_project_from_the_same_starter_with_another_remote_is_not_proposed(
     home, ccmemd, witnessed
