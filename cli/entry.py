@@ -9,7 +9,7 @@ from . import NATIVE_WINDOWS
 
 # Python's default of 700 has imports and scans, which make few cycles, collect all the time.
 # A process that ends soon can leave more garbage lying than one that stays.
-_COLLECT_EVERY_IN_A_COMMAND = 100_000
+_COLLECT_EVERY_IN_A_COMMAND = 250_000
 _COLLECT_EVERY_IN_A_SERVER = 10_000
 
 

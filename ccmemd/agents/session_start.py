@@ -85,7 +85,7 @@ def _one_line(sentences: list[str]) -> str:
 
 def _concerns_in(directory: str, need_time: NeedTime) -> list[Concern]:
     """The folder's urgent concerns, and those that are for the model."""
-    memory = memory_folder_in_this_shell(default_root(), os.path.realpath(directory))
+    memory = _memory_of(directory)
     with contextlib.suppress(Failure, sqlite3.DatabaseError):
         with Reader() as reader:
             situation = Situation.in_folder(reader, directory, memory)
@@ -100,6 +100,10 @@ def _concerns_in(directory: str, need_time: NeedTime) -> list[Concern]:
         with Reader() as reader:
             return _to_tell(Situation.in_folder(reader, directory, memory))
     return cut_off_in(directory, memory)  # this one needs no index
+
+
+def _memory_of(directory: str) -> str:
+    return memory_folder_in_this_shell(default_root(), os.path.realpath(directory))
 
 
 def _to_tell(situation: Situation) -> list[Concern]:
@@ -166,7 +170,7 @@ def _relink_if_wanted(directory: str, need_time: NeedTime) -> str | None:
         from ..relink.left_behind import stayed_behind
 
         with Reader() as reader:
-            waiting = stayed_behind(reader, directory)
+            waiting = stayed_behind(reader, directory, _memory_of(directory))
         done = relink_for_session(config, waiting)
         if not done:
             return None

@@ -93,12 +93,13 @@ class Lineage:
 
     def keys(self, stores: list[Store]) -> dict[int, str]:
         """By id, a value that the stores of one project share: the folder of its first store."""
-        own = {(s.root, s.path): s.id for s in stores if s.kind.traits.is_default and s.path}
+        default = {store.id for store in stores if store.kind.traits.is_default}
+        own = {(s.root, s.path): s.id for s in stores if s.id in default and s.path}
         first: dict[int, str] = {}
         keys = {}
-        for store in sorted(stores, key=lambda store: (not store.kind.traits.is_default, store.id)):
+        for store in sorted(stores, key=lambda store: (store.id not in default, store.id)):
             live = self._live_id(store.id)
-            if not store.kind.traits.is_default and live == store.id:
+            if store.id not in default and live == store.id:
                 live = self._live_id(own.get((store.root, store.path or ""), live))
             keys[store.id] = first.setdefault(live, store.folder)
         return keys

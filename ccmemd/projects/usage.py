@@ -7,11 +7,9 @@ from enum import StrEnum
 
 from ..claude.names import encode
 from ..claude.places import project_place
-from ..disk.view import Disk
 from ..index.read import Reader, Store, workspaces
 from ..locations import path_and_parents
 from ..text.times import DAY
-from .loaded import LoadedFolders
 
 STALE_AFTER = 30 * DAY
 IN_USE_WITHIN = 7 * DAY
@@ -44,6 +42,9 @@ def freshness_of(store: Store, used_at: float | None, now: float) -> Freshness |
 
 def last_used(reader: Reader, stores: Sequence[Store], since: float = 0) -> dict[int, float]:
     """When a session last loaded each store, by id. One in a subfolder or worktree counts."""
+    from ..disk.view import Disk
+    from .loaded import LoadedFolders
+
     disk = Disk()
     loaded = LoadedFolders(disk)
     by_folder = {store.folder: store for store in stores}

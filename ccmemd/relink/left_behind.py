@@ -4,17 +4,20 @@ import os
 from collections.abc import Iterator
 
 from ..classify.verdict import Reason
-from ..claude.settings import memory_folder, memory_folder_in_this_shell
+from ..claude.settings import memory_folder
 from ..disk import system
 from ..index.read import Reader, Store, workspaces
-from ..locations import default_root, is_same_file, path_and_parents
+from ..locations import is_same_file, path_and_parents
 from ..text.remedy import Remedy
 
 
-def stayed_behind(reader: Reader, directory: str) -> list[tuple[Store, str]]:
-    """Stores whose notes a session here should have, the newest first, each with its workspace."""
+def stayed_behind(reader: Reader, directory: str, memory: str) -> list[tuple[Store, str]]:
+    """Stores whose notes a session here should have, the newest first, each with its workspace.
+
+    `memory` is the folder of the notes that the session loads.
+    """
     directory = os.path.realpath(directory)
-    in_use = os.path.realpath(memory_folder_in_this_shell(default_root(), directory))
+    in_use = os.path.realpath(memory)
     found: dict[int, tuple[Store, str]] = {}
     for store, place in _stores_of(reader, directory):
         if not _is_waiting(store) or store.real_folder == in_use:

@@ -14,7 +14,6 @@ from ..classify.verdict import Status
 from ..claude import disk_usage
 from ..index.read import Reader, Store, StoredRoot
 from ..index.read.checkups import FindingCount
-from ..index.read.past import stores_at
 from ..projects.project import Projects, ProjectState
 from ..refresh import daemon_state
 from ..text.times import iso
@@ -137,6 +136,8 @@ def overview_of(
             roots=roots,
             other_sizes=_other_sizes(roots) if with_sizes else None,
         )
+    from ..index.read.past import stores_at
+
     moment = min(at, max(time.time(), scanned_at or 0))  # nothing is known of the future
     stores, scanned_at = stores_at(reader, moment)
     return Overview(Projects(reader, stores, moment), moment, scanned_at, wanted, [], None, roots)

@@ -2,7 +2,6 @@
 
 import functools
 import re
-import shlex
 import unicodedata
 from collections.abc import Sequence
 
@@ -52,6 +51,8 @@ def short_path(path: str) -> str:
 
 def shell_word(text: str) -> str:
     """A path or name that can be pasted into a shell."""
+    import shlex  # a hook with nothing to say is spared it
+
     if printable(text) != text:
         raw = text.encode("utf-8", "surrogateescape")
         plain = frozenset(range(32, 127)) - set(b"'\\")

@@ -89,9 +89,9 @@ def left_behind(situation: Situation) -> Iterator[Concern]:
     """The memory that a session here should have, also after a move that no scan has seen."""
     from ...relink.left_behind import relinking_here, stayed_behind
 
-    if not situation.folder or not os.path.isdir(situation.folder):
+    if not situation.folder or not situation.memory or not os.path.isdir(situation.folder):
         return
-    for store, place in stayed_behind(situation.reader, situation.folder):
+    for store, place in stayed_behind(situation.reader, situation.folder, situation.memory):
         old = store.workspace or store.name
         notes = situation.notes_in_words(store)
         fact = f"{notes} of this folder's memory stayed behind at {short_path(old)}"

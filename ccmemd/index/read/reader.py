@@ -3,7 +3,6 @@
 import json
 import os
 import sqlite3
-import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
@@ -201,6 +200,8 @@ class Reader:
 
     def content(self, digest: str | None) -> bytes | None:
         """The kept bytes of a version, if there are any."""
+        import zlib  # the hook reads no content
+
         query = "SELECT data FROM contents WHERE digest = ?"
         row = self._connection.execute(query, (digest,)).fetchone()
         return zlib.decompress(row[0]) if row else None

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ...classify.verdict import Status
 from ...text.times import DAY
-from .authors import Maker
 from .reader import Reader
 from .rows import Event, Store
 
@@ -58,6 +57,8 @@ def stores_that_may_wait(reader: Reader) -> set[int]:
 
 
 def stores_changed(reader: Reader, since: float) -> set[int]:
+    from .authors import Maker  # `status` only counts, and is spared the import
+
     query = """SELECT DISTINCT store_id FROM authors JOIN file_events e ON e.id = event_id
         WHERE maker IN (?, ?) AND at > ?"""
     return {one for (one,) in reader.rows(query, Maker.OUTSIDE, Maker.MIRROR, since)}
