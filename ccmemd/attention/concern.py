@@ -14,6 +14,7 @@ __all__ = [
     "ConcernKind",
     "Finder",
     "NoticeTitles",
+    "Relocation",
     "Severity",
     "Summary",
     "finds",
@@ -50,13 +51,20 @@ class ConcernKind(NamedTuple):
         return self.is_urgent or self.is_for_model
 
 
+class Relocation(NamedTuple):
+    """Where a folder was, and where it is now."""
+
+    old: str
+    new: str
+
+
 class Summary(NamedTuple):
     """What stands for several concerns of one kind in a view of the whole home."""
 
     message: str
     remedy: Remedy
     brief: str = ""
-    moved: tuple[str, str] | None = None
+    moved: Relocation | None = None
 
 
 class Concern(NamedTuple):
@@ -69,7 +77,7 @@ class Concern(NamedTuple):
     why: str = ""  # further evidence, for surfaces that have room
     case: str = ""  # a word for the particular case, if the kind has several
     notes: int = 0  # how many are at stake
-    moved: tuple[str, str] | None = None  # the old and the new folder
+    moved: Relocation | None = None
     episode: str = ""  # one notice is sent for each episode, and none without one
     for_model: str = ""  # what a starting session's model is told, if not the message
     part_of: Summary | None = None

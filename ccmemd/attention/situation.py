@@ -72,7 +72,7 @@ class Situation:
         return [project for project in self.asked_about if project.state in states]
 
     def stores_in(self, state: ProjectState) -> list[Store]:
-        """The stores of those projects, which costs less where most will be passed over."""
+        """The stores of the projects in question that are in a state, without making projects."""
         if self.is_whole_home:
             return self.projects.stores_in(state)
         return [project.store for project in self.in_state(state)]

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Severity(StrEnum):
-    """The gravest comes first."""
+    """How grave something is. The gravest comes first."""
 
     ERROR = "error"
     WARNING = "warning"

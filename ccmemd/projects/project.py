@@ -54,7 +54,7 @@ class Projects:
     def __init__(
         self, reader: Reader, stores: Iterable[Store] | None = None, at: float = math.inf
     ) -> None:
-        """For an earlier moment, give it as `at`, with the `stores` as they stood then."""
+        """Take the present, or an earlier moment `at` with the `stores` as they stood then."""
         self._reader = reader
         self._given = stores
         self.lineage = Lineage(reader)
@@ -148,7 +148,9 @@ class Projects:
 
     def notes_in(self, store: Store) -> int:
         """How many notes `note list` shows for a store. MEMORY.md is not one of them."""
-        return max(0, store.note_count - (store.id in self._with_memory_index))
+        if store.id in self._with_memory_index:
+            return max(0, store.note_count - 1)
+        return store.note_count
 
     def key_of(self, store: Store) -> str:
         """The `project` field of the JSON, which is the same for all stores of one project."""

@@ -242,7 +242,7 @@ class _StoreTables:
 
 def _move_in_words(move: Concern) -> str:
     if move.project and move.moved:
-        return f"{move.project.label} moved to {display.short_path(move.moved[1])}"
+        return f"{move.project.label} moved to {display.short_path(move.moved.new)}"
     return move.message.removesuffix(".")
 
 

@@ -25,7 +25,9 @@ REMOVED = ConcernKind("removed", Severity.WARNING, "Removed", "The store itself 
 def lost_notes(situation: Situation) -> Iterator[Concern]:
     for loss in situation.losses:
         project = situation.projects.of(loss.store)
-        notes = loss.notes - _took_memory_index(situation, loss.store, loss.first_event)
+        notes = loss.notes
+        if _took_memory_index(situation, loss.store, loss.first_event):
+            notes -= 1
         total = count(notes + situation.projects.notes_in(loss.store), "note")
         lost = f"{notes:,} of {total}" if notes else MEMORY_INDEX
         yield Concern(

@@ -8,7 +8,7 @@ from ...locations import is_within
 from ...projects.project import Project, Projects, ProjectState
 from ...text.display import count, short_path
 from ...text.remedy import Remedy
-from ..concern import Concern, ConcernKind, NoticeTitles, Severity, Summary, finds
+from ..concern import Concern, ConcernKind, NoticeTitles, Relocation, Severity, Summary, finds
 from ..remedies import relinking
 from ..situation import Situation
 
@@ -102,7 +102,7 @@ def left_behind(situation: Situation) -> Iterator[Concern]:
             situation.projects.of(store),
             f"{fact}.",
             (remedy,),
-            moved=(old, place),
+            moved=Relocation(old, place),
             for_model=f"{fact}, and you do not have that memory. {offer}",
         )
 
@@ -132,7 +132,7 @@ def _move(situation: Situation, project: Project) -> Concern:
         since=store.since,
         brief=notes,
         notes=situation.projects.notes_in(store),
-        moved=(store.workspace or store.name, destination),
+        moved=Relocation(store.workspace or store.name, destination),
     )
 
 
@@ -198,7 +198,7 @@ def _by_folder(situation: Situation, found: list[Concern]) -> list[Concern]:
             f"{move.in_words()}.",
             remedy,
             brief=f"{count(len(parts), 'project')}, {situation.notes_in_words(*move.stores)}",
-            moved=(move.old, move.new),
+            moved=Relocation(move.old, move.new),
         )
         grouped += [part._replace(part_of=summary) for part in parts]
     return grouped

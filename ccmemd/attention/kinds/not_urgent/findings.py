@@ -53,7 +53,7 @@ def total_count(situation: Situation) -> FindingCount:
 
 
 def counts_by_store(situation: Situation) -> dict[int, FindingCount]:
-    """The same by store id, for the stores that have any.
+    """How many errors and warnings each store has, by id, for the stores that have any.
 
     The index does not say which store a fault in a settings file bears on, so the checks are run
     again when the question is about one project.
