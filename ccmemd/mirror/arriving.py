@@ -64,15 +64,16 @@ def hold_what_was_undone(reader: Reader, state: MirrorState) -> None:
         for folder in path_and_parents(step.path):
             for pairing in by_folder.get(folder, ()):
                 file = os.path.relpath(step.path, folder)
-                base = _base_before(pairing, file, reader.content(step.before))
-                pairing.held[file] = UNDONE._replace(base=base)
+                restored = reader.content(step.before)
+                blob = None if restored is None else blob_id(restored)
+                base = _base_before(pairing, file, blob)
+                pairing.held[file] = UNDONE._replace(blob=blob, base=base)
                 pairing.at_rest = ""
     state.undos_seen = sorted(undone)
 
 
-def _base_before(pairing: Pairing, file: str, restored: bytes | None) -> str | None:
+def _base_before(pairing: Pairing, file: str, blob: str | None) -> str | None:
     """The text that both sides had when a note had the one that an undo has put back."""
-    blob = None if restored is None else blob_id(restored)
     edit = pairing.merged_edits.get(file)
     return edit.base if edit and edit.blob == blob else blob
 

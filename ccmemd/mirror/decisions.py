@@ -17,7 +17,7 @@ from ..text.remedy import Remedy
 from . import state as states
 from . import summarising
 from .clone import Clone
-from .layout import Snapshot, machine_name
+from .layout import Snapshot, machine_name, notes_path
 from .state import MirrorState, Pairing
 from .transport import Transport, checked_url, shown_url
 
@@ -97,12 +97,23 @@ def reject(held: Collection[Listed]) -> None:
     MEMORY.md gets none, so that it keeps the entries of both.
     """
     with changing() as state:
+        texts = _texts_in_repository(state, {one.key for one in held})
         for pairing, file in _still_held(state, held):
             hold = pairing.held.pop(file)
             if hold.reason is HoldReason.UNDONE:
-                pairing.advance({file: hold.base})
+                # As a base, a text that never left this machine would be overwritten.
+                pairing.advance({file: hold.base if hold.base in texts else None})
             else:
                 pairing.advance({file: None if is_index(file) else hold.blob})
+
+
+def _texts_in_repository(state: MirrorState, keys: Collection[str]) -> set[str | None]:
+    """The blobs of every version of these projects' notes."""
+    if not state.fetched:
+        return set()
+    with Clone() as clone:
+        histories = [clone.versions(state.fetched, notes_path(key)) for key in keys]
+    return {blob for history in histories for blobs in history.values() for blob in blobs}
 
 
 def has_anything_to_stop() -> bool:

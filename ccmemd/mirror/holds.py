@@ -80,6 +80,7 @@ def outgoing(
         for file, reason in earlier.items()
         if reason is HoldReason.UNDONE and ours.get(file) != pairing.base.get(file)
     }
+    held |= _undone_and_renamed(pairing, ours, read)
     confirmed_as_gone = {file for file, blob in pairing.confirmed.items() if not blob}
     gone = gone_from(base, ours) - held.keys() - confirmed_as_gone
     # An emptied store is held even if a command emptied it, and whatever is written there later.
@@ -174,6 +175,29 @@ def gone_from(base: Blobs, now: Blobs) -> set[str]:
         if added[base[file]] < 0:
             gone.add(file)
     return gone
+
+
+def _undone_and_renamed(pairing: Pairing, ours: Blobs, read: Read) -> dict[str, Hold]:
+    """The holds on the new names of undone notes, and on a MEMORY.md that has come to list them."""
+    added = {
+        file: blob
+        for file, blob in ours.items()
+        if file not in pairing.base and file not in pairing.undone
+    }
+    found = {}
+    for file in pairing.undone.keys() - ours.keys():
+        hold = pairing.held[file]
+        # The merge follows a rename by the old name's base, unless the other side deleted that.
+        base = None if file in pairing.base else hold.base
+        for text in filter(None, {hold.blob, hold.base}):
+            for name in possible_renames(text, added, read):
+                found[name] = hold._replace(blob=ours[name], base=base)
+    index = ours.get(MEMORY_INDEX)
+    if found and index != pairing.base.get(MEMORY_INDEX) and MEMORY_INDEX not in pairing.undone:
+        mentions = Directory(ours.keys(), ()).mentions(as_text(read(index) or b""))
+        if any(file in found for file, _ in mentions):
+            found[MEMORY_INDEX] = UNDONE._replace(blob=index, base=pairing.base.get(MEMORY_INDEX))
+    return found
 
 
 def _wipe(

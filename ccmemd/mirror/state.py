@@ -260,6 +260,9 @@ def _pairing(fields: dict[str, Any]) -> Pairing:
     if "has_moved" in fields:  # written by release 1.1, which described no roots
         del fields["has_moved"]
         fields.pop("checkout", None)
+        for file, hold in fields["held"].items():
+            if hold.reason is HoldReason.UNDONE:
+                fields["held"][file] = hold._replace(base=hold.blob)
         fields |= {"is_place_new": True, "at_rest": "", "has_sent_all": fields["is_sent"]}
     return Pairing(**fields)
 

@@ -289,6 +289,36 @@ def test_an_undone_arrival_stays_held_when_the_other_machine_renames_the_note(pa
     assert bob.notes() == ada.notes()
 
 
+@pytest.mark.parametrize("is_held_first", [False, True])
+@pytest.mark.parametrize("answer", ["confirm", "reject"])
+def test_an_undone_arrival_stays_held_when_it_is_renamed_here(pair, answer, is_held_first):
+    ada, bob = pair
+    undo_an_arriving_edit(ada, bob)
+    if is_held_first:
+        bob.run()
+    before = ada.notes()
+    (bob.store / ONE).rename(bob.store / "renamed.md")
+    bob.edit("MEMORY.md", f"({ONE})", "(renamed.md)")
+    exchange(bob, ada)
+    assert ada.notes() == before
+    expected = bob.notes() | ({"renamed.md": before[ONE]} if answer == "reject" else {})
+    bob("mirror", answer, "--yes")
+    exchange(bob, ada)
+    assert ada.notes() == bob.notes() == expected
+
+
+def test_an_undone_deletion_stays_held_when_it_is_renamed_here(pair):
+    ada, bob = pair
+    ada.delete(ONE)
+    exchange(ada, bob)
+    bob("undo", "--yes")
+    (bob.store / ONE).rename(bob.store / "renamed.md")
+    exchange(bob, ada)
+    assert bob.held() == {"renamed.md": "undone"} and "renamed.md" not in ada.notes()
+    bob("mirror", "reject", "--yes")
+    assert bob.notes() == ada.notes()
+
+
 def test_plain_undo_passes_over_what_the_daemon_took_in_meanwhile(pair):
     ada, bob = pair
     bob.edit(ONE, "Line 1", "From the other machine")

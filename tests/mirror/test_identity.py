@@ -90,6 +90,34 @@ def test_a_starter_commit_pairs_nothing_but_an_alias_does(machine, remote, clone
     assert (ada.notes(), bob.notes()) == ((STORE | OWN,) * 2 if is_same else (STORE, OWN))
 
 
+def test_an_undo_that_release_1_1_held_is_rejected_without_loss(clones):
+    ada, bob = clones
+    edited, deleted, merged = TOPICS[:3]
+    ada.edit(edited, "Line 1", "Arrived")
+    ada.edit(merged, "Line 1", "Arrived")
+    ada.delete(deleted)
+    ada.run()
+    bob.edit(merged, "Line 7", "Never sent")
+    git(remote := bob.home.path.parent / "memory.git", "config", "receive.maxInputSize", "1")
+    bob.run(code=1)
+    git(remote, "config", "--unset", "receive.maxInputSize")
+    bob("undo", "--yes")
+    bob.run()
+
+    def drop_the_bases(state):
+        for pairing in state["pairings"].values():
+            pairing["held"] = {file: hold[:5] for file, hold in pairing["held"].items()}
+
+    as_release_1_1_left_it(bob, drop_the_bases)
+    bob("mirror", "reject", "--yes")
+    exchange(bob, ada)
+    assert ada.notes() == bob.notes() and deleted not in bob.notes()
+    assert "Arrived" in bob.notes()[edited]
+    assert [conflict["file"] for conflict in bob.status()["conflicts"]] == [merged]
+    shown = bob("mirror", "settle", "--dry-run").text
+    assert "Arrived" in shown and "Never sent" in shown
+
+
 def test_a_fork_takes_one_answer_which_joins_its_folder(machine, remote, clone):
     ada, bob = machine("ada"), machine("bob")
     clone(ada, "app", notes=STORE)
