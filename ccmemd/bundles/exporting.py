@@ -8,13 +8,16 @@ from ..claude.kinds import INNER_FOLDER
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..notes import copied_notes
+from ..notes.left_overs import left_overs_among
 from ..plans.plan import list_notes, look_at
+from ..projects.lineage import Lineage
 from ..projects.naming import require_on_disk
 from ..projects.occupancy import has_notes_of_another_folder
 from ..projects.output_guard import checked_output
 from ..projects.project import Projects
 from ..secrets import gate, redact
 from ..text.display import named, short_path
+from ..text.remedy import Remedy
 from .format import Packed
 from .matching import AWAITS_RELINK
 from .project_places import place_of
@@ -61,7 +64,7 @@ def gather(reader: Reader, chosen: list[Store]) -> Export:
         try:
             if has_notes_of_another_folder(reader, lineage, store):
                 raise Failure(AWAITS_RELINK)
-            _add(export, reader, store, _in_its_heir(reader, store, lineage.live(store)))
+            _add(export, reader, lineage, store)
         except Failure as failure:
             if chosen:
                 raise
@@ -81,7 +84,8 @@ def _in_its_heir(reader: Reader, store: Store, heir: Store) -> set[str]:
     return copied - {MEMORY_INDEX} if others else copied
 
 
-def _add(export: Export, reader: Reader, store: Store, passed_over: set[str]) -> None:
+def _add(export: Export, reader: Reader, lineage: Lineage, store: Store) -> None:
+    passed_over = _in_its_heir(reader, store, lineage.live(store))
     folder = store.notes_folder
     files, others = list_notes(folder)
     files = [file for file in files if file not in passed_over]
@@ -89,11 +93,13 @@ def _add(export: Export, reader: Reader, store: Store, passed_over: set[str]) ->
     for left, why in ((others, "not notes"), (large, f"over {LARGEST_KEPT >> 20} MB")):
         if left:
             export.remarks.append(f"Left out of {store.label}, as {why}: {named(left)}")
+    states = {file: look_at(f"{folder}/{file}") for file in files if file not in large}
+    found = {file: state for file, state in states.items() if state}
+    left_overs = left_overs_among(reader, lineage, store, found)
+    if left_overs.files:
+        export.remarks.append(_about_left_overs(store, left_overs.files))
     notes = {}
-    for file in files:
-        state = None if file in large else look_at(f"{folder}/{file}")
-        if state is None:
-            continue
+    for file, state in left_overs.rest.items():
         objection = gate.objection(file, state.content)
         if objection:
             left_out = f"Left out {file} of {store.label}: {objection.why}."
@@ -104,3 +110,11 @@ def _add(export: Export, reader: Reader, store: Store, passed_over: set[str]) ->
         return
     earlier = earlier_digests(reader, store, notes)
     export.stores.append((store, Packed(place_of(reader, store), notes, earlier)))
+
+
+def _about_left_overs(store: Store, files: list[str]) -> str:
+    remark = f"Left out of {store.label} what a deleted project at that path wrote: {named(files)}."
+    if not store.exists or not store.path:
+        return remark
+    accept = ("resolve", store.selector, "--at", store.path)
+    return str(Remedy(f"{remark} If this is the same project", accept))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..claude.files import MEMORY_INDEX
 from ..errors import Failure
 from ..index.read import Reader
+from ..index.read.journal import IMPORT_VERB
 from ..locations import absolute, is_within
 from ..notes import copied_notes
 from ..notes.merge_plan import merge
@@ -53,7 +54,7 @@ def plan_import(reader: Reader, file: str, mappings: list[PathMapping]) -> Plan:
                 f"--map {mapping.old} matches no workspace in the bundle",
                 "Run it with --dry-run and without --map to see their paths.",
             )
-    plan = Plan(f"Import {short_path(file)}")
+    plan = Plan(f"{IMPORT_VERB} {short_path(file)}")
     finder = WorkspaceFinder(reader, places)
     copied = copied_notes.standing(reader)
     unplaced = []

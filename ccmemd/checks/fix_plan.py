@@ -46,6 +46,11 @@ def plan_fixes(reader: Reader, wanted: str | None, here: str) -> Plan:
     orphans = list(dict.fromkeys(store.label for store in with_findings if store.is_orphaned))
     if orphans:
         plan.remarks.append(f"Orphaned stores are left as they are: {named(orphans)}.")
+    lookups = Lookups(reader)
+    for store in {one.store.id: one.store for one in findings if one.store}.values():
+        if store.exists and lookups.has_another_projects_notes(store):
+            why = f"{store.label} holds another project's notes, and is left as it is. First run"
+            plan.remarks.append(Remedy(why, ("relink", store.selector)))
     left = sum(not finding.is_fixable for finding in findings)
     if left:
         selectors = [stores[0].selector] if wanted and stores else []

@@ -12,8 +12,10 @@ from ..disk.view import Disk
 from ..index.read import Reader, Store, checkups
 from ..locations import path_and_parents
 from ..notes.incidents import Credential, kept_credentials
+from ..notes.left_overs import left_over_files
 from ..projects.lineage import Lineage
 from ..projects.loaded import LoadedFolders
+from ..projects.occupancy import has_served_another_folder
 from ..projects.project import Projects
 from .workspace_settings import Layer, layers
 
@@ -73,7 +75,16 @@ class Lookups:
 
     def may_mend(self, store: Store) -> bool:
         """Whether a fix may edit a store. No session loads an orphan, or a relink's old copies."""
-        return not store.is_orphaned and not self.projects.holds_old_copies(store)
+        if store.is_orphaned or self.projects.holds_old_copies(store):
+            return False
+        return not self.has_another_projects_notes(store)
+
+    def has_another_projects_notes(self, store: Store) -> bool:
+        """Whether a fix could bring back an earlier project's text as the present one's."""
+        lineage = self.projects.lineage
+        if has_served_another_folder(self.reader, lineage, store):
+            return True
+        return bool(left_over_files(self.reader, lineage, store))
 
     def ask(self, path: str, function: Callable[..., Result], *arguments: object) -> Result | None:
         """Call a function that touches `path`. Returns None if the disk cannot say."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ..disk import system
 from ..projects import identity
+from .facts import Witness
 from .search import NEVER_ENTERED
 
 _MOST_COMPARED = 200
@@ -28,6 +29,12 @@ def is_copy_of(folder: str, original: str) -> bool:
     files = list(itertools.islice(_files(original), _MOST_COMPARED))
     alike = sum(_size(f"{folder}/{file}") == _size(f"{original}/{file}") for file in files)
     return bool(files) and alike >= _SHARE_ALIKE * len(files)
+
+
+def is_same_project(witness: Witness) -> bool:
+    """Whether the folder that now has a witness's path is the project that was seen there."""
+    before = identity.remembered(witness.path, [witness])
+    return identity.compare(before, identity.of_folder(witness.path)).is_same
 
 
 def _files(top: str) -> Iterator[str]:

@@ -64,7 +64,9 @@ def arrival_time(newcomer: Sighting, original: Witness, disk: Disk) -> float:
     It may have been made long before and then renamed, so its birth alone does not say.
     """
     with contextlib.suppress(OSError):
-        renamed = disk.ask(newcomer.at, _renamed_by, newcomer.at, original.moved_to or newcomer.at)
+        # Of a deleted original, only the folder that it was in can tell anything.
+        other = original.moved_to or os.path.dirname(newcomer.at)
+        renamed = disk.ask(newcomer.at, _renamed_by, newcomer.at, other)
         return max(newcomer.birth or 0, renamed) / 1e9
     return math.inf
 

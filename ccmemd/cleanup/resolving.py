@@ -11,6 +11,8 @@ from ..index.database import transaction
 from ..index.read import Reader, Store
 from ..index.read.workspaces import assertion_about
 from ..index.write import decisions
+from ..projects.lineage import Lineage
+from ..projects.occupancy import occupancy_of
 from ..refresh import opening
 from ..text.display import short_path
 from ..text.remedy import Advice, Remedy
@@ -22,22 +24,25 @@ def is_user_asserted(reader: Reader, store: Store) -> bool:
     return assertion.stands or assertion.path is not None
 
 
-def accepts_newcomer(store: Store, path: str | None) -> bool:
+def accepts_newcomer(reader: Reader, store: Store, path: str | None) -> bool:
     """Whether `path` gives the store to the folder that has replaced its workspace."""
-    return bool(path and store.reason == Reason.REPLACED and os.path.realpath(path) == store.path)
+    if not path or not store.exists or os.path.realpath(path) != store.path:
+        return False
+    occupancy = occupancy_of(reader, Lineage(reader), store)
+    return store.reason == Reason.REPLACED or occupancy.has_deleted_project
 
 
 def resolve_all(reader: Reader, stores: Sequence[Store], path: str | None) -> list[Store]:
     """Resolve several stores, and return them anew. If one is refused, nothing is recorded."""
     for store in stores:
-        if not accepts_newcomer(store, path):
+        if not accepts_newcomer(reader, store, path):
             _declaration_for(reader, store, path)
     return [resolve(reader, store, path) for store in stores]
 
 
 def resolve(reader: Reader, store: Store, path: str | None) -> Store:
     """Record that the workspace is at `path`, or without one is gone, and return the store anew."""
-    if accepts_newcomer(store, path):
+    if accepts_newcomer(reader, store, path):
         with transaction() as connection:
             decisions.accept_newcomer(connection, store.id)
         return _judged_again(store)

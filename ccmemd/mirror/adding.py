@@ -4,7 +4,10 @@ import os
 import time
 from typing import NamedTuple
 
+from ..classify.verdict import Reason
 from ..errors import Failure
+from ..index.database import transaction
+from ..index.write.decisions import accept_newcomer
 from ..notes.mirror_outcome import Listed, WaitReason
 from ..projects import identity
 from ..projects.loaded import Destination
@@ -73,6 +76,11 @@ def add(addition: Addition) -> None:
                     state.pairings[key].is_sent = True
             elif target.folder not in state.chosen:
                 state.chosen.append(target.folder)
+    for target in addition.named if addition.waiting else ():
+        if target.store and target.store.reason is Reason.PRESENT:
+            # Notes that were left at its path are now sent as its own, so a relink must keep them.
+            with transaction() as connection:
+                accept_newcomer(connection, target.store.id)
     wake_the_daemon()
 
 

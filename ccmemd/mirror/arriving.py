@@ -5,7 +5,7 @@ import os
 
 from ..errors import Failure
 from ..index.read import Reader
-from ..index.read.journal import Stage, steps_of, undone_arrivals
+from ..index.read.journal import Stage, steps_of, undone_arrivals, undone_imports
 from ..locations import path_and_parents
 from ..plans import journal
 from ..plans.plan import Plan
@@ -51,25 +51,36 @@ def recover(state: MirrorState, *, may_write: bool) -> None:
 
 
 def hold_what_was_undone(reader: Reader, state: MirrorState) -> None:
-    """Hold each undone arrival, so that it neither travels nor comes again unasked."""
-    undone = undone_arrivals(reader)
+    """Hold each undone arrival, so that it neither travels nor comes again unasked.
+
+    An import counts where the repository has its text, which may be another machine's own work.
+    """
+    imports = undone_imports(reader)
+    undone = undone_arrivals(reader) | imports
     # The oldest goes last, since it is the one that says what a note was put back to.
     unseen = sorted(undone.keys() - set(state.undos_seen), reverse=True)
-    steps = [step for at in unseen for step in undone[at]]
+    steps = [(step, at in imports) for at in unseen for step in undone[at]]
     by_folder: dict[str, list[Pairing]] = {}
     if steps:
         for pairing in state.pairings.values():
             by_folder.setdefault(os.path.realpath(pairing.folder), []).append(pairing)
-    for step in steps:
+    for step, is_import in steps:
         for folder in path_and_parents(step.path):
             for pairing in by_folder.get(folder, ()):
                 file = os.path.relpath(step.path, folder)
-                restored = reader.content(step.before)
-                blob = None if restored is None else blob_id(restored)
+                is_shared = _blob_of(reader, step.after) == pairing.base.get(file)
+                if is_import and not is_shared and file not in pairing.undone:
+                    continue
+                blob = _blob_of(reader, step.before)
                 base = _base_before(pairing, file, blob)
                 pairing.held[file] = UNDONE._replace(blob=blob, base=base)
                 pairing.at_rest = ""
     state.undos_seen = sorted(undone)
+
+
+def _blob_of(reader: Reader, digest: str | None) -> str | None:
+    content = reader.content(digest)
+    return None if content is None else blob_id(content)
 
 
 def _base_before(pairing: Pairing, file: str, blob: str | None) -> str | None:

@@ -17,6 +17,7 @@ from ..bundles.matching import (
 from ..bundles.project_places import Identify, ProjectPlace, local_roots, place_of, roots_for
 from ..index.read import Reader, Store
 from ..locations import is_within
+from ..notes.left_overs import left_over_files
 from ..notes.mirror_outcome import Listed, WaitReason
 from ..plans.plan import Plan
 from ..projects import identity
@@ -25,6 +26,7 @@ from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..projects.occupancy import has_served_another_folder
 from ..text.display import named, printable, short_path
+from ..text.remedy import Remedy
 from . import arriving, joining, layout, left_notes, mirrored_stores, workspace_check
 from .following_relinks import RelinkFollower
 from .layout import Snapshot
@@ -220,6 +222,11 @@ class Pairer:
         is_there = store is not None and not store.is_removed
         if store and is_there and (store.needs_relink or self._lineage.is_superseded(store)):
             raise _MustWait(AWAITS_RELINK)
+        files = left_over_files(self._reader, self._lineage, store) if store and is_there else []
+        if store and files:
+            why = f"its store still holds notes of a deleted project: {named(files)}"
+            setting_aside = Remedy("To set them aside", ("relink", store.selector))
+            raise _MustWait(f"{why}. {setting_aside}", WaitReason.LEFT_NOTES, workspace)
         if workspace and folder in self._state.left_notes:
             clone = self._snapshot.clone
             files = left_notes.left_in(self._state, clone, folder, self._identify(workspace))

@@ -8,8 +8,10 @@ from .. import config as configuration
 from ..claude.files import list_folders
 from ..index.read import Reader, Store
 from ..index.read.reader import NotReady
+from ..notes.mirror_outcome import WaitReason
 from ..refresh import opening
 from ..text.times import elapsed
+from . import summarising
 from .local_store import LocalStore
 from .state import MirrorState, Pairing
 from .workspace_check import stamp_of
@@ -29,6 +31,8 @@ def scan_if_needed(state: MirrorState, has_news: bool) -> None:
 def _is_stale(reader: Reader, state: MirrorState) -> bool:
     if state.chosen or elapsed(reader.scanned_at() or 0) > configuration.load().rescan_every:
         return True
+    if any(one.reason == WaitReason.LEFT_NOTES for one in summarising.current(state).waiting):
+        return True  # only the index can tell whose the notes in that store are by now
     stores = {store.folder: store for store in reader.stores()}
     if any(_has_changed(one, stores.get(one.folder)) for one in state.pairings.values()):
         return True

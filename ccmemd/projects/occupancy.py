@@ -9,6 +9,8 @@ from ..claude.names import encode
 from ..claude.places import project_place
 from ..index.read import Event, Reader, Store, workspaces
 from ..index.read.relinks import Bond
+from ..index.read.workspaces import Sighted
+from . import identity
 from .lineage import Lineage
 
 
@@ -18,6 +20,7 @@ class Stay(NamedTuple):
     place: str | None  # where that folder is now; None if it is still there, or was deleted
     until: float  # when the next folder arrived
     noticed_at: float  # when a scan first saw the next one
+    is_deleted_project: bool = False  # it is gone, and no later folder is the same project
 
 
 class Occupancy(NamedTuple):
@@ -27,6 +30,10 @@ class Occupancy(NamedTuple):
     def places(self) -> list[str]:
         """Where the folders are now that have left the path, in the order in which they had it."""
         return list(dict.fromkeys(stay.place for stay in self.stays if stay.place))
+
+    @property
+    def has_deleted_project(self) -> bool:
+        return any(stay.is_deleted_project for stay in self.stays)
 
     def since(self, place: str) -> float | None:
         """When the folder that is now at `place` arrived, unless it was the first."""
@@ -39,18 +46,28 @@ class Occupancy(NamedTuple):
         return None if last == math.inf else last
 
     def owner_at(self, written_at: float, seen_at: float = 0) -> str | None:
-        """Where the folder is now that a write was made for. None if the write belongs here.
+        """Where the folder is now that a write was made for. None if it has not moved away."""
+        stay = self._stay_at(written_at, seen_at)
+        return stay.place if stay else None
+
+    def owner_of(self, event: Event) -> str | None:
+        return self.owner_at(event.written_at, event.at)
+
+    def is_left_over(self, event: Event) -> bool:
+        """Whether a change was made for a project that was deleted before another took the path."""
+        stay = self._stay_at(event.written_at, event.at)
+        return stay is not None and stay.is_deleted_project
+
+    def _stay_at(self, written_at: float, seen_at: float) -> Stay | None:
+        """The stay in which a write was made.
 
         A copy can be older than the folder that it was made for, so a write that a scan saw only
         after it had seen the next folder is that one's.
         """
         for stay in self.stays:
             if written_at <= stay.until and seen_at <= stay.noticed_at:
-                return stay.place
+                return stay
         return None
-
-    def owner_of(self, event: Event) -> str | None:
-        return self.owner_at(event.written_at, event.at)
 
 
 def occupancy_of(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
@@ -59,13 +76,32 @@ def occupancy_of(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
     stays = []
     for position, folder in enumerate(seen, 1):
         noticed_at = seen[position].seen_at if position < len(seen) else math.inf
-        place = None if is_in_trash(folder.found_at or "") else folder.found_at
-        stays.append(Stay(place, min(folder.replaced_at or math.inf, noticed_at), noticed_at))
+        until = min(folder.replaced_at or math.inf, noticed_at)
+        place = _place_of(folder)
+        is_deleted_project = False
+        if folder.replaced_at and not place and store.kind.traits.is_left_by_a_move:
+            same = [later for later in seen[position:] if _is_same(folder, later, store.path)]
+            is_deleted_project = position < len(seen) and not same
+            if same and (folder.remote or folder.root_commit):
+                place = _place_of(same[-1])
+        stays.append(Stay(place, until, noticed_at, is_deleted_project))
     if store.reason is Reason.REPLACED and not Occupancy(stays).places:
         # The original is gone, and the project lives on in the clone that it was relinked to.
         relinked_at = max((relink.at for relink in lineage.out_of(store.id)), default=0)
         stays = [Stay(store.moved_to, relinked_at, relinked_at)]
     return Occupancy(stays)
+
+
+def _place_of(folder: Sighted) -> str | None:
+    return None if is_in_trash(folder.found_at or "") else folder.found_at
+
+
+def _is_same(earlier: Sighted, later: Sighted, path: str | None) -> bool:
+    """Whether a later folder at the path is the earlier one again, or a clone of its project."""
+    if (earlier.inode, earlier.birth_ns) == (later.inode, later.birth_ns):
+        return True
+    before = identity.remembered(path, [earlier])
+    return identity.compare(before, identity.remembered(path, [later])).is_same
 
 
 def has_notes_of_another_folder(reader: Reader, lineage: Lineage, store: Store) -> bool:

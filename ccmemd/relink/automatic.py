@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..classify.verdict import Status
 from ..claude.names import encode
+from ..claude.places import project_place
 from ..config import Config
 from ..errors import Failure, explain
 from ..index.database import Index
@@ -22,6 +23,7 @@ from ..plans.plan import Plan
 from ..projects.lineage import Lineage
 from ..text.display import named
 from .folder_moves import group_moves
+from .handing_over import store_to_clear
 from .planning import relink_many
 from .steps import Pair
 
@@ -124,6 +126,9 @@ def _merges_cleanly(reader: Reader, lineage: Lineage, pairs: list[Pair]) -> bool
         store, _ = pairs[0]
         log.debug("%s waits for a person: %s", store.label, explain(error))
         return False
+    for store, place in pairs:
+        if store_to_clear(reader, lineage, project_place(store.root, encode(place)).folder):
+            return False
     return not plan.conflicts and all(relink.bond != Bond.REPLACED for relink in plan.relinks)
 
 

@@ -1,5 +1,6 @@
 """Taking a project's notes out of a store that has since served another folder."""
 
+import itertools
 import os
 
 from ..classify.verdict import Reason
@@ -9,14 +10,15 @@ from ..index.read import Event, Reader, Store
 from ..index.read.journal import Relink
 from ..index.read.relinks import Bond
 from ..notes import copied_notes
+from ..notes.dividing import Owner, divide
+from ..notes.left_overs import DELETED_PROJECT, left_over_files, left_overs_among
 from ..notes.references import is_index
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
-from ..projects.occupancy import occupancy_of
+from ..projects.occupancy import occupancy_of, replaced_store_in
 from ..text.display import named, short_path
 from .ancestor import common_ancestor
 from .copying import link_into_workspace, merge_into, notes_in, remark_on_others, workspace_folder
-from .dividing import Owner, divide
 
 
 def needs_handing_over(reader: Reader, lineage: Lineage, store: Store, destination: str) -> bool:
@@ -29,6 +31,14 @@ def needs_handing_over(reader: Reader, lineage: Lineage, store: Store, destinati
     if destination != store.moved_to or len(occupancy.stays) < 2:
         return False
     return any(occupancy.owner_of(event) != destination for event in reader.events(store.id))
+
+
+def store_to_clear(reader: Reader, lineage: Lineage, folder: str) -> Store | None:
+    """The store in a folder, if it must give up another project's notes before it takes any."""
+    for there in reader.stores_in(folder)[:1]:
+        if left_over_files(reader, lineage, there):
+            return there
+    return replaced_store_in(reader, folder)
 
 
 class Handover:
@@ -94,6 +104,7 @@ class Handover:
         stores = self._reader.stores_in(self.store.folder)
         sharers = [one.label for one in stores if one.id != self.store.id and not one.is_removed]
         if not sharers:
+            self._set_left_overs_aside()
             self._keep_only_own_notes()
             remark_on_others(self._plan, self._others)
         elif os.path.islink(self.store.folder):
@@ -118,13 +129,29 @@ class Handover:
             else:
                 self._plan.remove(path)
         label = self.store.label
-        if own:
+        if own and self.occupancy.places:
             kept = named([file for file in own if not is_index(file)] or list(own))
             self._plan.remarks.append(f"Written for another folder at {label}, so left: {kept}")
-        if self.store.exists:
+        if self.store.exists and self.occupancy.places:
             self._plan.remarks.append(
                 f"The store of {label} gives up the notes of the folder that left."
             )
+
+    def _set_left_overs_aside(self) -> None:
+        """Keep a deleted project's notes beside the store, where no session loads them."""
+        files = left_overs_among(self._reader, self._lineage, self.store, self._notes).files
+        if not files:
+            return
+        first = f"{self.store.folder}-of-deleted-project"
+        names = itertools.chain([first], (f"{first}-{number}" for number in itertools.count(2)))
+        aside = next(name for name in names if not os.path.lexists(name))
+        for file in files:
+            state = self._shares[DELETED_PROJECT].get(file, self._notes[file])
+            self._plan.write(f"{aside}/{file}", state.content, state.mtime_ns, mode=state.mode)
+        self._plan.remarks.append(
+            f"The notes of a deleted project that was at {self.store.label} are kept in "
+            f"{short_path(aside)}."
+        )
 
     def _set_link_aside(self, sharers: list[str]) -> None:
         aside = f"{self.store.folder}-before-relink"
@@ -138,6 +165,8 @@ class Handover:
             self._plan.warn(f"Written through it for another folder, and left: {named(later)}")
 
     def _owner_of(self, event: Event) -> Owner:
+        if self.occupancy.is_left_over(event):
+            return DELETED_PROJECT
         place = self.occupancy.owner_of(event)
         return None if place in self._still_served else place
 

@@ -8,6 +8,7 @@ from ..errors import Failure
 from ..index.read import Reader, Store
 from ..index.read.relinks import Bond
 from ..locations import absolute, is_within
+from ..notes.left_overs import left_over_files
 from ..plans.plan import MOST_IN_FULL, Plan
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
@@ -17,6 +18,7 @@ from ..projects.project import Projects
 from ..text.display import named, short_path
 from ..text.remedy import Advice, Remedy
 from .folder_moves import moves_in_words, stores_below
+from .handing_over import Handover
 from .steps import Pair, RelinkSteps
 from .transcripts import move_transcripts
 
@@ -50,6 +52,10 @@ def plan_relink(
 def relink_one(reader: Reader, store: Store, to: str | None, *, with_sessions: bool) -> Plan:
     """The plan for one store. Without `to`, it goes where it is known to have moved."""
     lineage = Lineage(reader)
+    if to is None and not store.moved_to and left_over_files(reader, lineage, store):
+        plan = Plan(f"Take a deleted project's notes out of {store.label}")
+        Handover(plan, reader, lineage, store).take_out()
+        return plan
     if to is None and not store.moved_to and former_occupancy(reader, lineage, store).places:
         plan = Plan(f"Relink {store.label}")
         plan.remarks.append("The notes of the project that had this path have followed it.")

@@ -10,11 +10,10 @@ from ..notes import copied_notes
 from ..notes.merge_plan import store_for
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
-from ..projects.occupancy import replaced_store_in
 from ..text.display import short_path
 from ..text.remedy import Remedy
 from .copying import copy_notes
-from .handing_over import Handover, needs_handing_over
+from .handing_over import Handover, needs_handing_over, store_to_clear
 from .transcripts import move_transcripts
 
 Pair = tuple[Store, str]  # a store, and the workspace that it goes to
@@ -72,7 +71,7 @@ class RelinkSteps:
     def _cleared_store_of(self, store: Store, workspace: str) -> str:
         """The folder that takes a store's notes, once any other project's are out of it."""
         main = store_for(self._plan, store.root, workspace)
-        there = replaced_store_in(self._reader, main)
+        there = store_to_clear(self._reader, self._lineage, main)
         if there and there.real_folder != store.real_folder:
             self._handover_of(there).take_out()
         return store.kind.traits.folder_in(main)

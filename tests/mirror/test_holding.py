@@ -319,6 +319,19 @@ def test_an_undone_deletion_stays_held_when_it_is_renamed_here(pair):
     assert bob.notes() == ada.notes()
 
 
+def test_undoing_an_import_takes_nothing_from_the_machine_that_wrote_it(pair):
+    ada, bob = pair
+    ada.edit(ONE, "Line 3", "Edited")
+    ada("export", "-o", ada.home.path / "all.zip")
+    bob("import", ada.home.path / "all.zip", "--yes")
+    exchange(ada, bob)
+    bob("undo", "--yes")
+    exchange(bob, ada)
+    assert bob.held() == {ONE: "undone"} and "Edited" in ada.notes()[ONE]
+    bob("mirror", "reject", "--yes")
+    assert bob.notes() == ada.notes() != STORE
+
+
 def test_plain_undo_passes_over_what_the_daemon_took_in_meanwhile(pair):
     ada, bob = pair
     bob.edit(ONE, "Line 1", "From the other machine")

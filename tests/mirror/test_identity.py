@@ -414,3 +414,19 @@ def test_nothing_is_imported_among_the_notes_of_a_project_that_has_moved(machine
     ada("relink", "--all", "--yes")
     ada("import", bob.home.path / "all.zip", "--yes")
     assert ada.notes() == bob.notes()
+
+
+def test_a_deleted_project_that_was_never_mirrored_is_not_sent_as_the_next(machine, remote, clone):
+    ada = machine("ada")
+    workspace = clone(ada, "app", notes=STORE)
+    ada("scan")
+    shutil.rmtree(workspace)
+    clone(ada, "app", "git@example.com:ada/other.git")
+    ada("scan")
+    ada.home.store("app", OWN)
+    ada.join(remote)
+    assert waiting(ada) == ["left-notes"]
+    ada("relink", workspace, "--yes")
+    ada.run()
+    [folder] = folders(remote)
+    assert git(remote, "ls-tree", "--name-only", f"HEAD:stores/{folder}/notes") == "own.md"

@@ -1,5 +1,7 @@
 """What people and sessions do in the model's world. Each action takes the world and a computer."""
 
+import shutil
+
 from .world import project_of, sentences_in
 
 
@@ -133,17 +135,44 @@ def swap_projects(world, computer):
         world.scan(computer)
 
 
-def clone_a_stranger(world, computer):
+def clone_a_stranger(world, computer, folder=None):
     """It comes from the same starter commit as two other projects."""
-    folder = _free_folder(world, computer)
+    folder = folder or _free_folder(world, computer)
     project = f"stranger{next(world.numbers)}"
     world.clone(computer, folder, project, world.starter)
     world.tell(computer, f"clone {project} at {folder}")
     write_note(world, computer, folder)
 
 
+def delete_project(world, computer):
+    """Its store stays. Half the time a stranger takes its path at once."""
+    if len(computer.projects) <= 2:
+        return
+    folder = _any_folder(world, computer)
+    shutil.rmtree(computer.home.work / folder)
+    project = computer.projects.pop(folder)
+    # What the other computer has not had yet may never be sent.
+    world.taken_out |= world.written[project] - world.other(computer).seen
+    computer.deleted.add(project)
+    world.tell(computer, f"rm -r {folder} ({project})")
+    if world.chance.random() < 0.5:
+        world.scan(computer)
+    if world.chance.random() < 0.5:
+        clone_a_stranger(world, computer, folder)
+    else:
+        computer.vacated.append(folder)
+
+
 def relink(world, computer):
     world.run(computer, "relink", "--all", "--yes")
+
+
+def set_left_overs_aside(world, computer):
+    """A store keeps a deleted project's notes until someone names it."""
+    strays = computer.strays()
+    folders = {folder for folder, one in strays if project_of(one) in computer.deleted}
+    for folder in sorted(folders):
+        world.run(computer, "relink", computer.home.work / folder, "--yes")
 
 
 def fix(world, computer):
@@ -159,10 +188,12 @@ def mirror(world, computer):
 
 
 def carry_a_bundle(world, computer):
-    [other] = [candidate for candidate in world.computers if candidate is not computer]
     bundle = world.base / f"bundle-{next(world.numbers)}.zip"
-    world.run(computer, "export", "-o", bundle, "--yes")
-    world.run(other, "import", bundle, "--yes", code=None)
+    result = world.run(computer, "export", "-o", bundle, "--yes", code=None)
+    if result.returncode:  # every store may be waiting for its relink
+        assert "there are no notes to export" in result.stderr
+        return
+    world.run(world.other(computer), "import", bundle, "--yes", code=None)
 
 
 WEIGHTS = {
@@ -175,6 +206,7 @@ WEIGHTS = {
     move_project: 2,
     swap_projects: 1,
     clone_a_stranger: 1,
+    delete_project: 1,
     relink: 3,
     fix: 1,
     undo: 2,

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from . import actions
-from .world import REMOTES, World, project_of, sentences_in
+from .world import World, project_of, sentences_in
 
 pytestmark = pytest.mark.slow
 
@@ -34,6 +34,7 @@ def settle(world):
         for _ in world.passwords:
             actions.forget_password(world, computer)
         actions.relink(world, computer)
+        actions.set_left_overs_aside(world, computer)
     for computer in world.computers * 3:
         actions.mirror(world, computer)
         world.run(computer, "mirror", "reject", "--yes")
@@ -70,11 +71,12 @@ def assert_forgotten_passwords_are_nowhere(world):
 
 
 def assert_the_homes_agree(world):
+    on_both = set.intersection(*(set(one.projects.values()) for one in world.computers))
     ada, bob = (
         {
             project: computer.notes(folder)
             for folder, project in computer.projects.items()
-            if project in REMOTES
+            if project in on_both
         }
         for computer in world.computers
     )

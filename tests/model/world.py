@@ -34,6 +34,7 @@ class Computer:
         self.name = home.path.name
         self.projects = {}  # by folder, below ~/w
         self.vacated = []
+        self.deleted = set()  # projects
         self.seen = set()
 
     def notes(self, folder):
@@ -95,6 +96,9 @@ class World:
         remote = f"git@example.com:{REMOTES.get(project, f'other/{project}')}.git"
         git(workspace, "remote", "set-url", "origin", remote)
         computer.projects[folder] = project
+
+    def other(self, computer):
+        return next(one for one in self.computers if one is not computer)
 
     def tell(self, computer, what):
         self.story.append(f"{computer.name}: {what}")

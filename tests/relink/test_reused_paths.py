@@ -226,3 +226,15 @@ def test_a_store_that_two_folders_wrote_to_is_not_exported_as_one_of_them(
     assert not any("later" in name for name in zipfile.ZipFile("pending.zip").namelist())
     ccmemd("relink", "--all", "--yes")
     assert "Left out" not in ccmemd("export", "-o", "after.zip").text
+
+
+def test_one_relink_settles_a_store_that_an_undo_emptied_after_a_swap(home, ccmemd, two, move):
+    two()
+    move("a", "c")
+    ccmemd("relink", "--all", "--yes")
+    move("c", "spare", "b", "c", "spare", "b")
+    ccmemd("scan")
+    ccmemd("undo", "--yes")
+    ccmemd("relink", "--all", "--yes")
+    assert files_in(home.folder_of("c")) == notes_of("b")
+    assert "replaced" not in {store["reason"] for store in home.json("status")["stores"]}

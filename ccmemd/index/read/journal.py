@@ -10,6 +10,8 @@ from .relinks import Bond
 
 LAST_APPLIED_MARK = "last_applied_operation"
 
+IMPORT_VERB = "Import"  # with which the summary of an import begins
+
 
 class Stage(StrEnum):
     APPLYING = "applying"
@@ -147,6 +149,16 @@ def undone_arrivals(reader: Reader) -> dict[float, list[StepRow]]:
     found: dict[float, list[StepRow]] = {}
     for at, path, before in reader.rows(query):
         found.setdefault(at, []).append(StepRow(path, before=before))
+    return found
+
+
+def undone_imports(reader: Reader) -> dict[float, list[StepRow]]:
+    """The steps of each undone import, by the time that it began."""
+    query = """SELECT o.at, s.path, s."before", s."after" FROM operations o
+        JOIN steps s ON s.operation_id = o.id WHERE o.state = 'undone' AND o.summary GLOB ?"""
+    found: dict[float, list[StepRow]] = {}
+    for at, path, before, after in reader.rows(query, f"{IMPORT_VERB} *"):
+        found.setdefault(at, []).append(StepRow(path, before=before, after=after))
     return found
 
 

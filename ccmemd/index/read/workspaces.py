@@ -29,6 +29,10 @@ class Sighted(NamedTuple):
     seen_at: float
     replaced_at: float | None
     found_at: str | None  # where it is now, if it has left
+    inode: str
+    birth_ns: int | None
+    remote: str | None
+    root_commit: str | None
 
 
 class Assertion(NamedTuple):
@@ -60,8 +64,8 @@ def seen_with_inode(reader: Reader, inode: int) -> list[SeenFolder]:
 
 def seen_at_path(reader: Reader, store_id: int, path: str | None) -> list[Sighted]:
     """The folders that have stood at a store's path, in the order in which they came."""
-    query = """SELECT seen_at, replaced_at, found_at FROM witnesses
-        WHERE store_id = ? AND path = ? ORDER BY id"""
+    query = """SELECT seen_at, replaced_at, found_at, inode, birth_ns, remote, root_commit
+        FROM witnesses WHERE store_id = ? AND path = ? ORDER BY id"""
     return list(map(Sighted._make, reader.rows(query, store_id, path)))
 
 

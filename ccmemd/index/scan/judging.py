@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from ...classify import trails
 from ...classify.decode import Decoder
 from ...classify.facts import Declaration, Facts, Known, Witness, look, without_separated
-from ...classify.likeness import is_copy_of
+from ...classify.likeness import is_copy_of, is_same_project
 from ...classify.rules import judge
 from ...classify.verdict import Doubt, Reason, Status, Verdict, unresolved
 from ...disk.sighting import Presence, sight
@@ -143,6 +143,7 @@ class StoreJudge:
             if not followable:
                 continue
             one.traced = tuple(followable)
+            one.deleted = self._deleted_projects(one)
             followed = [w for w in left if w.moved_to == row.moved_to and traced[w].moved_to]
             if followed and traced[followed[0]] in followable and row.reason == Reason.MOVED:
                 owner = traced[followed[0]]  # a relink must not change who owns the notes
@@ -153,6 +154,20 @@ class StoreJudge:
                 owner = trails.owner_of_notes(followable, written)
             others = [witness for witness in followable if witness.identity != owner.identity]
             one.verdict = trails.with_trail(one.verdict, owner, others, one.place, self._disk)
+
+    def _deleted_projects(self, one: Look) -> tuple[Witness, ...]:
+        """The deleted folders that had a living workspace's path, but for one that it continues."""
+        if one.verdict.status is not Status.EXISTING or _is_link_into_workspace(one):
+            return ()
+        if not one.place.kind.traits.is_left_by_a_move:
+            return ()
+        latest = one.traced[0]
+        deleted = [witness for witness in one.traced if not witness.moved_to]
+        if latest in deleted:
+            with contextlib.suppress(OSError):
+                if self._disk.ask(latest.path, is_same_project, latest, extra_time=2):
+                    deleted.remove(latest)
+        return tuple(deleted)
 
     def _was_copied_back(self, one: Look, witness: Witness) -> bool:
         """A copy in the original's place is the workspace, and the original a backup."""

@@ -24,6 +24,7 @@ class Look:
     facts: Facts | None = None
     verdict: Verdict = REMOVED
     traced: tuple[Witness, ...] = ()  # those that have left their path and are still followed
+    deleted: tuple[Witness, ...] = ()  # those of them that are gone, and were another project
 
 
 def place_of(row: Any, root: Root) -> Place:

@@ -202,7 +202,9 @@ class Recorder:
         seen = (claim.sighting for claim in facts.claims if claim.sighting.at == path)
         sighting = next(seen, None) or sight(self._disk, path)
         # A directory that was replaced stays known for as long as it is, or may be, found.
+        # So does a deleted project, whose notes must not pass for the newcomer's.
         away = [w for w in one.traced if w.moved_to or w.searched_at == CUT_SHORT]
+        away += [witness for witness in one.deleted if witness not in away]
         if sighting.presence is Presence.LIVE:
             witnesses.renew(
                 self._connection, store_id, known, away, sighting, self._disk, self._now

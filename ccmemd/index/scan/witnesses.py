@@ -116,10 +116,12 @@ def parents(connection: Connection) -> list[str]:
 def identify_repositories(index: Index) -> Iterator[None]:
     """Learn each live workspace's git identity. This runs git, so it follows the reconcile.
 
-    It is learned again, daily at most, for a store whose notes have changed since.
+    It is learned again for a store whose notes have changed since: daily at most, once it has one.
     """
     learned = witnesses.c.identified_at
-    outdated = learned.is_(None) | (stores.c.modified_at > learned) & (learned < time.time() - DAY)
+    has_none = witnesses.c.remote.is_(None) & witnesses.c.root_commit.is_(None)
+    is_due = has_none | (learned < time.time() - DAY)
+    outdated = learned.is_(None) | (stores.c.modified_at > learned) & is_due
     query = select(witnesses.c.id, witnesses.c.path).join(stores)
     stands_there = (stores.c.path == witnesses.c.path) & witnesses.c.searched_at.is_(None)
     query = query.where(outdated, stands_there, witnesses.c.found_at.is_(None))

@@ -6,6 +6,8 @@ from ...classify.facts import Declaration
 from ...classify.verdict import Status
 from ..schema import stores, witnesses
 
+HAS_LEFT = witnesses.c.found_at.is_not(None) | witnesses.c.replaced_at.is_not(None)
+
 
 def set_pin(connection: Connection, store_id: int, pinned: bool, reason: str | None = None) -> None:
     this = update(stores).where(stores.c.id == store_id)
@@ -27,8 +29,7 @@ def declare(connection: Connection, store_id: int, declaration: Declaration | No
 
 def accept_newcomer(connection: Connection, store_id: int) -> None:
     """The folder at a replaced workspace's path owns the store, and the original is let go."""
-    left = (witnesses.c.store_id == store_id) & witnesses.c.found_at.is_not(None)
-    connection.execute(delete(witnesses).where(left))
+    connection.execute(delete(witnesses).where(witnesses.c.store_id == store_id, HAS_LEFT))
     connection.execute(update(stores).where(stores.c.id == store_id).values(relinked_to=None))
 
 

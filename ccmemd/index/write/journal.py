@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from ...claude.names import encode
 from ...locations import path_and_parents
@@ -22,6 +22,7 @@ from ..schema import (
     stores,
     witnesses,
 )
+from .decisions import HAS_LEFT
 
 
 class Touched(NamedTuple):
@@ -94,6 +95,10 @@ def record_relinks(
         relinked_to = None if is_given_up else one.after
         connection.execute(this.values(relinked_to=relinked_to, relinked_through=last_event))
         if one.folder:
+            # A new store that was empty has nothing of the folders that had its path before.
+            cleared = (stores.c.folder == one.folder) & (stores.c.file_count == 0)
+            if is_given_up:
+                cleared |= stores.c.id == one.store_id
             row = {
                 "operation_id": operation,
                 "store_id": one.store_id,
@@ -105,15 +110,14 @@ def record_relinks(
                 "is_automatic": one.is_automatic,
                 "since": one.since,
                 "until": one.until,
-                "witnesses": _take_departed(connection, one.store_id) if is_given_up else None,
+                "witnesses": _take_departed(connection, cleared) or None,
             }
             connection.execute(insert(relinks), row)
 
 
-def _take_departed(connection: Connection, store_id: int) -> list[dict[str, object]]:
-    """Delete and return a store's witnesses of the folders that have left its path."""
-    has_left = witnesses.c.found_at.is_not(None) | witnesses.c.replaced_at.is_not(None)
-    which = (witnesses.c.store_id == store_id) & has_left
+def _take_departed(connection: Connection, whose: ColumnElement[bool]) -> list[dict[str, object]]:
+    """Delete and return some stores' witnesses of the folders that have left their paths."""
+    which = witnesses.c.store_id.in_(select(stores.c.id).where(whose)) & HAS_LEFT
     rows = [row._asdict() for row in connection.execute(select(witnesses).where(which))]
     connection.execute(delete(witnesses).where(which))
     return rows

@@ -9,10 +9,10 @@ from ..claude.files import MEMORY_INDEX, decode, encode
 from ..claude.memory_index import MemoryIndex, Part
 from ..disk.atomic import PRIVATE
 from ..index.read import Event, Reader, Store
-from ..notes.index_merge import with_numbered_parts
-from ..notes.references import is_index
-from ..notes.versions import by_note, events_of_note, exists_after
 from ..plans.plan import State
+from .index_merge import with_numbered_parts
+from .references import is_index
+from .versions import by_note, events_of_note, exists_after
 
 Owner = str | None  # the folder that notes go to; None for those that stay in the store
 Notes = dict[str, State]  # by path inside the store
@@ -81,13 +81,13 @@ def _own_parts(versions: list[_OwnedVersion]) -> Iterator[tuple[Owner, State]]:
     """
     writers: dict[str, Owner] = {}
     for version in versions:
-        for line in _lines_in(version.state):
+        for line in lines_in(version.state):
             writers.setdefault(line, version.owner)
     last = {version.owner: version for version in versions}
     claimed = {
         line: owner
         for owner, version in last.items()
-        for line in _lines_in(version.state)
+        for line in lines_in(version.state)
         if writers[line] == owner
     }
     for owner, version in last.items():
@@ -98,7 +98,8 @@ def _own_parts(versions: list[_OwnedVersion]) -> Iterator[tuple[Owner, State]]:
                 yield owner, version.state._replace(content=content)
 
 
-def _lines_in(state: State | None) -> list[str]:
+def lines_in(state: State | None) -> list[str]:
+    """A note's lines, as they are compared between owners."""
     return [line.strip() for line in MemoryIndex(state.content).lines] if state else []
 
 

@@ -1,0 +1,50 @@
+"""The notes that a deleted project left in the store of the next project at its path."""
+
+import contextlib
+from typing import NamedTuple
+
+from ..errors import Failure
+from ..index.read import Event, Reader, Store
+from ..plans.plan import list_notes, look_at
+from ..projects.lineage import Lineage
+from ..projects.occupancy import occupancy_of
+from .dividing import Notes, Owner, divide, lines_in
+
+DELETED_PROJECT = "a deleted project"  # as an owner; every other is an absolute path
+
+
+class LeftOvers(NamedTuple):
+    files: list[str]  # the notes that are the deleted project's, whole or in part
+    rest: Notes  # the store's notes without anything of that project's
+
+
+def left_overs_among(reader: Reader, lineage: Lineage, store: Store, notes: Notes) -> LeftOvers:
+    """Tell a deleted project's part of a store's notes from the rest."""
+    occupancy = occupancy_of(reader, lineage, store)
+    if not occupancy.has_deleted_project:
+        return LeftOvers([], notes)
+
+    def owner_of(event: Event) -> Owner:
+        return DELETED_PROJECT if occupancy.is_left_over(event) else None
+
+    own = divide(reader, store, notes, owner_of)[None]
+    files = [
+        file
+        for file, state in notes.items()
+        if file not in own or set(lines_in(state)) - set(lines_in(own[file])) - {""}
+    ]
+    rest = {file: own[file] if file in files else notes[file] for file in notes if file in own}
+    return LeftOvers(files, rest)
+
+
+def left_over_files(reader: Reader, lineage: Lineage, store: Store) -> list[str]:
+    """The notes in a store that are a deleted project's, whole or in part."""
+    if not occupancy_of(reader, lineage, store).has_deleted_project:
+        return []
+    notes = {}
+    with contextlib.suppress(Failure):  # whoever goes on to use the notes reports that
+        for file in list_notes(store.notes_folder)[0]:
+            state = look_at(f"{store.notes_folder}/{file}")
+            if state:
+                notes[file] = state
+    return left_overs_among(reader, lineage, store, notes).files
