@@ -5,7 +5,6 @@ import functools
 import os
 import re
 import stat
-import struct
 import sys
 from collections.abc import Callable
 from typing import NamedTuple
@@ -146,6 +145,7 @@ def birth_time(path: str) -> int | None:
 @functools.cache
 def _statx_birth() -> Callable[[bytes], int | None]:
     import ctypes
+    import struct
 
     statx = getattr(ctypes.CDLL(None), "statx", None)
     at_cwd = -100

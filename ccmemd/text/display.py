@@ -2,7 +2,6 @@
 
 import functools
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from ..locations import home, is_within
@@ -65,4 +64,6 @@ def shell_word(text: str) -> str:
 
 def folded(text: str) -> str:
     """A name in a form that compares equal whatever its letter case and Unicode spelling."""
+    import unicodedata  # the hook compares no names
+
     return unicodedata.normalize("NFC", text).casefold()
