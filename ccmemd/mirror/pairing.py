@@ -24,7 +24,7 @@ from ..projects import identity
 from ..projects.identity import Answer
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
-from ..projects.occupancy import has_served_another_folder
+from ..projects.occupancy import has_served_another_folder, occupancy_of
 from ..text.display import named, printable, short_path
 from ..text.remedy import Remedy
 from . import arriving, joining, layout, left_notes, mirrored_stores, workspace_check
@@ -129,6 +129,27 @@ class Pairer:
             self.pause(key, why, WaitReason.DOUBTFUL)
         elif answer is Answer.DIFFERENT or self._has_lost_its_key(key, pairing):
             self._state.unpair(key)
+        elif store:
+            self._pause_if_a_stranger_wrote(key, store)
+
+    def _pause_if_a_stranger_wrote(self, key: str, store: Store) -> None:
+        """Pause a pairing whose store has also served a project that is no longer there to ask."""
+        if store.exists:
+            why = self._why_left_overs_wait(store)
+            if why:
+                self.pause(key, why, WaitReason.LEFT_NOTES)
+        elif occupancy_of(self._reader, self._lineage, store).has_deleted_project:
+            self.pause(
+                key, "two projects have had its path, and both are gone", WaitReason.DOUBTFUL
+            )
+
+    def _why_left_overs_wait(self, store: Store) -> str:
+        """What to say of a deleted project's notes in a store. It is empty if there are none."""
+        files = left_over_files(self._reader, self._lineage, store)
+        if not files:
+            return ""
+        setting_aside = Remedy("To set them aside", ("relink", store.selector))
+        return f"its store still holds notes of a deleted project: {named(files)}. {setting_aside}"
 
     def _has_lost_its_key(self, key: str, pairing: Pairing) -> bool:
         """Whether another project took the key before this one's first notes were sent."""
@@ -222,11 +243,9 @@ class Pairer:
         is_there = store is not None and not store.is_removed
         if store and is_there and (store.needs_relink or self._lineage.is_superseded(store)):
             raise _MustWait(AWAITS_RELINK)
-        files = left_over_files(self._reader, self._lineage, store) if store and is_there else []
-        if store and files:
-            why = f"its store still holds notes of a deleted project: {named(files)}"
-            setting_aside = Remedy("To set them aside", ("relink", store.selector))
-            raise _MustWait(f"{why}. {setting_aside}", WaitReason.LEFT_NOTES, workspace)
+        why = self._why_left_overs_wait(store) if store and is_there else ""
+        if why:
+            raise _MustWait(why, WaitReason.LEFT_NOTES, workspace)
         if workspace and folder in self._state.left_notes:
             clone = self._snapshot.clone
             files = left_notes.left_in(self._state, clone, folder, self._identify(workspace))
@@ -239,7 +258,15 @@ class Pairer:
         state = self._state
         chosen = [self._stores[folder] for folder in state.chosen if folder in self._stores]
         chosen = [self._lineage.live(store) for store in chosen]
+        # A store without notes is not in the index, but may be paired with what arrives for it.
+        empty = [folder for folder in state.chosen if folder not in self._stores]
         state.chosen = []
+        for folder in empty:
+            key = self._keys.get(self._real(folder))
+            if key:
+                state.pairings[key].is_sent = True
+            else:
+                state.chosen.append(folder)
         for store in chosen:
             if not self._send(store, is_named=True):
                 state.chosen.append(store.folder)

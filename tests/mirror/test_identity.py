@@ -430,3 +430,35 @@ def test_a_deleted_project_that_was_never_mirrored_is_not_sent_as_the_next(machi
     ada.run()
     [folder] = folders(remote)
     assert git(remote, "ls-tree", "--name-only", f"HEAD:stores/{folder}/notes") == "own.md"
+
+
+@pytest.mark.parametrize("comes_back", [False, True])
+def test_a_stranger_that_is_deleted_in_its_turn_sends_nothing(clones, clone, comes_back):
+    ada, bob = clones
+    shutil.rmtree(ada.home.work / "app")
+    clone(ada, "app", "git@example.com:ada/other.git")
+    ada("scan")
+    ada.home.store("app", OWN)
+    ada.run()
+    shutil.rmtree(ada.home.work / "app")
+    if comes_back:
+        clone(ada, "app")
+    exchange(ada, bob)
+    assert bob.notes() == STORE
+    if comes_back:
+        ada("relink", ada.home.work / "app", "--yes")
+        exchange(ada, bob)
+        assert ada.notes() == bob.notes() == STORE and waiting(ada) == []
+
+
+def test_a_project_that_is_added_before_it_has_notes_is_sent(machine, remote, clone):
+    ada, bob = machine("ada"), machine("bob")
+    clone(ada, "app", notes=STORE)
+    ada.join(remote)
+    workspace = clone(bob, "app")
+    bob("mirror", "init", remote, "--name", "bob", "--yes")
+    bob("mirror", "add", workspace, "--yes")
+    bob.run()
+    bob.home.store("app", OWN)
+    exchange(bob, ada)
+    assert ada.notes() == STORE | OWN
