@@ -39,7 +39,7 @@ def divide(
         owners = [owner_of(event) for event in events]
         if len(set(owners)) > 1:
             versions = _versions(reader, file, events, owners, notes.get(file))
-            for owner, state in _own_parts(versions):
+            for owner, state in _own_parts(list(_with_returns(versions))):
                 shares[owner][file] = state
         elif file in notes:
             shares[owners[0] if owners else None][file] = notes[file]
@@ -72,6 +72,24 @@ def _versions(
     if present:
         versions[-1] = _OwnedVersion(owners[-1], present, True)
     return versions
+
+
+def _with_returns(versions: list[_OwnedVersion]) -> Iterator[_OwnedVersion]:
+    """The versions, where one that brings an owner's earlier text back is that owner's too.
+
+    An undo or a restore does that, at a time when another folder has the path.
+    """
+    authors: dict[bytes, Owner] = {}
+    latest: dict[Owner, set[str]] = {}
+    for version in versions:
+        lines = set(lines_in(version.state))
+        if version.state:
+            author = authors.setdefault(version.state.content, version.owner)
+            if author != version.owner and lines - latest[author] - {""}:
+                latest[author] = lines
+                yield version._replace(owner=author)
+        latest[version.owner] = lines
+        yield version
 
 
 def _own_parts(versions: list[_OwnedVersion]) -> Iterator[tuple[Owner, State]]:

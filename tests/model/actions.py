@@ -151,8 +151,9 @@ def delete_project(world, computer):
     folder = _any_folder(world, computer)
     shutil.rmtree(computer.home.work / folder)
     project = computer.projects.pop(folder)
-    # What the other computer has not had yet may never be sent.
-    world.taken_out |= world.written[project] - world.other(computer).seen
+    # What has not been sent by now may never be.
+    sent = sentences_in(*world.mirrored_text().values())
+    world.taken_out |= (world.written[project] & computer.seen) - sent
     computer.deleted.add(project)
     world.tell(computer, f"rm -r {folder} ({project})")
     if world.chance.random() < 0.5:

@@ -101,3 +101,21 @@ def test_a_fix_brings_no_note_of_the_earlier_project_back(home, ccmemd, has_move
     repository(home.workspace("app"), "git@example.com:ada/other.git")
     assert "ccmemd relink" in home.run("check", "--fix", "--yes", code=None).stdout
     assert "old.md" not in files_in(home.folder_of("app"))
+
+
+@pytest.mark.parametrize("has_moved", [False, True])
+def test_an_earlier_text_that_comes_back_is_not_the_newcomers(home, ccmemd, has_moved):
+    repository(home.workspace("app"), "git@example.com:ada/app.git")
+    for notes in (OLD, {"old.md": "Reworded.\n"}):
+        home.store("app", notes)
+        ccmemd("scan")
+    if has_moved:
+        (home.work / "app").rename(home.work / "moved")
+    else:
+        shutil.rmtree(home.work / "app")
+    repository(home.workspace("app"), "git@example.com:ada/other.git")
+    ccmemd("scan")
+    home.store("app", OLD)
+    ccmemd("relink", "~/w/app", "--yes")
+    assert not (home.folder_of("app") / "old.md").exists()
+    assert (notes_in(home.folder_of("moved")) if has_moved else aside(home)) == OLD
