@@ -17,6 +17,7 @@ from ..disk.digests import digest_of
 from ..errors import Failure
 from ..index.read import Reader, Store, authors
 from ..locations import is_within
+from ..notes.overflow import is_overflow_name
 from ..notes.references import is_index
 from ..notes.versions import by_note, events_of_note
 from ..plans.plan import Plan, State
@@ -110,14 +111,14 @@ def _writes_in_transcripts(store: Store) -> Iterator[_SessionsWrite]:
 def _share(
     store: Store, notes: dict[str, State], writers: dict[str, set[str]], folder: str
 ) -> dict[str, State]:
-    """One folder's notes, with a MEMORY.md that lists no others."""
+    """One folder's notes, with a MEMORY.md and its overflow that list no others."""
     foreign = [file for file, folders in writers.items() if folder not in folders]
     share = {file: state for file, state in notes.items() if file not in foreign}
-    if MEMORY_INDEX in share:
-        directory = Directory(notes, (store.folder, store.notes_folder))
-        text = decode(share[MEMORY_INDEX].content)
-        text = without_entries(text, foreign, directory)
-        share[MEMORY_INDEX] = share[MEMORY_INDEX]._replace(content=encode(text))
+    directory = Directory(notes, (store.folder, store.notes_folder))
+    for file, state in share.items():
+        if file == MEMORY_INDEX or is_overflow_name(file):
+            text = without_entries(decode(state.content), foreign, directory)
+            share[file] = state._replace(content=encode(text))
     return share
 
 

@@ -59,6 +59,12 @@ def test_the_printed_command_gives_each_folder_its_own_notes(home, ccmemd, share
     assert home.verdict(FRONT)["reason"] == "collision"
 
 
+def test_the_overflow_of_memory_md_lists_no_note_of_the_other_folder(home, ccmemd, shared):
+    (shared / "older-entries.md").write_text("- [React](react.md)\n- [Go](go.md)\n")
+    ccmemd("relink", "前端", "--separate", "--yes")
+    assert files_in(shared)["older-entries.md"] == b"- [React](react.md)\n"
+
+
 def test_the_store_does_not_pass_to_a_separated_folder(home, ccmemd, shared):
     ccmemd("relink", "前端", "--separate", "--yes")
     (home.work / FRONT).rmdir()
