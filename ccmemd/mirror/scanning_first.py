@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from .. import config as configuration
 from ..claude.files import list_folders
-from ..index.read import Reader, Store
+from ..disk.sighting import Presence, sight
+from ..disk.view import Disk
+from ..index.read import Reader, Store, workspaces
 from ..index.read.reader import NotReady
 from ..notes.mirror_outcome import WaitReason
 from ..refresh import opening
@@ -38,6 +40,13 @@ def _is_stale(reader: Reader, state: MirrorState) -> bool:
         return True
     if any(_has_come_or_gone(store) for store in stores.values() if store.is_relinked):
         return True
+    # A store may be paired in this run, which takes the index's word on whose notes it has.
+    paired = {pairing.folder for pairing in state.pairings.values()}
+    disk = Disk()
+    if any(
+        _has_new_folder(reader, one, disk) for one in stores.values() if one.folder not in paired
+    ):
+        return True
     if not state.sends_all:
         return False
     folders = (folder for root in reader.roots() for folder in _possible_stores(root.path))
@@ -62,6 +71,17 @@ def _has_changed(pairing: Pairing, store: Store | None) -> bool:
     if pairing.accepted and stamp_of(pairing.workspace) not in (None, pairing.accepted.stamp):
         return True
     return _has_come_or_gone(store)
+
+
+def _has_new_folder(reader: Reader, store: Store, disk: Disk) -> bool:
+    """Whether a folder that no scan has seen there stands at a store's path."""
+    seen = workspaces.seen_at_path(reader, store.id, store.path)
+    if not seen or not store.path:
+        return False
+    now = sight(disk, store.path)
+    if now.presence is not Presence.LIVE:
+        return False
+    return (seen[-1].inode, seen[-1].birth_ns) != (str(now.inode), now.birth)
 
 
 def _has_come_or_gone(store: Store) -> bool:

@@ -462,3 +462,16 @@ def test_a_project_that_is_added_before_it_has_notes_is_sent(machine, remote, cl
     bob.home.store("app", OWN)
     exchange(bob, ada)
     assert ada.notes() == STORE | OWN
+
+
+def test_a_project_is_not_paired_with_a_store_on_an_outdated_scan(machine, remote, clone):
+    ada, bob = machine("ada"), machine("bob")
+    clone(ada, "app", notes=STORE)
+    ada.join(remote)
+    workspace = clone(bob, "app", "git@example.com:ada/other.git", OWN)
+    bob("scan")
+    bob.join(remote, sends=False)
+    workspace.rename(bob.home.work / "other")
+    clone(bob, "app")
+    bob.run()
+    assert bob.notes() == OWN
