@@ -8,7 +8,7 @@ from ..claude.kinds import INNER_FOLDER
 from ..errors import Failure
 from ..index.read import Reader, Store
 from ..notes import copied_notes
-from ..notes.left_overs import left_overs_among
+from ..notes.left_overs import left_overs_among, ways_to_settle
 from ..plans.plan import list_notes, look_at
 from ..projects.lineage import Lineage
 from ..projects.naming import require_on_disk
@@ -17,7 +17,6 @@ from ..projects.output_guard import checked_output
 from ..projects.project import Projects
 from ..secrets import gate, redact
 from ..text.display import named, short_path
-from ..text.remedy import Remedy
 from .format import Packed
 from .matching import AWAITS_RELINK
 from .project_places import place_of
@@ -114,7 +113,5 @@ def _add(export: Export, reader: Reader, lineage: Lineage, store: Store) -> None
 
 def _about_left_overs(store: Store, files: list[str]) -> str:
     remark = f"Left out of {store.label} what a deleted project at that path wrote: {named(files)}."
-    if not store.exists or not store.path:
-        return remark
-    accept = ("resolve", store.selector, "--at", store.path)
-    return str(Remedy(f"{remark} If this is the same project", accept))
+    remedy = ways_to_settle(store)[-1]
+    return str(remedy._replace(sentence=f"{remark} {remedy.sentence}"))

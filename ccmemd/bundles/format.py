@@ -12,7 +12,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from ..claude.files import LARGEST_KEPT, is_note_name, open_regular
+from ..claude.files import LARGEST_KEPT, MEMORY_INDEX, is_note_name, open_regular
 from ..disk import atomic
 from ..disk.atomic import PRIVATE
 from ..errors import Failure
@@ -42,6 +42,11 @@ class Packed(NamedTuple):
     notes: dict[str, State]
     # By note, the digests of what it has held, latest first.
     earlier: Mapping[str, list[str]] = MappingProxyType({})
+
+    @property
+    def note_count(self) -> int:
+        """How many notes it has. As in `note list`, MEMORY.md is not one of them."""
+        return len(self.notes.keys() - {MEMORY_INDEX})
 
 
 class Refused(Exception):

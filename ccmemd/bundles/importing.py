@@ -94,7 +94,7 @@ def _add_store(
     notes = without_own_twins(plan, store.notes, folder)
     base = shared_texts(reader, store._replace(notes=notes), folder)
     new = len(notes) - merge(plan, notes, folder, copied, base)
-    plan.remarks.append(f"{found.how}: {new:,} of {count(len(store.notes), 'note')} to bring")
+    plan.remarks.append(f"{found.how}: {new:,} of {count(len(store.notes), 'file')} to bring")
 
 
 class _NoRoot(Unplaced):

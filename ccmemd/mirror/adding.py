@@ -12,6 +12,7 @@ from ..notes.mirror_outcome import Listed, WaitReason
 from ..projects import identity
 from ..projects.loaded import Destination
 from ..projects.naming import find_destination, require_on_disk
+from ..projects.project import Projects
 from ..refresh import opening
 from ..text.remedy import choices
 from . import mirrored_stores, summarising, workspace_check
@@ -29,6 +30,7 @@ class Addition(NamedTuple):
     remote: str  # without credentials
     named: list[Destination]
     taken_by_all: list[Destination]
+    note_counts: dict[str, int]  # by the store's folder
     everything: bool
     waiting: Listed | None  # the project that the named store is said to be
     joined: list[str]  # the keys of that store's own folders, which become part of the project's
@@ -41,6 +43,9 @@ def plan_addition(names: list[str], here: str, *, everything: bool, key: str | N
     with opening.open_index(fresh=True) as reader:
         named = [find_destination(reader, name, here) for name in names]
         in_use = mirrored_stores.taken_by_all(reader) if everything else []
+        projects = Projects(reader)
+        stores = [*in_use, *(target.store for target in named if target.store)]
+        note_counts = {store.folder: projects.notes_in(store) for store in stores}
     for target in named:
         _check_sendable(target, key)
     waiting = {one.key: one for one in summarising.current(state).waiting}
@@ -53,6 +58,7 @@ def plan_addition(names: list[str], here: str, *, everything: bool, key: str | N
         remote=shown_url(state.url),
         named=named,
         taken_by_all=[Destination.of(store) for store in in_use if store.note_count],
+        note_counts=note_counts,
         everything=everything,
         waiting=waiting[key] if key else None,
         joined=_own_keys(state, running) if key else [],

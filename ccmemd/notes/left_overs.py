@@ -8,6 +8,7 @@ from ..index.read import Event, Reader, Store
 from ..plans.plan import list_notes, look_at
 from ..projects.lineage import Lineage
 from ..projects.occupancy import occupancy_of
+from ..text.remedy import Remedy
 from .dividing import Notes, Owner, divide, lines_in
 
 DELETED_PROJECT = "a deleted project"  # as an owner; every other is an absolute path
@@ -48,3 +49,12 @@ def left_over_files(reader: Reader, lineage: Lineage, store: Store) -> list[str]
             if state:
                 notes[file] = state
     return left_overs_among(reader, lineage, store, notes).files
+
+
+def ways_to_settle(store: Store) -> tuple[Remedy, ...]:
+    """What the user can do about a deleted project's notes in a store."""
+    setting_aside = Remedy("To set them aside", ("relink", store.selector))
+    if not store.exists or not store.path:
+        return (setting_aside,)
+    accepting = ("resolve", store.selector, "--at", store.path)
+    return setting_aside, Remedy("If this is the same project", accepting)

@@ -3,10 +3,12 @@
 import os
 
 from ..claude import settings
+from ..errors import Failure
 from ..index.read import Reader, Store
 from ..index.read.journal import Relink
 from ..index.read.relinks import Bond
 from ..notes import copied_notes
+from ..notes.left_overs import left_over_files, ways_to_settle
 from ..notes.merge_plan import store_for
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
@@ -85,6 +87,7 @@ class RelinkSteps:
             if store.moved_to:
                 self._record(store, destination, folder)
         elif heir is None:
+            self._require_notes_of_one_project(store)
             copy_notes(self._plan, self._reader, self._lineage, store, destination, folder)
             self._record(store, destination, folder)
         elif heir.needs_relink and store.relinked_to != destination:
@@ -94,6 +97,12 @@ class RelinkSteps:
             self._plan.remarks.append("It is already relinked, and has not changed since.")
         if self._with_sessions:
             move_transcripts(self._plan, self._reader, store, destination)
+
+    def _require_notes_of_one_project(self, store: Store) -> None:
+        """Only the user knows whether a copy is meant for the deleted project or the newcomer."""
+        if left_over_files(self._reader, self._lineage, store):
+            cause = f"{store.label} also holds the notes of a deleted project that had its path"
+            raise Failure(cause, *ways_to_settle(store))
 
     def _record(self, store: Store, destination: str, folder: str) -> None:
         """Have the plan record the relink of a store, and of the team store inside it."""

@@ -41,7 +41,7 @@ def export(
     name = display.short_path(file)
     output.say(output.Styled(f"Export to {name}", "bold"))
     output.say()
-    rows = [[store.label, display.count(len(one.notes), "note")] for store, one in found.stores]
+    rows = [[store.label, display.count(one.note_count, "note")] for store, one in found.stores]
     output.table([], rows, indent="  ")
     warnings = list(found.stopped)
     if exists:

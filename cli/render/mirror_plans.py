@@ -41,7 +41,7 @@ def show_addition(addition: Addition) -> None:
     output.say(Styled(f"Send to {short_path(addition.remote)}", "bold"))
     output.say()
     shown = {one.folder: one for one in (*addition.named, *addition.taken_by_all)}.values()
-    rows = [[one.label, count(one.store.note_count if one.store else 0, "note")] for one in shown]
+    rows = [[one.label, count(addition.note_counts.get(one.folder, 0), "note")] for one in shown]
     output.table([], rows, indent="  ")
     remarks = []
     if addition.everything:

@@ -76,6 +76,13 @@ def replace_after_a_relink(home):
     home.workspace("app")
 
 
+def clone_in_a_deleted_projects_place(home):
+    repository(home.workspace("app"), "https://example.com/acme/app.git")
+    workspace, _ = seen(home)
+    shutil.rmtree(workspace)
+    repository(home.workspace("app"), "https://example.com/globex/blog.git")
+
+
 def delete_beside_a_namesake(home):
     """Two clients each have a folder called web, and one of them is deleted."""
     for client in ("acme", "globex"):
@@ -135,6 +142,7 @@ TROUBLES = {
     ),
     "replaced": Trouble("replaced", replace, WITH_A_CHOICE, is_urgent=True),
     "replaced later": Trouble("replaced", replace_after_a_relink, WITH_A_CHOICE, is_urgent=True),
+    "path reused": Trouble("left-notes", clone_in_a_deleted_projects_place, WITH_A_CHOICE),
     "deleted": Trouble(
         "orphaned",
         delete_beside_a_namesake,

@@ -200,7 +200,7 @@ def test_an_import_says_in_a_line_where_each_store_goes_and_what_is_new(home, cc
     laptop.project("app", NOTES | {"new.md": "new"}), laptop.project("absent")
     home.project("app")
     lines = home.run("import", exported(laptop), "--dry-run", env={"COLUMNS": "80"}).stdout
-    assert "~/w/app, by its path below home: 1 of 3 notes to bring" in lines.splitlines()
+    assert "~/w/app, by its path below home: 1 of 3 files to bring" in lines.splitlines()
     assert f"  --map {laptop.work}/absent=PATH" in lines.splitlines()
 
 

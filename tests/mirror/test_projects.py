@@ -199,3 +199,10 @@ def test_an_agents_store_is_not_made_in_a_folder_that_only_has_the_right_path(pa
     (bob.home.work / "app/.claude").mkdir()
     bob.run()
     assert (agent_store_of(bob) / "MEMORY.md").read_text() == "Be kind.\n"
+
+
+def test_the_plan_of_an_addition_counts_notes_as_note_list_does(home, ccmemd):
+    home.project("app")
+    git(home.path, "init", "--bare", "memory.git")
+    ccmemd("mirror", "init", home.path / "memory.git", "--yes")
+    assert "~/w/app 1 note " in ccmemd("mirror", "add", "app", "--dry-run").text

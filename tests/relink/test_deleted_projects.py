@@ -46,7 +46,8 @@ def newcomer(home, ccmemd, deleted):
 
 def test_export_packs_only_the_newcomers_notes(home, ccmemd, newcomer):
     assert exported(home, ccmemd) == NEW
-    assert "old.md" in ccmemd("export", "-o", home.path / "again.zip").text
+    text = ccmemd("export", "-o", home.path / "again.zip").text
+    assert "~/w/app 1 note " in text and "old.md" in text
 
 
 def test_a_new_clone_of_the_same_project_keeps_the_notes(home, ccmemd, deleted):
@@ -54,6 +55,7 @@ def test_a_new_clone_of_the_same_project_keeps_the_notes(home, ccmemd, deleted):
     ccmemd("scan")  # while git is still cloning
     repository(home.work / "app", "git@example.com:ada/app.git")
     assert exported(home, ccmemd) == OLD
+    assert home.json("status")["concerns"] == []
 
 
 def test_the_user_can_say_that_it_is_the_same_project(home, ccmemd, newcomer):
@@ -74,6 +76,15 @@ def test_the_left_overs_do_not_follow_the_newcomer_when_it_moves(home, ccmemd, n
     (home.work / "app").rename(home.work / "other")
     ccmemd("relink", "--all", "--yes")
     assert (notes_in(home.folder_of("other")), aside(home)) == (NEW, OLD)
+
+
+def test_the_left_overs_are_not_copied_to_a_third_project(home, ccmemd, newcomer):
+    copying = ("relink", "~/w/app", "--to", "~/w/other", "--yes")
+    assert "ccmemd relink ~/w/app" in ccmemd(*copying, code=1).text
+    assert not home.folder_of("other").exists()
+    ccmemd("relink", "~/w/app", "--yes")
+    ccmemd(*copying)
+    assert notes_in(home.folder_of("other")) == NEW
 
 
 def test_a_project_that_moves_to_the_path_does_not_get_the_left_overs(home, ccmemd):

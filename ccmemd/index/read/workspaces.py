@@ -69,6 +69,12 @@ def seen_at_path(reader: Reader, store_id: int, path: str | None) -> list[Sighte
     return list(map(Sighted._make, reader.rows(query, store_id, path)))
 
 
+def stores_whose_folder_was_replaced(reader: Reader) -> set[int]:
+    """The ids of the stores at whose path one folder has been seen to follow another."""
+    query = "SELECT store_id FROM witnesses WHERE replaced_at IS NOT NULL"
+    return {store_id for (store_id,) in reader.rows(query)}
+
+
 def was_one(reader: Reader, path: str) -> bool:
     query = "SELECT 1 FROM witnesses WHERE path = ?1 UNION ALL SELECT 1 FROM stores WHERE path = ?1"
     return bool(reader.value(query, path))
