@@ -24,7 +24,8 @@ def show_other_concerns(agenda: Agenda) -> None:
         return
     output.say(Styled("Needs attention", "bold"))
     for concern in agenda.listed:
-        output.advise(concern.advice, mask=masked)
+        for remedy in (concern.advice, *concern.remedies[1:]):
+            output.advise(remedy, mask=masked)
     output.say()
 
 
