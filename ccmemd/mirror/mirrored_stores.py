@@ -1,5 +1,6 @@
 """Which stores the mirror has, and which `mirror add --all` takes."""
 
+import functools
 import os
 
 from ..index.read import Reader, Store
@@ -34,9 +35,13 @@ def is_temporary(workspace: str | None) -> bool:
     """Whether it lies in the temporary folder, other than by lying in a home that is there."""
     if not workspace:
         return False
-    folders = filter(os.path.isabs, (os.environ.get("TMPDIR", ""), "/tmp", "/var/tmp"))
     return any(
         is_within(workspace, folder)
         and not (is_within(home(), folder) and is_within(workspace, home()))
-        for folder in map(os.path.realpath, folders)
+        for folder in _temporary_folders(os.environ.get("TMPDIR", ""))
     )
+
+
+@functools.cache
+def _temporary_folders(chosen: str) -> list[str]:
+    return [os.path.realpath(path) for path in (chosen, "/tmp", "/var/tmp") if os.path.isabs(path)]

@@ -35,6 +35,8 @@ def interim_versions(reader: Reader, change: NetChange) -> list[Interim]:
 
 def overwritten_version(change: NetChange, versions: Sequence[Interim]) -> Interim | None:
     """Of the versions that one write mostly replaced, the one that has most to bring back."""
+    if not versions:
+        return None
     in_the_diff = _words(change.before or b"") | _words(change.after or b"")
     replaced = []
     for version in versions:

@@ -125,7 +125,8 @@ def _in_notes(reader: Reader, store: Store) -> Iterator[Clue]:
         room -= len(content)
         text = as_text(content)
         yield from (Clue(Sort.REMOTE, remote) for remote in own_remotes(text, store.name))
-        for word in _WORD.findall(text):
+        with_a_dot = (word for word in _WORD.findall(text) if "." in word.rstrip("."))
+        for word in with_a_dot:
             without_line_number = re.sub(r"(?::\d+)*[.:]*$", "", word[:_LONGEST_WORD])
             mention = without_line_number.removeprefix("./")
             if mention not in own_names:
