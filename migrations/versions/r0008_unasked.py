@@ -1,4 +1,4 @@
-"""Which operations ccmemd made unasked."""
+"""Which operations were unasked, which steps need no review, and when folders and logs came."""
 
 import sqlalchemy as sa
 from alembic import op
