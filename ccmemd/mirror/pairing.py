@@ -16,6 +16,7 @@ from ..bundles.matching import (
 )
 from ..bundles.project_places import Identify, ProjectPlace, local_roots, place_of, roots_for
 from ..index.read import Reader, Store
+from ..index.read.workspaces import seen_at_path
 from ..locations import is_within
 from ..notes.left_overs import left_over_files
 from ..notes.mirror_outcome import Listed, WaitReason
@@ -142,6 +143,11 @@ class Pairer:
             self.pause(
                 key, "two projects have had its path, and both are gone", WaitReason.DOUBTFUL
             )
+        else:
+            # The scan forgets the first folder if the store was empty when the second one came.
+            seen = seen_at_path(self._reader, store.id, store.path)
+            if workspace_check.has_served_a_stranger(self._state.pairings[key], seen):
+                self.pause(key, "another project was the last at its path", WaitReason.DOUBTFUL)
 
     def _why_left_overs_wait(self, store: Store) -> str:
         """What to say of a deleted project's notes in a store. It is empty if there are none."""

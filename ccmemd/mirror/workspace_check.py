@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ..bundles.project_places import Identify, ProjectPlace
 from ..disk import system
+from ..index.read.workspaces import Sighted
 from ..projects import identity
 from ..projects.identity import Answer, Identity, Sameness
 from .state import Accepted, Pairing, WorkspaceStamp
@@ -61,6 +62,17 @@ def check(
     return comparison
 
 
+def has_served_a_stranger(pairing: Pairing, seen: Sequence[Sighted]) -> bool:
+    """Whether the last folder that was seen at the workspace's path is another project."""
+    accepted = pairing.accepted
+    if not accepted or not seen:
+        return False
+    last = seen[-1]
+    if accepted.stamp.folder == _mark(last.inode, last.birth_ns):
+        return False
+    return identity.git_disagrees(accepted.identity, identity.remembered(pairing.workspace, [last]))
+
+
 def is_same_clone(pairing: Pairing, workspace: str | None) -> bool:
     """Whether a workspace holds the very `.git` that was paired."""
     stamp = stamp_of(workspace)
@@ -109,6 +121,10 @@ def _is_empty(known: Identity) -> bool:
 
 def _mark_of(path: str) -> str:
     try:
-        return f"{os.lstat(path).st_ino} {system.birth_time(path)}"
+        return _mark(str(os.lstat(path).st_ino), system.birth_time(path))
     except OSError:
         return ""
+
+
+def _mark(inode: str, birth_ns: int | None) -> str:
+    return f"{inode} {birth_ns}"

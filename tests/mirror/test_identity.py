@@ -475,3 +475,24 @@ def test_a_project_is_not_paired_with_a_store_on_an_outdated_scan(machine, remot
     clone(bob, "app")
     bob.run()
     assert bob.notes() == OWN
+
+
+@pytest.mark.parametrize("fate", ["moved", "deleted"])
+def test_a_stranger_that_found_the_store_empty_sends_nothing_once_it_has_gone(clones, clone, fate):
+    ada, bob = clones
+    bob("undo", "--yes")
+    bob("scan")
+    shutil.rmtree(bob.home.work / "app")
+    stranger = clone(bob, "app", "git@example.com:ada/other.git", notes=OWN)
+    bob("scan")
+    bob.run()
+    if fate == "moved":
+        stranger.rename(bob.home.work / "elsewhere")
+    else:
+        shutil.rmtree(stranger)
+    bob("scan")
+    exchange(bob, ada)
+    assert ada.notes() == STORE
+    bob("relink", "--all", "--yes")
+    exchange(bob, ada)
+    assert ada.notes() == STORE
