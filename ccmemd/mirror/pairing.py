@@ -18,7 +18,7 @@ from ..bundles.project_places import Identify, ProjectPlace, local_roots, place_
 from ..index.read import Reader, Store
 from ..index.read.workspaces import seen_at_path
 from ..locations import is_within
-from ..notes.left_overs import left_over_files
+from ..notes.left_overs import left_over_files, ways_to_settle
 from ..notes.mirror_outcome import Listed, WaitReason
 from ..plans.plan import Plan
 from ..projects import identity
@@ -27,7 +27,6 @@ from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..projects.occupancy import has_served_another_folder, occupancy_of
 from ..text.display import named, printable, short_path
-from ..text.remedy import Remedy
 from . import arriving, joining, layout, left_notes, mirrored_stores, workspace_check
 from .following_relinks import RelinkFollower
 from .layout import Snapshot
@@ -154,7 +153,7 @@ class Pairer:
         files = left_over_files(self._reader, self._lineage, store)
         if not files:
             return ""
-        setting_aside = Remedy("To set them aside", ("relink", store.selector))
+        setting_aside = ways_to_settle(store)[0]
         return f"its store still holds notes of a deleted project: {named(files)}. {setting_aside}"
 
     def _has_lost_its_key(self, key: str, pairing: Pairing) -> bool:

@@ -52,7 +52,7 @@ def left_over_files(reader: Reader, lineage: Lineage, store: Store) -> list[str]
 
 
 def ways_to_settle(store: Store) -> tuple[Remedy, ...]:
-    """What the user can do about a deleted project's notes in a store."""
+    """What the user can do about a deleted project's notes in a store, setting them aside first."""
     setting_aside = Remedy("To set them aside", ("relink", store.selector))
     if not store.exists or not store.path:
         return (setting_aside,)

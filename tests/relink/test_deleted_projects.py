@@ -28,6 +28,14 @@ def exported(home, ccmemd):
         return {name.split("/")[-1]: packed.read(name).decode() for name in notes}
 
 
+def give_the_path_to_another(home, has_moved):
+    if has_moved:
+        (home.work / "app").rename(home.work / "moved")
+    else:
+        shutil.rmtree(home.work / "app")
+    repository(home.workspace("app"), "git@example.com:ada/other.git")
+
+
 @pytest.fixture
 def deleted(home, ccmemd):
     repository(home.workspace("app"), "git@example.com:ada/app.git")
@@ -105,11 +113,7 @@ def test_a_fix_brings_no_note_of_the_earlier_project_back(home, ccmemd, has_move
     ccmemd("scan")
     (home.folder_of("app") / "old.md").unlink()
     ccmemd("scan")
-    if has_moved:
-        (home.work / "app").rename(home.work / "moved")
-    else:
-        shutil.rmtree(home.work / "app")
-    repository(home.workspace("app"), "git@example.com:ada/other.git")
+    give_the_path_to_another(home, has_moved)
     assert "ccmemd relink" in home.run("check", "--fix", "--yes", code=None).stdout
     assert "old.md" not in files_in(home.folder_of("app"))
 
@@ -120,11 +124,7 @@ def test_an_earlier_text_that_comes_back_is_not_the_newcomers(home, ccmemd, has_
     for notes in (OLD, {"old.md": "Reworded.\n"}):
         home.store("app", notes)
         ccmemd("scan")
-    if has_moved:
-        (home.work / "app").rename(home.work / "moved")
-    else:
-        shutil.rmtree(home.work / "app")
-    repository(home.workspace("app"), "git@example.com:ada/other.git")
+    give_the_path_to_another(home, has_moved)
     ccmemd("scan")
     home.store("app", OLD)
     ccmemd("relink", "~/w/app", "--yes")
