@@ -1,5 +1,6 @@
 """The main thread: it takes signals and requests, and ends the process if any part has died."""
 
+import atexit
 import logging
 import os
 import select
@@ -33,6 +34,9 @@ class Supervisor:
         signal.set_wakeup_fd(self._wake)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, lambda *_: None)
+            # Python drops its handlers as it ends. A late signal would then kill the process, and
+            # systemd takes that for a clean stop, after which it starts no new daemon.
+            atexit.register(signal.signal, number, signal.SIG_IGN)
         self._death: BaseException | None = None
         threading.excepthook = self._on_thread_death
         settings = config.load()

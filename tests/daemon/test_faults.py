@@ -309,3 +309,21 @@ def test_it_exits_when_its_folder_is_renamed_and_makes_no_new_one(home, what):
     assert daemon.process.wait(30) == 1 and not folder.exists()
     aside.rename(folder)
     assert "lock file was moved" in daemon.log()
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGTERM, signal.SIGINT], ids=repr)
+def test_a_signal_that_comes_as_the_process_ends_does_not_change_its_exit_code(home, number):
+    home.project("app")
+    # Python frees this object after it has given up its signal handlers.
+    last_moment = (
+        "import os, signal, sys\n"
+        "class Sender:\n"
+        "    def __del__(self, send=signal.raise_signal, say=os.write):\n"
+        f"        send({number:d})\n"
+        "        say(2, b'outlived the signal')\n"
+        "sys.sender = Sender()"
+    )
+    daemon = Daemon(home, command=[*program_after(last_moment), "run"])
+    daemon.send(signal.SIGTERM)
+    assert daemon.process.wait(30) == 0
+    assert "outlived the signal" in daemon.log()
