@@ -7,9 +7,11 @@ from typing import NamedTuple
 from ..claude.entries import Directory, without_entries
 from ..claude.files import MEMORY_INDEX, decode, encode
 from ..claude.memory_index import MemoryIndex, Part
+from ..claude.text_file import TextFile
 from ..disk.atomic import PRIVATE
 from ..index.read import Event, Reader, Store
 from ..plans.plan import State
+from .editing import line_for
 from .index_merge import with_numbered_parts
 from .references import is_index
 from .versions import by_note, events_of_note, exists_after
@@ -168,7 +170,11 @@ def _has_a_line(note: MemoryIndex, part: Part, dropped: set[int]) -> bool:
 
 
 def _sort_entries(shares: dict[Owner, Notes], file: str, present: State, folder: str) -> None:
-    """Give each owner the entries for its own notes, whoever was the last to save the list."""
+    """Give each owner the entries for its own notes, whoever was the last to save the list.
+
+    An entry for a name that several owners have describes one owner's note. The others get a new
+    entry, in their own note's words.
+    """
     if b"\0" in present.content:
         return
     prefix = file.removesuffix(MEMORY_INDEX)
@@ -179,19 +185,34 @@ def _sort_entries(shares: dict[Owner, Notes], file: str, present: State, folder:
     directory = Directory(set().union(*names.values()), (f"{folder}/{prefix}".rstrip("/"),))
     index = MemoryIndex(present.content)
     entries = list(_entries(index, directory))
+    own_lines = {owner: set(lines_in(share.get(file))) for owner, share in shares.items()}
+    taken = {
+        part
+        for part, targets in entries
+        for owner in shares
+        if targets <= names[owner] and index.lines[part.start].strip() in own_lines[owner]
+    }
     for owner, share in shares.items():
         state = share.get(file, present._replace(content=b""))
         text = decode(state.content)
         listed = directory.listed_in(text)
         text = without_entries(text, listed - names[owner], directory)
         content = encode(text)
-        lacking = [
-            part for part, targets in entries if targets <= names[owner] and targets - listed
-        ]
-        if lacking:
-            wanted = {line for part in lacking for line in _lines(part)}
+        wanted: set[int] = set()
+        to_describe: set[str] = set()
+        for part, targets in entries:
+            if targets <= names[owner] and targets - listed:
+                if part in taken:
+                    to_describe |= targets - listed
+                else:
+                    wanted.update(_lines(part))
+        if wanted:
             added = _without(index, set(range(len(index.lines))) - wanted) or b""
             content = with_numbered_parts(content, added) if content else added
+        for name in sorted(to_describe - directory.listed_in(decode(content))):
+            entry = line_for(name, decode(share[prefix + name].content))
+            saved = TextFile(decode(content))
+            content = saved.rewritten([*range(len(saved.lines)), entry.rstrip("\n")])
         if content != state.content:
             share[file] = state._replace(content=content)
             if not any(part.is_content for part in MemoryIndex(content).parts):

@@ -132,8 +132,19 @@ def test_what_the_newcomer_did_to_the_originals_notes_stays_with_it(home, ccmemd
     assert files_in(home.folder_of(original)) == before
     left = {file: text.decode() for file, text in files_in(folder).items()}
     sections = {section.strip() for section in left.pop("MEMORY.md").split("## ")}
-    assert sections == {"# Memory", "Old\n\n- [Build](build.md)", "New\n\nHi."}
+    assert sections == {"# Memory", "New\n\nHi.\n- [build](build.md) — Uses pnpm."}
     assert left == {"build.md": f"{head}Uses pnpm.\n"}
+
+
+def test_an_entry_does_not_describe_the_newcomers_note_of_the_same_name(home, ccmemd, app):
+    index = "- [Acme's tests](testing.md) — ask Acme for the fixtures\n"
+    folder = home.store(app, {"testing.md": "Acme has the fixtures.\n", "MEMORY.md": index})
+    original = replace(app)
+    ccmemd("scan")
+    home.store(app, {"testing.md": "Run vitest.\n"})
+    ccmemd("relink", "--all", "--yes")
+    assert files_in(home.folder_of(original))["MEMORY.md"].decode() == index
+    assert files_in(folder)["MEMORY.md"].decode() == "- [testing](testing.md) — Run vitest.\n"
 
 
 def test_a_stand_ins_notes_follow_it_when_the_original_comes_back(home, ccmemd, app):
