@@ -40,6 +40,8 @@ class CheckedStore:
         self.other_files = [file.file for file in files if not file.is_note]
         self.folders = (store.folder, store.notes_folder)
         self.takes_index = store.kind.traits.has_memory_index
+        # The checks of one note ask for it in turn.
+        self._kept_content = functools.lru_cache(maxsize=1)(lookups.reader.content)
 
     @functools.cached_property
     def notes(self) -> list[str]:
@@ -59,7 +61,7 @@ class CheckedStore:
         return self.lookups.is_missing(os.path.join(self.store.notes_folder, file))
 
     def content(self, file: str) -> bytes | None:
-        return self.lookups.reader.content(self.digests.get(file))
+        return self._kept_content(self.digests.get(file))
 
     def text(self, file: str) -> str | None:
         """A note's text, or None if there is no such note or no copy of it is kept."""

@@ -7,6 +7,8 @@ prefix, or stands where only a credential would.
 import re
 from typing import NamedTuple
 
+import ahocorasick
+
 from .assignments import NAMES, assigned
 from .formats import LONG_WORD, PATTERNS, known
 from .prose import LABELS, written_down
@@ -18,6 +20,10 @@ _HINTS = {
     *(pattern.hint for pattern in PATTERNS),
     *(label.hint for label in LABELS),
 } - {LONG_WORD}
+_HINT_SEARCH = ahocorasick.Automaton()
+for _hint in _HINTS:
+    _HINT_SEARCH.add_word(_hint, _hint)
+_HINT_SEARCH.make_automaton()
 
 
 class Secret(NamedTuple):
@@ -33,8 +39,8 @@ def find(text: str) -> list[Secret]:
     """The credentials in a text, in order and never overlapping."""
     raw = text.encode("utf-8", "surrogatepass").lower()
     lower = raw.decode("utf-8", "surrogatepass")  # of ASCII only, so positions agree with `text`
-    # Most notes have no hint in them, and `in` says so several times faster than any pattern.
-    hints = {hint for hint in _HINTS if hint in lower}
+    # Most patterns cannot match, and one pass over the text tells which.
+    hints = {hint for _, hint in _HINT_SEARCH.iter(lower)}
     if LONG_WORD.encode() in raw.translate(_SHAPES):
         hints.add(LONG_WORD)
     if not hints:

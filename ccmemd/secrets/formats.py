@@ -65,6 +65,7 @@ _KEY_JOINT = r"(?:[\s>#]|\\[rn])++"
 _COOKIE_VALUE = r"""(?:\\?"[^\s;"]++"|[^\s;'`"]*+)"""
 _FIRST_OF_A_PAIR = r"[*_]*+:[*_ ]*+`?[\w.+@-]{2,60}+`?(?: / |:)"
 _SECOND_OF_A_PAIR = r"[*`]{0,3} ?/ ?[*`]{0,3}([\w!@#$%^&+-]{6,60}+)(?![/(]|\.\w| \w)"
+_FIRST_ARGUMENT = r"""[(\[] ?["'][\w.+@-]{1,60}+["'], ?(?=["'])"""
 _ARGUMENT = r"""["']?([^\s"'`]{6,200})(?<![.,;)])"""
 
 _VALUE = r"""[*_`"'“]{0,3}+([^\s`"“”<]{6,200})(?<![*_'.,;:)])"""
@@ -219,6 +220,15 @@ PATTERNS = (
         "p:",
         r"[ul](?<![\w-][ul])(?:ser|ogin)?[*_]*+:[*_ ]*+\S{1,60}+[\s,;/|*_-]{1,12}+p:[*_ ]*+",
         "u: ada p: ",
+    ),
+    *(
+        # A name and its password as the arguments of a call, or as a tuple.
+        _password(hint, opening + _FIRST_ARGUMENT, f'{example}("ada", "', is_jumbled_or_numbered)
+        for hint, opening, example in (
+            ("auth", r"auth(?:enticate)?[\"']? ?[=:]? ?", "auth="),
+            ("log", r"log_?in", "smtp.login"),
+            ("cred", r"credentials? ?=? ?", "NetworkCredential"),
+        )
     ),
     _password("--pass", r"--pass(?:word|wd|phrase)? ", "--password "),
     _password("identified ", r"identified (?:with \w++ )?by (?=['\"])", "IDENTIFIED BY '"),

@@ -95,6 +95,7 @@ _PAIR = (
     r"(?:[\w.+@-]{2,60}+[*`\"']{0,3}(?: / |[`\"']/)[*`\"']{0,3}"
     r"|(?<![\w/.-])(?:admin|root|[\w.+-]{1,40}+@[\w.-]{3,40}+)[:/])$"
 )
+_PAIR_BEFORE_BRACKETS = r"\w[*`]{0,3}(?::| / )[*`]{0,3}([^\s*`]{6,60}+)[*`]{0,3} \([\w -]{0,30}+$"
 _NOT_A_SECRET_KEY = (
     r"(?:pub(?:lic|lishable)?|primary|foreign|cache|host|site|idempotency|partition|sort|storage"
     r"|project|object|gpg|ssh|mon|tur|hot)[ _-]?$"
@@ -105,6 +106,8 @@ _LINE_END = r"[*_`\"'”. \t\r]{0,20}+(?:\n|\Z)"
 # The rest of a line, and the next one if a sentence simply runs on there.
 _WRAPPED_LINE = r".*+(?:(?<=[a-z,\r])\n *+[a-z]++ .*+)?"
 _RULE_OF_A_TABLE = r"\n[ \t]*+\|?[ :]*+-++[ :]*+\|"
+_NAMES_OF_COLUMNS = r"(?:\"?[\w-]++(?: [\w-]++)?\"?(?:[,;\t] ?(?!$)|$))++"
+_CELL_END = r"\"? ?(?:[,;\t]|\r?$)"
 _SENTENCE_END = r"[.;!?][*_]*+ |[。；]"
 # "Password? hunter22", or "I changed the password. It is now hunter22".
 _CARRIED_ON = rf"\? {_MARKUP}|[^.;!?]*+[.;!?] (?:it|the new one)(?: is|['’]s)(?: now)? {_MARKUP}"
@@ -214,6 +217,8 @@ def _on_its_line(
         found += _put_first(label, text, before, match.start())
     if label.announces is Announced.PASSWORD:
         found += _earlier_in_the_sentence(text, before, match.start())
+    if label.announces is Announced.LOGIN:
+        found += _pair_before_brackets(text, before, match.start())
     return found
 
 
@@ -313,6 +318,17 @@ def _earlier_in_the_sentence(text: str, before: str, label_start: int) -> list[_
     return [word for word in nearby if word.end < label_start and words.stands_out(word.text)]
 
 
+def _pair_before_brackets(text: str, before: str, label_start: int) -> list[_Word]:
+    """The second half of the pair in "ada:hunter22 (staging login)"."""
+    pair = compiled(_PAIR_BEFORE_BRACKETS).search(before)
+    if pair is None:
+        return []
+    offset = label_start - len(before)
+    start, end = offset + pair.start(1), offset + pair.end(1)
+    word = _Word(start, end, text[start:end], False, True, False)
+    return [word] if words.is_jumbled_or_numbered(word.text) else []
+
+
 def _below(label: Label, text: str, lower: str, match: re.Match[str]) -> tuple[list[_Word], int]:
     """The values that a label heads, in a table's column or a list, and where the search ended."""
     line_start = text.rfind("\n", max(0, match.start() - _REACH), match.start()) + 1
@@ -324,6 +340,12 @@ def _below(label: Label, text: str, lower: str, match: re.Match[str]) -> tuple[l
     if compiled(_RULE_OF_A_TABLE).match(text, line_end):
         heads_a_column = compiled(_MARKUP, r"(?:\([^()|]*+\)", _MARKUP, r")?(?:\||$)").match(rest)
         return (_in_column(label, text, opening, rest, line_end) if heads_a_column else []), 0
+    if opening.strip() == "type:":
+        return [], 0  # the rule below `type: user` ends frontmatter, and underlines no heading
+    if label.announces is not Announced.LOGIN:
+        in_records = _in_delimited_column(label, text, opening, rest, line_end)
+        if in_records:
+            return in_records, 0
     underline = compiled(r"\n(?:-{3,}+|={3,}+)\r?(?=\n)").match(text, line_end)
     is_defined = compiled(r"\n(?:\r?\n)?", _DEFINITION).match(text, line_end)
     is_marked = underline or is_defined or opening.lstrip(" ->").startswith(("#", "**"))
@@ -374,6 +396,33 @@ def _in_column(label: Label, text: str, opening: str, rest: str, header_end: int
                 is_value = words.stands_out(word.text)
             if is_value:
                 found.append(word)
+    return found
+
+
+def _in_delimited_column(
+    label: Label, text: str, opening: str, rest: str, header_end: int
+) -> list[_Word]:
+    """The values in a column of CSV, or of cells that semicolons or tabs divide."""
+    header = f"{opening}label{rest}".strip()
+    delimiter = next((sign for sign in ",;\t" if sign in header), None)
+    is_a_header = compiled(_NAMES_OF_COLUMNS).fullmatch(header)
+    if not delimiter or not is_a_header or not compiled(_CELL_END).match(rest):
+        return []
+    cell = rf"(?:[ ]*+\"[^\"\n]*+\"|[^{delimiter}\n]*+)"
+    column = opening.count(delimiter)
+    later = header.count(delimiter) - column
+    record = compiled(rf"(?:{cell}{delimiter}){{{column}}}({cell})(?:{delimiter}{cell}){{{later}}}")
+    has_user = bool(compiled(_USER_NAMED).search(header))
+    found = []
+    for line in _lines_after(text, header_end):
+        cells = record.fullmatch(text, line.start(1), line.start(1) + len(line[1].rstrip("\r")))
+        if cells is None or compiled(label.expression, _CELL_END).search(cells[1].lower()):
+            break  # at another header too, whose own search goes on from there
+        value = cells[1].strip(' "')
+        start = cells.start(1) + cells[1].find(value)
+        word = _Word(start, start + len(value), value, True, True, True)
+        if " " not in value and _fits(label, word, plain=has_user):
+            found.append(word)
     return found
 
 

@@ -80,6 +80,11 @@ OFFERED = [
     "Пароль от сервера: {}",
     "数据库密码是{}，别外传",
     "パスワードは {} です",
+    "host,user,password\nnas,ada,{}",
+    "host,user,password\nnas,ada,\nrouter,root,{}\n\nThat is all",
+    '```csv\n"Site name","Password","Notes"\n"NAS, upstairs","{}","ask, first"\n```',
+    "Passwort;Benutzer\n{};ada",
+    "user\tpassword\trole\nada\t{}\tadmin",
 ]
 # These say less plainly that a password follows, so it has to look like one.
 HINTED = [
@@ -118,6 +123,11 @@ IMPLIED = [
     "Credentials\n: ada / {}",
     "I changed the NAS password. It is now {}",
     "What's the password? {}",
+    'requests.get(url, auth=("ada", "{}"))',
+    "HTTPBasicAuth('ada', '{}')",
+    'smtp.login("ada@corp.test", "{}")',
+    "ada:{} (staging login)",
+    "`ada` / `{}` (test account)",
 ]
 KEYED = [
     "The API key for Datadog is {}.",
@@ -192,6 +202,11 @@ HARMLESS = [
     "u: velocity p: pressure\nu: 12 p: 0.000123",
     "Password\n: A secret that only you know\n\nToken\n: required",
     "- email\n- password\n- address1",
+    "Fields: name, email, password\nStack: node20, vite5, pgvector16",
+    "name, email, password\ntext, text, varchar(255)",
+    "host,user,password\nnas,ada,$NAS_PASSWORD\ndb,ada,<password>\nci,ada,see vault",
+    'auth=("ada", "password"), auth=("ada", token), login("ada", "<password>")',
+    "localhost:8080 (staging login), node:alpine3 (user image)",
     "Wifi: ESP32-C3 / ESP8266\nAuth: Basic / RFC7617",
 ]
 
