@@ -9,7 +9,7 @@ from ..claude.names import flatten
 from ..disk.view import Disk
 from ..index.read import Reader, Store, authors, workspaces
 from ..index.read.former_workspaces import main_checkouts
-from ..locations import is_within
+from ..locations import is_within, path_and_parents
 from .lineage import Lineage
 
 
@@ -20,7 +20,8 @@ class Activity:
         self._reader = reader
         self._disk = disk
         self._lineage = Lineage(reader)
-        self._launches = sorted(workspaces.launches(reader), key=lambda launch: -launch.at)
+        self._unread = sorted(workspaces.launches(reader), key=lambda launch: launch.at)
+        self._last_launches: dict[tuple[str, str], float] = {}  # by root and workspace name
         self._removed_worktrees = main_checkouts(reader)
         self._main_checkout = functools.cache(self._find_main_checkout)
 
@@ -34,19 +35,18 @@ class Activity:
             project = os.path.dirname(store.folder)
             sessions = self._disk.ask(project, transcripts_in, project)
             latest = max([latest, *(at for at, _ in sessions)])
-        places = [place for place in (store.moved_to, *store.heirs_workspaces, live.path) if place]
-        for root, directory, at in self._launches:
-            if at <= latest:
-                break
-            if root == store.root and self._is_of(store, places, directory):
-                return at
-        return latest
+        self._read_launches_after(latest)
+        names = (store.name, store.path, store.moved_to, *store.heirs_workspaces, live.path)
+        launches = (self._last_launches.get((store.root, name), 0) for name in names if name)
+        return max(latest, *launches)
 
-    def _is_of(self, store: Store, places: list[str], directory: str) -> bool:
-        return any(
-            within_workspace(store, path) is not None or any(is_within(path, p) for p in places)
-            for path in filter(None, (directory, self._main_checkout(directory)))
-        )
+    def _read_launches_after(self, moment: float) -> None:
+        """Older launches are left unread, because finding a main checkout asks the disk."""
+        while self._unread and self._unread[-1].at > moment:
+            root, directory, at = self._unread.pop()
+            for path in filter(None, (directory, self._main_checkout(directory))):
+                for name in workspace_names(path):
+                    self._last_launches.setdefault((root, name), at)
 
     def _find_main_checkout(self, directory: str) -> str | None:
         for worktree, main in self._removed_worktrees.items():
@@ -57,6 +57,12 @@ class Activity:
             if checkout:
                 return self._disk.ask(checkout, repository.named_main_checkout, checkout)
         return None
+
+
+def workspace_names(path: str) -> list[str]:
+    """The path and the store name of each workspace that a path could lie in."""
+    folders = list(path_and_parents(path))
+    return [*folders, *map(flatten, folders)]
 
 
 def within_workspace(store: Store, path: str) -> str | None:

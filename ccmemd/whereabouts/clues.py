@@ -4,6 +4,7 @@ import contextlib
 import os
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -11,9 +12,9 @@ from typing import NamedTuple
 from ..classify.search import NEVER_ENTERED
 from ..claude import jsonl
 from ..claude.files import as_text, open_regular
-from ..index.read import Reader, Store
+from ..index.read import Reader, Store, workspaces
 from ..locations import absolute
-from ..projects.last_activity import transcripts_in, within_workspace
+from ..projects.last_activity import transcripts_in, within_workspace, workspace_names
 from .named_remotes import own_remotes
 
 _MOST_TRANSCRIPTS = 4
@@ -73,12 +74,18 @@ class Clue(NamedTuple):
         return self.is_about_a_file and bool(_STOCK.fullmatch(self.text))
 
 
-def gather(reader: Reader, store: Store, session_folders: dict[str, str]) -> list[Clue]:
-    """A store's clues. `session_folders` gives each project folder's working directory."""
-    projects = {store.name}
-    for project, directory in session_folders.items():
-        if within_workspace(store, directory) is not None:
-            projects.add(project)
+def project_folders(reader: Reader, root: str) -> dict[str, set[str]]:
+    """The project folders whose sessions ran in a workspace, by its path and by its store name."""
+    folders: dict[str, set[str]] = defaultdict(set)
+    for project, directory in workspaces.transcript_folders(reader, root).items():
+        for name in workspace_names(directory):
+            folders[name].add(project)
+    return folders
+
+
+def gather(reader: Reader, store: Store, folders: dict[str, set[str]]) -> list[Clue]:
+    """A store's clues, given the `project_folders` of its root."""
+    projects = {store.name, *folders.get(store.name, ()), *folders.get(store.path or "", ())}
     found = list(dict.fromkeys([*_in_transcripts(store, projects), *_in_notes(reader, store)]))
     # A bare file name adds nothing to a path that ends in it.
     paths = (clue.text for clue in found if clue.sort is Sort.PATH)
@@ -125,7 +132,8 @@ def _in_notes(reader: Reader, store: Store) -> Iterator[Clue]:
         room -= len(content)
         text = as_text(content)
         yield from (Clue(Sort.REMOTE, remote) for remote in own_remotes(text, store.name))
-        with_a_dot = (word for word in _WORD.findall(text) if "." in word.rstrip("."))
+        runs_with_a_dot = " ".join(run for run in text.split() if "." in run.rstrip("."))
+        with_a_dot = (word for word in _WORD.findall(runs_with_a_dot) if "." in word.rstrip("."))
         for word in with_a_dot:
             without_line_number = re.sub(r"(?::\d+)*[.:]*$", "", word[:_LONGEST_WORD])
             mention = without_line_number.removeprefix("./")

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from ..claude import repository
 from ..claude.names import flatten
 from ..disk.view import Disk
-from ..index.read import Reader, Store, workspaces
+from ..index.read import Reader, Store
 from ..locations import is_within
 from ..projects import identity
 from . import containers
-from .clues import Clue, Sort, gather
+from .clues import Clue, Sort, gather, project_folders
 from .home_search import HomeSearch
 from .matching import FolderMatch
 
@@ -31,8 +31,8 @@ class FolderComparison:
         self._disk = disk
         self._identity_of = functools.cache(identity.of_folder)
         roots = {store.root for store in lost}
-        sessions = {root: workspaces.transcript_folders(reader, root) for root in roots}
-        self.clues = {store.id: gather(reader, store, sessions[store.root]) for store in lost}
+        folders = {root: project_folders(reader, root) for root in roots}
+        self.clues = {store.id: gather(reader, store, folders[store.root]) for store in lost}
         wanted = {clue for clues in self.clues.values() for clue in clues if not clue.is_stock}
         self.search = HomeSearch(wanted, {name for store in lost for name in _names(store)})
         self.search.run(reader, disk, seconds)
