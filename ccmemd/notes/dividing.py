@@ -10,7 +10,9 @@ from ..claude.memory_index import MemoryIndex, Part
 from ..claude.text_file import TextFile
 from ..disk.atomic import PRIVATE
 from ..index.read import Event, Reader, Store
+from ..index.read.relinks import Bond
 from ..plans.plan import State
+from ..projects.lineage import Lineage
 from .editing import line_for
 from .index_merge import with_numbered_parts
 from .references import is_index
@@ -27,7 +29,7 @@ class _OwnedVersion(NamedTuple):
 
 
 def divide(
-    reader: Reader, store: Store, notes: Notes, owner_of: Callable[[Event], Owner]
+    reader: Reader, lineage: Lineage, store: Store, notes: Notes, owner_of: Callable[[Event], Owner]
 ) -> dict[Owner, Notes]:
     """Each owner's notes, given those that are in the store now.
 
@@ -35,7 +37,7 @@ def divide(
     entries of MEMORY.md go with the notes that they list.
     """
     shares: dict[Owner, Notes] = defaultdict(dict)
-    history = by_note(_events(reader, store))
+    history = by_note(_events(reader, lineage, store))
     for file in sorted(history.keys() | notes.keys()):
         events = events_of_note(history, file)
         owners = [owner_of(event) for event in events]
@@ -50,15 +52,23 @@ def divide(
     return shares
 
 
-def _events(reader: Reader, store: Store) -> Iterator[Event]:
+def _events(reader: Reader, lineage: Lineage, store: Store) -> Iterator[Event]:
     """The events of a store and of the one inside it, by their paths in the outer one."""
-    yield from reader.events(store.id)
+    yield from _still_to_divide(reader, lineage, store)
     for inner in reader.team_of(store):
         prefix = f"{inner.kind.traits.subfolder}/"
-        for event in reader.events(inner.id):
+        for event in _still_to_divide(reader, lineage, inner):
             if event.file:
                 old_file = event.old_file and prefix + event.old_file
                 yield event._replace(file=prefix + event.file, old_file=old_file)
+
+
+def _still_to_divide(reader: Reader, lineage: Lineage, store: Store) -> Iterator[Event]:
+    """A store's events, but for those of folders whose notes a relink has taken out already."""
+    relinks = [one for one in lineage.out_of(store.id) if one.bond == Bond.REPLACED]
+    for event in reader.events(store.id):
+        if not any(relink.took_out(event) for relink in relinks):
+            yield event
 
 
 def _versions(
@@ -97,11 +107,17 @@ def _with_returns(versions: list[_OwnedVersion]) -> Iterator[_OwnedVersion]:
 def _own_parts(versions: list[_OwnedVersion]) -> Iterator[tuple[Owner, State]]:
     """What each owner has of a note that several have changed.
 
-    A line is left out of one owner's only if it is in another's, so that none is lost.
+    A line of the present text is left out of one owner's only if it is in another's, so that none
+    is lost. An earlier text loses every line that its owner only found there.
     """
     writers: dict[str, Owner] = {}
+    added: dict[Owner, set[str]] = defaultdict(set)
+    before: set[str] = set()
     for version in versions:
-        for line in lines_in(version.state):
+        lines = set(lines_in(version.state))
+        added[version.owner] |= lines - before
+        before = lines
+        for line in lines:
             writers.setdefault(line, version.owner)
     last = {version.owner: version for version in versions}
     claimed = {
@@ -113,6 +129,8 @@ def _own_parts(versions: list[_OwnedVersion]) -> Iterator[tuple[Owner, State]]:
     for owner, version in last.items():
         if version.state and version.has_this_name:
             foreign = {line for line, writer in claimed.items() if writer != owner}
+            if version is not versions[-1]:
+                foreign |= set(lines_in(version.state)) - added[owner]
             content = _without_lines(version.state.content, foreign)
             if content is not None:
                 yield owner, version.state._replace(content=content)

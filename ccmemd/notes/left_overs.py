@@ -28,7 +28,7 @@ def left_overs_among(reader: Reader, lineage: Lineage, store: Store, notes: Note
     def owner_of(event: Event) -> Owner:
         return DELETED_PROJECT if occupancy.is_left_over(event) else None
 
-    own = divide(reader, store, notes, owner_of)[None]
+    own = divide(reader, lineage, store, notes, owner_of)[None]
     files = [
         file
         for file, state in notes.items()

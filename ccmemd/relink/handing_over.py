@@ -57,7 +57,7 @@ class Handover:
             if settings.memory_folder(store.root, place) == store.folder
         }
         self._notes, self._others = notes_in(plan, store.notes_folder)
-        self._shares = divide(reader, store, self._notes, self._owner_of)
+        self._shares = divide(reader, lineage, store, self._notes, self._owner_of)
         self._is_taken_out = False
 
     @property

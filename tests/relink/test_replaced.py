@@ -147,6 +147,34 @@ def test_an_entry_does_not_describe_the_newcomers_note_of_the_same_name(home, cc
     assert files_in(folder)["MEMORY.md"].decode() == "- [testing](testing.md) — Run vitest.\n"
 
 
+def test_a_line_that_the_original_rewrote_later_does_not_go_to_a_stand_in(home, ccmemd, app):
+    original = replace(app)
+    write_later(home, app)
+    ccmemd("scan")
+    experiment = app.rename(app.with_name("experiment"))
+    original.rename(app)
+    ccmemd("scan")
+    (home.folder_of(app) / "old.md").rename(home.folder_of(app) / "renamed.md")
+    home.store(app, {"MEMORY.md": "- [Old](renamed.md)\n- [New](new.md)\n"})
+    ccmemd("relink", "--all", "--yes")
+    assert files_in(home.folder_of(experiment))["MEMORY.md"] == b"- [New](new.md)\n"
+    assert files_in(home.folder_of(app))["MEMORY.md"] == b"- [Old](renamed.md)\n"
+
+
+def test_notes_that_left_with_an_earlier_relink_are_not_the_next_folders(home, ccmemd, app):
+    before = files_in(home.folder_of(app))
+    original = replace(app)
+    write_later(home, app)
+    ccmemd("relink", "--all", "--yes")
+    experiment = app.rename(app.with_name("experiment"))
+    original.rename(app)
+    ccmemd("relink", "--all", "--yes")
+    ccmemd("undo", "--yes")
+    ccmemd("relink", "--all", "--yes")
+    assert files_in(home.folder_of(app)) == before
+    assert set(files_in(home.folder_of(experiment))) == {"MEMORY.md", "new.md"}
+
+
 def test_a_stand_ins_notes_follow_it_when_the_original_comes_back(home, ccmemd, app):
     before = files_in(home.folder_of(app))
     original = replace(app)
