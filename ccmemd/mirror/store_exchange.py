@@ -72,12 +72,15 @@ class StoreExchange:
         """Add a merge's writes to a plan, and return what to remember until it is applied."""
         conflicts = {conflict.file for conflict in merged.conflicts}
         written: Changes = {}
+        undone = self.pairing.undone
         for file, write in merged.ordered_writes():
             self._plan_write(plan, file, write, is_conflict=file in conflicts)
             written[file] = None if write.content is None else blob_id(write.content)
-            edit = LocalEdit(self.ours.get(file), self.pairing.base.get(file))
-            if edit.blob != edit.base:
-                self.pairing.merged_edits[file] = edit
+            base = self.pairing.base.get(file)
+            if self.ours.get(file) != base:
+                # What an earlier undo took out is no edit, and must still be there to put back.
+                base = undone.get(file, base)
+                self.pairing.merged_edits[file] = LocalEdit(self.ours.get(file), base)
         return PendingArrival(written, self.next_base(merged))
 
     def next_base(self, merged: StoreMerge) -> Changes:

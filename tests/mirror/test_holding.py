@@ -262,6 +262,20 @@ def test_an_undone_arrival_neither_returns_nor_travels_until_the_user_says(pair,
     assert ada.notes() == bob.notes() == (STORE if answer == "confirm" else changed)
 
 
+def test_rejecting_two_undone_arrivals_of_one_note_puts_both_back(pair):
+    ada, bob = pair
+    for line in ("Line 1", "Line 7"):
+        ada.edit(ONE, line, f"Edited {line}")
+        exchange(ada, bob)
+        bob("undo", "--yes")
+        bob.run()
+    edited = ada.notes()
+    assert bob.notes() == STORE
+    bob("mirror", "reject", "--yes")
+    exchange(bob, ada)
+    assert ada.notes() == bob.notes() == edited
+
+
 def undo_an_arriving_edit(ada, bob):
     ada.edit(ONE, "Line 3", "Edited")
     exchange(ada, bob)
