@@ -1,6 +1,5 @@
 """Which store here goes with which folder of the repository, as projects come, move and go."""
 
-import functools
 import os
 import time
 from collections.abc import Callable
@@ -16,32 +15,19 @@ from ..bundles.matching import (
 )
 from ..bundles.project_places import Identify, ProjectPlace, local_roots, place_of, roots_for
 from ..index.read import Reader, Store
-from ..index.read.workspaces import seen_at_path
 from ..locations import is_within
-from ..notes.left_overs import left_over_files, ways_to_settle
 from ..notes.mirror_outcome import Listed, WaitReason
 from ..plans.plan import Plan
 from ..projects import identity
-from ..projects.identity import Answer
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
-from ..projects.occupancy import has_served_another_folder, occupancy_of
 from ..text.display import named, printable, short_path
-from . import arriving, joining, layout, left_notes, mirrored_stores, workspace_check
+from . import arriving, joining, layout, mirrored_stores, workspace_check
 from .following_relinks import RelinkFollower
 from .layout import Snapshot
 from .local_store import LocalStore
 from .state import MirrorState, Pairing
-
-
-class _MustWait(Exception):
-    """Why a project cannot be paired now, with the workspace here that it is about, if any."""
-
-    def __init__(self, why: str, reason: str = "", workspace: str | None = None) -> None:
-        super().__init__(why)
-        self.why = why
-        self.reason = reason
-        self.workspace = workspace
+from .waiting import MustWait, StoreGuard, require_reachable
 
 
 class Pairer:
@@ -57,6 +43,7 @@ class Pairer:
         self._lineage = Lineage(reader)
         self._roots = local_roots(reader) or [current_root(reader)]
         self._stores = {store.folder: store for store in reader.every_store()}
+        self._guard = StoreGuard(reader, self._lineage, self._stores, snapshot, identify)
         self._keys: dict[str, str] = {}  # by the store's real folder
         self._unplaced: dict[str, list[ProjectPlace]] = {}  # by key, with the latest place first
         self.waiting: dict[str, Listed] = {}
@@ -72,7 +59,10 @@ class Pairer:
         arriving.hold_what_was_undone(self._reader, state)
         follower.follow(state)
         for key in list(state.pairings):
-            self._check_workspace(key, is_relinking=follower.is_under_way(state.pairings[key]))
+            if follower.is_under_way(state.pairings[key]):
+                self.pause(key, AWAITS_RELINK)
+            else:
+                self._check_workspace(key)
         joining.mend_splits(self._reader, self._lineage, state, self._snapshot)
         joining.choose_survivors(state, self._snapshot)
         self._keys = {
@@ -84,9 +74,11 @@ class Pairer:
         self._send_what_was_added()
         self._drop_settled_doubts()
         for key, pairing in state.pairings.items():
-            why = self._why_unreachable(pairing)
-            if why and key not in self.waiting:
-                self.pause(key, why)
+            try:
+                require_reachable(pairing)
+            except MustWait as wait:
+                if key not in self.waiting:
+                    self.pause(key, wait.why)
 
     def pause(self, key: str, why: str, reason: str = "") -> None:
         """Leave a paired project out of this run."""
@@ -113,57 +105,13 @@ class Pairer:
         self.pause(key, _in_another_root(places), WaitReason.DOUBTFUL)
         return False
 
-    def _check_workspace(self, key: str, *, is_relinking: bool) -> None:
+    def _check_workspace(self, key: str) -> None:
         """Pause or end a pairing whose workspace may be another project by now."""
-        pairing = self._state.pairings[key]
-        store = self._stores.get(pairing.folder)
-        if is_relinking or (
-            store and has_served_another_folder(self._reader, self._lineage, store)
-        ):
-            self.pause(key, AWAITS_RELINK)
-            return
-        places = functools.partial(self._snapshot.places, key)
-        answer, reason = workspace_check.check(pairing, places, self._identify)
-        if answer is Answer.DOUBTFUL:
-            why = f"the folder here may be another project than the repository's: {reason}"
-            self.pause(key, why, WaitReason.DOUBTFUL)
-        elif answer is Answer.DIFFERENT or self._has_lost_its_key(key, pairing):
-            self._state.unpair(key)
-        elif store:
-            self._pause_if_a_stranger_wrote(key, store)
-
-    def _pause_if_a_stranger_wrote(self, key: str, store: Store) -> None:
-        """Pause a pairing whose store has also served a project that is no longer there to ask."""
-        if store.exists:
-            why = self._why_left_overs_wait(store)
-            if why:
-                self.pause(key, why, WaitReason.LEFT_NOTES)
-        elif occupancy_of(self._reader, self._lineage, store).has_deleted_project:
-            self.pause(
-                key, "two projects have had its path, and both are gone", WaitReason.DOUBTFUL
-            )
-        else:
-            # The scan forgets the first folder if the store was empty when the second one came.
-            seen = seen_at_path(self._reader, store.id, store.path)
-            if workspace_check.has_served_a_stranger(self._state.pairings[key], seen):
-                self.pause(key, "another project was the last at its path", WaitReason.DOUBTFUL)
-
-    def _why_left_overs_wait(self, store: Store) -> str:
-        """What to say of a deleted project's notes in a store. It is empty if there are none."""
-        files = left_over_files(self._reader, self._lineage, store)
-        if not files:
-            return ""
-        setting_aside = ways_to_settle(store)[0]
-        return f"its store still holds notes of a deleted project: {named(files)}. {setting_aside}"
-
-    def _has_lost_its_key(self, key: str, pairing: Pairing) -> bool:
-        """Whether another project took the key before this one's first notes were sent."""
-        if pairing.base or pairing.is_named or not pairing.accepted:
-            return False
-        known = [place.identity for place in self._snapshot.places(key)]
-        if not known or not pairing.is_key_ours:
-            return False
-        return not identity.closest(pairing.accepted.identity, known).is_same
+        try:
+            if not self._guard.is_still_its_project(key, self._state.pairings[key]):
+                self._state.unpair(key)
+        except MustWait as wait:
+            self.pause(key, wait.why, wait.reason)
 
     def _place_arrivals(self, search: Callable[[list[ProjectPlace]], list[str]]) -> None:
         """Pair each project of the repository that has no workspace here with one that it has."""
@@ -187,7 +135,7 @@ class Pairer:
         for key in sorted(self._unplaced, key=self._rank):
             try:
                 self._place(key, finder)
-            except _MustWait as wait:
+            except MustWait as wait:
                 if key not in pairings:
                     self._list_as_waiting(key, self._unplaced[key][0], wait)
 
@@ -210,16 +158,16 @@ class Pairer:
         places = self._unplaced[key]
         roots = roots_for(places, self._roots)
         if not roots:
-            raise _MustWait(_in_another_root(places))
+            raise MustWait(_in_another_root(places))
         waits = []
         for place in places:
             try:
                 found = _counterpart(roots[0], place, finder)
                 if len(roots) > 1:
                     why = "the repository does not say which of the roots here it belongs to"
-                    raise _MustWait(why, WaitReason.DOUBTFUL, found.workspace)
+                    raise MustWait(why, WaitReason.DOUBTFUL, found.workspace)
                 self._require_free(place, found)
-            except _MustWait as wait:
+            except MustWait as wait:
                 waits.append(wait)
                 continue
             # A store that this machine has not sent yet takes the folder that another has made.
@@ -239,24 +187,8 @@ class Pairer:
         if holder in self._snapshot.trees or holder in self.waiting:
             why = f"its store here already goes with {holder}"
             is_split = place.identity.uses_git and holder not in self.waiting
-            raise _MustWait(why, WaitReason.SPLIT if is_split else "", found.workspace)
-        self._require_no_others_notes(found.folder, found.workspace)
-
-    def _require_no_others_notes(self, folder: str, workspace: str | None) -> None:
-        """Make a project wait while its store holds the notes of another."""
-        store = self._stores.get(folder)
-        is_there = store is not None and not store.is_removed
-        if store and is_there and (store.needs_relink or self._lineage.is_superseded(store)):
-            raise _MustWait(AWAITS_RELINK)
-        why = self._why_left_overs_wait(store) if store and is_there else ""
-        if why:
-            raise _MustWait(why, WaitReason.LEFT_NOTES, workspace)
-        if workspace and folder in self._state.left_notes:
-            clone = self._snapshot.clone
-            files = left_notes.left_in(self._state, clone, folder, self._identify(workspace))
-            if files:
-                why = f"its store still holds notes of the project that was there: {named(files)}"
-                raise _MustWait(why, WaitReason.LEFT_NOTES, workspace)
+            raise MustWait(why, WaitReason.SPLIT if is_split else "", found.workspace)
+        self._guard.require_no_others_notes(self._state, found.folder, found.workspace)
 
     def _send_what_was_added(self) -> None:
         """Pair the stores that `mirror add` has chosen, by name or with `--all`."""
@@ -299,8 +231,8 @@ class Pairer:
         in_use = self._snapshot.trees.keys() | self._state.pairings.keys()
         key = sure[0] if sure else layout.new_key(place, in_use)
         try:
-            self._require_no_others_notes(store.folder, store.workspace)
-        except _MustWait as wait:
+            self._guard.require_no_others_notes(self._state, store.folder, store.workspace)
+        except MustWait as wait:
             self._list_as_waiting(key, place, wait)
             return False
         self.waiting.pop(key, None)
@@ -353,7 +285,7 @@ class Pairer:
             if one.reason == WaitReason.DOUBTFUL and is_settled:
                 self.waiting[key] = one._replace(reason="")
 
-    def _list_as_waiting(self, key: str, place: ProjectPlace, wait: _MustWait) -> None:
+    def _list_as_waiting(self, key: str, place: ProjectPlace, wait: MustWait) -> None:
         self.waiting[key] = Listed(
             place.name,
             printable(place.label),
@@ -383,20 +315,6 @@ class Pairer:
         self._keys[self._real(found.folder)] = key
         return pairing
 
-    def _why_unreachable(self, pairing: Pairing) -> str:
-        """Why a missing store must not be made anew. It is empty if there is no such cause."""
-        if os.path.isdir(pairing.folder):
-            return ""
-        if pairing.workspace and not os.path.isdir(pairing.workspace):
-            pairing.start_afresh()
-            return "its workspace and its store are gone"
-        # Were notes written into an empty mount point, the real store would later look reverted.
-        projects = f"{pairing.root}/projects"
-        above = projects if is_within(pairing.folder, projects) else os.path.dirname(pairing.folder)
-        if pairing.base and not os.path.isdir(above):
-            return f"{short_path(above)} is missing"
-        return ""
-
     def _real(self, folder: str) -> str:
         store = self._stores.get(folder)
         return store.notes_folder if store else os.path.realpath(folder)
@@ -408,14 +326,14 @@ def _counterpart(root: str, place: ProjectPlace, finder: WorkspaceFinder) -> Cou
         found = counterpart_of(Plan(""), root, place, finder.find)
     except Unplaced as why:
         reason = WaitReason.DOUBTFUL if why.doubtful else ""
-        raise _MustWait(why.cause, reason, why.doubtful) from None
+        raise MustWait(why.cause, reason, why.doubtful) from None
     workspace = found.workspace
     if place.agent and workspace:
         if not is_within(os.path.realpath(found.folder), workspace):
-            raise _MustWait(f"a link leads its store out of {short_path(workspace)}")
+            raise MustWait(f"a link leads its store out of {short_path(workspace)}")
         # Without git, the repository could name any folder.
         if not place.identity.uses_git and not os.path.isdir(f"{workspace}/.claude"):
-            raise _MustWait(f"{short_path(workspace)} has no .claude folder yet")
+            raise MustWait(f"{short_path(workspace)} has no .claude folder yet")
     return found
 
 

@@ -162,6 +162,22 @@ def test_a_stranger_is_sent_once_the_earlier_projects_notes_are_out(clones, remo
     assert bob.notes() == STORE
 
 
+def test_a_clone_of_another_mirrored_project_takes_over_a_paired_path(clones, clone):
+    ada, bob = clones
+    blog = "git@example.com:ada/blog.git"
+    clone(ada, "blog", blog, OWN)
+    exchange(ada, bob)
+    shutil.rmtree(bob.home.work / "app")
+    clone(bob, "app", blog)
+    bob.run()
+    assert "left-notes" in waiting(bob) and bob.notes() == STORE
+    bob("relink", bob.home.work / "app", "--yes")
+    exchange(bob, ada)
+    assert bob.notes() == ada.notes() == OWN and not any(waiting(bob))
+    ada.store = ada.home.folder_of("app")
+    assert ada.notes() == STORE
+
+
 def test_git_init_makes_a_stranger_only_in_a_new_folder(pair):
     ada, bob = pair
     repository(ada.home.work / "app")
