@@ -27,7 +27,7 @@ from .following_relinks import RelinkFollower
 from .layout import Snapshot
 from .local_store import LocalStore
 from .state import MirrorState, Pairing
-from .waiting import MustWait, StoreGuard, require_reachable
+from .waiting import MustWait, StoreGuard
 
 
 class Pairer:
@@ -75,7 +75,7 @@ class Pairer:
         self._drop_settled_doubts()
         for key, pairing in state.pairings.items():
             try:
-                require_reachable(pairing)
+                self._guard.require_reachable(pairing)
             except MustWait as wait:
                 if key not in self.waiting:
                     self.pause(key, wait.why)

@@ -18,6 +18,7 @@ from ..projects.occupancy import has_served_another_folder, occupancy_of
 from ..text.display import named, short_path
 from . import left_notes, workspace_check
 from .layout import Snapshot
+from .local_store import LocalStore
 from .state import MirrorState, Pairing
 
 
@@ -85,6 +86,31 @@ class StoreGuard:
                 why = f"its store still holds notes of the project that was there: {named(files)}"
                 raise MustWait(why, WaitReason.LEFT_NOTES, workspace)
 
+    def require_reachable(self, pairing: Pairing) -> None:
+        """Make a pairing wait if its store is missing or empty, and must not be made anew."""
+        has_no_workspace = bool(pairing.workspace) and not os.path.isdir(pairing.workspace or "")
+        if os.path.isdir(pairing.folder):
+            if has_no_workspace and self._is_nobodys(pairing):
+                pairing.start_afresh()
+                raise MustWait("its workspace is gone, and its store is empty")
+            return
+        if has_no_workspace:
+            pairing.start_afresh()
+            raise MustWait("its workspace and its store are gone")
+        # Were notes written into an empty mount point, the real store would later look reverted.
+        projects = f"{pairing.root}/projects"
+        is_usual = is_within(pairing.folder, projects)
+        above = projects if is_usual else os.path.dirname(pairing.folder)
+        if pairing.base and not os.path.isdir(above):
+            raise MustWait(f"{short_path(above)} is missing")
+
+    def _is_nobodys(self, pairing: Pairing) -> bool:
+        """Whether what arrived would pass for the notes of the next folder at the path."""
+        store = self._stores.get(pairing.folder)
+        if store and seen_at_path(self._reader, store.id, store.path):
+            return False
+        return not LocalStore(pairing.folder).has_notes
+
     def _is_clone_of_another(self, key: str, pairing: Pairing) -> bool:
         """Whether a new clone has the workspace's path, and is another project of the repository.
 
@@ -128,17 +154,3 @@ class StoreGuard:
         if files:
             why = f"its store still holds notes of a deleted project: {named(files)}."
             raise MustWait(f"{why} {ways_to_settle(store)[0]}", WaitReason.LEFT_NOTES, workspace)
-
-
-def require_reachable(pairing: Pairing) -> None:
-    """Make a pairing wait if its store is missing and must not be made anew."""
-    if os.path.isdir(pairing.folder):
-        return
-    if pairing.workspace and not os.path.isdir(pairing.workspace):
-        pairing.start_afresh()
-        raise MustWait("its workspace and its store are gone")
-    # Were notes written into an empty mount point, the real store would later look reverted.
-    projects = f"{pairing.root}/projects"
-    above = projects if is_within(pairing.folder, projects) else os.path.dirname(pairing.folder)
-    if pairing.base and not os.path.isdir(above):
-        raise MustWait(f"{short_path(above)} is missing")

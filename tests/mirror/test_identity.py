@@ -178,6 +178,21 @@ def test_a_clone_of_another_mirrored_project_takes_over_a_paired_path(clones, cl
     assert ada.notes() == STORE
 
 
+def test_nothing_arrives_where_a_deleted_projects_notes_were_set_aside(clones, clone):
+    ada, bob = clones
+    shutil.rmtree(bob.home.work / "app")
+    visitor = clone(bob, "app", "git@example.com:ada/blog.git", OWN)
+    bob("scan")
+    visitor.rename(bob.home.work / "blog")
+    bob("relink", "--all", "--yes")
+    ada.write("new.md", "New.\n")
+    exchange(ada, bob)
+    assert bob.notes() == {} and bob.held() == {}
+    clone(bob, "shop")
+    exchange(bob, ada)
+    assert bob.notes() == ada.notes() == STORE | {"new.md": "New.\n"}
+
+
 def test_git_init_makes_a_stranger_only_in_a_new_folder(pair):
     ada, bob = pair
     repository(ada.home.work / "app")
