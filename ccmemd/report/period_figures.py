@@ -3,6 +3,7 @@
 import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..classify.verdict import Status
@@ -98,6 +99,8 @@ class _LatestTallies:
 
     def without(self, left_out: set[int]) -> list[Tally]:
         """The latest tallies of all stores but some."""
+        if not left_out:
+            return list(self._by_store.values())
         return [tally for store_id, tally in self._by_store.items() if store_id not in left_out]
 
     def repeats(self, left_out: set[int]) -> set[int]:
@@ -126,10 +129,13 @@ def _numbers(
     left_out: set[int],
     moment: float,
 ) -> Numbers:
-    written = (tally.newest_note_at for tally in latest.without(left_out))
-    ages = sorted(moment - at for at in written if at is not None)
-    under_7d, under_30d, under_90d = (bisect.bisect_left(ages, days * DAY) for days in (7, 30, 90))
-    folders = latest.without(left_out | latest.repeats(left_out))
+    tallies = latest.without(left_out)
+    written = sorted([one.newest_note_at for one in tallies if one.newest_note_at is not None])
+    under_7d, under_30d, under_90d = (
+        len(written) - bisect.bisect(written, moment - days * DAY) for days in (7, 30, 90)
+    )
+    repeats = latest.repeats(left_out)
+    folders = latest.without(left_out | repeats) if repeats else tallies
     return Numbers(
         existing=statuses[Status.EXISTING],
         orphaned=statuses[Status.ORPHANED],
@@ -137,9 +143,9 @@ def _numbers(
         under_7d=under_7d,
         under_30d=under_30d - under_7d,
         under_90d=under_90d - under_30d,
-        older=len(ages) - under_90d,
-        notes=sum(tally.notes for tally in folders),
-        bytes=sum(tally.bytes for tally in folders),
+        older=len(written) - under_90d,
+        notes=sum(map(attrgetter("notes"), folders)),
+        bytes=sum(map(attrgetter("bytes"), folders)),
         changes=max(0, found["changes"]),
         newly_orphaned=found["orphaned"],
         moved=found["moved"],
