@@ -128,6 +128,7 @@ class Pairer:
                 self._unplaced[key] = description.places[::-1]
         # A search takes seconds, and is not made for a project that still has its store here.
         with_store = {key for key, pairing in pairings.items() if os.path.isdir(pairing.folder)}
+        with_store -= self.waiting.keys()  # in doubt, that store may be another project's
         wanted = [
             place for key in self._unplaced.keys() - with_store for place in self._unplaced[key]
         ]

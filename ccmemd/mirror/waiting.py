@@ -139,6 +139,8 @@ class StoreGuard:
 
     def _require_that_no_stranger_wrote(self, pairing: Pairing, store: Store) -> None:
         """Make a store wait that has also served a project which is no longer there to ask."""
+        if store.is_removed and os.path.isdir(pairing.workspace or ""):
+            return  # it holds nothing, and no scan has looked at its workspace since it went
         if store.exists:
             self._require_no_left_overs(store, pairing.workspace)
         elif occupancy_of(self._reader, self._lineage, store).has_deleted_project:

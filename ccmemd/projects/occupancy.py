@@ -76,6 +76,10 @@ def occupancy_of(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
     stays = []
     for position, folder in enumerate(seen, 1):
         noticed_at = seen[position].seen_at if position < len(seen) else math.inf
+        if folder.replaced_at:
+            # A folder that came and went while the store was empty has left no witness.
+            emptied_at = workspaces.emptied_after(reader, store.id, folder.replaced_at)
+            noticed_at = min(noticed_at, emptied_at or math.inf)
         until = min(folder.replaced_at or math.inf, noticed_at)
         place = _place_of(folder)
         is_deleted_project = False

@@ -69,6 +69,14 @@ def seen_at_path(reader: Reader, store_id: int, path: str | None) -> list[Sighte
     return list(map(Sighted._make, reader.rows(query, store_id, path)))
 
 
+def emptied_after(reader: Reader, store_id: int, moment: float) -> float | None:
+    """When a scan first found a store without any file, from a moment on."""
+    query = """SELECT min(at) FROM file_events
+        WHERE store_id = ? AND file IS NULL AND event = 'deleted' AND at >= ?"""
+    emptied_at: float | None = reader.value(query, store_id, moment)
+    return emptied_at
+
+
 def stores_whose_folder_was_replaced(reader: Reader) -> set[int]:
     """The ids of the stores at whose path one folder has been seen to follow another."""
     query = "SELECT store_id FROM witnesses WHERE replaced_at IS NOT NULL"

@@ -75,7 +75,7 @@ class StoreJudge:
         elif verdict.reason is Reason.SYMLINK:
             one.verdict = trails.behind_link(facts, verdict, self._disk)
         else:
-            return _lost_witnesses(one, facts)
+            return _lost_witnesses(self._connection, one, facts)
         return []
 
     def _load_known(self, looks: list[Look]) -> list[Known | None]:
@@ -193,10 +193,14 @@ class StoreJudge:
         return False
 
 
-def _lost_witnesses(one: Look, facts: Facts) -> list[Witness]:
+def _lost_witnesses(connection: Connection, one: Look, facts: Facts) -> list[Witness]:
     if not one.row:
         return []
-    lost = trails.lost_witnesses(facts, one.verdict, one.row.modified_at or 0)
+    written_at = one.row.modified_at or 0
+    if any(witness.replaced_at for witness in facts.known.witnesses):
+        # A note that is not there now counts too, since an undo may be bringing it back.
+        written_at = max(written_at, witnesses.newest_version_at(connection, one.row.id))
+    lost = trails.lost_witnesses(facts, one.verdict, written_at)
     if one.verdict.status is Status.EXISTING and not one.row.file_count:
         # A folder that was replaced while the store was empty has no notes in it.
         return [witness for witness in lost if witness.replaced_at]

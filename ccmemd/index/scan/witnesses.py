@@ -87,6 +87,12 @@ def _last_change_before(connection: Connection, store_id: int, now: float) -> fl
     return connection.scalar(select(func.max(file_events.c.at)).where(is_earlier)) or 0
 
 
+def newest_version_at(connection: Connection, store_id: int) -> float:
+    """The time of the newest version that any note of a store has had, or 0."""
+    query = select(func.max(file_events.c.mtime_ns)).where(file_events.c.store_id == store_id)
+    return (connection.scalar(query) or 0) / 1e9
+
+
 def save_trail(connection: Connection, witness: Witness) -> None:
     trail = {name: getattr(witness, name) for name in ("found_at", "leads", "searched_at")}
     connection.execute(update(witnesses).where(witnesses.c.id == witness.id).values(trail))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
@@ -123,12 +123,21 @@ def _take_departed(connection: Connection, whose: ColumnElement[bool]) -> list[d
     return rows
 
 
+def _put_back_departed(connection: Connection, rows: list[dict[str, Any]]) -> None:
+    """Ids tell in which order folders had a path, so those that came later get new ones too."""
+    of_the_stores = witnesses.c.store_id.in_({row["store_id"] for row in rows})
+    later = connection.scalars(select(witnesses.c.id).where(of_the_stores).order_by("id")).all()
+    last = 0
+    for row in sorted(rows, key=lambda row: row["id"]):
+        last = connection.execute(insert(witnesses), row | {"id": None}).lastrowid
+    for new_id, old_id in enumerate(later, last + 1):
+        connection.execute(update(witnesses).where(witnesses.c.id == old_id).values(id=new_id))
+
+
 def _take_back_relinks(connection: Connection, operation: int, reversals: list[Relink]) -> None:
     its = (relinks.c.operation_id == operation) & ~relinks.c.is_undone
-    for departed in connection.scalars(select(relinks.c.witnesses).where(its)).all():
-        for row in departed or ():
-            is_taken = connection.scalar(select(witnesses.c.id).where(witnesses.c.id == row["id"]))
-            connection.execute(insert(witnesses), row | {"id": None} if is_taken else row)
+    taken = connection.scalars(select(relinks.c.witnesses).where(its)).all()
+    _put_back_departed(connection, [row for rows in taken for row in rows or ()])
     connection.execute(update(relinks).where(its).values(is_undone=True))
     for one in reversals:
         this = update(stores).where(stores.c.id == one.store_id)
