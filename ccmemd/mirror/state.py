@@ -188,7 +188,9 @@ class MirrorState:
 
     def leave(self, pairing: Pairing) -> None:
         """Remember which notes a project leaves in the store that it has had."""
-        known = pairing.accepted.identity if pairing.accepted else None
+        # A relink may have led to a workspace that was gone again before it could be looked at.
+        seen = [pairing.accepted, *(earlier.accepted for earlier in reversed(pairing.earlier))]
+        known = next((accepted.identity for accepted in seen if accepted), None)
         self.left_notes[pairing.folder] = LeftNotes(known, dict(pairing.base))
 
     def save(self) -> None:

@@ -1,5 +1,6 @@
 """Dividing the notes of one store among the folders that wrote them."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from ..claude.memory_index import MemoryIndex, Part
 from ..claude.text_file import TextFile
 from ..disk.atomic import PRIVATE
 from ..index.read import Event, Reader, Store
+from ..index.read.journal import steps_of
 from ..index.read.relinks import Bond
 from ..plans.plan import State
 from ..projects.lineage import Lineage
@@ -64,10 +66,16 @@ def _events(reader: Reader, lineage: Lineage, store: Store) -> Iterator[Event]:
 
 
 def _still_to_divide(reader: Reader, lineage: Lineage, store: Store) -> Iterator[Event]:
-    """A store's events, but for those of folders whose notes a relink has taken out already."""
+    """A store's events, but for those that an earlier relink has divided already."""
     relinks = [one for one in lineage.out_of(store.id) if one.bond == Bond.REPLACED]
+    divided_at = {
+        os.path.relpath(step.path, store.notes_folder): relink.at
+        for relink in relinks
+        for step in steps_of(reader, relink.operation_id or 0)
+    }
     for event in reader.events(store.id):
-        if not any(relink.took_out(event) for relink in relinks):
+        is_divided = event.at <= divided_at.get(event.file or "", 0)
+        if not is_divided and not any(relink.took_out(event) for relink in relinks):
             yield event
 
 

@@ -85,7 +85,9 @@ def occupancy_of(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
         is_deleted_project = False
         if folder.replaced_at and not place and store.kind.traits.is_left_by_a_move:
             same = [later for later in seen[position:] if _is_same(folder, later, store.path)]
-            is_deleted_project = position < len(seen) and not same
+            # A later stay of the same project may have ended in its deletion.
+            last = same[-1] if same else folder
+            is_deleted_project = last is not seen[-1] and not _place_of(last)
             if same and (folder.remote or folder.root_commit):
                 place = _place_of(same[-1])
         stays.append(Stay(place, until, noticed_at, is_deleted_project))

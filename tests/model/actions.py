@@ -214,3 +214,14 @@ WEIGHTS = {
     mirror: 5,
     carry_a_bundle: 1,
 }
+# Folders change places, and relinks are made and undone, far more often than in life.
+RESTLESS_WEIGHTS = WEIGHTS | {
+    write_note: 3,
+    rename_note: 2,
+    write_password: 0,
+    forget_password: 0,
+    move_project: 3,
+    swap_projects: 3,
+    relink: 5,
+    undo: 5,
+}

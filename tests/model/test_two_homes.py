@@ -1,6 +1,7 @@
 """Every feature at once, in a random order, on two computers.
 
-MODEL_SEEDS=100-199 plays other stories. A failure prints the one that led to it.
+MODEL_SEEDS=100-199 plays other stories, and from 1000 on restless ones. A failure prints the story
+that led to it.
 """
 
 import os
@@ -14,7 +15,16 @@ from .world import World, project_of, sentences_in
 pytestmark = pytest.mark.slow
 
 STEPS = 40
-FIRST_SEED, LAST_SEED = map(int, os.environ.get("MODEL_SEEDS", "0-2").split("-"))
+FIRST_RESTLESS_SEED = 1000
+# Each of these reaches a rule that no shorter test does. A change to the actions changes them all.
+HARD_SEEDS = [1024, 1054, 1068, 1078, 1117, 1158, 1164]
+
+
+def seeds():
+    if "MODEL_SEEDS" not in os.environ:
+        return [0, 1, 2, *HARD_SEEDS]
+    first, last = map(int, os.environ["MODEL_SEEDS"].split("-"))
+    return range(first, last + 1)
 
 
 def begin(world):
@@ -83,12 +93,12 @@ def assert_the_homes_agree(world):
     assert ada == bob
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, LAST_SEED + 1))
+@pytest.mark.parametrize("seed", seeds())
 def test_memory_stays_whole_and_with_its_project(home, seed):
     world = World(home, seed)
     try:
         begin(world)
-        weights = actions.WEIGHTS
+        weights = actions.WEIGHTS if seed < FIRST_RESTLESS_SEED else actions.RESTLESS_WEIGHTS
         for action in world.chance.choices(list(weights), list(weights.values()), k=STEPS):
             action(world, world.chance.choice(world.computers))
         settle(world)
