@@ -10,7 +10,7 @@ from ..claude.files import MEMORY_INDEX, decode, encode
 from ..claude.memory_index import MemoryIndex, Part
 from ..claude.text_file import TextFile
 from ..disk.atomic import PRIVATE
-from ..index.read import Event, Reader, Store
+from ..index.read import Event, Reader, Store, workspaces
 from ..index.read.journal import steps_of
 from ..index.read.relinks import Bond
 from ..plans.plan import State
@@ -66,16 +66,24 @@ def _events(reader: Reader, lineage: Lineage, store: Store) -> Iterator[Event]:
 
 
 def _still_to_divide(reader: Reader, lineage: Lineage, store: Store) -> Iterator[Event]:
-    """A store's events, but for those that an earlier relink has divided already."""
+    """A store's events, but for those of folders that the index no longer knows at its path.
+
+    An earlier relink has divided their notes, or the store was empty before the next one came.
+    """
+    events = reader.events(store.id)
+    seen = workspaces.seen_at_path(reader, store.id, store.path)
+    first_seen_at = seen[0].seen_at if seen else 0
+    emptyings = (event.at for event in events if event.file is None and event.event == "deleted")
+    empty_at = max((at for at in emptyings if at < first_seen_at), default=0)
     relinks = [one for one in lineage.out_of(store.id) if one.bond == Bond.REPLACED]
     divided_at = {
         os.path.relpath(step.path, store.notes_folder): relink.at
         for relink in relinks
         for step in steps_of(reader, relink.operation_id or 0)
     }
-    for event in reader.events(store.id):
-        is_divided = event.at <= divided_at.get(event.file or "", 0)
-        if not is_divided and not any(relink.took_out(event) for relink in relinks):
+    for event in events:
+        is_later = event.at > max(empty_at, divided_at.get(event.file or "", 0))
+        if is_later and not any(relink.took_out(event) for relink in relinks):
             yield event
 
 
@@ -120,10 +128,13 @@ def _own_parts(versions: list[_OwnedVersion]) -> Iterator[tuple[Owner, State]]:
     """
     writers: dict[str, Owner] = {}
     added: dict[Owner, set[str]] = defaultdict(set)
+    authors: dict[bytes | None, Owner] = {}
     before: set[str] = set()
     for version in versions:
         lines = set(lines_in(version.state))
-        added[version.owner] |= lines - before
+        content = version.state.content if version.state else None
+        if authors.setdefault(content, version.owner) == version.owner:
+            added[version.owner] |= lines - before
         before = lines
         for line in lines:
             writers.setdefault(line, version.owner)

@@ -198,8 +198,8 @@ def _lost_witnesses(connection: Connection, one: Look, facts: Facts) -> list[Wit
         return []
     written_at = one.row.modified_at or 0
     if any(witness.replaced_at for witness in facts.known.witnesses):
-        # A note that is not there now counts too, since an undo may be bringing it back.
-        written_at = max(written_at, witnesses.newest_version_at(connection, one.row.id))
+        # A copy keeps its age, and a note that is not there now may come back with an undo.
+        written_at = max(written_at, witnesses.last_write_since_a_newcomer(connection, one.row.id))
     lost = trails.lost_witnesses(facts, one.verdict, written_at)
     if one.verdict.status is Status.EXISTING and not one.row.file_count:
         # A folder that was replaced while the store was empty has no notes in it.

@@ -87,10 +87,21 @@ def _last_change_before(connection: Connection, store_id: int, now: float) -> fl
     return connection.scalar(select(func.max(file_events.c.at)).where(is_earlier)) or 0
 
 
-def newest_version_at(connection: Connection, store_id: int) -> float:
-    """The time of the newest version that any note of a store has had, or 0."""
-    query = select(func.max(file_events.c.mtime_ns)).where(file_events.c.store_id == store_id)
-    return (connection.scalar(query) or 0) / 1e9
+def last_write_since_a_newcomer(connection: Connection, store_id: int) -> float:
+    """When a scan last saw a version that came after a second folder took the path, or 0."""
+    seen = select(witnesses.c.seen_at).where(witnesses.c.store_id == store_id)
+    second_seen_at = seen.order_by(witnesses.c.id).offset(1).limit(1).scalar_subquery()
+    first_replaced_at = (
+        select(func.min(witnesses.c.replaced_at))
+        .where(witnesses.c.store_id == store_id)
+        .scalar_subquery()
+    )
+    query = select(func.max(file_events.c.at)).where(
+        file_events.c.store_id == store_id,
+        file_events.c.event != "deleted",
+        (file_events.c.at > second_seen_at) | (file_events.c.mtime_ns / 1e9 > first_replaced_at),
+    )
+    return connection.scalar(query) or 0
 
 
 def save_trail(connection: Connection, witness: Witness) -> None:
