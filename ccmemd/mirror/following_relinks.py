@@ -9,6 +9,7 @@ from ..index.read import Reader, Store
 from ..index.read.relinks import Bond, past_relinks
 from ..projects import identity
 from ..projects.lineage import Lineage
+from ..projects.occupancy import occupancy_of
 from . import workspace_check
 from .holds import UNDONE
 from .state import EarlierStore, MirrorState, Pairing
@@ -50,6 +51,8 @@ class RelinkFollower:
             heir = self._heir_of(pairing, store)
             if heir.id == store.id:
                 _rename(pairing, store)
+            elif self._was_deleted_there(store, heir):
+                state.unpair(key)
             elif self._move(state, key, heir):
                 moved[key] = heir.notes_folder
         if not moved:
@@ -80,6 +83,12 @@ class RelinkFollower:
                 store = self._reader.store(one.heir_id or 0) or store
                 since = one.at
         return self._lineage.live(store)
+
+    def _was_deleted_there(self, store: Store, heir: Store) -> bool:
+        """Whether the relinked project has been deleted since, and another has its new path."""
+        relink = self._lineage.last_between(store.id, heir.id)
+        occupancy = occupancy_of(self._reader, self._lineage, heir)
+        return relink is not None and occupancy.was_deleted_projects(relink.at, relink.at)
 
     def _move(self, state: MirrorState, key: str, heir: Store) -> bool:
         """Move a pairing to the heir, and return true, or end it if that is another project.

@@ -44,7 +44,9 @@ def _is_stale(reader: Reader, state: MirrorState) -> bool:
     paired = {pairing.folder for pairing in state.pairings.values()}
     disk = Disk()
     if any(
-        _has_new_folder(reader, one, disk) for one in stores.values() if one.folder not in paired
+        _has_lost_its_folder(reader, one, disk)
+        for one in stores.values()
+        if one.folder not in paired
     ):
         return True
     if not state.sends_all:
@@ -73,14 +75,14 @@ def _has_changed(pairing: Pairing, store: Store | None) -> bool:
     return _has_come_or_gone(store)
 
 
-def _has_new_folder(reader: Reader, store: Store, disk: Disk) -> bool:
-    """Whether a folder that no scan has seen there stands at a store's path."""
+def _has_lost_its_folder(reader: Reader, store: Store, disk: Disk) -> bool:
+    """Whether the folder at a store's path has gone, or is one that no scan has seen there."""
     seen = workspaces.seen_at_path(reader, store.id, store.path)
     if not seen or not store.path:
         return False
     now = sight(disk, store.path)
     if now.presence is not Presence.LIVE:
-        return False
+        return store.exists
     return (seen[-1].inode, seen[-1].birth_ns) != (str(now.inode), now.birth)
 
 

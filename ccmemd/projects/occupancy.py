@@ -55,7 +55,11 @@ class Occupancy(NamedTuple):
 
     def is_left_over(self, event: Event) -> bool:
         """Whether a change was made for a project that was deleted before another took the path."""
-        stay = self._stay_at(event.written_at, event.at)
+        return self.was_deleted_projects(event.written_at, event.at)
+
+    def was_deleted_projects(self, written_at: float, seen_at: float) -> bool:
+        """Whether a write at that time was for such a project."""
+        stay = self._stay_at(written_at, seen_at)
         return stay is not None and stay.is_deleted_project
 
     def _stay_at(self, written_at: float, seen_at: float) -> Stay | None:

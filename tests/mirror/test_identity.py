@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.support.home import eventually
 from tests.support.stores import repository
 
 from .conftest import STORE, TOPICS, exchange, git
@@ -191,6 +192,36 @@ def test_nothing_arrives_where_a_deleted_projects_notes_were_set_aside(clones, c
     clone(bob, "shop")
     exchange(bob, ada)
     assert bob.notes() == ada.notes() == STORE | {"new.md": "New.\n"}
+
+
+def test_a_project_does_not_follow_a_relink_to_the_stranger_that_came_after_it(pair):
+    ada, bob = pair
+    moved = (ada.home.work / "app").rename(ada.home.work / "shop")
+    ada("relink", "--all", "--yes")
+    moved.rmdir()
+    repository(ada.home.workspace("shop"), "git@example.com:ada/other.git")
+    ada.store = ada.home.store("shop", OWN)
+    ada("scan")
+    ada.run()
+    ada("relink", moved, "--yes")
+    exchange(ada, bob)
+    assert bob.notes() == STORE and bob.held() == ada.held() == {} and ada.notes() == OWN
+
+
+def test_a_project_that_went_after_the_last_scan_is_not_sent(clones, clone, remote):
+    ada = clones[0]
+
+    def is_at_rest():
+        ada.run()
+        state = json.loads((ada.home.data / "mirror/state.json").read_text())
+        return all(pairing["at_rest"] for pairing in state["pairings"].values())
+
+    eventually(is_at_rest)
+    workspace = clone(ada, "scratch", "git@example.com:ada/scratch.git", OWN)
+    ada("scan")
+    shutil.rmtree(workspace)
+    ada.run()
+    assert len(folders(remote)) == 1
 
 
 def test_git_init_makes_a_stranger_only_in_a_new_folder(pair):
