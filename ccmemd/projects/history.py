@@ -41,12 +41,21 @@ def _without_strangers(
     events: list[Event], strangers: list[PastRelink], present: set[str]
 ) -> list[Event]:
     """The events without those of other projects that had one of the stores before or after."""
+
+    def is_a_strangers(event: Event) -> bool:
+        return any(
+            event.store_id == one.store_id
+            and event.id <= one.through
+            and one.until is not None
+            and (one.covers(event.at) or one.covers(event.written_at))
+            for one in strangers
+        )
+
     own = []
     has_a_past: set[tuple[int, str | None]] = set()
     for event in events:
         is_taking_out = event.on_purpose and (event.store_id, event.file) not in has_a_past
-        is_a_strangers = any(one.took_out(event) for one in strangers)
-        if event.file is None or not (is_a_strangers or is_taking_out):
+        if event.file is None or not (is_a_strangers(event) or is_taking_out):
             own.append(event)
             has_a_past.add((event.store_id, event.file))
     # A note that the other project left behind keeps the only past that it has.

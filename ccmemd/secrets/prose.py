@@ -218,7 +218,7 @@ def _on_its_line(
     if label.announces is Announced.PASSWORD:
         found += _earlier_in_the_sentence(text, before, match.start())
     if label.announces is Announced.LOGIN:
-        found += _pair_before_brackets(text, before, match.start())
+        found += _pair_before_brackets(text, before, match)
     return found
 
 
@@ -318,15 +318,18 @@ def _earlier_in_the_sentence(text: str, before: str, label_start: int) -> list[_
     return [word for word in nearby if word.end < label_start and words.stands_out(word.text)]
 
 
-def _pair_before_brackets(text: str, before: str, label_start: int) -> list[_Word]:
-    """The second half of the pair in "ada:hunter22 (staging login)"."""
+def _pair_before_brackets(text: str, before: str, label: re.Match[str]) -> list[_Word]:
+    """The second half of the pair in "ada:x9Kp2mQz (staging login)".
+
+    It must be jumbled, because "host:server01 (admin login)" has the same shape.
+    """
     pair = compiled(_PAIR_BEFORE_BRACKETS).search(before)
-    if pair is None:
+    if pair is None or not text.startswith(")", label.end()):
         return []
-    offset = label_start - len(before)
-    start, end = offset + pair.start(1), offset + pair.end(1)
+    start = label.start() - len(before) + pair.start(1)
+    end = start + len(pair[1])
     word = _Word(start, end, text[start:end], False, True, False)
-    return [word] if words.is_jumbled_or_numbered(word.text) else []
+    return [word] if words.is_jumbled(word.text) else []
 
 
 def _below(label: Label, text: str, lower: str, match: re.Match[str]) -> tuple[list[_Word], int]:
@@ -408,11 +411,14 @@ def _in_delimited_column(
     is_a_header = compiled(_NAMES_OF_COLUMNS).fullmatch(header)
     if not delimiter or not is_a_header or not compiled(_CELL_END).match(rest):
         return []
-    cell = rf"(?:[ ]*+\"[^\"\n]*+\"|[^{delimiter}\n]*+)"
+    cell = rf"(?>[ ]*+\"[^\"\n]*+\"|[^{delimiter}\n]*+)"
     column = opening.count(delimiter)
     later = header.count(delimiter) - column
     record = compiled(rf"(?:{cell}{delimiter}){{{column}}}({cell})(?:{delimiter}{cell}){{{later}}}")
     has_user = bool(compiled(_USER_NAMED).search(header))
+    if label.announces in (Announced.ABBREVIATION, Announced.PIN) and not has_user:
+        return []  # "test,pass,fail"
+    could_be_prose = f"{delimiter} " in header
     found = []
     for line in _lines_after(text, header_end):
         cells = record.fullmatch(text, line.start(1), line.start(1) + len(line[1].rstrip("\r")))
@@ -421,7 +427,11 @@ def _in_delimited_column(
         value = cells[1].strip(' "')
         start = cells.start(1) + cells[1].find(value)
         word = _Word(start, start + len(value), value, True, True, True)
-        if " " not in value and _fits(label, word, plain=has_user):
+        if could_be_prose:
+            is_value = words.is_jumbled_or_numbered(value)
+        else:
+            is_value = " " not in value and _fits(label, word, plain=False)
+        if is_value:
             found.append(word)
     return found
 

@@ -106,6 +106,8 @@ HINTED = [
     "To get into the router, use {}",
     "When sudo asks, type {}",
     "{} (NAS password)",
+    "ada:{} (staging login)",
+    "`ada` / `{}` (test account)",
     "Passwords\n: NAS: see the vault\n: Router: {}",
 ]
 # Here a word with a number after it will do, but not several words.
@@ -126,8 +128,6 @@ IMPLIED = [
     'requests.get(url, auth=("ada", "{}"))',
     "HTTPBasicAuth('ada', '{}')",
     'smtp.login("ada@corp.test", "{}")',
-    "ada:{} (staging login)",
-    "`ada` / `{}` (test account)",
 ]
 KEYED = [
     "The API key for Datadog is {}.",
@@ -207,6 +207,14 @@ HARMLESS = [
     "host,user,password\nnas,ada,$NAS_PASSWORD\ndb,ada,<password>\nci,ada,see vault",
     'auth=("ada", "password"), auth=("ada", token), login("ada", "<password>")',
     "localhost:8080 (staging login), node:alpine3 (user image)",
+    "host:server01 (admin login), Google / Office365 (work account)",
+    "main:a1B2c3D4 (login fix)",
+    'oauth: ["github", "office365"], credentials = ["aws", "route53"]',
+    "email, password, name\nvalidation, hashing, storage",
+    "id,user,password\nint,varchar,varchar",
+    "test,pass,fail\nunit,120345,3\n\npin,function\n1234,relay",
+    # A row that is one cell short must not be tried in every way that its quotes allow.
+    "user,password" + ",more" * 28 + "\n" + ",".join(['"x"'] * 29),
     "Wifi: ESP32-C3 / ESP8266\nAuth: Basic / RFC7617",
 ]
 

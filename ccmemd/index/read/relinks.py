@@ -5,7 +5,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from .reader import Reader
-from .rows import Event
 
 
 class Bond(StrEnum):
@@ -35,15 +34,6 @@ class PastRelink(NamedTuple):
     def covers(self, moment: float) -> bool:
         """Whether the workspace had the old store's path at that moment."""
         return (self.since or -math.inf) < moment <= (self.until or math.inf)
-
-    def took_out(self, event: Event) -> bool:
-        """Whether a change was the replaced workspace's, and so left the old store with it."""
-        return (
-            event.store_id == self.store_id
-            and event.id <= self.through
-            and self.until is not None
-            and (self.covers(event.at) or self.covers(event.written_at))
-        )
 
 
 def past_relinks(reader: Reader) -> list[PastRelink]:
