@@ -88,7 +88,7 @@ class RelinkFollower:
         """Whether the relinked project has been deleted since, and another has its new path."""
         relink = self._lineage.last_between(store.id, heir.id)
         occupancy = occupancy_of(self._reader, self._lineage, heir)
-        return relink is not None and occupancy.was_deleted_projects(relink.at, relink.at)
+        return relink is not None and occupancy.was_for_a_deleted_project(relink.at, relink.at)
 
     def _move(self, state: MirrorState, key: str, heir: Store) -> bool:
         """Move a pairing to the heir, and return true, or end it if that is another project.

@@ -44,7 +44,7 @@ def _is_stale(reader: Reader, state: MirrorState) -> bool:
     paired = {pairing.folder for pairing in state.pairings.values()}
     disk = Disk()
     if any(
-        _has_lost_its_folder(reader, one, disk)
+        _is_folder_gone_or_new(reader, one, disk)
         for one in stores.values()
         if one.folder not in paired
     ):
@@ -75,14 +75,14 @@ def _has_changed(pairing: Pairing, store: Store | None) -> bool:
     return _has_come_or_gone(store)
 
 
-def _has_lost_its_folder(reader: Reader, store: Store, disk: Disk) -> bool:
+def _is_folder_gone_or_new(reader: Reader, store: Store, disk: Disk) -> bool:
     """Whether the folder at a store's path has gone, or is one that no scan has seen there."""
     seen = workspaces.seen_at_path(reader, store.id, store.path)
     if not seen or not store.path:
         return False
     now = sight(disk, store.path)
     if now.presence is not Presence.LIVE:
-        return store.exists
+        return store.exists and now.presence is Presence.MISSING
     return (seen[-1].inode, seen[-1].birth_ns) != (str(now.inode), now.birth)
 
 

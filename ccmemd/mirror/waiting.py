@@ -53,7 +53,7 @@ class StoreGuard:
         self._identify = identify
 
     def is_still_its_project(self, key: str, pairing: Pairing) -> bool:
-        """Whether a paired workspace is the project that it was. In doubt, it must wait."""
+        """Whether a paired workspace is the project that it was. In doubt it raises MustWait."""
         store = self._stores.get(pairing.folder)
         if store and has_served_another_folder(self._reader, self._lineage, store):
             raise MustWait(AWAITS_RELINK)
@@ -105,7 +105,10 @@ class StoreGuard:
             raise MustWait(f"{short_path(above)} is missing")
 
     def _is_nobodys(self, pairing: Pairing) -> bool:
-        """Whether what arrived would pass for the notes of the next folder at the path."""
+        """Whether a store is empty, and the index knows of no folder that had its path.
+
+        What arrived there would pass for the notes of the next folder to come.
+        """
         store = self._stores.get(pairing.folder)
         if store and seen_at_path(self._reader, store.id, store.path):
             return False

@@ -1,6 +1,5 @@
 """Dividing the notes of one store among the folders that wrote them."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from ..claude.text_file import TextFile
 from ..disk.atomic import PRIVATE
 from ..index.read import Event, Reader, Store, workspaces
 from ..index.read.journal import steps_of
-from ..index.read.relinks import Bond
+from ..index.read.relinks import Bond, PastRelink
 from ..plans.plan import State
 from ..projects.lineage import Lineage
 from .editing import line_for
@@ -65,26 +64,36 @@ def _events(reader: Reader, lineage: Lineage, store: Store) -> Iterator[Event]:
                 yield event._replace(file=prefix + event.file, old_file=old_file)
 
 
-def _still_to_divide(reader: Reader, lineage: Lineage, store: Store) -> Iterator[Event]:
-    """A store's events, but for those of folders that the index no longer knows at its path.
+def _still_to_divide(reader: Reader, lineage: Lineage, store: Store) -> list[Event]:
+    """A store's events since it last held only one folder's notes.
 
-    An earlier relink has divided their notes, or the store was empty before the next one came.
+    Earlier ones may be those of folders that the index no longer knows at the path.
     """
     events = reader.events(store.id)
     seen = workspaces.seen_at_path(reader, store.id, store.path)
     first_seen_at = seen[0].seen_at if seen else 0
     emptyings = (event.at for event in events if event.file is None and event.event == "deleted")
     empty_at = max((at for at in emptyings if at < first_seen_at), default=0)
+    events = [event for event in events if event.at > empty_at]
     relinks = [one for one in lineage.out_of(store.id) if one.bond == Bond.REPLACED]
-    divided_at = {
-        os.path.relpath(step.path, store.notes_folder): relink.at
-        for relink in relinks
-        for step in steps_of(reader, relink.operation_id or 0)
-    }
-    for event in events:
-        is_later = event.at > max(empty_at, divided_at.get(event.file or "", 0))
-        if is_later and not any(relink.took_out(event) for relink in relinks):
-            yield event
+    return _since_relink(reader, store, events, relinks[-1]) if relinks else events
+
+
+def _since_relink(
+    reader: Reader, store: Store, events: list[Event], relink: PastRelink
+) -> list[Event]:
+    """The events after a relink, and before them the last of each note that it left as it was."""
+    steps = steps_of(reader, relink.operation_id or 0)
+    first_texts = {step.path: step.before for step in reversed(steps)}
+    last_texts = {step.path: step.after for step in steps}
+    changed = {path for path, text in last_texts.items() if text != first_texts[path]}
+    earlier = by_note(event for event in events if event.at <= relink.at)
+    left = [
+        history[-1]
+        for file, history in earlier.items()
+        if exists_after(history[-1]) and f"{store.notes_folder}/{file}" not in changed
+    ]
+    return [*sorted(left), *(event for event in events if event.at > relink.at)]
 
 
 def _versions(
@@ -123,12 +132,12 @@ def _with_returns(versions: list[_OwnedVersion]) -> Iterator[_OwnedVersion]:
 def _own_parts(versions: list[_OwnedVersion]) -> Iterator[tuple[Owner, State]]:
     """What each owner has of a note that several have changed.
 
-    A line of the present text is left out of one owner's only if it is in another's, so that none
-    is lost. An earlier text loses every line that its owner only found there.
+    A line of the present text is left out of one owner's only if it is in another's, so that at
+    most an empty heading is lost. An earlier text loses every line that its owner only found there.
     """
-    writers: dict[str, Owner] = {}
-    added: dict[Owner, set[str]] = defaultdict(set)
-    authors: dict[bytes | None, Owner] = {}
+    writers: dict[str, Owner] = {}  # who first had each line
+    authors: dict[bytes | None, Owner] = {}  # who first had each whole text
+    added: dict[Owner, set[str]] = defaultdict(set)  # not counting another's text that came back
     before: set[str] = set()
     for version in versions:
         lines = set(lines_in(version.state))
@@ -223,7 +232,7 @@ def _sort_entries(shares: dict[Owner, Notes], file: str, present: State, folder:
     index = MemoryIndex(present.content)
     entries = list(_entries(index, directory))
     own_lines = {owner: set(lines_in(share.get(file))) for owner, share in shares.items()}
-    taken = {
+    describing_an_own_note = {
         part
         for part, targets in entries
         for owner in shares
@@ -239,7 +248,7 @@ def _sort_entries(shares: dict[Owner, Notes], file: str, present: State, folder:
         to_describe: set[str] = set()
         for part, targets in entries:
             if targets <= names[owner] and targets - listed:
-                if part in taken:
+                if part in describing_an_own_note:
                     to_describe |= targets - listed
                 else:
                     wanted.update(_lines(part))

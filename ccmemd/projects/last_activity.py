@@ -21,7 +21,7 @@ class Activity:
         self._disk = disk
         self._lineage = Lineage(reader)
         self._unread = sorted(workspaces.launches(reader), key=lambda launch: launch.at)
-        self._last_launches: dict[tuple[str, str], float] = {}  # by root and workspace name
+        self._last_launches: dict[tuple[str, str], float] = {}  # by root and workspace key
         self._removed_worktrees = main_checkouts(reader)
         self._main_checkout = functools.cache(self._find_main_checkout)
 
@@ -45,7 +45,7 @@ class Activity:
         while self._unread and self._unread[-1].at > moment:
             root, directory, at = self._unread.pop()
             for path in filter(None, (directory, self._main_checkout(directory))):
-                for name in workspace_names(path):
+                for name in workspace_keys(path):
                     self._last_launches.setdefault((root, name), at)
 
     def _find_main_checkout(self, directory: str) -> str | None:
@@ -59,7 +59,7 @@ class Activity:
         return None
 
 
-def workspace_names(path: str) -> list[str]:
+def workspace_keys(path: str) -> list[str]:
     """The path and the store name of each workspace that a path could lie in."""
     folders = list(path_and_parents(path))
     return [*folders, *map(flatten, folders)]

@@ -55,10 +55,10 @@ class Occupancy(NamedTuple):
 
     def is_left_over(self, event: Event) -> bool:
         """Whether a change was made for a project that was deleted before another took the path."""
-        return self.was_deleted_projects(event.written_at, event.at)
+        return self.was_for_a_deleted_project(event.written_at, event.at)
 
-    def was_deleted_projects(self, written_at: float, seen_at: float) -> bool:
-        """Whether a write at that time was for such a project."""
+    def was_for_a_deleted_project(self, written_at: float, seen_at: float) -> bool:
+        """Whether the folder that had the path at the time of a write has been deleted."""
         stay = self._stay_at(written_at, seen_at)
         return stay is not None and stay.is_deleted_project
 
@@ -88,12 +88,10 @@ def occupancy_of(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
         place = _place_of(folder)
         is_deleted_project = False
         if folder.replaced_at and not place and store.kind.traits.is_left_by_a_move:
-            same = [later for later in seen[position:] if _is_same(folder, later, store.path)]
-            # A later stay of the same project may have ended in its deletion.
-            last = same[-1] if same else folder
+            last = _last_of_its_project(folder, seen[position:], store.path)
             is_deleted_project = last is not seen[-1] and not _place_of(last)
-            if same and (folder.remote or folder.root_commit):
-                place = _place_of(same[-1])
+            if folder.remote or folder.root_commit:
+                place = _place_of(last)
         stays.append(Stay(place, until, noticed_at, is_deleted_project))
     if store.reason is Reason.REPLACED and not Occupancy(stays).places:
         # The original is gone, and the project lives on in the clone that it was relinked to.
@@ -104,6 +102,15 @@ def occupancy_of(reader: Reader, lineage: Lineage, store: Store) -> Occupancy:
 
 def _place_of(folder: Sighted) -> str | None:
     return None if is_in_trash(folder.found_at or "") else folder.found_at
+
+
+def _last_of_its_project(folder: Sighted, later: list[Sighted], path: str | None) -> Sighted:
+    """The last folder at the path that is this one again, or a clone that carries it on."""
+    same = [folder]
+    for other in later:
+        if any(_is_same(one, other, path) for one in same):
+            same.append(other)
+    return same[-1]
 
 
 def _is_same(earlier: Sighted, later: Sighted, path: str | None) -> bool:

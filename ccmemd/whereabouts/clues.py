@@ -14,7 +14,7 @@ from ..claude import jsonl
 from ..claude.files import as_text, open_regular
 from ..index.read import Reader, Store, workspaces
 from ..locations import absolute
-from ..projects.last_activity import transcripts_in, within_workspace, workspace_names
+from ..projects.last_activity import transcripts_in, within_workspace, workspace_keys
 from .named_remotes import own_remotes
 
 _MOST_TRANSCRIPTS = 4
@@ -78,7 +78,7 @@ def project_folders(reader: Reader, root: str) -> dict[str, set[str]]:
     """The project folders whose sessions ran in a workspace, by its path and by its store name."""
     folders: dict[str, set[str]] = defaultdict(set)
     for project, directory in workspaces.transcript_folders(reader, root).items():
-        for name in workspace_names(directory):
+        for name in workspace_keys(directory):
             folders[name].add(project)
     return folders
 

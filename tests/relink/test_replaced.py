@@ -175,6 +175,28 @@ def test_notes_that_left_with_an_earlier_relink_are_not_the_next_folders(home, c
     assert set(files_in(home.folder_of(experiment))) == {"MEMORY.md", "new.md"}
 
 
+def test_a_note_that_a_relink_left_as_it_was_follows_its_folder_later(home, ccmemd, app):
+    second, _ = home.project("src/next", {"old.md": "old", "own.md": "own"})
+    ccmemd("scan")
+    app.rename(app.with_name("app-v1"))
+    second.rename(app)
+    ccmemd("relink", "--all", "--yes")
+    moved = replace(app, "app-v2")
+    ccmemd("relink", "--all", "--yes")
+    assert files_in(home.folder_of(moved)) == {"old.md": b"old", "own.md": b"own"}
+    assert files_in(home.folder_of(app)) == {}
+
+
+def test_a_note_that_was_only_renamed_gives_a_stand_in_no_claim(home, ccmemd, app):
+    original = replace(app)
+    ccmemd("scan")
+    (home.folder_of(app) / "old.md").rename(home.folder_of(app) / "renamed.md")
+    ccmemd("scan")
+    app.rename(app.with_name("experiment"))
+    original.rename(app)
+    assert whereabouts(home, app) == ("present", None)
+
+
 def test_a_stand_ins_notes_follow_it_when_the_original_comes_back(home, ccmemd, app):
     before = files_in(home.folder_of(app))
     original = replace(app)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import os
 
 from sqlalchemy import Connection, select
@@ -197,9 +198,12 @@ def _lost_witnesses(connection: Connection, one: Look, facts: Facts) -> list[Wit
     if not one.row:
         return []
     written_at = one.row.modified_at or 0
-    if any(witness.replaced_at for witness in facts.known.witnesses):
-        # A copy keeps its age, and a note that is not there now may come back with an undo.
-        written_at = max(written_at, witnesses.last_write_since_a_newcomer(connection, one.row.id))
+    has_come_back = any(
+        claim.witness and claim.witness.replaced_at and claim.witness.is_seen_in(claim.sighting)
+        for claim in facts.claims
+    )
+    if has_come_back and witnesses.has_newcomers_text(connection, one.row.id):
+        written_at = math.inf  # whatever the notes' own times say, the others were no stand-ins
     lost = trails.lost_witnesses(facts, one.verdict, written_at)
     if one.verdict.status is Status.EXISTING and not one.row.file_count:
         # A folder that was replaced while the store was empty has no notes in it.

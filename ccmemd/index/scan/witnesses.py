@@ -1,6 +1,7 @@
 """Keeping what was seen of each live workspace."""
 
 import contextlib
+import math
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -87,21 +88,27 @@ def _last_change_before(connection: Connection, store_id: int, now: float) -> fl
     return connection.scalar(select(func.max(file_events.c.at)).where(is_earlier)) or 0
 
 
-def last_write_since_a_newcomer(connection: Connection, store_id: int) -> float:
-    """When a scan last saw a version that came after a second folder took the path, or 0."""
-    seen = select(witnesses.c.seen_at).where(witnesses.c.store_id == store_id)
-    second_seen_at = seen.order_by(witnesses.c.id).offset(1).limit(1).scalar_subquery()
-    first_replaced_at = (
-        select(func.min(witnesses.c.replaced_at))
-        .where(witnesses.c.store_id == store_id)
-        .scalar_subquery()
-    )
-    query = select(func.max(file_events.c.at)).where(
+def has_newcomers_text(connection: Connection, store_id: int) -> bool:
+    """Whether a store has had any new text since a second folder took its workspace's path.
+
+    That counts a copy, which keeps its age, and a note that has gone, which an undo may bring back.
+    """
+    stays = select(witnesses.c.seen_at, witnesses.c.replaced_at).filter_by(store_id=store_id)
+    first, *later = connection.execute(stays.order_by(witnesses.c.id))
+    if not later:
+        return False
+    versions = select(file_events.c.at, file_events.c.mtime_ns, file_events.c.digest).where(
         file_events.c.store_id == store_id,
+        file_events.c.at >= first.seen_at,
+        file_events.c.file.is_not(None),
         file_events.c.event != "deleted",
-        (file_events.c.at > second_seen_at) | (file_events.c.mtime_ns / 1e9 > first_replaced_at),
     )
-    return connection.scalar(query) or 0
+    earlier_texts = set()
+    later_texts = set()
+    for at, mtime_ns, digest in connection.execute(versions):
+        is_later = at > later[0].seen_at or mtime_ns / 1e9 > (first.replaced_at or math.inf)
+        (later_texts if is_later else earlier_texts).add(digest)
+    return not later_texts <= earlier_texts
 
 
 def save_trail(connection: Connection, witness: Witness) -> None:

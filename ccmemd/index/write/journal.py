@@ -124,7 +124,10 @@ def _take_departed(connection: Connection, whose: ColumnElement[bool]) -> list[d
 
 
 def _put_back_departed(connection: Connection, rows: list[dict[str, Any]]) -> None:
-    """Ids tell in which order folders had a path, so those that came later get new ones too."""
+    """Insert the witnesses that a relink deleted, ahead of the ones that their stores have now.
+
+    Ids tell in which order folders had a path, so all of them get new ids.
+    """
     of_the_stores = witnesses.c.store_id.in_({row["store_id"] for row in rows})
     later = connection.scalars(select(witnesses.c.id).where(of_the_stores).order_by("id")).all()
     last = 0
