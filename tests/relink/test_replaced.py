@@ -197,6 +197,21 @@ def test_a_note_that_was_only_renamed_gives_a_stand_in_no_claim(home, ccmemd, ap
     assert whereabouts(home, app) == ("present", None)
 
 
+def test_a_relinked_project_that_swaps_back_with_a_stranger_gives_it_nothing(home, ccmemd, app):
+    before = files_in(home.folder_of(app))
+    moved = app.rename(app.with_name("moved"))
+    ccmemd("relink", "--all", "--yes")
+    repository(app, "git@example.com:ada/stranger.git")
+    ccmemd("scan")
+    stranger = app.rename(app.with_name("aside"))
+    moved.rename(app)
+    stranger.rename(moved)
+    assert whereabouts(home, app) == ("present", None)
+    ccmemd("relink", "--all", "--yes")
+    assert files_in(home.folder_of(app)) == before
+    assert files_in(home.folder_of(moved)) == {}
+
+
 def test_a_stand_ins_notes_follow_it_when_the_original_comes_back(home, ccmemd, app):
     before = files_in(home.folder_of(app))
     original = replace(app)

@@ -185,6 +185,8 @@ class StoreJudge:
             return False
         if not one.place.kind.traits.is_named_after_workspace or path in (None, row.relinked_to):
             return False
+        if any(one.facts.known.witnesses[-1] == back for back in _returned_folders(one.facts)):
+            return False  # the first folder of all is the relinked project itself
         is_back = any(c.witness and c.witness.is_seen_in(c.sighting) for c in one.facts.claims)
         was_absent = row.status == Status.ORPHANED or row.reason in (Reason.OFFLINE, Reason.FOREIGN)
         if row.reason == Reason.REPLACED or (was_absent and not is_back):
@@ -198,17 +200,22 @@ def _lost_witnesses(connection: Connection, one: Look, facts: Facts) -> list[Wit
     if not one.row:
         return []
     written_at = one.row.modified_at or 0
-    has_come_back = any(
-        claim.witness and claim.witness.replaced_at and claim.witness.is_seen_in(claim.sighting)
-        for claim in facts.claims
-    )
-    if has_come_back and witnesses.has_newcomers_text(connection, one.row.id):
+    if _returned_folders(facts) and witnesses.has_newcomers_text(connection, one.row.id):
         written_at = math.inf  # whatever the notes' own times say, the others were no stand-ins
     lost = trails.lost_witnesses(facts, one.verdict, written_at)
     if one.verdict.status is Status.EXISTING and not one.row.file_count:
         # A folder that was replaced while the store was empty has no notes in it.
         return [witness for witness in lost if witness.replaced_at]
     return lost
+
+
+def _returned_folders(facts: Facts) -> list[Witness]:
+    """The witnesses of the folder that is at its path again after another had replaced it."""
+    return [
+        claim.witness
+        for claim in facts.claims
+        if claim.witness and claim.witness.replaced_at and claim.witness.is_seen_in(claim.sighting)
+    ]
 
 
 def _is_link_into_workspace(one: Look) -> bool:

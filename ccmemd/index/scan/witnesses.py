@@ -62,6 +62,7 @@ def renew(
     seen = sighting.at, system.machine_id(), sighting.site, sighting.inode, sighting.birth
     followed = {witness.id for witness in away}
     current = known[0] if known and known[0].identity == seen else None
+    seen_at = now
     for old in known:
         is_replaced = old.path == sighting.at and old.site.mount_point in disk.mounts
         if old is current or (old.identity == seen and away):
@@ -69,7 +70,10 @@ def renew(
             if at_rest != old:
                 save_trail(connection, at_rest)
         elif (is_replaced and old.id not in followed) or old.is_seen_in(sighting):
-            connection.execute(delete(witnesses).where(witnesses.c.id == old.id))
+            its = witnesses.c.id == old.id
+            if old.identity == seen:  # it is back after mere stand-ins, so its stay goes on
+                seen_at = connection.scalar(select(witnesses.c.seen_at).where(its)) or now
+            connection.execute(delete(witnesses).where(its))
     for old in away:
         if old.replaced_at is None:
             # The disk may date the arrival before a scan that did not see the newcomer yet.
@@ -78,7 +82,7 @@ def renew(
             bulk.change(connection, witnesses, old.id, {"replaced_at": replaced_at})
     if current is None:
         values = {"store_id": store_id, "path": sighting.at, "machine": system.machine_id()}
-        identity = {"inode": str(sighting.inode), "birth_ns": sighting.birth, "seen_at": now}
+        identity = {"inode": str(sighting.inode), "birth_ns": sighting.birth, "seen_at": seen_at}
         bulk.add(connection, witnesses, values | sighting.site._asdict() | identity)
 
 
@@ -103,8 +107,8 @@ def has_newcomers_text(connection: Connection, store_id: int) -> bool:
         file_events.c.file.is_not(None),
         file_events.c.event != "deleted",
     )
-    earlier_texts = set()
-    later_texts = set()
+    earlier_texts: set[str | None] = set()
+    later_texts: set[str | None] = set()
     for at, mtime_ns, digest in connection.execute(versions):
         is_later = at > later[0].seen_at or mtime_ns / 1e9 > (first.replaced_at or math.inf)
         (later_texts if is_later else earlier_texts).add(digest)
