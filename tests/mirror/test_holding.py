@@ -276,6 +276,18 @@ def test_rejecting_two_undone_arrivals_of_one_note_puts_both_back(pair):
     assert ada.notes() == bob.notes() == edited
 
 
+def test_an_undone_arrival_does_not_travel_in_a_bundle_either(pair, tmp_path):
+    ada, bob = pair
+    ada.write("new.md", "New.\n")
+    ada.write("MEMORY.md", STORE["MEMORY.md"] + "- [New](new.md)\n")
+    bob.edit("MEMORY.md", "[topic-0]", "[First topic]")
+    exchange(ada, bob)
+    bob("undo", "--yes")
+    bob("export", "-o", tmp_path / "bundle.zip", "--yes")
+    ada("import", tmp_path / "bundle.zip", "--yes")
+    assert "(new.md)" in ada.notes()["MEMORY.md"] and "[First topic]" in ada.notes()["MEMORY.md"]
+
+
 def undo_an_arriving_edit(ada, bob):
     ada.edit(ONE, "Line 3", "Edited")
     exchange(ada, bob)
