@@ -24,11 +24,13 @@ def earlier_digests(
     found = {}
     for file, state in notes.items():
         digests = dict.fromkeys(_since_created(history.get(file, [])))
-        # The present text was not made from one that an undo took back. As the base of a merge,
-        # that one would delete its lines from the machine that wrote them.
-        undone = undone_contents(reader, f"{store.notes_folder}/{file}")
-        left_out = {digest_of(state.content), *undone}
-        earlier = [digest for digest in digests if digest and digest not in left_out]
+        now = digest_of(state.content)
+        earlier = [digest for digest in digests if digest and digest != now]
+        if earlier:
+            # The present text was not made from one that an undo took back. As the base of a
+            # merge, that one would delete its lines from the machine that wrote them.
+            undone = undone_contents(reader, f"{store.notes_folder}/{file}")
+            earlier = [digest for digest in earlier if digest not in undone]
         found[file] = earlier[:_MOST_EARLIER]
     return found
 

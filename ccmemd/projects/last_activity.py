@@ -1,7 +1,6 @@
 """When anything last happened in a project, also one that is gone: a note, session or prompt."""
 
 import contextlib
-import functools
 import os
 
 from ..claude import repository
@@ -23,7 +22,6 @@ class Activity:
         self._unread = sorted(workspaces.launches(reader), key=lambda launch: launch.at)
         self._last_launches: dict[tuple[str, str], float] = {}  # by root and workspace key
         self._removed_worktrees = main_checkouts(reader)
-        self._main_checkout = functools.cache(self._find_main_checkout)
 
     def last(self, store: Store) -> float:
         """When the project was last used, also at the place that it moved to."""
@@ -48,7 +46,7 @@ class Activity:
                 for name in workspace_keys(path):
                     self._last_launches.setdefault((root, name), at)
 
-    def _find_main_checkout(self, directory: str) -> str | None:
+    def _main_checkout(self, directory: str) -> str | None:
         for worktree, main in self._removed_worktrees.items():
             if is_within(directory, worktree):
                 return main

@@ -132,8 +132,7 @@ def _in_notes(reader: Reader, store: Store) -> Iterator[Clue]:
         room -= len(content)
         text = as_text(content)
         yield from (Clue(Sort.REMOTE, remote) for remote in own_remotes(text, store.name))
-        runs_with_a_dot = " ".join(run for run in text.split() if "." in run.rstrip("."))
-        with_a_dot = (word for word in _WORD.findall(runs_with_a_dot) if "." in word.rstrip("."))
+        with_a_dot = (word for word in _WORD.findall(text) if "." in word.rstrip("."))
         for word in with_a_dot:
             without_line_number = re.sub(r"(?::\d+)*[.:]*$", "", word[:_LONGEST_WORD])
             mention = without_line_number.removeprefix("./")
