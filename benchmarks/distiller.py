@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ccmemd.sessions.model import Role
-from ccmemd.sessions.sync.distiller import Distiller
-from ccmemd.sessions.sync.findings import FindingKind
+from ccmemd.titan.distiller import Distiller
+from ccmemd.titan.findings import FindingKind
 
 PARTS = ("tuning", "held-out")
 

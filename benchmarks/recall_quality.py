@@ -19,8 +19,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ccmemd.claude.names import encode
+from ccmemd.recall import meaning, page
 from ccmemd.refresh.opening import open_index
-from ccmemd.sessions.recall import meaning, page
 from ccmemd.sessions.scope import Scope
 from ccmemd.text import display
 

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from ccmemd.sessions.recall import model_files
+from ccmemd.recall import model_files
 
 from . import home, running
 from .bench import PROGRAM, Bench, Figure, against, at_most, side_by_side
@@ -33,7 +33,7 @@ def by_words(bench: Bench) -> Iterator[Figure]:
 
 def with_meaning(bench: Bench, model: str) -> Iterator[Figure]:
     """`model` is a folder. Embedding all would take an hour, so a few real vectors are repeated."""
-    from ccmemd.sessions.recall import embedder
+    from ccmemd.recall import embedder
 
     files = model_files.locate(model)
     derived = bench.data / "derived"

@@ -9,8 +9,8 @@ from ccmemd.agents.config_edit import plan_setting
 from ccmemd.agents.setup_parts import PartStatus, SetupPart, SetupState
 from ccmemd.errors import Failure
 from ccmemd.plans.plan import Plan
+from ccmemd.recall import meaning, model_files
 from ccmemd.refresh import daemon_state, opening
-from ccmemd.sessions.recall import meaning, model_files
 from ccmemd.text.display import count, short_path
 from ccmemd.text.remedy import Remedy
 

@@ -13,10 +13,10 @@ from ccmemd.sessions.catalog import LoggedSession
 from ccmemd.sessions.manifest import ImportStatus, manifest_file
 from ccmemd.sessions.scope import Scope
 from ccmemd.sessions.session import shorten
-from ccmemd.sessions.sync.packets import Packet
-from ccmemd.sessions.sync.run import SyncAmount, SyncDialogue, SyncReport
 from ccmemd.text import times
 from ccmemd.text.display import count, short_path
+from ccmemd.titan.packets import Packet
+from ccmemd.titan.run import SyncAmount, SyncDialogue, SyncReport
 
 from . import confirm
 from .render import output

@@ -19,4 +19,4 @@ def prepare(read_transcripts: Callable[[], None]) -> list[str] | None:
     read_transcripts()
     with Reader() as reader:
         stamp = recall_backlog.stamp(reader, config)
-    return None if recall_backlog.is_done(stamp) else ["-m", "ccmemd.sessions.upkeep", stamp]
+    return None if recall_backlog.is_done(stamp) else ["-m", "ccmemd.recall.upkeep", stamp]

@@ -19,7 +19,7 @@ SOURCE = {
     for folder in ("ccmemd", "daemon", "cli")
     for file in (CHECKOUT / folder).rglob("*.py")
 }
-DERIVED_DATABASES = ("ccmemd/search/", "ccmemd/sessions/catalog", "ccmemd/sessions/recall/")
+DERIVED_DATABASES = ("ccmemd/search/", "ccmemd/sessions/catalog", "ccmemd/recall/")
 
 
 @pytest.mark.parametrize(

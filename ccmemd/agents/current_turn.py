@@ -6,9 +6,9 @@ Only that turn is left out: what its session said before a compaction is worth f
 import math
 
 from ..index.read import Reader
+from ..recall.found import Passage
+from ..recall.search import find
 from ..sessions.model import Role
-from ..sessions.recall.found import Passage
-from ..sessions.recall.search import find
 from ..sessions.scope import Scope
 from ..sessions.session import Session
 from ..text.times import MINUTE, elapsed

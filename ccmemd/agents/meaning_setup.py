@@ -6,7 +6,7 @@ from collections.abc import Callable
 from .. import config
 from ..locations import absolute
 from ..plans.plan import Plan
-from ..sessions.recall import meaning, model_files
+from ..recall import meaning, model_files
 from .config_edit import plan_setting
 
 ApplyPlan = Callable[[Callable[[], Plan]], object]

@@ -5,7 +5,7 @@ import re
 
 from .. import secrets
 from ..claude.text_file import plain
-from ..sessions.recall.page import estimate
+from ..recall.page import estimate
 from ..text.display import printable
 
 _OPENING = (

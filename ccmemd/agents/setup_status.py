@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from .. import config
 from ..errors import Failure
+from ..recall import meaning, model_files
 from ..refresh import daemon_state
-from ..sessions.recall import meaning, model_files
 from ..text.display import count, short_path
 from . import codex_server, plugin
 from .setup_parts import PartStatus, SetupPart, SetupState

@@ -7,8 +7,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from .. import config
 from ..errors import Failure, explain, is_from_below
 from ..index.read import Reader
-from ..sessions.recall import model_files, page
-from ..sessions.recall.words import keywords
+from ..recall import model_files, page
+from ..recall.words import keywords
 from ..sessions.scope import Scope
 from ..text.remedy import Remedy
 from . import memory_reports, quoting

@@ -5,10 +5,10 @@ import os
 from ..claude import fields, jsonl
 from ..errors import Failure
 from ..index.read import Reader
+from ..recall import tables, vectors
 from ..refresh import opening
 from ..sessions import catalog, kept_files
 from ..sessions.kept_files import every_copy, session_of, waiting_folder
-from ..sessions.recall import tables, vectors
 from ..sessions.session import shorten
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy, choices

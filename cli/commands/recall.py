@@ -39,7 +39,7 @@ def recall(
       ccmemd recall why did we drop redis
       ccmemd recall "flaky login test" --here --budget 500
     """
-    from ccmemd.sessions.recall import page, words
+    from ccmemd.recall import page, words
 
     asked = " ".join(question)
     if not words.keywords(asked):

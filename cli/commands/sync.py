@@ -32,7 +32,7 @@ def sync(
       ccmemd sync
       ccmemd sync --all --agent codex --yes
     """
-    from ccmemd.sessions.sync import run
+    from ccmemd.titan import run
 
     if as_json and not (dry_run or yes):
         raise typer.BadParameter("it cannot ask, so add --dry-run or --yes", param_hint="--json")

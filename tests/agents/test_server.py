@@ -9,7 +9,7 @@ from ccmemd.agents import quoting
 from ccmemd.agents.current_turn import find_earlier
 from ccmemd.disk import locks
 from ccmemd.index.read import Reader
-from ccmemd.sessions.recall.page import estimate
+from ccmemd.recall.page import estimate
 from ccmemd.sessions.scope import Scope
 from tests.sessions import past
 from tests.support.home import eventually

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from ccmemd import config
-from ccmemd.sessions.recall.meaning import DEFAULT_MODEL
+from ccmemd.recall.meaning import DEFAULT_MODEL
 from tests.sessions import past
 from tests.support.home import require
 

@@ -9,9 +9,9 @@ from ccmemd.index.database import Index
 from tests.support.daemon import Daemon
 from tests.support.home import snapshot
 from tests.support.stores import git
+from tests.titan.test_sync import Bench
 
 from .past import DECISION, claude
-from .test_sync import Bench
 
 pytestmark = pytest.mark.slow
 

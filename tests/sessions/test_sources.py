@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from ccmemd.sessions import logs, sources
-from ccmemd.sessions.sync.items import Conversations
+from ccmemd.titan.items import Conversations
 
 from . import past
 from .past import DECISION, KEY, agent, append, claude, codex, message, user

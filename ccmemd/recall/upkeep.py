@@ -8,8 +8,8 @@ from .. import config as configuration
 from ..errors import Failure, explain
 from ..index.read.roots import remembered_roots
 from ..refresh import recall_backlog
+from ..sessions import catalog, keeping
 from ..text.display import count
-from . import catalog, keeping
 
 
 def work_off(stamp: str) -> None:
@@ -23,7 +23,7 @@ def work_off(stamp: str) -> None:
         return os.getppid() == daemon and configuration.load().recall_model == model
 
     if model:
-        from .recall import meaning, model_files
+        from . import meaning, model_files
 
         files += model_files.possible_files(model)
         try:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...claude import notes as note_format
-from ...claude.memory_index import MemoryIndex, PartKind
-from ..chunking import chunks
-from ..model import Role
-from ..session import is_a_sentence, shorten
+from ..claude import notes as note_format
+from ..claude.memory_index import MemoryIndex, PartKind
+from ..sessions.chunking import chunks
+from ..sessions.model import Role
+from ..sessions.session import is_a_sentence, shorten
 from . import cues
 from .findings import LONGEST_FINDING, MOST_FINDINGS, FindingKind, SyncFinding
 

@@ -11,13 +11,13 @@ import pytest
 
 from ccmemd.errors import Failure
 from ccmemd.sessions.scope import Scope
-from ccmemd.sessions.sync import delivery, titan
-from ccmemd.sessions.sync.run import SyncDialogue, SyncRequest, sync
+from ccmemd.titan import delivery, titan
+from ccmemd.titan.run import SyncDialogue, SyncRequest, sync
+from tests.sessions.past import DECISION, KEY, agent, append, claude, codex
 from tests.support.client import BINARY
 from tests.support.home import CHECKOUT, snapshot
 
 from . import past
-from .past import DECISION, KEY, agent, append, claude, codex
 
 pytestmark = pytest.mark.slow
 

@@ -3,15 +3,15 @@
 import re
 from typing import NamedTuple
 
-from ...index.read import Reader
-from ...search.searched_notes import AgentNote
-from ...search.snippets import snippet
-from ...secrets import redact
-from ...text.display import printable, short_path
-from ...text.times import ago
-from ..scope import Scope
-from ..session import shorten
-from ..sources import label_of
+from ..index.read import Reader
+from ..search.searched_notes import AgentNote
+from ..search.snippets import snippet
+from ..secrets import redact
+from ..sessions.scope import Scope
+from ..sessions.session import shorten
+from ..sessions.sources import label_of
+from ..text.display import printable, short_path
+from ..text.times import ago
 from .found import Passage
 from .passages import NOTE, source_of
 from .search import find, surrounding

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable, Iterable
 
-from ...search import fts
-from ...text.times import DAY, elapsed
-from ..model import Role
+from ..search import fts
+from ..sessions.model import Role
+from ..text.times import DAY, elapsed
 from .found import Passage
 from .passages import NOTE, source_of
 from .period import NamedPeriod

@@ -7,12 +7,12 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ... import locations
-from ...claude import fields, files, jsonl
-from ...disk import atomic, locks
-from ...errors import Failure
-from ..manifest import ImportStatus, Manifest
-from ..model import Record
+from .. import locations
+from ..claude import fields, files, jsonl
+from ..disk import atomic, locks
+from ..errors import Failure
+from ..sessions.manifest import ImportStatus, Manifest
+from ..sessions.model import Record
 from .packets import Cluster, Packet
 from .titan import Titan, TitanRefused, TitanSilent
 

@@ -5,8 +5,8 @@ import re
 import sqlite3
 import string
 
-from ...search import fts
-from ..chunking import FUNCTION_WORDS
+from ..search import fts
+from ..sessions.chunking import FUNCTION_WORDS
 from .passages import POSITION_BITS, rows_of
 
 _COMMON = 5000  # passages in scope that have a word

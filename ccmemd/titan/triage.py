@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...errors import explain
-from ...search.searched_notes import AgentNote
-from ...secrets import gate, redact
-from ...text.progress import progress
-from ..catalog import LoggedSession
-from ..manifest import ImportStatus, Manifest
-from ..model import Record
-from ..session import UNKNOWN, UNREADABLE
+from ..errors import explain
+from ..search.searched_notes import AgentNote
+from ..secrets import gate, redact
+from ..sessions.catalog import LoggedSession
+from ..sessions.manifest import ImportStatus, Manifest
+from ..sessions.model import Record
+from ..sessions.session import UNKNOWN, UNREADABLE
+from ..text.progress import progress
 from . import items, model_distiller
 from .items import Conversations, SyncItem
 

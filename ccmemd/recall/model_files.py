@@ -6,10 +6,10 @@ import os
 import re
 from typing import NamedTuple
 
-from ... import locations
-from ...errors import Failure, explain
-from ...text.display import printable, short_path
-from ...text.remedy import Remedy, install_extra
+from .. import locations
+from ..errors import Failure, explain
+from ..text.display import printable, short_path
+from ..text.remedy import Remedy, install_extra
 
 SET_UP = Remedy("To fetch it", ("setup", "meaning"))
 _TOKENIZER = "tokenizer.json"

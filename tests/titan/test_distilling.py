@@ -6,12 +6,11 @@ from benchmarks import distiller as measurement
 from ccmemd.errors import Failure
 from ccmemd.secrets.conversations import redact
 from ccmemd.sessions.model import Role
-from ccmemd.sessions.sync import model_distiller, packets
-from ccmemd.sessions.sync.distiller import Distiller, distil_note
-from ccmemd.sessions.sync.items import SyncItem
+from ccmemd.titan import model_distiller, packets
+from ccmemd.titan.distiller import Distiller, distil_note
+from ccmemd.titan.items import SyncItem
+from tests.sessions.past import DECISION, KEY
 from tests.support.home import CHECKOUT
-
-from .past import DECISION, KEY
 
 DUMP, SSH = "[redacted environment dump]", "[redacted SSH material]"
 

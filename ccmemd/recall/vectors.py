@@ -9,7 +9,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 
-from ...search import derived
+from ..search import derived
 
 _SCHEMA = """
 CREATE TABLE model (fingerprint TEXT);

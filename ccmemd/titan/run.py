@@ -4,18 +4,18 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ... import config as configuration
-from ...errors import Failure
-from ...refresh import opening
-from ...search.searched_notes import every_note
-from ...text.display import count
-from ...text.progress import progress
-from .. import catalog
-from ..catalog import LoggedSession
-from ..listing import SourceQuality, qualities
-from ..manifest import Manifest, manifest_file
-from ..model import Record
-from ..scope import Scope
+from .. import config as configuration
+from ..errors import Failure
+from ..refresh import opening
+from ..search.searched_notes import every_note
+from ..sessions import catalog
+from ..sessions.catalog import LoggedSession
+from ..sessions.listing import SourceQuality, qualities
+from ..sessions.manifest import Manifest, manifest_file
+from ..sessions.model import Record
+from ..sessions.scope import Scope
+from ..text.display import count
+from ..text.progress import progress
 from . import titan
 from .delivery import PacketSender, Receipt, only_sync
 from .items import NOTE

@@ -4,15 +4,15 @@ import hashlib
 import os
 import sqlite3
 
-from ...claude import notes as note_format
-from ...claude.files import as_text
-from ...search import fts
-from ...search.searched_notes import AgentNote
-from ...secrets.conversations import redact
-from .. import catalog
-from ..catalog_queries import SessionInLog
-from ..chunking import chunks
-from ..model import Fact
+from ..claude import notes as note_format
+from ..claude.files import as_text
+from ..search import fts
+from ..search.searched_notes import AgentNote
+from ..secrets.conversations import redact
+from ..sessions import catalog
+from ..sessions.catalog_queries import SessionInLog
+from ..sessions.chunking import chunks
+from ..sessions.model import Fact
 
 # A source is a session in one log, or a note. A passage's row id is its source's id followed by
 # its position there, so its neighbours and its source are known without a look-up.

@@ -7,11 +7,10 @@ import time
 import pytest
 
 from ccmemd.refresh import recall_backlog
+from tests.sessions.past import DECISION, claude
+from tests.sessions.test_keeping import aged, copies, expire, typed
 from tests.support.daemon import Daemon
 from tests.support.home import eventually
-
-from .past import DECISION, claude
-from .test_keeping import aged, copies, expire, typed
 
 pytestmark = pytest.mark.slow
 
@@ -62,7 +61,7 @@ def test_an_expired_conversation_is_there_for_the_very_next_call(home):
 
 def test_there_is_no_work_for_a_process_until_something_changes(home, ccmemd):
     from ccmemd.daemon.recall_job import prepare
-    from ccmemd.sessions.upkeep import work_off
+    from ccmemd.recall.upkeep import work_off
 
     def work():
         return prepare(lambda: ccmemd("scan"))

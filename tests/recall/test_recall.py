@@ -9,12 +9,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 from ccmemd.errors import Failure
+from ccmemd.recall import page, search, words
 from ccmemd.refresh.opening import open_index
 from ccmemd.sessions import rewinds
-from ccmemd.sessions.recall import page, search, words
 from ccmemd.sessions.scope import Scope
-
-from .past import DECISION, KEY, agent, append, claude, codex, user
+from tests.sessions.past import DECISION, KEY, agent, append, claude, codex, user
 
 
 def find(home, question, **filters):

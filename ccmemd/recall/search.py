@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from ... import config
-from ...errors import Failure
-from ...index.read import Reader
-from ...search import fts
-from ...text.display import count, printable
-from ..scope import Scope
-from ..session import shorten
+from .. import config
+from ..errors import Failure
+from ..index.read import Reader
+from ..search import fts
+from ..sessions.scope import Scope
+from ..sessions.session import shorten
+from ..text.display import count, printable
 from . import ranking, tables, words
 from .found import Passage, PassagesInScope
 from .passages import source_of

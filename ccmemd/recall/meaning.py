@@ -9,11 +9,11 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ... import locations
-from ...disk import locks
-from ...errors import Failure
-from ...refresh import opening
-from ...text.progress import progress
+from .. import locations
+from ..disk import locks
+from ..errors import Failure
+from ..refresh import opening
+from ..text.progress import progress
 from . import model_files, tables, vectors
 from .passages import rows_of, with_title
 

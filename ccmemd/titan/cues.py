@@ -2,7 +2,7 @@
 
 import re
 
-from ..model import Role
+from ..sessions.model import Role
 from .findings import FindingKind
 
 

@@ -12,12 +12,12 @@ import pytest
 
 from ccmemd import config
 from ccmemd.errors import Failure
-from ccmemd.sessions.recall import meaning, model_files, vectors
+from ccmemd.recall import meaning, model_files, vectors
+from tests.sessions.past import DECISION, agent, claude, user
+from tests.sessions.test_keeping import aged
 from tests.support.daemon import Daemon
 from tests.support.home import eventually, require
 
-from .past import DECISION, agent, claude, user
-from .test_keeping import aged
 from .test_recall import texts
 
 pytestmark = pytest.mark.slow

@@ -14,8 +14,8 @@ import onnxruntime  # type: ignore[import-untyped, unused-ignore]
 from numpy.typing import NDArray
 from tokenizers import Tokenizer  # type: ignore[import-untyped, unused-ignore]
 
-from ...errors import Failure, explain
-from ...text.display import printable, short_path
+from ..errors import Failure, explain
+from ..text.display import printable, short_path
 from .model_files import ModelFiles
 
 _TRUNCATION = {"max_length": 256, "strategy": "LongestFirst", "direction": "Right", "stride": 0}

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...claude import fields
-from ...disk.digests import digest_of
-from ...search import fts
-from ...secrets.conversations import redact
-from ...text.display import count, short_path
-from ...text.times import local
-from ..chunking import FUNCTION_WORDS
-from ..sources import label_of
+from ..claude import fields
+from ..disk.digests import digest_of
+from ..search import fts
+from ..secrets.conversations import redact
+from ..sessions.chunking import FUNCTION_WORDS
+from ..sessions.sources import label_of
+from ..text.display import count, short_path
+from ..text.times import local
 from .findings import FindingKind, SyncFinding
 from .items import SyncItem
 

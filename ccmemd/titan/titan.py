@@ -9,12 +9,12 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
-from ...claude import fields, jsonl
-from ...errors import Failure, explain
-from ...secrets.conversations import redact
-from ...text.remedy import install_extra
-from ..model import Record
-from ..session import shorten
+from ..claude import fields, jsonl
+from ..errors import Failure, explain
+from ..secrets.conversations import redact
+from ..sessions.model import Record
+from ..sessions.session import shorten
+from ..text.remedy import install_extra
 from .packets import Packet
 
 _STORE, _QUERY = "store_trace_packet", "query_memories"

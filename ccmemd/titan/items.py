@@ -7,19 +7,19 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...claude import fields
-from ...claude import notes as note_format
-from ...claude.files import as_text
-from ...disk.digests import digest_of
-from ...search.searched_notes import AgentNote
-from ...secrets.conversations import redact
-from ...text.times import iso
-from ..catalog import LoggedSession
-from ..logs import open_log
-from ..manifest import ImportStatus
-from ..model import Record, Role
-from ..rewinds import read_whole
-from ..session import Session, shorten
+from ..claude import fields
+from ..claude import notes as note_format
+from ..claude.files import as_text
+from ..disk.digests import digest_of
+from ..search.searched_notes import AgentNote
+from ..secrets.conversations import redact
+from ..sessions.catalog import LoggedSession
+from ..sessions.logs import open_log
+from ..sessions.manifest import ImportStatus
+from ..sessions.model import Record, Role
+from ..sessions.rewinds import read_whole
+from ..sessions.session import Session, shorten
+from ..text.times import iso
 from .distiller import Distiller, distil_note
 from .findings import SyncFinding
 

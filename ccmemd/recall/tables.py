@@ -6,14 +6,14 @@ import os
 import sqlite3
 from typing import Any
 
-from ...index.read import Reader
-from ...projects.history import OneSetOfNotes
-from ...refresh import daemon_state
-from ...search.derived import open_derived
-from ...search.searched_notes import codex_notes, notes_among
-from ...search.tables import CODEX, changed_stores
-from ...text.progress import Report, progress
-from .. import catalog, keeping
+from ..index.read import Reader
+from ..projects.history import OneSetOfNotes
+from ..refresh import daemon_state
+from ..search.derived import open_derived
+from ..search.searched_notes import codex_notes, notes_among
+from ..search.tables import CODEX, changed_stores
+from ..sessions import catalog, keeping
+from ..text.progress import Report, progress
 from . import vectors
 from .passages import SCHEMA, Passages
 

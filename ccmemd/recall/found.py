@@ -7,14 +7,14 @@ import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...claude import codex
-from ...index.read import Reader
-from ...search.searched_notes import CLAUDE, AgentNote
-from ...search.tables import CODEX
-from ...text.times import iso
-from .. import catalog_queries
-from ..scope import Scope
-from ..session import Session
+from ..claude import codex
+from ..index.read import Reader
+from ..search.searched_notes import CLAUDE, AgentNote
+from ..search.tables import CODEX
+from ..sessions import catalog_queries
+from ..sessions.scope import Scope
+from ..sessions.session import Session
+from ..text.times import iso
 from .passages import NOTE, source_of
 
 Origin = Session | AgentNote

@@ -5,9 +5,8 @@ from datetime import datetime
 
 import pytest
 
-from ccmemd.sessions.recall.period import NamedPeriod
-
-from .past import claude
+from ccmemd.recall.period import NamedPeriod
+from tests.sessions.past import claude
 
 EIGHTH = datetime(2023, 5, 8, 12).timestamp()
 DAY = 86400
