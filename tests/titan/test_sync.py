@@ -13,11 +13,10 @@ from ccmemd.errors import Failure
 from ccmemd.sessions.scope import Scope
 from ccmemd.titan import delivery, titan
 from ccmemd.titan.run import SyncDialogue, SyncRequest, sync
+from tests.sessions import past
 from tests.sessions.past import DECISION, KEY, agent, append, claude, codex
 from tests.support.client import BINARY
 from tests.support.home import CHECKOUT, snapshot
-
-from . import past
 
 pytestmark = pytest.mark.slow
 
