@@ -38,6 +38,13 @@ class Problem(NamedTuple):
     line: int = 1
     notes: tuple[str, ...] = ()  # other notes that it concerns
     fix: Fix | None = None
+    # What it rests on, such as the name that is gone. A dismissal lasts while this stays the same,
+    # so it holds no line number, date or count. None: the message, if that holds none of them.
+    cause: str | None = None
+
+    @property
+    def stated_cause(self) -> str:
+        return self.message if self.cause is None else self.cause
 
 
 class SetupProblem(NamedTuple):
@@ -69,6 +76,7 @@ class Finding(NamedTuple):
     notes: tuple[str, ...]
     root: str
     fix: Fix | None = None
+    cause: str = ""  # never shown, since it may be a secret
 
     @property
     def is_fixable(self) -> bool:
@@ -94,7 +102,7 @@ class Finding(NamedTuple):
         place = {"store": self.store and self.store.name, "folder": self.folder}
         remedy = {"remedy": ". ".join(map(str, self.remedies)), "command": self.remedy.command}
         fields = self._asdict() | place | remedy
-        del fields["fix"]
+        del fields["fix"], fields["cause"]
         return fields | {"fixable": self.is_fixable}
 
 

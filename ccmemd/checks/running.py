@@ -185,6 +185,7 @@ def _finding(store: Store | None, root: str, check: Check, problem: Problem) -> 
         notes=problem.notes,
         root=root,
         fix=problem.fix,
+        cause=problem.stated_cause,
     )
 
 

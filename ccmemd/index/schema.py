@@ -362,6 +362,17 @@ checkups = Table(
     Column("overflow", Text),  # names the spell for which MEMORY.md has been past the load limit
 )
 
+# The findings that a person has silenced.
+dismissals = Table(
+    "dismissals",
+    metadata,
+    _id(),
+    # NULL for a finding outside the stores.
+    Column("store_id", Integer, ForeignKey("stores.id", ondelete="CASCADE"), index=True),
+    _required("code", Text),
+    Column("key", Text, nullable=False, index=True),  # a hash of its code, file and cause
+)
+
 # What the user asked for, where that led to a change. Text and title are redacted and cut.
 prompts = Table(
     "prompts",

@@ -2,7 +2,7 @@
 
 import os
 
-REVISION = "0008"
+REVISION = "0009"
 """The newest migration. Comparing with it spares every command the import of alembic."""
 
 
