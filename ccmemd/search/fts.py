@@ -5,16 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 
 from ..errors import Failure
+from ..text.words import CJK_RUN as CJK_RUN
+from ..text.words import pairs_of
 
 TOKENIZE = "tokenize = 'porter unicode61 remove_diacritics 2'"
 LONGEST_QUERY = 1000
-
-# Hangul, kana and Han. Compiling these ranges is slow, so only text that is not ASCII does it.
-CJK_RUN = (
-    "([\u1100-\u11ff\u3005-\u3007\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u3131-\u318e"
-    "\u31f0-\u31ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
-    "\U00020000-\U000323af]+)"
-)
 
 
 def normalised(text: str) -> str:
@@ -59,4 +54,4 @@ def phrase(text: str) -> str:
 
 
 def _pairs(run: str) -> str:
-    return " ".join(map(str.__add__, run, run[1:]))
+    return " ".join(pairs_of(run))

@@ -32,6 +32,15 @@ def named(names: Sequence[str], most: int = 10) -> str:
     return printable(", ".join(names[:most])) + more
 
 
+def shorten(text: str, length: int) -> str:
+    """The text on one line and at most this long, cut between words where there are any."""
+    text = " ".join(text.split())
+    if len(text) <= length:
+        return text
+    cut = text.rfind(" ", length // 2, length)
+    return text[: cut if cut > 0 else length - 1] + "…"
+
+
 def size(number: float) -> str:
     if number < 1024:
         return f"{number:.0f} B"
