@@ -18,6 +18,7 @@ class Config(NamedTuple):
 
     roots: tuple[str, ...] | None = None
     shared_roots: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
     rescan_every: float = 15 * MINUTE
     notify_grace: float = 30
     notify_remind_after: float = 30 * DAY
@@ -82,8 +83,8 @@ def _command(value: object) -> tuple[str, ...]:
     return (os.path.expanduser(words[0]), *words[1:]) if words else ()
 
 
-def _folders(value: object) -> tuple[str, ...]:
-    folders = _texts(value, '["~/.claude"]')
+def _folders(value: object, example: str = '["~/.claude"]') -> tuple[str, ...]:
+    folders = _texts(value, example)
     for folder in folders:
         if not os.path.isabs(os.path.expanduser(folder)):
             raise ValueError(f"{folder!r} must begin with / or ~/")
@@ -97,9 +98,19 @@ def _roots(value: object) -> tuple[str, ...]:
     return folders
 
 
+def _excluded_folders(value: object) -> tuple[str, ...]:
+    folders = _folders(value, '["~/clients/acme"]')
+    for folder in folders:
+        # Taken as a name, a pattern would match nothing, and all would be copied in silence.
+        if "*" in folder:
+            raise ValueError(f"{folder!r} is a pattern: name the folder, which covers all below it")
+    return folders
+
+
 KEYS: dict[str, Callable[[object], Any]] = {
     "roots": _roots,
     "shared_roots": _folders,
+    "exclude": _excluded_folders,
     "rescan_every": _interval,
     "notify.grace": _duration,
     "notify.remind_after": _duration_or("never"),
