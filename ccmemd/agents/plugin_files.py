@@ -4,11 +4,14 @@ import json
 import shlex
 
 from .. import __version__, locations
+from .hooks import store_paths
+from .hooks.dispatch import MOST_SECONDS
+from .hooks.events import READER, WRITERS
 
 NAME = "ccmemd"
 SERVER = "memory"
 MANIFEST = ".claude-plugin/plugin.json"
-_HOOK_SECONDS = 40  # the hook gives up sooner by itself, even while it relinks
+_HOOK_SECONDS = MOST_SECONDS + 5  # the hook gives up sooner by itself
 _SKILL = """\
 ---
 name: recall
@@ -34,9 +37,6 @@ def contents() -> dict[str, bytes]:
     """Return each file by its path. The manifest comes last, so that half a plugin never loads."""
     program = locations.program()
     variables = locations.chosen_folders()
-    assignments = [f"{name}={shlex.quote(folder)}" for name, folder in variables.items()]
-    command = " ".join([*assignments, shlex.join([*program, "hook"])])
-    hook = {"type": "command", "command": command, "timeout": _HOOK_SECONDS}
     server = {"command": program[0], "args": [*program[1:], "mcp"], "env": variables}
     manifest = {
         "name": NAME,
@@ -46,9 +46,28 @@ def contents() -> dict[str, bytes]:
     }
     return {
         "skills/recall/SKILL.md": _SKILL.encode(),
-        "hooks/hooks.json": as_file({"hooks": {"SessionStart": [{"hooks": [hook]}]}}),
+        "hooks/hooks.json": as_file({"hooks": _hooks()}),
         ".mcp.json": as_file({"mcpServers": {SERVER: server}}),
         MANIFEST: as_file(manifest),
+    }
+
+
+def _hooks() -> dict[str, object]:
+    variables = locations.chosen_folders()
+    assignments = [f"{name}={shlex.quote(folder)}" for name, folder in variables.items()]
+    command = " ".join([*assignments, shlex.join([*locations.program(), "hook"])])
+    # The client takes exit code 2 for a refusal, and shows an error for a program that is gone.
+    command += " 2>/dev/null || true"
+    handler = {"type": "command", "command": command, "timeout": _HOOK_SECONDS}
+
+    def in_stores(tool: str) -> dict[str, object]:
+        rules = [f"{tool}({pattern})" for pattern in store_paths.patterns()]
+        return {"matcher": tool, "hooks": [handler | {"if": rule} for rule in rules]}
+
+    return {
+        "SessionStart": [{"hooks": [handler]}],
+        "PreToolUse": [in_stores(tool) for tool in WRITERS],
+        "PostToolUse": [in_stores(tool) for tool in (*WRITERS, READER)],
     }
 
 

@@ -53,16 +53,16 @@ def test_the_example_in_the_architecture_is_a_whole_concern(home, new_kind):
 
 
 def test_one_new_file_reaches_every_surface(home, new_kind):
-    from ccmemd.agents.session_start import Start, greet
+    from ccmemd.agents.hooks import events, session_start
 
     new_kind.write_text(NEW_KIND)
     inbox = Inbox(home)
     workspace, _ = home.project("app")
     home.run("scan")
-    [greeting] = greet(Start(str(workspace), "startup", None), lambda seconds: None)
+    [greeting] = session_start.answer(events.Start(str(workspace), "startup", None))
     texts = [words(home.run(*command)) for command in (["status"], ["show", "app"], ["tidy"])]
     texts += [text_of(page(home)), surfaces.health(home, "app")]
-    texts += [inbox.read()[0]["body"], greeting.for_user[0]]
+    texts += [inbox.read()[0]["body"], greeting.for_user]
     for text in texts:
         assert "~/w/app is dusty" in text and "ccmemd log ~/w/app" in text
     assert concerns(home, "dusty")[0]["command"] == ["ccmemd", "log", str(workspace)]

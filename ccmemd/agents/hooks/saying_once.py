@@ -6,10 +6,10 @@ import time
 from collections.abc import Iterator
 from io import TextIOWrapper
 
-from .. import locations
-from ..attention.concern import Concern
-from ..disk import locks
-from ..disk.digests import digest_of
+from ... import locations
+from ...attention.concern import Concern
+from ...disk import locks
+from ...disk.digests import digest_of
 
 _SAME_START_SECONDS = 10.0
 _MOST_CONCERNS = 500

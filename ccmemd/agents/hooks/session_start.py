@@ -3,54 +3,31 @@
 import contextlib
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from ..attention.concern import Concern
-from ..attention.gathering import concerns_at_start
-from ..attention.kinds.moved import MOVED
-from ..attention.kinds.overflow import cut_off_in
-from ..attention.situation import Situation
-from ..claude.settings import memory_folder_in_this_shell
-from ..errors import Failure
-from ..index.read import Reader
-from ..locations import default_root
-from ..projects.project import ProjectState
-from ..text.display import printable
+from ...attention.concern import Concern
+from ...attention.gathering import concerns_at_start
+from ...attention.kinds.moved import MOVED
+from ...attention.kinds.overflow import cut_off_in
+from ...attention.situation import Situation
+from ...claude.settings import memory_folder_in_this_shell
+from ...errors import Failure
+from ...index.read import Reader
+from ...locations import default_root
+from ...projects.project import ProjectState
+from ...text.display import printable
+from .answers import Answer
+from .events import Start
+from .time_limits import need_time
 
 _RELINK_SECONDS = 30.0
 _SCAN_SECONDS = 8.0
 _NOTICE_SECONDS = 2.0
 
-NeedTime = Callable[[float], None]
 
-
-class Start(NamedTuple):
-    directory: str
-    source: str | None
-    session: str | None
-
-
-class Greeting(NamedTuple):
-    for_user: list[str]
-    for_model: list[str]
-
-    def as_json(self) -> dict[str, object]:
-        answer: dict[str, object] = {}
-        if self.for_user:
-            answer["systemMessage"] = _one_line(self.for_user)
-        if self.for_model:
-            context = _one_line(self.for_model)
-            answer["hookSpecificOutput"] = {
-                "hookEventName": "SessionStart",
-                "additionalContext": context,
-            }
-        return answer
-
-
-def greet(start: Start, need_time: NeedTime) -> Iterator[Greeting]:
+def answer(start: Start) -> Iterator[Answer]:
     """Yield the greeting, if there is one. Work that can wait follows it."""
-    found = _concerns_in(start.directory, need_time)
+    found = _concerns_in(start.directory)
     if not found:
         return
     from .saying_once import mark_as_greeted
@@ -61,29 +38,23 @@ def greet(start: Start, need_time: NeedTime) -> Iterator[Greeting]:
     is_new = start.source != "compact"
     relinked = None
     if is_new and any(concern.kind is MOVED for concern in found):
-        relinked = _relink_if_wanted(start.directory, need_time)
-        found = _concerns_in(start.directory, need_time)
-    greeting = Greeting([relinked] if relinked else [], [])
+        relinked = _relink_if_wanted(start.directory)
+        found = _concerns_in(start.directory)
+    if relinked:
+        yield Answer(for_user=relinked)
     urgent = _most_urgent(found, is_new)
     if urgent:
         command = urgent.best_command
-        if is_new:
-            greeting.for_user.append(
-                f"{urgent.message} Run: {command.typed}" if command else urgent.message
-            )
-        greeting.for_model.append(urgent.for_model or _for_model(urgent))
-    greeting.for_model.extend(one.for_model for one in found if not one.kind.is_urgent)
-    if greeting.for_user or greeting.for_model:
-        yield greeting
+        for_user = f"{urgent.message} Run: {command.typed}" if command else urgent.message
+        yield Answer(for_user if is_new else "", printable(urgent.for_model or _for_model(urgent)))
+    for concern in found:
+        if not concern.kind.is_urgent:
+            yield Answer(for_model=printable(concern.for_model))
     if relinked:
-        _send_notice(need_time)
+        _send_notice()
 
 
-def _one_line(sentences: list[str]) -> str:
-    return printable(f"ccmemd: {' '.join(sentences)}")
-
-
-def _concerns_in(directory: str, need_time: NeedTime) -> list[Concern]:
+def _concerns_in(directory: str) -> list[Concern]:
     """The folder's urgent concerns, and those that are for the model."""
     memory = _memory_of(directory)
     with contextlib.suppress(Failure, sqlite3.DatabaseError):
@@ -93,7 +64,7 @@ def _concerns_in(directory: str, need_time: NeedTime) -> list[Concern]:
                 return _to_tell(situation)
         # Only a scan can tell an accident from a purge or a rewind.
         need_time(_SCAN_SECONDS)
-        from ..refresh import opening
+        from ...refresh import opening
 
         with contextlib.suppress(Failure, OSError):
             opening.rescan()
@@ -132,8 +103,8 @@ def _has_unscanned_loss(situation: Situation) -> bool:
     gone = sum(note.partition("/")[0] not in entries for note in notes)
     if not gone:
         return False
-    from ..notes.losses import is_many
-    from ..refresh import daemon_state
+    from ...notes.losses import is_many
+    from ...refresh import daemon_state
 
     return is_many(gone, len(notes) - gone) and daemon_state.read() is None
 
@@ -156,18 +127,18 @@ def _for_model(concern: Concern) -> str:
     return f"{concern.message} The user has been told to run `{concern.best_command.typed}`."
 
 
-def _relink_if_wanted(directory: str, need_time: NeedTime) -> str | None:
+def _relink_if_wanted(directory: str) -> str | None:
     """Relink what was left behind if `relink.auto` is set, and return what to tell the user."""
-    from .. import config as configuration
+    from ... import config as configuration
 
     with contextlib.suppress(Failure, OSError):  # the concern still stands
         config = configuration.load()
         if not config.relink_auto:
             return None
         need_time(_RELINK_SECONDS)  # the imports alone take a while on a busy machine
-        from ..index.read.relinks import past_relinks
-        from ..relink.automatic import relink_for_session
-        from ..relink.left_behind import stayed_behind
+        from ...index.read.relinks import past_relinks
+        from ...relink.automatic import relink_for_session
+        from ...relink.left_behind import stayed_behind
 
         with Reader() as reader:
             waiting = stayed_behind(reader, directory, _memory_of(directory))
@@ -183,10 +154,10 @@ def _relink_if_wanted(directory: str, need_time: NeedTime) -> str | None:
     return None
 
 
-def _send_notice(need_time: NeedTime) -> None:
-    from .. import config as configuration
-    from ..notices.delivery import deliver_now
-    from ..refresh import daemon_state
+def _send_notice() -> None:
+    from ... import config as configuration
+    from ...notices.delivery import deliver_now
+    from ...refresh import daemon_state
 
     need_time(_NOTICE_SECONDS)
     if not daemon_state.read():

@@ -1,0 +1,1 @@
+"""The hook: what ccmemd says inside Claude Code. Begin at `dispatch.py`."""

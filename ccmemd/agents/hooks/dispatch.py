@@ -1,0 +1,44 @@
+"""Which parts of the hook answer which event. A session waits on them, so they load at need."""
+
+import functools
+import importlib
+import time
+from collections.abc import Callable
+
+from .answers import Answer, as_json
+from .events import Moment, Start, Touch, read_event
+from .time_limits import run_limited
+
+MOST_SECONDS = 45  # for all parts together. Only a relink at a session's start needs many
+
+# Modules of this package, which are asked in this order. Each has a generator `answer`, which takes
+# a `Start` or a `Touch`. What a part has yielded counts even if it then fails or takes too long.
+_PARTS: dict[Moment, list[str]] = {
+    Moment.START: [
+        "session_start",
+    ],
+    Moment.BEFORE_WRITE: [],
+    Moment.AFTER_WRITE: [],
+    Moment.AFTER_READ: [],
+}
+
+
+def respond(read_input: Callable[[], object]) -> dict[str, object]:
+    """The JSON object that answers the client's event. It is empty if there is nothing to say."""
+    latest = time.monotonic() + MOST_SECONDS
+    events: list[Start | Touch | None] = []
+    run_limited(lambda: events.append(read_event(read_input())), latest)
+    event = events[0] if events else None
+    if event is None:
+        return {}
+    answers: list[Answer] = []
+    for part in _PARTS[event.moment]:
+        run_limited(functools.partial(_ask, part, event, answers), latest)
+        if any(answer.refusal for answer in answers):
+            break
+    return as_json(event.moment.event_name, list(answers))
+
+
+def _ask(part: str, event: Start | Touch, answers: list[Answer]) -> None:
+    for answer in importlib.import_module(f".{part}", __package__).answer(event):
+        answers.append(answer)

@@ -1,0 +1,113 @@
+"""The client's events, as the values that the parts of the hook work with."""
+
+import os
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from ...claude.files import MEMORY_INDEX, as_text, is_note_name, read_or_none
+from ...claude.text_file import plain
+from .store_paths import store_holding
+
+WRITERS = ("Write", "Edit")
+READER = "Read"
+
+
+class Moment(Enum):
+    START = auto()
+    BEFORE_WRITE = auto()
+    AFTER_WRITE = auto()
+    AFTER_READ = auto()
+
+    @property
+    def event_name(self) -> str:
+        if self is Moment.START:
+            return "SessionStart"
+        return "PreToolUse" if self is Moment.BEFORE_WRITE else "PostToolUse"
+
+
+class Start(NamedTuple):
+    """A session starts, or goes on after a resume, a compaction or /clear."""
+
+    directory: str
+    source: str | None
+    session: str | None
+
+    @property
+    def moment(self) -> Moment:
+        return Moment.START
+
+
+class Touch(NamedTuple):
+    """A tool call that writes or reads one note. The texts have no BOM, and LF line ends."""
+
+    moment: Moment
+    store: str  # the store's folder
+    note: str  # the path inside it
+    old: str | None  # before the write, or None for a new note. For a Read, the same as `new`
+    new: str
+    directory: str  # where the session was started
+    session: str | None
+    call: str | None  # the id of the tool call
+
+    @property
+    def path(self) -> str:
+        return os.path.join(self.store, self.note)
+
+    @property
+    def is_memory_index(self) -> bool:
+        return self.note == MEMORY_INDEX
+
+
+def read_event(event: Any) -> Start | Touch | None:
+    """The event in the client's JSON, or None if it is about no note. Bad input raises."""
+    name = event.get("hook_event_name", Moment.START.event_name)
+    if name == Moment.START.event_name:
+        return Start(event["cwd"], event.get("source"), event.get("session_id"))
+    moment = _moment_of(name, event.get("tool_name"))
+    return _touch(moment, event) if moment else None
+
+
+def _moment_of(name: str, tool: str) -> Moment | None:
+    if name == Moment.BEFORE_WRITE.event_name and tool in WRITERS:
+        return Moment.BEFORE_WRITE
+    if name == Moment.AFTER_WRITE.event_name and tool in WRITERS:
+        return Moment.AFTER_WRITE
+    if name == Moment.AFTER_READ.event_name and tool == READER:
+        return Moment.AFTER_READ
+    return None
+
+
+def _touch(moment: Moment, event: Any) -> Touch | None:
+    asked = event["tool_input"]
+    # `cwd` follows the session's shell, while its memory stays that of the folder it started in.
+    directory = os.environ.get("CLAUDE_PROJECT_DIR") or event["cwd"]
+    path = os.path.normpath(os.path.join(event["cwd"], asked["file_path"]))
+    found = store_holding(path, directory)
+    if found is None or not is_note_name(found.note):
+        return None
+    content = read_or_none(path, follow=True)
+    on_disk = None if content is None else plain(as_text(content))
+    old = new = on_disk
+    if moment is Moment.BEFORE_WRITE:
+        new = _text_after(asked, on_disk)
+    elif moment is Moment.AFTER_WRITE:
+        original = event["tool_response"].get("originalFile")
+        old = None if original is None else plain(original)
+    if new is None:
+        return None
+    session = event.get("session_id")
+    call = event.get("tool_use_id")
+    return Touch(moment, found.store, found.note, old, new, directory, session, call)
+
+
+def _text_after(asked: Any, old: str | None) -> str | None:
+    """The text that a Write or an Edit would leave, or None if the client will refuse the Edit."""
+    if "content" in asked:
+        return plain(asked["content"])
+    replaced = plain(asked["old_string"])
+    replacement = plain(asked["new_string"])
+    if not replaced:
+        return replacement
+    if old is None or replaced not in old:
+        return None
+    return old.replace(replaced, replacement, -1 if asked.get("replace_all") else 1)
