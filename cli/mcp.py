@@ -1,18 +1,11 @@
 """Starting the MCP server. A client waits only two seconds for it, so this imports little."""
 
 import os
-import sys
 
-from ccmemd.agents import mcp_extra
 from ccmemd.errors import Failure
 
 
 def serve_here() -> None:
-    if not mcp_extra.is_installed() and sys.stdin and not sys.stdin.isatty():
-        from ccmemd.agents.server_without_sdk import refuse_calls
-
-        refuse_calls(f"{mcp_extra.MISSING}. {mcp_extra.ADVICE}")
-    mcp_extra.require()
     from ccmemd.agents.mcp_server import serve
 
     serve(_project_folder(), os.environ.get("CLAUDE_CODE_SESSION_ID"))

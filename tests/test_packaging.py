@@ -9,6 +9,7 @@ import zipfile
 
 import pytest
 
+from tests.agents.test_server import Server
 from tests.support import lowest_versions
 from tests.support.home import CHECKOUT, require, require_working
 
@@ -85,8 +86,9 @@ def test_an_installed_program_works_with_no_extras(installed, home):
     assert "<svg" in home.run("report", "--format", "html", clock="+3d").stdout
     for command in (["--help"], ["check"], ["search", "make"], ["sessions"], ["recall", "make"]):
         home.run(*command)
-    home.configure("", notify='desktop = false\nurls = ["json://127.0.0.1:9"]')
-    assert "ccmemd[apprise]" in home.run("notify-test", code=1).stdout
+    home.configure("", notify='desktop = false\nurls = ["no-such-service://x"]')
+    assert "does not understand this URL" in home.run("notify-test", code=1).stdout
+    assert "is 1 note" in Server(home, "app").call("health")
 
 
 def test_the_wheel_holds_every_source_file(source):

@@ -12,7 +12,6 @@ from ..claude.files import ABSENT, as_text, read_regular
 from ..errors import Failure, explain
 from ..text.display import short_path
 from ..text.remedy import Remedy
-from . import mcp_extra
 from .plugin_files import NAME
 from .setup_parts import PartStatus, SetupPart, SetupState
 
@@ -24,7 +23,6 @@ _TIMEOUT_SECONDS = 60
 def registration() -> Remedy | None:
     """Return the command that registers the server, or None if that has been done."""
     _require_codex()
-    mcp_extra.require()
     if _is_current(_entry()):
         return None
     variables = []
@@ -67,8 +65,6 @@ def status() -> PartStatus:
 
 def _state_and_detail() -> tuple[SetupState, str]:
     entry = _entry()
-    if not mcp_extra.is_installed():
-        return SetupState.UNAVAILABLE, mcp_extra.MISSING
     if _is_current(entry) and entry.get("enabled") is False:
         return SetupState.UNAVAILABLE, f"the server is disabled in {short_path(_file())}"
     if _is_current(entry):

@@ -12,7 +12,7 @@ from ..disk.digests import digest_of
 from ..errors import Failure
 from ..plans.plan import Plan
 from ..text.display import named, short_path
-from . import mcp_extra, plugin_files
+from . import plugin_files
 from .plugin_files import MANIFEST, NAME
 from .setup_parts import PartStatus, SetupPart, SetupState
 
@@ -51,8 +51,6 @@ def plan_install() -> Plan:
         plan.remarks.append("New sessions load it. Claude Code asks before a tool is first used.")
     for obstacle in _obstacles():
         plan.warnings.append(f"{obstacle[0].upper()}{obstacle[1:]}.")
-    if not mcp_extra.is_installed():
-        plan.warn(mcp_extra.ADVICE)
     return plan
 
 
@@ -111,8 +109,6 @@ def _obstacles() -> list[str]:
     enabled = settings.values.get("enabledPlugins")
     if isinstance(enabled, dict) and enabled.get(f"{NAME}@skills-dir") is False:
         found.append(f"the plugin is disabled in {short_path(settings.path)}")
-    if not mcp_extra.is_installed():
-        found.append(f"{mcp_extra.MISSING}, so the hook works but the tools do not")
     return found
 
 

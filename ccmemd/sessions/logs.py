@@ -45,11 +45,7 @@ def open_log(path: str) -> Iterator[IO[bytes]]:
         if not path.endswith(".zst"):
             yield stream
             return
-        try:
-            zstd = importlib.import_module(_ZSTD)
-        except ImportError:
-            remedy = "compressed; to read it, install the extra ccmemd[zstd]"
-            raise OSError(errno.ENOTSUP, remedy, path) from None
+        zstd = importlib.import_module(_ZSTD)
         try:
             with zstd.open(stream) as decompressed:
                 yield decompressed

@@ -1,7 +1,6 @@
 """Titan's two tools, over MCP on stdio."""
 
 import contextlib
-import importlib.util
 import logging
 import os
 import shutil
@@ -14,7 +13,6 @@ from ..errors import Failure, explain
 from ..secrets.conversations import redact
 from ..sessions.model import Record
 from ..sessions.session import shorten
-from ..text.remedy import install_extra
 from .packets import Packet
 
 _STORE, _QUERY = "store_trace_packet", "query_memories"
@@ -107,8 +105,6 @@ def connect(command: Sequence[str]) -> Iterator[Titan]:
     if not command or not shutil.which(command[0]):
         name = command[0] if command else "sync.titan_command is empty, so it"
         raise Failure(f"Titan is needed, but {name} was not found", _HOW_TO_GET_IT)
-    if not importlib.util.find_spec("mcp"):
-        raise Failure("talking to Titan needs the MCP SDK", install_extra("titan"))
     from anyio.from_thread import start_blocking_portal
     from mcp import Client, StdioServerParameters
     from mcp.client.stdio import stdio_client

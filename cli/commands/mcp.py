@@ -7,7 +7,7 @@ def mcp() -> None:
     """Serve recall and memory health to an agent, over MCP on stdio.
 
     The agent starts it; `ccmemd setup` arranges that. Its tools only read, and keep to the project
-    in $CLAUDE_PROJECT_DIR or else the current folder. It needs the extra ccmemd[mcp].
+    in $CLAUDE_PROJECT_DIR or else the current folder.
 
     Examples:
       ccmemd mcp

@@ -8,7 +8,6 @@ import pytest
 from tests.sessions import past
 from tests.support.codex import Codex
 from tests.support.home import PROGRAM
-from tests.support.sandbox import program_after
 from tests.support.stores import moved
 
 pytestmark = pytest.mark.slow
@@ -83,17 +82,3 @@ def test_a_missing_or_failing_codex_is_reported(home):
     assert "not on PATH" in home.run("setup", "codex", "--yes", code=1, env=no_codex).stderr
     Codex(home).config.parent.rmdir()
     assert "does not exist" in home.run("setup", "codex", "--yes", code=1).stderr
-
-
-def test_the_model_learns_that_the_extra_is_missing(home, client):
-    home.run("setup", "claude", "--yes")
-    servers = json.loads((file := home.root / "skills/ccmemd/.mcp.json").read_text())
-    program, *arguments = map(str, [*program_after("sys.modules.update(mcp=None)"), "mcp"])
-    servers["mcpServers"]["memory"] |= {"command": program, "args": arguments}
-    file.write_text(json.dumps(servers))
-    steps = "steps:" + json.dumps([[f"{SERVER}__recall", {"question": "queue"}]])
-    client.run(home.workspace("shop"), steps, "--allowedTools", SERVER, variables=PATIENT)
-    messages = requests(home)[-1]["messages"]
-    blocks = [b for m in messages if isinstance(m["content"], list) for b in m["content"]]
-    (answer,) = (block for block in blocks if block["type"] == "tool_result")
-    assert answer["is_error"] and "ccmemd[mcp] is not installed" in json.dumps(answer)

@@ -194,11 +194,6 @@ def test_a_model_without_its_extra_is_named(home):
     assert "ccmemd[meaning]" in result["content"][0]["text"]
 
 
-def test_without_the_sdk_a_call_is_a_tool_error_that_names_the_extra(home):
-    home.prefix = program_after("sys.modules.update(mcp=None)")
-    assert "ccmemd[mcp]" in Server(home).call("recall", question="queue", fails=True)
-
-
 def test_projects_above_and_below_the_folder_are_other_projects(home):
     (home.workspace("all/shop") / ".git").mkdir()
     for number, project in enumerate(("all", "all/shop", "all/shop/api", "all/blog")):

@@ -115,9 +115,7 @@ def test_a_disabled_plugin_is_not_called_connected(home, ccmemd):
 
 
 def test_a_missing_extra_is_named(home):
-    home.prefix = program_after("sys.modules.update(mcp=None, onnxruntime=None)")
-    assert "ccmemd[mcp]" in home.run("mcp", code=1).stderr
-    assert "ccmemd[mcp]" in home.run("setup", "claude", "--yes").stdout
+    home.prefix = program_after("sys.modules.update(onnxruntime=None)")
     assert "ccmemd[meaning]" in home.run("setup", "meaning", "--yes", code=1).stderr
 
 

@@ -170,16 +170,6 @@ def test_a_compressed_rollout_has_the_plain_ones_fingerprint_and_loses_to_it(hom
     assert second.session.title == DECISION
 
 
-def test_without_the_zstd_extra_the_message_names_it_and_the_file_is_read_later(home, monkeypatch):
-    compress(plain := codex(home, "a", DECISION))
-    plain.unlink()
-    with monkeypatch.context() as patch:
-        patch.setitem(sys.modules, logs._ZSTD, None)
-        [problem] = past.load(home).problems
-    assert "ccmemd[zstd]" in problem
-    assert past.sessions(home)["a"].title == DECISION
-
-
 def test_one_bad_file_does_not_stop_the_rest(home):
     good = claude(home, "good", DECISION)
     os.mkfifo(good.with_name("pipe.jsonl"))

@@ -214,7 +214,7 @@ def test_without_titan_it_says_how_to_get_it_and_writes_nothing(home, bench):
     assert snapshot(home.path) == before
 
 
-def test_a_server_that_dies_or_is_not_titan_is_named_as_such(bench, monkeypatch):
+def test_a_server_that_dies_or_is_not_titan_is_named_as_such(bench):
     def cause(command):
         with pytest.raises(Failure) as caught, titan.connect(command):
             pass
@@ -222,8 +222,6 @@ def test_a_server_that_dies_or_is_not_titan_is_named_as_such(bench, monkeypatch)
 
     assert "no module named x" in cause(["sh", "-c", "echo no module named x >&2"])
     assert "not Titan" in cause([*bench.command, "other_"])
-    monkeypatch.setitem(sys.modules, "mcp", None)
-    assert "ccmemd[titan]" in cause(bench.command)
 
 
 def test_nothing_is_sent_without_a_yes(home, bench):

@@ -30,10 +30,8 @@ def _send(url: str, timeout: float, notice: Notice) -> None:
 
 
 def _main() -> str | None:
-    try:
-        import apprise
-    except ImportError:
-        return "it is not installed: install ccmemd[apprise]"
+    import apprise
+
     message = json.load(sys.stdin)
     services = apprise.Apprise()
     if not services.add(message["url"]):
