@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from ..claude import conflict_signs, entries, loading, notes
 from ..claude.entries import Directory
-from ..claude.files import MEMORY_INDEX, as_text, is_hidden, is_note_name
+from ..claude.files import MEMORY_INDEX, as_text, is_archived, is_hidden, is_note_name
 from ..index.read import Store
 from ..index.read.deletions import departures
 from ..index.read.incident_state import event_before
 from ..locations import path_and_parents
-from ..notes.clobbers import Drop, drops_in, is_archived
+from ..notes.clobbers import Drop, drops_in
 from ..notes.link_graph import LinkGraph
 from ..notes.versions import History, history_of, without_undone_restores
 from ..text.remedy import Remedy

@@ -20,6 +20,10 @@ _NEVER_OPENED = re.compile(
     r"|\.env.*|.*\.(env|key|pem)|id_(rsa|dsa|ecdsa|ed25519)",
     re.DOTALL,
 )
+_ARCHIVE_FOLDER = (
+    r"(?i)(?:^|/)(?:[^/]*[-_ ])?(?:archives?|archived|attic|deprecated|obsolete|old|retired|trash)"
+    r"(?:[-_ ]?[0-9][^/]*)?/"
+)
 
 # Path inside the store, size, mtime and ctime in ns, and whether it is a regular file.
 # A plain tuple, since a rescan makes one for every file of every store.
@@ -88,6 +92,11 @@ def is_note_name(path: str) -> bool:
 def is_hidden(path: str) -> bool:
     """Whether any name in a path within a store begins with a dot."""
     return path.startswith(".") or "/." in path
+
+
+def is_archived(file: str) -> bool:
+    """Whether a note lies in a folder whose name says that it was put away."""
+    return "/" in file and bool(re.search(_ARCHIVE_FOLDER, file))
 
 
 def is_note(file: File) -> bool:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from ..claude.files import MEMORY_INDEX, as_text
+from ..claude.files import MEMORY_INDEX, as_text, is_archived
 from ..claude.memory_index import MemoryIndex
 from ..index.read import Event, Reader, Store, incident_state
 from ..index.read.journal import Stage
@@ -25,11 +25,6 @@ _KEPT_MANY = 20
 _COPIED_SHARE = 3 / 4  # of the lines of an older version
 _OLDEST_COPY = 50  # versions back
 _DATE = re.compile(r"20\d\d[-_]?[01]\d[-_]?[0-3]\d")
-_ARCHIVE_FOLDER = re.compile(
-    r"(?:^|/)(?:[^/]*[-_ ])?(?:archives?|archived|attic|deprecated|obsolete|old|retired|trash)"
-    r"(?:[-_ ]?[0-9][^/]*)?/",
-    re.IGNORECASE,
-)
 
 
 class Drop(NamedTuple):
@@ -40,11 +35,6 @@ class Drop(NamedTuple):
     notes: list[str]
     is_accident: bool
     is_clobber: bool  # an accident that took a large share of the entries
-
-
-def is_archived(file: str) -> bool:
-    """Whether a note lies in a folder whose name says that it was put away."""
-    return bool(_ARCHIVE_FOLDER.search(file))
 
 
 def is_clobber(

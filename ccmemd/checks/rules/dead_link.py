@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ... import secrets
-from ...claude.files import MEMORY_INDEX, as_text
+from ...claude.files import MEMORY_INDEX, as_text, is_archived
 from ...index.read import Event
-from ...notes.clobbers import is_archived
 from ...notes.losses import Cause, Causes
 from ...notes.versions import RENAMED_AWAY
 from ...secrets.lines import secret_lines
