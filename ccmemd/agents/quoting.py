@@ -2,6 +2,7 @@
 
 import bisect
 import re
+from collections.abc import Sequence
 
 from .. import secrets
 from ..claude.text_file import plain
@@ -34,6 +35,14 @@ def quoted_line(text: str, length: int = 200) -> str:
     """
     line = printable(shorten(secrets.redact(text), length))
     return '"' + line.replace('"', "'").replace("<", "‹").replace(">", "›") + '"'
+
+
+def quoted_lines(lines: Sequence[str], most: int) -> list[str]:
+    """Return the first of some lines, each quoted and indented, and a count of the rest."""
+    shown = [f"  {quoted_line(line.strip(), 120)}" for line in lines[:most]]
+    if len(lines) > most:
+        shown.append(f"  and {len(lines) - most:,} more")
+    return shown
 
 
 def fitted(text: str, budget: int) -> str:

@@ -12,7 +12,7 @@ from ..index.read import Store
 from ..index.read.deletions import departures
 from ..index.read.incident_state import event_before
 from ..locations import path_and_parents
-from ..notes.clobbers import Drop, drops_in
+from ..notes.clobbers import Drop, dropped_on_purpose, drops_in
 from ..notes.link_graph import LinkGraph
 from ..notes.versions import History, history_of, without_undone_restores
 from ..text.remedy import Remedy
@@ -183,7 +183,15 @@ class CheckedStore:
         has_past = has_changed or len(self.lookups.lineage.sources(self.store)) > 1
         if not has_past or not self.unreached:
             return []
-        return drops_in(reader, self.store, self.history, self.graph, self.unreached)
+        unexplained = set(self.unreached) - self.dropped_on_purpose
+        return drops_in(reader, self.store, self.history, self.graph, unexplained)
+
+    @functools.cached_property
+    def dropped_on_purpose(self) -> set[str]:
+        """The unreached notes whose entries a session took out after the hook had warned it."""
+        if not self.unreached:
+            return set()
+        return dropped_on_purpose(self.lookups.reader, self.store, self.unreached)
 
     def _is_nowhere(self, file: str, *, was_a_note: bool) -> bool:
         """Whether a file is neither in the store's folder nor in the workspace.

@@ -66,6 +66,14 @@ def load(text: str) -> Loaded:
     return Loaded(loaded, lines[skipped + kept].number, len(counted), units)
 
 
+def cut_off_lines(text: str) -> list[Line]:
+    """The lines with text on them that a session does not get, or gets only in part."""
+    first = load(text).first_dropped
+    if first is None:
+        return []
+    return [line for line in counted_lines(text) if line.number >= first and line.text.strip()]
+
+
 def counted_lines(text: str) -> list[Line]:
     """The lines that count toward the limits: all but frontmatter and comments."""
     text = without_mark(text)

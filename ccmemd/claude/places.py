@@ -81,8 +81,11 @@ def workspace_places(root: str, workspace: str) -> list[Place]:
 
 
 def looks_like_a_store(folder: str) -> bool:
-    if not os.path.isfile(os.path.join(folder, MEMORY_INDEX)):
-        return False
+    return os.path.isfile(os.path.join(folder, MEMORY_INDEX)) and is_small_enough(folder)
+
+
+def is_small_enough(folder: str) -> bool:
+    """Whether a folder holds no more than a store would. One that is yet to be made does."""
     notes = entries = 0
     for _, folders, names in os.walk(folder):
         notes += sum(map(is_note_name, names))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX, as_text
 from ..index.read import Event, Reader
-from ..notes.clobbers import earlier_versions, is_clobber
+from ..notes.clobbers import dropped_on_purpose, earlier_versions, is_clobber
 from ..notes.losses import Causes, is_many, recent_losses
 from ..notes.mirror_outcome import HoldReason
 from ..notes.references import is_index
@@ -60,6 +60,10 @@ class Deletions:
         for store in self._reader.stores_in(folder)[:1]:
             yield from earlier_versions(self._reader, store)
 
+    def unlisted_on_purpose(self, folder: str, files: Collection[str]) -> set[str]:
+        stores = self._reader.stores_in(folder)
+        return dropped_on_purpose(self._reader, stores[0], files) if stores else set()
+
     def _last_events(self, folder: str, files: Collection[str]) -> list[Event]:
         stores = self._reader.stores_in(folder)[:1]
         last = (self._reader.last_event(store.id, file) for store in stores for file in files)
@@ -93,7 +97,10 @@ def outgoing(
         or deletions.is_in_a_loss(pairing.folder)
     )
     versions = deletions.versions_of_index(pairing.folder)
-    found = _wipe(base, ours, gone if is_loss else set(), read, "here", versions)
+    meant: set[str] = set()
+    if base.get(MEMORY_INDEX) != ours.get(MEMORY_INDEX):
+        meant = deletions.unlisted_on_purpose(pairing.folder, ours)
+    found = _wipe(base, ours, gone if is_loss else set(), read, "here", versions, meant)
     return _unconfirmed(pairing, dict(found) | held)
 
 
@@ -201,7 +208,13 @@ def _undone_and_renamed(pairing: Pairing, ours: Blobs, read: Read) -> dict[str, 
 
 
 def _wipe(
-    base: Blobs, now: Blobs, lost: set[str], read: Read, where: str, versions: Iterable[bytes] = ()
+    base: Blobs,
+    now: Blobs,
+    lost: set[str],
+    read: Read,
+    where: str,
+    versions: Iterable[bytes] = (),
+    meant: Collection[str] = (),
 ) -> Iterator[tuple[str, Hold]]:
     """The holds on lost notes and the lists that named them, or on a clobbered MEMORY.md."""
     why = f"{count(len(lost), 'note')} went at once {where}"
@@ -214,7 +227,7 @@ def _wipe(
     if old and old != new and not lost:
         before = read(old) or b""
         after = read(new) or b""
-        if is_clobber(before, after, now.keys(), lambda file: read(now.get(file)), versions):
+        if is_clobber(before, after, now.keys(), lambda file: read(now.get(file)), versions, meant):
             why = f"it lost many entries at once {where}"
             yield MEMORY_INDEX, Hold(HoldReason.CLOBBER, why, new)
 

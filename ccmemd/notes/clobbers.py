@@ -14,11 +14,12 @@ from ..claude.files import MEMORY_INDEX, as_text, is_archived
 from ..claude.memory_index import MemoryIndex
 from ..index.read import Event, Reader, Store, incident_state
 from ..index.read.journal import Stage
+from ..projects.lineage import Lineage
+from . import deliberate_drops
+from .dropped_entries import FEWEST, is_large_share, no_longer_reached
 from .link_graph import LinkGraph
 from .versions import History, exists_after, history_of
 
-_FEWEST = 3  # entries
-_CLOBBER_SHARE = 1 / 3
 # Whoever kept this share of the entries, or this many, did not write from nothing.
 _KEPT_SHARE = 1 / 4
 _KEPT_MANY = 20
@@ -43,16 +44,17 @@ def is_clobber(
     remaining_notes: Collection[str],
     read: Callable[[str], bytes | None],
     earlier: Iterable[bytes] = (),
+    meant: Collection[str] = (),
 ) -> bool:
     """Whether an accident took a large share of the entries of notes that are still there.
 
     `read` gives a note's content, so that entries moved into a linked note count as kept.
     `earlier` gives the versions of MEMORY.md, newest first. Those from `before` back tell whether
-    `after` was written from a stale copy.
+    `after` was written from a stale copy. `meant` are the notes whose entries went on purpose.
     """
     graph = LinkGraph(remaining_notes, (), lambda file: as_text(read(file) or b""))
     rewrite = _Rewrite(graph, _Version(graph, before), _Version(graph, after))
-    if not _is_large_share(rewrite.taken, rewrite.before.listed):
+    if not is_large_share(rewrite.taken.difference(meant), rewrite.before.listed):
         return False
     older = itertools.dropwhile(lambda content: content != before, earlier)
     return rewrite.is_accident(_Version(graph, content) for content in older)
@@ -65,6 +67,25 @@ def earlier_versions(reader: Reader, store: Store) -> Iterator[bytes]:
         content = reader.content(event.digest)
         if content is not None:
             yield content
+
+
+def dropped_on_purpose(reader: Reader, store: Store, notes: Collection[str]) -> set[str]:
+    """Those of the notes whose entries a session took out knowingly, and that had none since."""
+    if not deliberate_drops.are_on_record():
+        return set()
+    times: dict[str, float] = {}
+    for source in filter(None, map(reader.store, Lineage(reader).sources(store))):
+        for note, at in deliberate_drops.times_of(source.notes_folder, notes).items():
+            times[note] = max(at, times.get(note, 0))
+    if not times:
+        return set()
+    graph = LinkGraph(notes, (store.folder, store.notes_folder), lambda file: None)
+    meant = set(times)
+    for event in history_of(reader, store).get(MEMORY_INDEX, []):
+        earlier = {note for note in meant if times[note] < event.at}
+        if earlier and exists_after(event):
+            meant -= earlier & graph.listed_in(as_text(reader.content(event.digest) or b""))
+    return meant
 
 
 def drops_in(
@@ -96,7 +117,7 @@ def drops_in(
         rewrite = _Rewrite(graph, version(old), version(new))
         copies = (version(digest) for digest in reversed(earlier) if digest)
         is_accident = (old, new) not in planned and rewrite.is_accident(copies)
-        is_large = is_accident and _is_large_share(lost, rewrite.before.listed)
+        is_large = is_accident and is_large_share(lost, rewrite.before.listed)
         drops.append(Drop(events[number - 1], events[number], sorted(lost), is_accident, is_large))
     return drops
 
@@ -118,9 +139,7 @@ class _Rewrite:
     def __init__(self, graph: LinkGraph, before: _Version, after: _Version) -> None:
         self.before = before
         self.after = after
-        self.taken = before.listed - after.listed
-        if self.taken:  # an entry may have moved into a note that MEMORY.md leads to
-            self.taken &= set(graph.unreached(after.index.body))
+        self.taken = no_longer_reached(graph, before.listed - after.listed, after.index.body)
         self._kept = before.listed - self.taken
 
     def is_accident(self, earlier: Iterable[_Version]) -> bool:
@@ -133,7 +152,7 @@ class _Rewrite:
         return any(self._is_written_from(version) for version in earlier)
 
     def _is_written_from_nothing(self) -> bool:
-        enough = max(_FEWEST, min(_KEPT_MANY, _KEPT_SHARE * len(self.before.listed)))
+        enough = max(FEWEST, min(_KEPT_MANY, _KEPT_SHARE * len(self.before.listed)))
         return len(self._kept) < min(enough, len(self.taken))
 
     def _is_a_succession(self) -> bool:
@@ -154,7 +173,7 @@ class _Rewrite:
 
     def _lost_a_race(self) -> bool:
         """Whether a new entry came while one went from the end of a list, where sessions add."""
-        if len(self.taken) >= _FEWEST or self.after.listed <= self.before.listed:
+        if len(self.taken) >= FEWEST or self.after.listed <= self.before.listed:
             return False
         if len(self.before.lines - self.after.lines) > len(self.taken):
             return False
@@ -177,7 +196,3 @@ def _series_of(file: str) -> str | None:
     """What stands before the date in a note's name, if it has one."""
     date = _DATE.search(file)
     return file[: date.start()] if date else None
-
-
-def _is_large_share(lost: Collection[str], listed: Collection[str]) -> bool:
-    return len(lost) >= max(_FEWEST, _CLOBBER_SHARE * len(listed))

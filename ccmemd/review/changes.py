@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from ..claude import stamps
 from ..claude.files import MEMORY_INDEX
 from ..index.read import Reader, Store, reviews
-from ..notes.clobbers import earlier_versions, is_clobber
+from ..notes.clobbers import dropped_on_purpose, earlier_versions, is_clobber
+from ..notes.gutting import has_shrunk
 from ..notes.net_changes import NetChange, NetChanges, NetEvent
 from ..plans.unified_diff import hunks
 from ..secrets.gate import credentials_in
 from .items import Flag, LostText, ReviewItem
-from .lost_text import Interim, has_shrunk, interim_versions, overwritten_version
+from .lost_text import Interim, interim_versions, overwritten_version
 
 
 def changes_in(
@@ -81,6 +82,7 @@ def _is_clobbered(reader: Reader, store: Store, before: bytes, after: bytes) -> 
         return False
     digests = {file.file: file.digest for file in reader.files(store.id) if file.is_note}
     earlier = earlier_versions(reader, store)
+    meant = dropped_on_purpose(reader, store, digests)
     return is_clobber(
-        before, after, digests, lambda file: reader.content(digests.get(file)), earlier
+        before, after, digests, lambda file: reader.content(digests.get(file)), earlier, meant
     )

@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..claude import stamps
 from ..claude.files import as_text
 from ..index.read import Event, Reader
+from ..notes.gutting import LEAST_LOSS, body_of
 from ..notes.net_changes import NetChange
 
-_LEAST_LOSS = 100  # characters; a short note halves with any rewording
 _MOST_VERSIONS = 20
 
 
@@ -46,26 +45,13 @@ def overwritten_version(change: NetChange, versions: Sequence[Interim]) -> Inter
         if len(gone) * 2 < len(words) or not unseen:
             continue
         # A short note counts only if next to nothing is left of it.
-        if sum(len(word) + 1 for word in unseen) >= _LEAST_LOSS or len(unseen) >= 0.7 * len(words):
+        if sum(len(word) + 1 for word in unseen) >= LEAST_LOSS or len(unseen) >= 0.7 * len(words):
             replaced.append((len(unseen), version))
     return max(replaced, key=lambda pair: pair[0])[1] if replaced else None
 
 
-def has_shrunk(before: bytes, after: bytes) -> bool:
-    """Whether a note is down to half of its body or less."""
-    if len(after) >= len(before):
-        return False
-    old = len(_body(before))
-    new = len(_body(after))
-    is_emptied = old > 0 and new == 0
-    return is_emptied or (new <= old / 2 and old - new >= _LEAST_LOSS)
-
-
-def _body(content: bytes) -> str:
-    _, body = stamps.unstamped(as_text(content))
-    return body
-
-
 def _words(content: bytes) -> set[str]:
     """The words of a note's body. In scripts without spaces, each character is one."""
-    return set(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", _body(content).lower()))
+    return set(
+        re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", body_of(as_text(content)).lower())
+    )

@@ -50,6 +50,18 @@ def credentials_in(name: str, content: bytes) -> set[str]:
     return values_in(name) | values_in(_searched_text(content))
 
 
+def added_credentials(name: str, before: str | None, after: str) -> list[Objection]:
+    """The credentials that a write brings into a note. `before` is None if the note is new."""
+    found = [
+        Objection(secret.kind, secret.line)
+        for secret in find(after)
+        if after[secret.start : secret.end] not in (before or "")
+    ]
+    if before is None:
+        found += [Objection(secret.kind) for secret in find(name)]
+    return list(dict.fromkeys(found))
+
+
 def _searched_text(content: bytes) -> str:
     # Without its NULs, the ASCII in a UTF-16 or UTF-32 note can be read, on the same lines.
     return content.replace(b"\0", b"").decode("utf-8-sig", "replace")

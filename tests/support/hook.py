@@ -12,6 +12,7 @@ class Said(NamedTuple):
     for_user: str = ""
     for_model: str = ""
     refusal: str = ""
+    question: str = ""
 
 
 SILENCE = Said()
@@ -32,10 +33,12 @@ class Session:
         answer = json.loads(result.stdout or "{}")
         specific = answer.get("hookSpecificOutput", {"hookEventName": name})
         assert specific["hookEventName"] == name
+        reason = specific.get("permissionDecisionReason", "")
         return Said(
             answer.get("systemMessage", ""),
             specific.get("additionalContext", ""),
-            specific.get("permissionDecisionReason", ""),
+            reason if specific.get("permissionDecision") == "deny" else "",
+            reason if specific.get("permissionDecision") == "ask" else "",
         )
 
     def start(self, source="startup"):
@@ -55,7 +58,7 @@ class Session:
     def _change(self, path, text, call):
         before = self.send("PreToolUse", **call)
         if before != SILENCE:
-            assert before.refusal
+            assert before.refusal or before.question
             return before
         original = path.read_bytes().decode() if path.exists() else None
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -12,6 +12,7 @@ class Answer(NamedTuple):
     for_user: str = ""  # shown on one line
     for_model: str = ""  # may have several lines
     refusal: str = ""  # stops a write. Both the model and the user see it
+    question: str = ""  # stops a write unless the user allows it in a dialog
 
 
 def as_json(event_name: str, answers: list[Answer]) -> dict[str, object]:
@@ -25,9 +26,10 @@ def as_json(event_name: str, answers: list[Answer]) -> dict[str, object]:
     if for_model:
         specific["additionalContext"] = for_model
     refusal = _joined(answer.refusal for answer in answers)
-    if refusal:
-        specific["permissionDecision"] = "deny"
-        specific["permissionDecisionReason"] = refusal
+    question = _joined(answer.question for answer in answers)
+    if refusal or question:
+        specific["permissionDecision"] = "deny" if refusal else "ask"
+        specific["permissionDecisionReason"] = refusal or question
     if specific:
         result["hookSpecificOutput"] = {"hookEventName": event_name, **specific}
     return result

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from .answers import Answer, as_json
 from .events import Moment, Start, Touch, read_event
+from .saying_once import is_first_to_answer
 from .time_limits import run_limited
 
 MOST_SECONDS = 45  # for all parts together. Only a relink at a session's start needs many
@@ -17,8 +18,14 @@ _PARTS: dict[Moment, list[str]] = {
     Moment.START: [
         "session_start",
     ],
-    Moment.BEFORE_WRITE: [],
-    Moment.AFTER_WRITE: [],
+    Moment.BEFORE_WRITE: [
+        "credential_guard",
+        "loss_guard",
+    ],
+    Moment.AFTER_WRITE: [
+        "loss_guard",
+        "load_limit_guard",
+    ],
     Moment.AFTER_READ: [],
 }
 
@@ -27,7 +34,7 @@ def respond(read_input: Callable[[], object]) -> dict[str, object]:
     """The JSON object that answers the client's event. It is empty if there is nothing to say."""
     latest = time.monotonic() + MOST_SECONDS
     events: list[Start | Touch | None] = []
-    run_limited(lambda: events.append(read_event(read_input())), latest)
+    run_limited(lambda: events.append(_unanswered(read_input())), latest)
     event = events[0] if events else None
     if event is None:
         return {}
@@ -37,6 +44,13 @@ def respond(read_input: Callable[[], object]) -> dict[str, object]:
         if any(answer.refusal for answer in answers):
             break
     return as_json(event.moment.event_name, list(answers))
+
+
+def _unanswered(sent: object) -> Start | Touch | None:
+    event = read_event(sent)
+    if event and event.key and not is_first_to_answer(event.key):
+        return None
+    return event
 
 
 def _ask(part: str, event: Start | Touch, answers: list[Answer]) -> None:

@@ -4,12 +4,13 @@ import os
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from ...claude.files import MEMORY_INDEX, as_text, is_note_name, read_or_none
+from ...claude.files import MEMORY_INDEX, as_text, is_note, is_note_name, list_files, read_or_none
 from ...claude.text_file import plain
 from .store_paths import store_holding
 
 WRITERS = ("Write", "Edit")
 READER = "Read"
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 class Moment(Enum):
@@ -36,6 +37,11 @@ class Start(NamedTuple):
     def moment(self) -> Moment:
         return Moment.START
 
+    @property
+    def key(self) -> str | None:
+        """What two runs of the hook for this one event have in common."""
+        return f"{self.session} {self.source}" if self.session else None
+
 
 class Touch(NamedTuple):
     """A tool call that writes or reads one note. The texts have no BOM, and LF line ends."""
@@ -56,6 +62,22 @@ class Touch(NamedTuple):
     @property
     def is_memory_index(self) -> bool:
         return self.note == MEMORY_INDEX
+
+    @property
+    def key(self) -> str | None:
+        """What two runs of the hook for this one event have in common."""
+        return f"{self.call} {self.moment.name}" if self.call else None
+
+    @property
+    def store_folders(self) -> tuple[str, str]:
+        return self.store, os.path.realpath(self.store)
+
+    def notes_in_store(self) -> list[str]:
+        """The notes that are on disk now, MEMORY.md among them."""
+        return [file[0] for file in list_files(self.store).files if is_note(file)]
+
+    def text_of(self, note: str) -> str | None:
+        return _text_at(os.path.join(self.store, note))
 
 
 def read_event(event: Any) -> Start | Touch | None:
@@ -85,8 +107,7 @@ def _touch(moment: Moment, event: Any) -> Touch | None:
     found = store_holding(path, directory)
     if found is None or not is_note_name(found.note):
         return None
-    content = read_or_none(path, follow=True)
-    on_disk = None if content is None else plain(as_text(content))
+    on_disk = _text_at(path)
     old = new = on_disk
     if moment is Moment.BEFORE_WRITE:
         new = _text_after(asked, on_disk)
@@ -100,14 +121,23 @@ def _touch(moment: Moment, event: Any) -> Touch | None:
     return Touch(moment, found.store, found.note, old, new, directory, session, call)
 
 
-def _text_after(asked: Any, old: str | None) -> str | None:
-    """The text that a Write or an Edit would leave, or None if the client will refuse the Edit."""
+def _text_at(path: str) -> str | None:
+    content = read_or_none(path, follow=True)
+    return None if content is None else plain(as_text(content))
+
+
+def _text_after(asked: Any, old: str | None) -> str:
+    """The text that a Write or an Edit would leave."""
     if "content" in asked:
         return plain(asked["content"])
     replaced = plain(asked["old_string"])
     replacement = plain(asked["new_string"])
-    if not replaced:
+    if not replaced or old is None:
         return replacement
-    if old is None or replaced not in old:
-        return None
+    if replaced not in old:
+        # The client takes straight quotation marks for curly ones.
+        start = old.translate(_STRAIGHT_QUOTES).find(replaced.translate(_STRAIGHT_QUOTES))
+        if start < 0:
+            return f"{old}\n{replacement}"  # wherever the client puts it, this much is added
+        replaced = old[start : start + len(replaced)]
     return old.replace(replaced, replacement, -1 if asked.get("replace_all") else 1)

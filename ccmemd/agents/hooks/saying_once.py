@@ -1,66 +1,90 @@
-"""What the hook has said already, so that it says nothing twice. It never writes to the index."""
+"""What the hook has said already, so that it says nothing twice.
+
+It never writes to the index, and keeps no text. If nothing can be recorded, everything is new.
+"""
 
 import contextlib
 import os
 import time
 from collections.abc import Iterator
-from io import TextIOWrapper
 
 from ... import locations
-from ...attention.concern import Concern
 from ...disk import locks
 from ...disk.digests import digest_of
 
-_SAME_START_SECONDS = 10.0
-_MOST_CONCERNS = 500
+_SAME_EVENT_SECONDS = 10.0
+_REFUSAL_SECONDS = 24 * 3600.0
+_MOST_MARKS = 500
 
 
-def mark_as_greeted(start: str) -> bool:
-    """Record a session's start, and return whether no other run of the hook has just done so.
+def is_first_to_answer(event: str) -> bool:
+    """Record an event, and return whether no other run of the hook has just done so.
 
-    The plugin and the user's settings may both run the hook. Reading the settings could not tell
-    whether the user's really runs: it may have a matcher, name a program that is gone, or be given
-    by a flag. If nothing can be recorded the answer is yes, as two greetings are better than none.
+    Two of the plugin's rules can match one file, and the user's settings may run the hook too.
+    Reading the settings could not tell whether the user's really runs: it may have a matcher, name
+    a program that is gone, or be given by a flag.
     """
-    name = start.encode("utf-8", "replace").hex()
-    with contextlib.suppress(OSError), _locked("greeted.lock") as stream:
-        recent = [line for line in stream if _is_recent(line)]
-        if any(line.startswith(f"{name} ") for line in recent):
+    key = event.encode("utf-8", "replace").hex()
+    with contextlib.suppress(OSError), _recent_marks("greeted.lock", _SAME_EVENT_SECONDS) as marks:
+        if key in marks:
             return False
-        _overwrite(stream, "".join([*recent, f"{name} {time.time()}\n"]))
+        marks[key] = time.time()
     return True
 
 
-def mark_as_told(concern: Concern) -> bool:
-    """Record a concern's episode, and return whether it is new. One that cannot be recorded is."""
-    folder = concern.store.folder if concern.store else ""
-    key = digest_of(ascii([concern.kind.name, folder, concern.episode]).encode())
-    with contextlib.suppress(OSError), _locked("told.lock") as stream:
-        told = stream.read().split()
+def mark_as_told(*subject: str) -> bool:
+    """Record that the user is told of something, and return whether it is new."""
+    key = _digest(subject)
+    with contextlib.suppress(OSError), _lines_of("told.lock") as told:
         if key in told:
             return False
-        _overwrite(stream, "\n".join([*told[-_MOST_CONCERNS:], key]))
+        told.append(key)
     return True
+
+
+def mark_as_refused(*write: str) -> bool:
+    """Record that a write is refused, and return whether it is the first time.
+
+    It raises OSError if nothing can be recorded, as the write would then be refused for ever.
+    """
+    key = _digest(write)
+    with _recent_marks("refused.lock", _REFUSAL_SECONDS) as marks:
+        is_first = key not in marks
+        marks[key] = time.time()
+    return is_first
+
+
+def forget_refusal(*write: str) -> None:
+    with _recent_marks("refused.lock", _REFUSAL_SECONDS) as marks:
+        marks.pop(_digest(write), None)
+
+
+def _digest(words: tuple[str, ...]) -> str:
+    return digest_of(ascii(list(words)).encode())
 
 
 @contextlib.contextmanager
-def _locked(name: str) -> Iterator[TextIOWrapper]:
-    """Open a file of the data folder for reading and writing, one process at a time."""
+def _recent_marks(name: str, seconds: float) -> Iterator[dict[str, float]]:
+    """The times of a file's recent keys. What the block makes of them is saved."""
+    with _lines_of(name) as lines:
+        marks = {}
+        for line in lines:
+            key, _, at = line.partition(" ")
+            with contextlib.suppress(ValueError):
+                if abs(time.time() - float(at)) < seconds:
+                    marks[key] = float(at)
+        yield marks
+        lines[:] = [f"{key} {at}" for key, at in marks.items()]
+
+
+@contextlib.contextmanager
+def _lines_of(name: str) -> Iterator[list[str]]:
+    """The lines of a file in the data folder, for one process at a time to change."""
     file = os.path.join(locations.make_data_folder(), name)
     with open(locks.open_private(file), "r+", errors="replace") as stream:
         locks.lock(stream.fileno())
-        yield stream
-
-
-def _overwrite(stream: TextIOWrapper, text: str) -> None:
-    stream.seek(0)
-    stream.write(text)
-    stream.truncate()
-
-
-def _is_recent(line: str) -> bool:
-    """Whether a line, which holds the name of a start and a time, may be about this start."""
-    try:
-        return abs(time.time() - float(line.rpartition(" ")[2])) < _SAME_START_SECONDS
-    except ValueError:
-        return False
+        lines = stream.read().splitlines()
+        yield lines
+        stream.seek(0)
+        stream.write("\n".join(lines[-_MOST_MARKS:]))
+        stream.truncate()

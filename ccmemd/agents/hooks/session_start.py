@@ -18,7 +18,9 @@ from ...projects.project import ProjectState
 from ...text.display import printable
 from .answers import Answer
 from .events import Start
+from .saying_once import mark_as_told
 from .time_limits import need_time
+from .unscanned import may_hide_an_accident
 
 _RELINK_SECONDS = 30.0
 _SCAN_SECONDS = 8.0
@@ -30,10 +32,6 @@ def answer(start: Start) -> Iterator[Answer]:
     found = _concerns_in(start.directory)
     if not found:
         return
-    from .saying_once import mark_as_greeted
-
-    if start.session and not mark_as_greeted(f"{start.session} {start.source}"):
-        return
     # After a compaction the user has been told already, but the model has lost what it was told.
     is_new = start.source != "compact"
     relinked = None
@@ -42,11 +40,19 @@ def answer(start: Start) -> Iterator[Answer]:
         found = _concerns_in(start.directory)
     if relinked:
         yield Answer(for_user=relinked)
-    urgent = _most_urgent(found, is_new)
-    if urgent:
-        command = urgent.best_command
-        for_user = f"{urgent.message} Run: {command.typed}" if command else urgent.message
-        yield Answer(for_user if is_new else "", printable(urgent.for_model or _for_model(urgent)))
+    urgent = [concern for concern in found if concern.kind.is_urgent]
+    news = _first_untold(urgent, start) if is_new else None
+    if news:
+        command = news.best_command
+        yield Answer(
+            f"{news.message} Run: {command.typed}" if command else news.message,
+            printable(news.for_model or _for_model(news)),
+        )
+    # The model starts afresh, so it hears of a lasting state in every session.
+    lasting = next((concern for concern in urgent if not concern.episode), None)
+    if lasting and lasting is not news:
+        repeated = "" if is_new else lasting.for_model  # which may ask it to tell the user
+        yield Answer(for_model=printable(repeated or _for_model(lasting)))
     for concern in found:
         if not concern.kind.is_urgent:
             yield Answer(for_model=printable(concern.for_model))
@@ -60,7 +66,8 @@ def _concerns_in(directory: str) -> list[Concern]:
     with contextlib.suppress(Failure, sqlite3.DatabaseError):
         with Reader() as reader:
             situation = Situation.in_folder(reader, directory, memory)
-            if not _has_unscanned_loss(situation):
+            stores = situation.stores_in(ProjectState.IN_USE)
+            if not stores or not may_hide_an_accident(reader, stores[0]):
                 return _to_tell(situation)
         # Only a scan can tell an accident from a purge or a rewind.
         need_time(_SCAN_SECONDS)
@@ -85,40 +92,24 @@ def _to_tell(situation: Situation) -> list[Concern]:
     ]
 
 
-def _has_unscanned_loss(situation: Situation) -> bool:
-    """Whether many of the notes that the index has for the session's store are gone from it."""
-    stores = situation.stores_in(ProjectState.IN_USE)
-    if not stores:
-        return False
-    store = stores[0]
-    try:
-        entries = set(os.listdir(store.folder))
-    except FileNotFoundError:
-        if os.path.lexists(store.folder):
-            return False  # a link into a drive that is away
-        entries = set()
-    except OSError:
-        return False
-    notes = [file.file for file in situation.reader.files(store.id) if file.is_note]
-    gone = sum(note.partition("/")[0] not in entries for note in notes)
-    if not gone:
-        return False
-    from ...notes.losses import is_many
-    from ...refresh import daemon_state
-
-    return is_many(gone, len(notes) - gone) and daemon_state.read() is None
+def _first_untold(urgent: list[Concern], start: Start) -> Concern | None:
+    """The one concern to tell the user of, which is hereby told. It stands for all of its kind."""
+    for kind in dict.fromkeys(concern.kind for concern in urgent):
+        alike = [concern for concern in urgent if concern.kind is kind]
+        if not alike[0].episode:
+            alike = alike[:1]  # each has a command of its own
+        untold = [concern for concern in alike if _is_untold(concern, start)]
+        if untold:
+            return untold[0].summarised if len(untold) > 1 else untold[0]
+    return None
 
 
-def _most_urgent(found: list[Concern], is_new: bool) -> Concern | None:
-    """The one concern to tell of: an event that no session was told of, else a lasting state."""
-    urgent = [concern for concern in found if concern.kind.is_urgent]
-    for concern in urgent:
-        if is_new and concern.episode:
-            from .saying_once import mark_as_told
-
-            if mark_as_told(concern):
-                return concern
-    return next((concern for concern in urgent if not concern.episode), None)
+def _is_untold(concern: Concern, start: Start) -> bool:
+    if not concern.episode and not start.session:
+        return True  # the hook was run by hand, to see how things stand
+    folder = concern.store.folder if concern.store else ""
+    episode = concern.episode or str(concern.moved or concern.message)
+    return mark_as_told(concern.kind.name, folder, episode)
 
 
 def _for_model(concern: Concern) -> str:

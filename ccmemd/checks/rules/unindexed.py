@@ -72,6 +72,7 @@ def unindexed(checked: CheckedStore) -> Iterator[Problem]:
 def _never_seen_listed(checked: CheckedStore) -> list[str]:
     """The unreached notes that no entry is known to have led to, directly or through a note."""
     dropped = {file for drop in checked.drops for file in drop.notes}
+    dropped |= checked.dropped_on_purpose
     if not dropped:
         return checked.unreached
     apart = set(checked.graph.unreached(checked.index_text, dropped))
