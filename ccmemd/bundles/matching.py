@@ -14,7 +14,7 @@ from ..locations import home, is_within
 from ..notes.merge_plan import store_for
 from ..plans.plan import Plan
 from ..projects import identity
-from ..projects.identity import Answer, Identity
+from ..projects.identity import Identity, Kinship
 from ..text.display import short_path
 from .project_places import Identify, ProjectPlace
 
@@ -116,9 +116,9 @@ class WorkspaceFinder:
             same = []
             for workspace, found in candidates.items():
                 answer, reason = identity.compare(place.identity, found)
-                if answer is Answer.SAME:
+                if answer is Kinship.SAME:
                     same.append(workspace)
-                elif answer is Answer.DOUBTFUL and not doubt:
+                elif answer is Kinship.DOUBTFUL and not doubt:
                     cause = f"{short_path(workspace)} here may be that project, but {reason}"
                     doubt = Unplaced(cause, "If it is, say so with", workspace)
             if len(same) == 1:

@@ -12,7 +12,7 @@ from ..locations import is_within
 from ..notes.left_overs import left_over_files, ways_to_settle
 from ..notes.mirror_outcome import WaitReason
 from ..projects import identity
-from ..projects.identity import Answer
+from ..projects.identity import Kinship
 from ..projects.lineage import Lineage
 from ..projects.occupancy import has_served_another_folder, occupancy_of
 from ..text.display import named, short_path
@@ -59,12 +59,12 @@ class StoreGuard:
             raise MustWait(AWAITS_RELINK)
         places = functools.partial(self._snapshot.places, key)
         answer, reason = workspace_check.check(pairing, places, self._identify)
-        if answer is Answer.DOUBTFUL:
+        if answer is Kinship.DOUBTFUL:
             if self._is_clone_of_another(key, pairing):
                 return False
             why = f"the folder here may be another project than the repository's: {reason}"
             raise MustWait(why, WaitReason.DOUBTFUL)
-        if answer is Answer.DIFFERENT or self._has_lost_its_key(key, pairing):
+        if answer is Kinship.DIFFERENT or self._has_lost_its_key(key, pairing):
             return False
         if store:
             self._require_that_no_stranger_wrote(pairing, store)

@@ -7,10 +7,10 @@ from ..bundles.project_places import Identify, ProjectPlace
 from ..disk import system
 from ..index.read.workspaces import Sighted
 from ..projects import identity
-from ..projects.identity import Answer, Identity, Sameness
+from ..projects.identity import Identity, Kinship, Sameness
 from .state import Accepted, Pairing, WorkspaceStamp
 
-_UNCHANGED = Sameness(Answer.SAME, "it is the folder that was paired")
+_UNCHANGED = Sameness(Kinship.SAME, "it is the folder that was paired")
 
 
 def stamp_of(workspace: str | None) -> WorkspaceStamp | None:
@@ -95,7 +95,7 @@ def _compare_with_accepted(
     if is_one_folder and not before.uses_git:
         return _UNCHANGED
     if is_one_clone or is_one_folder:
-        return Sameness(Answer.DOUBTFUL, closest.reason)
+        return Sameness(Kinship.DOUBTFUL, closest.reason)
     return closest
 
 
@@ -107,7 +107,7 @@ def _compare_with_repository(pairing: Pairing, found: Identity, known: list[Iden
     born_at = (system.birth_time(pairing.workspace or "") or 0) / 1e9
     if born_at <= pairing.paired_at and not any(one.uses_git for one in known):
         return _UNCHANGED  # it has gained git since
-    return Sameness(Answer.DOUBTFUL, closest.reason)
+    return Sameness(Kinship.DOUBTFUL, closest.reason)
 
 
 def _is_one_clone(before: WorkspaceStamp, now: WorkspaceStamp) -> bool:

@@ -13,19 +13,19 @@ from ..claude import repository
 from ..locations import home, is_within
 
 
-class Answer(StrEnum):
+class Kinship(StrEnum):
     SAME = "same"
     DOUBTFUL = "doubtful"
     DIFFERENT = "different"
 
 
 class Sameness(NamedTuple):
-    answer: Answer
+    answer: Kinship
     reason: str  # a clause about the two, such as "they have the same git remote"
 
     @property
     def is_same(self) -> bool:
-        return self.answer is Answer.SAME
+        return self.answer is Kinship.SAME
 
 
 class Identity(NamedTuple):
@@ -76,27 +76,27 @@ def below_home(path: str | None) -> str | None:
 def compare(one: Identity, other: Identity) -> Sameness:
     """Say whether two identities are one project's. Their order does not matter."""
     if one.root and other.root and one.root != other.root:
-        return Sameness(Answer.DIFFERENT, "they belong to different roots")
+        return Sameness(Kinship.DIFFERENT, "they belong to different roots")
     if one.remote and other.remote:
         return _compare_remotes(one, other)
     if one.root_commit and other.root_commit:
         return _compare_first_commits(one, other)
     if one.uses_git and other.uses_git:
-        return Sameness(Answer.DOUBTFUL, "one of the two repositories has no commit yet")
+        return Sameness(Kinship.DOUBTFUL, "one of the two repositories has no commit yet")
     if one.uses_git or other.uses_git:
-        return Sameness(Answer.DOUBTFUL, "only one of the two is a git repository")
+        return Sameness(Kinship.DOUBTFUL, "only one of the two is a git repository")
     if is_in_same_place(one, other):
-        return Sameness(Answer.SAME, "they have the same path, and neither has git")
-    return Sameness(Answer.DIFFERENT, "they have different paths, and neither has git")
+        return Sameness(Kinship.SAME, "they have the same path, and neither has git")
+    return Sameness(Kinship.DIFFERENT, "they have different paths, and neither has git")
 
 
 def closest(one: Identity, others: Iterable[Identity]) -> Sameness:
     """The best answer for a project that has been known by several identities."""
-    ranking = list(Answer)
+    ranking = list(Kinship)
     return min(
         (compare(one, other) for other in others),
         key=lambda comparison: ranking.index(comparison.answer),
-        default=Sameness(Answer.DOUBTFUL, "nothing is known of one of the two"),
+        default=Sameness(Kinship.DOUBTFUL, "nothing is known of one of the two"),
     )
 
 
@@ -146,21 +146,21 @@ def _compare_remotes(one: Identity, other: Identity) -> Sameness:
         may_be_related = _have_one_first_commit(one, other) or (
             is_in_same_place(one, other) and not _have_different_first_commits(one, other)
         )
-        return Sameness(Answer.DOUBTFUL if may_be_related else Answer.DIFFERENT, reason)
+        return Sameness(Kinship.DOUBTFUL if may_be_related else Kinship.DIFFERENT, reason)
     if _host(ours) == _host(theirs):
-        return Sameness(Answer.SAME, "they have the same git remote")
+        return Sameness(Kinship.SAME, "they have the same git remote")
     if _have_one_first_commit(one, other):  # an SSH alias changes only the host
-        return Sameness(Answer.SAME, "they have the same first commit and remote path")
-    answer = Answer.DIFFERENT if _have_different_first_commits(one, other) else Answer.DOUBTFUL
+        return Sameness(Kinship.SAME, "they have the same first commit and remote path")
+    answer = Kinship.DIFFERENT if _have_different_first_commits(one, other) else Kinship.DOUBTFUL
     return Sameness(answer, f"their git remotes are on different hosts, {ours} and {theirs}")
 
 
 def _compare_first_commits(one: Identity, other: Identity) -> Sameness:
     if one.root_commit != other.root_commit:
-        return Sameness(Answer.DIFFERENT, "they have different first commits")
+        return Sameness(Kinship.DIFFERENT, "they have different first commits")
     if _folder_name(one) and _folder_name(one) == _folder_name(other):
-        return Sameness(Answer.SAME, "they have the same first commit and folder name")
-    return Sameness(Answer.DOUBTFUL, "they share a first commit, but not a remote or a name")
+        return Sameness(Kinship.SAME, "they have the same first commit and folder name")
+    return Sameness(Kinship.DOUBTFUL, "they share a first commit, but not a remote or a name")
 
 
 def _have_one_first_commit(one: Identity, other: Identity) -> bool:
