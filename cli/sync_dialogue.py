@@ -10,11 +10,10 @@ import typer
 
 from ccmemd.secrets.conversations import redact
 from ccmemd.sessions.catalog import LoggedSession
-from ccmemd.sessions.manifest import ImportStatus, manifest_file
 from ccmemd.sessions.scope import Scope
-from ccmemd.sessions.session import shorten
 from ccmemd.text import times
-from ccmemd.text.display import count, short_path
+from ccmemd.text.display import count, short_path, shorten
+from ccmemd.titan.manifest import ImportStatus, manifest_file
 from ccmemd.titan.packets import Packet
 from ccmemd.titan.run import SyncAmount, SyncDialogue, SyncReport
 

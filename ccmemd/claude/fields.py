@@ -31,6 +31,14 @@ def tables(value: object) -> list[Record]:
     return list(map(table, value)) if isinstance(value, list) else []
 
 
+def texts_in(value: object, depth: int = 4) -> list[str]:
+    """Every string in a value, such as the arguments of a tool that we do not know."""
+    if isinstance(value, str):
+        return [text(value)]
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [found for one in inner for found in texts_in(one, depth - 1)] if depth else []
+
+
 def moment(value: object) -> float | None:
     """A time that is given in ISO 8601, or in seconds or milliseconds since the epoch."""
     if isinstance(value, str):

@@ -1,36 +1,58 @@
-"""What history.jsonl still names. `claude purge` takes lines out of it, and expiry never does."""
+"""The one reader of history.jsonl. `claude purge` takes lines out of it, and expiry never does."""
 
-import os
-import re
+import math
+from collections.abc import Iterator
+from typing import IO, NamedTuple
 
 from . import fields, jsonl
 from .files import open_regular
+from .jsonl import Record
 from .names import as_path
 
-# Inside a prompt's text these quotes would be escaped.
-_SESSION = re.compile(rb'"sessionId"\s*:\s*"([^"\\]+)"')
+NAME = "history.jsonl"
 
 
-def sessions(root: str) -> set[str] | None:
-    """Returns None if the file is missing or unreadable, which is no sign of a purge."""
-    try:
-        with open_regular(f"{root}/history.jsonl", follow=True) as stream:
-            lines = jsonl.read_lines(stream)
-            return {os.fsdecode(one) for line, _ in lines for one in _SESSION.findall(line)}
-    except OSError:
-        return None
+class TypedPrompt(NamedTuple):
+    session: str
+    at: float | None
+    directory: str | None  # where the session was launched
+    text: str
 
 
-def first_prompts(root: str) -> dict[str | None, float]:
-    """Returns when the oldest remaining prompt of each launch folder was typed."""
+class HistorySummary(NamedTuple):
+    sessions: set[str]
+    first_prompts: dict[str | None, float]  # when each launch folder's oldest one was typed
+
+
+def file_of(root: str) -> str:
+    return f"{root}/{NAME}"
+
+
+def prompt_in(record: Record) -> TypedPrompt:
+    return TypedPrompt(
+        session=fields.identifier(record.get("sessionId")),
+        at=fields.moment(record.get("timestamp")),
+        directory=as_path(record.get("project")),
+        text=fields.text(record.get("display")).strip(),
+    )
+
+
+def read_prompts(stream: IO[bytes], offset: int = 0) -> Iterator[tuple[TypedPrompt, int]]:
+    """Each prompt from a stream that stands at `offset`, with where it ends."""
+    for record, end in jsonl.read_records(stream, offset):
+        yield prompt_in(record or {}), end
+
+
+def summary(root: str) -> HistorySummary | None:
+    """What the file still names. None if it is missing or unreadable, which proves no purge."""
+    sessions = set()
     first: dict[str | None, float] = {}
     try:
-        with open_regular(f"{root}/history.jsonl", follow=True) as stream:
-            for record, _ in jsonl.read_records(stream):
-                at = fields.moment(record.get("timestamp")) if record else None
-                if record and at:
-                    folder = as_path(record.get("project"))
-                    first[folder] = min(at, first.get(folder, at))
+        with open_regular(file_of(root), follow=True) as stream:
+            for prompt, _ in read_prompts(stream):
+                sessions.add(prompt.session)
+                if prompt.at:
+                    first[prompt.directory] = min(prompt.at, first.get(prompt.directory, math.inf))
     except OSError:
-        return {}
-    return first
+        return None
+    return HistorySummary(sessions - {""}, first)

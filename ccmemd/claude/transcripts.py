@@ -1,4 +1,4 @@
-"""The working directories that transcripts and the prompt history name."""
+"""The working directories that transcripts name."""
 
 import re
 from collections.abc import Iterator
@@ -41,15 +41,6 @@ def _directories_in(line: bytes) -> list[str]:
 
 def _decoded(json_string: bytes) -> object:
     return jsonl.parse(b'{"value":%s}' % json_string).get("value")
-
-
-def read_launches(stream: IO[bytes], offset: int) -> Iterator[tuple[str | None, float, int]]:
-    """Yield, for each record of history.jsonl, where and when it was typed, and where it ends."""
-    for whole, end in jsonl.read_records(stream, offset):
-        record = whole or {}
-        stamp = record.get("timestamp")
-        when = stamp / 1000 if isinstance(stamp, int | float) and 0 < stamp < 1e14 else 0
-        yield as_path(record.get("project")), when, end
 
 
 def spells(directory: str, name: str) -> bool:

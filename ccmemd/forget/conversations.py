@@ -2,15 +2,14 @@
 
 import os
 
-from ..claude import fields, jsonl
+from ..claude import jsonl
 from ..errors import Failure
 from ..index.read import Reader
 from ..recall import tables, vectors
 from ..refresh import opening
 from ..sessions import catalog, kept_files
 from ..sessions.kept_files import every_copy, session_of, waiting_folder
-from ..sessions.session import shorten
-from ..text.display import count, printable, short_path
+from ..text.display import count, printable, short_path, shorten
 from ..text.remedy import Remedy, choices
 from .by_text import TextErasure
 from .erasure import Erasure
@@ -22,7 +21,7 @@ class SessionErasure(Erasure):
     """The erasure of one conversation."""
 
     def __init__(self, reader: Reader, name: str) -> None:
-        found = catalog.load(catalog.roots_to_read(reader.roots())).found
+        found = catalog.load(reader).found
         known = {one.session.id for one in found} | set(map(session_of, every_copy()))
         self.session = _session_named(name, known | kept_files.forgotten())
         own = [one for one in found if one.session.id == self.session]
@@ -89,7 +88,7 @@ def _is_in_line(erasure: TextErasure, line: bytes) -> bool:
     record = jsonl.parse(line)
     if not record:
         return erasure.is_in(line.decode(errors="replace"))
-    return any(erasure.is_in(fields.text(record.get(key))) for key in ("text", "title"))
+    return any(map(erasure.is_in, kept_files.texts_in(record)))
 
 
 def _session_named(name: str, known: set[str]) -> str:

@@ -84,10 +84,15 @@ class PassagesInScope:
         scope, connection = self._scope, self._connection
         here = scope.covered(self._reader)
         ids = catalog_queries.ids_that_may_be_in(connection, here.has_directory) if here else None
-        selection = scope.select(catalog_queries.merged(connection, ids), here=here)
+        selection = scope.select(catalog_queries.sessions(connection, ids), here=here)
         self.unplaced = len(selection.unplaced)
-        query = "SELECT id FROM sources WHERE log_id = ? AND name = ?"
-        rows = [row for one in selection.chosen for row in connection.execute(query, one.place)]
+        query = "SELECT id FROM sources WHERE part = ?"
+        rows = [
+            row
+            for one in selection.chosen
+            for part in one.parts
+            for row in connection.execute(query, [part])
+        ]
         stores = [CODEX] if scope.includes_agent(codex.AGENT) else []
         if scope.includes_agent(CLAUDE):
             stores += [one.id for one in self._reader.stores() if not here or here.has_store(one)]
@@ -98,12 +103,15 @@ class PassagesInScope:
 
     def _origins(self, sources: set[int]) -> dict[int, Origin]:
         """A log speaks for a session only if it is the session's fullest."""
-        query = f"""SELECT sources.id, sessions.id, log_id, name
-            FROM sources JOIN sessions USING (log_id, name) WHERE sources.id {_LISTED}"""
-        rows = self._listed(query, sources).fetchall()
-        ids = {row[1] for row in rows} - {self._scope.without_session}
-        sessions = {place: one for one, place in catalog_queries.merged(self._connection, ids)}
-        origins: dict[int, Origin] = {r[0]: sessions[r[2:]] for r in rows if r[2:] in sessions}
+        query = f"SELECT part, id FROM sources WHERE id {_LISTED} AND +part IS NOT NULL"
+        by_part = dict(self._listed(query, sources).fetchall())
+        origins: dict[int, Origin] = {
+            by_part[part]: session
+            for part, session in catalog_queries.sessions_of_parts(
+                self._connection, by_part
+            ).items()
+            if session.id != self._scope.without_session
+        }
         query = f"""SELECT id, store_id, file, modified_at, stamp FROM sources
             WHERE id {_LISTED} AND +store_id IS NOT NULL"""
         for source, store_id, file, modified_at, stamp in self._listed(query, sources):

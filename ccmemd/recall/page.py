@@ -8,9 +8,8 @@ from ..search.searched_notes import AgentNote
 from ..search.snippets import snippet
 from ..secrets import redact
 from ..sessions.scope import Scope
-from ..sessions.session import shorten
 from ..sessions.sources import label_of
-from ..text.display import printable, short_path
+from ..text.display import printable, short_path, shorten
 from ..text.times import ago
 from .found import Passage
 from .passages import NOTE, source_of

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sqlite3
+from collections.abc import Iterable
 
 from ..claude import notes as note_format
 from ..claude.files import as_text
@@ -10,18 +11,18 @@ from ..search import fts
 from ..search.searched_notes import AgentNote
 from ..secrets.conversations import redact
 from ..sessions import catalog
-from ..sessions.catalog_queries import SessionInLog
 from ..sessions.chunking import chunks
-from ..sessions.model import Fact
+from ..sessions.model import Turn
+from ..sessions.session import Session
 
 # A source is a session in one log, or a note. A passage's row id is its source's id followed by
 # its position there, so its neighbours and its source are known without a look-up.
 SCHEMA = f"""{catalog.SCHEMA};
 CREATE TABLE sources (
-    id INTEGER PRIMARY KEY, log_id INTEGER, name TEXT,
+    id INTEGER PRIMARY KEY, part INTEGER,
     store_id INTEGER, file BLOB, modified_at REAL, stamp TEXT
 );
-CREATE INDEX sources_of_log ON sources (log_id, name) WHERE log_id IS NOT NULL;
+CREATE INDEX sources_of_log ON sources (part) WHERE part IS NOT NULL;
 CREATE INDEX sources_of_store ON sources (store_id, modified_at) WHERE store_id IS NOT NULL;
 CREATE TABLE stores (id INTEGER PRIMARY KEY, stamp TEXT);
 CREATE TABLE passages (
@@ -56,21 +57,22 @@ def with_title(title: str, text: str) -> str:
     return f"{title}\n{text}" if title else text
 
 
-class Passages(catalog.MessageListener):
+class Passages(catalog.TurnListener):
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         connection.create_function("searchable", 2, lambda *row: fts.searchable(with_title(*row)))
 
-    def heard(self, place: SessionInLog, session_id: str, fact: Fact) -> None:
-        query = "SELECT id FROM sources WHERE log_id = ? AND name = ?"
-        insert = "INSERT INTO sources (log_id, name) VALUES (?, ?)"
-        known = self._connection.execute(query, place).fetchone()
-        source = known[0] if known else self._connection.execute(insert, place).lastrowid or 0
-        self._add(source, session_id, str(fact.role), fact.at, "", redact(fact.text).text)
+    def add(self, part: int, session: Session, turns: Iterable[Turn]) -> None:
+        query = "SELECT id FROM sources WHERE part = ?"
+        insert = "INSERT INTO sources (part) VALUES (?)"
+        known = self._connection.execute(query, [part]).fetchone()
+        source = known[0] if known else self._connection.execute(insert, [part]).lastrowid or 0
+        for turn in turns:
+            self._add(source, session.id, str(turn.role), turn.at, "", turn.text)
 
-    def forget(self, log_id: int) -> None:
-        query = "SELECT id FROM sources WHERE log_id = ?"
-        for (source,) in self._connection.execute(query, [log_id]).fetchall():
+    def remove(self, part: int) -> None:
+        query = "SELECT id FROM sources WHERE part = ?"
+        for (source,) in self._connection.execute(query, [part]).fetchall():
             self._remove(source, must_erase=True)
 
     def set_notes(self, store_id: int, notes: list[AgentNote]) -> None:
@@ -115,7 +117,7 @@ class Passages(catalog.MessageListener):
 
     def _add_note(self, store_id: int, note: AgentNote) -> None:
         row = [store_id, os.fsencode(note.file), note.modified_at, note.stamp]
-        insert = "INSERT INTO sources VALUES (NULL, NULL, NULL, ?, ?, ?, ?)"
+        insert = "INSERT INTO sources VALUES (NULL, NULL, ?, ?, ?, ?)"
         source = self._connection.execute(insert, row).lastrowid or 0
         text = redact(as_text(note.read() or b"").replace("\r\n", "\n")).text
         parsed = note_format.parse(text)

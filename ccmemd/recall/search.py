@@ -7,8 +7,7 @@ from ..errors import Failure
 from ..index.read import Reader
 from ..search import fts
 from ..sessions.scope import Scope
-from ..sessions.session import shorten
-from ..text.display import count, printable
+from ..text.display import count, printable, shorten
 from . import ranking, tables, words
 from .found import Passage, PassagesInScope
 from .passages import source_of

@@ -2,17 +2,15 @@
 
 import contextlib
 import json
-import os
 import sqlite3
 from typing import Any
 
 from ..index.read import Reader
 from ..projects.history import OneSetOfNotes
-from ..refresh import daemon_state
 from ..search.derived import open_derived
 from ..search.searched_notes import codex_notes, notes_among
 from ..search.tables import CODEX, changed_stores
-from ..sessions import catalog, keeping
+from ..sessions import catalog
 from ..text.progress import Report, progress
 from . import vectors
 from .passages import SCHEMA, Passages
@@ -24,15 +22,9 @@ def open_tables() -> contextlib.AbstractContextManager[sqlite3.Connection]:
 
 def catch_up(connection: sqlite3.Connection, reader: Reader) -> list[str]:
     """Returns the problems with any log."""
-    table, roots = Passages(connection), catalog.roots_to_read(reader.roots())
-    histories = {root: _inode_and_size(f"{root}/history.jsonl") for root in roots}
-    # A purge of conversations that have expired touches no transcript.
-    may_be_purged = _is_any_rewritten(_mark(connection, "histories") or {}, histories)
-    is_quick = daemon_state.read() is not None and not may_be_purged
-    problems = keeping.catch_up(roots, is_quick=is_quick).problems
+    table = Passages(connection)
     with progress("Indexing") as report:
-        problems += catalog.refresh(connection, roots, report, table)[1]
-        _set_mark(connection, "histories", histories)
+        problems = catalog.catch_up(connection, reader, table, report).problems
         _follow_notes(connection, table, reader, report)
         table.index_words()
         if not _mark(connection, "built"):
@@ -42,19 +34,6 @@ def catch_up(connection: sqlite3.Connection, reader: Reader) -> list[str]:
         vectors.erase(table.vanished_digests())
         table.erase_traces()
     return problems
-
-
-def _inode_and_size(file: str) -> list[int]:
-    try:
-        info = os.stat(file)
-    except OSError:
-        return [0, 0]
-    return [info.st_ino, info.st_size]
-
-
-def _is_any_rewritten(before: dict[str, list[int]], now: dict[str, list[int]]) -> bool:
-    pairs = ((before[name], now[name]) for name in before.keys() & now.keys())
-    return any(new[0] != old[0] or new[1] < old[1] for old, new in pairs)
 
 
 def _follow_notes(

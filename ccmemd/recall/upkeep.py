@@ -6,7 +6,8 @@ import sys
 
 from .. import config as configuration
 from ..errors import Failure, explain
-from ..index.read.roots import remembered_roots
+from ..index.read import Reader
+from ..projects.exclusion import Exclusion
 from ..refresh import recall_backlog
 from ..sessions import catalog, keeping
 from ..text.display import count
@@ -15,8 +16,9 @@ from ..text.display import count
 def work_off(stamp: str) -> None:
     """`stamp` is the backlog as the daemon saw it. What is printed goes to the daemon's log."""
     model, daemon = configuration.load().recall_model, os.getppid()
-    roots = catalog.roots_to_read(remembered_roots())
-    problems, due_at = keeping.catch_up(roots)
+    with Reader() as reader:
+        roots = catalog.roots_to_read(reader)
+        problems, due_at = keeping.catch_up(roots, Exclusion(reader))
     files = [f"{root}/{name}" for root in roots for name in ("settings.json", "history.jsonl")]
 
     def carry_on() -> bool:

@@ -6,7 +6,7 @@ import sqlite3
 import string
 
 from ..search import fts
-from ..sessions.chunking import FUNCTION_WORDS
+from ..text.words import FUNCTION_WORDS
 from .passages import POSITION_BITS, rows_of
 
 _COMMON = 5000  # passages in scope that have a word

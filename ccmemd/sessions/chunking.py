@@ -1,17 +1,7 @@
-"""Words and sentences, as far as plain rules can tell them."""
+"""Cutting a text into pieces at its natural breaks."""
 
-import re
 from collections.abc import Iterator
 
-FUNCTION_WORDS = frozenset(
-    re.split(
-        r"\s+",
-        """a about after all also an and any are as at be been before but by can could did do does
-        for from had has have how i if in into is it its just let me my of on or our please should
-        so some than that the their them then there these they this to us was we were what when
-        where which who why will with would you your""",
-    )
-)
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 

@@ -7,15 +7,15 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ..claude import prompt_history, purge, settings, settings_file
+from ..claude import prompt_history, purge, settings, settings_file, transcript_files
 from ..claude.files import ABSENT
 from ..disk.view import Disk
 from ..text.times import DAY
 from .kept_files import CopyHeader, session_of
-from .logs import names_in
 from .model import Fact
 
-_USUAL_DAYS, _ENDLESS_DAYS = 30, 1e9
+_USUAL_DAYS = 30
+_ENDLESS_DAYS = 1e9
 _MANAGED = (
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
@@ -54,19 +54,32 @@ class RootFacts:
         self._first: dict[str, str | None] = {}
 
     @functools.cached_property
+    def _summary(self) -> prompt_history.HistorySummary | None:
+        return prompt_history.summary(self.root)
+
+    @property
     def history(self) -> set[str] | None:
         """The sessions in history.jsonl, or None if that cannot be read."""
-        return prompt_history.sessions(self.root)
+        return self._summary.sessions if self._summary else None
 
-    @functools.cached_property
+    @property
     def _first_prompts(self) -> dict[str | None, float]:
-        return prompt_history.first_prompts(self.root)
+        return self._summary.first_prompts if self._summary else {}
 
-    def first_in_history(self, folder: str) -> str | None:
-        """Of the sessions whose transcripts are in a project folder."""
+    def witness_in_history(self, transcript: str, old: CopyHeader | None) -> str | None:
+        """A session in history.jsonl that a purge of this transcript would take out.
+
+        One without prompts there is purged together with the others of its folder.
+        """
+        history = self.history or set()
+        if session_of(transcript) in history:
+            return session_of(transcript)
+        if old and old.in_history in history and old.transcript == transcript:
+            return old.in_history
+        folder = os.path.dirname(transcript)
         if folder not in self._first:
-            sessions = set(map(session_of, names_in(folder)))
-            self._first[folder] = min(sessions & (self.history or set()), default=None)
+            files = transcript_files.in_project(folder, with_subagents=False)
+            self._first[folder] = min(history & {file.session for file in files}, default=None)
         return self._first[folder]
 
     def has_left_history(self, header: CopyHeader) -> bool:

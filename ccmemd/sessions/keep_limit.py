@@ -34,7 +34,8 @@ class KeepLimit:
             numbers = [*dict.values(saved.asked), saved.trusted_time, saved.jumped_to]
             if all(isinstance(one, int | float | None) for one in numbers):
                 limit = saved
-        if (keep := config.sessions_keep) is not None:
+        keep = config.sessions_keep
+        if keep is not None:
             limit.asked[locations.config_file()] = keep if keep < math.inf else None
         return limit
 
@@ -56,7 +57,8 @@ class KeepLimit:
             self.jumped_to = min(now, self.jumped_to or now)
             if now < self.jumped_to + _DOUBT_LASTS:
                 return False
-        self.trusted_time, self.jumped_to = now, None
+        self.trusted_time = now
+        self.jumped_to = None
         return True
 
 

@@ -1,38 +1,38 @@
 """Keeping conversations past their transcripts' expiry, for as long as `sessions.keep` says.
 
 Claude Code deletes a transcript without warning, so each has a redacted copy waiting beforehand.
+The lock is held for one copy at a time, so that a long pass keeps no command waiting.
 """
 
 import contextlib
 import functools
-import itertools
 import math
 import os
-import tempfile
 import time
-from collections.abc import Iterator
-from typing import IO, NamedTuple
+from collections.abc import Collection, Iterator
+from typing import NamedTuple, Self
 
 from .. import config as configuration
 from .. import locations
+from ..claude import transcript_files
 from ..claude.resuming import Bookmark
 from ..config import Config
 from ..errors import Failure, explain
+from ..projects.exclusion import Exclusion
 from ..refresh import recall_backlog, set_aside
 from ..refresh.set_aside import kept_folder
 from ..text.progress import progress
 from ..text.times import DAY
-from . import kept_files
+from . import copying, kept_files
 from .expiry import Fate, RootFacts, fate_of
 from .keep_limit import KeepLimit
-from .kept_files import CopyHeader, copies_in, session_of, waiting_folder
-from .logs import open_log
-from .merging_copies import MergedCopy, merged
-from .model import Fact, Log
-from .rewinds import RewindMark, TranscriptReader
-from .sources.claude_code import transcripts
+from .kept_files import CopyHeader, copies_in, session_of, waiting_copy, waiting_folder
+from .logs import first_directory
+from .model import Log
+from .reading import LogReading, read_log
+from .session import Session
+from .sources.claude_code import log_of
 
-_IN_MEMORY = 8 << 20
 _AT_ONCE = -math.inf
 
 
@@ -47,140 +47,167 @@ class _Transcript(NamedTuple):
     info: os.stat_result
 
 
-def catch_up(roots: list[str], *, is_quick: bool = False) -> KeepingOutcome:
-    """A quick pass follows only the transcripts that changed or went. A daemon does the rest."""
-    if not recall_backlog.may_keep(config := configuration.load()):
+def catch_up(roots: list[str], exclusion: Exclusion) -> KeepingOutcome:
+    """Make, settle and delete all the copies that are due."""
+    keeper = Keeper.if_wanted(roots, exclusion)
+    if not keeper:
         return KeepingOutcome([])
-    with kept_files.locked():
-        keeper = _Keeper(config, roots, limit := KeepLimit.load(config))
-        if limit.seconds:
-            keeper.follow(is_quick=is_quick)
-        else:
-            keeper.delete_all()
-        with keeper.noting_problems():
-            limit.save()
-        return KeepingOutcome(keeper.problems, keeper.due_at)
+    keeper.catch_up()
+    return KeepingOutcome(keeper.problems, keeper.due_at)
 
 
-class _Keeper:
-    def __init__(self, config: Config, roots: list[str], limit: KeepLimit) -> None:
-        self._roots, self._limit, self._now = roots, limit, time.time()
-        self._makes_copies = bool(config.sessions_keep)
-        self._facts = functools.cache(RootFacts)
+class Keeper:
+    def __init__(self, config: Config, roots: list[str], exclusion: Exclusion) -> None:
         self.problems: list[str] = []
         self.due_at = math.inf
+        self._config = config
+        self._roots = roots
+        self._exclusion = exclusion
+        self._now = time.time()
+        self._facts = functools.cache(RootFacts)
+        self._deferred: dict[str, _Transcript] = {}  # by path
 
-    def delete_all(self) -> None:
-        kept_files.delete_leftovers()
-        for file in kept_files.every_copy():
-            with self.noting_problems():
-                kept_files.read_header(file)
-                kept_files.delete(file)
+    @classmethod
+    def if_wanted(cls, roots: list[str], exclusion: Exclusion) -> Self | None:
+        config = configuration.load()
+        return cls(config, roots, exclusion) if recall_backlog.may_keep(config) else None
 
-    def follow(self, *, is_quick: bool) -> None:
-        present, waiting = self._present(), waiting_folder()
+    def catch_up(self, *, is_quick: bool = False, defer: bool = False) -> None:
+        """A quick pass follows only the transcripts that changed or went. A daemon does the rest.
+
+        With `defer`, a transcript that must be read whole waits for `offer` or `copy_deferred`.
+        """
+        with kept_files.locked():
+            limit = KeepLimit.load(self._config)
+            is_clock_right = limit.believes(self._now)
+            with self._noting_problems():
+                limit.save()
+            if not limit.seconds:
+                self._delete_all()
+                return
+        present = self._present()
         with progress("Keeping conversations") as report:
             for done, transcript in enumerate(present.values(), 1):
-                if not (is_quick and _is_older_than_its_copy(transcript, waiting)):
-                    with self.noting_problems():
-                        self._copy(transcript)
+                if not (is_quick and _is_older_than_its_copy(transcript)):
+                    with self._noting_problems():
+                        self._follow(transcript, defer=defer)
                     report(done, len(present))
-        missing = [file for file in copies_in(waiting) if session_of(file) not in present]
-        # Listed again, since one that was being moved can be missed in both folders.
-        present = self._present() if missing else {}
-        for file in missing:
-            with self.noting_problems():
-                if moved := present.get(session_of(file)):
-                    self._copy(moved)
-                else:
-                    self._settle(file)
+        self._settle_missing(present)
         if not is_quick:
-            self._delete_unwanted()
+            with kept_files.locked():
+                self._delete_unwanted(limit.seconds, is_clock_right=is_clock_right)
 
-    def _delete_unwanted(self) -> None:
-        kept_files.delete_leftovers()
-        is_clock_right = self._limit.believes(self._now)
-        for file, due_at in (self._kept_until() | self._set_aside_until()).items():
-            if due_at == _AT_ONCE or (is_clock_right and self._now >= due_at):
-                with self.noting_problems():
-                    kept_files.delete(file)
-            else:
-                self.due_at = min(self.due_at, due_at if is_clock_right else self._now + DAY)
+    def offer(self, reading: LogReading) -> None:
+        """Make a deferred copy from a reading that the caller has made anyway."""
+        transcript = None if reading.is_resumed else self._deferred.pop(reading.log.path, None)
+        if transcript:
+            with self._noting_problems():
+                self._copy(transcript, reading)
 
-    def _kept_until(self) -> dict[str, float]:
-        """A session without prompts in the history is purged with the one that it names there."""
-        expired, purged = [], set()
-        for file in copies_in(kept_folder()):
-            with self.noting_problems():
-                if (header := kept_files.read_header(file)) and header.expired_at:
-                    expired.append((file, header.in_history, header.expired_at))
-                    facts = self._facts(header.root)
-                    has_prompts = header.in_history == session_of(file)
-                    if has_prompts and facts.shows_late_purge(header, _facts_in(file)):
-                        purged.add(header.in_history)
-        return {
-            file: _AT_ONCE if in_history in purged else expired_at + self._limit.seconds
-            for file, in_history, expired_at in expired
-        }
-
-    def _set_aside_until(self) -> dict[str, float]:
-        until = {}
-        for copy in set_aside.set_aside_conversations():
-            with self.noting_problems():
-                if header := kept_files.read_header(copy.file):
-                    is_purged = self._facts(header.root).shows_purge(header)
-                    until[copy.file] = _AT_ONCE if is_purged else copy.erased_at
-        return until
+    def copy_deferred(self, deadline: float, except_for: Collection[str]) -> None:
+        for transcript in self._deferred.values():
+            if time.monotonic() < deadline and transcript.log.session not in except_for:
+                with self._noting_problems():
+                    self._copy(transcript)
 
     @contextlib.contextmanager
-    def noting_problems(self) -> Iterator[None]:
+    def _noting_problems(self) -> Iterator[None]:
         try:
             yield
         except (OSError, Failure) as error:
             self.problems.append(f"cannot keep a conversation: {explain(error)}")
 
     def _present(self) -> dict[str, _Transcript]:
-        """By session. Of two files with the same name, the larger counts."""
-        found, forgotten = [], kept_files.forgotten()
+        """The transcripts by session, oldest first. Of two with one name, the larger counts."""
+        forgotten = kept_files.forgotten()
+        found: dict[str, _Transcript] = {}
         for root in self._roots:
-            for log in transcripts(root):
+            for file in transcript_files.in_root(root, with_subagents=False):
                 with contextlib.suppress(OSError):
-                    found.append(_Transcript(root, log, os.stat(log.path)))
-        found.sort(key=lambda one: one.info.st_size)
-        return {one.log.session: one for one in found if one.log.session not in forgotten}
+                    info = os.stat(file.path)
+                    twin = found.get(file.session)
+                    is_larger = not twin or info.st_size >= twin.info.st_size
+                    if is_larger and file.session not in forgotten:
+                        found[file.session] = _Transcript(root, log_of(file), info)
+        return dict(sorted(found.items(), key=lambda item: item[1].info.st_mtime))
 
-    def _copy(self, transcript: _Transcript) -> None:
-        (root, log, info), facts = transcript, self._facts(transcript.root)
-        old = kept_files.read_header(file := f"{waiting_folder()}/{log.session}.jsonl")
-        if not old and not self._makes_copies and not kept_files.copies_of(log.session):
+    def _follow(self, transcript: _Transcript, *, defer: bool = False) -> None:
+        session = transcript.log.session
+        old = kept_files.read_header(waiting_copy(session))
+        is_new = not old and not kept_files.copies_of(session)
+        if is_new and not self._config.sessions_keep:
             return
-        now, before = Bookmark.of(info), _bookmark(old) if old else None
-        mark, witness = _rewind_mark(old), _in_history(facts, log, old)
-        header = CopyHeader(root, log.path, info.st_mtime, facts.period, facts.inodes, witness, [])
-        is_read = before and mark and before.is_unchanged(now)
-        if old and is_read and old._replace(bookmark=[], rewinds=None, has_more=None) == header:
-            return
-        # What a transcript has lost may come back, and must not be appended a second time then.
-        resume_at = before if old and mark and not old.has_more else None
-        with open_log(log.path) as stream, tempfile.SpooledTemporaryFile(_IN_MEMORY) as added:
-            reader = TranscriptReader(log, stream, now, resume_at, mark or RewindMark())
-            read_up_to = before.offset if before and before.size <= now.size else 0
-            read_before = _write_lines(reader, added, read_up_to)
-            end = reader.bookmark()
-            header = header._replace(bookmark=[*end[:4], end.mark.hex()], rewinds=[*reader.mark])
-            if reader.is_resumed:
-                kept_files.write(file, header, itertools.chain(kept_files.read_body(file), added))
-            elif earlier := kept_files.copies_of(log.session):
-                copy = merged(_joined(earlier), kept_files.as_facts(added), read_before)
-                _replace_copies(earlier, header, copy)
-            else:
-                kept_files.write(file, header, added)
+        is_read = old and old.mark and old.mark.bookmark.is_unchanged(Bookmark.of(transcript.info))
+        if old and is_read and old.format == kept_files.FORMAT:
+            if old._replace(mark=None, has_more=None) != self._header(transcript, old):
+                self._copy(transcript)
+        elif defer and (is_new or is_read):
+            self._deferred[transcript.log.path] = transcript
+        else:
+            self._copy(transcript)
+
+    def _copy(self, transcript: _Transcript, reading: LogReading | None = None) -> None:
+        """Bring a copy up to date. `reading` is one from the top of which nothing is excluded."""
+        log = transcript.log
+        with kept_files.locked(), contextlib.ExitStack() as stack:
+            if log.session in kept_files.forgotten():
+                return
+            old = kept_files.read_header(waiting_copy(log.session))
+            if not reading:
+                if self._began_in_excluded_folder(log):
+                    return
+                # What a transcript has lost may come back, and must not be appended again then.
+                can_resume = old and old.format == kept_files.FORMAT and not old.has_more
+                before = old.mark if old and can_resume else None
+                reading = stack.enter_context(read_log(log, Bookmark.of(transcript.info), before))
+                if self._is_excluded(reading):
+                    return
+            copying.write_copy(reading, self._header(transcript, old), old)
+
+    def _header(self, transcript: _Transcript, old: CopyHeader | None) -> CopyHeader:
+        root, log, info = transcript
+        facts = self._facts(root)
+        witness = facts.witness_in_history(log.path, old)
+        return CopyHeader(root, log.path, info.st_mtime, facts.period, facts.inodes, witness)
+
+    def _began_in_excluded_folder(self, log: Log) -> bool:
+        """Nothing records how far an excluded transcript was read, so this spares reading it."""
+        directory = first_directory(log) if self._exclusion else None
+        return bool(directory and self._exclusion.has_session([directory], log.path))
+
+    def _is_excluded(self, reading: LogReading) -> bool:
+        """Whether the session is, by its copy so far, by the reading, or by a subagent's work."""
+        if not self._exclusion:
+            return False
+        log = reading.log
+        session = Session("", log.session, log.path, kept_files.SCHEMA)
+        if reading.is_resumed:
+            session.add_all(kept_files.facts_in(waiting_copy(log.session)))
+        session.add_all(reading.facts())
+        for file in transcript_files.of_subagents(log.path):
+            with read_log(log_of(file), Bookmark.of(os.stat(file.path)), is_brief=True) as inner:
+                session.add_all(inner.facts())
+        return session.is_excluded_by(self._exclusion)
+
+    def _settle_missing(self, present: dict[str, _Transcript]) -> None:
+        missing = [file for file in copies_in(waiting_folder()) if session_of(file) not in present]
+        # Listed again, since one that was being moved can be missed in both folders.
+        present = self._present() if missing else {}
+        for file in missing:
+            moved = present.get(session_of(file))
+            with self._noting_problems():
+                if moved:
+                    self._follow(moved)
+                else:
+                    with kept_files.locked():
+                        self._settle(file)
 
     def _settle(self, file: str) -> None:
+        """Keep, set aside or erase the copy of a transcript that has gone."""
         header = kept_files.read_header(file)
         if not header or os.path.exists(header.transcript):  # in a root that is no longer read
             return
-        directory = next((fact.cwd for fact in _facts_in(file) if fact.cwd), None)
+        directory = next((fact.cwd for fact in kept_files.facts_in(file) if fact.cwd), None)
         # The folder's time stands in for a clock that has been set back since the deletion.
         deleted_by = _deleted_by(header)
         now = max(self._now, deleted_by)
@@ -190,81 +217,75 @@ class _Keeper:
         if fate is Fate.OUT_OF_SIGHT:
             self.due_at = min(self.due_at, due_at)
             return
-        copies, destination = kept_files.copies_of(session_of(file)), None
+        copies = kept_files.copies_of(session_of(file))
+        destination = None
         if fate is not Fate.PURGED:
             folder = kept_folder() if fate is Fate.EXPIRED else set_aside.folder()
             destination = f"{folder}/{os.path.basename(file)}"
             # Claude Code sweeps only when it starts, which may be long after a transcript is due.
             header = header._replace(expired_at=max(due_at, deleted_by))
-            kept_files.write(destination, header, map(kept_files.as_line, _joined(copies)), at=now)
+            lines = map(kept_files.as_line, copying.joined(copies))
+            kept_files.write(destination, header, lines, at=now)
             locations.make_private(kept_folder())  # the user may move a copy there
         for copy in copies:
             if copy != destination:
                 kept_files.delete(copy)
 
+    def _delete_all(self) -> None:
+        kept_files.delete_leftovers()
+        for file in kept_files.every_copy():
+            with self._noting_problems():
+                kept_files.read_header(file)  # refuses a file of another format
+                kept_files.delete(file)
 
-def _is_older_than_its_copy(transcript: _Transcript, folder: str) -> bool:
+    def _delete_unwanted(self, kept_for: float, *, is_clock_right: bool) -> None:
+        kept_files.delete_leftovers()
+        for file, due_at in (self._kept_until(kept_for) | self._set_aside_until()).items():
+            if due_at == _AT_ONCE or (is_clock_right and self._now >= due_at):
+                with self._noting_problems():
+                    kept_files.delete(file)
+            else:
+                self.due_at = min(self.due_at, due_at if is_clock_right else self._now + DAY)
+
+    def _kept_until(self, kept_for: float) -> dict[str, float]:
+        """When each expired conversation is deleted.
+
+        A session without prompts in the history is purged with the one that it names there.
+        """
+        expired = []
+        purged = set()
+        for file in copies_in(kept_folder()):
+            with self._noting_problems():
+                header = kept_files.read_header(file)
+                if not header or not header.expired_at:
+                    continue
+                expired.append((file, header.in_history, header.expired_at))
+                facts = self._facts(header.root)
+                has_prompts = header.in_history == session_of(file)
+                if has_prompts and facts.shows_late_purge(header, kept_files.facts_in(file)):
+                    purged.add(header.in_history)
+        return {
+            file: _AT_ONCE if in_history in purged else expired_at + kept_for
+            for file, in_history, expired_at in expired
+        }
+
+    def _set_aside_until(self) -> dict[str, float]:
+        until = {}
+        for copy in set_aside.set_aside_conversations():
+            with self._noting_problems():
+                header = kept_files.read_header(copy.file)
+                if header:
+                    is_purged = self._facts(header.root).shows_purge(header)
+                    until[copy.file] = _AT_ONCE if is_purged else copy.erased_at
+        return until
+
+
+def _is_older_than_its_copy(transcript: _Transcript) -> bool:
     try:
-        copied_at = os.stat(f"{folder}/{transcript.log.session}.jsonl").st_mtime_ns
+        copied_at = os.stat(waiting_copy(transcript.log.session)).st_mtime_ns
     except OSError:
         return False
     return transcript.info.st_ctime_ns < copied_at
-
-
-def _write_lines(reader: TranscriptReader, lines: IO[bytes], read_up_to: int) -> int:
-    """Returns how many of the lines come from before that offset."""
-    cwd, read_before = None, 0
-    for fact, end in reader.read():
-        if fact and fact.starts_over:
-            lines.seek(0)
-            lines.truncate()
-            cwd, read_before = None, 0
-        elif fact and (fact.text or fact.title or fact.cwd not in (None, cwd)):
-            lines.write(kept_files.as_line(fact))
-            cwd = fact.cwd or cwd
-            read_before += end <= read_up_to
-    lines.seek(0)
-    return read_before
-
-
-def _facts_in(file: str) -> Iterator[Fact]:
-    yield from kept_files.as_facts(kept_files.read_body(file))
-
-
-def _joined(copies: list[str]) -> list[Fact]:
-    """All that a session's copies hold, redacted again so that it compares with a new reading."""
-    facts: list[Fact] = []
-    for file in copies:
-        kept_files.read_header(file)  # refuses a file of another format
-        lines = filter(None, map(kept_files.as_line, _facts_in(file)))
-        facts = merged(facts, kept_files.as_facts(lines)).facts
-    return facts
-
-
-def _replace_copies(earlier: list[str], header: CopyHeader, copy: MergedCopy) -> None:
-    """A copy that holds more than its transcript is also put where recall reads it."""
-    folders = [kept_folder(), waiting_folder()] if copy.has_more else [waiting_folder()]
-    files = [f"{folder}/{os.path.basename(earlier[0])}" for folder in folders]
-    header = header._replace(has_more=copy.has_more)
-    for file in files:
-        kept_files.write(file, header, map(kept_files.as_line, copy.facts))
-    for file in set(earlier) - set(files):
-        kept_files.delete(file)
-
-
-def _rewind_mark(header: CopyHeader | None) -> RewindMark | None:
-    match header and header.rewinds:
-        case [str(tip), str(rewound)]:
-            return RewindMark(tip, rewound)
-    return None
-
-
-def _bookmark(header: CopyHeader) -> Bookmark | None:
-    match header.bookmark:
-        case [int(size), int(mtime_ns), str(inode), int(offset), str(mark)]:
-            with contextlib.suppress(ValueError):
-                return Bookmark(size, mtime_ns, inode, offset, bytes.fromhex(mark))
-    return None
 
 
 def _deleted_by(header: CopyHeader) -> float:
@@ -273,12 +294,3 @@ def _deleted_by(header: CopyHeader) -> float:
         with contextlib.suppress(OSError):
             return os.stat(folder).st_mtime
     return 0
-
-
-def _in_history(facts: RootFacts, log: Log, old: CopyHeader | None) -> str | None:
-    """A session without prompts there is purged together with the others of its folder."""
-    if log.session in (history := facts.history or set()):
-        return log.session
-    if old and old.in_history in history and old.transcript == log.path:
-        return old.in_history
-    return facts.first_in_history(os.path.dirname(log.path))

@@ -4,23 +4,29 @@ import contextlib
 import fnmatch
 import json
 import os
+import types
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from .. import locations
 from ..claude import fields, jsonl
 from ..claude.files import ABSENT, open_regular, read_regular
+from ..claude.jsonl import Record
 from ..claude.names import as_path
+from ..claude.transcript_files import names_in
 from ..disk import atomic, locks
 from ..errors import Failure
 from ..refresh import set_aside
 from ..refresh.set_aside import conversations_folder, kept_folder
 from ..secrets.conversations import redact
 from ..text.display import short_path
-from .logs import names_in
-from .model import Fact, Record, Role, TitleOrigin
+from .model import Fact, Role, TitleOrigin
+from .reading import ReadingMark
 
-FORMAT = 1
+FORMAT = 2
+FORMAT_WITHOUT_WORK = 1
+_FORMATS = (FORMAT_WITHOUT_WORK, FORMAT)
+_FORMAT_OF_FORGOTTEN = 1
 SCHEMA = "claude-code"  # a copy is listed like the transcript that it was made from
 _ROLES = {role.value: role for role in Role}
 _NAMINGS = {origin.name.lower(): origin for origin in TitleOrigin}
@@ -35,15 +41,31 @@ class CopyHeader(NamedTuple):
     period: float  # seconds after its last change at which Claude Code deletes it
     inodes: list[int]  # of the root and of its `projects`
     in_history: str | None  # a session in history.jsonl that a purge of this one would remove
-    bookmark: list[int | str]
     expired_at: float | None = None
-    rewinds: list[str] | None = None  # a `RewindMark`, or None if none were looked for
     has_more: bool | None = None  # the copy holds messages that the transcript has lost
+    mark: ReadingMark | None = None
+    format: int = FORMAT
+
+
+_HEADER_TYPES: dict[str, type | types.UnionType] = {
+    "root": str,
+    "transcript": str,
+    "modified_at": int | float,
+    "period": int | float,
+    "inodes": list,
+    "in_history": str | None,
+    "expired_at": int | float | None,
+    "has_more": bool | None,
+}
 
 
 def waiting_folder() -> str:
-    """For copies of transcripts that Claude Code still has."""
+    """The folder for copies of transcripts that Claude Code still has."""
     return f"{conversations_folder()}/waiting"
+
+
+def waiting_copy(session: str) -> str:
+    return f"{waiting_folder()}/{session}.jsonl"
 
 
 def folders() -> list[str]:
@@ -54,8 +76,8 @@ def copies_of(session: str) -> list[str]:
     return list(filter(os.path.isfile, (f"{folder}/{session}.jsonl" for folder in folders())))
 
 
-def copies_in(folder: str) -> list[str]:
-    return [f"{folder}/{name}" for name in names_in(folder) if name.endswith(".jsonl")]
+def copies_in(folder: str, errors: list[OSError] | None = None) -> list[str]:
+    return [f"{folder}/{name}" for name in names_in(folder, errors) if name.endswith(".jsonl")]
 
 
 def every_copy() -> list[str]:
@@ -77,23 +99,11 @@ def read_header(file: str) -> CopyHeader | None:
             record = jsonl.parse(stream.readline())
     except ABSENT:
         return None
-    number = int | float
-    kinds = (
-        str,
-        str,
-        number,
-        number,
-        list,
-        str | None,
-        list,
-        number | None,
-        list | None,
-        bool | None,
-    )
-    values = [record.get(name) for name in CopyHeader._fields]
-    if record.get("format") != FORMAT or not all(map(isinstance, values, kinds)):
+    values: Record = {name: record.get(name) for name in _HEADER_TYPES}
+    is_whole = all(isinstance(values[name], kind) for name, kind in _HEADER_TYPES.items())
+    if record.get("format") not in _FORMATS or not is_whole:
         raise Failure(f"{short_path(file)} is damaged or from a newer ccmemd, and is left as it is")
-    return CopyHeader._make(values)
+    return CopyHeader(**values, mark=ReadingMark.from_json(record), format=record["format"])
 
 
 def read_body(file: str) -> Iterator[bytes]:
@@ -102,16 +112,26 @@ def read_body(file: str) -> Iterator[bytes]:
         yield from stream
 
 
-def as_facts(lines: Iterable[bytes]) -> Iterator[Fact]:
-    return (as_fact(jsonl.parse(line)) for line in lines)
+def facts_in(file: str) -> Iterator[Fact]:
+    for line in read_body(file):
+        yield as_fact(jsonl.parse(line))
+
+
+def texts_in(record: Record) -> list[str]:
+    """All that a line of a copy holds of the conversation's words."""
+    return [fields.text(record.get(key)) for key in ("text", "detail", "title")]
 
 
 def write(file: str, header: CopyHeader, body: Iterable[bytes], at: float | None = None) -> None:
     """`at` becomes the file's time."""
     locations.make_private(conversations_folder())
     locations.make_private(os.path.dirname(file))
+    record: Record = {"format": header.format, "session": session_of(file)}
+    record |= {name: getattr(header, name) for name in _HEADER_TYPES}
+    if header.mark:
+        record |= header.mark.as_json()
     with atomic.replacing(file, mtime_ns=None if at is None else int(at * 1e9)) as stream:
-        stream.write(_line({"format": FORMAT, "session": session_of(file)} | header._asdict()))
+        stream.write(_line(record))
         stream.writelines(body)
 
 
@@ -121,11 +141,11 @@ def drop_lines(file: str, is_unwanted: Callable[[bytes], bool]) -> None:
     with open_regular(file) as old, atomic.replacing(file, mtime_ns=mtime_ns) as new:
         new.write(old.readline())
         for line in old:
-            new.write(
-                as_line(as_fact(jsonl.parse(line))._replace(text="", title=""))
-                if is_unwanted(line)
-                else line
-            )
+            if is_unwanted(line):
+                dropped = as_fact(jsonl.parse(line))
+                new.write(as_line(Fact(at=dropped.at, cwd=dropped.cwd)))
+            else:
+                new.write(line)
 
 
 def delete(file: str) -> None:
@@ -142,9 +162,13 @@ def delete_leftovers() -> None:
 
 
 def as_line(fact: Fact) -> bytes:
-    record: dict[str, object] = {"at": fact.at, "cwd": fact.cwd}
+    record: dict[str, object] = {"at": fact.at, "cwd": fact.cwd, "headless": fact.is_headless}
     if fact.role and fact.text:
-        record |= {"role": fact.role, "text": redact(fact.text).text, "rewound": fact.is_rewound}
+        record |= {"role": fact.role, "text": redact(fact.text).text}
+        record |= {
+            "detail": fact.detail and redact(fact.detail).text,
+            "rewound": fact.is_taken_back,
+        }
     if fact.title:
         record |= {"title": redact(fact.title).text, "naming": fact.naming.name.lower()}
     record = {key: value for key, value in record.items() if value}
@@ -154,7 +178,7 @@ def as_line(fact: Fact) -> bytes:
 def as_fact(record: Record) -> Fact:
     """Without a header of the known format, the catalog reads nothing of the file."""
     if "format" in record:
-        return Fact(schema=SCHEMA if record["format"] == FORMAT else "")
+        return Fact(schema=SCHEMA if record["format"] in _FORMATS else "")
     return Fact(
         at=fields.moment(record.get("at")),
         cwd=as_path(record.get("cwd")),
@@ -162,7 +186,9 @@ def as_fact(record: Record) -> Fact:
         naming=_NAMINGS.get(fields.text(record.get("naming")), TitleOrigin.NONE),
         role=_ROLES.get(fields.text(record.get("role"))),
         text=fields.text(record.get("text")),
-        is_rewound=record.get("rewound") is True,
+        detail=fields.text(record.get("detail")),
+        is_headless=record.get("headless") is True,
+        is_taken_back=record.get("rewound") is True,
     )
 
 
@@ -177,7 +203,8 @@ def forgotten() -> set[str]:
 
 def add_forgotten(sessions: set[str]) -> None:
     locations.make_private(conversations_folder())
-    lines = (_line({"format": FORMAT, "session": one}) for one in sorted(forgotten() | sessions))
+    every = sorted(forgotten() | sessions)
+    lines = (_line({"format": _FORMAT_OF_FORGOTTEN, "session": session}) for session in every)
     atomic.write(_forgotten_file(), b"".join(lines))
 
 

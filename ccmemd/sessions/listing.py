@@ -1,15 +1,21 @@
 """The list of past sessions, and how much of each agent's past there is to read."""
 
+import contextlib
+import sqlite3
 from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..index.read.roots import remembered_roots
+from .. import config
+from ..errors import Failure
+from ..index.read import Reader
+from ..refresh import opening
 from ..text.display import count
-from .catalog import Catalog, load, roots_to_read
-from .manifest import Manifest
+from . import catalog
+from .catalog import Catalog
 from .scope import Scope
 from .session import EMPTY, HISTORY, UNKNOWN, UNREADABLE, Session
-from .sources import every_source, label_of
+from .sources import every_source, label_of, resume_command
 
 
 class SourceQuality(NamedTuple):
@@ -45,25 +51,47 @@ class SessionList(NamedTuple):
     def as_json(self) -> dict[str, object]:
         return {
             "sources": [source.as_json() for source in self.sources],
-            "sessions": [one.as_json() | {"synced": synced} for one, synced in self.sessions],
+            "sessions": [
+                session.as_json() | {"synced": is_synced, "resume": resume_command(session)}
+                for session, is_synced in self.sessions
+            ],
             "unknown_cwd": self.unplaced,
             "problems": self.problems,
         }
 
 
-def list_sessions(scope: Scope) -> SessionList:
-    every, manifest = load(roots_to_read(remembered_roots())), Manifest()
-    chosen, unplaced, _ = scope.select(every.found)
-    listed = [(found.session, manifest.is_synced(*found.session.key)) for found in chosen]
+@contextlib.contextmanager
+def index_if_any() -> Iterator[Reader | None]:
+    """The index as it is, since listing sessions needs no scan unless a project is excluded.
+
+    Only the index knows where an excluded project was before it moved.
+    """
+    with contextlib.ExitStack() as stack:
+        reader = None
+        if config.load().exclude:
+            reader = stack.enter_context(opening.open_index())
+        else:
+            with contextlib.suppress(Failure, sqlite3.Error):
+                reader = stack.enter_context(Reader())
+        yield reader
+
+
+def list_sessions(
+    reader: Reader | None, scope: Scope, is_synced: Callable[[str, str], bool]
+) -> SessionList:
+    """`is_synced` is given a session's agent and id."""
+    every = catalog.load(reader)
+    chosen, unplaced, _ = scope.select(every.found, reader=reader)
+    listed = [(found.session, is_synced(*found.session.key)) for found in chosen]
     sources = qualities(every, scope)
     return SessionList(sources, listed, len(unplaced), every.problems, len(every.found))
 
 
-def qualities(catalog: Catalog, scope: Scope) -> list[SourceQuality]:
+def qualities(every: Catalog, scope: Scope) -> list[SourceQuality]:
     """Of each source as a whole: only the filter on agents applies."""
     result = []
     for agent in filter(scope.includes_agent, every_source()):
-        schemas = Counter(f.session.schema for f in catalog.found if f.session.agent == agent)
+        schemas = Counter(f.session.schema for f in every.found if f.session.agent == agent)
         _, *lesser = (schemas.pop(name, 0) for name in (EMPTY, HISTORY, UNKNOWN, UNREADABLE))
         result.append(SourceQuality(agent, schemas.total(), *lesser))
     return result

@@ -3,39 +3,21 @@
 import contextlib
 import errno
 import importlib
-import os
+import re
 import sys
 from collections.abc import Iterator
-from contextvars import ContextVar
 from typing import IO
 
 from ..claude import jsonl
-from ..claude.files import ABSENT, open_regular
-from .bulk import LARGEST_VALUE, without_bulk
+from ..claude.damaged_lines import JSON_TOKEN
+from ..claude.files import open_regular
 from .model import Fact, Log
 
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-_unlisted: ContextVar[list[OSError]] = ContextVar("unlisted")
-
-
-def names_in(folder: str) -> list[str]:
-    """A folder's visible entries. A missing folder is normal, and an unreadable one is noted."""
-    try:
-        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
-    except ABSENT:
-        return []
-    except OSError as error:
-        _unlisted.get([]).append(error)
-        return []
-
-
-@contextlib.contextmanager
-def noting_unreadable_folders() -> Iterator[list[OSError]]:
-    token = _unlisted.set([])
-    try:
-        yield _unlisted.get()
-    finally:
-        _unlisted.reset(token)
+_LARGEST_VALUE = 1 << 20
+_DEEPEST = 500
+_ENCODED = re.compile(rb'"[A-Za-z0-9+/=:;,]{4096,}+"')  # base64, bare or as a data: URL
+_QUOTE = ord('"')
 
 
 @contextlib.contextmanager
@@ -56,7 +38,7 @@ def open_log(path: str) -> Iterator[IO[bytes]]:
 def read_facts(log: Log, stream: IO[bytes], offset: int = 0) -> Iterator[tuple[Fact | None, int]]:
     """For each record, the stream standing at `offset`: what it says, and where it ends."""
     if log.path.endswith(".json"):
-        yield log.read(jsonl.parse(stream.read(LARGEST_VALUE))), 0
+        yield log.read(jsonl.parse(stream.read(_LARGEST_VALUE))), 0
         return
     for part in () if offset else log.earlier:
         with open_log(part.path) as earlier:
@@ -67,6 +49,43 @@ def read_facts(log: Log, stream: IO[bytes], offset: int = 0) -> Iterator[tuple[F
     yield from _read_lines(log, stream, offset)
 
 
+def first_directory(log: Log) -> str | None:
+    """Where a transcript's session began, read from as few records as it takes."""
+    with open_log(log.path) as stream:
+        return next((fact.cwd for fact, _ in read_facts(log, stream) if fact and fact.cwd), None)
+
+
 def _read_lines(log: Log, stream: IO[bytes], offset: int) -> Iterator[tuple[Fact | None, int]]:
-    for record, end in jsonl.read_records(stream, offset, without_bulk):
+    for record, end in jsonl.read_records(stream, offset, _without_bulk):
         yield log.read(record) if record else Fact(is_damaged=True), end
+
+
+def _without_bulk(line: bytes) -> bytes:
+    """A line of JSON without its pictures, and with null for each value that is still too large.
+
+    Parsing can take twenty times a line's size. The innermost values go first, so that a
+    prompt survives the dump beside it.
+    """
+    if len(line) <= _LARGEST_VALUE:
+        return line
+    kept = bytearray()
+    openings: list[int] = []
+    position = 0
+    for token in JSON_TOKEN.finditer(line):
+        start, end = token.span()
+        kept += line[position:start]
+        position = end
+        if line[start] == _QUOTE:
+            is_bulk = end - start > _LARGEST_VALUE or _ENCODED.fullmatch(line, start, end)
+            kept += b'""' if is_bulk else token[0]
+        elif line[start] in b"[{" and len(openings) < _DEEPEST:
+            openings.append(len(kept))
+            kept += token[0]
+        elif line[start] in b"]}" and openings:
+            kept += token[0]
+            opening = openings.pop()
+            if len(kept) - opening > _LARGEST_VALUE and openings:
+                kept[opening:] = b"null"
+        else:
+            return b""
+    return bytes(kept) if len(kept) <= 2 * _LARGEST_VALUE else b""

@@ -4,7 +4,12 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .model import Fact
+from .model import DIALOGUE, Fact
+
+
+class NewFact(NamedTuple):
+    fact: Fact
+    was_copied: bool = False  # by an earlier reading, so the copy had it once
 
 
 class MergedCopy(NamedTuple):
@@ -12,26 +17,45 @@ class MergedCopy(NamedTuple):
     has_more: bool  # it holds messages that the new reading lacks
 
 
-def merged(old: Iterable[Fact], new: Iterable[Fact], read_before: int = 0) -> MergedCopy:
-    """The old facts, rewound or not as the new ones say, and then those that only are new.
+def merged(old: list[Fact], new: Iterable[NewFact]) -> MergedCopy:
+    """The old facts, taken back or not as the new ones say, and among them those that are new.
 
-    The first `read_before` new facts were copied once. If `forget --text` took one out since, it
-    stays out: a message left a blank in its place, and a title left nothing.
+    A new fact goes before the next one that both have, or else at the end. What `forget --text`
+    took out stays out: a message left a blank in its place, and a title left nothing.
     """
     facts = list(old)
     unmatched: dict[Fact, deque[int]] = defaultdict(deque)
     for position, fact in enumerate(facts):
-        unmatched[fact._replace(is_rewound=False)].append(position)
-    added = []
-    for number, fact in enumerate(new):
-        if positions := unmatched.get(fact._replace(is_rewound=False)):
-            facts[positions.popleft()] = fact
+        unmatched[_identity(fact)].append(position)
+    added_before: dict[int, list[NewFact]] = defaultdict(list)
+    added: list[NewFact] = []
+    for one in new:
+        positions = unmatched.get(_identity(one.fact))
+        if positions:
+            position = positions.popleft()
+            facts[position] = one.fact
+            added_before[position] = added
+            added = []
         else:
-            added.append((fact, number < read_before))
-    for fact, was_read in added:
-        if was_read and (blanks := unmatched.get(Fact(at=fact.at, cwd=fact.cwd))):
+            added.append(one)
+    added_before[len(facts)] = added
+
+    def was_forgotten(one: NewFact) -> bool:
+        blanks = unmatched.get(Fact(at=one.fact.at, cwd=one.fact.cwd))
+        if one.was_copied and blanks:
             blanks.popleft()
-        elif not (was_read and fact.title):
-            facts.append(fact)
+            return True
+        return one.was_copied and bool(one.fact.title)
+
+    joined = []
+    for position in range(len(facts) + 1):
+        joined += [one.fact for one in added_before.get(position, ()) if not was_forgotten(one)]
+        joined += facts[position : position + 1]
     missing = (facts[position] for positions in unmatched.values() for position in positions)
-    return MergedCopy(facts, any(fact.text and not fact.is_rewound for fact in missing))
+    has_more = any(fact.role in DIALOGUE and not fact.is_taken_back for fact in missing)
+    return MergedCopy(joined, has_more)
+
+
+def _identity(fact: Fact) -> Fact:
+    """The fact without what a later reading, or a later format, may say otherwise."""
+    return fact._replace(is_taken_back=False, is_headless=False)

@@ -1,23 +1,27 @@
 """A session as the sum of the facts about it."""
 
-import re
+import math
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ..claude.names import as_path
+from ..projects.exclusion import Exclusion
 from ..secrets.conversations import redact
+from ..text.display import shorten
 from ..text.times import iso
-from .commands import is_only_a_command
-from .model import Fact, Role, TitleOrigin
+from .model import Fact, Role, TitleOrigin, Turn
+from .own_words import are_own_words, is_a_sentence
 
-UNKNOWN, EMPTY, UNREADABLE, HISTORY = "unknown", "empty", "unreadable", "history-only"
+# What stands for the schema of a session that has no readable transcript.
+UNKNOWN = "unknown"
+EMPTY = "empty"
+UNREADABLE = "unreadable"
+HISTORY = "history-only"
+
 _LONGEST_TITLE = 80
 _MOST_DIRECTORIES = 50
 _LONG_ANSWER = 400
-_SMALL_TALK = re.compile(
-    r"(?:(?:hi|hello|hey|there|thanks|thank you|ok|okay|yes|no|test|testing|ping|warmup|exit|quit"
-    r"|clear|help|please|claude|codex|are you|who are you|working|how do i"
-    r"|(?:log|sign)(?: me)?[ -]?(?:in|out))\b\W*)+",
-    re.IGNORECASE,
-)
 
 
 @dataclass(slots=True)
@@ -31,13 +35,22 @@ class Session:
     started_at: float | None = None
     ended_at: float | None = None
     directories: list[str] = field(default_factory=list)  # the first is where it began
+    other_folders: list[str] = field(default_factory=list)  # in which it edited files
     prompts: int = 0
     has_substance: bool = False
+    is_headless: bool = False
     is_subagent: bool = False
+    parent: str = ""  # of a subagent
+    rewinds: list[list[float]] = field(default_factory=list)  # from and until when each reaches
 
     @property
     def key(self) -> tuple[str, str]:
         return self.agent, self.id
+
+    @property
+    def counts_to(self) -> str:
+        """The id of the session to which the turns belong. Empty for a subagent of none."""
+        return self.parent if self.is_subagent else self.id
 
     @property
     def project(self) -> str | None:
@@ -51,34 +64,54 @@ class Session:
     def signal(self) -> str:
         return "high" if self.has_substance else "low"
 
-    def add(self, fact: Fact) -> bool:
-        """Returns whether the fact is a piece of conversation that is worth reading."""
+    def add(self, fact: Fact) -> None:
         if not self.schema and fact.schema:
-            # Only the first header counts: a fork repeats its parent's further down.
-            self.schema, self.id = fact.schema, fact.session or self.id
-            self.is_subagent = fact.is_subagent
-        if not self.schema or self.is_subagent:
-            return False
+            self._take_header(fact)
+        if not self.schema:
+            return
+        self.is_headless |= fact.is_headless and not self.prompts
         if fact.at:
             self.started_at = min(self.started_at or fact.at, fact.at)
             self.ended_at = max(self.ended_at or fact.at, fact.at)
-        is_new = fact.cwd not in self.directories and len(self.directories) < _MOST_DIRECTORIES
-        if fact.cwd and is_new:
-            self.directories.append(fact.cwd)
+        self._add_folders(fact)
+        if self.is_subagent:
+            return
         if fact.title.strip() and fact.naming >= self.naming:
             self._name(fact.title, fact.naming)
-        if fact.role is None or not fact.text or fact.is_rewound:
-            return False
-        if fact.role == Role.USER:
-            return self._add_prompt(fact.text)
-        is_answer = self.prompts > 0 and len(fact.text) >= _LONG_ANSWER
-        self.has_substance |= is_answer or fact.role == Role.SUMMARY
-        return True
+        if fact.role is Role.USER and fact.text:
+            self._follow_rewinds(fact)
+        if fact.text and not fact.is_taken_back:
+            self._add_words(fact)
+
+    def add_all(self, facts: Iterable[Fact]) -> None:
+        for fact in facts:
+            self.add(fact)
+
+    def is_excluded_by(self, exclusion: Exclusion) -> bool:
+        folders = [*self.directories, *self.other_folders]
+        return exclusion.has_session(folders, self.file, self.started_at)
+
+    def turn_in(self, fact: Fact) -> Turn | None:
+        """The turn that a fact of this session holds, if it stands and is worth reading."""
+        role = fact.role
+        if not role or not fact.text or fact.is_taken_back or not self.schema:
+            return None
+        if self.is_subagent:
+            if role in (Role.USER, Role.SUMMARY):
+                return None
+            role = Role.SUBAGENT if role is Role.AGENT else role
+        if role is Role.USER and not are_own_words(fact.text):
+            return None
+        return Turn(role, fact.at, fact.text, fact.detail)
+
+    def was_rewound_at(self, moment: float | None) -> bool:
+        return any(start <= (moment or 0) < end for start, end in self.rewinds)
 
     def complete_from(self, other: "Session") -> None:
         """Take what a prompt history or a list of names knows, and this session lacks."""
         if other.naming > self.naming:
-            self.title, self.naming = other.title, other.naming
+            self.title = other.title
+            self.naming = other.naming
         self.directories = self.directories or other.directories
         self.started_at = self.started_at or other.started_at
         self.ended_at = self.ended_at or other.ended_at
@@ -93,33 +126,54 @@ class Session:
             "title": self.title,
             "schema_family": self.schema,
             "signal": self.signal,
+            "headless": self.is_headless,
             "file": self.file,
         }
 
-    def _add_prompt(self, text: str) -> bool:
-        is_small_talk = len(text) < 60 and _SMALL_TALK.fullmatch(text)
-        is_own = not is_small_talk and not is_only_a_command(text)
-        naming = TitleOrigin.PROMPT if is_own else TitleOrigin.COMMAND
-        if naming > self.naming:
-            self._name(text, naming)
-        self.prompts += is_own
-        self.has_substance |= is_own and is_a_sentence(text)
-        return is_own
+    def _take_header(self, fact: Fact) -> None:
+        """Only the first header counts: a fork repeats its parent's further down."""
+        self.schema = fact.schema
+        self.id = fact.session or self.id
+        self.is_subagent = fact.is_subagent
+        self.parent = fact.parent
+
+    def _add_folders(self, fact: Fact) -> None:
+        if fact.cwd and fact.cwd not in self.directories:
+            if len(self.directories) < _MOST_DIRECTORIES:
+                self.directories.append(fact.cwd)
+            else:
+                self._add_other_folder(fact.cwd)
+        if fact.role is Role.EDIT:
+            base = fact.cwd or (self.directories[-1] if self.directories else "")
+            self._add_other_folder(as_path(os.path.dirname(os.path.join(base, fact.text))))
+
+    def _add_other_folder(self, folder: str | None) -> None:
+        if folder and folder not in self.other_folders and folder not in self.directories:
+            self.other_folders.append(folder)
+
+    def _follow_rewinds(self, prompt: Fact) -> None:
+        """A rewind reaches from the first prompt that it took back to the next that stands."""
+        is_inside = bool(self.rewinds) and self.rewinds[-1][1] == math.inf
+        if prompt.at and prompt.is_taken_back and not is_inside:
+            self.rewinds.append([prompt.at, math.inf])
+        elif prompt.at and is_inside and not prompt.is_taken_back:
+            self.rewinds[-1][1] = prompt.at
+
+    def _add_words(self, fact: Fact) -> None:
+        if fact.role is Role.USER:
+            is_own = are_own_words(fact.text)
+            naming = TitleOrigin.PROMPT if is_own else TitleOrigin.COMMAND
+            if naming > self.naming:
+                self._name(fact.text, naming)
+            if is_own:
+                self.prompts += 1
+                self.has_substance |= is_a_sentence(fact.text)
+        elif fact.role is Role.AGENT:
+            self.has_substance |= self.prompts > 0 and len(fact.text) >= _LONG_ANSWER
+        elif fact.role is Role.SUMMARY:
+            self.has_substance = True
 
     def _name(self, text: str, naming: TitleOrigin) -> None:
         # Redacted first, since a secret that is cut in two is no longer recognised.
-        self.title, self.naming = shorten(redact(text).text, _LONGEST_TITLE), naming
-
-
-def is_a_sentence(text: str) -> bool:
-    """Three words, or as much in a script that is written without spaces."""
-    return len(text.split(maxsplit=3)) >= 3 or sum(c >= "\u0e00" for c in text[:40]) >= 6
-
-
-def shorten(text: str, length: int) -> str:
-    """On one line, cut between words where there are any."""
-    text = " ".join(text.split())
-    if len(text) <= length:
-        return text
-    cut = text.rfind(" ", length // 2, length)
-    return text[: cut if cut > 0 else length - 1] + "…"
+        self.title = shorten(redact(text).text, _LONGEST_TITLE)
+        self.naming = naming

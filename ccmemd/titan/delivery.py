@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from .. import locations
 from ..claude import fields, files, jsonl
+from ..claude.jsonl import Record
 from ..disk import atomic, locks
 from ..errors import Failure
-from ..sessions.manifest import ImportStatus, Manifest
-from ..sessions.model import Record
+from .manifest import ImportStatus, Manifest
 from .packets import Cluster, Packet
 from .titan import Titan, TitanRefused, TitanSilent
 

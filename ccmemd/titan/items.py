@@ -10,18 +10,20 @@ from dataclasses import dataclass, field
 from ..claude import fields
 from ..claude import notes as note_format
 from ..claude.files import as_text
+from ..claude.jsonl import Record
+from ..claude.resuming import Bookmark
 from ..disk.digests import digest_of
 from ..search.searched_notes import AgentNote
 from ..secrets.conversations import redact
 from ..sessions.catalog import LoggedSession
 from ..sessions.logs import open_log
-from ..sessions.manifest import ImportStatus
-from ..sessions.model import Record, Role
-from ..sessions.rewinds import read_whole
-from ..sessions.session import Session, shorten
+from ..sessions.model import DIALOGUE, Role
+from ..sessions.reading import read_log
+from ..text.display import shorten
 from ..text.times import iso
 from .distiller import Distiller, distil_note
 from .findings import SyncFinding
+from .manifest import ImportStatus
 
 NOTE = "note"
 _MANY_SECRETS = 5
@@ -141,8 +143,9 @@ class Conversations:
 
 
 def _read(found: LoggedSession) -> Iterator[tuple[str, Message]]:
-    replayed = Session("", "", "", found.session.schema)
-    with open_log(found.log.path) as stream:
-        for fact in read_whole(found.log, stream):
-            if fact.role and replayed.add(fact):
-                yield fact.session, (fact.role, fact.text)
+    """What the user and the agent said, and nothing of the work, each with its record's session."""
+    with read_log(found.log, Bookmark.of(os.stat(found.log.path)), is_brief=True) as reading:
+        for fact in reading.facts():
+            turn = found.session.turn_in(fact)
+            if turn and turn.role in DIALOGUE:
+                yield fact.session, (turn.role, turn.text)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from ..errors import Failure, explain
 from ..notices import programs
 from ..secrets.conversations import redact
-from ..sessions.session import shorten
+from ..text.display import shorten
 from .findings import LONGEST_FINDING, MOST_FINDINGS, FindingKind, SyncFinding
 from .items import Message
 

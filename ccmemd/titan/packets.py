@@ -8,10 +8,10 @@ from ..claude import fields
 from ..disk.digests import digest_of
 from ..search import fts
 from ..secrets.conversations import redact
-from ..sessions.chunking import FUNCTION_WORDS
 from ..sessions.sources import label_of
 from ..text.display import count, short_path
 from ..text.times import local
+from ..text.words import FUNCTION_WORDS
 from .findings import FindingKind, SyncFinding
 from .items import SyncItem
 

@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .. import config as configuration
+from ..claude.jsonl import Record
 from ..errors import Failure
 from ..refresh import opening
 from ..search.searched_notes import every_note
 from ..sessions import catalog
 from ..sessions.catalog import LoggedSession
 from ..sessions.listing import SourceQuality, qualities
-from ..sessions.manifest import Manifest, manifest_file
-from ..sessions.model import Record
 from ..sessions.scope import Scope
 from ..text.display import count
 from ..text.progress import progress
 from . import titan
 from .delivery import PacketSender, Receipt, only_sync
 from .items import NOTE
+from .manifest import Manifest, manifest_file
 from .packets import Cluster, Packet, batches_of, clusters_of, packet_of
 from .triage import Triage
 
@@ -150,7 +150,7 @@ def _plan(request: SyncRequest, manifest: Manifest, dialogue: SyncDialogue) -> S
     if not request.dry_run:
         opening.recover()
     with opening.scanned_copy() if request.dry_run else opening.open_index(cached=True) as reader:
-        every = catalog.load(catalog.roots_to_read(reader.roots()), keep=not request.dry_run)
+        every = catalog.load(reader, keep=not request.dry_run)
         chosen, unplaced, notes = scope.select(every.found, every_note(reader), reader)
         unplaced = [found for found in unplaced if not manifest.is_synced(*found.session.key)]
         if unplaced and (request.include_unknown or dialogue.wants_unplaced(unplaced)):

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 from ..claude import fields, jsonl
+from ..claude.jsonl import Record
 from ..errors import Failure, explain
 from ..secrets.conversations import redact
-from ..sessions.model import Record
-from ..sessions.session import shorten
+from ..text.display import shorten
 from .packets import Packet
 
 _STORE, _QUERY = "store_trace_packet", "query_memories"

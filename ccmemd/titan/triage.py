@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..claude.jsonl import Record
 from ..errors import explain
 from ..search.searched_notes import AgentNote
 from ..secrets import gate, redact
 from ..sessions.catalog import LoggedSession
-from ..sessions.manifest import ImportStatus, Manifest
-from ..sessions.model import Record
 from ..sessions.session import UNKNOWN, UNREADABLE
 from ..text.progress import progress
 from . import items, model_distiller
 from .items import Conversations, SyncItem
+from .manifest import ImportStatus, Manifest
 
 LOW_SIGNAL = "only commands, log-in or start-up context"
 NOTHING_LASTS = "nothing durable found by the offline distiller, which knows only English"

@@ -40,9 +40,11 @@ def scan(as_json: options.Json = False) -> None:
         deliver_now(config.load())
     with opening.open_index(cached=True) as reader:
         if recall_backlog.may_keep(config.load()):
+            from ccmemd.projects.exclusion import Exclusion
             from ccmemd.sessions import catalog, keeping
 
-            for problem in keeping.catch_up(catalog.roots_to_read(reader.roots())).problems:
+            roots = catalog.roots_to_read(reader)
+            for problem in keeping.catch_up(roots, Exclusion(reader)).problems:
                 output.warn(problem)
         projects = Projects(reader)
         if as_json:

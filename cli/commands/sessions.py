@@ -17,11 +17,14 @@ def sessions(
       ccmemd sessions --here
       ccmemd sessions --agent codex --since 2w --json
     """
-    from ccmemd.sessions.listing import list_sessions
+    from ccmemd.sessions.listing import index_if_any, list_sessions
+    from ccmemd.titan.manifest import Manifest
 
     from ..render.sessions_view import print_sessions
 
-    listed = list_sessions(session_options.scope(agents, last, since, here))
+    scope = session_options.scope(agents, last, since, here)
+    with index_if_any() as reader:
+        listed = list_sessions(reader, scope, Manifest().is_synced)
     if as_json:
         output.print_json(listed.as_json())
     else:

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from ccmemd.errors import Failure
 from ccmemd.recall import page, search, words
 from ccmemd.refresh.opening import open_index
-from ccmemd.sessions import rewinds
+from ccmemd.sessions import reading
 from ccmemd.sessions.scope import Scope
 from tests.sessions.past import DECISION, KEY, agent, append, claude, codex, user
 
@@ -69,8 +69,8 @@ def test_only_what_was_appended_is_read(home, monkeypatch):
     size = claude(home, "a", "first about otters").stat().st_size
     assert texts(home, "otters") == ["first about otters"]
     claude(home, "a", "second about otters")
-    offsets, read = [], rewinds.read_facts
-    monkeypatch.setattr(rewinds, "read_facts", lambda *a: offsets.append(a[2]) or read(*a))
+    offsets, read = [], reading.read_facts
+    monkeypatch.setattr(reading, "read_facts", lambda *a: offsets.append(a[2]) or read(*a))
     assert len(texts(home, "otters")) == len(texts(home, "otters")) == 2
     assert offsets == [size]
 

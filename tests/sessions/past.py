@@ -62,7 +62,7 @@ def old_codex(home, name, *prompts, day=1):
 
 
 def load(home, **options):
-    return catalog.load([str(home.root)], **options)
+    return catalog.load(None, **options)
 
 
 def sessions(home, **options):

@@ -82,7 +82,7 @@ def test_an_expired_conversation_is_recalled_as_before_though_only_scan_ran(home
     assert recalled(ccmemd, "postgres", "deploy") == [one | {"file": str(kept)} for one in before]
     assert len(before) == 2 and before[0]["title"] == "Queues"
     assert kept.stat().st_mode & 0o777 == 0o600 and kept.parent.stat().st_mode & 0o777 == 0o700
-    assert json.loads(kept.read_text().splitlines()[0])["format"] == 1
+    assert json.loads(kept.read_text().splitlines()[0])["format"] == 2
     assert KEY[-12:] not in kept.read_text() and "walrus" not in kept.read_text()
 
 
@@ -283,7 +283,7 @@ def test_switching_it_off_deletes_the_copies_and_a_missing_config_does_not(home,
 
 def test_a_copy_in_another_format_is_left_alone(home, ccmemd):
     claude(home, "b", DECISION)
-    file = append(home.data / "conversations/kept/a.jsonl", {"format": 2}, {"text": "otters"})
+    file = append(home.data / "conversations/kept/a.jsonl", {"format": 3}, {"text": "otters"})
     before = file.read_bytes()
     assert "from a newer ccmemd" in ccmemd("scan").text
     assert file.read_bytes() == before and "waiting/b.jsonl" in copies(home)

@@ -260,7 +260,7 @@ def test_a_source_is_one_new_file(home, monkeypatch):
     (home.work / "parrot.py").write_text(
         "from ccmemd.sessions.model import Fact, Log, Role, Source\n"
         "def read(record): return Fact(schema='parrot', role=Role.USER, text=record['says'])\n"
-        f"SOURCE = Source('parrot', 'Parrot', lambda roots: [Log({str(log)!r}, read, 'one')])\n"
+        f"SOURCE = Source('parrot', 'Parrot', lambda *_: [Log({str(log)!r}, read, 'one')])\n"
     )
     monkeypatch.setattr(sources, "__path__", [*sources.__path__, str(home.work)])
     sources.every_source.cache_clear()

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
+from ...claude import prompt_history
 from ...claude.files import open_regular
 from ...claude.names import encode
 from ...claude.resuming import Bookmark, LogReader
-from ...claude.transcripts import read_directories, read_launches, spells
+from ...claude.transcripts import read_directories, spells
 from ...disk.digests import fingerprint
 from ...locations import path_and_parents
 from .. import bulk, database
@@ -22,7 +23,7 @@ from .purges import PurgeRecorder
 from .roots import Root
 
 _COLUMNS = (*Bookmark._fields, "finished", "directory", "first_read_at")
-_HISTORY = "history.jsonl"
+_HISTORY = prompt_history.NAME
 _PROJECTS = "SELECT name, fingerprint, has_cwd FROM projects WHERE root_id = ? AND name IN ({})"
 
 
@@ -85,11 +86,11 @@ class Gatherer:
             with open_regular(path, follow=True) as stream:
                 log = LogReader(stream, now, before.bookmark if before else None)
                 first_prompts: dict[str, float] = {}
-                for directory, when, _ in log.read(read_launches):
-                    if directory:
-                        self._directories.add(directory)
-                        self._note_launch(directory, when)
-                        first_prompts.setdefault(directory, when)
+                for prompt, _ in log.read(prompt_history.read_prompts):
+                    if prompt.directory:
+                        self._directories.add(prompt.directory)
+                        self._note_launch(prompt.directory, prompt.at or 0)
+                        first_prompts.setdefault(prompt.directory, prompt.at or 0)
                 if log.is_resumed:
                     self._purges.history_grew(first_prompts)
                 else:

@@ -2,9 +2,13 @@
 
 import functools
 import importlib
+import os
 import pkgutil
+import shlex
 
+from ...refresh.set_aside import conversations_folder
 from ..model import Source
+from ..session import EMPTY, HISTORY, UNKNOWN, UNREADABLE, Session
 
 
 @functools.cache
@@ -25,3 +29,18 @@ def agent_named(text: str) -> str:
 
 def label_of(agent: str) -> str:
     return every_source()[agent].label
+
+
+def is_only_kept(session: Session) -> bool:
+    """Whether the session is read from a kept copy, since its agent no longer has all of it."""
+    return os.path.dirname(os.path.dirname(session.file)) == conversations_folder()
+
+
+def resume_command(session: Session) -> str | None:
+    """The command that opens a session again or, for a kept one, makes that possible."""
+    command = every_source()[session.agent].resume
+    if is_only_kept(session):
+        command = ("ccmemd", "restore", "--session")
+    if not command or session.schema in (EMPTY, HISTORY, UNKNOWN, UNREADABLE):
+        return None
+    return shlex.join([*command, session.id])

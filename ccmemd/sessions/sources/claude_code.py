@@ -1,17 +1,19 @@
 """Claude Code: transcripts, their kept copies, the prompt history, and running sessions."""
 
-import os
+import functools
 import re
 from collections.abc import Iterator, Sequence
 
-from ...claude import fields, prompts
+from ...claude import fields, prompt_history, prompts, tool_calls, transcript_files
+from ...claude.jsonl import Record
 from ...claude.names import as_path
+from ...claude.transcript_files import TranscriptFile, names_in
 from ...refresh.set_aside import kept_folder
 from ...search.searched_notes import CLAUDE
 from .. import kept_files
 from ..kept_files import SCHEMA
-from ..logs import names_in
-from ..model import ChainLink, Fact, Log, Opens, Record, Role, Source, TitleOrigin
+from ..model import ChainLink, Fact, Log, Opens, Role, Source, TitleOrigin
+from . import claude_work
 from .claude_input import command_words, replies_to_tools
 
 _NAMINGS = {
@@ -22,26 +24,32 @@ _NAMINGS = {
 _BOOKKEEPING = {"summary", "file-history-snapshot", "queue-operation", "permission-mode"}
 _FIRST_TO_ANNOUNCE_REWINDS = (2, 1, 358)  # the oldest release that was seen to
 _CONTINUES_UNASKED = "Continue from where you left off."
+# How the prompts begin with which the client starts subagents for its own ends.
+_CLIENTS_ERRANDS = re.compile(
+    r"Warmup$|\[SUGGESTION MODE|Your task is to create a detailed summary"
+)
+_BACKGROUND_REPORT = re.compile(r"<task-notification>.*?<result>(.*)</result>", re.DOTALL)
 
 
-def transcripts(root: str) -> Iterator[Log]:
-    for project in names_in(f"{root}/projects"):
-        folder = f"{root}/projects/{project}"
-        for name in names_in(folder):
-            # Older versions kept subagents' transcripts here too.
-            if name.endswith(".jsonl") and not name.startswith("agent-"):
-                yield Log(f"{folder}/{name}", _read_transcript, name.removesuffix(".jsonl"))
+def log_of(file: TranscriptFile) -> Log:
+    if not file.is_subagents:
+        return Log(file.path, _read_transcript, file.session)
+    parent = "" if file.session.startswith("agent-") else file.session
+    return Log(file.path, functools.partial(_read_subagents, parent), file.session, True)
 
 
-def _logs(roots: Sequence[str]) -> Iterator[Log]:
-    for file in kept_files.copies_in(kept_folder()):
-        yield Log(file, kept_files.as_fact, kept_files.session_of(file))
+def log_of_copy(file: str) -> Log:
+    return Log(file, kept_files.as_fact, kept_files.session_of(file))
+
+
+def _logs(roots: Sequence[str], errors: list[OSError]) -> Iterator[Log]:
+    yield from map(log_of_copy, kept_files.copies_in(kept_folder(), errors))
     for root in roots:
-        yield from transcripts(root)
-        yield Log(f"{root}/history.jsonl", _read_history)
-        for name in names_in(f"{root}/sessions"):
+        yield from map(log_of, transcript_files.in_root(root, errors))
+        yield Log(prompt_history.file_of(root), _read_history)
+        for name in names_in(f"{root}/sessions", errors):
             if name.endswith(".json"):
-                yield Log(os.path.join(root, "sessions", name), _read_running)
+                yield Log(f"{root}/sessions/{name}", _read_running)
 
 
 def _read_transcript(record: Record) -> Fact | None:
@@ -53,20 +61,27 @@ def _read_transcript(record: Record) -> Fact | None:
         return fact
     parent = fields.identifier(record["parentUuid"] or record.get("logicalParentUuid"))
     fact = fact or Fact()
-    link = ChainLink(own_id, parent, _are_rewinds_announced(record))
-    return fact._replace(link=link, opens=_turn_opened(record, fact))
+    is_on_a_terminal = record.get("entrypoint") == "cli"
+    announces = is_on_a_terminal and _announces_rewinds(fields.identifier(record.get("version")))
+    return fact._replace(link=ChainLink(own_id, parent, announces), opens=_opened(record, fact))
 
 
-def _are_rewinds_announced(record: Record) -> bool:
-    """Whether the record is from a terminal session of a release that announces `/rewind`."""
-    if record.get("entrypoint") != "cli":
-        return False
-    numbers = re.findall(r"\d{1,9}", fields.text(record.get("version")))
-    return tuple(map(int, numbers)) >= _FIRST_TO_ANNOUNCE_REWINDS
+def _read_subagents(parent: str, record: Record) -> Fact | None:
+    fact = _content(record | {"isSidechain": True})
+    if not fact or record.get("type") not in ("user", "assistant"):
+        return None
+    is_errand = any(map(_CLIENTS_ERRANDS.match, prompts.prompt_texts(record)))
+    parent = "" if is_errand else parent or fields.identifier(record.get("sessionId"))
+    return fact._replace(is_subagent=True, parent=parent)
 
 
-def _turn_opened(record: Record, fact: Fact) -> Opens:
-    """A prompt is what the user typed to start a turn, unlike a result or the client's notes."""
+@functools.lru_cache(maxsize=16)
+def _announces_rewinds(version: str) -> bool:
+    return tuple(map(int, re.findall(r"\d{1,9}", version))) >= _FIRST_TO_ANNOUNCE_REWINDS
+
+
+def _opened(record: Record, fact: Fact) -> Opens:
+    """A prompt is what the user typed to begin an exchange, unlike a result or a client's note."""
     if record.get("subtype") == "compact_boundary":
         # "Summarize from here" also goes on from an earlier record, but takes nothing back.
         how = fields.table(record.get("compactMetadata"))
@@ -76,14 +91,11 @@ def _turn_opened(record: Record, fact: Fact) -> Opens:
         return Opens.CONTINUATION
     if record.get("isMeta") and prompts.prompt_texts(record) == [_CONTINUES_UNASKED]:
         return Opens.CONTINUATION
-    if record.get("type") != "user" or prompts.is_aside(record):
+    if record.get("type") != "user" or prompts.is_aside(record) or fact.results:
         return Opens.NOTHING
-    blocks = fields.tables(fields.table(record.get("message")).get("content"))
-    kinds = [block.get("type") for block in blocks]
-    if "tool_result" in kinds:
-        return Opens.NOTHING
-    is_shell_command = any(text.startswith("<bash-input>") for text in prompts.prompt_texts(record))
-    return Opens.PROMPT if fact.text or is_shell_command or "image" in kinds else Opens.NOTHING
+    has_words = bool(fact.text) and fact.role is Role.USER
+    has_image = any(block.get("type") == "image" for block in tool_calls.blocks_in(record))
+    return Opens.PROMPT if has_words or fact.calls or has_image else Opens.NOTHING
 
 
 def _content(record: Record) -> Fact | None:
@@ -100,40 +112,54 @@ def _content(record: Record) -> Fact | None:
     cwd = as_path(record.get("cwd"))
     if not cwd and "content" not in fields.table(record.get("message")):
         return None
-    role, text = _speech(kind, record)
-    at = fields.moment(record.get("timestamp"))
-    return Fact(schema=SCHEMA, at=at, cwd=cwd, role=role, text=text)
+    setting = Fact(
+        schema=SCHEMA,
+        at=fields.moment(record.get("timestamp")),
+        cwd=cwd,
+        is_headless=fields.text(record.get("entrypoint")).startswith("sdk-"),
+    )
+    if record.get("isMeta") or record.get("isApiErrorMessage"):
+        return setting
+    return _from_agent(record, setting) if kind == "assistant" else _to_agent(record, setting)
 
 
-def _speech(kind: str, record: Record) -> tuple[Role | None, str]:
-    if prompts.is_aside(record):
-        return None, ""
+def _from_agent(record: Record, setting: Fact) -> Fact:
     message = fields.table(record.get("message"))
-    if kind == "assistant" and message.get("model") != "<synthetic>":
-        return Role.AGENT, "\n\n".join(fields.blocks(message.get("content"), ["text"])).strip()
+    if message.get("model") == "<synthetic>":
+        return setting
+    return setting._replace(
+        role=Role.SUBAGENT if record.get("isSidechain") else Role.AGENT,
+        text="\n\n".join(fields.blocks(message.get("content"), ["text"])).strip(),
+        calls=claude_work.calls_in(record),
+    )
+
+
+def _to_agent(record: Record, setting: Fact) -> Fact:
+    replies = tool_calls.replies_in(record)
+    results = claude_work.results_in(replies)
+    if record.get("isSidechain"):
+        return setting._replace(results=results)
     texts = prompts.prompt_texts(record)
-    if kind == "user":
-        role = Role.SUMMARY if record.get("isCompactSummary") else Role.USER
-        return role, _own_words([*replies_to_tools(record), *texts])
     if record.get("subtype") == "local_command":
         content = fields.text(record.get("content"))
-        return Role.USER, _own_words([content]) if content.startswith("<command-") else ""
-    return (Role.USER, _own_words(texts)) if texts else (None, "")
-
-
-def _own_words(texts: list[str]) -> str:
-    return prompts.own_words(texts, command_words)
+        texts = [content] if content.startswith("<command-") else []
+    opening = texts[0] if texts else ""
+    report = _BACKGROUND_REPORT.match(opening)
+    if report:
+        return setting._replace(role=Role.SUBAGENT, text=report[1].strip())
+    return setting._replace(
+        role=Role.SUMMARY if record.get("isCompactSummary") else Role.USER,
+        text=prompts.own_words([*replies_to_tools(record, replies), *texts], command_words),
+        calls=claude_work.typed_call(record, opening),
+        results=results or claude_work.typed_result(record, opening),
+    )
 
 
 def _read_history(record: Record) -> Fact:
-    typed = fields.text(record.get("display")).strip()
-    return Fact(
-        session=fields.identifier(record.get("sessionId")),
-        at=fields.moment(record.get("timestamp")),
-        cwd=as_path(record.get("project")),
-        role=Role.USER,
-        text="" if typed.startswith("!") else typed,  # a shell command
-    )
+    prompt = prompt_history.prompt_in(record)
+    is_shell_command = prompt.text.startswith("!")
+    text = "" if is_shell_command else prompt.text
+    return Fact(prompt.session, at=prompt.at, cwd=prompt.directory, role=Role.USER, text=text)
 
 
 def _read_running(record: Record) -> Fact:
@@ -146,4 +172,4 @@ def _read_running(record: Record) -> Fact:
     )
 
 
-SOURCE = Source(CLAUDE, "Claude Code", _logs)
+SOURCE = Source(CLAUDE, "Claude Code", _logs, resume=("claude", "--resume"))

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from ...claude import fields
+from ...claude.jsonl import Record
 from ...claude.prompts import SlashCommand
-from ..commands import is_only_a_command
-from ..model import Record
-from ..session import is_a_sentence
+from ...claude.tool_calls import ToolReply
+from ..own_words import is_a_sentence, is_only_a_command
 
 _REJECTED = "The user doesn't want to proceed"
 _SAID = re.compile("the user said:|The user provided the following reason for the rejection:")
@@ -18,35 +18,39 @@ _STAND_INS = ("The user wants to clarify", "The user has indicated")
 
 def command_words(command: SlashCommand) -> str:
     """Its arguments, or all that was typed if they say little alone."""
-    arguments, typed = command.arguments, command.as_typed()
-    return arguments if is_a_sentence(arguments) and not is_only_a_command(typed) else typed
+    typed = command.as_typed()
+    if is_a_sentence(command.arguments) and not is_only_a_command(typed):
+        return command.arguments
+    return typed
 
 
-def replies_to_tools(record: Record) -> list[str]:
+def replies_to_tools(record: Record, replies: list[ToolReply]) -> list[str]:
     """What was typed on rejecting a tool call or a plan, or in answer to a question."""
-    return [*_rejections(record), *_answers(fields.table(record.get("toolUseResult")))]
+    return [*_rejections(record, replies), *_answers(fields.table(record.get("toolUseResult")))]
 
 
-def _rejections(record: Record) -> Iterator[str]:
-    if record.get("feedbackTyped") and (typed := fields.text(record.get("userFeedback"))):
+def _rejections(record: Record, replies: list[ToolReply]) -> Iterator[str]:
+    typed = fields.text(record.get("userFeedback"))
+    if record.get("feedbackTyped") and typed:
         yield typed
         return
-    for block in fields.tables(fields.table(record.get("message")).get("content")):
-        if block.get("type") == "tool_result" and block.get("is_error"):
-            result = "\n".join(fields.blocks(block.get("content"), ["text"]))
-            if result.removeprefix("<tool_use_error>").startswith(_REJECTED):
-                _, *reason = _SAID.split(result.removesuffix("</tool_use_error>"), maxsplit=1)
-                said = "".join(reason).strip()
-                if not said.startswith(_STAND_INS):
-                    yield said.partition(_APPENDED)[0]
+    for reply in replies:
+        result = "\n".join(reply.texts) if reply.is_error else ""
+        if result.removeprefix("<tool_use_error>").startswith(_REJECTED):
+            _, *reason = _SAID.split(result.removesuffix("</tool_use_error>"), maxsplit=1)
+            said = "".join(reason).strip()
+            if not said.startswith(_STAND_INS):
+                yield said.partition(_APPENDED)[0]
 
 
 def _answers(result: Record) -> Iterator[str]:
-    answers, annotations = (fields.table(result.get(key)) for key in ("answers", "annotations"))
+    answers = fields.table(result.get("answers"))
+    annotations = fields.table(result.get("annotations"))
     for question in fields.tables(result.get("questions")):
         asked = fields.text(question.get("question"))
         labels = [fields.text(one.get("label")) for one in fields.tables(question.get("options"))]
-        if (answer := fields.text(answers.get(asked))) not in labels:
+        answer = fields.text(answers.get(asked))
+        if answer not in labels:
             yield _without_choices(answer, labels) if question.get("multiSelect") else answer
         yield fields.text(fields.table(annotations.get(asked)).get("notes"))
 

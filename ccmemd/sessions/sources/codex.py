@@ -6,11 +6,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...claude import codex, fields, jsonl
+from ...claude.jsonl import Record
 from ...claude.names import as_path
-from ..logs import names_in, open_log
-from ..model import EarlierPart, Fact, Log, Opens, Record, Role, Source, TitleOrigin
+from ...claude.transcript_files import names_in
+from ..logs import open_log
+from ..model import EarlierFile, Fact, Log, Opens, Role, Source, TitleOrigin
+from . import codex_work
 
-CURRENT, OLD = "codex-current", "codex-old"
+CURRENT = "codex-current"
+OLD = "codex-old"
 _ROLLOUT = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(\.zst)?", re.DOTALL)
 _OLD_HEADER = {"id", "timestamp", "git"}
 _DEEPEST = 4  # YYYY/MM/DD, and a bound on loops of links
@@ -44,21 +48,25 @@ class _Rollout(NamedTuple):
     base_length: int
 
 
-def _logs(_: Sequence[str]) -> Iterator[Log]:
-    folders = f"{codex.home()}/sessions", f"{codex.home()}/archived_sessions"
-    yield from _threads([log for folder in folders for log in _rollouts(folder, _DEEPEST)])
+def _logs(_: Sequence[str], errors: list[OSError]) -> Iterator[Log]:
+    rollouts: list[Log] = []
+    for folder in ("sessions", "archived_sessions"):
+        rollouts += _rollouts(f"{codex.home()}/{folder}", errors, _DEEPEST)
+    yield from _threads(rollouts)
     yield Log(f"{codex.home()}/history.jsonl", _read_history)
     yield Log(f"{codex.home()}/session_index.jsonl", _read_name)
 
 
-def _rollouts(folder: str, depth: int) -> Iterator[Log]:
-    names = names_in(folder)
+def _rollouts(folder: str, errors: list[OSError], depth: int) -> Iterator[Log]:
+    names = names_in(folder, errors)
     for name in names:
-        if match := _ROLLOUT.fullmatch(name):
-            if not (match[2] and name.removesuffix(".zst") in names):
+        match = _ROLLOUT.fullmatch(name)
+        if match:
+            has_plain_twin = match[2] and name.removesuffix(".zst") in names
+            if not has_plain_twin:
                 yield Log(f"{folder}/{name}", _read_rollout, match[1])
         elif depth:
-            yield from _rollouts(f"{folder}/{name}", depth - 1)
+            yield from _rollouts(f"{folder}/{name}", errors, depth - 1)
 
 
 def _threads(logs: list[Log]) -> Iterator[Log]:
@@ -85,11 +93,11 @@ def _joined(thread: str, rollouts: list[_Rollout]) -> Log:
         rollouts, key=lambda one: (one.id != thread, one.id not in bases, one.began_at, one.id)
     )
     others = {one.id: one for one in rollouts if one is not newest}
-    earlier: list[EarlierPart] = []
+    earlier: list[EarlierFile] = []
     later = newest
     while later.base in others:
         base = others.pop(later.base)
-        earlier.insert(0, EarlierPart(base.log.path, later.base_length))
+        earlier.insert(0, EarlierFile(base.log.path, later.base_length))
         later = base
     replaces = tuple(one.log.path for one in rollouts if one is not newest)
     return newest.log._replace(session=thread, earlier=tuple(earlier), replaces=replaces)
@@ -116,11 +124,11 @@ def _header(log: Log) -> Record:
 
 
 def _read_rollout(record: Record) -> Fact | None:
-    kind, payload = record.get("type"), fields.table(record.get("payload"))
+    kind = record.get("type")
+    payload = fields.table(record.get("payload"))
     at = fields.moment(record.get("timestamp"))
-    if kind == "session_meta" and (session := fields.identifier(payload.get("id"))):
-        is_subagent = "subagent" in fields.table(payload.get("source"))
-        return Fact(session, CURRENT, at, as_path(payload.get("cwd")), is_subagent=is_subagent)
+    if kind == "session_meta":
+        return _read_header(payload, at)
     if kind == "turn_context":
         return Fact(at=at, cwd=as_path(payload.get("cwd")))
     if kind == "event_msg" and payload.get("type") == "thread_rolled_back":
@@ -128,13 +136,40 @@ def _read_rollout(record: Record) -> Fact | None:
         return Fact(at=at, undoes=turns if isinstance(turns, int) else 0)
     if kind == "compacted":
         return Fact(at=at, role=Role.SUMMARY, text=fields.text(payload.get("message")).strip())
-    if kind == "response_item" and payload.get("type") == "message":
-        return _read_message(payload)._replace(schema=CURRENT, at=at)
+    if kind == "response_item":
+        return _read_item(payload, CURRENT, at)
+    if kind is not None:
+        return _read_item(record, "", at)  # the old schema has no wrapper
+    session = fields.identifier(record.get("id"))
+    is_header = "instructions" in record or set(record) <= _OLD_HEADER
+    return Fact(session, OLD, at) if is_header and at and session else None
+
+
+def _read_header(header: Record, at: float | None) -> Fact | None:
+    session = fields.identifier(header.get("id"))
+    if not session:
+        return None
+    source = fields.table(header.get("source"))
+    spawn = fields.table(fields.table(source.get("subagent")).get("thread_spawn"))
+    return Fact(
+        session,
+        CURRENT,
+        at,
+        as_path(header.get("cwd")),
+        is_headless=header.get("source") == "exec",
+        is_subagent="subagent" in source,
+        parent=fields.identifier(spawn.get("parent_thread_id")),
+    )
+
+
+def _read_item(item: Record, schema: str, at: float | None) -> Fact | None:
+    kind = item.get("type")
     if kind == "message":
-        return _read_message(record)._replace(at=at)
-    is_header = kind is None and ("instructions" in record or set(record) <= _OLD_HEADER)
-    if is_header and at and (session := fields.identifier(record.get("id"))):
-        return Fact(session, OLD, at)
+        return _read_message(item)._replace(schema=schema, at=at)
+    if kind in codex_work.CALLS:
+        return Fact(at=at, calls=codex_work.calls_in(item))
+    if kind in codex_work.RESULTS:
+        return Fact(at=at, results=codex_work.results_in(item))
     return None
 
 
@@ -178,4 +213,4 @@ def _read_name(record: Record) -> Fact:
     )
 
 
-SOURCE = Source(codex.AGENT, "Codex", _logs)
+SOURCE = Source(codex.AGENT, "Codex", _logs, resume=("codex", "resume"))

@@ -8,10 +8,10 @@ from enum import StrEnum
 from .. import locations
 from ..claude import fields, jsonl
 from ..claude.files import ABSENT, open_regular
+from ..claude.jsonl import Record
 from ..disk import atomic, locks
 from ..errors import Failure, explain
 from ..text.times import iso
-from .model import Record
 
 
 class ImportStatus(StrEnum):

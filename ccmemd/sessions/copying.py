@@ -1,0 +1,70 @@
+"""Writing a session's kept copy from a reading of its transcript."""
+
+import itertools
+import os
+from collections.abc import Iterator
+
+from ..claude import jsonl
+from ..refresh.set_aside import kept_folder
+from . import kept_files
+from .kept_files import CopyHeader, waiting_folder
+from .merging_copies import NewFact, merged
+from .model import DIALOGUE, Fact, Role
+from .reading import LogReading, PlacedFact
+
+
+def write_copy(reading: LogReading, header: CopyHeader, old: CopyHeader | None) -> None:
+    """`old` is the header of the copy that waits, from whose mark a resumed reading went on."""
+    file = kept_files.waiting_copy(reading.log.session)
+    header = header._replace(mark=reading.mark)
+    lines = (kept_files.as_line(placed.fact) for placed in _worth_keeping(reading))
+    earlier = kept_files.copies_of(reading.log.session)
+    if reading.is_resumed:
+        kept_files.write(file, header, itertools.chain(kept_files.read_body(file), lines))
+    elif not earlier:
+        kept_files.write(file, header, lines)
+    else:
+        copy = merged(joined(earlier), _new_facts(reading, old))
+        # A copy that holds more than its transcript is also put where recall reads it.
+        folders = [kept_folder(), waiting_folder()] if copy.has_more else [waiting_folder()]
+        files = [f"{folder}/{os.path.basename(file)}" for folder in folders]
+        header = header._replace(has_more=copy.has_more)
+        for each in files:
+            kept_files.write(each, header, map(kept_files.as_line, copy.facts))
+        for each in set(earlier) - set(files):
+            kept_files.delete(each)
+
+
+def joined(copies: list[str]) -> list[Fact]:
+    """All that a session's copies hold, redacted again so that it compares with a new reading."""
+    facts: list[Fact] = []
+    for file in copies:
+        kept_files.read_header(file)  # refuses a file of another format
+        again = (NewFact(_as_kept(fact)) for fact in kept_files.facts_in(file) if fact != Fact())
+        facts = merged(facts, again).facts
+    return facts
+
+
+def _worth_keeping(reading: LogReading) -> Iterator[PlacedFact]:
+    """The titles, the changes of folder, and all turns but the excerpts of output."""
+    cwd = None
+    for placed in reading.placed_facts():
+        fact = placed.fact
+        has_turn = fact.text and fact.role is not Role.OUTPUT
+        if has_turn or fact.title or (not fact.text and fact.cwd not in (None, cwd)):
+            cwd = fact.cwd or cwd
+            yield placed
+
+
+def _new_facts(reading: LogReading, old: CopyHeader | None) -> Iterator[NewFact]:
+    copied_up_to = 0
+    if old and old.mark and old.mark.bookmark.size <= reading.mark.bookmark.size:
+        copied_up_to = old.mark.bookmark.offset
+    had_work = bool(old and old.format > kept_files.FORMAT_WITHOUT_WORK)
+    for fact, offset in _worth_keeping(reading):
+        is_work = bool(fact.text) and fact.role not in DIALOGUE
+        yield NewFact(_as_kept(fact), offset < copied_up_to and (had_work or not is_work))
+
+
+def _as_kept(fact: Fact) -> Fact:
+    return kept_files.as_fact(jsonl.parse(kept_files.as_line(fact)))

@@ -1,0 +1,256 @@
+"""One reading of a log, from where the last one stopped. It is how every consumer gets facts.
+
+Only the end of a log shows what was taken back. So its facts are held until then, and no byte has
+to be parsed twice.
+"""
+
+import contextlib
+import functools
+import itertools
+import pickle
+import tempfile
+from collections.abc import Callable, Iterator
+from typing import IO, NamedTuple
+
+from ..claude.jsonl import Record
+from ..claude.resuming import Bookmark, LogReader
+from ..disk.digests import fingerprint
+from .logs import open_log, read_facts
+from .model import Fact, Log, Role
+from .rewinds import Branches
+from .work import CallFollower
+
+_MOST_HELD_BYTES = 8 << 20
+_BYTES_OF_A_FACT = 500  # apart from its text
+_REPORT_EVERY = 1000  # records
+
+
+class ReadingMark(NamedTuple):
+    """All that the next reading of a log must know of this one. It holds no text of the log."""
+
+    bookmark: Bookmark
+    tip: str = ""  # the record that the conversation goes on from
+    left_out: str = ""  # a fingerprint of the records that were rewound or repeated, if any
+    open_calls: tuple[int, ...] = ()  # the offsets of calls that have no result yet
+    damaged: int = 0  # how many records could not be read
+
+    def as_json(self) -> Record:
+        return {
+            "bookmark": [*self.bookmark[:-1], self.bookmark.mark.hex()],
+            "rewinds": [self.tip, self.left_out],
+            "open_calls": list(self.open_calls),
+            "damaged": self.damaged,
+        }
+
+    @classmethod
+    def from_json(cls, saved: Record) -> "ReadingMark | None":
+        """None if it is damaged, so that the log is read from the top."""
+        try:
+            size, mtime_ns, inode, offset, mark = saved["bookmark"]
+            bookmark = Bookmark(int(size), int(mtime_ns), inode, int(offset), bytes.fromhex(mark))
+            tip, left_out = map(str, saved.get("rewinds") or ["", ""])
+            open_calls = tuple(abs(int(offset)) for offset in saved.get("open_calls", []))
+            return cls(bookmark, tip, left_out, open_calls, int(saved.get("damaged", 0)))
+        except (KeyError, TypeError, ValueError, OverflowError):
+            return None
+
+
+class PlacedFact(NamedTuple):
+    fact: Fact
+    offset: int  # at which its record begins
+
+
+class _HeldFact(NamedTuple):
+    fact: Fact
+    offset: int
+    position: int  # of its record, among those of this reading
+    call: str | None = None
+
+
+class _Setting(NamedTuple):
+    """What record after record repeats."""
+
+    schema: str = ""
+    cwd: str | None = None
+    is_headless: bool = False
+
+    def after(self, fact: Fact) -> "_Setting":
+        return _Setting(
+            self.schema or fact.schema, fact.cwd or self.cwd, self.is_headless or fact.is_headless
+        )
+
+
+class LogReading:
+    """What a log has gained since a mark. Unless `is_resumed`, it replaces all earlier readings."""
+
+    def __init__(self, log: Log, overflow: IO[bytes], *, is_brief: bool) -> None:
+        self.log = log
+        self.is_resumed = False
+        self.mark = ReadingMark(Bookmark(0, 0, ""))
+        self._held = _HeldFacts(overflow)
+        self._work = CallFollower()
+        self._is_brief = is_brief
+        self._rewound: set[int] = set()
+        self._repeats: set[int] = set()
+        self._new_from = 0  # an offset
+
+    def facts(self) -> Iterator[Fact]:
+        return (placed.fact for placed in self.placed_facts())
+
+    def placed_facts(self) -> Iterator[PlacedFact]:
+        """The facts in order, with those that were taken back marked. Can be called again."""
+        for fact, offset, position, call in self._held:
+            if offset < self._new_from or position in self._repeats:
+                continue
+            if position in self._rewound or (call, offset) in self._work.never_happened:
+                yield PlacedFact(fact._replace(is_taken_back=True), offset)
+            else:
+                yield PlacedFact(fact, offset)
+
+    def read(
+        self,
+        stream: IO[bytes],
+        now: Bookmark,
+        before: ReadingMark | None,
+        report: Callable[[int], None],
+    ) -> None:
+        reader = LogReader(stream, now, before.bookmark if before else None)
+        if not before or not reader.offset:
+            self._read_from_the_top(LogReader(stream, now, None), report)
+            return
+        self.is_resumed = True
+        self._learn_open_calls(stream, before.open_calls)
+        branches = Branches(before.tip)
+        damaged = before.damaged + self._hold_records(reader, branches, report)
+        if any(offset < before.bookmark.offset for _, offset in self._work.never_happened):
+            self.is_resumed = False
+        elif branches.is_straight:
+            open_calls = tuple(self._work.open_offsets)
+            self.mark = ReadingMark(
+                reader.bookmark(), branches.tip, before.left_out, open_calls, damaged
+            )
+            return
+        # What was appended may take back something that an earlier reading gave out.
+        self._read_from_the_top(LogReader(stream, now, None), report)
+        self.is_resumed &= self.mark.left_out == before.left_out
+        if self.is_resumed:
+            self._new_from = before.bookmark.offset
+
+    def _read_from_the_top(self, reader: LogReader, report: Callable[[int], None]) -> None:
+        self._held.clear()
+        self._work = CallFollower()
+        branches = Branches()
+        damaged = self._hold_records(reader, branches, report)
+        self._rewound = branches.rewound()
+        self._repeats = branches.repeats
+        left_out = ""
+        if self._rewound or self._repeats:
+            left_out = fingerprint([sorted(self._rewound), sorted(self._repeats)]).hex()
+        open_calls = tuple(self._work.open_offsets)
+        self.mark = ReadingMark(
+            reader.bookmark(), branches.tip_to_resume_from, left_out, open_calls, damaged
+        )
+
+    def _learn_open_calls(self, stream: IO[bytes], offsets: tuple[int, ...]) -> None:
+        log = self.log._replace(earlier=())
+        for offset in offsets:
+            stream.seek(offset)
+            for fact, _ in itertools.islice(read_facts(log, stream, offset), 1):
+                if fact:
+                    self._work.take(fact, offset)
+        self._work.never_happened.clear()
+
+    def _hold_records(
+        self, reader: LogReader, branches: Branches, report: Callable[[int], None]
+    ) -> int:
+        """Returns how many records were damaged.
+
+        Most records say only when and where, so of those the changes and the latest are held.
+        """
+        damaged = 0
+        offset = reader.offset
+        setting = _Setting()
+        latest = _HeldFact(Fact(), 0, -1)
+        records = reader.read(functools.partial(read_facts, self.log))
+        for position, (fact, end) in enumerate(records):
+            branches.add(fact)
+            if fact and fact.is_damaged:
+                damaged += 1
+            elif fact:
+                stated = setting.after(fact)
+                if fact.text or fact.title or fact.session or stated != setting:
+                    bare = fact._replace(calls=(), results=(), link=None)
+                    self._held.add(_HeldFact(bare, offset, position))
+                    setting = stated
+                elif fact.at and fact.at > (latest.fact.at or 0):
+                    latest = _HeldFact(fact, offset, -1)
+                if fact.calls or fact.results:
+                    self._hold_work(fact, offset, position)
+            offset = end
+            if not position % _REPORT_EVERY:
+                report(end)
+        if latest.fact.at:
+            self._held.add(latest._replace(fact=Fact(at=latest.fact.at)))
+        return damaged
+
+    def _hold_work(self, record: Fact, offset: int, position: int) -> None:
+        if not self._is_brief:
+            for call, fact in self._work.take(record, offset):
+                self._held.add(_HeldFact(fact, offset, position, call))
+            return
+        for tool_call in record.calls:
+            for file in tool_call.files:
+                fact = Fact(at=record.at, cwd=record.cwd, role=Role.EDIT, text=file.path)
+                self._held.add(_HeldFact(fact, offset, position))
+
+
+@contextlib.contextmanager
+def read_log(
+    log: Log,
+    now: Bookmark,
+    before: ReadingMark | None = None,
+    *,
+    is_brief: bool = False,
+    report: Callable[[int], None] = lambda offset: None,
+) -> Iterator[LogReading]:
+    """Read a log to its end. `now` is the file as it was just seen. Raises OSError.
+
+    A brief reading is quicker: of the work, it gives only the paths of edits.
+    """
+    with tempfile.SpooledTemporaryFile(max_size=1) as overflow:
+        reading = LogReading(log, overflow, is_brief=is_brief)
+        with open_log(log.path) as stream:
+            # A compressed file is rewritten whole, and so is a file of one record.
+            reading.read(stream, now, before if log.path.endswith(".jsonl") else None, report)
+        yield reading
+
+
+class _HeldFacts:
+    """A list that overflows into a nameless file, since a transcript may be larger than memory."""
+
+    def __init__(self, overflow: IO[bytes]) -> None:
+        self._overflow = overflow
+        self._batches = 0
+        self._recent: list[_HeldFact] = []
+        self._size = 0
+
+    def add(self, held: _HeldFact) -> None:
+        self._recent.append(held)
+        self._size += len(held.fact.text) + len(held.fact.detail) + _BYTES_OF_A_FACT
+        if self._size > _MOST_HELD_BYTES:
+            pickle.dump(self._recent, self._overflow)
+            self._batches += 1
+            self._recent = []
+            self._size = 0
+
+    def clear(self) -> None:
+        self._overflow.seek(0)
+        self._batches = 0
+        self._recent = []
+        self._size = 0
+
+    def __iter__(self) -> Iterator[_HeldFact]:
+        self._overflow.seek(0)
+        for _ in range(self._batches):
+            yield from pickle.load(self._overflow)
+        yield from self._recent
