@@ -28,7 +28,7 @@ def week_of_changes(bench: Bench) -> Iterator[Figure]:
     shown = subprocess.run(command, env=bench.env, capture_output=True, check=True).stdout
     named = sum(item["session"] is not None for item in json.loads(shown))
     yield Figure("Changes with their session", f"{named:,} of {changes:,}", "all", named == changes)
-    took = side_by_side({"review": bench.command(PROGRAM, "review")}, 7)
+    took = side_by_side({"review": bench.command(PROGRAM, "review", "--diff")}, 7)
     yield at_most("`review` of two changes a store", took["review"], "s", 1)
     bench.command(PROGRAM, "review", "--done")()
 

@@ -18,6 +18,7 @@ def options_first(context: Any, arguments: list[str]) -> list[str]:
     known = _options_by_name(context)
     options: list[str] = []
     words: list[str] = []
+    open_list = None  # the option that takes the words after its first value too
     remaining = iter(arguments)
     for word in remaining:
         if word == "--":
@@ -25,9 +26,14 @@ def options_first(context: Any, arguments: list[str]) -> list[str]:
             break
         found = _as_options(word, known, arguments)
         if not found:
-            words.append(word)
+            if open_list:
+                options += [open_list, word]
+            else:
+                words.append(word)
             continue
         options += found
+        last = known.get(found[-1].partition("=")[0])
+        open_list = last.opts[0] if last and (last.metavar or "").endswith("...") else None
         if _awaits_a_value(found, known):
             value = next(remaining, None)
             if value is None:

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ccmemd.disk import atomic
 from ccmemd.errors import Failure
@@ -29,28 +29,73 @@ _KEYS: dict[str, tuple[str, str]] = {
     _ALL: ("a", "keep this one and all the rest"),
     _QUIT: ("q", "skip the rest, and go on to what was chosen"),
 }
+_OVERVIEW_KEYS = {
+    "go through them": ("g", "see each change in turn, as Enter does too"),
+    _ALL: ("a", "keep all that you have not decided about"),
+    _QUIT: _KEYS[_QUIT],
+}
 
 
 def ask_about(items: Sequence[ReviewItem]) -> list[ReviewChoice]:
     """The user's choices, with none for a skipped item. Nothing is changed here."""
-    output.say(output.Styled(review_view.summary_of(items), "bold"))
-    chosen = []
-    for number, item in enumerate(items):
-        if not number or item.store.id != items[number - 1].store.id:
-            review_view.print_store(item.store)
+    chosen: dict[int, ReviewChoice] = {}  # by the item's place
+    if len(items) == 1:
+        output.say(output.Styled(review_view.summary_of(items), "bold"))
+        _go_through(items, [0], chosen)
+    else:
+        review_view.print_overview(items)
+        _pick_from_the_overview(items, chosen)
+    return [one for _, one in sorted(chosen.items()) if one.action is not ReviewAction.SKIP]
+
+
+def _pick_from_the_overview(items: Sequence[ReviewItem], chosen: dict[int, ReviewChoice]) -> None:
+    numbers = {str(place + 1): place for place in range(len(items))}
+    while len(chosen) < len(items):
         output.say()
-        review_view.print_item(item, set(), f"({number + 1}/{len(items)}) ")
+        answer = _ask(_OVERVIEW_KEYS, f"[1-{len(items)}] one change, ", also={"", *numbers})
+        if answer in numbers:
+            if not _go_through(items, [numbers[answer]], chosen):
+                return
+            continue
+        if answer == _ALL:
+            _keep_the_rest(items, chosen)
+        elif answer != _QUIT:
+            _go_through(items, [place for place in numbers.values() if place not in chosen], chosen)
+        return
+
+
+def _go_through(
+    items: Sequence[ReviewItem], places: Sequence[int], chosen: dict[int, ReviewChoice]
+) -> bool:
+    """Ask about the items at these places. Returns False if the user has ended the review."""
+    store_id = None
+    for place in places:
+        item = items[place]
+        if item.store.id != store_id:
+            review_view.print_store(item.store)
+            store_id = item.store.id
+        output.say()
+        review_view.print_item(item, set(), f"({place + 1}/{len(items)}) ")
         if item.why and not item.conflict:
             text = hunks(b"", item.change.after or b"", masked=masking.is_on())
             plan_view.print_difference([f" {line[1:]}" for line in text if line[0] == "+"], "   ")
         answer = _decide(item)
+        if answer == _QUIT:
+            return False
         if isinstance(answer, ReviewChoice):
-            chosen.append(answer)
+            chosen[place] = answer
         elif answer == _ALL:
-            return chosen + [ReviewChoice(rest, ReviewAction.KEEP) for rest in items[number:]]
-        elif answer == _QUIT:
-            break
-    return chosen
+            chosen[place] = ReviewChoice(item, ReviewAction.KEEP)
+            _keep_the_rest(items, chosen)
+            return False
+        else:
+            chosen[place] = ReviewChoice(item, ReviewAction.SKIP)
+    return True
+
+
+def _keep_the_rest(items: Sequence[ReviewItem], chosen: dict[int, ReviewChoice]) -> None:
+    for place, item in enumerate(items):
+        chosen.setdefault(place, ReviewChoice(item, ReviewAction.KEEP))
 
 
 def _decide(item: ReviewItem) -> ReviewChoice | str:
@@ -76,8 +121,8 @@ def _decide(item: ReviewItem) -> ReviewChoice | str:
             output.complain(failure.cause, *failure.advice)
 
 
-def _ask(keys: dict[str, tuple[str, str]], question: str = "") -> str:
-    """The word for the key that was typed. The end of input counts as the last one."""
+def _ask(keys: dict[str, tuple[str, str]], question: str = "", also: Collection[str] = ()) -> str:
+    """The word for the key that was typed, or one of `also`. The end of input is the last key."""
     menu = ", ".join(f"[{key}] {word}" for word, (key, _) in keys.items())
     while True:
         output.print_document(f"{question}{menu}? ")
@@ -86,8 +131,11 @@ def _ask(keys: dict[str, tuple[str, str]], question: str = "") -> str:
         if not line:
             output.say()
             return list(keys)[-1]
+        typed = os.fsdecode(line).strip().lower()
+        if typed in also:
+            return typed
         for word, (key, _) in keys.items():
-            if os.fsdecode(line).strip().lower() in (key, word):
+            if typed in (key, word):
                 return word
         output.table([], [[key, word, does] for word, (key, does) in keys.items()], indent="  ")
 

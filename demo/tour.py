@@ -48,7 +48,7 @@ class Tour:
             "job-queue",
             "Jobs are queued in Postgres.",
         )
-        self._run("review", "api", "--since", "1h")
+        self._run("review", "api", "--since", "1h", "--diff")
         self._run("recall", "why did we drop redis", "--budget", "200")
 
     def _mend(self) -> None:

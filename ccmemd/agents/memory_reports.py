@@ -1,11 +1,14 @@
 """A note's history and a project's health, as text for a model."""
 
+import itertools
+import sys
 from collections.abc import Iterator
 
 from ..attention.concern import Concern, Severity
 from ..attention.gathering import by_kind, concerns
 from ..attention.kinds.not_urgent.findings import FINDINGS
 from ..attention.situation import Situation
+from ..checks.findings import Finding
 from ..claude.files import as_text
 from ..claude.settings import switched_off_by
 from ..claude.text_file import plain
@@ -20,6 +23,8 @@ from ..secrets.conversations import redact
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy
 from ..text.times import ago, local
+
+_ROOM_TO_SAY_WHAT_IS_LEFT = 20  # tokens
 
 
 def note_history(reader: Reader, folder: str, project: str | None, wanted: str, budget: int) -> str:
@@ -38,9 +43,9 @@ def note_history(reader: Reader, folder: str, project: str | None, wanted: str, 
     return text
 
 
-def health(reader: Reader, folder: str) -> str:
+def health(reader: Reader, folder: str, budget: int = sys.maxsize) -> str:
     """The concerns and findings of the project that a session in this folder loads."""
-    return "\n".join(map(printable, _health(reader, folder)))
+    return "\n".join(map(printable, _health(reader, folder, budget)))
 
 
 def _change(reader: Reader, before: Event | None, event: Event) -> list[str]:
@@ -64,16 +69,19 @@ def _redacted(content: bytes) -> bytes:
     return redact(plain(as_text(content))).text.encode()
 
 
-def _health(reader: Reader, folder: str) -> Iterator[str]:
+def _health(reader: Reader, folder: str, budget: int) -> Iterator[str]:
     loaded = loaded_in(reader, folder)
     situation = Situation.in_folder(reader, folder, loaded.folder)
     stores = [project.store for project in situation.asked_about]
     notes = situation.notes_in_words(*stores)
-    yield f"The memory of {loaded.label} is {notes} in {short_path(loaded.folder)}."
+    opening = f"The memory of {loaded.label} is {notes} in {loaded.folder}."
+    codes = {finding.code for finding in situation.findings}
     problems = []
     of_the_home = []
     # The findings follow one by one, so the concern that counts them is not needed.
     for concern in concerns(situation, lambda kind: kind is not FINDINGS):
+        if concern.kind.finding in codes:
+            continue
         if not concern.project and not concern.for_model:
             of_the_home.append(concern)
         else:
@@ -84,13 +92,34 @@ def _health(reader: Reader, folder: str) -> Iterator[str]:
         problems.append(f"- warning: Memory is switched off here by {short_path(switch)}.")
     is_home_well = all(concern.kind.severity is Severity.ADVICE for concern in of_the_home)
     if is_home_well and not problems and not situation.findings:
-        yield "Nothing is wrong with it."
-    yield from problems
-    yield from _home_in_words(of_the_home)
-    for finding in situation.findings:
+        problems.append("Nothing is wrong with it.")
+    lines = [opening, *problems, *_home_in_words(of_the_home)]
+    yield from lines
+    if situation.findings:
+        yield from _findings_in_words(situation.findings, budget - estimate("\n".join(lines)))
+
+
+def _findings_in_words(findings: list[Finding], budget: int) -> Iterator[str]:
+    """The findings file by file, the worst first, as far as there is room. Each remedy once."""
+    selectors = [finding.store.selector for finding in findings if finding.store][:1]
+    dismissing = Remedy.run("check", *selectors, "--dismiss", "FILE:LINE")
+    closing = f"The user can silence a finding that is wrong: `{dismissing}`"
+    budget -= estimate(closing) + _ROOM_TO_SAY_WHAT_IS_LEFT
+    by_file: dict[str, list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: finding.rank):
+        by_file.setdefault(finding.file, []).append(finding)
+    told: set[Remedy] = set()
+    for shown, finding in enumerate(itertools.chain(*by_file.values())):
         place = f"{short_path(finding.file)}:{finding.line}"
-        yield f"- {finding.severity} [{finding.code}] {place}: {finding.message}"
-        yield f"  Remedy: {finding.remedy}"
+        lines = [f"- {finding.severity} [{finding.code}] {place}: {finding.message}"]
+        lines += [f"  Remedy: {remedy}" for remedy in finding.remedies if remedy not in told]
+        told.update(finding.remedies)
+        budget -= estimate("\n".join(lines)) + 1
+        if budget < 0:
+            yield f"No room for {len(findings) - shown:,} more. Mend these, or raise the budget."
+            break
+        yield from lines
+    yield closing
 
 
 def _home_in_words(found: list[Concern]) -> Iterator[str]:

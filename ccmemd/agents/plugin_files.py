@@ -4,6 +4,7 @@ import json
 import shlex
 
 from .. import __version__, locations
+from . import mending_skill
 from .hooks import store_paths
 from .hooks.dispatch import MOST_SECONDS
 from .hooks.events import READER, WRITERS
@@ -46,6 +47,7 @@ def contents() -> dict[str, bytes]:
     }
     return {
         "skills/recall/SKILL.md": _SKILL.encode(),
+        mending_skill.PATH: mending_skill.TEXT.encode(),
         "hooks/hooks.json": as_file({"hooks": _hooks()}),
         ".mcp.json": as_file({"mcpServers": {SERVER: server}}),
         MANIFEST: as_file(manifest),

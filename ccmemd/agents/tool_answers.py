@@ -50,7 +50,10 @@ class ToolAnswers:
         return self._quoted(answer, budget)
 
     def health(self, budget: int) -> str:
-        return self._quoted(lambda reader: memory_reports.health(reader, self._folder), budget)
+        room = quoting.room_in(budget)
+        return self._quoted(
+            lambda reader: memory_reports.health(reader, self._folder, room), budget
+        )
 
     def _scope(self, all_projects: bool) -> Scope:
         return Scope() if all_projects else Scope(here=self._folder, is_one_project=True)

@@ -41,6 +41,7 @@ class ConcernKind(NamedTuple):
     is_routine: bool = False  # nothing has gone wrong, so the text of `status` needs --all for it
     is_a_count: bool = False  # it only counts what another command lists, so one line will do
     is_for_model: bool = False  # a starting session's model is told, though it is not urgent
+    finding: str = ""  # the code of the finding that says the same, with more detail
 
     @property
     def is_urgent(self) -> bool:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..index.read import Reader, Store, deletions
+from ..index.read import Reader, Store, deletions, dismissals
 from ..locations import mirror_folder
 from ..projects.project import Project, Projects, ProjectState
 from ..text.display import count
@@ -85,6 +85,14 @@ class Situation:
 
     def is_news(self, moment: float) -> bool:
         return self.now - moment < self.news_for
+
+    def has_dismissed(self, store: Store, code: str) -> bool:
+        """Whether all of a store's findings of this code are dismissed, and so their concern."""
+        if not dismissals.has_any_of(self.reader, code):
+            return False  # the hook and `status` are spared the checks
+        from ..checks.running import is_silenced
+
+        return is_silenced(self.reader, store, code)
 
     def notes_in_words(self, *stores: Store) -> str:
         """What some stores hold, such as "3 notes"."""

@@ -14,16 +14,19 @@ from ..index.read.incident_state import event_before
 from ..locations import path_and_parents
 from ..notes.clobbers import Drop, dropped_on_purpose, drops_in
 from ..notes.link_graph import LinkGraph
+from ..notes.overflow import is_overflow_name, is_overflow_note
 from ..notes.versions import History, history_of, without_undone_restores
 from ..text.remedy import Remedy
+from .dismissed import is_dismissed
 from .lookups import Lookups
 
 
 class DeadLink(NamedTuple):
-    """A line of MEMORY.md that points at a note which is not there."""
+    """An entry that points at a note which is not there."""
 
     file: str
     line: int
+    source: str  # MEMORY.md, or a note that took its older entries
 
 
 class CheckedStore:
@@ -50,6 +53,10 @@ class CheckedStore:
 
     def removal(self, file: str, sentence: str = "") -> Remedy:
         return Remedy(sentence, ("note", "remove", file, "--store", self.store.selector))
+
+    def has_dismissed(self, code: str, file: str, cause: str) -> bool:
+        """For a rule whose one fix mends several problems, and must pass over the dismissed."""
+        return is_dismissed(self.lookups.reader, self.store, code, file, cause)
 
     @functools.cached_property
     def history(self) -> History:
@@ -137,23 +144,33 @@ class CheckedStore:
         return self.lacks(self.index_file) if text is None else is_editable(text)
 
     @functools.cached_property
-    def dead_links(self) -> list[DeadLink]:
-        """The links of MEMORY.md to missing notes, unless another finding explains them."""
+    def entry_lists(self) -> dict[str, str]:
+        """The texts of MEMORY.md and of the notes that took its older entries, by file."""
         if not self.index_text:
+            return {}
+        older = {file: self.text(file) or "" for file in filter(is_overflow_name, self.notes)}
+        ours = {file: text for file, text in older.items() if is_overflow_note(file, text)}
+        return {MEMORY_INDEX: self.index_text} | ours
+
+    @functools.cached_property
+    def dead_links(self) -> list[DeadLink]:
+        """The entries of missing notes, unless another finding explains them."""
+        if not self.entry_lists:
             return []
         departed = departures(self.lookups.reader, self.store.id)
-        links = notes.links(self.index_text)
-        if departed:
-            # A bare name may be any project's file, unless it was a note of this store.
-            links += [one for one in entries.bare_names(self.index_text) if one.target in departed]
         originals = set(self.conflict_copies.values())
         suspects = []
-        for link in links:
-            if link.target in self.digests or self.directory.locate(link.target):
-                continue
-            file = entries.inside(link.target, self.folders)
-            if file and is_note_name(file) and "\ufffd" not in file and file not in originals:
-                suspects.append(DeadLink(file, link.line))
+        for source, text in self.entry_lists.items():
+            links = notes.links(text)
+            if departed:
+                # A bare name may be any project's file, unless it was a note of this store.
+                links += [one for one in entries.bare_names(text) if one.target in departed]
+            for link in links:
+                if link.target in self.digests or self.directory.locate(link.target):
+                    continue
+                file = entries.inside(link.target, self.folders)
+                if file and is_note_name(file) and "\ufffd" not in file and file not in originals:
+                    suspects.append(DeadLink(file, link.line, source))
         return [
             link
             for link in dict.fromkeys(suspects)

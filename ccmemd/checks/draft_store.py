@@ -4,6 +4,7 @@ import functools
 import os
 
 from ..claude.files import MEMORY_INDEX, is_note_name
+from ..disk.digests import digest_of
 from ..errors import Failure
 from ..index.read import Store
 from ..locations import is_within
@@ -12,7 +13,6 @@ from ..text.display import short_path
 from .checked_store import CheckedStore
 from .lookups import Lookups
 
-_PLANNED = "planned"  # in place of a digest
 _SECOND_NS = 10**9
 _OUTDATED_BY_AN_EDIT = [
     name
@@ -110,7 +110,7 @@ class DraftStore(CheckedStore):
         if content is None:
             self.digests.pop(file, None)
         else:
-            self.digests[file] = _PLANNED
+            self.digests[file] = digest_of(content)
             self.mtimes[file] = mtime_ns
         for name in _OUTDATED_BY_AN_EDIT:
             vars(self).pop(name, None)

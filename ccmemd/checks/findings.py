@@ -58,25 +58,54 @@ class Check(NamedTuple):
     severity: Severity
     aspect: Aspect
     run: Callable[..., Iterable[Any]]  # problems; in the SETUP aspect, SetupProblems
+    of_pairs: bool = False  # a problem is as much about its `notes` as about its file
 
 
-def check(code: str, severity: Severity, aspect: Aspect) -> Callable[[Any], Check]:
+def check(
+    code: str, severity: Severity, aspect: Aspect, *, of_pairs: bool = False
+) -> Callable[[Any], Check]:
     """Makes a function in any module of `rules/` a check."""
-    return lambda function: Check(code, severity, aspect, function)
+    return lambda function: Check(code, severity, aspect, function, of_pairs)
 
 
 class Finding(NamedTuple):
     store: Store | None  # None if it concerns every store, or one that does not exist yet
     file: str
     line: int
-    code: str
-    severity: Severity
+    check: Check
     message: str
     remedy: Remedy
     notes: tuple[str, ...]
     root: str
     fix: Fix | None = None
     cause: str = ""  # never shown, since it may be a secret
+    is_dismissed: bool = False
+
+    @property
+    def code(self) -> str:
+        return self.check.code
+
+    @property
+    def severity(self) -> Severity:
+        return self.check.severity
+
+    @property
+    def rank(self) -> tuple[int, bool]:
+        """Lower is worse. Among advice, a note that misleads comes before one that is untidy."""
+        is_weighty = self.code.startswith(("secret", "stale-", "contradiction"))
+        return self.severity.rank, not is_weighty
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The files that it is about, by any of which it can be dismissed."""
+        return (self.file, *self.notes) if self.check.of_pairs else (self.file,)
+
+    @property
+    def dismissal(self) -> tuple[Store | None, tuple[str, ...]]:
+        """The store and the files under which its dismissal is kept."""
+        if self.check.aspect is Aspect.ALL_NOTES:  # any of several stores may be the one to show it
+            return None, ("",)
+        return self.store, self.names
 
     @property
     def is_fixable(self) -> bool:
@@ -99,11 +128,21 @@ class Finding(NamedTuple):
         return self.store.folder if self.store else os.path.dirname(self.file)
 
     def as_json(self) -> dict[str, object]:
-        place = {"store": self.store and self.store.name, "folder": self.folder}
-        remedy = {"remedy": ". ".join(map(str, self.remedies)), "command": self.remedy.command}
-        fields = self._asdict() | place | remedy
-        del fields["fix"], fields["cause"]
-        return fields | {"fixable": self.is_fixable}
+        return {
+            "store": self.store and self.store.name,
+            "root": self.root,
+            "folder": self.folder,
+            "file": self.file,
+            "line": self.line,
+            "code": self.code,
+            "severity": self.severity,
+            "message": self.message,
+            "remedy": ". ".join(map(str, self.remedies)),
+            "command": self.remedy.command,
+            "notes": self.notes,
+            "fixable": self.is_fixable,
+            "dismissed": self.is_dismissed,
+        }
 
 
 def fix_command(store: Store | None) -> Remedy:
@@ -114,3 +153,8 @@ def fix_command(store: Store | None) -> Remedy:
 
 def any_as_grave_as(findings: Iterable[Finding], severity: Severity) -> bool:
     return any(finding.severity.rank <= severity.rank for finding in findings)
+
+
+def standing(findings: Iterable[Finding]) -> list[Finding]:
+    """The findings that nobody has dismissed."""
+    return [finding for finding in findings if not finding.is_dismissed]

@@ -13,7 +13,7 @@ from ..text.display import count, named, short_path
 from ..text.remedy import Remedy
 from . import running
 from .draft_store import DraftStore
-from .findings import Aspect, Check, Finding, Fix
+from .findings import Aspect, Finding, Fix, standing
 from .lookups import Lookups
 
 # Each may bring to light what a later one mends.
@@ -32,7 +32,8 @@ _VERB = "Mend "
 
 def plan_fixes(reader: Reader, wanted: str | None, here: str) -> Plan:
     """The plan for the store that an argument names, or for every store."""
-    stores, findings = running.check_named(reader, wanted, here)
+    stores, found = running.check_named(reader, wanted, here, with_orphans=True)
+    findings = standing(found)
     plan = Plan("")
     plan.continues = _VERB
     interrupted = _interrupted_run(reader, stores if wanted else None)
@@ -51,7 +52,8 @@ def plan_fixes(reader: Reader, wanted: str | None, here: str) -> Plan:
         if store.exists and lookups.has_another_projects_notes(store):
             why = f"{store.label} holds another project's notes, and is left as it is. First run"
             plan.remarks.append(Remedy(why, ("relink", store.selector)))
-    left = sum(not finding.is_fixable for finding in findings)
+    in_view = [one for one in findings if wanted or not one.store or not one.store.is_orphaned]
+    left = sum(not finding.is_fixable for finding in in_view)
     if left:
         selectors = [stores[0].selector] if wanted and stores else []
         rest = f"{count(left, 'finding')} cannot be mended without you. To see what is left"
@@ -124,25 +126,25 @@ def _stores_to_mend(reader: Reader, findings: Sequence[Finding]) -> list[tuple[S
 
 def _mend(draft: DraftStore, outside_fixes: list[Fix]) -> None:
     """Apply fixes until the checks find no more, so that a second run has nothing to do."""
-    checks = {check.code: check for check in running.every_check()}
-    _apply(draft, checks["misnamed-index"])
+    _apply(draft, "misnamed-index")
     for fix in outside_fixes:
         fix.apply(draft)
     for _ in range(_MOST_ROUNDS):
         before = draft.edits
         for code in _ORDER:
-            _apply(draft, checks[code])
+            _apply(draft, code)
         if draft.edits == before:
             break
 
 
-def _apply(draft: DraftStore, check: Check) -> None:
-    if check.aspect is Aspect.STORE:
-        problems = list(check.run(draft))
+def _apply(draft: DraftStore, code: str) -> None:
+    checks = [check for check in running.every_check() if check.code == code]
+    if checks[0].aspect is Aspect.STORE:
+        results = [(check, problem) for check in checks for problem in check.run(draft)]
     else:
-        problems = [problem for step in running.check_notes(draft, [check]) for _, problem in step]
+        results = [result for step in running.check_notes(draft, checks) for result in step]
     # Problems of one cause share their Fix.
-    distinct = {id(problem.fix): problem.fix for problem in problems if problem.fix}
+    distinct = {id(one.fix): one.fix for one in running.as_findings(draft, results) if one.fix}
     for fix in distinct.values():
         fix.apply(draft)
 

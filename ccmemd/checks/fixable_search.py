@@ -5,6 +5,7 @@ from . import running
 from .checked_store import CheckedStore
 from .findings import Finding
 from .lookups import Lookups
+from .rules.frontmatter import cut_on_one_line
 from .rules.unindexed import unindexed
 
 
@@ -18,7 +19,7 @@ def fixable_findings(reader: Reader, stores: list[Store]) -> list[Finding]:
 def _worth_checking(reader: Reader, stores: list[Store]) -> list[Store]:
     """The stores that may have a fixable finding.
 
-    The index has counted all such findings, except for `unindexed`, which is only advice.
+    The index has counted all such findings, except for those that are only advice.
     """
     lookups = Lookups(reader)
     counted = checkups.with_findings_in_notes(reader)
@@ -26,10 +27,13 @@ def _worth_checking(reader: Reader, stores: list[Store]) -> list[Store]:
     return [
         store
         for store in stores
-        if store.id in counted
-        or store.folder in folders
-        or any(problem.fix for problem in unindexed.run(CheckedStore(store, lookups)))
+        if store.id in counted or store.folder in folders or _has_advice_to_mend(store, lookups)
     ]
+
+
+def _has_advice_to_mend(store: Store, lookups: Lookups) -> bool:
+    steps = running.check_notes(CheckedStore(store, lookups), [unindexed, cut_on_one_line])
+    return any(problem.fix for step in steps for _, problem in step)
 
 
 def _folders_with_setup_fixes(reader: Reader, lookups: Lookups) -> set[str | None]:

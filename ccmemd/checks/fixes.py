@@ -52,12 +52,18 @@ def restore_note(draft: DraftStore, file: str, event: Event) -> None:
 
 
 def drop_links(draft: DraftStore, files: Collection[str]) -> None:
-    shorter = _without(decode(draft.index), files, draft)
-    draft.put(MEMORY_INDEX, encode(shorter), "without links to retired notes")
+    for source in list(draft.entry_lists):
+        shorter = _without(decode(draft.content(source) or b""), files, draft)
+        draft.put(source, encode(shorter), "without links to retired notes")
 
 
 def redirect_links(draft: DraftStore, new_names: Mapping[str, str]) -> None:
-    text = decode(draft.index)
+    for source in list(draft.entry_lists):
+        text = _redirected(decode(draft.content(source) or b""), new_names, draft)
+        draft.put(source, encode(text), "links follow their notes")
+
+
+def _redirected(text: str, new_names: Mapping[str, str], draft: DraftStore) -> str:
     pieces = []
     position = 0
     for old, link in entries.Directory(new_names, draft.folders).mentions(text):
@@ -68,7 +74,7 @@ def redirect_links(draft: DraftStore, new_names: Mapping[str, str]) -> None:
         new = entries.as_target(new_names[old]) if is_target else new_names[old]
         pieces += [text[position : link.start], new]
         position = link.end
-    draft.put(MEMORY_INDEX, encode("".join(pieces) + text[position:]), "links follow their notes")
+    return "".join(pieces) + text[position:]
 
 
 def bring_back_lines(draft: DraftStore, drop: Drop) -> None:
@@ -151,7 +157,8 @@ def _stay_below_the_warning(draft: DraftStore, start: bytes) -> None:
 
 
 def _eviction_order(draft: DraftStore, index: overflow.Overflow) -> list[list[Part]]:
-    return index.eviction_order(draft.mtimes, {link.line for link in draft.dead_links})
+    dead_lines = {link.line for link in draft.dead_links if link.source == MEMORY_INDEX}
+    return index.eviction_order(draft.mtimes, dead_lines)
 
 
 def _move_out(draft: DraftStore, index: overflow.Overflow, order: list[list[Part]]) -> None:

@@ -3,21 +3,24 @@
 import itertools
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from .. import __version__
 from ..claude.files import MEMORY_INDEX
 from ..index.database import Index, set_mark
-from ..index.read import Reader, checkups
+from ..index.read import Reader, Store, checkups, dismissals
 from ..index.read.checkups import FindingCount, StoreLocation
+from ..index.read.relinks import Bond
 from ..index.write.checkups import Checkup, save, save_place
+from ..index.write.dismissals import Dismissal, remove
 from . import new_incidents, running
 from .checked_store import CheckedStore
-from .findings import Aspect, Check, Severity
+from .dismissed import key_of
+from .findings import Aspect, Check, Finding, Severity, standing
 from .lookups import Lookups
 
 _SLICE_SECONDS = 0.035
-_REVISION = 2  # raise it when a check comes to find other things than before
+_REVISION = 3  # raise it when a check comes to find other things than before
 _STORES_PER_SAVE = 200  # each save waits for the disk
 _NOTHING_FOUND = FindingCount(0, 0)
 
@@ -36,7 +39,7 @@ def catch_up(index: Index, *, everything: bool) -> Iterator[None]:
         recount.save(index)
         if everything:
             yield
-            counts = _count(running.check_setup(recount.lookups, recount.checks))
+            counts = recount.count_setup()
             if counts != tuple(reader.mark(checkups.SETUP_MARK) or _NOTHING_FOUND):
                 with index.write() as connection:
                     set_mark(connection, checkups.SETUP_MARK, counts)
@@ -55,6 +58,8 @@ class _Recount:
         self._edition = zlib.crc32(repr([__version__, _REVISION, *rules]).encode())
         self._stores: list[Checkup] = []
         self._places: list[tuple[int, int, int]] = []
+        self._with_dismissals = dismissals.stores_with_any(reader)
+        self._lapsed: list[Dismissal] = []
 
     def steps(self, everything: bool) -> Iterator[None]:
         reader = self.lookups.reader
@@ -81,31 +86,66 @@ class _Recount:
                 save(connection, self._edition, self._stores)
                 for counts in self._places:
                     save_place(connection, *counts)
+                remove(connection, self._lapsed)
             self._stores = []
             self._places = []
+            self._lapsed = []
+
+    def count_setup(self) -> FindingCount:
+        results = running.check_setup(self.lookups, self.checks)
+        if not results:
+            return _NOTHING_FOUND
+        findings = running.setup_findings(self.lookups, results, self.lookups.projects.counted)
+        return _count(one for one in findings if not one.store or not one.store.is_orphaned)
 
     def _count_store(self, store_id: int, stamp: str) -> Iterator[None]:
         checkup = Checkup(store_id, stamp)
         store = self.lookups.reader.store(store_id)
         if store and not store.is_removed:
             checked = CheckedStore(store, self.lookups)
-            results = []
-            for step in running.check_notes(checked, self.checks):
-                results += step
+            checks = running.for_orphans(self.checks) if store.is_orphaned else self.checks
+            findings = []
+            for step in running.check_notes(checked, checks):
+                findings += running.as_findings(checked, step)
                 yield
+            if self._with_dismissals:
+                self._lapsed += self._without_a_cause(store, checks, findings)
             is_unknown = checked.digests.get(MEMORY_INDEX, "") is None
             overflows = None if is_unknown else checked.loaded.first_dropped is not None
             place = self._count_place(StoreLocation.of(store))
-            checkup = Checkup(store_id, stamp, _count(results), place, overflows)
+            checkup = Checkup(store_id, stamp, _count(findings), place, overflows)
         self._stores.append(checkup)
         yield
 
     def _count_place(self, place: StoreLocation) -> FindingCount:
         results = running.check_place(place, self.lookups, self._place_checks)
-        return _count(results) if results else _NOTHING_FOUND
+        store = self.lookups.reader.store(place.id) if results else None
+        if not store or store.is_orphaned:
+            return _NOTHING_FOUND
+        return _count(running.as_findings(CheckedStore(store, self.lookups), results))
+
+    def _without_a_cause(
+        self, store: Store, checks: list[Check], findings: list[Finding]
+    ) -> list[Dismissal]:
+        """The store's dismissals whose finding has gone. Should it come back, that is news."""
+        lineage = self.lookups.lineage
+        is_inherited = any(one.bond == Bond.REPLACED for one in lineage.out_of(store.id))
+        if is_inherited or lineage.is_superseded(store):
+            return []  # they hold in another store, which may still have the finding
+        looked_for = {check.code for check in checks}
+        looked_for -= {check.code for check in running.every_check() if check not in checks}
+        looked_for -= {one.code for one in checks if one.aspect in (Aspect.PLACE, Aspect.SETUP)}
+        present = {key_of(one.code, name, one.cause) for one in findings for name in one.names}
+        return [
+            Dismissal(holder.id, code, key)
+            for holder in lineage.members(store)
+            if holder.id in self._with_dismissals
+            for code, key in dismissals.of_store(self.lookups.reader, holder.id)
+            if code in looked_for and key not in present
+        ]
 
 
-def _count(results: Sequence[tuple[Check, object]]) -> FindingCount:
-    """How many of these are errors, and how many warnings."""
-    errors = sum(check.severity is Severity.ERROR for check, _ in results)
-    return FindingCount(errors, len(results) - errors)
+def _count(findings: Iterable[Finding]) -> FindingCount:
+    """How many of these are errors, and how many warnings, leaving out the dismissed."""
+    severities = [finding.severity for finding in standing(findings)]
+    return FindingCount(severities.count(Severity.ERROR), severities.count(Severity.WARNING))

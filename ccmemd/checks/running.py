@@ -4,7 +4,7 @@ import functools
 import importlib
 import os
 import pkgutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ..claude.files import MEMORY_INDEX
 from ..claude.repository import workspace_of
@@ -17,7 +17,8 @@ from ..projects.project import Projects
 from ..text.remedy import Remedy
 from . import rules
 from .checked_store import CheckedStore
-from .findings import Aspect, Check, Finding, Problem, SetupProblem
+from .dismissed import is_dismissed
+from .findings import Aspect, Check, Finding, Problem, SetupProblem, standing
 from .lookups import Lookups
 
 Result = tuple[Check, Problem]
@@ -36,13 +37,23 @@ def of_aspect(checks: Iterable[Check], aspect: Aspect) -> list[Check]:
     return [check for check in checks if check.aspect is aspect]
 
 
-def check_notes(checked: CheckedStore, checks: Iterable[Check]) -> Iterator[list[Result]]:
-    """The problems in a store, a step at a time, so that the daemon can pause in a large one."""
+def for_orphans(checks: Iterable[Check]) -> list[Check]:
+    """The checks that matter in a store which no session loads: a credential there still works."""
+    return [check for check in checks if check.code.startswith("secret")]
+
+
+def check_notes(
+    checked: CheckedStore, checks: Iterable[Check], only: Collection[str] | None = None
+) -> Iterator[list[Result]]:
+    """The problems in a store, a step at a time, so that the daemon can pause in a large one.
+
+    `only` names the notes to check one by one. The store as a whole is always checked.
+    """
     for check in of_aspect(checks, Aspect.STORE):
         yield [(check, problem) for problem in check.run(checked)]
     for_each_note = of_aspect(checks, Aspect.NOTE)
     for file in checked.digests:
-        text = checked.text(file)
+        text = checked.text(file) if only is None or file in only else None
         if text is not None:
             yield [
                 (check, problem._replace(file=file))
@@ -60,11 +71,16 @@ def check_setup(lookups: Lookups, checks: Iterable[Check]) -> list[tuple[Check, 
     return [(check, problem) for check in setup_checks for problem in check.run(lookups)]
 
 
-def check_named(reader: Reader, wanted: str | None, here: str) -> tuple[list[Store], list[Finding]]:
-    """The store that an argument names, or every store, and what is found there."""
+def check_named(
+    reader: Reader, wanted: str | None, here: str, *, with_orphans: bool = False
+) -> tuple[list[Store], list[Finding]]:
+    """The store that an argument names, or every store, and what is found there, dismissed or not.
+
+    An orphan is checked only for secrets, unless it is named or `with_orphans` is set.
+    """
     if wanted is None:
         stores = Projects(reader).counted
-        return stores, findings_of(reader, stores, start=here)
+        return stores, _every_finding(reader, stores, start=here, with_orphans=with_orphans)
     try:
         store = find_store(reader, wanted, here)
     except NoStore:
@@ -72,21 +88,36 @@ def check_named(reader: Reader, wanted: str | None, here: str) -> tuple[list[Sto
         folder = os.path.realpath(absolute(wanted, here))
         if not os.path.isdir(folder):
             raise
-        findings = findings_of(reader, [], everywhere=False, start=folder)
+        findings = _every_finding(reader, [], everywhere=False, start=folder)
         if not findings:
             raise
         return [], findings
     require_on_disk(store)
-    return [store], findings_of(reader, [store], everywhere=False, compare=True)
+    return [store], _every_finding(reader, [store], everywhere=False, compare=True)
 
 
 def findings_of(
+    reader: Reader, stores: list[Store], *, everywhere: bool = True, start: str | None = None
+) -> list[Finding]:
+    """The findings that are not dismissed, by store and the gravest first in each."""
+    return standing(_every_finding(reader, stores, everywhere=everywhere, start=start))
+
+
+def is_silenced(reader: Reader, store: Store, code: str) -> bool:
+    """Whether a store has findings of this code, and all of them are dismissed."""
+    checks = [check for check in every_check() if check.code == code]
+    findings = _findings_in(store, Lookups(reader), checks, with_notes=True)
+    return bool(findings) and not standing(findings)
+
+
+def _every_finding(
     reader: Reader,
     stores: list[Store],
     *,
     everywhere: bool = True,
     start: str | None = None,
     compare: bool = False,
+    with_orphans: bool = False,
 ) -> list[Finding]:
     """The findings by store, the gravest first in each. Shared notes are checked once.
 
@@ -96,53 +127,70 @@ def findings_of(
     """
     starts = [(current_root(reader), start)] if start else []
     lookups = Lookups(reader, starts)
-    outside = _setup_findings(lookups, stores, everywhere)
+    is_spared = everywhere and not with_orphans
+    spared = {store.id for store in stores if is_spared and store.is_orphaned}
+    outside = setup_findings(lookups, check_setup(lookups, every_check()), stores, everywhere)
+    outside = [one for one in outside if not one.store or one.store.id not in spared]
     if everywhere or compare:
-        outside += _findings_across_stores(lookups, stores)
+        outside += _findings_across_stores(lookups, [one for one in stores if one.id not in spared])
     outside_by_store: dict[int | None, list[Finding]] = {}
     for finding in outside:
         outside_by_store.setdefault(finding.store.id if finding.store else None, []).append(finding)
 
     findings = []
-    folders_checked = set()
-    for store in stores:
-        with_notes = store.notes_folder not in folders_checked
-        folders_checked.add(store.notes_folder)
-        found = _findings_in(store, lookups, with_notes) + outside_by_store.get(store.id, [])
+    checked_by: dict[str, Store] = {}  # by folder
+    for store in sorted(stores, key=lambda store: store.id in spared):
+        with_notes = checked_by.setdefault(store.notes_folder, store) is store
+        checks = for_orphans(every_check()) if store.id in spared else every_check()
+        found = _findings_in(store, lookups, checks, with_notes)
+        found += outside_by_store.get(store.id, [])
         if not lookups.may_mend(store):
             found = [finding._replace(fix=None) for finding in found]
         findings += _gravest_first(found)
     return findings + _gravest_first(outside_by_store.get(None, []))
 
 
-def _findings_in(store: Store, lookups: Lookups, with_notes: bool) -> list[Finding]:
+def _findings_in(
+    store: Store, lookups: Lookups, checks: Sequence[Check], with_notes: bool
+) -> list[Finding]:
     checked = CheckedStore(store, lookups)
-    results = check_place(StoreLocation.of(store), lookups, of_aspect(every_check(), Aspect.PLACE))
+    results = check_place(StoreLocation.of(store), lookups, of_aspect(checks, Aspect.PLACE))
     if with_notes:
-        results += [result for step in check_notes(checked, every_check()) for result in step]
+        results += [result for step in check_notes(checked, checks) for result in step]
+    return as_findings(checked, results)
+
+
+def as_findings(checked: CheckedStore, results: Iterable[Result]) -> list[Finding]:
+    store = checked.store
     # A problem of the whole store is shown at this file.
     front = (
         MEMORY_INDEX if MEMORY_INDEX in checked.digests or not checked.notes else checked.notes[0]
     )
     return [
-        _finding(store, store.root, check, problem._replace(file=problem.file or front))
+        _finding(checked.lookups, store, store.root, check, problem, front)
         for check, problem in results
     ]
 
 
 def _findings_across_stores(lookups: Lookups, stores: list[Store]) -> list[Finding]:
     return [
-        _finding(store, store.root, check, problem)
+        _finding(lookups, store, store.root, check, problem)
         for check in of_aspect(every_check(), Aspect.ALL_NOTES)
         for store, problem in check.run(lookups, stores)
     ]
 
 
-def _setup_findings(lookups: Lookups, stores: list[Store], everywhere: bool) -> list[Finding]:
+def setup_findings(
+    lookups: Lookups,
+    results: list[tuple[Check, SetupProblem]],
+    stores: list[Store],
+    everywhere: bool = True,
+) -> list[Finding]:
+    """The problems outside the stores as findings, each with the store that it bears on."""
     roots = {store.root for store in stores} | {root for root, _ in lookups.more_starts}
     by_place = _stores_by_place(stores)
     findings = []
-    for check, (root, about, problem) in check_setup(lookups, every_check()):
+    for check, (root, about, problem) in results:
         if not everywhere and problem.fix and problem.fix.store not in (None, *stores):
             problem = problem._replace(fix=None)
         if about is None:
@@ -153,7 +201,7 @@ def _setup_findings(lookups: Lookups, stores: list[Store], everywhere: bool) -> 
             store = store or by_place.get((root, lookups.ask(about, workspace_of, about) or ""))
             is_wanted = store is not None or _bears_on_a_start(lookups, root, about)
         if everywhere or is_wanted:
-            findings.append(_finding(store, root, check, problem))
+            findings.append(_finding(lookups, store, root, check, problem))
     return findings
 
 
@@ -173,13 +221,19 @@ def _bears_on_a_start(lookups: Lookups, root: str, about: str) -> bool:
     )
 
 
-def _finding(store: Store | None, root: str, check: Check, problem: Problem) -> Finding:
-    return Finding(
+def _finding(
+    lookups: Lookups,
+    store: Store | None,
+    root: str,
+    check: Check,
+    problem: Problem,
+    front: str = "",
+) -> Finding:
+    finding = Finding(
         store=store,
-        file=problem.file or "",
+        file=problem.file or front,
         line=problem.line,
-        code=check.code,
-        severity=check.severity,
+        check=check,
         message=problem.message,
         remedy=Remedy.of(problem.remedy),
         notes=problem.notes,
@@ -187,6 +241,10 @@ def _finding(store: Store | None, root: str, check: Check, problem: Problem) -> 
         fix=problem.fix,
         cause=problem.stated_cause,
     )
+    holder, files = finding.dismissal
+    if any(is_dismissed(lookups.reader, holder, check.code, one, finding.cause) for one in files):
+        return finding._replace(is_dismissed=True, fix=None)
+    return finding
 
 
 def _gravest_first(findings: list[Finding]) -> list[Finding]:

@@ -18,17 +18,21 @@ _EMPTY_NAME = re.compile(rf"[ \t]*+name:(?:[ \t]++(?:{'|'.join(EMPTY)}))?\s*+")
 class Cut(NamedTuple):
     key: str
     line: int
+    spans_lines: bool  # the client quotes a value that is on one line before it rewrites a note
 
 
 def cut_values(text: str) -> list[Cut]:
     """Each name or description that ends early, since YAML takes ` #` for a comment."""
-    cuts = []
+    cuts: list[Cut] = []
     key = ""
     is_plain = False
+    is_cut = False
     for number, line in notes.frontmatter_lines(text):
         field = _FIELD.fullmatch(line)
-        if field and not field[1]:
+        is_continued = not field or bool(field[1])
+        if field and not is_continued:
             key = field[2]
+            is_cut = False
             value = field[3] or ""
             is_plain = not _QUOTED_OR_BLOCK.fullmatch(value)
             if is_plain and _NOT_PLAIN.search(_COMMENT.sub("", value).rstrip()):
@@ -37,9 +41,11 @@ def cut_values(text: str) -> list[Cut]:
             value = line.strip()
         else:
             continue
-        if is_plain and key in ("name", "description") and _COMMENT.search(value):
-            cuts.append(Cut(key, number))
-            is_plain = False
+        if is_cut and value:
+            cuts[-1] = cuts[-1]._replace(spans_lines=True)
+        elif is_plain and key in ("name", "description") and _COMMENT.search(value):
+            cuts.append(Cut(key, number, is_continued))
+            is_cut = True
     return cuts
 
 

@@ -165,3 +165,8 @@ def _outside_comments(text: str) -> str:
     *closed, last = text.split("-->")
     pieces = [p.partition("<!--")[0] if "<!--" in p else f"{p}-->" for p in closed]
     return "".join(pieces) + last
+
+
+def dropped_text(text: str, first_dropped: int) -> str:
+    """The end of a MEMORY.md that no session gets."""
+    return text.split("\n", first_dropped - 1)[-1]

@@ -132,10 +132,13 @@ def _find(
     if store.folder == store.root:
         raise Failure(f"{target.label} is Claude Code's own file", "Edit or delete it by hand.")
     folders = target.folders
+    present = present_notes(reader, store)
     links = notes.links(_read_index(plan, target))
+    for older in filter(is_overflow_name, present):
+        links += notes.links(_text(plan, target, older))
     listed = filter(None, (entries.inside(link.target, folders) for link in links))
     dead = [f for f in listed if is_note_name(f) and not os.path.lexists(f"{folders[0]}/{f}")]
-    among = {**dict.fromkeys(dead, bytes), **present_notes(reader, store)}
+    among = {**dict.fromkeys(dead, bytes), **present}
     file = find_note(store, among, wanted, here)
     if file == MEMORY_INDEX:
         raise Failure("MEMORY.md is the store's index, not a note", "Name one of its notes.")

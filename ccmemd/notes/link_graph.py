@@ -1,12 +1,16 @@
 """Which notes a store's texts lead to."""
 
 import functools
+import re
 from collections.abc import Callable, Collection
 
 from ..claude import entries, notes
 from ..claude.entries import Directory
 from ..claude.files import MEMORY_INDEX
 from ..claude.notes import Link
+
+# A name of several words in backticks. One word alone is more likely a command than a note.
+_STEM_IN_CODE = re.compile(r"`([^\W_]++(?:[-_.][^\W_]++)++)`")
 
 
 class LinkGraph:
@@ -54,6 +58,7 @@ class LinkGraph:
             source = pending.pop()
             text = index if source == MEMORY_INDEX else self.text_of(source) or ""
             found = self.listed_in(text, source) & left
+            found |= left.intersection(f"{stem}.md" for stem in _STEM_IN_CODE.findall(text))
             if found != left:  # a link to a folder leads to the notes in it
                 for link in notes.links(text):
                     folder = entries.inside(link.target, self.folders, source)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..checks.lookups import Lookups
 from ..claude import stamps
 from ..claude.files import MEMORY_INDEX
 from ..index.read import Reader, Store, reviews
@@ -10,6 +11,7 @@ from ..notes.gutting import has_shrunk
 from ..notes.net_changes import NetChange, NetChanges, NetEvent
 from ..plans.unified_diff import hunks
 from ..secrets.gate import credentials_in
+from .findings import with_findings
 from .items import Flag, LostText, ReviewItem
 from .lost_text import Interim, interim_versions, overwritten_version
 
@@ -19,13 +21,14 @@ def changes_in(
 ) -> Iterator[ReviewItem]:
     """The changes that wait in these stores or, with `since`, all from that time on."""
     net = NetChanges(reader, since)
+    lookups = Lookups(reader)
     changed = reviews.stores_that_may_wait(reader) if since is None else None
     if changed is None:
         changed = reviews.stores_changed(reader, since or 0)
     shown_under = (net.standing_for(store) for store in stores if store.id in changed)
     for store in {store.id: store for store in shown_under}.values():
-        for change in net.of(store):
-            yield _described(reader, store, change, masked)
+        items = [_described(reader, store, change, masked) for change in net.of(store)]
+        yield from with_findings(lookups, store, items)
 
 
 def _described(reader: Reader, store: Store, change: NetChange, masked: bool) -> ReviewItem:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from ..checks.findings import Finding
 from ..index.read import Store
 from ..index.read.authors import Author, WritingSession
 from ..index.read.reviews import Reviewed
@@ -41,6 +42,8 @@ class ReviewItem(NamedTuple):
     remedy: Remedy | None = None
     conflict: Listed | None = None  # then `change.before` is the text that lost
     lost: LostText | None = None
+    makes: Sequence[Finding] = ()  # the findings of `check` that came with the change
+    answers: Sequence[Finding] = ()  # those that went with it, at their lines before it
 
     @property
     def author(self) -> Author | None:
@@ -73,6 +76,8 @@ class ReviewItem(NamedTuple):
             "at": iso(change.at),
             "diff": None if self.diff is None else "".join(f"{line}\n" for line in self.diff),
             "flags": self.flags,
+            "makes": [_in_brief(finding) for finding in self.makes],
+            "answers": [_in_brief(finding) for finding in self.answers],
             "lost": self.lost.as_json() if self.lost else None,
             "session": session.as_json() if session else None,
             "sessions": [one.as_json() for one in self.sessions],
@@ -81,6 +86,11 @@ class ReviewItem(NamedTuple):
             "why": self.why or None,
             "conflict": self.conflict and self.conflict.reason,
         }
+
+
+def _in_brief(finding: Finding) -> dict[str, object]:
+    fields = finding.as_json()
+    return {name: fields[name] for name in ("code", "severity", "file", "line", "message")}
 
 
 def resuming(session: WritingSession) -> Remedy:

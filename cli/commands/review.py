@@ -21,7 +21,8 @@ def review(
     since: float | None = options.moment(
         "--since", "From then on, reviewed or not: 7d, or a date."
     ),
-    done: bool = options.flag("--done", "Print the digest, and mark all that it shows as seen."),
+    with_diffs: bool = options.flag("--diff", "Print each change in full below the overview."),
+    done: bool = options.flag("--done", "Ask nothing, and mark all that is shown as seen."),
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
     as_json: options.Json = False,
@@ -29,12 +30,12 @@ def review(
 ) -> None:
     """Show what changed in memory since the last review, and which session changed it.
 
-    On a terminal it asks about each note: keep, revert, edit, remove, promote or skip. What is
-    chosen is one plan, which `undo` reverses. Piped, it prints a digest and changes nothing.
+    It opens with a line for each change. On a terminal it then shows the diffs and asks: keep,
+    revert, edit, remove, promote or skip. What is chosen is one plan, which `undo` reverses.
 
     Examples:
       ccmemd review
-      ccmemd review my-app --since 30d | less
+      ccmemd review my-app --since 30d --diff | less
       ccmemd review --done
     """
     with open_with_authors(cached=cached) as reader:
@@ -44,12 +45,19 @@ def review(
         output.print_json([item.as_json() for item in items])
     elif not items:
         output.say("Nothing to review.")
-    elif not done and confirm.is_interactive():
+    elif not done and not with_diffs and confirm.is_interactive():
         _go_through(items, dry_run=dry_run, yes=yes)
     else:
-        review_view.print_digest(items)
+        review_view.print_overview(items)
+        if with_diffs:
+            review_view.print_diffs(items)
+        elif done:  # a conflict that is marked as seen is settled, so its losing text is shown
+            review_view.print_diffs([item for item in items if item.conflict])
+        else:
+            output.say()
+            output.say("Add ", output.command("--diff"), " to see each change and who made it.")
     if done and items:
-        sys.stdout.flush()  # if nobody reads the digest, nothing has been seen
+        sys.stdout.flush()  # if nobody reads the output, nothing has been seen
         _mark(items, dry_run=dry_run, is_quiet=as_json)
 
 

@@ -1,9 +1,14 @@
 """A review as a person reads it."""
 
 import itertools
+import re
 import sys
+from collections import Counter
 from collections.abc import Sequence
 
+from ccmemd.checks.findings import Finding
+from ccmemd.claude import notes
+from ccmemd.claude.files import as_text
 from ccmemd.index.read import Store
 from ccmemd.index.read.authors import WritingSession
 from ccmemd.notes.net_changes import NetEvent
@@ -17,10 +22,82 @@ from .output import Styled
 
 _LONGEST_PROMPT = 300
 _MOST_SESSIONS = 3
+_MOST_FINDINGS = 5
+_LEAST_ROOM = 20
+_LONGEST_GIST = 100
+# A bullet or heading sign, emphasis, a link's target, and the frontmatter's own words.
+_MARKUP = re.compile(r"^[\s#>*-]++|\*\*|\[|\]\([^()\s]*+\)|\]|^name:.*|^description:")
 
 
-def print_digest(items: Sequence[ReviewItem]) -> None:
+def print_overview(items: Sequence[ReviewItem]) -> None:
+    """Print a numbered line for each item."""
     output.say(Styled(summary_of(items), "bold"))
+    numbered = enumerate(items, 1)
+    digits = len(str(len(items)))
+    for _, group in itertools.groupby(numbered, lambda pair: pair[1].store.id):
+        own = list(group)
+        print_store(own[0][1].store)
+        for number, item in own:
+            _print_line(f"  {number:{digits}}  ", item)
+
+
+def _print_line(lead: str, item: ReviewItem) -> None:
+    """Print an item in one line. What is worrying about it is never cut, but its gist may be."""
+    what = "conflict" if item.conflict else item.change.event
+    lead += f"{what:9} {_size(item):>9}  "
+    worries = "".join(f"  [{flag}]" for flag in item.flags)
+    unflagged = [one for one in item.makes if one.code not in item.flags]
+    made = f"  makes {_kinds_of(unflagged)}" if unflagged else ""
+    answered = f"  answers {_kinds_of(item.answers)}" if item.answers else ""
+    room = output.width() - len(lead + worries + made + answered)
+    name = output.cut_middle(masked(_name(item)), max(_LEAST_ROOM, room))
+    room = min(room - len(name) - 2, _LONGEST_GIST)
+    gist = output.cut_end(masked(_gist(item)), room) if room >= _LEAST_ROOM else ""
+    output.say(
+        lead,
+        Styled(name, "bold"),
+        Styled(worries, "bold red"),
+        Styled(made, "yellow"),
+        Styled(answered, "green"),
+        Styled(f"  {gist}" if gist else "", "dim"),
+    )
+
+
+def _name(item: ReviewItem) -> str:
+    change = item.change
+    return f"{change.old_file} → {change.file}" if change.old_file else change.file
+
+
+def _size(item: ReviewItem) -> str:
+    """How many lines a change adds and removes."""
+    signs = Counter(line[0] for line in item.diff or ())
+    return " ".join(f"{sign}{signs[sign]}" for sign in "+-" if signs[sign])
+
+
+def _gist(item: ReviewItem) -> str:
+    """Why an item is brought up, or else the first thing that its change says."""
+    if item.why:
+        return item.why
+    change = item.change
+    if change.event in (NetEvent.CREATED, NetEvent.DELETED):
+        text = as_text(change.after or change.before or b"")
+        description = notes.parse(masked(text)).description
+        if description:
+            return description
+    for sign in "+-":
+        for line in item.diff or ():
+            words = _MARKUP.sub("", line[1:]).split() if line[0] == sign else []
+            if words:
+                return " ".join([sign, *words])
+    return ""
+
+
+def _kinds_of(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.code for finding in findings)
+    return ", ".join(code if n == 1 else f"{code} ({n:,})" for code, n in counts.items())
+
+
+def print_diffs(items: Sequence[ReviewItem]) -> None:
     told: set[WritingSession] = set()
     for _, group in itertools.groupby(items, lambda item: (item.store.id, bool(item.why))):
         own = list(group)
@@ -48,10 +125,11 @@ def print_item(item: ReviewItem, told: set[WritingSession], place: str = "") -> 
     """Print one item. A session in `told` has been described, and is only named."""
     change = item.change
     author = item.author
-    name = f"{change.old_file} → {change.file}" if change.old_file else change.file
     what = masked(item.why) if item.why else f"{change.event} {times.ago(change.at)}"
     flags = Styled("".join(f"  [{flag}]" for flag in item.flags), "bold red")
-    output.say("  ", place, Styled(masked(name), "bold"), f": {what}", flags)
+    output.say("  ", place, Styled(masked(_name(item)), "bold"), f": {what}", flags)
+    _print_findings(Styled("Makes:   ", "yellow"), item.makes)
+    _print_findings(Styled("Answers: ", "green"), item.answers)
     if item.remedy:
         output.advise(item.remedy, "    ", mask=masked)
     if author and author.origin:
@@ -74,6 +152,14 @@ def print_item(item: ReviewItem, told: set[WritingSession], place: str = "") -> 
         plan_view.print_difference(item.lost.lines, "    ")
         back = ("restore", item.store.selector, change.file, "--version", item.lost.version)
         output.advise(Remedy("To go back to that version", back), "    ", mask=masked)
+
+
+def _print_findings(heading: Styled, findings: Sequence[Finding]) -> None:
+    for finding in findings[:_MOST_FINDINGS]:
+        about = f"{finding.file}:{finding.line}  {finding.message}"
+        output.say("    ", heading, f"[{finding.code}] {masked(about)}")
+    if len(findings) > _MOST_FINDINGS:
+        output.say("    ", heading, f"and {len(findings) - _MOST_FINDINGS:,} more")
 
 
 def _print_session(session: WritingSession, heading: str, *, is_new: bool) -> None:

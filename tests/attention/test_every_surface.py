@@ -66,7 +66,10 @@ def test_every_surface_tells_of_it(home, trouble):
 
     if trouble.session:
         health = surfaces.health(home, trouble.session)
-        assert f"[{trouble.kind}]" in health and "Nothing is wrong" not in health
+        kinds = {kind.name: kind for finder in every_finder() for kind in finder.kinds}
+        names = {trouble.kind, kinds[trouble.kind].finding}
+        assert sum(f"[{name}]" in health for name in names) == 1
+        assert "Nothing is wrong" not in health
         assert all(f"ccmemd {command}" in health for command in commands)
         told = surfaces.hook(home, trouble.session).get("systemMessage", "")
         assert told.endswith(f"Run: {best}") if trouble.is_urgent else not told

@@ -79,7 +79,7 @@ def test_review_flags_each_and_shows_none(home):
         (store / file).write_bytes(content if isinstance(content, bytes) else content.encode())
     flagged = {one["file"] for one in home.json("review") if "secret" in one["flags"]}
     assert flagged == STOPPED.keys() - {"unreadable.md"}
-    for command in (["review"], ["diff", "app"]):
+    for command in (["review", "--diff"], ["diff", "app"]):
         said = home.run(*command).stdout.replace("\\x00", "")
         assert "wide.md" in said
         assert SECRET not in said and PASSWORD not in said

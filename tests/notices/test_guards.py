@@ -68,7 +68,7 @@ def test_a_credential_is_told_once_and_then_forget_is_asked_for(home, ccmemd, in
     write(folder, {"n1.md": "Deploy with the token in the vault"})
     [warning] = warnings(ccmemd)
     assert warning.endswith("`ccmemd forget ~/w/app n1.md`")
-    assert "ccmemd forget ~/w/app n1.md" in ccmemd("check").text
+    assert "ccmemd forget ~/w/app n1.md" in ccmemd("check", "app").text
     assert TOKEN[4:] not in json.dumps([inbox.read(), warning, home.sql("SELECT * FROM marks")])
     ccmemd("forget", "app", "n1.md", "--yes")
     assert warnings(ccmemd) == []

@@ -27,7 +27,7 @@ def test_the_demo_shows_its_story_and_leaves_the_real_home_alone(home):
     )
     assert "~/src moved to ~/code, with 8 projects" in shown["status"]
     assert "Tidy: relink 9 stores" in shown["tidy --yes"]
-    assert "Prompt:  Do we still need Redis" in shown["review api --since 1h"]
+    assert "Prompt:  Do we still need Redis" in shown["review api --since 1h --diff"]
     assert "SKIP LOCKED" in shown["recall 'why did we drop redis' --budget 200"]
     assert "+- [time-zones](time-zones.md)" in shown["check --fix --yes"]
     [arrived] = temporary.glob("*/laptop/.claude/projects/*/memory/job-queue.md")

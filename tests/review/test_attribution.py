@@ -83,7 +83,7 @@ def test_review_log_and_show_name_the_session(store, session, ccmemd):
     session.say("A later prompt")
     told = {"id": session.id, "title": "Quokka planning", "prompt": "Remember the zanzibar rule"}
     assert writer(ccmemd, "rule.md") == told
-    assert f"cd ~/w/app && claude --resume {session.id}" in ccmemd("review").text
+    assert f"cd ~/w/app && claude --resume {session.id}" in ccmemd("review", "--diff").text
     assert [e["session"] for e in json.loads(ccmemd("log", "--json").raw)][-2:] == [
         None,
         session.id,

@@ -85,7 +85,7 @@ def test_what_came_from_another_machine_is_shown_until_it_is_undone(store, ccmem
         apply(plan, index)
     origins = {file: item["origin"] for file, item in reviewed(ccmemd).items()}
     assert origins == {"new.md": "laptop", "build-tool.md": "desk"}
-    assert "From the machine laptop" in ccmemd("review").text
+    assert "From the machine laptop" in ccmemd("review", "--diff").text
     ccmemd("undo", "--yes")
     assert reviewed(ccmemd) == {}
 
@@ -123,7 +123,7 @@ def test_worrying_changes_come_first_and_only_json_shows_a_secret(home, ccmemd):
     flags = [["secret", "shrunk"], ["clobbered", "shrunk"], ["shrunk"], []]
     assert [item["flags"] for item in items.values()] == flags
     assert TOKEN in items["n0.md"]["diff"]
-    assert TOKEN not in (digest := ccmemd("review").text) and "[secret]" in digest
+    assert TOKEN not in (digest := ccmemd("review", "--diff").text) and "[secret]" in digest
 
 
 def test_the_digest_changes_nothing_and_done_marks_only_what_it_shows(home, store, ccmemd):
@@ -167,7 +167,7 @@ def test_a_note_that_has_steered_sessions_for_months_comes_up_once(home, ccmemd)
         "unchanged",
     )
     assert waiting(ccmemd) == 0
-    assert "build-tool.md: unchanged for" in ccmemd("review", "--done").text
+    assert "build-tool.md unchanged for" in ccmemd("review", "--done").text
     assert reviewed(ccmemd) == {}
 
 
@@ -216,7 +216,7 @@ def test_what_was_overwritten_unseen_is_shown_masked_with_the_way_back(store, cc
     for text in (fuller, NOTE + "Use pnpm.\n"):
         (store / "build-tool.md").write_text(text)
         ccmemd("scan")
-    said = ccmemd("review").text
+    said = ccmemd("review", "--diff").text
     assert "[overwritten]" in said and "-Fact h" in said and TOKEN not in said
     ccmemd(*said.partition("To go back to that version: ccmemd ")[2].split(), "--yes")
     assert (store / "build-tool.md").read_text() == fuller

@@ -38,7 +38,7 @@ def test_every_choice_is_one_plan_and_one_undo(home, store):
     before = texts(store)
     home.env["EDITOR"] = "sed -i s/two/edited/"
     terminal = Terminal(home, "review")
-    answer(terminal, "k", "r", "h", "k", "r", "e", "d", "p", "s", "y")
+    answer(terminal, "", "k", "r", "h", "k", "r", "e", "d", "p", "s", "y")
     assert "Review: revert 2 notes, edit 1 note" in terminal.finish()
     assert texts(store) == {
         **dict.fromkeys(["a-keep", "f-promote", "g-skip"], NEW),
@@ -62,7 +62,7 @@ def test_a_deletion_a_rename_and_a_new_note_with_its_line_can_be_reverted(home, 
     (store / "c-hunk.md").rename(store / "renamed.md")
     (store / "MEMORY.md").write_text(before["MEMORY"] + "- [New](new.md)\n")
     terminal = Terminal(home, "review")
-    answer(terminal, *"rrrrry")
+    answer(terminal, *"grrrrry")
     terminal.finish()
     assert texts(store) == before and waiting(home) == []
 
@@ -71,7 +71,7 @@ def test_a_revert_of_stale_text_leaves_the_newer_edit_and_the_rest_goes_ahead(ho
     for name in NAMES[:2]:
         (store / f"{name}.md").write_text(NEW)
     terminal = Terminal(home, "review")
-    answer(terminal, "r")
+    answer(terminal, "g", "r")
     terminal.wait_for("(2/2)")
     (store / "a-keep.md").write_text("Newer\n")
     answer(terminal, "r", "y")
@@ -85,7 +85,7 @@ def test_quitting_marks_what_was_kept_and_a_wrong_key_explains_the_keys(home, st
         (store / f"{name}.md").write_text(NEW)
     before = snapshot(store)
     terminal = Terminal(home, "review")
-    answer(terminal, "x", "k", "q")
+    answer(terminal, "g", "x", "k", "q")
     assert "take the whole change back" in terminal.finish()
     assert waiting(home) == ["b-revert.md"] and snapshot(store) == before
 
@@ -95,7 +95,7 @@ def review_with(home, keys):
     order = waiting(home)
     assert sorted(order) == sorted(keys)
     terminal = Terminal(home, "review", "--yes")
-    answer(terminal, *(keys[file] for file in order))
+    answer(terminal, "g", *(keys[file] for file in order))
     return " ".join(terminal.finish().split())
 
 

@@ -13,6 +13,7 @@ CLOBBERED = ConcernKind(
     "Clobbered",
     "MEMORY.md no longer leads to these notes.",
     NoticeTitles("clobber", "MEMORY.md was overwritten", "MEMORY.md was overwritten in {} stores"),
+    finding="lost-entry",
 )
 
 
@@ -21,6 +22,8 @@ def clobbered(situation: Situation) -> list[Concern]:
     found = []
     for clobber in recent_clobbers(situation.reader, situation.news_for):
         store = clobber.store
+        if situation.has_dismissed(store, CLOBBERED.finding):
+            continue
         notes = count(clobber.notes, "note")
         brief = f"clobbered {ago(clobber.at)}, and lost the entries of {notes}"
         concern = Concern(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...checks.dismissed import is_dismissed
 from ...notes.incidents import Credential, kept_credentials, new_credentials
 from ...text.remedy import Remedy
 from ...text.times import ago
@@ -11,9 +12,16 @@ from ..situation import Situation
 _NOTICE = NoticeTitles(
     "secret", "A credential was written to memory", "Credentials were written to {} stores"
 )
-SECRET = ConcernKind("secret", Severity.ERROR, "Credentials", "Revoke them.", _NOTICE)
+SECRET = ConcernKind(
+    "secret", Severity.ERROR, "Credentials", "Revoke them.", _NOTICE, finding="secret"
+)
 KEPT_SECRET = ConcernKind(
-    "kept-secret", Severity.WARNING, "Kept credentials", "Earlier versions hold them.", _NOTICE
+    "kept-secret",
+    Severity.WARNING,
+    "Kept credentials",
+    "Earlier versions hold them.",
+    _NOTICE,
+    finding="secret-kept",
 )
 
 
@@ -31,14 +39,19 @@ def credentials(situation: Situation) -> Iterator[Concern]:
             # Its notice is still due: the model has read it, and a version holds it.
             concern = concern._replace(since=latest.at, episode=str(latest.event))
             del written[kept.store.id]
-        found.append(concern)
+        if not is_dismissed(reader, kept.store, KEPT_SECRET.finding, kept.file, str(kept.event)):
+            found.append(concern)
     many = (
         f"Credentials were taken out of {len(found):,} notes, but kept versions hold them until "
         "you run `ccmemd forget`."
     )
     yield from summed_up(found, many, Remedy("To list them", ("check",)))
 
-    found = [_written(situation, credential) for credential in written.values()]
+    found = [
+        _written(situation, credential)
+        for credential in written.values()
+        if not situation.has_dismissed(credential.store, SECRET.finding)
+    ]
     many = f"Credentials were written to {len(found):,} stores."
     yield from summed_up(found, many, Remedy("To list them", ("check",)))
 

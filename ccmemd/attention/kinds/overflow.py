@@ -1,10 +1,8 @@
 """A MEMORY.md that is past the load limit, so that sessions get only its beginning."""
 
-from collections.abc import Sequence
-
+from ...checks.dismissed import is_dismissed
 from ...claude.files import MEMORY_INDEX, as_text, read_or_none
 from ...claude.settings import switched_off_by
-from ...index.read import Store
 from ...locations import default_root
 from ...projects.project import ProjectState
 from ...text.remedy import Remedy
@@ -22,6 +20,7 @@ OVERFLOW = ConcernKind(
         "MEMORY.md is past the load limit in {} stores",
     ),
     is_for_model=True,
+    finding="index-overflow",
 )
 
 # A MEMORY.md within both is well inside the load limit, and is not worth importing the parser for.
@@ -32,8 +31,7 @@ SHORT_BYTES = 20_000
 @finds(OVERFLOW)
 def overflow(situation: Situation) -> list[Concern]:
     if situation.folder and situation.memory:
-        stores = [project.store for project in situation.asked_about]
-        return cut_off_in(situation.folder, situation.memory, stores)
+        return cut_off_in(situation.folder, situation.memory, situation)
     from ...index.read import checkups
 
     episodes = checkups.overflowing(situation.reader)
@@ -42,7 +40,7 @@ def overflow(situation: Situation) -> list[Concern]:
     found = []
     for project in situation.in_state(ProjectState.IN_USE, ProjectState.REPLACED):
         store = project.store
-        if store.id not in episodes:
+        if store.id not in episodes or situation.has_dismissed(store, OVERFLOW.finding):
             continue
         notes = situation.notes_in_words(store)
         concern = Concern(
@@ -60,7 +58,7 @@ def overflow(situation: Situation) -> list[Concern]:
     return summed_up(found, many, Remedy("To shorten them", ("check", "--fix")))
 
 
-def cut_off_in(folder: str, memory: str, indexed: Sequence[Store] = ()) -> list[Concern]:
+def cut_off_in(folder: str, memory: str, situation: Situation | None = None) -> list[Concern]:
     """The concern of a session that starts here. It reads the file as it is, and needs no index."""
     file = f"{memory}/{MEMORY_INDEX}"
     content = read_or_none(file, follow=True) or b""
@@ -68,9 +66,15 @@ def cut_off_in(folder: str, memory: str, indexed: Sequence[Store] = ()) -> list[
         return []
     from ...claude import loading
 
-    line = loading.load(as_text(content)).first_dropped
+    text = as_text(content)
+    line = loading.load(text).first_dropped
     if line is None or switched_off_by(default_root(), folder):
         return []
+    indexed = [project.store for project in situation.asked_about] if situation else []
+    if situation and indexed:
+        cause = loading.dropped_text(text, line)
+        if is_dismissed(situation.reader, indexed[0], OVERFLOW.finding, MEMORY_INDEX, cause):
+            return []
     message = f"{MEMORY_INDEX} is cut off: from line {line:,} on, it is not loaded."
     for_model = (
         f"{message} Read the rest in {file} if you need it, and offer to shorten it to one brief "

@@ -13,9 +13,8 @@ def conflict_markers(checked: CheckedStore, file: str, text: str) -> Iterator[Pr
     message = "It holds merge conflict markers, so Claude reads both sides as true."
     remedy = "Keep the right lines, and delete the <<<<<<<, ======= and >>>>>>> lines."
     if file not in checked.conflict_copies:
-        yield from (
-            Problem(message, remedy, line=line) for line in conflict_signs.marker_lines(text)
-        )
+        for number, line in enumerate(conflict_signs.marker_lines(text)):
+            yield Problem(message, remedy, line=line, cause=str(number))
 
 
 @check("conflict-copy", Severity.WARNING, Aspect.STORE)

@@ -1,4 +1,4 @@
-"""Lines of MEMORY.md that point at a note which is not there."""
+"""Lines of MEMORY.md, or of its older entries, that point at a note which is not there."""
 
 import functools
 import os
@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ... import secrets
-from ...claude.files import MEMORY_INDEX, as_text, is_archived
+from ...claude.files import as_text, is_archived
 from ...index.read import Event
 from ...notes.losses import Cause, Causes
 from ...notes.versions import RENAMED_AWAY
 from ...secrets.lines import secret_lines
 from ...text.remedy import Advice, Remedy
 from .. import fixes
-from ..checked_store import CheckedStore
+from ..checked_store import CheckedStore, is_editable
 from ..findings import Aspect, Fix, Problem, Severity, check
 
+_CODE = "dead-link"
 _HOW_IT_WENT = {
     Cause.COMMAND: "was removed on purpose.",
     Cause.ARCHIVE: "was moved into a hidden folder.",
@@ -23,20 +24,27 @@ _HOW_IT_WENT = {
 }
 
 
-@check("dead-link", Severity.WARNING, Aspect.STORE)
+@check(_CODE, Severity.WARNING, Aspect.STORE, of_pairs=True)
 def dead_link(checked: CheckedStore) -> Iterator[Problem]:
     if not checked.dead_links:
         return
-    secret = secret_lines(checked.index_text)
+    secret = {source: secret_lines(text) for source, text in checked.entry_lists.items()}
+    editable = {source for source, text in checked.entry_lists.items() if is_editable(text)}
     # A fix edits every line that names the note.
-    untouchable = {link.file for link in checked.dead_links if link.line in secret}
+    untouchable = {
+        file
+        for file, line, source in checked.dead_links
+        if line in secret[source]
+        or source not in editable
+        or checked.has_dismissed(_CODE, file, cause=file)
+    }
     diagnose = functools.cache(_MissingNotes(checked, untouchable).diagnose)
-    for file, line in checked.dead_links:
+    for file, line, source in checked.dead_links:
         what_happened, remedy, fix = diagnose(file)
         if not checked.can_edit_index or file in untouchable:
             fix = None
-        message = f"MEMORY.md points at {file}, which {what_happened}"
-        yield Problem(message, remedy, MEMORY_INDEX, line, fix=fix)
+        message = f"{source} points at {file}, which {what_happened}"
+        yield Problem(message, remedy, source, line, (file,), fix, cause=file)
 
 
 class _Diagnosis(NamedTuple):

@@ -8,7 +8,7 @@ from ..checked_store import CheckedStore
 from ..findings import Aspect, Problem, Severity, check
 
 
-@check("duplicate", Severity.ADVICE, Aspect.STORE)
+@check("duplicate", Severity.ADVICE, Aspect.STORE, of_pairs=True)
 def duplicate(checked: CheckedStore) -> Iterator[Problem]:
     if not checked.takes_index:
         return  # logs repeat themselves
@@ -23,4 +23,6 @@ def duplicate(checked: CheckedStore) -> Iterator[Problem]:
         original = originals.setdefault(hashlib.sha256(words.encode()).digest(), file)
         if original != file:
             message = f"It has the same text as {original}."
-            yield Problem(message, checked.removal(file), file, notes=(original,))
+            # Which of the two is the original changes with their age.
+            cause = " ".join(sorted((file, original)))
+            yield Problem(message, checked.removal(file), file, notes=(original,), cause=cause)

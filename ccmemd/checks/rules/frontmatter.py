@@ -29,14 +29,28 @@ def frontmatter(checked: CheckedStore, file: str, text: str) -> Iterator[Problem
 
 
 @check("cut-description", Severity.WARNING, Aspect.NOTE)
-def cut_description(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
+def cut_across_lines(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
+    message = "Claude Code can cut its {} at the #, which begins a comment in YAML."
+    return _cut_values(checked, file, text, message, spans_lines=True)
+
+
+@check("cut-description", Severity.ADVICE, Aspect.NOTE)
+def cut_on_one_line(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
+    message = "An older Claude Code can cut its {} at the #, which begins a comment in YAML."
+    return _cut_values(checked, file, text, message, spans_lines=False)
+
+
+def _cut_values(
+    checked: CheckedStore, file: str, text: str, message: str, *, spans_lines: bool
+) -> Iterator[Problem]:
     if "#" not in text or not _is_recalled(checked, file):
         return
-    cut = list(frontmatter_damage.cut_values(text))
-    fix = Fix(fixes.quote_values, (file,)) if cut and not _has_secret_on_top(text) else None
-    for key, line in cut:
-        message = f"Claude Code can cut its {key} at the #, which begins a comment in YAML."
-        yield Problem(message, f"Put the whole {key} in double quotes.", line=line, fix=fix)
+    cuts = [cut for cut in frontmatter_damage.cut_values(text) if cut.spans_lines == spans_lines]
+    fix = Fix(fixes.quote_values, (file,)) if cuts and not _has_secret_on_top(text) else None
+    for key, line, _ in cuts:
+        remedy = f"Put the whole {key} in double quotes."
+        cause = f"{spans_lines} " + text.split("\n", line)[line - 1]
+        yield Problem(message.format(key), remedy, line=line, fix=fix, cause=cause)
 
 
 @check("blank-frontmatter", Severity.WARNING, Aspect.NOTE)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...claude.files import MEMORY_INDEX
-from ...claude.loading import MOST_LINES, MOST_RECALLED, MOST_UNITS, Loaded
+from ...claude.loading import MOST_LINES, MOST_RECALLED, MOST_UNITS, Loaded, dropped_text
 from ...notes.overflow import Overflow
 from ...text.display import count, named
 from .. import fixes
@@ -20,7 +20,7 @@ def overflow(checked: CheckedStore) -> Iterator[Problem]:
         return
     directory = checked.graph.directory_for(checked.index_text)
     kept = {MEMORY_INDEX, *directory.listed_in(loaded.text)}
-    dropped = checked.index_text.split("\n", loaded.first_dropped - 1)[-1]
+    dropped = dropped_text(checked.index_text, loaded.first_dropped)
     mentioned = dict.fromkeys(file for file, _ in directory.mentions(dropped))
     lost = tuple(file for file in mentioned if file not in kept)
     message = f"MEMORY.md has {_excess(loaded)}, so Claude Code cuts it off at this line."
@@ -30,7 +30,7 @@ def overflow(checked: CheckedStore) -> Iterator[Problem]:
     index = checked.content(MEMORY_INDEX) or b""
     is_fixable = checked.can_edit_index and Overflow(index, checked.graph).can_be_mended()
     fix = Fix(fixes.shorten_index) if is_fixable else None
-    yield Problem(message, _REMEDY, MEMORY_INDEX, loaded.first_dropped, lost, fix)
+    yield Problem(message, _REMEDY, MEMORY_INDEX, loaded.first_dropped, lost, fix, cause=dropped)
 
 
 @check("index-near-limit", Severity.WARNING, Aspect.STORE)
@@ -39,7 +39,8 @@ def near_limit(checked: CheckedStore) -> Iterator[Problem]:
     if loaded.first_dropped is None and loaded.is_near_limit:
         room = f"{count(loaded.lines_left, 'line')} or {count(loaded.units_left, 'character')}"
         message = f"MEMORY.md has room for {room} before Claude Code cuts it off."
-        yield Problem(message, _REMEDY, MEMORY_INDEX, checked.index_text.rstrip().count("\n") + 1)
+        last_line = checked.index_text.rstrip().count("\n") + 1
+        yield Problem(message, _REMEDY, MEMORY_INDEX, last_line, cause="")
 
 
 def _excess(loaded: Loaded) -> str:
@@ -61,4 +62,4 @@ def over_recall_cap(checked: CheckedStore) -> Iterator[Problem]:
             f"newest {MOST_RECALLED}. The oldest is {oldest[0]}."
         )
         remedy = "Merge notes, or retire old ones with `ccmemd note remove`."
-        yield Problem(message, remedy, notes=tuple(oldest))
+        yield Problem(message, remedy, notes=tuple(oldest), cause="")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ... import secrets
+from ...claude import notes
 from ...claude.files import as_text
 from ...index.read import Store
 from ...notes.lessons import repeated_lessons
@@ -25,11 +26,13 @@ def repeated_lesson(lookups: Lookups, stores: list[Store]) -> Iterator[tuple[Sto
             continue
         fullest = group[0]
         event = reader.last_event(fullest.store.id, fullest.file)
-        if event and secrets.find(as_text(reader.content(event.digest) or b"")):
+        text = as_text(reader.content(event.digest) or b"") if event else ""
+        if secrets.find(text):
             continue  # `promote` refuses a secret
         labels = sorted({one.project: one.store.label for one in group}.values())
         message = f"{len(labels):,} projects have this lesson: {named(labels, _MOST_NAMED)}."
         promote = ("promote", fullest.store.selector, fullest.file, "--global", "--retire")
         remedy = Remedy("Write it once for every session, and remove the copies", promote)
         copies = tuple(f"{one.store.folder}/{one.file}" for one in group if one is not own)
-        yield asked[own.store.id], Problem(message, remedy, own.file, notes=copies)
+        lesson = notes.parse(text).body
+        yield asked[own.store.id], Problem(message, remedy, own.file, notes=copies, cause=lesson)

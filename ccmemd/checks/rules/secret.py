@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ... import secrets
 from ...secrets import gate
 from ...text.remedy import Remedy
 from ..checked_store import CheckedStore
@@ -10,7 +11,9 @@ from ..findings import Aspect, Problem, Severity, check
 
 @check("secret", Severity.ERROR, Aspect.NOTE)
 def secret(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
-    for objection in gate.objections(file, checked.content(file) or b""):
+    objections = gate.objections(file, checked.content(file) or b"")
+    values = _values_by_line(text) if objections else {}
+    for objection in objections:
         if objection.kind is None:
             continue  # the check of encodings tells of that
         if objection.line is None:
@@ -20,7 +23,17 @@ def secret(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
             message = f"This line holds a credential ({objection.kind})."
             steps = "Revoke it, take it out of the note, then erase the kept versions"
         remedy = Remedy(steps, ("forget", checked.store.selector, file))
-        yield Problem(message, remedy, line=objection.line or 1)
+        cause = values.get(objection.line, objection.kind)
+        yield Problem(message, remedy, line=objection.line or 1, cause=cause)
+
+
+def _values_by_line(text: str) -> dict[int | None, str]:
+    """The credentials that begin on each line, so that a dismissal ends when one is replaced."""
+    text = text.replace("\0", "")  # as the gate reads a wide encoding
+    values: dict[int | None, str] = {}
+    for line, _, start, end in secrets.find(text):
+        values[line] = f"{values.get(line, '')} {text[start:end]}"
+    return values
 
 
 @check("secret-kept", Severity.ADVICE, Aspect.STORE)
@@ -28,4 +41,4 @@ def secret_kept(checked: CheckedStore) -> Iterator[Problem]:
     message = "A credential was taken out of this note, but ccmemd keeps a version that holds it."
     for credential in checked.lookups.kept_credentials.get(checked.store.id, ()):
         remedy = credential.forgetting("Revoke it, and erase the kept versions")
-        yield Problem(message, remedy, credential.file)
+        yield Problem(message, remedy, credential.file, cause=str(credential.event))

@@ -35,10 +35,14 @@ def lost_entry(checked: CheckedStore) -> Iterator[Problem]:
             message += f"it was overwritten and lost the entries of {len(drop.notes):,} notes."
         else:
             message += "it was written without it, perhaps by a session that had an older copy."
-        fix = Fix(fixes.bring_back_lines, (drop,)) if checked.can_edit_index else None
-        remedy = fix_command(checked.store) if fix else _ADD_A_LINE
+        cause = str(drop.change.id)
+        wanted = [one for one in drop.notes if not checked.has_dismissed("lost-entry", one, cause)]
+        fix = Fix(fixes.bring_back_lines, (drop._replace(notes=wanted),))
         for file in drop.notes:
-            yield Problem(message, remedy, file, fix=fix)
+            if checked.can_edit_index:
+                yield Problem(message, fix_command(checked.store), file, fix=fix, cause=cause)
+            else:
+                yield Problem(message, _ADD_A_LINE, file, cause=cause)
 
 
 @check("unindexed", Severity.ADVICE, Aspect.STORE)
@@ -47,7 +51,7 @@ def unindexed(checked: CheckedStore) -> Iterator[Problem]:
         if not drop.is_accident:
             message = f"Its line was taken out of MEMORY.md on {local(drop.change.at)}."
             for file in drop.notes:
-                yield Problem(message, _IF_IT_WAS_MEANT, file)
+                yield Problem(message, _IF_IT_WAS_MEANT, file, cause=str(drop.change.id))
 
     files = _never_seen_listed(checked)
     has_index = checked.index_file in checked.digests
@@ -56,17 +60,18 @@ def unindexed(checked: CheckedStore) -> Iterator[Problem]:
         message = "The store has no MEMORY.md to lead to this note."
     doubtful = _perhaps_unlisted_on_purpose(checked, files) if has_index else set()
     wanted = {file for file in files if file not in doubtful and fixes.can_be_listed(file)}
+    wanted = {file for file in wanted if not checked.has_dismissed("unindexed", file, cause="")}
     if not checked.can_edit_index:
         wanted = set()
     fitting = set(fixes.those_that_fit(checked, wanted))
     fix = Fix(fixes.add_entries, (fitting,))
     for file in files:
         if file in fitting:
-            yield Problem(message, _ADD_A_LINE, file, fix=fix)
+            yield Problem(message, _ADD_A_LINE, file, fix=fix, cause="")
         elif file in doubtful:
-            yield Problem(message, _IF_IT_WAS_MEANT, file)
+            yield Problem(message, _IF_IT_WAS_MEANT, file, cause="")
         else:
-            yield Problem(message, _NO_ROOM if file in wanted else _ADD_A_LINE, file)
+            yield Problem(message, _NO_ROOM if file in wanted else _ADD_A_LINE, file, cause="")
 
 
 def _never_seen_listed(checked: CheckedStore) -> list[str]:

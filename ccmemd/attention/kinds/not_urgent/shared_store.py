@@ -8,7 +8,11 @@ from ...concern import Concern, ConcernKind, Severity, finds
 from ...situation import Situation
 
 SHARED = ConcernKind(
-    "shared-store", Severity.WARNING, "Shared", "Each folder reads the other's notes."
+    "shared-store",
+    Severity.WARNING,
+    "Shared",
+    "Each folder reads the other's notes.",
+    finding="shared-store",
 )
 
 
@@ -16,7 +20,7 @@ SHARED = ConcernKind(
 def shared_store(situation: Situation) -> Iterator[Concern]:
     for project in situation.in_state(ProjectState.UNRESOLVED):
         store = project.store
-        if not store.sharers:
+        if not store.sharers or situation.has_dismissed(store, SHARED.finding):
             continue
         yield Concern(
             SHARED,
