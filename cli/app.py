@@ -26,7 +26,7 @@ COMMANDS = {
         "review": "See what Claude changed in memory, and keep or revert it.",
         "check": "Find what Claude is not loading, and mend it with --fix.",
         "recall": "Ask past conversations and notes a question.",
-        "setup": "Connect Claude Code, Codex or an embedding model.",
+        "setup": "Switch on the daemon, the Claude Code plugin and the rest.",
         "undo": "Reverse an operation that changed files.",
     },
     "Notes": {

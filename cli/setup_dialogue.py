@@ -1,136 +1,132 @@
-"""What `setup` shows and asks for each part."""
+"""What `setup` shows, asks, and says when it is done."""
 
+import os
 import sys
-from collections.abc import Callable
-from typing import NamedTuple
 
-from ccmemd.agents import codex_server, meaning_setup, plugin
-from ccmemd.agents.config_edit import plan_setting
-from ccmemd.agents.setup_parts import PartStatus, SetupPart, SetupState
+from ccmemd import locations
+from ccmemd.agents import meaning_setup, setup_run
+from ccmemd.agents.setup_parts import PartProposal, SetupPart
 from ccmemd.errors import Failure
-from ccmemd.plans.plan import Plan
-from ccmemd.recall import meaning, model_files
+from ccmemd.recall import meaning
 from ccmemd.refresh import daemon_state, opening
+from ccmemd.report.status import StoreFilter, overview_of
 from ccmemd.text.display import count, short_path
 from ccmemd.text.remedy import Remedy
 
-from . import confirm, options
-from .render import output
-
-_STYLES = {SetupState.ON: "green", SetupState.INCOMPLETE: "yellow", SetupState.UNAVAILABLE: "dim"}
-
-
-class SetupOptions(NamedTuple):
-    remove: bool = False
-    model: str | None = None
-    dry_run: bool = False
-    yes: bool = False
+from . import confirm, conversation_copies, options, setup_plan
+from .render import output, setup_view, status_view
+from .setup_plan import PartChoice
 
 
-def show_and_offer(
-    parts: list[PartStatus], install_service: Callable[[], None], *, may_ask: bool
-) -> None:
-    """Show each part's state. Then offer the missing parts, or list their commands."""
-    rows = [
-        (one.part, output.Styled(one.state, _STYLES.get(one.state, "")), one.detail)
-        for one in parts
-    ]
-    output.table((), rows)
-    missing = [one for one in parts if one.remedy.command]
-    if not missing:
+def switch_on(choice: PartChoice, model: str | None, *, dry_run: bool, yes: bool) -> None:
+    """Show the plan, ask once, carry it out, and show that the daemon watches."""
+    if SetupPart.MEANING in choice.named:
+        model = meaning_setup.choose_model(model, options.here())
+    proposals = setup_plan.to_switch_on(choice, model)
+    if not (choice.named or dry_run or yes or confirm.has_terminal()):
+        setup_view.show(proposals)
+        if any(one.is_change for one in proposals):
+            output.say("Nothing was changed. To go ahead, add ", output.command("--yes"), ".")
         return
-    output.say()
-    if may_ask and confirm.is_interactive():
-        _set_up_each(_ask_which(missing), install_service)
+    failures = _failures_of(proposals)
+    if _is_agreed(proposals, dry_run=dry_run, yes=yes):
+        failures |= setup_run.switch_on(proposals)
+        changed = [one.part for one in proposals if one.is_change and one.part not in failures]
+        if model and SetupPart.MEANING in changed:
+            _embed(model)
+        if SetupPart.CONVERSATIONS in changed and not daemon_state.read():
+            with opening.open_index(cached=True) as reader:
+                conversation_copies.catch_up(reader)
+        _say_what_is_set_up(changed, choice)
+    elif dry_run:
+        _raise_if_any(failures, "not set up")
         return
-    output.say("To set up the rest:")
-    for one in missing:
-        output.say("  ", output.command(one.remedy))
+    if choice.has(SetupPart.SERVICE) and SetupPart.SERVICE not in failures:
+        _prove_and_show_status()
+    elif daemon_state.read():
+        opening.rescan()  # at which the daemon reads the config again
+    _raise_if_any(failures, "not set up")
 
 
-def set_up(part: SetupPart, chosen: SetupOptions) -> None:
-    """Show what connecting or removing the part does, ask, and do it."""
-    dialogues = {
-        SetupPart.CLAUDE: _claude,
-        SetupPart.CODEX: _codex,
-        SetupPart.MEANING: _remove_meaning if chosen.remove else _meaning,
-        SetupPart.RELINK: _relink,
-    }
-    dialogues[part](chosen)
+def switch_off(choice: PartChoice, *, dry_run: bool, yes: bool) -> None:
+    proposals = setup_plan.to_switch_off(choice)
+    failures = _failures_of(proposals)
+    if _is_agreed(proposals, dry_run=dry_run, yes=yes, is_removal=True):
+        failures |= setup_run.switch_off(proposals)
+        changed = [one.part for one in proposals if one.is_change and one.part not in failures]
+        if changed:
+            output.say(f"Removed: {', '.join(changed)}.")
+    if not (choice.named or choice.left_out or dry_run):
+        _say_where_the_data_is()
+    _raise_if_any(failures, "not removed")
 
 
-def _ask_which(missing: list[PartStatus]) -> list[SetupPart]:
-    import questionary
-
-    choices = [questionary.Choice(one.remedy.typed, one.part) for one in missing]
-    return list(questionary.checkbox("Which shall be set up now?", choices).unsafe_ask())
-
-
-def _set_up_each(parts: list[SetupPart], install_service: Callable[[], None]) -> None:
-    failed = []
-    # The service goes last, so that it starts with the new config.
-    for part in sorted(parts, key=lambda part: part is SetupPart.SERVICE):
-        output.say()
-        try:
-            if part is SetupPart.SERVICE:
-                install_service()
-            else:
-                set_up(part, SetupOptions(yes=True))
-        except Failure as failure:  # the others do not depend on it
-            output.complain_of(failure)
-            failed.append(part)
-    if failed:
-        raise Failure(f"not set up: {', '.join(failed)}")
-
-
-def _carry_out(make_plan: Callable[[], Plan], chosen: SetupOptions) -> bool:
-    opening.open_index(fresh=True).close()  # the journal is in the index
-    return confirm.carry_out(make_plan(), dry_run=chosen.dry_run, yes=chosen.yes)
-
-
-def _carry_out_unasked(make_plan: Callable[[], Plan]) -> None:
-    _carry_out(make_plan, SetupOptions(yes=True))
-
-
-def _claude(chosen: SetupOptions) -> None:
-    _carry_out(plugin.plan_removal if chosen.remove else plugin.plan_install, chosen)
-    if chosen.remove and not chosen.dry_run:
-        plugin.remove_empty_folders()
-
-
-def _codex(chosen: SetupOptions) -> None:
-    step = codex_server.removal() if chosen.remove else codex_server.registration()
-    if not step:
+def _is_agreed(
+    proposals: list[PartProposal], *, dry_run: bool, yes: bool, is_removal: bool = False
+) -> bool:
+    """Show the plan, and return whether there is something to do and it is to be done."""
+    setup_view.show(proposals, is_removal=is_removal)
+    changes = sum(one.is_change for one in proposals)
+    if not changes:
         output.say("Nothing to do.")
+        return False
+    if changes > 2 and not yes:
+        output.say("To leave a part out, add ", output.command("--without PART"), ".")
+    is_agreed = confirm.agreed(dry_run=dry_run, yes=yes)
+    sys.stdout.flush()
+    return is_agreed
+
+
+def _embed(model: str) -> None:
+    output.say("Embedding. If you interrupt it, the same command goes on from there.")
+    sys.stdout.flush()
+    output.say(f"Embedded {count(meaning.embed_pending(model), 'passage')}.")
+
+
+def _say_what_is_set_up(changed: list[SetupPart], choice: PartChoice) -> None:
+    if not changed:
         return
-    output.advise(step)
-    if confirm.agreed(dry_run=chosen.dry_run, yes=chosen.yes):
-        codex_server.run(step)
-        opposite = "ccmemd setup codex" if chosen.remove else "ccmemd setup codex --remove"
-        output.say("Done. ", output.command(opposite), " reverses it.")
+    opposite = Remedy.run("setup", *choice.named, "--remove")
+    output.say(f"Set up: {', '.join(changed)}.")
+    if SetupPart.CLAUDE in changed:
+        output.say("Claude Code loads the plugin from its next session on.")
+    output.say("To switch it off again: ", output.command(opposite))
 
 
-def _meaning(chosen: SetupOptions) -> None:
-    model = meaning_setup.choose_model(chosen.model, options.here())
-    how = "Use the model in" if model_files.is_folder(model) else "Fetch the model"
-    output.paragraph(f"{how} {short_path(model)}, set recall.model, and embed what is there.")
-    if confirm.agreed(dry_run=chosen.dry_run, yes=chosen.yes):
-        meaning_setup.switch_on(model, _carry_out_unasked)
-        output.say("Embedding. If you interrupt it, the same command goes on from there.")
-        sys.stdout.flush()
-        output.say(f"Embedded {count(meaning.embed_pending(model), 'passage')}.")
+def _prove_and_show_status() -> None:
+    """Have the daemon itself scan, which shows that it hears a request and can write the index."""
+    has_answered = opening.rescan()
+    running = daemon_state.read()
+    if not (has_answered and running and running.watching):
+        raise Failure("the daemon has ended", Remedy("To see why", ("run",)))
+    output.say(f"The daemon is watching, as pid {running.pid}, and has just scanned every store.")
+    output.say()
+    with opening.open_index() as reader:
+        facts = overview_of(reader, StoreFilter(), None, with_routine=False)
+        status_view.print_overview(facts, everything=False)
 
 
-def _remove_meaning(chosen: SetupOptions) -> None:
-    output.paragraph("Recall by words alone, and delete the vectors and fetched models.")
-    if confirm.agreed(dry_run=chosen.dry_run, yes=chosen.yes):
-        meaning_setup.switch_off(_carry_out_unasked)
-        output.say("The vectors and fetched models are gone.")
+def _say_where_the_data_is() -> None:
+    folders = (locations.data_folder(), os.path.dirname(locations.config_file()))
+    data, config = folders
+    kept = [folder for folder in folders if os.path.isdir(folder) and os.listdir(folder)]
+    if data in kept:
+        what = "The versions of your notes, and any kept conversations,"
+        output.paragraph(f"{what} are still in {short_path(data)}.")
+    if config in kept:
+        output.paragraph(f"Your config is still in {short_path(config)}.")
+    if kept:
+        sentence = "Claude Code needs none of that. To delete it for good"
+        output.advise(Remedy(sentence, ("-r", *kept), program="rm"))
 
 
-def _relink(chosen: SetupOptions) -> None:
-    summary = "Relink only when asked" if chosen.remove else "Relink a proven move unasked"
-    is_changed = _carry_out(lambda: plan_setting(summary, "relink.auto", not chosen.remove), chosen)
-    if is_changed and daemon_state.read():
-        advice = "The daemon goes by the old setting until it gets SIGHUP. For the service"
-        output.advise(Remedy(advice, ("--user", "reload", "ccmemd"), "systemctl"))
+def _failures_of(proposals: list[PartProposal]) -> setup_run.Failures:
+    return {one.part: one.failure for one in proposals if one.failure}
+
+
+def _raise_if_any(failures: setup_run.Failures, outcome: str) -> None:
+    sys.stdout.flush()
+    for failure in {failure.cause: failure for failure in failures.values()}.values():
+        output.complain_of(failure)
+    if failures:
+        raise Failure(f"{outcome}: {', '.join(failures)}")

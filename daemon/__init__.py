@@ -1,8 +1,8 @@
 """The watcher, the scheduler, the worker and the service's life cycle."""
 
-from . import service
+from . import service, service_setup
 
-__all__ = ["run", "service"]
+__all__ = ["run", "service", "service_setup"]
 
 
 def run() -> int:

@@ -4,9 +4,10 @@ import os
 from typing import Protocol
 
 from ccmemd import locations
+from ccmemd.claude import codex
 from ccmemd.disk import atomic, system
 from ccmemd.errors import Failure
-from ccmemd.refresh import daemon_state
+from ccmemd.refresh import daemon_state, on_demand
 
 
 class _Installer(Protocol):
@@ -30,7 +31,18 @@ def unit() -> str:
     remote = locations.remote_root()
     if remote:
         variables[locations.REMOTE_VARIABLE] = remote
+    if os.environ.get("CODEX_HOME"):
+        variables["CODEX_HOME"] = codex.home()
     return _installer().definition([*locations.program(), "run"], variables)
+
+
+def has_manager() -> bool:
+    return _installer().is_available()
+
+
+def is_running_it(daemon: daemon_state.DaemonState) -> bool:
+    """Whether the service manager started this daemon."""
+    return str(daemon.pid) == _installer().running_pid()
 
 
 def install() -> None:
@@ -38,10 +50,12 @@ def install() -> None:
     if not installer.is_available():
         raise Failure(
             f"{installer.MISSING}, so no service was installed",
-            "Keep `ccmemd run` running yourself, or run `ccmemd scan` from cron.",
+            "`ccmemd setup` has Claude Code start the daemon instead.",
+            "Or keep `ccmemd run` running yourself, or run `ccmemd scan` from cron.",
         )
+    on_demand.switch_off()
     running = daemon_state.read()
-    if running and str(running.pid) != installer.running_pid():
+    if running and not is_running_it(running):
         raise Failure(
             f"a daemon is already running outside the service, as pid {running.pid}",
             "Stop it, then install again.",

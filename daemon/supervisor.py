@@ -11,8 +11,7 @@ import time
 from ccmemd import __version__, config
 from ccmemd.disk import system
 from ccmemd.errors import Failure, explain
-from ccmemd.refresh import scan_requests
-from ccmemd.refresh.daemon_state import DaemonLock
+from ccmemd.refresh import daemon_requests, on_demand
 
 from . import log_lines
 from .inbox import Inbox, Request
@@ -40,8 +39,8 @@ class Supervisor:
         self._death: BaseException | None = None
         threading.excepthook = self._on_thread_death
         settings = config.load()
-        self._daemon_lock = DaemonLock()
-        self._scan_requests = scan_requests.listen()
+        self._daemon_lock = on_demand.take_daemon_lock()
+        self._requests = daemon_requests.listen()
         os.chdir("/")  # so that the daemon holds no drive in use
         log_lines.start()
         self._inbox = Inbox()
@@ -74,17 +73,16 @@ class Supervisor:
         mount_signal = system.open_mount_signal()
         urgent = [] if mount_signal is None else [mount_signal]
         while True:
-            readable, _, mounted = select.select(
-                [self._signals, self._scan_requests], [], urgent, _TICK
-            )
+            readable, _, mounted = select.select([self._signals, self._requests], [], urgent, _TICK)
             if self._signals in readable:
                 numbers = os.read(self._signals, 256)
                 if signal.SIGTERM in numbers or signal.SIGINT in numbers:
                     return
                 if signal.SIGHUP in numbers:
                     self._inbox.request(Request.RELOAD)
-            if self._scan_requests in readable:
-                os.read(self._scan_requests, 1 << 16)
+            if self._requests in readable:
+                if daemon_requests.STOP in os.read(self._requests, 1 << 16):
+                    return
                 self._inbox.request(Request.RESCAN)
             is_poll_due = time.monotonic() > self._mounts_read_at + _MOUNTS_EVERY
             if mounted or (mount_signal is None and is_poll_due):

@@ -1,5 +1,6 @@
 """The one thread that reconciles, so that an older look never overwrites a newer one."""
 
+import contextlib
 import logging
 import math
 import threading
@@ -32,6 +33,7 @@ _RESCAN_WHEN_LIMITED = 15.0
 _FIRST_RETRY = 1.0
 _LONGEST_RETRY = 30.0
 _COPY_SECONDS = 5.0
+_SESSION_POLL = 2.0  # people quit a session, and type `claude --continue` at once
 _SHORTEST_GRACE = 1.0  # so that stores which go together are announced together
 log = logging.getLogger(__name__)
 
@@ -62,7 +64,9 @@ class Worker(threading.Thread):
         self._rescan: Iterator[None] | None = None
         self._following: Iterator[None] | None = None
         self._rescan_at = 0.0  # by the monotonic clock, like the next line's
-        self._follow_up_at = self._compare_at = math.inf
+        self._follow_up_at = self._compare_at = self._transcripts_at = math.inf
+        self._started_at = time.time()
+        self._busy_transcripts: dict[str, set[str]] = {}
         self._retry_after = _FIRST_RETRY
         self._held_back: list[Work] = []
         self._verdicts_changed = True
@@ -88,7 +92,7 @@ class Worker(threading.Thread):
     def _idle_for(self) -> float:
         if self._rescan or self._following or self._must_follow:
             return 0
-        wake_at = min(self._rescan_at, self._follow_up_at, self._compare_at)
+        wake_at = min(self._rescan_at, self._follow_up_at, self._compare_at, self._transcripts_at)
         return max(0, min(wake_at - time.monotonic(), self._manager.longest_idle))
 
     def _step(self, work: Work) -> None:
@@ -123,6 +127,8 @@ class Worker(threading.Thread):
             self._look_at_replaced()
         elif time.monotonic() >= self._follow_up_at:
             self._follow_up()
+        elif time.monotonic() >= self._transcripts_at:
+            self._bring_transcripts()
         if self._scanner and self._scanner.is_outdated():
             self._scanner = None
             self._rescan = None
@@ -131,6 +137,9 @@ class Worker(threading.Thread):
     def _scan_everything(self) -> Iterator[None]:
         number = self._daemon_lock.state.scans_begun + 1
         self._daemon_lock.update(scans_begun=number)
+        # So that what `setup` or `undo` has just switched on or off holds without a signal.
+        with contextlib.suppress(Failure):
+            self._config = configuration.load()
         if self._must_verify:
             self._index.verify()
             self._must_verify = False
@@ -236,7 +245,25 @@ class Worker(threading.Thread):
             log.info("%s: relinked to %s", store.label, short_path(place))
         self._must_follow |= bool(done)
         self._look(scanner, Dirty(), set())
+        self._busy_transcripts = {}
+        self._transcripts_at = 0
         return wait
+
+    def _bring_transcripts(self) -> None:
+        """Move the transcripts that were in use at their relink, once their sessions have ended."""
+        from ccmemd.relink import late_transcripts
+
+        self._transcripts_at = math.inf
+        if not self._config.relink_auto:
+            return
+        if not late_transcripts.are_all_in_use(self._busy_transcripts):
+            try:
+                self._busy_transcripts = late_transcripts.bring(self._index, self._started_at)
+            except (Failure, OSError) as error:
+                log.warning("cannot move transcripts: %s", explain(error))
+                return
+        if self._busy_transcripts:
+            self._transcripts_at = time.monotonic() + _SESSION_POLL
 
     def _on_change(self, change: VerdictChange) -> None:
         self._verdicts_changed = True

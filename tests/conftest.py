@@ -29,6 +29,9 @@ def home(monkeypatch):
     for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.delenv("CLAUDE_CODE_REMOTE_MEMORY_DIR", raising=False)
+    # Through these, `setup` would reach the real user's service manager.
+    for name in ("XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"):
+        monkeypatch.delenv(name, raising=False)
     display._home.cache_clear()
     yield made
     made.close()

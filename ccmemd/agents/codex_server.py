@@ -1,5 +1,6 @@
 """Registering the MCP server with Codex. Only Codex's own command writes its configuration."""
 
+import functools
 import os
 import shutil
 import subprocess
@@ -13,34 +14,57 @@ from ..errors import Failure, explain
 from ..text.display import short_path
 from ..text.remedy import Remedy
 from .plugin_files import NAME
-from .setup_parts import PartStatus, SetupPart, SetupState
+from .setup_parts import PartProposal, SetupPart, SetupState
 
 _PROGRAM = "codex"
 _NOT_FOUND = "codex is not on PATH"
 _TIMEOUT_SECONDS = 60
+_PURPOSE = "Codex can recall past conversations."
+_REMOVAL = Remedy("", ("mcp", "remove", NAME), _PROGRAM)
+
+_proposal = functools.partial(PartProposal, SetupPart.CODEX)
 
 
-def registration() -> Remedy | None:
-    """Return the command that registers the server, or None if that has been done."""
-    _require_codex()
-    if _is_current(_entry()):
-        return None
+def propose(*, is_named: bool) -> PartProposal:
+    """Propose to register the server. That Codex is not there is a failure only if it was named."""
+    entry = _entry()
+    places = [short_path(_file())]
+    if _is_current(entry) and entry.get("enabled") is False:
+        return _proposal(SetupState.UNAVAILABLE, "The server is disabled in Codex.", places)
+    if _is_current(entry):
+        return _proposal(SetupState.ON, _PURPOSE, places)
+    if not shutil.which(_PROGRAM):
+        if is_named:
+            raise Failure(_NOT_FOUND, "Install Codex, then run this again.")
+        return _proposal(SetupState.UNAVAILABLE, f"{_NOT_FOUND}.")
     variables = []
     for name, value in _variables().items():
         variables += ["--env", f"{name}={value}"]
-    arguments = ("mcp", "add", NAME, *variables, "--", *locations.program(), "mcp")
-    return Remedy("Connect Codex with its own command", arguments, _PROGRAM)
+    step = Remedy("", ("mcp", "add", NAME, *variables, "--", *locations.program(), "mcp"), _PROGRAM)
+    state = SetupState.INCOMPLETE if entry else SetupState.OFF
+    return _proposal(state, _PURPOSE, [_place(step)], finish=functools.partial(_run, step))
 
 
-def removal() -> Remedy | None:
-    """Return the command that removes the server, or None if it is not registered."""
+def propose_removal() -> PartProposal:
     if not _entry():
-        return None
-    _require_codex()
-    return Remedy("Disconnect Codex with its own command", ("mcp", "remove", NAME), _PROGRAM)
+        return _proposal(SetupState.OFF, "The server is not registered.")
+    if not shutil.which(_PROGRAM):
+        raise Failure(_NOT_FOUND, f"Delete [mcp_servers.{NAME}] from {short_path(_file())}.")
+    return _proposal(SetupState.ON, "Codex loses the server.", [_place(_REMOVAL)], finish=_remove)
 
 
-def run(step: Remedy) -> None:
+def _place(step: Remedy) -> str:
+    return f"{short_path(_file())}, by `{step.typed}`"
+
+
+def _remove() -> None:
+    _run(_REMOVAL)
+    # Codex made the file for the server, and leaves it empty.
+    if os.path.exists(_file()) and os.lstat(_file()).st_size == 0:
+        os.unlink(_file())
+
+
+def _run(step: Remedy) -> None:
     """Run a command of Codex's, and fail with its own words if it does."""
     try:
         result = subprocess.run(
@@ -57,28 +81,6 @@ def run(step: Remedy) -> None:
     if result.returncode:
         said = [f"  {line.strip()}" for line in result.stderr.splitlines() if line.strip()]
         raise Failure(f"`{step.typed}` failed", *said)
-
-
-def status() -> PartStatus:
-    return PartStatus(SetupPart.CODEX, *_state_and_detail())
-
-
-def _state_and_detail() -> tuple[SetupState, str]:
-    entry = _entry()
-    if _is_current(entry) and entry.get("enabled") is False:
-        return SetupState.UNAVAILABLE, f"the server is disabled in {short_path(_file())}"
-    if _is_current(entry):
-        return SetupState.ON, f"the server is in {short_path(_file())}"
-    if not shutil.which(_PROGRAM):
-        return SetupState.UNAVAILABLE, _NOT_FOUND
-    if entry:
-        return SetupState.INCOMPLETE, "Codex starts another installation"
-    return SetupState.OFF, "lets Codex recall past conversations"
-
-
-def _require_codex() -> None:
-    if not shutil.which(_PROGRAM):
-        raise Failure(_NOT_FOUND, "Install Codex, then run this again.")
 
 
 def _variables() -> dict[str, str]:

@@ -1,143 +1,141 @@
 """Installing and removing the Claude Code plugin. It loads from its folder, with no setting."""
 
 import contextlib
-import json
+import functools
 import os
 
-from .. import locations
+from .. import config, locations
 from ..claude import settings_file
-from ..claude.files import as_text, list_files
-from ..claude.text_file import plain
-from ..disk.digests import digest_of
+from ..claude.files import list_files
 from ..errors import Failure
+from ..index.read import Reader
 from ..plans.plan import Plan
 from ..text.display import named, short_path
 from . import plugin_files
 from .plugin_files import MANIFEST, NAME
-from .setup_parts import PartStatus, SetupPart, SetupState
+from .plugin_record import RECORD, InstalledPlugin, digest
+from .setup_parts import PartProposal, SetupPart, SetupState
 
-# The digests of the files as ccmemd wrote them, to tell the user's edits from an older release's.
-_RECORD = ".claude-plugin/installed.json"
+_ID = f"{NAME}@skills-dir"  # by which the client's settings name it
+_DATA_FOLDER = f"plugins/data/{NAME}-skills-dir"  # the client makes this for it
+_PURPOSE = "A plugin guards notes as they are written, and lets Claude recall past conversations."
+
+_proposal = functools.partial(PartProposal, SetupPart.CLAUDE)
 
 
-def folder() -> str:
-    return os.path.join(locations.default_root(), "skills", NAME)
+def is_installed() -> bool:
+    return os.path.exists(InstalledPlugin(locations.default_root()).path(MANIFEST))
 
 
-def plan_install() -> Plan:
-    """Return the plan that writes or updates the plugin. Files that the user edited stay."""
-    plan = Plan("Connect Claude Code")
-    if os.path.lexists(_path("SKILL.md")):
-        cause = f"{short_path(folder())} holds a skill that ccmemd did not write"
-        raise Failure(cause, "Nothing was done. Rename that folder first.")
-    written = _recorded(plan)
+def propose() -> PartProposal:
+    plugin = InstalledPlugin(locations.default_root())
+    preview = Plan("")
+    _add_install(preview)
+    state = SetupState.ON
+    sentence = _PURPOSE
+    if not is_installed():
+        state = SetupState.OFF
+    elif preview:
+        state = SetupState.INCOMPLETE
+        sentence = "The plugin is brought up to date."
+    settings = settings_file.read(os.path.join(plugin.root, "settings.json"))
+    enabled = settings.values.get("enabledPlugins")
+    if isinstance(enabled, dict) and enabled.get(_ID) is False:
+        state = SetupState.UNAVAILABLE
+        preview.warn(f"The plugin is disabled in {short_path(settings.path)}, so it does nothing.")
+    changed = dict.fromkeys(os.path.basename(step.path) for step in preview.steps)
+    changed.pop(os.path.basename(RECORD), None)
+    place = short_path(plugin.folder) + (f": {', '.join(changed)}" if changed else "")
+    return _proposal(state, sentence, [place], preview.warnings, _add_install if preview else None)
+
+
+def propose_removal() -> PartProposal:
+    """Propose to take the plugin out of this shell's root, and of every root that was scanned."""
+    plugins = [InstalledPlugin(root) for root in _known_roots()]
+
+    def add_steps(plan: Plan) -> None:
+        for plugin in plugins:
+            _add_removal(plan, plugin)
+
+    def finish() -> None:
+        for plugin in plugins:
+            _remove_empty_folders(plugin)
+
+    places = []
+    warnings = []
+    for plugin in plugins:
+        preview = Plan("")
+        _add_removal(preview, plugin)
+        if preview or _is_empty_folder(os.path.join(plugin.root, _DATA_FOLDER)):
+            places.append(short_path(plugin.folder))
+            warnings += preview.warnings
+    if not places:
+        return _proposal(SetupState.OFF, "The plugin is not installed.")
+    return _proposal(SetupState.ON, "The plugin is deleted.", places, warnings, add_steps, finish)
+
+
+def _add_install(plan: Plan) -> None:
+    """Add the steps that write or update the plugin. Files that the user edited stay."""
+    plugin = InstalledPlugin(locations.default_root())
+    if os.path.lexists(plugin.path("SKILL.md")):
+        cause = f"{short_path(plugin.folder)} holds a skill that ccmemd did not write"
+        raise Failure(cause, "Rename that folder first.")
     wanted = plugin_files.contents()
-    for name in sorted(written.keys() - wanted.keys()):
-        if not _is_edited(plan, name, written):
-            plan.remove(_path(name), remark="no longer used")
+    for name in sorted(plugin.written.keys() - wanted.keys()):
+        if not plugin.is_edited(name):
+            plan.remove(plugin.path(name), remark="no longer used")
+    record = {name: plugin.written[name] for name in wanted if name in plugin.written}
     for name, content in wanted.items():
-        if _digest(plan.read(_path(name))) == _digest(content):
-            written[name] = _digest(content)
-        elif _is_edited(plan, name, written):
-            kept = f"{short_path(_path(name))} was edited, so it stays as it is."
+        if digest(plan.read(plugin.path(name))) == digest(content):
+            record[name] = digest(content)
+        elif plugin.is_edited(name):
+            kept = f"{short_path(plugin.path(name))} was edited, so it stays as it is."
             plan.warn(f"{kept} To have ccmemd's own, delete it and run this again.")
         else:
-            plan.write(_path(name), content)
-            written[name] = _digest(content)
-    record = {name: written[name] for name in wanted if name in written}
-    if record != _recorded(plan):
-        plan.write(_path(_RECORD), plugin_files.as_file(record))
-    if plan:
-        plan.remarks.append("New sessions load it. Claude Code asks before a tool is first used.")
-    for obstacle in _obstacles():
-        plan.warnings.append(f"{obstacle[0].upper()}{obstacle[1:]}.")
-    return plan
+            plan.write(plugin.path(name), content)
+            record[name] = digest(content)
+    if record != plugin.written:
+        plan.write(plugin.path(RECORD), plugin_files.as_file(record))
 
 
-def plan_removal() -> Plan:
-    """Return the plan that removes the plugin.
-
-    The user's own files and edits stay. Without the manifest, Claude Code loads none of them.
-    """
-    plan = Plan("Disconnect Claude Code")
-    written = _recorded(plan)
-    if not written:
-        written = {name: _digest(content) for name, content in plugin_files.contents().items()}
-    elif _is_edited(plan, MANIFEST, written):
-        plan.remove(_path(MANIFEST), remark="edited")
-    for name in reversed(written):
-        if not _is_edited(plan, name, written):
-            plan.remove(_path(name))
-    plan.remove(_path(_RECORD))
+def _add_removal(plan: Plan, plugin: InstalledPlugin) -> None:
+    """The user's own files and edits stay. Without the manifest, Claude Code loads none of them."""
+    if not os.path.isdir(plugin.folder):
+        return
+    if not plugin.written:
+        plugin.written = {name: digest(text) for name, text in plugin_files.contents().items()}
+    elif plugin.is_edited(MANIFEST):
+        plan.remove(plugin.path(MANIFEST), remark="edited")
+    for name in sorted(plugin.written, key=lambda name: name != MANIFEST):
+        if not plugin.is_edited(name):
+            plan.remove(plugin.path(name))
+    plan.remove(plugin.path(RECORD))
     removed = {step.path for step in plan.steps}
-    names = [name for name, *_ in list_files(folder()).files]
-    kept = sorted(name for name in names if os.path.realpath(_path(name)) not in removed)
+    names = [name for name, *_ in list_files(plugin.folder).files]
+    kept = sorted(name for name in names if os.path.realpath(plugin.path(name)) not in removed)
     if kept:
-        plan.warn(f"What you added or edited stays in {short_path(folder())}: {named(kept)}.")
-    return plan
+        plan.warn(f"What you added or edited stays in {short_path(plugin.folder)}: {named(kept)}.")
 
 
-def remove_empty_folders() -> None:
+def _remove_empty_folders(plugin: InstalledPlugin) -> None:
     """Remove the folders that a removal emptied. Undoing the removal makes them again."""
-    inner = [path for path, _, _ in os.walk(folder(), topdown=False)]
-    for path in [*inner, os.path.dirname(folder())]:
+    inner = [path for path, _, _ in os.walk(plugin.folder, topdown=False)]
+    outer = [os.path.dirname(plugin.folder)] if inner else []
+    for path in [*inner, *outer, os.path.join(plugin.root, _DATA_FOLDER)]:
         with contextlib.suppress(OSError):  # it is not empty, or it is a link
             os.rmdir(path)
 
 
-def status() -> PartStatus:
-    return PartStatus(SetupPart.CLAUDE, *_state_and_detail())
+def _is_empty_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.listdir(path)
 
 
-def _state_and_detail() -> tuple[SetupState, str]:
-    if not os.path.exists(_path(MANIFEST)):
-        return SetupState.OFF, "lets Claude Code recall past conversations"
-    obstacles = _obstacles()
-    if obstacles:
-        return SetupState.UNAVAILABLE, obstacles[0]
-    update = plan_install()
-    if update:
-        return SetupState.INCOMPLETE, "the plugin is another version's, or lacks a file"
-    place = f"the plugin is in {short_path(folder())}"
-    return SetupState.ON, f"{place}, with your edits" if update.warnings else place
-
-
-def _obstacles() -> list[str]:
-    """Return what would keep an installed plugin from working."""
-    found = []
-    settings = settings_file.read(os.path.join(locations.default_root(), "settings.json"))
-    enabled = settings.values.get("enabledPlugins")
-    if isinstance(enabled, dict) and enabled.get(f"{NAME}@skills-dir") is False:
-        found.append(f"the plugin is disabled in {short_path(settings.path)}")
-    return found
-
-
-def _path(name: str) -> str:
-    return os.path.join(folder(), name)
-
-
-def _recorded(plan: Plan) -> dict[str, str]:
-    """Return the digest of each file as ccmemd wrote it, by its path in the plugin."""
-    found = plan.found(_path(_RECORD))
-    try:
-        record = dict(json.loads(as_text(found.content))) if found else {}
-    except (ValueError, TypeError):
-        return {}
-    return {name: digest for name, digest in record.items() if _is_in_plugin(name)}
-
-
-def _is_in_plugin(name: object) -> bool:
-    if not isinstance(name, str) or "\0" in name:
-        return False
-    return locations.is_within(os.path.normpath(_path(name)), folder())
-
-
-def _is_edited(plan: Plan, name: str, written: dict[str, str]) -> bool:
-    found = plan.found(_path(name))
-    is_changed = found is not None and _digest(found.content) != written.get(name)
-    return is_changed or os.path.islink(_path(name))
-
-
-def _digest(content: bytes | None) -> str:
-    """Return a digest that ignores the byte order mark and line ends of a dotfiles checkout."""
-    return digest_of(plain(as_text(content or b"")).encode())
+def _known_roots() -> list[str]:
+    """Those that are shared with another machine are left out: the plugin there may be its."""
+    roots = {os.path.realpath(locations.default_root()): locations.default_root()}
+    with contextlib.suppress(Failure), Reader() as reader:
+        shared = set(map(os.path.realpath, config.load().shared_roots))
+        for root in reader.roots():
+            if os.path.realpath(root.path) not in shared:
+                roots.setdefault(os.path.realpath(root.path), root.path)
+    return list(roots.values())

@@ -1,39 +1,53 @@
-"""The parts of ccmemd that `setup` connects, and the states that each can be in."""
+"""The parts of ccmemd that `setup` switches on and off, and what it would do to one."""
 
+from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..text.remedy import Remedy
+from ..errors import Failure
+from ..text.remedy import Advice
+
+if TYPE_CHECKING:
+    from ..plans.plan import Plan
 
 
 class SetupPart(StrEnum):
     SERVICE = "service"
     CLAUDE = "claude"
     CODEX = "codex"
-    MEANING = "meaning"
     RELINK = "relink"
+    CONVERSATIONS = "conversations"
+    MEANING = "meaning"
 
 
 class SetupState(StrEnum):
     ON = "on"
     OFF = "off"
     INCOMPLETE = "incomplete"
-    UNAVAILABLE = "unavailable"  # something else must be installed first
+    UNAVAILABLE = "unavailable"  # something else must be done first
 
 
-class PartStatus(NamedTuple):
+class PartProposal(NamedTuple):
+    """How a part stands, and what `setup` would do about it. Making one changes nothing."""
+
     part: SetupPart
     state: SetupState
-    detail: str
+    sentence: str  # what will be so afterwards, or why nothing is done
+    places: Sequence[str] = ()  # the files that are changed or kept
+    warnings: Sequence[Advice] = ()
+    add_steps: "Callable[[Plan], None] | None" = None  # its changes to the user's files
+    finish: Callable[[], None] | None = None  # what no plan can do; it runs after the plan
+    failure: Failure | None = None  # why nothing could be proposed
 
     @property
-    def remedy(self) -> Remedy:
-        """The command that connects the part. It is empty if there is nothing to run."""
-        if self.state in (SetupState.ON, SetupState.UNAVAILABLE):
-            return Remedy()
-        if self.part is SetupPart.SERVICE:
-            return Remedy.run("service", "install")
-        return Remedy.run("setup", self.part)
+    def is_change(self) -> bool:
+        return bool(self.add_steps or self.finish)
 
     def as_json(self) -> dict[str, object]:
-        return self._asdict() | {"command": self.remedy.command}
+        is_to_set_up = self.state in (SetupState.OFF, SetupState.INCOMPLETE)
+        return {
+            "part": self.part,
+            "state": self.state,
+            "detail": self.sentence,
+            "command": ["ccmemd", "setup", self.part] if is_to_set_up else None,
+        }

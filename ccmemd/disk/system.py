@@ -113,6 +113,14 @@ def boot_id() -> str:
     return _read("/proc/sys/kernel/random/boot_id").decode().strip()
 
 
+def pid_domain() -> str:
+    """Among which processes a pid means what it does here, as Claude Code writes that on Linux."""
+    if not LINUX:
+        return ""
+    machine = _read("/etc/machine-id").decode(errors="replace").strip()
+    return f"linux:{machine}:{os.readlink('/proc/self/ns/pid')}"
+
+
 def guarded_folders(home: str) -> set[str]:
     """The folders that a search must not enter, since the system would ask for permission."""
     if LINUX:

@@ -6,7 +6,7 @@ import os
 import time
 from typing import Any, NamedTuple
 
-from .. import locations
+from .. import __version__, locations
 from ..disk import locks
 from ..errors import Failure
 
@@ -25,6 +25,18 @@ class DaemonState(NamedTuple):
     scans_ended: int = 0  # the number of the last one that ended, in success or in `problem`
     done: int = 0
     total: int = 0
+    build: str = ""  # `installed_build()` when it started
+    is_on_demand: bool = False  # a session or `setup` started it, for want of a service manager
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether it runs other code than this process does, as after an upgrade."""
+        return self.build != installed_build()
+
+
+def installed_build() -> str:
+    """A text that changes with each installation, also of the same version from a later commit."""
+    return f"{__version__} {os.stat(locations.__file__).st_mtime_ns}"
 
 
 def read() -> DaemonState | None:
@@ -51,7 +63,7 @@ def read() -> DaemonState | None:
 class DaemonLock:
     """Held by the daemon for as long as it lives."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_on_demand: bool = False) -> None:
         locations.make_data_folder()
         self._descriptor = locks.open_private(_file())
         # A query holds the lock for an instant, to learn whether anyone else does.
@@ -65,7 +77,7 @@ class DaemonLock:
                 )
             time.sleep(0.01)
         self.state = DaemonState()
-        self.update(pid=os.getpid())
+        self.update(pid=os.getpid(), build=installed_build(), is_on_demand=is_on_demand)
 
     def update(self, **fields: Any) -> None:
         if fields.get("problem"):

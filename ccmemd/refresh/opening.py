@@ -11,7 +11,7 @@ from ..index.read import Reader
 from ..index.read.reader import NotReady
 from ..locations import data_folder, default_root, index_file, remote_root
 from ..text.progress import Report, progress
-from . import daemon_state, scan_requests
+from . import daemon_requests, daemon_state
 
 
 def open_index(*, cached: bool = False, fresh: bool = False) -> Reader:
@@ -65,7 +65,7 @@ def rescan() -> bool:
         if daemon_state.read():
             _enrol_our_roots(config)
             # The daemon looks, not we: a sandboxed shell may see other mounts.
-            if scan_requests.ask_for_scan(report):
+            if daemon_requests.ask_for_scan(report):
                 return True
         _scan_here(config, report)
     return False

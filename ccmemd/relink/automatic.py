@@ -22,6 +22,7 @@ from ..plans.apply import apply
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
 from ..text.display import named
+from . import late_transcripts
 from .folder_moves import group_moves
 from .handing_over import store_to_clear
 from .planning import relink_many
@@ -48,11 +49,14 @@ def relink_proven(
             return [], math.inf
         # The store at a new place may be another project's, which only a look at it tells.
         _look(scanner, stale, {(store.root, place) for store, place in proven})
-        with Reader() as reader:
-            plan, pairs, wait = _next_round(reader, only)
+        try:
+            plan, pairs, wait = _apply_next_round(index, only, with_sessions=True)
+        except (Failure, OSError) as error:
+            # A transcript may change or go at any moment, and the notes must not wait for that.
+            log.debug("trying again without the transcripts: %s", explain(error))
+            plan, pairs, wait = _apply_next_round(index, only, with_sessions=False)
         if not plan:
             return [], wait
-        apply(plan, index)
         _look(scanner, stale, plan.workspaces)
     return pairs, wait
 
@@ -91,11 +95,20 @@ class _Round(NamedTuple):
     wait: float  # seconds until it is worth looking again
 
 
-def _next_round(reader: Reader, only: Collection[int] | None) -> _Round:
+def _apply_next_round(index: Index, only: Collection[int] | None, *, with_sessions: bool) -> _Round:
+    with Reader() as reader:
+        next_round = _next_round(reader, only, with_sessions)
+    if next_round.plan:
+        apply(next_round.plan, index)
+    return next_round
+
+
+def _next_round(reader: Reader, only: Collection[int] | None, with_sessions: bool) -> _Round:
     """The next plan to apply unasked: one that was interrupted, or else that of new moves."""
     unfinished = journal.interrupted(reader)
     if unfinished:
         is_ours = any(relink.is_automatic for relink in unfinished.relinks)
+        is_ours = is_ours or unfinished.summary.startswith(late_transcripts.SUMMARY)
         if is_ours and unfinished.stage is Stage.APPLYING:
             return _Round(journal.completing(reader, unfinished), [], 0)
         return _Round(None, [], math.inf)
@@ -113,7 +126,8 @@ def _next_round(reader: Reader, only: Collection[int] | None) -> _Round:
         if _merges_cleanly(reader, lineage, some):
             pairs += some
     moves = named([move.in_words() for move in group_moves(pairs)], 3)
-    plan = relink_many(reader, f"Relink by relink.auto: {moves}", pairs, with_sessions=False)
+    summary = f"Relink by relink.auto: {moves}"
+    plan = relink_many(reader, summary, pairs, with_sessions=with_sessions)
     plan.relinks = [relink._replace(is_automatic=True) for relink in plan.relinks]
     return _Round(None if plan.conflicts else journal.vetted(reader, plan), pairs, wait)
 

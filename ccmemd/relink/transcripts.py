@@ -1,13 +1,12 @@
 """Moving a workspace's transcripts to where `claude --continue` looks for them."""
 
-import contextlib
-import glob
 import os
 import time
 
 from ..classify.verdict import Reason
-from ..claude import jsonl, settings
-from ..claude.files import ABSENT, read_regular
+from ..claude import settings
+from ..claude.files import ABSENT
+from ..claude.running_sessions import of_running_sessions
 from ..disk import system
 from ..errors import Failure
 from ..index.read import Reader, Store, workspaces
@@ -28,23 +27,36 @@ def move_transcripts(
     With `occupancy`, only those go that were written while that folder had the store's path.
     """
     has_left = occupancy is not None or store.reason != Reason.PRESENT
-    moves = {
+    moves = transcript_moves(reader, store, destination, has_left=has_left)
+    if occupancy:
+        moves = _of_one_folder(plan, reader, moves, occupancy, destination)
+    if not moves:
+        plan.remarks.append("There are no transcripts to move.")
+    move_idle(plan, store.root, moves)
+
+
+def transcript_moves(
+    reader: Reader, store: Store, destination: str, *, has_left: bool
+) -> dict[str, str]:
+    """Where each transcript of a store's workspace would go, by where it is."""
+    return {
         f"{old}/{name}": f"{new}/{name}"
         for old, new in _folders(reader, store, destination, has_left).items()
         if os.path.realpath(old) != os.path.realpath(new)
         for name in _transcripts(old)
     }
-    if occupancy:
-        moves = _of_one_folder(plan, reader, moves, occupancy, destination)
-    if not moves:
-        plan.remarks.append("There are no transcripts to move.")
-    busy = _being_written(store.root, list(moves))
+
+
+def move_idle(plan: Plan, root: str, moves: dict[str, str]) -> set[str]:
+    """Add the moves of the transcripts that no session is writing, and return the others."""
+    busy = _being_written(root, list(moves))
     for source, path in moves.items():
         if source in busy:
             name = os.path.basename(source)
             plan.warn(f"{name} is being written, and stays. Relink again when its session ends.")
         else:
             _move_session(plan, source, path)
+    return busy
 
 
 def _of_one_folder(
@@ -110,31 +122,16 @@ def _transcripts(folder: str) -> list[str]:
 
 
 def _being_written(root: str, transcripts: list[str]) -> set[str]:
-    if not transcripts:
-        return set()
-    before = {path: os.lstat(path) for path in transcripts}
+    busy = of_running_sessions(root, transcripts)
+    before = {path: os.lstat(path) for path in transcripts if path not in busy}
+    if not before:
+        return busy
     # The client closes the file after each record, so a recent one has to be watched a moment.
     age = time.time() - max(info.st_mtime for info in before.values())
     time.sleep(min(_QUIET_SECONDS, max(0, _QUIET_SECONDS - age)))
-    running = _running_sessions(root)
     held = system.files_open_for_writing()
-    return {
+    return of_running_sessions(root, transcripts) | {
         path
-        for path in transcripts
-        if os.path.basename(path) in running
-        or os.path.realpath(path) in held
-        or os.lstat(path).st_mtime_ns != before[path].st_mtime_ns
+        for path, info in before.items()
+        if os.path.realpath(path) in held or os.lstat(path).st_mtime_ns != info.st_mtime_ns
     }
-
-
-def _running_sessions(root: str) -> set[str]:
-    """The transcripts of the sessions that are running.
-
-    The client keeps `sessions/<pid>.json` while it runs, and a crash leaves that behind.
-    """
-    running = set()
-    for file in glob.glob(f"{glob.escape(root)}/sessions/[1-9]*.json"):
-        with contextlib.suppress(OSError, ValueError, OverflowError):
-            os.kill(int(os.path.basename(file).removesuffix(".json")), 0)
-            running.add(f"{jsonl.parse(read_regular(file)).get('sessionId')}.jsonl")
-    return running

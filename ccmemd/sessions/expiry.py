@@ -7,19 +7,11 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ..claude import prompt_history, purge, settings, settings_file, transcript_files
+from ..claude import cleanup_period, prompt_history, purge, settings, transcript_files
 from ..claude.files import ABSENT
 from ..disk.view import Disk
-from ..text.times import DAY
 from .kept_files import CopyHeader, session_of
 from .model import Fact
-
-_USUAL_DAYS = 30
-_ENDLESS_DAYS = 1e9
-_MANAGED = (
-    "/etc/claude-code/managed-settings.json",
-    "/Library/Application Support/ClaudeCode/managed-settings.json",
-)
 
 
 class Fate(Enum):
@@ -50,7 +42,7 @@ class RootFacts:
     def __init__(self, root: str) -> None:
         self.root = root
         self.inodes = [_inode(root), _inode(f"{root}/projects")]
-        self.period = _period([f"{root}/settings.json", *_MANAGED], _USUAL_DAYS * DAY)
+        self.period = cleanup_period.of_root(root)
         self._first: dict[str, str | None] = {}
 
     @functools.cached_property
@@ -116,19 +108,15 @@ class RootFacts:
         # The setting may have changed since, and a session started in the project obeys its own.
         period = min(header.period, self.period)
         if directory and not Disk().risky_mount(directory):
-            period = min(period, _period(settings.workspace_files(directory), period))
+            period = min(
+                period, cleanup_period.shortest_in(settings.workspace_files(directory), period)
+            )
         return Absence(
             age=now - header.modified_at,
             period=period,
             is_place_intact=self.inodes == header.inodes and _is_plainly_gone(header.transcript),
             is_purged=self.shows_purge(header),
         )
-
-
-def _period(files: list[str], otherwise: float) -> float:
-    values = (settings_file.read(file).values.get("cleanupPeriodDays") for file in files)
-    numbers = [v for v in values if isinstance(v, int | float) and not isinstance(v, bool)]
-    return min((min(days, _ENDLESS_DAYS) * DAY for days in numbers if days >= 0), default=otherwise)
 
 
 def _inode(folder: str) -> int:

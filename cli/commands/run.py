@@ -4,10 +4,10 @@ import typer
 
 from ccmemd import config
 from ccmemd.projects.project import Projects
-from ccmemd.refresh import opening, recall_backlog
+from ccmemd.refresh import opening
 from ccmemd.report.status import counts_as_json
 
-from .. import options
+from .. import conversation_copies, options
 from ..daemon_link import daemon
 from ..render import output
 from ..render.status_view import count_line
@@ -17,7 +17,7 @@ def run() -> None:
     """Run the daemon in the foreground.
 
     It watches every store and workspace, rescans on a timer, and sends notices. SIGTERM or
-    SIGINT stops it, and SIGHUP reloads the config. `ccmemd service install` runs it for you.
+    SIGINT stops it, and SIGHUP reloads the config. `ccmemd setup` runs it for you.
 
     Examples:
       ccmemd run
@@ -39,13 +39,7 @@ def scan(as_json: options.Json = False) -> None:
 
         deliver_now(config.load())
     with opening.open_index(cached=True) as reader:
-        if recall_backlog.may_keep(config.load()):
-            from ccmemd.projects.exclusion import Exclusion
-            from ccmemd.sessions import catalog, keeping
-
-            roots = catalog.roots_to_read(reader)
-            for problem in keeping.catch_up(roots, Exclusion(reader)).problems:
-                output.warn(problem)
+        conversation_copies.catch_up(reader)
         projects = Projects(reader)
         if as_json:
             output.print_json(counts_as_json(projects, reader.scanned_at()))

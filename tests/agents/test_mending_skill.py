@@ -30,7 +30,7 @@ def test_the_model_mends_one_note_and_retires_another_and_review_reverts_both(ho
     git("-C", app, "mv", "scripts/deploy.sh", "scripts/ship.sh")
     git("-C", app, "rm", "scripts/seed.sh")
     git("-C", app, "commit", "-m", "Tidy the scripts")
-    home.run("setup", "claude", "--yes")
+    home.run("setup", "claude", "--without", "service", "--yes")
 
     client.run(app, "/ccmemd:mend deploy.md", variables=PATIENT)
     assert "keep to that: deploy.md" in client.sent()

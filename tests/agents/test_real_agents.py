@@ -24,7 +24,7 @@ def test_the_model_calls_recall_and_has_the_answer_in_its_next_request(home, cli
     shop = home.workspace("my shop")
     client.run(shop, "We keep the job queue in Postgres, since Redis lost jobs.")
     past.claude(home, "elsewhere", "The job queue of the blog is in RabbitMQ.", project="blog")
-    home.run("setup", "claude", "--yes")
+    home.run("setup", "claude", "--without", "service", "--yes")
     plugin = home.root / "skills/ccmemd"
     assert "Validation passed" in client.run(shop, "", "plugin", "validate", plugin)
 
@@ -48,7 +48,7 @@ def test_the_model_is_told_once_with_the_users_own_hook_and_without_it(home, ccm
     (settings := home.workspace("new/.claude") / "settings.local.json").write_text(
         json.dumps({"hooks": hooks})
     )
-    home.run("setup", "claude", "--yes")
+    home.run("setup", "claude", "--without", "service", "--yes")
     for expected_hooks in (2, 1):
         events = client.run(home.work / "new", "hi", "--output-format", "stream-json", "--verbose")
         answers = [json.loads(e)["stdout"] for e in events.splitlines() if '"hook_response"' in e]

@@ -1,16 +1,19 @@
-"""`setup`, apart from what needs a real agent."""
+"""The parts of `setup`, one at a time, apart from what needs a real agent."""
 
 import json
+import math
 import os
-import shlex
 import shutil
 import subprocess
-import tomllib
+import sys
 
 import pytest
 
+from ccmemd import config
 from ccmemd.agents import plugin_files
-from tests.support.home import PROGRAM, eventually
+from ccmemd.agents.hooks import store_paths
+from ccmemd.agents.plugin_upkeep import keep_hooks_current
+from tests.support.home import PROGRAM
 from tests.support.sandbox import program_after
 from tests.support.stores import files_in
 
@@ -63,7 +66,7 @@ def test_a_new_release_refreshes_its_own_files_and_keeps_the_users(ccmemd, plugi
     assert states(ccmemd)["claude"] == "incomplete"
     assert "SKILL.md was edited, so it stays" in ccmemd("setup", "claude", "--yes").text
     assert json.loads(manifest.read_text())["version"] == "99.0.0"
-    assert skill.read_text() == "my own words" and "with your edits" in ccmemd("setup").text
+    assert skill.read_text() == "my own words" and "was edited" in ccmemd("setup").text
     assert "mine.txt" in ccmemd("setup", "claude", "--remove", "--yes").text
     assert files_in(plugin) == {"mine.txt": b"mine", "skills/recall/SKILL.md": b"my own words"}
     assert not manifest.parent.exists()
@@ -92,7 +95,7 @@ def test_the_plugin_keeps_the_installers_link_and_this_shells_folders(home):
     env = {"CLAUDE_CONFIG_DIR": f"{home.path}/a root", "XDG_DATA_HOME": f"{home.path}/my $data"}
     home.root = home.path / "a root"
     workspace, _ = home.project("old")
-    home.run("setup", "claude", "--yes", env=env)
+    home.run("setup", "claude", "--without", "service", "--yes", env=env)
     (home.work / "ccmemd").unlink()  # a reinstall makes a new environment, and links to that
     link.unlink()
     link.symlink_to(PROGRAM)
@@ -108,10 +111,39 @@ def test_the_plugin_keeps_the_installers_link_and_this_shells_folders(home):
     assert "stayed behind" in subprocess.check_output(hook["command"], shell=True, **options)
 
 
+def test_the_hooks_rules_follow_the_stores_unless_they_are_not_this_installations(
+    ccmemd, plugin, monkeypatch
+):
+    monkeypatch.setattr(sys, "argv", [PROGRAM])
+    hooks = plugin / "hooks/hooks.json"
+    keep_hooks_current()
+    assert not plugin.exists()
+    ccmemd("setup", "claude", "--yes")
+    monkeypatch.setattr(store_paths, "patterns", lambda *_: ["//notes/**"])
+    keep_hooks_current()
+    assert "//notes/**" in hooks.read_text() and states(ccmemd)["claude"] == "on"
+
+    monkeypatch.setattr(store_paths, "patterns", lambda *_: ["//other/**"])
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "argv", ["/another/ccmemd"])
+        keep_hooks_current()
+    hooks.write_text(hooks.read_text().replace("Write", "Mine"))
+    keep_hooks_current()
+    assert "//other/**" not in hooks.read_text()
+
+
+def test_the_plugin_is_removed_from_every_root_that_was_set_up(home):
+    other = home.path / "work root"
+    home.run("setup", "claude", "--yes", env={"CLAUDE_CONFIG_DIR": str(other)})
+    home.run("setup", "--remove", "--yes")
+    assert os.listdir(other) == []
+
+
 def test_a_disabled_plugin_is_not_called_connected(home, ccmemd):
     ccmemd("setup", "claude", "--yes")
     (home.root / "settings.json").write_text('{"enabledPlugins": {"ccmemd@skills-dir": false}}')
-    assert "claude unavailable the plugin is disabled in" in ccmemd("setup").text
+    assert "The plugin is disabled in" in ccmemd("setup").text
+    assert states(ccmemd)["claude"] == "unavailable"
 
 
 def test_a_missing_extra_is_named(home):
@@ -141,37 +173,41 @@ def test_a_key_is_set_and_the_rest_of_the_config_is_kept(home, ccmemd, before, a
     assert file.read_bytes().decode() == before
 
 
-def test_with_no_terminal_the_commands_are_printed_and_nothing_is_done(home, ccmemd):
-    before = files_in(home.path)
-    lines = ccmemd("setup").raw.partition("To set up the rest:\n")[2].split("\n")
-    commands = [one["command"] for one in json.loads(ccmemd("setup", "--json").raw)]
-    assert list(filter(None, map(shlex.split, lines))) == list(filter(None, commands))
-    assert ["ccmemd", "setup", "claude"] in commands and files_in(home.path) == before
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("# top\n\n[relink]\nauto = true\n", "# top\n"),
+        ("[relink]\n# why\nauto = true\n", "[relink]\n# why\n"),
+        ("\ufeffroots = ['/a']\r\n[Relink]\r\nAuto = true\r\n", "\ufeffroots = ['/a']\r\n"),
+        ("relink.auto = true\nroots = ['/a']\n", "roots = ['/a']\n"),
+        ('"relink.auto" = true\n# end\n', "# end\n"),
+        ("relink = {auto = true}\n", None),
+    ],
+)
+def test_a_key_is_deleted_and_the_rest_of_the_config_is_kept(home, ccmemd, before, after):
+    (file := home.configure("")).write_bytes(before.encode())
+    ccmemd("setup", "relink", "--remove", "--yes")
+    assert (file.read_bytes().decode() if file.exists() else None) == after
 
 
-def test_on_a_terminal_what_is_ticked_is_set_up(home, plugin):
-    ours, theirs = os.openpty()
-    os.set_blocking(ours, False)
-    terminal = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
-    process = home.start(home.command("setup"), **terminal)
-    with open(ours, "r+b", buffering=0) as screen:
-        shown = bytearray()
-
-        def shows(text):
-            shown.extend(screen.read() or b"")
-            return text in shown
-
-        eventually(lambda: shows(b"ccmemd setup relink"))
-        screen.write(b"j kk \r")  # the second, and around to the last
-        eventually(lambda: shows(b"") and process.poll() is not None)
-    os.close(theirs)
-    assert process.returncode == 0 and (plugin / ".mcp.json").exists()
-    config = tomllib.loads((home.path / ".config/ccmemd/config.toml").read_text())
-    assert config == {"notify": {"desktop": False}, "relink": {"auto": True}}
+def test_switching_conversations_off_and_on_never_shortens_how_long_they_are_kept(home, ccmemd):
+    home.configure('[sessions]\nkeep = "forever"')
+    home.project("app")
+    ccmemd("scan")
+    ccmemd("setup", "conversations", "--remove", "--yes")
+    assert config.load().sessions_keep is None
+    assert "No daemon runs" in ccmemd("setup", "conversations", "--yes").text
+    assert config.load().sessions_keep == math.inf
 
 
 @pytest.mark.parametrize(
-    "arguments", [["emacs"], ["--remove"], ["claude", "--model", "x"], ["claude", "--json"]]
+    "arguments",
+    [
+        ["emacs"],
+        ["claude", "--without", "claude"],
+        ["claude", "--model", "x"],
+        ["claude", "--json"],
+    ],
 )
 def test_options_that_do_not_fit_are_usage_errors(ccmemd, arguments):
     ccmemd("setup", *arguments, code=2)

@@ -244,6 +244,7 @@ TROUBLES_OF_THE_HOME = {"interrupted": interrupt_a_relink, "set-aside": lose_a_t
 
 # The kinds that fit none of these tables, each with the file that tests it.
 TESTED_APART = {
+    "expiring": "attention/test_expiring.py",
     "fixable": "attention/test_concerns.py",
     "removed": "attention/test_concerns.py",
     "unreviewed": "attention/test_concerns.py",

@@ -24,7 +24,7 @@ def incomplete_command_lines():
         for given in range(len(required) or hasattr(command, "commands")):
             yield shlex.join([*path, *["x"] * given])
     # These commands see for themselves what is missing.
-    yield from ("forget", "relink", "relink --to x", "resolve x", "mirror add", "setup --remove")
+    yield from ("forget", "relink", "relink --to x", "resolve x", "mirror add")
     yield from ("search ''", "status --orphaned-for")
 
 
@@ -39,7 +39,7 @@ def test_an_error_for_something_left_out_shows_an_example(ccmemd, line):
 
 @pytest.mark.parametrize(
     ("line", "shown"),
-    [("export", "-o memory.zip"), ("setup --remove", "--remove"), ("log --since", "--since 7d")],
+    [("export", "-o memory.zip"), ("log --since", "--since 7d")],
 )
 def test_the_example_has_the_option_in_question(ccmemd, line, shown):
     assert ccmemd(*line.split(), code=2).text.endswith(shown)

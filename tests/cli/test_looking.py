@@ -31,6 +31,9 @@ def test_status_says_what_is_wrong_and_the_command_that_mends_it(home):
         "/mnt/usb/app  offline: drives come and go under /mnt\n"
         "\n"
         "To go through them all: ccmemd tidy\n"
+        "\n"
+        "4 conversations expire within a week. To keep them for a year:\n"
+        "  ccmemd setup conversations\n"
     )
 
 

@@ -6,10 +6,15 @@ import subprocess
 
 import pytest
 
+from ccmemd import config
+from ccmemd.index.read import Reader
+from ccmemd.relink import automatic
 from tests.notices.inbox import Inbox
+from tests.sessions import past
 from tests.support.daemon import Daemon
 from tests.support.home import PROGRAM, eventually
 from tests.support.stores import files_in
+from tests.support.terminal import ENTER
 
 pytestmark = pytest.mark.slow
 AUTO = "[relink]\nauto = true"
@@ -131,3 +136,88 @@ def test_with_no_daemon_the_hook_sends_the_notice(home, app):
     inbox = inbox_with(home, AUTO)
     hook(home, app.rename(home.work / "new"))
     assert [notice["kind"] for notice in inbox.read()] == ["relinked"]
+
+
+def transcripts_of(home, workspace):
+    return {file.name for file in home.folder_of(workspace).parent.glob("*.jsonl")}
+
+
+def running_session(home, workspace):
+    """A transcript that a live process has registered, as the client does."""
+    transcript = home.transcript(workspace)
+    process = home.start(["sleep", "600"])
+    (home.root / "sessions").mkdir(exist_ok=True)
+    record = json.dumps({"sessionId": transcript.stem})
+    (home.root / f"sessions/{process.pid}.json").write_text(record)
+    return transcript, process
+
+
+def end(process):
+    process.kill()
+    process.wait()
+
+
+def test_idle_transcripts_go_along_at_once_and_a_busy_one_when_its_session_ends(home, app):
+    home.configure(f'{AUTO}\n[sessions]\nkeep = "365d"')
+    idle = transcripts_of(home, "old") | {
+        past.claude(home, "kept", past.DECISION, project="old").name
+    }
+    busy, session = running_session(home, "old")
+    Daemon(home)
+    eventually(lambda: list(home.data.glob("conversations/*/kept.jsonl")))
+    app.rename(home.work / "new")
+    eventually(lambda: operations(home) == ["done"])
+    assert transcripts_of(home, "new") == idle and busy.exists()
+    after_a_clear = home.transcript("old")
+    end(session)
+    eventually(lambda: transcripts_of(home, "new") == idle | {busy.name, after_a_clear.name})
+    home.run("scan")
+    assert "set-aside" not in [concern["kind"] for concern in home.json("status")["concerns"]]
+
+    home.run("undo", "--yes")
+    home.run("scan")
+    home.run("scan")
+    assert transcripts_of(home, "new") == idle
+
+
+def test_a_transcript_that_began_unwatched_after_the_relink_stays(home, app):
+    busy, session = running_session(home, "old")
+    hook(home, app.rename(home.work / "new"))
+    end(session)
+    of_a_stranger = home.transcript("old")
+    Daemon(home)
+    eventually(lambda: not busy.exists() and operations(home) == ["done", "done"])
+    assert transcripts_of(home, "old") == {of_a_stranger.name}
+
+
+def test_the_notes_do_not_wait_for_a_transcript_that_changes_at_the_last_moment(
+    home, app, monkeypatch
+):
+    (transcript,) = home.folder_of("old").parent.glob("*.jsonl")
+    apply = automatic.apply
+    monkeypatch.setattr(automatic, "apply", lambda *plan: (transcript.touch(), apply(*plan)))
+    new = app.rename(home.work / "new")
+    with Reader() as reader:
+        (store,) = reader.stores()
+    assert automatic.relink_for_session(config.load(), [(store, str(new))])
+    assert files_in(home.folder_of("new")) and transcript.exists()
+
+
+def test_a_session_that_was_open_during_the_rename_is_continued_in_the_new_folder(home, client):
+    """The daemon cannot see the client's process here, as with a client in a container."""
+    home.configure(AUTO)
+    old, _ = home.project("old")
+    window = client.open_window(old)
+    Daemon(home)
+    window.type("The parrot is called Polly.")
+    window.wait_for("Polly.").type(ENTER)
+    eventually(lambda: len(transcripts_of(home, "old")) == 2)
+    new = old.rename(home.work / "new")
+    eventually(lambda: operations(home) == ["done"])
+    assert len(transcripts_of(home, "old")) == 1
+    window.type("/exit")
+    window.wait_for("/exit").type(ENTER)
+    window.finish()
+    eventually(lambda: not transcripts_of(home, "old"))
+    client.run(new, "What is it called?", "--continue")
+    assert "Polly" in client.sent()

@@ -28,14 +28,17 @@ class Client:
         self._home = home
         self._log = home.path / "requests.jsonl"
 
-    def run(self, cwd, prompt="remember", *arguments, variables=""):
-        """The prompt "remember" saves a note; mock_api.py lists the others."""
+    def run(self, cwd, prompt="remember", *arguments, variables="", program=BINARY):
+        """The prompt "remember" saves a note; mock_api.py lists the others.
+
+        `program` may be a script that runs the client several times in the same namespaces.
+        """
         self._log.write_text("")
         result = subprocess.run(
             [Path(__file__).with_name("run-claude"), self._home.path, cwd, prompt, *arguments],
             env=os.environ
             | {"HOME": _REAL_HOME}
-            | {"CLAUDE_BIN": BINARY, "MOCK_LOG": str(self._log), "CLAUDE_ENV": variables},
+            | {"CLAUDE_BIN": str(program), "MOCK_LOG": str(self._log), "CLAUDE_ENV": variables},
             capture_output=True,
             text=True,
         )

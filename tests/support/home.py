@@ -208,3 +208,7 @@ class Home:
         for process in self.processes:
             process.kill()
             process.wait()
+        # One that a hook started is no child of ours. It ends when it is asked to.
+        if (self.data / "daemon.on-demand").exists():
+            self.prefix = [PROGRAM]
+            self.run("setup", "service", "--remove", "--yes")

@@ -180,3 +180,10 @@ def last_interrupted(reader: Reader) -> Operation | None:
     """The latest operation or undo, if it has not ended. It may still be running."""
     latest = (last_applied(reader), last_operation(reader))
     return next((one for one in latest if one and one.was_interrupted), None)
+
+
+def undone_moves(reader: Reader) -> set[str]:
+    """The files that an operation had moved away, and its undo has brought back."""
+    query = """SELECT source FROM operations o JOIN steps s ON s.operation_id = o.id
+        WHERE o.state = 'undone' AND source IS NOT NULL"""
+    return {source for (source,) in reader.rows(query)}

@@ -101,6 +101,23 @@ def transcript_folders(reader: Reader, root: str) -> dict[str, str]:
     return dict(reader.rows(query, root))
 
 
+class OldTranscripts(NamedTuple):
+    folder: str
+    directories: list[str]  # the one that their sessions ran in, if that is known
+    transcripts: int
+
+
+def transcripts_older_than(reader: Reader, root: str, moment: float) -> list[OldTranscripts]:
+    """How many sessions' transcripts in each project folder last changed before a moment."""
+    query = """SELECT project, max(directory), count(*) FROM readings
+        WHERE root_id = (SELECT id FROM roots WHERE path = ?) AND project != ''
+        AND mtime_ns < ? AND size > 0 AND file NOT GLOB 'agent-*' GROUP BY project"""
+    return [
+        OldTranscripts(f"{root}/projects/{project}", [directory] if directory else [], number)
+        for project, directory, number in reader.rows(query, root, moment * 1e9)
+    ]
+
+
 def assertion_about(reader: Reader, store_id: int) -> Assertion:
     query = "SELECT owned, declaration IS NOT NULL, declared_path FROM stores WHERE id = ?"
     return Assertion._make(next(reader.rows(query, store_id)))

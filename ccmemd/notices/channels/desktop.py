@@ -6,6 +6,7 @@ import os
 from ...config import Config
 from ...disk import system
 from ...errors import Failure
+from ...refresh import on_demand
 from ..notice import Notice
 from ..programs import hand_over
 from . import Send
@@ -16,6 +17,8 @@ _SERVER = "org.freedesktop.Notifications"
 def configured(config: Config) -> dict[str, Send]:
     if not config.notify_desktop:
         return {}
+    if system.LINUX and on_demand.is_allowed() and not _bus():
+        return {}  # a container, most likely, where no desktop is waited for
     send = _send if system.LINUX else _send_on_macos
     return {"desktop": lambda notice: send(notice, config.notify_timeout)}
 
@@ -35,7 +38,10 @@ def _send(notice: Notice, timeout: float) -> None:
     from jeepney.wrappers import unwrap_msg
 
     server = DBusAddress("/org/freedesktop/Notifications", _SERVER, _SERVER)
-    with open_dbus_connection(_bus()) as connection:
+    bus = _bus()
+    if not bus:
+        raise Failure("there is no desktop session (set notify.desktop = false if there never is)")
+    with open_dbus_connection(bus) as connection:
 
         def call(*method: object) -> list[list[str]]:
             message = new_method_call(server, *method)
@@ -49,11 +55,9 @@ def _send(notice: Notice, timeout: float) -> None:
         call("Notify", "susssasa{sv}i", ("ccmemd", 0, "", notice.title, body, [], {}, -1))
 
 
-def _bus() -> str:
+def _bus() -> str | None:
     address = os.environ.get("DBUS_SESSION_BUS_ADDRESS")
     if address:
         return address
     socket = os.path.join(os.environ.get("XDG_RUNTIME_DIR", "/nonexistent"), "bus")
-    if not os.path.exists(socket):
-        raise Failure("there is no desktop session (set notify.desktop = false if there never is)")
-    return f"unix:path={socket}"
+    return f"unix:path={socket}" if os.path.exists(socket) else None

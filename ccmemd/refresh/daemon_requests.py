@@ -1,4 +1,4 @@
-"""Asking the daemon for a scan. A FIFO reaches it even from another PID namespace."""
+"""Asking the daemon to scan or to stop. A FIFO reaches it even from another PID namespace."""
 
 import contextlib
 import os
@@ -9,7 +9,10 @@ from .. import locations
 from ..errors import Failure
 from . import daemon_state
 
+STOP = b"q"
+_SCAN = b"!"
 _ANSWER_PATIENCE = 120.0
+_STOP_PATIENCE = 20.0
 
 
 def listen() -> int:
@@ -43,19 +46,33 @@ def ask_for_scan(report: Callable[[int, int], None]) -> bool:
                 f"the daemon (pid {state.pid}) does not answer",
                 "Restart it, or pass --cached to read what it last saw.",
             )
-        asked = asked or _send_request()
+        asked = asked or _send(_SCAN)
         report(state.done, state.total)
         time.sleep(0.01)
     return False
 
 
-def _send_request() -> bool:
+def ask_to_stop() -> None:
+    """Wait until the daemon that is running, if any, has ended."""
+    first = state = daemon_state.read()
+    asked = False
+    deadline = time.monotonic() + _STOP_PATIENCE
+    while first and state and state.pid == first.pid:
+        if time.monotonic() > deadline:
+            cause = f"the daemon (pid {state.pid}) does not stop when asked"
+            raise Failure(cause, "End that process, then run this again.")
+        asked = asked or _send(STOP)
+        time.sleep(0.01)
+        state = daemon_state.read()
+
+
+def _send(request: bytes) -> bool:
     try:
         descriptor = os.open(_fifo(), os.O_WRONLY | os.O_NONBLOCK)
     except OSError:  # it has the lock, and is about to listen
         return False
     with contextlib.suppress(BlockingIOError, BrokenPipeError):
-        os.write(descriptor, b"!")
+        os.write(descriptor, request)
     os.close(descriptor)
     return True
 

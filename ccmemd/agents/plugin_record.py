@@ -1,0 +1,50 @@
+"""The plugin as it is on disk, and which of its files are still as ccmemd wrote them."""
+
+import json
+import os
+
+from .. import locations
+from ..claude.files import as_text, read_or_none
+from ..claude.text_file import plain
+from ..disk.digests import digest_of
+from .plugin_files import NAME
+
+# The digests of the files as ccmemd wrote them, to tell the user's edits from an older release's.
+RECORD = ".claude-plugin/installed.json"
+
+
+class InstalledPlugin:
+    """The plugin's folder in one root, which need not exist. Files go by their path inside it."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.folder = os.path.join(root, "skills", NAME)
+        self.written = self._read_record()
+
+    def path(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
+    def read(self, name: str) -> bytes | None:
+        return read_or_none(self.path(name), follow=True)
+
+    def is_edited(self, name: str) -> bool:
+        if os.path.islink(self.path(name)):
+            return True
+        return os.path.exists(self.path(name)) and digest(self.read(name)) != self.written.get(name)
+
+    def _read_record(self) -> dict[str, str]:
+        try:
+            record = dict(json.loads(as_text(self.read(RECORD) or b"{}")))
+        except (ValueError, TypeError):
+            return {}
+        return {name: written for name, written in record.items() if self._is_inside(name)}
+
+    def _is_inside(self, name: object) -> bool:
+        if not isinstance(name, str) or "\0" in name:
+            return False
+        return locations.is_within(os.path.normpath(self.path(name)), self.folder)
+
+
+def digest(content: bytes | None) -> str:
+    """Return a digest that ignores the byte order mark and line ends of a dotfiles checkout."""
+    return digest_of(plain(as_text(content or b"")).encode())
