@@ -7,7 +7,17 @@ import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
-from . import commands, home, mirror, review, running, server_start, shapes, year
+from . import (
+    commands,
+    home,
+    mirror,
+    recall_first_index,
+    review,
+    running,
+    server_start,
+    shapes,
+    year,
+)
 from .bench import PROGRAM, Bench, Figure
 
 _TARGETS_HOLD_AT = 1000
@@ -22,6 +32,8 @@ def _in_one_home(stores: int, groups: Collection[str]) -> Iterator[Figure]:
             yield from commands.without_a_daemon(bench)
         if "transcript" in groups and stores == _TARGETS_HOLD_AT:
             yield from commands.large_transcript(bench)
+        if "first-recall" in groups and stores == _TARGETS_HOLD_AT:
+            yield from recall_first_index.first_index()
         if "mcp" in groups:
             yield from server_start.first_answer()
         with running.daemon(bench) as pid:
@@ -51,7 +63,7 @@ _IN_OWN_HOME: dict[str, Callable[[Bench], Iterator[Figure]]] = {
 }
 _GROUPS = (
     *("first-scan", "no-daemon", "transcript", "mcp", "commands", "rescan", "daemon"),
-    *("year", "report", *_IN_OWN_HOME),
+    *("first-recall", "year", "report", *_IN_OWN_HOME),
 )
 
 

@@ -1,6 +1,5 @@
 """How long the commands take, as whole processes."""
 
-import itertools
 import json
 import os
 import shutil
@@ -8,11 +7,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from subprocess import DEVNULL
 
-from . import history, home, recall_speed
+from . import history, home, recall_speed, transcripts
 from .bench import PROGRAM, Bench, Figure, against, at_most, side_by_side, timed
 
 _LARGE = 500_000_000
@@ -69,9 +69,12 @@ def large_transcript(bench: Bench) -> Iterator[Figure]:
         path = Path(folder).resolve()
         home.build(path, 1)
         transcript = next(home.store(path, 0).parent.glob("*.jsonl"))
-        records = transcript.read_bytes()
-        with open(transcript, "ab") as stream:
-            stream.writelines(itertools.repeat(records, _LARGE // len(records)))
+        workspace = home.workspace(path, 0)
+        lines = transcripts.lines(
+            transcripts.Prose(), workspace, transcript.stem, time.time(), _LARGE
+        )
+        with open(transcript, "w") as stream:
+            stream.writelines(lines)
         peaks = []
         for words in (["sessions"], ["recall", "deploy"], ["sync", "--all", "--dry-run"]):
             environment = bench.env | {"HOME": str(path)}

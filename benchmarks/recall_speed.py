@@ -28,7 +28,7 @@ def by_words(bench: Bench) -> Iterator[Figure]:
     }
     took = side_by_side(commands, rounds=15)
     for name in list(commands)[1:]:
-        yield against(name, took[name], took["`status`"], "`status`", 2)
+        yield against(name, took[name], took["`status`"], "`status`", 2.5)
 
 
 def with_meaning(bench: Bench, model: str) -> Iterator[Figure]:

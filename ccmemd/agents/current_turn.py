@@ -7,7 +7,8 @@ import math
 
 from ..index.read import Reader
 from ..recall.found import Passage
-from ..recall.search import find
+from ..recall.question import Question
+from ..recall.search import Recalled, find
 from ..sessions.model import Role
 from ..sessions.scope import Scope
 from ..sessions.session import Session
@@ -17,24 +18,24 @@ _LONGEST_TURN = 30 * MINUTE
 _STILL_ACTIVE = 2 * MINUTE
 
 
-def find_earlier(reader: Reader, question: str, scope: Scope, session: str | None) -> list[Passage]:
-    """Return the passages that answer the question, best first, without the current turn.
+def find_earlier(reader: Reader, question: Question, scope: Scope, session: str | None) -> Recalled:
+    """Return what answers the question, without the current turn, and without a long wait.
 
     `session` is the one that started the server. Codex gives none, and /clear begins another.
     """
-    ranked = find(reader, question, scope).passages
-    prompted_at = _latest_prompts(ranked, session)
+    everything = find(reader, question, scope, waits=False)
+    prompted_at = _latest_prompts(everything.passages, session)
     if not prompted_at:
-        return ranked
+        return everything
     newest = max(prompted_at, key=lambda session_id: prompted_at[session_id])
     turn_starts = {one: at for one, at in prompted_at.items() if one in (newest, session)}
     # Beside so close a match, the true answer may have been dropped as too weak.
-    others = find(reader, question, scope._replace(without_session=newest)).passages
-    earlier = {one.row_id: one for one in [*ranked, *others] if not _is_in_turn(one, turn_starts)}
+    earlier = find(reader, question, scope, turn_starts, waits=False)
     if newest == session:
-        return list(earlier.values())
+        return earlier
     # The newest prompt may be ours after a /clear, or another window's, so its turn only goes last.
-    return [*earlier.values(), *(one for one in ranked if _is_in_turn(one, turn_starts))]
+    in_turn = [one for one in everything.passages if _is_in_turn(one, turn_starts)]
+    return earlier._replace(passages=earlier.passages + in_turn)
 
 
 def _latest_prompts(passages: list[Passage], session: str | None) -> dict[str, float]:

@@ -18,11 +18,11 @@ from ..plans.unified_diff import hunks
 from ..projects.loaded import loaded_in
 from ..projects.naming import find_store
 from ..projects.note_naming import find_note, known_notes
-from ..recall.page import estimate
 from ..secrets.conversations import redact
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy
 from ..text.times import ago, local
+from ..text.tokens import estimate
 
 _ROOM_TO_SAY_WHAT_IS_LEFT = 20  # tokens
 

@@ -12,6 +12,7 @@ from typing import TypeVar
 from ..errors import Failure
 from ..index.read import Reader
 from ..index.read.reader import NotReady, is_corruption
+from ..recall import tables
 from ..refresh import opening
 from ..text.times import ago
 
@@ -29,6 +30,7 @@ class TimedIndex:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._scan: concurrent.futures.Future[None] | None = None
+        self._indexing: concurrent.futures.Future[None] | None = None
 
     def ask(self, question: Callable[[Reader], str]) -> str:
         """Return what `question` makes of the index, or fail if that takes too long."""
@@ -37,6 +39,12 @@ class TimedIndex:
         except TimeoutError:
             cause = "the index is locked by another process, or is still being built"
             raise Failure(cause, "Try again in a minute.") from None
+
+    def finish_indexing(self) -> None:
+        """Go on with recall's first index in the background, so that a later call has more."""
+        with self._lock:
+            if self._indexing is None or self._indexing.done():
+                self._indexing = _in_background(_index_every_log)
 
     def _answer(self, question: Callable[[Reader], str]) -> str:
         try:
@@ -73,6 +81,11 @@ class TimedIndex:
             if self._scan is None or self._scan.done():
                 self._scan = _in_background(lambda: opening.open_index().close())
             return self._scan
+
+
+def _index_every_log() -> None:
+    with Reader() as reader:
+        tables.complete(reader)
 
 
 def _in_background(work: Callable[[], _Result]) -> concurrent.futures.Future[_Result]:

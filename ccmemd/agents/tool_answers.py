@@ -7,10 +7,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from .. import config
 from ..errors import Failure, explain, is_from_below
 from ..index.read import Reader
-from ..recall import model_files, page
-from ..recall.words import keywords
+from ..recall import model_files, page, search
+from ..recall.question import Question
 from ..sessions.scope import Scope
 from ..text.remedy import Remedy
+from ..text.tokens import estimate
 from . import memory_reports, quoting
 from .current_turn import find_earlier
 from .timed_index import TimedIndex
@@ -26,20 +27,24 @@ class ToolAnswers:
 
     def recall(self, question: str, budget: int, all_projects: bool) -> str:
         def answer(reader: Reader) -> str:
-            words = keywords(question)
-            if not words:
+            asked = Question(question)
+            if not asked.words:
                 raise Failure("the question has no word to look for")
-            passages = find_earlier(reader, question, self._scope(all_projects), self._session)
+            recalled = find_earlier(reader, asked, self._scope(all_projects), self._session)
+            if recalled.unread:
+                self._index.finish_indexing()
             remark = _why_by_words_alone()
-            room = quoting.room_in(budget) - page.estimate(remark)
-            return remark + page.compose(passages, words, room).markdown
+            room = quoting.room_in(budget) - estimate(remark)
+            return remark + page.compose(recalled, asked.words, room).markdown
 
         return self._quoted(answer, budget)
 
     def around(self, passage_id: str, budget: int, all_projects: bool) -> str:
         def answer(reader: Reader) -> str:
-            room = quoting.room_in(budget)
-            return page.around(reader, passage_id, self._scope(all_projects), room).markdown
+            recalled = search.surrounding(
+                reader, passage_id, self._scope(all_projects), waits=False
+            )
+            return page.stretch(recalled, quoting.room_in(budget)).markdown
 
         return self._quoted(answer, budget)
 

@@ -70,8 +70,8 @@ def erase_stray_vectors() -> None:
     """Erase the vectors whose text is gone, which building recall's tables again reveals."""
     if vectors.exist():
         try:
-            with opening.open_index(cached=True) as reader, tables.open_tables() as connection:
-                tables.catch_up(connection, reader)
+            with opening.open_index(cached=True) as reader:
+                tables.complete(reader)
         except BaseException:
             vectors.discard()
             raise

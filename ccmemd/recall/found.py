@@ -4,7 +4,7 @@ import functools
 import json
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ..claude import codex
@@ -14,8 +14,10 @@ from ..search.tables import CODEX
 from ..sessions import catalog_queries
 from ..sessions.scope import Scope
 from ..sessions.session import Session
+from ..sessions.sources import resume_command
 from ..text.times import iso
-from .passages import NOTE, source_of
+from .drafts import NOTE
+from .rows import rows_of, source_of
 
 Origin = Session | AgentNote
 _LISTED = "IN (SELECT value FROM json_each(?))"
@@ -23,18 +25,24 @@ _LISTED = "IN (SELECT value FROM json_each(?))"
 
 class Passage(NamedTuple):
     origin: Origin
-    role: str
-    at: float | None
     title: str
-    text: str
+    at: float | None
+    row: int
+    prompt_row: int  # where the prompt of its turn begins, or else its source
+    continues: bool  # it is more of the same message as the row before
     id: str  # short, and the same for as long as the text stays where it is
-    row_id: int  # consecutive for passages that follow each other
+    role: str
+    text: str
 
     @property
     def kind(self) -> str:
         if isinstance(self.origin, AgentNote):
             return NOTE
         return "transcript" if self.origin.has_transcript else "history"
+
+    @property
+    def resume(self) -> str | None:
+        return resume_command(self.origin) if isinstance(self.origin, Session) else None
 
     def as_json(self) -> dict[str, object]:
         origin = self.origin
@@ -49,78 +57,109 @@ class Passage(NamedTuple):
             "role": self.role,
             "at": iso(self.at),
             "text": self.text,
+            "resume": self.resume,
         }
 
 
 class PassagesInScope:
-    def __init__(self, connection: sqlite3.Connection, reader: Reader, scope: Scope) -> None:
-        self._connection, self._reader, self._scope = connection, reader, scope
+    def __init__(
+        self,
+        connection: sqlite3.Connection,
+        reader: Reader,
+        scope: Scope,
+        hidden_since: Mapping[str, float] | None = None,
+    ) -> None:
+        """`hidden_since` gives, by session id, a moment from which its passages are left out."""
+        self._connection = connection
+        self._reader = reader
         self._store = functools.cache(reader.store)
-        self.sources: set[int] | None = None  # None if the scope has no filter worth listing
+        self._origins: dict[int, Origin | None] = {}
         self.unplaced = 0  # sessions left out for having no recorded folder
-        if scope._replace(without_session=None) != Scope():
-            self.sources = self._select()
+        self.sources = None if scope == Scope() else self._select(scope)  # None for all
+        self.hidden = self._rows_since(hidden_since) if hidden_since else set()
 
-    def read(self, row_ids: Iterable[int]) -> dict[int, Passage]:
-        """Those of the rows that exist and are in scope, in order."""
-        wanted = [r for r in row_ids if self.sources is None or source_of(r) in self.sources]
-        origins = self._origins(set(map(source_of, wanted)))
-        query = f"SELECT id, public_id, role, at, title, text FROM passages WHERE id {_LISTED}"
+    def read(self, rows: Iterable[int]) -> dict[int, Passage]:
+        """The passages of those rows that exist and are in scope."""
+        wanted = [row for row in rows if row not in self.hidden]
+        if self.sources is not None:
+            wanted = [row for row in wanted if source_of(row) in self.sources]
+        self._look_up(set(map(source_of, wanted)) - self._origins.keys())
+        query = f"""SELECT id, context, at, id - prompt, continues, public_id, role, text
+            FROM passages WHERE id {_LISTED}"""
         found = {}
-        for row_id, name, role, at, title, text in self._listed(query, wanted):
-            if isinstance(origin := origins.get(source_of(row_id)), Session):
-                at, title = at or origin.ended_at, origin.title
-            if origin:
-                at = origin.modified_at if isinstance(origin, AgentNote) else at
-                found[row_id] = Passage(origin, role, at, title, text, name, row_id)
+        for row, context, at, *rest in self._listed(query, wanted):
+            origin = self._origins[source_of(row)]
+            if isinstance(origin, Session):
+                found[row] = Passage(origin, origin.title, at or origin.ended_at, row, *rest)
+            elif origin:
+                found[row] = Passage(origin, context, origin.modified_at, row, *rest)
         return found
 
     def named(self, passage_id: str) -> Passage | None:
-        query = f"SELECT id FROM passages WHERE public_id {_LISTED}"
-        row_ids = [row_id for (row_id,) in self._listed(query, [passage_id])]
-        return next(iter(self.read(row_ids).values()), None)
+        query = "SELECT id FROM passages WHERE public_id = ?"
+        rows = [row for (row,) in self._connection.execute(query, [passage_id])]
+        return next(iter(self.read(rows).values()), None)
 
-    def _select(self) -> set[int]:
-        scope, connection = self._scope, self._connection
+    def roles(self, rows: Iterable[int]) -> dict[int, str]:
+        return dict(self._listed(f"SELECT id, role FROM passages WHERE id {_LISTED}", rows))
+
+    def headless_sources(self) -> set[int]:
+        query = "SELECT id FROM sources WHERE is_headless"
+        return {source for (source,) in self._connection.execute(query)}
+
+    def _select(self, scope: Scope) -> set[int]:
         here = scope.covered(self._reader)
-        ids = catalog_queries.ids_that_may_be_in(connection, here.has_directory) if here else None
-        selection = scope.select(catalog_queries.sessions(connection, ids), here=here)
+        ids = None
+        if here:
+            ids = catalog_queries.ids_that_may_be_in(self._connection, here.has_directory)
+        selection = scope.select(catalog_queries.sessions(self._connection, ids), here=here)
         self.unplaced = len(selection.unplaced)
-        query = "SELECT id FROM sources WHERE part = ?"
-        rows = [
-            row
-            for one in selection.chosen
-            for part in one.parts
-            for row in connection.execute(query, [part])
-        ]
+        sources = self._sources_of(part for one in selection.chosen for part in one.parts)
         stores = [CODEX] if scope.includes_agent(codex.AGENT) else []
         if scope.includes_agent(CLAUDE):
             stores += [one.id for one in self._reader.stores() if not here or here.has_store(one)]
         query = f"SELECT id, modified_at FROM sources WHERE store_id {_LISTED}"
-        notes = self._listed(query, stores)
-        rows += [row for row in notes if scope.since is None or row[1] >= scope.since]
-        return {row[0] for row in rows}
+        for source, modified_at in self._listed(query, stores):
+            if scope.since is None or modified_at >= scope.since:
+                sources.add(source)
+        return sources
 
-    def _origins(self, sources: set[int]) -> dict[int, Origin]:
-        """A log speaks for a session only if it is the session's fullest."""
-        query = f"SELECT part, id FROM sources WHERE id {_LISTED} AND +part IS NOT NULL"
-        by_part = dict(self._listed(query, sources).fetchall())
-        origins: dict[int, Origin] = {
-            by_part[part]: session
-            for part, session in catalog_queries.sessions_of_parts(
-                self._connection, by_part
-            ).items()
-            if session.id != self._scope.without_session
-        }
-        query = f"""SELECT id, store_id, file, modified_at, stamp FROM sources
-            WHERE id {_LISTED} AND +store_id IS NOT NULL"""
-        for source, store_id, file, modified_at, stamp in self._listed(query, sources):
-            note = os.fsdecode(file), modified_at, stamp, lambda: None
-            if store_id == CODEX:
-                origins[source] = AgentNote(codex.AGENT, codex.notes_folder(), *note)
-            elif (store := self._store(store_id)) and not store.is_removed:
-                origins[source] = AgentNote(CLAUDE, store.folder, *note, store)
-        return origins
+    def _rows_since(self, moments: Mapping[str, float]) -> set[int]:
+        query = "SELECT id FROM passages WHERE id BETWEEN ? AND ? AND at >= ?"
+        rows: set[int] = set()
+        for one in catalog_queries.sessions(self._connection, moments):
+            for source in self._sources_of(one.parts):
+                values = [*rows_of(source), moments[one.session.id]]
+                rows.update(row for (row,) in self._connection.execute(query, values))
+        return rows
+
+    def _sources_of(self, parts: Iterable[int]) -> set[int]:
+        query = f"SELECT id FROM sources WHERE part {_LISTED}"
+        return {source for (source,) in self._listed(query, parts)}
+
+    def _look_up(self, sources: set[int]) -> None:
+        """Find the sources' origins. A log that does not speak for its session has none."""
+        self._origins |= dict.fromkeys(sources)
+        query = (
+            f"SELECT id, part, store_id, file, modified_at, stamp FROM sources WHERE id {_LISTED}"
+        )
+        by_part = {}
+        for source, part, *note in self._listed(query, sources).fetchall():
+            if part is None:
+                self._origins[source] = self._note(*note)
+            else:
+                by_part[part] = source
+        for part, session in catalog_queries.sessions_of_parts(self._connection, by_part).items():
+            self._origins[by_part[part]] = session
+
+    def _note(self, store_id: int, file: bytes, modified_at: float, stamp: str) -> AgentNote | None:
+        described = os.fsdecode(file), modified_at, stamp, lambda: None
+        if store_id == CODEX:
+            return AgentNote(codex.AGENT, codex.notes_folder(), *described)
+        store = self._store(store_id)
+        if not store or store.is_removed:
+            return None
+        return AgentNote(CLAUDE, store.folder, *described, store)
 
     def _listed(self, query: str, values: Iterable[object]) -> sqlite3.Cursor:
         return self._connection.execute(query, [json.dumps(list(values))])

@@ -15,7 +15,8 @@ from ..errors import Failure
 from ..refresh import opening
 from ..text.progress import progress
 from . import model_files, tables, vectors
-from .passages import rows_of, with_title
+from .passages import whole_text
+from .rows import rows_of
 
 if TYPE_CHECKING:
     from .embedder import Embedder
@@ -45,7 +46,7 @@ def embed_pending(model: str, carry_on: Callable[[], bool] = lambda: True) -> in
     embedder, fingerprint = _load(model)
     done = 0
     lock = os.path.join(locations.make_data_folder(), "embedding.lock")
-    while carry_on() and (pending := _pending(fingerprint)):
+    while carry_on() and (pending := _pending(fingerprint, carry_on)):
         deadline = time.monotonic() + _LOOK_AGAIN_AFTER
         with progress("Embedding") as report:
             for start in range(0, len(pending), _PER_COMMIT):
@@ -102,9 +103,10 @@ def _load(model: str) -> tuple["Embedder", str]:
     return embedder.load(files, fingerprint := files.fingerprint()), fingerprint
 
 
-def _pending(fingerprint: str) -> list[int]:
-    with opening.open_index() as reader, tables.open_tables() as connection:
-        tables.catch_up(connection, reader)
+def _pending(fingerprint: str, carry_on: Callable[[], bool]) -> list[int]:
+    with opening.open_index() as reader:
+        tables.complete(reader, carry_on)
+    with tables.open_tables() as connection:
         embedded = vectors.digests(fingerprint)
         # Notes have no time of their own here, and come first.
         rows = connection.execute("SELECT digest FROM passages ORDER BY at DESC NULLS FIRST")
@@ -127,6 +129,6 @@ def _embed(
 
 
 def _texts(connection: sqlite3.Connection, digests: list[int]) -> dict[int, str]:
-    query = "SELECT title, text FROM passages WHERE digest = ? LIMIT 1"
+    query = "SELECT context, text FROM passages WHERE digest = ? LIMIT 1"
     rows = ((digest, connection.execute(query, [digest]).fetchone()) for digest in digests)
-    return {digest: with_title(*row) for digest, row in rows if row}
+    return {digest: whole_text(*row) for digest, row in rows if row}

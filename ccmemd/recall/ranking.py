@@ -1,25 +1,59 @@
-"""Ordering passages by their words, their meaning and what was said around them."""
+"""Ordering passages by their words, their meaning, their kind and what was said around them."""
 
 import math
-from collections.abc import Callable, Iterable
+import re
+from collections import defaultdict
 
 from ..search import fts
-from ..sessions.model import Role
+from ..sessions.model import DIALOGUE, Role
 from ..text.times import DAY, elapsed
-from .found import Passage
-from .passages import NOTE, source_of
-from .period import NamedPeriod
+from . import drafts
+from .drafts import NOTE
+from .found import Passage, PassagesInScope
+from .question import Question
+from .rows import rows_of, source_of
+from .words import Terms, WordMatches
 
-# The weights were chosen with benchmarks/recall_quality.py.
+# The weights were chosen with benchmarks/recall_work.py and benchmarks/recall_locomo.py.
 _CANDIDATES = 300
+_SIFTED_BY_ROLE = 2000
 _WITH_NEIGHBOURS = 40  # of the best candidates
+_LISTED = 25
 _CONTRAST = 1.5  # a power, so that one good match counts for more than several poor ones
+
+# What a word counts for that a passage lacks, if it stands nearby.
+_NEXT_TO_IT = 0.45
+_TWO_AWAY = 0.3
+_IN_QUESTION_BEFORE = 0.7
+_IN_PROMPT = 0.3
+_IN_OPENING = 0.3  # the first passage of its source, which also has the project's name
+
 _MEANING = 0.8  # against 1 for words
-_UNRELATED, _RELATED = 0.1, 0.2  # cosines: what counts for nothing, and what the best must reach
-_NEIGHBOURS = {-2: 0.2, -1: 0.25, 1: 0.25, 2: 0.2}  # the share of their scores that a passage gets
-_ANSWER = 0.4  # the same, of a question just before it
-_SAME_SOURCE = 0.5  # and of the best score in its session or note
-_IN_PERIOD = 3  # times the score, for what was said on the days that the question names
+_MEANING_NEARBY = 0.2
+_UNRELATED = 0.1  # a cosine that counts for nothing
+_RELATED = 0.2  # the cosine that the best must reach
+_STRETCH = 12  # passages
+_SAME_STRETCH = 0.3  # the share that a passage gets of the best score in its stretch or the next
+
+# These multiply a score.
+_ROLES: dict[str, float] = {
+    NOTE: 1.25,
+    Role.SUBAGENT: 0.8,
+    Role.SUMMARY: 0.8,
+    Role.COMMAND: 0.8,
+    Role.EDIT: 0.7,
+    Role.ERROR: 0.7,
+    Role.OUTPUT: 0.85,
+}
+_ASKED_FOR = 2.2
+_HEADLESS = 0.5
+_IN_PERIOD = 3
+_LEAD_UP = 0.5
+_QUESTION = 0.7
+_REPETITION = 0.5
+_LONG = 0.1
+
+_ALIKE = 0.6  # the share of their words that two passages have in common
 _FEWEST_WORDS = 6  # for a passage to be worth showing on its neighbours' merit alone
 _FULL_LENGTH = 200  # characters
 _WEAKEST = 0.2  # of the best score; anything weaker would only use up the budget
@@ -27,83 +61,172 @@ _HALF_LIFE = 180 * DAY
 _QUESTION_MARKS = ("?", "？")
 
 
-def rank(
-    words: dict[int, float],
-    cosines: dict[int, float],
-    period: NamedPeriod,
-    read: Callable[[Iterable[int]], dict[int, Passage]],
-) -> list[Passage]:
-    """Best first. The scores are by row id."""
-    own = _scaled(words, 0)
-    if max(cosines.values(), default=0) >= _RELATED:
-        for row, score in _scaled(cosines, max(_UNRELATED, min(cosines.values()) - 0.01)).items():
-            own[row] = own.get(row, 0) + _MEANING * score
-    passages = _best(own, read)
-    best = sorted(passages, key=own.__getitem__, reverse=True)
-    near = {row + step for row in best[:_WITH_NEIGHBOURS] for step in _NEIGHBOURS}
-    passages |= read(near - passages.keys())
-    of_source = {source_of(row): own[row] for row in reversed(best)}
-    scores = {
-        row: (_in_context(row, own, passages) + _SAME_SOURCE * of_source[source_of(row)])
-        * _weight(passage)
-        for row, passage in passages.items()
-        if row in own or _adds_to_a_match(passage, own, passages)
+class Ranking:
+    def __init__(
+        self,
+        question: Question,
+        within: PassagesInScope,
+        words: WordMatches,
+        cosines: dict[int, float],
+    ) -> None:
+        self._question = question
+        self._within = within
+        self._words = words
+        self._meaning = _scaled(cosines)
+        self._headless = within.headless_sources()
+        self._best_worth = max(map(words.worth, set(words.held.values())), default=0) or 1
+        self._passages: dict[int, Passage] = {}
+
+    def best_first(self) -> list[Passage]:
+        self._read_candidates()
+        relevance = {
+            row: self._relevance(passage)
+            for row, passage in self._passages.items()
+            if self._is_a_match(row) or self._adds_to_a_match(passage)
+        }
+        best_in: dict[int, float] = defaultdict(float)  # by stretch
+        for row, own in relevance.items():
+            best_in[row // _STRETCH] = max(best_in[row // _STRETCH], own)
+        scores = {}
+        for row, own in relevance.items():
+            best_near = max(best_in[row // _STRETCH + step] for step in (-1, 0, 1))
+            scores[row] = (own + _SAME_STRETCH * best_near) * self._weight(self._passages[row])
+        # Taken first, so that a date, which may be misremembered, only reorders and adds.
+        floor = max(scores.values(), default=0) * _WEAKEST
+        kept = []
+        for row, score in scores.items():
+            passage = self._passages[row]
+            if self._question.period.holds(passage.at or 0):
+                score *= _IN_PERIOD
+            if score >= floor or self._held(row) & self._words.names:
+                kept.append((score, passage))
+        return _varied(kept)
+
+    def _read_candidates(self) -> None:
+        """Read the best matches and their neighbours.
+
+        It reads on past rows that are out of scope or repeat a text, which may be most.
+        """
+        rows = self._roughly_ordered()
+        for start in range(0, len(rows), _CANDIDATES):
+            self._passages |= self._within.read(rows[start : start + _CANDIDATES])
+            if len({passage.text for passage in self._passages.values()}) >= _CANDIDATES // 2:
+                break
+        best = [row for row in rows if row in self._passages][:_WITH_NEIGHBOURS]
+        near = {row + step for row in best for step in (-2, -1, 1, 2)}
+        self._passages |= self._within.read(near - self._passages.keys())
+
+    def _roughly_ordered(self) -> list[int]:
+        """Every match, by what can be known without reading it. Of equals, the newest is first."""
+        held = self._words.held
+        by_terms = {terms: self._by_words(self._words.worth(terms)) for terms in set(held.values())}
+        scores = {row: by_terms[terms] for row, terms in held.items()}
+        for row, score in self._meaning.items():
+            scores[row] = scores.get(row, 0) + _MEANING * score
+        if self._headless:
+            for row in scores:
+                if source_of(row) in self._headless:
+                    scores[row] *= _HEADLESS
+        rows = sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
+        if self._question.roles:
+            for row, role in self._within.roles(rows[:_SIFTED_BY_ROLE]).items():
+                if role in self._question.roles:
+                    scores[row] *= _ASKED_FOR
+            rows.sort(key=scores.__getitem__, reverse=True)
+        return rows
+
+    def _held(self, row: int) -> Terms:
+        return self._words.held.get(row, 0)
+
+    def _is_a_match(self, row: int) -> bool:
+        return row in self._words.held or row in self._meaning
+
+    def _by_words(self, worth: float) -> float:
+        return math.pow(worth / self._best_worth, _CONTRAST)
+
+    def _relevance(self, passage: Passage) -> float:
+        """Each word counts once, by the nearest place in which it stands."""
+        row = passage.row
+        before = self._passages.get(row - 1)
+        follows_a_question = before and any(mark in before.text for mark in _QUESTION_MARKS)
+        places = (
+            (1, self._held(row)),
+            (_IN_QUESTION_BEFORE, self._held(row - 1) if follows_a_question else 0),
+            (_NEXT_TO_IT, self._held(row - 1) | self._held(row + 1)),
+            (_TWO_AWAY, self._held(row - 2) | self._held(row + 2)),
+            (_IN_PROMPT, self._held(passage.prompt_row)),
+            (_IN_OPENING, self._held(rows_of(source_of(row))[0])),
+        )
+        worth = 0.0
+        counted = 0
+        for share, terms in places:
+            worth += share * self._words.worth(terms & ~counted)
+            counted |= terms
+        nearby = sum(self._meaning.get(row + step, 0) for step in (-2, -1, 1, 2))
+        meaning = self._meaning.get(row, 0) + _MEANING_NEARBY * nearby
+        return self._by_words(worth) + _MEANING * meaning
+
+    def _adds_to_a_match(self, passage: Passage) -> bool:
+        """A reply often has none of the question's words. Prompts in a row need be no exchange."""
+        rows = (passage.row + step for step in (-2, -1, 1, 2))
+        matches = (self._passages.get(row) for row in rows if self._is_a_match(row))
+        roles = {passage.role, *(match.role for match in matches if match)}
+        if passage.role in self._question.roles - DIALOGUE:
+            return True
+        words = set(fts.searchable(passage.text).split())
+        return roles != {Role.USER} and len(words) >= _FEWEST_WORDS
+
+    def _weight(self, passage: Passage) -> float:
+        """What a passage counts for, whatever the question's words."""
+        weight = _ROLES.get(passage.role, 1)
+        if passage.role in self._question.roles:
+            weight *= _ASKED_FOR
+        elif passage.text.endswith(_QUESTION_MARKS):
+            weight *= _QUESTION
+        if source_of(passage.row) in self._headless:
+            weight *= _HEADLESS
+        if passage.role in (Role.AGENT, Role.SUBAGENT) and passage.text.endswith(":"):
+            weight *= _LEAD_UP  # it only announces a tool call
+        length = len(passage.text) / _FULL_LENGTH
+        if length > 1:
+            weight *= math.pow(length, -_LONG)  # it holds more words by chance
+        elif passage.role not in (Role.COMMAND, Role.EDIT):
+            weight *= math.pow(length, 0.15)  # it says little
+        return weight * (0.8 + 0.2 * math.pow(0.5, elapsed(passage.at or 0) / _HALF_LIFE))
+
+
+def _scaled(cosines: dict[int, float]) -> dict[int, float]:
+    """From 0 for the farthest to 1 for the nearest."""
+    best = max(cosines.values(), default=0)
+    if best < _RELATED:
+        return {}
+    floor = max(_UNRELATED, min(cosines.values()) - 0.01)
+    return {
+        row: math.pow((cosine - floor) / (best - floor), _CONTRAST)
+        for row, cosine in cosines.items()
+        if cosine > floor
     }
-    # Taken first, so that a date, which may be misremembered, only reorders and adds.
-    floor = max(scores.values(), default=0) * _WEAKEST
-    for row in scores:
-        if period.holds(passages[row].at or 0):
-            scores[row] *= _IN_PERIOD
-    return _distinct({row: score for row, score in scores.items() if score >= floor}, passages)
 
 
-def _scaled(scores: dict[int, float], floor: float) -> dict[int, float]:
-    """From 0 at the floor to 1 for the best."""
-    span = max(scores.values(), default=0) - floor
-    return {row: ((s - floor) / span) ** _CONTRAST for row, s in scores.items() if s > floor}
+def _varied(scored: list[tuple[float, Passage]]) -> list[Passage]:
+    """Best first. A text comes once, and one that is much like better ones goes further down."""
+    distinct: dict[str, tuple[float, Passage]] = {}
+    for score, passage in sorted(scored, key=lambda pair: (pair[0], pair[1].row), reverse=True):
+        distinct.setdefault(" ".join(passage.text.split()), (score, passage))
+    best = list(distinct.values())[: 2 * _LISTED]
+    earlier: list[set[str]] = []
+    lowered = []
+    for score, passage in best:
+        words = _vocabulary(passage)
+        repeats = sum(len(words & other) > _ALIKE * len(words | other) for other in earlier)
+        lowered.append((score * _REPETITION**repeats, passage))
+        earlier.append(words)
+    lowered.sort(key=lambda pair: pair[0], reverse=True)
+    return [passage for _, passage in [*lowered, *list(distinct.values())[len(best) :]]]
 
 
-def _best(
-    own: dict[int, float], read: Callable[[Iterable[int]], dict[int, Passage]]
-) -> dict[int, Passage]:
-    """It reads on past rows that are out of scope or repeat a text, which may be most."""
-    rows = sorted(own, key=own.__getitem__, reverse=True)
-    passages: dict[int, Passage] = {}
-    for start in range(0, len(rows), _CANDIDATES):
-        passages |= read(rows[start : start + _CANDIDATES])
-        if len({passage.text for passage in passages.values()}) >= _CANDIDATES // 2:
-            break
-    return passages
-
-
-def _in_context(row: int, own: dict[int, float], passages: dict[int, Passage]) -> float:
-    """A question counts for less than what follows it."""
-    shares = _NEIGHBOURS | {0: 0.5 if passages[row].text.endswith(_QUESTION_MARKS) else 1}
-    if row - 1 in passages and any(mark in passages[row - 1].text for mark in _QUESTION_MARKS):
-        shares[-1] = _ANSWER
-    return sum(share * own.get(row + step, 0) for step, share in shares.items())
-
-
-def _adds_to_a_match(passage: Passage, own: dict[int, float], passages: dict[int, Passage]) -> bool:
-    """A reply often has none of the question's words. Prompts in a row need have no connection."""
-    rows = (passage.row_id + step for step in _NEIGHBOURS)
-    roles = {passage.role, *(passages[row].role for row in rows if row in own and row in passages)}
-    return roles != {Role.USER} and len(set(fts.searchable(passage.text).split())) >= _FEWEST_WORDS
-
-
-def _distinct(scores: dict[int, float], passages: dict[int, Passage]) -> list[Passage]:
-    """A resumed or forked session repeats what was said before."""
-    distinct: dict[str, Passage] = {}
-    for row_id in sorted(scores, key=scores.__getitem__, reverse=True):
-        distinct.setdefault(" ".join(passages[row_id].text.split()), passages[row_id])
-    return list(distinct.values())
-
-
-def _weight(passage: Passage) -> float:
-    """Notes and recent passages count more. Announcements count less."""
-    # An agent's message that ends in a colon only announces a tool call.
-    is_lead_up = passage.role != Role.USER and passage.text.endswith(":")
-    worth = 1.25 if passage.role == NOTE else 0.5 if is_lead_up else 1
-    # BM25 favours the shortest passages, which say the least.
-    worth *= math.pow(min(len(passage.text), _FULL_LENGTH), 0.15)
-    return worth * float(0.8 + 0.2 * 0.5 ** (elapsed(passage.at or 0) / _HALF_LIFE))
+def _vocabulary(passage: Passage) -> set[str]:
+    """A passage's words. Edits of one file count as the same."""
+    if passage.role == Role.EDIT:
+        return {drafts.file_of(passage.text)}
+    return set(re.findall(r"\w+", fts.searchable(passage.text).lower()))

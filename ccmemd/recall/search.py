@@ -1,61 +1,111 @@
 """Finding the passages that answer a question, and those around one."""
 
+import sqlite3
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from .. import config
 from ..errors import Failure
 from ..index.read import Reader
-from ..search import fts
+from ..sessions.model import Role
 from ..sessions.scope import Scope
 from ..text.display import count, printable, shorten
-from . import ranking, tables, words
+from . import tables
 from .found import Passage, PassagesInScope
-from .passages import source_of
-from .period import NamedPeriod
+from .question import Question
+from .ranking import Ranking
+from .rows import source_of
+from .words import WordMatches
 
 _FARTHEST = 100  # passages on each side
+_FARTHEST_FIX = 12  # passages after an error
+_ERRORS_WITH_A_FIX = 2
+_CLOSE_ENOUGH = 0.5  # a cosine
 
 
-class RankedPassages(NamedTuple):
+class Recalled(NamedTuple):
     passages: list[Passage]  # best first
-    warnings: list[str]
+    unknown_words: tuple[str, ...] = ()  # those of the question that are in no passage
+    unread: int = 0  # logs that a first index has not reached yet
+    warnings: tuple[str, ...] = ()
 
 
-def find(reader: Reader, question: str, scope: Scope) -> RankedPassages:
-    with tables.open_tables() as connection:
-        warnings = tables.catch_up(connection, reader)
-        within = PassagesInScope(connection, reader, scope)
-        by_words, cosines = words.scores(connection, question, within.sources), {}
-        if model := config.load().recall_model:
-            from . import meaning
-
-            try:
-                cosines = meaning.similar(
-                    connection, model, fts.normalised(question), within.sources
-                )
-            except Failure as failure:
-                advice = " ".join(map(str, failure.advice))
-                warnings.append(f"Searched by words alone: {failure.cause}. {advice}")
-        passages = ranking.rank(by_words, cosines, NamedPeriod(question), within.read)
+def find(
+    reader: Reader,
+    question: Question,
+    scope: Scope,
+    hidden_since: Mapping[str, float] | None = None,
+    *,
+    waits: bool = True,
+) -> Recalled:
+    """`hidden_since` is as `PassagesInScope` takes it, and `waits` as `tables.current` does."""
+    with tables.current(reader, waits=waits) as (connection, caught_up):
+        warnings = list(caught_up.problems)
+        within = PassagesInScope(connection, reader, scope, hidden_since)
+        words = WordMatches(connection, question, within.sources, within.hidden)
+        try:
+            cosines = _cosines(connection, question, within)
+        except Failure as failure:
+            cosines = {}
+            advice = " ".join(map(str, failure.advice))
+            warnings.append(f"Searched by words alone: {failure.cause}. {advice}")
+        passages = Ranking(question, within, words, cosines).best_first()
+        passages = _with_fixes(passages, within)
     if within.unplaced:
-        warnings.insert(
-            0, f"Not searched: {count(within.unplaced, 'session')} with no recorded folder."
-        )
-    return RankedPassages(passages, warnings)
+        unplaced = count(within.unplaced, "session")
+        warnings.insert(0, f"Not searched: {unplaced} with no recorded folder.")
+    unknown = () if caught_up.unread_logs else tuple(words.unknown_words)
+    return Recalled(passages, unknown, caught_up.unread_logs, tuple(warnings))
 
 
-def surrounding(reader: Reader, passage_id: str, scope: Scope) -> list[Passage]:
+def surrounding(reader: Reader, passage_id: str, scope: Scope, *, waits: bool = True) -> Recalled:
     """The passage, then the others of its session or note, nearest first."""
-    with tables.open_tables() as connection:
-        tables.catch_up(connection, reader)
+    with tables.current(reader, waits=waits) as (connection, _):
         within = PassagesInScope(connection, reader, scope)
-        if not (middle := within.named(passage_id.strip("[]` \n").lower())):
+        middle = within.named(printable(passage_id.strip("[]` \n").lower()))
+        if not middle:
             raise Failure(
                 f"no passage in scope has the id {printable(shorten(passage_id, 40))}",
                 "Give an id that recall printed in brackets, with the same scope.",
             )
-        at = middle.row_id
-        rows = range(at - _FARTHEST, at + _FARTHEST + 1)
-        near = within.read(row for row in rows if source_of(row) == source_of(at))
-    order = sorted(near, key=lambda row: (abs(row - at), -row))
-    return [near[row] for row in order]
+        rows = range(middle.row - _FARTHEST, middle.row + _FARTHEST + 1)
+        near = within.read(row for row in rows if source_of(row) == source_of(middle.row))
+    order = sorted(near, key=lambda row: (abs(row - middle.row), -row))
+    return Recalled([near[row] for row in order])
+
+
+def _cosines(
+    connection: sqlite3.Connection, question: Question, within: PassagesInScope
+) -> dict[int, float]:
+    model = config.load().recall_model
+    if not model:
+        return {}
+    from . import meaning
+
+    cosines = meaning.similar(connection, model, question.text, within.sources)
+    return {row: cosine for row, cosine in cosines.items() if row not in within.hidden}
+
+
+def _with_fixes(ranked: list[Passage], within: PassagesInScope) -> list[Passage]:
+    """Put after each of the best errors the command that succeeded next."""
+    errors = [passage for passage in ranked if passage.role == Role.ERROR][:_ERRORS_WITH_A_FIX]
+    fixes = {error.row: _fix_of(error, within) for error in errors}
+    by_text: dict[str, Passage] = {}
+    for passage in ranked:
+        for one in filter(None, (passage, fixes.get(passage.row))):
+            by_text.setdefault(one.text, one)
+    return list(by_text.values())
+
+
+def _fix_of(error: Passage, within: PassagesInScope) -> Passage | None:
+    """Of the commands that succeeded soon after, the first that is like the failed one, if any is.
+
+    Others are often only a look around.
+    """
+    later = within.read(range(error.row + 1, error.row + _FARTHEST_FIX + 1))
+    commands = [later[row] for row in sorted(later) if later[row].role == Role.COMMAND]
+    failed = set(error.text.partition("\n")[0].split())
+    for command in commands:
+        if 2 * len(failed.intersection(command.text.split())) >= len(failed):
+            return command
+    return commands[0] if commands else None

@@ -1,48 +1,107 @@
-"""Opening recall's tables, and bringing them up to date with what has changed."""
+"""Opening recall's tables, and bringing them up to date with what has changed.
+
+A first index can take minutes. It is made in short stints, newest first, and between two of them
+any other process can ask its question of what is there.
+"""
 
 import contextlib
-import json
+import os
 import sqlite3
-from typing import Any
+import time
+from collections.abc import Callable, Iterator
 
+from .. import locations
+from ..disk import locks
 from ..index.read import Reader
 from ..projects.history import OneSetOfNotes
 from ..search.derived import open_derived
 from ..search.searched_notes import codex_notes, notes_among
 from ..search.tables import CODEX, changed_stores
 from ..sessions import catalog
+from ..sessions.catalog import CatchUp
 from ..text.progress import Report, progress
 from . import vectors
-from .passages import SCHEMA, Passages
+from .passages import SCHEMA, PassageTable
+
+_STINT = 2.0  # seconds
 
 
-def open_tables() -> contextlib.AbstractContextManager[sqlite3.Connection]:
-    return open_derived("recall", SCHEMA)
+@contextlib.contextmanager
+def open_tables() -> Iterator[sqlite3.Connection]:
+    """The tables as they stand, for this process alone until the block ends."""
+    with contextlib.ExitStack() as stack:
+        # Whoever waits holds the queue, so the indexer cannot take the tables straight back.
+        with locks.held(_lock_file("queue")):
+            connection = stack.enter_context(open_derived("recall", SCHEMA))
+        connection.execute("PRAGMA secure_delete = ON")
+        yield connection
 
 
-def catch_up(connection: sqlite3.Connection, reader: Reader) -> list[str]:
-    """Returns the problems with any log."""
-    table = Passages(connection)
-    with progress("Indexing") as report:
-        problems = catalog.catch_up(connection, reader, table, report).problems
-        _follow_notes(connection, table, reader, report)
-        table.index_words()
-        if not _mark(connection, "built"):
-            # Vectors outlast these tables, and some may be of text that has gone since.
-            vectors.keep_only(connection)
-            _set_mark(connection, "built", True)
-        vectors.erase(table.vanished_digests())
-        table.erase_traces()
-    return problems
+@contextlib.contextmanager
+def current(reader: Reader, *, waits: bool) -> Iterator[tuple[sqlite3.Connection, CatchUp]]:
+    """The tables brought up to date, and what is still unread.
+
+    Logs are left unread only after one stint, if the caller does not wait or another is indexing.
+    """
+    with contextlib.ExitStack() as stack:
+        with locks.held(_lock_file("indexer"), wait=False) as is_free:
+            is_patient = waits and is_free
+            opened = _catch_up(stack, reader, lambda: is_patient)
+        yield opened
+
+
+def complete(reader: Reader, carry_on: Callable[[], bool] = lambda: True) -> None:
+    """Read every log, unless `carry_on` says to stop."""
+    with locks.held(_lock_file("indexer"), wait=False), contextlib.ExitStack() as stack:
+        _catch_up(stack, reader, carry_on)
+
+
+def _catch_up(
+    stack: contextlib.ExitStack, reader: Reader, carry_on: Callable[[], bool]
+) -> tuple[sqlite3.Connection, CatchUp]:
+    """Work stint after stint. The tables of the last stay open on the stack."""
+    with progress("Indexing") as show:
+        most = 0
+
+        def report(done: int, total: int) -> None:
+            """Each stint counts only what is left, and the bar should not start again."""
+            nonlocal most
+            most = max(most, total)
+            show(most - total + done, most)
+
+        while True:
+            connection = stack.enter_context(open_tables())
+            caught_up = _stint(connection, reader, report)
+            if not caught_up.unread_logs or not carry_on():
+                return connection, caught_up
+            stack.close()
+
+
+def _stint(connection: sqlite3.Connection, reader: Reader, report: Report) -> CatchUp:
+    table = PassageTable(connection)
+    _follow_notes(connection, table, reader, report)
+    caught_up = catalog.catch_up(connection, reader, table, report, time.monotonic() + _STINT)
+    table.index_words()
+    is_new = not connection.execute("SELECT 1 FROM marks WHERE name = 'built'").fetchone()
+    if is_new and not caught_up.unread_logs:
+        # Vectors outlast these tables, and some may be of text that has gone since.
+        vectors.keep_only(connection)
+        with connection:
+            connection.execute("INSERT INTO marks VALUES ('built')")
+    vectors.erase(table.vanished_digests())
+    table.erase_traces()
+    return caught_up
 
 
 def _follow_notes(
-    connection: sqlite3.Connection, table: Passages, reader: Reader, report: Report
+    connection: sqlite3.Connection, table: PassageTable, reader: Reader, report: Report
 ) -> None:
-    stamps, own = reader.store_stamps(), OneSetOfNotes(reader)
+    stamps = reader.store_stamps()
+    own = OneSetOfNotes(reader)
     # Which notes of a relinked store still count depends on the store that took its place.
     for store_id in {relink.store_id for relink in own.lineage.relinks} & stamps.keys():
-        if (store := reader.store(store_id)) and own.lineage.is_superseded(store):
+        store = reader.store(store_id)
+        if store and own.lineage.is_superseded(store):
             live = own.lineage.live(store)
             stamps[store_id] += f" {stamps.get(live.id)} {own.lineage.sources(live)}"
     with connection:
@@ -53,12 +112,5 @@ def _follow_notes(
         table.set_notes(CODEX, list(codex_notes()))
 
 
-def _mark(connection: sqlite3.Connection, name: str) -> Any:
-    row = connection.execute("SELECT value FROM marks WHERE name = ?", [name]).fetchone()
-    return row and json.loads(row[0])
-
-
-def _set_mark(connection: sqlite3.Connection, name: str, value: object) -> None:
-    if _mark(connection, name) != value:
-        with connection:
-            connection.execute("REPLACE INTO marks VALUES (?, ?)", [name, json.dumps(value)])
+def _lock_file(name: str) -> str:
+    return os.path.join(locations.make_data_folder(), f"recall-{name}.lock")

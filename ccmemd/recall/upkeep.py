@@ -1,4 +1,4 @@
-"""The process that the daemon starts to keep conversations and embed text. It ends when done."""
+"""The process that the daemon starts to keep, index and embed conversations. It ends when done."""
 
 import contextlib
 import os
@@ -11,25 +11,31 @@ from ..projects.exclusion import Exclusion
 from ..refresh import recall_backlog
 from ..sessions import catalog, keeping
 from ..text.display import count
+from . import tables
 
 
 def work_off(stamp: str) -> None:
     """`stamp` is the backlog as the daemon saw it. What is printed goes to the daemon's log."""
-    model, daemon = configuration.load().recall_model, os.getppid()
-    with Reader() as reader:
-        roots = catalog.roots_to_read(reader)
-        problems, due_at = keeping.catch_up(roots, Exclusion(reader))
-    files = [f"{root}/{name}" for root in roots for name in ("settings.json", "history.jsonl")]
+    config = configuration.load()
+    model = config.recall_model
+    daemon = os.getppid()
 
     def carry_on() -> bool:
         return os.getppid() == daemon and configuration.load().recall_model == model
 
+    with Reader() as reader:
+        if config.sessions_keep:
+            tables.complete(reader, carry_on)  # which keeps what it reads, so a log is parsed once
+        roots = catalog.roots_to_read(reader)
+        problems, due_at = keeping.catch_up(roots, Exclusion(reader))
+    files = [f"{root}/{name}" for root in roots for name in ("settings.json", "history.jsonl")]
     if model:
         from . import meaning, model_files
 
         files += model_files.possible_files(model)
         try:
-            if embedded := meaning.embed_pending(model, carry_on):
+            embedded = meaning.embed_pending(model, carry_on)
+            if embedded:
                 print(f"embedded {count(embedded, 'passage')}")
         except Failure as failure:  # trying again is of no use until something changes
             problems.append(f"cannot embed: {failure.cause}")

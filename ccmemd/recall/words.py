@@ -1,62 +1,105 @@
-"""Scoring passages by the question's words."""
+"""Finding the passages that hold a question's words."""
 
-import itertools
-import re
+import json
+import math
 import sqlite3
-import string
+from collections import defaultdict
+from collections.abc import Collection
 
-from ..search import fts
-from ..text.words import FUNCTION_WORDS
-from .passages import POSITION_BITS, rows_of
+from .question import Question, Term
+from .rows import POSITION_BITS
 
-_COMMON = 5000  # passages in scope that have a word
-# `redis/postgres` is two words, while `cache.py`, `max_age` and `don't` stay whole.
-_SEPARATOR = re.compile(r'[!"#$%&()*+,/:;<=>?@\[\\\]^`{|}~]')
+_COMMON = 3000  # passages in scope that have a term
 
-
-def keywords(question: str) -> list[str]:
-    """The words to look for. A run of CJK text may be a whole sentence, so its pairs count."""
-    spaced, runs = fts.terms([_SEPARATOR.sub(" ", question)])
-    telling = [w for w in spaced if w.strip(string.punctuation).lower() not in FUNCTION_WORDS]
-    pairs = [run[start : start + 2] for run in runs for start in range(max(1, len(run) - 1))]
-    return ([*telling, *pairs] or spaced)[:40]
+Terms = int  # a set of the question's terms, with a bit for each
 
 
-def scores(
-    connection: sqlite3.Connection, question: str, sources: set[int] | None
-) -> dict[int, float]:
-    """By row id, the BM25 scores of the passages of these sources that have any of the words."""
-    words = keywords(question)
-    within = (
-        "1" if sources is None else f"rowid >> {POSITION_BITS} IN ({', '.join(map(str, sources))})"
-    )
-    if not _are_few(connection, sources) and (rows := _worth_scoring(connection, words, within)):
-        within = f"+rowid IN ({', '.join(map(str, rows))}) AND rowid >= {min(rows)}"
-    query = f"SELECT rowid, -bm25(words) FROM words(?) WHERE {within}"
-    return dict(connection.execute(query, [fts.query(words, any_word=True)]))
+class WordMatches:
+    """Which of the question's terms each passage holds, and what any set of them is worth.
 
-
-def _are_few(connection: sqlite3.Connection, sources: set[int] | None) -> bool:
-    """Whether they have too few passages for any word to be common."""
-    if sources is None or len(sources) > _COMMON:
-        return False
-    query = "SELECT count(*) FROM passages WHERE id BETWEEN ? AND ?"
-    sizes = (connection.execute(query, rows_of(source)).fetchone()[0] for source in sources)
-    return all(total < _COMMON for total in itertools.accumulate(sizes))
-
-
-def _worth_scoring(
-    connection: sqlite3.Connection, words: list[str], within: str
-) -> set[int] | None:
-    """None for all matches. Scoring is what takes the time, so a common word brings in only the
-    passages that were indexed last, and those that have the other common words too.
+    A common term brings in only the newest passages, and those that have the other common terms
+    too. It still counts for a passage that another term brought in.
     """
-    query = f"SELECT rowid FROM words(?) WHERE {within} ORDER BY rowid DESC LIMIT {_COMMON}"
 
-    def latest(*every: str) -> list[int]:
-        return [row for (row,) in connection.execute(query, [fts.query(every)])]
+    def __init__(
+        self,
+        connection: sqlite3.Connection,
+        question: Question,
+        sources: Collection[int] | None,
+        hidden: Collection[int] = (),
+    ) -> None:
+        self._connection = connection
+        self._in_scope = _in_scope(sources, hidden)
+        self._weights: list[float] = []
+        self._worths: dict[Terms, float] = {}
+        self.held: dict[int, Terms] = defaultdict(int)  # by row
+        self.names: Terms = 0  # those that are a name in code or of a file
+        self.unknown_words: list[str] = []
+        self.passages_in_scope = total = _passages_of(connection, sources)
+        common: dict[Terms, Term] = {}
+        for number, term in enumerate(question.terms):
+            rows = self._newest(term.match)
+            self._note(rows, 1 << number)
+            count = len(rows)
+            if count == _COMMON:
+                common[1 << number] = term
+                count = self._count(term.match)
+            if term.is_a_name:
+                self.names |= 1 << number
+            if term.word and not count:
+                self.unknown_words.append(term.word)
+            # BM25's inverse document frequency, within the scope.
+            rarity = math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
+            self._weights.append(term.weight * rarity)
+        self._complete(common)
 
-    matches = {word: latest(word) for word in words}
-    if not (common := [word for word, rows in matches.items() if len(rows) == _COMMON]):
-        return None
-    return set(latest(*common) if len(common) > 1 else ()).union(*matches.values())
+    def worth(self, terms: Terms) -> float:
+        if terms not in self._worths:
+            weights = enumerate(self._weights)
+            self._worths[terms] = sum(weight for number, weight in weights if terms >> number & 1)
+        return self._worths[terms]
+
+    def _complete(self, common: dict[Terms, Term]) -> None:
+        if not common:
+            return
+        words = [f"({term.match})" for term in common.values() if term.word]
+        if len(words) > 1:
+            self._note(self._newest(" AND ".join(words)), 0)
+        listed = json.dumps(list(self.held))
+        among = f"rowid >= {min(self.held)} AND +rowid IN (SELECT value FROM json_each(?))"
+        for bit, term in common.items():
+            query = f"SELECT rowid FROM words(?) WHERE {among}"
+            self._note(self._rows(query, [term.match, listed]), bit)
+
+    def _note(self, rows: list[int], terms: Terms) -> None:
+        held = self.held
+        for row in rows:
+            held[row] |= terms
+
+    def _newest(self, match: str) -> list[int]:
+        query = f"SELECT rowid FROM words(?) WHERE {self._in_scope} ORDER BY rowid DESC"
+        return self._rows(f"{query} LIMIT {_COMMON}", [match])
+
+    def _count(self, match: str) -> int:
+        query = f"SELECT count(*) FROM words(?) WHERE {self._in_scope}"
+        return int(self._connection.execute(query, [match]).fetchone()[0])
+
+    def _rows(self, query: str, values: list[str]) -> list[int]:
+        return [row for (row,) in self._connection.execute(query, values)]
+
+
+def _in_scope(sources: Collection[int] | None, hidden: Collection[int]) -> str:
+    """An SQL condition on `rowid`."""
+    conditions = ["1"]
+    if sources is not None:
+        conditions.append(f"rowid >> {POSITION_BITS} IN ({', '.join(map(str, sources))})")
+    if hidden:
+        conditions.append(f"+rowid NOT IN ({', '.join(map(str, hidden))})")
+    return " AND ".join(conditions)
+
+
+def _passages_of(connection: sqlite3.Connection, sources: Collection[int] | None) -> int:
+    if sources is None:
+        return int(connection.execute("SELECT total(size) FROM sources").fetchone()[0])
+    query = "SELECT total(size) FROM sources WHERE id IN (SELECT value FROM json_each(?))"
+    return int(connection.execute(query, [json.dumps(list(sources))]).fetchone()[0])

@@ -12,8 +12,17 @@ from ..render import output
 
 def recall(
     question: Annotated[
-        list[str], typer.Argument(metavar="QUESTION", help="In plain words.", show_default=False)
-    ],
+        list[str] | None,
+        typer.Argument(metavar="QUESTION", help="In plain words.", show_default=False),
+    ] = None,
+    around: Annotated[
+        str | None,
+        typer.Option(
+            "--around",
+            metavar="ID",
+            help="Instead of a question: read on from the passage with this id in brackets.",
+        ),
+    ] = None,
     budget: Annotated[
         int,
         typer.Option(
@@ -32,23 +41,33 @@ def recall(
 ) -> None:
     """Print the best passages from notes and past conversations.
 
-    The result is Markdown, with secrets redacted. The first call builds a search index. After
+    It finds what was said, the commands that ran, their errors and the files that were edited. The
+    result is Markdown, with secrets redacted. The first call builds a search index. After
     `ccmemd setup meaning` it matches meaning as well as words.
 
     Examples:
       ccmemd recall why did we drop redis
       ccmemd recall "flaky login test" --here --budget 500
+      ccmemd recall --around ygehde9
     """
-    from ccmemd.recall import page, words
+    from ccmemd.recall import page
+    from ccmemd.recall.question import Question
 
-    asked = " ".join(question)
-    if not words.keywords(asked):
+    asked = " ".join(question or ())
+    if (around is None) == (not question):
+        raise typer.BadParameter("give either a question or --around ID", param_hint="QUESTION")
+    if question and not Question(asked).words:
         raise typer.BadParameter("it has no word to look for", param_hint="QUESTION")
     scope = session_options.scope(agents, last, since, here)
     with opening.open_index(cached=cached) as reader:
-        answer = page.recall(reader, asked, scope, budget)
+        if around is None:
+            answer = page.recall(reader, asked, scope, budget)
+        else:
+            answer = page.around(reader, around, scope, budget)
     if as_json:
         output.print_json([passage.as_json() for passage in answer.passages])
+        if answer.remark:
+            output.warn(answer.remark)
     else:
         output.print_document(answer.markdown)
     for warning in answer.warnings:

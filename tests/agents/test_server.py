@@ -9,8 +9,9 @@ from ccmemd.agents import quoting
 from ccmemd.agents.current_turn import find_earlier
 from ccmemd.disk import locks
 from ccmemd.index.read import Reader
-from ccmemd.recall.page import estimate
+from ccmemd.recall.question import Question
 from ccmemd.sessions.scope import Scope
+from ccmemd.text.tokens import estimate
 from tests.sessions import past
 from tests.support.home import eventually
 from tests.support.json_rpc import Peer
@@ -96,7 +97,9 @@ def test_the_question_being_asked_does_not_come_back_as_its_own_answer(home, ses
     assert past.DECISION in answer and "needs retries" in answer
     assert ("Remind me" in answer) == (session != "now")  # it may be another window's prompt
     with Reader() as reader:
-        ranked = find_earlier(reader, "Remind me of the job queue", Scope(), session)
+        ranked = find_earlier(
+            reader, Question("Remind me of the job queue"), Scope(), session
+        ).passages
     assert [one.text for one in ranked if "Remind me" in one.text and one != ranked[-1]] == []
 
 

@@ -66,7 +66,6 @@ def test_a_question_with_none_of_the_words_finds_the_answer_once_it_is_embedded(
     assert texts(home, QUESTION) == [PHOTOS]
     assert texts(home, QUESTION, here=str(home.work / "shop")) == [PHOTOS]
     assert texts(home, QUESTION, here=str(home.work / "blog")) == []
-    assert texts(home, QUESTION, without_session="a") == []
 
 
 def test_embedding_goes_newest_first_and_resumes_where_it_was_stopped(home, model):

@@ -79,7 +79,8 @@ def test_an_expired_conversation_is_recalled_as_before_though_only_scan_ran(home
     file.unlink()
     shutil.rmtree(home.data / "derived")
     kept = home.data / "conversations/kept/a.jsonl"
-    assert recalled(ccmemd, "postgres", "deploy") == [one | {"file": str(kept)} for one in before]
+    changed = {"file": str(kept), "resume": "ccmemd restore --session a"}
+    assert recalled(ccmemd, "postgres", "deploy") == [one | changed for one in before]
     assert len(before) == 2 and before[0]["title"] == "Queues"
     assert kept.stat().st_mode & 0o777 == 0o600 and kept.parent.stat().st_mode & 0o777 == 0o700
     assert json.loads(kept.read_text().splitlines()[0])["format"] == 2
