@@ -5,7 +5,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from ..locations import absolute, path_and_parents
 from .files import read_or_none
@@ -16,11 +16,37 @@ _AT_A_TIME = 4
 _LEAST_SECONDS = 0.25
 _SWITCH = "checkout: moving from "
 _USERS_OWN_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
-_LISTINGS = (
-    "ls-tree -r -z --name-only HEAD",
-    "log -z --max-count=5000 --format= --name-only --relative --no-renames --diff-filter=D"
-    " --no-show-signature HEAD",
+# These outrank the repository's own config, which anyone may have written.
+_SAFE_SETTINGS = (
+    "core.fsmonitor=false",
+    "core.hooksPath=/dev/null",
+    "core.attributesFile=/dev/null",
+    "core.excludesFile=/dev/null",
+    "core.useReplaceRefs=false",
+    "core.quotePath=false",
+    "log.mailmap=false",
+    "log.showSignature=false",
 )
+_SAFE_VARIABLES = {
+    # A partial clone must not go to the network for an object that it lacks.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_OPTIONAL_LOCKS": "0",
+}
+_COMMANDS_THAT_DIFF = ("diff-tree", "log")
+
+
+class GitOutput(NamedTuple):
+    """What git printed before it ended or was stopped."""
+
+    printed: bytes
+    has_failed: bool = False
+    is_late: bool = False
+
+    @property
+    def text(self) -> str | None:
+        """All that it printed, or None if it did not get to its end."""
+        return None if self.has_failed or self.is_late else os.fsdecode(self.printed)
 
 
 def workspace_of(directory: str) -> str:
@@ -81,22 +107,10 @@ def bare_remote(url: str) -> str:
 
 def root_commit_of(checkout: str, timeout: float = _TIMEOUT) -> str | None:
     """The first commit of a checkout. A shallow clone does not know it."""
-    private = _git_directory(checkout)
-    if os.path.exists(os.path.join(_pointer(private, "commondir") or private, "shallow")):
+    if os.path.exists(os.path.join(common_directory(checkout), "shallow")):
         return None
     commits = _ask_about(checkout, ["rev-list", "--max-parents=0", "HEAD"], timeout)
     return min((commits or "").split(), default=None)
-
-
-def committed_files(workspace: str) -> list[str]:
-    """The files that git has or had there."""
-    names = []
-    for listing in _LISTINGS:
-        output = _ask_git(["-C", workspace, *listing.split()], timeout=5)
-        if output is None:
-            break
-        names += output.split("\0")
-    return [name for name in names if name]
 
 
 def identify(checkout: str) -> tuple[str | None, str | None]:
@@ -107,7 +121,7 @@ def identify(checkout: str) -> tuple[str | None, str | None]:
 def branches_of(checkout: str) -> set[str]:
     """A checkout's local branches, and deleted ones that its reflog remembers being checked out."""
     heads = _ask_about(checkout, ["for-each-ref", "--format=%(refname:strip=2)", "refs/heads"])
-    reflog = _ask_about(checkout, ["log", "-g", "--format=%gs", "--no-show-signature", "HEAD"])
+    reflog = _ask_about(checkout, ["log", "-g", "--format=%gs", "HEAD"])
     branches = set((heads or "").split())
     for entry in (reflog or "").splitlines():
         if entry.startswith(_SWITCH):
@@ -148,33 +162,53 @@ def worktrees_of(main: str) -> Iterator[str]:
                     yield os.path.dirname(absolute(link, f"{listed}/{name}"))
 
 
-def _ask_about(checkout: str, arguments: list[str], timeout: float = _TIMEOUT) -> str | None:
-    """Ask git about this very checkout, and never about one above it."""
-    directory = _git_directory(checkout)
-    if not os.path.isdir(directory):
-        return None
-    return _ask_git(["--git-dir", directory, *arguments], timeout)
+def common_directory(checkout: str) -> str:
+    """The git directory that all worktrees of a repository share."""
+    private = _git_directory(checkout)
+    return _pointer(private, "commondir") or private
 
 
-def _ask_git(arguments: list[str], timeout: float) -> str | None:
-    """What git prints, or None if it cannot say. No repository can make this run a program."""
+def run_git(checkout: str, arguments: list[str], timeout: float, fed: str = "") -> GitOutput:
+    """Ask git about this very checkout, and never about one above it. `fed` is its input.
+
+    No repository can make this run a program or use the network, provided that the command does not
+    compare the content of the working tree, as `status` does: that would run its filters.
+    """
     import subprocess
 
+    directory = os.path.abspath(_git_directory(checkout))
+    if not os.path.isdir(directory):
+        return GitOutput(b"", has_failed=True)
     # A caller's GIT_ variables, as in a git hook, are about another repository.
     environment = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith("GIT_") or name in _USERS_OWN_VARIABLES
     }
-    # A partial clone must not go to the network for an object that it lacks.
-    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
-    command = ["git", "--no-pager", "-c", "core.fsmonitor=false", *arguments]
-    with contextlib.suppress(OSError, subprocess.SubprocessError):
-        output = subprocess.run(
-            command, env=environment, input=b"", capture_output=True, timeout=timeout, check=True
-        ).stdout
-        return os.fsdecode(output)
-    return None
+    command = ["git", "--no-pager", "-C", checkout, "--git-dir", directory, "--work-tree", "."]
+    for setting in _SAFE_SETTINGS:
+        command += ["-c", setting]
+    command.append(arguments[0])
+    if arguments[0] in _COMMANDS_THAT_DIFF:
+        command += ["--no-ext-diff", "--no-textconv"]
+    try:
+        finished = subprocess.run(
+            command + arguments[1:],
+            env=environment | _SAFE_VARIABLES,
+            input=os.fsencode(fed),
+            capture_output=True,
+            timeout=timeout,
+        )
+    except subprocess.TimeoutExpired as stopped:
+        return GitOutput(stopped.stdout or b"", is_late=True)
+    except OSError:
+        return GitOutput(b"", has_failed=True)
+    return GitOutput(finished.stdout, has_failed=finished.returncode != 0)
+
+
+def _ask_about(checkout: str, arguments: list[str], timeout: float = _TIMEOUT) -> str | None:
+    """What git prints, or None if it cannot say."""
+    return run_git(checkout, arguments, timeout).text
 
 
 def _git_directory(checkout: str) -> str:

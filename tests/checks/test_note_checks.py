@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from ccmemd.checks import workspace_files
+from ccmemd.citations import workspace_files
 
 from .support import TOKEN, filler, findings, git, indexed, places, scan, write
 

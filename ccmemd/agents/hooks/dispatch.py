@@ -18,6 +18,7 @@ _PARTS: dict[Moment, list[str]] = {
     Moment.START: [
         "daemon_start",
         "session_start",
+        "stale_notes",
     ],
     Moment.BEFORE_WRITE: [
         "credential_guard",
@@ -27,7 +28,9 @@ _PARTS: dict[Moment, list[str]] = {
         "loss_guard",
         "load_limit_guard",
     ],
-    Moment.AFTER_READ: [],
+    Moment.AFTER_READ: [
+        "stale_notes",
+    ],
 }
 
 

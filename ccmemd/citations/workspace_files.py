@@ -1,12 +1,13 @@
-"""The files that a workspace has, or that its git history has had."""
+"""The files that a workspace has on disk."""
 
 import contextlib
 import itertools
 import os
 from collections.abc import Iterable
 
+from .tracked_files import GENERATED
+
 _MOST_LISTED = 20_000
-GENERATED = frozenset(["node_modules", "dist", "build", "target", "out", "tmp", ".venv", ".git"])
 
 
 class FileList:

@@ -1,0 +1,110 @@
+"""Telling the model what the workspace has lost of the things that a note cites."""
+
+import contextlib
+import os
+import sqlite3
+from collections.abc import Iterator
+
+from ...citations.cited import Citation, citations_in
+from ...citations.in_git import most_seconds
+from ...citations.staleness import StaleCitation, Staleness, may_keep_results
+from ...claude import loading
+from ...claude.files import MEMORY_INDEX, as_text, read_or_none
+from ...claude.repository import checkout_of
+from ...claude.settings import memory_folder_in_this_shell
+from ...disk.view import Disk
+from ...errors import Failure
+from ...index.read import Reader
+from ...locations import default_root, is_within
+from .answers import Answer
+from .events import Start, Touch
+from .time_limits import need_time
+
+_HISTORY_SECONDS = 1.5
+_MOST_TOLD = 3
+_LONGEST_QUOTE = 120
+
+
+def answer(event: Start | Touch) -> Iterator[Answer]:
+    directory = os.path.realpath(event.directory)
+    # A worktree is compared with its own HEAD, although it shares the main checkout's memory.
+    workspace = checkout_of(directory) or directory
+    own_store = memory_folder_in_this_shell(default_root(), directory)
+    if isinstance(event, Start):
+        subject = MEMORY_INDEX
+        stale = _stale_in(workspace, own_store, MEMORY_INDEX, _loaded_citations(own_store))
+    elif _is_of_this_project(event.store, own_store, [workspace, directory]):
+        subject = "This note"
+        stale = _stale_in(workspace, event.store, event.note, citations_in(event.new))
+    else:
+        return
+    if stale:
+        yield Answer(for_model=_told(subject, stale))
+
+
+def _is_of_this_project(store: str, own_store: str, folders: list[str]) -> bool:
+    """Whether it is the session's own store, or that of an agent of one of these folders."""
+    store = os.path.realpath(store)
+    if is_within(store, os.path.realpath(own_store)):
+        return True
+    if is_within(store, os.path.realpath(default_root())):  # another project's, or for all of them
+        return False
+    return any(is_within(store, f"{folder}/.claude") for folder in folders)
+
+
+def _loaded_citations(store: str) -> list[Citation]:
+    """The citations on those lines of MEMORY.md that a session gets."""
+    text = as_text(read_or_none(f"{store}/{MEMORY_INDEX}", follow=True) or b"")
+    citations = citations_in(text)
+    if not citations:
+        return []
+    end = loading.load(text).first_dropped
+    shown = {line.number: line.text for line in loading.counted_lines(text)}
+    return [
+        citation
+        for citation in citations
+        if citation.thing.name in shown.get(citation.line, "") and (not end or citation.line < end)
+    ]
+
+
+def _stale_in(
+    workspace: str, folder: str, note: str, citations: list[Citation]
+) -> list[StaleCitation]:
+    """The stale citations that nobody has dismissed."""
+    if not citations:
+        return []
+    need_time(most_seconds(_HISTORY_SECONDS))
+    with _reader_if_any() as reader:
+        may_keep = may_keep_results(workspace, reader)
+        staleness = Staleness(workspace, Disk(), _HISTORY_SECONDS, may_keep)
+        stale = staleness.stale_among(citations, [folder, os.path.dirname(f"{folder}/{note}")])
+        stores = reader.stores_in(folder) if reader and stale else []
+        if not reader or not stores:
+            return stale
+        from ...checks.dismissed import is_dismissed
+
+        return [
+            one for one in stale if not is_dismissed(reader, stores[0], one.code, note, one.cause)
+        ]
+
+
+def _reader_if_any() -> contextlib.AbstractContextManager[Reader | None]:
+    try:
+        return Reader()
+    except (Failure, sqlite3.DatabaseError):  # no command may have been run yet
+        return contextlib.nullcontext()
+
+
+def _told(subject: str, stale: list[StaleCitation]) -> str:
+    from ..quoting import quoted_line
+
+    def quote(text: str) -> str:
+        return quoted_line(text, _LONGEST_QUOTE)
+
+    facts = [f"line {one.line} cites {one.clause(quote)}" for one in stale[:_MOST_TOLD]]
+    if len(stale) > _MOST_TOLD:
+        facts.append(f"and {len(stale) - _MOST_TOLD} more (`ccmemd check .` lists them)")
+    return (
+        f"{subject} may be out of date: {'; '.join(facts)}. "
+        "Check the code before you rely on such a line, and edit the line if it is wrong."
+    )

@@ -1,0 +1,139 @@
+"""The files, names and commands that a note cites, in whatever language it is written."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from .passages import NotePassage, passages
+from .wording import parts_about_the_gone
+
+# A whole word, so no part of a URL, a glob or a <placeholder>.
+_ANY_PATH = re.compile(
+    r"(?<![^\s`'\"(\[|,;*：，、（«“「])(?<![^*]\*)[\w.~/@+-]{3,500}+(?![{<$\\\[]|\*(?!\*)|://)"
+)
+# Chinese and Japanese put no space around a path, and Korean joins a particle to it.
+_SCRIPTS_WITHOUT_SPACES = re.compile(r"[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_EXTENSION = re.compile(r"[\w\])]\.[a-z][a-z0-9]{0,9}\Z")
+_CODE_SPAN = re.compile(r"`([^`]{1,300}+)`")
+_URL = re.compile(r"://[^\s`)]++")
+_LINK_TO_A_NOTE = re.compile(r"\[\[[^\[\]]{1,300}+\]\]|(?<=\])\([^()/]{1,300}?\.md\)")
+_STEM_OF_A_FILE = re.compile(r"\.[a-z]{1,5}\b(?!\()")
+# No part of a path or of a hyphenated word, and no prefix such as `test_*`.
+_NAME = re.compile(r"(?<![\w/@-])[A-Za-z_]\w{2,80}+(?![/-]\w|\*(?!\*)|\w)", re.ASCII)
+_HAS_SEVERAL_WORDS = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}")
+_TAKES_A_VALUE = "-C|-f|-F|-w|--filter|--prefix|--dir|--cwd|workspace"
+_OPTIONS = rf"(?: ++(?:(?:{_TAKES_A_VALUE}) ++\S++|-\S++|\w++=\S*+)){{0,5}}+"
+_COMMAND = re.compile(
+    rf"(?<![\w./-])(make|just|npm|pnpm|yarn|bun){_OPTIONS}( +run(?:-script)?)?{_OPTIONS}"
+    r" +(\w(?:[\w:./-]{0,80}\w)?+)(?![:./-]?[*<{])",
+    re.ASCII,
+)
+_LEADS_TO_A_COMMAND = re.compile(r"(?i)(?:\b(?:run|use|with|via)|[^\sa-z'.,])\s*\Z")
+_OWN_COMMANDS = frozenset(
+    {
+        *("add", "audit", "ci", "create", "dlx", "exec", "init", "install", "link", "outdated"),
+        *("pack", "publish", "remove", "run", "update", "upgrade", "version"),
+    }
+)
+
+
+class Cited(StrEnum):
+    """The kinds of thing that a note can cite. The values are the words for them in a message."""
+
+    PATH = "path"
+    NAME = "name"
+    MAKE_TARGET = "make target"
+    JUST_RECIPE = "just recipe"
+    SCRIPT = "package script"
+
+
+class Thing(NamedTuple):
+    kind: Cited
+    name: str
+
+
+class Citation(NamedTuple):
+    thing: Thing
+    line: int
+    passage: NotePassage
+
+
+def citations_in(text: str) -> list[Citation]:
+    """The first citation of each thing, unless the note says anywhere that the thing is gone.
+
+    Most of them are no part of the workspace, which only its history can tell.
+    """
+    first: dict[Thing, Citation] = {}
+    known_as_gone: set[str] = set()
+    for passage in passages(text):
+        found = [
+            Citation(thing, number, passage)
+            for number, line in enumerate(passage.lines, passage.first_line)
+            for thing in _things_in(line, passage.is_code)
+        ]
+        for part in parts_about_the_gone(passage) if found else ():
+            known_as_gone.update(map(_short_name, _things_in(part, passage.is_code)))
+        for citation in found:
+            first.setdefault(citation.thing, citation)
+    return [one for one in first.values() if _short_name(one.thing) not in known_as_gone]
+
+
+def has_extension(path: str) -> bool:
+    return _EXTENSION.search(path) is not None
+
+
+def _short_name(thing: Thing) -> str:
+    """What is the same in all spellings of a file. A folder's last name alone is too common."""
+    return thing.name.rpartition("/")[2] if has_extension(thing.name) else thing.name.rstrip("/")
+
+
+def _things_in(line: str, is_code: bool) -> Iterator[Thing]:
+    line = _LINK_TO_A_NOTE.sub(" ", _URL.sub("://", line))
+    spans = set(_CODE_SPAN.findall(line))
+    yield from _commands_in(line, is_code)
+    yield from _paths_in(line, spans)
+    if not is_code:  # a sample of code is full of names that it makes up
+        yield from _names_in(line, spans)
+
+
+def _paths_in(line: str, spans: set[str]) -> Iterator[Thing]:
+    words = _ANY_PATH.findall(line)
+    if not line.isascii():
+        words += _ANY_PATH.findall(_SCRIPTS_WITHOUT_SPACES.sub(" ", line))
+    for word in words:
+        path = word.rstrip(".").removeprefix("./")
+        is_marked = word in spans and (not word.isalpha() or word.endswith("file"))
+        if ("/" in path or has_extension(path) or is_marked) and ".." not in path:
+            yield Thing(Cited.PATH, path)
+
+
+def _names_in(line: str, spans: set[str]) -> Iterator[Thing]:
+    called = {span.partition("(")[0] for span in spans if span.endswith(")")}
+    for match in _NAME.finditer(line):
+        name = match[0]
+        if _STEM_OF_A_FILE.match(line, match.end()):
+            continue
+        is_called = line.startswith("()", match.end()) or name in called
+        is_marked = name in spans and name[0].isupper()
+        if is_called or is_marked or _HAS_SEVERAL_WORDS.search(name):
+            yield Thing(Cited.NAME, name)
+
+
+def _commands_in(line: str, is_code: bool) -> Iterator[Thing]:
+    for match in _COMMAND.finditer(line):
+        program, run, name = match.groups()
+        if program in ("make", "just"):
+            # Both are English words too.
+            before = line[max(0, match.start() - 10) : match.start()]
+            if is_code or not name.isalpha() or _LEADS_TO_A_COMMAND.search(before):
+                yield Thing(Cited.MAKE_TARGET if program == "make" else Cited.JUST_RECIPE, name)
+        elif run or _runs_a_script(program, name):
+            yield Thing(Cited.SCRIPT, name)
+
+
+def _runs_a_script(program: str, name: str) -> bool:
+    """Whether a package manager takes a word for a script, although no `run` stands before it."""
+    if program == "npm":
+        return name in ("test", "start")
+    return name not in _OWN_COMMANDS and (program != "bun" or name not in ("test", "build"))

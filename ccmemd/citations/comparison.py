@@ -1,0 +1,189 @@
+"""Which cited things a repository once had and has lost, and what became of them."""
+
+import contextlib
+import functools
+import os
+import time
+from collections import Counter
+
+from ..claude.files import as_text
+from ..claude.repository import run_git
+from .cited import Cited, Thing, has_extension
+from .commit_tree import CommitTree, OutOfTime, Unreadable, ask
+from .definitions import commands_in
+from .fate import Obstacle, Shortfall, ThingFate, WorkspaceLook
+from .removals import PastRemoval, Removals
+from .tracked_files import WITHOUT_CREDENTIALS, may_be_called_lost
+
+_MOST_RENAMINGS = 5
+
+
+def compare(
+    checkout: str, removals: Removals, tips: list[str], things: list[Thing], seconds: float
+) -> WorkspaceLook:
+    """Which things were removed, and are in none of the commits `tips`, of which HEAD is first."""
+    paths = [thing for thing in things if thing.kind is Cited.PATH]
+    others = [thing for thing in things if thing.kind is not Cited.PATH]
+    obstacle = removals.obstacle
+    fates: dict[Thing, ThingFate] = {}
+    try:
+        with contextlib.suppress(Unreadable):
+            comparison = _Comparison(checkout, removals, tips, time.monotonic() + seconds)
+            fates |= comparison.fates_of_paths(paths)
+            fates |= comparison.fates_of_definitions(others)
+    except OutOfTime:
+        if obstacle is not Obstacle.LONG_HISTORY:
+            obstacle = Obstacle.LARGE_TREE
+    return WorkspaceLook(fates, Shortfall(obstacle, removals.commits_read) if obstacle else None)
+
+
+class _Comparison:
+    """A history beside the commits in which a thing must be missing for it to be lost.
+
+    Questions raise `Unreadable` or `OutOfTime`.
+    """
+
+    def __init__(self, checkout: str, removals: Removals, tips: list[str], deadline: float) -> None:
+        self._checkout = checkout
+        self._removals = removals
+        self._deadline = deadline
+        self._trees = [CommitTree(checkout, tip, deadline) for tip in tips]
+        self._head = self._trees[0]
+        self._time_of = functools.cache(self._find_time)
+        self._renamings_in = functools.cache(self._find_renamings)
+
+    def fates_of_paths(self, things: list[Thing]) -> dict[Thing, ThingFate]:
+        """The paths that are lost, and with no commit those that name one file of HEAD."""
+        fates = {}
+        lost = {}
+        for thing in things:
+            path = thing.name.rstrip("/")
+            present = self._head.paths_ending_in(path)
+            if len(present) == 1 and has_extension(path):
+                fates[thing] = ThingFate(present[0])
+            elif not any(one.paths_ending_in(path) for one in self._trees):
+                removal = self._removal_of_path(thing)
+                if removal:
+                    lost[thing] = removal
+        ignored = self._ignored([removal.file for removal in lost.values()])
+        for thing, removal in lost.items():
+            if removal.file not in ignored:
+                path = _up_to(thing.name.rstrip("/"), removal.file)
+                new_path = self._present_path(path, removal.commit)
+                fates[thing] = ThingFate(
+                    path, removal.commit, self._time_of(removal.commit), new_path
+                )
+        return fates
+
+    def fates_of_definitions(self, things: list[Thing]) -> dict[Thing, ThingFate]:
+        """The names and commands that are lost."""
+        lost = {}
+        for thing in things:
+            removal = self._removals.of_definition(thing)
+            if removal and not self._is_in_submodule(removal.file) and not self._is_a_part(thing):
+                lost[thing] = removal
+        later_names = {thing: self._later_names(thing) for thing in lost}
+        lacking = self._head.lacking(set(lost).union(*later_names.values()))
+        gone = lacking.intersection(lost)
+        for tree in self._trees[1:]:
+            gone = tree.lacking(gone)
+        fates = {}
+        for thing in gone:
+            commit, file, _ = lost[thing]
+            if thing.kind is not Cited.SCRIPT or self._was_a_script(thing, lost[thing]):
+                new_name = next(
+                    (one.name for one in later_names[thing] if one not in lacking), None
+                )
+                fates[thing] = ThingFate(file, commit, self._time_of(commit), new_name)
+        return fates
+
+    def _removal_of_path(self, thing: Thing) -> PastRemoval | None:
+        path = thing.name.rstrip("/")
+        for removal in self._removals.of_path(path):
+            old_path = _up_to(path, removal.file)
+            if thing.name.endswith("/") and old_path == removal.file:
+                continue
+            if may_be_called_lost(thing.name, old_path) and not self._is_in_submodule(removal.file):
+                return removal
+        return None
+
+    def _is_a_part(self, thing: Thing) -> bool:
+        """Whether a name like `DatePicker` lives on as that of a folder, such as `date-picker`."""
+        return thing.name[0].isupper() and self._head.has_folder_like(thing.name)
+
+    def _is_in_submodule(self, file: str) -> bool:
+        return any(file.startswith(f"{folder}/") for folder in self._head.submodules)
+
+    def _ignored(self, files: list[str]) -> set[str]:
+        """The files that were only taken out of git, and that each checkout makes for itself."""
+        if not files:
+            return set()
+        fed = "".join(f"./{file}\0" for file in files)
+        query = ["check-ignore", "--no-index", "--stdin", "-z"]
+        output = run_git(self._checkout, query, self._deadline - time.monotonic(), fed)
+        return {file.removeprefix("./") for file in os.fsdecode(output.printed).split("\0")}
+
+    def _was_a_script(self, thing: Thing, removal: PastRemoval) -> bool:
+        """Whether a key of package.json stood among the scripts, which a diff does not show."""
+        query = ["cat-file", "blob", f"{removal.commit}^:{removal.file}"]
+        with contextlib.suppress(Unreadable):
+            text = as_text(ask(self._checkout, query, self._deadline))
+            return thing.name in commands_in(text, Cited.SCRIPT)
+        return False
+
+    def _later_names(self, thing: Thing) -> list[Thing]:
+        names = []
+        for _ in range(_MOST_RENAMINGS):
+            removal = self._removals.of_definition(thing)
+            if not removal or not removal.new_name:
+                break
+            thing = thing._replace(name=removal.new_name)
+            names.append(thing)
+        return names
+
+    def _present_path(self, path: str, commit: str) -> str | None:
+        """Where a file or a folder is now, if it was moved."""
+        for _ in range(_MOST_RENAMINGS):
+            moved = self._moved_to(path, commit)
+            if moved is None or self._head.has_path(moved):
+                return moved
+            path = moved
+            later = [one for one in self._removals.of_path(path) if one.file.startswith(path)]
+            if not later:
+                break
+            commit = later[0].commit
+        return None
+
+    def _moved_to(self, path: str, commit: str) -> str | None:
+        """Where a commit took a file, or most of the files of a folder."""
+        renamings = self._renamings_in(commit)
+        if path in renamings:
+            return renamings[path]
+        places: Counter[str | None] = Counter()
+        for old, new in renamings.items():
+            if old.startswith(f"{path}/"):
+                inner = old.removeprefix(path)
+                places[new.removesuffix(inner) if new and new.endswith(inner) else None] += 1
+        return next((place for place, files in places.items() if files > places.total() / 2), None)
+
+    def _find_renamings(self, commit: str) -> dict[str, str | None]:
+        """The files that a commit took away, each with its new path if git sees one."""
+        query = ["diff-tree", "-r", "-z", "--no-commit-id", "--name-status", "-M", "-l300"]
+        query += ["--diff-filter=DR", commit, "--", *WITHOUT_CREDENTIALS]
+        found = {}
+        with contextlib.suppress(Unreadable):
+            fields = iter(os.fsdecode(ask(self._checkout, query, self._deadline)).split("\0")[:-1])
+            for status in fields:
+                old = next(fields)
+                found[old] = next(fields) if status.startswith("R") else None
+        return found
+
+    def _find_time(self, commit: str) -> int:
+        query = ["rev-list", "--timestamp", "-1", commit, "--"]
+        return int(ask(self._checkout, query, self._deadline).split()[0])
+
+
+def _up_to(cited: str, file: str) -> str:
+    """The whole path of the file itself, or of the folder above it, that a note means."""
+    end = f"/{file}/".rindex(f"/{cited}/") + len(cited)
+    return file[:end]
