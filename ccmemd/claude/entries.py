@@ -15,6 +15,7 @@ from .notes import Link
 from .text_file import TextFile
 
 _BARE_NAME = re.compile(r"(?<![\w./~+%-])(?:[\w./~+%-]|\\_){1,1000}+")
+_ENDING = re.compile(r"\.[mM][dD]")
 _HINT = re.compile(r"\s[—–-]{1,2}\s|[:：]\s")
 _LABEL = re.compile(r"\[([^\[\]]*+)\]\([ \t]*+<?\Z")
 _LINK_END = re.compile(r"[^)\n]{0,1000}+\)")
@@ -35,6 +36,8 @@ def inside(target: str, folders: Collection[str], source: str = "") -> str | Non
 
 def bare_names(text: str) -> Iterator[Link]:
     """Each word that ends in `.md`, in a link or not."""
+    if not _ENDING.search(text):  # most notes name no other, and this search is far quicker
+        return
     line = 1
     position = 0
     for match in _BARE_NAME.finditer(text):
