@@ -11,7 +11,7 @@ from ..claude.files import MEMORY_INDEX, read_regular
 from ..disk import locks
 from ..index import backups, contents
 from ..index.database import Backup, Index
-from ..index.write import authors, reviews
+from ..index.write import authors, dismissals, reviews
 from ..index.write import erasure as write
 from .by_note import NoteErasure
 from .by_text import TextErasure
@@ -74,6 +74,8 @@ def _scrub(index: Index, erasure: NoteErasure | TextErasure) -> None:
                 write.edit_versions(db, folder, MEMORY_INDEX, erasure.without_lines)
             write.drop_undo_data(db, erasure.erases_step)
             authors.drop_prompts_holding(db, erasure.is_quoted_in)
+        if isinstance(index, Backup):  # in the index, a dismissal goes with its credential
+            dismissals.remove_those_of_secrets(db)
         # A name alone can give a note's content away.
         write.drop_file_names(db, erasure.erases_name)
         reviews.drop_names(db, erasure.erases_name)

@@ -4,7 +4,10 @@ import os
 
 import pytest
 
+from ccmemd.index import backups
 from tests.attention.surfaces import concerns, health, hook, page, run_as_printed, text_of, words
+from tests.notices.inbox import Inbox
+from tests.support.daemon import Daemon
 
 from .support import TOKEN, filler, indexed, point_memory, write
 
@@ -202,3 +205,60 @@ def test_a_dismissed_secret_still_does_not_leave_the_machine(home):
     assert "build-tool.md" in words(home.run("export", "-o", home.path / "all.zip", code=None))
     [change] = home.json("review")
     assert change["flags"] == [] and TOKEN not in home.run("review", "--diff").stdout
+
+
+def test_forget_leaves_no_hash_of_a_dismissed_secret_in_the_index_or_a_backup(home):
+    _secret(home)
+    home.run("check", "app", "--dismiss", "secret")
+    [dismissal] = home.sql("SELECT key FROM dismissals")
+    backups.make(str(home.index), "daily")
+    write(home.folder_of("app"), {"build-tool.md": "No key\n"})
+    home.run("forget", "app", "build-tool.md", "--yes")
+    files = [file for file in home.data.rglob("*") if file.is_file()]
+    assert [file for file in files if dismissal["key"].encode() in file.read_bytes()] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("options", "sent"), [([], []), (["--dry-run"], [("secret", "app")])])
+def test_a_notice_that_could_not_be_delivered_is_dropped_with_the_dismissal(home, options, sent):
+    inbox = Inbox(home)
+    inbox.broken.touch()
+    _secret(home)
+    home.run("scan", code=None)
+    home.run("check", "app", "--dismiss", "secret", *options)
+    inbox.broken.unlink()
+    home.run("scan", clock="+1d")
+    assert inbox.summary() == sent
+
+
+@pytest.mark.slow
+def test_beside_a_daemon_status_follows_a_dismissal_at_once(home):
+    home.project("app", {"MEMORY.md": DEAD})
+    Daemon(home)
+    for option, warnings in (("--dismiss", 0), ("--undismiss", 1)):
+        home.run("check", "app", option, "dead-link")
+        assert home.json("status")["findings"]["warnings"] == warnings
+
+
+def test_a_dismissal_goes_with_a_project_whose_path_another_has_taken(home):
+    home.project("app", {"MEMORY.md": DEAD})
+    home.run("check", "app", "--dismiss", "dead-link")
+    (home.work / "app").rename(home.work / "shop")
+    home.workspace("app")
+    home.run("relink", home.work / "app", "--to", home.work / "shop", "--yes")
+    home.run("scan")
+    assert found(home, "shop") == [] and found(home, "shop", "--all") == [
+        ("dead-link", "MEMORY.md")
+    ]
+    home.run("undo", "--yes")
+    assert found(home) == [] and found(home, "--all") == [("dead-link", "MEMORY.md")]
+
+
+def test_a_dismissal_holds_in_a_store_that_links_to_the_same_notes(home):
+    _, store = home.project("app", {"MEMORY.md": DEAD})
+    home.workspace("twin")
+    home.transcript("twin")
+    home.folder_of("twin").symlink_to(store)
+    home.run("check", "twin", "--dismiss", "dead-link")
+    assert "dead-link" not in dict(found(home))
+    assert home.json("status")["findings"]["warnings"] == len(found(home))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, update
+from sqlalchemy import Connection, delete, insert, inspect, update
 
 from ..schema import checkups, dismissals
 
@@ -22,6 +22,12 @@ def add(connection: Connection, new: Iterable[Dismissal]) -> None:
 def remove(connection: Connection, old: Iterable[Dismissal]) -> None:
     for dismissal in old:
         connection.execute(delete(dismissals).filter_by(**dismissal._asdict()))
+
+
+def remove_those_of_secrets(connection: Connection) -> None:
+    """Their keys are hashes of the credentials, from which a weak one could be guessed."""
+    if inspect(connection).has_table(dismissals.name):
+        connection.execute(delete(dismissals).filter_by(code="secret"))
 
 
 def outdate_counts(connection: Connection, store_ids: Collection[int]) -> None:
