@@ -15,7 +15,7 @@ from .store_history import Step
 _FEWEST_NOTES = 5  # among fewer, any guess is right too often
 _FEWEST_WORDS = 8
 _MOST_REWRITES = 60  # of one store, so that no long history outweighs the others
-_REPLAYED = "replayed.md"
+_REPLAYED = "a.md"  # a name that gives nothing away
 
 
 class Case(NamedTuple):
@@ -39,12 +39,13 @@ def labelled_notes(repository: str, folder: str, steps: Iterable[Step]) -> Itera
                 kind, earlier = labels.pop(key)
                 expected = {one for one in step.before if _key(folder, one) in earlier}
                 text = _without_links(step.after[file], step.before)
-                yield Case(kind, file, text, step.before, expected)
+                if expected or kind != "same":  # else the earlier note was gone by then
+                    yield Case(kind, file, text, step.before, expected)
 
 
 def rewritten_passages(steps: Iterable[Step]) -> list[Case]:
     """Lines that took the place of others in a note, as if they had been saved as a new note."""
-    cases = []
+    cases: list[Case] = []
     for step in steps:
         if len(step.before) >= _FEWEST_NOTES:
             edited = [file for file in step.written if file in step.before and not is_index(file)]
@@ -87,3 +88,11 @@ def _labels(repository: str) -> dict[str, tuple[str, list[str]]]:
                 key, _, earlier = entry.partition(":")
                 labels[key] = label, earlier.split(",")
     return labels
+
+
+def shortened(case: Case) -> Iterator[Case]:
+    """An unrelated note as its first paragraph, the form that a replayed passage has."""
+    paragraphs = notes.parse(case.text).body.split("\n\n")
+    first = next((one for one in paragraphs if len(one.split()) >= _FEWEST_WORDS), None)
+    if case.kind == "unrelated" and first:
+        yield case._replace(kind="unrelated, cut short", file=_REPLAYED, text=first)

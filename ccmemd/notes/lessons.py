@@ -17,7 +17,8 @@ from ..claude.files import as_text, read_or_none
 from ..index.read import Reader, Store
 from ..projects.loaded import current_root
 from ..projects.project import Projects
-from ..text.display import folded
+from ..text.words import words_of
+from .claims import negations_in
 from .overflow import is_overflow_name
 from .references import is_index
 
@@ -28,10 +29,8 @@ _LARGEST = 10_000  # bytes; more is a document, not a lesson
 _BANDS = 16
 _MOST_IN_BUCKET = 8
 _MOST_COMPARED = 4
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"  # slow to compile, and a scan never needs it
 _CODE = re.compile(r"`([^`\n]+)`")
-_NEGATIONS = frozenset(("no", "not", "never", "dont", "doesnt", "cannot", "cant", "avoid", "不"))
+_IDENTIFIER = re.compile(r"\b[^\W_]*+_\w*+")
 
 
 class Wording(NamedTuple):
@@ -57,17 +56,14 @@ class Lesson(NamedTuple):
         return self.store.place_now or self.store.folder
 
 
-def words_of(body: str) -> list[str]:
-    return re.findall(_WORD, folded(body).replace("'", "").replace("’", ""))
-
-
 def wording_of(body: str) -> Wording | None:
     """What two notes are compared by. None for a note that is too short to compare."""
     words = words_of(body)
     if len(words) < _FEWEST_WORDS:
         return None
     numbers = [word for word in words if not word.isalpha()]
-    facts = numbers, sorted(set(_CODE.findall(body))), sum(map(_NEGATIONS.__contains__, words))
+    identifiers = _IDENTIFIER.findall(body.lower()) if "_" in body else []
+    facts = numbers, identifiers, sorted(set(_CODE.findall(body))), negations_in(body)
     raw = list(map(str.encode, words))
     single = list(map(zlib.crc32, raw))
     shingles = {*single, *map(zlib.crc32, raw[1:], single)}

@@ -17,6 +17,7 @@ from ..projects.loaded import Destination
 from ..projects.note_naming import find_note, present_notes
 from ..secrets import gate
 from ..text.display import count, named, short_path
+from ..text.words import spaced_words
 from . import instruction_file, lessons, promote_target
 from .editing import add_removal, one_or_count
 
@@ -89,7 +90,7 @@ def _retire_everywhere(
 ) -> None:
     """Remove a note and those that say the same, where no other machine depends on them."""
     body = _body_of(plan, store, file)
-    words = set(lessons.words_of(body))
+    words = set(spaced_words(body))
     staying = []
     for holder, copy in [*_copies(plan, reader, store, file), (store, file)]:
         which = f"{copy} in {holder.label}"
@@ -100,7 +101,7 @@ def _retire_everywhere(
             plan.warn(f"{which} stays: two words have changed places, so it may say the opposite.")
         else:
             add_removal(plan, reader, Destination.of(holder), copy)
-            own = [word for word in lessons.words_of(secrets.redact(its_body)) if word not in words]
+            own = [word for word in spaced_words(secrets.redact(its_body)) if word not in words]
             if own:
                 plan.warn(f"Only {which} has the words: {named(list(dict.fromkeys(own)))}.")
     if staying:

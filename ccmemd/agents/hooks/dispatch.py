@@ -27,9 +27,11 @@ _PARTS: dict[Moment, list[str]] = {
     Moment.AFTER_WRITE: [
         "loss_guard",
         "load_limit_guard",
+        "rival_notes",
     ],
     Moment.AFTER_READ: [
         "stale_notes",
+        "rival_notes",
     ],
 }
 

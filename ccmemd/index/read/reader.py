@@ -1,5 +1,6 @@
 """A snapshot of the index, and the queries about stores and their files."""
 
+import contextlib
 import json
 import os
 import sqlite3
@@ -213,3 +214,11 @@ class Reader:
 def _of(store_id: int | None) -> str:
     """The id is bound as ?1, since compiling a query on a view takes longer than running it."""
     return "?1 IS NULL" if store_id is None else "store_id = ?1"
+
+
+def reader_if_any() -> contextlib.AbstractContextManager[Reader | None]:
+    """A snapshot, or None if there is no index that can be read, for what works without one."""
+    try:
+        return Reader()
+    except (Failure, sqlite3.DatabaseError):
+        return contextlib.nullcontext()
