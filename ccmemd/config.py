@@ -6,11 +6,15 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from . import locations
-from .claude.files import read_regular
+from .claude.files import read_or_none, read_regular
 from .errors import Failure, explain
 from .text.times import DAY, MINUTE, parse_duration
 
 _LARGEST_FILE = 1 << 20
+
+
+class UnknownExclusions(Failure):
+    """The config is broken and may exclude something, so nothing must be copied."""
 
 
 class Config(NamedTuple):
@@ -153,6 +157,17 @@ def load() -> Config:
         except ValueError as error:
             raise Failure(f"{file}: {key}: {error}") from None
     return Config(**values)
+
+
+def excluded_folders() -> tuple[str, ...] | None:
+    """`exclude` as the file has it now. None if it is broken, and does not speak of that key."""
+    try:
+        return load().exclude
+    except Failure as failure:
+        text = read_or_none(locations.config_file(), follow=True, limit=_LARGEST_FILE)
+        if text is None or b"exclu" in text.lower().replace(b"\0", b""):
+            raise UnknownExclusions(failure.cause, *failure.advice) from None
+        return None
 
 
 def _flatten(document: dict[str, Any]) -> dict[str, object]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 from ccmemd import config as configuration
 from ccmemd.classify.verdict import Reason, Status
-from ccmemd.config import Config
+from ccmemd.config import Config, UnknownExclusions
 from ccmemd.errors import Failure, explain, is_from_below
 from ccmemd.index.database import Index
 from ccmemd.index.read import Reader
@@ -82,6 +82,8 @@ class Worker(threading.Thread):
             try:
                 self._step(work)
             except NotReady as error:  # the index was deleted or replaced since the last write
+                self._fail(error)
+            except UnknownExclusions as error:  # it looks again once the config is mended
                 self._fail(error)
             except Failure:
                 raise

@@ -15,6 +15,7 @@ from ..claude.text_file import plain
 from ..index.read import Event, Reader
 from ..notes.versions import RENAMED_AWAY, events_of_note, exists_after, history_of
 from ..plans.unified_diff import hunks
+from ..projects.exclusion import require_copies
 from ..projects.loaded import loaded_in
 from ..projects.naming import find_store
 from ..projects.note_naming import find_note, known_notes
@@ -30,6 +31,7 @@ _ROOM_TO_SAY_WHAT_IS_LEFT = 20  # tokens
 def note_history(reader: Reader, folder: str, project: str | None, wanted: str, budget: int) -> str:
     """A note's changes, newest first. Those that lie beyond the budget are not worked out."""
     store = find_store(reader, project, folder)
+    require_copies(reader, store)
     file = find_note(store, known_notes(reader, store), wanted, folder, by_part=True)
     events = events_of_note(history_of(reader, store), file)
     text = f"# {printable(file)} in {store.label}: {count(len(events), 'change')}, newest first\n"

@@ -65,7 +65,7 @@ class TimedIndex:
         except TimeoutError:
             is_behind = True
         try:
-            reader = Reader()
+            reader = opening.open_index(cached=True)
         except NotReady:
             scan.result()  # there is no earlier snapshot to answer from
             reader = Reader()

@@ -6,6 +6,8 @@ from ..text.remedy import Remedy
 
 
 def restoring(store: Store) -> Remedy:
+    if store.is_excluded:
+        return Remedy("It is excluded in the config, so ccmemd keeps no copy to restore.")
     return Remedy("To bring its notes back", ("restore", store.selector))
 
 
@@ -22,7 +24,7 @@ def everyday_steps(project: Project) -> list[Remedy]:
     store = project.store
     if project.state is ProjectState.PINNED:
         return [Remedy("To include it in cleanup and notices again", ("unpin", store.selector))]
-    if project.state is ProjectState.IN_USE:
+    if project.state is ProjectState.IN_USE and not store.is_excluded:
         return [
             Remedy("To see what Claude is not loading", ("check", store.selector)),
             Remedy("To list changes and versions", ("log", store.selector)),

@@ -10,6 +10,7 @@ from ..index.read import Reader, Store
 from ..notes import copied_notes
 from ..notes.left_overs import left_overs_among, ways_to_settle
 from ..plans.plan import list_notes, look_at
+from ..projects.exclusion import require_included
 from ..projects.lineage import Lineage
 from ..projects.naming import require_on_disk
 from ..projects.occupancy import has_notes_of_another_folder
@@ -47,6 +48,7 @@ def gather(reader: Reader, chosen: list[Store]) -> Export:
     lineage = projects.lineage
     for store in chosen:
         require_on_disk(store)
+        require_included(store, "exported")
         if not store.kind.traits.is_portable:
             raise Failure(f"{store.label} is a {store.kind} store, which cannot be exported alone")
     # An earlier store may hold notes that no relink has brought along yet.
@@ -56,6 +58,9 @@ def gather(reader: Reader, chosen: list[Store]) -> Export:
         if store.kind.traits.subfolder and store.folder.endswith(f"/memory/{INNER_FOLDER}"):
             continue  # it goes along inside its project's store
         if not projects.counts(store):
+            continue
+        if store.is_excluded:
+            export.remarks.append(f"Left out {store.label}: it is excluded in the config.")
             continue
         if not store.kind.traits.is_portable:
             export.remarks.append(f"Left out {store.label}: {store.kind}.")

@@ -12,6 +12,7 @@ from ..locations import absolute, is_within
 from ..notes import copied_notes
 from ..notes.merge_plan import merge
 from ..plans.plan import Plan
+from ..projects.exclusion import Exclusion
 from ..projects.loaded import current_root
 from ..projects.occupancy import replaced_store_in
 from ..text.display import count, short_path
@@ -57,6 +58,7 @@ def plan_import(reader: Reader, file: str, mappings: list[PathMapping]) -> Plan:
     plan = Plan(f"{IMPORT_VERB} {short_path(file)}")
     finder = WorkspaceFinder(reader, places)
     copied = copied_notes.standing(reader)
+    exclusion = Exclusion(reader)
     unplaced = []
     for store in stores:
         try:
@@ -64,6 +66,8 @@ def plan_import(reader: Reader, file: str, mappings: list[PathMapping]) -> Plan:
             found = counterpart_of(
                 plan, root, store.place, lambda one: _mapped(one, mappings) or finder.find(one)
             )
+            if exclusion.has_destination(found.folder, found.workspace):
+                raise Unplaced("its project here is excluded in the config")
             if replaced_store_in(reader, found.folder):
                 raise Unplaced(AWAITS_RELINK)
         except Unplaced as why:

@@ -36,6 +36,8 @@ class CheckedStore:
         self.store = store
         self.lookups = lookups
         files = sorted(lookups.reader.files(store.id), key=lambda file: file.file)
+        if store.is_excluded:  # none of its notes is read, so nothing can be said of them
+            files = []
         own = [file for file in files if file.is_note]
         self.digests = {note.file: note.digest for note in own}
         self.mtimes = {note.file: note.mtime_ns for note in own}

@@ -11,6 +11,7 @@ from ..claude.repository import workspace_of
 from ..index.read import Reader, Store
 from ..index.read.checkups import StoreLocation
 from ..locations import absolute, is_within
+from ..projects.exclusion import require_included
 from ..projects.loaded import current_root
 from ..projects.naming import NoStore, find_store, require_on_disk
 from ..projects.project import Projects
@@ -93,6 +94,7 @@ def check_named(
             raise
         return [], findings
     require_on_disk(store)
+    require_included(store, "read or checked")
     return [store], _every_finding(reader, [store], everywhere=False, compare=True)
 
 

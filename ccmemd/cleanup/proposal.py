@@ -102,6 +102,7 @@ class Removal(NamedTuple):
             "bytes": self.target.size,
             "notes": [note._asdict() for note in self.notes],
             "uncopied": [file for file, _ in self.uncopied],
+            "excluded": store.is_excluded,
             "checks": self.checks(),
         }
 

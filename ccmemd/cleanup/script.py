@@ -47,8 +47,15 @@ def _header(proposal: Proposal, ages: Ages, has_titles: bool) -> list[str]:
             f"It would remove {count(len(removals), 'store')} ({total}), {_which(ages)}.",
             "Nothing has been deleted. Read it, take out what you want to keep, and",
             "run it with sh. Each rm runs only if its store is still orphaned and",
-            "unchanged. `ccmemd restore STORE` brings the notes back.",
+            "unchanged.",
         ]
+        excluded = sum(removal.store.is_excluded for removal in removals)
+        if excluded < len(removals):
+            header[-1] += " `ccmemd restore STORE` brings the notes back."
+        if excluded:
+            header.append(
+                f"ccmemd holds no copy of {count(excluded, 'excluded store')}: see NO COPY."
+            )
     else:
         header.append(f"There is nothing to remove among the stores {_which(ages)}.")
     if not has_titles:
@@ -155,7 +162,9 @@ def _marks(removal: Removal) -> Iterator[str]:
     yield from (f"  CHECK      {one}" for one in removal.checks() if one != NEVER_WITNESSED)
     yield from _what_goes(removal)
     real = store.real_folder or target.place
-    if locations.is_within(real, target.place):
+    if locations.is_within(real, target.place) and store.is_excluded:
+        yield "  NO COPY    it is excluded in the config, so ccmemd holds no copy to restore"
+    elif locations.is_within(real, target.place):
         for file, weight in removal.uncopied:
             yield f"  NO COPY    {file} ({size(weight)}) cannot be restored"
     elif target.link_to is None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..claude import entries, notes
 from ..claude.files import MEMORY_INDEX, decode, encode
 from ..disk.digests import digest_of
-from ..index.read import Event, Reader, Store, kept
+from ..index.read import Event, Reader, Store, excluded, kept
 from ..index.read.authors import authors_of
 from ..notes.instruction_file import marker
 from ..notes.references import lines_naming, without_suffixes
@@ -29,6 +29,8 @@ class NoteErasure(Erasure):
         self.stores = Lineage(reader).members(store)
         self.folders = {member.folder for member in self.stores}
         events = sorted(event for member in self.stores for event in reader.events(member.id))
+        withheld = excluded.withheld_digests(reader, [event.id for event in events])
+        events = [event._replace(digest=withheld.get(event.id, event.digest)) for event in events]
         history = by_note(events)
         self.files: dict[str, float] | None = None  # each name, and the last event under it
         if file:
@@ -132,6 +134,17 @@ def _explain(reader: Reader, erasure: NoteErasure, history: History, file: str |
     if not file:
         for inner in reader.team_of(erasure.store):
             erasure.warn("Its team notes are a store of their own", ("forget", inner.selector))
+    if erasure.store.is_excluded:  # no scan keeps any of it again
+        everything = "To erase the kept conversations of excluded projects too"
+        erasure.remarks.append(Remedy(everything, ("forget", "--excluded")))
+    else:
+        _warn_of_what_is_on_disk(reader, erasure, history, file)
+    _warn_of_others(reader, erasure, Giveaways(erasure.versions.values(), erasure.gone))
+
+
+def _warn_of_what_is_on_disk(
+    reader: Reader, erasure: NoteErasure, history: History, file: str | None
+) -> None:
     there = [
         name
         for name in erasure.living_in(erasure.store)
@@ -151,7 +164,6 @@ def _explain(reader: Reader, erasure: NoteErasure, history: History, file: str |
             )
     if file and file != MEMORY_INDEX:
         _mention_its_line(reader, erasure, history, file)
-    _warn_of_others(reader, erasure, Giveaways(erasure.versions.values(), erasure.gone))
 
 
 def _mention_its_line(reader: Reader, erasure: NoteErasure, history: History, file: str) -> None:

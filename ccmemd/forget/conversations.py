@@ -11,6 +11,7 @@ from ..sessions import catalog, kept_files
 from ..sessions.kept_files import every_copy, session_of, waiting_folder
 from ..text.display import count, printable, short_path, shorten
 from ..text.remedy import Remedy, choices
+from .by_exclusion import ExclusionErasure
 from .by_text import TextErasure
 from .erasure import Erasure
 
@@ -54,7 +55,7 @@ def name_conversations(erasure: TextErasure) -> None:
 
 
 def erase_from_copies(erasure: Erasure) -> None:
-    """Delete a session's kept conversation, or each kept message that holds a text."""
+    """Delete the kept conversations that are meant, or each kept message that holds a text."""
     with kept_files.locked():
         kept_files.delete_leftovers()
         if isinstance(erasure, SessionErasure):
@@ -62,6 +63,9 @@ def erase_from_copies(erasure: Erasure) -> None:
         for file in every_copy():
             if isinstance(erasure, SessionErasure) and session_of(file) in erasure.names:
                 kept_files.delete(file)
+            elif isinstance(erasure, ExclusionErasure):
+                if session_of(file) in erasure.conversations:
+                    kept_files.delete(file)
             elif isinstance(erasure, TextErasure) and _holds(erasure, file):
                 kept_files.drop_lines(file, lambda line: _is_in_line(erasure, line))
 

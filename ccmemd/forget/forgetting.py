@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from ..index.read import Reader, Store
 from ..mirror import forget_warnings
 from . import conversations, scrub
+from .by_exclusion import ExclusionErasure
 from .by_note import NoteErasure
 from .by_text import TextErasure
 from .conversations import SessionErasure
 from .shared_text import ByteRange, text_at
 
-AnyErasure = NoteErasure | TextErasure | SessionErasure
+AnyErasure = NoteErasure | TextErasure | SessionErasure | ExclusionErasure
 
 
 def of_notes(reader: Reader, store: Store, file: str | None) -> NoteErasure:
@@ -28,11 +29,20 @@ def of_texts(reader: Reader, texts: Sequence[str], places: Sequence[ByteRange]) 
     return erasure
 
 
+def of_excluded(reader: Reader) -> ExclusionErasure:
+    """The erasure of all that was copied of the excluded projects before they were excluded."""
+    erasure = ExclusionErasure(reader)
+    erasure.warnings += forget_warnings.of_notes(erasure.last_events, None)
+    return erasure
+
+
 def erase(erasure: AnyErasure) -> None:
     try:
         conversations.erase_from_copies(erasure)
         if isinstance(erasure, SessionErasure):
             scrub.erase_session(erasure.session)
+        elif isinstance(erasure, ExclusionErasure):
+            scrub.erase_excluded(erasure)
         else:
             scrub.erase(erasure)
     finally:

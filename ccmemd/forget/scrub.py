@@ -1,6 +1,7 @@
 """Erasing kept content, so that no byte of it stays in any file of ours."""
 
 import contextlib
+import functools
 import glob
 import json
 import os
@@ -8,11 +9,12 @@ from collections.abc import Callable
 
 from .. import locations
 from ..claude.files import MEMORY_INDEX, read_regular
-from ..disk import locks
 from ..index import backups, contents
 from ..index.database import Backup, Index
 from ..index.write import authors, dismissals, reviews
 from ..index.write import erasure as write
+from ..search import derived
+from .by_exclusion import ExclusionErasure
 from .by_note import NoteErasure
 from .by_text import TextErasure
 
@@ -44,6 +46,30 @@ def erase_session(session: str) -> None:
         _delete_pending_syncs(lambda saved: session in saved)
 
 
+def erase_excluded(erasure: ExclusionErasure) -> None:
+    """Erase what was copied of excluded projects from the index and its backups."""
+
+    def drop_copies(index: Index) -> None:
+        with index.erasing(_READER_PATIENCE) as db:
+            for folder, last_event in erasure.last_events.items():
+                covers = functools.partial(_is_no_later, last_event)
+                write.drop_versions(db, folder, covers)
+                authors.drop_note_prompts(db, folder, covers)
+            for session in erasure.sessions | authors.sessions_in(db, erasure.has_path):
+                authors.drop_session_prompts(db, session)
+            write.drop_undo_data(db, erasure.erases_step)
+            contents.drop_unreferenced(db)
+
+    try:
+        _in_every_index(drop_copies)
+    finally:
+        _delete_pending_syncs(erasure.is_named_in)
+
+
+def _is_no_later(last_event: float, _file: str, event_id: float) -> bool:
+    return event_id <= last_event
+
+
 def _in_every_index(scrub: Callable[[Index], None]) -> None:
     try:
         with Index() as index, index.locked():
@@ -58,7 +84,7 @@ def _in_every_index(scrub: Callable[[Index], None]) -> None:
             scrub(index)
     finally:
         # Last: by now no reader has a snapshot from which a search table could be filled again.
-        _delete_search_tables()
+        derived.discard_all_text()
 
 
 def _scrub(index: Index, erasure: NoteErasure | TextErasure) -> None:
@@ -94,18 +120,3 @@ def _delete_pending_syncs(is_erased: Callable[[str], bool]) -> None:
             saved = json.loads(read_regular(file))
             if is_erased(json.dumps(saved, ensure_ascii=False)):
                 os.unlink(file)
-
-
-def _delete_search_tables() -> None:
-    """Delete the search tables, once any search that is under way has ended.
-
-    The vectors stay, as they take long to make again: `erase_stray_vectors` sees to them.
-    """
-    folder = locations.derived_folder()
-    with contextlib.ExitStack() as stack:
-        for file in sorted(glob.glob(f"{glob.escape(folder)}/*.lock")):
-            stack.enter_context(locks.held(file))
-        for parent, _, names in os.walk(folder):
-            for name in names:
-                if not name.endswith(".lock") and not name.startswith("vectors.db"):
-                    os.unlink(os.path.join(parent, name))

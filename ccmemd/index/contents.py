@@ -2,10 +2,11 @@
 
 import zlib
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Column, Connection, inspect, text
 
 from ..disk.digests import digest_of
 from .bulk import driver
+from .schema import file_events
 
 _SHORT_NOTE = 4096
 
@@ -21,12 +22,14 @@ def keep(connection: Connection, content: bytes) -> str:
     return digest
 
 
+def version_columns(connection: Connection) -> list[Column[str]]:
+    """The columns by which a file event holds a version. An older backup has no withheld ones."""
+    present = {column["name"] for column in inspect(connection).get_columns(file_events.name)}
+    return [file_events.c[name] for name in ("digest", "withheld") if name in present]
+
+
 def drop_unreferenced(connection: Connection) -> None:
-    holders = (
-        ("files", "digest"),
-        ("file_events", "digest"),
-        ("steps", "before"),
-        ("steps", "after"),
-    )
+    holders = [("files", "digest"), ("steps", "before"), ("steps", "after")]
+    holders += [("file_events", column.name) for column in version_columns(connection)]
     held = " UNION ".join(f'SELECT "{c}" FROM {t} WHERE "{c}" IS NOT NULL' for t, c in holders)
     connection.execute(text(f"DELETE FROM contents WHERE digest NOT IN ({held})"))

@@ -120,6 +120,7 @@ stores = Table(
     Column("declared_path", Name),  # witnessed only on the user's word; it outlasts the word
     Column("relinked_to", Name),
     Column("relinked_through", Integer),  # the last file event before that relink
+    Column("excluded_by", Name),  # the path of its project that `exclude` covers
 )
 
 spans = Table(
@@ -176,6 +177,7 @@ file_events = Table(
     Column("size", Integer),
     Column("mtime_ns", Integer),
     _required("on_purpose", Boolean, "0"),
+    Column("withheld", Text),  # the digest, in place of `digest`, while the project is excluded
     Index("ix_file_events_file", "store_id", "file"),
     sqlite_autoincrement=True,
 )
@@ -384,6 +386,7 @@ prompts = Table(
     Column("title", Text),
     Column("text", Text),
     Column("directory", Name),  # where to resume the session
+    _required("is_withheld", Boolean, "0"),  # its session is excluded
     Index("ix_prompts_place", "session", "position", "at", unique=True),
 )
 

@@ -1,21 +1,22 @@
 """`mirror add`: which stores are sent, and which waiting project a workspace is."""
 
-import os
 import time
 from typing import NamedTuple
 
 from ..classify.verdict import Reason
 from ..errors import Failure
 from ..index.database import transaction
+from ..index.read import Reader
 from ..index.write.decisions import accept_newcomer
 from ..notes.mirror_outcome import Listed, WaitReason
 from ..projects import identity
+from ..projects.exclusion import Exclusion
 from ..projects.loaded import Destination
 from ..projects.naming import find_destination, require_on_disk
 from ..projects.project import Projects
 from ..refresh import opening
 from ..text.remedy import choices
-from . import mirrored_stores, summarising, workspace_check
+from . import left_out, mirrored_stores, summarising, workspace_check
 from . import state as states
 from .clone import Clone
 from .decisions import changing, wake_the_daemon
@@ -35,6 +36,8 @@ class Addition(NamedTuple):
     waiting: Listed | None  # the project that the named store is said to be
     joined: list[str]  # the keys of that store's own folders, which become part of the project's
     parted: list[Listed]  # the doubtful pairings that the named stores give up
+    returning: list[str]  # the labels of the named stores that were removed
+    staying_out: list[str]  # and of the removed ones that `--all` passes over
 
 
 def plan_addition(names: list[str], here: str, *, everything: bool, key: str | None) -> Addition:
@@ -43,6 +46,13 @@ def plan_addition(names: list[str], here: str, *, everything: bool, key: str | N
     with opening.open_index(fresh=True) as reader:
         named = [find_destination(reader, name, here) for name in names]
         in_use = mirrored_stores.taken_by_all(reader) if everything else []
+        removed = left_out.removed_folders(reader, state)
+        staying_out = [store.label for store in in_use if store.notes_folder in removed]
+        in_use = [store for store in in_use if store.notes_folder not in removed]
+        exclusion = Exclusion(reader)
+        for target in named:
+            if exclusion.has_destination(target.folder, target.workspace):
+                raise Failure(f"{target.label} is excluded in the config, so it is not mirrored")
         projects = Projects(reader)
         stores = [*in_use, *(target.store for target in named if target.store)]
         note_counts = {store.folder: projects.notes_in(store) for store in stores}
@@ -51,7 +61,7 @@ def plan_addition(names: list[str], here: str, *, everything: bool, key: str | N
     waiting = {one.key: one for one in summarising.current(state).waiting}
     if key and key not in waiting:
         raise Failure(f"no project waits under the name {key}", *choices(list(waiting)))
-    paired = [other for target in named for other in _keys_of(state, target) if other != key]
+    paired = [other for target in named for other in state.keys_of(target.folder) if other != key]
     paused = [waiting[other] for other in paired if other in waiting]
     running = [other for other in paired if other not in waiting]
     return Addition(
@@ -63,6 +73,8 @@ def plan_addition(names: list[str], here: str, *, everything: bool, key: str | N
         waiting=waiting[key] if key else None,
         joined=_own_keys(state, running) if key else [],
         parted=[one for one in paused if one.reason == WaitReason.DOUBTFUL],
+        returning=[one.label for one in named if not removed.isdisjoint(one.folders)],
+        staying_out=sorted(set(staying_out) - {one.label for one in named}),
     )
 
 
@@ -70,11 +82,14 @@ def add(addition: Addition) -> None:
     """Record the choice. The next run acts on it."""
     with changing() as state:
         state.sends_all |= addition.everything
+        with Reader() as reader:
+            for target in addition.named:
+                left_out.put_back(reader, state, target, addition.waiting and addition.waiting.key)
         for one in addition.parted:
             if one.key in state.pairings:
                 state.unpair(one.key)
         for target in addition.named:
-            keys = _keys_of(state, target)
+            keys = state.keys_of(target.folder)
             if addition.waiting:
                 _pair_by_hand(state, target, addition.waiting.key, addition.joined)
             elif keys:
@@ -98,11 +113,6 @@ def _check_sendable(target: Destination, key: str | None) -> None:
         raise Failure(f"{target.label} is a {kind} store, which cannot be mirrored alone")
 
 
-def _keys_of(state: MirrorState, target: Destination) -> list[str]:
-    real = os.path.realpath(target.folder)
-    return [key for key, one in state.pairings.items() if os.path.realpath(one.folder) == real]
-
-
 def _own_keys(state: MirrorState, keys: list[str]) -> list[str]:
     """The keys that were made for the project in their workspace, and not paired by mistake."""
     if not keys or not state.fetched:
@@ -122,7 +132,7 @@ def _own_keys(state: MirrorState, keys: list[str]) -> list[str]:
 
 def _pair_by_hand(state: MirrorState, target: Destination, key: str, joined: list[str]) -> None:
     """Pair a store with a key as for a first exchange, so that a wrong answer deletes nothing."""
-    for other in _keys_of(state, target):
+    for other in state.keys_of(target.folder):
         if other in joined:
             state.pairings[other].is_leaving = True
         else:

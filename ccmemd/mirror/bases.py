@@ -1,5 +1,6 @@
 """The state that both sides last had, when what was remembered of it no longer fits."""
 
+from ..notes.references import is_index
 from .clone import Clone
 from .layout import notes_path
 from .state import Blobs, Pairing
@@ -23,6 +24,19 @@ def after_rewrite(clone: Clone, key: str, pairing: Pairing, head: str, theirs: B
         if shared:
             base[file] = shared[-1] or ""
     return base
+
+
+def after_standstill(base: Blobs, ours: Blobs, theirs: Blobs) -> Blobs:
+    """The bases once a project is exchanged again. Edits merge, and no deletion travels.
+
+    If a note comes back, the lists are merged without a base, so that its entry does too.
+    """
+    on_one_side = base.keys() & (ours.keys() ^ theirs.keys())
+    return {
+        file: blob
+        for file, blob in base.items()
+        if file not in on_one_side and not (on_one_side and is_index(file))
+    }
 
 
 def caught_up(

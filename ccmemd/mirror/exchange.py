@@ -143,7 +143,7 @@ class _MirrorRun:
             pairer.pair(self._search)
             deletions = Deletions(reader)
             written = set()  # a store that is being joined takes from one folder at a time
-            for key, pairing in state.pairings.items():
+            for key, pairing in state.exchanged.items():
                 if key in pairer.waiting or os.path.realpath(pairing.folder) in written:
                     continue
                 local = LocalStore(pairing.folder)
@@ -164,7 +164,8 @@ class _MirrorRun:
                 is_busy = self._send(reader, store, outgoing, deletions) or takes_in
                 pairing.at_rest = "" if is_busy or not local.is_stamp_sure else stamp
         if not (plan or outgoing or self._is_dry):
-            joining.remove_finished(state, snapshot, outgoing, set(pairer.waiting))
+            paused = {*pairer.waiting, *state.pairings.keys() - state.exchanged.keys()}
+            joining.remove_finished(state, snapshot, outgoing, paused)
         self._waiting = list(pairer.waiting.values())
         machines = sorted({getattr(step, "origin", "") for step in plan.steps})
         plan.summary = f"Mirror: take in notes from {named(machines, 3)}"

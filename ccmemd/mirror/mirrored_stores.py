@@ -5,6 +5,7 @@ import os
 
 from ..index.read import Reader, Store
 from ..locations import home, is_within
+from ..projects.exclusion import Exclusion
 from ..projects.lineage import Lineage
 from ..projects.project import Projects
 from . import state as states
@@ -15,17 +16,19 @@ def mirrored_store_ids(reader: Reader) -> set[int]:
     if not states.exists():
         return set()
     lineage = Lineage(reader)
-    folders = {pairing.folder for pairing in states.load().pairings.values()}
+    folders = {pairing.folder for pairing in states.load().exchanged.values()}
     paired = [store for folder in folders for store in reader.stores_in(folder)]
     return {store.id for store in (*paired, *map(lineage.live, paired))}
 
 
 def taken_by_all(reader: Reader) -> list[Store]:
-    """The stores of projects and user-level agents that are in use."""
+    """The stores of projects and user-level agents that are in use, and not excluded."""
+    excluded = Exclusion(reader).store_ids
     return [
         store
         for store in Projects(reader).counted
         if store.exists and not store.needs_relink and not is_temporary(store.workspace)
+        if store.id not in excluded
         # An agent's store inside a workspace is often in that project's own git.
         if store.kind.traits.is_portable and not store.kind.traits.is_in_workspace
     ]

@@ -19,10 +19,11 @@ from ..locations import is_within
 from ..notes.mirror_outcome import Listed, WaitReason
 from ..plans.plan import Plan
 from ..projects import identity
+from ..projects.exclusion import Exclusion
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..text.display import named, printable, short_path
-from . import arriving, joining, layout, mirrored_stores, workspace_check
+from . import arriving, joining, layout, left_out, mirrored_stores, workspace_check
 from .following_relinks import RelinkFollower
 from .layout import Snapshot
 from .local_store import LocalStore
@@ -44,6 +45,7 @@ class Pairer:
         self._roots = local_roots(reader) or [current_root(reader)]
         self._stores = {store.folder: store for store in reader.every_store()}
         self._guard = StoreGuard(reader, self._lineage, self._stores, snapshot, identify)
+        self._exclusion = Exclusion(reader)
         self._keys: dict[str, str] = {}  # by the store's real folder
         self._unplaced: dict[str, list[ProjectPlace]] = {}  # by key, with the latest place first
         self.waiting: dict[str, Listed] = {}
@@ -63,6 +65,7 @@ class Pairer:
                 self.pause(key, AWAITS_RELINK)
             else:
                 self._check_workspace(key)
+        left_out.mark_pairings(self._reader, state, self._exclusion)
         joining.mend_splits(self._reader, self._lineage, state, self._snapshot)
         joining.choose_survivors(state, self._snapshot)
         self._keys = {
@@ -79,6 +82,8 @@ class Pairer:
             except MustWait as wait:
                 if key not in self.waiting:
                     self.pause(key, wait.why)
+        left_out.mark_pairings(self._reader, state, self._exclusion)
+        self._ask_nothing_about_what_is_left_out()
 
     def pause(self, key: str, why: str, reason: str = "") -> None:
         """Leave a paired project out of this run."""
@@ -105,11 +110,23 @@ class Pairer:
         self.pause(key, _in_another_root(places), WaitReason.DOUBTFUL)
         return False
 
+    def _ask_nothing_about_what_is_left_out(self) -> None:
+        state = self._state
+        silent = {*state.removed_keys, *state.pairings.keys() - state.exchanged.keys()}
+        self.waiting = {
+            key: one
+            for key, one in self.waiting.items()
+            if key not in silent and not self._exclusion.has_folder(one.workspace or "")
+        }
+
     def _check_workspace(self, key: str) -> None:
         """Pause or end a pairing whose workspace may be another project by now."""
+        pairing = self._state.pairings[key]
         try:
-            if not self._guard.is_still_its_project(key, self._state.pairings[key]):
+            if not self._guard.is_still_its_project(key, pairing):
                 self._state.unpair(key)
+                if pairing.base:  # a removal was meant for the project that has left the store
+                    self._state.removed_stores.pop(pairing.folder, None)
         except MustWait as wait:
             self.pause(key, wait.why, wait.reason)
 
@@ -129,8 +146,9 @@ class Pairer:
         # A search takes seconds, and is not made for a project that still has its store here.
         with_store = {key for key, pairing in pairings.items() if os.path.isdir(pairing.folder)}
         with_store -= self.waiting.keys()  # in doubt, that store may be another project's
+        not_sought = with_store.union(self._state.removed_keys)
         wanted = [
-            place for key in self._unplaced.keys() - with_store for place in self._unplaced[key]
+            place for key in self._unplaced.keys() - not_sought for place in self._unplaced[key]
         ]
         finder = WorkspaceFinder(self._reader, wanted, search, self._identify)
         for key in sorted(self._unplaced, key=self._rank):
@@ -206,13 +224,13 @@ class Pairer:
             else:
                 state.chosen.append(folder)
         for store in chosen:
-            if not self._send(store, is_named=True):
+            if not self._exclusion.has_store(store) and not self._send(store, is_named=True):
                 state.chosen.append(store.folder)
         if not state.sends_all:
             return
         for store in mirrored_stores.taken_by_all(self._reader):
             self._send(store, is_named=False)
-        for pairing in state.pairings.values():
+        for pairing in state.exchanged.values():
             if not pairing.is_sent and not pairing.is_in_its_workspace:
                 pairing.is_sent = not mirrored_stores.is_temporary(pairing.workspace)
 

@@ -36,12 +36,12 @@ def _is_stale(reader: Reader, state: MirrorState) -> bool:
     if any(one.reason == WaitReason.LEFT_NOTES for one in summarising.current(state).waiting):
         return True  # only the index can tell whose the notes in that store are by now
     stores = {store.folder: store for store in reader.stores()}
-    if any(_has_changed(one, stores.get(one.folder)) for one in state.pairings.values()):
+    if any(_has_changed(one, stores.get(one.folder)) for one in state.exchanged.values()):
         return True
     if any(_has_come_or_gone(store) for store in stores.values() if store.is_relinked):
         return True
     # A store may be paired in this run, which takes the index's word on whose notes it has.
-    paired = {pairing.folder for pairing in state.pairings.values()}
+    paired = {pairing.folder for pairing in state.exchanged.values()}
     disk = Disk()
     if any(
         _is_folder_gone_or_new(reader, one, disk)

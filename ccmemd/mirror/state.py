@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from ..disk import atomic, locks
@@ -23,6 +24,13 @@ _VERSION = 1
 
 Blobs = dict[str, str]  # git's id of each note's content, by its path in the store
 Changes = dict[str, str | None]  # the same, with None for a note that is not there
+
+
+class Standstill(StrEnum):
+    """Why a paired project is not exchanged at all."""
+
+    REMOVED = "removed"
+    EXCLUDED = "excluded"
 
 
 class Hold(NamedTuple):
@@ -105,6 +113,8 @@ class Pairing:
     unsent: list[str] = field(default_factory=list)  # conflicts that only this machine has
     settled: list[str] = field(default_factory=list)  # and that the repository may still list
     earlier: list[EarlierStore] = field(default_factory=list)  # the latest last
+    standstill: Standstill | None = None
+    is_resuming: bool = False  # it has stood still since the last exchange
 
     @property
     def is_in_its_workspace(self) -> bool:
@@ -119,6 +129,11 @@ class Pairing:
         return {
             file: one.base for file, one in self.held.items() if one.reason is HoldReason.UNDONE
         }
+
+    def stand_still(self, why: Standstill) -> None:
+        self.standstill = why
+        self.is_resuming = True
+        self.at_rest = ""
 
     def describe_again(self) -> None:
         """Have the next exchange tell the repository of the workspace as it is now."""
@@ -170,6 +185,8 @@ class MirrorState:
     machine: str
     sends_all: bool = False
     chosen: list[str] = field(default_factory=list)  # stores' folders, added but not yet paired
+    removed_keys: list[str] = field(default_factory=list)
+    removed_stores: dict[str, float] = field(default_factory=dict)  # by folder, since when
     left_notes: dict[str, LeftNotes] = field(default_factory=dict)  # by the store's folder
     left: list[str] = field(default_factory=list)  # from release 1.1, until `mend_splits` has run
     fetched: str | None = None
@@ -178,6 +195,16 @@ class MirrorState:
     arrivals: dict[str, PendingArrival] = field(default_factory=dict)
     undos_seen: list[float] = field(default_factory=list)  # by when the operation began
     last_search: LastSearch = field(default_factory=lambda: LastSearch(0, [], []))
+
+    @property
+    def exchanged(self) -> dict[str, Pairing]:
+        """The pairings that are neither removed nor excluded."""
+        return {key: one for key, one in self.pairings.items() if not one.standstill}
+
+    def keys_of(self, folder: str) -> list[str]:
+        """The keys that a store is paired with."""
+        real = os.path.realpath(folder)
+        return [key for key, one in self.pairings.items() if os.path.realpath(one.folder) == real]
 
     def unpair(self, key: str) -> None:
         """Stop exchanging a store with a folder of the repository. No note is touched."""
@@ -258,6 +285,8 @@ def _pairing(fields: dict[str, Any]) -> Pairing:
     fields["conflicts"] = {name: Conflict(*one) for name, one in fields["conflicts"].items()}
     earlier = [EarlierStore(*one) for one in fields.get("earlier", ())]
     fields["earlier"] = [one._replace(accepted=_accepted(one.accepted)) for one in earlier]
+    if fields.get("standstill"):
+        fields["standstill"] = Standstill(fields["standstill"])
     fields["accepted"] = _accepted(fields.get("accepted"))
     if "has_moved" in fields:  # written by release 1.1, which described no roots
         del fields["has_moved"]

@@ -185,6 +185,9 @@ class StoreExchange:
             pairing.base = bases.after_rewrite(clone, self.key, pairing, head or "", self.theirs)
         elif head:
             pairing.base |= bases.caught_up(clone, self.key, pairing, head, self.ours, self.theirs)
+        if pairing.is_resuming:
+            pairing.base = bases.after_standstill(pairing.base, self.ours, self.theirs)
+            pairing.is_resuming = False
         pairing.generation = generation
         pairing.commit = head
 

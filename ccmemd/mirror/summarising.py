@@ -16,7 +16,7 @@ def after_run(state: MirrorState, waiting: list[Listed], at: float | None) -> Mi
     """The outcome of a run that ended at this time, with what the state holds back."""
     held = []
     conflicts = []
-    for key, pairing in sorted(state.pairings.items()):
+    for key, pairing in sorted(state.exchanged.items()):
         listed = functools.partial(Listed, pairing.name, pairing.label, pairing.folder, key)
         for file, hold in pairing.held.items():
             held.append(listed(file, hold.why, hold.reason, hold.since))
@@ -39,7 +39,9 @@ def current(state: MirrorState) -> MirrorOutcome:
 
 
 def _was_decided(state: MirrorState, waiting: Listed, last_run: float) -> bool:
-    """Whether `mirror add` has paired a waiting project, or ended its pairing, since the run."""
+    """Whether a waiting project has been paired, unpaired or removed since the run."""
+    if waiting.key in state.removed_keys:
+        return True
     pairing = state.pairings.get(waiting.key)
     return pairing.paired_at > last_run if pairing else bool(waiting.folder)
 

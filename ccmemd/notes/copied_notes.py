@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterable
 
+from ..claude.files import decode, encode, read_or_none
+from ..claude.notes import parse
 from ..claude.settings import memory_folder
 from ..index.read import Event, Reader, Store, deletions
 from ..index.read.journal import Stage, created_files
@@ -35,12 +37,40 @@ def surviving(reader: Reader, old: Store, stores: Iterable[Store | None]) -> set
     notes = {file.file: file.digest for file in reader.files(old.id) if file.is_note}
     found = set()
     for store in filter(None, stores):
+        if old.is_excluded or store.is_excluded:
+            found |= _surviving_on_disk(reader, old, store)
+            continue
         versions = _versions_by_note(reader, store)
         digests = set().union(*versions.values())
         for file, digest in notes.items():
             if digest in digests or _lives_on_changed(reader, file, digest, versions, digests):
                 found.add(file)
     return found
+
+
+def _surviving_on_disk(reader: Reader, old: Store, store: Store) -> set[str]:
+    """The old store's notes that another has, or has a line of. No versions are there to ask."""
+    theirs = _notes_on_disk(reader, store)
+    found = set()
+    for file, content in _notes_on_disk(reader, old).items():
+        last = reader.last_event(store.id, file)
+        if (
+            (last and last.on_purpose)
+            or shares_a_line(_body(content), _body(theirs.get(file, b"")))
+            or any(is_copy(file, content, other) for other in theirs.values())
+        ):
+            found.add(file)
+    return found
+
+
+def _notes_on_disk(reader: Reader, store: Store) -> dict[str, bytes]:
+    files = (one.file for one in reader.files(store.id) if one.is_note)
+    contents = {file: read_or_none(f"{store.notes_folder}/{file}") for file in files}
+    return {file: content for file, content in contents.items() if content is not None}
+
+
+def _body(content: bytes) -> bytes:
+    return encode(parse(decode(content)).body)
 
 
 def _lives_on_changed(

@@ -38,7 +38,7 @@ def recent_clobbers(reader: Reader, seconds: float) -> list[Clobber]:
         store = reader.store(store_id)
         if not store or store.is_removed or store.is_orphaned or lineage.is_superseded(store):
             continue
-        if at > time.time() - seconds:
+        if at > time.time() - seconds and not store.is_excluded:
             found.append(Clobber(store, event, at, notes))
     return found
 

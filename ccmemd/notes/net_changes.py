@@ -77,6 +77,8 @@ class NetChanges:
 
     def each_note(self, store: Store) -> Iterator[NetChange]:
         """Every note that others have written to, also if nothing came of it."""
+        if store.is_excluded:
+            return
         events, authors = self._events_and_authors(store)
         reviewed = reviews.last_reviews(self._reader, self.lineage.sources(store))
         by_others = {number for number, author in authors.items() if not author.is_ours}

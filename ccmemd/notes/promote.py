@@ -13,6 +13,7 @@ from ..errors import Failure
 from ..index.read import Reader, Store, workspaces
 from ..locations import absolute, is_within
 from ..plans.plan import Plan
+from ..projects.exclusion import require_included
 from ..projects.loaded import Destination
 from ..projects.note_naming import find_note, present_notes
 from ..secrets import gate
@@ -42,6 +43,7 @@ def plan_promotions(
     notes, and with `is_global` their copies in every project too, except from the `mirrored`
     stores (by id): the deletion would reach other machines, and that file would not.
     """
+    require_included(store, "promoted")
     plan = Plan("")
     among = present_notes(reader, store)
     files = list(dict.fromkeys(find_note(store, among, one, here, by_part=True) for one in wanted))

@@ -6,6 +6,7 @@ from ..claude import notes
 from ..claude.files import MEMORY_INDEX, as_text, decode
 from ..errors import Failure
 from ..index.read import Event, Reader, Store
+from ..projects.exclusion import require_copies
 from ..projects.loaded import loaded_in
 from ..projects.naming import find_store
 from ..projects.project import Projects
@@ -67,6 +68,7 @@ def list_notes_of(
 
 def show_note(reader: Reader, store: Store, file: str, version: int | None) -> ShownNote:
     """A version of a note. By default that is the note as it is now, or as it last was."""
+    require_copies(reader, store)
     events = events_of_note(history_of(reader, store), file)
     last: Event = events[-1]
     event = last if version is None else find_version(reader, store, file, version)

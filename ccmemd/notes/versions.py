@@ -8,6 +8,7 @@ from ..claude.files import LARGEST_KEPT
 from ..errors import Failure
 from ..index.read import Event, Reader, Store
 from ..index.read.journal import Stage, created_files
+from ..plans.plan import look_at
 from ..projects.history import events_of
 from ..text.times import MINUTE
 
@@ -37,6 +38,15 @@ def by_note(events: Iterable[Event]) -> History:
 
 def exists_after(event: Event) -> bool:
     return event.event not in ("deleted", RENAMED_AWAY)
+
+
+def content_of(reader: Reader, store: Store | None, event: Event) -> bytes | None:
+    """A version's text. An excluded store has none but the one that is still on disk."""
+    if not store or not store.is_excluded:
+        return reader.content(event.digest)
+    state = look_at(f"{store.notes_folder}/{event.file}")
+    is_that_one = state and (len(state.content), state.mtime_ns) == (event.size, event.mtime_ns)
+    return state.content if state and is_that_one else None
 
 
 def events_of_note(history: History, file: str) -> list[Event]:

@@ -70,6 +70,8 @@ def _lines(kind: str, concerns: list[Concern]) -> list[str]:
         command = _command(concern)
         if command and not has_one_command:
             lines.append(f"Run: {command.typed}")
+        elif not command and concern.remedies:
+            lines.append(concern.remedies[0].sentence)
     rest = concerns[_MOST_NAMED:]
     if rest:
         notes = count(sum(concern.notes for concern in rest), "note")

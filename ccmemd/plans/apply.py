@@ -1,8 +1,10 @@
 """Carrying a plan out: journal first, then one atomic step at a time."""
 
 import contextlib
+import functools
 import os
 import time
+from collections.abc import Callable
 
 from ..claude.files import LARGEST_KEPT
 from ..disk import atomic
@@ -10,9 +12,11 @@ from ..disk.digests import digest_of
 from ..errors import Failure, explain
 from ..index import contents
 from ..index.database import Connection, Index
+from ..index.read import Reader
 from ..index.read.journal import Stage, StepRow
 from ..index.write import journal, reviews
 from ..text.display import short_path
+from . import unkept
 from .journal import under_way
 from .plan import Change, LinkStep, Move, Plan, State, Step, list_notes, look_at, missing_folders
 
@@ -25,12 +29,15 @@ def apply(plan: Plan, index: Index) -> int:
     with index.locked(), under_way():
         _check(plan)
         with index.write() as connection:
+            with Reader(index.file) as reader:
+                excluded = unkept.unkept_changes(reader, plan)
             # Those of an interrupted run come first, since joining it drops some of its steps.
             touched = journal.touched(connection, plan.operation) if plan.operation else []
             operation = _begin(connection, plan)
             # A scan knows our own writes by an mtime that is no earlier than their operation.
             now = time.time_ns()
-            _journal_steps(connection, plan, operation, now)
+            unkept.hold(operation, excluded)
+            _journal_steps(connection, plan, operation, now, {step.path for step in excluded})
         try:
             for path in {one.path for one in (*touched, *plan.steps)}:
                 atomic.discard_leftover(path)
@@ -44,6 +51,7 @@ def apply(plan: Plan, index: Index) -> int:
             _remove_folders_that_were_made(touched)
         with index.write() as connection:
             _finish(connection, plan, operation, touched)
+        unkept.release(operation)
     return operation
 
 
@@ -113,13 +121,17 @@ def _begin(connection: Connection, plan: Plan) -> int:
     return operation
 
 
-def _journal_steps(connection: Connection, plan: Plan, operation: int, now: int) -> None:
+def _journal_steps(
+    connection: Connection, plan: Plan, operation: int, now: int, excluded: set[str]
+) -> None:
+    """Journal the steps. Of those at the `excluded` paths, only the digests are kept."""
     if plan.operation is None or plan.replaces_steps is not None:
         journal.drop_steps(connection, operation, plan.replaces_steps or [])
         journal.claim_workspaces(connection, plan.workspaces)
-        rows = [
-            (_row(connection, step, now, plan), missing_folders(step.path)) for step in plan.steps
-        ]
+        rows = []
+        for step in plan.steps:
+            keep = digest_of if step.path in excluded else functools.partial(_keep, connection)
+            rows.append((_row(step, keep, now, plan), missing_folders(step.path)))
         journal.add_steps(connection, operation, rows)
 
 
@@ -129,7 +141,7 @@ def _is_removal(step: Step) -> bool:
     return isinstance(step, LinkStep) and step.is_removed
 
 
-def _row(connection: Connection, step: Step, now: int, plan: Plan) -> StepRow:
+def _row(step: Step, keep: Callable[[bytes], str], now: int, plan: Plan) -> StepRow:
     if isinstance(step, Move):
         return StepRow(step.path, source=step.source, origin=plan.origin)
     if isinstance(step, LinkStep):
@@ -140,9 +152,9 @@ def _row(connection: Connection, step: Step, now: int, plan: Plan) -> StepRow:
     return StepRow(
         step.path,
         mode=either.mode if either else 0,
-        before=_keep(connection, before.content) if before else None,
+        before=keep(before.content) if before else None,
         before_mtime_ns=_mtime(before, now) if before else None,
-        after=_keep(connection, after.content) if after else None,
+        after=keep(after.content) if after else None,
         after_mtime_ns=_mtime(after, now) if after else None,
         origin=step.origin or plan.origin,
         needs_no_review=step.path in plan.needs_no_review,

@@ -16,6 +16,7 @@ from ..index.read.relinks import Bond
 from ..locations import data_folder, is_within
 from ..text.display import short_path
 from ..text.remedy import Remedy
+from . import unkept
 from .plan import Change, Move, Plan, Step
 from .replay import FileSide, replay
 
@@ -62,6 +63,7 @@ def completing(reader: Reader, operation: Operation) -> Plan:
 def vetted(reader: Reader, plan: Plan) -> Plan:
     """The plan to show and apply. If it repeats an interrupted operation, it completes that one."""
     _refuse_to_revive_a_workspace(reader, plan)
+    unkept.say_what_it_means(reader, plan)
     unfinished = interrupted(reader) if plan.operation is None else None
     if unfinished is None:
         return plan

@@ -12,7 +12,8 @@ from ..errors import Failure
 from ..index.read import Reader
 from ..index.read.journal import Operation, StepRow, steps_of
 from ..text.display import short_path
-from .plan import Plan
+from . import unkept
+from .plan import Plan, look_at
 
 
 class ChangedSince(Failure):
@@ -50,6 +51,24 @@ class FileSide(NamedTuple):
         return digest_of(content) == self.digest
 
 
+class _Texts:
+    """Finds the texts of an operation. An excluded project's are not in the index."""
+
+    def __init__(self, reader: Reader, operation: int, rows: list[StepRow]) -> None:
+        self._reader = reader
+        self._operation = operation
+        self._paths = {row.before: row.path for row in rows}
+
+    def find(self, digest: str) -> bytes | None:
+        content = self._reader.content(digest)
+        if content is None:
+            content = unkept.held(self._operation, digest)
+        if content is None and digest in self._paths:  # the operation only took it elsewhere
+            state = look_at(self._paths[digest])
+            content = state.content if state and digest_of(state.content) == digest else None
+        return content
+
+
 def replay(reader: Reader, operation: Operation, summary: str, *, backwards: bool) -> Plan:
     """The plan that takes the operation's remaining steps, or takes back those that were taken."""
     plan = Plan(summary)
@@ -62,6 +81,7 @@ def replay(reader: Reader, operation: Operation, summary: str, *, backwards: boo
     still_to_come: dict[str, list[FileSide]] = defaultdict(list)
     for row in rows:
         still_to_come[row.path].append(FileSide.after(row))
+    texts = _Texts(reader, operation.id, rows)
     for row in rows:
         del still_to_come[row.path][0]
         if row.link_to:
@@ -69,7 +89,7 @@ def replay(reader: Reader, operation: Operation, summary: str, *, backwards: boo
         elif row.source:
             _replay_move(plan, row.source, row.path)
         else:
-            _replay_change(reader, plan, row, still_to_come[row.path])
+            _replay_change(plan, row, still_to_come[row.path], texts)
     return plan
 
 
@@ -102,7 +122,7 @@ def _replay_move(plan: Plan, source: str, path: str) -> None:
         plan.rename(source, path)
 
 
-def _replay_change(reader: Reader, plan: Plan, row: StepRow, later: list[FileSide]) -> None:
+def _replay_change(plan: Plan, row: StepRow, later: list[FileSide], texts: _Texts) -> None:
     current = plan.read(row.path)
     old = FileSide.before(row)
     new = FileSide.after(row)
@@ -120,7 +140,12 @@ def _replay_change(reader: Reader, plan: Plan, row: StepRow, later: list[FileSid
     if new.digest is None:
         plan.remove(row.path)
         return
-    content = reader.content(new.digest)
+    content = texts.find(new.digest)
+    if content is None and plan.undoes:  # a plan replaces no file that is too large to keep
+        raise Failure(
+            f"no copy was kept of {short_path(row.path)}, as its project was excluded, "
+            "so nothing was done"
+        )
     if content is None:
         cause = f"{short_path(row.path)} was too large to keep"
         raise Failure(cause, "Run the first command again instead.")

@@ -108,6 +108,9 @@ def _undoing(reader: Reader, operation: Operation) -> Plan:
         plan.relinks.append(Relink(relink.store_id, relink.after, relink.before))
         store = reader.store(relink.store_id)
         if store and store.is_removed and relink.bond != Bond.REPLACED:
+            if store.is_excluded:
+                cause = f"the old store is gone and {store.label} is excluded"
+                raise Failure(f"{cause}, so these are the only copies", "Nothing was done.")
             _refuse_to_remove_what_is_not_kept(plan)
             gone = "The old store is gone, so these are the only copies on disk. To bring it back"
             plan.warn(Remedy(gone, ("restore", store.selector)))

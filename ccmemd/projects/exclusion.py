@@ -1,41 +1,82 @@
-"""Whether `exclude` in the config keeps a folder, a store or a session out."""
+"""Whether `exclude` in the config keeps a folder, a store or a session out.
+
+A folder is excluded if it lies at or below one that the config names, if it is a worktree of such
+a repository, or if its project has moved from or to such a place. The scan records the answer for
+each store as `Store.excluded_by`.
+"""
 
 import contextlib
 import functools
+import math
 import os
-from collections.abc import Iterable
+import stat
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from .. import config as configuration
 from ..claude.names import LONGEST_PLAIN_NAME, flatten
-from ..claude.repository import workspace_of
+from ..claude.repository import named_main_checkout
 from ..config import Config
+from ..disk import system
 from ..disk.view import Disk
-from ..index.read import Reader, Store
-from ..locations import is_within
+from ..errors import Failure
+from ..index.read import Reader, Store, excluded, former_workspaces
+from ..index.read.excluded import Applied, Trace
+from ..index.read.relinks import Bond
+from ..locations import home, is_within, path_and_parents
+from ..text.display import folded, short_path
+
+
+class Cause(NamedTuple):
+    """Why something is excluded, and for how long."""
+
+    origin: str  # the path that the config covers, which may be an earlier or a later one
+    until: float = math.inf  # when the project left this path to another folder
+
+
+class StoreFacts(NamedTuple):
+    """What tells whose notes a store holds."""
+
+    name: str
+    folder: str
+    real_folder: str | None
+    path: str | None
+    others: Sequence[str | None]  # the workspaces that it may have, or has moved to
+
+    @classmethod
+    def of(cls, store: Store) -> "StoreFacts":
+        others = (*store.candidates, store.moved_to, store.relinked_to)
+        return cls(store.name, store.folder, store.real_folder, store.path, others)
+
+
+class _Stay(NamedTuple):
+    """A project's time at a path. Only a relink ends one, when it parts two folders' notes."""
+
+    path: str
+    until: float
 
 
 class Exclusion:
     """What is excluded, by the config as it is now and a snapshot of the index.
 
-    It is false if the config excludes nothing, and then no question costs anything. A broken
-    config raises `Failure`, on which a caller must copy nothing.
+    It is false if the config excludes nothing, and then no question costs anything. It raises
+    `UnknownExclusions` for a broken config, on which a caller must copy nothing.
     """
 
     def __init__(self, reader: Reader | None, config: Config | None = None) -> None:
         self._reader = reader
-        self._configured = (config or configuration.load()).exclude
-        self._answers: dict[str, bool] = {}
+        named = config.exclude if config else configuration.excluded_folders()
+        self.configured = self._applied.folders if named is None else named
+        self._causes: dict[str, Cause | None] = {}
 
     def __bool__(self) -> bool:
-        return bool(self._configured)
+        return bool(self.configured)
 
     def has_folder(self, path: str, at: float | None = None) -> bool:
         """Whether a folder or a file belongs to an excluded project, now or at an earlier time."""
-        if not self:
-            return False
-        if path not in self._answers:
-            self._answers[path] = any(map(self._covers, self._spellings(path)))
-        return self._answers[path]
+        cause = self.cause_for(path)
+        return cause is not None and (cause.until == math.inf if at is None else at <= cause.until)
 
     def has_session(self, paths: Iterable[str], file: str = "", at: float | None = None) -> bool:
         """Whether a session is excluded, as a whole.
@@ -46,48 +87,326 @@ class Exclusion:
         if not self:
             return False
         paths = list(paths)
-        if paths:
-            return any(self.has_folder(path, at) for path in paths)
-        return self._may_be_named(file.rpartition("/projects/")[2].partition("/")[0])
+        causes = [*map(self.cause_for, paths)]
+        # A relink brings transcripts along, and a session may write to another project's store.
+        for name in set(filter(None, map(_project_folder_of, [file, *paths]))):
+            causes += self._causes_by_name(name, may_guess=not paths)
+        return any(cause and (at or 0) <= cause.until for cause in causes)
 
     def has_store(self, store: Store) -> bool:
         return store.id in self.store_ids
+
+    def has_destination(self, folder: str, workspace: str | None) -> bool:
+        """Whether notes that are written to a folder, which need be no store yet, are excluded."""
+        if not self:
+            return False
+        if self._reader and any(map(self.has_store, self._reader.stores_in(folder))):
+            return True
+        name = _project_folder_of(folder) or ""
+        facts = StoreFacts(name, folder, os.path.realpath(folder), workspace, ())
+        return any(cause and cause.until == math.inf for cause in self.causes_for_stores([facts]))
 
     @functools.cached_property
     def store_ids(self) -> frozenset[int]:
         """The ids of the excluded stores, removed ones too."""
         if not self or not self._reader:
             return frozenset()
-        return frozenset(s.id for s in self._reader.every_store() if self._is_excluded(s))
+        if self.configured == self._applied.folders:
+            return excluded.store_ids(self._reader)
+        stores = self._reader.every_store()
+        causes = self.causes_for_stores([StoreFacts.of(store) for store in stores])
+        return frozenset(
+            store.id
+            for store, cause in zip(stores, causes, strict=True)
+            if cause and cause.until == math.inf
+        )
 
     @property
     def stamp(self) -> str:
         """A text that changes whenever the answers may. It is empty if nothing is excluded."""
-        return "\n".join(sorted(self._folders))
+        return ascii([self.configured, sorted(self._elsewhere.items())]) if self else ""
 
-    def _is_excluded(self, store: Store) -> bool:
-        paths = (store.path, *store.candidates, store.moved_to, store.relinked_to)
-        if any(map(self.has_folder, filter(None, paths))) or self._covers(store.notes_folder):
-            return True
-        return not store.path and self._may_be_named(store.name)
+    def causes_for_stores(self, stores: Sequence[StoreFacts]) -> list[Cause | None]:
+        """Why each store is excluded. With an end, only its versions up to then are."""
+        causes = [self._cause_for_store(store) for store in stores]
+        # Stores that links lead to one folder have the same notes.
+        by_folder: dict[str, list[Cause | None]] = defaultdict(list)
+        for store, cause in zip(stores, causes, strict=True):
+            by_folder[store.real_folder or store.folder].append(cause)
+        return [_longest(by_folder[store.real_folder or store.folder]) for store in stores]
 
-    def _may_be_named(self, name: str) -> bool:
-        starts = (flatten(folder)[:LONGEST_PLAIN_NAME] for folder in self._folders)
-        return any(f"{name.lower()}-".startswith(f"{start}-") for start in starts)
+    def cause_for(self, path: str) -> Cause | None:
+        """Why a folder or a file is excluded, or was."""
+        if not self or not path.startswith("/"):
+            return None
+        if path not in self._causes:
+            causes = []
+            for spelling in {path, self._real(path)}:
+                origin = self._origin_on_disk(spelling)
+                causes += [Cause(origin) if origin else None, self._by_a_move(spelling)]
+            self._causes[path] = _longest(causes)
+        return self._causes[path]
 
-    def _covers(self, path: str) -> bool:
-        return any(is_within(path.lower(), folder) for folder in self._folders)
+    def traces(self, workspaces: Iterable[str], now: float) -> tuple[Trace, ...]:
+        """The excluded folders to remember: these workspaces, those above them, and earlier ones.
 
-    def _spellings(self, path: str) -> list[str]:
+        A project without notes has no witness, and a worktree is deleted before its transcripts.
+        """
+        present = {}
+        for path in {above for one in workspaces for above in path_and_parents(one)}:
+            origin = self._origin_on_disk(path)
+            identity = origin and self._identity_of(path)
+            if origin and identity:
+                present[path, *identity] = Trace(path, origin, *identity)
+        earlier = {
+            (one.path, one.inode, one.birth_ns): one._replace(until=one.until or now)
+            for one in self._traces
+        }
+        return tuple(sorted((earlier | present).values(), key=lambda one: one[:3]))
+
+    def _cause_for_store(self, store: StoreFacts) -> Cause | None:
+        places = filter(None, (store.path, *store.others, store.folder, store.real_folder))
+        causes = [*map(self.cause_for, places)]
+        is_placed = bool(store.path or any(store.others))
+        own = _project_folder_of(store.folder)
+        for name in {own or store.name, _project_folder_of(store.real_folder or "")}:
+            if name:
+                causes += self._causes_by_name(name, may_guess=name != own or not is_placed)
+        cause = _longest(causes)
+        if not cause or not self._reader or cause.until == math.inf:
+            return cause
+        # Without versions to compare, a note that both projects wrote to cannot be divided.
+        is_mixed = excluded.holds_a_note_from(self._reader, store.folder, cause.until)
+        return Cause(cause.origin) if is_mixed else cause
+
+    def _causes_by_name(self, name: str, *, may_guess: bool) -> list[Cause | None]:
+        """The causes for the folders that a store's name stands for, or else may stand for."""
+        paths = excluded.recorded_as(self._reader, name) if self._reader else []
+        if paths or not may_guess:
+            return [*map(self.cause_for, paths)]
+        spelled = f"{name.lower()}-"
+        return [cause for start, cause in self._name_starts if spelled.startswith(start)]
+
+    def _by_a_move(self, path: str) -> Cause | None:
+        """The cause of the nearest folders above a path that an excluded project has had."""
+        return _longest(
+            self._elsewhere.get(above)
+            for above in path_and_parents(path)
+            # A relink to the home folder does not take in every project below it.
+            if above == path or not is_within(self._disk.home, above)
+        )
+
+    @functools.cached_property
+    def _elsewhere(self) -> dict[str, Cause]:
+        """The paths outside the configured folders that excluded projects have, or have had."""
+        causes: dict[str, list[Cause]] = defaultdict(list)
+        for trace in self._traces:
+            if not self._named_origin(trace.path):
+                causes[trace.path].append(Cause(trace.origin, trace.until or math.inf))
+        leads_to = self._links_between_stays()
+        origins = {stay: self._origin_of_stay(stay) for stay in leads_to}
+        reached = [stay for stay, origin in origins.items() if origin]
+        for stay in reached:
+            for other in leads_to.get(stay, ()):
+                if not origins.get(other):
+                    origins[other] = origins[stay]
+                    reached.append(other)
+            if not self._named_origin(stay.path):
+                causes[stay.path].append(Cause(origins[stay] or "", stay.until))
+        return {path: max(found, key=lambda one: one.until) for path, found in causes.items()}
+
+    def _origin_of_stay(self, stay: _Stay) -> str | None:
+        if stay.until < math.inf:  # what stands at the path now is another project
+            return self._named_origin(stay.path)
+        name = _project_folder_of(stay.path)
+        if name and stay.path.endswith("/memory"):  # a store whose workspace was never known
+            cause = _longest(Cause(one) for one in self._named_like(name))
+            return cause.origin if cause else None
+        return self._origin_on_disk(stay.path)
+
+    def _links_between_stays(self) -> dict[_Stay, list[_Stay]]:
+        """For each stay, those that have its notes or its sessions too."""
+        if not self._reader:
+            return {}
+        relinks = excluded.relinks(self._reader)
+        ends = defaultdict(list)
+        for one in relinks:
+            if one.bond == Bond.REPLACED:
+                ends[one.old].append(one.until or one.at)
+
+        def stay_at(path: str, moment: float) -> _Stay:
+            return _Stay(path, min((end for end in ends[path] if end > moment), default=math.inf))
+
+        links: dict[_Stay, list[_Stay]] = defaultdict(list)
+        for one in relinks:
+            is_parted = one.bond == Bond.REPLACED
+            old = _Stay(one.old, one.until or one.at) if is_parted else stay_at(one.old, one.at)
+            new = stay_at(one.new, one.at)
+            links[old].append(new)
+            if one.bond != Bond.COPIED:
+                links[new].append(old)
+        for old_path, new_path in excluded.moves(self._reader):
+            links[_Stay(old_path, math.inf)].append(_Stay(new_path, math.inf))
+            links[_Stay(new_path, math.inf)].append(_Stay(old_path, math.inf))
+        for worktree, main in former_workspaces.main_checkouts(self._reader).items():
+            links[_Stay(main, math.inf)].append(_Stay(worktree, math.inf))
+        return dict(links)
+
+    def _origin_on_disk(self, path: str) -> str | None:
+        """The path by which the config covers a folder, by its name or by what stands there."""
+        named = self._named_origin(path)
+        if named:
+            return named
+        for above in path_and_parents(path):
+            origin = self._origin_of_folder(above)
+            if origin:
+                return origin + path.removeprefix(above)
+        return None
+
+    @functools.cached_property
+    def _origins_of_folders(self) -> dict[str, str | None]:
+        return {}
+
+    def _origin_of_folder(self, folder: str) -> str | None:
+        """The excluded path that this very folder once had, or that of its main checkout."""
+        known = self._origins_of_folders
+        if folder not in known:
+            known[folder] = None  # worktrees may point at each other
+            with contextlib.suppress(OSError):
+                known[folder] = self._earlier_path(folder) or self._origin_of_worktree(folder)
+        return known[folder]
+
+    def _earlier_path(self, folder: str) -> str | None:
+        inode = self._disk.lstat(folder).st_ino
+        if not self._reader or inode not in self._known_inodes:
+            return None
+        birth = self._disk.ask(folder, system.birth_time, folder)
+        if birth is None:  # an inode alone is given out again at once
+            return None
+        traced = [one.origin for one in self._traces if (one.inode, one.birth_ns) == (inode, birth)]
+        paths = [*traced, *excluded.witnessed_as(self._reader, inode, birth)]
+        return next(filter(self._named_origin, paths), None)
+
+    def _origin_of_worktree(self, folder: str) -> str | None:
+        if not stat.S_ISREG(self._disk.lstat(f"{folder}/.git").st_mode):
+            return None
+        main = self._disk.ask(folder, named_main_checkout, folder)
+        return self._origin_on_disk(main) if main else None
+
+    def _named_origin(self, path: str) -> str | None:
+        """The path as the config spells it, if it lies at or below a folder that is named there."""
+        plain = folded(path)
+        for folder, as_configured in self._named_folders.items():
+            if is_within(plain, folded(folder)):
+                depth = len(folder.rstrip("/").split("/"))
+                top = "/".join(path.split("/")[:depth]) or "/"
+                if top == folder or not self._are_two_folders(top, folder):
+                    return as_configured + path.removeprefix(top)
+        return None
+
+    def _are_two_folders(self, one: str, other: str) -> bool:
+        """Whether two paths that differ only in letter case both exist, side by side."""
         with contextlib.suppress(OSError):
-            return [path, self._disk.resolve(path), self._disk.ask(path, workspace_of, path)]
-        return [path]
+            return not os.path.samestat(self._disk.lstat(one), self._disk.lstat(other))
+        return False
+
+    def _named_like(self, name: str) -> Iterator[str]:
+        """The named folders at or below which a workspace would have a store of this name."""
+        for folder, as_configured in self._named_folders.items():
+            if f"{name.lower()}-".startswith(_name_start(folder)):
+                yield as_configured
+
+    @functools.cached_property
+    def _name_starts(self) -> list[tuple[str, Cause]]:
+        """How the names of the stores at or below each excluded path begin."""
+        named = {folder: Cause(origin) for folder, origin in self._named_folders.items()}
+        return [
+            (_name_start(path), cause)
+            for path, cause in (self._elsewhere | named).items()
+            if path in named or not is_within(self._disk.home, path)
+        ]
+
+    @functools.cached_property
+    def _named_folders(self) -> dict[str, str]:
+        """Each configured folder as it is typed and where its links lead, with its spelling."""
+        found = {}
+        for folder in self.configured:
+            found[folder] = folder
+            found.setdefault(self._real(folder), folder)
+            for link in self._linked_projects(folder):
+                target = self._real(link)
+                if not is_within(home(), target) and not is_within(folder, target):
+                    found.setdefault(target, link)
+        return found
+
+    def _linked_projects(self, folder: str) -> list[str]:
+        """The links that a folder of projects holds. A repository's own links are no projects."""
+        with contextlib.suppress(OSError):
+            names = self._disk.entries(folder)
+            if ".git" not in names:
+                return list(filter(self._disk.is_link, (f"{folder}/{name}" for name in names)))
+        return []
+
+    def _identity_of(self, path: str) -> tuple[int, int | None] | None:
+        with contextlib.suppress(OSError):
+            return self._disk.lstat(path).st_ino, self._disk.ask(path, system.birth_time, path)
+        return None
+
+    def _real(self, path: str) -> str:
+        with contextlib.suppress(OSError, ValueError):
+            return self._disk.resolve(path)
+        return path
+
+    @functools.cached_property
+    def _traces(self) -> list[Trace]:
+        return [one for one in self._applied.traces if self._named_origin(one.origin)]
+
+    @functools.cached_property
+    def _known_inodes(self) -> set[int]:
+        witnessed = excluded.witnessed_inodes(self._reader) if self._reader else set()
+        return witnessed | {one.inode for one in self._traces}
+
+    @functools.cached_property
+    def _applied(self) -> Applied:
+        return excluded.applied(self._reader) if self._reader else Applied()
 
     @functools.cached_property
     def _disk(self) -> Disk:
         return Disk()
 
-    @functools.cached_property
-    def _folders(self) -> set[str]:
-        real = map(os.path.realpath, self._configured)
-        return {folder.lower() for folder in (*self._configured, *real)}
+
+def why_excluded(store: Store) -> str:
+    """That a store is excluded, as the start of a sentence."""
+    if store.excluded_by in (store.workspace, store.folder, None):
+        return f"{store.label} is excluded in the config"
+    return f"{store.label} is excluded in the config (as {short_path(store.excluded_by or '')})"
+
+
+def require_copies(reader: Reader, store: Store) -> None:
+    """Refuse what needs the kept versions of an excluded store."""
+    if not store.is_excluded:
+        return
+    if excluded.has_withheld_versions(reader, store.id):
+        cause = f"{why_excluded(store)}, so its versions from before are hidden, and none is newer"
+        raise Failure(cause, "To use them, take the folder out of `exclude`.")
+    raise Failure(f"{why_excluded(store)}, so ccmemd holds no copy of its notes")
+
+
+def require_included(store: Store, refused: str) -> None:
+    """Refuse to do something with an excluded store. `refused` is a verb, such as "exported"."""
+    if store.is_excluded:
+        raise Failure(f"{why_excluded(store)}, so its notes are not {refused}")
+
+
+def _longest(causes: Iterable[Cause | None]) -> Cause | None:
+    return max(filter(None, causes), key=lambda cause: cause.until, default=None)
+
+
+def _name_start(folder: str) -> str:
+    return f"{flatten(folder.rstrip('/')).lower()}-"[:LONGEST_PLAIN_NAME]
+
+
+def _project_folder_of(path: str) -> str | None:
+    """The name of the folder in a root's `projects` that a transcript or a store lies in."""
+    _, found, inner = path.rpartition("/projects/-")
+    return f"-{inner.partition('/')[0]}" if found else None

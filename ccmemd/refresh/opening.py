@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from .. import config as configuration
 from ..config import Config
 from ..disk import locks
-from ..index.read import Reader
+from ..index.read import Reader, excluded
 from ..index.read.reader import NotReady
 from ..locations import data_folder, default_root, index_file, remote_root
 from ..text.progress import Report, progress
@@ -18,12 +18,14 @@ def open_index(*, cached: bool = False, fresh: bool = False) -> Reader:
     """Return a snapshot that is never silently stale. `fresh` has even a daemon look again."""
     config = configuration.load()
     if cached:
-        return Reader()
+        return _with_exclusions_applied(config)
     running = daemon_state.read()
     if running and running.watching and not fresh:
         reader = _open_with_our_roots(config)
-        if reader:
+        if reader and excluded.applied(reader).folders == config.exclude:
             return reader
+        if reader:
+            reader.close()
     rescan()
     return Reader()
 
@@ -78,6 +80,20 @@ def recover() -> None:
     with Index() as index:
         index.verify()
     rescan()
+
+
+def _with_exclusions_applied(config: Config) -> Reader:
+    """Open the index as it stands, but for hiding what the config has come to exclude."""
+    reader = Reader()
+    if set(config.exclude) <= set(excluded.applied(reader).folders):
+        return reader
+    reader.close()
+    from ..index.database import Index
+    from ..index.scan import withholding
+
+    with Index() as index:
+        withholding.catch_up(index)
+    return Reader()
 
 
 def _scan_here(config: Config, report: Report) -> None:

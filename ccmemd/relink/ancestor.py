@@ -6,7 +6,7 @@ from ..index.read import Reader, Store
 from ..index.read.relinks import Bond, PastRelink
 from ..notes import copied_notes
 from ..notes.losses import is_many
-from ..notes.versions import by_note, exists_after
+from ..notes.versions import by_note, content_of, exists_after
 from ..projects.history import events_of
 from ..projects.lineage import Lineage
 from ..projects.occupancy import occupancy_of
@@ -72,7 +72,8 @@ def _notes_at(reader: Reader, relink: PastRelink) -> dict[str, bytes]:
     """What the old store held when it was relinked."""
     history = by_note(e for e in reader.events(relink.store_id) if e.id <= relink.through)
     last = {file: events[-1] for file, events in history.items() if exists_after(events[-1])}
-    kept = ((file, reader.content(event.digest)) for file, event in last.items())
+    old = reader.store(relink.store_id)
+    kept = ((file, content_of(reader, old, event)) for file, event in last.items())
     return {file: content for file, content in kept if content is not None}
 
 

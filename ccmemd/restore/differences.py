@@ -6,6 +6,7 @@ from ..index.read import Event, Reader, Store
 from ..index.read.authors import first_look
 from ..notes.versions import History, bursts, exists_after, history_of, version_at
 from ..plans.unified_diff import hunks
+from ..projects.exclusion import require_copies
 from ..text.times import iso
 
 
@@ -43,6 +44,7 @@ def differences(
     reader: Reader, store: Store, file: str | None, since: float | None, *, masked: bool = False
 ) -> list[Difference]:
     """How each note changed from `since` to now. Without it, the latest burst of changes."""
+    require_copies(reader, store)
     history = history_of(reader, store)
     sides = {}
     for name in [file] if file is not None else _changed_notes(reader, history, since):

@@ -27,6 +27,7 @@ from ..notes.versions import (
     without_undone_restores,
 )
 from ..plans.plan import Plan
+from ..projects.exclusion import require_copies
 from ..text.display import count, named, shell_word
 from ..text.remedy import Advice, Remedy
 from ..text.times import ago, local
@@ -66,6 +67,7 @@ class _Restorer:
     def __init__(self, reader: Reader, store: Store, plan: Plan) -> None:
         if store.reason == Reason.OFFLINE and not os.path.isdir(store.folder):
             raise Failure(f"the store of {store.label} is offline: {store.detail}")
+        require_copies(reader, store)
         self._reader = reader
         self._store = store
         self._plan = plan

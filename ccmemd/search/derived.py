@@ -1,6 +1,7 @@
 """Disposable SQLite files: one that is missing, outdated or damaged is simply made again."""
 
 import contextlib
+import glob
 import os
 import sqlite3
 import zlib
@@ -40,6 +41,23 @@ def discard(name: str) -> None:
     for suffix in ("", "-journal", "-wal", "-shm"):
         with contextlib.suppress(FileNotFoundError):
             os.unlink(file_of(name) + suffix)
+
+
+def discard_all_text(*, wait: bool = True) -> bool:
+    """Delete every table that holds text, once no search uses one. Returns whether that was done.
+
+    The vectors stay, as they take long to make again. Recall drops those whose text is gone.
+    """
+    folder = locations.derived_folder()
+    with contextlib.ExitStack() as stack:
+        for file in sorted(glob.glob(f"{glob.escape(folder)}/*.lock")):
+            if not stack.enter_context(locks.held(file, wait=wait)):
+                return False
+        for parent, _, names in os.walk(folder):
+            for name in names:
+                if not name.endswith(".lock") and not name.startswith(f"{VECTORS}.db"):
+                    os.unlink(os.path.join(parent, name))
+    return True
 
 
 def in_memory(schema: str) -> contextlib.closing[sqlite3.Connection]:

@@ -18,7 +18,9 @@ class AgentNotes:
     def __init__(self, reader: Reader, disk: Disk) -> None:
         self._disk = disk
         in_workspaces = (one for one in reader.every_store() if one.kind.traits.is_in_workspace)
-        self._removed = [store for store in in_workspaces if store.is_removed]
+        self._removed = [
+            store for store in in_workspaces if store.is_removed and not store.is_excluded
+        ]
 
     def fate(self, store: Store, now_at: str | None, clues: list[Clue]) -> Iterator[str]:
         """Sentences on the agents' notes of a workspace that has gone, or has moved to `now_at`."""

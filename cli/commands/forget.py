@@ -27,6 +27,7 @@ def forget(
     session: str | None = options.text(
         "--session", "ID", "A conversation, by its id or the start of it."
     ),
+    excluded: bool = options.flag("--excluded", "All that was copied of excluded projects."),
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
 ) -> None:
@@ -41,14 +42,15 @@ def forget(
       ccmemd forget ~/src/client-work --dry-run
       ccmemd forget --text -
       ccmemd forget --session 3f2a9c1e
+      ccmemd forget --excluded
     """
     from ccmemd.forget import forgetting
     from ccmemd.forget.conversations import SessionErasure
 
     is_by_text = text is not None or text_at is not None
-    if [store is not None, is_by_text, session is not None].count(True) != 1:
+    if [store is not None, is_by_text, session is not None, excluded].count(True) != 1:
         raise typer.BadParameter(
-            "give either STORE or --text, which works across all stores, or --session"
+            "give either STORE or --text, which works across all stores, or --session or --excluded"
         )
     places = [] if text_at is None else options.checked(shared_text.parse_places)(text_at)
     if text == "-":
@@ -57,6 +59,8 @@ def forget(
     with opening.open_index(fresh=True) as reader:
         if session is not None:
             erasure = SessionErasure(reader, session)
+        elif excluded:
+            erasure = forgetting.of_excluded(reader)
         elif is_by_text:
             erasure = forgetting.of_texts(reader, [] if text is None else [text], places)
         else:

@@ -72,6 +72,31 @@ def add(
         output.advise(Remedy("Added. To exchange now", ("mirror", "run")))
 
 
+def remove(
+    stores: Annotated[list[str], options.store_argument()],
+    dry_run: options.DryRun = False,
+    yes: options.Yes = False,
+) -> None:
+    """Stop exchanging projects on this machine. No note is deleted, here or anywhere.
+
+    `mirror add --all` passes over them. `mirror add STORE` takes one up again.
+
+    Examples:
+      ccmemd mirror remove my-app
+    """
+    from ccmemd.mirror import decisions, left_out
+
+    from ..render import mirror_plans
+
+    removal = left_out.plan_removal(stores, options.here())
+    mirror_plans.show_removal(removal)
+    if confirm.agreed(dry_run=dry_run, yes=yes):
+        with decisions.changing() as state:
+            for target in removal.named:
+                left_out.remove(state, target)
+        output.say("Removed.")
+
+
 def run(
     verbose: options.Verbose = False,
     dry_run: options.DryRun = False,
@@ -228,4 +253,4 @@ def _target(store: str | None) -> Destination | None:
         return find_destination(reader, store, options.here())
 
 
-SUBCOMMANDS = [init, add, run, status, confirm_, reject, settle, stop]
+SUBCOMMANDS = [init, add, remove, run, status, confirm_, reject, settle, stop]

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ccmemd.projects.exclusion import require_included
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
 from ccmemd.search import hits as searching
@@ -39,10 +40,13 @@ def search(
     if not "".join(words).strip():
         raise typer.BadParameter("give at least one word to look for", param_hint="WORDS")
     with opening.open_index(cached=cached) as reader:
+        chosen = None if store is None else find_store(reader, store, options.here())
+        if chosen:
+            require_included(chosen, "searched")
         hits, has_more = searching.search(
             reader,
             words,
-            store=None if store is None else find_store(reader, store, options.here()),
+            store=chosen,
             note_type=note_type,
             deleted=deleted,
             limit=limit or None,

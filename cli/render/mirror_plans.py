@@ -4,10 +4,11 @@ from ccmemd.locations import mirror_folder
 from ccmemd.mirror.adding import Addition
 from ccmemd.mirror.conflicts import OpenConflict
 from ccmemd.mirror.decisions import NewMirror
+from ccmemd.mirror.left_out import MirrorRemoval
 from ccmemd.mirror.transport import shown_url
 from ccmemd.notes.mirror_outcome import Listed, MirrorOutcome
 from ccmemd.plans.unified_diff import hunks
-from ccmemd.text.display import count, short_path
+from ccmemd.text.display import count, named, short_path
 from ccmemd.text.remedy import Remedy
 
 from . import masking, mirror_view, output, plan_view
@@ -49,11 +50,31 @@ def show_addition(addition: Addition) -> None:
     if addition.waiting:
         project = f"{addition.waiting.label} ({addition.waiting.key})"
         remarks.append(f"Its notes and those of {project} are merged, on every machine.")
+    if addition.returning:
+        returning = named(addition.returning)
+        remarks.append(f"What changed in {returning} meanwhile is merged, and nothing is deleted.")
+    if addition.staying_out:
+        remarks.append(f"Removed, and sent only if added by name: {named(addition.staying_out)}.")
     for key in addition.joined:
         remarks.append(f"Its own folder in the repository, {key}, is then removed.")
     for one in addition.parted:
         remarks.append(f"{one.label} is no longer exchanged with {one.key}.")
     plan_view.print_remarks([*remarks, _PRIVATE, "A note that holds a secret stays here."], [])
+
+
+def show_removal(removal: MirrorRemoval) -> None:
+    output.say(Styled(f"Stop exchanging with {short_path(removal.remote)}", "bold"))
+    output.say()
+    output.table([], [[one.label] for one in removal.named], indent="  ")
+    remark = (
+        "This machine neither sends nor takes in their changes. Every note stays where it is: "
+        "here, on other machines, and in the repository with its history."
+    )
+    warnings = []
+    if removal.unsettled:
+        changes = count(removal.unsettled, "change")
+        warnings.append(f"Held or in conflict, and left so until it is added again: {changes}.")
+    plan_view.print_remarks([remark], warnings)
 
 
 def show_holds(title: str, held: list[Listed]) -> None:

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Collection
 
 from ccmemd.mirror.exchange import Exchanged
-from ccmemd.mirror.state import MirrorState
+from ccmemd.mirror.state import MirrorState, Standstill
 from ccmemd.notes.mirror_outcome import HoldReason, Listed, MirrorOutcome, WaitReason
 from ccmemd.text import times
 from ccmemd.text.display import count, named, short_path
@@ -33,7 +33,12 @@ def as_json(state: MirrorState | None, outcome: MirrorOutcome) -> dict[str, obje
         "error": outcome.error,
         "stores": [
             {"store": one.name, "path": one.workspace, "key": key, "sent": one.is_sent}
+            for key, one in (sorted(state.exchanged.items()) if state else ())
+        ],
+        "left_out": [
+            {"store": one.name, "path": one.workspace, "key": key, "reason": one.standstill}
             for key, one in (sorted(state.pairings.items()) if state else ())
+            if one.standstill
         ],
         "waiting": [
             {
@@ -62,10 +67,14 @@ def show_status(state: MirrorState, outcome: MirrorOutcome) -> None:
     if outcome.error:
         failing = f"It began to fail {times.ago(outcome.failing_since)}: {outcome.error}"
         output.paragraph(failing, style="red")
-    sent = sorted({one.label for one in state.pairings.values() if one.is_sent})
+    sent = sorted({one.label for one in state.exchanged.values() if one.is_sent})
     if sent or state.sends_all:
         future = " New projects are added too." if state.sends_all else ""
         output.paragraph(f"Sent and received: {named(sent) or 'none yet'}.{future}")
+    for why in Standstill:
+        labels = sorted({one.label for one in state.pairings.values() if one.standstill is why})
+        if labels:
+            output.paragraph(f"{why.capitalize()}, so not exchanged: {named(labels)}.")
     if state.chosen:
         output.say(f"{count(len(state.chosen), 'store')} added, and not exchanged yet.")
     show_open_matters(state, outcome)
@@ -91,7 +100,7 @@ def show_run(done: Exchanged, *, dry_run: bool, verbose: bool) -> None:
 
 
 def show_open_matters(state: MirrorState, outcome: MirrorOutcome) -> None:
-    received = sorted({one.label for one in state.pairings.values() if not one.is_sent})
+    received = sorted({one.label for one in state.exchanged.values() if not one.is_sent})
     if received:
         output.say()
         sentence = f"Only received: {named(received)}. To send this machine's changes too"

@@ -116,6 +116,8 @@ def _facts(details: Details) -> list[list[Part]]:
         holds += f", last written {times.ago(store.modified_at)}"
     rows = [("Store", folder), ("Kind", store.kind), ("Holds", holds)]
     rows += [("Earlier at", earlier.label) for earlier in details.earlier]
+    if store.excluded_by:
+        rows.append(("Excluded", f"as {short_path(store.excluded_by)}, so no copy is kept"))
     if details.transcript_bytes is not None:
         rows.append(("Transcripts", display.size(details.transcript_bytes)))
     if details.switched_off_by:

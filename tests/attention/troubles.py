@@ -240,7 +240,16 @@ def lose_a_transcript(home):
     home.run("scan")
 
 
-TROUBLES_OF_THE_HOME = {"interrupted": interrupt_a_relink, "set-aside": lose_a_transcript}
+def exclude_what_was_copied(home):
+    seen(home)
+    home.configure('exclude = ["~/w/app"]')
+
+
+TROUBLES_OF_THE_HOME = {
+    "interrupted": interrupt_a_relink,
+    "set-aside": lose_a_transcript,
+    "excluded-copies": exclude_what_was_copied,
+}
 
 # The kinds that fit none of these tables, each with the file that tests it.
 TESTED_APART = {
@@ -255,6 +264,7 @@ TESTED_APART = {
     "mirror-held": "attention/test_mirror_concerns.py",
     "mirror-unpaired": "attention/test_mirror_concerns.py",
     "mirror-split": "attention/test_mirror_concerns.py",
+    "exclude-misses": "exclusion/test_what_is_excluded.py",
     "daemon": "daemon/test_faults.py",
     "unreadable-root": "daemon/test_faults.py",
 }

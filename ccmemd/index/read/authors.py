@@ -72,7 +72,8 @@ _PLACED = """SELECT e.id, e.store_id, r.path, s.project, s.folder,
         coalesce(e.mtime_ns, 0), e.on_purpose
     FROM file_events e JOIN stores s ON s.id = e.store_id JOIN roots r ON r.id = s.root_id"""
 _SOUGHT = "JOIN authors ON event_id = e.id WHERE is_sought = 1"
-_AUTHORS = """SELECT event_id, maker, origin, session, title, text, directory
+_AUTHORS = """SELECT event_id, maker, origin, session,
+        CASE WHEN NOT is_withheld THEN title END, CASE WHEN NOT is_withheld THEN text END, directory
     FROM authors LEFT JOIN prompts p ON p.id = prompt_id"""
 
 

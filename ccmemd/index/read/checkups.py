@@ -59,10 +59,10 @@ def stamp_sql(edition: int) -> str:
 
     A listing that changed moments ago has no fingerprint yet, but each change adds a tally.
     """
-    return f"""CAST(printf('%s %s %s %s %s %s %s', {edition:d},
+    return f"""CAST(printf('%s %s %s %s %s %s %s%s', {edition:d},
         CASE WHEN s.fingerprint IS NULL THEN (SELECT max(id) FROM tallies WHERE store_id = s.id)
             ELSE hex(s.fingerprint) END,
-        s.status, s.reason, s.path, s.candidates, s.relinked_to) AS BLOB)"""
+        s.status, s.reason, s.path, s.candidates, s.relinked_to, s.excluded_by) AS BLOB)"""
 
 
 def outdated(reader: Reader, edition: int) -> dict[int, str]:

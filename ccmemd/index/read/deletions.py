@@ -7,9 +7,10 @@ PURGES_MARK = "purges"
 
 
 def not_by_a_command(reader: Reader, since: float) -> list[Event]:
-    """The deletions that can be restored and that no plan made, oldest first."""
+    """The deletions that no plan made, oldest first: those that can be restored or are excluded."""
     query = """SELECT * FROM v_events WHERE id IN (SELECT id FROM file_events
-            WHERE event = 'deleted' AND digest IS NOT NULL AND NOT on_purpose AND at > ?)
+            WHERE event = 'deleted' AND NOT on_purpose AND at > ? AND (digest IS NOT NULL OR
+                file IS NOT NULL AND (SELECT excluded_by FROM stores WHERE id = store_id) NOTNULL))
         ORDER BY id"""
     return list(map(Event._make, reader.rows(query, since)))
 

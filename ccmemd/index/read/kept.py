@@ -14,8 +14,9 @@ class Holder(NamedTuple):
 
 
 def versions(reader: Reader) -> list[Holder]:
-    query = """SELECT folder, name, file, digest, max(e.id) FROM file_events e
-        JOIN stores s ON s.id = store_id WHERE file IS NOT NULL GROUP BY store_id, file, digest"""
+    query = """SELECT folder, name, file, coalesce(digest, withheld) AS kept, max(e.id)
+        FROM file_events e JOIN stores s ON s.id = store_id
+        WHERE file IS NOT NULL GROUP BY store_id, file, kept"""
     return list(map(Holder._make, reader.rows(query)))
 
 

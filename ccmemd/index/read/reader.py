@@ -172,7 +172,7 @@ class Reader:
 
     def store_stamps(self) -> dict[int, str]:
         """For each store, a text that changes whenever its files do."""
-        query = """SELECT id, hex(fingerprint) || ' ' ||
+        query = """SELECT id, hex(fingerprint) || ' ' || (excluded_by IS NULL) || ' ' ||
                 ifnull((SELECT max(id) FROM tallies WHERE store_id = s.id), 0)
             FROM stores s WHERE root_id IN (SELECT id FROM roots WHERE active)"""
         return dict(self.rows(query))

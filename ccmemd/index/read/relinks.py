@@ -54,9 +54,10 @@ def past_relinks(reader: Reader) -> list[PastRelink]:
 
 def copy_times(reader: Reader, old_id: int, heir_id: int, through: int) -> dict[int, float]:
     """By id, the events by which a relink repeated notes. `through` is the last one before it."""
-    query = """SELECT min(id), at FROM v_events
-        WHERE store_id = ?2 AND id > ?3 AND event IN ('created', 'modified') AND digest IN (
-            SELECT digest FROM v_events WHERE store_id = ?1 AND id <= ?3)
+    text = "coalesce(digest, size || ' ' || mtime_ns)"  # an excluded store has no digests
+    query = f"""SELECT min(id), at FROM v_events
+        WHERE store_id = ?2 AND id > ?3 AND event IN ('created', 'modified') AND {text} IN (
+            SELECT {text} FROM v_events WHERE store_id = ?1 AND id <= ?3)
         GROUP BY file"""
     return dict(reader.rows(query, old_id, heir_id, through))
 

@@ -37,6 +37,7 @@ class Store(NamedTuple):
     note_count: int
     total_size_bytes: int
     modified_at: float | None
+    excluded_by: str | None = None  # the path of its project that `exclude` covers
 
     @classmethod
     def from_row(cls, row: tuple[Any, ...]) -> "Store":
@@ -61,6 +62,10 @@ class Store(NamedTuple):
     @property
     def is_removed(self) -> bool:
         return self.status is Status.REMOVED
+
+    @property
+    def is_excluded(self) -> bool:
+        return self.excluded_by is not None
 
     @property
     def notes_folder(self) -> str:

@@ -23,6 +23,11 @@ class IndexedFile(NamedTuple):
     digest: str | None
     retired: bool = False
 
+    @property
+    def likeness(self) -> tuple[str | int, int]:
+        """What a rename leaves as it was. A note of which no copy is kept has only its size."""
+        return self.digest or self.size, self.mtime_ns
+
     def has_size_and_time_of(self, other: "IndexedFile") -> bool:
         return (self.size, self.mtime_ns) == (other.size, other.mtime_ns)
 
@@ -48,9 +53,12 @@ def compare(
     store_id: int,
     before: dict[str, IndexedFile],
     listing: Listing,
-    read: Callable[[str], bytes],
+    read: Callable[[str], bytes] | None,
 ) -> FileChanges:
-    """Bring a store's files and versions up to date. The caller records the events."""
+    """Bring a store's files and versions up to date. The caller records the events.
+
+    Without `read`, no note is opened and no version is kept.
+    """
     hidden = tuple(listing.unreadable)
     after = {path: entry for path, entry in before.items() if path.startswith(hidden)}
     settled = True
@@ -78,13 +86,13 @@ def compare(
 
 
 def _index_file(
-    connection: Connection, file: File, old: IndexedFile | None, read: Callable[[str], bytes]
+    connection: Connection, file: File, old: IndexedFile | None, read: Callable[[str], bytes] | None
 ) -> IndexedFile | None:
     path, size, mtime_ns, ctime_ns, _ = file
     mtime_ns = storable(mtime_ns)
     ctime_ns = storable(ctime_ns)
     entry = IndexedFile(size, mtime_ns, ctime_ns, is_note(file), None)
-    if not entry.is_note or size > LARGEST_KEPT:
+    if not entry.is_note or size > LARGEST_KEPT or read is None:
         return entry
     is_fresh = abs(time.time_ns() - ctime_ns) < _TICK_NS
     try:
@@ -107,15 +115,15 @@ def _events(
     before = {path: entry for path, entry in before.items() if entry.is_note}
     after = {path: entry for path, entry in after.items() if entry.is_note}
     deleted = {path: entry for path, entry in before.items() if path not in after}
-    origins = {(e.digest, e.mtime_ns): path for path, e in deleted.items() if e.digest}
+    origins = {entry.likeness: path for path, entry in deleted.items()}
     events = []
     for path, entry in after.items():
         old = before.get(path)
         if old is None:
-            origin = origins.pop((entry.digest, entry.mtime_ns), None) if entry.digest else None
+            origin = origins.pop(entry.likeness, None)
             deleted.pop(origin or "", None)
             events.append(event(path, "renamed" if origin else "created", entry, origin))
-        elif old.digest is None and old.has_size_and_time_of(entry):
+        elif None in (old.digest, entry.digest) and old.has_size_and_time_of(entry):
             if entry.digest:
                 _add_content_to_last_event(connection, store_id, path, entry.digest)
         elif old.digest != entry.digest or entry.digest is None:

@@ -25,6 +25,7 @@ class Look:
     verdict: Verdict = REMOVED
     traced: tuple[Witness, ...] = ()  # those that have left their path and are still followed
     deleted: tuple[Witness, ...] = ()  # those of them that are gone, and were another project
+    excluded_by: str | None = None  # set if none of its notes may be read
 
 
 def place_of(row: Any, root: Root) -> Place:

@@ -9,8 +9,10 @@ from ...classify.verdict import Status
 from ...claude.places import Place
 from ...disk.view import Disk
 from ..database import Index
+from . import withholding
 from .judging import StoreJudge
 from .listing import StoreLister
+from .look import Look
 from .record import Recorder, VerdictChange
 from .roots import Root
 
@@ -41,6 +43,14 @@ def reconcile(
                 break
         else:
             looks = [one for one in looks if one.verdict.status is Status.EXISTING]
+        withholding.mark_excluded(connection, index.file, looks)
         recorder = Recorder(connection, disk, found_by)
         changes = [recorder.record(one) for one in looks]
-        return [change for change in changes if change]
+    # A move, or a store that is newly excluded, bears on stores that were not looked at.
+    if any(_may_exclude_others(one) for one, change in zip(looks, changes, strict=True) if change):
+        withholding.catch_up(index)
+    return [change for change in changes if change]
+
+
+def _may_exclude_others(one: Look) -> bool:
+    return bool(one.excluded_by or one.verdict.moved_to)

@@ -57,6 +57,8 @@ class Recorder:
             judged |= self._evidence(one, one.facts, store_id)
         if not row or one.real_folder != row.real_folder:
             judged["real_folder"] = one.real_folder
+        if one.excluded_by != (row.excluded_by if row else None):
+            judged["excluded_by"] = one.excluded_by
         if values or judged:
             bulk.change(self._connection, stores, store_id, values | judged)
         return VerdictChange(one.place.name, row and row.status, one.verdict) if judged else None
@@ -79,7 +81,7 @@ class Recorder:
 
         before = changes.indexed(self._connection, store_id) if row else {}
         entries, events, settled = changes.compare(
-            self._connection, store_id, before, one.listing, read
+            self._connection, store_id, before, one.listing, None if one.excluded_by else read
         )
         notes = {file: entry for file, entry in entries.items() if entry.is_note}
         values: dict[str, Any] = {

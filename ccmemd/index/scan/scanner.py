@@ -17,7 +17,7 @@ from ...config import Config
 from ...errors import explain
 from ..database import Index
 from ..schema import scans, stores
-from . import discovery, roots, unchanged
+from . import discovery, roots, unchanged, withholding
 from .evidence import Gatherer, ProjectFolder
 from .look import place_of
 from .reconcile import reconcile
@@ -86,6 +86,7 @@ class Scanner:
                     sessions[root] += _places_inside(root, project)
                 done += len(batch)
                 yield Progress(done, total)
+        withholding.catch_up(self._index, may_release=True)
         for root in self.roots:
             for finished in self._scan_stores(root, wanted[root], sessions[root]):
                 done += finished
@@ -96,6 +97,7 @@ class Scanner:
     def some(self, dirty: Dirty, found_by: str = "watcher") -> Iterator[object]:
         """Scan only the stores that events have pointed at."""
         wanted = [place for root in self.roots for place in self._dirty_places(root, dirty)]
+        withholding.catch_up(self._index, only_if_due=True)
         yield from self._reconcile(wanted, found_by, dirty.hints)
 
     def _scan_stores(self, root: Root, wanted: list[Place], sessions: list[Place]) -> Iterator[int]:

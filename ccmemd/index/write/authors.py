@@ -10,6 +10,10 @@ from ..database import set_mark
 from ..read.authors import CURSOR_MARK, Author, WritingSession
 from ..schema import Name, authors, call_readings, file_events, prompts, stores
 
+_IS_WANTED = """SELECT 1 FROM authors JOIN file_events e ON e.id = event_id
+    JOIN stores s ON s.id = e.store_id
+    WHERE event_id = ? AND is_sought AND s.excluded_by IS NULL AND e.withheld IS NULL"""
+
 
 def save_makers(
     connection: Connection, found: Mapping[int, Author], sought: set[int], *, through: int
@@ -28,7 +32,7 @@ def save_session(
     """A prompt is kept once, so one that was forgotten stays so when it leads to more changes."""
     run = bulk.driver(connection).execute
     place = (session.id, position, at)
-    if not run("SELECT 1 FROM authors WHERE event_id = ? AND is_sought", (event_id,)).fetchall():
+    if not run(_IS_WANTED, (event_id,)).fetchall():
         return
     run(
         """INSERT OR IGNORE INTO prompts (session, position, at, title, text, directory)
@@ -60,6 +64,14 @@ def drop_session_prompts(db: Connection, session: str) -> None:
     """Drop a session's prompts and title from an index or a backup. Its changes keep its id."""
     if _keeps_prompts(db):
         _blank(db, prompts.c.session == session)
+
+
+def sessions_in(db: Connection, is_meant: Callable[[str], bool]) -> set[str]:
+    """The sessions with a kept prompt whose folder `is_meant` takes."""
+    if not _keeps_prompts(db):
+        return set()
+    rows = db.execute(select(prompts.c.session, prompts.c.directory).distinct())
+    return {session for session, directory in rows if directory and is_meant(directory)}
 
 
 def drop_prompts_holding(db: Connection, is_in: Callable[[str], bool]) -> None:

@@ -26,7 +26,7 @@ def drop_text(db: Connection, is_in: Callable[[str], bool]) -> None:
     ]
     doomed = select(func.json_each(json.dumps(found)).table_valued("value"))
     _unkeep_files(db, files.c.digest.in_(doomed))
-    for column in (events.c.digest, *_SIDES):
+    for column in (*contents.version_columns(db), *_SIDES):
         db.execute(update(column.table).where(column.in_(doomed)).values({column: None}))
     for reason in db.scalars(select(stores.c.pin_reason)).all():
         if reason and is_in(reason):
@@ -37,11 +37,12 @@ def drop_versions(db: Connection, folder: str, covers: Callable[[str, float], bo
     """Drop the versions in a store that `covers` takes, by a file's name and an event's id."""
     store = db.scalar(select(stores.c.id).where(stores.c.folder == folder))
     query = select(events.c.id, events.c.file).filter_by(store_id=store).order_by(events.c.id)
-    last = {}
-    for number, file in db.execute(query.where(events.c.digest.is_not(None))).all():
-        last[file] = number
-        if covers(file, number):
-            db.execute(update(events).filter_by(id=number).values(digest=None))
+    last: dict[str, int] = {}
+    for column in contents.version_columns(db):
+        for number, file in db.execute(query.where(column.is_not(None))).all():
+            last[file] = max(number, last.get(file, 0))
+            if covers(file, number):
+                db.execute(update(events).filter_by(id=number).values({column: None}))
     # A backup may know the note only under an earlier name.
     for path in db.scalars(select(files.c.path).filter_by(store_id=store)).all():
         if covers(path, last.get(path, math.inf)):
@@ -52,13 +53,15 @@ def edit_versions(db: Connection, folder: str, file: str, edit: Callable[[bytes]
     store = db.scalar(select(stores.c.id).where(stores.c.folder == folder))
     past = (events.c.store_id == store) & (events.c.file == file)
     present = (files.c.store_id == store) & (files.c.path == file)
-    digests = select(events.c.digest).where(past).union(select(files.c.digest).where(present))
+    columns = contents.version_columns(db)
+    digests = select(files.c.digest).where(present).union(*(select(c).where(past) for c in columns))
     for old, data in db.execute(select(kept).where(kept.c.digest.in_(digests))).all():
         content = zlib.decompress(data)
         edited = edit(content)
         if edited != content:
             new = contents.keep(db, edited)
-            db.execute(update(events).where(past, events.c.digest == old).values(digest=new))
+            for column in columns:
+                db.execute(update(events).where(past, column == old).values({column: new}))
             _unkeep_files(db, present, files.c.digest == old)
 
 

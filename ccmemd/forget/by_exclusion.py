@@ -1,0 +1,60 @@
+"""Working out what `forget --excluded` will erase: all that was copied of excluded projects."""
+
+import os
+
+from ..index.read import Reader, excluded, kept
+from ..locations import path_and_parents
+from ..plans import journal, unkept
+from ..projects.exclusion import Exclusion
+from ..refresh import excluded_copies
+from ..sessions.kept_files import every_copy, session_of
+from ..text.display import count, named
+from .erasure import Erasure, versions_in_words
+
+
+class ExclusionErasure(Erasure):
+    """The erasure of the excluded projects' versions, prompts, conversations and undo data."""
+
+    def __init__(self, reader: Reader) -> None:
+        exclusion = Exclusion(reader)
+        # By a store's folder. A store that another project has taken over keeps its later versions.
+        self.last_events = excluded.last_withheld_events(reader)
+        stores = [store for store in reader.every_store() if store.folder in self.last_events]
+        self._notes_folders = {store.notes_folder for store in stores}
+        paths = {path for path, _ in kept.undo_data(reader)}
+        self._step_paths = {
+            path for path in paths if exclusion.has_destination(os.path.dirname(path), None)
+        }
+        self._places = {trace.path for trace in excluded.applied(reader).traces if not trace.until}
+        self._places.update(exclusion.configured)
+        copies = [one for one in every_copy() if excluded_copies.is_excluded_copy(exclusion, one)]
+        self.conversations = set(map(session_of, copies))
+        self.sessions = self.conversations | excluded.withheld_sessions(reader)
+        versions, prompts = excluded.withheld_copies(reader)
+        erased = (
+            f"{count(prompts, 'prompt')}, {count(len(self.conversations), 'kept conversation')} "
+            f"and {versions_in_words(versions)}"
+        )
+        super().__init__(reader, "Forget what was copied of excluded projects", erased)
+        if stores:
+            self.remarks.append(f"The projects: {named(sorted({one.label for one in stores}))}.")
+        deleted = sum(store.is_removed for store in stores)
+        if deleted:
+            self.warn(f"For {count(deleted, 'removed store')}, these are the last copies.")
+        unfinished = journal.interrupted(reader)
+        if unfinished and unkept.holds_any(unfinished.id):
+            self.warnings.append(journal.settling(unfinished))
+
+    def is_named_in(self, saved: str) -> bool:
+        """Whether a saved request of `sync` is about an excluded session or folder."""
+        return any(name in saved for name in (*self.sessions, *self._places))
+
+    def has_path(self, path: str) -> bool:
+        """Whether a path is an excluded project's, also one that only a backup names."""
+        return not self._places.isdisjoint(path_and_parents(path))
+
+    def erases_step(self, path: str, digest: str, content: bytes, is_versioned: bool) -> bool:
+        """Whether a step of the journal alone holds a text of an excluded project."""
+        is_in_a_store = not self._notes_folders.isdisjoint(path_and_parents(path))
+        is_excluded = is_in_a_store or path in self._step_paths or self.has_path(path)
+        return is_excluded and not is_versioned
