@@ -28,7 +28,7 @@ from ..locations import home, is_within, path_and_parents
 from ..text.display import folded, short_path
 
 
-class Cause(NamedTuple):
+class Ruling(NamedTuple):
     """Why something is excluded, and for how long."""
 
     origin: str  # the path that the config covers, which may be an earlier or a later one
@@ -68,15 +68,17 @@ class Exclusion:
         self._reader = reader
         named = config.exclude if config else configuration.excluded_folders()
         self.configured = self._applied.folders if named is None else named
-        self._causes: dict[str, Cause | None] = {}
+        self._rulings: dict[str, Ruling | None] = {}
 
     def __bool__(self) -> bool:
         return bool(self.configured)
 
     def has_folder(self, path: str, at: float | None = None) -> bool:
         """Whether a folder or a file belongs to an excluded project, now or at an earlier time."""
-        cause = self.cause_for(path)
-        return cause is not None and (cause.until == math.inf if at is None else at <= cause.until)
+        ruling = self.ruling_for(path)
+        return ruling is not None and (
+            ruling.until == math.inf if at is None else at <= ruling.until
+        )
 
     def has_session(self, paths: Iterable[str], file: str = "", at: float | None = None) -> bool:
         """Whether a session is excluded, as a whole.
@@ -87,11 +89,11 @@ class Exclusion:
         if not self:
             return False
         paths = list(paths)
-        causes = [*map(self.cause_for, paths)]
+        rulings = [*map(self.ruling_for, paths)]
         # A relink brings transcripts along, and a session may write to another project's store.
         for name in set(filter(None, map(_project_folder_of, [file, *paths]))):
-            causes += self._causes_by_name(name, may_guess=not paths)
-        return any(cause and (at or 0) <= cause.until for cause in causes)
+            rulings += self._rulings_by_name(name, may_guess=not paths)
+        return any(ruling and (at or 0) <= ruling.until for ruling in rulings)
 
     def has_store(self, store: Store) -> bool:
         return store.id in self.store_ids
@@ -104,7 +106,9 @@ class Exclusion:
             return True
         name = _project_folder_of(folder) or ""
         facts = StoreFacts(name, folder, os.path.realpath(folder), workspace, ())
-        return any(cause and cause.until == math.inf for cause in self.causes_for_stores([facts]))
+        return any(
+            ruling and ruling.until == math.inf for ruling in self.rulings_for_stores([facts])
+        )
 
     @functools.cached_property
     def store_ids(self) -> frozenset[int]:
@@ -114,11 +118,11 @@ class Exclusion:
         if self.configured == self._applied.folders:
             return excluded.store_ids(self._reader)
         stores = self._reader.every_store()
-        causes = self.causes_for_stores([StoreFacts.of(store) for store in stores])
+        rulings = self.rulings_for_stores([StoreFacts.of(store) for store in stores])
         return frozenset(
             store.id
-            for store, cause in zip(stores, causes, strict=True)
-            if cause and cause.until == math.inf
+            for store, ruling in zip(stores, rulings, strict=True)
+            if ruling and ruling.until == math.inf
         )
 
     @property
@@ -126,26 +130,26 @@ class Exclusion:
         """A text that changes whenever the answers may. It is empty if nothing is excluded."""
         return ascii([self.configured, sorted(self._elsewhere.items())]) if self else ""
 
-    def causes_for_stores(self, stores: Sequence[StoreFacts]) -> list[Cause | None]:
+    def rulings_for_stores(self, stores: Sequence[StoreFacts]) -> list[Ruling | None]:
         """Why each store is excluded. With an end, only its versions up to then are."""
-        causes = [self._cause_for_store(store) for store in stores]
+        rulings = [self._ruling_for_store(store) for store in stores]
         # Stores that links lead to one folder have the same notes.
-        by_folder: dict[str, list[Cause | None]] = defaultdict(list)
-        for store, cause in zip(stores, causes, strict=True):
-            by_folder[store.real_folder or store.folder].append(cause)
+        by_folder: dict[str, list[Ruling | None]] = defaultdict(list)
+        for store, ruling in zip(stores, rulings, strict=True):
+            by_folder[store.real_folder or store.folder].append(ruling)
         return [_longest(by_folder[store.real_folder or store.folder]) for store in stores]
 
-    def cause_for(self, path: str) -> Cause | None:
+    def ruling_for(self, path: str) -> Ruling | None:
         """Why a folder or a file is excluded, or was."""
         if not self or not path.startswith("/"):
             return None
-        if path not in self._causes:
-            causes = []
+        if path not in self._rulings:
+            rulings = []
             for spelling in {path, self._real(path)}:
                 origin = self._origin_on_disk(spelling)
-                causes += [Cause(origin) if origin else None, self._by_a_move(spelling)]
-            self._causes[path] = _longest(causes)
-        return self._causes[path]
+                rulings += [Ruling(origin) if origin else None, self._by_a_move(spelling)]
+            self._rulings[path] = _longest(rulings)
+        return self._rulings[path]
 
     def traces(self, workspaces: Iterable[str], now: float) -> tuple[Trace, ...]:
         """The excluded folders to remember: these workspaces, those above them, and earlier ones.
@@ -164,31 +168,31 @@ class Exclusion:
         }
         return tuple(sorted((earlier | present).values(), key=lambda one: one[:3]))
 
-    def _cause_for_store(self, store: StoreFacts) -> Cause | None:
+    def _ruling_for_store(self, store: StoreFacts) -> Ruling | None:
         places = filter(None, (store.path, *store.others, store.folder, store.real_folder))
-        causes = [*map(self.cause_for, places)]
+        rulings = [*map(self.ruling_for, places)]
         is_placed = bool(store.path or any(store.others))
         own = _project_folder_of(store.folder)
         for name in {own or store.name, _project_folder_of(store.real_folder or "")}:
             if name:
-                causes += self._causes_by_name(name, may_guess=name != own or not is_placed)
-        cause = _longest(causes)
-        if not cause or not self._reader or cause.until == math.inf:
-            return cause
+                rulings += self._rulings_by_name(name, may_guess=name != own or not is_placed)
+        ruling = _longest(rulings)
+        if not ruling or not self._reader or ruling.until == math.inf:
+            return ruling
         # Without versions to compare, a note that both projects wrote to cannot be divided.
-        is_mixed = excluded.holds_a_note_from(self._reader, store.folder, cause.until)
-        return Cause(cause.origin) if is_mixed else cause
+        is_mixed = excluded.holds_a_note_from(self._reader, store.folder, ruling.until)
+        return Ruling(ruling.origin) if is_mixed else ruling
 
-    def _causes_by_name(self, name: str, *, may_guess: bool) -> list[Cause | None]:
-        """The causes for the folders that a store's name stands for, or else may stand for."""
+    def _rulings_by_name(self, name: str, *, may_guess: bool) -> list[Ruling | None]:
+        """The rulings for the folders that a store's name stands for, or else may stand for."""
         paths = excluded.recorded_as(self._reader, name) if self._reader else []
         if paths or not may_guess:
-            return [*map(self.cause_for, paths)]
+            return [*map(self.ruling_for, paths)]
         spelled = f"{name.lower()}-"
-        return [cause for start, cause in self._name_starts if spelled.startswith(start)]
+        return [ruling for start, ruling in self._name_starts if spelled.startswith(start)]
 
-    def _by_a_move(self, path: str) -> Cause | None:
-        """The cause of the nearest folders above a path that an excluded project has had."""
+    def _by_a_move(self, path: str) -> Ruling | None:
+        """The ruling of the nearest folders above a path that an excluded project has had."""
         return _longest(
             self._elsewhere.get(above)
             for above in path_and_parents(path)
@@ -197,12 +201,12 @@ class Exclusion:
         )
 
     @functools.cached_property
-    def _elsewhere(self) -> dict[str, Cause]:
+    def _elsewhere(self) -> dict[str, Ruling]:
         """The paths outside the configured folders that excluded projects have, or have had."""
-        causes: dict[str, list[Cause]] = defaultdict(list)
+        rulings: dict[str, list[Ruling]] = defaultdict(list)
         for trace in self._traces:
             if not self._named_origin(trace.path):
-                causes[trace.path].append(Cause(trace.origin, trace.until or math.inf))
+                rulings[trace.path].append(Ruling(trace.origin, trace.until or math.inf))
         leads_to = self._links_between_stays()
         origins = {stay: self._origin_of_stay(stay) for stay in leads_to}
         reached = [stay for stay, origin in origins.items() if origin]
@@ -212,16 +216,16 @@ class Exclusion:
                     origins[other] = origins[stay]
                     reached.append(other)
             if not self._named_origin(stay.path):
-                causes[stay.path].append(Cause(origins[stay] or "", stay.until))
-        return {path: max(found, key=lambda one: one.until) for path, found in causes.items()}
+                rulings[stay.path].append(Ruling(origins[stay] or "", stay.until))
+        return {path: max(found, key=lambda one: one.until) for path, found in rulings.items()}
 
     def _origin_of_stay(self, stay: _Stay) -> str | None:
         if stay.until < math.inf:  # what stands at the path now is another project
             return self._named_origin(stay.path)
         name = _project_folder_of(stay.path)
         if name and stay.path.endswith("/memory"):  # a store whose workspace was never known
-            cause = _longest(Cause(one) for one in self._named_like(name))
-            return cause.origin if cause else None
+            ruling = _longest(Ruling(one) for one in self._named_like(name))
+            return ruling.origin if ruling else None
         return self._origin_on_disk(stay.path)
 
     def _links_between_stays(self) -> dict[_Stay, list[_Stay]]:
@@ -317,12 +321,12 @@ class Exclusion:
                 yield as_configured
 
     @functools.cached_property
-    def _name_starts(self) -> list[tuple[str, Cause]]:
+    def _name_starts(self) -> list[tuple[str, Ruling]]:
         """How the names of the stores at or below each excluded path begin."""
-        named = {folder: Cause(origin) for folder, origin in self._named_folders.items()}
+        named = {folder: Ruling(origin) for folder, origin in self._named_folders.items()}
         return [
-            (_name_start(path), cause)
-            for path, cause in (self._elsewhere | named).items()
+            (_name_start(path), ruling)
+            for path, ruling in (self._elsewhere | named).items()
             if path in named or not is_within(self._disk.home, path)
         ]
 
@@ -398,8 +402,8 @@ def require_included(store: Store, refused: str) -> None:
         raise Failure(f"{why_excluded(store)}, so its notes are not {refused}")
 
 
-def _longest(causes: Iterable[Cause | None]) -> Cause | None:
-    return max(filter(None, causes), key=lambda cause: cause.until, default=None)
+def _longest(rulings: Iterable[Ruling | None]) -> Ruling | None:
+    return max(filter(None, rulings), key=lambda ruling: ruling.until, default=None)
 
 
 def _name_start(folder: str) -> str:

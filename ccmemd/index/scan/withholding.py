@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, select, update
 
 from ... import config as configuration
 from ...config import Config
-from ...projects.exclusion import Cause, Exclusion, StoreFacts
+from ...projects.exclusion import Exclusion, Ruling, StoreFacts
 from .. import bulk, database
 from ..database import Index, get_mark, set_mark
 from ..read import Reader, excluded, workspaces
@@ -57,9 +57,9 @@ def mark_excluded(connection: Connection, index_file: str, looks: Sequence[Look]
         return
     with Reader(index_file) as reader:
         exclusion = Exclusion(reader, Config(exclude=folders))
-        causes = exclusion.causes_for_stores([_facts(one) for one in looks])
-    for one, cause in zip(looks, causes, strict=True):
-        one.excluded_by = _origin_now(cause) or (one.row.excluded_by if one.row else None)
+        rulings = exclusion.rulings_for_stores([_facts(one) for one in looks])
+    for one, ruling in zip(looks, rulings, strict=True):
+        one.excluded_by = _origin_now(ruling) or (one.row.excluded_by if one.row else None)
 
 
 def _folders(applied: Applied, *, may_release: bool) -> tuple[str, ...]:
@@ -77,20 +77,20 @@ def _facts(one: Look) -> StoreFacts:
     return StoreFacts(one.place.name, one.place.folder, one.real_folder, path, others)
 
 
-def _origin_now(cause: Cause | None) -> str | None:
-    return cause.origin if cause and cause.until == math.inf else None
+def _origin_now(ruling: Ruling | None) -> str | None:
+    return ruling.origin if ruling and ruling.until == math.inf else None
 
 
 def _judge_stores(connection: Connection, reader: Reader, exclusion: Exclusion) -> bool:
     """Withhold and release versions, and return whether any has been withheld anew."""
     every = reader.every_store()
-    causes = exclusion.causes_for_stores([StoreFacts.of(store) for store in every])
+    rulings = exclusion.rulings_for_stores([StoreFacts.of(store) for store in every])
     with_withheld = excluded.last_withheld_events(reader)
     has_grown = False
-    for store, cause in zip(every, causes, strict=True):
-        if cause or store.folder in with_withheld:
-            has_grown |= _withhold(connection, store.id, cause.until if cause else -math.inf)
-        origin = _origin_now(cause)
+    for store, ruling in zip(every, rulings, strict=True):
+        if ruling or store.folder in with_withheld:
+            has_grown |= _withhold(connection, store.id, ruling.until if ruling else -math.inf)
+        origin = _origin_now(ruling)
         if origin != store.excluded_by:
             # Without its fingerprint and ctimes, the next look reads a released store's notes.
             bulk.change(connection, stores, store.id, {"excluded_by": origin, "fingerprint": None})
