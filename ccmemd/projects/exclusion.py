@@ -34,6 +34,10 @@ class Ruling(NamedTuple):
     origin: str  # the path that the config covers, which may be an earlier or a later one
     until: float = math.inf  # when the project left this path to another folder
 
+    @property
+    def holds_now(self) -> bool:
+        return self.until == math.inf
+
 
 class StoreFacts(NamedTuple):
     """What tells whose notes a store holds."""
@@ -76,9 +80,7 @@ class Exclusion:
     def has_folder(self, path: str, at: float | None = None) -> bool:
         """Whether a folder or a file belongs to an excluded project, now or at an earlier time."""
         ruling = self.ruling_for(path)
-        return ruling is not None and (
-            ruling.until == math.inf if at is None else at <= ruling.until
-        )
+        return ruling is not None and (ruling.holds_now if at is None else at <= ruling.until)
 
     def has_session(self, paths: Iterable[str], file: str = "", at: float | None = None) -> bool:
         """Whether a session is excluded, as a whole.
@@ -106,9 +108,7 @@ class Exclusion:
             return True
         name = _project_folder_of(folder) or ""
         facts = StoreFacts(name, folder, os.path.realpath(folder), workspace, ())
-        return any(
-            ruling and ruling.until == math.inf for ruling in self.rulings_for_stores([facts])
-        )
+        return any(ruling and ruling.holds_now for ruling in self.rulings_for_stores([facts]))
 
     @functools.cached_property
     def store_ids(self) -> frozenset[int]:
@@ -122,7 +122,7 @@ class Exclusion:
         return frozenset(
             store.id
             for store, ruling in zip(stores, rulings, strict=True)
-            if ruling and ruling.until == math.inf
+            if ruling and ruling.holds_now
         )
 
     @property
@@ -177,7 +177,7 @@ class Exclusion:
             if name:
                 rulings += self._rulings_by_name(name, may_guess=name != own or not is_placed)
         ruling = _longest(rulings)
-        if not ruling or not self._reader or ruling.until == math.inf:
+        if not ruling or not self._reader or ruling.holds_now:
             return ruling
         # Without versions to compare, a note that both projects wrote to cannot be divided.
         is_mixed = excluded.holds_a_note_from(self._reader, store.folder, ruling.until)

@@ -123,7 +123,9 @@ def _print_sentence(concern: Concern) -> None:
 
 
 def _command(concern: Concern) -> Part:
-    return output.command(concern.best_command) if concern.best_command else ""
+    if concern.best_command:
+        return output.command(concern.best_command)
+    return "excluded: ccmemd keeps no copy" if concern.store and concern.store.is_excluded else ""
 
 
 class _StoreTables:

@@ -78,7 +78,7 @@ def _facts(one: Look) -> StoreFacts:
 
 
 def _origin_now(ruling: Ruling | None) -> str | None:
-    return ruling.origin if ruling and ruling.until == math.inf else None
+    return ruling.origin if ruling and ruling.holds_now else None
 
 
 def _judge_stores(connection: Connection, reader: Reader, exclusion: Exclusion) -> bool:
