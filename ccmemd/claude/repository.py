@@ -78,6 +78,16 @@ def named_main_checkout(checkout: str) -> str | None:
     return common and common.removesuffix("/.git")
 
 
+def worktree_around(directory: str) -> tuple[str, str] | tuple[None, None]:
+    """The linked worktree that a folder lies in, and its main checkout. Raises if it is gone."""
+    os.stat(directory)
+    checkout = checkout_of(directory)
+    if not checkout or os.path.isdir(f"{checkout}/.git"):
+        return None, None
+    main = named_main_checkout(checkout)
+    return (checkout, main) if main else (None, None)
+
+
 def remote_of(checkout: str, timeout: float = _TIMEOUT) -> str | None:
     """The address of `origin`, or else of the first remote, as `host/path`.
 

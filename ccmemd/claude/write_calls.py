@@ -1,13 +1,12 @@
 """The Write and Edit calls in a transcript, and the prompts that led to them."""
 
-import contextlib
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
-from . import fields, jsonl, prompts
+from . import fields, jsonl, prompts, tool_calls
 from .jsonl import Record
 from .names import as_path
 from .stamps import unstamped
@@ -62,28 +61,27 @@ class TranscriptOutline:
     def _take(self, record: Record, position: int) -> None:
         kind = record.get("type")
         at = _moment(record)
+        replies = tool_calls.replies_in(record) if kind == "user" else []
         self.began = self.began or at
         if isinstance(kind, str) and kind in prompts.TITLE_KEYS:
             self.titles[kind] = position
         elif kind == "assistant":
-            for block in _blocks(record, "tool_use"):
-                call = block.get("id")
-                if block.get("name") in _WRITERS and isinstance(call, str):
+            for use in tool_calls.uses_in(record):
+                if use.tool in _WRITERS and use.id:
                     prompt = self.prompts[-1][1] if self.prompts else -1
-                    self.unanswered[call] = at, position, prompt
+                    self.unanswered[use.id] = at, position, prompt
             self.unanswered = dict(list(self.unanswered.items())[-_MOST_UNANSWERED:])
-        elif kind == "user" and _blocks(record, "tool_result"):
-            for block in _blocks(record, "tool_result"):
-                self._take_result(block, at)
+        elif replies:
+            for reply in replies:
+                self._take_reply(reply, at)
         elif _typed(record):
             self.prompts = [*self.prompts[-_MOST_PROMPTS:], (at, position)]
 
-    def _take_result(self, block: Record, at: float) -> None:
-        call = str(block.get("tool_use_id"))
-        asked = self.unanswered.pop(call, None)
-        if asked and at and not block.get("is_error"):
+    def _take_reply(self, reply: tool_calls.ToolReply, at: float) -> None:
+        asked = self.unanswered.pop(reply.call, None)
+        if asked and at and not reply.is_error:
             started, position, prompt_position = asked
-            self.calls.append(WriteCall(call, started, at, position, prompt_position))
+            self.calls.append(WriteCall(reply.call, started, at, position, prompt_position))
 
 
 class WriteRequest(NamedTuple):
@@ -119,10 +117,9 @@ class WriteRequest(NamedTuple):
 
 def request_of(stream: IO[bytes], call: WriteCall) -> WriteRequest | None:
     for record in _records_at(stream, call.position):
-        for block in _blocks(record, "tool_use"):
-            asked = block.get("input")
-            if block.get("id") == call.id and isinstance(asked, dict):
-                return _request(record, asked)
+        for use in tool_calls.uses_in(record):
+            if use.id == call.id:
+                return _request(record, use.arguments)
     return None
 
 
@@ -139,23 +136,6 @@ def title_of(stream: IO[bytes], outline: TranscriptOutline) -> str:
             if isinstance(title, str) and title.strip():
                 return title
     return ""
-
-
-def written_since(folder: str, since_ns: int) -> list[tuple[str, int, int, int]]:
-    """Path, size, mtime and inode of a project folder's transcripts, its subagents' too."""
-    found = []
-    folders = [folder]
-    for inner in folders:
-        with contextlib.suppress(OSError), os.scandir(inner) as entries:
-            for entry in entries:
-                with contextlib.suppress(OSError):
-                    if entry.name.endswith(".jsonl"):
-                        info = entry.stat()
-                        if info.st_mtime_ns >= since_ns:
-                            found.append((entry.path, info.st_size, info.st_mtime_ns, info.st_ino))
-                    elif entry.name != "memory" and entry.is_dir(follow_symlinks=False):
-                        folders.append(f"{entry.path}/subagents" if inner == folder else entry.path)
-    return found
 
 
 def _request(record: Record, asked: Record) -> WriteRequest | None:
@@ -194,11 +174,6 @@ def _typed(record: Record) -> str:
     if prompts.is_aside(record) or record.get("isCompactSummary"):
         return ""
     return prompts.own_words(prompts.prompt_texts(record))
-
-
-def _blocks(record: Record, kind: str) -> list[Record]:
-    content = fields.table(record.get("message")).get("content")
-    return [block for block in fields.tables(content) if block.get("type") == kind]
 
 
 def _moment(record: Record) -> float:

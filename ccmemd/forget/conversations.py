@@ -3,19 +3,16 @@
 import os
 
 from ..claude import jsonl
-from ..errors import Failure
 from ..index.read import Reader
 from ..recall import tables, vectors
 from ..refresh import opening
 from ..sessions import catalog, kept_files
 from ..sessions.kept_files import every_copy, session_of, waiting_folder
-from ..text.display import count, printable, short_path, shorten
-from ..text.remedy import Remedy, choices
+from ..sessions.naming import session_named
+from ..text.display import count, printable, short_path
 from .by_exclusion import ExclusionErasure
 from .by_text import TextErasure
 from .erasure import Erasure
-
-_SHORTEST_PREFIX = 4
 
 
 class SessionErasure(Erasure):
@@ -24,7 +21,7 @@ class SessionErasure(Erasure):
     def __init__(self, reader: Reader, name: str) -> None:
         found = catalog.load(reader).found
         known = {one.session.id for one in found} | set(map(session_of, every_copy()))
-        self.session = _session_named(name, known | kept_files.forgotten())
+        self.session = session_named(name, known | kept_files.forgotten())
         own = [one for one in found if one.session.id == self.session]
         self.names = {self.session, *(one.log.session for one in own)} - {""}
         summary = f"Forget session {self.session}"
@@ -93,17 +90,3 @@ def _is_in_line(erasure: TextErasure, line: bytes) -> bool:
     if not record:
         return erasure.is_in(line.decode(errors="replace"))
     return any(map(erasure.is_in, kept_files.texts_in(record)))
-
-
-def _session_named(name: str, known: set[str]) -> str:
-    """The id of the one session whose id is, or begins with, what was typed."""
-    if name in known:
-        return name
-    start = name.strip().lower()
-    matches = sorted(one for one in known if one.lower().startswith(start))
-    shown = printable(shorten(name, 80))
-    if not matches or len(start) < _SHORTEST_PREFIX:
-        raise Failure(f"no session has the id {shown}", Remedy("To list them", ("sessions",)))
-    if len(matches) > 1:
-        raise Failure(f"{shown} begins the ids of several sessions", *choices(matches))
-    return matches[0]

@@ -241,6 +241,17 @@ launches = Table(
     sqlite_with_rowid=False,
 )
 
+# Whether each of those folders lay in a linked git worktree when it was last in use.
+launch_checkouts = Table(
+    "launch_checkouts",
+    metadata,
+    Column("directory", Name, primary_key=True),
+    _required("used_at", Float),
+    Column("worktree", Name),
+    Column("main_checkout", Name),
+    sqlite_with_rowid=False,
+)
+
 projects = Table(
     "projects",
     metadata,

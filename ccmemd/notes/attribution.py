@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..claude import write_calls
+from ..claude import transcript_files, write_calls
 from ..claude.files import as_text, list_folders, open_regular
 from ..claude.names import encode
 from ..claude.resuming import Bookmark, LogReader
@@ -77,11 +77,11 @@ class CallSearch:
         for folder in folders:
             listed = []
             with contextlib.suppress(OSError):
-                listed = self._disk.ask(folder, write_calls.written_since, folder, since_ns)
-            for path, *facts in listed:
+                listed = self._disk.ask(folder, transcript_files.written_since, folder, since_ns)
+            for file, now in listed:
                 with contextlib.suppress(OSError):
-                    yield from self._read(path, Bookmark.at_start(*facts))
-                    yield from self._compare(folder, path)
+                    yield from self._read(file.path, now)
+                    yield from self._compare(folder, file.path)
             yield
         used: dict[str, int] = {}
         for event in sorted(self._fits):

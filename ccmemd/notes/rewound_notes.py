@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from ..claude import checkpoints
 from ..claude.checkpoints import CreatedFile
 from ..claude.files import list_folders, open_regular
-from ..claude.write_calls import written_since
+from ..claude.transcript_files import written_since
 from ..disk.view import Disk
 from ..index.read import Event, Store
 from ..text.times import HOUR
@@ -50,8 +50,8 @@ def _transcripts(store: Store, active_since: float) -> Iterator[str]:
     prefix = store.name if store.kind.traits.is_named_after_workspace else ""
     for name in list_folders(projects):
         if name.startswith(prefix):
-            for path, *_ in written_since(f"{projects}/{name}", int(active_since * 1e9)):
-                yield path
+            for file, _ in written_since(f"{projects}/{name}", int(active_since * 1e9)):
+                yield file.path
 
 
 def _takes_back(created: list[CreatedFile], paths: set[str], deleted_at: float) -> bool:

@@ -149,12 +149,17 @@ def _row(step: Step, keep: Callable[[bytes], str], now: int, plan: Plan) -> Step
     before = step.before
     after = step.after
     either = before or after
+    written = None
+    if after and step.path in plan.keeps_no_copy:
+        written = digest_of(after.content)
+    elif after:
+        written = keep(after.content)
     return StepRow(
         step.path,
         mode=either.mode if either else 0,
         before=keep(before.content) if before else None,
         before_mtime_ns=_mtime(before, now) if before else None,
-        after=keep(after.content) if after else None,
+        after=written,
         after_mtime_ns=_mtime(after, now) if after else None,
         origin=step.origin or plan.origin,
         needs_no_review=step.path in plan.needs_no_review,

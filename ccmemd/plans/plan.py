@@ -71,6 +71,8 @@ class Plan:
         self.warnings: list[Advice] = []
         self.relinks: list[Relink] = []
         self.needs_no_review: set[str] = set()  # real paths of steps that have an origin
+        # Real paths whose new content the journal must not keep, since it can be made again.
+        self.keeps_no_copy: set[str] = set()
         self.reviewed: list[Reviewed] = []  # marked with it, and unmarked by its undo
         self.workspaces: set[tuple[str, str]] = set()  # root and path, for stores that it makes
         self.seen: dict[str, State | None] = {}  # all of it must still hold when applying

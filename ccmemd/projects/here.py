@@ -1,20 +1,29 @@
 """What `--here` means: the sessions and stores that belong to a folder."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..claude.files import ABSENT
+from ..claude.names import encode
 from ..claude.repository import checkout_of, workspace_of, worktrees_of
-from ..index.read import Reader, Store
+from ..disk.view import Disk
+from ..index.read import Reader, Store, former_workspaces
 from ..locations import absolute, home, is_within, path_and_parents
 from .lineage import Lineage
 from .loaded import loaded_in
+
+# shop/.claude/worktrees/x, shop/.worktrees/x, shop-worktrees/x, shop.worktrees/x
+_USUAL_WORKTREE = re.compile(r"(?P<main>.+?)(?:/\.claude/|/\.|[-.])worktrees/[^/]+")
 
 
 class Here(NamedTuple):
     folders: set[str]  # each with everything below it
     above: set[str]  # each by itself
     store_ids: set[int]  # loaded here, wherever they lie
+    main_checkout: str | None = None  # of the repository
+    store_names: frozenset[str] = frozenset()  # that its sessions loaded, now or before a move
 
     def has_directory(self, directory: str) -> bool:
         # A recorded path is not resolved: it may lie on a mount that hangs.
@@ -30,19 +39,28 @@ def here_at(folder: str, reader: Reader | None) -> Here:
     real = os.path.realpath(folder)
     # Every project lies below these, so a session there says nothing about this one.
     too_wide = {*path_and_parents(home()), *path_and_parents(absolute("~"))}
-    twins = list(_in_other_worktrees(real, too_wide))
+    checkout = checkout_of(real)
+    main = workspace_of(real) if checkout and checkout not in too_wide else None
     store = loaded_in(reader, real).store if reader else None
     loaded = []
+    twins: list[_Twin] = []
     if reader and store:
         loaded = [*Lineage(reader).members(store), *reader.team_of(store)]
         twins += _at_earlier_paths(real, store, loaded, too_wide)
+    names = set()
+    if checkout and main:
+        names = {encode(main), *(one.name for one in loaded)}
+        worktrees = {main, *worktrees_of(main)}
+        if reader:
+            worktrees.update(_removed_worktrees(reader, names))
+        twins += [_Twin(one, one + real.removeprefix(checkout)) for one in worktrees - too_wide]
     above = {*path_and_parents(folder), *path_and_parents(real)}
     for twin in twins:
         above.update(
             path for path in path_and_parents(twin.folder) if is_within(path, twin.workspace)
         )
     folders = {folder, real, *(twin.folder for twin in twins)}
-    return Here(folders, above - too_wide, {one.id for one in loaded})
+    return Here(folders, above - too_wide, {one.id for one in loaded}, main, frozenset(names))
 
 
 class _Twin(NamedTuple):
@@ -52,12 +70,26 @@ class _Twin(NamedTuple):
     folder: str
 
 
-def _in_other_worktrees(folder: str, too_wide: set[str]) -> Iterator[_Twin]:
-    checkout = checkout_of(folder)
-    if checkout and checkout not in too_wide:
-        main = workspace_of(folder)
-        for worktree in {main, *worktrees_of(main)} - too_wide:
-            yield _Twin(worktree, worktree + folder.removeprefix(checkout))
+def is_gone(directory: str) -> bool:
+    """False for a folder on a mount that could hang, or that cannot be looked at."""
+    if Disk().risky_mount(directory):
+        return False
+    try:
+        os.lstat(directory)
+    except OSError as error:
+        return isinstance(error, ABSENT)
+    return False
+
+
+def _removed_worktrees(reader: Reader, store_names: set[str]) -> Iterator[str]:
+    """Those that a scan saw, and the folders of sessions where tools put such worktrees."""
+    for worktree, main in former_workspaces.main_checkouts(reader).items():
+        if encode(main) in store_names and is_gone(worktree):
+            yield worktree
+    for directory in former_workspaces.launches_among_worktrees(reader):
+        usual = _USUAL_WORKTREE.match(directory)
+        if usual and encode(usual["main"]) in store_names and is_gone(usual[0]):
+            yield usual[0]
 
 
 def _at_earlier_paths(

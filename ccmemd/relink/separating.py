@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..claude import settings, settings_file, write_calls
+from ..claude import settings, settings_file, transcript_files, write_calls
 from ..claude.entries import Directory, inside, without_entries
 from ..claude.files import MEMORY_INDEX, decode, encode, open_regular
 from ..disk.digests import digest_of
@@ -96,8 +96,8 @@ def _recorded_writes(reader: Reader, store: Store) -> Iterator[_SessionsWrite]:
 
 def _writes_in_transcripts(store: Store) -> Iterator[_SessionsWrite]:
     """The writes that transcripts record, also those from before the first scan."""
-    for path, *_ in write_calls.written_since(os.path.dirname(store.folder), 0):
-        with contextlib.suppress(OSError), open_regular(path, follow=True) as stream:
+    for transcript in transcript_files.in_project(os.path.dirname(store.folder)):
+        with contextlib.suppress(OSError), open_regular(transcript.path, follow=True) as stream:
             outline = write_calls.TranscriptOutline()
             for _ in outline.extend(stream, 0):
                 pass

@@ -124,6 +124,13 @@ def catch_up(
     return outcome._replace(problems=keeper.problems + outcome.problems)
 
 
+def settle_copies(reader: Reader | None, *, is_quick: bool = False) -> None:
+    """Have the kept copies follow transcripts that went or came back, but make no first copy."""
+    keeper = Keeper.if_wanted(roots_to_read(reader), Exclusion(reader))
+    if keeper:
+        keeper.catch_up(is_quick=is_quick, defer=True)
+
+
 def redacted(turn: Turn) -> Turn:
     return turn if turn.role in REDACTED_ROLES else turn._replace(text=redact(turn.text).text)
 
@@ -165,11 +172,11 @@ class _Refresh:
         for gone in rows.values():
             self._remove_parts(gone.id)
             self.tables.delete_log(gone.id)
-        is_rule_new = self.tables.exclusion_stamp() != self._exclusion.stamp
-        if is_rule_new:
-            self.tables.judge_again(self._exclusion.stamp, self._is_excluded)
+        # A move on the disk can exclude a session, so no earlier answer is relied on.
+        may_exclude = self._exclusion or self.tables.excluded_sessions()
+        is_judged_anew = may_exclude and self.tables.judge_again(self._is_excluded)
         unread = []
-        if stale or rows or is_rule_new:
+        if stale or rows or is_judged_anew:
             stale |= self._withhold()
             unread = self._read_all(
                 _newest_first(map(self.logs.__getitem__, stale)), report, deadline

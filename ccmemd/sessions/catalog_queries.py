@@ -54,11 +54,12 @@ def sessions_of_parts(connection: sqlite3.Connection, parts: Iterable[int]) -> d
 def ids_that_may_be_in(
     connection: sqlite3.Connection, has_directory: Callable[[str], bool]
 ) -> set[str]:
-    """The sessions of which some part names such a directory, or names none."""
+    """The sessions of which some part names such a directory or none, or may be a worktree's."""
     texts = [text for (text,) in connection.execute("SELECT DISTINCT directories FROM parts")]
     parsed = zip(texts, json.loads(f"[{','.join(texts)}]"), strict=True)
     wanted = [text for text, paths in parsed if not paths or any(map(has_directory, paths))]
     query = f"SELECT session FROM parts WHERE directories {_LISTED}"
+    query += " UNION SELECT session FROM parts WHERE may_be_in_worktree"
     return {session for (session,) in connection.execute(query, [json.dumps(wanted)])}
 
 

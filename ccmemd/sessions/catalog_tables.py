@@ -27,6 +27,7 @@ CREATE TABLE parts (
     is_subagent INTEGER,
     is_excluded INTEGER,  -- by its own folders
     is_withheld INTEGER,
+    may_be_in_worktree INTEGER,
     directories TEXT,
     fields TEXT,
     UNIQUE (log_id, name)
@@ -34,7 +35,8 @@ CREATE TABLE parts (
 CREATE INDEX parts_by_session ON parts (session, is_subagent, is_withheld, is_excluded, log_id);
 CREATE INDEX parts_of_subagents ON parts (own_id) WHERE is_subagent;
 CREATE INDEX parts_by_directories ON parts (directories, session);
-CREATE TABLE exclusion (stamp TEXT)
+CREATE INDEX excluded_parts ON parts (session) WHERE is_excluded;
+CREATE INDEX parts_in_worktrees ON parts (session) WHERE may_be_in_worktree
 """
 _FIELDS = [field.name for field in dataclasses.fields(Session)]
 
@@ -115,9 +117,14 @@ class CatalogTables:
         query = "SELECT id FROM parts WHERE log_id = ? AND name = ?"
         part: int = self._execute(query, place).fetchone()[0]
         update = """UPDATE parts SET session = ?, own_id = ?, is_subagent = ?, is_excluded = ?,
-            is_withheld = 0, directories = ?, fields = ? WHERE id = ?"""
+            is_withheld = 0, may_be_in_worktree = ?, directories = ?, fields = ? WHERE id = ?"""
         values = [session.counts_to, session.id, session.is_subagent, is_excluded]
-        values += [json.dumps(session.directories), _as_fields(session), part]
+        values += [
+            session.may_be_in_worktree,
+            json.dumps(session.directories),
+            _as_fields(session),
+            part,
+        ]
         self._execute(update, values)
         return part
 
@@ -137,17 +144,13 @@ class CatalogTables:
         rows = self._execute("SELECT session FROM parts WHERE is_excluded")
         return {session for (session,) in rows}
 
-    def exclusion_stamp(self) -> str:
-        """The stamp of the exclusion by which the parts were judged."""
-        row = self._execute("SELECT stamp FROM exclusion").fetchone()
-        return json.loads(row[0]) if row else ""
-
-    def judge_again(self, stamp: str, is_excluded: Callable[[Session], bool]) -> None:
-        for part, fields in self._execute("SELECT id, fields FROM parts").fetchall():
-            update = "UPDATE parts SET is_excluded = ?1 WHERE id = ?2 AND is_excluded != ?1"
-            self._execute(update, [is_excluded(session_from(fields)), part])
-        self._execute("DELETE FROM exclusion")
-        self._execute("INSERT INTO exclusion VALUES (?)", [json.dumps(stamp)])
+    def judge_again(self, is_excluded: Callable[[Session], bool]) -> bool:
+        """Returns whether the answer for any part has changed."""
+        rows = self._execute("SELECT id, is_excluded, fields FROM parts").fetchall()
+        changed = [part for part, was, fields in rows if is_excluded(session_from(fields)) != was]
+        for part in changed:
+            self._execute("UPDATE parts SET is_excluded = NOT is_excluded WHERE id = ?", [part])
+        return bool(changed)
 
 
 def _as_fields(session: Session) -> str:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 
 from ..claude import jsonl
+from ..refresh import set_aside
 from ..refresh.set_aside import kept_folder
 from . import kept_files
 from .kept_files import CopyHeader, waiting_folder
@@ -20,11 +21,16 @@ def write_copy(reading: LogReading, header: CopyHeader, old: CopyHeader | None) 
     lines = (kept_files.as_line(placed.fact) for placed in _worth_keeping(reading))
     earlier = kept_files.copies_of(reading.log.session)
     if reading.is_resumed:
+        if old and not any(fact.text for fact in reading.facts()):
+            header = header._replace(expired_at=old.expired_at)
         kept_files.write(file, header, itertools.chain(kept_files.read_body(file), lines))
     elif not earlier:
         kept_files.write(file, header, lines)
     else:
-        copy = merged(joined(earlier), _new_facts(reading, old))
+        before = joined(earlier)
+        copy = merged(before, _new_facts(reading, old))
+        if not copy.has_more and _turns(copy.facts) == _turns(before):
+            header = header._replace(expired_at=_expired_at(earlier))
         # A copy that holds more than its transcript is also put where recall reads it.
         folders = [kept_folder(), waiting_folder()] if copy.has_more else [waiting_folder()]
         files = [f"{folder}/{os.path.basename(file)}" for folder in folders]
@@ -45,14 +51,28 @@ def joined(copies: list[str]) -> list[Fact]:
     return facts
 
 
+def _turns(facts: list[Fact]) -> int:
+    return sum(bool(fact.text) for fact in facts)
+
+
+def _expired_at(copies: list[str]) -> float | None:
+    """When a conversation whose transcript has come back had expired, if it had."""
+    not_aside = (file for file in copies if os.path.dirname(file) != set_aside.folder())
+    headers = filter(None, map(kept_files.read_header, not_aside))
+    return next((header.expired_at for header in headers if header.expired_at), None)
+
+
 def _worth_keeping(reading: LogReading) -> Iterator[PlacedFact]:
     """The titles, the changes of folder, and all turns but the excerpts of output."""
     cwd = None
+    store = ""
     for placed in reading.placed_facts():
         fact = placed.fact
         has_turn = fact.text and fact.role is not Role.OUTPUT
-        if has_turn or fact.title or (not fact.text and fact.cwd not in (None, cwd)):
+        is_elsewhere = fact.cwd not in (None, cwd) or fact.store not in ("", store)
+        if has_turn or fact.title or (is_elsewhere and not fact.text):
             cwd = fact.cwd or cwd
+            store = fact.store or store
             yield placed
 
 

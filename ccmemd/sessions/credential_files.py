@@ -20,10 +20,10 @@ _OTHER_FILES = re.compile(
     r"|\.?credentials)$"
 )
 # Without one of these a text names no such file, which is quick to see.
-_HINT = re.compile(
-    r"env|\.key|\.pem|id_[rde]|auth\.json|\.claude\.json|credential|secret|account|\.ssh/|\.tf"
-    r"|netrc|npmrc|pypirc|pgpass|\.cnf|htpasswd|\.vars|s3cfg|vault|kube|\.docker/|hosts\.yml"
-    r"|rclone|\.p12|\.pfx|\.jks"
+_HINTS = (
+    *("env", ".key", ".pem", "id_", "auth.json", ".claude.json", "credential", "secret", "account"),
+    *(".ssh", ".tf", "netrc", "npmrc", "pypirc", "pgpass", ".cnf", "htpasswd", ".vars", "s3cfg"),
+    *("vault", "kube", ".docker", "hosts.yml", "rclone", ".p12", ".pfx", ".jks", ".keystore"),
 )
 _WORD = re.compile(r"[\w.~/\\*?@+-]+")
 _LONGEST_NAME = 300
@@ -36,14 +36,22 @@ _AFTER_READER = re.compile(rf"(?:\b(?:{_READERS})(?: -\S+)* |[<>] ?)['\"]?$")
 _HARMLESS_USE = re.compile(
     r"\s*(?:sudo |if |! )*"
     rf"(?:{_READERS}|\.|\[\[?|test|ls|rm|chmod|touch|stat|wc|git|grep|rg|find)\s"
-    r"|.*(?:--env[-_]file|\bdotenv -[ef])\b"
+    r"|.*--env[-_]file\b"
 )
 _WRITES = re.compile(r"<<|>(?!&|\s*/dev/null)|\b(?:tee|sed|sponge|dd)\b")
 _BETWEEN_COMMANDS = re.compile(r"&&|\|\||[;|\n]|\$\(")
 
+# Commands that write to a store of secrets, up to the first argument that may be a value.
+_SETS_A_SECRET = re.compile(
+    r"\bsecrets?[ :](?:set|put|add|create)\b|\b(?:create secret|config:set|kv put|env[ :](?:set|add))\b"
+    r"|\b(?:dotenvx? set|put-secret-value|create-secret|put-parameter|add-generic-password)\b"
+    r"|\bconfig(?:ure)? set \S{0,200}(?:secret|token|password|key)\w{0,30}",
+    re.IGNORECASE,
+)
+
 _MATCH_LINE = re.compile(r"\s*([^\s:]{1,300}?)(?::|-\d+-)")  # as grep prints one
 _HEADING = re.compile(
-    r"(?:diff --git \S+ |\+\+\+ |--- |[=#*-]{2,}>? ?|File: )?([^\s:=]+):?(?: ?<?[=#*-]{2,})?\s*"
+    r"(?:diff --git \S+ |\+\+\+ |--- |[=#*-]{2,}+>? ?|File: )?([^\s:=]{1,300}):?(?: ?<?[=#*-]{2,}+)?\s*+"
 )
 _ASSIGNMENT = re.compile(r"(?m)^((?:\d+[:-]|[+-]|export )?[A-Z][A-Z0-9_]{2,}=)\S.*")
 
@@ -58,11 +66,11 @@ def is_credentials_file(path: str) -> bool:
 
 def named_in(text: str) -> list[str]:
     """The credentials files that a command line or a tool's arguments name."""
-    if not _HINT.search(text.lower()):
+    if not _may_name_one(text):
         return []
     names = []
     for word in _WORD.finditer(text):
-        if not _HINT.search(word[0].lower()) or not is_credentials_file(word[0]):
+        if not _may_name_one(word[0]) or not is_credentials_file(word[0]):
             continue
         before = text[max(0, word.start() - 40) : word.start()]
         if word[0].lower() not in _PLAIN_WORDS or _AFTER_READER.search(before):
@@ -80,17 +88,29 @@ def without_written_content(command: str, files: list[str]) -> str:
     return " ".join([*words, files[0], WITHHELD])
 
 
+def without_stored_secret(command: str) -> str:
+    """A command that puts a value into a store of secrets, cut down to the words that say so.
+
+    The value may come from an argument, a pipe or a variable, so none of the rest is safe.
+    """
+    setting = _SETS_A_SECRET.search(command)
+    if not setting:
+        return command
+    program = re.search(r"(?<![^\s|;&])[\w-]+ $", command[max(0, setting.start() - 40) : setting.start()])
+    return f"{program[0] if program else ''}{setting[0]} [redacted value]"
+
+
 def without_quoted_content(output: str) -> str:
     """The output of a search or a diff of many files, without what it shows of credentials files.
 
     `grep -h` and `cat *` name no file, so the value of every line like an env file's goes too.
     """
     output = _ASSIGNMENT.sub(r"\1[redacted value]", output)
-    if not _HINT.search(output.lower()):
+    if not _may_name_one(output):
         return output
     kept = []
     for line in output.split("\n"):
-        if not _HINT.search(line.lower()):
+        if not _may_name_one(line):
             kept.append(line)
             continue
         heading = _HEADING.fullmatch(line)
@@ -99,3 +119,7 @@ def without_quoted_content(output: str) -> str:
         match = _MATCH_LINE.match(line)
         kept.append(f"{match[1]}: {WITHHELD}" if match and named_in(match[1]) else line)
     return "\n".join(kept)
+
+
+def _may_name_one(text: str) -> bool:
+    return any(map(text.lower().__contains__, _HINTS))

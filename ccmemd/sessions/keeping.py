@@ -139,7 +139,8 @@ class Keeper:
             return
         is_read = old and old.mark and old.mark.bookmark.is_unchanged(Bookmark.of(transcript.info))
         if old and is_read and old.format == kept_files.FORMAT:
-            if old._replace(mark=None, has_more=None) != self._header(transcript, old):
+            stated = old._replace(mark=None, has_more=None, expired_at=None)
+            if stated != self._header(transcript, old):
                 self._copy(transcript)
         elif defer and (is_new or is_read):
             self._deferred[transcript.log.path] = transcript
@@ -214,6 +215,12 @@ class Keeper:
         absence = self._facts(header.root).absence(header, directory, now)
         due_at = header.modified_at + absence.period
         fate = fate_of(absence)
+        # Claude Code sweeps only when it starts, which may be long after a transcript is due.
+        expired_at = max(due_at, deleted_by)
+        if header.expired_at and fate in (Fate.WENT_EARLY, Fate.OUT_OF_SIGHT):
+            # It was restored and nothing was said since, so an undo leaves it as it was.
+            fate = Fate.EXPIRED
+            expired_at = header.expired_at
         if fate is Fate.OUT_OF_SIGHT:
             self.due_at = min(self.due_at, due_at)
             return
@@ -222,8 +229,7 @@ class Keeper:
         if fate is not Fate.PURGED:
             folder = kept_folder() if fate is Fate.EXPIRED else set_aside.folder()
             destination = f"{folder}/{os.path.basename(file)}"
-            # Claude Code sweeps only when it starts, which may be long after a transcript is due.
-            header = header._replace(expired_at=max(due_at, deleted_by))
+            header = header._replace(expired_at=expired_at)
             lines = map(kept_files.as_line, copying.joined(copies))
             kept_files.write(destination, header, lines, at=now)
             locations.make_private(kept_folder())  # the user may move a copy there

@@ -162,7 +162,14 @@ def delete_leftovers() -> None:
 
 
 def as_line(fact: Fact) -> bytes:
-    record: dict[str, object] = {"at": fact.at, "cwd": fact.cwd, "headless": fact.is_headless}
+    record = as_record(fact)
+    return _line(record) if record else b""
+
+
+def as_record(fact: Fact) -> Record:
+    """A fact as it is kept, redacted."""
+    record: Record = {"at": fact.at, "cwd": fact.cwd}
+    record |= {"store": fact.store, "headless": fact.is_headless}
     if fact.role and fact.text:
         record |= {"role": fact.role, "text": redact(fact.text).text}
         record |= {
@@ -171,8 +178,7 @@ def as_line(fact: Fact) -> bytes:
         }
     if fact.title:
         record |= {"title": redact(fact.title).text, "naming": fact.naming.name.lower()}
-    record = {key: value for key, value in record.items() if value}
-    return _line(record) if record else b""
+    return {key: value for key, value in record.items() if value}
 
 
 def as_fact(record: Record) -> Fact:
@@ -187,6 +193,7 @@ def as_fact(record: Record) -> Fact:
         role=_ROLES.get(fields.text(record.get("role"))),
         text=fields.text(record.get("text")),
         detail=fields.text(record.get("detail")),
+        store=as_path(record.get("store")) or "",
         is_headless=record.get("headless") is True,
         is_taken_back=record.get("rewound") is True,
     )

@@ -80,6 +80,7 @@ def list_sessions(
     reader: Reader | None, scope: Scope, is_synced: Callable[[str, str], bool]
 ) -> SessionList:
     """`is_synced` is given a session's agent and id."""
+    catalog.settle_copies(reader, is_quick=True)
     every = catalog.load(reader)
     chosen, unplaced, _ = scope.select(every.found, reader=reader)
     listed = [(found.session, is_synced(*found.session.key)) for found in chosen]

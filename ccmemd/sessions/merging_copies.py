@@ -58,4 +58,4 @@ def merged(old: list[Fact], new: Iterable[NewFact]) -> MergedCopy:
 
 def _identity(fact: Fact) -> Fact:
     """The fact without what a later reading, or a later format, may say otherwise."""
-    return fact._replace(is_taken_back=False, is_headless=False)
+    return fact._replace(is_taken_back=False, is_headless=False, store="")

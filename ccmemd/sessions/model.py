@@ -31,7 +31,7 @@ class Turn(NamedTuple):
 
     Role           text              detail
     command        the command line  the agent's description of it
-    edit           the file's path   the start of the new text
+    edit           the file's path   the start of the new text, and the names that the rest declares
     error, output  an excerpt        the command line, or the tool and its target
     """
 
@@ -118,6 +118,8 @@ class Fact(NamedTuple):
     detail: str = ""
     calls: tuple[ToolCall, ...] = ()
     results: tuple[ToolResult, ...] = ()
+    store: str = ""  # the folder of the project's memory that the session was told of
+    remote: str = ""  # of its repository, as `host/path`
     is_headless: bool = False  # on a header: a program started the session
     is_subagent: bool = False  # on a header: the "user" of this session is another agent
     parent: str = ""  # on a subagent's header: the session that it worked for

@@ -178,7 +178,7 @@ class LogReading:
                 damaged += 1
             elif fact:
                 stated = setting.after(fact)
-                if fact.text or fact.title or fact.session or stated != setting:
+                if fact.text or fact.title or fact.session or fact.store or stated != setting:
                     bare = fact._replace(calls=(), results=(), link=None)
                     self._held.add(_HeldFact(bare, offset, position))
                     setting = stated

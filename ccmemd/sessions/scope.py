@@ -1,14 +1,15 @@
 """The filters that `sessions`, `recall` and `sync` share."""
 
+import functools
 import os
 from collections import Counter
 from collections.abc import Iterable
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from ..claude.repository import checkout_of
+from ..claude.repository import checkout_of, remote_of
 from ..index.read import Reader
 from ..locations import home, is_within, path_and_parents
-from ..projects.here import Here, here_at
+from ..projects.here import Here, here_at, is_gone
 from ..search.searched_notes import AgentNote
 from .session import Session
 
@@ -33,7 +34,6 @@ class Scope(NamedTuple):
     since: float | None = None
     here: str | None = None  # an absolute path
     last_per_agent: int | None = None
-    without_session: str | None = None  # an id, such as that of the session which is asking
     is_one_project: bool = False  # `here` leaves out the projects above and below it
 
     def includes_agent(self, agent: str) -> bool:
@@ -62,12 +62,13 @@ class Scope(NamedTuple):
     ) -> Selection[Found]:
         """`here` is for a caller that has already worked out what `self.here` covers."""
         chosen = [f for f in newest_first if self.passes(f.session.agent, f.session.ended_at or 0)]
-        chosen = [f for f in chosen if f.session.id != self.without_session]
         wanted = [note for note in notes if self.passes(note.agent, note.modified_at)]
         unplaced = []
-        if here := here or self.covered(reader):
+        here = here or self.covered(reader)
+        if here:
+            repository = _Repository(here)
             unplaced = [f for f in chosen if not f.session.directories]
-            chosen = [f for f in chosen if any(map(here.has_directory, f.session.directories))]
+            chosen = [f for f in chosen if _is_here(f.session, here, repository)]
             wanted = [note for note in wanted if not note.store or here.has_store(note.store)]
         return Selection(self._newest(chosen), self._newest(unplaced), wanted)
 
@@ -82,3 +83,26 @@ class Scope(NamedTuple):
             if not self.last_per_agent or seen[found.session.agent] <= self.last_per_agent:
                 kept.append(found)
         return kept[: self.last]
+
+
+class _Repository:
+    """Knows the sessions of worktrees that were removed before any scan saw them."""
+
+    def __init__(self, here: Here) -> None:
+        self._here = here
+
+    def had(self, session: Session) -> bool:
+        if not self._here.main_checkout or not session.project or not session.may_be_in_worktree:
+            return False
+        if session.store:
+            return session.store_name in self._here.store_names and is_gone(session.project)
+        is_outside = not is_within(session.project, self._here.main_checkout)
+        return is_outside and is_gone(session.project) and session.remote == self._remote
+
+    @functools.cached_property
+    def _remote(self) -> str | None:
+        return remote_of(self._here.main_checkout or "")
+
+
+def _is_here(session: Session, here: Here, repository: _Repository) -> bool:
+    return any(map(here.has_directory, session.directories)) or repository.had(session)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..claude.names import as_path
+from ..claude.transcripts import spells
 from ..projects.exclusion import Exclusion
 from ..secrets.conversations import redact
 from ..text.display import shorten
@@ -36,6 +37,8 @@ class Session:
     ended_at: float | None = None
     directories: list[str] = field(default_factory=list)  # the first is where it began
     other_folders: list[str] = field(default_factory=list)  # in which it edited files
+    store: str = ""
+    remote: str = ""
     prompts: int = 0
     has_substance: bool = False
     is_headless: bool = False
@@ -61,6 +64,17 @@ class Session:
         return self.schema != HISTORY
 
     @property
+    def store_name(self) -> str:
+        return os.path.basename(os.path.dirname(self.store))
+
+    @property
+    def may_be_in_worktree(self) -> bool:
+        """Whether it names a repository that its folder alone would not lead to."""
+        if not self.project:
+            return False
+        return bool(self.remote or (self.store and not spells(self.project, self.store_name)))
+
+    @property
     def signal(self) -> str:
         return "high" if self.has_substance else "low"
 
@@ -70,6 +84,8 @@ class Session:
         if not self.schema:
             return
         self.is_headless |= fact.is_headless and not self.prompts
+        self.store = self.store or fact.store
+        self.remote = self.remote or fact.remote
         if fact.at:
             self.started_at = min(self.started_at or fact.at, fact.at)
             self.ended_at = max(self.ended_at or fact.at, fact.at)
@@ -89,6 +105,8 @@ class Session:
 
     def is_excluded_by(self, exclusion: Exclusion) -> bool:
         folders = [*self.directories, *self.other_folders]
+        if self.store:
+            folders.append(self.store)
         return exclusion.has_session(folders, self.file, self.started_at)
 
     def turn_in(self, fact: Fact) -> Turn | None:

@@ -16,14 +16,22 @@ from .model import CallKind, CallOutcome, Fact, Role, ToolCall, ToolResult
 REDACTED_ROLES = frozenset({Role.COMMAND, Role.EDIT, Role.ERROR, Role.OUTPUT})
 _LONGEST_COMMAND = 1000
 _LONGEST_DESCRIPTION = 200
-_LONGEST_NEW_TEXT = 600
+_LONGEST_NEW_TEXT = 400
 # How many characters of an output's head and of its tail are kept.
 _EXCERPTS = {Role.ERROR: (400, 200), Role.OUTPUT: (300, 300)}
-_MARGIN = 3500  # redacted beyond a cut, so that a private key which lies across it is whole
+# How far beyond a cut the text is redacted, so that a secret which lies across it is whole.
+_MARGIN = 400
+_MARGIN_FOR_KEYS = 8000
+_LONG_SECRET = re.compile(r"-----[BE]|(?<![\w+/-])[\w+/-]{60}")
 _MOST_OPEN_CALLS = 100
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _OWN_COMMAND = re.compile(r"ccmemd[\"']? +[a-z-]")
 _QUOTING_COMMANDS = re.compile(r"ccmemd\b[^\n;&|]{0,200} (?:recall|search|forget)\b")
+_DECLARED = re.compile(
+    r"\n[ \t]{0,8}(?:(?:export|default|pub|public|private|static|async|abstract) ){0,3}"
+    r"(?:def|defp|defmodule|class|struct|enum|interface|type|trait|fn|func|function) ([\w.]{2,80})"
+    r"|\n(?:export )?(?:const|let) (\w{2,80})"
+)
 _EXIT_CODE = re.compile(r"Exit code:? -?\d+")
 
 
@@ -35,7 +43,7 @@ class WorkFact(NamedTuple):
 class _OpenCall(NamedTuple):
     kind: CallKind
     label: str
-    is_private: bool  # it names a credentials file
+    is_private: bool  # it names a credentials file, or stores a secret
     offsets: tuple[int, ...]  # of the records from which it can be known again
 
 
@@ -86,19 +94,22 @@ class CallFollower:
         private_files = credential_files.named_in(subject)
         if call.kind is CallKind.COMMAND and private_files:
             subject = credential_files.without_written_content(subject, private_files)
+        elif call.kind is CallKind.COMMAND:
+            subject = credential_files.without_stored_secret(subject)
+        is_private = bool(private_files) or subject != call.subject
         line = _start_of(subject, _LONGEST_COMMAND)
         if call.kind is CallKind.COMMAND and _OWN_COMMAND.search(subject):
             # What ccmemd is asked and answers quotes other sessions, and would outlast `forget`.
             if not _QUOTING_COMMANDS.search(subject):
                 yield Role.COMMAND, line, ""
             return
-        self._open[call.id] = _OpenCall(call.kind, line, bool(private_files), (offset,))
+        self._open[call.id] = _OpenCall(call.kind, line, is_private, (offset,))
         if call.kind is CallKind.COMMAND:
             description = call.description if subject == call.subject else ""
             yield Role.COMMAND, line, _start_of(description, _LONGEST_DESCRIPTION)
         for path, new_text in call.files:
-            shown = "" if credential_files.is_credentials_file(path) else new_text
-            yield Role.EDIT, _start_of(path, _LONGEST_COMMAND), _start_of(shown, _LONGEST_NEW_TEXT)
+            gist = "" if credential_files.is_credentials_file(path) else _gist_of(new_text)
+            yield Role.EDIT, _start_of(path, _LONGEST_COMMAND), gist
 
     def _finish(self, result: ToolResult, offset: int) -> Iterator[tuple[Role, str, str]]:
         """A result whose call is unknown is left out, since it may be of any file."""
@@ -126,8 +137,17 @@ def _job_key(job: str) -> str:
 
 
 def _start_of(text: str, length: int) -> str:
-    text = redact(text[: length + _MARGIN]).text.strip()
+    text = redact(text[: length + _margin(text, length)]).text.strip()
     return text if len(text) <= length else f"{_head(text, length)}…"
+
+
+def _gist_of(new_text: str) -> str:
+    """The start of an edit's new text, and then the names that the rest of it declares."""
+    start = _start_of(new_text, _LONGEST_NEW_TEXT)
+    declarations = _DECLARED.finditer(new_text, _LONGEST_NEW_TEXT // 2)
+    names = dict.fromkeys(found[1] or found[2] for found in declarations)
+    later = " ".join(name for name in names if name not in start)
+    return f"{start}\n{_start_of(later, _LONGEST_NEW_TEXT)}" if later else start
 
 
 def _excerpt(output: str, head: int, tail: int) -> str:
@@ -135,14 +155,22 @@ def _excerpt(output: str, head: int, tail: int) -> str:
     if "\x1b" in output:
         output = _TERMINAL_CODE.sub("", output)
     output = credential_files.without_quoted_content(output)
-    if len(output) > head + tail + 2 * _MARGIN:
-        start = redact(output[: head + _MARGIN]).text.strip()
-        end = redact(_tail(output, tail + _MARGIN)).text.strip()
+    head_with_margin = head + _margin(output, head)
+    tail_with_margin = tail + _margin(output, len(output) - tail)
+    if len(output) > head_with_margin + tail_with_margin:
+        start = redact(output[:head_with_margin]).text.strip()
+        end = redact(output[-tail_with_margin:]).text.strip()
     else:
         start = end = redact(output).text.strip()
         if len(start) <= head + tail:
             return start
     return f"{_head(start, head)}\n…\n{_tail(end, tail)}"
+
+
+def _margin(text: str, cut: int) -> int:
+    """Redacting takes most of a reading's time, so it goes far only where a key may be."""
+    may_be_key = _LONG_SECRET.search(text, max(0, cut - _MARGIN), max(0, cut + _MARGIN))
+    return _MARGIN_FOR_KEYS if may_be_key else _MARGIN
 
 
 def _head(text: str, length: int) -> str:

@@ -91,7 +91,8 @@ def _show_change(step: Change) -> None:
     output.say("  ", action, f"  {masked(name)}", Styled(masked(remark), "dim"))
     if os.path.islink(step.named):
         output.say(_INDENT, f"through the link {masked(display.short_path(step.named))}")
-    if step.after and (step.before or step.is_shown):
+    is_transcript = name.endswith(".jsonl")  # its lines are not for reading
+    if step.after and (step.before or step.is_shown) and not is_transcript:
         before = step.before.content if step.before else b""
         lines = hunks(before, step.after.content, context=0, masked=masking.is_on())
         lines = [line for line in lines if line[0] in "+-"]

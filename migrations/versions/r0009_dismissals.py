@@ -1,4 +1,4 @@
-"""The findings that a person has dismissed."""
+"""The findings that a person has dismissed, and the worktrees that sessions ran in."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,6 +10,7 @@ down_revision = "0008"
 def upgrade() -> None:
     _keep_projects_out()
     _keep_dismissals()
+    _remember_worktrees()
 
 
 def _keep_dismissals() -> None:
@@ -40,4 +41,15 @@ def _keep_projects_out() -> None:
             s.pinned, s.pin_reason, s.relinked_to,
             s.file_count, s.note_count, s.total_size_bytes, s.modified_at, s.excluded_by
         FROM stores s JOIN roots r ON r.id = s.root_id WHERE r.active"""
+    )
+
+
+def _remember_worktrees() -> None:
+    op.create_table(
+        "launch_checkouts",
+        sa.Column("directory", sa.Text(), primary_key=True),
+        sa.Column("used_at", sa.Float(), nullable=False),
+        sa.Column("worktree", sa.Text()),
+        sa.Column("main_checkout", sa.Text()),
+        sqlite_with_rowid=False,
     )

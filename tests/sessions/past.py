@@ -1,5 +1,6 @@
 """Invented transcripts, in the shapes that the agents write."""
 
+import itertools
 import json
 
 from ccmemd.claude.names import encode
@@ -7,6 +8,7 @@ from ccmemd.sessions import catalog
 
 KEY = "sk-" + "ant-q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7Ta"
 DECISION = "We decided to use Postgres for the job queue."
+_CALLS = itertools.count()
 
 
 def stamp(day):
@@ -29,6 +31,37 @@ def agent(text, **extra):
     return {"type": "assistant", "message": {"role": "assistant", "content": content}} | extra
 
 
+def call(name, tool, **arguments):
+    block = {"type": "tool_use", "id": name, "name": tool, "input": arguments}
+    return {"type": "assistant", "message": {"role": "assistant", "content": [block]}}
+
+
+def result(name, text, is_error=False):
+    block = {"type": "tool_result", "tool_use_id": name, "content": text, "is_error": is_error}
+    return user([block])
+
+
+def used(tool, output="", is_error=False, **arguments):
+    """A call and its result."""
+    name = f"toolu_{next(_CALLS)}"
+    return [call(name, tool, **arguments), result(name, output, is_error)]
+
+
+def ran(command, output="", is_error=False, **arguments):
+    return used("Bash", output, is_error, command=command, **arguments)
+
+
+def subagent(transcript, *records, name="a1", day=1):
+    """Writes the transcript of a subagent of that session."""
+    common = {"isSidechain": True, "sessionId": transcript.stem, "timestamp": stamp(day)}
+    file = transcript.with_suffix("") / f"subagents/agent-{name}.jsonl"
+    return append(file, *(common | record for record in records))
+
+
+def turns(home, name):
+    return [(turn["role"], turn["text"]) for turn in home.json("sessions", name)["turns"]]
+
+
 def claude(home, name, *records, project="shop", day=1, root=None):
     """A string stands for a prompt."""
     cwd = str(home.work / project)
@@ -40,6 +73,15 @@ def claude(home, name, *records, project="shop", day=1, root=None):
 def message(role, text):
     kind = "output_text" if role == "assistant" else "input_text"
     return {"type": "message", "role": role, "content": [{"type": kind, "text": text}]}
+
+
+def codex_call(name, arguments, output, kind="function_call"):
+    key = "input" if isinstance(arguments, str) else "arguments"
+    given = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    return [
+        {"type": kind, "name": name, key: given, "call_id": "c"},
+        {"type": f"{kind}_output", "call_id": "c", "output": output},
+    ]
 
 
 def rollout(home, name):

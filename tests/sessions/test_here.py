@@ -11,7 +11,8 @@ from tests.support.home import snapshot
 from tests.support.stores import git
 from tests.titan.test_sync import Bench
 
-from .past import DECISION, claude
+from .past import DECISION, append, claude, codex, rollout
+from .test_keeping import expire
 
 pytestmark = pytest.mark.slow
 
@@ -80,3 +81,55 @@ def test_a_dry_run_shows_a_store_that_no_scan_has_seen(home, before):
             daemon.send_signal(signal.SIGCONT)
     assert "Reviews begin" in str(planned)
     assert bench.json("--all", "--yes")["clusters"] == planned
+
+
+def with_worktree(home, name, worktree):
+    git(repository := home.workspace(name), "init")
+    git(repository, "commit", "--allow-empty", "-m", "First")
+    git(repository, "worktree", "add", home.work / worktree)
+    return repository
+
+
+def recalled_here(home, folder):
+    return sorted(one["session"] for one in home.json("recall", "postgres", "--here", cwd=folder))
+
+
+def test_the_sessions_of_a_removed_worktree_that_a_scan_saw_are_here(home):
+    shop = with_worktree(home, "shop", "hotfix")
+    blog = with_worktree(home, "blog", "redesign")
+    for project in ("hotfix", "hotfix/api", "redesign", "never-a-worktree"):
+        claude(home, project.replace("/", "-"), f"{DECISION} {project}", project=project)
+    home.run("scan")
+    git(shop, "worktree", "remove", "../hotfix")
+    git(blog, "worktree", "remove", "../redesign")
+    assert recalled_here(home, shop) == here(home, shop) == ["hotfix", "hotfix-api"]
+    git(home.workspace("hotfix"), "init")
+    assert here(home, shop) == []
+
+
+def test_a_worktree_that_no_scan_saw_is_known_by_its_place_or_its_remote(home):
+    shop = with_worktree(home, "shop", "other")
+    git(shop, "remote", "add", "origin", "git@example.org:acme/shop.git")
+    for project in ("shop-worktrees/vat", "shop/.claude/worktrees/tax", "blog-worktrees/theme"):
+        claude(home, project.rpartition("/")[2], f"{DECISION} {project}", project=project)
+    for name in ("shop", "blog"):
+        remote = {"repository_url": f"https://example.org/acme/{name}"}
+        header = {"id": f"{name}-thread", "cwd": f"{home.work}/gone/{name}", "git": remote}
+        append(rollout(home, f"{name}-thread"), {"type": "session_meta", "payload": header})
+        codex(home, f"{name}-thread", f"{DECISION} {name}", project=f"gone/{name}")
+    for folder in (shop, home.work / "other"):
+        assert recalled_here(home, folder) == ["shop-thread", "tax", "vat"]
+
+
+def test_the_real_clients_session_names_its_project_after_its_worktree_and_transcript_went(
+    home, client, ccmemd
+):
+    home.configure('[sessions]\nkeep = "90d"')
+    shop = with_worktree(home, "shop", "hotfix")
+    blog = with_worktree(home, "blog", "redesign")
+    client.run(home.work / "hotfix", DECISION)
+    git(shop, "worktree", "remove", "../hotfix")
+    [file] = home.root.glob("projects/*/*.jsonl")
+    assert recalled_here(home, shop) == [file.stem] and recalled_here(home, blog) == []
+    expire(ccmemd, file)
+    assert recalled_here(home, shop) == [file.stem]

@@ -4,9 +4,17 @@ from .reader import Reader
 
 
 def main_checkouts(reader: Reader) -> dict[str, str]:
-    """By the path of each witnessed worktree, its main checkout."""
+    """By the path of each worktree that was seen, its main checkout."""
     query = "SELECT path, main_checkout FROM witnesses WHERE main_checkout IS NOT NULL"
-    return dict(reader.rows(f"{query} ORDER BY seen_at"))
+    launched = "SELECT worktree, main_checkout FROM launch_checkouts WHERE worktree IS NOT NULL"
+    launches = dict(reader.rows(f"{launched} ORDER BY used_at"))
+    return launches | dict(reader.rows(f"{query} ORDER BY seen_at"))
+
+
+def launches_among_worktrees(reader: Reader) -> list[str]:
+    """The folders where sessions began that lie in a folder named like one of worktrees."""
+    query = "SELECT directory FROM launches WHERE instr(CAST(directory AS TEXT), 'worktrees/')"
+    return [directory for (directory,) in reader.rows(query)]
 
 
 def first_uses(reader: Reader) -> dict[int, float]:

@@ -36,11 +36,17 @@ def is_only_kept(session: Session) -> bool:
     return os.path.dirname(os.path.dirname(session.file)) == conversations_folder()
 
 
-def resume_command(session: Session) -> str | None:
+def resume_arguments(session: Session) -> tuple[str, ...] | None:
     """The command that opens a session again or, for a kept one, makes that possible."""
     command = every_source()[session.agent].resume
     if is_only_kept(session):
         command = ("ccmemd", "restore", "--session")
     if not command or session.schema in (EMPTY, HISTORY, UNKNOWN, UNREADABLE):
         return None
-    return shlex.join([*command, session.id])
+    return (*command, session.id)
+
+
+def resume_command(session: Session) -> str | None:
+    """The same as a line for the shell."""
+    arguments = resume_arguments(session)
+    return shlex.join(arguments) if arguments else None

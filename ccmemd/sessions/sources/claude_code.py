@@ -15,6 +15,7 @@ from ..kept_files import SCHEMA
 from ..model import ChainLink, Fact, Log, Opens, Role, Source, TitleOrigin
 from . import claude_work
 from .claude_input import command_words, replies_to_tools
+from .claude_rebuilding import KEPT_LINE
 
 _NAMINGS = {
     prompts.CHOSEN_TITLE: TitleOrigin.CHOSEN,
@@ -28,7 +29,8 @@ _CONTINUES_UNASKED = "Continue from where you left off."
 _CLIENTS_ERRANDS = re.compile(
     r"Warmup$|\[SUGGESTION MODE|Your task is to create a detailed summary"
 )
-_BACKGROUND_REPORT = re.compile(r"<task-notification>.*?<result>(.*)</result>", re.DOTALL)
+_STORE = re.compile(r"`(/[^`\n]{0,1000}/projects/[\w-]+/memory)/(?:MEMORY\.md)?`")
+
 
 
 def log_of(file: TranscriptFile) -> Log:
@@ -105,6 +107,8 @@ def _content(record: Record) -> Fact | None:
         return Fact(schema=SCHEMA, title=title, naming=_NAMINGS[kind])
     if kind == "relocated":
         return Fact(schema=SCHEMA, cwd=as_path(record.get("relocatedCwd")))
+    if KEPT_LINE in record:
+        return kept_files.as_fact(fields.table(record[KEPT_LINE]))._replace(schema=SCHEMA)
     if kind in _BOOKKEEPING:
         return Fact(schema=SCHEMA)
     if kind not in ("user", "assistant", "attachment", "system"):
@@ -118,9 +122,26 @@ def _content(record: Record) -> Fact | None:
         cwd=cwd,
         is_headless=fields.text(record.get("entrypoint")).startswith("sdk-"),
     )
+    store = _store_in(fields.table(record.get("attachment"))) if kind == "attachment" else ""
+    if store:
+        return setting._replace(store=store)
     if record.get("isMeta") or record.get("isApiErrorMessage"):
         return setting
     return _from_agent(record, setting) if kind == "assistant" else _to_agent(record, setting)
+
+
+def _store_in(attachment: Record) -> str:
+    """The project's store, which the system prompt names, and so does a loaded MEMORY.md."""
+    texts = []
+    if attachment.get("type") == "prompt_snapshot":
+        texts = fields.texts_in(attachment.get("systemPrompt"))
+    elif attachment.get("type") == "instructions":
+        loaded = (
+            one for one in fields.tables(attachment.get("files")) if one.get("type") == "AutoMem"
+        )
+        texts = [f"`{fields.text(one.get('path'))}`" for one in loaded]
+    named = next(filter(None, map(_STORE.search, texts)), None)
+    return (named and as_path(named[1])) or ""
 
 
 def _from_agent(record: Record, setting: Fact) -> Fact:
@@ -136,7 +157,7 @@ def _from_agent(record: Record, setting: Fact) -> Fact:
 
 def _to_agent(record: Record, setting: Fact) -> Fact:
     replies = tool_calls.replies_in(record)
-    results = claude_work.results_in(replies)
+    results = claude_work.results_in(record, replies)
     if record.get("isSidechain"):
         return setting._replace(results=results)
     texts = prompts.prompt_texts(record)
@@ -144,9 +165,9 @@ def _to_agent(record: Record, setting: Fact) -> Fact:
         content = fields.text(record.get("content"))
         texts = [content] if content.startswith("<command-") else []
     opening = texts[0] if texts else ""
-    report = _BACKGROUND_REPORT.match(opening)
-    if report:
-        return setting._replace(role=Role.SUBAGENT, text=report[1].strip())
+    if opening.startswith("<task-notification>"):  # of a subagent that ran in the background
+        report = opening.partition("<result>")[2].rpartition("</result>")[0]
+        return setting._replace(role=Role.SUBAGENT, text=report.strip(), results=results)
     return setting._replace(
         role=Role.SUMMARY if record.get("isCompactSummary") else Role.USER,
         text=prompts.own_words([*replies_to_tools(record, replies), *texts], command_words),

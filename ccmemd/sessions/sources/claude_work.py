@@ -12,6 +12,7 @@ _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _LOOKUPS = ("Grep", "WebFetch", "WebSearch")
 # What ccmemd answered is already in its tables, and would outlast `forget` here.
 _OWN_TOOLS = ("mcp__plugin_ccmemd_", "mcp__ccmemd__")
+# Older releases tell a refusal only by its wording.
 _REFUSAL = re.compile(
     r"<tool_use_error>|The user doesn't want to|Claude requested permissions|PreToolUse:"
     r"|Permission (?:to use|for this)|\[Request interrupted by user|Blocked by hook"
@@ -35,7 +36,9 @@ def calls_in(record: Record) -> tuple[ToolCall, ...]:
     return tuple(call for call in calls if call)
 
 
-def results_in(replies: list[ToolReply]) -> tuple[ToolResult, ...]:
+def results_in(record: Record, replies: list[ToolReply]) -> tuple[ToolResult, ...]:
+    if record.get("toolDenialKind") and len(replies) == 1:
+        return (ToolResult(replies[0].call, CallOutcome.REFUSED, ""),)
     return tuple(map(_result, replies))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...claude import codex, fields, jsonl
 from ...claude.jsonl import Record
 from ...claude.names import as_path
+from ...claude.repository import bare_remote
 from ...claude.transcript_files import names_in
 from ..logs import open_log
 from ..model import EarlierFile, Fact, Log, Opens, Role, Source, TitleOrigin
@@ -151,11 +152,13 @@ def _read_header(header: Record, at: float | None) -> Fact | None:
         return None
     source = fields.table(header.get("source"))
     spawn = fields.table(fields.table(source.get("subagent")).get("thread_spawn"))
+    url = fields.identifier(fields.table(header.get("git")).get("repository_url"))
     return Fact(
         session,
         CURRENT,
         at,
         as_path(header.get("cwd")),
+        remote=bare_remote(url) if url else "",
         is_headless=header.get("source") == "exec",
         is_subagent="subagent" in source,
         parent=fields.identifier(spawn.get("parent_thread_id")),

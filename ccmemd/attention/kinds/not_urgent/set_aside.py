@@ -18,8 +18,9 @@ def set_aside(_: Situation) -> list[Concern]:
             f"The transcript of session {copy.session} went before its time. Its kept copy is set "
             f"aside, out of recall, and will be erased on {day}."
         )
-        keep = Remedy("To keep and recall it", (copy.file, f"{kept_folder()}/"), "mv")
+        restore = Remedy("To bring it back", ("restore", "--session", copy.session))
+        keep = Remedy("To keep it for recall only", (copy.file, f"{kept_folder()}/"), "mv")
         erase = Remedy("To erase it now", ("forget", "--session", copy.session))
-        found.append(Concern(SET_ASIDE, None, message, (keep, erase), copy.since))
+        found.append(Concern(SET_ASIDE, None, message, (restore, keep, erase), copy.since))
     many = f"{len(found):,} kept conversations are set aside, since their transcripts went early."
     return summed_up(found, many, Remedy("To list them", ("status", "--all")))
