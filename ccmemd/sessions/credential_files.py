@@ -43,7 +43,8 @@ _BETWEEN_COMMANDS = re.compile(r"&&|\|\||[;|\n]|\$\(")
 
 # Commands that write to a store of secrets, up to the first argument that may be a value.
 _SETS_A_SECRET = re.compile(
-    r"\bsecrets?[ :](?:set|put|add|create)\b|\b(?:create secret|config:set|kv put|env[ :](?:set|add))\b"
+    r"\bsecrets?[ :](?:set|put|add|create)\b"
+    r"|\b(?:create secret|config:set|kv put|env[ :](?:set|add))\b"
     r"|\b(?:dotenvx? set|put-secret-value|create-secret|put-parameter|add-generic-password)\b"
     r"|\bconfig(?:ure)? set \S{0,200}(?:secret|token|password|key)\w{0,30}",
     re.IGNORECASE,
@@ -51,7 +52,8 @@ _SETS_A_SECRET = re.compile(
 
 _MATCH_LINE = re.compile(r"\s*([^\s:]{1,300}?)(?::|-\d+-)")  # as grep prints one
 _HEADING = re.compile(
-    r"(?:diff --git \S+ |\+\+\+ |--- |[=#*-]{2,}+>? ?|File: )?([^\s:=]{1,300}):?(?: ?<?[=#*-]{2,}+)?\s*+"
+    r"(?:diff --git \S+ |\+\+\+ |--- |[=#*-]{2,}+>? ?|File: )?"
+    r"([^\s:=]{1,300}):?(?: ?<?[=#*-]{2,}+)?\s*+"
 )
 _ASSIGNMENT = re.compile(r"(?m)^((?:\d+[:-]|[+-]|export )?[A-Z][A-Z0-9_]{2,}=)\S.*")
 
@@ -96,7 +98,9 @@ def without_stored_secret(command: str) -> str:
     setting = _SETS_A_SECRET.search(command)
     if not setting:
         return command
-    program = re.search(r"(?<![^\s|;&])[\w-]+ $", command[max(0, setting.start() - 40) : setting.start()])
+    program = re.search(
+        r"(?<![^\s|;&])[\w-]+ $", command[max(0, setting.start() - 40) : setting.start()]
+    )
     return f"{program[0] if program else ''}{setting[0]} [redacted value]"
 
 

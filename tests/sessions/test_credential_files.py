@@ -2,9 +2,8 @@
 
 import pytest
 
-from .past import claude, codex, ran, turns, used
+from .past import claude, codex, codex_call, ran, turns, used
 from .test_keeping import everything_stored
-from .past import codex_call
 
 # No detector knows this value by its shape.
 LINE = "shop_pin: quokka"

@@ -21,6 +21,7 @@ from .past import (
     call,
     claude,
     codex,
+    codex_call,
     message,
     ran,
     result,
@@ -29,7 +30,6 @@ from .past import (
     used,
     user,
 )
-from .past import codex_call
 from .test_rewinds import after
 
 REJECTED = "The user doesn't want to proceed with this tool use."

@@ -32,7 +32,6 @@ _CLIENTS_ERRANDS = re.compile(
 _STORE = re.compile(r"`(/[^`\n]{0,1000}/projects/[\w-]+/memory)/(?:MEMORY\.md)?`")
 
 
-
 def log_of(file: TranscriptFile) -> Log:
     if not file.is_subagents:
         return Log(file.path, _read_transcript, file.session)
