@@ -9,6 +9,7 @@ from pathlib import Path
 
 from . import (
     commands,
+    guards,
     home,
     mirror,
     recall_first_index,
@@ -34,6 +35,8 @@ def _in_one_home(stores: int, groups: Collection[str]) -> Iterator[Figure]:
             yield from commands.large_transcript(bench)
         if "first-recall" in groups and stores == _TARGETS_HOLD_AT:
             yield from recall_first_index.first_index()
+        if "guards" in groups:
+            yield from guards.guarded_writes(bench)
         if "mcp" in groups:
             yield from server_start.first_answer()
         with running.daemon(bench) as pid:
@@ -62,7 +65,7 @@ _IN_OWN_HOME: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "mirror": mirror.mirror,
 }
 _GROUPS = (
-    *("first-scan", "no-daemon", "transcript", "mcp", "commands", "rescan", "daemon"),
+    *("first-scan", "no-daemon", "transcript", "guards", "mcp", "commands", "rescan", "daemon"),
     *("first-recall", "year", "report", *_IN_OWN_HOME),
 )
 

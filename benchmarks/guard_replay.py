@@ -37,15 +37,19 @@ def refusals(step: Step, note: str, others: dict[str, str]) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.guard_replay")
-    parser.add_argument("repositories", nargs="+", type=Path)
+    parser.add_argument("repositories", nargs="+", metavar="REPOSITORY[#REF]")
     parser.add_argument("--list", action="store_true", help="name each refused write")
     arguments = parser.parse_args()
-    stores = [(one, store) for one in arguments.repositories for store in stores_in(one)]
+    stores = []
+    for argument in arguments.repositories:
+        folder, _, ref = argument.partition("#")
+        ref = ref or "HEAD"
+        stores += [(Path(folder), store, ref) for store in stores_in(Path(folder), ref)]
     writes = 0
     rewrites = 0
     refused: Counter[tuple[str, str]] = Counter()
-    for repository, store in stores:
-        for step in steps(repository, store):
+    for repository, store, ref in stores:
+        for step in steps(repository, store, ref):
             for note in step.written:
                 writes += 1
                 rewrites += note in step.before
@@ -54,7 +58,9 @@ def main() -> None:
                         refused[why, order] += 1
                         if arguments.list:
                             print(repository, step.commit[:9], redact(note), why, order, sep="\t")
-    print(f"{writes:,} writes in {len(stores):,} stores, {rewrites:,} of them to an existing note\n")
+    print(
+        f"{writes:,} writes in {len(stores):,} stores, {rewrites:,} of them to an existing note\n"
+    )
     print(f"| Refused for | {' | '.join(ORDERS)} |\n|---|---|---|")
     for why in (CREDENTIAL, ENTRIES, GUTTED):
         counts = (refused[why, order] for order in ORDERS)

@@ -24,20 +24,20 @@ class Step(NamedTuple):
         return [file for file, text in self.after.items() if self.before.get(file) != text]
 
 
-def stores_in(repository: Path) -> list[str]:
-    """The folders that have a MEMORY.md at HEAD, and lie in a folder that is named for memory."""
-    files = _git(repository, "ls-tree", "-r", "-z", "--name-only", "HEAD").split(b"\0")
+def stores_in(repository: Path, ref: str = "HEAD") -> list[str]:
+    """The folders that have a MEMORY.md at `ref`, and lie in a folder that is named for memory."""
+    files = _git(repository, "ls-tree", "-r", "-z", "--name-only", ref).split(b"\0")
     paths = (as_text(file).rpartition("/") for file in files)
     return [folder for folder, _, name in paths if name == MEMORY_INDEX and "memor" in folder]
 
 
-def steps(repository: Path, store: str) -> Iterator[Step]:
+def steps(repository: Path, store: str, ref: str = "HEAD") -> Iterator[Step]:
     """The commits that changed a store, parents first.
 
     Merges are left out, since nobody wrote them. So is a commit whose objects a snapshot lacks.
     """
     options = ("--no-merges", "--topo-order", "--reverse", "--format=%H %at %P")
-    log = _git(repository, "log", *options, "HEAD", "--", f"{store}/")
+    log = _git(repository, "log", *options, ref, "--", f"{store}/")
     for line in log.decode().splitlines():
         commit, at, *parents = line.split()
         try:

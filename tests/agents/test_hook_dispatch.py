@@ -84,6 +84,13 @@ def test_a_file_is_known_by_the_store_that_it_lies_in(home, store, note):
     assert found == (store and (str(home.path / store), note))
 
 
+def test_a_custom_store_may_lie_inside_the_usual_folder_for_one(home):
+    store = home.root / "memory/app"
+    point_memory(home.work / "app/.claude", store)
+    found = store_paths.store_holding(f"{store}/MEMORY.md", f"{home.work}/app")
+    assert found == (str(store), "MEMORY.md")
+
+
 def test_a_linked_store_is_known_by_either_path_and_a_team_store_is_its_own(home):
     real = write(home.path / "dotfiles", {"team/MEMORY.md": ""})
     store = home.folder_of("app")

@@ -17,7 +17,8 @@ from ...claude.kinds import INNER_FOLDER
 from ...locations import default_root, is_within
 
 # In these, `*` stands for part of one name. A project's folder is its path with `-` for each `/`.
-_ANYWHERE = ("projects/-*/memory", ".claude/agent-memory*/*", ".claude/memory")
+_USUAL_CUSTOM = ".claude/memory"
+_ANYWHERE = ("projects/-*/memory", ".claude/agent-memory*/*", _USUAL_CUSTOM)
 _IN_A_ROOT = "agent-memory/*"
 _IN_A_REMOTE_ROOT = (_IN_A_ROOT, "projects/*/agent-memory-local/*", "team-memory")
 _MOST_LISTED = 100  # the client tries every pattern at every tool call
@@ -85,12 +86,12 @@ def remember(folders: list[str]) -> None:
 def _possible_stores(path: str, directory: str) -> Iterator[str]:
     """The folders that may be a file's store, those that are quickest to find first."""
     shaped = _store_by_shape(path)
-    if shaped:
+    if shaped and not shaped.endswith(_USUAL_CUSTOM):  # the session's own may lie inside that
         yield shaped
     from ...claude.settings import memory_folder_in_this_shell
 
     yield memory_folder_in_this_shell(default_root(), directory)
-    shaped = _store_by_shape(os.path.realpath(path))
+    shaped = shaped or _store_by_shape(os.path.realpath(path))
     if shaped:
         yield shaped
     yield from _listed_folders()
