@@ -63,7 +63,7 @@ COMMANDS = {
         "run": "Run the daemon in the foreground.",
         "scan": "Look at every store once, as from cron.",
         "notify-test": "Send a test notice on every channel.",
-        "hook": "Answer Claude Code's SessionStart hook.",
+        "hook": "Answer the hooks of the Claude Code plugin.",
         "mcp": "Serve recall to an agent, over MCP.",
     },
 }

@@ -4,10 +4,10 @@ from ..hook import answer
 
 
 def hook() -> None:
-    """Tell a starting session when its memory was left behind or is cut off.
+    """Guard writes to memory, and tell a starting session what is wrong with it.
 
-    For Claude Code's SessionStart hook, which `ccmemd setup claude` installs. It reads the hook's
-    JSON on stdin, and prints one JSON object or nothing. It always exits 0.
+    For the hooks that `ccmemd setup` installs in Claude Code. It reads an event's JSON on stdin,
+    and prints one JSON object or nothing. It always exits 0.
 
     Examples:
       echo '{"cwd": "/home/ada/work/shop"}' | ccmemd hook
