@@ -12,6 +12,7 @@ from .hooks.events import READER, WRITERS
 NAME = "ccmemd"
 SERVER = "memory"
 MANIFEST = ".claude-plugin/plugin.json"
+HOOKS = "hooks/hooks.json"
 _HOOK_SECONDS = MOST_SECONDS + 5  # the hook gives up sooner by itself
 _SKILL = """\
 ---
@@ -42,13 +43,13 @@ def contents() -> dict[str, bytes]:
     manifest = {
         "name": NAME,
         "version": __version__,
-        "description": "Recall of past conversations, and a warning when memory is not loaded",
+        "description": "Guards on memory, and recall of past conversations",
         "author": {"name": NAME},
     }
     return {
         "skills/recall/SKILL.md": _SKILL.encode(),
         mending_skill.PATH: mending_skill.TEXT.encode(),
-        "hooks/hooks.json": as_file({"hooks": _hooks()}),
+        HOOKS: as_file({"hooks": _hooks()}),
         ".mcp.json": as_file({"mcpServers": {SERVER: server}}),
         MANIFEST: as_file(manifest),
     }

@@ -5,9 +5,9 @@ import os
 from .. import locations
 from ..disk import atomic, locks
 from . import plugin_files
+from .plugin_files import HOOKS
 from .plugin_record import RECORD, InstalledPlugin, digest
 
-_HOOKS = "hooks/hooks.json"
 _SERVERS = ".mcp.json"
 
 
@@ -19,12 +19,12 @@ def keep_hooks_current() -> None:
     """
     with locks.held(os.path.join(locations.make_data_folder(), "plugin.lock")):
         plugin = InstalledPlugin(locations.default_root())
-        present = plugin.read(_HOOKS) or b""
-        if b'"PreToolUse"' not in present or plugin.is_edited(_HOOKS):
+        present = plugin.read(HOOKS) or b""
+        if b'"PreToolUse"' not in present or plugin.is_edited(HOOKS):
             return
         wanted = plugin_files.contents()
         is_ours = plugin.written.get(_SERVERS) == digest(wanted[_SERVERS])
-        if is_ours and digest(present) != digest(wanted[_HOOKS]):
-            record = plugin.written | {_HOOKS: digest(wanted[_HOOKS])}
-            atomic.write(plugin.path(_HOOKS), wanted[_HOOKS])
+        if is_ours and digest(present) != digest(wanted[HOOKS]):
+            record = plugin.written | {HOOKS: digest(wanted[HOOKS])}
+            atomic.write(plugin.path(HOOKS), wanted[HOOKS])
             atomic.write(plugin.path(RECORD), plugin_files.as_file(record))

@@ -44,7 +44,7 @@ def install(home):
     program.parent.mkdir()
     program.symlink_to(PROGRAM)
     home.prefix = [str(program)]
-    home.run("setup", "claude", "--yes")
+    home.run("setup", "claude", "--without", "service", "--yes")
     home.prefix = [PROGRAM]
     return program
 
@@ -155,7 +155,6 @@ def test_stores_elsewhere_are_guarded_and_no_other_file_starts_a_process(home, c
     home.workspace("blog")
     home.transcript("blog")
     home.folder_of("blog").symlink_to(linked)
-    home.run("scan")
     started = home.path / "started"
     replace(install(home), f'[ "$1" = hook ] && echo >> {started}; exec {PROGRAM} "$@"')
 
@@ -171,6 +170,25 @@ def test_stores_elsewhere_are_guarded_and_no_other_file_starts_a_process(home, c
     steps = [writing(f"{store}/deep/key{number}.md", TOKEN) for number, store in enumerate(stores)]
     client.run(workspace, script(*steps), *ALLOWED)
     assert [result.count(REFUSED) for result in results(home)] == [1] * len(stores)
+
+
+def test_a_custom_store_that_comes_after_setup_is_guarded_once_the_plugin_is_reloaded(home, client):
+    workspace = home.workspace("app")
+    home.prefix = [str(install(home))]
+    point_memory(workspace / ".claude", home.path / "notes", "settings.local.json")
+    window = client.open_window(workspace, *ALLOWED)
+    eventually(lambda: "writes to ~/notes are guarded from the next session on" in window.text)
+    window.type("/reload-plugins")
+    window.wait_for("reload-plugins").type(ENTER)
+    window.wait_for("Reloaded").type(script(writing("{MEM}/deploy.md", TOKEN)))
+    window.wait_for("deploy.md").type(ENTER)
+    window.wait_for(REFUSED, "ok memory").type("/exit")
+    window.wait_for("exit").type(ENTER)
+    window.finish()
+
+    events = client.run(workspace, script(writing("{MEM}/other.md", TOKEN)), *STREAMED)
+    assert refusals(home) == [True] and "are guarded from" not in events
+    assert {one["part"]: one["state"] for one in home.json("setup")}["claude"] == "on"
 
 
 def test_a_root_of_any_name_and_a_remote_one_are_guarded(home, client):

@@ -19,6 +19,7 @@ _PARTS: dict[Moment, list[str]] = {
         "daemon_start",
         "session_start",
         "stale_notes",
+        "new_stores",
     ],
     Moment.BEFORE_WRITE: [
         "credential_guard",
