@@ -51,8 +51,10 @@ def answer(start: Start) -> Iterator[Answer]:
     # The model starts afresh, so it hears of a lasting state in every session.
     lasting = next((concern for concern in urgent if not concern.episode), None)
     if lasting and lasting is not news:
-        repeated = "" if is_new else lasting.for_model  # which may ask it to tell the user
-        yield Answer(for_model=printable(repeated or _for_model(lasting)))
+        # `for_model` may ask the model to tell the user, who should hear it only once.
+        was_told_earlier = is_new and news is None
+        text = _for_model(lasting) if was_told_earlier else lasting.for_model or lasting.message
+        yield Answer(for_model=printable(text))
     for concern in found:
         if not concern.kind.is_urgent:
             yield Answer(for_model=printable(concern.for_model))
