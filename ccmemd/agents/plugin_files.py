@@ -4,16 +4,14 @@ import json
 import shlex
 
 from .. import __version__, locations
-from . import mending_skill
-from .hooks import store_paths
-from .hooks.dispatch import MOST_SECONDS
-from .hooks.events import READER, WRITERS
+from . import mending_skill, store_paths
+from .store_paths import READER, WRITERS
 
 NAME = "ccmemd"
 SERVER = "memory"
 MANIFEST = ".claude-plugin/plugin.json"
 HOOKS = "hooks/hooks.json"
-_HOOK_SECONDS = MOST_SECONDS + 5  # the hook gives up sooner by itself
+_HOOK_SECONDS = 50  # the hook gives up sooner by itself, even while it relinks
 _SKILL = """\
 ---
 name: recall

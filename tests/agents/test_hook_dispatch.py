@@ -7,7 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from ccmemd.agents.hooks import dispatch, store_paths, time_limits
+from ccmemd.agents import store_paths
+from ccmemd.agents.hooks import dispatch, time_limits
 from ccmemd.agents.hooks.answers import Answer
 from ccmemd.agents.hooks.events import Moment
 from tests.checks.support import TOKEN, point_memory, write

@@ -10,7 +10,7 @@ from .events import Moment, Start, Touch, read_event
 from .saying_once import is_first_to_answer
 from .time_limits import run_limited
 
-MOST_SECONDS = 45  # for all parts together. Only a relink at a session's start needs many
+_MOST_SECONDS = 45  # for all parts together. Only a relink at a session's start needs many
 
 # Modules of this package, which are asked in this order. Each has a generator `answer`, which takes
 # a `Start` or a `Touch`. What a part has yielded counts even if it then fails or takes too long.
@@ -39,7 +39,7 @@ _PARTS: dict[Moment, list[str]] = {
 
 def respond(read_input: Callable[[], object]) -> dict[str, object]:
     """The JSON object that answers the client's event. It is empty if there is nothing to say."""
-    latest = time.monotonic() + MOST_SECONDS
+    latest = time.monotonic() + _MOST_SECONDS
     events: list[Start | Touch | None] = []
     run_limited(lambda: events.append(_unanswered(read_input())), latest)
     event = events[0] if events else None

@@ -6,10 +6,8 @@ from typing import Any, NamedTuple
 
 from ...claude.files import MEMORY_INDEX, as_text, is_note, is_note_name, list_files, read_or_none
 from ...claude.text_file import plain
-from .store_paths import store_holding
+from ..store_paths import READER, WRITERS, store_holding
 
-WRITERS = ("Write", "Edit")
-READER = "Read"
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...claude.settings import memory_folder_in_this_shell
 from ...locations import default_root
 from ...text.display import short_path
-from . import store_paths
+from .. import store_paths
 from .answers import Answer
 from .events import Start
 

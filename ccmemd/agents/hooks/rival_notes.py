@@ -8,9 +8,9 @@ from ...claude.kinds import INNER_FOLDER
 from ...notes.contradictions import CODE, Contradiction, contradictions_of
 from ...notes.rivals import MOST_NAMED, rivals_of_write, starts_of
 from ...notes.sentences import Sentence, masked
+from ..store_paths import is_own_store
 from .answers import Answer
 from .events import Moment, Touch
-from .store_paths import is_own_store
 
 _LONGEST_NAME = 300
 

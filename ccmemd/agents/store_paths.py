@@ -11,11 +11,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ... import locations
-from ...claude.files import MEMORY_INDEX, read_or_none
-from ...claude.kinds import INNER_FOLDER
-from ...locations import default_root, is_within
+from .. import locations
+from ..claude.files import MEMORY_INDEX, read_or_none
+from ..claude.kinds import INNER_FOLDER
+from ..locations import default_root, is_within
 
+WRITERS = ("Write", "Edit")
+READER = "Read"
 # In these, `*` stands for part of one name. A project's folder is its path with `-` for each `/`.
 _USUAL_CUSTOM = ".claude/memory"
 _ANYWHERE = ("projects/-*/memory", ".claude/agent-memory*/*", _USUAL_CUSTOM)
@@ -55,7 +57,7 @@ def store_holding(path: str, directory: str) -> NoteInStore | None:
 
 def is_own_store(store: str, directory: str) -> bool:
     """Whether a store is the memory of a session that was started in `directory`, or an agent's."""
-    from ...claude.settings import memory_folder_in_this_shell
+    from ..claude.settings import memory_folder_in_this_shell
 
     if _inside(f"{store}/{MEMORY_INDEX}", memory_folder_in_this_shell(default_root(), directory)):
         return True
@@ -69,14 +71,14 @@ def needs_listing(folder: str) -> bool:
     """Whether a store's folder needs a pattern of its own, and may have one."""
     if _store_by_shape(f"{folder}/{MEMORY_INDEX}"):
         return False
-    from ...claude.places import is_small_enough
+    from ..claude.places import is_small_enough
 
     return is_small_enough(folder)
 
 
 def remember(folders: list[str]) -> None:
     """List these stores from now on, although they may be empty, and so unknown to the index."""
-    from ...disk import atomic
+    from ..disk import atomic
 
     kept = [folder for folder in _remembered() if folder not in folders]
     locations.make_data_folder()
@@ -88,7 +90,7 @@ def _possible_stores(path: str, directory: str) -> Iterator[str]:
     shaped = _store_by_shape(path)
     if shaped and not shaped.endswith(_USUAL_CUSTOM):  # the session's own may lie inside that
         yield shaped
-    from ...claude.settings import memory_folder_in_this_shell
+    from ..claude.settings import memory_folder_in_this_shell
 
     yield memory_folder_in_this_shell(default_root(), directory)
     shaped = shaped or _store_by_shape(os.path.realpath(path))
@@ -126,7 +128,7 @@ def _shapes_in_roots() -> list[tuple[str, str]]:
 
 def _listed_folders() -> list[str]:
     """The stores of no known shape: custom ones, and the folders that linked ones lead to."""
-    from ...claude.settings import users_custom_folder
+    from ..claude.settings import users_custom_folder
 
     users = users_custom_folder(default_root())
     folders = dict.fromkeys([*filter(None, [users]), *_remembered(), *_indexed_folders()])
@@ -137,8 +139,8 @@ def _indexed_folders() -> list[str]:
     """The folders of the stores that the index knows of, the last written first."""
     import sqlite3
 
-    from ...errors import Failure
-    from ...index.read import Reader
+    from ..errors import Failure
+    from ..index.read import Reader
 
     with contextlib.suppress(Failure, sqlite3.DatabaseError), Reader() as reader:
         stores = [store for store in reader.stores() if store.kind.traits.is_portable]
