@@ -10,8 +10,7 @@ import sys
 import pytest
 
 from ccmemd import config
-from ccmemd.agents import plugin_files
-from ccmemd.agents.hooks import store_paths
+from ccmemd.agents import plugin_files, store_paths
 from ccmemd.agents.plugin_upkeep import keep_hooks_current
 from tests.support.home import PROGRAM
 from tests.support.sandbox import program_after
