@@ -45,6 +45,11 @@ class SentenceClaim(NamedTuple):
     answer: str
 
     @property
+    def size(self) -> float:
+        """About how many words its topic has. A Chinese or Japanese word is two characters."""
+        return sum(0.5 if len(stem) == 1 and is_cjk(stem) else 1 for stem in self.topic)
+
+    @property
     def is_figure_or_name(self) -> bool:
         return self.answer not in (YES, NO) and self.answer not in vocabulary.CHOICES
 
@@ -192,7 +197,8 @@ def _literal(code: str, address: str, number: str, unit: str) -> list[_Term]:
         measure, size = vocabulary.UNITS.get(unit.lower(), ("", 0))
         if measure and re.fullmatch(r"\d+(\.\d+)?", number):
             return [_Term(f"{float(number) * size:.0f}", measure)]
-        return [_Term(number, NUMBER), *_words(unit)]
+        is_date = number.count("-") == 2  # of an event, of which each note has its own
+        return [_Term(number, "" if is_date else NUMBER), *_words(unit)]
     setting = _SETTING.fullmatch(code)
     if setting:
         return _terms(f"{setting[1]} {setting[2]}")

@@ -191,7 +191,7 @@ def _have_one_subject(claim: SentenceClaim, one: Sentence, other: Sentence) -> b
     if not is_in_one_note and (ours <= theirs or theirs <= ours):
         return True
     are_fields = _FIELD.match(one.text) and _FIELD.match(other.text)
-    names_its_subject = len(claim.topic) > (2 if are_fields or claim.question == NAME else 1)
+    names_its_subject = claim.size > (2 if are_fields or claim.question == NAME else 1)
     return names_its_subject and not _are_siblings(one, other)
 
 

@@ -87,6 +87,8 @@ def test_these_contradict_each_other(one, other):
         ("The app supports Postgres.", "The app supports MySQL."),
         ("The app also runs on port 80.", "The app runs on port 443."),
         ("Use pnpm.", "Use uv."),
+        ("The store review is due on 2026-04-18.", "The store review is due on 2026-05-20."),
+        ("**服务端口**: 6379", "**服务端口**: 5432"),
         ("The server imports the client.", "The client never imports the server."),
         ("Merge main into the release.", "Never merge the release into main."),
         ("Non-admin accounts can export.", "Admin accounts can export."),
