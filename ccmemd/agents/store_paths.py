@@ -59,12 +59,13 @@ def is_own_store(store: str, directory: str) -> bool:
     """Whether a store is the memory of a session that was started in `directory`, or an agent's."""
     from ..claude.settings import memory_folder_in_this_shell
 
+    directory = os.path.realpath(directory)
     if _inside(f"{store}/{MEMORY_INDEX}", memory_folder_in_this_shell(default_root(), directory)):
         return True
     if is_within(store, default_root()):
         return is_within(store, f"{default_root()}/agent-memory")
     workspace, dot_claude, _ = store.rpartition("/.claude/")
-    return bool(dot_claude) and is_within(os.path.realpath(directory), os.path.realpath(workspace))
+    return bool(dot_claude) and is_within(directory, os.path.realpath(workspace))
 
 
 def needs_listing(folder: str) -> bool:

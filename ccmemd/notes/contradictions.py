@@ -56,7 +56,8 @@ class Contradiction(NamedTuple):
 
 def contradictions(texts: Mapping[str, str]) -> list[Contradiction]:
     """The contradictions among the notes of a store, which are given by their names."""
-    return _among(itertools.chain.from_iterable(_sentences(f, texts) for f in sorted(texts)))
+    sentences = (sentence for file in sorted(texts) for sentence in _sentences(file, texts))
+    return _without_echoes(_among(sentences))
 
 
 def contradictions_of(
@@ -67,11 +68,15 @@ def contradictions_of(
 ) -> list[Contradiction]:
     """Those that one note is part of, or has come to be part of since its text was `before`.
 
+    MEMORY.md as a whole is also part of those that its entries repeat.
     Only what has the words for it is parsed. They are looked for in `searched`, if it is given.
     """
     earlier = {sentence.text for sentence in sentences_of(file, before or "")}
     written = {sentence for sentence in _sentences(file, texts) if sentence.text not in earlier}
-    giveaways = {stems for one in _statements(written) for stems in _giveaways(one.claim)}
+    statements = list(_statements(written))
+    is_whole_index = file == MEMORY_INDEX and before is None
+    entries = {(one.sentence.speaks_for, one.claim) for one in statements if is_whole_index}
+    giveaways = {stems for one in statements for stems in _giveaways(one.claim)}
     suspects: dict[str, list[Stems]] = {}
     for other, stems in _holders(giveaways, searched or texts):
         suspects.setdefault(other, []).append(stems)
@@ -83,13 +88,16 @@ def contradictions_of(
 
     def found_with(whole: set[str]) -> list[Contradiction]:
         notes = sorted(suspects.keys() | whole)
-        found = _among(sentence for note in notes for sentence in telling(note, whole))
-        return [pair.seen_from(file) for pair in found if not written.isdisjoint(pair)]
+        return _among(sentence for note in notes for sentence in telling(note, whole))
 
-    pairs = found_with({file}) if giveaways else []
-    if any(map(_summaries_in, pairs)):  # the notes' own sentences may make these needless
-        pairs = found_with({file} | {s.speaks_for for pair in pairs for s in pair} & texts.keys())
-    return pairs
+    def is_own(pair: Contradiction) -> bool:
+        repeats = ((one.sentence.speaks_for, one.claim) in entries for one in _statements(pair))
+        return not written.isdisjoint(pair) or any(repeats)
+
+    own = list(filter(is_own, found_with({file}))) if giveaways else []
+    if any(map(_summaries_in, own)):  # the notes' own sentences may stand in for these
+        own = found_with({file}.union(*map(_notes_of, own)) & texts.keys())
+    return [pair.seen_from(file) for pair in _without_echoes(own) if is_own(pair)]
 
 
 def _among(sentences: Iterable[Sentence]) -> list[Contradiction]:
@@ -97,8 +105,7 @@ def _among(sentences: Iterable[Sentence]) -> list[Contradiction]:
     for statement in _statements(sentences):
         topic, question, answer = statement.claim
         questions.setdefault((topic, question), {}).setdefault(answer, []).append(statement)
-    pairs = (pair for answers in questions.values() for pair in _opposed(answers.values()))
-    return _without_echoes(pairs)
+    return [pair for answers in questions.values() for pair in _opposed(answers.values())]
 
 
 def _giveaways(claim: SentenceClaim) -> list[Stems]:
@@ -214,13 +221,16 @@ def _without_echoes(pairs: Iterable[Contradiction]) -> list[Contradiction]:
     """Each pair once, and those of descriptions and entries only if the notes have no better."""
     by_notes: dict[frozenset[str], dict[str, Contradiction]] = {}
     for pair in pairs:
-        notes = frozenset(sentence.speaks_for for sentence in pair)
-        by_notes.setdefault(notes, {}).setdefault(pair.cause, pair)
+        by_notes.setdefault(_notes_of(pair), {}).setdefault(pair.cause, pair)
     kept = []
     for found in by_notes.values():
         fewest = min(map(_summaries_in, found.values()))
         kept += [pair for pair in found.values() if _summaries_in(pair) == fewest]
     return kept
+
+
+def _notes_of(pair: Contradiction) -> frozenset[str]:
+    return frozenset(sentence.speaks_for for sentence in pair)
 
 
 def _summaries_in(pair: Contradiction) -> int:

@@ -132,6 +132,18 @@ def test_writing_a_contradiction_is_answered_once_and_reading_either_side_always
     assert session.read(store / "shipping.md") == SILENCE
 
 
+def test_a_session_starts_with_what_contradicts_a_line_that_it_loads(home, store):
+    def start():
+        return Session(home, home.work / "app").start().for_model
+
+    plant(store)
+    assert start() == ""
+    plant(store, "MEMORY.md", f"{NOTES['MEMORY.md']}- Use pnpm.\n- Use npm.\n")
+    assert 'MEMORY.md:4 says "Use pnpm."' in start() and "mocks.md" not in start()
+    plant(store, "MEMORY.md", "- Use pnpm.\n" + "- x\n" * 200 + "- Use npm.\n")
+    assert "pnpm" not in start()
+
+
 def test_check_reports_a_pair_once_says_which_is_newer_and_changes_nothing(home, store):
     plant(store)
     [finding] = findings(home)

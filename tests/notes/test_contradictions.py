@@ -125,7 +125,8 @@ def test_a_rule_that_stands_in_body_description_and_entry_is_one_pair():
     }
     [pair] = contradictions(texts)
     assert {sentence.place for sentence in pair} == {"a.md:4", "b.md:5"}
-    assert contradictions_of("MEMORY.md", texts) == []
+    assert [one.cause for one in contradictions_of("MEMORY.md", texts)] == [pair.cause]
+    assert contradictions_of("MEMORY.md", texts, before="") == []
 
 
 def test_an_entry_can_contradict_its_own_note():

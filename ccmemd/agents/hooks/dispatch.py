@@ -20,6 +20,7 @@ _PARTS: dict[Moment, list[str]] = {
         "session_start",
         "stale_notes",
         "new_stores",
+        "rival_notes",
     ],
     Moment.BEFORE_WRITE: [
         "credential_guard",

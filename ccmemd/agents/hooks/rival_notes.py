@@ -3,25 +3,31 @@
 import os
 from collections.abc import Iterator
 
+from ...claude import loading
 from ...claude.files import MEMORY_INDEX
 from ...claude.kinds import INNER_FOLDER
+from ...locations import default_root
 from ...notes.contradictions import CODE, Contradiction, contradictions_of
 from ...notes.rivals import MOST_NAMED, rivals_of_write, starts_of
 from ...notes.sentences import Sentence, masked
 from ..store_paths import is_own_store
 from .answers import Answer
-from .events import Moment, Touch
+from .events import Moment, Start, Touch
 
 _LONGEST_NAME = 300
 
 
-def answer(touch: Touch) -> Iterator[Answer]:
+def answer(event: Start | Touch) -> Iterator[Answer]:
+    touch = _loading_of_the_index(event) if isinstance(event, Start) else event
+    if not touch.new:
+        return
     texts = _texts_of_the_store(touch)
     if touch.moment is Moment.AFTER_WRITE:
         pairs = contradictions_of(touch.note, texts, touch.old, starts_of(texts))
         rivals = rivals_of_write(touch.note, touch.old, texts)
     else:
-        pairs = contradictions_of(touch.note, texts)
+        searched = starts_of(texts) if isinstance(event, Start) else texts
+        pairs = contradictions_of(touch.note, texts, searched=searched)
         rivals = []
     if not (pairs or rivals) or not is_own_store(touch.store, touch.directory):
         return  # another project's notes are not this session's to hear
@@ -40,6 +46,18 @@ def answer(touch: Touch) -> Iterator[Answer]:
             "one and take yours out. If not, do nothing.",
         ]
         yield Answer(for_model="\n".join(lines))
+
+
+def _loading_of_the_index(start: Start) -> Touch:
+    """The start of a session, as a read of those lines of MEMORY.md that it gets."""
+    from ...claude.settings import memory_folder_in_this_shell
+
+    store = memory_folder_in_this_shell(default_root(), os.path.realpath(start.directory))
+    read = Touch(Moment.AFTER_READ, store, MEMORY_INDEX, "", "", start.directory, None, None)
+    text = read.text_of(MEMORY_INDEX) or ""
+    end = loading.load(text).first_dropped
+    loaded = "\n".join(text.split("\n")[: end - 1]) if end else text
+    return read._replace(old=loaded, new=loaded)
 
 
 def _texts_of_the_store(touch: Touch) -> dict[str, str]:
