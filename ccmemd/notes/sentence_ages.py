@@ -21,11 +21,11 @@ class SentenceAges(NamedTuple):
     other: float
 
     def in_words(self, one: str, other: str) -> str:
-        """A sentence that says which is newer, given what to call each."""
+        """A clause that says which is newer, given what to call each."""
         if abs(self.one - self.other) < _SAME_SECONDS:
-            return "Their dates do not tell which is newer."
+            return "their dates do not tell which is newer"
         newer = one if self.one > self.other else other
-        return f"The one in {newer} is newer ({local(max(self))}, against {local(min(self))})."
+        return f"the one in {newer} is newer ({local(max(self))}, against {local(min(self))})"
 
 
 def ages_of(

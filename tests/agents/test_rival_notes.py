@@ -124,8 +124,8 @@ def test_a_note_in_a_store_of_500_is_found(session, store):
 
 def test_writing_a_contradiction_is_answered_once_and_reading_either_side_always(session, store):
     written = session.write(store / "mocks.md", ALWAYS).for_model
-    assert f'mocks.md:1 says "{ALWAYS}", but testing.md:7 says "{NEVER}".' in written
-    assert "The one in mocks.md:1 is newer" in written and "\n" not in written
+    assert f'mocks.md:1 says "{ALWAYS}", but testing.md:7 says "{NEVER}";' in written
+    assert "the one in mocks.md:1 is newer" in written and "\n" not in written
     assert session.write(store / "mocks.md", f"{ALWAYS}\n\nIt is quick.") == SILENCE
     assert session.read(store / "mocks.md").for_model.count("mocks.md:1 is newer") == 1
     assert "mocks.md:1 is newer" in session.read(store / "testing.md").for_model
@@ -163,7 +163,7 @@ def test_an_old_sentence_stays_the_older_when_its_note_is_edited(home, session, 
 
 def test_notes_that_were_copied_together_are_not_given_an_order(home, store):
     plant(store, at=JANUARY + 0.01)
-    assert "Their dates do not tell which is newer." in findings(home)[0]["message"]
+    assert "their dates do not tell which is newer." in findings(home)[0]["message"]
 
 
 @pytest.mark.parametrize("named", ["mocks.md", "testing.md", "contradiction"])

@@ -101,7 +101,7 @@ def _undismissed(touch: Touch, texts: dict[str, str], pairs: list[Contradiction]
         for pair in pairs[:MOST_NAMED]:
             ages = ages_of(pair, changed_at, reader, history)
             newer = ages.in_words(_place(pair.one), _place(pair.other))
-            lines.append(f"{_quoted(pair.one, texts)}, but {_quoted(pair.other, texts)}. {newer}")
+            lines.append(f"{_quoted(pair.one, texts)}, but {_quoted(pair.other, texts)}; {newer}.")
     return lines
 
 

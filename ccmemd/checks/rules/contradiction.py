@@ -30,7 +30,7 @@ def contradiction(checked: CheckedStore) -> Iterator[Problem]:
         ages = ages_of(pair, changed_at, checked.lookups.reader, checked.history)
         newer, older = pair if ages.one >= ages.other else reversed(pair)
         ours, theirs = (shorten(masked(s, texts[s.file]), _LONGEST_QUOTE) for s in (newer, older))
-        message = f'It says "{ours}", but {older.place} says "{theirs}". '
-        message += ages.in_words(pair.one.place, pair.other.place)
+        which = ages.in_words(pair.one.place, pair.other.place)
+        message = f'It says "{ours}", but {older.place} says "{theirs}"; {which}.'
         others = () if older.file == newer.file else (older.file,)
         yield Problem(message, _REMEDY, newer.file, newer.line, others, cause=pair.cause)
