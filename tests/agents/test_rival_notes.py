@@ -132,7 +132,7 @@ def test_writing_a_contradiction_is_answered_once_and_reading_either_side_always
     assert session.read(store / "shipping.md") == SILENCE
 
 
-def test_a_session_starts_with_what_contradicts_a_line_that_it_loads(home, store):
+def test_a_session_is_told_of_loaded_lines_that_contradict_each_other(home, store):
     def start():
         return Session(home, home.work / "app").start().for_model
 

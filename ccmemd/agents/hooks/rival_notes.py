@@ -7,7 +7,7 @@ from ...claude import loading
 from ...claude.files import MEMORY_INDEX
 from ...claude.kinds import INNER_FOLDER
 from ...locations import default_root
-from ...notes.contradictions import CODE, Contradiction, contradictions_of
+from ...notes.contradictions import CODE, Contradiction, contradictions, contradictions_of
 from ...notes.rivals import MOST_NAMED, rivals_of_write, starts_of
 from ...notes.sentences import Sentence, masked
 from ..store_paths import is_own_store
@@ -19,15 +19,14 @@ _LONGEST_NAME = 300
 
 def answer(event: Start | Touch) -> Iterator[Answer]:
     touch = _loading_of_the_index(event) if isinstance(event, Start) else event
-    if not touch.new:
-        return
+    if isinstance(event, Start) and not contradictions({MEMORY_INDEX: touch.new}):
+        return  # a note that contradicts one of its lines can wait until it is read
     texts = _texts_of_the_store(touch)
     if touch.moment is Moment.AFTER_WRITE:
         pairs = contradictions_of(touch.note, texts, touch.old, starts_of(texts))
         rivals = rivals_of_write(touch.note, touch.old, texts)
     else:
-        searched = starts_of(texts) if isinstance(event, Start) else texts
-        pairs = contradictions_of(touch.note, texts, searched=searched)
+        pairs = contradictions_of(touch.note, texts)
         rivals = []
     if not (pairs or rivals) or not is_own_store(touch.store, touch.directory):
         return  # another project's notes are not this session's to hear
