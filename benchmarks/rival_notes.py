@@ -103,15 +103,17 @@ def _shown(pair: Contradiction, texts: dict[str, str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.rival_notes")
     parser.add_argument("half", choices=_HALVES, help="which of the planted pairs to use")
-    parser.add_argument("clones", nargs="+", type=Path)
+    parser.add_argument("clones", nargs="+", metavar="CLONE[#REF]")
     arguments = parser.parse_args()
     tally = Tally()
     latest = []
     versions = 0
-    for clone in arguments.clones:
+    for argument in arguments.clones:
+        path, _, ref = argument.partition("#")
+        clone = Path(path)
         repository = clone.name.replace("+", "/")
-        for folder in stores_in(clone):
-            history = list(steps(clone, folder))
+        for folder in stores_in(clone, ref or "HEAD"):
+            history = list(steps(clone, folder, ref or "HEAD"))
             labelled = list(labelled_notes(repository, folder, history))
             short = itertools.chain(*map(shortened, labelled))
             for case in [*labelled, *short, *rewritten_passages(history)]:
