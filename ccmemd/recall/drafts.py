@@ -11,6 +11,7 @@ from ..search.searched_notes import AgentNote
 from ..secrets.conversations import redact
 from ..sessions.chunking import chunks
 from ..sessions.model import Role, Turn
+from ..sessions.session import Session
 from ..text.display import shorten
 
 NOTE = "note"  # the role of a note's passages
@@ -56,10 +57,11 @@ def of_turn(turn: Turn, project: str | None) -> Iterator[Draft]:
         yield from _of_prose(turn.role, _with_short_rules(turn.text))
 
 
-def as_opening(first: Draft, project: str | None) -> Draft:
-    """A session's first passage, which is also found by the name of the project's folder."""
-    name = redact(os.path.basename(project or "")).text
-    return first._replace(context=f"{name} {first.context}".strip())
+def as_opening(first: Draft, session: Session) -> Draft:
+    """A session's first passage, which is also found by its agent and its project's folder."""
+    agent = session.agent.partition("-")[0]
+    folder = redact(os.path.basename(session.project or "")).text
+    return first._replace(context=" ".join(filter(None, (agent, folder, first.context))))
 
 
 def of_result(turn: Turn, call: str) -> Draft:

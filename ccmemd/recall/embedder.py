@@ -25,7 +25,8 @@ _ERRORS_ONLY = 4
 class Embedder:
     def __init__(self, files: ModelFiles) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, _ERRORS_ONLY
+        options.intra_op_num_threads = 1
+        options.log_severity_level = _ERRORS_ONLY
         onnxruntime.disable_telemetry_events()
         try:
             with open(files.tokenizer, encoding="utf-8-sig") as stream:
@@ -54,7 +55,9 @@ class Embedder:
         self, text: str, batches: Iterable[list[tuple[int, bytes]]], most: int
     ) -> dict[int, float]:
         """The keys of the vectors closest to the text, each with its cosine."""
-        wanted, keys, cosines = self._unit_vector(text), list[int](), []
+        wanted = self._unit_vector(text)
+        keys: list[int] = []
+        cosines = []
         for batch in batches:
             some_keys, blobs = zip(*batch, strict=True)
             matrix = numpy.frombuffer(b"".join(blobs), numpy.int8).reshape(len(batch), -1)

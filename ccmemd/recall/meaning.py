@@ -46,7 +46,10 @@ def embed_pending(model: str, carry_on: Callable[[], bool] = lambda: True) -> in
     embedder, fingerprint = _load(model)
     done = 0
     lock = os.path.join(locations.make_data_folder(), "embedding.lock")
-    while carry_on() and (pending := _pending(fingerprint, carry_on)):
+    while carry_on():
+        pending = _pending(fingerprint, carry_on)
+        if not pending:
+            break
         deadline = time.monotonic() + _LOOK_AGAIN_AFTER
         with progress("Embedding") as report:
             for start in range(0, len(pending), _PER_COMMIT):
@@ -93,6 +96,13 @@ def similar(
     return {row_id: cosines[digest] for row_id, digest in rows}
 
 
+def are_embedded(connection: sqlite3.Connection, model: str, rows: list[int]) -> bool:
+    query = "SELECT DISTINCT digest FROM passages WHERE id IN (SELECT value FROM json_each(?))"
+    digests = [digest for (digest,) in connection.execute(query, [json.dumps(rows)])]
+    batches = vectors.batches(model_files.locate(model).fingerprint(), digests)
+    return sum(map(len, batches)) == len(digests)
+
+
 def _load(model: str) -> tuple["Embedder", str]:
     model_files.require_extra()
     files = model_files.locate(model)
@@ -100,7 +110,8 @@ def _load(model: str) -> tuple["Embedder", str]:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from . import embedder
 
-    return embedder.load(files, fingerprint := files.fingerprint()), fingerprint
+    fingerprint = files.fingerprint()
+    return embedder.load(files, fingerprint), fingerprint
 
 
 def _pending(fingerprint: str, carry_on: Callable[[], bool]) -> list[int]:

@@ -17,7 +17,8 @@ _TOKENIZER = "tokenizer.json"
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _LIBRARIES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
-_SAMPLES, _SAMPLE_BYTES = 64, 4096
+_SAMPLES = 64
+_SAMPLE_BYTES = 4096
 
 
 class ModelFiles(NamedTuple):
@@ -54,8 +55,9 @@ def require_extra() -> None:
 def locate(model: str) -> ModelFiles:
     """Without the network."""
     folder = _folder_of(model)
-    networks = [file for name in _NETWORKS if os.path.isfile(file := f"{folder}/{name}")]
-    if networks and os.path.isfile(tokenizer := f"{folder}/{_TOKENIZER}"):
+    networks = list(filter(os.path.isfile, (f"{folder}/{name}" for name in _NETWORKS)))
+    tokenizer = f"{folder}/{_TOKENIZER}"
+    if networks and os.path.isfile(tokenizer):
         return ModelFiles(tokenizer, networks[0])
     if not is_folder(model):
         raise Failure(f"the model {model} has not been fetched", SET_UP)

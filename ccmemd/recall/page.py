@@ -69,6 +69,8 @@ def _remark(recalled: Recalled, budget: int) -> str:
     """What makes the page less than an answer, in at most a third of it."""
     if recalled.unread:
         return f"Still indexing: {count(recalled.unread, 'older log')} not searched yet."
+    if recalled.is_far:
+        return "Nothing comes close. These are the nearest."
     if not recalled.unknown_words:
         return ""
     words = [shorten(word, 30) for word in recalled.unknown_words]

@@ -10,7 +10,8 @@ _MONTHS = (
 )
 _NUMBERS = {name: at for at, month in enumerate(_MONTHS, 1) for name in (month, month[:3])}
 _MONTH = rf"(?P<month>{'|'.join(_NUMBERS)})\b\.?"
-_DAY, _YEAR = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?\b", r"(?P<year>(?:19|20)[0-9]{2})\b"
+_DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?\b"
+_YEAR = r"(?P<year>(?:19|20)[0-9]{2})\b"
 _SPELLINGS = (
     rf"\b{_YEAR}[-/.](?P<month>0?[1-9]|1[0-2])\b(?:[-/.]{_DAY})?",
     rf"\b{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
@@ -33,18 +34,21 @@ class _Days(NamedTuple):
 
 
 class NamedPeriod:
-    """It holds no day if the question names none."""
+    """The days that a question names. It holds no moment if the question names none."""
 
     def __init__(self, question: str) -> None:
-        text, today = " ".join(question.lower().split()), date.today()
-        self._named = [
-            _Days(*(today - timedelta(back)).timetuple()[:3])
-            for phrase, days in _DAYS_BACK.items()
-            if phrase in text
-            for back in days
-        ]
+        self.words: set[str] = set()  # those that name the days, in lower case
+        self._named: list[_Days] = []
+        text = " ".join(question.lower().split())
+        for phrase, days_back in _DAYS_BACK.items():
+            if phrase in text:
+                self.words.update(phrase.split())
+                days = (date.today() - timedelta(back) for back in days_back)
+                self._named += [_Days(day.year, day.month, day.day) for day in days]
         for spelling in _SPELLINGS:
-            self._named += map(_days, re.finditer(spelling, text))
+            for match in re.finditer(spelling, text):
+                self.words.update(re.findall(r"\w+(?:[-.]\w+)*", match[0]))
+                self._named.append(_days(match))
             text = re.sub(spelling, "|", text)
 
     def holds(self, moment: float) -> bool:
@@ -61,7 +65,8 @@ class NamedPeriod:
 
 
 def _days(match: re.Match[str]) -> _Days:
-    year, day = map(match.groupdict().get, ("year", "day"))
+    year = match.groupdict().get("year")
+    day = match.groupdict().get("day")
     return _Days(
         int(year) if year else None,
         _NUMBERS.get(match["month"]) or int(match["month"]),

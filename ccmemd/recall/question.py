@@ -30,9 +30,19 @@ _CUES = {
 # These say what is asked for, and seldom stand in the answer.
 _ABOUT_THE_QUESTION = frozenset(
     f"{_SAYING}|command|commands|file|files|error|errors|run|ran|wrong|went|work|called|use|used"
-    "|give|gave|get|got|happen|happened|whether|remind|remember|again|earlier|exact|exactly"
+    "|give|gave|get|got|happen|happened|whether|remind|remember|again|earlier|exact|exactly|ever"
     "|decide|decided|write|wrote|change|changed|edit|edited|fail|failed|complain".split("|")
 )
+# The stemmer does not know these.
+_IRREGULAR_VERBS = (
+    "begin began begun, break broke broken, bring brought, build built, buy bought, catch caught, "
+    "choose chose chosen, find found, forget forgot forgotten, freeze froze frozen, give gave given, "
+    "go went gone, hang hung, hide hid hidden, hold held, keep kept, lose lost, make made, "
+    "mean meant, meet met, overwrite overwrote overwritten, pay paid, rebuild rebuilt, "
+    "rewrite rewrote rewritten, run ran, see saw seen, send sent, spend spent, stick stuck, "
+    "take took taken, think thought, throw threw thrown, write wrote written"
+)
+_FORMS = {form: verb.split() for verb in _IRREGULAR_VERBS.split(",") for form in verb.split()}
 _WEIGHT_OF_A_CUE = 0.4
 _WEIGHT_OF_A_PART = 0.4
 _WEIGHT_OF_A_PAIR = 0.3
@@ -43,56 +53,56 @@ class Term(NamedTuple):
 
     match: str  # an FTS5 expression
     weight: float = 1
-    word: str = ""  # as it was typed, if it is worth saying that it occurs nowhere
-    is_a_name: bool = False  # it has several parts, as `roundVat` and `vat.py` have
+    word: str = ""  # as it was typed, if it is one that an answer should have
+    is_capitalised: bool = False  # as the name of a product is, unlike the words around it
+    is_identifier: bool = False  # it has several parts, as `roundVat` and `vat.py` have
 
 
 class Question:
     def __init__(self, text: str) -> None:
-        spaced, runs = fts.terms([_SEPARATOR.sub(" ", _POSSESSIVE.sub("", text))])
-        spaced = [word.strip(string.punctuation) for word in spaced]
-        telling = [word for word in spaced if _is_telling(word)]
+        typed, runs = fts.terms([_SEPARATOR.sub(" ", _POSSESSIVE.sub("", text))])
+        self._spaced = [word.strip(string.punctuation) for word in typed]
+        telling = [word for word in self._spaced if _is_telling(word)]
         # A run of CJK text may be a whole sentence, so its pairs count.
         pairs = [pair for run in runs for pair in pairs_of(run) or [run]]
         self.text = fts.normalised(text)
-        self.words = ([*telling, *pairs] or spaced)[:_MOST_WORDS]
+        self.words = ([*telling, *pairs] or self._spaced)[:_MOST_WORDS]
         self.period = NamedPeriod(text)
         lower = " ".join(text.lower().split())
         self.roles = {role for role, cue in _CUES.items() if re.search(cue, lower)}
-        self.terms = _terms(self.words, spaced)
+        self.terms = self._terms()
+
+    def _terms(self) -> list[Term]:
+        """Each word, the parts of each identifier, and each two words that stand side by side."""
+        adjacent = [two for two in itertools.pairwise(self._spaced) if set(two) <= set(self.words)]
+        terms = [self._term(word, adjacent) for word in self.words]
+        for parts in map(_parts, self.words):
+            if len(parts) > 1:
+                terms += [Term(_spellings(part), _WEIGHT_OF_A_PART) for part in parts]
+        terms += [Term(_spellings("_".join(two)), _WEIGHT_OF_A_PAIR) for two in adjacent]
+        distinct: dict[str, Term] = {}
+        for term in terms:
+            distinct.setdefault(term.match.lower(), term)
+        return list(distinct.values())[: 2 * _MOST_WORDS]
+
+    def _term(self, word: str, adjacent: list[tuple[str, str]]) -> Term:
+        if word not in self._spaced:
+            return Term(fts.query([word]))
+        lower = word.lower()
+        # A word also counts in a compound with its neighbour: "status line" finds "statusline".
+        compounds = ["".join(two) for two in adjacent if word in two]
+        others = map(fts.phrase, [*compounds, *_FORMS.get(lower, ())])
+        match = " OR ".join([_spellings(word), *others])
+        if lower in _ABOUT_THE_QUESTION:
+            return Term(match, _WEIGHT_OF_A_CUE)
+        if lower in self.period.words:
+            return Term(match)
+        is_capitalised = word[0].isupper() and word != self._spaced[0] and not self.text.isupper()
+        return Term(match, 1, word, is_capitalised, is_identifier=len(_parts(word)) > 1)
 
 
 def _is_telling(word: str) -> bool:
     return word.lower() not in FUNCTION_WORDS and not _NEGATED.fullmatch(word)
-
-
-def _terms(words: list[str], spaced: list[str]) -> list[Term]:
-    """Each word, the parts of each name, and each two words that were typed side by side."""
-    neighbours = [pair for pair in itertools.pairwise(spaced) if set(pair).issubset(words)]
-    terms = []
-    for word in words:
-        if word in spaced:
-            compounds = ["".join(pair) for pair in neighbours if word in pair]
-            terms.append(_term(word, compounds))
-        else:
-            terms.append(Term(fts.query([word])))
-    for word in words:
-        parts = _parts(word)
-        if len(parts) > 1:
-            terms += [Term(fts.query([part]), _WEIGHT_OF_A_PART) for part in parts]
-    terms += [Term(_spellings("_".join(pair)), _WEIGHT_OF_A_PAIR) for pair in neighbours]
-    distinct: dict[str, Term] = {}
-    for term in terms:
-        distinct.setdefault(term.match.lower(), term)
-    return list(distinct.values())[: 2 * _MOST_WORDS]
-
-
-def _term(word: str, compounds: list[str]) -> Term:
-    """A word also counts in a compound with its neighbour: "status line" finds "statusline"."""
-    match = " OR ".join([_spellings(word), *map(fts.phrase, compounds)])
-    if word.lower() in _ABOUT_THE_QUESTION:
-        return Term(match, _WEIGHT_OF_A_CUE)
-    return Term(match, word=word, is_a_name=len(_parts(word)) > 1)
 
 
 def _parts(word: str) -> list[str]:

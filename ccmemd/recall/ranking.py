@@ -49,7 +49,8 @@ _ASKED_FOR = 2.2
 _HEADLESS = 0.5
 _IN_PERIOD = 3
 _LEAD_UP = 0.5
-_QUESTION = 0.7
+_QUESTION = 0.75
+_SHORT = 0.15
 _REPETITION = 0.5
 _LONG = 0.1
 
@@ -98,7 +99,7 @@ class Ranking:
             passage = self._passages[row]
             if self._question.period.holds(passage.at or 0):
                 score *= _IN_PERIOD
-            if score >= floor or self._held(row) & self._words.names:
+            if score >= floor or self._held(row) & self._words.identifiers:
                 kept.append((score, passage))
         return _varied(kept)
 
@@ -191,7 +192,7 @@ class Ranking:
         if length > 1:
             weight *= math.pow(length, -_LONG)  # it holds more words by chance
         elif passage.role not in (Role.COMMAND, Role.EDIT):
-            weight *= math.pow(length, 0.15)  # it says little
+            weight *= math.pow(length, _SHORT)  # it says little
         return weight * (0.8 + 0.2 * math.pow(0.5, elapsed(passage.at or 0) / _HALF_LIFE))
 
 

@@ -10,7 +10,8 @@ from ..index.read import Reader
 from ..sessions.model import Role
 from ..sessions.scope import Scope
 from ..text.display import count, printable, shorten
-from . import tables
+from . import absence, tables
+from .absence import Prospect
 from .found import Passage, PassagesInScope
 from .question import Question
 from .ranking import Ranking
@@ -20,12 +21,13 @@ from .words import WordMatches
 _FARTHEST = 100  # passages on each side
 _FARTHEST_FIX = 12  # passages after an error
 _ERRORS_WITH_A_FIX = 2
-_CLOSE_ENOUGH = 0.5  # a cosine
+_FEW = 3  # passages
 
 
 class Recalled(NamedTuple):
     passages: list[Passage]  # best first
     unknown_words: tuple[str, ...] = ()  # those of the question that are in no passage
+    is_far: bool = False  # no passage is close in meaning, or has all the words
     unread: int = 0  # logs that a first index has not reached yet
     warnings: tuple[str, ...] = ()
 
@@ -43,19 +45,28 @@ def find(
         warnings = list(caught_up.problems)
         within = PassagesInScope(connection, reader, scope, hidden_since)
         words = WordMatches(connection, question, within.sources, within.hidden)
+        model = config.load().recall_model
         try:
-            cosines = _cosines(connection, question, within)
+            cosines = _cosines(connection, model, question, within) if model else {}
         except Failure as failure:
             cosines = {}
             advice = " ".join(map(str, failure.advice))
             warnings.append(f"Searched by words alone: {failure.cause}. {advice}")
-        passages = Ranking(question, within, words, cosines).best_first()
-        passages = _with_fixes(passages, within)
+        ranked = Ranking(question, within, words, cosines).best_first()
+        passages = _with_fixes(ranked, within)
+        # What has no vector yet may be close all the same.
+        can_tell = cosines and _are_embedded(connection, model, ranked[:_FEW])
     if within.unplaced:
         unplaced = count(within.unplaced, "session")
         warnings.insert(0, f"Not searched: {unplaced} with no recorded folder.")
-    unknown = () if caught_up.unread_logs else tuple(words.unknown_words)
-    return Recalled(passages, unknown, caught_up.unread_logs, tuple(warnings))
+    found = Recalled(passages, unread=caught_up.unread_logs, warnings=tuple(warnings))
+    if found.unread:
+        return found
+    found = found._replace(unknown_words=tuple(term.word for term in words.unknown))
+    prospect = absence.prospect(words, max(cosines.values()) if can_tell else None)
+    if prospect is Prospect.POOR:
+        return found._replace(passages=passages[:_FEW], is_far=True)
+    return found._replace(passages=[]) if prospect is Prospect.NONE else found
 
 
 def surrounding(reader: Reader, passage_id: str, scope: Scope, *, waits: bool = True) -> Recalled:
@@ -75,15 +86,18 @@ def surrounding(reader: Reader, passage_id: str, scope: Scope, *, waits: bool = 
 
 
 def _cosines(
-    connection: sqlite3.Connection, question: Question, within: PassagesInScope
+    connection: sqlite3.Connection, model: str, question: Question, within: PassagesInScope
 ) -> dict[int, float]:
-    model = config.load().recall_model
-    if not model:
-        return {}
     from . import meaning
 
     cosines = meaning.similar(connection, model, question.text, within.sources)
     return {row: cosine for row, cosine in cosines.items() if row not in within.hidden}
+
+
+def _are_embedded(connection: sqlite3.Connection, model: str, passages: list[Passage]) -> bool:
+    from . import meaning
+
+    return meaning.are_embedded(connection, model, [passage.row for passage in passages])
 
 
 def _with_fixes(ranked: list[Passage], within: PassagesInScope) -> list[Passage]:

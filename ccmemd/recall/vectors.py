@@ -61,7 +61,8 @@ def save(fingerprint: str, rows: Iterable[tuple[int, bytes]]) -> None:
 
 
 def erase(gone: Iterable[int]) -> None:
-    if (rows := [(digest,) for digest in gone]) and exist():
+    rows = [(digest,) for digest in gone]
+    if rows and exist():
         with _opened() as connection, connection:
             connection.executemany("DELETE FROM vectors WHERE digest = ?", rows)
 

@@ -9,6 +9,7 @@ from collections.abc import Collection
 from .question import Question, Term
 from .rows import POSITION_BITS
 
+_POWER = 1
 _COMMON = 3000  # passages in scope that have a term
 
 Terms = int  # a set of the question's terms, with a bit for each
@@ -32,26 +33,31 @@ class WordMatches:
         self._in_scope = _in_scope(sources, hidden)
         self._weights: list[float] = []
         self._worths: dict[Terms, float] = {}
+        self._terms = {1 << number: term for number, term in enumerate(question.terms)}
         self.held: dict[int, Terms] = defaultdict(int)  # by row
-        self.names: Terms = 0  # those that are a name in code or of a file
-        self.unknown_words: list[str] = []
-        self.passages_in_scope = total = _passages_of(connection, sources)
-        common: dict[Terms, Term] = {}
-        for number, term in enumerate(question.terms):
+        self.unknown: list[Term] = []  # the words that no passage has
+        self.identifiers = sum(bit for bit, term in self._terms.items() if term.is_identifier)
+        total = _passages_of(connection, sources)
+        common = {}
+        for bit, term in self._terms.items():
             rows = self._newest(term.match)
-            self._note(rows, 1 << number)
+            self._note(rows, bit)
             count = len(rows)
             if count == _COMMON:
-                common[1 << number] = term
+                common[bit] = term
                 count = self._count(term.match)
-            if term.is_a_name:
-                self.names |= 1 << number
             if term.word and not count:
-                self.unknown_words.append(term.word)
+                self.unknown.append(term)
             # BM25's inverse document frequency, within the scope.
             rarity = math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
-            self._weights.append(term.weight * rarity)
+            self._weights.append(term.weight * rarity**_POWER)
         self._complete(common)
+
+    def best_share(self) -> float:
+        """The largest share of the question's words that one passage holds."""
+        words = sum(bit for bit, term in self._terms.items() if term.word)
+        counts = ((terms & words).bit_count() for terms in set(self.held.values()))
+        return max(counts, default=0) / words.bit_count() if words else 1
 
     def worth(self, terms: Terms) -> float:
         if terms not in self._worths:
