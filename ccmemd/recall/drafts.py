@@ -20,7 +20,7 @@ _LENGTH = 350  # short, so that a page has room for many
 _KEPT_WHOLE = 450
 _LONGEST_TITLE = 200
 _LONGEST_COMMAND = 500
-_LONGEST_CALL = 100  # where it only introduces its output
+_LONGEST_CALL = {Role.ERROR: 300, Role.OUTPUT: 100}  # where it introduces its result
 _SHOWN_OF_AN_EDIT = 100
 _DESCRIBED = "  # "
 _HEADING = re.compile(r"(?m)^(?:#{1,6} |\*\*)(.{1,100})$")
@@ -68,18 +68,15 @@ def of_result(turn: Turn, call: str) -> Draft:
     """The passage of an error or an output, whose first line is the call that it answers."""
     spaced = (" ".join(line.split()) for line in _with_short_rules(turn.text).splitlines())
     lines = list(filter(None, spaced))
-    if turn.role is Role.ERROR:
-        return Draft(turn.role, "\n".join([call, *lines]))
     command, _, description = call.partition(_DESCRIBED)
-    return Draft(turn.role, "\n".join([shorten(command, _LONGEST_CALL), *lines]), description)
+    heading = shorten(command, _LONGEST_CALL[turn.role])
+    return Draft(turn.role, "\n".join([heading, *lines]), description)
 
 
 def is_call_of(result: Turn, command: str) -> bool:
-    """Whether a command's passage is of the call that a result names, perhaps by its start."""
-    named = " ".join(result.detail.split())
-    if named.endswith("…"):
-        return command.startswith(named[:-1])
-    return command == named or command.startswith(named + _DESCRIBED)
+    """Whether a command's passage is of the call that an error or an output answers."""
+    line = shorten(result.detail, _LONGEST_COMMAND)
+    return command == line or command.startswith(line + _DESCRIBED)
 
 
 def file_of(edit: str) -> str:

@@ -17,7 +17,7 @@ from .rows import position_of, rows_of, sources_of_day
 # A change to this text starts the tables afresh, so raise the number when a passage's text or its
 # searchable form changes. `prompt` is how many rows back the prompt of a passage's turn begins.
 SCHEMA = f"""{catalog.SCHEMA};
--- passages: 3
+-- passages: 4
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY, size INTEGER DEFAULT 0, part INTEGER, is_headless INTEGER,
     store_id INTEGER, file BLOB, modified_at REAL, stamp TEXT

@@ -23,7 +23,8 @@ _CUES = {
     r"|how (?:did|do|does|can|to|was|were)(?! i (?:want|ask|say)))\b",
     Role.EDIT: r"\b(?:files?|scripts?|modules?|edit(?:ed)?|where (?!did i (?:want|ask|say))\w+)\b",
     Role.ERROR: r"\b(?:errors?|fail\w*|crash\w*|wrong|broke\w*|complain\w*|refused?|rejected"
-    r"|exception|traceback|(?:not|n['’]t) work\w*|why (?:could|would|did)n['’]t)\b",
+    r"|stopped|blocked|prevented|warn\w*|exception|traceback"
+    r"|(?:not|n['’]t) work\w*|why (?:could|would|did)n['’]t)\b",
     Role.USER: rf"\b(?:(?:i|the user) (?:\w+ )?(?:{_SAYING})|did i"
     r"|my (?:words|instructions?|request|preference|feedback|complaint))\b",
 }

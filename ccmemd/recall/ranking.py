@@ -22,8 +22,9 @@ _LISTED = 25
 _CONTRAST = 1.5  # a power, so that one good match counts for more than several poor ones
 
 # What a word counts for that a passage lacks, if it stands nearby.
-_NEXT_TO_IT = 0.45
-_TWO_AWAY = 0.3
+_NEXT_TO_IT = 0.4
+_TWO_AWAY = 0.35
+_IN_SAME = 0.6
 _IN_QUESTION_BEFORE = 0.7
 _IN_PROMPT = 0.3
 _IN_OPENING = 0.3  # the first passage of its source, which also has the project's name
@@ -42,7 +43,7 @@ _ROLES: dict[str, float] = {
     Role.SUMMARY: 0.8,
     Role.COMMAND: 0.8,
     Role.EDIT: 0.7,
-    Role.ERROR: 0.7,
+    Role.ERROR: 0.85,
     Role.OUTPUT: 0.85,
 }
 _ASKED_FOR = 2.2
@@ -50,13 +51,13 @@ _HEADLESS = 0.5
 _IN_PERIOD = 3
 _LEAD_UP = 0.5
 _QUESTION = 0.75
-_SHORT = 0.15
+_SHORT = 0.1
 _REPETITION = 0.5
 _LONG = 0.1
 
 _ALIKE = 0.6  # the share of their words that two passages have in common
 _FEWEST_WORDS = 6  # for a passage to be worth showing on its neighbours' merit alone
-_FULL_LENGTH = 200  # characters
+_FULL_LENGTH = 150  # characters
 _WEAKEST = 0.2  # of the best score; anything weaker would only use up the budget
 _HALF_LIFE = 180 * DAY
 _QUESTION_MARKS = ("?", "？")
@@ -153,6 +154,7 @@ class Ranking:
         places = (
             (1, self._held(row)),
             (_IN_QUESTION_BEFORE, self._held(row - 1) if follows_a_question else 0),
+            (_IN_SAME, self._held(row - 1) if passage.continues else 0),
             (_NEXT_TO_IT, self._held(row - 1) | self._held(row + 1)),
             (_TWO_AWAY, self._held(row - 2) | self._held(row + 2)),
             (_IN_PROMPT, self._held(passage.prompt_row)),

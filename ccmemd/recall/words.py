@@ -9,7 +9,7 @@ from collections.abc import Collection
 from .question import Question, Term
 from .rows import POSITION_BITS
 
-_POWER = 1
+_RARITY = 1.3  # a power, so that one rare word outweighs a few ordinary ones
 _COMMON = 3000  # passages in scope that have a term
 
 Terms = int  # a set of the question's terms, with a bit for each
@@ -50,7 +50,7 @@ class WordMatches:
                 self.unknown.append(term)
             # BM25's inverse document frequency, within the scope.
             rarity = math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
-            self._weights.append(term.weight * rarity**_POWER)
+            self._weights.append(term.weight * rarity**_RARITY)
         self._complete(common)
 
     def best_share(self) -> float:

@@ -12,6 +12,7 @@ from ccmemd.index.read import Reader
 from ccmemd.recall.question import Question
 from ccmemd.sessions.scope import Scope
 from ccmemd.text.tokens import estimate
+from tests.recall.test_work import ran
 from tests.sessions import past
 from tests.support.home import eventually
 from tests.support.json_rpc import Peer
@@ -101,6 +102,35 @@ def test_the_question_being_asked_does_not_come_back_as_its_own_answer(home, ses
             reader, Question("Remind me of the job queue"), Scope(), session
         ).passages
     assert [one.text for one in ranked if "Remind me" in one.text and one != ranked[-1]] == []
+
+
+def test_the_tools_give_what_the_command_line_gives(home):
+    failed = ran("git push", "Exit code 128\nfatal: no upstream", fails=True)
+    past.claude(home, "earlier", "Ship it.", *failed, *ran("git push -u origin vat"))
+    server = Server(home)
+    answer = server.call("recall", question="why did the hasty push fail")
+    assert "error: git push" in answer and "`claude --resume earlier`" in answer
+    typed = home.run("recall", "why did the hasty push fail").stdout
+    assert typed.startswith("No note") and typed.partition("_At most")[0] in answer
+    typed = home.run("recall", "--around", first_id(answer)).stdout
+    assert typed.partition("_At most")[0] in server.call("around", id=first_id(answer))
+
+
+def test_a_word_that_only_the_current_turn_has_counts_as_unknown(home):
+    past.claude(home, "earlier", past.DECISION)
+    now = datetime.now(UTC).isoformat()
+    past.claude(home, "now", past.user("Was the job queue on Kafka?", timestamp=now))
+    server = Server(home, env={"CLAUDE_CODE_SESSION_ID": "now"})
+    assert "past session has: `Kafka`" in server.call("recall", question="job queue on Kafka")
+
+
+def test_a_first_index_goes_on_after_the_first_answer(home):
+    for day in range(1, 6):
+        past.claude(home, f"s{day}", f"otters on day {day}", day=day)
+    home.prefix = program_after("import ccmemd.recall.tables as t; t._STINT = 0")
+    server = Server(home)
+    assert "Still indexing" in server.call("recall", question="otters")
+    eventually(lambda: b"on day 1" in (home.data / "derived/recall.db").read_bytes())
 
 
 def test_a_notes_history_spans_a_move_and_its_deletion(home, ccmemd):

@@ -68,6 +68,25 @@ def test_a_question_with_none_of_the_words_finds_the_answer_once_it_is_embedded(
     assert texts(home, QUESTION, here=str(home.work / "blog")) == []
 
 
+def test_nothing_is_printed_if_a_word_occurs_nowhere_and_no_passage_is_close(home, model, ccmemd):
+    claude(home, "a", DECISION, agent("The printer at the office is out of paper again."))
+    question = "how long is the queue at the dentist"
+    assert DECISION in texts(home, question)  # what has no vector yet is given the benefit
+    meaning.embed_pending(model)
+    assert ccmemd("recall", question).raw.startswith("Nothing matches.\nNo note or past session")
+    assert texts(home, "which database runs the job queue")[0] == DECISION
+    claude(home, "b", "The queue at the tooth doctor is long.")
+    assert "tooth" in texts(home, question)[0]
+
+
+def test_a_page_of_distant_passages_is_short_and_says_so(home, model, ccmemd):
+    claude(home, "a", *(agent(f"The build pipeline {n} has a cold cache.") for n in range(9)))
+    claude(home, "b", "Put the soup icon into the toolbar of the editor window.")
+    meaning.embed_pending(model)
+    assert ccmemd("recall", "cold soup").raw.startswith("Nothing comes close.")
+    assert len(texts(home, "cold soup")) <= 3 < len(texts(home, "cold cache"))
+
+
 def test_embedding_goes_newest_first_and_resumes_where_it_was_stopped(home, model):
     claude(home, "old", *(agent(f"Step number {n} is done.") for n in range(100)))
     claude(home, "new", PHOTOS, day=2)

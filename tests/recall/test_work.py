@@ -221,6 +221,29 @@ def test_words_that_occur_nowhere_are_named_first(home):
     assert "No note" not in home.run("recall", "What did I say about the queue?").stdout
 
 
+def test_a_missing_name_and_poor_matches_give_no_passage(home):
+    claude(home, "a", DECISION, agent("The consumer is a group of two people."))
+    answer = home.run("recall", "How did we size the Kafka queue partitions?").stdout
+    assert (
+        answer == "Nothing matches.\nNo note or past session has: `size`, `Kafka`, `partitions`.\n"
+    )
+    # Plain words may be the asker's own for the same thing, and a date is no name.
+    assert DECISION in texts(home, "How did we size the queue partitions?")
+    assert "No note" not in home.run("recall", "the queue on 8 May 2026, or yesterday").stdout
+
+
+def test_a_verb_is_found_in_its_irregular_forms(home):
+    claude(home, "a", "The upgrade broke it.")
+    assert texts(home, "what did we break?") == ["The upgrade broke it."]
+
+
+def test_a_long_command_of_several_lines_is_joined_with_its_error(home):
+    script = "git commit -m 'otters\n\n" + "- more of them\n" * 60 + "'"
+    claude(home, "a", *ran(script, "Exit code 1\nhook said no", fails=True))
+    ((role, text),) = said(home, "otters")
+    assert role == "error" and text.splitlines()[1:] == ["Exit code 1", "hook said no"]
+
+
 def test_a_page_with_many_unknown_words_still_fits(home):
     claude(home, "a", DECISION)
     question = "postgres " + " ".join(f"{'ö' * 40}{number}" for number in range(20))
