@@ -33,6 +33,7 @@ class Draft(NamedTuple):
     role: str
     text: str
     context: str = ""  # searched with the text, but not printed
+    labels: str = ""  # the same, and no part of its meaning either
     continues: bool = False  # it is more of the same message as the one before
 
 
@@ -61,7 +62,7 @@ def as_opening(first: Draft, session: Session) -> Draft:
     """A session's first passage, which is also found by its agent and its project's folder."""
     agent = session.agent.partition("-")[0]
     folder = redact(os.path.basename(session.project or "")).text
-    return first._replace(context=" ".join(filter(None, (agent, folder, first.context))))
+    return first._replace(labels=f"{agent} {folder}")
 
 
 def of_result(turn: Turn, call: str) -> Draft:

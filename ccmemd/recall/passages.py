@@ -28,7 +28,7 @@ CREATE INDEX sources_of_store ON sources (store_id, modified_at) WHERE store_id 
 CREATE TABLE stores (id INTEGER PRIMARY KEY, stamp TEXT);
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY, public_id TEXT, digest INTEGER, role TEXT, at REAL, prompt INTEGER,
-    continues INTEGER, context TEXT, text TEXT
+    continues INTEGER, labels TEXT, context TEXT, text TEXT
 );
 CREATE INDEX passages_by_public_id ON passages (public_id);
 CREATE INDEX passages_by_digest ON passages (digest);
@@ -44,14 +44,14 @@ _HAS_VANISHED = "NOT EXISTS (SELECT 1 FROM passages WHERE digest = removed.diges
 
 
 def whole_text(context: str, text: str) -> str:
-    """All that a passage is found by."""
+    """The text whose meaning a passage has."""
     return f"{context}\n{text}" if context else text
 
 
 class PassageTable(catalog.TurnListener):
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
-        connection.create_function("searchable", 2, _searchable)
+        connection.create_function("searchable", 3, _searchable)
 
     def add(self, part: int, session: Session, turns: Iterable[Turn]) -> None:
         source = self._source_of_part(part) or self._new_source(session.started_at or 0)
@@ -106,7 +106,7 @@ class PassageTable(catalog.TurnListener):
         if self._connection.execute("SELECT 1 FROM unindexed").fetchone():
             with self._connection:
                 self._connection.execute(
-                    "INSERT INTO words (rowid, text) SELECT id, searchable(context, text)"
+                    "INSERT INTO words (rowid, text) SELECT id, searchable(labels, context, text)"
                     " FROM unindexed CROSS JOIN passages USING (id) ORDER BY unindexed.id"
                 )
                 self._connection.execute("DELETE FROM unindexed")
@@ -179,9 +179,10 @@ class PassageTable(catalog.TurnListener):
         # An edit moves a note's passages. A conversation only grows, and may repeat itself.
         position = 0 if draft.role == NOTE else position_of(row)
         public_id = _public_id(f"{name} {position} {digest}")
+        texts = [fts.normalised(draft.labels), context, text]
         self._connection.execute(
-            "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [row, public_id, digest, draft.role, at, prompt, draft.continues, context, text],
+            "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [row, public_id, digest, draft.role, at, prompt, draft.continues, *texts],
         )
         self._connection.execute("INSERT INTO unindexed VALUES (?)", [row])
 
@@ -192,7 +193,8 @@ class PassageTable(catalog.TurnListener):
     def _remove_rows(self, first: int, last: int, *, must_erase: bool) -> None:
         among = "WHERE id BETWEEN ? AND ?"
         for statement in (
-            "INSERT INTO words (words, rowid, text) SELECT 'delete', id, searchable(context, text)"
+            "INSERT INTO words (words, rowid, text)"
+            " SELECT 'delete', id, searchable(labels, context, text)"
             f" FROM passages {among} AND id NOT IN unindexed",
             f"INSERT INTO removed SELECT digest, {must_erase:d} FROM passages {among}",
             f"DELETE FROM passages {among}",
@@ -201,8 +203,8 @@ class PassageTable(catalog.TurnListener):
             self._connection.execute(statement, [first, last])
 
 
-def _searchable(context: str, text: str) -> str:
-    return identifiers.searchable(whole_text(context, text))
+def _searchable(*texts: str) -> str:
+    return identifiers.searchable("\n".join(texts))
 
 
 def _digest(text: str) -> int:

@@ -37,9 +37,9 @@ _ABOUT_THE_QUESTION = frozenset(
 # The stemmer does not know these.
 _IRREGULAR_VERBS = (
     "begin began begun, break broke broken, bring brought, build built, buy bought, catch caught, "
-    "choose chose chosen, find found, forget forgot forgotten, freeze froze frozen, give gave given, "
-    "go went gone, hang hung, hide hid hidden, hold held, keep kept, lose lost, make made, "
-    "mean meant, meet met, overwrite overwrote overwritten, pay paid, rebuild rebuilt, "
+    "choose chose chosen, find found, forget forgot forgotten, freeze froze frozen, "
+    "give gave given, go went gone, hang hung, hide hid hidden, hold held, keep kept, lose lost, "
+    "make made, mean meant, meet met, overwrite overwrote overwritten, pay paid, rebuild rebuilt, "
     "rewrite rewrote rewritten, run ran, see saw seen, send sent, spend spent, stick stuck, "
     "take took taken, think thought, throw threw thrown, write wrote written"
 )

@@ -18,19 +18,18 @@ from .words import Terms, WordMatches
 _CANDIDATES = 300
 _SIFTED_BY_ROLE = 2000
 _WITH_NEIGHBOURS = 40  # of the best candidates
-_LISTED = 25
+_COMPARED = 50  # of the best passages, each with every other
 _CONTRAST = 1.5  # a power, so that one good match counts for more than several poor ones
 
 # What a word counts for that a passage lacks, if it stands nearby.
 _NEXT_TO_IT = 0.4
 _TWO_AWAY = 0.35
-_IN_SAME = 0.6
 _IN_QUESTION_BEFORE = 0.7
-_IN_PROMPT = 0.3
-_IN_OPENING = 0.3  # the first passage of its source, which also has the project's name
+_IN_PROMPT = 0.3  # of its turn
+_IN_OPENING = 0.2  # the first passage of its source, which also has the project's name
 
 _MEANING = 0.8  # against 1 for words
-_MEANING_NEARBY = 0.2
+_MEANING_NEARBY = 0.2  # the share that a passage gets of each neighbour's
 _UNRELATED = 0.1  # a cosine that counts for nothing
 _RELATED = 0.2  # the cosine that the best must reach
 _STRETCH = 12  # passages
@@ -46,19 +45,18 @@ _ROLES: dict[str, float] = {
     Role.ERROR: 0.85,
     Role.OUTPUT: 0.85,
 }
-_ASKED_FOR = 2.2
+_ASKED_FOR = 2.2  # the kind of passage that the question asks for
 _HEADLESS = 0.5
-_IN_PERIOD = 3
-_LEAD_UP = 0.5
-_QUESTION = 0.75
-_SHORT = 0.1
-_REPETITION = 0.5
-_LONG = 0.1
+_IN_PERIOD = 3  # from the days that the question names
+_LEAD_UP = 0.5  # it only announces a tool call
+_QUESTION = 0.75  # it asks, and so is no answer
+_REPETITION = 0.5  # for each better passage that is much like it
 
+_LENGTH_POWER = 0.1  # a short passage says little, and a long one holds more words by chance
 _ALIKE = 0.6  # the share of their words that two passages have in common
 _FEWEST_WORDS = 6  # for a passage to be worth showing on its neighbours' merit alone
 _FULL_LENGTH = 150  # characters
-_WEAKEST = 0.2  # of the best score; anything weaker would only use up the budget
+_WEAKEST = 0.12  # of the best score; anything weaker would only use up the budget
 _HALF_LIFE = 180 * DAY
 _QUESTION_MARKS = ("?", "？")
 
@@ -154,7 +152,6 @@ class Ranking:
         places = (
             (1, self._held(row)),
             (_IN_QUESTION_BEFORE, self._held(row - 1) if follows_a_question else 0),
-            (_IN_SAME, self._held(row - 1) if passage.continues else 0),
             (_NEXT_TO_IT, self._held(row - 1) | self._held(row + 1)),
             (_TWO_AWAY, self._held(row - 2) | self._held(row + 2)),
             (_IN_PROMPT, self._held(passage.prompt_row)),
@@ -189,12 +186,12 @@ class Ranking:
         if source_of(passage.row) in self._headless:
             weight *= _HEADLESS
         if passage.role in (Role.AGENT, Role.SUBAGENT) and passage.text.endswith(":"):
-            weight *= _LEAD_UP  # it only announces a tool call
+            weight *= _LEAD_UP
         length = len(passage.text) / _FULL_LENGTH
         if length > 1:
-            weight *= math.pow(length, -_LONG)  # it holds more words by chance
+            weight *= math.pow(length, -_LENGTH_POWER)
         elif passage.role not in (Role.COMMAND, Role.EDIT):
-            weight *= math.pow(length, _SHORT)  # it says little
+            weight *= math.pow(length, _LENGTH_POWER)
         return weight * (0.8 + 0.2 * math.pow(0.5, elapsed(passage.at or 0) / _HALF_LIFE))
 
 
@@ -216,16 +213,21 @@ def _varied(scored: list[tuple[float, Passage]]) -> list[Passage]:
     distinct: dict[str, tuple[float, Passage]] = {}
     for score, passage in sorted(scored, key=lambda pair: (pair[0], pair[1].row), reverse=True):
         distinct.setdefault(" ".join(passage.text.split()), (score, passage))
-    best = list(distinct.values())[: 2 * _LISTED]
+    ordered = list(distinct.values())
     earlier: list[set[str]] = []
     lowered = []
-    for score, passage in best:
+    for score, passage in ordered[:_COMPARED]:
         words = _vocabulary(passage)
-        repeats = sum(len(words & other) > _ALIKE * len(words | other) for other in earlier)
+        repeats = sum(_are_alike(words, other) for other in earlier)
         lowered.append((score * _REPETITION**repeats, passage))
         earlier.append(words)
     lowered.sort(key=lambda pair: pair[0], reverse=True)
-    return [passage for _, passage in [*lowered, *list(distinct.values())[len(best) :]]]
+    return [passage for _, passage in lowered + ordered[_COMPARED:]]
+
+
+def _are_alike(first: set[str], second: set[str]) -> bool:
+    shared = len(first & second)
+    return shared > _ALIKE * (len(first) + len(second) - shared)
 
 
 def _vocabulary(passage: Passage) -> set[str]:

@@ -81,10 +81,10 @@ def test_nothing_is_printed_if_a_word_occurs_nowhere_and_no_passage_is_close(hom
 
 def test_a_page_of_distant_passages_is_short_and_says_so(home, model, ccmemd):
     claude(home, "a", *(agent(f"The build pipeline {n} has a cold cache.") for n in range(9)))
-    claude(home, "b", "Put the soup icon into the toolbar of the editor window.")
+    claude(home, "b", "Parse each saved page of the crawler with Beautiful Soup and lxml.")
     meaning.embed_pending(model)
-    assert ccmemd("recall", "cold soup").raw.startswith("Nothing comes close.")
-    assert len(texts(home, "cold soup")) <= 3 < len(texts(home, "cold cache"))
+    assert ccmemd("recall", "beautiful and cold").raw.startswith("Nothing comes close.")
+    assert len(texts(home, "beautiful and cold")) <= 3 < len(texts(home, "cold cache"))
 
 
 def test_embedding_goes_newest_first_and_resumes_where_it_was_stopped(home, model):
