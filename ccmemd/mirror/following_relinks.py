@@ -1,5 +1,6 @@
 """Keeping each pairing with its project's store through relinks, and through their undoing."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Mapping
@@ -79,6 +80,9 @@ class RelinkFollower:
         for one in self._lineage.relinks:
             if (one.since or 0) > since:
                 continue  # it took out the notes of a folder that came to the path later
+            is_first = store.folder == pairing.folder
+            if is_first and (one.until or math.inf) < (pairing.found_empty_at or 0):
+                continue  # or of one that had left it before
             if one.store_id == store.id and one.at > since and one.bond != Bond.COPIED:
                 store = self._reader.store(one.heir_id or 0) or store
                 since = one.at
@@ -114,6 +118,7 @@ class RelinkFollower:
         pairing.folder = heir.folder
         pairing.root = heir.root
         pairing.paired_at = time.time()
+        pairing.found_empty_at = None
         pairing.describe_again()
         _rename(pairing, heir)
         if is_vouched_for:

@@ -85,6 +85,7 @@ def outgoing(
         if reason is HoldReason.UNDONE and ours.get(file) != pairing.base.get(file)
     }
     held |= _undone_and_renamed(pairing, ours, read)
+    held |= _unlisting_what_was_undone(pairing, ours, held, read)
     confirmed_as_gone = {file for file, blob in pairing.confirmed.items() if not blob}
     gone = gone_from(base, ours) - held.keys() - confirmed_as_gone
     # An emptied store is held even if a command emptied it, and whatever is written there later.
@@ -204,6 +205,25 @@ def _undone_and_renamed(pairing: Pairing, ours: Blobs, read: Read) -> dict[str, 
         mentions = Directory(ours.keys(), ()).mentions(as_text(read(index) or b""))
         if any(file in found for file, _ in mentions):
             found[MEMORY_INDEX] = UNDONE._replace(blob=index, base=pairing.base.get(MEMORY_INDEX))
+    return found
+
+
+def _unlisting_what_was_undone(
+    pairing: Pairing, ours: Blobs, held: dict[str, Hold], read: Read
+) -> dict[str, Hold]:
+    """The holds on lists that have lost the entry of a note which an undo took away only here.
+
+    Such a hold has no base, so that a list that is put back has the entries of both sides.
+    """
+    missing = pairing.base.keys() & held.keys() - ours.keys()
+    if not missing:
+        return {}
+    directory = Directory(ours.keys() | pairing.base.keys(), ())
+    found = {}
+    for file in filter(is_index, pairing.base.keys() & ours.keys() - held.keys()):
+        before, now = (as_text(read(side[file]) or b"") for side in (pairing.base, ours))
+        if missing & directory.listed_in(before) - directory.listed_in(now):
+            found[file] = UNDONE._replace(blob=ours[file])
     return found
 
 

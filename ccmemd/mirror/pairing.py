@@ -328,6 +328,8 @@ class Pairer:
         else:
             label = printable(short_path(found.folder))
         pairing = Pairing(found.folder, root, name, label, found.workspace, time.time())
+        if store and store.is_removed:
+            pairing.found_empty_at = pairing.paired_at
         workspace_check.accept(pairing, self._identify)
         self._state.pairings[key] = pairing
         self._state.left_notes.pop(found.folder, None)

@@ -113,6 +113,8 @@ class Pairing:
     unsent: list[str] = field(default_factory=list)  # conflicts that only this machine has
     settled: list[str] = field(default_factory=list)  # and that the repository may still list
     earlier: list[EarlierStore] = field(default_factory=list)  # the latest last
+    # When it was paired with a store that was empty, and so had nothing of an earlier folder.
+    found_empty_at: float | None = None
     standstill: Standstill | None = None
     is_resuming: bool = False  # it has stood still since the last exchange
 

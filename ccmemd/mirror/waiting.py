@@ -9,7 +9,7 @@ from ..bundles.project_places import Identify
 from ..index.read import Reader, Store
 from ..index.read.workspaces import seen_at_path
 from ..locations import is_within
-from ..notes.left_overs import left_over_files, ways_to_settle
+from ..notes.left_overs import holds_notes_of_a_folder_that_left, left_over_files, ways_to_settle
 from ..notes.mirror_outcome import WaitReason
 from ..projects import identity
 from ..projects.identity import Kinship
@@ -55,7 +55,7 @@ class StoreGuard:
     def is_still_its_project(self, key: str, pairing: Pairing) -> bool:
         """Whether a paired workspace is the project that it was. In doubt it raises MustWait."""
         store = self._stores.get(pairing.folder)
-        if store and has_served_another_folder(self._reader, self._lineage, store):
+        if store and self._awaits_a_relink(pairing, store):
             raise MustWait(AWAITS_RELINK)
         places = functools.partial(self._snapshot.places, key)
         answer, reason = workspace_check.check(pairing, places, self._identify)
@@ -103,6 +103,18 @@ class StoreGuard:
         above = projects if is_usual else os.path.dirname(pairing.folder)
         if pairing.base and not os.path.isdir(above):
             raise MustWait(f"{short_path(above)} is missing")
+
+    def _awaits_a_relink(self, pairing: Pairing, store: Store) -> bool:
+        """Whether the notes in a store may be those of two folders that have had its path."""
+        if not has_served_another_folder(self._reader, self._lineage, store):
+            return False
+        stays = occupancy_of(self._reader, self._lineage, store).stays
+        has_all_left_before = pairing.found_empty_at and all(
+            stay.until < pairing.found_empty_at for stay in stays[:-1]
+        )
+        if not has_all_left_before or not store.exists or stays[-1].place:
+            return True
+        return holds_notes_of_a_folder_that_left(self._reader, self._lineage, store)
 
     def _is_nobodys(self, pairing: Pairing) -> bool:
         """Whether a store is empty, and the index knows of no folder that had its path.

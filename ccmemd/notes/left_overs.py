@@ -10,6 +10,7 @@ from ..projects.lineage import Lineage
 from ..projects.occupancy import occupancy_of
 from ..text.remedy import Remedy
 from .dividing import Notes, Owner, divide, lines_in
+from .references import is_index
 
 DELETED_PROJECT = "a deleted project"  # as an owner; every other is an absolute path
 
@@ -28,27 +29,45 @@ def left_overs_among(reader: Reader, lineage: Lineage, store: Store, notes: Note
     def owner_of(event: Event) -> Owner:
         return DELETED_PROJECT if occupancy.is_left_over(event) else None
 
-    own = divide(reader, lineage, store, notes, owner_of)[None]
-    files = [
-        file
-        for file, state in notes.items()
-        if file not in own or set(lines_in(state)) - set(lines_in(own[file])) - {""}
-    ]
-    rest = {file: own[file] if file in files else notes[file] for file in notes if file in own}
+    shares = divide(reader, lineage, store, notes, owner_of)
+    own = shares[None]
+    theirs = shares[DELETED_PROJECT]
+
+    def is_left_over(file: str) -> bool:
+        foreign = set(lines_in(notes[file])) - set(lines_in(own.get(file))) - {""}
+        if is_index(file):
+            # The newcomer's entry for a namesake that it no longer has is in neither share.
+            return not foreign.isdisjoint(lines_in(theirs.get(file)))
+        return file not in own or bool(foreign)
+
+    files = list(filter(is_left_over, notes))
+    rest = {file: state for file, state in notes.items() if file not in files}
+    rest |= {file: own[file] for file in files if file in own}
     return LeftOvers(files, rest)
+
+
+def holds_notes_of_a_folder_that_left(reader: Reader, lineage: Lineage, store: Store) -> bool:
+    """Whether any line that is in a store now was written for a folder that has moved away."""
+    notes = _notes_in(store)
+    own = divide(reader, lineage, store, notes, occupancy_of(reader, lineage, store).owner_of)[None]
+    return any(file not in own or lines_in(own[file]) != lines_in(notes[file]) for file in notes)
 
 
 def left_over_files(reader: Reader, lineage: Lineage, store: Store) -> list[str]:
     """The notes in a store that are a deleted project's, whole or in part."""
     if not occupancy_of(reader, lineage, store).has_deleted_project:
         return []
+    return left_overs_among(reader, lineage, store, _notes_in(store)).files
+
+
+def _notes_in(store: Store) -> Notes:
     notes = {}
     with contextlib.suppress(Failure):  # whoever goes on to use the notes reports that
         for file in list_notes(store.notes_folder)[0]:
             state = look_at(f"{store.notes_folder}/{file}")
             if state:
                 notes[file] = state
-    return left_overs_among(reader, lineage, store, notes).files
+    return notes
 
 
 def ways_to_settle(store: Store) -> tuple[Remedy, ...]:

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 STEPS = 40
 FIRST_RESTLESS_SEED = 1000
 # Each of these reaches a rule that no shorter test does. A change to the actions changes them all.
-HARD_SEEDS = [1024, 1054, 1068, 1078, 1117, 1158, 1164, 1267, 1295, 1311, 1412]
+HARD_SEEDS = [589, 1024, 1054, 1068, 1078, 1094, 1117, 1158, 1164, 1267, 1295, 1311, 1412, 1596]
 
 
 def seeds():
