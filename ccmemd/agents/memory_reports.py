@@ -92,6 +92,8 @@ def _health(reader: Reader, folder: str, budget: int) -> Iterator[str]:
     switch = switched_off_by(loaded.root, folder)
     if switch:
         problems.append(f"- warning: Memory is switched off here by {short_path(switch)}.")
+    if loaded.store and loaded.store.is_excluded:
+        problems.append("It is excluded in the config, so its notes are neither kept nor checked.")
     is_home_well = all(concern.kind.severity is Severity.ADVICE for concern in of_the_home)
     if is_home_well and not problems and not situation.findings:
         problems.append("Nothing is wrong with it.")

@@ -73,6 +73,7 @@ class Exclusion:
         named = config.exclude if config else configuration.excluded_folders()
         self.configured = self._applied.folders if named is None else named
         self._rulings: dict[str, Ruling | None] = {}
+        self._origins_of_folders: dict[str, str | None] = {}
 
     def __bool__(self) -> bool:
         return bool(self.configured)
@@ -224,8 +225,7 @@ class Exclusion:
             return self._named_origin(stay.path)
         name = _project_folder_of(stay.path)
         if name and stay.path.endswith("/memory"):  # a store whose workspace was never known
-            ruling = _longest(Ruling(one) for one in self._named_like(name))
-            return ruling.origin if ruling else None
+            return next(self._named_like(name), None)
         return self._origin_on_disk(stay.path)
 
     def _links_between_stays(self) -> dict[_Stay, list[_Stay]]:
@@ -253,8 +253,16 @@ class Exclusion:
             links[_Stay(old_path, math.inf)].append(_Stay(new_path, math.inf))
             links[_Stay(new_path, math.inf)].append(_Stay(old_path, math.inf))
         for worktree, main in former_workspaces.main_checkouts(self._reader).items():
-            links[_Stay(main, math.inf)].append(_Stay(worktree, math.inf))
+            links[_Stay(main, math.inf)].append(_Stay(worktree, self._end_of(worktree, main)))
         return dict(links)
+
+    def _end_of(self, worktree: str, main: str) -> float:
+        """When a folder was made that is no worktree of this checkout and has its path."""
+        with contextlib.suppress(OSError):
+            birth = self._disk.ask(worktree, system.birth_time, worktree)
+            if birth and self._disk.ask(worktree, named_main_checkout, worktree) != main:
+                return birth / 1e9
+        return math.inf
 
     def _origin_on_disk(self, path: str) -> str | None:
         """The path by which the config covers a folder, by its name or by what stands there."""
@@ -266,10 +274,6 @@ class Exclusion:
             if origin:
                 return origin + path.removeprefix(above)
         return None
-
-    @functools.cached_property
-    def _origins_of_folders(self) -> dict[str, str | None]:
-        return {}
 
     def _origin_of_folder(self, folder: str) -> str | None:
         """The excluded path that this very folder once had, or that of its main checkout."""

@@ -55,14 +55,18 @@ def is_excluded_copy(exclusion: "Exclusion", file: str) -> bool:
     from ..claude.files import open_regular
 
     transcript = ""
-    folders = set()
+    cwd = ""
+    paths: set[str] = set()
     began_at = None
     with contextlib.suppress(OSError), open_regular(file) as stream:
         for record in map(jsonl.parse, stream):
             transcript = transcript or fields.text(record.get("transcript"))
             began_at = began_at or fields.moment(record.get("at"))
-            folders.add(fields.text(record.get("cwd")))
-    return exclusion.has_session(folders - {""}, transcript, began_at)
+            cwd = fields.text(record.get("cwd")) or cwd
+            paths.update((cwd, fields.text(record.get("store"))))
+            if record.get("role") == "edit":
+                paths.add(os.path.normpath(os.path.join(cwd, fields.text(record.get("text")))))
+    return exclusion.has_session(paths - {""}, transcript, began_at)
 
 
 def _copies(pattern: str) -> list[str]:

@@ -147,7 +147,9 @@ def _print_totals(findings: list[Finding], stores: list[Store]) -> None:
     summary = [display.count(counts[s], s.value) for s in (Severity.ERROR, Severity.WARNING)]
     summary.append(f"{counts[Severity.ADVICE]:,} advice")
     result = " · ".join(summary) if counts else "nothing to mend"
-    output.say(f"{display.count(len(stores), 'store')} checked: {result}")
+    excluded = sum(store.is_excluded for store in stores)
+    unread = f" ({excluded:,} excluded, and not read)" if excluded else ""
+    output.say(f"{display.count(len(stores) - excluded, 'store')} checked{unread}: {result}")
 
 
 def _print_fix(findings: list[Finding], stores: list[Store]) -> None:

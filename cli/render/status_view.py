@@ -41,6 +41,9 @@ def count_line(projects: Projects) -> list[Part]:
         if by_status[status]:
             words = f"{by_status[status]:,} {status.lower()}"
             parts += [" · ", Styled(words, output.STATUS_STYLES[status])]
+    excluded = sum(store.is_excluded for store in projects.counted)
+    if excluded:
+        parts.append(f" · {excluded:,} excluded")
     return parts
 
 

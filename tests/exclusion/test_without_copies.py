@@ -174,7 +174,9 @@ def test_status_gives_the_forget_that_erases_them_all(home, ccmemd):
     before = files_in(home.root)
     status = ccmemd("status").text
     assert "1 prompt" in status and "2 conversations" in status
-    assert "ccmemd forget --excluded" in status
+    assert "ccmemd forget --excluded" in status and "· 1 excluded" in status
+    assert home.json("status")["unreviewed"] == len(home.json("review"))
+    assert "1 store checked (1 excluded" in ccmemd("check").text
     assert "are hidden" in ccmemd("restore", "acme", "n1.md", code=1).text
     run_as_printed(home, "forget --excluded")
     assert holders(PRIVATE, home.data) == [] and files_in(home.root) == before

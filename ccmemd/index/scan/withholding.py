@@ -18,6 +18,7 @@ from ..database import Index, get_mark, set_mark
 from ..read import Reader, excluded, workspaces
 from ..read.excluded import Applied
 from ..schema import authors, file_events, files, prompts, stores
+from ..write import reviews
 from .look import Look
 
 
@@ -88,9 +89,13 @@ def _judge_stores(connection: Connection, reader: Reader, exclusion: Exclusion) 
     with_withheld = excluded.last_withheld_events(reader)
     has_grown = False
     for store, ruling in zip(every, rulings, strict=True):
-        if ruling or store.folder in with_withheld:
-            has_grown |= _withhold(connection, store.id, ruling.until if ruling else -math.inf)
+        until = ruling.until if ruling else -math.inf
+        may_differ = bool(ruling) or store.folder in with_withheld
+        has_hidden_any = may_differ and _withhold(connection, store.id, until)
+        has_grown |= has_hidden_any
         origin = _origin_now(ruling)
+        if has_hidden_any or origin != store.excluded_by:
+            reviews.outdate(connection, [store.id])
         if origin != store.excluded_by:
             # Without its fingerprint and ctimes, the next look reads a released store's notes.
             bulk.change(connection, stores, store.id, {"excluded_by": origin, "fingerprint": None})
