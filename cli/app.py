@@ -24,7 +24,7 @@ COMMANDS = {
         "status": "Show what needs attention, and the command that mends it.",
         "tidy": "Go through moved and lost projects, and decide on each.",
         "review": "See what Claude changed in memory, and keep or revert it.",
-        "check": "Find what Claude is not loading, and mend it with --fix.",
+        "check": "Find notes that are false, not loaded, or hold a secret.",
         "recall": "Ask past conversations and notes a question.",
         "setup": "Switch on the daemon, the Claude Code plugin and the rest.",
         "undo": "Reverse an operation that changed files.",

@@ -87,8 +87,8 @@ def serve(folder: str, session: str | None) -> None:
     def health(budget: Budget = _BUDGET) -> str:
         """Check this project's memory, and give each problem with its remedy.
 
-        Use it when memory seems missing or wrong. It finds notes left behind by a move, a
-        MEMORY.md that is cut off, dead links and secrets. Offer its commands to the user.
+        Use it when memory seems missing or wrong. It finds notes that the code has outdated, notes
+        left behind by a move, a cut-off MEMORY.md and secrets. Offer its commands to the user.
         """
         return answers().health(budget)
 

@@ -69,8 +69,8 @@ def show_dismissed(findings: list[Finding], way_back: Sequence[str], *, dry_run:
     output.say(f"Dismissed {total}, each until its cause changes.")
     if any(finding.code == "secret" for finding in findings):
         output.paragraph(
-            "A dismissed secret is still masked, and still kept on this machine: mirror, export "
-            "and promote hold its note back, and sync redacts it."
+            "This only silences the finding. mirror, export and promote still hold back a note "
+            "with a secret, and sync still redacts it."
         )
     output.advise(Remedy("To take it back", ("check", *way_back)), mask=masked)
 

@@ -200,7 +200,7 @@ def test_an_overflow_is_news_again_once_a_further_line_is_cut_off(home):
 def test_a_dismissed_secret_still_does_not_leave_the_machine(home):
     _secret(home)
     said = words(home.run("check", "app", "--dismiss", "secret"))
-    assert "still kept on this machine" in said
+    assert "promote still hold back" in said
     assert "secret" in home.run("promote", "app", "build-tool", "--yes", code=1).stderr
     assert "build-tool.md" in words(home.run("export", "-o", home.path / "all.zip", code=None))
     [change] = home.json("review")
