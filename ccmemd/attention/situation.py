@@ -13,7 +13,7 @@ from ..text.display import count
 from ..text.times import DAY
 
 if TYPE_CHECKING:
-    from ..checks.findings import Finding
+    from ..checks.findings import Check, Finding
     from ..notes.losses import Loss
     from ..notes.mirror_outcome import MirrorOutcome
     from ..whereabouts.guesses import Whereabouts
@@ -126,7 +126,17 @@ class Situation:
     @functools.cached_property
     def findings(self) -> "list[Finding]":
         """What `check` finds for the projects in question. This reads their notes."""
+        return self._findings(None)
+
+    @functools.cached_property
+    def errors_and_warnings(self) -> "list[Finding]":
+        """The same without the advice, which may have to wait for git."""
+        from ..checks.running import counted_checks
+
+        return self._findings(counted_checks())
+
+    def _findings(self, checks: "list[Check] | None") -> "list[Finding]":
         from ..checks.running import findings_of
 
         stores = [one.store for one in self.asked_about if not one.store.is_removed]
-        return findings_of(self.reader, stores, everywhere=False, start=self.folder)
+        return findings_of(self.reader, stores, everywhere=False, start=self.folder, checks=checks)

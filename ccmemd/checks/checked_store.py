@@ -45,6 +45,9 @@ class CheckedStore:
         self.other_files = [file.file for file in files if not file.is_note]
         self.folders = (store.folder, store.notes_folder)
         self.takes_index = store.kind.traits.has_memory_index
+        # Set when two states of a store are compared: the notes that differ, each with its other
+        # text. A check may then leave out what it would find in both.
+        self.differences: dict[str, str] | None = None
         # The checks of one note ask for it in turn.
         self._kept_content = functools.lru_cache(maxsize=1)(lookups.reader.content)
 
@@ -52,6 +55,12 @@ class CheckedStore:
     def notes(self) -> list[str]:
         """The notes, not counting MEMORY.md."""
         return [file for file in self.digests if file != MEMORY_INDEX]
+
+    @property
+    def files_to_check(self) -> list[str]:
+        """The notes and MEMORY.md, or in a comparison those that differ."""
+        differences = self.differences
+        return [file for file in self.digests if differences is None or file in differences]
 
     def removal(self, file: str, sentence: str = "") -> Remedy:
         return Remedy(sentence, ("note", "remove", file, "--store", self.store.selector))

@@ -8,11 +8,16 @@ from .lookups import Lookups
 from .rules.frontmatter import cut_on_one_line
 from .rules.unindexed import unindexed
 
+_FIXABLE_ADVICE = (unindexed, cut_on_one_line)
+
 
 def fixable_findings(reader: Reader, stores: list[Store]) -> list[Finding]:
     """The findings for these stores that have a fix."""
     suspects = _worth_checking(reader, stores)
-    findings = running.findings_of(reader, suspects, everywhere=False) if suspects else []
+    if not suspects:
+        return []
+    checks = [*running.counted_checks(), *_FIXABLE_ADVICE]
+    findings = running.findings_of(reader, suspects, everywhere=False, checks=checks)
     return [finding for finding in findings if finding.is_fixable]
 
 
@@ -32,7 +37,7 @@ def _worth_checking(reader: Reader, stores: list[Store]) -> list[Store]:
 
 
 def _has_advice_to_mend(store: Store, lookups: Lookups) -> bool:
-    steps = running.check_notes(CheckedStore(store, lookups), [unindexed, cut_on_one_line])
+    steps = running.check_notes(CheckedStore(store, lookups), _FIXABLE_ADVICE)
     return any(problem.fix for step in steps for _, problem in step)
 
 

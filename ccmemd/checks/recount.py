@@ -50,8 +50,7 @@ class _Recount:
 
     def __init__(self, reader: Reader) -> None:
         self.lookups = Lookups(reader)
-        every_check = running.every_check()
-        self.checks = [check for check in every_check if check.severity is not Severity.ADVICE]
+        self.checks = running.counted_checks()
         self._place_checks = running.of_aspect(self.checks, Aspect.PLACE)
         # Another release, or another set of checks, may count differently.
         rules = [(check.code, check.severity) for check in self.checks]

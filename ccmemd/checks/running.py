@@ -4,7 +4,7 @@ import functools
 import importlib
 import os
 import pkgutil
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..claude.files import MEMORY_INDEX
 from ..claude.repository import workspace_of
@@ -19,7 +19,7 @@ from ..text.remedy import Remedy
 from . import rules
 from .checked_store import CheckedStore
 from .dismissed import is_dismissed
-from .findings import Aspect, Check, Finding, Problem, SetupProblem, standing
+from .findings import Aspect, Check, Finding, Problem, SetupProblem, Severity, standing
 from .lookups import Lookups
 
 Result = tuple[Check, Problem]
@@ -34,6 +34,11 @@ def every_check() -> tuple[Check, ...]:
     return tuple(dict.fromkeys(checks))
 
 
+def counted_checks() -> list[Check]:
+    """The checks of errors and warnings. Advice may take seconds, and is never counted."""
+    return [check for check in every_check() if check.severity is not Severity.ADVICE]
+
+
 def of_aspect(checks: Iterable[Check], aspect: Aspect) -> list[Check]:
     return [check for check in checks if check.aspect is aspect]
 
@@ -43,18 +48,13 @@ def for_orphans(checks: Iterable[Check]) -> list[Check]:
     return [check for check in checks if check.code.startswith("secret")]
 
 
-def check_notes(
-    checked: CheckedStore, checks: Iterable[Check], only: Collection[str] | None = None
-) -> Iterator[list[Result]]:
-    """The problems in a store, a step at a time, so that the daemon can pause in a large one.
-
-    `only` names the notes to check one by one. The store as a whole is always checked.
-    """
+def check_notes(checked: CheckedStore, checks: Iterable[Check]) -> Iterator[list[Result]]:
+    """The problems in a store, a step at a time, so that the daemon can pause in a large one."""
     for check in of_aspect(checks, Aspect.STORE):
         yield [(check, problem) for problem in check.run(checked)]
     for_each_note = of_aspect(checks, Aspect.NOTE)
-    for file in checked.digests:
-        text = checked.text(file) if only is None or file in only else None
+    for file in checked.files_to_check:
+        text = checked.text(file)
         if text is not None:
             yield [
                 (check, problem._replace(file=file))
@@ -99,10 +99,16 @@ def check_named(
 
 
 def findings_of(
-    reader: Reader, stores: list[Store], *, everywhere: bool = True, start: str | None = None
+    reader: Reader,
+    stores: list[Store],
+    *,
+    everywhere: bool = True,
+    start: str | None = None,
+    checks: Sequence[Check] | None = None,
 ) -> list[Finding]:
     """The findings that are not dismissed, by store and the gravest first in each."""
-    return standing(_every_finding(reader, stores, everywhere=everywhere, start=start))
+    found = _every_finding(reader, stores, everywhere=everywhere, start=start, checks=checks)
+    return standing(found)
 
 
 def is_silenced(reader: Reader, store: Store, code: str) -> bool:
@@ -120,6 +126,7 @@ def _every_finding(
     start: str | None = None,
     compare: bool = False,
     with_orphans: bool = False,
+    checks: Sequence[Check] | None = None,
 ) -> list[Finding]:
     """The findings by store, the gravest first in each. Shared notes are checked once.
 
@@ -127,11 +134,12 @@ def _every_finding(
     on `start`, a folder in which a session could begin. `compare`, like `everywhere`, reads the
     notes of all other stores too, for what repeats among them.
     """
+    checks = checks or every_check()
     starts = [(current_root(reader), start)] if start else []
     lookups = Lookups(reader, starts)
     is_spared = everywhere and not with_orphans
     spared = {store.id for store in stores if is_spared and store.is_orphaned}
-    outside = setup_findings(lookups, check_setup(lookups, every_check()), stores, everywhere)
+    outside = setup_findings(lookups, check_setup(lookups, checks), stores, everywhere)
     outside = [one for one in outside if not one.store or one.store.id not in spared]
     if everywhere or compare:
         outside += _findings_across_stores(lookups, [one for one in stores if one.id not in spared])
@@ -143,8 +151,8 @@ def _every_finding(
     checked_by: dict[str, Store] = {}  # by folder
     for store in sorted(stores, key=lambda store: store.id in spared):
         with_notes = checked_by.setdefault(store.notes_folder, store) is store
-        checks = for_orphans(every_check()) if store.id in spared else every_check()
-        found = _findings_in(store, lookups, checks, with_notes)
+        its_checks = for_orphans(checks) if store.id in spared else checks
+        found = _findings_in(store, lookups, its_checks, with_notes)
         found += outside_by_store.get(store.id, [])
         if not lookups.may_mend(store):
             found = [finding._replace(fix=None) for finding in found]

@@ -100,6 +100,16 @@ def contradictions_of(
     return [pair.seen_from(file) for pair in _without_echoes(own) if is_own(pair)]
 
 
+def contradictions_since(
+    texts: Mapping[str, str], earlier: Mapping[str, str]
+) -> list[Contradiction]:
+    """Those that have come since some notes had these earlier texts."""
+    changed = sorted(earlier.keys() & texts.keys())
+    searched = {file: spaced(text) for file, text in texts.items()} if changed else {}
+    pairs = (pair for f in changed for pair in contradictions_of(f, texts, earlier[f], searched))
+    return list({frozenset(pair): pair for pair in pairs}.values())
+
+
 def _among(sentences: Iterable[Sentence]) -> list[Contradiction]:
     questions: dict[tuple[frozenset[str], str], dict[str, list[Statement]]] = {}
     for statement in _statements(sentences):

@@ -27,8 +27,17 @@ def with_findings(lookups: Lookups, store: Store, items: list[ReviewItem]) -> li
     if not changes or store.is_removed:
         return items
     new_names = {one.old_file: one.file for one in changes.values() if one.old_file}
-    now = _findings(CheckedStore(store, lookups), changes)
-    before = _findings(_without(lookups, store, changes.values()), {*changes, *new_names})
+    present = CheckedStore(store, lookups)
+    past = _without(lookups, store, changes.values())
+    files = {*changes, *new_names}
+    present.differences = {file: past.text(file) or "" for file in files}
+    past.differences = {file: present.text(file) or "" for file in files}
+    now = _findings(present)
+    before = _findings(past)
+    if any(finding.code == "stale-incomplete" for finding in (*now, *before)):
+        # The two looks have read different stretches of the history, so they cannot be compared.
+        now = [finding for finding in now if not finding.code.startswith("stale-")]
+        before = [finding for finding in before if not finding.code.startswith("stale-")]
     made = _by_change(_only_in(now, before, new_names), changes, new_names)
     answered = _by_change(_only_in(before, now, new_names), changes, new_names)
     told = []
@@ -55,11 +64,10 @@ def _without(lookups: Lookups, store: Store, changes: Collection[NetChange]) -> 
     return draft
 
 
-def _findings(checked: CheckedStore, files: Collection[str]) -> list[Finding]:
-    """The findings of the store as a whole, and those of these notes."""
+def _findings(checked: CheckedStore) -> list[Finding]:
     checks = running.every_check()
     chosen = running.for_orphans(checks) if checked.store.is_orphaned else checks
-    steps = running.check_notes(checked, chosen, only=files)
+    steps = running.check_notes(checked, chosen)
     return running.as_findings(checked, (result for step in steps for result in step))
 
 

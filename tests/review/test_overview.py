@@ -74,3 +74,15 @@ def test_one_change_can_be_picked_from_the_overview_by_its_number(home, last_key
         name for name in NOTES if name[0] != "M" and (store / name).read_text() == NOTES[name]
     ] == [picked]
     assert len(home.json("review")) == waiting
+
+
+def test_a_change_says_that_it_makes_or_answers_a_contradiction(home):
+    never = "Never mock the database in tests.\n"
+    store = scanned(home, NOTES | {"a.md": never})
+    write(store, {"b.md": "Always mock the database in tests.\n", "c.md": "Three, and four\n"})
+    assert told(home) == {"b.md": (["contradiction"], []), "c.md": ([], [])}
+    home.run("review", "--done")
+    write(store, {"b.md": "Two\n\nAlways mock the database in tests.\n"})
+    assert told(home) == {"b.md": ([], [])}
+    write(store, {"a.md": "One\n"})
+    assert told(home) == {"a.md": ([], ["contradiction"]), "b.md": ([], [])}

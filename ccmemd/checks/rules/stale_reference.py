@@ -90,7 +90,7 @@ def _staleness_of(checked: CheckedStore) -> Staleness | None:
     seconds = _SECONDS_IN_A_LONG_ROUND if is_long else _SECONDS
     may_keep = may_keep_results(workspace, lookups.reader)
     staleness = Staleness(workspace, lookups.disk, seconds, may_keep)
-    texts = filter(None, map(checked.text, checked.digests))
+    texts = filter(None, map(checked.text, checked.files_to_check))
     staleness.look_up(citation for text in texts for citation in _citations_in(text))
     return staleness
 

@@ -48,7 +48,7 @@ def total_count(situation: Situation) -> FindingCount:
     """How many errors and warnings `check` lists for all that is in question."""
     if situation.is_whole_home:
         return FindingCount(**checkups.totals(situation.reader))
-    severities = Counter(finding.severity for finding in situation.findings)
+    severities = Counter(finding.severity for finding in situation.errors_and_warnings)
     return FindingCount(severities[Severity.ERROR], severities[Severity.WARNING])
 
 
