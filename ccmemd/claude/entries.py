@@ -36,16 +36,24 @@ def inside(target: str, folders: Collection[str], source: str = "") -> str | Non
 
 def bare_names(text: str) -> Iterator[Link]:
     """Each word that ends in `.md`, in a link or not."""
-    if not _ENDING.search(text):  # most notes name no other, and this search is far quicker
-        return
     line = 1
     position = 0
-    for match in _BARE_NAME.finditer(text):
+    for match in _words_near_an_ending(text):
         name = match[0].rstrip(".-")
         if name.lower().endswith(".md"):
             line += text.count("\n", position, match.start())
             position = match.start()
             yield Link(notes.unescaped(name), line, position, position + len(name))
+
+
+def _words_near_an_ending(text: str) -> Iterator[re.Match[str]]:
+    """The words between the spaces around each `.md`. Looking at every word is ten times slower."""
+    end = 0
+    while ending := _ENDING.search(text, end):
+        start = max(end, text.rfind(" ", end, ending.start()))
+        space = text.find(" ", ending.end())
+        end = len(text) if space < 0 else space
+        yield from _BARE_NAME.finditer(text, start, end)
 
 
 def bare_words(text: str) -> set[str]:

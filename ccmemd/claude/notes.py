@@ -102,6 +102,8 @@ def title(file: str, text: str) -> str:
 
 def links(text: str) -> list[Link]:
     """Markdown links to files, in order. URLs, anchors, code and comments are left out."""
+    if "](" not in text and "]:" not in text:
+        return []
     visible = without_code(text)
     spans = [m.span(m.lastindex or 0) for m in _INLINE_LINK.finditer(visible)]
     if "]:" in visible:

@@ -53,7 +53,11 @@ def is_clobber(
     `after` was written from a stale copy. `meant` are the notes whose entries went on purpose.
     """
     graph = LinkGraph(remaining_notes, (), lambda file: as_text(read(file) or b""))
-    rewrite = _Rewrite(graph, _Version(graph, before), _Version(graph, after))
+    old = _Version(graph, before)
+    new = _Version(graph, after)
+    if not is_large_share(old.listed - new.listed, old.listed):
+        return False  # known without opening a note
+    rewrite = _Rewrite(graph, old, new)
     if not is_large_share(rewrite.taken.difference(meant), rewrite.before.listed):
         return False
     older = itertools.dropwhile(lambda content: content != before, earlier)

@@ -11,7 +11,7 @@ from ..notes.gutting import has_shrunk
 from ..notes.net_changes import NetChange, NetChanges, NetEvent
 from ..plans.unified_diff import hunks
 from ..secrets.gate import credentials_in
-from .findings import with_findings
+from .findings import MOST_CHECKED, with_findings
 from .items import Flag, LostText, ReviewItem
 from .lost_text import Interim, interim_versions, overwritten_version
 
@@ -26,9 +26,13 @@ def changes_in(
     if changed is None:
         changed = reviews.stores_changed(reader, since or 0)
     shown_under = (net.standing_for(store) for store in stores if store.id in changed)
-    for store in {store.id: store for store in shown_under}.values():
-        items = [_described(reader, store, change, masked) for change in net.of(store)]
-        yield from with_findings(lookups, store, items)
+    by_store = [
+        [_described(reader, store, change, masked) for change in net.of(store)]
+        for store in {store.id: store for store in shown_under}.values()
+    ]
+    latest_first = sorted(filter(None, by_store), key=lambda own: -max(i.change.at for i in own))
+    for place, items in enumerate(latest_first):
+        yield from with_findings(lookups, items) if place < MOST_CHECKED else items
 
 
 def _described(reader: Reader, store: Store, change: NetChange, masked: bool) -> ReviewItem:

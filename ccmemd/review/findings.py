@@ -13,19 +13,21 @@ from ..notes.net_changes import NetChange, NetEvent
 from ..plans.plan import Plan
 from .items import Flag, ReviewItem
 
+MOST_CHECKED = 25  # stores in one review, since each is read whole
 # A note has these for what MEMORY.md says, whether or not the note changed.
 _OF_ENTRIES = ("unindexed", "lost-entry")
 
 
-def with_findings(lookups: Lookups, store: Store, items: list[ReviewItem]) -> list[ReviewItem]:
+def with_findings(lookups: Lookups, items: list[ReviewItem]) -> list[ReviewItem]:
     """A store's changes, each with the findings that came or went with it.
 
     The store is checked twice, as it is and without all these changes. Checking it once for each
     change would cost the square of its size.
     """
+    store = items[0].store
     changes = {item.change.file: item.change for item in items if item.diff is not None}
     if not changes or store.is_removed:
-        return items
+        return [item._replace(makes=(), answers=()) for item in items]
     new_names = {one.old_file: one.file for one in changes.values() if one.old_file}
     present = CheckedStore(store, lookups)
     past = _without(lookups, store, changes.values())

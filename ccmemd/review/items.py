@@ -42,8 +42,10 @@ class ReviewItem(NamedTuple):
     remedy: Remedy | None = None
     conflict: Listed | None = None  # then `change.before` is the text that lost
     lost: LostText | None = None
-    makes: Sequence[Finding] = ()  # the findings of `check` that came with the change
-    answers: Sequence[Finding] = ()  # those that went with it, at their lines before it
+    # The findings of `check` that came with the change, and those that went with it, at their
+    # lines before it. None if the store was not checked.
+    makes: Sequence[Finding] | None = None
+    answers: Sequence[Finding] | None = None
 
     @property
     def author(self) -> Author | None:
@@ -76,8 +78,8 @@ class ReviewItem(NamedTuple):
             "at": iso(change.at),
             "diff": None if self.diff is None else "".join(f"{line}\n" for line in self.diff),
             "flags": self.flags,
-            "makes": [_in_brief(finding) for finding in self.makes],
-            "answers": [_in_brief(finding) for finding in self.answers],
+            "makes": None if self.makes is None else list(map(_in_brief, self.makes)),
+            "answers": None if self.answers is None else list(map(_in_brief, self.answers)),
             "lost": self.lost.as_json() if self.lost else None,
             "session": session.as_json() if session else None,
             "sessions": [one.as_json() for one in self.sessions],

@@ -12,6 +12,7 @@ from ccmemd.claude.files import as_text
 from ccmemd.index.read import Store
 from ccmemd.index.read.authors import WritingSession
 from ccmemd.notes.net_changes import NetEvent
+from ccmemd.review.findings import MOST_CHECKED
 from ccmemd.review.items import ReviewItem, resuming
 from ccmemd.text import display, times
 from ccmemd.text.remedy import Remedy
@@ -39,6 +40,12 @@ def print_overview(items: Sequence[ReviewItem]) -> None:
         print_store(own[0][1].store)
         for number, item in own:
             _print_line(f"  {number:{digits}}  ", item)
+    if any(item.makes is None and not item.why for item in items):
+        output.say()
+        output.paragraph(
+            f"Findings are shown only for the {MOST_CHECKED} stores that changed last. "
+            "Name a store to see its own."
+        )
 
 
 def _print_line(lead: str, item: ReviewItem) -> None:
@@ -46,7 +53,7 @@ def _print_line(lead: str, item: ReviewItem) -> None:
     what = "conflict" if item.conflict else item.change.event
     lead += f"{what:9} {_size(item):>9}  "
     worries = "".join(f"  [{flag}]" for flag in item.flags)
-    unflagged = [one for one in item.makes if one.code not in item.flags]
+    unflagged = [one for one in item.makes or () if one.code not in item.flags]
     made = f"  makes {_kinds_of(unflagged)}" if unflagged else ""
     answered = f"  answers {_kinds_of(item.answers)}" if item.answers else ""
     room = output.width() - len(lead + worries + made + answered)
@@ -128,8 +135,8 @@ def print_item(item: ReviewItem, told: set[WritingSession], place: str = "") -> 
     what = masked(item.why) if item.why else f"{change.event} {times.ago(change.at)}"
     flags = Styled("".join(f"  [{flag}]" for flag in item.flags), "bold red")
     output.say("  ", place, Styled(masked(_name(item)), "bold"), f": {what}", flags)
-    _print_findings(Styled("Makes:   ", "yellow"), item.makes)
-    _print_findings(Styled("Answers: ", "green"), item.answers)
+    _print_findings(Styled("Makes:   ", "yellow"), item.makes or ())
+    _print_findings(Styled("Answers: ", "green"), item.answers or ())
     if item.remedy:
         output.advise(item.remedy, "    ", mask=masked)
     if author and author.origin:

@@ -86,3 +86,15 @@ def test_a_change_says_that_it_makes_or_answers_a_contradiction(home):
     assert told(home) == {"b.md": ([], [])}
     write(store, {"a.md": "One\n"})
     assert told(home) == {"a.md": ([], ["contradiction"]), "b.md": ([], [])}
+
+
+def test_a_review_of_very_many_stores_says_that_it_did_not_check_them_all(home):
+    stores = [home.project(f"app-{number:02}", NOTES)[1] for number in range(26)]
+    home.run("scan")
+    write(stores[7], {"new.md": "New\n"})
+    home.run("scan")
+    for store in stores[:7] + stores[8:]:
+        write(store, {"new.md": "New\n"})
+    unchecked = [item["store"][-2:] for item in home.json("review") if item["makes"] is None]
+    assert unchecked == ["07"] and "only for the 25 stores" in home.run("review").stdout
+    assert "makes unindexed" in home.run("review", "app-07").stdout
