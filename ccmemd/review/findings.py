@@ -40,8 +40,8 @@ def with_findings(lookups: Lookups, items: list[ReviewItem]) -> list[ReviewItem]
         # The two looks have read different stretches of the history, so they cannot be compared.
         now = [finding for finding in now if not finding.code.startswith("stale-")]
         before = [finding for finding in before if not finding.code.startswith("stale-")]
-    made = _by_change(_only_in(now, before, new_names), changes, new_names)
-    answered = _by_change(_only_in(before, now, new_names), changes, new_names)
+    made = _by_change(present, _only_in(now, before, new_names), changes, new_names)
+    answered = _by_change(past, _only_in(before, now, new_names), changes, new_names)
     told = []
     for item in items:
         own = made.get(item.change.file, [])
@@ -88,21 +88,32 @@ def _only_in(
 
 
 def _by_change(
-    findings: Iterator[Finding], changed: Collection[str], new_names: dict[str, str]
+    checked: CheckedStore,
+    findings: Iterator[Finding],
+    changed: Collection[str],
+    new_names: dict[str, str],
 ) -> dict[str, list[Finding]]:
     """Each finding under the changed note that accounts for it best, if any does."""
     by_file: dict[str, list[Finding]] = {}
     for finding in findings:
-        suspects = [new_names.get(name, name) for name in _suspects(finding)]
+        suspects = [new_names.get(name, name) for name in _suspects(checked, finding)]
         file = next((name for name in suspects if name in changed), None)
         if file:
             by_file.setdefault(file, []).append(finding)
     return by_file
 
 
-def _suspects(finding: Finding) -> Sequence[str]:
+def _suspects(checked: CheckedStore, finding: Finding) -> Sequence[str]:
     if finding.code == "dead-link":  # the note that went or came, before the list that names it
+        return finding.names[::-1]
+    if finding.check.of_pairs and _is_on_an_unchanged_line(checked, finding):
         return finding.names[::-1]
     if finding.code == "lost-entry":
         return (MEMORY_INDEX,)
     return (*finding.names, MEMORY_INDEX) if finding.code in _OF_ENTRIES else finding.names
+
+
+def _is_on_an_unchanged_line(checked: CheckedStore, finding: Finding) -> bool:
+    lines = (checked.text(finding.file) or "").split("\n")
+    other_text = (checked.differences or {}).get(finding.file, "")
+    return lines[finding.line - 1] in other_text.split("\n")
