@@ -51,8 +51,7 @@ def rivals_of_write(file: str, old: str | None, texts: Mapping[str, str]) -> lis
     """
     store = {other: text for other, text in texts.items() if other != file}
     if old is None and file != MEMORY_INDEX:
-        added = texts[file]
-        subject = _Subject(file, _title_and_body(file, added), store)
+        subject = _Subject(file, _title_and_body(file, texts[file]), store)
     else:
         added = _added_lines(old or "", texts[file])
         if not added.strip():
