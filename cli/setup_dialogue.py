@@ -65,10 +65,12 @@ def _is_agreed(
     proposals: list[PartProposal], *, dry_run: bool, yes: bool, is_removal: bool = False
 ) -> bool:
     """Show the plan, and return whether there is something to do and it is to be done."""
+    if len(proposals) == 1 and proposals[0].failure:
+        raise proposals[0].failure
     setup_view.show(proposals, is_removal=is_removal)
     changes = sum(one.is_change for one in proposals)
     if not changes:
-        output.say("Nothing to do.")
+        output.say("Nothing else to do." if _failures_of(proposals) else "Nothing to do.")
         return False
     if changes > 2 and not yes:
         output.say("To leave a part out, add ", output.command("--without PART"), ".")

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -88,6 +89,8 @@ def test_an_installed_program_works_with_no_extras(installed, home):
         home.run(*command)
     home.configure("", notify='desktop = false\nurls = ["no-such-service://x"]')
     assert "does not understand this URL" in home.run("notify-test", code=1).stdout
+    *_, adding = home.run("setup", "meaning", "--yes", code=1).stderr.splitlines()
+    assert re.match(r" *pipx install --force 'ccmemd\[meaning\] @ (git\+)?file:///", adding)
     assert "is 1 note" in Server(home, "app").call("health")
 
 

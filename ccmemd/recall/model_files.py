@@ -9,7 +9,8 @@ from typing import NamedTuple
 from .. import locations
 from ..errors import Failure, explain
 from ..text.display import printable, short_path
-from ..text.remedy import Remedy, install_extra
+from ..text.remedy import Remedy
+from .extra import installing_again
 
 SET_UP = Remedy("To fetch it", ("setup", "meaning"))
 _TOKENIZER = "tokenizer.json"
@@ -49,7 +50,7 @@ def is_folder(model: str) -> bool:
 
 def require_extra() -> None:
     if not all(map(importlib.util.find_spec, _LIBRARIES)):
-        raise Failure("recall by meaning needs an extra", install_extra("meaning"))
+        raise Failure("recall by meaning needs an extra", installing_again())
 
 
 def locate(model: str) -> ModelFiles:

@@ -11,6 +11,7 @@ from ..disk import system
 from ..errors import Failure
 from ..index.read import Reader, Store, workspaces
 from ..index.read.journal import files_moved_in
+from ..index.read.relinks import past_relinks
 from ..locations import in_real_folder, is_within
 from ..plans.plan import Plan
 from ..projects.occupancy import Occupancy
@@ -104,12 +105,36 @@ def _folders(reader: Reader, store: Store, destination: str, has_left: bool) -> 
     if old is None or not has_left:
         return folders
     memory = settings.memory_folder(root, destination)
-    for project, directory in workspaces.transcript_folders(reader, root).items():
+    directories = _brought_earlier(reader, root, old) | workspaces.transcript_folders(reader, root)
+    for project, directory in directories.items():
         new = destination + directory[len(old) :]
         is_inner = directory != old and is_within(directory, old) and os.path.isdir(new)
         if is_inner and settings.memory_folder(root, new) == memory:
             folders[f"{root}/projects/{project}"] = settings.transcript_folder(root, new)
     return folders
+
+
+def _brought_earlier(reader: Reader, root: str, workspace: str) -> dict[str, str]:
+    """The subfolders that earlier relinks may have brought transcripts for, by project folder.
+
+    Such a transcript names only the path that its session had then.
+    """
+    places = {workspace}
+    former = set()
+    for relink in reversed(past_relinks(reader)):
+        source = reader.store(relink.store_id) if relink.workspace in places else None
+        if source and source.workspace and not relink.is_undone:
+            places.add(source.workspace)
+            former.add(source.workspace)
+    if not former:
+        return {}
+    subfolders = {
+        workspace + launch.directory[len(path) :]
+        for launch in workspaces.launches(reader)
+        for path in former
+        if launch.root == root and is_within(launch.directory, path)
+    }
+    return {os.path.basename(settings.transcript_folder(root, one)): one for one in subfolders}
 
 
 def _transcripts(folder: str) -> list[str]:

@@ -48,9 +48,3 @@ def choices(names: Sequence[str], most: int = 12) -> list[str]:
     if len(names) > most:
         lines.append(f"  and {len(names) - most:,} more")
     return lines
-
-
-def install_extra(name: str) -> Remedy:
-    """Return how to install an extra, by path: this name in a public index is not ours."""
-    sentence = f"To add the extra ccmemd[{name}], run this in ccmemd's clone"
-    return Remedy(sentence, ("install", "--force", f".[{name}]"), program="pipx")

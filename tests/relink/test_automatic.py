@@ -221,3 +221,14 @@ def test_a_session_that_was_open_during_the_rename_is_continued_in_the_new_folde
     eventually(lambda: not transcripts_of(home, "old"))
     client.run(new, "What is it called?", "--continue")
     assert "Polly" in client.sent()
+
+
+def test_the_sessions_of_a_subfolder_follow_every_move(home, app):
+    (app / ".git").mkdir()
+    (app / "api").mkdir()
+    name = home.transcript("old/api").name
+    home.run("scan")
+    for folder in ("second", "third", "old"):
+        app = app.rename(home.work / folder)
+        assert "brought" in hook(home, app)
+        assert transcripts_of(home, f"{folder}/api") == {name}
