@@ -107,11 +107,19 @@ class OldTranscripts(NamedTuple):
     transcripts: int
 
 
+_OLDER_TRANSCRIPTS = """readings WHERE root_id = (SELECT id FROM roots WHERE path = ?)
+    AND mtime_ns < ? AND project != '' AND size > 0 AND file NOT GLOB 'agent-*'"""
+
+
+def count_transcripts_older_than(reader: Reader, root: str, moment: float) -> int:
+    """How many sessions' transcripts in a root last changed before a moment."""
+    [(number,)] = reader.rows(f"SELECT count(*) FROM {_OLDER_TRANSCRIPTS}", root, moment * 1e9)
+    return int(number)
+
+
 def transcripts_older_than(reader: Reader, root: str, moment: float) -> list[OldTranscripts]:
-    """How many sessions' transcripts in each project folder last changed before a moment."""
-    query = """SELECT project, max(directory), count(*) FROM readings
-        WHERE root_id = (SELECT id FROM roots WHERE path = ?) AND project != ''
-        AND mtime_ns < ? AND size > 0 AND file NOT GLOB 'agent-*' GROUP BY project"""
+    """The same count for each project folder, which takes longer."""
+    query = f"SELECT project, max(directory), count(*) FROM {_OLDER_TRANSCRIPTS} GROUP BY project"
     return [
         OldTranscripts(f"{root}/projects/{project}", [directory] if directory else [], number)
         for project, directory, number in reader.rows(query, root, moment * 1e9)

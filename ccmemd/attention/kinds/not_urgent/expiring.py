@@ -32,7 +32,8 @@ def expiring(situation: Situation) -> Iterator[Concern]:
         return
     if settings.sessions_keep:
         return
-    number = _count(situation, settings)
+    roots = [root.path for root in situation.reader.roots() if not root.problem]
+    number = sum(_count(situation, settings, root) for root in roots)
     if number:
         verb, them = ("expires", "it") if number == 1 else ("expire", "them")
         message = f"{count(number, 'conversation')} {verb} within a week."
@@ -40,18 +41,17 @@ def expiring(situation: Situation) -> Iterator[Concern]:
         yield Concern(EXPIRING, None, message, (remedy,))
 
 
-def _count(situation: Situation, settings: config.Config) -> int:
+def _count(situation: Situation, settings: config.Config, root: str) -> int:
     """Overdue ones count, since the next session deletes them. Excluded ones are never kept."""
-    folders = []
-    for root in situation.reader.roots():
-        if not root.problem:
-            before = situation.now + _SOON - cleanup_period.of_root(root.path)
-            folders += workspaces.transcripts_older_than(situation.reader, root.path, before)
-    if settings.exclude:
-        from ....projects.exclusion import Exclusion
+    reader = situation.reader
+    before = situation.now + _SOON - cleanup_period.of_root(root)
+    if not settings.exclude:
+        return workspaces.count_transcripts_older_than(reader, root, before)
+    from ....projects.exclusion import Exclusion
 
-        excluded = Exclusion(situation.reader, settings)
-        folders = [
-            one for one in folders if not excluded.has_session(one.directories, f"{one.folder}/")
-        ]
-    return sum(one.transcripts for one in folders)
+    excluded = Exclusion(reader, settings)
+    return sum(
+        one.transcripts
+        for one in workspaces.transcripts_older_than(reader, root, before)
+        if not excluded.has_session(one.directories, f"{one.folder}/")
+    )
