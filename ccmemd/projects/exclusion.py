@@ -170,8 +170,11 @@ class Exclusion:
         return tuple(sorted((earlier | present).values(), key=lambda one: one[:3]))
 
     def _ruling_for_store(self, store: StoreFacts) -> Ruling | None:
-        places = filter(None, (store.path, *store.others, store.folder, store.real_folder))
-        rulings = [*map(self.ruling_for, places)]
+        rulings = [*map(self.ruling_for, filter(None, (store.path, *store.others)))]
+        for folder in {store.folder, store.real_folder or store.folder}:
+            # Nearly all lie in a root's `projects`, which no look at the disk says more about.
+            if not _project_folder_of(folder) or self._named_origin(folder):
+                rulings.append(self.ruling_for(folder))
         is_placed = bool(store.path or any(store.others))
         own = _project_folder_of(store.folder)
         for name in {own or store.name, _project_folder_of(store.real_folder or "")}:
@@ -195,8 +198,8 @@ class Exclusion:
     def _by_a_move(self, path: str) -> Ruling | None:
         """The ruling of the nearest folders above a path that an excluded project has had."""
         return _longest(
-            self._elsewhere.get(above)
-            for above in path_and_parents(path)
+            self._elsewhere[above]
+            for above in self._elsewhere.keys() & path_and_parents(path)
             # A relink to the home folder does not take in every project below it.
             if above == path or not is_within(self._disk.home, above)
         )
