@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ccmemd.claude import jsonl
 from ccmemd.search import fts
-from ccmemd.sessions.chunking import chunks
+from ccmemd.text.chunking import chunks
 from ccmemd.text.tokens import estimate
 from ccmemd.text.words import FUNCTION_WORDS
 

@@ -1,6 +1,8 @@
 """The one reader of history.jsonl. `claude purge` takes lines out of it, and expiry never does."""
 
 import math
+import os
+import re
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
@@ -10,6 +12,8 @@ from .jsonl import Record
 from .names import as_path
 
 NAME = "history.jsonl"
+# Inside a prompt's text these quotes would be escaped.
+_SESSION = re.compile(rb'"sessionId"\s*:\s*"([^"\\]+)"')
 
 
 class TypedPrompt(NamedTuple):
@@ -17,11 +21,6 @@ class TypedPrompt(NamedTuple):
     at: float | None
     directory: str | None  # where the session was launched
     text: str
-
-
-class HistorySummary(NamedTuple):
-    sessions: set[str]
-    first_prompts: dict[str | None, float]  # when each launch folder's oldest one was typed
 
 
 def file_of(root: str) -> str:
@@ -37,22 +36,34 @@ def prompt_in(record: Record) -> TypedPrompt:
     )
 
 
-def read_prompts(stream: IO[bytes], offset: int = 0) -> Iterator[tuple[TypedPrompt, int]]:
-    """Each prompt from a stream that stands at `offset`, with where it ends."""
-    for record, end in jsonl.read_records(stream, offset):
-        yield prompt_in(record or {}), end
+def read_launches(stream: IO[bytes], offset: int = 0) -> Iterator[tuple[str | None, float, int]]:
+    """For each record from `offset` on: where and when it was typed, and where it ends."""
+    for whole, end in jsonl.read_records(stream, offset):
+        record = whole or {}
+        yield as_path(record.get("project")), fields.moment(record.get("timestamp")) or 0, end
 
 
-def summary(root: str) -> HistorySummary | None:
-    """What the file still names. None if it is missing or unreadable, which proves no purge."""
-    sessions = set()
+def sessions(root: str) -> set[str] | None:
+    """The sessions that it still names. None if it cannot be read, which is no sign of a purge.
+
+    No line is parsed, since every pass over the kept conversations asks this.
+    """
+    try:
+        with open_regular(file_of(root), follow=True) as stream:
+            lines = jsonl.read_lines(stream)
+            return {os.fsdecode(one) for line, _ in lines for one in _SESSION.findall(line)}
+    except OSError:
+        return None
+
+
+def first_prompts(root: str) -> dict[str | None, float]:
+    """When the oldest remaining prompt of each launch folder was typed."""
     first: dict[str | None, float] = {}
     try:
         with open_regular(file_of(root), follow=True) as stream:
-            for prompt, _ in read_prompts(stream):
-                sessions.add(prompt.session)
-                if prompt.at:
-                    first[prompt.directory] = min(prompt.at, first.get(prompt.directory, math.inf))
+            for directory, at, _ in read_launches(stream):
+                if at:
+                    first[directory] = min(at, first.get(directory, math.inf))
     except OSError:
-        return None
-    return HistorySummary(sessions - {""}, first)
+        return {}
+    return first

@@ -31,6 +31,7 @@ class SessionErasure(Erasure):
         super().__init__(reader, printable(summary), erased)
         self.remarks.append("From now on `recall`, `sessions` and `sync` leave it out.")
         files = {file for one in own for file in (one.session.file, *one.log.replaces)}
+        files.update(log.path for one in own for log in one.subagents)
         for file in sorted(files - set(every_copy())):
             self.warn(
                 f"It is still in {printable(short_path(file))}, which is the agent's own file."

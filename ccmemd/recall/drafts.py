@@ -9,9 +9,9 @@ from ..claude import notes as note_format
 from ..claude.files import as_text
 from ..search.searched_notes import AgentNote
 from ..secrets.conversations import redact
-from ..sessions.chunking import chunks
 from ..sessions.model import Role, Turn
 from ..sessions.session import Session
+from ..text.chunking import chunks
 from ..text.display import shorten
 
 NOTE = "note"  # the role of a note's passages

@@ -46,17 +46,13 @@ class RootFacts:
         self._first: dict[str, str | None] = {}
 
     @functools.cached_property
-    def _summary(self) -> prompt_history.HistorySummary | None:
-        return prompt_history.summary(self.root)
-
-    @property
     def history(self) -> set[str] | None:
         """The sessions in history.jsonl, or None if that cannot be read."""
-        return self._summary.sessions if self._summary else None
+        return prompt_history.sessions(self.root)
 
-    @property
+    @functools.cached_property
     def _first_prompts(self) -> dict[str | None, float]:
-        return self._summary.first_prompts if self._summary else {}
+        return prompt_history.first_prompts(self.root)
 
     def witness_in_history(self, transcript: str, old: CopyHeader | None) -> str | None:
         """A session in history.jsonl that a purge of this transcript would take out.

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .model import DIALOGUE, Fact
+from .model import Fact
 
 
 class NewFact(NamedTuple):
@@ -14,7 +14,7 @@ class NewFact(NamedTuple):
 
 class MergedCopy(NamedTuple):
     facts: list[Fact]
-    has_more: bool  # it holds messages that the new reading lacks
+    has_more: bool  # it holds turns that the new reading lacks
 
 
 def merged(old: list[Fact], new: Iterable[NewFact]) -> MergedCopy:
@@ -52,7 +52,7 @@ def merged(old: list[Fact], new: Iterable[NewFact]) -> MergedCopy:
         joined += [one.fact for one in added_before.get(position, ()) if not was_forgotten(one)]
         joined += facts[position : position + 1]
     missing = (facts[position] for positions in unmatched.values() for position in positions)
-    has_more = any(fact.role in DIALOGUE and not fact.is_taken_back for fact in missing)
+    has_more = any(fact.text and not fact.is_taken_back for fact in missing)
     return MergedCopy(joined, has_more)
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ..claude import notes as note_format
 from ..claude.memory_index import MemoryIndex, PartKind
-from ..sessions.chunking import chunks
 from ..sessions.model import Role
 from ..sessions.own_words import is_a_sentence
+from ..text.chunking import chunks
 from ..text.display import shorten
 from . import cues
 from .findings import LONGEST_FINDING, MOST_FINDINGS, FindingKind, SyncFinding

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from ccmemd.claude import jsonl
-from ccmemd.claude.prompt_history import read_prompts
+from ccmemd.claude.prompt_history import read_launches
 from ccmemd.claude.transcripts import read_directories
 
 from . import past
@@ -76,7 +76,7 @@ def test_a_whole_record_is_read_and_the_debris_beside_it_is_reported(home, log, 
 def test_the_scan_finds_a_directory_beside_debris(damage):
     line = DAMAGE[damage][0] % encoded({"cwd": "/a", "project": "/b"}) + b"\n"
     assert list(read_directories(io.BytesIO(line), 0)) == [(["/a"], len(line))]
-    assert {prompt.directory for prompt, _ in read_prompts(io.BytesIO(line))} - {None} == {"/b"}
+    assert [path for path, *_ in read_launches(io.BytesIO(line), 0) if path] == ["/b"]
 
 
 def test_wherever_a_record_is_cut_nothing_nested_in_it_is_taken_for_a_record():

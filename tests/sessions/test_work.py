@@ -152,6 +152,13 @@ def test_a_command_in_the_background_is_followed_to_its_failure(home):
     assert turns(home, "a") == [("command", "npm start"), ("error", "port in use")]
 
 
+def test_the_clients_orders_to_the_model_are_no_output(home):
+    found = "Web search results for query: vat"
+    search = used("WebSearch", f"{found}\n\nREMINDER: You MUST include the sources", query="vat")
+    claude(home, "a", *search, *ran("ls", "a.py\n<system-reminder>be brief</system-reminder>"))
+    assert turns(home, "a") == [("output", found), ("command", "ls"), ("output", "a.py")]
+
+
 def test_a_command_that_the_user_typed_is_one_too(home):
     typed = after(None, "u1", user("<bash-input>git status</bash-input>"))
     printed = user("<bash-stdout>clean</bash-stdout><bash-stderr></bash-stderr>")

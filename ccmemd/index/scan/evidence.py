@@ -86,11 +86,11 @@ class Gatherer:
             with open_regular(path, follow=True) as stream:
                 log = LogReader(stream, now, before.bookmark if before else None)
                 first_prompts: dict[str, float] = {}
-                for prompt, _ in log.read(prompt_history.read_prompts):
-                    if prompt.directory:
-                        self._directories.add(prompt.directory)
-                        self._note_launch(prompt.directory, prompt.at or 0)
-                        first_prompts.setdefault(prompt.directory, prompt.at or 0)
+                for directory, when, _ in log.read(prompt_history.read_launches):
+                    if directory:
+                        self._directories.add(directory)
+                        self._note_launch(directory, when)
+                        first_prompts.setdefault(directory, when)
                 if log.is_resumed:
                     self._purges.history_grew(first_prompts)
                 else:

@@ -99,6 +99,8 @@ def _result(reply: ToolReply) -> ToolResult:
     if text.startswith(("<retrieval_status>", "<status>")):
         has_failed = bool(_POLLED_FAILURE.search(text))
         text = _POLL_MARKUP.sub("", text)
+    if text.startswith("Web search results"):
+        text = text.partition("\nREMINDER: You MUST")[0]
     if "<system-reminder>" in text:
         text = _REMINDERS.removed_from([text])
     return ToolResult(reply.call, CallOutcome.FAILED if has_failed else CallOutcome.SUCCEEDED, text)
