@@ -29,7 +29,7 @@ def passages(text: str) -> Iterator[NotePassage]:
     item = ""  # the list item that deeper ones belong to, if it ends in a colon
     for first_line, lines, is_code in _wrapped_lines(text):
         first = lines[0]
-        joined = " ".join(lines)
+        joined = " ".join(line.strip() for line in lines)
         opening = joined if lines[-1].rstrip("* ").endswith((":", "：")) else ""
         if not is_code and first.startswith("#"):
             heading = first

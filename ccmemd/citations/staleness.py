@@ -14,6 +14,7 @@ from ..projects.exclusion import Exclusion
 from .cited import Citation, Cited, Thing
 from .fate import Shortfall, ThingFate
 from .in_git import look_in_git, most_seconds
+from .wording import is_about_another_product
 from .without_git import missing_files, plainly_cites_own_file
 
 FILE_CODE = "stale-reference"
@@ -128,16 +129,22 @@ class Staleness:
         """Whether the words around a citation leave it stale."""
         if not self._is_in_git:
             return plainly_cites_own_file(citation, thing.name)
+        is_bare_name = thing.kind is Cited.PATH and "/" not in thing.name
+        if is_bare_name and is_about_another_product(citation.passage):
+            return False
         # A passage that has the new name or the commit already tells of the change.
         text = citation.passage.text
         if fate.commit and fate.commit[:_SHORT_COMMIT] in text:
             return False
         if fate.new_name is None:
             return True
+        new_name = fate.new_name.rpartition("/")[2]
+        if thing.name.rstrip("/").rpartition("/")[2] == new_name:  # only its folder is another
+            new_name = fate.new_name
         # One name may be a part of the other, as `parse` is of `parse_rows`.
-        if fate.new_name in citation.thing.name:
+        if new_name in citation.thing.name:
             text = text.replace(citation.thing.name, "")
-        return fate.new_name not in text
+        return new_name not in text
 
     def _from_workspace(self, thing: Thing) -> Thing:
         """The thing, with an absolute path into the workspace made relative."""

@@ -27,7 +27,7 @@ _GONE_BY_LANGUAGE = {
     "Vietnamese, Indonesian": r"đã (?:bị )?x[oó][aá]|đổi tên|không còn|thay thế|dihapus|diganti",
 }
 _GONE_WITHOUT_SPACES = (
-    "删除|刪除|移除|已删|废弃|廢棄|弃用|重命名|改名|更名|不再|不存在|取代|替换|迁移|旧"
+    "删|刪|移除|去掉|并入|合并|原(?= )|废弃|廢棄|弃用|重命名|改名|更名|不再|不存在|取代|替换|迁移|旧"
     "|削除|廃止|リネーム|置き換え|移動|存在しない|삭제|제거|폐기|대체|이름 변경|더 이상|없어"
     "|حذف|הוסר|נמחק|हटा|ถูกลบ"
 )
@@ -40,6 +40,10 @@ _CODE = re.compile(
     re.ASCII,
 )
 _DENIED = re.compile(r"\b(?:[Nn]o|NO|[Ii]nstead of|[Rr]ather than|kein|statt|вместо) +(\S++)")
+_IN_THE_PAST = re.compile(r"(?<!\S)(\S++)(?= (?:\S++ )?(?:was|were)\b)")
+_MOVED_PATH = re.compile(
+    r"(?<![\w./-])([\w./-]++)`? ?(?:→|->|=>) ?`?[\w-]++(?:/|\.[a-z]{1,5}\b)", re.ASCII
+)
 _END_OF_A_SENTENCE = re.compile(r"(?<=[.!?])\s|。")
 _LONGEST_WHOLE = 300
 _IS_HYPOTHETICAL = re.compile(
@@ -48,7 +52,8 @@ _IS_HYPOTHETICAL = re.compile(
     re.IGNORECASE,
 )
 _IS_ANOTHERS = re.compile(
-    r"(?i:\b(?:upstream|their|its own|third.party|another|other (?:repo|project|product|tool)\w*"
+    r"(?i:\b(?:upstream|their|its own|third.party|another"
+    r"|(?:other|separate|sibling|external) (?:repo|project|product|tool)\w*"
     r"|on the (?:server|host)|in the (?!same )\S{1,80} (?:repo|repository|project|package))\b)"
     r"|https?://|\b(?!It|That|There|Here|Let)[A-Z][\w.-]{0,40}['’]s\b"
     r"|\b(?!It |This |The )[A-Z][\w.-]{0,40} (?:keeps|stores|reads|writes|uses|loads|looks|expects"
@@ -65,8 +70,12 @@ def parts_about_the_gone(passage: NotePassage) -> list[str]:
     text = passage.text
     if _says_gone(passage.heading) or _says_gone(passage.lead_in[-_LONGEST_WHOLE:]):
         return [text]
-    parts = _END_OF_A_SENTENCE.split(text) if len(text) > _LONGEST_WHOLE else [text]
-    return [*filter(_says_gone, parts), *_DENIED.findall(text)]
+    parts = _DENIED.findall(text) + _IN_THE_PAST.findall(text) + _MOVED_PATH.findall(text)
+    sentences = _END_OF_A_SENTENCE.split(text) if len(text) > _LONGEST_WHOLE else [text]
+    for position, sentence in enumerate(sentences):
+        if _says_gone(sentence):
+            parts += sentences[position : position + 2]  # the next one often has the details
+    return parts
 
 
 def is_hypothetical(passage: NotePassage) -> bool:

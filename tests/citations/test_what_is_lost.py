@@ -151,6 +151,8 @@ def test_a_line_that_says_it_is_gone_is_right_in_any_language(home):
     lines = [
         "`{}` was removed.",
         "~~{}~~",
+        "`{}` was the slow part.",
+        "删 {}，不留别名。",
         "There is no `{}` here.",
         "`{}` wurde entfernt.",
         "`{}` a été supprimée.",
@@ -159,7 +161,7 @@ def test_a_line_that_says_it_is_gone_is_right_in_any_language(home):
         "{}已删除。",
         "{}は削除されました。",
         "{}는 삭제됨",
-        "We had `{}`, which is\nno longer needed.",
+        "We had `{}`, which is no\n  longer needed.",
         "We have dropped these:\n- `{}`",
         "Call `{0}`.\n\nUpdate: `{0}` is gone.",
         "## Removed\n\n- `{}`",
@@ -204,6 +206,13 @@ def test_a_line_with_the_new_name_or_the_commit_already_tells_of_the_change(home
     change = commit(workspace, {"a.py": f"def get_xs():\n{BODY}", "b.py": None})
     write(home.folder_of("app"), {"a.md": f"get_x → get_xs\n\nput_x: {change}"})
     assert lost() == []
+
+
+def test_an_arrow_between_paths_and_another_project_s_bare_file_name_are_right(home):
+    files = {"jobs/check.py": "a", "wrapper.sh": "b", "own.sh": "c"}
+    note = "jobs/check.py → stage.py\n\nThe shop has its own wrapper.sh.\n\nOurs is own.sh."
+    project(home, note, files, dict.fromkeys(files))
+    assert lost() == ["own.sh"]
 
 
 def test_a_file_that_only_left_git_or_that_any_tool_may_have_is_not_lost(home):
