@@ -40,13 +40,18 @@ def look_in_git(
     return look._replace(fates={t: fate for t, fate in fates.items() if fate.file not in left_out})
 
 
+def discard_results(workspace: str) -> None:
+    """Delete what earlier looks at a workspace have kept."""
+    checkout = checkout_of(workspace)
+    if checkout:
+        KeptFile.of_answers(checkout).discard()
+        KeptFile.of_history(checkout).discard()
+
+
 def _kept_or_new(
     checkout: str, refs: dict[str, str], things: list[Thing], seconds: float, may_keep: bool
 ) -> WorkspaceLook:
     file = KeptFile.of_answers(checkout, may_keep)
-    if not may_keep:
-        file.discard()
-        KeptFile.of_history(checkout).discard()
     kept = file.read()
     state = [refs, _shallow_mark(checkout)]
     is_current = kept.get("state") == state and len(kept["answers"]) < _MOST_ANSWERS

@@ -13,7 +13,7 @@ from ..locations import absolute, is_within
 from ..projects.exclusion import Exclusion
 from .cited import Citation, Cited, Thing
 from .fate import Shortfall, ThingFate
-from .in_git import look_in_git, most_seconds
+from .in_git import discard_results, look_in_git, most_seconds
 from .wording import is_about_another_product
 from .without_git import missing_files, plainly_cites_own_file
 
@@ -106,8 +106,10 @@ class Staleness:
         things = {self._from_workspace(citation.thing) for citation in citations} - self._asked
         self._asked |= things
         inside = sorted(thing for thing in things if not thing.name.startswith(("/", "~")))
-        if inside:
-            with contextlib.suppress(OSError):  # a mount that does not answer
+        with contextlib.suppress(OSError):  # a mount that does not answer
+            if not self._may_keep:
+                self._disk.ask(self._workspace, discard_results, self._workspace)
+            if inside:
                 self._look(inside)
 
     def _look(self, things: list[Thing]) -> None:

@@ -82,9 +82,29 @@ def test_an_excluded_project_is_told_too_but_nothing_of_it_is_kept(home, app):
     assert list((home.data / "derived/citations").iterdir()) == []
 
 
+def test_check_deletes_what_was_kept_of_a_project_that_is_now_excluded(home, app):
+    workspace, _ = app
+    home.run("check")
+    assert list((home.data / "derived/citations").iterdir())
+    home.configure(f'exclude = ["{workspace}"]')
+    home.run("check")
+    assert list((home.data / "derived/citations").iterdir()) == []
+
+
+def test_a_dismissal_silences_the_hook_until_another_commit_is_the_cause(home, app):
+    workspace, store = app
+    home.run("check", workspace, "--dismiss", "jobs.md", "stale-command")
+    commit(workspace, {"more.py": ""})
+    assert Session(home, workspace).read(store / "jobs.md") == SILENCE
+    assert Session(home, workspace).start() == SILENCE
+    commit(workspace, {"jobs.py": JOBS.format("run_job")})
+    commit(workspace, {"jobs.py": "def keep_going(): ...\n"})
+    assert "run_job" in Session(home, workspace).read(store / "jobs.md").for_model
+
+
 def test_the_real_client_hands_the_facts_to_the_model(home, app, client):
     workspace, _ = app
-    home.run("setup", "claude", "--yes")
+    home.run("setup", "claude", "--without", "service", "--yes")
     steps = [["Read", {"file_path": f"{{MEM}}/{note}"}] for note in ("true.md", "jobs.md")]
     client.run(workspace, "steps:" + json.dumps(steps))
     requests = [json.loads(line) for line in (home.path / "requests.jsonl").open()]

@@ -1,8 +1,6 @@
 """Telling the model what the workspace has lost of the things that a note cites."""
 
-import contextlib
 import os
-import sqlite3
 from collections.abc import Iterator
 
 from ...citations.cited import Citation, citations_in
@@ -13,11 +11,11 @@ from ...claude.files import MEMORY_INDEX, as_text, read_or_none
 from ...claude.repository import checkout_of
 from ...claude.settings import memory_folder_in_this_shell
 from ...disk.view import Disk
-from ...errors import Failure
-from ...index.read import Reader
+from ...index.read.reader import reader_if_any
 from ...locations import default_root, is_within
 from .answers import Answer
 from .events import Start, Touch
+from .store_paths import is_own_store
 from .time_limits import need_time
 
 _HISTORY_SECONDS = 1.5
@@ -29,11 +27,11 @@ def answer(event: Start | Touch) -> Iterator[Answer]:
     directory = os.path.realpath(event.directory)
     # A worktree is compared with its own HEAD, although it shares the main checkout's memory.
     workspace = checkout_of(directory) or directory
-    own_store = memory_folder_in_this_shell(default_root(), directory)
     if isinstance(event, Start):
+        own_store = memory_folder_in_this_shell(default_root(), directory)
         subject = MEMORY_INDEX
         stale = _stale_in(workspace, own_store, MEMORY_INDEX, _loaded_citations(own_store))
-    elif _is_of_this_project(event.store, own_store, [workspace, directory]):
+    elif _is_of_this_project(event.store, directory):
         subject = "This note"
         stale = _stale_in(workspace, event.store, event.note, citations_in(event.new))
     else:
@@ -42,14 +40,10 @@ def answer(event: Start | Touch) -> Iterator[Answer]:
         yield Answer(for_model=_told(subject, stale))
 
 
-def _is_of_this_project(store: str, own_store: str, folders: list[str]) -> bool:
-    """Whether it is the session's own store, or that of an agent of one of these folders."""
-    store = os.path.realpath(store)
-    if is_within(store, os.path.realpath(own_store)):
-        return True
-    if is_within(store, os.path.realpath(default_root())):  # another project's, or for all of them
-        return False
-    return any(is_within(store, f"{folder}/.claude") for folder in folders)
+def _is_of_this_project(store: str, directory: str) -> bool:
+    """Whether it is the session's own, and not that of an agent which serves all projects."""
+    is_for_all = is_within(store, f"{default_root()}/agent-memory")
+    return not is_for_all and is_own_store(store, directory)
 
 
 def _loaded_citations(store: str) -> list[Citation]:
@@ -74,7 +68,7 @@ def _stale_in(
     if not citations:
         return []
     need_time(most_seconds(_HISTORY_SECONDS))
-    with _reader_if_any() as reader:
+    with reader_if_any() as reader:
         may_keep = may_keep_results(workspace, reader)
         staleness = Staleness(workspace, Disk(), _HISTORY_SECONDS, may_keep)
         stale = staleness.stale_among(citations, [folder, os.path.dirname(f"{folder}/{note}")])
@@ -88,13 +82,6 @@ def _stale_in(
         ]
 
 
-def _reader_if_any() -> contextlib.AbstractContextManager[Reader | None]:
-    try:
-        return Reader()
-    except (Failure, sqlite3.DatabaseError):  # no command may have been run yet
-        return contextlib.nullcontext()
-
-
 def _told(subject: str, stale: list[StaleCitation]) -> str:
     from ..quoting import quoted_line
 
@@ -103,7 +90,7 @@ def _told(subject: str, stale: list[StaleCitation]) -> str:
 
     facts = [f"line {one.line} cites {one.clause(quote)}" for one in stale[:_MOST_TOLD]]
     if len(stale) > _MOST_TOLD:
-        facts.append(f"and {len(stale) - _MOST_TOLD} more (`ccmemd check .` lists them)")
+        facts.append(f"and {len(stale) - _MOST_TOLD} more (`ccmemd check --all` lists them)")
     return (
         f"{subject} may be out of date: {'; '.join(facts)}. "
         "Check the code before you rely on such a line, and edit the line if it is wrong."
