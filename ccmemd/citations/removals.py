@@ -16,6 +16,7 @@ from .tracked_files import FILES_THAT_DEFINE, kind_defined_in
 
 MOST_COMMITS = 20_000
 _BATCH = 250
+_LEAST_SECONDS = 0.15
 _LISTING_SECONDS = 2.0
 _SAME_SHARE = 0.6  # of a hunk's lines, for it to be a renaming
 _LARGEST_RENAMING = 5000  # characters of a hunk
@@ -125,7 +126,7 @@ class Removals:
             for commit, diff in zip(batch, diffs, strict=False):
                 done[commit] = reading.parse(diff)
                 count += 1
-                if time.monotonic() > deadline:
+                if time.monotonic() > deadline + 2 * _LEAST_SECONDS:
                     break
             if has_failed and count == len(diffs):
                 to_pass_over = 1 if diffs else to_pass_over * 2
@@ -146,7 +147,9 @@ class Removals:
         # Git echoes a line that names no commit, which shows that the diff before it is whole.
         mark = f"end-{os.urandom(8).hex()}\n"
         fed = "".join(f"{commit}\n{mark}" for commit in batch)
-        output = run_git(self._checkout, reading.arguments, deadline - time.monotonic(), fed)
+        # Parsing takes about as long as git, and what is not parsed by the deadline is wasted.
+        seconds = max((deadline - time.monotonic()) / 2, _LEAST_SECONDS)
+        output = run_git(self._checkout, reading.arguments, seconds, fed)
         return os.fsdecode(output.printed).split(mark)[:-1], output.has_failed
 
 

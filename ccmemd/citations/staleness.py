@@ -14,8 +14,8 @@ from ..projects.exclusion import Exclusion
 from .cited import Citation, Cited, Thing
 from .fate import Shortfall, ThingFate
 from .in_git import discard_results, look_in_git, most_seconds
-from .wording import is_about_another_product
 from .without_git import missing_files, plainly_cites_own_file
+from .wording import is_about_another_product
 
 FILE_CODE = "stale-reference"
 NAME_CODE = "stale-name"

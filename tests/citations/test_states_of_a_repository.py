@@ -1,6 +1,8 @@
 """Branches, partial clones and long histories, and what is kept between looks."""
 
 import shutil
+import subprocess
+from types import SimpleNamespace
 
 import pytest
 
@@ -22,8 +24,6 @@ BOTH = ["run_job", "src/jobs.py"]
 @pytest.fixture
 def git_commands(monkeypatch):
     """The git commands that are run from now on."""
-    import subprocess
-
     commands = []
     real_run = subprocess.run
 
@@ -143,6 +143,21 @@ def test_a_look_that_runs_out_of_time_says_so_and_the_next_reads_on(home, monkey
     assert finding.code == "stale-incomplete" and "stopped early" in finding.message
     assert finding.remedy.arguments[0] == "check"
     assert lost() == BOTH
+
+
+def test_the_diffs_that_a_slow_git_printed_in_time_are_not_wasted(home, monkeypatch):
+    workspace = project(home, NOTE, HAS_IT, LOSES_IT, {"a.py": "1"}, {"a.py": "2"})
+    now = [0.0]
+
+    def slow_git(checkout, arguments, timeout, fed=""):
+        if "-U0" in arguments:
+            now[0] += timeout + 0.01
+        return repository.run_git(checkout, arguments, 60, fed)
+
+    monkeypatch.setattr(removals, "run_git", slow_git)
+    monkeypatch.setattr(removals, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    head = git_says(workspace, "rev-parse", "HEAD").strip()
+    assert removals.Removals(str(workspace), head, 5, may_keep=False).commits_read == 3
 
 
 def test_a_history_beyond_the_limit_is_read_from_its_newest_end(home, monkeypatch):

@@ -15,6 +15,7 @@ from ...citations.staleness import (
     Staleness,
     may_keep_results,
 )
+from ...text.display import plural
 from ...text.remedy import Remedy
 from ..checked_store import CheckedStore
 from ..findings import Aspect, Problem, Severity, check
@@ -50,7 +51,7 @@ def stale_incomplete(checked: CheckedStore) -> Iterator[Problem]:
     if staleness is None or staleness.shortfall is None:
         return
     obstacle, commits_read = staleness.shortfall
-    how_far = f"after {commits_read:,} commits"
+    how_far = f"after {plural(commits_read, 'commit')}"
     remedy = Remedy("To read on", ("check", checked.store.selector))
     if obstacle is Obstacle.LARGE_TREE:
         how_far = "in the files of HEAD"
