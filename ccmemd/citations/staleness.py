@@ -12,14 +12,12 @@ from ..index.read import Reader
 from ..locations import absolute, is_within
 from ..projects.exclusion import Exclusion
 from .cited import Citation, Cited, Thing
+from .codes import COMMAND_CODE, FILE_CODE, NAME_CODE
 from .fate import Shortfall, ThingFate
 from .in_git import discard_results, look_in_git, most_seconds
 from .without_git import missing_files, plainly_cites_own_file
 from .wording import is_about_another_product
 
-FILE_CODE = "stale-reference"
-NAME_CODE = "stale-name"
-COMMAND_CODE = "stale-command"
 _SHORT_COMMIT = 7
 
 

@@ -13,9 +13,9 @@ from ...claude.settings import memory_folder_in_this_shell
 from ...disk.view import Disk
 from ...index.read.reader import reader_if_any
 from ...locations import default_root, is_within
+from ..store_paths import is_own_store
 from .answers import Answer
 from .events import Start, Touch
-from .store_paths import is_own_store
 from .time_limits import need_time
 
 _HISTORY_SECONDS = 1.5

@@ -4,30 +4,24 @@ import functools
 import os
 import time
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from ...citations.cited import citations_in
-from ...citations.fate import Obstacle
-from ...citations.staleness import (
-    COMMAND_CODE,
-    FILE_CODE,
-    NAME_CODE,
-    StaleCitation,
-    Staleness,
-    may_keep_results,
-)
-from ...text.display import plural
+from ...citations.codes import COMMAND_CODE, FILE_CODE, NAME_CODE
+from ...text.display import count
 from ...text.remedy import Remedy
 from ..checked_store import CheckedStore
 from ..findings import Aspect, Problem, Severity, check
 from ..lookups import Lookups
 
+# A scan loads every rule but runs none of these, so the package is imported at need.
+if TYPE_CHECKING:
+    from ...citations.cited import Citation
+    from ...citations.staleness import StaleCitation, Staleness
+
 # For the history of one repository. Once a round of checks has run long, the rest get less.
 _SECONDS = 5.0
 _LONG_ROUND_SECONDS = 20.0
 _SECONDS_IN_A_LONG_ROUND = 0.5
-
-# The checks of one note ask in turn, after the store's notes were read together.
-_citations_in = functools.lru_cache(maxsize=256)(citations_in)
 
 
 @check(FILE_CODE, Severity.ADVICE, Aspect.NOTE)
@@ -47,11 +41,13 @@ def stale_command(checked: CheckedStore, file: str, text: str) -> Iterator[Probl
 
 @check("stale-incomplete", Severity.ADVICE, Aspect.STORE)
 def stale_incomplete(checked: CheckedStore) -> Iterator[Problem]:
+    from ...citations.fate import Obstacle
+
     staleness = _staleness_of(checked)
     if staleness is None or staleness.shortfall is None:
         return
     obstacle, commits_read = staleness.shortfall
-    how_far = f"after {plural(commits_read, 'commit')}"
+    how_far = f"after {count(commits_read, 'commit')}"
     remedy = Remedy("To read on", ("check", checked.store.selector))
     if obstacle is Obstacle.LARGE_TREE:
         how_far = "in the files of HEAD"
@@ -74,15 +70,17 @@ def _problems(checked: CheckedStore, file: str, text: str, code: str) -> Iterato
             yield Problem(message, _advice(stale), line=stale.line, cause=stale.cause)
 
 
-def _advice(stale: StaleCitation) -> str:
+def _advice(stale: "StaleCitation") -> str:
     if stale.fate.new_name:
         return "Edit that line, and put in the new name."
     return "Edit that line, so that it says what is true now."
 
 
 @functools.lru_cache(maxsize=1)
-def _staleness_of(checked: CheckedStore) -> Staleness | None:
+def _staleness_of(checked: CheckedStore) -> "Staleness | None":
     """A look at the store's workspace that has been asked about all of its notes at once."""
+    from ...citations.staleness import Staleness, may_keep_results
+
     workspace = checked.store.path
     if not workspace or not checked.store.exists:
         return None
@@ -94,6 +92,14 @@ def _staleness_of(checked: CheckedStore) -> Staleness | None:
     texts = filter(None, map(checked.text, checked.files_to_check))
     staleness.look_up(citation for text in texts for citation in _citations_in(text))
     return staleness
+
+
+# The checks of one note ask in turn, after the store's notes were read together.
+@functools.lru_cache(maxsize=256)
+def _citations_in(text: str) -> "list[Citation]":
+    from ...citations.cited import citations_in
+
+    return citations_in(text)
 
 
 @functools.lru_cache(maxsize=1)
