@@ -24,6 +24,8 @@ from . import vectors
 from .passages import SCHEMA, PassageTable
 
 _STINT = 2.0  # seconds
+_BESIDE_AN_INDEXER = 0.2  # of a stint: enough for what has just been said
+_CACHE_KB = 64_000  # a first index writes all over two indexes, which the default cache cannot hold
 
 
 @contextlib.contextmanager
@@ -34,6 +36,7 @@ def open_tables() -> Iterator[sqlite3.Connection]:
         with locks.held(_lock_file("queue")):
             connection = stack.enter_context(open_derived("recall", SCHEMA))
         connection.execute("PRAGMA secure_delete = ON")
+        connection.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
         yield connection
 
 
@@ -46,18 +49,19 @@ def current(reader: Reader, *, waits: bool) -> Iterator[tuple[sqlite3.Connection
     with contextlib.ExitStack() as stack:
         with locks.held(_lock_file("indexer"), wait=False) as is_free:
             is_patient = waits and is_free
-            opened = _catch_up(stack, reader, lambda: is_patient)
+            seconds = _STINT if is_free else _STINT * _BESIDE_AN_INDEXER
+            opened = _catch_up(stack, reader, seconds, lambda: is_patient)
         yield opened
 
 
 def complete(reader: Reader, carry_on: Callable[[], bool] = lambda: True) -> None:
     """Read every log, unless `carry_on` says to stop."""
     with locks.held(_lock_file("indexer"), wait=False), contextlib.ExitStack() as stack:
-        _catch_up(stack, reader, carry_on)
+        _catch_up(stack, reader, _STINT, carry_on)
 
 
 def _catch_up(
-    stack: contextlib.ExitStack, reader: Reader, carry_on: Callable[[], bool]
+    stack: contextlib.ExitStack, reader: Reader, seconds: float, carry_on: Callable[[], bool]
 ) -> tuple[sqlite3.Connection, CatchUp]:
     """Work stint after stint. The tables of the last stay open on the stack."""
     with progress("Indexing") as show:
@@ -71,16 +75,18 @@ def _catch_up(
 
         while True:
             connection = stack.enter_context(open_tables())
-            caught_up = _stint(connection, reader, report)
+            caught_up = _stint(connection, reader, seconds, report)
             if not caught_up.unread_logs or not carry_on():
                 return connection, caught_up
             stack.close()
 
 
-def _stint(connection: sqlite3.Connection, reader: Reader, report: Report) -> CatchUp:
+def _stint(
+    connection: sqlite3.Connection, reader: Reader, seconds: float, report: Report
+) -> CatchUp:
     table = PassageTable(connection)
     _follow_notes(connection, table, reader, report)
-    caught_up = catalog.catch_up(connection, reader, table, report, time.monotonic() + _STINT)
+    caught_up = catalog.catch_up(connection, reader, table, report, time.monotonic() + seconds)
     table.index_words()
     is_new = not connection.execute("SELECT 1 FROM marks WHERE name = 'built'").fetchone()
     if is_new and not caught_up.unread_logs:
