@@ -10,6 +10,7 @@ from ..index.read import Reader
 from ..sessions.model import Role
 from ..sessions.scope import Scope
 from ..text.display import count, printable, shorten
+from ..text.remedy import Remedy
 from . import absence, tables
 from .absence import Prospect
 from .found import Passage, PassagesInScope
@@ -21,6 +22,7 @@ from .words import WordMatches
 _FARTHEST = 100  # passages on each side
 _FARTHEST_FIX = 12  # passages after an error
 _ERRORS_WITH_A_FIX = 2
+_MOST_PROBLEMS = 3
 _FEW = 3  # passages
 
 
@@ -42,7 +44,7 @@ def find(
 ) -> Recalled:
     """`hidden_since` is as `PassagesInScope` takes it, and `waits` as `tables.current` does."""
     with tables.current(reader, waits=waits) as (connection, caught_up):
-        warnings = list(caught_up.problems)
+        warnings = _folded(caught_up.problems)
         within = PassagesInScope(connection, reader, scope, hidden_since)
         words = WordMatches(connection, question, within.sources, within.hidden)
         model = config.load().recall_model
@@ -83,6 +85,14 @@ def surrounding(reader: Reader, passage_id: str, scope: Scope, *, waits: bool = 
         near = within.read(row for row in rows if source_of(row) == source_of(middle.row))
     order = sorted(near, key=lambda row: (abs(row - middle.row), -row))
     return Recalled([near[row] for row in order])
+
+
+def _folded(problems: list[str]) -> list[str]:
+    """The problems with logs, in so few lines that they do not bury the answer."""
+    if len(problems) <= _MOST_PROBLEMS:
+        return list(problems)
+    advice = Remedy(f"{len(problems)} problems with logs. To list them", ("sessions",))
+    return [str(advice)]
 
 
 def _cosines(

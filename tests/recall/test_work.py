@@ -3,6 +3,8 @@
 import itertools
 import os
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -12,8 +14,11 @@ from ccmemd.refresh.opening import open_index
 from ccmemd.sessions.scope import Scope
 from ccmemd.text.tokens import estimate
 from tests.sessions.past import DECISION, KEY, agent, append, claude, user
+from tests.support.home import CHECKOUT
 
 from .test_recall import find, stored, texts
+
+pytestmark = pytest.mark.slow
 
 CALLS = (f"toolu_{number}" for number in itertools.count())
 
@@ -248,6 +253,28 @@ def test_a_page_with_many_unknown_words_still_fits(home):
     claude(home, "a", DECISION)
     question = "postgres " + " ".join(f"{'ö' * 40}{number}" for number in range(20))
     assert estimate(home.run("recall", question, "--budget", "50").stdout) <= 50
+
+
+def test_many_damaged_logs_take_one_line_of_warning(home):
+    for name in "abcd":
+        with claude(home, name, DECISION).open("a") as stream:
+            stream.write("{torn\n")
+    (warning,) = home.run("recall", "queue").stderr.splitlines()
+    assert "4 problems with logs" in warning and "ccmemd sessions" in warning
+
+
+def test_the_benchmark_counts_what_is_answered_missed_and_refused(home):
+    claude(home, "a", DECISION, *ran("make  otters"))
+    questions = append(
+        home.path / "questions.jsonl",
+        {"question": "How did we make otters?", "kind": "command", "evidence": ["make otters"]},
+        {"question": "Which queue?", "kind": "decision", "evidence": ["RabbitMQ"]},
+        {"question": "Why Kafka?", "kind": "none", "evidence": []},
+    )
+    command = [sys.executable, "-m", "benchmarks.recall_work", home.path, questions, "--model="]
+    table = subprocess.check_output(command, cwd=CHECKOUT, text=True)
+    assert "| command (1) | 1 (100%) | 1 (100%) |\n| decision (1) | 0 (0%) | 0 (0%) |" in table
+    assert "| Without one (1): refused | 1 |" in table
 
 
 def test_around_reads_on_from_an_id_on_the_page(home):
