@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ...citations.cited import Citation, citations_in
-from ...citations.in_git import most_seconds
-from ...citations.staleness import StaleCitation, Staleness, may_keep_results
 from ...claude import loading
 from ...claude.files import MEMORY_INDEX, as_text, read_or_none
 from ...claude.repository import checkout_of
@@ -17,6 +16,9 @@ from ..store_paths import is_own_store
 from .answers import Answer
 from .events import Start, Touch
 from .time_limits import need_time
+
+if TYPE_CHECKING:
+    from ...citations.staleness import StaleCitation
 
 _HISTORY_SECONDS = 1.5
 _MOST_TOLD = 3
@@ -63,10 +65,13 @@ def _loaded_citations(store: str) -> list[Citation]:
 
 def _stale_in(
     workspace: str, folder: str, note: str, citations: list[Citation]
-) -> list[StaleCitation]:
+) -> "list[StaleCitation]":
     """The stale citations that nobody has dismissed."""
     if not citations:
         return []
+    from ...citations.in_git import most_seconds
+    from ...citations.staleness import Staleness, may_keep_results
+
     need_time(most_seconds(_HISTORY_SECONDS))
     with reader_if_any() as reader:
         may_keep = may_keep_results(workspace, reader)
@@ -82,7 +87,7 @@ def _stale_in(
         ]
 
 
-def _told(subject: str, stale: list[StaleCitation]) -> str:
+def _told(subject: str, stale: "list[StaleCitation]") -> str:
     from ..quoting import quoted_line
 
     def quote(text: str) -> str:
