@@ -71,14 +71,41 @@ def contradictions_of(
     MEMORY.md as a whole is also part of those that its entries repeat.
     Only what has the words for it is parsed. They are looked for in `searched`, if it is given.
     """
-    earlier = {sentence.text for sentence in sentences_of(file, before or "")}
-    written = {sentence for sentence in _sentences(file, texts) if sentence.text not in earlier}
-    statements = list(_statements(written))
+    written = _written_since(before or "", file, texts)
     is_whole_index = file == MEMORY_INDEX and before is None
-    entries = {(one.sentence.speaks_for, one.claim) for one in statements if is_whole_index}
+    pairs = _involving(written, texts, searched or texts, with_repeats=is_whole_index)
+    return [pair.seen_from(file) for pair in pairs]
+
+
+def contradictions_since(
+    texts: Mapping[str, str], earlier: Mapping[str, str]
+) -> list[Contradiction]:
+    """Those that have come since some notes had these earlier texts."""
+    written: set[Sentence] = set()
+    for file in earlier.keys() & texts.keys():
+        written |= _written_since(earlier[file], file, texts)
+    return _involving(written, texts, texts, with_repeats=False)
+
+
+def _written_since(before: str, file: str, texts: Mapping[str, str]) -> set[Sentence]:
+    """The sentences of a note that its earlier text did not have."""
+    earlier = {sentence.text for sentence in sentences_of(file, before)}
+    return {sentence for sentence in _sentences(file, texts) if sentence.text not in earlier}
+
+
+def _involving(
+    written: set[Sentence],
+    texts: Mapping[str, str],
+    searched: Mapping[str, str],
+    *,
+    with_repeats: bool,
+) -> list[Contradiction]:
+    """The pairs that have one of these sentences or, `with_repeats`, one that an entry repeats."""
+    statements = list(_statements(written))
+    entries = {(one.sentence.speaks_for, one.claim) for one in statements if with_repeats}
     giveaways = {stems for one in statements for stems in _giveaways(one.claim)}
     suspects: dict[str, list[Stems]] = {}
-    for other, stems in _holders(giveaways, searched or texts):
+    for other, stems in _holders(giveaways, searched):
         suspects.setdefault(other, []).append(stems)
 
     def telling(note: str, whole: set[str]) -> Iterator[Sentence]:
@@ -94,20 +121,11 @@ def contradictions_of(
         repeats = ((one.sentence.speaks_for, one.claim) in entries for one in _statements(pair))
         return not written.isdisjoint(pair) or any(repeats)
 
-    own = list(filter(is_own, found_with({file}))) if giveaways else []
+    files = {one.sentence.file for one in statements}
+    own = list(filter(is_own, found_with(files)))
     if any(map(_summaries_in, own)):  # the notes' own sentences may stand in for these
-        own = found_with({file}.union(*map(_notes_of, own)) & texts.keys())
-    return [pair.seen_from(file) for pair in _without_echoes(own) if is_own(pair)]
-
-
-def contradictions_since(
-    texts: Mapping[str, str], earlier: Mapping[str, str]
-) -> list[Contradiction]:
-    """Those that have come since some notes had these earlier texts."""
-    changed = sorted(earlier.keys() & texts.keys())
-    searched = {file: spaced(text) for file, text in texts.items()} if changed else {}
-    pairs = (pair for f in changed for pair in contradictions_of(f, texts, earlier[f], searched))
-    return list({frozenset(pair): pair for pair in pairs}.values())
+        own = found_with(files.union(*map(_notes_of, own)) & texts.keys())
+    return list(filter(is_own, _without_echoes(own)))
 
 
 def _among(sentences: Iterable[Sentence]) -> list[Contradiction]:
