@@ -89,12 +89,20 @@ def _short_name(thing: Thing) -> str:
 
 
 def _things_in(line: str, is_code: bool) -> Iterator[Thing]:
-    line = _LINK_TO_A_NOTE.sub(" ", _URL.sub("://", line))
+    line = _URL.sub("://", line)
+    if "]" in line:
+        line = _LINK_TO_A_NOTE.sub(" ", line)
     spans = set(_CODE_SPAN.findall(line))
     yield from _commands_in(line, is_code)
+    line = _without_plain_words(line)
     yield from _paths_in(line, spans)
     if not is_code:  # a sample of code is full of names that it makes up
         yield from _names_in(line, spans)
+
+
+def _without_plain_words(line: str) -> str:
+    """A line without the words of prose, which are most of it and can be no path or name."""
+    return " ".join([word for word in line.split() if not (word.isalpha() and word.islower())])
 
 
 def _paths_in(line: str, spans: set[str]) -> Iterator[Thing]:
@@ -102,6 +110,8 @@ def _paths_in(line: str, spans: set[str]) -> Iterator[Thing]:
     if not line.isascii():
         words += _ANY_PATH.findall(_SCRIPTS_WITHOUT_SPACES.sub(" ", line))
     for word in words:
+        if word.isalpha() and word not in spans:
+            continue
         path = word.rstrip(".").removeprefix("./")
         is_marked = word in spans and (not word.isalpha() or word.endswith("file"))
         if ("/" in path or has_extension(path) or is_marked) and ".." not in path:

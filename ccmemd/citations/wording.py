@@ -32,9 +32,9 @@ _GONE_WITHOUT_SPACES = (
     "|削除|廃止|リネーム|置き換え|移動|存在しない|삭제|제거|폐기|대체|이름 변경|더 이상|없어"
     "|حذف|הוסר|נמחק|हटा|ถูกลบ"
 )
-_SAYS_IT_IS_GONE = re.compile(
-    rf"\b(?:{'|'.join(_GONE_BY_LANGUAGE.values())})|{_GONE_WITHOUT_SPACES}|~~(?!~)"
-)
+# As one pattern, these would be tried at every letter, which takes several times as long.
+_GONE_AFTER_A_SPACE = re.compile(rf"\W(?:{'|'.join(_GONE_BY_LANGUAGE.values())})")
+_GONE_ANYWHERE = re.compile(rf"{_GONE_WITHOUT_SPACES}|~~(?!~)")
 # A word inside a name, as in `legacy/old.py`, says nothing.
 _CODE = re.compile(
     r"`[^`]{1,300}+`|(?<![\w./-])(?=[\w-]*+(?:/|\.\w)|[^\W_]*+_|[A-Z]?[a-z]++[A-Z])[\w./-]++",
@@ -96,7 +96,12 @@ def _with_surroundings(passage: NotePassage) -> tuple[str, str, str]:
 # A line, or a heading, may bear on thousands of citations.
 @functools.lru_cache(maxsize=8)
 def _says_gone(text: str) -> bool:
-    return _SAYS_IT_IS_GONE.search(_CODE.sub(" ", text).lower()) is not None
+    return _has_a_word_for_gone(text) and _has_a_word_for_gone(_CODE.sub(" ", text))
+
+
+def _has_a_word_for_gone(text: str) -> bool:
+    text = f" {text.lower()}"
+    return bool(_GONE_AFTER_A_SPACE.search(text) or _GONE_ANYWHERE.search(text))
 
 
 @functools.lru_cache(maxsize=16)

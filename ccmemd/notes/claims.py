@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..text.words import is_cjk, spaced_words
+from ..text.words import has_cjk, is_cjk, spaced_words
 from . import claim_words as vocabulary
 
 WHETHER = "whether"
@@ -87,8 +87,8 @@ def claims_of(sentence: str) -> list[SentenceClaim]:
 def negations_in(text: str) -> int:
     """How often a text says no."""
     words = spaced_words(text)
-    in_cjk = re.findall(vocabulary.CJK_NEGATIONS, text) if any(map(is_cjk, words)) else []
-    return len(in_cjk) + sum(word in vocabulary.NEGATIONS for word in words)
+    in_cjk = re.findall(vocabulary.CJK_NEGATIONS, text) if has_cjk(words) else []
+    return len(in_cjk) + sum(map(vocabulary.NEGATIONS.__contains__, words))
 
 
 def have_roles_reversed(sentence: str, other: str) -> bool:
@@ -209,7 +209,7 @@ def _literal(code: str, address: str, number: str, unit: str) -> list[_Term]:
 
 def _words(text: str) -> list[_Term]:
     words = spaced_words(_ONE_WORD.sub(r"\1\2", text))
-    if not text.isascii() and any(map(is_cjk, words)):
+    if not text.isascii() and has_cjk(words):
         text = re.sub(vocabulary.CJK_NEGATIONS, " not ", " ".join(words))
         words = re.sub(vocabulary.CJK_FILLERS, " ", text).split()
     return [term for word in words for term in _terms_of_word(word)]

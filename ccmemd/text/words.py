@@ -61,13 +61,17 @@ def spaced_words(text: str) -> list[str]:
 def words_of(text: str) -> list[str]:
     """The words of a text in lower case. CJK text gives its pairs, as it does for a search."""
     words = spaced_words(text)
-    if text.isascii():
+    if not has_cjk(words):
         return words
     return [piece for word in words for piece in _pieces(word)]
 
 
 def is_cjk(word: str) -> bool:
     return word >= _FIRST_CJK and re.match(CJK_RUN, word) is not None
+
+
+def has_cjk(words: list[str]) -> bool:
+    return max(words, default="") >= _FIRST_CJK and any(map(is_cjk, words))
 
 
 def _pieces(word: str) -> list[str]:
