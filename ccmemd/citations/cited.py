@@ -59,6 +59,9 @@ class Citation(NamedTuple):
     passage: NotePassage
 
 
+Place = tuple[str, int, int, int]  # a citation's kind, line, start and end
+
+
 def citations_in(text: str) -> list[Citation]:
     """The first citation of each thing, unless the note says anywhere that the thing is gone.
 
@@ -77,6 +80,27 @@ def citations_in(text: str) -> list[Citation]:
         for citation in found:
             first.setdefault(citation.thing, citation)
     return [one for one in first.values() if _short_name(one.thing) not in known_as_gone]
+
+
+def place_of(citation: Citation) -> Place:
+    """Where a citation stands, from which `citations_at` reads it again."""
+    (kind, name), line, passage = citation
+    start = passage.lines[line - passage.first_line].index(name)
+    return kind.value, line, start, start + len(name)
+
+
+def citations_at(places: list[Place], text: str) -> list[Citation]:
+    """A text's citations, if their places are known. That is much quicker than finding them."""
+    by_line = {
+        number: (line, passage)
+        for passage in passages(text)
+        for number, line in enumerate(passage.lines, passage.first_line)
+    }
+    citations = []
+    for kind, number, start, end in places:
+        line, passage = by_line[number]
+        citations.append(Citation(Thing(Cited(kind), line[start:end]), number, passage))
+    return citations
 
 
 def has_extension(path: str) -> bool:

@@ -1,4 +1,4 @@
-"""The files in which results are kept. They are made from git, so any of them may be deleted."""
+"""The files in which results are kept. Any of them may be deleted, and is made again."""
 
 import contextlib
 import json
@@ -12,7 +12,8 @@ from ..claude.repository import common_directory
 from ..disk import atomic, locks
 from ..disk.digests import digest_of
 
-_EDITION = f"{__version__}/1"  # raise the number when a look comes to find other things
+# Raise the number when other things come to be found: in git, as citations or as contradictions.
+_EDITION = f"{__version__}/1"
 _LARGEST = 200 << 20
 _KEPT_SECONDS = 90 * 86_400
 

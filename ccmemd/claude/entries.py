@@ -79,6 +79,9 @@ class Directory:
         if name:
             self._names.setdefault(folded(name), file)
 
+    def knows_name(self, name: str) -> bool:
+        return _stem(name) in self._names
+
     def locate(self, target: str, source: str = "") -> str | None:
         """The note that a link in the note `source` points at."""
         path = _composed(inside(target, self._folders, source) or "")

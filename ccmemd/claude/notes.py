@@ -149,8 +149,9 @@ def without_code(text: str) -> str:
 
 
 def _blanked(match: re.Match[str]) -> str:
-    is_closed = match[1] or match[0].endswith("-->")
-    return re.sub(r"[^\n]", " ", match[0]) if is_closed else match[0]
+    if match[1]:  # code, which is on one line
+        return " " * len(match[0])
+    return re.sub(r"[^\n]", " ", match[0]) if match[0].endswith("-->") else match[0]
 
 
 def fenced_lines(text: str) -> Iterator[tuple[str, bool]]:

@@ -38,7 +38,10 @@ class LinkGraph:
         return directory
 
     def directory_for(self, text: str) -> Directory:
-        return self.named_directory if "[[" in text else self.directory
+        """The directory that can follow a text's links. Most `[[names]]` are those of files."""
+        if all(self.directory.knows_name(link.target) for link in notes.wiki_links(text)):
+            return self.directory
+        return self.named_directory
 
     def mentions(self, text: str, source: str = "") -> list[tuple[str, Link]]:
         found = self.directory_for(text).mentions(text, source)

@@ -15,9 +15,9 @@ _REMEDY = "Decide which is true, and edit or delete the other line."
 def contradiction(checked: CheckedStore) -> Iterator[Problem]:
     """Each pair is reported once, at its newer sentence."""
     # A scan counts no advice, and is spared these.
-    from ...notes.contradictions import contradictions, contradictions_since
     from ...notes.sentence_ages import ages_of
     from ...notes.sentences import masked
+    from ..kept_readings import contradictions_in
 
     if not checked.takes_index:
         return  # logs change their minds
@@ -26,8 +26,7 @@ def contradiction(checked: CheckedStore) -> Iterator[Problem]:
     def changed_at(file: str) -> float:
         return checked.mtimes[file] / 1e9 if file in checked.mtimes else time.time()
 
-    earlier = checked.differences
-    for pair in contradictions(texts) if earlier is None else contradictions_since(texts, earlier):
+    for pair in contradictions_in(checked, texts):
         ages = ages_of(pair, changed_at, checked.lookups.reader, checked.history)
         newer, older = pair if ages.one >= ages.other else reversed(pair)
         ours, theirs = (shorten(masked(s, texts[s.file]), _LONGEST_QUOTE) for s in (newer, older))

@@ -4,7 +4,7 @@ import functools
 import os
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...citations.codes import COMMAND_CODE, FILE_CODE, NAME_CODE
 from ...text.display import count
@@ -15,8 +15,8 @@ from ..lookups import Lookups
 
 # A scan loads every rule but runs none of these, so the package is imported at need.
 if TYPE_CHECKING:
-    from ...citations.cited import Citation
-    from ...citations.staleness import StaleCitation, Staleness
+    from ...citations.fate import Shortfall
+    from ...citations.staleness import StaleCitation
 
 # For the history of one repository. Once a round of checks has run long, the rest get less.
 _SECONDS = 5.0
@@ -24,29 +24,34 @@ _LONG_ROUND_SECONDS = 20.0
 _SECONDS_IN_A_LONG_ROUND = 0.5
 
 
+class _Look(NamedTuple):
+    stale: "dict[str, list[StaleCitation]]"  # by note
+    shortfall: "Shortfall | None"
+
+
 @check(FILE_CODE, Severity.ADVICE, Aspect.NOTE)
 def stale_reference(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
-    return _problems(checked, file, text, FILE_CODE)
+    return _problems(checked, file, FILE_CODE)
 
 
 @check(NAME_CODE, Severity.ADVICE, Aspect.NOTE)
 def stale_name(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
-    return _problems(checked, file, text, NAME_CODE)
+    return _problems(checked, file, NAME_CODE)
 
 
 @check(COMMAND_CODE, Severity.ADVICE, Aspect.NOTE)
 def stale_command(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
-    return _problems(checked, file, text, COMMAND_CODE)
+    return _problems(checked, file, COMMAND_CODE)
 
 
 @check("stale-incomplete", Severity.ADVICE, Aspect.STORE)
 def stale_incomplete(checked: CheckedStore) -> Iterator[Problem]:
     from ...citations.fate import Obstacle
 
-    staleness = _staleness_of(checked)
-    if staleness is None or staleness.shortfall is None:
+    shortfall = _look_at(checked).shortfall
+    if shortfall is None:
         return
-    obstacle, commits_read = staleness.shortfall
+    obstacle, commits_read = shortfall
     how_far = f"after {count(commits_read, 'commit')}"
     remedy = Remedy("To read on", ("check", checked.store.selector))
     if obstacle is Obstacle.LARGE_TREE:
@@ -58,13 +63,8 @@ def stale_incomplete(checked: CheckedStore) -> Iterator[Problem]:
     yield Problem(message, remedy, cause="stopped early")
 
 
-def _problems(checked: CheckedStore, file: str, text: str, code: str) -> Iterator[Problem]:
-    staleness = _staleness_of(checked)
-    if staleness is None:
-        return
-    folder = checked.store.notes_folder
-    folders = [folder, os.path.dirname(f"{folder}/{file}")]
-    for stale in staleness.stale_among(_citations_in(text), folders):
+def _problems(checked: CheckedStore, file: str, code: str) -> Iterator[Problem]:
+    for stale in _look_at(checked).stale.get(file, ()):
         if stale.code == code:
             message = f"It cites {stale.clause()}."
             yield Problem(message, _advice(stale), line=stale.line, cause=stale.cause)
@@ -77,29 +77,27 @@ def _advice(stale: "StaleCitation") -> str:
 
 
 @functools.lru_cache(maxsize=1)
-def _staleness_of(checked: CheckedStore) -> "Staleness | None":
-    """A look at the store's workspace that has been asked about all of its notes at once."""
+def _look_at(checked: CheckedStore) -> _Look:
+    """What is stale in all of a store's notes, about which git is asked at once."""
     from ...citations.staleness import Staleness, may_keep_results
+    from ..kept_readings import citations_by_note
 
     workspace = checked.store.path
     if not workspace or not checked.store.exists:
-        return None
+        return _Look({}, None)
     lookups = checked.lookups
     is_long = time.monotonic() - _start_of_round(lookups) > _LONG_ROUND_SECONDS
     seconds = _SECONDS_IN_A_LONG_ROUND if is_long else _SECONDS
     may_keep = may_keep_results(workspace, lookups.reader)
     staleness = Staleness(workspace, lookups.disk, seconds, may_keep)
-    texts = filter(None, map(checked.text, checked.files_to_check))
-    staleness.look_up(citation for text in texts for citation in _citations_in(text))
-    return staleness
-
-
-# The checks of one note ask in turn, after the store's notes were read together.
-@functools.lru_cache(maxsize=256)
-def _citations_in(text: str) -> "list[Citation]":
-    from ...citations.cited import citations_in
-
-    return citations_in(text)
+    cited = citations_by_note(checked)
+    staleness.look_up(citation for citations in cited.values() for citation in citations)
+    folder = checked.store.notes_folder
+    stale = {
+        file: staleness.stale_among(citations, [folder, os.path.dirname(f"{folder}/{file}")])
+        for file, citations in cited.items()
+    }
+    return _Look(stale, staleness.shortfall)
 
 
 @functools.lru_cache(maxsize=1)
