@@ -121,6 +121,11 @@ def pid_domain() -> str:
     return f"linux:{machine}:{os.readlink('/proc/self/ns/pid')}"
 
 
+def is_confined() -> bool:
+    """Whether this process may gain no privileges, as under bubblewrap, Firejail or Landlock."""
+    return b"\nNoNewPrivs:\t1" in _read("/proc/self/status")
+
+
 def guarded_folders(home: str) -> set[str]:
     """The folders that a search must not enter, since the system would ask for permission."""
     if LINUX:

@@ -4,11 +4,13 @@ Any number of sessions may try at once. The daemon's lock lets one of their proc
 """
 
 import contextlib
+import json
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .. import locations
-from ..disk import locks
+from ..claude.files import read_or_none
+from ..disk import locks, system
 from ..errors import Failure
 from . import daemon_requests, daemon_state
 from .daemon_state import DaemonLock, DaemonState
@@ -17,10 +19,25 @@ if TYPE_CHECKING:
     import subprocess
 
 _VARIABLE = "CCMEMD_ON_DEMAND"  # tells `run` that it was started from here
-_SESSION_PREFIXES = ("CLAUDE", "ANTHROPIC")
-_FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR", locations.REMOTE_VARIABLE)
+# The daemon serves every project for weeks, so of a session's variables it gets only these.
+_LOGIN_VARIABLES = (
+    *("HOME", "USER", "LOGNAME", "LANG", "TZ", "DISPLAY"),
+    *("DBUS_SESSION_BUS_ADDRESS", "SSH_AUTH_SOCK"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
+)
+_LOGIN_PREFIXES = ("LC_", "XDG_", "WSL")
+_FOLDER_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", locations.REMOTE_VARIABLE)
+# These decide what it runs and trusts, so they are those of `setup` and never a project's.
+_SETUP_VARIABLES = ("PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO", "REQUESTS_CA_BUNDLE")
 _LARGEST_LOG = 1 << 20
 _NICENESS = 10  # as the service has
+
+
+class _SetupShell(NamedTuple):
+    """What the consent file holds about the shell in which `setup` was run."""
+
+    variables: dict[str, str]
+    is_confined: bool  # as every process is in some containers
 
 
 def consent_file() -> str:
@@ -40,8 +57,12 @@ def is_allowed() -> bool:
 
 
 def allow() -> None:
+    from ..disk import atomic
+
+    variables = {name: os.environ[name] for name in _SETUP_VARIABLES if name in os.environ}
+    shell = _SetupShell(variables, system.is_confined())
     locations.make_data_folder()
-    os.close(locks.open_private(consent_file()))
+    atomic.write(consent_file(), json.dumps(shell._asdict()).encode())
 
 
 def switch_off() -> None:
@@ -61,7 +82,10 @@ def start_if_wanted() -> None:
     if not is_allowed():
         return
     running = daemon_state.read()
-    if running is None or _is_to_be_replaced(running):
+    if running and not _is_to_be_replaced(running):
+        return
+    # A daemon could never leave a session's sandbox, and would miss the projects that it hides.
+    if not system.is_confined() or _setup_shell().is_confined:
         start()
 
 
@@ -106,16 +130,26 @@ def _one_at_a_time() -> contextlib.AbstractContextManager[bool]:
     return locks.held(os.path.join(locations.data_folder(), "daemon.start.lock"))
 
 
+def _setup_shell() -> _SetupShell:
+    with contextlib.suppress(ValueError, TypeError):
+        return _SetupShell(**json.loads(read_or_none(consent_file()) or b""))
+    return _SetupShell({}, is_confined=False)
+
+
 def _environment() -> dict[str, str]:
-    """This process's variables, without the keys and ids of the session that it belongs to."""
-    inherited = {
+    """The daemon's variables, with none of the keys or tools of the session that starts it."""
+    login = {
         name: value
         for name, value in os.environ.items()
-        if name in _FOLDER_VARIABLES or not name.startswith(_SESSION_PREFIXES)
+        if name.upper() in _LOGIN_VARIABLES or name.startswith(_LOGIN_PREFIXES)
     }
-    if "CLAUDE_CONFIG_DIR" in inherited:  # it may be relative, and the daemon starts in `/`
-        inherited["CLAUDE_CONFIG_DIR"] = locations.default_root()
-    return inherited | {_VARIABLE: "1"}
+    # They may be relative, and the daemon starts in `/`.
+    folders = {
+        name: locations.absolute(os.environ[name])
+        for name in _FOLDER_VARIABLES
+        if os.environ.get(name)
+    }
+    return login | folders | _setup_shell().variables | {_VARIABLE: "1"}
 
 
 def _open_log() -> int:

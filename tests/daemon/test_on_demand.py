@@ -13,7 +13,7 @@ from ccmemd.disk import locks
 from ccmemd.refresh import daemon_state
 from tests.support.client import BINARY
 from tests.support.daemon import Daemon
-from tests.support.home import eventually
+from tests.support.home import eventually, require_program
 from tests.support.hook import Session
 from tests.support.sandbox import program_after
 
@@ -83,15 +83,33 @@ def test_of_many_sessions_one_daemon_stays_and_an_upgrade_replaces_it_once(home,
 
 
 def test_the_session_does_not_wait_and_the_daemon_keeps_nothing_of_it(home, shop):
-    variables = {"ANTHROPIC_API_KEY": "key", "CLAUDE_CODE_SESSION_ID": "id", "MINE": "1"}
+    names = ("ANTHROPIC_API_KEY", "GITHUB_TOKEN", "PYTHONPATH", "GIT_SSH_COMMAND", "SSL_CERT_FILE")
+    variables = dict.fromkeys(names, "of-the-session")
+    variables |= {"PATH": f"/of-the-session:{os.defpath}", "SSH_AUTH_SOCK": str(home.path / "agent")}
     with locks.held(home.data / "daemon.start.lock"):  # so the daemon cannot get ready
         Session(home, shop, env=variables).start()
         assert daemon_state.read() is None
     pid = watching().pid
     environment = Path(f"/proc/{pid}/environ").read_text()
-    assert "MINE=1" in environment
-    assert "ANTHROPIC" not in environment and "SESSION_ID" not in environment
+    assert "of-the-session" not in environment
+    assert "SSH_AUTH_SOCK=" in environment and f"PATH={home.env['PATH']}\0" in environment
     assert os.getsid(pid) == pid and os.readlink(f"/proc/{pid}/cwd") == "/"
+
+
+def test_a_session_in_a_sandbox_starts_none_unless_setup_ran_in_one_too(home, shop):
+    require_program("setpriv")
+
+    def confined(*arguments):
+        command = ["setpriv", "--no-new-privs", *home.command(*arguments)]
+        assert home.start(command, cwd=shop, stdin=subprocess.DEVNULL).wait() == 0
+
+    confined("hook")
+    assert not (home.data / "daemon.log").exists()
+
+    home.run("setup", "claude", "--remove", "--yes")
+    confined("setup", "claude", "--yes")
+    confined("hook")
+    assert watching().is_on_demand
 
 
 def test_a_daemon_that_was_switched_off_while_it_started_does_not_stay(home, shop):
