@@ -65,13 +65,13 @@ def checkout_of(directory: str) -> str | None:
 
 def main_checkout(checkout: str) -> str | None:
     """For a linked worktree whose links are whole: its main checkout, or its bare repository."""
-    back = _pointer(_git_directory(checkout), "gitdir")
+    back = _pointer(git_directory(checkout), "gitdir")
     return named_main_checkout(checkout) if back == os.path.join(checkout, ".git") else None
 
 
 def named_main_checkout(checkout: str) -> str | None:
     """The main checkout that a worktree names, even if that has lost track of the worktree."""
-    private = _git_directory(checkout)
+    private = git_directory(checkout)
     common = _pointer(private, "commondir")
     if common is None and os.path.basename(os.path.dirname(private)) == "worktrees":
         common = os.path.dirname(os.path.dirname(private))
@@ -174,7 +174,7 @@ def worktrees_of(main: str) -> Iterator[str]:
 
 def common_directory(checkout: str) -> str:
     """The git directory that all worktrees of a repository share."""
-    private = _git_directory(checkout)
+    private = git_directory(checkout)
     return _pointer(private, "commondir") or private
 
 
@@ -186,7 +186,7 @@ def run_git(checkout: str, arguments: list[str], timeout: float, fed: str = "") 
     """
     import subprocess
 
-    directory = os.path.abspath(_git_directory(checkout))
+    directory = os.path.abspath(git_directory(checkout))
     if not os.path.isdir(directory):
         return GitOutput(b"", has_failed=True)
     # A caller's GIT_ variables, as in a git hook, are about another repository.
@@ -221,7 +221,7 @@ def _ask_about(checkout: str, arguments: list[str], timeout: float = _TIMEOUT) -
     return run_git(checkout, arguments, timeout).text
 
 
-def _git_directory(checkout: str) -> str:
+def git_directory(checkout: str) -> str:
     return _pointer(checkout, ".git", "gitdir:") or os.path.join(checkout, ".git")
 
 

@@ -47,6 +47,30 @@ def test_a_session_is_told_of_the_lines_of_memory_md_that_it_gets(home, app):
     assert "out of date" not in Session(home, workspace).start().for_model
 
 
+def test_a_silent_start_is_not_worked_out_again_until_something_changes(home, app):
+    workspace, store = app
+    true = "`keep_going` is in jobs.py.\n"
+
+    def start_silently_twice():
+        assert Session(home, workspace).start() == SILENCE
+        event = json.dumps({"cwd": str(workspace)})
+        traced = home.run("hook", input=event, env={"PYTHONPROFILEIMPORTTIME": "1"})
+        assert "ccmemd.attention" in traced.stderr and not traced.stdout
+        assert "citations" not in traced.stderr and "contradictions" not in traced.stderr
+
+    write(store, {"MEMORY.md": true})
+    start_silently_twice()
+    write(store, {"MEMORY.md": f"{true}- Always squash commits.\n- Never squash commits.\n"})
+    assert "contradicts" in Session(home, workspace).start().for_model
+    write(store, {"MEMORY.md": true})
+    start_silently_twice()
+    (workspace / "jobs.py").unlink()
+    assert "not yet in a commit" in Session(home, workspace).start().for_model
+    commit(workspace, {"jobs.py": "def other(): ...\n"})
+    for _ in range(2):
+        assert "keep_going" in Session(home, workspace).start().for_model
+
+
 def test_a_worktree_is_told_of_its_own_head(home, app):
     workspace, store = app
     git(workspace, "worktree", "add", str(home.work / "feature"))

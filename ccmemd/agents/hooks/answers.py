@@ -15,6 +15,9 @@ class Answer(NamedTuple):
     question: str = ""  # stops a write unless the user allows it in a dialog
 
 
+UNDECIDED = Answer()  # says nothing, but the part may find more when it is asked again
+
+
 def as_json(event_name: str, answers: list[Answer]) -> dict[str, object]:
     """The answers as one object in the client's format. It is empty if nothing was said."""
     result: dict[str, object] = {}

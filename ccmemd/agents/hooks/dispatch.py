@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from .answers import Answer, as_json
 from .events import Moment, Start, Touch, read_event
-from .saying_once import is_first_to_answer
+from .saying_once import is_first_to_answer, mark_as_quiet, was_quiet
 from .time_limits import run_limited
 
 _MOST_SECONDS = 45  # for all parts together. Only a relink at a session's start needs many
@@ -48,7 +48,7 @@ def respond(read_input: Callable[[], object]) -> dict[str, object]:
         return {}
     answers: list[Answer] = []
     for part in _PARTS[event.moment]:
-        run_limited(functools.partial(_ask, part, event, answers), latest)
+        run_limited(functools.partial(_ask_unless_quiet, part, event, answers), latest)
         if any(answer.refusal for answer in answers):
             break
     return as_json(event.moment.event_name, list(answers))
@@ -59,6 +59,20 @@ def _unanswered(sent: object) -> Start | Touch | None:
     if event and event.key and not is_first_to_answer(event.key):
         return None
     return event
+
+
+def _ask_unless_quiet(part: str, event: Start | Touch, answers: list[Answer]) -> None:
+    state = None
+    if isinstance(event, Start):
+        from . import quiet_starts
+
+        state = quiet_starts.state_seen_by(part, event) if part in quiet_starts.PARTS else None
+    if state and was_quiet(state):
+        return
+    earlier = len(answers)
+    _ask(part, event, answers)
+    if state and len(answers) == earlier:
+        mark_as_quiet(state)
 
 
 def _ask(part: str, event: Start | Touch, answers: list[Answer]) -> None:

@@ -71,9 +71,9 @@ def _is_news(touch: Touch, rival: Sentence) -> bool:
     """Whether an earlier write of the session to this note has not named the rival already."""
     if touch.session is None:
         return True
-    from .saying_once import mark_as_told
+    from .saying_once import mark_as_hinted
 
-    return mark_as_told(touch.session, touch.path, rival.file, rival.text)
+    return mark_as_hinted(touch.session, touch.path, rival.file, rival.text)
 
 
 def _undismissed(touch: Touch, texts: dict[str, str], pairs: list[Contradiction]) -> list[str]:

@@ -14,6 +14,7 @@ from ...disk.digests import digest_of
 
 _SAME_EVENT_SECONDS = 10.0
 _REFUSAL_SECONDS = 24 * 3600.0
+_QUIET_SECONDS = 24 * 3600.0
 _MOST_MARKS = 500
 
 
@@ -34,12 +35,24 @@ def is_first_to_answer(event: str) -> bool:
 
 def mark_as_told(*subject: str) -> bool:
     """Record that the user is told of something, and return whether it is new."""
-    key = _digest(subject)
-    with contextlib.suppress(OSError), _lines_of("told.lock") as told:
-        if key in told:
-            return False
-        told.append(key)
-    return True
+    return _is_new_in("told.lock", subject)
+
+
+def mark_as_hinted(*subject: str) -> bool:
+    """The same for the model. Its hints are many, and must not crowd out the user's record."""
+    return _is_new_in("hinted.lock", subject)
+
+
+def was_quiet(state: str) -> bool:
+    """Whether a part has lately had nothing to say about this state of things."""
+    with contextlib.suppress(OSError), _recent_marks("quiet.lock", _QUIET_SECONDS) as marks:
+        return state in marks
+    return False
+
+
+def mark_as_quiet(state: str) -> None:
+    with contextlib.suppress(OSError), _recent_marks("quiet.lock", _QUIET_SECONDS) as marks:
+        marks[state] = time.time()
 
 
 def mark_as_refused(*write: str) -> bool:
@@ -57,6 +70,15 @@ def mark_as_refused(*write: str) -> bool:
 def forget_refusal(*write: str) -> None:
     with _recent_marks("refused.lock", _REFUSAL_SECONDS) as marks:
         marks.pop(_digest(write), None)
+
+
+def _is_new_in(name: str, subject: tuple[str, ...]) -> bool:
+    key = _digest(subject)
+    with contextlib.suppress(OSError), _lines_of(name) as keys:
+        if key in keys:
+            return False
+        keys.append(key)
+    return True
 
 
 def _digest(words: tuple[str, ...]) -> str:
@@ -84,7 +106,9 @@ def _lines_of(name: str) -> Iterator[list[str]]:
     with open(locks.open_private(file), "r+", errors="replace") as stream:
         locks.lock(stream.fileno())
         lines = stream.read().splitlines()
+        before = list(lines)
         yield lines
-        stream.seek(0)
-        stream.write("\n".join(lines[-_MOST_MARKS:]))
-        stream.truncate()
+        if lines != before:
+            stream.seek(0)
+            stream.write("\n".join(lines[-_MOST_MARKS:]))
+            stream.truncate()

@@ -13,7 +13,7 @@ from ...disk.view import Disk
 from ...index.read.reader import reader_if_any
 from ...locations import default_root, is_within
 from ..store_paths import is_own_store
-from .answers import Answer
+from .answers import UNDECIDED, Answer
 from .events import Start, Touch
 from .time_limits import need_time
 
@@ -31,15 +31,11 @@ def answer(event: Start | Touch) -> Iterator[Answer]:
     workspace = checkout_of(directory) or directory
     if isinstance(event, Start):
         own_store = memory_folder_in_this_shell(default_root(), directory)
-        subject = MEMORY_INDEX
-        stale = _stale_in(workspace, own_store, MEMORY_INDEX, _loaded_citations(own_store))
+        citations = _loaded_citations(own_store)
+        yield from _answer_about(MEMORY_INDEX, workspace, own_store, MEMORY_INDEX, citations)
     elif _is_of_this_project(event.store, directory):
-        subject = "This note"
-        stale = _stale_in(workspace, event.store, event.note, citations_in(event.new))
-    else:
-        return
-    if stale:
-        yield Answer(for_model=_told(subject, stale))
+        citations = citations_in(event.new)
+        yield from _answer_about("This note", workspace, event.store, event.note, citations)
 
 
 def _is_of_this_project(store: str, directory: str) -> bool:
@@ -63,12 +59,13 @@ def _loaded_citations(store: str) -> list[Citation]:
     ]
 
 
-def _stale_in(
-    workspace: str, folder: str, note: str, citations: list[Citation]
-) -> "list[StaleCitation]":
-    """The stale citations that nobody has dismissed."""
+def _answer_about(
+    subject: str, workspace: str, folder: str, note: str, citations: list[Citation]
+) -> Iterator[Answer]:
+    """Tell of the stale citations that nobody has dismissed."""
     if not citations:
-        return []
+        return
+    from ...citations.fate import Obstacle
     from ...citations.in_git import most_seconds
     from ...citations.staleness import Staleness, may_keep_results
 
@@ -78,13 +75,17 @@ def _stale_in(
         staleness = Staleness(workspace, Disk(), _HISTORY_SECONDS, may_keep)
         stale = staleness.stale_among(citations, [folder, os.path.dirname(f"{folder}/{note}")])
         stores = reader.stores_in(folder) if reader and stale else []
-        if not reader or not stores:
-            return stale
-        from ...checks.dismissed import is_dismissed
+        if reader and stores:
+            from ...checks.dismissed import is_dismissed
 
-        return [
-            one for one in stale if not is_dismissed(reader, stores[0], one.code, note, one.cause)
-        ]
+            store = stores[0]
+            stale = [
+                one for one in stale if not is_dismissed(reader, store, one.code, note, one.cause)
+            ]
+    if stale:
+        yield Answer(for_model=_told(subject, stale))
+    elif staleness.shortfall and staleness.shortfall.obstacle is Obstacle.LONG_HISTORY:
+        yield UNDECIDED
 
 
 def _told(subject: str, stale: "list[StaleCitation]") -> str:
