@@ -71,6 +71,8 @@ def _remove_folders_that_were_made(touched: list[journal.Touched]) -> None:
 def _finish(
     connection: Connection, plan: Plan, operation: int, touched: list[journal.Touched]
 ) -> None:
+    for sequel in plan.also_undoes:
+        journal.set_stage(connection, sequel, Stage.UNDONE)
     journal.set_stage(connection, operation, Stage.UNDONE if plan.undoes else Stage.DONE)
     journal.record_relinks(connection, operation, plan.relinks, undone=plan.undoes)
     reviews.record(connection, plan.reviewed, operation)

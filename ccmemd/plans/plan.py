@@ -79,6 +79,7 @@ class Plan:
         self.listed: dict[str, list[str]] = {}  # and these stores must have just these notes
         self.operation: int | None = None  # set if this completes or undoes one in the journal
         self.undoes = False
+        self.also_undoes: list[int] = []  # later operations that only finished that one's work
         self.can_be_undone = True
         self.is_automatic = False  # nobody typed a command for it
         # How this command's summaries begin, if a second run should join an interrupted one.

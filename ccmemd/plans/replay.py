@@ -93,6 +93,14 @@ def replay(reader: Reader, operation: Operation, summary: str, *, backwards: boo
     return plan
 
 
+def take_back_moves(reader: Reader, operation: Operation, plan: Plan) -> None:
+    """Have an undo reverse another operation as well, which did nothing but move files."""
+    for row in reversed(steps_of(reader, operation.id)):
+        if row.source:
+            _replay_move(plan, row.path, row.source)
+    plan.also_undoes.append(operation.id)
+
+
 def _reversed(row: StepRow) -> StepRow:
     if row.source:
         return row._replace(path=row.source, source=row.path)

@@ -6,6 +6,7 @@ from ..claude.files import LARGEST_KEPT
 from ..errors import Failure
 from ..index.read import Reader
 from ..index.read.journal import (
+    LATE_TRANSCRIPTS,
     Operation,
     Relink,
     Stage,
@@ -22,7 +23,7 @@ from ..text.remedy import Remedy
 from ..text.times import HOUR, ago, elapsed
 from . import journal
 from .plan import MOST_IN_FULL, Change, Plan
-from .replay import ChangedSince, replay
+from .replay import ChangedSince, replay, take_back_moves
 
 _TO_LIST = Remedy("To see the operations", ("undo", "--list"))
 
@@ -50,7 +51,7 @@ def plan_undo(reader: Reader, wanted: int | None, *, complete: bool) -> Plan:
     if len(operation.relinks) > MOST_IN_FULL:
         plan.digest = [f"It concerns {len(operation.relinks):,} stores."]
     plan.remarks.append(_when(operation))
-    later = standing_after(reader, operation.id)
+    later = [one for one in standing_after(reader, operation.id) if one.id not in plan.also_undoes]
     if later:
         stays = "stays" if len(later) == 1 else "stay"
         sentence = f"{count(len(later), 'later operation')} {stays}. To see all"
@@ -114,7 +115,16 @@ def _undoing(reader: Reader, operation: Operation) -> Plan:
             _refuse_to_remove_what_is_not_kept(plan)
             gone = "The old store is gone, so these are the only copies on disk. To bring it back"
             plan.warn(Remedy(gone, ("restore", store.selector)))
+    for sequel in _late_transcripts_of(reader, operation):
+        take_back_moves(reader, sequel, plan)
     return plan
+
+
+def _late_transcripts_of(reader: Reader, operation: Operation) -> list[Operation]:
+    """The operations that brought the transcripts which were in use at this relink."""
+    stores = filter(None, (reader.store(relink.store_id) for relink in operation.relinks))
+    summaries = {LATE_TRANSCRIPTS + store.label for store in stores}
+    return [later for later in standing_after(reader, operation.id) if later.summary in summaries]
 
 
 def _refuse_after_a_later_relink(reader: Reader, operation: Operation) -> None:

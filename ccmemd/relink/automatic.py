@@ -14,7 +14,7 @@ from ..config import Config
 from ..errors import Failure, explain
 from ..index.database import Index
 from ..index.read import Reader
-from ..index.read.journal import Stage
+from ..index.read.journal import LATE_TRANSCRIPTS, Stage
 from ..index.read.relinks import Bond, past_relinks
 from ..index.scan.scanner import Dirty, Scanner
 from ..plans import journal
@@ -22,7 +22,6 @@ from ..plans.apply import apply
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
 from ..text.display import named
-from . import late_transcripts
 from .folder_moves import group_moves
 from .handing_over import store_to_clear
 from .planning import relink_many
@@ -108,7 +107,7 @@ def _next_round(reader: Reader, only: Collection[int] | None, with_sessions: boo
     unfinished = journal.interrupted(reader)
     if unfinished:
         is_ours = any(relink.is_automatic for relink in unfinished.relinks)
-        is_ours = is_ours or unfinished.summary.startswith(late_transcripts.SUMMARY)
+        is_ours = is_ours or unfinished.summary.startswith(LATE_TRANSCRIPTS)
         if is_ours and unfinished.stage is Stage.APPLYING:
             return _Round(journal.completing(reader, unfinished), [], 0)
         return _Round(None, [], math.inf)

@@ -8,16 +8,13 @@ from ..claude.running_sessions import of_running_sessions
 from ..disk import system
 from ..index.database import Index
 from ..index.read import Reader, Store, workspaces
-from ..index.read.journal import undone_moves
+from ..index.read.journal import LATE_TRANSCRIPTS, undone_moves
 from ..index.read.relinks import Bond, past_relinks
 from ..locations import in_real_folder, path_and_parents
 from ..plans import journal
 from ..plans.apply import apply
 from ..plans.plan import Plan
-from ..text.display import named
 from .transcripts import move_idle, transcript_moves
-
-SUMMARY = "Move transcripts by relink.auto"
 
 Busy = dict[str, set[str]]  # transcripts, by their root
 
@@ -29,7 +26,7 @@ class _Left(NamedTuple):
 
 
 def bring(index: Index, watched_since: float) -> Busy:
-    """Move those that are idle now, in an operation of their own, and return the others.
+    """Move those that are idle now, in one operation for each store, and return the others.
 
     `watched_since` is when this daemon began to watch.
     """
@@ -39,15 +36,15 @@ def bring(index: Index, watched_since: float) -> Busy:
             waiting = _with_transcripts_left(reader)
             if not waiting or journal.interrupted(reader):
                 return {}
-            plan = Plan(f"{SUMMARY}: {named([left.store.label for left in waiting], 3)}")
+            wanted = [(left.store, _moves(reader, left, watched_since)) for left in waiting]
+        for store, moves in wanted:
+            plan = Plan(LATE_TRANSCRIPTS + store.label)
             plan.is_automatic = True
-            for left in waiting:
-                moves = _moves(reader, left, watched_since)
-                in_use = move_idle(plan, left.store.root, moves)
-                if in_use:
-                    busy.setdefault(left.store.root, set()).update(in_use)
-        if plan:
-            apply(plan, index)
+            in_use = move_idle(plan, store.root, moves)
+            if in_use:
+                busy.setdefault(store.root, set()).update(in_use)
+            if plan:
+                apply(plan, index)
     return busy
 
 

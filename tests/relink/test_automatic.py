@@ -180,6 +180,25 @@ def test_idle_transcripts_go_along_at_once_and_a_busy_one_when_its_session_ends(
     assert transcripts_of(home, "new") == idle
 
 
+def test_undoing_a_relink_takes_back_the_transcripts_that_followed_it_and_no_others(home, app):
+    other, _ = home.project("old-2")
+    home.run("scan")
+    sessions = [running_session(home, name) for name in ("old", "old-2")]
+    before = {name: transcripts_of(home, name) for name in ("old", "old-2")}
+    hook(home, app.rename(home.work / "new"))
+    hook(home, other.rename(home.work / "new-2"))
+    for _, session in sessions:
+        end(session)
+    Daemon(home)
+    eventually(lambda: operations(home) == ["done"] * 4)
+
+    assert "2 later operations stay" in home.run("undo", "1", "--yes").stdout
+    home.run("scan")
+    assert transcripts_of(home, "old") == before["old"] and not transcripts_of(home, "new")
+    assert transcripts_of(home, "new-2") == before["old-2"]
+    assert sorted(operations(home)) == ["done", "done", "undone", "undone"]
+
+
 def test_a_transcript_that_began_unwatched_after_the_relink_stays(home, app):
     busy, session = running_session(home, "old")
     hook(home, app.rename(home.work / "new"))

@@ -11,6 +11,7 @@ from .relinks import Bond
 LAST_APPLIED_MARK = "last_applied_operation"
 
 IMPORT_VERB = "Import"  # with which the summary of an import begins
+LATE_TRANSCRIPTS = "Move transcripts by relink.auto: "  # in a summary, before the store's label
 
 
 class Stage(StrEnum):
