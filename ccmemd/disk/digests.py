@@ -17,3 +17,10 @@ def fingerprint(listing: Any) -> bytes:
 
     # Format 2 has no back-references, so equal values always give equal bytes.
     return hashlib.blake2b(marshal.dumps(listing, 2), digest_size=16).digest()
+
+
+def checksum(values: object) -> str:
+    """A hash that is quick to load, for where a rare collision does no harm."""
+    import zlib
+
+    return f"{zlib.crc32(ascii(values).encode()):08x}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .formats import Stretch, compiled
-from .values import STOCK, is_literal, is_mixed, is_opaque, is_scrambled
+from .values import is_literal, is_mixed, is_opaque, is_scrambled, is_stock
 
 # Looking for another name inside each rejected value would take quadratic time.
 _LONGEST_SEARCHED_AGAIN = 500
@@ -71,7 +71,7 @@ def _bare_span(text: str, match: re.Match[str]) -> tuple[int, int]:
     start, end = match.span("bare")
     rest = compiled(_REST).match(text, end)
     head = text[start:end]
-    if rest and not STOCK.fullmatch(head) and any(map(str.isdigit, head + rest[0])):
+    if rest and not is_stock(head) and any(map(str.isdigit, head + rest[0])):
         end = rest.end()
     value = text[start:end]
     if not value.partition(")")[0].count("("):

@@ -2,34 +2,33 @@
 
 import re
 
-_FILLER = re.compile(
+# The patterns are compiled when first used. Most texts need none, and a write waits for this.
+_FILLER = (
     r"xxxx|0{16}|\*\*\*|\.\.\.|…|••|example|placeholder|redacted|change_?-?me|replace_?-?me"
     r"|(?<![a-z0-9])(?:your|dummy|fake|sample|todo|here|xxx)(?![a-z0-9])|^your|^my[-_]|^test[-_]"
 )
-_REFERENCE = re.compile(
-    r"""^(?:[<{\[(%@#!]\D*$|[<{\[),;\s"'`]|\$[{(]|\$(?:env:)?\w+$|~?/[\w.-]+/|\.\.?/|\w+://|\w+:[A-Z_]+$)
+_REFERENCE = r"""(?x)
+    ^(?:[<{\[(%@#!]\D*$|[<{\[),;\s"'`]|\$[{(]|\$(?:env:)?\w+$
+    |~?/[\w.-]+/|\.\.?/|\w+://|\w+:[A-Z_]+$)
     | ^[A-Za-z_][\w.:]*+[(\[<]  # a call, a subscript or a generic type
     | ^[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++$  # the name of a variable
     | ^[A-Za-z_]++(?:\??\.(?:[A-Z0-9]*+_\w++|[A-Za-z_]++))++!?$  # an attribute
     | ^[A-Za-z]:[/\\] | ^%\w++%$ | \.(?:json|txt|pem|key|env|ya?ml|toml|md)$  # a file, or Windows
     | ^0x[\da-fA-F]{40}$  # the public address of a wallet or a coin
-    | \$\{ | \{\{""",
-    re.VERBOSE,
-)
+    | \$\{ | \{\{"""
 # Words that describe a value, and the defaults that every tutorial prints.
-STOCK = re.compile(
-    r"(?:[a-z_-]*[_-]|my|api)?(?:token|secret|key|password|passwd|pass|pwd)"
+_STOCK = (
+    r"(?i)(?:[a-z_-]*[_-]|my|api)?(?:token|secret|key|password|passwd|pass|pwd)"
     r"|(?-i:[A-Za-z]+(?:Token|Secret|Key|Password))|none|null|nil|true|false|undefined"
     r"|required|optional|string|hidden|masked|empty|unset|value|default|admin|root|guest|user"
     r"|postgres|mysql|redis|minioadmin|test|testing|dev|foo|bar|foobar|abc123|\d{1,6}"
-    r"|argon2(?:id|i|d)?|pbkdf2|sha-?\d{1,3}|base64|(?:n?varchar|string)\d{1,4}",
-    re.IGNORECASE,
+    r"|argon2(?:id|i|d)?|pbkdf2|sha-?\d{1,3}|base64|(?:n?varchar|string)\d{1,4}"
 )
 
 
 def is_filled(value: str) -> bool:
     """Whether it is no placeholder. A word like "sample" is ignored beside a long random part."""
-    if not _FILLER.search(value.lower()):
+    if not re.search(_FILLER, value.lower()):
         return True
     parts = re.findall(r"[A-Za-z0-9]{24,}", value)
     return "example" not in value.lower() and any(len(set(part)) > 18 for part in parts)
@@ -43,9 +42,13 @@ def is_random(value: str) -> bool:
     return (mixed or cased) and is_filled(value)
 
 
+def is_stock(value: str) -> bool:
+    return bool(re.fullmatch(_STOCK, value))
+
+
 def is_literal(value: str) -> bool:
     """Whether it is a value of its own: no placeholder, reference or stock default."""
-    return is_filled(value) and not _REFERENCE.search(value) and not STOCK.fullmatch(value)
+    return is_filled(value) and not re.search(_REFERENCE, value) and not is_stock(value)
 
 
 def is_opaque(value: str) -> bool:

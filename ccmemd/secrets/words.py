@@ -2,39 +2,36 @@
 
 import re
 
-from .values import STOCK, is_literal, is_mixed, is_scrambled
+from .values import is_literal, is_mixed, is_scrambled, is_stock
 
 _SHORTEST = 6
 LONGEST = 200
-_NO_PASSWORD = re.compile(
-    r"""[(\[{<>|\\] | :: | -> | ^[-.~/] | /.*/ | \w=\w  # code, an option or a path
+_NO_PASSWORD = r"""(?x)
+    [(\[{<>|\\] | :: | -> | ^[-.~/] | /.*/ | \w=\w  # code, an option or a path
     | \.[a-z]{2,5}(?:$|[:/#?])  # a file, a host or an address
     | \d\.\d+\.\d | @v?\d+\. | @sha256 | \d{4}-\d\d  # a version, an IP address or a date
     | ^v?\d[\d.:,/x+-]*(?:[a-z%]{1,3}|[KMGT]i?B|[AP]M)$  # an amount
     | ^[A-Z]{2,9}(?:-\d{1,5}|\d)$ | ^(?:PR|MR|[Ii]ssue)?\#\d+$  # a ticket or a standard
     | ^\#[\da-fA-F]{6,8}$  # a colour
-    """,
-    re.VERBOSE,
-)
+    """
 # Words that say something about a credential, or where it is kept.
-_DESCRIBING = re.compile(
+_DESCRIBING = (
+    r"(?i)"
     r"(?:the|an?|is|are|in|of|to|or|and|for|as|by|on|at|no|not|via|per|from|with|see|ask|same|must"
     r"|only|use[sd]?|set|your|min|max|chars?|characters?|digits?|bits?|bytes?|days?|less|hash"
     r"|secrets?|credentials?|vault|env|file|manager|reset|wrong|unknown|blank|random|private"
     r"|incorrect|invalid|missing|pending|mandatory|disabled|plain(?:text)?|cleartext|[bs]crypt"
     r"|1password|bitwarden|keepass\w*|lastpass|keychain|keyring|doppler|oauth2?|auth0|[2m]fa"
-    r"|(?:aes|rsa|[hre]s|md|ed|utf|sha)\d*|[a-z]{3,}(?<!e)ed)",
-    re.IGNORECASE,
+    r"|(?:aes|rsa|[hre]s|md|ed|utf|sha)\d*|[a-z]{3,}(?<!e)ed)"
 )
 # Ordinary words that could answer "Password:" and are not in the list above.
-_ADJECTIVE = re.compile(
-    r"\w+(?:[ai]ble|[ao]ry|ive|ing|ly|ous|ical|where|tion)|secure|strong|simple|complex|unique"
+_ADJECTIVE = (
+    r"(?i)\w+(?:[ai]ble|[ao]ry|ive|ing|ly|ous|ical|where|tion)|secure|strong|simple|complex|unique"
     r"|different|identical|personal|normal|standard|custom|shared|manual|automatic|absent|present"
-    r"|correct|current|static|dynamic|nothing|anything|whatever|forgotten|unknown|unused",
-    re.IGNORECASE,
+    r"|correct|current|static|dynamic|nothing|anything|whatever|forgotten|unknown|unused"
 )
-_PLACE = re.compile(r"[a-z\d_-]{2,}[@/:][a-z][\w-]*")  # deploy@host2, or team/db2
-_GROUPS_OF_FOUR = re.compile(r"[A-Za-z0-9]{4}(?: [A-Za-z0-9]{4}){3,7}")
+_PLACE = r"[a-z\d_-]{2,}[@/:][a-z][\w-]*"  # deploy@host2, or team/db2
+_GROUPS_OF_FOUR = r"[A-Za-z0-9]{4}(?: [A-Za-z0-9]{4}){3,7}"
 
 
 def stands_out(word: str) -> bool:
@@ -51,7 +48,7 @@ def could_be_password(word: str) -> bool:
     """Whether it is more than a word of the language, and no name or description either."""
     if stands_out(word) or _is_generated(word) or _is_chosen_number(word):
         return True
-    if " " in word or not _is_possible(word) or _PLACE.fullmatch(word):
+    if " " in word or not _is_possible(word) or re.fullmatch(_PLACE, word):
         return False
     if word.isdigit():
         return True
@@ -84,7 +81,7 @@ def could_be_plain_password(word: str) -> bool:
 
 def could_be_adjective(word: str) -> bool:
     """Whether a plain word may be saying what the password is like, as `temporary` does."""
-    return bool(_ADJECTIVE.fullmatch(word))
+    return bool(re.fullmatch(_ADJECTIVE, word))
 
 
 def could_be_passphrase(text: str) -> bool:
@@ -97,7 +94,7 @@ def could_be_passphrase(text: str) -> bool:
 
 def is_app_password(text: str) -> bool:
     """Whether it is groups of four characters that are plainly no words."""
-    if not _GROUPS_OF_FOUR.fullmatch(text):
+    if not re.fullmatch(_GROUPS_OF_FOUR, text):
         return False
     is_no_prose = re.search(r"[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]", text)
     return bool(is_no_prose) and is_literal(text)
@@ -133,8 +130,8 @@ def _is_generated(word: str) -> bool:
 
 def _is_possible(word: str) -> bool:
     is_of_a_size = _SHORTEST <= len(word) <= LONGEST
-    return is_of_a_size and is_literal(word) and not _NO_PASSWORD.search(word)
+    return is_of_a_size and is_literal(word) and not re.search(_NO_PASSWORD, word)
 
 
 def _describes(word: str) -> bool:
-    return bool(_DESCRIBING.fullmatch(word) or (not word.isdigit() and STOCK.fullmatch(word)))
+    return bool(re.fullmatch(_DESCRIBING, word) or (not word.isdigit() and is_stock(word)))

@@ -85,7 +85,10 @@ def test_of_many_sessions_one_daemon_stays_and_an_upgrade_replaces_it_once(home,
 def test_the_session_does_not_wait_and_the_daemon_keeps_nothing_of_it(home, shop):
     names = ("ANTHROPIC_API_KEY", "GITHUB_TOKEN", "PYTHONPATH", "GIT_SSH_COMMAND", "SSL_CERT_FILE")
     variables = dict.fromkeys(names, "of-the-session")
-    variables |= {"PATH": f"/of-the-session:{os.defpath}", "SSH_AUTH_SOCK": str(home.path / "agent")}
+    variables |= {
+        "PATH": f"/of-the-session:{os.defpath}",
+        "SSH_AUTH_SOCK": str(home.path / "agent"),
+    }
     with locks.held(home.data / "daemon.start.lock"):  # so the daemon cannot get ready
         Session(home, shop, env=variables).start()
         assert daemon_state.read() is None

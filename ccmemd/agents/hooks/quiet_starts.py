@@ -5,12 +5,12 @@ To load those parts takes longer than all the rest of the hook.
 
 import contextlib
 import os
-import zlib
 
 from ... import __version__
 from ...claude.files import MEMORY_INDEX, as_text, read_or_none
 from ...claude.repository import checkout_of, common_directory, git_directory
 from ...claude.settings import memory_folder_in_this_shell
+from ...disk.digests import checksum
 from ...locations import default_root
 from .events import Start
 
@@ -26,12 +26,12 @@ def state_seen_by(part: str, start: Start) -> str:
     directory = os.path.realpath(start.directory)
     store = memory_folder_in_this_shell(default_root(), directory)
     text = as_text(read_or_none(f"{store}/{MEMORY_INDEX}", follow=True) or b"")[:_LONGEST_INDEX]
-    facts: list[object] = [__version__, text]
+    facts: list[object] = [__version__, part, text]
     if text and part == _OF_THE_WORKSPACE:
         checkout = checkout_of(directory)
         workspace = checkout or directory
         facts += [workspace, _paths_on_disk(text, workspace), checkout and _git_stamps(checkout)]
-    return f"{part}-{zlib.crc32(ascii(facts).encode()):x}"
+    return checksum(facts)
 
 
 def _paths_on_disk(text: str, workspace: str) -> list[str]:

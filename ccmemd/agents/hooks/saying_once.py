@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from ... import locations
 from ...disk import locks
-from ...disk.digests import digest_of
+from ...disk.digests import checksum, digest_of
 
 _SAME_EVENT_SECONDS = 10.0
 _REFUSAL_SECONDS = 24 * 3600.0
@@ -35,12 +35,12 @@ def is_first_to_answer(event: str) -> bool:
 
 def mark_as_told(*subject: str) -> bool:
     """Record that the user is told of something, and return whether it is new."""
-    return _is_new_in("told.lock", subject)
+    return _is_new_in("told.lock", _digest(subject))
 
 
 def mark_as_hinted(*subject: str) -> bool:
     """The same for the model. Its hints are many, and must not crowd out the user's record."""
-    return _is_new_in("hinted.lock", subject)
+    return _is_new_in("hinted.lock", checksum(subject))
 
 
 def was_quiet(state: str) -> bool:
@@ -72,8 +72,7 @@ def forget_refusal(*write: str) -> None:
         marks.pop(_digest(write), None)
 
 
-def _is_new_in(name: str, subject: tuple[str, ...]) -> bool:
-    key = _digest(subject)
+def _is_new_in(name: str, key: str) -> bool:
     with contextlib.suppress(OSError), _lines_of(name) as keys:
         if key in keys:
             return False
