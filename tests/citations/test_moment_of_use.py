@@ -49,6 +49,7 @@ def test_a_session_is_told_of_the_lines_of_memory_md_that_it_gets(home, app):
 
 def test_a_silent_start_is_not_worked_out_again_until_something_changes(home, app):
     workspace, store = app
+    home.run("scan")
     true = "`keep_going` is in jobs.py.\n"
 
     def start_silently_twice():

@@ -64,9 +64,9 @@ def _unanswered(sent: object) -> Start | Touch | None:
 def _ask_unless_quiet(part: str, event: Start | Touch, answers: list[Answer]) -> None:
     state = None
     if isinstance(event, Start):
-        from . import quiet_starts
+        from .quiet_starts import state_seen_by
 
-        state = quiet_starts.state_seen_by(part, event) if part in quiet_starts.PARTS else None
+        state = state_seen_by(part, event)
     if state and was_quiet(state):
         return
     earlier = len(answers)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...claude.files import MEMORY_INDEX, as_text, is_note, is_note_name, list_files, read_or_none
 from ...claude.text_file import plain
+from ...locations import default_root
 from ..store_paths import READER, WRITERS, store_holding
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -34,6 +35,13 @@ class Start(NamedTuple):
     @property
     def moment(self) -> Moment:
         return Moment.START
+
+    @property
+    def store(self) -> str:
+        """The folder of the notes that the session loads."""
+        from ...claude.settings import memory_folder_in_this_shell
+
+        return memory_folder_in_this_shell(default_root(), os.path.realpath(self.directory))
 
     @property
     def key(self) -> str | None:

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Iterator
 
-from ...claude.settings import memory_folder_in_this_shell
 from ...locations import default_root
 from ...text.display import short_path
 from .. import store_paths
@@ -13,7 +12,7 @@ from .events import Start
 
 
 def answer(start: Start) -> Iterator[Answer]:
-    store = memory_folder_in_this_shell(default_root(), os.path.realpath(start.directory))
+    store = start.store
     spellings = dict.fromkeys([store, os.path.realpath(store)])
     folders = [folder for folder in spellings if store_paths.needs_listing(folder)]
     if not folders:

@@ -9,23 +9,26 @@ import os
 from ... import __version__
 from ...claude.files import MEMORY_INDEX, as_text, read_or_none
 from ...claude.repository import checkout_of, common_directory, git_directory
-from ...claude.settings import memory_folder_in_this_shell
 from ...disk.digests import checksum
-from ...locations import default_root
+from ...locations import index_file
 from .events import Start
 
 _OF_THE_TEXT = "rival_notes"
 _OF_THE_WORKSPACE = "stale_notes"
-PARTS = (_OF_THE_TEXT, _OF_THE_WORKSPACE)
 _PUNCTUATION = str.maketrans(dict.fromkeys("`'\"()[]|,;:*\0", " "))
-_LONGEST_INDEX = 100_000  # characters; no session loads as much
+_LONGEST_INDEX = 200_000  # bytes; no session loads as much
 
 
-def state_seen_by(part: str, start: Start) -> str:
-    """A checksum of what the part's answer depends on. A collision only delays a hint."""
+def state_seen_by(part: str, start: Start) -> str | None:
+    """A checksum of what a part's answer depends on, or None if it is always to be asked.
+
+    Nothing is recorded before the first command has made the data folder.
+    """
+    if part not in (_OF_THE_TEXT, _OF_THE_WORKSPACE) or not os.path.exists(index_file()):
+        return None
     directory = os.path.realpath(start.directory)
-    store = memory_folder_in_this_shell(default_root(), directory)
-    text = as_text(read_or_none(f"{store}/{MEMORY_INDEX}", follow=True) or b"")[:_LONGEST_INDEX]
+    content = read_or_none(f"{start.store}/{MEMORY_INDEX}", follow=True) or b""
+    text = as_text(content[:_LONGEST_INDEX])
     facts: list[object] = [__version__, part, text]
     if text and part == _OF_THE_WORKSPACE:
         checkout = checkout_of(directory)

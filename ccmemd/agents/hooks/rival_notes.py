@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from ...claude import loading
 from ...claude.files import MEMORY_INDEX
 from ...claude.kinds import INNER_FOLDER
-from ...locations import default_root
 from ...notes.contradictions import CODE, Contradiction, contradictions, contradictions_of
 from ...notes.rivals import MOST_NAMED, rivals_of_write, starts_of
 from ...notes.sentences import Sentence, masked
@@ -49,9 +48,7 @@ def answer(event: Start | Touch) -> Iterator[Answer]:
 
 def _loading_of_the_index(start: Start) -> Touch:
     """The start of a session, as a read of those lines of MEMORY.md that it gets."""
-    from ...claude.settings import memory_folder_in_this_shell
-
-    store = memory_folder_in_this_shell(default_root(), os.path.realpath(start.directory))
+    store = start.store
     read = Touch(Moment.AFTER_READ, store, MEMORY_INDEX, "", "", start.directory, None, None)
     text = read.text_of(MEMORY_INDEX) or ""
     end = loading.load(text).first_dropped

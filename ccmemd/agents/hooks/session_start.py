@@ -1,7 +1,6 @@
 """What a starting session is told. It waits for this, so heavy modules load only at need."""
 
 import contextlib
-import os
 import sqlite3
 from collections.abc import Iterator
 
@@ -10,10 +9,8 @@ from ...attention.gathering import concerns_at_start
 from ...attention.kinds.moved import MOVED
 from ...attention.kinds.overflow import cut_off_in
 from ...attention.situation import Situation
-from ...claude.settings import memory_folder_in_this_shell
 from ...errors import Failure
 from ...index.read import Reader
-from ...locations import default_root
 from ...projects.project import ProjectState
 from ...text.display import printable
 from .answers import Answer
@@ -29,15 +26,15 @@ _NOTICE_SECONDS = 2.0
 
 def answer(start: Start) -> Iterator[Answer]:
     """Yield the greeting, if there is one. Work that can wait follows it."""
-    found = _concerns_in(start.directory)
+    found = _concerns_in(start.directory, start.store)
     if not found:
         return
     # After a compaction the user has been told already, but the model has lost what it was told.
     is_new = start.source != "compact"
     relinked = None
     if is_new and any(concern.kind is MOVED for concern in found):
-        relinked = _relink_if_wanted(start.directory)
-        found = _concerns_in(start.directory)
+        relinked = _relink_if_wanted(start)
+        found = _concerns_in(start.directory, start.store)
     if relinked:
         yield Answer(for_user=relinked)
     urgent = [concern for concern in found if concern.kind.is_urgent]
@@ -62,9 +59,8 @@ def answer(start: Start) -> Iterator[Answer]:
         _send_notice()
 
 
-def _concerns_in(directory: str) -> list[Concern]:
+def _concerns_in(directory: str, memory: str) -> list[Concern]:
     """The folder's urgent concerns, and those that are for the model."""
-    memory = _memory_of(directory)
     with contextlib.suppress(Failure, sqlite3.DatabaseError):
         with Reader() as reader:
             situation = Situation.in_folder(reader, directory, memory)
@@ -80,10 +76,6 @@ def _concerns_in(directory: str) -> list[Concern]:
         with Reader() as reader:
             return _to_tell(Situation.in_folder(reader, directory, memory))
     return cut_off_in(directory, memory)  # this one needs no index
-
-
-def _memory_of(directory: str) -> str:
-    return memory_folder_in_this_shell(default_root(), os.path.realpath(directory))
 
 
 def _to_tell(situation: Situation) -> list[Concern]:
@@ -120,7 +112,7 @@ def _for_model(concern: Concern) -> str:
     return f"{concern.message} The user has been told to run `{concern.best_command.typed}`."
 
 
-def _relink_if_wanted(directory: str) -> str | None:
+def _relink_if_wanted(start: Start) -> str | None:
     """Relink what was left behind if `relink.auto` is set, and return what to tell the user."""
     from ... import config as configuration
 
@@ -134,7 +126,7 @@ def _relink_if_wanted(directory: str) -> str | None:
         from ...relink.left_behind import stayed_behind
 
         with Reader() as reader:
-            waiting = stayed_behind(reader, directory, _memory_of(directory))
+            waiting = stayed_behind(reader, start.directory, start.store)
         done = relink_for_session(config, waiting)
         if not done:
             return None

@@ -8,7 +8,6 @@ from ...citations.cited import Citation, citations_in
 from ...claude import loading
 from ...claude.files import MEMORY_INDEX, as_text, read_or_none
 from ...claude.repository import checkout_of
-from ...claude.settings import memory_folder_in_this_shell
 from ...disk.view import Disk
 from ...index.read.reader import reader_if_any
 from ...locations import default_root, is_within
@@ -30,9 +29,8 @@ def answer(event: Start | Touch) -> Iterator[Answer]:
     # A worktree is compared with its own HEAD, although it shares the main checkout's memory.
     workspace = checkout_of(directory) or directory
     if isinstance(event, Start):
-        own_store = memory_folder_in_this_shell(default_root(), directory)
-        citations = _loaded_citations(own_store)
-        yield from _answer_about(MEMORY_INDEX, workspace, own_store, MEMORY_INDEX, citations)
+        citations = _loaded_citations(event.store)
+        yield from _answer_about(MEMORY_INDEX, workspace, event.store, MEMORY_INDEX, citations)
     elif _is_of_this_project(event.store, directory):
         citations = citations_in(event.new)
         yield from _answer_about("This note", workspace, event.store, event.note, citations)
