@@ -15,6 +15,7 @@ _ANY_PATH = re.compile(
 # Chinese and Japanese put no space around a path, and Korean joins a particle to it.
 _SCRIPTS_WITHOUT_SPACES = re.compile(r"[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _EXTENSION = re.compile(r"[\w\])]\.[a-z][a-z0-9]{0,9}\Z")
+_FILE_WITH_SPACES = re.compile(r"[\w.-]++/[\w./-]*+(?: [\w./-]++)++(?<![./-])")
 _CODE_SPAN = re.compile(r"`([^`]{1,300}+)`")
 _URL = re.compile(r"://[^\s`)]++")
 _LINK_TO_A_NOTE = re.compile(r"\[\[[^\[\]]{1,300}+\]\]|(?<=\])\([^()/]{1,300}?\.md\)")
@@ -132,7 +133,11 @@ def _without_plain_words(line: str) -> str:
 def _paths_in(line: str, spans: set[str]) -> Iterator[Thing]:
     words = _ANY_PATH.findall(line)
     if not line.isascii():
-        words += _ANY_PATH.findall(_SCRIPTS_WITHOUT_SPACES.sub(" ", line))
+        pieces = _ANY_PATH.findall(_SCRIPTS_WITHOUT_SPACES.sub(" ", line))
+        # A file that is named in such a script leaves its folder behind, which is not cited.
+        folders = {word.rpartition("/")[0] + "/" for word in words if has_extension(word)}
+        words += [piece for piece in pieces if piece not in folders]
+    words += [span for span in sorted(spans) if _FILE_WITH_SPACES.fullmatch(span)]
     for word in words:
         if word.isalpha() and word not in spans:
             continue

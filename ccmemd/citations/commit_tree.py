@@ -9,7 +9,7 @@ from ..claude.files import as_text
 from ..claude.repository import run_git
 from .cited import Cited, Thing
 from .definitions import commands_in, is_used_in, keys_of_package
-from .tracked_files import kind_defined_in, may_keep_alive
+from .tracked_files import is_unread_source, kind_defined_in, may_keep_alive
 
 _BATCH = 300
 _LARGEST_FILE = 4 << 20
@@ -44,16 +44,19 @@ class CommitTree:
         self._checkout = checkout
         self._deadline = deadline
         self._blobs: dict[str, str] = {}  # by path
+        self._executables: set[str] = set()
         self.submodules: list[str] = []
         self._folder_names: set[str] = set()
         self._by_part: dict[str, list[str]] = {}
         listing = ask(checkout, ["ls-tree", "-r", "-t", "-z", commit], deadline)
         for entry in listing.decode("utf-8", "surrogateescape").split("\0")[:-1]:
             about, _, path = entry.partition("\t")
-            _, kind, identity = about.split()
+            mode, kind, identity = about.split()
             self._by_part.setdefault(path.rpartition("/")[2], []).append(path)
             if kind == "blob":
                 self._blobs[path] = identity
+                if mode == "100755":
+                    self._executables.add(path)
             elif kind == "commit":
                 self.submodules.append(path)
             else:
@@ -69,6 +72,10 @@ class CommitTree:
 
     def has_folder_like(self, name: str) -> bool:
         return _letters_of(name) in self._folder_names
+
+    @functools.cached_property
+    def has_unread_source(self) -> bool:
+        return any(map(is_unread_source, self._blobs))
 
     def lacking(self, things: Iterable[Thing]) -> set[Thing]:
         """Those of some names and commands that it does not have."""
@@ -106,7 +113,7 @@ class CommitTree:
         return found
 
     def _texts(self, kind: Cited) -> Iterator[str]:
-        paths = [path for path in self._blobs if may_keep_alive(path, kind)]
+        paths = [one for one in self._blobs if may_keep_alive(one, kind, one in self._executables)]
         for start in range(0, len(paths), _BATCH):
             small = self._small_blobs(paths[start : start + _BATCH])
             fed = "".join(f"{blob}\n" for blob, _ in small)

@@ -13,7 +13,7 @@ from .commit_tree import CommitTree, OutOfTime, Unreadable, ask
 from .definitions import commands_in
 from .fate import Obstacle, Shortfall, ThingFate, WorkspaceLook
 from .removals import PastRemoval, Removals
-from .tracked_files import WITHOUT_CREDENTIALS, may_be_called_lost
+from .tracked_files import WITHOUT_CREDENTIALS, is_unread_source, may_be_called_lost
 
 _MOST_RENAMINGS = 5
 
@@ -50,6 +50,7 @@ class _Comparison:
         self._trees = [CommitTree(checkout, tip, deadline) for tip in tips]
         self._head = self._trees[0]
         self._time_of = functools.cache(self._find_time)
+        self._wrote_unread_source = functools.cache(self._find_unread_source)
         self._renamings_in = functools.cache(self._find_renamings)
 
     def fates_of_paths(self, things: list[Thing]) -> dict[Thing, ThingFate]:
@@ -87,9 +88,12 @@ class _Comparison:
         gone = lacking.intersection(lost)
         for tree in self._trees[1:]:
             gone = tree.lacking(gone)
+        untracked = self._only_untracked({lost[thing].file for thing in gone})
         fates = {}
         for thing in gone:
             commit, file, _ = lost[thing]
+            if file in untracked or self._wrote_unread_source(commit):
+                continue
             if thing.kind is not Cited.SCRIPT or self._was_a_script(thing, lost[thing]):
                 new_name = next(
                     (one.name for one in later_names[thing] if one not in lacking), None
@@ -122,6 +126,20 @@ class _Comparison:
         query = ["check-ignore", "--no-index", "--stdin", "-z"]
         output = run_git(self._checkout, query, self._deadline - time.monotonic(), fed)
         return {file.removeprefix("./") for file in os.fsdecode(output.printed).split("\0")}
+
+    def _only_untracked(self, files: set[str]) -> set[str]:
+        """The files that left git but not the workspace, as generated code does."""
+        removed = [file for file in files if not self._head.has_path(file)]
+        on_disk = {file for file in removed if os.path.lexists(f"{self._checkout}/{file}")}
+        return on_disk | self._ignored(removed)
+
+    def _find_unread_source(self, commit: str) -> bool:
+        """Whether a commit may have moved a definition into a file that is never read."""
+        if not self._head.has_unread_source:
+            return False
+        query = ["diff-tree", "-r", "-z", "--no-commit-id", "--name-only", "--no-renames"]
+        listing = ask(self._checkout, [*query, "--diff-filter=AM", commit, "--"], self._deadline)
+        return any(map(is_unread_source, os.fsdecode(listing).split("\0")))
 
     def _was_a_script(self, thing: Thing, removal: PastRemoval) -> bool:
         """Whether a key of package.json stood among the scripts, which a diff does not show."""

@@ -20,6 +20,9 @@ _OTHER_CODE = [
     *("graphql", "gql", "html", "htm", "css", "scss", "erb", "haml", "heex", "jinja", "j2"),
     *("twig", "hbs", "ejs", "razor", "cshtml", "xaml", "gradle", "cmake", "tf", "nix", "hs"),
     *("ml", "clj", "erl", "elm", "vb", "bat", "glsl", "wgsl", "hlsl", "shader", "ipynb"),
+    *("pyx", "pxd", "pyw", "cu", "cuh", "hxx", "inl", "inc", "ipp", "tpp", "s", "asm", "metal"),
+    *("bzl", "bazel", "sbt", "cljs", "cljc", "hrl", "mli", "fsx", "coffee", "fish", "bats", "cmd"),
+    *("sass", "less", "liquid", "njk", "pug", "tmpl", "phtml", "gemspec", "thrift", "el", "vim"),
 ]
 _COMMAND_FILES = {
     Cited.MAKE_TARGET: ("makefile", "gnumakefile", "makefile.*", "*.mk"),
@@ -33,6 +36,8 @@ _MAY_HOLD_CREDENTIALS = (
     *("credentials", ".*credentials*", "credentials.*", "secrets.*", ".secrets*"),
     *("*credential*.json", "*secret*.json", "*secret*.y*ml", "*service*account*.json"),
 )
+# Source files in these are still read, since `secrets/` is a common name for a package.
+_FOLDERS_OF_CREDENTIALS = ("secrets", ".secrets", "credentials", ".ssh", ".aws", ".kube", ".docker")
 _BUNDLES = ("*.min.js", "*.bundle.js", "*-lock.json", "*-lock.yaml")
 GENERATED = frozenset(["node_modules", "dist", "build", "target", "out", "tmp", ".venv", ".git"])
 _NOTE_FOLDERS = ("/.claude/memory/", "/.claude/agent-memory")
@@ -57,15 +62,19 @@ _IS_NOT_READ = _any_of(_MAY_HOLD_CREDENTIALS + _BUNDLES)
 _SOURCE_ENDINGS = frozenset(_SOURCE)
 
 # As pathspecs, so that git itself opens nothing else.
-WITHOUT_CREDENTIALS = [
+_WITHOUT_THEIR_NAMES = [
     f":(exclude,icase,glob)**/{name}" for name in (*_MAY_HOLD_CREDENTIALS, ".env*/**")
+]
+WITHOUT_CREDENTIALS = [
+    *_WITHOUT_THEIR_NAMES,
+    *(f":(exclude,icase,glob)**/{folder}/**" for folder in _FOLDERS_OF_CREDENTIALS),
 ]
 FILES_THAT_DEFINE = [
     *(f":(icase)*.{ending}" for ending in _SOURCE),
     *(f":(icase,glob)**/{name}" for names in _COMMAND_FILES.values() for name in names),
     *(f":(exclude,glob)**/{folder}/**" for folder in _OTHERS_CODE),
     *(f":(exclude){name}" for name in _BUNDLES),
-    *WITHOUT_CREDENTIALS,
+    *_WITHOUT_THEIR_NAMES,
 ]
 
 
@@ -95,13 +104,32 @@ def kind_defined_in(path: str) -> Cited | None:
     return next((kind for kind, names in _IS_COMMAND_FILE.items() if names.match(name)), None)
 
 
-def may_keep_alive(path: str, kind: Cited) -> bool:
-    """Whether a file is one to search for a thing of this kind."""
+def _is_never_read(path: str) -> bool:
+    """Whether a file may hold credentials, or is a bundle."""
     *folders, name = path.lower().split("/")
     if _IS_NOT_READ.match(name) or is_never_opened(path):
+        return True
+    if any(folder.startswith(".env") for folder in folders):
+        return True
+    is_among_credentials = any(folder in _FOLDERS_OF_CREDENTIALS for folder in folders)
+    return is_among_credentials and kind_defined_in(path) is None
+
+
+def is_unread_source(path: str) -> bool:
+    """Whether it is code that is named like credentials, as `secrets.py` is."""
+    is_bundle = any(fnmatch.fnmatchcase(path.lower(), pattern) for pattern in _BUNDLES)
+    return kind_defined_in(path) is not None and _is_never_read(path) and not is_bundle
+
+
+def may_keep_alive(path: str, kind: Cited, is_executable: bool) -> bool:
+    """Whether a file is one to search for a thing of this kind."""
+    *folders, name = path.lower().split("/")
+    if _is_never_read(path):
         return False
     defined_kind = kind_defined_in(path)
     if kind is not Cited.NAME:
         return defined_kind is kind
+    if is_executable and "." not in name:  # a script
+        return True
     is_other_code = name.rpartition(".")[2] in _OTHER_CODE or name.startswith("dockerfile")
     return defined_kind is not None or (is_other_code and _DOC_FOLDERS.isdisjoint(folders))

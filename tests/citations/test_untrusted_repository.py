@@ -112,13 +112,16 @@ def test_git_opens_no_credentials_for_a_diff_a_search_or_a_renaming(home):
     """Their objects are pipes here, so a git that opened one would wait until it is stopped."""
     names = [".env", "api/.env.local", ".env.js", "prod.env", "credentials.json", "secrets.py"]
     names += ["auth.json", "tls/server.key", "id_rsa", ".npmrc", "k8s/db-secret.yaml"]
+    names += ["secrets/db.yaml", ".envs/prod.toml", ".docker/config.json"]
     secrets = {name: f"OLD_KEY = 'run_job in {name}'\n" for name in names}
-    workspace = project(home, f"{NOTE} OLD_KEY", BEFORE | secrets)
+    workspace = project(home, f"{NOTE} OLD_KEY plan.md", BEFORE | secrets)
     changed = {f"new/{name}": f"{text}more\n" for name, text in secrets.items()}
-    commit(workspace, AFTER | dict.fromkeys(secrets) | changed)
-    places = [f"HEAD~1:{name}" for name in secrets] + [f"HEAD:{name}" for name in changed]
+    commit(workspace, {"plan.md": "Plan"})
+    commit(workspace, {"plan.md": None} | dict.fromkeys(secrets) | changed)
+    commit(workspace, AFTER)
+    places = [f"HEAD~2:{name}" for name in secrets] + [f"HEAD:{name}" for name in changed]
     for blob in git_says(workspace, "rev-parse", *places).split():
         file = workspace / ".git/objects" / blob[:2] / blob[2:]
         file.unlink()
         os.mkfifo(file)
-    assert [one.code for one in stale()] == ["stale-name", "stale-reference"]
+    assert [one.code for one in stale()] == ["stale-name", *2 * ["stale-reference"]]

@@ -233,3 +233,30 @@ def test_a_folder_is_lost_with_its_last_file_and_a_bare_name_with_its_last_beare
     assert lost() == []
     commit(workspace, {"api": None, "web": None, "e2e-kit": None})
     assert lost() == ["a.py", "api/jobs", "e2e-kit"]
+
+
+@pytest.mark.parametrize("place", ["credentials.py", "secrets/vault.py", "fast.pyx", "bin/tool"])
+def test_a_definition_that_only_moved_is_not_lost(home, place):
+    definition = "def get_token(): ...\n"
+    before = {"a.py": definition, "b.py": "def other_job(): ...\n"}
+    workspace = project(home, "`get_token` and `other_job`", before, {"b.py": ""})
+    write(workspace, {place: definition})
+    (workspace / place).chmod(0o755)
+    commit(workspace, {"a.py": ""})
+    assert lost() == ["other_job"]
+
+
+def test_the_names_in_generated_code_that_was_taken_out_of_git_are_not_lost(home):
+    files = {"api_pb2.py": "class OrderRequest: ...\n", "mine.py": "MY_LIMIT = 1\n"}
+    files["a.py"] = "def other_job(): ...\n"
+    workspace = project(home, "OrderRequest, MY_LIMIT, other_job", files)
+    commit(workspace, dict.fromkeys(files) | {".gitignore": "*_pb2.py\n"})
+    write(workspace, {"mine.py": files["mine.py"]})
+    assert lost() == ["other_job"]
+
+
+def test_a_file_s_name_may_hold_spaces_or_chinese(home):
+    files = {"docs/设计.md": "One", "plans/Next release.md": "Two"}
+    project(home, "见 docs/设计.md。\n\n`plans/Next release.md`", files, dict.fromkeys(files))
+    cited = [one.message.partition(",")[0] for one in stale()]
+    assert cited == ["It cites docs/设计.md", "It cites plans/Next release.md"]
