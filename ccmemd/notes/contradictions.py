@@ -4,6 +4,7 @@ Claims meet in a table by topic, so the time is linear in the text. A false alar
 switched off, so anything that suggests two different subjects keeps a pair out.
 """
 
+import functools
 import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -73,7 +74,8 @@ def contradictions_of(
     """
     written = _written_since(before or "", file, texts)
     is_whole_index = file == MEMORY_INDEX and before is None
-    pairs = _involving(written, texts, searched or texts, with_repeats=is_whole_index)
+    searched = {**(searched or texts), file: texts[file]}
+    pairs = _involving(written, texts, searched, with_repeats=is_whole_index)
     return [pair.seen_from(file) for pair in pairs]
 
 
@@ -89,7 +91,7 @@ def contradictions_since(
 
 def _written_since(before: str, file: str, texts: Mapping[str, str]) -> set[Sentence]:
     """The sentences of a note that its earlier text did not have."""
-    earlier = {sentence.text for sentence in sentences_of(file, before)}
+    earlier = {sentence.text for sentence in _parsed(file, before)}
     return {sentence for sentence in _sentences(file, texts) if sentence.text not in earlier}
 
 
@@ -104,13 +106,14 @@ def _involving(
     statements = list(_statements(written))
     entries = {(one.sentence.speaks_for, one.claim) for one in statements if with_repeats}
     giveaways = {stems for one in statements for stems in _giveaways(one.claim)}
-    suspects: dict[str, list[Stems]] = {}
+    suspects: dict[str, list[Stems]] = {one.sentence.file: [] for one in statements}
     for other, stems in _holders(giveaways, searched):
         suspects.setdefault(other, []).append(stems)
 
     def telling(note: str, whole: set[str]) -> Iterator[Sentence]:
         for sentence in _sentences(note, texts):
-            if note in whole or _has_any(spaced(sentence.text), suspects[note]):
+            is_wanted = note in whole or sentence in written
+            if is_wanted or _has_any(spaced(sentence.text), suspects[note]):
                 yield sentence
 
     def found_with(whole: set[str]) -> list[Contradiction]:
@@ -121,10 +124,9 @@ def _involving(
         repeats = ((one.sentence.speaks_for, one.claim) in entries for one in _statements(pair))
         return not written.isdisjoint(pair) or any(repeats)
 
-    files = {one.sentence.file for one in statements}
-    own = list(filter(is_own, found_with(files)))
+    own = list(filter(is_own, found_with(set())))
     if any(map(_summaries_in, own)):  # the notes' own sentences may stand in for these
-        own = found_with(files.union(*map(_notes_of, own)) & texts.keys())
+        own = found_with(set().union(*map(_notes_of, own)) & texts.keys())
     return list(filter(is_own, _without_echoes(own)))
 
 
@@ -172,12 +174,21 @@ def _has_any(text: str, giveaways: list[Stems]) -> bool:
 
 def _sentences(file: str, texts: Mapping[str, str]) -> Iterable[Sentence]:
     """A note's sentences, or none if it is a record of its time."""
-    return () if is_archived(file) or _DATED.search(file) else sentences_of(file, texts[file])
+    return () if is_archived(file) or _DATED.search(file) else _parsed(file, texts[file])
+
+
+# Comparing two states of a store meets most notes and sentences several times.
+@functools.lru_cache(maxsize=256)
+def _parsed(file: str, text: str) -> tuple[Sentence, ...]:
+    return tuple(sentences_of(file, text))
+
+
+_claims_of = functools.lru_cache(maxsize=4096)(claims_of)
 
 
 def _statements(sentences: Iterable[Sentence]) -> Iterator[Statement]:
     for sentence in sentences:
-        claims = [] if sentence.is_row else claims_of(sentence.text)
+        claims = [] if sentence.is_row else _claims_of(sentence.text)
         above = set(spaced_words(" ".join(sentence.above))) if claims else set()
         if above & vocabulary.NOT_IN_FORCE:
             continue

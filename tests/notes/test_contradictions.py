@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ccmemd.notes.contradictions import contradictions, contradictions_of
+from ccmemd.notes.contradictions import contradictions, contradictions_of, contradictions_since
 from tests.support.home import CHECKOUT
 
 NEVER = "Never mock the database in tests."
@@ -164,3 +164,6 @@ def test_asking_about_one_note_finds_what_checking_the_store_does():
     for file in texts:
         expected = {pair.cause for pair in pairs if file in (pair.one.file, pair.other.file)}
         assert {pair.cause for pair in contradictions_of(file, texts)} == expected
+    new = {f"n{n}.md": "" for n in range(10)}
+    expected = {pair.cause for pair in pairs if pair.one.file in new or pair.other.file in new}
+    assert {pair.cause for pair in contradictions_since(texts, new)} == expected
