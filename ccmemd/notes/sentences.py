@@ -1,5 +1,6 @@
 """The sentences of a note, each with its line and what stands above it."""
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -52,15 +53,31 @@ def sentences_of(file: str, text: str) -> Iterator[Sentence]:
 
 def masked(sentence: Sentence, text: str) -> str:
     """A sentence of this text as it may be shown. Some secrets are known only by the lines near."""
+    by_line = _redacted_sentences(sentence.file, text)
+    if by_line is None:
+        return sentence.text
+    shown = by_line.get(sentence.line, [])
+    if any(one.text == sentence.text for one in shown):
+        return sentence.text
+    plain = [one.text for one in _split(sentence._replace(text=sentence.paragraph))]
+    if len(plain) == len(shown) and sentence.text in plain:
+        return shown[plain.index(sentence.text)].text
+    return shown[0].paragraph if shown else "[redacted]"
+
+
+# Many sentences of one long note may be quoted in turn.
+@functools.lru_cache(maxsize=16)
+def _redacted_sentences(file: str, text: str) -> dict[int, list[Sentence]] | None:
+    """The sentences of a text without its secrets, by line. None if it has no secret."""
     from .. import secrets  # a hook with nothing to say is spared it
 
     redacted = secrets.redact(text)
     if redacted == text:
-        return sentence.text
-    shown = [one for one in sentences_of(sentence.file, redacted) if one.line == sentence.line]
-    if any(one.text == sentence.text for one in shown):
-        return sentence.text
-    return shown[0].paragraph if shown else "[redacted]"
+        return None
+    by_line: dict[int, list[Sentence]] = {}
+    for sentence in sentences_of(file, redacted):
+        by_line.setdefault(sentence.line, []).append(sentence)
+    return by_line
 
 
 def _leads_in(line: str) -> bool:

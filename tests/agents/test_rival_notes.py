@@ -186,6 +186,14 @@ def test_secrets_are_masked_and_a_note_cannot_leave_its_quotation(home, session,
     assert TOKEN[8:] not in told + findings(home)[0]["message"]
 
 
+def test_a_sentence_with_a_secret_is_quoted_without_the_rest_of_its_paragraph(home, store):
+    plant(store, "x.md", "The router is in the hall. The wifi PIN is 482913.")
+    plant(store, "y.md", "The wifi PIN is 771204.", MAY)
+    message = findings(home)[0]["message"]
+    assert 'x.md:1 says "The wifi PIN is [redacted' in message
+    assert "482913" not in message and "771204" not in message
+
+
 def test_another_projects_notes_are_not_quoted(home, store):
     plant(store)
     home.project("other")
