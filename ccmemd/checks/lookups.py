@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from ..claude import settings
 from ..claude.files import ABSENT, as_text, read_regular
+from ..claude.repository import worktree_around
 from ..claude.settings_file import DIRECTORY_KEY
 from ..disk.view import Disk
 from ..index.read import Reader, Store, checkups
@@ -25,10 +26,26 @@ Result = TypeVar("Result")
 class Lookups:
     """The answers for one round of checks. They are remembered, so each round needs its own."""
 
-    def __init__(self, reader: Reader, more_starts: list[tuple[str, str]] | None = None) -> None:
+    def __init__(
+        self,
+        reader: Reader,
+        more_starts: list[tuple[str, str]] | None = None,
+        here: str | None = None,
+    ) -> None:
         self.reader = reader
         self.more_starts = more_starts or []  # root and folder, where no session has begun yet
+        self._here = here
         self._kept_paths = functools.cache(self._find_kept_paths)
+
+    def checkout_in_use(self, workspace: str) -> str:
+        """The workspace, or its linked worktree if the checks were asked for from there."""
+        worktree, main = self._worktree_here
+        return worktree if worktree and main == workspace else workspace
+
+    @functools.cached_property
+    def _worktree_here(self) -> tuple[str | None, str | None]:
+        found = self._here and self.ask(self._here, worktree_around, self._here)
+        return found or (None, None)
 
     @functools.cached_property
     def disk(self) -> Disk:

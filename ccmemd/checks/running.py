@@ -12,7 +12,7 @@ from ..index.read import Reader, Store
 from ..index.read.checkups import StoreLocation
 from ..locations import absolute, is_within
 from ..projects.exclusion import require_included
-from ..projects.loaded import current_root
+from ..projects.loaded import current_root, loaded_in
 from ..projects.naming import NoStore, find_store, require_on_disk
 from ..projects.project import Projects
 from ..text.remedy import Remedy
@@ -90,12 +90,16 @@ def check_named(
         if not os.path.isdir(folder):
             raise
         findings = _every_finding(reader, [], everywhere=False, start=folder)
-        if not findings:
+        if findings:
+            return [], findings
+        loaded = loaded_in(reader, folder).store  # a worktree or a subfolder has its repository's
+        if not loaded:
             raise
-        return [], findings
+        store = loaded
+        here = folder
     require_on_disk(store)
     require_included(store, "read or checked")
-    return [store], _every_finding(reader, [store], everywhere=False, compare=True)
+    return [store], _every_finding(reader, [store], everywhere=False, here=here, compare=True)
 
 
 def findings_of(
@@ -124,6 +128,7 @@ def _every_finding(
     *,
     everywhere: bool = True,
     start: str | None = None,
+    here: str | None = None,
     compare: bool = False,
     with_orphans: bool = False,
     checks: Sequence[Check] | None = None,
@@ -136,7 +141,7 @@ def _every_finding(
     """
     checks = checks or every_check()
     starts = [(current_root(reader), start)] if start else []
-    lookups = Lookups(reader, starts)
+    lookups = Lookups(reader, starts, here or start)
     is_spared = everywhere and not with_orphans
     spared = {store.id for store in stores if is_spared and store.is_orphaned}
     outside = setup_findings(lookups, check_setup(lookups, checks), stores, everywhere)

@@ -86,6 +86,7 @@ def _look_at(checked: CheckedStore) -> _Look:
     if not workspace or not checked.store.exists:
         return _Look({}, None)
     lookups = checked.lookups
+    workspace = lookups.checkout_in_use(workspace)  # as in the hook, whose findings it must list
     is_long = time.monotonic() - _start_of_round(lookups) > _LONG_ROUND_SECONDS
     seconds = _SECONDS_IN_A_LONG_ROUND if is_long else _SECONDS
     may_keep = may_keep_results(workspace, lookups.reader)
