@@ -80,6 +80,31 @@ def test_a_worktree_is_told_of_its_own_head(home, app):
     assert Session(home, workspace).read(store / "true.md") == SILENCE
 
 
+def test_check_in_a_worktree_lists_and_dismisses_what_the_hook_says_there(home, app):
+    workspace, store = app
+    worktree = home.work / "feature"
+    git(workspace, "worktree", "add", str(worktree))
+    commit(worktree, {"jobs.py": None})
+    assert "keep_going" in home.run("check", ".", cwd=worktree).stdout
+    assert "keep_going" not in home.run("check", ".", cwd=workspace).stdout
+    home.run("check", workspace, "--dismiss", "true.md", cwd=worktree)
+    assert Session(home, worktree).read(store / "true.md") == SILENCE
+
+
+def test_a_second_read_is_told_only_what_the_reader_does_not_know(home, app):
+    workspace, store = app
+    note = store / "jobs.md"
+    session = Session(home, workspace)
+    first = session.read(note)
+    assert first != SILENCE and session.read(note) == SILENCE
+    assert session.read(note, agent_id="helper") == first
+    assert Session(home, workspace).read(note) == first
+    session.start("compact")
+    assert session.read(note) == first
+    write(store, {"jobs.md": NOTES["jobs.md"] + "Then `make seed`.\n"})
+    assert "seed" in session.read(note).for_model
+
+
 def test_only_this_project_s_stores_are_compared_with_it(home, app):
     workspace, _ = app
     session = Session(home, workspace)
@@ -130,10 +155,11 @@ def test_a_dismissal_silences_the_hook_until_another_commit_is_the_cause(home, a
 def test_the_real_client_hands_the_facts_to_the_model(home, app, client):
     workspace, _ = app
     home.run("setup", "claude", "--without", "service", "--yes")
-    steps = [["Read", {"file_path": f"{{MEM}}/{note}"}] for note in ("true.md", "jobs.md")]
+    notes = ("true.md", "jobs.md", "jobs.md")
+    steps = [["Read", {"file_path": f"{{MEM}}/{note}"}] for note in notes]
     client.run(workspace, "steps:" + json.dumps(steps))
     requests = [json.loads(line) for line in (home.path / "requests.jsonl").open()]
-    at_start, after_true, after_stale = (json.dumps(one["messages"]) for one in requests[-3:])
+    at_start, after_true, _, after_stale = (json.dumps(one["messages"]) for one in requests[-4:])
     assert at_start.count("MEMORY.md may be out of date") == 1
     assert "keep_going" in after_true and "This note may be" not in after_true
     assert after_stale.count("This note may be out of date") == 1 and "start_job" in after_stale

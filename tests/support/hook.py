@@ -44,8 +44,9 @@ class Session:
     def start(self, source="startup"):
         return self.send("SessionStart", source=source)
 
-    def read(self, path):
-        return self.send("PostToolUse", **_call("Read", path), tool_response={"type": "text"})
+    def read(self, path, **fields):
+        call = _call("Read", path) | fields
+        return self.send("PostToolUse", **call, tool_response={"type": "text"})
 
     def write(self, path, text):
         """Returns the refusal, or else writes the file and returns what was said after that."""

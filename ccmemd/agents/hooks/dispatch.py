@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from .answers import Answer, as_json
 from .events import Moment, Start, Touch, read_event
-from .saying_once import is_first_to_answer, mark_as_quiet, was_quiet
+from .saying_once import clear_mind, is_first_to_answer, mark_as_in_mind, mark_as_quiet, was_quiet
 from .time_limits import run_limited
 
 _MOST_SECONDS = 45  # for all parts together. Only a relink at a session's start needs many
@@ -58,6 +58,8 @@ def _unanswered(sent: object) -> Start | Touch | None:
     event = read_event(sent)
     if event and event.key and not is_first_to_answer(event.key):
         return None
+    if isinstance(event, Start) and event.session and event.source in ("compact", "clear"):
+        clear_mind(event.session)
     return event
 
 
@@ -77,4 +79,14 @@ def _ask_unless_quiet(part: str, event: Start | Touch, answers: list[Answer]) ->
 
 def _ask(part: str, event: Start | Touch, answers: list[Answer]) -> None:
     for answer in importlib.import_module(f".{part}", __package__).answer(event):
-        answers.append(answer)
+        if not _is_repeated(event, answer):
+            answers.append(answer)
+
+
+def _is_repeated(event: Start | Touch, answer: Answer) -> bool:
+    """Whether an earlier read of the note has put these very words into the model's context."""
+    if isinstance(event, Start) or event.moment is not Moment.AFTER_READ:
+        return False
+    if not event.session or not answer.for_model:
+        return False
+    return not mark_as_in_mind(event.session, event.agent or "", event.path, answer.for_model)

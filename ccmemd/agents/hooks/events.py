@@ -60,6 +60,7 @@ class Touch(NamedTuple):
     directory: str  # where the session was started
     session: str | None
     call: str | None  # the id of the tool call
+    agent: str | None = None  # the id of a subagent, which has a context of its own
 
     @property
     def path(self) -> str:
@@ -124,7 +125,8 @@ def _touch(moment: Moment, event: Any) -> Touch | None:
         return None
     session = event.get("session_id")
     call = event.get("tool_use_id")
-    return Touch(moment, found.store, found.note, old, new, directory, session, call)
+    agent = event.get("agent_id")
+    return Touch(moment, found.store, found.note, old, new, directory, session, call, agent)
 
 
 def _text_at(path: str) -> str | None:

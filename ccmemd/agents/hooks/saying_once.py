@@ -15,6 +15,7 @@ from ...disk.digests import checksum, digest_of
 _SAME_EVENT_SECONDS = 10.0
 _REFUSAL_SECONDS = 24 * 3600.0
 _QUIET_SECONDS = 24 * 3600.0
+_IN_MIND_SECONDS = 1800.0  # no event tells when a subagent's context is compacted
 _MOST_MARKS = 500
 
 
@@ -41,6 +42,23 @@ def mark_as_told(*subject: str) -> bool:
 def mark_as_hinted(*subject: str) -> bool:
     """The same for the model. Its hints are many, and must not crowd out the user's record."""
     return _is_new_in("hinted.lock", checksum(subject))
+
+
+def mark_as_in_mind(session: str, *subject: str) -> bool:
+    """Record what a session is told of a note that it reads, and return whether it is news."""
+    key = f"{checksum([session])}-{checksum(subject)}"
+    with contextlib.suppress(OSError), _recent_marks("in-mind.lock", _IN_MIND_SECONDS) as marks:
+        if key in marks:
+            return False
+        marks[key] = time.time()
+    return True
+
+
+def clear_mind(session: str) -> None:
+    """Record that a session has lost its context, and with it what it was told."""
+    with contextlib.suppress(OSError), _recent_marks("in-mind.lock", _IN_MIND_SECONDS) as marks:
+        for key in [key for key in marks if key.startswith(f"{checksum([session])}-")]:
+            del marks[key]
 
 
 def was_quiet(state: str) -> bool:

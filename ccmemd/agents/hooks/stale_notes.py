@@ -94,7 +94,8 @@ def _told(subject: str, stale: "list[StaleCitation]") -> str:
 
     facts = [f"line {one.line} cites {one.clause(quote)}" for one in stale[:_MOST_TOLD]]
     if len(stale) > _MOST_TOLD:
-        facts.append(f"and {len(stale) - _MOST_TOLD} more (`ccmemd check --all` lists them)")
+        more = len(stale) - _MOST_TOLD
+        facts.append(f"and {more} more (`ccmemd check` with the notes' folder lists them)")
     return (
         f"{subject} may be out of date: {'; '.join(facts)}. "
         "Check the code before you rely on such a line, and edit the line if it is wrong."
