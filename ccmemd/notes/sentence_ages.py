@@ -1,5 +1,6 @@
 """When a sentence was written, which may be long before its note was last changed."""
 
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -44,7 +45,13 @@ def _first_seen(reader: Reader, history: History, sentence: Sentence) -> float |
     words = " ".join(sentence.text.split())
     since = None
     for event in reversed(events_of_note(history, sentence.file)):
-        if words not in " ".join(as_text(reader.content(event.digest) or b"").split()):
+        if words not in _words_of(reader, event.digest):
             break
         since = event.written_at
     return since
+
+
+# Many sentences of one long note may be dated in turn.
+@functools.lru_cache(maxsize=32)
+def _words_of(reader: Reader, digest: str | None) -> str:
+    return " ".join(as_text(reader.content(digest) or b"").split())
