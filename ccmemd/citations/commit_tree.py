@@ -110,6 +110,7 @@ class CommitTree:
                 found[kind] |= commands_in(text, kind)
                 if kind is Cited.SCRIPT:  # `yarn jest` needs no script
                     found[kind] |= keys_of_package(text, "devDependencies")
+                    found[kind] |= keys_of_package(text, "dependencies")
         return found
 
     def _texts(self, kind: Cited) -> Iterator[str]:

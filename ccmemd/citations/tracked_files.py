@@ -29,6 +29,7 @@ _COMMAND_FILES = {
     Cited.JUST_RECIPE: ("justfile", ".justfile", "*.just"),
     Cited.SCRIPT: ("package.json",),
 }
+_INCLUDED_BY_MAKE = (".inc", ".mak", ".make", ".makefile", ".rules")
 # Wider than `is_never_opened`, since a repository's files are not known by name beforehand.
 _MAY_HOLD_CREDENTIALS = (
     *(".env*", "*.env", "*.env.*", "*.key", "*.pem", "*.p12", "*.pfx", "*.tfvars", "id_*sa"),
@@ -127,6 +128,8 @@ def may_keep_alive(path: str, kind: Cited, is_executable: bool) -> bool:
     if _is_never_read(path):
         return False
     defined_kind = kind_defined_in(path)
+    if kind is Cited.MAKE_TARGET and name.endswith(_INCLUDED_BY_MAKE):
+        return True
     if kind is not Cited.NAME:
         return defined_kind is kind
     if is_executable and "." not in name:  # a script

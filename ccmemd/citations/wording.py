@@ -17,7 +17,8 @@ _GONE_BY_LANGUAGE = {
     r"|antig[oa]|já não",
     "French": r"supprim|renomm|remplac|déplac|retiré|n['’]existe (?:plus|pas)|ancien(?!t)",
     "Italian": r"rimoss|eliminat[oai]\b|rinominat|sostituit|spostat|non esiste|vecchi",
-    "German": r"entfernt|gelöscht|umbenannt|ersetzt|verschoben|nicht mehr|früher|ehemal|veraltet",
+    "German": r"entfernt|gelöscht|umbenannt|ersetzt|abgelöst|verschoben|nicht mehr|früher|ehemal"
+    r"|veraltet",
     "Dutch": r"verwijderd|hernoemd|vervangen|verplaatst|niet meer",
     "Nordic": r"borttag|togs bort|fjernet|slettet|omdøbt|ersatt|erstattet|inte längre|poistett",
     "Polish, Czech": r"usuni[ęe]t|zastąpion|przeniesion|już nie|odstraněn|smazán|přejmenován",
@@ -27,7 +28,7 @@ _GONE_BY_LANGUAGE = {
     "Vietnamese, Indonesian": r"đã (?:bị )?x[oó][aá]|đổi tên|không còn|thay thế|dihapus|diganti",
 }
 _GONE_WITHOUT_SPACES = (
-    "删|刪|移除|去掉|并入|合并|原(?= )|废弃|廢棄|弃用"
+    "删|刪|移除|去掉|并入|合并|原(?= )|废弃|廢棄|弃用|没有了|沒有了"
     "|重命名|改名|更名|不再|不存在|取代|替换|迁移|旧"
     "|削除|廃止|リネーム|置き換え|移動|存在しない|삭제|제거|폐기|대체|이름 변경|더 이상|없어"
     "|حذف|הוסר|נמחק|हटा|ถูกลบ"
@@ -40,7 +41,10 @@ _CODE = re.compile(
     r"`[^`]{1,300}+`|(?<![\w./-])(?=[\w-]*+(?:/|\.\w)|[^\W_]*+_|[A-Z]?[a-z]++[A-Z])[\w./-]++",
     re.ASCII,
 )
-_DENIED = re.compile(r"\b(?:[Nn]o|NO|[Ii]nstead of|[Rr]ather than|kein|statt|вместо) +(\S++)")
+_DENIED = re.compile(
+    r"(?:\b(?:[Nn]o|NO|[Ii]nstead of|[Rr]ather than|[Aa]void|kein|statt|вместо)"
+    r"|(?:\b(?:not|NOT|[Nn]ever|NEVER)|n['’]t) use) +(\S++)"
+)
 _IN_THE_PAST = re.compile(r"(?<!\S)(\S++)(?= (?:\S++ )?(?:was|were)\b)")
 _MOVED_PATH = re.compile(
     r"(?<![\w./-])([\w./-]++)`? ?(?:→|->|=>) ?`?[\w-]++(?:/|\.[a-z]{1,5}\b)", re.ASCII

@@ -154,6 +154,10 @@ def test_a_line_that_says_it_is_gone_is_right_in_any_language(home):
         "`{}` was the slow part.",
         "删 {}，不留别名。",
         "There is no `{}` here.",
+        "We do not use `{}`.",
+        "Avoid {}.",
+        "`{}` 已经没有了。",
+        "`{}` wurde abgelöst.",
         "`{}` wurde entfernt.",
         "`{}` a été supprimée.",
         "Se eliminó `{}`.",
@@ -260,3 +264,11 @@ def test_a_file_s_name_may_hold_spaces_or_chinese(home):
     project(home, "见 docs/设计.md。\n\n`plans/Next release.md`", files, dict.fromkeys(files))
     cited = [one.message.partition(",")[0] for one in stale()]
     assert cited == ["It cites docs/设计.md", "It cites plans/Next release.md"]
+
+
+def test_a_command_lives_on_in_an_included_file_or_as_a_dependency(home):
+    before = {"Makefile": "fmt:\nseed:\n", "package.json": package(scripts={"tsc": "tsc -b"})}
+    after = {"Makefile": "include rules.inc\n", "rules.inc": "fmt:\n"}
+    after["package.json"] = package(dependencies={"tsc": "1"})
+    project(home, "`make fmt`, `make seed`, `pnpm tsc`", before, after)
+    assert lost() == ["seed"]
