@@ -352,8 +352,11 @@ def _below(label: Label, text: str, lower: str, match: re.Match[str]) -> tuple[l
     underline = compiled(r"\n(?:-{3,}+|={3,}+)\r?(?=\n)").match(text, line_end)
     is_defined = compiled(r"\n(?:\r?\n)?", _DEFINITION).match(text, line_end)
     is_marked = underline or is_defined or opening.lstrip(" ->").startswith(("#", "**"))
+    can_head = is_marked or label.announces is Announced.PASSWORD
     is_short = len(opening) < _LONGEST_HEADING
-    ends_in_label = is_short and compiled(_MARKUP, _QUALIFIER, "?", _MARKUP).fullmatch(rest)
+    ends_in_label = (
+        can_head and is_short and compiled(_MARKUP, _QUALIFIER, "?", _MARKUP).fullmatch(rest)
+    )
     if is_marked and ends_in_label:
         return _in_list(label, text, underline.end() if underline else line_end)
     is_offered = compiled(_OFFERING).fullmatch(rest) and "=" not in rest and "|" not in rest

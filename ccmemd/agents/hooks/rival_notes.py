@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 
-from ...claude import loading
 from ...claude.files import MEMORY_INDEX
 from ...claude.kinds import INNER_FOLDER
 from ...notes.contradictions import CODE, Contradiction, contradictions, contradictions_of
@@ -48,6 +47,8 @@ def answer(event: Start | Touch) -> Iterator[Answer]:
 
 def _loading_of_the_index(start: Start) -> Touch:
     """The start of a session, as a read of those lines of MEMORY.md that it gets."""
+    from ...claude import loading
+
     store = start.store
     read = Touch(Moment.AFTER_READ, store, MEMORY_INDEX, "", "", start.directory, None, None)
     text = read.text_of(MEMORY_INDEX) or ""
