@@ -32,6 +32,14 @@ def as_path(value: object) -> str | None:
     return _tidy(value) if isinstance(value, str) and len(value) <= _LONGEST_PATH else None
 
 
+def typed_path(typed: str, cwd: str) -> str | None:
+    """A path as it is given to a tool or a shell in a folder, as a tidy absolute one."""
+    first, slash, rest = typed.partition("/")
+    if first in ("~", "$HOME", "${HOME}"):
+        return as_path(f"{os.path.expanduser('~')}{slash}{rest}")
+    return as_path(os.path.join(cwd, typed))
+
+
 @functools.lru_cache(maxsize=256)  # line after line names the same few
 def _tidy(value: str) -> str | None:
     if not value.startswith("/") or "\0" in value:

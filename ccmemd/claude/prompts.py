@@ -68,3 +68,9 @@ def _command_in(text: str) -> SlashCommand | None:
     head, _, rest = text.partition("<command-args>")
     name = _COMMAND_NAME.search(head)
     return SlashCommand(name[1] if name else "", rest.rsplit("</command-args>", 1)[0].strip())
+
+
+def typed_command(prompt: str) -> str | None:
+    """The command that the user ran with `!`, if the prompt is one."""
+    typed = re.match(r"<bash-input>(.*)</bash-input>", prompt, re.DOTALL)
+    return typed[1] if typed else None

@@ -1,15 +1,24 @@
 """The tool calls and their results, as Claude Code's transcripts record them."""
 
+import os
 from typing import NamedTuple
 
 from . import fields
 from .jsonl import Record
+from .names import typed_path
+
+SHELLS = ("Bash", "PowerShell")
 
 
 class ToolUse(NamedTuple):
     id: str
     tool: str
     arguments: Record
+
+    @property
+    def command(self) -> str:
+        """The command line, if the tool is a shell."""
+        return fields.text(self.arguments.get("command")) if self.tool in SHELLS else ""
 
 
 class ToolReply(NamedTuple):
@@ -33,6 +42,22 @@ def uses_in(record: Record) -> list[ToolUse]:
         for block in blocks_in(record)
         if block.get("type") == "tool_use"
     ]
+
+
+def folders_in(record: Record, *, except_for: tuple[str, ...] = ()) -> list[str]:
+    """The folders whose files a record's calls read, search or edit, or that it attaches with `@`.
+
+    `except_for` names the tools to pass over.
+    """
+    files = [fields.table(record.get("attachment")).get("filename")]
+    searched = []
+    for use in uses_in(record):
+        if use.tool not in except_for:
+            files += [use.arguments.get("file_path"), use.arguments.get("notebook_path")]
+            searched.append(use.arguments.get("path"))
+    typed = [*map(os.path.dirname, map(fields.text, files)), *map(fields.text, searched)]
+    paths = (typed_path(one, fields.text(record.get("cwd"))) for one in typed if one)
+    return [path for path in paths if path]
 
 
 def replies_in(record: Record) -> list[ToolReply]:

@@ -1,6 +1,5 @@
 """The Write and Edit calls in a transcript, and the prompts that led to them."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,7 +7,7 @@ from typing import IO, Any, NamedTuple
 
 from . import fields, jsonl, prompts, tool_calls
 from .jsonl import Record
-from .names import as_path
+from .names import as_path, typed_path
 from .stamps import unstamped
 
 _WRITERS = ("Write", "Edit", "MultiEdit")
@@ -152,9 +151,7 @@ def _request(record: Record, asked: Record) -> WriteRequest | None:
     content = content if isinstance(content, str) else None
     if not isinstance(path, str) or (content is None and not edits):
         return None
-    path = as_path(
-        os.path.join(directory or "", os.path.expanduser(path) if path[:2] == "~/" else path)
-    )
+    path = typed_path(path, directory or "")
     session = record.get("sessionId")
     session = session if isinstance(session, str) and session.isprintable() else ""
     is_subagents = bool(record.get("isSidechain"))

@@ -6,9 +6,9 @@ from ..index.read import Reader, excluded, kept
 from ..locations import path_and_parents
 from ..plans import journal, unkept
 from ..projects.exclusion import Exclusion
-from ..refresh import excluded_copies
-from ..sessions.kept_files import every_copy, session_of
-from ..text.display import count, named
+from ..projects.reach import is_excluded_copy
+from ..sessions.kept_files import every_copy, facts_in, session_of
+from ..text.display import count, named, short_path
 from .erasure import Erasure, versions_in_words
 
 
@@ -27,7 +27,11 @@ class ExclusionErasure(Erasure):
         }
         self._places = {trace.path for trace in excluded.applied(reader).traces if not trace.until}
         self._places.update(exclusion.configured)
-        copies = [one for one in every_copy() if excluded_copies.is_excluded_copy(exclusion, one)]
+        copies = [
+            one
+            for one in every_copy()
+            if session_of(one) in exclusion.visitors or is_excluded_copy(exclusion, one)
+        ]
         self.conversations = set(map(session_of, copies))
         self.sessions = self.conversations | excluded.withheld_sessions(reader)
         versions, prompts = excluded.withheld_copies(reader)
@@ -38,12 +42,26 @@ class ExclusionErasure(Erasure):
         super().__init__(reader, "Forget what was copied of excluded projects", erased)
         if stores:
             self.remarks.append(f"The projects: {named(sorted({one.label for one in stores}))}.")
+        self._name_visitors(exclusion, copies)
         deleted = sum(store.is_removed for store in stores)
         if deleted:
             self.warn(f"For {count(deleted, 'removed store')}, these are the last copies.")
         unfinished = journal.interrupted(reader)
         if unfinished and unkept.holds_any(unfinished.id):
             self.warnings.append(journal.settling(unfinished))
+
+    def _name_visitors(self, exclusion: Exclusion, copies: list[str]) -> None:
+        """Warn of the conversations that go though they belong to a project that stays."""
+        began_in = {}
+        for file in copies:
+            folder = next((fact.cwd for fact in facts_in(file) if fact.cwd), None)
+            if folder and not exclusion.ruling_for(folder):
+                began_in[session_of(file)] = short_path(folder)
+        if began_in:
+            self.warn(
+                f"{count(len(began_in), 'conversation')} began in "
+                f"{named(sorted(set(began_in.values())))}, and only reached into what is excluded."
+            )
 
     def is_named_in(self, saved: str) -> bool:
         """Whether a saved request of `sync` is about an excluded session or folder."""

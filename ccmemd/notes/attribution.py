@@ -7,19 +7,19 @@ import functools
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from ..claude import transcript_files, write_calls
 from ..claude.files import as_text, list_folders, open_regular
 from ..claude.names import encode
 from ..claude.resuming import Bookmark, LogReader
-from ..claude.transcripts import read_directories
 from ..claude.write_calls import TranscriptOutline, WriteCall, WriteRequest
 from ..disk.view import Disk
 from ..index.read import Reader, authors
 from ..index.read.authors import PlacedEvent, WritingSession
 from ..locations import path_and_parents
 from ..projects.exclusion import Exclusion
+from ..projects.reach import visit_in
 from ..secrets.conversations import redact
 from ..text.display import printable
 from ..text.times import HOUR
@@ -61,6 +61,7 @@ class CallSearch:
         self._reader = reader
         self._disk = Disk()
         self._exclusion = Exclusion(reader)
+        self._without_visits: dict[str, int] = {}
         self._seconds = seconds
         self._readings: dict[str, _TranscriptReading] = {}
         self._unsaved: set[str] = set()
@@ -174,13 +175,6 @@ class CallSearch:
             return None
         return max(fits, key=lambda fit: fit.call.finished)
 
-    def _is_excluded(self, stream: IO[bytes], path: str) -> bool:
-        """Whether a session is excluded, though the store that it wrote to is not."""
-        if not self._exclusion:
-            return False
-        folders = [folder for named, _ in read_directories(stream, 0) for folder in named]
-        return self._exclusion.has_session(folders, path, self._readings[path].outline.began)
-
     def _attribute(self, event: PlacedEvent, fit: _Fit) -> Iterator[None]:
         """Record a change's session and prompt.
 
@@ -200,8 +194,9 @@ class CallSearch:
         with open_regular(path, follow=True) as stream:
             prompt, at = write_calls.prompt_at(stream, position)
             title = write_calls.title_of(stream, self._readings[path].outline)
-            if self._is_excluded(stream, path):
-                prompt = title = ""
+        # A session may be excluded though the store that it wrote to is not.
+        if visit_in(self._exclusion, path, self._without_visits):
+            prompt = title = ""
         texts = _fit_to_keep(title, _LONGEST_TITLE), _fit_to_keep(prompt, _LONGEST_PROMPT)
         directory = _launch_folder(fit.request.directory, os.path.basename(fit.folder))
         writer = WritingSession(session, *texts, directory)

@@ -14,7 +14,7 @@ from ..text.times import MINUTE
 
 BURST_GAP = 2 * MINUTE
 RENAMED_AWAY = "renamed away"
-WHY_NOT_KEPT = f"over {LARGEST_KEPT >> 20} MB, unreadable or forgotten"
+WHY_NOT_KEPT = f"over {LARGEST_KEPT >> 20} MB, unreadable, excluded or forgotten"
 
 History = dict[str, list[Event]]  # by note, oldest first
 

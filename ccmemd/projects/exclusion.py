@@ -126,6 +126,21 @@ class Exclusion:
             if ruling and ruling.holds_now
         )
 
+    @functools.cached_property
+    def visitors(self) -> frozenset[str]:
+        """The ids of the sessions that a scan found to be excluded, and that still are."""
+        visits = excluded.visits(self._reader) if self and self._reader else {}
+        return frozenset(
+            session
+            for session, visit in visits.items()
+            if self.has_session([visit.folder], visit.transcript, visit.began_at)
+        )
+
+    @functools.cached_property
+    def known_folders(self) -> list[str]:
+        """The folders that the config names, and those of excluded projects elsewhere."""
+        return [*self._named_folders, *self._elsewhere] if self else []
+
     @property
     def stamp(self) -> str:
         """A text that changes whenever the answers may. It is empty if nothing is excluded."""

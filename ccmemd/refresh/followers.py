@@ -15,7 +15,7 @@ def after_changes(index: Index, *, everything: bool = False) -> Iterator[None]:
     yield from worktrees.look_at_launches(index)
     yield from checks.catch_up(index, everything=everything)
     yield from authorship.catch_up(index, everywhere=everything)
-    yield from excluded_copies.catch_up(index)
+    yield from excluded_copies.catch_up(index, everything=everything)
 
 
 def after_scan(index: Index, config: Config) -> Iterator[None]:

@@ -167,11 +167,11 @@ class _Refresh:
         self._transcripts: set[str] = set()  # the sessions that have one, or a kept copy
 
     def run(self, roots: Sequence[str], report: Report, deadline: float) -> CatchUp:
+        if self.tables.switch_exclusions(self._exclusion.configured):
+            self._drop(self.tables.logs().values())
         rows = self.tables.logs()
         stale = self._list(roots, rows)
-        for gone in rows.values():
-            self._remove_parts(gone.id)
-            self.tables.delete_log(gone.id)
+        self._drop(rows.values())
         # A move on the disk can exclude a session, so no earlier answer is relied on.
         may_exclude = self._exclusion or self.tables.excluded_sessions()
         is_judged_anew = may_exclude and self.tables.judge_again(self._is_excluded)
@@ -263,7 +263,14 @@ class _Refresh:
         def report_offset(offset: int) -> None:
             report(done + min(offset, info.st_size), total)
 
-        with read_log(log, now, before, is_brief=self._is_brief, report=report_offset) as reading:
+        with read_log(
+            log,
+            now,
+            before,
+            is_brief=self._is_brief,
+            exclusion=self._exclusion,
+            report=report_offset,
+        ) as reading:
             if not reading.is_resumed:
                 self._remove_parts(log_id)
             mark: ReadingMark | None = reading.mark
@@ -326,6 +333,11 @@ class _Refresh:
             session.schema = UNREADABLE
             self._save(listed, "", session)
         self.tables.save_log(listed.id, stamp="", mark=None)
+
+    def _drop(self, logs: Iterable[LogRow]) -> None:
+        for log in logs:
+            self._remove_parts(log.id)
+            self.tables.delete_log(log.id)
 
     def _remove_parts(self, log_id: int) -> None:
         for part in self.tables.delete_parts(log_id):

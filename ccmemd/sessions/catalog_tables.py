@@ -4,7 +4,7 @@ import dataclasses
 import json
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from .reading import ReadingMark
@@ -12,10 +12,11 @@ from .session import Session
 
 # A change to this text starts the tables afresh, so raise the number when a reader changes.
 SCHEMA = """
--- readers: 7
+-- readers: 8
 CREATE TABLE logs (
     id INTEGER PRIMARY KEY, agent TEXT, path BLOB, stamp TEXT, damaged INTEGER, mark TEXT
 );
+CREATE TABLE excluded_folders (folder BLOB);  -- those that the logs were searched for
 CREATE INDEX logs_by_path ON logs (path);
 CREATE INDEX damaged_logs ON logs (path) WHERE damaged;
 CREATE TABLE parts (
@@ -139,6 +140,16 @@ class CatalogTables:
         rows = self._execute("SELECT id FROM parts WHERE log_id = ?", [log_id]).fetchall()
         self._execute("DELETE FROM parts WHERE log_id = ?", [log_id])
         return [part for (part,) in rows]
+
+    def switch_exclusions(self, folders: Iterable[str]) -> bool:
+        """Record what is excluded. Returns whether the logs were read with less of it in mind."""
+        now = set(map(os.fsencode, folders))
+        before = {folder for (folder,) in self._execute("SELECT folder FROM excluded_folders")}
+        if now != before:
+            self._execute("DELETE FROM excluded_folders")
+            for folder in now:
+                self._execute("INSERT INTO excluded_folders VALUES (?)", [folder])
+        return not now <= before
 
     def excluded_sessions(self) -> set[str]:
         rows = self._execute("SELECT session FROM parts WHERE is_excluded")

@@ -63,14 +63,14 @@ def _expired_at(copies: list[str]) -> float | None:
 
 
 def _worth_keeping(reading: LogReading) -> Iterator[PlacedFact]:
-    """The titles, the changes of folder, and all turns but the excerpts of output."""
+    """The titles, the folders, and all turns but the excerpts of output."""
     cwd = None
     store = ""
     for placed in reading.placed_facts():
         fact = placed.fact
         has_turn = fact.text and fact.role is not Role.OUTPUT
         is_elsewhere = fact.cwd not in (None, cwd) or fact.store not in ("", store)
-        if has_turn or fact.title or (is_elsewhere and not fact.text):
+        if has_turn or fact.title or fact.folders or (is_elsewhere and not fact.text):
             cwd = fact.cwd or cwd
             store = fact.store or store
             yield placed

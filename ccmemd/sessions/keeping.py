@@ -31,7 +31,7 @@ from .logs import first_directory
 from .model import Log
 from .reading import LogReading, read_log
 from .session import Session
-from .sources.claude_code import log_of
+from .sources.claude_code import log_of, log_of_copy
 
 _AT_ONCE = -math.inf
 
@@ -160,7 +160,8 @@ class Keeper:
                 # What a transcript has lost may come back, and must not be appended again then.
                 can_resume = old and old.format == kept_files.FORMAT and not old.has_more
                 before = old.mark if old and can_resume else None
-                reading = stack.enter_context(read_log(log, Bookmark.of(transcript.info), before))
+                now = Bookmark.of(transcript.info)
+                reading = stack.enter_context(read_log(log, now, before, exclusion=self._exclusion))
                 if self._is_excluded(reading):
                     return
             copying.write_copy(reading, self._header(transcript, old), old)
@@ -182,11 +183,13 @@ class Keeper:
             return False
         log = reading.log
         session = Session("", log.session, log.path, kept_files.SCHEMA)
-        if reading.is_resumed:
-            session.add_all(kept_files.facts_in(waiting_copy(log.session)))
         session.add_all(reading.facts())
-        for file in transcript_files.of_subagents(log.path):
-            with read_log(log_of(file), Bookmark.of(os.stat(file.path)), is_brief=True) as inner:
+        others = [log_of(file) for file in transcript_files.of_subagents(log.path)]
+        if reading.is_resumed:
+            others.append(log_of_copy(waiting_copy(log.session)))
+        for other in others:
+            now = Bookmark.of(os.stat(other.path))
+            with read_log(other, now, is_brief=True, exclusion=self._exclusion) as inner:
                 session.add_all(inner.facts())
         return session.is_excluded_by(self._exclusion)
 

@@ -170,6 +170,8 @@ def as_record(fact: Fact) -> Record:
     """A fact as it is kept, redacted."""
     record: Record = {"at": fact.at, "cwd": fact.cwd}
     record |= {"store": fact.store, "headless": fact.is_headless}
+    if fact.folders:
+        (record["folder"],) = fact.folders
     if fact.role and fact.text:
         record |= {"role": fact.role, "text": redact(fact.text).text}
         record |= {
@@ -185,7 +187,9 @@ def as_fact(record: Record) -> Fact:
     """Without a header of the known format, the catalog reads nothing of the file."""
     if "format" in record:
         return Fact(schema=SCHEMA if record["format"] in _FORMATS else "")
+    folder = as_path(record.get("folder"))
     return Fact(
+        folders=(folder,) if folder else (),
         at=fields.moment(record.get("at")),
         cwd=as_path(record.get("cwd")),
         title=fields.text(record.get("title")),

@@ -89,6 +89,7 @@ class ToolCall(NamedTuple):
     subject: str = ""  # the command line, the plan, the tool and its target, or the polled job
     description: str = ""
     files: tuple[EditedFile, ...] = ()
+    workdir: str = ""  # where it ran, if the call says so
 
 
 class CallOutcome(Enum):
@@ -118,6 +119,7 @@ class Fact(NamedTuple):
     detail: str = ""
     calls: tuple[ToolCall, ...] = ()
     results: tuple[ToolResult, ...] = ()
+    folders: tuple[str, ...] = ()  # in which it read files. A reading gives each a fact of its own
     store: str = ""  # the folder of the project's memory that the session was told of
     remote: str = ""  # of its repository, as `host/path`
     is_headless: bool = False  # on a header: a program started the session

@@ -13,10 +13,13 @@ from collections.abc import Callable, Iterator
 from typing import IO, NamedTuple
 
 from ..claude.jsonl import Record
+from ..claude.names import typed_path
 from ..claude.resuming import Bookmark, LogReader
 from ..disk.digests import fingerprint
+from ..projects.exclusion import Exclusion
+from ..projects.reach import Reach
 from .logs import open_log, read_facts
-from .model import Fact, Log, Role
+from .model import CallKind, Fact, Log, Role
 from .rewinds import Branches
 from .work import CallFollower
 
@@ -33,6 +36,7 @@ class ReadingMark(NamedTuple):
     left_out: str = ""  # a fingerprint of the records that were rewound or repeated, if any
     open_calls: tuple[int, ...] = ()  # the offsets of calls that have no result yet
     damaged: int = 0  # how many records could not be read
+    cwd: str = ""  # the last that was stated, which not every source repeats
 
     def as_json(self) -> Record:
         return {
@@ -40,6 +44,7 @@ class ReadingMark(NamedTuple):
             "rewinds": [self.tip, self.left_out],
             "open_calls": list(self.open_calls),
             "damaged": self.damaged,
+            "last_cwd": self.cwd,
         }
 
     @classmethod
@@ -50,7 +55,8 @@ class ReadingMark(NamedTuple):
             bookmark = Bookmark(int(size), int(mtime_ns), inode, int(offset), bytes.fromhex(mark))
             tip, left_out = map(str, saved.get("rewinds") or ["", ""])
             open_calls = tuple(abs(int(offset)) for offset in saved.get("open_calls", []))
-            return cls(bookmark, tip, left_out, open_calls, int(saved.get("damaged", 0)))
+            damaged = int(saved.get("damaged", 0))
+            return cls(bookmark, tip, left_out, open_calls, damaged, str(saved.get("last_cwd", "")))
         except (KeyError, TypeError, ValueError, OverflowError):
             return None
 
@@ -83,16 +89,20 @@ class _Setting(NamedTuple):
 class LogReading:
     """What a log has gained since a mark. Unless `is_resumed`, it replaces all earlier readings."""
 
-    def __init__(self, log: Log, overflow: IO[bytes], *, is_brief: bool) -> None:
+    def __init__(
+        self, log: Log, overflow: IO[bytes], reach: Reach | None, *, is_brief: bool
+    ) -> None:
         self.log = log
         self.is_resumed = False
         self.mark = ReadingMark(Bookmark(0, 0, ""))
         self._held = _HeldFacts(overflow)
         self._work = CallFollower()
         self._is_brief = is_brief
+        self._reach = reach
         self._rewound: set[int] = set()
         self._repeats: set[int] = set()
         self._new_from = 0  # an offset
+        self._cwd = ""
 
     def facts(self) -> Iterator[Fact]:
         return (placed.fact for placed in self.placed_facts())
@@ -119,6 +129,7 @@ class LogReading:
             self._read_from_the_top(LogReader(stream, now, None), report)
             return
         self.is_resumed = True
+        self._cwd = before.cwd
         self._learn_open_calls(stream, before.open_calls)
         branches = Branches(before.tip)
         damaged = before.damaged + self._hold_records(reader, branches, report)
@@ -127,7 +138,7 @@ class LogReading:
         elif branches.is_straight:
             open_calls = tuple(self._work.open_offsets)
             self.mark = ReadingMark(
-                reader.bookmark(), branches.tip, before.left_out, open_calls, damaged
+                reader.bookmark(), branches.tip, before.left_out, open_calls, damaged, self._cwd
             )
             return
         # What was appended may take back something that an earlier reading gave out.
@@ -138,6 +149,7 @@ class LogReading:
 
     def _read_from_the_top(self, reader: LogReader, report: Callable[[int], None]) -> None:
         self._held.clear()
+        self._cwd = ""
         self._work = CallFollower()
         branches = Branches()
         damaged = self._hold_records(reader, branches, report)
@@ -148,7 +160,7 @@ class LogReading:
             left_out = fingerprint([sorted(self._rewound), sorted(self._repeats)]).hex()
         open_calls = tuple(self._work.open_offsets)
         self.mark = ReadingMark(
-            reader.bookmark(), branches.tip_to_resume_from, left_out, open_calls, damaged
+            reader.bookmark(), branches.tip_to_resume_from, left_out, open_calls, damaged, self._cwd
         )
 
     def _learn_open_calls(self, stream: IO[bytes], offsets: tuple[int, ...]) -> None:
@@ -170,6 +182,7 @@ class LogReading:
         damaged = 0
         offset = reader.offset
         setting = _Setting()
+        folders: set[str] = set()
         latest = _HeldFact(Fact(), 0, -1)
         records = reader.read(functools.partial(read_facts, self.log))
         for position, (fact, end) in enumerate(records):
@@ -179,19 +192,38 @@ class LogReading:
             elif fact:
                 stated = setting.after(fact)
                 if fact.text or fact.title or fact.session or fact.store or stated != setting:
-                    bare = fact._replace(calls=(), results=(), link=None)
+                    bare = fact._replace(calls=(), results=(), folders=(), link=None)
                     self._held.add(_HeldFact(bare, offset, position))
                     setting = stated
                 elif fact.at and fact.at > (latest.fact.at or 0):
                     latest = _HeldFact(fact, offset, -1)
                 if fact.calls or fact.results:
                     self._hold_work(fact, offset, position)
+                self._cwd = fact.cwd or self._cwd
+                for folder in sorted(self._folders_reached(fact) - folders):
+                    folders.add(folder)
+                    self._held.add(_HeldFact(Fact(folders=(folder,)), offset, -1))
             offset = end
             if not position % _REPORT_EVERY:
                 report(end)
         if latest.fact.at:
             self._held.add(latest._replace(fact=Fact(at=latest.fact.at)))
         return damaged
+
+    def _folders_reached(self, record: Fact) -> set[str]:
+        """The other folders that a record read from, and the excluded ones that its work names."""
+        folders = set(record.folders)
+        if self._reach:
+            if record.role is Role.COMMAND:  # of a kept copy
+                folders |= self._reach.of_command(record.text, self._cwd, record.at)
+            for call in record.calls:
+                workdir = typed_path(call.workdir, self._cwd) or ""
+                folders.add(workdir)
+                if call.kind is CallKind.COMMAND:
+                    folders |= self._reach.of_command(call.subject, workdir, record.at)
+            for result in record.results:
+                folders |= self._reach.of_output(result.text, self._cwd, record.at)
+        return folders - {self._cwd, ""}
 
     def _hold_work(self, record: Fact, offset: int, position: int) -> None:
         if not self._is_brief:
@@ -211,14 +243,18 @@ def read_log(
     before: ReadingMark | None = None,
     *,
     is_brief: bool = False,
+    exclusion: Exclusion | None = None,
     report: Callable[[int], None] = lambda offset: None,
 ) -> Iterator[LogReading]:
     """Read a log to its end. `now` is the file as it was just seen. Raises OSError.
 
     A brief reading is quicker: of the work, it gives only the paths of edits.
+    With `exclusion`, the facts also name the excluded folders that commands reached into.
     """
     with tempfile.SpooledTemporaryFile(max_size=1) as overflow:
-        reading = LogReading(log, overflow, is_brief=is_brief)
+        reading = LogReading(
+            log, overflow, Reach(exclusion) if exclusion else None, is_brief=is_brief
+        )
         with open_log(log.path) as stream:
             # A compressed file is rewritten whole, and so is a file of one record.
             reading.read(stream, now, before if log.path.endswith(".jsonl") else None, report)

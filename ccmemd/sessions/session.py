@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..claude.names import as_path
+from ..claude.names import typed_path
 from ..claude.transcripts import spells
 from ..projects.exclusion import Exclusion
 from ..secrets.conversations import redact
@@ -36,7 +36,7 @@ class Session:
     started_at: float | None = None
     ended_at: float | None = None
     directories: list[str] = field(default_factory=list)  # the first is where it began
-    other_folders: list[str] = field(default_factory=list)  # in which it edited files
+    other_folders: list[str] = field(default_factory=list)  # in which it read or edited files
     store: str = ""
     remote: str = ""
     prompts: int = 0
@@ -104,6 +104,8 @@ class Session:
             self.add(fact)
 
     def is_excluded_by(self, exclusion: Exclusion) -> bool:
+        if self.id in exclusion.visitors:
+            return True
         folders = [*self.directories, *self.other_folders]
         if self.store:
             folders.append(self.store)
@@ -163,7 +165,9 @@ class Session:
                 self._add_other_folder(fact.cwd)
         if fact.role is Role.EDIT:
             base = fact.cwd or (self.directories[-1] if self.directories else "")
-            self._add_other_folder(as_path(os.path.dirname(os.path.join(base, fact.text))))
+            self._add_other_folder(typed_path(os.path.dirname(fact.text), base))
+        for folder in fact.folders:
+            self._add_other_folder(folder)
 
     def _add_other_folder(self, folder: str | None) -> None:
         if folder and folder not in self.other_folders and folder not in self.directories:

@@ -12,6 +12,7 @@ from tests.plans.test_plans import kill
 from tests.review.sessions import ScriptedSession
 from tests.support.daemon import Daemon
 from tests.support.home import eventually
+from tests.support.hook import Session
 from tests.support.stores import files_in
 
 from .marked import PRIVATE, PUBLIC, exclude, excluded, holders, notes
@@ -229,3 +230,42 @@ def test_a_running_daemon_heeds_the_config_without_being_told(home):
     exclude(home, "shop")
     assert len(home.json("search", PRIVATE)) == 2
     assert daemon.stop() == 0
+
+
+@pytest.mark.parametrize("needs_a_merge", [False, True])
+def test_no_relink_that_cannot_be_undone_is_made_unasked(home, acme, needs_a_merge):
+    workspace, _ = acme
+    exclude(home, "acme", more="[relink]\nauto = true")
+    moved = workspace.rename(home.work / "out")
+    if needs_a_merge:
+        home.store("out", {"MEMORY.md": "- [New](new.md)\n", "new.md": "New.\n"})
+    Session(home, moved).start()
+    assert (home.folder_of("out") / "n1.md").exists() != needs_a_merge
+
+
+def test_notes_that_went_during_a_passing_exclusion_are_still_a_loss_to_restore(home, ccmemd):
+    _, store = home.project("shop", notes(PUBLIC))
+    before = files_in(store)
+    home.run("scan")
+    exclude(home, "~")
+    home.run("scan")
+    for note in store.glob("n*.md"):
+        note.unlink()
+    home.run("scan")
+    exclude(home)
+    assert "ccmemd restore" in ccmemd("status").text
+    assert PUBLIC in ccmemd("search", "fact", "--deleted").text
+    assert "was not kept" not in ccmemd("restore", "shop", "--yes").text
+    assert files_in(store) == before
+
+
+def test_forget_spares_what_a_wider_exclusion_hid_a_moment_ago(home, ccmemd):
+    home.project("shop", notes(PUBLIC))
+    home.project("acme", notes(PRIVATE))
+    Daemon(home)
+    exclude(home, "~")
+    assert excluded(home) == ["acme", "shop"]
+    exclude(home, "acme")
+    assert "shop" not in ccmemd("forget", "--excluded", "--yes").text
+    assert "not kept" not in ccmemd("log", "shop").text
+    assert holders(PRIVATE, home.data) == []

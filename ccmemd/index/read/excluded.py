@@ -9,6 +9,7 @@ from .reader import Reader
 MARK = "exclude"
 # Set while the search tables may hold words of what has been excluded since they were built.
 OUTDATED_TABLES_MARK = "exclude_outdates_search_tables"
+VISITS_MARK = "excluded_visits"
 
 
 class Trace(NamedTuple):
@@ -37,6 +38,14 @@ class Applied(NamedTuple):
         return cls(tuple(folders), tuple(Trace(*one) for one in traces), launches)
 
 
+class Visit(NamedTuple):
+    """That a session worked in an excluded folder. It outlasts the transcript that showed it."""
+
+    folder: str
+    transcript: str
+    began_at: float | None
+
+
 class Relinked(NamedTuple):
     old: str
     new: str
@@ -52,6 +61,11 @@ class WithheldCopies(NamedTuple):
 
 def applied(reader: Reader) -> Applied:
     return Applied.from_json(reader.mark(MARK))
+
+
+def visits(reader: Reader) -> dict[str, Visit]:
+    """By session, for those of which a prompt or a conversation had been kept."""
+    return {session: Visit(*one) for session, one in (reader.mark(VISITS_MARK) or {}).items()}
 
 
 def store_ids(reader: Reader) -> frozenset[int]:

@@ -21,6 +21,13 @@ from ..schema import authors, file_events, files, prompts, stores
 from ..write import reviews
 from .look import Look
 
+# A note that went unchanged while its store was excluded has its last version after all.
+_COMPLETE_DELETIONS = """UPDATE file_events AS gone SET digest = (
+        SELECT CASE WHEN (size, mtime_ns) = (gone.size, gone.mtime_ns) THEN digest END
+        FROM file_events WHERE store_id = gone.store_id AND file = gone.file AND id < gone.id
+        ORDER BY id DESC LIMIT 1)
+    WHERE store_id = ? AND event = 'deleted' AND digest IS NULL AND withheld IS NULL"""
+
 
 def catch_up(index: Index, *, may_release: bool = False, only_if_due: bool = False) -> None:
     """Judge every store and kept prompt by the config as it is now.
@@ -113,18 +120,19 @@ def _withhold(connection: Connection, store_id: int, until: float) -> bool:
     its_events = update(file_events).where(events.store_id == store_id)
     is_excluded = func.coalesce(events.mtime_ns, 0) / 1e9 <= until
     to_show = its_events.where(events.withheld.is_not(None), ~is_excluded)
-    connection.execute(to_show.values(digest=events.withheld, withheld=None))
+    if connection.execute(to_show.values(digest=events.withheld, withheld=None)).rowcount:
+        bulk.driver(connection).execute(_COMPLETE_DELETIONS, (store_id,))
     to_hide = its_events.where(events.digest.is_not(None), is_excluded)
     return bool(connection.execute(to_hide.values(withheld=events.digest, digest=None)).rowcount)
 
 
 def _judge_prompts(connection: Connection, reader: Reader, exclusion: Exclusion) -> None:
-    """Hide the prompts of the sessions that ran in an excluded folder or wrote to its store."""
+    """Hide the prompts of the sessions that worked in an excluded folder or wrote to its store."""
     writers = select(prompts.c.session).select_from(
         prompts.join(authors, authors.c.prompt_id == prompts.c.id).join(file_events).join(stores)
     )
     wrote = stores.c.excluded_by.is_not(None) | file_events.c.withheld.is_not(None)
-    sessions = set(connection.scalars(writers.where(wrote)))
+    sessions = {*connection.scalars(writers.where(wrote)), *exclusion.visitors}
     for session, directory, at in excluded.prompt_places(reader):
         if exclusion.has_folder(directory, at):
             sessions.add(session)

@@ -120,6 +120,7 @@ def _content(record: Record) -> Fact | None:
         at=fields.moment(record.get("timestamp")),
         cwd=cwd,
         is_headless=fields.text(record.get("entrypoint")).startswith("sdk-"),
+        folders=claude_work.folders_read(record),
     )
     store = _store_in(fields.table(record.get("attachment"))) if kind == "attachment" else ""
     if store:

@@ -2,12 +2,11 @@
 
 import re
 
-from ...claude import fields, tool_calls
+from ...claude import fields, prompts, tool_calls
 from ...claude.jsonl import Record
 from ...claude.tool_calls import ToolReply, ToolUse
 from ..model import CallKind, CallOutcome, EditedFile, ToolCall, ToolResult
 
-_SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _LOOKUPS = ("Grep", "WebFetch", "WebSearch")
 # What ccmemd answered is already in its tables, and would outlast `forget` here.
@@ -27,13 +26,17 @@ _POLL_MARKUP = re.compile(
 )
 _CLIENTS_NOTES = ("agentId: ", "Async agent launched", "(Bash completed with no output)")
 _REMINDERS = fields.Injected(openings=(), elements="system-reminder")
-_TYPED_COMMAND = re.compile(r"<bash-input>(.*)</bash-input>", re.DOTALL)
 _TYPED_OUTPUT = re.compile(r"</?bash-std(?:out|err)>")
 
 
 def calls_in(record: Record) -> tuple[ToolCall, ...]:
     calls = map(_call, tool_calls.uses_in(record))
     return tuple(call for call in calls if call)
+
+
+def folders_read(record: Record) -> tuple[str, ...]:
+    """An edit is a turn of its own, which names its file."""
+    return tuple(tool_calls.folders_in(record, except_for=_EDITORS))
 
 
 def results_in(record: Record, replies: list[ToolReply]) -> tuple[ToolResult, ...]:
@@ -44,10 +47,10 @@ def results_in(record: Record, replies: list[ToolReply]) -> tuple[ToolResult, ..
 
 def typed_call(record: Record, prompt: str) -> tuple[ToolCall, ...]:
     """The command that the user ran with `!`, if the prompt is one."""
-    typed = _TYPED_COMMAND.match(prompt)
-    if not typed:
+    typed = prompts.typed_command(prompt)
+    if typed is None:
         return ()
-    return (ToolCall(fields.identifier(record.get("uuid")), CallKind.COMMAND, typed[1]),)
+    return (ToolCall(fields.identifier(record.get("uuid")), CallKind.COMMAND, typed),)
 
 
 def typed_result(record: Record, prompt: str) -> tuple[ToolResult, ...]:
@@ -62,8 +65,8 @@ def _call(use: ToolUse) -> ToolCall | None:
     def argument(name: str) -> str:
         return fields.text(use.arguments.get(name))
 
-    if use.tool in _SHELLS:
-        return ToolCall(use.id, CallKind.COMMAND, argument("command"), argument("description"))
+    if use.tool in tool_calls.SHELLS:
+        return ToolCall(use.id, CallKind.COMMAND, use.command, argument("description"))
     if use.tool in _EDITORS:
         path = argument("file_path") or argument("notebook_path")
         return ToolCall(use.id, CallKind.EDIT, files=(EditedFile(path, _new_text(use.arguments)),))

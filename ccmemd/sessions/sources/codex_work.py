@@ -37,10 +37,13 @@ def calls_in(item: Record) -> tuple[ToolCall, ...]:
         return (_patch(call, fields.text(item.get("input") or arguments.get("input"))),)
     if tool in _SHELLS:
         line = _command_line(arguments.get("command") or arguments.get("cmd"))
+        workdir = fields.text(arguments.get("workdir") or arguments.get("working_directory"))
         if _PATCHING.match(line):
-            return (_patch(call, line),)
+            return (_patch(call, line)._replace(workdir=workdir),)
         description = fields.text(arguments.get("justification"))
-        return (ToolCall(call, CallKind.COMMAND, line, description),) if line else ()
+        return (
+            (ToolCall(call, CallKind.COMMAND, line, description, workdir=workdir),) if line else ()
+        )
     if tool == "write_stdin":
         kind = CallKind.TYPING if arguments.get("chars") else CallKind.POLL
         return (ToolCall(call, kind, str(arguments.get("session_id"))),)
