@@ -49,13 +49,15 @@ def folders_in(record: Record, *, except_for: tuple[str, ...] = ()) -> list[str]
 
     `except_for` names the tools to pass over.
     """
-    files = [fields.table(record.get("attachment")).get("filename")]
-    searched = []
-    for use in uses_in(record):
+    typed = []
+    if "attachment" in record:
+        typed.append(_folder_of(fields.table(record["attachment"]).get("filename")))
+    for use in uses_in(record) if record.get("type") == "assistant" else ():
         if use.tool not in except_for:
-            files += [use.arguments.get("file_path"), use.arguments.get("notebook_path")]
-            searched.append(use.arguments.get("path"))
-    typed = [*map(os.path.dirname, map(fields.text, files)), *map(fields.text, searched)]
+            file = use.arguments.get("file_path") or use.arguments.get("notebook_path")
+            typed += [_folder_of(file), fields.text(use.arguments.get("path"))]
+    if not any(typed):
+        return []
     paths = (typed_path(one, fields.text(record.get("cwd"))) for one in typed if one)
     return [path for path in paths if path]
 
@@ -70,3 +72,7 @@ def replies_in(record: Record) -> list[ToolReply]:
         for block in blocks_in(record)
         if block.get("type") == "tool_result"
     ]
+
+
+def _folder_of(file: object) -> str:
+    return os.path.dirname(file) if isinstance(file, str) else ""

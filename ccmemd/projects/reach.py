@@ -81,10 +81,12 @@ def visit_in(exclusion: Exclusion, transcript: str, offsets: dict[str, int]) -> 
         return None
     moments = (fields.moment(record.get("timestamp")) for record, _ in _records(transcript))
     began_at = next(filter(None, moments), None)
+    judged: set[str] = set()
     for file in (transcript, *(one.path for one in transcript_files.of_subagents(transcript))):
         reach = Reach(exclusion)
         for record, end in _records(file, offsets.get(file, 0)):
-            for folder in _folders_in(record, reach, began_at):
+            for folder in _folders_in(record, reach, began_at) - judged:
+                judged.add(folder)
                 if exclusion.has_session([folder], transcript, began_at):
                     return Visit(folder, transcript, began_at)
             offsets[file] = end
