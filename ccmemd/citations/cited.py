@@ -92,6 +92,8 @@ def place_of(citation: Citation) -> Place:
 
 def citations_at(places: list[Place], text: str) -> list[Citation]:
     """A text's citations, if their places are known. That is much quicker than finding them."""
+    if not places:
+        return []
     by_line = {
         number: (line, passage)
         for passage in passages(text)

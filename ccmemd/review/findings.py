@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from ..checks import running
 from ..checks.checked_store import CheckedStore
 from ..checks.draft_store import DraftStore
-from ..checks.findings import Aspect, Finding, standing
+from ..checks.findings import Aspect, Check, Finding, standing
 from ..checks.lookups import Lookups
 from ..claude.files import MEMORY_INDEX
 from ..index.read import Store
@@ -34,9 +34,14 @@ def with_findings(lookups: Lookups, items: list[ReviewItem]) -> list[ReviewItem]
     files = {*changes, *new_names}
     present.differences = {file: past.text(file) or "" for file in files}
     past.differences = {file: present.text(file) or "" for file in files}
-    now = _findings(present)
-    before = _findings(past)
-    if any(finding.code == "stale-incomplete" for finding in (*now, *before)):
+    checks = running.every_check()
+    if store.is_orphaned:
+        checks = tuple(running.for_orphans(checks))
+    now = _findings(present, checks)
+    if _has_stopped_early(now):  # a second look would wait for git again, and in vain
+        checks = tuple(check for check in checks if not check.code.startswith("stale-"))
+    before = _findings(past, checks)
+    if _has_stopped_early(now) or _has_stopped_early(before):
         # The two looks have read different stretches of the history, so they cannot be compared.
         now = [finding for finding in now if not finding.code.startswith("stale-")]
         before = [finding for finding in before if not finding.code.startswith("stale-")]
@@ -66,10 +71,12 @@ def _without(lookups: Lookups, store: Store, changes: Collection[NetChange]) -> 
     return draft
 
 
-def _findings(checked: CheckedStore) -> list[Finding]:
-    checks = running.every_check()
-    chosen = running.for_orphans(checks) if checked.store.is_orphaned else checks
-    steps = running.check_notes(checked, chosen)
+def _has_stopped_early(findings: list[Finding]) -> bool:
+    return any(finding.code == "stale-incomplete" for finding in findings)
+
+
+def _findings(checked: CheckedStore, checks: Sequence[Check]) -> list[Finding]:
+    steps = running.check_notes(checked, checks)
     return running.as_findings(checked, (result for step in steps for result in step))
 
 
