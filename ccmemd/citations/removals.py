@@ -12,7 +12,7 @@ from .cited import Cited, Thing
 from .definitions import defined_by
 from .fate import Obstacle
 from .kept import KeptFile
-from .tracked_files import FILES_THAT_DEFINE, kind_defined_in
+from .tracked_files import FILES_THAT_DEFINE, files_that_define_among, kind_defined_in
 
 MOST_COMMITS = 20_000
 _BATCH = 250
@@ -147,10 +147,21 @@ class Removals:
         # Git echoes a line that names no commit, which shows that the diff before it is whole.
         mark = f"end-{os.urandom(8).hex()}\n"
         fed = "".join(f"{commit}\n{mark}" for commit in batch)
+        arguments = reading.arguments
+        if reading is _DEFINITIONS:
+            arguments = [*arguments, "--", *self._pathspecs(fed, deadline)]
         # Parsing takes about as long as git, and what is not parsed by the deadline is wasted.
         seconds = max((deadline - time.monotonic()) / 2, _LEAST_SECONDS)
-        output = run_git(self._checkout, reading.arguments, seconds, fed)
+        output = run_git(self._checkout, arguments, seconds, fed)
         return os.fsdecode(output.printed).split(mark)[:-1], output.has_failed
+
+    def _pathspecs(self, fed: str, deadline: float) -> list[str]:
+        """The files to read in some commits."""
+        query = [*_DIFF, "-z", "--name-only", "--no-renames"]
+        listing = run_git(self._checkout, query, (deadline - time.monotonic()) / 10, fed)
+        if listing.is_late or listing.has_failed:
+            return FILES_THAT_DEFINE
+        return files_that_define_among(os.fsdecode(listing.printed))
 
 
 def _removed_files(diff: str) -> list[str]:
@@ -222,6 +233,6 @@ _FILES = _Reading(
 )
 _DEFINITIONS = _Reading(
     "definitions",
-    [*_DIFF, "-U0", "--text", "-M", "-l100", "--diff-filter=DMR", "--", *FILES_THAT_DEFINE],
+    [*_DIFF, "-U0", "--text", "-M", "-l100", "--diff-filter=DMR"],
     _removed_definitions,
 )

@@ -62,7 +62,7 @@ _IS_COMMAND_FILE = {kind: _any_of(names) for kind, names in _COMMAND_FILES.items
 _IS_NOT_READ = _any_of(_MAY_HOLD_CREDENTIALS + _BUNDLES)
 _SOURCE_ENDINGS = frozenset(_SOURCE)
 
-# As pathspecs, so that git itself opens nothing else.
+# As pathspecs, so that git itself opens nothing else. Their only wildcard is `*`.
 _WITHOUT_THEIR_NAMES = [
     f":(exclude,icase,glob)**/{name}" for name in (*_MAY_HOLD_CREDENTIALS, ".env*/**")
 ]
@@ -77,6 +77,22 @@ FILES_THAT_DEFINE = [
     *(f":(exclude){name}" for name in _BUNDLES),
     *_WITHOUT_THEIR_NAMES,
 ]
+
+
+def files_that_define_among(paths: str) -> list[str]:
+    """`FILES_THAT_DEFINE`, less the pathspecs that cannot match any path in this listing.
+
+    Git tries each pathspec on each entry of a folder, which can take as long as the diffs.
+    """
+    paths = paths.lower()
+
+    def may_match(pathspec: str) -> bool:
+        pattern = pathspec.partition(")")[2].lower()
+        return all(piece in paths for piece in re.split(r"[*/]", pattern))
+
+    # With nothing but exclusions, git would read all other files.
+    first, *others = FILES_THAT_DEFINE
+    return [first, *filter(may_match, others)]
 
 
 def may_be_called_lost(cited: str, path: str) -> bool:

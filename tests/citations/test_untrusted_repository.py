@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from ccmemd.citations.tracked_files import FILES_THAT_DEFINE, files_that_define_among
 from ccmemd.claude import repository
 from tests.support.stores import git
 
@@ -125,3 +126,10 @@ def test_git_opens_no_credentials_for_a_diff_a_search_or_a_renaming(home):
         file.unlink()
         os.mkfifo(file)
     assert [one.code for one in stale()] == ["stale-name", *2 * ["stale-reference"]]
+
+
+def test_git_is_given_only_the_pathspecs_that_can_match():
+    assert files_that_define_among("README.txt\0") == [":(icase)*.py"]
+    chosen = files_that_define_among("API/Secrets.GO\0")
+    assert {":(icase)*.go", ":(exclude,icase,glob)**/secrets.*"} <= set(chosen)
+    assert not any(set(pathspec) & set("?[\\") for pathspec in FILES_THAT_DEFINE)
