@@ -9,6 +9,7 @@ from ..refresh import opening
 from ..sessions import catalog, kept_files
 from ..sessions.kept_files import every_copy, session_of, waiting_folder
 from ..sessions.naming import session_named
+from ..sessions.restoring import replaced_stubs
 from ..text.display import count, printable, short_path
 from .by_exclusion import ExclusionErasure
 from .by_text import TextErasure
@@ -32,6 +33,7 @@ class SessionErasure(Erasure):
         self.remarks.append("From now on `recall`, `sessions` and `sync` leave it out.")
         files = {file for one in own for file in (one.session.file, *one.log.replaces)}
         files.update(log.path for one in own for log in one.subagents)
+        files.update(stub for one in own for stub in replaced_stubs(one.session.file))
         for file in sorted(files - set(every_copy())):
             self.warn(
                 f"It is still in {printable(short_path(file))}, which is the agent's own file."

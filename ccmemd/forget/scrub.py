@@ -39,9 +39,6 @@ def erase_session(session: str) -> None:
     def drop_prompts(index: Index) -> None:
         with index.erasing(_READER_PATIENCE) as db:
             authors.drop_session_prompts(db, session)
-            # `restore --session` keeps the transcript that it replaces, for undo.
-            write.drop_undo_data(db, lambda path, *_: path.endswith(f"/{session}.jsonl"))
-            contents.drop_unreferenced(db)
 
     try:
         _in_every_index(drop_prompts)

@@ -37,7 +37,8 @@ def apply(plan: Plan, index: Index) -> int:
             # A scan knows our own writes by an mtime that is no earlier than their operation.
             now = time.time_ns()
             unkept.hold(operation, excluded)
-            _journal_steps(connection, plan, operation, now, {step.path for step in excluded})
+            unkept_paths = plan.keeps_no_copy | {step.path for step in excluded}
+            _journal_steps(connection, plan, operation, now, unkept_paths)
         try:
             for path in {one.path for one in (*touched, *plan.steps)}:
                 atomic.discard_leftover(path)
@@ -124,15 +125,16 @@ def _begin(connection: Connection, plan: Plan) -> int:
 
 
 def _journal_steps(
-    connection: Connection, plan: Plan, operation: int, now: int, excluded: set[str]
+    connection: Connection, plan: Plan, operation: int, now: int, unkept_paths: set[str]
 ) -> None:
-    """Journal the steps. Of those at the `excluded` paths, only the digests are kept."""
+    """Journal the steps. Of those at `unkept_paths`, only the digests are kept."""
     if plan.operation is None or plan.replaces_steps is not None:
         journal.drop_steps(connection, operation, plan.replaces_steps or [])
         journal.claim_workspaces(connection, plan.workspaces)
         rows = []
         for step in plan.steps:
-            keep = digest_of if step.path in excluded else functools.partial(_keep, connection)
+            is_kept = step.path not in unkept_paths
+            keep = functools.partial(_keep, connection) if is_kept else digest_of
             rows.append((_row(step, keep, now, plan), missing_folders(step.path)))
         journal.add_steps(connection, operation, rows)
 
@@ -151,17 +153,12 @@ def _row(step: Step, keep: Callable[[bytes], str], now: int, plan: Plan) -> Step
     before = step.before
     after = step.after
     either = before or after
-    written = None
-    if after and step.path in plan.keeps_no_copy:
-        written = digest_of(after.content)
-    elif after:
-        written = keep(after.content)
     return StepRow(
         step.path,
         mode=either.mode if either else 0,
         before=keep(before.content) if before else None,
         before_mtime_ns=_mtime(before, now) if before else None,
-        after=written,
+        after=keep(after.content) if after else None,
         after_mtime_ns=_mtime(after, now) if after else None,
         origin=step.origin or plan.origin,
         needs_no_review=step.path in plan.needs_no_review,

@@ -71,7 +71,8 @@ class Plan:
         self.warnings: list[Advice] = []
         self.relinks: list[Relink] = []
         self.needs_no_review: set[str] = set()  # real paths of steps that have an origin
-        # Real paths whose new content the journal must not keep, since it can be made again.
+        # Real paths whose content the journal must not keep. For `undo`, the plan itself writes
+        # what they held elsewhere.
         self.keeps_no_copy: set[str] = set()
         self.reviewed: list[Reviewed] = []  # marked with it, and unmarked by its undo
         self.workspaces: set[tuple[str, str]] = set()  # root and path, for stores that it makes
@@ -173,7 +174,8 @@ class Plan:
         self._steps.pop(real, None)
         if (before and before.content) == (after and after.content):
             return
-        if before and len(before.content) > LARGEST_KEPT and self.operation is None:
+        is_journalled = self.operation is None and real not in self.keeps_no_copy
+        if before and len(before.content) > LARGEST_KEPT and is_journalled:
             raise Failure(
                 f"{short_path(real)} is over {LARGEST_KEPT >> 20} MB, too large to keep for undo",
                 "Nothing was done. Shorten it or move it away first.",

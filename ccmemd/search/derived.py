@@ -11,6 +11,7 @@ from .. import locations
 from ..disk import locks
 from ..index.read.reader import is_corruption
 
+SESSIONS = "sessions"  # the list of them, with their titles
 VECTORS = "vectors"  # the one file that takes long to make again
 
 
@@ -23,9 +24,8 @@ def open_derived(name: str, schema: str) -> Iterator[sqlite3.Connection]:
     """
     locations.make_data_folder()
     locations.make_private(locations.derived_folder())
-    lock = f"{file_of(name)}.lock"
     try:
-        with locks.held(lock), contextlib.closing(_connect(name, schema)) as connection:
+        with locks.held(_lock_of(name)), contextlib.closing(_connect(name, schema)) as connection:
             yield connection
     except sqlite3.DatabaseError as error:
         if is_corruption(error):
@@ -41,6 +41,12 @@ def discard(name: str) -> None:
     for suffix in ("", "-journal", "-wal", "-shm"):
         with contextlib.suppress(FileNotFoundError):
             os.unlink(file_of(name) + suffix)
+
+
+def discard_when_unused(name: str) -> None:
+    if os.path.exists(file_of(name)):
+        with locks.held(_lock_of(name)):
+            discard(name)
 
 
 def discard_all_text(*, wait: bool = True) -> bool:
@@ -64,6 +70,10 @@ def in_memory(schema: str) -> contextlib.closing[sqlite3.Connection]:
     connection = sqlite3.connect(":memory:")
     connection.executescript(schema)
     return contextlib.closing(connection)
+
+
+def _lock_of(name: str) -> str:
+    return f"{file_of(name)}.lock"
 
 
 def _connect(name: str, schema: str) -> sqlite3.Connection:

@@ -25,7 +25,7 @@ from ..index.read.roots import remembered_roots
 from ..locations import default_root
 from ..projects.exclusion import Exclusion
 from ..refresh import daemon_state
-from ..search.derived import in_memory, open_derived
+from ..search.derived import SESSIONS, in_memory, open_derived
 from ..secrets.conversations import redact
 from ..text.display import count, short_path
 from ..text.progress import Report, progress
@@ -87,7 +87,7 @@ def roots_to_read(reader: Reader | None) -> list[str]:
 
 def load(reader: Reader | None, *, keep: bool = True) -> Catalog:
     """List the sessions. Without `keep`, everything is read afresh and nothing is written."""
-    opened = open_derived("sessions", SCHEMA) if keep else in_memory(SCHEMA)
+    opened = open_derived(SESSIONS, SCHEMA) if keep else in_memory(SCHEMA)
     with opened as connection, progress("Reading sessions") as report:
         refresh = _Refresh(connection, Exclusion(reader), listener=None, keeper=None)
         problems = refresh.run(roots_to_read(reader), report, math.inf).problems

@@ -7,6 +7,7 @@ rules go by the file's name.
 import re
 
 from ..claude.files import is_never_opened
+from ..secrets.command_lines import WITHHELD_VALUE
 
 WITHHELD = "[redacted credentials file]"
 # Those that other programs keep, besides the ones that ccmemd itself never opens.
@@ -55,7 +56,10 @@ _HEADING = re.compile(
     r"(?:diff --git \S+ |\+\+\+ |--- |[=#*-]{2,}+>? ?|File: )?"
     r"([^\s:=]{1,300}):?(?: ?<?[=#*-]{2,}+)?\s*+"
 )
-_ASSIGNMENT = re.compile(r"(?m)^((?:\d+[:-]|[+-]|export )?[A-Z][A-Z0-9_]{2,}=)\S.*")
+# Also as `cat -n`, a diff, `set -x`, `export -p` and `docker inspect` print one.
+_ASSIGNMENT = re.compile(
+    r"(?m)^([ \t]*+(?:\d++[:\t-]|[+-]++ ?)?(?:export |declare -x |\")?[A-Z][A-Z0-9_]{2,}+=)\S.*"
+)
 
 
 def is_credentials_file(path: str) -> bool:
@@ -101,7 +105,7 @@ def without_stored_secret(command: str) -> str:
     program = re.search(
         r"(?<![^\s|;&])[\w-]+ $", command[max(0, setting.start() - 40) : setting.start()]
     )
-    return f"{program[0] if program else ''}{setting[0]} [redacted value]"
+    return f"{program[0] if program else ''}{setting[0]} {WITHHELD_VALUE}"
 
 
 def without_quoted_content(output: str) -> str:
@@ -109,7 +113,7 @@ def without_quoted_content(output: str) -> str:
 
     `grep -h` and `cat *` name no file, so the value of every line like an env file's goes too.
     """
-    output = _ASSIGNMENT.sub(r"\1[redacted value]", output)
+    output = _ASSIGNMENT.sub(rf"\1{WITHHELD_VALUE}", output)
     if not _may_name_one(output):
         return output
     kept = []

@@ -21,6 +21,7 @@ from ..errors import Failure, explain
 from ..projects.exclusion import Exclusion
 from ..refresh import recall_backlog, set_aside
 from ..refresh.set_aside import kept_folder
+from ..search import derived
 from ..text.progress import progress
 from ..text.times import DAY
 from . import copying, kept_files
@@ -65,6 +66,7 @@ class Keeper:
         self._exclusion = exclusion
         self._now = time.time()
         self._facts = functools.cache(RootFacts)
+        self._has_seen_purge = False
         self._deferred: dict[str, _Transcript] = {}  # by path
 
     @classmethod
@@ -96,6 +98,9 @@ class Keeper:
         if not is_quick:
             with kept_files.locked():
                 self._delete_unwanted(limit.seconds, is_clock_right=is_clock_right)
+        if self._has_seen_purge:
+            # Nothing else would take the titles out of that list before it is next asked for.
+            derived.discard_when_unused(derived.SESSIONS)
 
     def offer(self, reading: LogReading) -> None:
         """Make a deferred copy from a reading that the caller has made anyway."""
@@ -229,7 +234,9 @@ class Keeper:
             return
         copies = kept_files.copies_of(session_of(file))
         destination = None
-        if fate is not Fate.PURGED:
+        if fate is Fate.PURGED:
+            self._has_seen_purge = True
+        else:
             folder = kept_folder() if fate is Fate.EXPIRED else set_aside.folder()
             destination = f"{folder}/{os.path.basename(file)}"
             header = header._replace(expired_at=expired_at)
@@ -250,6 +257,7 @@ class Keeper:
     def _delete_unwanted(self, kept_for: float, *, is_clock_right: bool) -> None:
         kept_files.delete_leftovers()
         for file, due_at in (self._kept_until(kept_for) | self._set_aside_until()).items():
+            self._has_seen_purge |= due_at == _AT_ONCE
             if due_at == _AT_ONCE or (is_clock_right and self._now >= due_at):
                 with self._noting_problems():
                     kept_files.delete(file)

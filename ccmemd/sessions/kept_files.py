@@ -8,7 +8,7 @@ import types
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from .. import locations
+from .. import locations, secrets
 from ..claude import fields, jsonl
 from ..claude.files import ABSENT, open_regular, read_regular
 from ..claude.jsonl import Record
@@ -173,7 +173,9 @@ def as_record(fact: Fact) -> Record:
     if fact.folders:
         (record["folder"],) = fact.folders
     if fact.role and fact.text:
-        record |= {"role": fact.role, "text": redact(fact.text).text}
+        # A path in ~/.ssh goes where it may introduce the file's content. An edit has none.
+        text = secrets.redact(fact.text) if fact.role is Role.EDIT else redact(fact.text).text
+        record |= {"role": fact.role, "text": text}
         record |= {
             "detail": fact.detail and redact(fact.detail).text,
             "rewound": fact.is_taken_back,

@@ -90,6 +90,7 @@ class ToolCall(NamedTuple):
     description: str = ""
     files: tuple[EditedFile, ...] = ()
     workdir: str = ""  # where it ran, if the call says so
+    is_private: bool = False  # its output may be a secret
 
 
 class CallOutcome(Enum):

@@ -1,5 +1,7 @@
 """`restore --session`: the plan that makes a kept conversation a transcript again."""
 
+import glob
+import itertools
 import os
 from collections import Counter
 
@@ -52,14 +54,37 @@ def plan_transcript(reader: Reader, name: str) -> Plan:
     path = _stub_of(session_id, roots) or _new_file(header, session, directory, roots)
     if any(of_running_sessions(root, [path]) for root in roots):
         raise Failure(f"session {printable(session_id)} is running", "End it first.")
-    if plan.found(path):
-        plan.warn("It replaces what is left of the transcript, whose messages it also holds.")
-    plan.write(path, rebuilt_transcript(session_id, facts, directory, header.modified_at))
-    plan.keeps_no_copy.add(os.path.realpath(path))  # which a purge would not reach
+    stub = plan.found(path)
+    if stub:
+        aside = _free_name_for_stub(path)
+        _write(plan, aside, stub.content)
+        plan.warn(f"It replaces what is left of the transcript, which moves to {short_path(aside)}")
+    _write(plan, path, rebuilt_transcript(session_id, facts, directory, header.modified_at))
     _describe(plan, facts)
     where = f" in {short_path(directory)}" if directory and os.path.isdir(directory) else ""
     plan.remarks.append(Remedy(f"To resume it{where}", ("--resume", session_id), "claude"))
     return plan
+
+
+def replaced_stubs(transcript: str) -> list[str]:
+    """The files that hold what a transcript was before it was restored."""
+    return glob.glob(_stub_file(glob.escape(transcript), "*"))
+
+
+def _stub_file(transcript: str, number: str) -> str:
+    """It lies among the session's own files, so that it expires and is purged with them."""
+    return f"{transcript.removesuffix('.jsonl')}/tool-results/ccmemd-replaced-{number}.txt"
+
+
+def _free_name_for_stub(transcript: str) -> str:
+    names = (_stub_file(transcript, str(number)) for number in itertools.count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def _write(plan: Plan, path: str, content: bytes) -> None:
+    """The journal keeps no conversation, since neither an expiry nor a purge would reach it."""
+    plan.keeps_no_copy.add(os.path.realpath(path))
+    plan.write(path, content)
 
 
 def _describe(plan: Plan, facts: list[Fact]) -> None:

@@ -4,9 +4,14 @@ All text is redacted before it is cut, since half a secret would not be recognis
 """
 
 import re
+import string
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .. import secrets
+from ..claude import fields
+from ..claude.jsonl import Record
+from ..secrets import command_lines
 from ..secrets.conversations import redact
 from . import credential_files
 from .credential_files import WITHHELD
@@ -23,6 +28,7 @@ _EXCERPTS = {Role.ERROR: (400, 200), Role.OUTPUT: (300, 300)}
 _MARGIN = 400
 _MARGIN_FOR_KEYS = 8000
 _LONG_SECRET = re.compile(r"-----[BE]|(?<![\w+/-])[\w+/-]{60}")
+_IN_A_SECRET = string.ascii_letters + string.digits + "+/=._-"
 _MOST_OPEN_CALLS = 100
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _OWN_COMMAND = re.compile(r"ccmemd[\"']? +[a-z-]")
@@ -43,7 +49,7 @@ class WorkFact(NamedTuple):
 class _OpenCall(NamedTuple):
     kind: CallKind
     label: str
-    is_private: bool  # it names a credentials file, or stores a secret
+    is_private: bool  # it names a credentials file, or stores or prints a secret
     offsets: tuple[int, ...]  # of the records from which it can be known again
 
 
@@ -96,7 +102,9 @@ class CallFollower:
             subject = credential_files.without_written_content(subject, private_files)
         elif call.kind is CallKind.COMMAND:
             subject = credential_files.without_stored_secret(subject)
-        is_private = bool(private_files) or subject != call.subject
+        is_private = call.is_private or bool(private_files) or subject != call.subject
+        if call.kind is CallKind.COMMAND:
+            is_private = is_private or command_lines.prints_secrets(subject)
         line = _start_of(subject, _LONGEST_COMMAND)
         if call.kind is CallKind.COMMAND and _OWN_COMMAND.search(subject):
             # What ccmemd is asked and answers quotes other sessions, and would outlast `forget`.
@@ -109,7 +117,7 @@ class CallFollower:
             yield Role.COMMAND, line, _start_of(description, _LONGEST_DESCRIPTION)
         for path, new_text in call.files:
             gist = "" if credential_files.is_credentials_file(path) else _gist_of(new_text)
-            yield Role.EDIT, _start_of(path, _LONGEST_COMMAND), gist
+            yield Role.EDIT, secrets.redact(path)[:_LONGEST_COMMAND], gist
 
     def _finish(self, result: ToolResult, offset: int) -> Iterator[tuple[Role, str, str]]:
         """A result whose call is unknown is left out, since it may be of any file."""
@@ -132,12 +140,39 @@ class CallFollower:
             yield role, _excerpt(result.text, *_EXCERPTS[role]), call.label
 
 
+def lookup(call: str, tool: str, arguments: Record) -> ToolCall:
+    """A search, a fetch or a call of an MCP tool, known by the values of its arguments.
+
+    Without its name a value is not recognised as a password. So if an MCP call speaks of one
+    anywhere, as in filling a form, its arguments and its output are left out.
+    """
+    if "__" in tool and command_lines.speaks_of_a_secret(f"{tool} {arguments}"):
+        return ToolCall(call, CallKind.LOOKUP, tool, is_private=True)
+    return ToolCall(call, CallKind.LOOKUP, " ".join([tool, *fields.texts_in(arguments)]))
+
+
 def _job_key(job: str) -> str:
     return f"job {job}"
 
 
+def _redacted(text: str) -> str:
+    return command_lines.without_credentials(redact(text).text).strip()
+
+
+def _redacted_start(text: str, length: int) -> str:
+    """Redacting shortens a text, which can bring its end into view. So no half word ends it."""
+    return _redacted(text if len(text) <= length else text[:length].rstrip(_IN_A_SECRET))
+
+
+def _redacted_end(text: str, length: int) -> str:
+    """It begins with a whole line if it can, since a value needs the name before it."""
+    end = text[-length:]
+    _, _, whole_lines = end.partition("\n")
+    return _redacted(whole_lines if whole_lines.strip() else end.lstrip(_IN_A_SECRET))
+
+
 def _start_of(text: str, length: int) -> str:
-    text = redact(text[: length + _margin(text, length)]).text.strip()
+    text = _redacted_start(text, length + _margin(text, length))
     return text if len(text) <= length else f"{_head(text, length)}…"
 
 
@@ -158,10 +193,10 @@ def _excerpt(output: str, head: int, tail: int) -> str:
     head_with_margin = head + _margin(output, head)
     tail_with_margin = tail + _margin(output, len(output) - tail)
     if len(output) > head_with_margin + tail_with_margin:
-        start = redact(output[:head_with_margin]).text.strip()
-        end = redact(output[-tail_with_margin:]).text.strip()
+        start = _redacted_start(output, head_with_margin)
+        end = _redacted_end(output, tail_with_margin)
     else:
-        start = end = redact(output).text.strip()
+        start = end = _redacted(output)
         if len(start) <= head + tail:
             return start
     return f"{_head(start, head)}\n…\n{_tail(end, tail)}"

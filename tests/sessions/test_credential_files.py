@@ -3,7 +3,7 @@
 import pytest
 
 from .past import claude, codex, codex_call, ran, turns, used
-from .test_keeping import everything_stored
+from .test_keeping import everything_stored, expire
 
 # No detector knows this value by its shape.
 LINE = "shop_pin: quokka"
@@ -39,6 +39,21 @@ LEAKS = [
     ran("grep -rh PIN .", "PIN=quokka"),
     ran("rg --hidden --heading pin", f"api/.env\n3:{LINE}"),
     ran("git diff", f"diff --git a/.env b/.env\n@@ -1 +1 @@\n+{LINE}"),
+    ran("cat -n conf", "     1\tPIN=quokka"),
+    ran("sh -x run", "+ PIN=quokka"),
+    ran("docker inspect db", '"Env": [\n    "PIN=quokka",'),
+    ran("env | grep -i pin", LINE),
+    ran("docker exec db env", LINE),
+    ran("printenv PIN; false", "Exit code 1\nquokka", True),
+    ran('echo "now: ${DB_PASSWORD}"', "now: quokka"),
+    ran("gh auth token", "quokka"),
+    ran("op read op://shop/db/pin", "quokka"),
+    ran("kubectl get secret db -o yaml", LINE),
+    ran("gcloud auth print-access-token", "quokka"),
+    ran("sops -d shop.yaml", LINE),
+    used("mcp__db__connect", "done", host="db", password="quokka"),
+    used("mcp__browser__type", "fill('quokka')", element="Password field", text="quokka"),
+    used("mcp__vault__get_secret", "quokka", item="pin"),
     ran("head -n 99 .??*", f"==> .env <==\n{LINE}"),
     [
         *ran("tail -f .env", "Command running in background with ID: b1"),
@@ -88,6 +103,10 @@ def test_a_command_that_only_uses_one_is_kept_without_its_output(home, command):
         ("grep -rn process.env.PORT src", "src/env.ts:3:const port = process.env.PORT"),
         ("git commit -m 'Rotate credentials'", "1 file changed"),
         ("source .venv/bin/activate && pytest tests/test_secrets.py", "3 passed"),
+        ("set -e; env CI=1 make && echo $PATH", "done"),
+        ("docker run -u 1000:1000 -p 80:80 shop && mysql -u root -p -P 3306", "done"),
+        ('curl -u "$LOGIN" -H "Authorization: Bearer $TOKEN" example.org', "done"),
+        ("PGPASSWORD=postgres MAX_TOKENS=9 PWD=x run --token-file t --password-stdin", "done"),
         ("npm run dev", "Loaded env from .env.local\nError: port in use"),
     ],
 )
@@ -121,3 +140,59 @@ def test_a_password_on_a_command_line_is_redacted(home, command):
     claude(home, "a", *ran(command, "Exit code 1", True))
     shown = home.run("sessions", "a", "--json").stdout
     assert PASSWORD not in shown and "redacted" in shown
+
+
+PLAIN_PASSWORDS = [
+    "curl -suada:quokka example.org",
+    "curl -s \\\n  --user=ada:quokka example.org",
+    "curl -u quokka: example.org",
+    "curl -H 'Authorization: Bearer quokka' -H \"X-Auth: quokka\" example.org",
+    "curl -b sid=quokka 'https://example.org/?a=1&sig=quokka'",
+    """curl -d '{"password":"quokka"}' example.org""",
+    "mariadb -uroot -pquokka shop",
+    "mongosh -u ada -p quokka",
+    "sqlcmd -U sa -P 'a quokka'",
+    "az login -u ada -p quokka",
+    "sshpass -v -p quokka ssh host",
+    "printf '%s\\n' quokka | sudo -k -S ls",
+    "sudo -S ls <<< quokka",
+    "sudo -S ls <<EOF\nquokka\nEOF",
+    "echo quokka | docker login -u ada --password-stdin",
+    "echo ada:quokka | chpasswd",
+    "openssl pkcs12 -passin pass:quokka",
+    "htpasswd -b users ada quokka",
+    "vercel --token quokka --client-secret=quokka",
+    "export STRIPE_KEY=quokka GH_PAT=quokka PASS='a quokka'",
+    "psql <<EOF\nCREATE ROLE ada PASSWORD 'quokka';\nEOF",
+]
+
+
+def test_a_password_that_looks_like_a_word_goes_by_its_place_in_a_command(home, ccmemd):
+    home.configure('[sessions]\nkeep = "90d"')
+    for line in PLAIN_PASSWORDS:
+        script = used("Write", file_path="/srv/run.sh", content=line)
+        file = claude(home, "a", *ran(line, f"+ {line}", True), *script)
+    shown = home.json("sessions", "a")["turns"]
+    assert [turn for turn in shown if "quokka" in str(turn)] == []
+    assert ("command", "mariadb -uroot -p[redacted value] shop") in turns(home, "a")
+    assert home.json("recall", "mariadb") and b"quokka" not in everything_stored(home)
+    # Redacting a copy again must change nothing, or it would seem to hold turns of its own.
+    file.write_bytes(file.read_bytes())
+    claude(home, "a", "go on")
+    expire(ccmemd, file)
+    assert len(turns(home, "a")) == len(shown) + 1
+
+
+@pytest.mark.parametrize("length", range(900, 1300, 100))
+def test_half_a_secret_does_not_come_into_view_when_those_before_it_shrink(home, length):
+    token = "ey" + "JhbGciOiJIUzI1NiJ9.ey" + "Jz" + "quokka" * (length // 6) + "." + "Quokka7" * 40
+    claude(home, "a", *ran("make tokens", "\n".join([token] * 40)))
+    assert "uokka" not in str(turns(home, "a"))
+
+
+def test_an_edit_in_the_ssh_folder_is_found_by_its_path_alone(home, ccmemd):
+    home.configure('[sessions]\nkeep = "90d"')
+    edit = used("Edit", file_path="/home/ada/.ssh/config", new_string="Host quokka")
+    expire(ccmemd, claude(home, "a", *edit))
+    assert [one["text"] for one in home.json("recall", "ssh config")] == ["/home/ada/.ssh/config"]
+    assert b"quokka" not in everything_stored(home)

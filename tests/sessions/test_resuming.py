@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from ccmemd.claude.files import LARGEST_KEPT
 from tests.support.home import snapshot
 from tests.support.mock_api import script
 
@@ -144,21 +145,43 @@ def test_a_conversation_that_is_set_aside_is_restored(home, ccmemd):
     assert "set aside" not in ccmemd("status").text and recalled(ccmemd, "quokka")
 
 
-def test_a_stub_is_replaced_where_it_lies_and_forget_reaches_what_undo_kept(home, ccmemd):
+def test_a_stub_is_replaced_where_it_lies_and_the_journal_keeps_none_of_it(home, ccmemd):
     file = claude(home, "abcd", "some about otters", agent(DECISION))
     ccmemd("scan")
     file.write_text("")
-    stub = claude(home, "abcd", "then about quokka", day=2).read_bytes()
+    bulk = used("Read", f"{KEY} walrus\n" * (LARGEST_KEPT // 50), file_path="/srv/notes")
+    stub = claude(home, "abcd", "then about quokka", *bulk, day=2).read_bytes()
     running = append(home.root / f"sessions/{os.getpid()}.json", {"sessionId": "abcd"})
     assert "is running" in ccmemd("restore", "--session", "abcd", "--yes", code=1).text
     running.unlink()
-    assert "It replaces" in ccmemd("restore", "--session", "abcd", "--yes").text
+    said = ccmemd("restore", "--session", "abcd", "--yes").text
+    assert "It replaces" in said and "walrus" not in said
+    assert "ccmemd-replaced-1" in ccmemd("forget", "--session", "abcd", "--dry-run").text
     assert len(turns(home, "abcd")) == 3 and copies(home) == ["waiting/abcd.jsonl"]
-    ccmemd("undo", "--yes")
+    assert "walrus" not in ccmemd("undo", "--yes").text
     assert file.read_bytes() == stub and len(turns(home, "abcd")) == 3
-    assert len(home.sql("SELECT digest FROM contents")) == 1
-    ccmemd("forget", "--session", "abcd", "--yes")
-    assert home.sql("SELECT digest FROM contents") == []
+    assert home.sql("SELECT digest FROM contents") == [] and not file.with_suffix("").exists()
+
+
+@pytest.mark.parametrize("how", ["purge", "expiry"])
+def test_the_real_client_deletes_a_replaced_stub_with_its_session(home, client, ccmemd, how):
+    name = "3f2a9c1e-0000-4000-8000-000000000001"
+    shop = home.workspace("shop")
+    file = claude(home, name, "some about otters", agent(DECISION))
+    ccmemd("scan")
+    file.write_text("")
+    claude(home, name, "then about quokka", day=2)
+    ccmemd("restore", "--session", name, "--yes")
+    [stub] = file.parent.glob("*/*/ccmemd-replaced-*")
+    if how == "purge":
+        client.run(shop, "", "purge", str(shop), "--yes")
+        ccmemd("scan")
+        assert b"quokka" not in everything_stored(home)
+    else:
+        aged(file, 31)
+        aged(stub, 31)
+        client.run(shop, script(["Bash", {"command": "sleep 8"}]), "--allowedTools", "Bash")
+    assert not file.exists() and not stub.exists()
 
 
 def test_a_conversation_of_a_relinked_project_is_restored_at_the_new_place(home, ccmemd):

@@ -6,6 +6,7 @@ from ...claude import fields, prompts, tool_calls
 from ...claude.jsonl import Record
 from ...claude.tool_calls import ToolReply, ToolUse
 from ..model import CallKind, CallOutcome, EditedFile, ToolCall, ToolResult
+from ..work import lookup
 
 _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _LOOKUPS = ("Grep", "WebFetch", "WebSearch")
@@ -79,9 +80,7 @@ def _call(use: ToolUse) -> ToolCall | None:
     if use.tool in _LOOKUPS or (
         use.tool.startswith("mcp__") and not use.tool.startswith(_OWN_TOOLS)
     ):
-        return ToolCall(
-            use.id, CallKind.LOOKUP, " ".join([use.tool, *fields.texts_in(use.arguments)])
-        )
+        return lookup(use.id, use.tool, use.arguments)
     return None
 
 

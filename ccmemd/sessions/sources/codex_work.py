@@ -6,6 +6,7 @@ import shlex
 from ...claude import fields, jsonl
 from ...claude.jsonl import Record
 from ..model import CallKind, CallOutcome, EditedFile, ToolCall, ToolResult
+from ..work import lookup
 
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 RESULTS = ("function_call_output", "custom_tool_call_output")
@@ -49,7 +50,7 @@ def calls_in(item: Record) -> tuple[ToolCall, ...]:
         return (ToolCall(call, kind, str(arguments.get("session_id"))),)
     tool = "__".join(filter(None, [fields.text(item.get("namespace")).rstrip("_"), tool]))
     if "__" in tool and "ccmemd__" not in tool:  # an MCP server's
-        return (ToolCall(call, CallKind.LOOKUP, " ".join([tool, *fields.texts_in(arguments)])),)
+        return (lookup(call, tool, arguments),)
     return ()
 
 
