@@ -35,7 +35,9 @@ def find_earlier(reader: Reader, question: Question, scope: Scope, session: str 
         return earlier
     # The newest prompt may be ours after a /clear, or another window's, so its turn only goes last.
     in_turn = [one for one in everything.passages if _is_in_turn(one, turn_starts)]
-    return earlier._replace(passages=earlier.passages + in_turn)
+    # What the page says of missing words must be true of that turn too, if it is printed.
+    described = everything if in_turn else earlier
+    return described._replace(passages=earlier.passages + in_turn)
 
 
 def _latest_prompts(passages: list[Passage], session: str | None) -> dict[str, float]:

@@ -10,6 +10,7 @@ from ..sessions import catalog, kept_files
 from ..sessions.kept_files import every_copy, session_of, waiting_folder
 from ..sessions.naming import session_named
 from ..sessions.restoring import replaced_stubs
+from ..sessions.sources import is_only_kept
 from ..text.display import count, printable, short_path
 from .by_exclusion import ExclusionErasure
 from .by_text import TextErasure
@@ -46,12 +47,15 @@ def name_conversations(erasure: TextErasure) -> None:
     if holders:
         conversations = count(len(set(map(session_of, holders))), "kept conversation")
         erasure.remarks.append(f"In {conversations}: each message with it")
-    for file in holders:
-        if os.path.dirname(file) == waiting_folder():
-            erasure.warn(
-                "A session's transcript still has that text, and recall reads it. To leave it out",
-                ("forget", "--session", session_of(file)),
-            )
+    sessions = {session_of(file) for file in holders if os.path.dirname(file) == waiting_folder()}
+    # A copy has no output and no subagent's own words, and many a session has no copy.
+    recalled = tables.sessions_with(erasure.is_in)
+    sessions.update(session.id for session in recalled if not is_only_kept(session))
+    for session in sorted(sessions):
+        erasure.warn(
+            "A session's transcript still has that text, and recall reads it. To leave it out",
+            ("forget", "--session", session),
+        )
 
 
 def erase_from_copies(erasure: Erasure) -> None:

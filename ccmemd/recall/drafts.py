@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..claude import notes as note_format
 from ..claude.files import as_text
+from ..search import fts
 from ..search.searched_notes import AgentNote
 from ..secrets.conversations import redact
 from ..sessions.model import Role, Turn
@@ -76,7 +77,7 @@ def of_result(turn: Turn, call: str) -> Draft:
 
 def is_call_of(result: Turn, command: str) -> bool:
     """Whether a command's passage is of the call that an error or an output answers."""
-    line = shorten(result.detail, _LONGEST_COMMAND)
+    line = fts.normalised(shorten(result.detail, _LONGEST_COMMAND))  # as a passage is stored
     return command == line or command.startswith(line + _DESCRIBED)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import ahocorasick
 
 from .formats import compiled
-from .values import STOCK
+from .values import is_stock
 
 WITHHELD_VALUE = "[redacted value]"
 
@@ -146,6 +146,6 @@ def _values(rule: str, text: str) -> Iterator[tuple[int, int]]:
     for match in compiled("(?i)", rule).finditer(text):
         group = match.lastgroup or 0
         word = match[group].strip("\\\"'")
-        is_stock = STOCK.fullmatch(word) and not word.isdigit()
-        if word and not is_stock and not _NO_VALUE.match(match[group].lower()):
+        is_default = is_stock(word) and not word.isdigit()
+        if word and not is_default and not _NO_VALUE.match(match[group].lower()):
             yield match.span(group)

@@ -124,6 +124,14 @@ def test_a_word_that_only_the_current_turn_has_counts_as_unknown(home):
     assert "past session has: `Kafka`" in server.call("recall", question="job queue on Kafka")
 
 
+def test_a_word_of_another_windows_turn_is_not_called_unknown_above_that_turn(home):
+    now = datetime.now(UTC).isoformat()
+    past.claude(home, "other", past.user("Move the job queue to Kafka.", timestamp=now))
+    server = Server(home, env={"CLAUDE_CODE_SESSION_ID": "now"})
+    answer = server.call("recall", question="job queue on Kafka")
+    assert "queue to Kafka" in answer and "past session has" not in answer
+
+
 def test_a_first_index_goes_on_after_the_first_answer(home):
     for day in range(1, 6):
         past.claude(home, f"s{day}", f"otters on day {day}", day=day)

@@ -133,3 +133,5 @@ def test_the_real_clients_session_names_its_project_after_its_worktree_and_trans
     assert recalled_here(home, shop) == [file.stem] and recalled_here(home, blog) == []
     expire(ccmemd, file)
     assert recalled_here(home, shop) == [file.stem]
+    ccmemd("restore", "--session", file.stem, "--yes")
+    assert recalled_here(home, shop) == [file.stem]

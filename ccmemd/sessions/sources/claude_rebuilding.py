@@ -15,6 +15,7 @@ from .. import kept_files
 from ..model import Fact, Role, TitleOrigin
 
 KEPT_LINE = "ccmemdKept"
+_PLACE = "ccmemd-place"
 _NOTICE = (
     "ccmemd: this conversation was rebuilt from a kept copy. Tool calls are only listed, and their "
     "output, the files that were read, pictures and thinking are missing. Secrets are redacted. "
@@ -50,6 +51,13 @@ class _Chain:
         self._last: str | None = None
 
     def records_of(self, fact: Fact) -> Iterator[Record]:
+        if not fact.text and not fact.title and (fact.store or fact.cwd):
+            # `--here` and `exclude` go by these. The client passes over a type that it lacks.
+            yield {
+                "type": _PLACE,
+                "sessionId": self._session,
+                KEPT_LINE: kept_files.as_record(fact),
+            }
         self._directory = fact.cwd or self._directory
         self._at = fact.at or self._at
         if fact.title:
