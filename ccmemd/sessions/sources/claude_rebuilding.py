@@ -51,7 +51,7 @@ class _Chain:
         self._last: str | None = None
 
     def records_of(self, fact: Fact) -> Iterator[Record]:
-        if not fact.text and not fact.title and (fact.store or fact.cwd):
+        if not fact.text and not fact.title and (fact.store or fact.cwd or fact.folders):
             # `--here` and `exclude` go by these. The client passes over a type that it lacks.
             yield {
                 "type": _PLACE,
