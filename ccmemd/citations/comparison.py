@@ -91,8 +91,9 @@ class _Comparison:
         untracked = self._only_untracked({lost[thing].file for thing in gone})
         fates = {}
         for thing in gone:
-            commit, file, _ = lost[thing]
-            if file in untracked or self._wrote_unread_source(commit):
+            commit, file, renamed_to = lost[thing]
+            may_have_moved = thing.kind is Cited.NAME and not renamed_to
+            if file in untracked or (may_have_moved and self._wrote_unread_source(commit)):
                 continue
             if thing.kind is not Cited.SCRIPT or self._was_a_script(thing, lost[thing]):
                 new_name = next(

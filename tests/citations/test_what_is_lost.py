@@ -250,6 +250,13 @@ def test_a_definition_that_only_moved_is_not_lost(home, place):
     assert lost() == ["other_job"]
 
 
+def test_a_commit_that_writes_to_secrets_py_hides_no_command_and_no_renaming(home):
+    before = {"a.py": f"def load_rows():\n{BODY}", "Makefile": "seed:\n"}
+    after = {"a.py": f"def read_rows():\n{BODY}", "Makefile": "", "secrets.py": ""}
+    project(home, "`load_rows` and `make seed`", before, after)
+    assert lost() == ["load_rows", "seed"]
+
+
 def test_the_names_in_generated_code_that_was_taken_out_of_git_are_not_lost(home):
     files = {"api_pb2.py": "class OrderRequest: ...\n", "mine.py": "MY_LIMIT = 1\n"}
     files["a.py"] = "def other_job(): ...\n"
