@@ -23,6 +23,6 @@ def prospect(words: WordMatches, best_cosine: float | None) -> Prospect:
         return Prospect.NONE if is_hopeless else Prospect.FAIR
     if best_cosine >= (_CLOSE_WITHOUT_A_NAME if lacks_a_name else _CLOSE):
         return Prospect.FAIR
-    if words.unknown:
+    if lacks_a_name or len(words.unknown) > 1:
         return Prospect.NONE
     return Prospect.FAIR if words.best_share() == 1 else Prospect.POOR

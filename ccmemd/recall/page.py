@@ -69,11 +69,16 @@ def _remark(recalled: Recalled, budget: int) -> str:
     """What makes the page less than an answer, in at most a third of it."""
     if recalled.unread:
         return f"Still indexing: {count(recalled.unread, 'older log')} not searched yet."
+    sentences = []
+    if recalled.unknown_words:
+        sentences.append(_naming_unknown(recalled.unknown_words, budget))
     if recalled.is_far:
-        return "Nothing comes close. These are the nearest."
-    if not recalled.unknown_words:
-        return ""
-    words = [shorten(word, 30) for word in recalled.unknown_words]
+        sentences.append("Nothing comes close. These are the nearest.")
+    return " ".join(sentences)
+
+
+def _naming_unknown(unknown_words: tuple[str, ...], budget: int) -> str:
+    words = [shorten(word, 30) for word in unknown_words]
     most = len(words)
     while most > 1 and quarters(named(words, most)) > budget:
         most -= 1

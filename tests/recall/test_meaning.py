@@ -68,7 +68,7 @@ def test_a_question_with_none_of_the_words_finds_the_answer_once_it_is_embedded(
     assert texts(home, QUESTION, here=str(home.work / "blog")) == []
 
 
-def test_nothing_is_printed_if_a_word_occurs_nowhere_and_no_passage_is_close(home, model, ccmemd):
+def test_nothing_is_printed_if_words_occur_nowhere_and_no_passage_is_close(home, model, ccmemd):
     claude(home, "a", DECISION, agent("The printer at the office is out of paper again."))
     question = "how long is the queue at the dentist"
     assert DECISION in texts(home, question)  # what has no vector yet is given the benefit
@@ -85,6 +85,15 @@ def test_a_page_of_distant_passages_is_short_and_says_so(home, model, ccmemd):
     meaning.embed_pending(model)
     assert ccmemd("recall", "beautiful and cold").raw.startswith("Nothing comes close.")
     assert len(texts(home, "beautiful and cold")) <= 3 < len(texts(home, "cold cache"))
+
+
+def test_one_word_of_the_askers_own_hides_no_answer(home, model, ccmemd):
+    setting = "procd_set_param env GOGC=20 # for blocky"
+    claude(home, "a", DECISION, agent(setting))
+    meaning.embed_pending(model)
+    page = ccmemd("recall", "blocky thrift").raw
+    assert page.startswith("No note or past session has: `thrift`. Nothing comes close.")
+    assert setting in page
 
 
 def test_embedding_goes_newest_first_and_resumes_where_it_was_stopped(home, model):
