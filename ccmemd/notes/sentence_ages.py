@@ -26,7 +26,11 @@ class SentenceAges(NamedTuple):
         if abs(self.one - self.other) < _SAME_SECONDS:
             return "their dates do not tell which is newer"
         newer = one if self.one > self.other else other
-        return f"the one in {newer} is newer ({local(max(self))}, against {local(min(self))})"
+        later = local(max(self))
+        earlier = local(min(self))
+        if later == earlier:
+            return f"the one in {newer} is newer, by less than a minute"
+        return f"the one in {newer} is newer ({later}, against {earlier})"
 
 
 def ages_of(

@@ -123,14 +123,19 @@ _SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?![a-z])|credential|authorization", 
 
 def without_credentials(text: str) -> str:
     """The text without the credentials of the command lines in it."""
-    rules = dict.fromkeys(rule for _, found in _HINT_SEARCH.iter(text.lower()) for rule in found)
     pieces = []
     position = 0
-    for start, end in sorted(span for rule in rules for span in _values(rule, text)):
+    for start, end in credential_spans(text):
         if start >= position:
             pieces += [text[position:start], WITHHELD_VALUE]
         position = max(position, end)
     return "".join(pieces) + text[position:]
+
+
+def credential_spans(text: str) -> list[tuple[int, int]]:
+    """Where each credential of the command lines in a text starts and ends, in order."""
+    rules = dict.fromkeys(rule for _, found in _HINT_SEARCH.iter(text.lower()) for rule in found)
+    return sorted(span for rule in rules for span in _values(rule, text))
 
 
 def prints_secrets(command: str) -> bool:

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from . import find
+from . import command_lines, find
 from .formats import Stretch
 
 SSH = "SSH material"
 ENVIRONMENT = "environment dump"
+_CODE = re.compile(r"```(?P<block>.*?)(?:```|\Z)|`(?P<span>[^`\n]++)`", re.DOTALL)
 _VARIABLE = r"(?:export |declare -x )?(?:[A-Z_][A-Z0-9_]*+|_|npm_\w++|\w+_proxy)="
 _ENTRY = r"[\"'][A-Z_][A-Z0-9_]*+[\"']: ?[\"'][^\"'\n]*+[\"'],?"
 _DUMP = re.compile(
@@ -40,6 +41,8 @@ def redact(text: str) -> Redacted:
             spans.append(Stretch(dump.start(), dump.start() + len(dump[0].rstrip()), ENVIRONMENT))
     if _SSH_HINT.search(text):
         spans += _ssh_spans(text)
+    if "`" in text:
+        spans += _in_quoted_commands(text, spans)
     pieces = []
     position = 0
     removed = 0
@@ -50,6 +53,21 @@ def redact(text: str) -> Redacted:
         position = max(position, end)
     kinds = Counter(span.kind for span in spans)
     return Redacted("".join(pieces) + text[position:], kinds, removed)
+
+
+def _in_quoted_commands(text: str, found: list[Stretch]) -> list[Stretch]:
+    """Further credentials in Markdown code, where a message repeats or proposes a command."""
+    covered = bytearray(len(text))
+    for start, end, _ in found:
+        covered[start:end] = b"\1" * (end - start)
+    spans = []
+    for code in _CODE.finditer(text):
+        group = code.lastgroup or 0
+        offset = code.start(group)
+        for start, end in command_lines.credential_spans(code[group]):
+            if not any(covered[offset + start : offset + end]):
+                spans.append(Stretch(offset + start, offset + end, "value"))
+    return spans
 
 
 def _ssh_spans(text: str) -> list[Stretch]:

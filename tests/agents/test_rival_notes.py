@@ -166,6 +166,11 @@ def test_notes_that_were_copied_together_are_not_given_an_order(home, store):
     assert "their dates do not tell which is newer." in findings(home)[0]["message"]
 
 
+def test_two_times_within_one_minute_are_not_printed(home, store):
+    plant(store, at=JANUARY + 5)
+    assert "is newer, by less than a minute." in findings(home)[0]["message"]
+
+
 @pytest.mark.parametrize("named", ["mocks.md", "testing.md", "contradiction"])
 def test_a_dismissed_pair_is_silent_until_a_sentence_changes(home, session, store, named):
     plant(store)

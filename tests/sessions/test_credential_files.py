@@ -2,7 +2,7 @@
 
 import pytest
 
-from .past import claude, codex, codex_call, ran, turns, used
+from .past import agent, claude, codex, codex_call, ran, turns, used
 from .test_keeping import everything_stored, expire
 
 # No detector knows this value by its shape.
@@ -181,6 +181,15 @@ def test_a_password_that_looks_like_a_word_goes_by_its_place_in_a_command(home, 
     claude(home, "a", "go on")
     expire(ccmemd, file)
     assert len(turns(home, "a")) == len(shown) + 1
+
+
+def test_a_command_that_a_message_quotes_loses_its_password_too(home):
+    home.configure('[sessions]\nkeep = "90d"')
+    blocks = [agent(f"Run this:\n```sh\n{line}\n```") for line in PLAIN_PASSWORDS]
+    claude(home, "a", "I ran `mariadb -uroot -pquokka shop` and it hangs", *blocks)
+    said = ("user", "I ran `mariadb -uroot -p[redacted value] shop` and it hangs")
+    assert turns(home, "a")[0] == said
+    assert home.json("recall", "mariadb") and b"quokka" not in everything_stored(home)
 
 
 @pytest.mark.parametrize("length", range(900, 1300, 100))
