@@ -28,7 +28,7 @@ from .rows import POSITION_BITS
 _NAME = "recall"
 _STINT = 2.0  # seconds
 _BESIDE_AN_INDEXER = 0.2  # of a stint: enough for what has just been said
-_CACHE_KB = 64_000  # a first index writes all over two indexes, which the default cache cannot hold
+_CACHE_KB = 24_000  # a first index writes all over two indexes, which the default cache cannot hold
 
 
 @contextlib.contextmanager

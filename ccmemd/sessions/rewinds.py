@@ -1,5 +1,6 @@
 """Which records of a transcript the user took back, and which only repeat earlier ones."""
 
+from array import array
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -25,10 +26,12 @@ class Branches:
     def __init__(self, tip: str = "") -> None:
         self._exchanges = [_Exchange(None)]
         self._exchange_of_record = {tip: 0}
-        self._exchange_of_fact: dict[int, int] = {}
+        # A transcript may have a million messages, so little is held of each.
+        self._message_positions = array("q")
+        self._message_exchanges = array("q")
+        self._message_hashes: set[int] = set()  # of each one's id and text
         self._unlinked_prompts: list[int] = []
         self._undone: set[int] = set()
-        self._messages: set[tuple[str, int]] = set()  # each one's id, and the hash of its text
         self._is_last_record_repeated = False
         self._facts = 0
         self._last_branch = self._exchanges[0]
@@ -59,12 +62,11 @@ class Branches:
     def rewound(self) -> set[int]:
         """Returns the positions, among the facts that were added, of those taken back."""
         exchanges = self._abandoned_exchanges()
-        return self._undone | {
-            fact for fact, exchange in self._exchange_of_fact.items() if exchange in exchanges
-        }
+        messages = zip(self._message_positions, self._message_exchanges, strict=True)
+        return self._undone | {position for position, exchange in messages if exchange in exchanges}
 
     def _note_announcement(self) -> None:
-        """It follows the first records after a rewind, which need not have opened a exchange."""
+        """It follows the first records after a rewind, which need not have opened an exchange."""
         self.is_straight = False
         if self.tip:
             self._last_branch.is_from_another_window = False
@@ -83,11 +85,12 @@ class Branches:
             self._exchange_of_record[link.id] = exchange
         self.tip = link.id if self._exchange_of_record[link.id] == len(self._exchanges) - 1 else ""
         if fact.text or fact.calls or fact.results:
-            self._exchange_of_fact[self._facts] = exchange
-            message = (link.id, hash(fact.text))
-            if message in self._messages:
+            self._message_positions.append(self._facts)
+            self._message_exchanges.append(exchange)
+            message = hash((link.id, fact.text))
+            if message in self._message_hashes:
                 self.repeats.add(self._facts)
-            self._messages.add(message)
+            self._message_hashes.add(message)
 
     def _exchange_of_new_record(self, fact: Fact, link: ChainLink) -> int:
         parent = self._exchange_of_record.get(link.parent) if link.parent else None
