@@ -27,11 +27,7 @@ def is_first_to_answer(event: str) -> bool:
     a program that is gone, or be given by a flag.
     """
     key = event.encode("utf-8", "replace").hex()
-    with contextlib.suppress(OSError), _recent_marks("greeted.lock", _SAME_EVENT_SECONDS) as marks:
-        if key in marks:
-            return False
-        marks[key] = time.time()
-    return True
+    return _is_new_within("greeted.lock", _SAME_EVENT_SECONDS, key)
 
 
 def mark_as_told(*subject: str) -> bool:
@@ -47,11 +43,7 @@ def mark_as_hinted(*subject: str) -> bool:
 def mark_as_in_mind(session: str, *subject: str) -> bool:
     """Record what a session is told of a note that it reads, and return whether it is news."""
     key = f"{checksum([session])}-{checksum(subject)}"
-    with contextlib.suppress(OSError), _recent_marks("in-mind.lock", _IN_MIND_SECONDS) as marks:
-        if key in marks:
-            return False
-        marks[key] = time.time()
-    return True
+    return _is_new_within("in-mind.lock", _IN_MIND_SECONDS, key)
 
 
 def clear_mind(session: str) -> None:
@@ -95,6 +87,14 @@ def _is_new_in(name: str, key: str) -> bool:
         if key in keys:
             return False
         keys.append(key)
+    return True
+
+
+def _is_new_within(name: str, seconds: float, key: str) -> bool:
+    with contextlib.suppress(OSError), _recent_marks(name, seconds) as marks:
+        if key in marks:
+            return False
+        marks[key] = time.time()
     return True
 
 
