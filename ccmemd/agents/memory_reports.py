@@ -15,7 +15,7 @@ from ..claude.text_file import plain
 from ..index.read import Event, Reader
 from ..notes.versions import RENAMED_AWAY, events_of_note, exists_after, history_of
 from ..plans.unified_diff import hunks
-from ..projects.exclusion import require_copies
+from ..projects.exclusion_refusals import require_copies
 from ..projects.loaded import loaded_in
 from ..projects.naming import find_store
 from ..projects.note_naming import find_note, known_notes

@@ -10,7 +10,7 @@ from ..index.read import Reader, Store
 from ..notes import copied_notes
 from ..notes.left_overs import left_overs_among, ways_to_settle
 from ..plans.plan import list_notes, look_at
-from ..projects.exclusion import require_included
+from ..projects.exclusion_refusals import require_included
 from ..projects.lineage import Lineage
 from ..projects.naming import require_on_disk
 from ..projects.occupancy import has_notes_of_another_folder

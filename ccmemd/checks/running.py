@@ -11,7 +11,7 @@ from ..claude.repository import workspace_of
 from ..index.read import Reader, Store
 from ..index.read.checkups import StoreLocation
 from ..locations import absolute, is_within
-from ..projects.exclusion import require_included
+from ..projects.exclusion_refusals import require_included
 from ..projects.loaded import current_root, loaded_in
 from ..projects.naming import NoStore, find_store, require_on_disk
 from ..projects.project import Projects

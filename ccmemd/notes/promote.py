@@ -13,7 +13,7 @@ from ..errors import Failure
 from ..index.read import Reader, Store, workspaces
 from ..locations import absolute, is_within
 from ..plans.plan import Plan
-from ..projects.exclusion import require_included
+from ..projects.exclusion_refusals import require_included
 from ..projects.loaded import Destination
 from ..projects.note_naming import find_note, present_notes
 from ..secrets import gate

@@ -6,7 +6,7 @@ from ..claude import notes
 from ..claude.files import MEMORY_INDEX, as_text, decode
 from ..errors import Failure
 from ..index.read import Event, Reader, Store
-from ..projects.exclusion import require_copies
+from ..projects.exclusion_refusals import require_copies
 from ..projects.loaded import loaded_in
 from ..projects.naming import find_store
 from ..projects.project import Projects

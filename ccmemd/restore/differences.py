@@ -6,7 +6,7 @@ from ..index.read import Event, Reader, Store
 from ..index.read.authors import first_look
 from ..notes.versions import History, bursts, exists_after, history_of, version_at
 from ..plans.unified_diff import hunks
-from ..projects.exclusion import require_copies
+from ..projects.exclusion_refusals import require_copies
 from ..text.times import iso
 
 

@@ -27,7 +27,7 @@ from ..notes.versions import (
     without_undone_restores,
 )
 from ..plans.plan import Plan
-from ..projects.exclusion import require_copies
+from ..projects.exclusion_refusals import require_copies
 from ..text.display import count, named, shell_word
 from ..text.remedy import Advice, Remedy
 from ..text.times import ago, local

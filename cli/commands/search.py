@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ccmemd.projects.exclusion import require_included
+from ccmemd.projects.exclusion_refusals import require_included
 from ccmemd.projects.naming import find_store
 from ccmemd.refresh import opening
 from ccmemd.search import hits as searching
