@@ -1,3 +1,3 @@
 """The library: it knows nothing of terminals, watchers or schedulers."""
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
