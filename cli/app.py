@@ -18,6 +18,8 @@ from . import NATIVE_WINDOWS, recovery, usage_errors
 from .arguments import options_first
 from .render import masking, output
 
+# People do not type these, so only the command reference lists them.
+_UNLISTED = "For programs"
 # Heading, then each command with its line in `--help`, which therefore imports none of them.
 COMMANDS = {
     "Every day": {
@@ -63,6 +65,8 @@ COMMANDS = {
         "run": "Run the daemon in the foreground.",
         "scan": "Look at every store once, as from cron.",
         "notify-test": "Send a test notice on every channel.",
+    },
+    _UNLISTED: {
         "hook": "Answer the hooks of the Claude Code plugin.",
         "mcp": "Serve recall to an agent, over MCP.",
     },
@@ -129,6 +133,8 @@ class _Commands(TyperGroup):
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for heading, lines in COMMANDS.items():
+            if heading == _UNLISTED:
+                continue
             with formatter.section(heading):
                 formatter.write_dl([(f"{name:11}", line) for name, line in lines.items()])
 

@@ -56,3 +56,9 @@ def test_help_opens_with_the_commands_for_every_day_and_loads_none(home):
     [sync] = (line for line in result.stdout.splitlines() if line.startswith("  sync "))
     assert "Titan" in sync and "mirror" in sync
     assert "ccmemd.cli.app" in result.stderr and "ccmemd.cli.options" not in result.stderr
+
+
+@pytest.mark.parametrize("name", ["hook", "mcp"])
+def test_a_command_for_programs_is_not_listed_but_has_its_help(ccmemd, name):
+    assert f"\n  {name} " not in ccmemd("--help").raw
+    assert f"Usage: ccmemd {name} " in ccmemd(name, "--help").raw
