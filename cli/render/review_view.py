@@ -91,12 +91,19 @@ def _gist(item: ReviewItem) -> str:
         description = notes.parse(masked(text)).description
         if description:
             return description
-    for sign in "+-":
-        for line in item.diff or ():
-            words = _MARKUP.sub("", line[1:]).split() if line[0] == sign else []
-            if words:
-                return " ".join([sign, *words])
+    changed = [line for sign in "+-" for line in item.diff or () if line[0] == sign]
+    metadata = _metadata_lines(change.before) | _metadata_lines(change.after)
+    for line in sorted(changed, key=lambda line: line[1:].strip() in metadata):
+        words = _MARKUP.sub("", line[1:]).split()
+        if words:
+            return " ".join([line[0], *words])
     return ""
+
+
+def _metadata_lines(content: bytes | None) -> set[str]:
+    """The lines of a note's frontmatter that say less than its text: all but the description."""
+    lines = (line.strip() for _, line in notes.frontmatter_lines(as_text(content or b"")))
+    return {line for line in lines if not line.startswith("description:")}
 
 
 def _kinds_of(findings: Sequence[Finding]) -> str:

@@ -36,6 +36,19 @@ def test_a_change_is_one_line_however_long_it_is_and_diff_has_the_rest(home):
     assert TOKEN not in whole
 
 
+def test_a_change_is_summed_up_by_its_text_and_by_metadata_only_if_nothing_else_changed(home):
+    def note(kind, text):
+        return f"---\nmetadata:\n  type: {kind}\n---\n{text}\n"
+
+    store = scanned(home, indexed({"a.md": note("user", "One"), "b.md": note("user", "Two")}))
+    write(store, {"a.md": note("project", "First"), "b.md": note("project", "Two")})
+    write(store, {"new.md": note("project", "No deploys on Fridays.")})
+    overview = " ".join(home.run("review").stdout.split())
+    assert "a.md + First" in overview
+    assert "b.md + type: project" in overview
+    assert "new.md makes unindexed + No deploys on Fridays." in overview
+
+
 def test_a_finding_goes_to_the_change_that_accounts_for_it(home):
     conflict = "<<<<<<< ours\nx\n=======\ny\n>>>>>>> theirs\n"
     store = scanned(home, NOTES | {"c.md": conflict, "loose.md": "Loose\n"})
