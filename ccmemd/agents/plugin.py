@@ -80,22 +80,16 @@ def _add_install(plan: Plan) -> None:
     if os.path.lexists(plugin.path("SKILL.md")):
         cause = f"{short_path(plugin.folder)} holds a skill that ccmemd did not write"
         raise Failure(cause, "Rename that folder first.")
-    wanted = plugin_files.contents()
-    for name in sorted(plugin.written.keys() - wanted.keys()):
-        if not plugin.is_edited(name):
-            plan.remove(plugin.path(name), remark="no longer used")
-    record = {name: plugin.written[name] for name in wanted if name in plugin.written}
-    for name, content in wanted.items():
-        if digest(plan.read(plugin.path(name))) == digest(content):
-            record[name] = digest(content)
-        elif plugin.is_edited(name):
-            kept = f"{short_path(plugin.path(name))} was edited, so it stays as it is."
-            plan.warn(f"{kept} To have ccmemd's own, delete it and run this again.")
-        else:
-            plan.write(plugin.path(name), content)
-            record[name] = digest(content)
-    if record != plugin.written:
-        plan.write(plugin.path(RECORD), plugin_files.as_file(record))
+    update = plugin.update_to(plugin_files.contents())
+    for name in update.to_remove:
+        plan.remove(plugin.path(name), remark="no longer used")
+    for name, content in update.to_write.items():
+        plan.write(plugin.path(name), content)
+    for name in update.edited:
+        kept = f"{short_path(plugin.path(name))} was edited, so it stays as it is."
+        plan.warn(f"{kept} To have ccmemd's own, delete it and run this again.")
+    if update.record != plugin.written:
+        plan.write(plugin.path(RECORD), plugin_files.as_file(update.record))
 
 
 def _add_removal(plan: Plan, plugin: InstalledPlugin) -> None:

@@ -33,6 +33,11 @@ class DaemonState(NamedTuple):
         """Whether it runs other code than this process does, as after an upgrade."""
         return self.build != installed_build()
 
+    @property
+    def needs_restart(self) -> bool:
+        """Whether it is outdated, and no session will replace it."""
+        return self.is_outdated and not self.is_on_demand
+
 
 def installed_build() -> str:
     """A text that changes with each installation, also of the same version from a later commit."""

@@ -11,7 +11,7 @@ import pytest
 
 from ccmemd import config
 from ccmemd.agents import plugin_files, store_paths
-from ccmemd.agents.plugin_upkeep import keep_hooks_current
+from ccmemd.agents.plugin_upkeep import keep_current
 from tests.support.home import PROGRAM
 from tests.support.sandbox import program_after
 from tests.support.stores import files_in
@@ -115,19 +115,19 @@ def test_the_hooks_rules_follow_the_stores_unless_they_are_not_this_installation
 ):
     monkeypatch.setattr(sys, "argv", [PROGRAM])
     hooks = plugin / "hooks/hooks.json"
-    keep_hooks_current()
+    keep_current()
     assert not plugin.exists()
     ccmemd("setup", "claude", "--yes")
     monkeypatch.setattr(store_paths, "patterns", lambda *_: ["//notes/**"])
-    keep_hooks_current()
+    keep_current()
     assert "//notes/**" in hooks.read_text() and states(ccmemd)["claude"] == "on"
 
     monkeypatch.setattr(store_paths, "patterns", lambda *_: ["//other/**"])
     with monkeypatch.context() as patch:
         patch.setattr(sys, "argv", ["/another/ccmemd"])
-        keep_hooks_current()
+        keep_current()
     hooks.write_text(hooks.read_text().replace("Write", "Mine"))
-    keep_hooks_current()
+    keep_current()
     assert "//other/**" not in hooks.read_text()
 
 

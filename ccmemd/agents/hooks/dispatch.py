@@ -16,6 +16,7 @@ _MOST_SECONDS = 45  # for all parts together. Only a relink at a session's start
 # a `Start` or a `Touch`. What a part has yielded counts even if it then fails or takes too long.
 _PARTS: dict[Moment, list[str]] = {
     Moment.START: [
+        "after_upgrade",
         "daemon_start",
         "session_start",
         "stale_notes",

@@ -19,7 +19,7 @@ def answer(start: Start) -> Iterator[Answer]:
         return
     from ..plugin_files import HOOKS
     from ..plugin_record import InstalledPlugin
-    from ..plugin_upkeep import keep_hooks_current
+    from ..plugin_upkeep import keep_current
 
     plugin = InstalledPlugin(default_root())
 
@@ -31,7 +31,7 @@ def answer(start: Start) -> Iterator[Answer]:
     if not missing or not plugin.read(HOOKS):
         return
     store_paths.remember(folders)
-    keep_hooks_current()
+    keep_current()
     # The client has read its hooks by now, and a hook cannot make it read them again.
     if store in missing and has_pattern(store):
         yield Answer(

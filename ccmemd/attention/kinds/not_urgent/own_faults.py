@@ -29,6 +29,9 @@ def daemon(_: Situation) -> Iterator[Concern]:
     from ....refresh import daemon_state
 
     state = daemon_state.read()
+    if state and state.needs_restart:
+        message = "The daemon still runs the ccmemd from before the upgrade."
+        yield Concern(DAEMON, None, message, (Remedy("To restart it", ("setup", "service")),))
     if state and state.problem:
         message = f"The daemon cannot update the index: {state.problem}. It keeps trying."
         yield Concern(DAEMON, None, message)
