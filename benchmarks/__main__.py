@@ -1,4 +1,4 @@
-"""Every figure as a Markdown table: `python -m benchmarks [STORES...] [--only GROUP...]`."""
+"""Figures as Markdown: `python -m benchmarks [STORES...] [--only GROUP...] [--beside COMMIT]`."""
 
 import argparse
 import contextlib
@@ -9,6 +9,8 @@ from pathlib import Path
 
 from . import (
     commands,
+    comparison,
+    earlier_commit,
     guards,
     home,
     mirror,
@@ -19,7 +21,7 @@ from . import (
     shapes,
     year,
 )
-from .bench import PROGRAM, Bench, Figure
+from .bench import PROGRAM, Bench, Figure, print_markdown
 
 _TARGETS_HOLD_AT = 1000
 _SIZES = (100, _TARGETS_HOLD_AT)
@@ -80,12 +82,12 @@ def measure(stores: int, groups: Collection[str]) -> Iterator[Figure]:
 
 
 @contextlib.contextmanager
-def _scanned_home(stores: int) -> Iterator[Bench]:
+def _scanned_home(stores: int, program: str = PROGRAM) -> Iterator[Bench]:
     with tempfile.TemporaryDirectory(prefix="ccmemd") as folder:
         path = Path(folder).resolve()
         home.build(path, stores)
-        bench = Bench(path, stores)
-        bench.command(PROGRAM, "scan")()
+        bench = Bench(path, stores, program)
+        bench.command(program, "scan")()
         yield bench
 
 
@@ -93,14 +95,39 @@ def main() -> int:
     groups = (*_GROUPS, "shapes")
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("stores", nargs="*", type=int, default=_SIZES, help="default: 100 1000")
-    parser.add_argument("--only", nargs="+", choices=groups, default=groups)
+    parser.add_argument("--only", nargs="+", choices=groups, metavar="GROUP", help="of %(choices)s")
+    parser.add_argument("--beside", metavar="COMMIT", help="compare with an earlier commit instead")
     arguments = parser.parse_args()
-    by_stores = set(arguments.only).intersection(_GROUPS)
-    are_all_met = _print_table(arguments.stores, by_stores) if by_stores else True
-    if "shapes" in arguments.only:
+    if arguments.beside is None:
+        return 0 if _print_tables(arguments.stores, arguments.only or groups) else 1
+    compared = arguments.only or comparison.GROUPS
+    if not set(compared).issubset(comparison.GROUPS):
+        parser.error(f"with --beside, the groups are {', '.join(comparison.GROUPS)}")
+    try:
+        return 0 if _print_comparisons(arguments.stores, compared, arguments.beside) else 1
+    except earlier_commit.UnusableCommit as error:
+        parser.error(str(error))
+
+
+def _print_comparisons(sizes: Sequence[int], groups: Collection[str], commit: str) -> bool:
+    """Print a table for each size. True if nothing is too much slower than in that commit."""
+    are_all_met = True
+    with earlier_commit.installed(commit) as program:
+        for stores in sizes:
+            with _scanned_home(stores, program) as earlier, _scanned_home(stores) as current:
+                are_all_met &= comparison.print_table(earlier, current, commit, groups)
+            print()
+    return are_all_met
+
+
+def _print_tables(sizes: Sequence[int], groups: Collection[str]) -> bool:
+    """Print the figures of this checkout. True if all targets are met."""
+    by_stores = set(groups).intersection(_GROUPS)
+    are_all_met = _print_table(sizes, by_stores) if by_stores else True
+    if "shapes" in groups:
         print()
         are_all_met &= shapes.print_table()
-    return 0 if are_all_met else 1
+    return are_all_met
 
 
 def _print_table(sizes: Sequence[int], groups: Collection[str]) -> bool:
@@ -116,8 +143,7 @@ def _print_table(sizes: Sequence[int], groups: Collection[str]) -> bool:
             print(f"{stores:,} stores: {figure.what}: {cell}", file=sys.stderr)
     header = ["What", f"Target at {_TARGETS_HOLD_AT:,}", *(f"{size:,} stores" for size in sizes)]
     body = ([*key, *(row.get(size, "") for size in sizes)] for key, row in rows.items())
-    for cells in [header, ["---"] * len(header), *body]:
-        print(f"| {' | '.join(cells)} |")
+    print_markdown(header, body)
     return not missed
 
 

@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,9 +24,25 @@ class Figure(NamedTuple):
     is_met: bool = True
 
 
-def against(what: str, seconds: float, base: float, base_name: str, most: float) -> Figure:
+class Cost(NamedTuple):
+    """In seconds."""
+
+    waited: float
+    processor: float
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:,.0f} ms"
+
+
+def against(
+    what: str, seconds: float, base: float, base_name: str, most: float | None = None
+) -> Figure:
+    """A time, and its ratio to another. Without `most` it has no target."""
     ratio = seconds / base
-    measured = f"{seconds * 1000:,.0f} ms, {ratio:.2f}×"
+    measured = f"{milliseconds(seconds)}, {ratio:.2f}×"
+    if most is None:
+        return Figure(what, f"{measured} {base_name}")
     return Figure(what, measured, f"≤ {most:g}× {base_name}", ratio <= most)
 
 
@@ -35,9 +51,10 @@ def at_most(what: str, value: float, unit: str, most: float) -> Figure:
 
 
 class Bench:
-    def __init__(self, home: Path, stores: int) -> None:
+    def __init__(self, home: Path, stores: int, program: str = PROGRAM) -> None:
         self.home = home
         self.stores = stores
+        self.program = program
         self.data = home / ".local/share/ccmemd"
         self.env = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
         config = home / ".config/ccmemd"
@@ -74,6 +91,19 @@ def processor_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def cost_of(action: Callable[[], object]) -> Cost:
+    before = processor_seconds()
+    waited = timed(action)
+    return Cost(waited, processor_seconds() - before)
+
+
+def median_cost(costs: Sequence[Cost]) -> Cost:
+    return Cost(
+        statistics.median(cost.waited for cost in costs),
+        statistics.median(cost.processor for cost in costs),
+    )
+
+
 def side_by_side(actions: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
     """Medians. The actions take turns, so that a busy moment costs each the same."""
     for action in actions.values():
@@ -88,3 +118,8 @@ def wait_until(condition: Callable[[], object], seconds: float = 600) -> None:
         if time.monotonic() > deadline:
             raise TimeoutError("the daemon did not get there")
         time.sleep(0.002)
+
+
+def print_markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    for cells in [header, ["---"] * len(header), *rows]:
+        print(f"| {' | '.join(cells)} |")

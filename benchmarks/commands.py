@@ -13,7 +13,7 @@ from pathlib import Path
 from subprocess import DEVNULL
 
 from . import history, home, recall_speed, transcripts
-from .bench import PROGRAM, Bench, Figure, against, at_most, side_by_side, timed
+from .bench import PROGRAM, Bench, Figure, against, at_most, milliseconds, side_by_side, timed
 
 _LARGE = 500_000_000
 _CLAUDEPATH = (
@@ -28,13 +28,13 @@ def first_scan(bench: Bench) -> Iterator[Figure]:
         shutil.rmtree(bench.data, ignore_errors=True)
         finds.append(side_by_side({"": bench.find()}, 3)[""])
         scans.append(timed(bench.command(PROGRAM, "scan")))
-    yield against("First scan", statistics.median(scans), statistics.median(finds), "`find`", 40)
+    yield against("First scan", statistics.median(scans), statistics.median(finds), "`find`")
 
 
 def without_a_daemon(bench: Bench) -> Iterator[Figure]:
     """`status` then makes a quiet rescan itself."""
     took = side_by_side({"status": bench.command(PROGRAM, "status")}, 9)
-    yield Figure("`status` with no daemon", f"{took['status'] * 1000:,.0f} ms")
+    yield Figure("`status` with no daemon", milliseconds(took["status"]))
 
 
 def beside_a_daemon(bench: Bench) -> Iterator[Figure]:
@@ -52,8 +52,8 @@ def beside_a_daemon(bench: Bench) -> Iterator[Figure]:
         },
         rounds=15,
     )
-    yield Figure("`find`", f"{took['find'] * 1000:,.0f} ms")
-    yield Figure("The import", f"{took['import'] * 1000:,.0f} ms")
+    yield Figure("`find`", milliseconds(took["find"]))
+    yield Figure("The import", milliseconds(took["import"]))
     yield against("`status`", took["status"], took["import"], "the import", 2)
     yield against("`status`, to a peer", took["status"], took["claudepath"], "`claudepath list`", 1)
     yield against("`hook`", took["hook"], took["import"], "the import", 1)

@@ -18,11 +18,9 @@ def mirror(bench: Bench) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory(prefix="ccmemd") as folder:
         remote = Path(folder, "memory.git")
         other = Bench(Path(folder).resolve() / "other", 1)
-        bench.command("git", "init", "--bare", remote)()
         home.workspace(other.home, 0).mkdir(parents=True)
         for one in (bench, other):
-            one.command(PROGRAM, "mirror", "init", remote, "--yes")()
-            one.command(PROGRAM, "mirror", "add", "--all", "--yes")()
+            mirror_everything(one, remote)
         _send_a_project_that_will_wait(other)
         run = bench.command(PROGRAM, "mirror", "run")
         yield Figure("First mirror run", f"{timed(run):.3g} s")
@@ -34,6 +32,13 @@ def mirror(bench: Bench) -> Iterator[Figure]:
             slowest = max(_until_pushed(bench, remote, number) for number in range(3))
         yield at_most("From an edit to the mirror's repository, slowest of 3", slowest, "s", 10)
         bench.command(PROGRAM, "mirror", "stop", "--yes")()
+
+
+def mirror_everything(bench: Bench, remote: Path) -> None:
+    """Have every project mirrored to a repository, which is made if need be. Nothing is sent."""
+    bench.command("git", "init", "--bare", remote)()
+    bench.command(bench.program, "mirror", "init", remote, "--yes")()
+    bench.command(bench.program, "mirror", "add", "--all", "--yes")()
 
 
 def _send_a_project_that_will_wait(other: Bench) -> None:

@@ -15,7 +15,7 @@ from . import home, running
 from .bench import PROGRAM, Bench, Figure, against, at_most, side_by_side
 
 # Two of its words are in nearly every passage of the benchmark home, which is the worst case.
-_QUESTION = "how do we deploy the cache"
+QUESTION = "how do we deploy the cache"
 _REAL_VECTORS = 200
 
 
@@ -23,8 +23,8 @@ def by_words(bench: Bench) -> Iterator[Figure]:
     here = ("env", "-C", home.workspace(bench.home, 0))
     commands = {
         "`status`": bench.command(PROGRAM, "status"),
-        "`recall`": bench.command(PROGRAM, "recall", _QUESTION),
-        "`recall --here`": bench.command(*here, PROGRAM, "recall", _QUESTION, "--here"),
+        "`recall`": bench.command(PROGRAM, "recall", QUESTION),
+        "`recall --here`": bench.command(*here, PROGRAM, "recall", QUESTION, "--here"),
     }
     took = side_by_side(commands, rounds=15)
     for name in list(commands)[1:]:
@@ -40,7 +40,7 @@ def with_meaning(bench: Bench, model: str) -> Iterator[Figure]:
     other = bench.home / "with-meaning"  # a config that the daemon does not see
     (other / "ccmemd").mkdir(parents=True, exist_ok=True)
     (other / "ccmemd/config.toml").write_text(f"[recall]\nmodel = {json.dumps(model)}\n")
-    recall = bench.command("env", f"XDG_CONFIG_HOME={other}", PROGRAM, "recall", _QUESTION)
+    recall = bench.command("env", f"XDG_CONFIG_HOME={other}", PROGRAM, "recall", QUESTION)
     recall()
     with contextlib.closing(sqlite3.connect(derived / "recall.db")) as tables:
         texts = dict(tables.execute("SELECT digest, text FROM passages"))

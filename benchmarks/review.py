@@ -14,9 +14,9 @@ from . import home
 from .bench import PROGRAM, Bench, Figure, at_most, side_by_side, wait_until
 
 
-def week_of_changes(bench: Bench) -> Iterator[Figure]:
-    """Beside a running daemon. It leaves the changes in the stores, marked as seen."""
-    bench.command(PROGRAM, "review", "--done")()
+def play_a_week(bench: Bench) -> int:
+    """Make the changes, wait until the running daemon has them all, and return their number."""
+    bench.command(bench.program, "review", "--done")()
     for number in range(bench.stores):
         _play_session(home.store(bench.home, number), home.workspace(bench.home, number))
     changes = 2 * bench.stores
@@ -24,6 +24,12 @@ def week_of_changes(bench: Bench) -> Iterator[Figure]:
     with contextlib.closing(sqlite3.connect(uri, uri=True)) as index:
         query = "SELECT sum(changes) FROM backlogs"
         wait_until(lambda: index.execute(query).fetchall() == [(changes,)])
+    return changes
+
+
+def week_of_changes(bench: Bench) -> Iterator[Figure]:
+    """Beside a running daemon. It leaves the changes in the stores, marked as seen."""
+    changes = play_a_week(bench)
     command = [PROGRAM, "review", "--json"]
     shown = subprocess.run(command, env=bench.env, capture_output=True, check=True).stdout
     named = sum(item["session"] is not None for item in json.loads(shown))

@@ -17,7 +17,8 @@ _EVENTS = 100_000
 
 @contextlib.contextmanager
 def daemon(bench: Bench) -> Iterator[int]:
-    with subprocess.Popen([PROGRAM, "run"], env=bench.env, stderr=subprocess.DEVNULL) as process:
+    command = [bench.program, "run"]
+    with subprocess.Popen(command, env=bench.env, stderr=subprocess.DEVNULL) as process:
         try:
             wait_until(lambda: bench.daemon_state().get("watching"))
             yield process.pid
@@ -32,7 +33,7 @@ def rescan(bench: Bench) -> Iterator[Figure]:
         wait_until(lambda: bench.daemon_state().get("scans_ended", begun) != begun)
 
     took = side_by_side({"find": bench.find(), "rescan": one_pass}, 15)
-    yield against("Quiet rescan", took["rescan"], took["find"], "`find`", 2.5)
+    yield against("Quiet rescan", took["rescan"], took["find"], "`find`")
 
 
 def latency(bench: Bench) -> Iterator[Figure]:

@@ -1,15 +1,13 @@
 """How long `ccmemd mcp` takes to answer `initialize`: python -m benchmarks.server_start"""
 
 import json
-import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 
-from .bench import PROGRAM, Figure
+from .bench import PROGRAM, Cost, Figure, median_cost, processor_seconds
 
 _RUNS = 5
 _CLIENT = {"name": "benchmark", "version": "1"}
@@ -17,10 +15,10 @@ _HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": _CL
 _REQUEST = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _HELLO})
 
 
-def first_line_after(command: list[str], home: str) -> tuple[float, float]:
+def first_line_after(command: list[str], home: str) -> Cost:
     """The seconds until it answers, and the CPU seconds of the whole process."""
     began = time.monotonic()
-    used = sum(os.times()[2:4])
+    used = processor_seconds()
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env={"HOME": home}) as run:
         assert run.stdin and run.stdout
@@ -28,7 +26,7 @@ def first_line_after(command: list[str], home: str) -> tuple[float, float]:
         if "result" not in run.stdout.readline():
             sys.exit(f"{command[0]} did not answer")
         waited = time.monotonic() - began
-    return waited, sum(os.times()[2:4]) - used
+    return Cost(waited, processor_seconds() - used)
 
 
 def first_answer() -> Iterator[Figure]:
@@ -39,7 +37,7 @@ def first_answer() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as home:
         runs = [[first_line_after(one, home) for one in commands.values()] for _ in range(_RUNS)]
     for name, times in zip(commands, zip(*runs, strict=True), strict=True):
-        waited, used = map(statistics.median, zip(*times, strict=True))
+        waited, used = median_cost(times)
         yield Figure(name, f"{waited:.2f} s, {used:.2f} s of CPU")
 
 

@@ -19,7 +19,7 @@ from typing import Any
 from ccmemd import secrets
 from ccmemd.claude.names import encode
 
-from .bench import PROGRAM, Bench, processor_seconds, timed
+from .bench import PROGRAM, Bench, cost_of
 
 _COMMITS = 50_000
 _FILES = 2000
@@ -127,9 +127,8 @@ def _time_long_history() -> None:
 
 def _print_time(what: str, action: Callable[[], str]) -> None:
     said = []
-    before = processor_seconds()
-    seconds = timed(lambda: said.append(action()))
-    print(f"{what}: {seconds:.2f} s, processor {processor_seconds() - before:.2f} s: {said[0]}")
+    cost = cost_of(lambda: said.append(action()))
+    print(f"{what}: {cost.waited:.2f} s, processor {cost.processor:.2f} s: {said[0]}")
 
 
 def main() -> None:
