@@ -20,6 +20,7 @@ from . import left_out, mirrored_stores, summarising, workspace_check
 from . import state as states
 from .clone import Clone
 from .decisions import changing, wake_the_daemon
+from .following_relinks import catch_up_between_runs
 from .layout import Snapshot
 from .state import MirrorState, Pairing
 from .transport import shown_url
@@ -45,6 +46,7 @@ def plan_addition(names: list[str], here: str, *, everything: bool, key: str | N
     state = states.load()
     with opening.open_index(fresh=True) as reader:
         named = [find_destination(reader, name, here) for name in names]
+        catch_up_between_runs(reader, state)
         in_use = mirrored_stores.taken_by_all(reader) if everything else []
         removed = left_out.removed_folders(reader, state)
         staying_out = [store.label for store in in_use if store.notes_folder in removed]
@@ -83,6 +85,7 @@ def add(addition: Addition) -> None:
     with changing() as state:
         state.sends_all |= addition.everything
         with Reader() as reader:
+            catch_up_between_runs(reader, state)
             for target in addition.named:
                 left_out.put_back(reader, state, target, addition.waiting and addition.waiting.key)
         for one in addition.parted:

@@ -11,9 +11,21 @@ from ..index.read.relinks import Bond, past_relinks
 from ..projects import identity
 from ..projects.lineage import Lineage
 from ..projects.occupancy import occupancy_of
-from . import workspace_check
+from . import arriving, workspace_check
+from .clone import Clone
 from .holds import UNDONE
+from .layout import Snapshot
 from .state import EarlierStore, MirrorState, Pairing
+
+
+def catch_up_between_runs(reader: Reader, state: MirrorState) -> None:
+    """Follow the relinks since the last run, so that a store finds its own project's pairing."""
+    if not state.pairings:
+        return
+    stores = {store.folder: store for store in reader.every_store()}
+    with Clone() as clone:
+        places = Snapshot(clone, state.fetched).places
+        RelinkFollower(reader, Lineage(reader), stores, places, identity.of_folder).catch_up(state)
 
 
 class RelinkFollower:
@@ -37,12 +49,15 @@ class RelinkFollower:
         self._identify = identify
         self._relinks = past_relinks(reader)
 
-    def take_back_undone_moves(self, state: MirrorState) -> None:
-        """Return each pairing to the store that it had before the relinks that were undone."""
+    def catch_up(self, state: MirrorState) -> None:
+        """Take in the undos since the pairings were last looked at, and then the relinks."""
         while self._take_back_one_move(state):
             pass
+        # An undo names files of the stores as they were paired before any newer relink.
+        arriving.hold_what_was_undone(self._reader, state)
+        self._follow(state)
 
-    def follow(self, state: MirrorState) -> None:
+    def _follow(self, state: MirrorState) -> None:
         """Move all pairings together, since two projects may have changed places."""
         moved = {}
         for key, pairing in list(state.pairings.items()):

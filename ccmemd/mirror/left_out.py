@@ -4,6 +4,7 @@ Such a project keeps its pairing, which goes on following relinks, so that nothi
 A removal is remembered by the repository's key and by the store, since either can change.
 """
 
+import math
 import os
 import time
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from ..projects.loaded import Destination
 from ..projects.naming import find_destination
 from ..refresh import opening
 from . import state as states
+from .decisions import changing
+from .following_relinks import catch_up_between_runs
 from .state import MirrorState, Standstill
 from .transport import shown_url
 
@@ -33,6 +36,7 @@ def plan_removal(names: list[str], here: str) -> MirrorRemoval:
     state = states.load()
     with opening.open_index(fresh=True) as reader:
         named = [find_destination(reader, name, here) for name in names]
+        catch_up_between_runs(reader, state)
         lineage = Lineage(reader)
         # An earlier store's name means its project, which may be paired by either.
         named = [Destination.of(lineage.live(one.store)) if one.store else one for one in named]
@@ -46,13 +50,16 @@ def plan_removal(names: list[str], here: str) -> MirrorRemoval:
     return MirrorRemoval(shown_url(state.url), named, unsettled)
 
 
-def remove(state: MirrorState, target: Destination) -> None:
-    """Stop exchanging a store, from this moment on."""
-    state.removed_stores[target.folder] = time.time()
-    state.chosen = [folder for folder in state.chosen if folder not in target.folders]
-    for key in state.keys_of(target.folder):
-        state.pairings[key].stand_still(Standstill.REMOVED)
-        state.removed_keys = sorted({*state.removed_keys, key})
+def remove(removal: MirrorRemoval) -> None:
+    """Stop exchanging the stores, from this moment on."""
+    with changing() as state, Reader() as reader:
+        catch_up_between_runs(reader, state)
+        for target in removal.named:
+            state.removed_stores[target.folder] = time.time()
+            state.chosen = [folder for folder in state.chosen if folder not in target.folders]
+            for key in state.keys_of(target.folder):
+                state.pairings[key].stand_still(Standstill.REMOVED)
+                state.removed_keys = sorted({*state.removed_keys, key})
 
 
 def put_back(reader: Reader, state: MirrorState, target: Destination, key: str | None) -> None:
@@ -63,7 +70,6 @@ def put_back(reader: Reader, state: MirrorState, target: Destination, key: str |
     for removed, folders in heirs.items():
         if real in folders:
             del state.removed_stores[removed]
-            keys.update(state.keys_of(removed))
     state.removed_keys = [one for one in state.removed_keys if one not in keys]
     for one in keys.intersection(state.pairings):
         state.pairings[one or ""].standstill = None
@@ -99,14 +105,15 @@ def _removed_folders(reader: Reader, state: MirrorState) -> dict[str, set[str]]:
     relinks = [one for one in Lineage(reader).relinks if one.bond != Bond.COPIED]
     found = {}
     for folder, since in state.removed_stores.items():
-        ids = {store.id for store in reader.stores_in(folder)}
-        if not ids:
+        entered_at = {store.id: since for store in reader.stores_in(folder)}
+        if not entered_at:
             found[folder] = {os.path.realpath(folder)}
             continue
         for one in relinks:
-            if one.store_id in ids and one.at > since and one.heir_id:
+            # Both halves of a swap have one time, and the second is the other project's.
+            if one.heir_id and one.at > entered_at.get(one.store_id, math.inf):
                 if one.bond == Bond.REPLACED:  # the old store is another project's now
-                    ids.remove(one.store_id)
-                ids.add(one.heir_id)
-        found[folder] = {store.notes_folder for store in map(reader.store, ids) if store}
+                    del entered_at[one.store_id]
+                entered_at[one.heir_id] = one.at
+        found[folder] = {store.notes_folder for store in map(reader.store, entered_at) if store}
     return found

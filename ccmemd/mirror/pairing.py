@@ -23,7 +23,7 @@ from ..projects.exclusion import Exclusion
 from ..projects.lineage import Lineage
 from ..projects.loaded import current_root
 from ..text.display import named, printable, short_path
-from . import arriving, joining, layout, left_out, mirrored_stores, workspace_check
+from . import joining, layout, left_out, mirrored_stores, workspace_check
 from .following_relinks import RelinkFollower
 from .layout import Snapshot
 from .local_store import LocalStore
@@ -56,10 +56,7 @@ class Pairer:
         follower = RelinkFollower(
             self._reader, self._lineage, self._stores, self._snapshot.places, self._identify
         )
-        follower.take_back_undone_moves(state)
-        # An undo names files of the stores as they were paired before any newer relink.
-        arriving.hold_what_was_undone(self._reader, state)
-        follower.follow(state)
+        follower.catch_up(state)
         for key in list(state.pairings):
             if follower.is_under_way(state.pairings[key]):
                 self.pause(key, AWAITS_RELINK)

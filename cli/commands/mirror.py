@@ -84,16 +84,14 @@ def remove(
     Examples:
       ccmemd mirror remove my-app
     """
-    from ccmemd.mirror import decisions, left_out
+    from ccmemd.mirror import left_out
 
     from ..render import mirror_plans
 
     removal = left_out.plan_removal(stores, options.here())
     mirror_plans.show_removal(removal)
     if confirm.agreed(dry_run=dry_run, yes=yes):
-        with decisions.changing() as state:
-            for target in removal.named:
-                left_out.remove(state, target)
+        left_out.remove(removal)
         output.say("Removed.")
 
 

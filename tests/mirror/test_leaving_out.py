@@ -90,6 +90,37 @@ def test_it_stays_removed_through_a_relink(machine, remote, was_paired, is_repla
     assert holders(PRIVATE, remote) and reasons(ada) == []
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "sent"),
+    [
+        ([], "add", ["shop"]),
+        (["add --all"], "remove", ["app"]),
+        (["add --all", "remove app"], None, ["shop"]),
+        (["add --all", "remove app shop"], "add", ["shop"]),
+    ],
+)
+def test_a_choice_is_about_the_project_when_two_swap_folders(machine, remote, before, after, sent):
+    ada, bob = machine("ada"), machine("bob")
+    for one in (ada, bob):
+        for name in ("app", "shop"):
+            workspace, _ = one.home.project(name, {f"{name}.md": f"About {name}."})
+            repository(workspace, f"git@example.com:ada/{name}.git")
+    bob.join(remote)
+    ada.join(remote, sends=False)
+    for command in before:
+        ada("mirror", *command.split(), "--yes")
+    work = ada.home.work
+    for old, new in (("app", "aside"), ("shop", "app"), ("aside", "shop")):
+        (work / old).rename(work / new)
+    ada("relink", "--all", "--yes")
+    if after:
+        ada("mirror", after, work / "app", "--yes")
+    for folder, project in (("app", "shop"), ("shop", "app")):
+        (ada.home.folder_of(folder) / "news.md").write_text(f"News of {project}.")
+    ada.run()
+    assert [name for name in ("app", "shop") if holders(f"News of {name}.", remote)] == sent
+
+
 def test_it_stays_removed_in_a_new_clone(machine, remote):
     ada = machine("ada")
     workspace, store = ada.home.project("app", STORE)
