@@ -197,6 +197,54 @@ def carry_a_bundle(world, computer):
     world.run(world.other(computer), "import", bundle, "--yes", code=None)
 
 
+def start_session(world, computer):
+    world.start_session(computer, _any_folder(world, computer))
+
+
+def move_and_go_on_working(world, computer):
+    old = _any_folder(world, computer)
+    new = _free_folder(world, computer)
+    _rename_folder(world, computer, old, new)
+    computer.vacated.append(old)
+    world.start_session(computer, new)
+    write_note(world, computer, new)
+
+
+def leave_the_mirror(world, computer):
+    folder = _any_folder(world, computer)
+    world.run(computer, "mirror", "remove", computer.home.work / folder, "--yes", code=None)
+    computer.has_left_the_mirror = True
+
+
+def rejoin_the_mirror(world, computer):
+    """Each project is named, since a folder's store may have been another's when it left."""
+    if computer.has_left_the_mirror:
+        for folder in sorted(computer.projects):
+            world.run(computer, "mirror", "add", computer.home.work / folder, "--yes")
+
+
+def exclude_for_a_while(world, computer):
+    """What is written meanwhile is neither copied nor sent, even if the project moves."""
+    folder = _any_folder(world, computer)
+    project = computer.projects[folder]
+    known = set(world.written[project])
+    world.tell(computer, f"exclude {folder}")
+    computer.configure(exclude=[folder])
+    write_note(world, computer, folder)
+    if world.chance.random() < 0.5:
+        new = _free_folder(world, computer)
+        _rename_folder(world, computer, folder, new)
+        computer.vacated.append(folder)
+        world.start_session(computer, new)
+        write_note(world, computer, new)
+    mirror(world, computer)
+    copied = sentences_in(computer.restorable_text(), *world.mirrored_text().values())
+    assert copied & (world.written[project] - known) == set()
+    world.tell(computer, "exclude nothing")
+    computer.configure()
+    world.scan(computer)
+
+
 WEIGHTS = {
     write_note: 4,
     edit_note: 4,
@@ -224,4 +272,12 @@ RESTLESS_WEIGHTS = WEIGHTS | {
     swap_projects: 3,
     relink: 5,
     undo: 5,
+}
+# The life of someone who has run `setup`.
+SET_UP_WEIGHTS = WEIGHTS | {
+    start_session: 4,
+    move_and_go_on_working: 2,
+    leave_the_mirror: 1,
+    exclude_for_a_while: 1,
+    relink: 1,
 }

@@ -1,7 +1,7 @@
 """Every feature at once, in a random order, on two computers.
 
-MODEL_SEEDS=100-199 plays other stories, and from 1000 on restless ones. A failure prints the story
-that led to it.
+MODEL_SEEDS=100-199 plays other stories: from 1000 on restless ones, and from 2000 on ones with
+automatic relinks, `exclude` and `mirror remove`. A failure prints the story that led to it.
 """
 
 import os
@@ -16,15 +16,22 @@ pytestmark = pytest.mark.slow
 
 STEPS = 40
 FIRST_RESTLESS_SEED = 1000
+FIRST_SET_UP_SEED = 2000
 # Each of these reaches a rule that no shorter test does. A change to the actions changes them all.
 HARD_SEEDS = [589, 1024, 1054, 1068, 1078, 1094, 1117, 1158, 1164, 1267, 1295, 1311, 1412, 1596]
 
 
 def seeds():
     if "MODEL_SEEDS" not in os.environ:
-        return [0, 1, 2, *HARD_SEEDS]
+        return [0, 1, 2, 2000, 2013, *HARD_SEEDS]
     first, last = map(int, os.environ["MODEL_SEEDS"].split("-"))
     return range(first, last + 1)
+
+
+def weights_for(seed):
+    if seed >= FIRST_SET_UP_SEED:
+        return actions.SET_UP_WEIGHTS
+    return actions.RESTLESS_WEIGHTS if seed >= FIRST_RESTLESS_SEED else actions.WEIGHTS
 
 
 def begin(world):
@@ -45,6 +52,7 @@ def settle(world):
             actions.forget_password(world, computer)
         actions.relink(world, computer)
         actions.set_left_overs_aside(world, computer)
+        actions.rejoin_the_mirror(world, computer)
     for computer in world.computers * 3:
         actions.mirror(world, computer)
         world.run(computer, "mirror", "reject", "--yes")
@@ -98,7 +106,10 @@ def test_memory_stays_whole_and_with_its_project(home, seed):
     world = World(home, seed)
     try:
         begin(world)
-        weights = actions.WEIGHTS if seed < FIRST_RESTLESS_SEED else actions.RESTLESS_WEIGHTS
+        weights = weights_for(seed)
+        if seed >= FIRST_SET_UP_SEED:
+            for computer in world.computers:
+                computer.configure()
         for action in world.chance.choices(list(weights), list(weights.values()), k=STEPS):
             action(world, world.chance.choice(world.computers))
         settle(world)

@@ -4,6 +4,7 @@ Each sentence names its project, so one that strays is recognised wherever it tu
 """
 
 import itertools
+import json
 import random
 import re
 import zlib
@@ -11,6 +12,7 @@ from collections import defaultdict
 
 from tests.mirror.conftest import git
 from tests.support.home import Home
+from tests.support.hook import Session
 
 # The first two come from one starter commit, and their folders have the same name.
 REMOTES = {"acme": "acme/website", "globex": "globex/website", "shop": "acme/shop"}
@@ -36,6 +38,12 @@ class Computer:
         self.vacated = []
         self.deleted = set()  # projects
         self.seen = set()
+        self.has_left_the_mirror = False
+
+    def configure(self, *, exclude=()):
+        """With the automatic relinks that `setup` switches on."""
+        folders = [str(self.home.work / folder) for folder in exclude]
+        self.home.configure(f"exclude = {json.dumps(folders)}\n[relink]\nauto = true\n")
 
     def notes(self, folder):
         store = self.home.folder_of(folder)
@@ -112,6 +120,13 @@ class World:
         if arguments[0] != "undo":
             assert computer.strays() - before == set(), result.stdout
         return result
+
+    def start_session(self, computer, folder):
+        """Run the hook, which may relink unasked, on the same terms as a command."""
+        self.tell(computer, f"start a session in {folder}")
+        before = computer.strays()
+        said = Session(computer.home, computer.home.work / folder).start()
+        assert computer.strays() - before == set(), said
 
     def scan(self, computer):
         self.run(computer, "scan")
