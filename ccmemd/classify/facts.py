@@ -80,7 +80,7 @@ class Facts(NamedTuple):
     claims: list[Claim]
     decoding: Decoding | None  # not needed while a claim is alive, unless there is a declaration
     sightings: dict[str, Sighting]  # of the decoded candidates and the declared path
-    shared_through: str | None = None  # what shares the store with other machines, in words
+    sign_of_sharing: str | None = None  # why the store may be another machine's, as a clause
 
 
 def look(known: Known, disk: Disk, decoder: Decoder) -> Facts:

@@ -46,7 +46,7 @@ def _by_claims(facts: Facts) -> Verdict:
         return unresolved(Doubt(Reason.COLLISION, detail), paths, strongest)
 
     for claim in claims:
-        why = why_not_gone(claim, facts.shared_through)
+        why = why_not_gone(claim, facts.sign_of_sharing)
         if why:
             return unresolved(why, paths, strongest)
     return Verdict(Status.ORPHANED, Reason.MISSING, strongest, claims[0].path)
@@ -63,7 +63,7 @@ def _by_name(facts: Facts) -> Verdict:
     if verdict.status is not Status.ORPHANED or verdict.path is None:
         return verdict
     claim = Claim(verdict.path, Evidence.NAME, facts.sightings[verdict.path])
-    doubt = why_not_gone(claim, facts.shared_through)
+    doubt = why_not_gone(claim, facts.sign_of_sharing)
     if doubt:
         return unresolved(doubt, (verdict.path,))
     if facts.known.has_transcript_cwd:
@@ -72,13 +72,13 @@ def _by_name(facts: Facts) -> Verdict:
     return verdict
 
 
-def why_not_gone(claim: Claim, shared_through: str | None) -> Doubt | None:
+def why_not_gone(claim: Claim, sign_of_sharing: str | None) -> Doubt | None:
     """The doubt about a claim's directory, or None if it has really been deleted or moved."""
     if claim.sighting.presence is not Presence.MISSING:
         return _in_the_way(claim.sighting)
     if claim.witness:
         return _doubt_about_witnessed(claim.witness, claim.sighting)
-    return _doubt_about_unseen(claim.path, claim.sighting, shared_through)
+    return _doubt_about_unseen(claim.path, claim.sighting, sign_of_sharing)
 
 
 def _doubt_about_witnessed(witness: Witness, sighting: Sighting) -> Doubt | None:
@@ -98,12 +98,11 @@ def _doubt_about_witnessed(witness: Witness, sighting: Sighting) -> Doubt | None
     return Doubt(Reason.OFFLINE, f"{short_path(witness.site.mount_point)} is not mounted")
 
 
-def _doubt_about_unseen(path: str, sighting: Sighting, shared_through: str | None) -> Doubt | None:
+def _doubt_about_unseen(path: str, sighting: Sighting, sign_of_sharing: str | None) -> Doubt | None:
     """A directory that was never seen is gone if nothing suggests that it lies elsewhere."""
     anchor = sighting.at
-    if shared_through:
-        sharing = f"other machines share its store through {shared_through}"
-        return Doubt(Reason.FOREIGN, f"it was never seen here, and {sharing}")
+    if sign_of_sharing:
+        return Doubt(Reason.FOREIGN, f"it was never seen here, and {sign_of_sharing}")
     for root in REMOVABLE_ROOTS:
         if is_within(path, root):
             return Doubt(Reason.OFFLINE, f"drives come and go under {root}")
@@ -157,7 +156,7 @@ def standing_declaration(facts: Facts) -> Declaration | None:
             return declaration._replace(live=live_paths(facts))
         return declaration if set(live_paths(facts)) <= set(declaration.live) else None
     claim = _declared_claim(facts, declaration)
-    return declaration if why_not_gone(claim, facts.shared_through) else None
+    return declaration if why_not_gone(claim, facts.sign_of_sharing) else None
 
 
 def _declared_claim(facts: Facts, declaration: Declaration) -> Claim:
@@ -175,6 +174,6 @@ def _by_declaration(facts: Facts, declaration: Declaration) -> Verdict:
     claim = _declared_claim(facts, declaration)
     if claim.sighting.presence is Presence.LIVE:
         return Verdict(Status.EXISTING, Reason.PRESENT, Evidence.DECLARED, claim.sighting.at)
-    doubt = why_not_gone(claim, facts.shared_through)
+    doubt = why_not_gone(claim, facts.sign_of_sharing)
     assert doubt, "a declared workspace that is gone no longer stands"
     return unresolved(doubt, (claim.path,), Evidence.DECLARED)

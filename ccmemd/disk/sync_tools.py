@@ -2,6 +2,8 @@
 
 import contextlib
 import fnmatch
+import functools
+import glob
 import os
 import re
 import stat
@@ -27,6 +29,10 @@ _SYNCED_FOLDERS = {
     "Library/Mobile Documents": "iCloud Drive",
     "Library/CloudStorage": "a cloud drive",
 }
+# Unison marks no folder. It names each in the head of an archive, in one of these of the home.
+_UNISON_FOLDERS = (".unison", "Library/Application Support/Unison")
+_UNISON_ROOT = re.compile(rb"^Archive for root //[^/]*/(/.*?) synchronizing roots ", re.MULTILINE)
+_UNISON_HEAD_BYTES = 8192
 _PATTERNS = {
     tool: re.compile("|".join(map(fnmatch.translate, names))) for tool, names in _MARKERS.items()
 }
@@ -46,12 +52,24 @@ class SyncTools:
         for folder, tool in _SYNCED_FOLDERS.items():
             if is_within(real_path, f"{self._disk.home}/{folder}"):
                 return tool
+        if any(is_within(real_path, folder) for folder in self._unison_roots):
+            return "Unison"
         for folder in path_and_parents(real_path):
             if folder not in self._by_folder:
                 self._by_folder[folder] = self._tool_marked_in(folder)
             if self._by_folder[folder]:
                 return self._by_folder[folder]
         return None
+
+    @functools.cached_property
+    def _unison_roots(self) -> list[str]:
+        roots = []
+        for folder in _UNISON_FOLDERS:
+            for archive in glob.glob(f"{glob.escape(self._disk.home)}/{folder}/ar*"):
+                if os.path.isfile(archive):
+                    with contextlib.suppress(OSError), open(archive, "rb") as stream:
+                        roots += _UNISON_ROOT.findall(stream.read(_UNISON_HEAD_BYTES))
+        return list(map(os.fsdecode, roots))
 
     def _tool_marked_in(self, folder: str) -> str | None:
         for file, tool in _MARKER_FILES.items():

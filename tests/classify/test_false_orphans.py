@@ -1,11 +1,13 @@
 """Workspaces that are missing here, but may be alive on a drive or on another machine."""
 
+import os
 import shutil
 
 import pytest
 
 from tests.support.home import NOTES
 from tests.support.scanning import outcome, scan, scanned
+from tests.support.stores import git
 
 UNSEEN_ORPHAN, FOREIGN = "ORPHANED missing recorded", "UNRESOLVED foreign recorded"
 
@@ -79,6 +81,43 @@ def test_a_sync_tool_that_shares_other_folders_changes_nothing(home):
     for folder in (".dropbox", ".sync", "Dropbox/.dropbox.cache", "w/.stfolder"):
         (home.path / folder).mkdir(parents=True)
     assert outcome(home, "app") == UNSEEN_ORPHAN
+
+
+def test_a_store_that_was_copied_here_with_its_times_is_foreign(home):
+    """As by `rsync -a`, or on a new laptop whose projects are not cloned yet."""
+    home.store("ours")
+    theirs = home.store("theirs").parent
+    elsewhere = theirs.rename(home.path / "elsewhere")
+    for folder in (elsewhere, elsewhere / "memory"):
+        os.utime(folder, (1.7e9, 1.7e9))
+    shutil.copytree(elsewhere, theirs)
+    assert outcome(home, "theirs") == FOREIGN and "copied" in scanned(home, "theirs").detail
+    assert outcome(home, "ours") == UNSEEN_ORPHAN
+    home.run("resolve", "~/w/theirs", "--gone")
+    assert outcome(home, "theirs") == "ORPHANED missing declared"
+
+
+@pytest.mark.parametrize("repository", [".", ".claude", ".claude/projects"])
+def test_a_store_that_git_tracks_is_foreign(home, repository):
+    theirs = home.store("theirs")
+    home.store("ours")
+    git(home.path / repository, "init")
+    git(home.path / repository, "add", str(theirs))
+    assert outcome(home, "theirs") == FOREIGN and "git" in scanned(home, "theirs").detail
+    assert outcome(home, "ours") == UNSEEN_ORPHAN
+
+
+@pytest.mark.parametrize(("synced", "expected"), [(".claude", FOREIGN), ("w", UNSEEN_ORPHAN)])
+def test_a_root_that_unison_syncs_is_shared(home, synced, expected):
+    home.store("theirs")
+    root = f"//laptop/{home.path / synced}"
+    (home.path / ".unison").mkdir()
+    (home.path / ".unison/ar7a82119e").write_bytes(  # as Unison 2.52 writes it
+        b"Unison archive format 23\n"
+        + f"Archive for root {root} synchronizing roots //desktop//home/ada/x, {root}\n".encode()
+        + b"Written at 2026-12-31 at  9:11:57 - case sensitive mode\n\x84\x95\xa6"
+    )
+    assert outcome(home, "theirs") == expected
 
 
 USES = {

@@ -14,7 +14,6 @@ from ...classify.likeness import is_copy_of, is_same_project
 from ...classify.rules import judge
 from ...classify.verdict import Doubt, Reason, Status, Verdict, unresolved
 from ...disk.sighting import Presence, sight
-from ...disk.sync_tools import SyncTools
 from ...disk.view import Disk
 from ...locations import is_within
 from ...text.display import short_path
@@ -23,6 +22,7 @@ from . import witnesses
 from .listing import StoreLister
 from .look import REMOVED, Look, is_owned, recorded_verdict
 from .roots import Root
+from .sharing import Sharing
 
 _UNOWNED = Verdict(Status.EXISTING, Reason.PRESENT)
 
@@ -32,11 +32,10 @@ class StoreJudge:
         self, connection: Connection, active: dict[str, Root], disk: Disk, lister: StoreLister
     ) -> None:
         self._connection = connection
-        self._roots = active
         self._disk = disk
         self._lister = lister
         self._decoder = Decoder(disk, trust_home_devices=True)
-        self._sync_tools = SyncTools(disk)
+        self._sharing = Sharing(disk, list(active.values()))
 
     def judge(self, looks: list[Look], hints: list[str], *, thorough: bool) -> None:
         """Set the verdict of each look. A store with no files stays REMOVED."""
@@ -119,16 +118,9 @@ class StoreJudge:
             facts = without_separated(facts, one.place.folder, self._disk)
         if any(claim.sighting.presence is Presence.LIVE for claim in facts.claims):
             return facts
-        return facts._replace(shared_through=self._shared_through(one))
-
-    def _shared_through(self, one: Look) -> str | None:
-        """What shares a store, or a root that may record its sessions, with other machines."""
-        roots = list(self._roots.values()) if one.root.remote else [one.root]
-        if any(root.shared for root in roots):
-            return "a root in shared_roots"
-        folders = [*(root.real_path for root in roots), one.real_folder]
-        tools = map(self._sync_tools.sharing, filter(None, folders))
-        return next(filter(None, tools), None)
+        if facts.claims and all(claim.witness for claim in facts.claims) and not known.declaration:
+            return facts  # what this machine saw for itself needs no such sign
+        return facts._replace(sign_of_sharing=self._sharing.sign(one))
 
     def _follow(
         self, lost: list[tuple[Look, list[Witness]]], hints: list[str], thorough: bool
