@@ -13,7 +13,7 @@ from ..disk import system
 from ..disk.sighting import Presence
 from ..errors import explain
 from ..index.read import Reader, Store, workspaces
-from ..locations import home
+from ..locations import home, is_within
 from ..notes import copied_notes
 from ..text.display import named, short_path
 from ..text.times import DAY, iso, local
@@ -21,6 +21,7 @@ from .survey import RemovalTarget, Survey
 
 NEVER_WITNESSED = "never witnessed: it may be on an unmounted drive or another machine"
 _USUALLY_ORPHANED_FOR = 30 * DAY
+_LITTER = (".consolidate-lock", ".DS_Store", "Thumbs.db")  # of Claude Code and of file managers
 
 
 class Ages(NamedTuple):
@@ -147,6 +148,8 @@ def propose(
             outcome = outcome or _removal(store, survey, with_transcripts)
         except OSError as error:
             outcome = Held(store, "entangled", explain(error))
+        if isinstance(outcome, Removal) and not chosen:
+            outcome = _irreplaceable(outcome, survey.reader) or outcome
         if isinstance(outcome, Held):
             proposal.held.append(outcome)
         else:
@@ -177,6 +180,24 @@ def _too_recent(store: Store, survey: Survey, ages: Ages, now: float) -> Held | 
     if now - used_at < ages.unused_for:
         return Held(store, "used", f"it was last used on {local(used_at, '%Y-%m-%d')}")
     return None
+
+
+def _irreplaceable(removal: Removal, reader: Reader) -> Held | None:
+    """Hold a store whose removal would take the only copy of a file."""
+    store = removal.store
+    if not is_within(store.notes_folder, removal.target.place):
+        return None  # only a link to it goes
+    only_copies = {
+        file
+        for file, size in removal.uncopied
+        if size and os.path.basename(file) not in _LITTER
+        if not os.path.islink(f"{store.notes_folder}/{file}")
+    }
+    if only_copies and store.is_relinked:
+        only_copies -= copied_notes.surviving(reader, store, _heirs(store, reader))
+    if not only_copies:
+        return None
+    return Held(store, "no-copy", f"{named(sorted(only_copies))} could not be restored")
 
 
 def _has_a_living_copy(store: Store, reader: Reader) -> bool:

@@ -16,6 +16,10 @@ _EVIDENCE = {
     "name": "path from its name alone",
     "declared": "you said that it is gone",
 }
+_BEFORE_A_HELD_STORE = {
+    "moved": ": ccmemd relink ",
+    "no-copy": ". To list it all the same: ccmemd cleanup ",
+}
 _LONGEST_TITLE = 60
 _MOST_WITH_NOTES = 5  # stores; a script for more leaves out the notes' titles
 _MOST_TITLES = 10
@@ -193,8 +197,8 @@ def _held(held: Sequence[Held]) -> Iterator[str]:
     """The comments on the stores that are not listed for removal."""
     named = [one for one in held if one.why not in ("recent", "used", "unresolved")]
     for one in named[:_MOST_HELD]:
-        relink = f": ccmemd relink {one.store.argument}" if one.why == "moved" else ""
-        yield f"  {one.store.label}: {one.detail}{relink}"
+        remedy = _BEFORE_A_HELD_STORE.get(one.why)
+        yield f"  {one.store.label}: {one.detail}{remedy + one.store.argument if remedy else ''}"
     if len(named) > _MOST_HELD:
         yield f"  and {len(named) - _MOST_HELD:,} more: ccmemd cleanup --json"
     reasons = [one.why for one in held]

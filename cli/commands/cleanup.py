@@ -16,7 +16,8 @@ from ..render import output
 
 def cleanup(
     stores: Annotated[
-        list[str] | None, options.store_argument("Only these, however lately they were orphaned.")
+        list[str] | None,
+        options.store_argument("Only these, even if lately orphaned or not restorable."),
     ] = None,
     orphaned_for: float | None = options.duration(
         "--orphaned-for", "Only orphans at least this old. Default: 30d."

@@ -111,10 +111,23 @@ def test_cleanup_searches_again_for_a_workspace_that_came_back_elsewhere(home):
 def test_the_comments_mark_what_was_never_witnessed_and_what_has_no_copy(home):
     token = "ghp_" + "a1B2" * 9
     home.store("gone", {"plan.md": f"# Use {token}\n", "diagram.png": b"\x89PNG"})
-    text = script_text()
+    text = home.run("cleanup", "~/w/gone").stdout
     assert "never witnessed" in text and "for at least" in text
     assert "NO COPY    diagram.png (4 B)" in text
     assert "B Use " in text and token not in text
+
+
+@pytest.mark.parametrize("file", ["diagram.png", ".archive/old.md"])
+def test_a_store_with_the_only_copy_of_a_file_is_removed_only_by_name(home, file):
+    [precious] = orphans(home, "precious", notes={"a.md": "A.", file: "Only here."})
+    [plain] = orphans(home, "plain", notes={"a.md": "A.", ".consolidate-lock": "12", "empty": ""})
+    assert [one["why"] for one in home.json("cleanup")["held"]] == ["no-copy"]
+    text = home.run("cleanup").stdout
+    assert f"{file} could not be restored" in text and "ccmemd cleanup ~/w/precious" in text
+    assert run_script(home, text).returncode == 0
+    assert (precious / file).exists() and not plain.exists()
+    assert run_script(home, home.run("cleanup", "~/w/precious").stdout).returncode == 0
+    assert not precious.exists()
 
 
 def test_with_transcripts_takes_the_project_folder_unless_another_store_is_in_it(home):

@@ -86,8 +86,8 @@ def test_work_at_the_place_it_moved_to_is_use(home, ccmemd):
 def test_a_hundred_stores_take_two_lines_each_and_keep_their_marks(home, ccmemd):
     for number in range(100):
         notes = {f"{n}.md": f"# Title {n}" for n in range(5)}
-        backdate(home.store(f"p{number}", notes | ({} if number else {"map.png": "x"})), 365)
+        backdate(home.store(f"p{number}", notes), 365)
     text = ccmemd("cleanup", "--unused-for", "90d").raw
     assert len(removing_lines(text)) == 100 and len(text.splitlines()) < 225
-    assert text.count("  CHECK never witnessed") == 100 and "NO COPY    map.png" in text
+    assert text.count("  CHECK never witnessed") == 100
     assert ccmemd("cleanup", "--unused-for", "90d", "--verbose").raw.count("Title 4") == 100
