@@ -37,10 +37,8 @@ def carry_out(plan: Plan, *, dry_run: bool, yes: bool, verbose: bool = False) ->
         apply(plan, index)
     if plan.undoes:
         output.say("Undone.")
-    elif plan.can_be_undone:
-        output.say("Done. ", output.command("ccmemd undo"), " reverses it.")
     else:
-        output.say("Done.")
+        output.say("Done. ", output.command("ccmemd undo"), " reverses it.")
     opening.rescan()
     return True
 

@@ -37,6 +37,8 @@ def apply(plan: Plan, index: Index) -> int:
             # A scan knows our own writes by an mtime that is no earlier than their operation.
             now = time.time_ns()
             unkept.hold(operation, excluded)
+            if not plan.undoes:
+                unkept.leave_replaced(operation, excluded)
             unkept_paths = plan.keeps_no_copy | {step.path for step in excluded}
             _journal_steps(connection, plan, operation, now, unkept_paths)
         try:
@@ -53,6 +55,8 @@ def apply(plan: Plan, index: Index) -> int:
         with index.write() as connection:
             _finish(connection, plan, operation, touched)
         unkept.release(operation)
+        if plan.undoes:
+            unkept.discard_replaced(operation, (one.path for one in touched))
     return operation
 
 

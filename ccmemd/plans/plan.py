@@ -81,7 +81,6 @@ class Plan:
         self.operation: int | None = None  # set if this completes or undoes one in the journal
         self.undoes = False
         self.also_undoes: list[int] = []  # later operations that only finished that one's work
-        self.can_be_undone = True
         self.is_automatic = False  # nobody typed a command for it
         # How this command's summaries begin, if a second run should join an interrupted one.
         self.continues: str | None = None

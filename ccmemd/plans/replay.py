@@ -59,10 +59,12 @@ class _Texts:
         self._operation = operation
         self._paths = {row.before: row.path for row in rows}
 
-    def find(self, digest: str) -> bytes | None:
+    def find(self, path: str, digest: str) -> bytes | None:
         content = self._reader.content(digest)
         if content is None:
             content = unkept.held(self._operation, digest)
+        if content is None:
+            content = unkept.replaced(self._operation, path, digest)
         if content is None and digest in self._paths:  # the operation only took it elsewhere
             state = look_at(self._paths[digest])
             content = state.content if state and digest_of(state.content) == digest else None
@@ -148,10 +150,10 @@ def _replay_change(plan: Plan, row: StepRow, later: list[FileSide], texts: _Text
     if new.digest is None:
         plan.remove(row.path)
         return
-    content = texts.find(new.digest)
+    content = texts.find(row.path, new.digest)
     if content is None and plan.undoes:  # a plan replaces no file that is too large to keep
         raise Failure(
-            f"no copy was kept of {short_path(row.path)}, as its project was excluded, "
+            f"no copy of {short_path(row.path)} is left, as its project was excluded, "
             "so nothing was done"
         )
     if content is None:

@@ -2,8 +2,10 @@
 
 A plan that is cut short may have taken a note off the disk before it wrote it elsewhere. So those
 texts wait in a folder of their own for as long as the operation is unfinished, and no longer.
+A text that the plan replaces for good is left with its own store, where `undo` finds it.
 """
 
+import contextlib
 import os
 import shutil
 from collections.abc import Iterable
@@ -12,7 +14,7 @@ from ..claude.files import read_or_none
 from ..disk import atomic
 from ..disk.digests import digest_of
 from ..index.read import Reader
-from ..locations import data_folder, make_private, path_and_parents
+from ..locations import data_folder, is_within, make_private, path_and_parents
 from ..projects.exclusion import Exclusion
 from ..text.display import named, short_path
 from .plan import LARGEST_READ, Change, Plan
@@ -56,19 +58,20 @@ def unkept_changes(reader: Reader, plan: Plan) -> list[Change]:
     ]
 
 
-def without_a_way_back(changes: list[Change]) -> list[Change]:
-    """The changes that replace a text which no file will have afterwards, so that `undo` cannot."""
+def _replacing_for_good(changes: list[Change]) -> list[Change]:
+    """The changes that replace a text which no file will have afterwards."""
     written = {change.after.content for change in changes if change.after}
     return [change for change in changes if change.before and change.before.content not in written]
 
 
 def say_what_it_means(reader: Reader, plan: Plan) -> None:
-    """Warn if a plan cannot be undone, or if it brings a further project under `exclude`."""
-    final = [] if plan.undoes else without_a_way_back(unkept_changes(reader, plan))
+    """Say where a plan leaves what it replaces, and if it brings a project under `exclude`."""
+    final = [] if plan.undoes else _replacing_for_good(unkept_changes(reader, plan))
     if final:
-        plan.can_be_undone = False
-        files = named([os.path.basename(change.path) for change in final])
-        plan.warn(f"The project is excluded, so no copy is kept of {files}: this cannot be undone.")
+        folders = named(sorted({short_path(_folder_for_replaced(one.path)) for one in final}))
+        plan.remarks.append(
+            f"The project is excluded, so `undo` has the old text only in {folders}."
+        )
     exclusion = Exclusion(reader)
     for relink in plan.relinks if exclusion and not plan.undoes else ():
         place = relink.after if relink.store_id in exclusion.store_ids else None
@@ -95,6 +98,45 @@ def holds_any(operation: int) -> bool:
 
 def release(operation: int) -> None:
     shutil.rmtree(_folder_of(operation), ignore_errors=True)
+
+
+def leave_replaced(operation: int, changes: list[Change]) -> None:
+    """Leave each text that these changes replace for good with its own store."""
+    for change in _replacing_for_good(changes):
+        assert change.before
+        file = _replaced_file(operation, change.path, digest_of(change.before.content))
+        make_private(os.path.dirname(file))
+        atomic.write(file, change.before.content)
+
+
+def replaced(operation: int, path: str, digest: str) -> bytes | None:
+    """The text with this digest that the operation replaced at `path`, if it was left there."""
+    content = read_or_none(_replaced_file(operation, path, digest), limit=LARGEST_READ)
+    return content if content is not None and digest_of(content) == digest else None
+
+
+def discard_replaced(operation: int, paths: Iterable[str]) -> None:
+    """Delete what an operation left of the files at these paths, once it is undone."""
+    for folder in set(map(_folder_for_replaced, paths)):
+        with contextlib.suppress(OSError):  # there is none, or other operations' texts stay
+            for name in os.listdir(folder):
+                if name.startswith(f"{operation}-"):
+                    os.unlink(f"{folder}/{name}")
+            os.rmdir(folder)
+
+
+def _replaced_file(operation: int, path: str, digest: str) -> str:
+    name = os.path.basename(path).removesuffix(".md")[:40]
+    return f"{_folder_for_replaced(path)}/{operation}-{name}-{digest[:12]}.txt"
+
+
+def _folder_for_replaced(path: str) -> str:
+    """Beside a project's store. Inside any other, since its parent may be a repository."""
+    for folder in path_and_parents(path):
+        # A project's folder is named after a path, so it begins with a hyphen.
+        if "/projects/-" in folder and is_within(path, f"{folder}/memory"):
+            return f"{folder}/memory-replaced"
+    return f"{os.path.dirname(path)}/.replaced"
 
 
 def _unfinished_folder() -> str:

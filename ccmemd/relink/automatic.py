@@ -17,7 +17,7 @@ from ..index.read import Reader
 from ..index.read.journal import LATE_TRANSCRIPTS, Stage
 from ..index.read.relinks import Bond, past_relinks
 from ..index.scan.scanner import Dirty, Scanner
-from ..plans import journal, unkept
+from ..plans import journal
 from ..plans.apply import apply
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
@@ -132,7 +132,7 @@ def _next_round(reader: Reader, only: Collection[int] | None, with_sessions: boo
 
 
 def _merges_cleanly(reader: Reader, lineage: Lineage, pairs: list[Pair]) -> bool:
-    """Whether a relink would keep no note twice, take none out of a store, and can be undone."""
+    """Whether a relink would keep no note twice, and take none out of a store."""
     try:
         plan = relink_many(reader, "", pairs, with_sessions=False, lineage=lineage)
     except (Failure, OSError) as error:
@@ -142,8 +142,6 @@ def _merges_cleanly(reader: Reader, lineage: Lineage, pairs: list[Pair]) -> bool
     for store, place in pairs:
         if store_to_clear(reader, lineage, project_place(store.root, encode(place)).folder):
             return False
-    if unkept.without_a_way_back(unkept.unkept_changes(reader, plan)):
-        return False
     return not plan.conflicts and all(relink.bond != Bond.REPLACED for relink in plan.relinks)
 
 

@@ -74,10 +74,11 @@ def test_a_loss_is_told_without_a_promise_to_restore(home, ccmemd):
 
 def test_cleanup_says_that_it_holds_no_copy(home, acme, ccmemd):
     acme[0].rmdir()
-    script = ccmemd("cleanup", "--orphaned-for", "0s").text
+    assert home.json("cleanup", "--orphaned-for", "0s")["held"][0]["why"] == "no-copy"
+    script = ccmemd("cleanup", "~/w/acme/web").text
     assert "NO COPY it is excluded" in script and "rm -rf" in script
     assert "brings the notes back" not in script and PRIVATE not in script
-    [removal] = home.json("cleanup", "--orphaned-for", "0s")["removable"]
+    [removal] = home.json("cleanup", "~/w/acme/web")["removable"]
     assert removal["excluded"] and sorted(removal["uncopied"]) == sorted(notes(PRIVATE))
 
 
@@ -92,11 +93,23 @@ def test_cleanup_takes_no_namesake_for_the_copy_of_a_moved_note(home, acme):
     assert proposal["removable"] == [] and proposal["held"][0]["why"] == "moved"
 
 
-def test_a_change_that_cannot_be_undone_says_so_first(acme, ccmemd):
-    text = ccmemd("note", "remove", "n1.md", "--store", "web", "--yes").text
-    assert "this cannot be undone" in text and "reverses it" not in text
+@pytest.mark.parametrize("command", [("remove", "n1.md"), ("add", "Deploy on Mondays")])
+def test_what_a_command_replaces_stays_beside_the_store_until_it_is_undone(
+    home, acme, ccmemd, command
+):
+    store = acme[1]
+    before = files_in(store)
+    assert "memory-replaced" in ccmemd("note", *command, "--store", "web", "--yes").text
+    assert files_in(store) != before and holders(PRIVATE, home.data) == []
+    ccmemd("undo", "--yes")
+    assert files_in(store) == before and not store.with_name("memory-replaced").exists()
+
+
+def test_undo_changes_nothing_once_the_replaced_texts_are_deleted(acme, ccmemd):
+    ccmemd("note", "remove", "n1.md", "--store", "web", "--yes")
+    shutil.rmtree(acme[1].with_name("memory-replaced"))
     before = files_in(acme[1])
-    assert "no copy was kept" in ccmemd("undo", "--yes", code=1).text
+    assert "no copy of" in ccmemd("undo", "--yes", code=1).text
     assert files_in(acme[1]) == before
 
 
@@ -232,15 +245,16 @@ def test_a_running_daemon_heeds_the_config_without_being_told(home):
     assert daemon.stop() == 0
 
 
-@pytest.mark.parametrize("needs_a_merge", [False, True])
-def test_no_relink_that_cannot_be_undone_is_made_unasked(home, acme, needs_a_merge):
+def test_a_merge_that_is_made_unasked_can_be_undone(home, acme):
     workspace, _ = acme
     exclude(home, "acme", more="[relink]\nauto = true")
     moved = workspace.rename(home.work / "out")
-    if needs_a_merge:
-        home.store("out", {"MEMORY.md": "- [New](new.md)\n", "new.md": "New.\n"})
+    store = home.store("out", {"MEMORY.md": "- [New](new.md)\n", "new.md": "New.\n"})
+    before = files_in(store)
     Session(home, moved).start()
-    assert (home.folder_of("out") / "n1.md").exists() != needs_a_merge
+    assert (store / "n1.md").exists()
+    home.run("undo", "--yes")
+    assert files_in(store) == before
 
 
 def test_notes_that_went_during_a_passing_exclusion_are_still_a_loss_to_restore(home, ccmemd):
