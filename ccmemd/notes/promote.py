@@ -59,6 +59,7 @@ def plan_promotions(
         if retire and is_global:
             _retire_everywhere(plan, reader, store, file, mirrored)
         elif retire:
+            _require_loaded(plan, reader, store, target)
             add_removal(plan, reader, Destination.of(store), file)
     _drop_repeated_advice(plan)
     plan.summary = f"Promote {one_or_count(files, 'note')} into {short_path(target)}"
@@ -87,6 +88,22 @@ def _drop_repeated_advice(plan: Plan) -> None:
     plan.warnings = list(dict.fromkeys(plan.warnings))
 
 
+def _require_loaded(plan: Plan, reader: Reader, store: Store, target: str) -> None:
+    """Refuse to retire a note if a session that has it now would not get it from `target`."""
+    workspace = store.path
+    if not store.exists or workspace is None:
+        return
+    root = lessons.root_of(reader, store)
+    inner = (start for start in _starts(reader, store, target) if is_within(start, workspace))
+    for start in dict.fromkeys([workspace, *inner]):
+        missed = promote_target.not_loaded(root, target, _text(plan, target), start)
+        if missed:
+            raise Failure(
+                f"the note cannot be retired. {missed}",
+                "Nothing was done. Leave out --retire, or name another file with --into.",
+            )
+
+
 def _retire_everywhere(
     plan: Plan, reader: Reader, store: Store, file: str, mirrored: Collection[int]
 ) -> None:
@@ -97,15 +114,16 @@ def _retire_everywhere(
     for holder, copy in [*_copies(plan, reader, store, file), (store, file)]:
         which = f"{copy} in {holder.label}"
         its_body = _body_of(plan, holder, copy)
+        own = [word for word in spaced_words(its_body) if word not in words]
         if holder.id in mirrored:
             staying.append(which)
         elif lessons.has_words_exchanged(body, its_body):
             plan.warn(f"{which} stays: two words have changed places, so it may say the opposite.")
+        elif own:
+            shown = [word for word in spaced_words(secrets.redact(its_body)) if word not in words]
+            plan.warn(f"{which} stays: only it has the words {named(list(dict.fromkeys(shown)))}.")
         else:
             add_removal(plan, reader, Destination.of(holder), copy)
-            own = [word for word in spaced_words(secrets.redact(its_body)) if word not in words]
-            if own:
-                plan.warn(f"Only {which} has the words: {named(list(dict.fromkeys(own)))}.")
     if staying:
         plan.remarks.append(
             f"Mirrored notes stay, since other machines do not get this file: {named(staying)}. "

@@ -62,14 +62,23 @@ def warnings(root: str, target: str, document: str, starts: list[str]) -> list[s
         before = Instructions(root, start)
         after = Instructions(root, start, planned)
         where = f"Sessions started in {short_path(start)}"
-        if not after.loads(target):
-            cause = _why_not_loaded(after, target, start)
-            found.setdefault(cause, f"{where} will not load {name}: {cause}.")
+        missed = not_loaded(root, target, document, start)
+        if missed:
+            found.setdefault(_why_not_loaded(after, target, start), missed)
         for file in before.agents_files():
             if before.loads(file) and not after.loads(file):
                 lost = f"{where} will no longer load {short_path(file)}: {name} switches it off."
                 found.setdefault(file, lost)
     return list(found.values())
+
+
+def not_loaded(root: str, target: str, document: str, start: str) -> str | None:
+    """A sentence on why sessions that begin in a folder will not load the file, if they will not."""
+    session = Instructions(root, start, {os.path.realpath(target): document})
+    if session.loads(target):
+        return None
+    cause = _why_not_loaded(session, target, start)
+    return f"Sessions started in {short_path(start)} will not load {short_path(target)}: {cause}."
 
 
 def _why_not_loaded(session: Instructions, target: str, start: str) -> str:

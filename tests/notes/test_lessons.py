@@ -26,14 +26,12 @@ def repeated():
 
 
 def test_the_remedy_writes_the_lesson_once_and_removes_every_copy(home, ccmemd):
-    stores = learn(
-        home, a=LESSON, b=LESSON.replace("since", "because"), c=f"{LESSON.upper()} Really."
-    )
+    stores = learn(home, a=LESSON, b=LESSON.replace("since ", ""), c=f"{LESSON.upper()} Really.")
     before = files_in(home.root)
     [finding] = repeated()
     assert finding.message == "3 projects have this lesson: ~/w/a, ~/w/b, ~/w/c."
     assert [f["code"] for f in json.loads(ccmemd("check", "~/w/b", "--json").raw)] == [finding.code]
-    assert "has the words: because" in ccmemd(*finding.remedy.arguments, "--yes").text
+    ccmemd(*finding.remedy.arguments, "--yes")
     assert (home.root / "CLAUDE.md").read_text().lower().count("always use pnpm") == 1
     assert [files_in(store)["MEMORY.md"].decode() for store in stores] == [
         "- [Note](own.md) — hint\n"
@@ -54,6 +52,14 @@ def test_the_remedy_writes_the_lesson_once_and_removes_every_copy(home, ccmemd):
 )
 def test_another_fact_is_another_lesson(home, usual, other):
     learn(home, a=usual, b=usual, c=other)
+    assert repeated() == []
+
+
+def test_a_copy_that_says_more_than_the_promoted_note_is_not_retired(home, ccmemd):
+    stores = learn(home, a=LESSON, b=LESSON, c=f"{LESSON} Except legacy.")
+    said = ccmemd("promote", "~/w/a", "a.md", "--global", "--retire", "--yes").text
+    assert "c.md in ~/w/c stays: only it has the words except" in said
+    assert [len(files_in(store)) for store in stores] == [2, 2, 3]
     assert repeated() == []
 
 

@@ -23,6 +23,16 @@ def planned(note, into=None):
         return plan_promotions(reader, find_store(reader, "~/w/app", "/"), [note], "/", into=into)
 
 
+@pytest.mark.parametrize("into", ["app/NOTES.md", "app/docs/CLAUDE.md", "other/CLAUDE.md"])
+def test_a_note_is_not_retired_into_a_file_that_its_sessions_do_not_load(home, into):
+    _, store = home.project("app")
+    home.workspace("app/docs")
+    arguments = ["promote", "app", "build-tool", "--into", home.work / into, "--yes"]
+    assert "cannot be retired" in home.run(*arguments, "--retire", code=1).stderr
+    assert (store / "build-tool.md").exists() and not (home.work / into).exists()
+    home.run(*arguments)
+
+
 def test_promote_creates_the_file_adds_the_body_once_and_can_be_undone(home):
     workspace, store = home.project("app")
     file = workspace / "AGENTS.md"
