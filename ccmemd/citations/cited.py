@@ -14,6 +14,8 @@ _ANY_PATH = re.compile(
 )
 # Chinese and Japanese put no space around a path, and Korean joins a particle to it.
 _SCRIPTS_WITHOUT_SPACES = re.compile(r"[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+# TypeScript imports a module by the name that it has once it is compiled.
+_SOURCES_OF_COMPILED = {"js": ("ts", "tsx"), "jsx": ("tsx",), "mjs": ("mts",), "cjs": ("cts",)}
 _EXTENSION = re.compile(r"[\w\])]\.[a-z][a-z0-9]{0,9}\Z")
 _FILE_WITH_SPACES = re.compile(r"[\w.-]++/[\w./-]*+(?: [\w./-]++)++(?<![./-])")
 _CODE_SPAN = re.compile(r"`([^`]{1,300}+)`")
@@ -110,6 +112,13 @@ def has_extension(path: str) -> bool:
     return _EXTENSION.search(path) is not None
 
 
+def sources_of_import(path: str) -> list[str]:
+    """The TypeScript files that a path such as `./utils.js` may mean."""
+    stem, _, ending = path.removeprefix("./").rpartition(".")
+    endings = _SOURCES_OF_COMPILED.get(ending, ()) if path.startswith("./") else ()
+    return [f"{stem}.{source}" for source in endings]
+
+
 def _short_name(thing: Thing) -> str:
     """What is the same in all spellings of a file. A folder's last name alone is too common."""
     return thing.name.rpartition("/")[2] if has_extension(thing.name) else thing.name.rstrip("/")
@@ -143,7 +152,9 @@ def _paths_in(line: str, spans: set[str]) -> Iterator[Thing]:
     for word in words:
         if word.isalpha() and word not in spans:
             continue
-        path = word.rstrip(".").removeprefix("./")
+        path = word.rstrip(".")
+        if not sources_of_import(path):
+            path = path.removeprefix("./")
         is_marked = word in spans and (not word.isalpha() or word.endswith("file"))
         if ("/" in path or has_extension(path) or is_marked) and ".." not in path:
             yield Thing(Cited.PATH, path)

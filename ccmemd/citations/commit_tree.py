@@ -2,6 +2,7 @@
 
 import fnmatch
 import functools
+import re
 import time
 from collections.abc import Iterable, Iterator
 
@@ -12,6 +13,7 @@ from .definitions import commands_in, is_used_in, keys_of_package
 from .tracked_files import is_unread_source, kind_defined_in, may_keep_alive
 
 _BATCH = 300
+_ENV_FILE = re.compile(r"(?i)(?:.*\.)?env[.-](?:example|sample|template|dist|defaults)|.*\.env")
 _LARGEST_FILE = 4 << 20
 
 
@@ -76,6 +78,10 @@ class CommitTree:
     @functools.cached_property
     def has_unread_source(self) -> bool:
         return any(map(is_unread_source, self._blobs))
+
+    @functools.cached_property
+    def has_env_file(self) -> bool:
+        return any(map(_ENV_FILE.fullmatch, self._by_part))
 
     def lacking(self, things: Iterable[Thing]) -> set[Thing]:
         """Those of some names and commands that it does not have."""

@@ -8,7 +8,7 @@ from collections import Counter
 
 from ..claude.files import as_text
 from ..claude.repository import run_git
-from .cited import Cited, Thing, has_extension
+from .cited import Cited, Thing, has_extension, sources_of_import
 from .commit_tree import CommitTree, OutOfTime, Unreadable, ask
 from .definitions import commands_in
 from .fate import Obstacle, Shortfall, ThingFate, WorkspaceLook
@@ -58,7 +58,9 @@ class _Comparison:
         fates = {}
         lost = {}
         for thing in things:
-            path = thing.name.rstrip("/")
+            if any(map(self._head.paths_ending_in, sources_of_import(thing.name))):
+                continue
+            path = _plain_path(thing)
             present = self._head.paths_ending_in(path)
             if len(present) == 1 and has_extension(path):
                 fates[thing] = ThingFate(present[0])
@@ -69,7 +71,7 @@ class _Comparison:
         ignored = self._ignored([removal.file for removal in lost.values()])
         for thing, removal in lost.items():
             if removal.file not in ignored:
-                path = _up_to(thing.name.rstrip("/"), removal.file)
+                path = _up_to(_plain_path(thing), removal.file)
                 new_path = self._present_path(path, removal.commit)
                 fates[thing] = ThingFate(
                     path, removal.commit, self._time_of(removal.commit), new_path
@@ -93,7 +95,9 @@ class _Comparison:
         for thing in gone:
             commit, file, renamed_to = lost[thing]
             may_have_moved = thing.kind is Cited.NAME and not renamed_to
-            if file in untracked or (may_have_moved and self._wrote_unread_source(commit)):
+            if file in untracked or (
+                may_have_moved and self._may_be_in_an_unread_file(thing, commit)
+            ):
                 continue
             if thing.kind is not Cited.SCRIPT or self._was_a_script(thing, lost[thing]):
                 new_name = next(
@@ -103,12 +107,13 @@ class _Comparison:
         return fates
 
     def _removal_of_path(self, thing: Thing) -> PastRemoval | None:
-        path = thing.name.rstrip("/")
+        path = _plain_path(thing)
+        cited = thing.name.removeprefix("./")
         for removal in self._removals.of_path(path):
             old_path = _up_to(path, removal.file)
             if thing.name.endswith("/") and old_path == removal.file:
                 continue
-            if may_be_called_lost(thing.name, old_path) and not self._is_in_submodule(removal.file):
+            if may_be_called_lost(cited, old_path) and not self._is_in_submodule(removal.file):
                 return removal
         return None
 
@@ -133,6 +138,12 @@ class _Comparison:
         removed = [file for file in files if not self._head.has_path(file)]
         on_disk = {file for file in removed if os.path.lexists(f"{self._checkout}/{file}")}
         return on_disk | self._ignored(removed)
+
+    def _may_be_in_an_unread_file(self, thing: Thing, commit: str) -> bool:
+        """Whether a name may live on as a variable of `.env.example`, or in `secrets.py`."""
+        if thing.name.isupper() and self._head.has_env_file:
+            return True
+        return self._wrote_unread_source(commit)
 
     def _find_unread_source(self, commit: str) -> bool:
         """Whether a commit may have moved a definition into a file that is never read."""
@@ -200,6 +211,10 @@ class _Comparison:
     def _find_time(self, commit: str) -> int:
         query = ["rev-list", "--timestamp", "-1", commit, "--"]
         return int(ask(self._checkout, query, self._deadline).split()[0])
+
+
+def _plain_path(thing: Thing) -> str:
+    return thing.name.removeprefix("./").rstrip("/")
 
 
 def _up_to(cited: str, file: str) -> str:

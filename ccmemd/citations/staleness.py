@@ -129,7 +129,7 @@ class Staleness:
         """Whether the words around a citation leave it stale."""
         if not self._is_in_git:
             return plainly_cites_own_file(citation, thing.name)
-        is_bare_name = thing.kind is Cited.PATH and "/" not in thing.name
+        is_bare_name = thing.kind is Cited.PATH and "/" not in thing.name.removeprefix("./")
         if is_bare_name and is_about_another_product(citation.passage):
             return False
         # A passage that has the new name or the commit already tells of the change.

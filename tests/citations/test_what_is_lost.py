@@ -279,3 +279,22 @@ def test_a_command_lives_on_in_an_included_file_or_as_a_dependency(home):
     after["package.json"] = package(dependencies={"tsc": "1"})
     project(home, "`make fmt`, `make seed`, `pnpm tsc`", before, after)
     assert lost() == ["seed"]
+
+
+@pytest.mark.parametrize("template", [".env.example", "api/sample.env", None])
+def test_a_constant_may_live_on_in_an_env_file_which_is_never_read(home, template):
+    before = {"app.py": f"QUEUE_URL = 'redis://'\n\n\ndef load_rows():\n{BODY}"}
+    before |= {template: "QUEUE_URL=\n"} if template else {}
+    project(home, "Set QUEUE_URL, then call `load_rows`.", before, {"app.py": "import os\n"})
+    assert lost() == (["load_rows"] if template else ["QUEUE_URL", "load_rows"])
+
+
+def test_an_import_names_a_typescript_file_by_what_it_is_compiled_to(home):
+    project(
+        home,
+        "Import from `./utils.js` and `./gone.js`.\nThe tasks are in src/tasks.js.",
+        {"src/utils.js": BODY, "src/gone.js": "export {}", "src/tasks.js": "task()"},
+        {"src/utils.js": None, "src/gone.js": None, "src/tasks.js": None}
+        | {"src/utils.ts": "export const rewritten = 1", "src/tasks.ts": "task()"},
+    )
+    assert lost() == ["./gone.js", "src/tasks.js"]
