@@ -73,7 +73,7 @@ def warnings(root: str, target: str, document: str, starts: list[str]) -> list[s
 
 
 def not_loaded(root: str, target: str, document: str, start: str) -> str | None:
-    """A sentence on why sessions that begin in a folder will not load the file, if they will not."""
+    """Why sessions that begin in a folder will not load the file, or None if they will."""
     session = Instructions(root, start, {os.path.realpath(target): document})
     if session.loads(target):
         return None
