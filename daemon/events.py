@@ -53,7 +53,9 @@ class InStores(_Handler):
             self.inbox.touch([(root, name)])
         elif len(below) == 1 and path.endswith(".jsonl"):
             self.inbox.note_transcript((root, name))
-            if (root, name) in self.targets.unproven:
+            # A folder with no store is witnessed when a session begins there.
+            is_new = event.event_type == "created" and (root, name) not in self.targets.with_a_store
+            if is_new or (root, name) in self.targets.unproven:
                 self.inbox.touch([(root, name)])
 
 

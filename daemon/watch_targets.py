@@ -7,15 +7,22 @@ from dataclasses import dataclass, field
 
 from ccmemd.claude.files import list_folders
 from ccmemd.claude.kinds import Kind
+from ccmemd.claude.names import encode
 from ccmemd.disk.view import Disk
 from ccmemd.index.read import Reader
-from ccmemd.index.read.watching import Watched, known_only_by_name, watched_stores
+from ccmemd.index.read.watching import (
+    FOLDERS_WITHOUT_NOTES,
+    Watched,
+    known_only_by_name,
+    watched_stores,
+)
 from ccmemd.index.scan.roots import Root
 from ccmemd.locations import path_and_parents
 
 from .inbox import Target
 
 _ROOT_STORES = ("agent-memory", "memory", "team-memory")
+_MOST_WITHOUT_NOTES = 100  # folders; the others are left to the rescans
 
 
 @dataclass
@@ -30,6 +37,7 @@ class WatchTargets:
     dependents: dict[str, list[Target]] = field(default_factory=dict)
     # Projects whose verdict waits for a transcript: the client may write a note first.
     unproven: set[tuple[str, str]] = field(default_factory=set)
+    with_a_store: set[tuple[str, str]] = field(default_factory=set)  # root and project
 
     def parents(self) -> set[str]:
         return {os.path.dirname(path) for path in (*self.above_roots, *self.dependents)}
@@ -50,6 +58,7 @@ def find_targets(roots: list[Root]) -> WatchTargets:
     with Reader() as reader:
         stores = watched_stores(reader)
         unproven = known_only_by_name(reader)
+        without_notes = list(reader.mark(FOLDERS_WITHOUT_NOTES) or ())[:_MOST_WITHOUT_NOTES]
     for root in roots:
         projects = _real(disk, f"{root.path}/projects")
         targets.projects[projects] = root.path
@@ -61,6 +70,9 @@ def find_targets(roots: list[Root]) -> WatchTargets:
         targets.unproven |= {(root.path, name) for root_id, name in unproven if root_id == root.id}
         own_stores = [store for store in stores if store.root_id == root.id]
         _add_stores(targets, disk, root, projects, own_stores)
+        targets.with_a_store |= {(root.path, store.name) for store in own_stores if store.concerns}
+        for folder in without_notes:
+            targets.add_dependent([folder], (root.path, encode(folder)))
     return targets
 
 

@@ -106,6 +106,10 @@ class Watcher(logging.Handler):
         return self._has_holes or self._stores.limited or self._parents.limited
 
     @property
+    def with_a_store(self) -> set[tuple[str, str]]:
+        return self._inside.targets.with_a_store
+
+    @property
     def unproven(self) -> set[tuple[str, str]]:
         return self._inside.targets.unproven
 

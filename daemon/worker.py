@@ -67,6 +67,7 @@ class Worker(threading.Thread):
         self._follow_up_at = self._compare_at = self._transcripts_at = math.inf
         self._started_at = time.time()
         self._busy_transcripts: dict[str, set[str]] = {}
+        self._arrivals: list[str] = []
         self._retry_after = _FIRST_RETRY
         self._held_back: list[Work] = []
         self._verdicts_changed = True
@@ -181,6 +182,10 @@ class Worker(threading.Thread):
                 is_urgent = self._config.relink_auto and self._verdicts_changed
                 grace = max(0 if is_urgent else self._config.notify_grace, _SHORTEST_GRACE)
                 self._follow_up_at = min(self._follow_up_at, time.monotonic() + grace)
+            if self._config.relink_auto and not dirty.projects <= self.watcher.with_a_store:
+                self._arrivals = dirty.hints or self._arrivals
+                self._busy_transcripts = {}
+                self._transcripts_at = min(self._transcripts_at, time.monotonic() + _SHORTEST_GRACE)
             may_be_proven = dirty.projects & self.watcher.unproven
             dirty = Dirty(hints=dirty.hints)
             if replaced or self._verdicts_changed or may_be_proven:
@@ -252,20 +257,34 @@ class Worker(threading.Thread):
         return wait
 
     def _bring_transcripts(self) -> None:
-        """Move the transcripts that were in use at their relink, once their sessions have ended."""
+        """Move the transcripts that no relink took: those in use then, and those without notes."""
         from ccmemd.relink import late_transcripts
 
-        self._transcripts_at = math.inf
-        if not self._config.relink_auto:
-            return
-        if not late_transcripts.are_all_in_use(self._busy_transcripts):
+        is_due = self._config.relink_auto and self._scanner is not None
+        if is_due and not late_transcripts.are_all_in_use(self._busy_transcripts):
             try:
-                self._busy_transcripts = late_transcripts.bring(self._index, self._started_at)
+                self._read_transcripts()
+                late = late_transcripts.bring(self._index, self._started_at)
+                others = self._follow_folders_without_notes()
+                self._busy_transcripts = {
+                    root: late.get(root, set()) | others.get(root, set()) for root in late | others
+                }
             except (Failure, OSError) as error:
                 log.warning("cannot move transcripts: %s", explain(error))
-                return
-        if self._busy_transcripts:
-            self._transcripts_at = time.monotonic() + _SESSION_POLL
+                is_due = False
+        is_waiting = is_due and self._busy_transcripts
+        self._transcripts_at = time.monotonic() + _SESSION_POLL if is_waiting else math.inf
+
+    def _follow_folders_without_notes(self) -> dict[str, set[str]]:
+        """Returns the transcripts that wait for their sessions to end, by root."""
+        from ccmemd.relink import without_notes
+
+        assert self._scanner
+        outcome = without_notes.follow(self._index, self._arrivals)
+        if outcome.has_other_folders:
+            self._verdicts_changed = True
+            self._look(self._scanner, Dirty(), set())
+        return outcome.busy
 
     def _on_change(self, change: VerdictChange) -> None:
         self._verdicts_changed = True

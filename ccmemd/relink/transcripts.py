@@ -44,7 +44,7 @@ def transcript_moves(
         f"{old}/{name}": f"{new}/{name}"
         for old, new in _folders(reader, store, destination, has_left).items()
         if os.path.realpath(old) != os.path.realpath(new)
-        for name in _transcripts(old)
+        for name in transcripts_in(old)
     }
 
 
@@ -137,7 +137,7 @@ def _brought_earlier(reader: Reader, root: str, workspace: str) -> dict[str, str
     return {os.path.basename(settings.transcript_folder(root, one)): one for one in subfolders}
 
 
-def _transcripts(folder: str) -> list[str]:
+def transcripts_in(folder: str) -> list[str]:
     try:
         with os.scandir(folder) as entries:
             files = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]

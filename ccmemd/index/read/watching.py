@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from .reader import Reader
 
+FOLDERS_WITHOUT_NOTES = "folders_without_notes"  # a mark: by path, the identity of each
+
 
 class Watched(NamedTuple):
     id: int

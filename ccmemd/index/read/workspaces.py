@@ -101,6 +101,22 @@ def transcript_folders(reader: Reader, root: str) -> dict[str, str]:
     return dict(reader.rows(query, root))
 
 
+def folders_by_transcript(reader: Reader, root: str, project: str) -> dict[str, str | None]:
+    """By the name of each transcript in a project folder, the directory that its session ran in."""
+    query = """SELECT file, directory FROM readings JOIN roots r ON r.id = root_id
+        WHERE r.path = ? AND project = ?"""
+    return dict(reader.rows(query, root, project))
+
+
+def session_folders_without_a_store(reader: Reader) -> list[str]:
+    """The directories that have transcripts and no project store, the last used first."""
+    query = """SELECT directory FROM readings
+        WHERE directory IS NOT NULL AND (root_id, project) NOT IN (
+            SELECT root_id, name FROM stores WHERE kind = 'project' AND status != 'REMOVED')
+        GROUP BY directory ORDER BY max(mtime_ns) DESC"""
+    return [directory for (directory,) in reader.rows(query)]
+
+
 class OldTranscripts(NamedTuple):
     folder: str
     directories: list[str]  # the one that their sessions ran in, if that is known
