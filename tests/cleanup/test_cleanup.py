@@ -181,7 +181,8 @@ def test_no_path_breaks_out_of_a_comment_or_a_quote(home, shell):
     _, live = inner.project("live")
     inner.run("scan")
     workspace.rmdir()
-    text = inner.run("cleanup", "--orphaned-for", "0s").stdout
+    held_back = inner.run("cleanup", "--orphaned-for", "0s").stdout
+    text = held_back + inner.run("cleanup", workspace).stdout
     assert text.replace("\n", "").isprintable() and len(removing_lines(text)) == 1
     result = run_script(home, text, shell=shell)
     assert (result.returncode, result.stderr) == (0, "")

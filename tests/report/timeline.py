@@ -32,7 +32,8 @@ def day(number):
 
 def date(folder, moment):
     for file in folder.rglob("*"):
-        os.utime(file, (moment, moment))
+        if file.is_file():
+            os.utime(file, (moment, moment))
 
 
 def project(home, name, *, written, used=None):

@@ -14,7 +14,8 @@ STOCK = ["README.md", "package.json", "src/index.ts"]
 def backdate(store, days):
     moment = time.time() - days * DAY
     for file in store.parent.rglob("*"):
-        os.utime(file, (moment, moment))
+        if file.is_file():  # a folder that is older than its birth is a copy from elsewhere
+            os.utime(file, (moment, moment))
 
 
 def lost(home, name, files=FILES, *, branch="main", days_ago=200):
