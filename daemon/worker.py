@@ -280,11 +280,11 @@ class Worker(threading.Thread):
         from ccmemd.relink import without_notes
 
         assert self._scanner
-        outcome = without_notes.follow(self._index, self._arrivals)
-        if outcome.has_other_folders:
+        followed = without_notes.follow(self._index, self._arrivals)
+        if followed.has_other_folders:
             self._verdicts_changed = True
             self._look(self._scanner, Dirty(), set())
-        return outcome.busy
+        return followed.busy
 
     def _on_change(self, change: VerdictChange) -> None:
         self._verdicts_changed = True

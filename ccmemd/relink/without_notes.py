@@ -25,16 +25,15 @@ from ..text.display import short_path
 from .late_transcripts import Busy
 from .transcripts import move_idle, transcripts_in
 
-
 Identity = list[Any]  # a folder's mount point, volume, instance, inode and birth time
 
 
-class Outcome(NamedTuple):
+class Followed(NamedTuple):
     busy: Busy  # the transcripts that wait for their sessions to end
     has_other_folders: bool  # so that other paths need watching
 
 
-def follow(index: Index, arrivals: list[str]) -> Outcome:
+def follow(index: Index, arrivals: list[str]) -> Followed:
     """Move the idle transcripts of each such folder that has moved, and witness the new ones.
 
     `arrivals` are the folders that the watcher saw arrive.
@@ -44,7 +43,7 @@ def follow(index: Index, arrivals: list[str]) -> Outcome:
     with index.locked():
         with Reader() as reader:
             if journal.interrupted(reader):
-                return Outcome({}, False)
+                return Followed({}, False)
             saved = reader.mark(watching.FOLDERS_WITHOUT_NOTES) or {}
             in_use = workspaces.session_folders_without_a_store(reader)
         seen, lost = _look_at([*in_use, *saved], saved, disk)
@@ -59,7 +58,7 @@ def follow(index: Index, arrivals: list[str]) -> Outcome:
         if seen != saved:
             with index.write() as connection:
                 set_mark(connection, watching.FOLDERS_WITHOUT_NOTES, seen)
-    return Outcome(busy, seen.keys() != saved.keys())
+    return Followed(busy, seen.keys() != saved.keys())
 
 
 def _identity(sighting: Sighting) -> Identity:
