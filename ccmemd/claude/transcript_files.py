@@ -1,4 +1,4 @@
-"""The one lister of Claude Code's transcripts, its subagents' too."""
+"""Listing Claude Code's transcripts, its subagents' too, for those who read them."""
 
 import contextlib
 import os

@@ -1,4 +1,4 @@
-"""The repository's layout, as docs/between-machines.md describes it. Reading trusts nothing."""
+"""The repository's layout, as docs/reference/mirror.md describes it. Reading trusts nothing."""
 
 import contextlib
 import functools

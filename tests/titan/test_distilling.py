@@ -101,10 +101,10 @@ def test_a_short_note_goes_whole_and_a_bare_list_of_notes_not_at_all():
     assert len(opening.text) < 1300 and rest.text == DECISION
 
 
-def test_the_guide_states_the_measured_precision_and_recall():
-    guide = (CHECKOUT / "docs/past-sessions.md").read_text("utf-8")
+def test_the_benchmarks_state_the_measured_precision_and_recall():
+    page = (CHECKOUT / "docs/benchmarks.md").read_text("utf-8")
     for part in measurement.PARTS:
-        assert measurement.table_row(part) in guide
+        assert measurement.table_row(part) in page
 
 
 def item(name, title, project="/shop", agent="codex"):
