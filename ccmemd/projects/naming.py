@@ -36,6 +36,7 @@ def find_store(reader: Reader, wanted: str | None, here: str, *, literal: bool =
         # Several stores can have one workspace. People mean the project's, and one that is there.
         if len({store.workspace or store.name for store in matches}) == 1:
             matches = [s for s in matches if s.kind.traits.is_default] or matches
+            matches = [s for s in matches if not s.serves_another_path] or matches
         if not literal or len(matches) > 1:
             matches = list({live.id: live for live in map(lineage.live, matches)}.values())
         matches = [s for s in matches if not s.is_removed] or matches

@@ -39,7 +39,7 @@ def relinking_here(store: Store, place: str) -> Remedy:
 
 def _is_waiting(store: Store) -> bool:
     is_settled = store.is_relinked or store.pinned or not store.note_count
-    return store.kind.traits.is_left_by_a_move and not is_settled
+    return store.kind.traits.is_left_by_a_move and not is_settled and not store.serves_another_path
 
 
 def _stores_of(reader: Reader, directory: str) -> Iterator[tuple[Store, str]]:

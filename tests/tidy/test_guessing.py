@@ -9,6 +9,7 @@ from benchmarks.tidy import suggestions
 from ccmemd.index.read import Reader
 from ccmemd.text import progress
 from ccmemd.tidy.agenda import draw_up
+from tests.support.hook import SILENCE, Session
 from tests.support.stores import git
 
 from .first_day import FILES, STOCK, agenda, backdate, folder, lost
@@ -267,3 +268,12 @@ def test_by_its_name_alone_a_containers_folder_is_named_but_not_proposed(home, c
         assert "ccmemd resolve /workspaces/shop --at ~/w/src/shop" in text and "relink" not in text
     assert "ccmemd relink" in ccmemd("resolve", "/workspaces/shop", "--at", shop).text
     assert about_stores(home) == []
+
+
+def test_nothing_more_is_heard_of_a_containers_store_once_it_is_resolved(home):
+    shop, own = home.project("src/shop")
+    home.store("/workspaces/shop")
+    home.run("resolve", "/workspaces/shop", "--at", shop)
+    assert Session(home, shop).start() == SILENCE
+    assert "not-loaded" not in [finding["code"] for finding in home.json("check")]
+    assert {note["store"] for note in home.json("note", "list", "shop")} == {own.parent.name}

@@ -33,7 +33,7 @@ def not_loaded(place: StoreLocation, lookups: Lookups) -> Iterator[Problem]:
     if lookups.resolve(used) in (None, place.real_folder):
         return
     store = lookups.reader.store(place.id)
-    if not store or store.is_relinked or not store.note_count:
+    if not store or store.is_relinked or not store.note_count or store.serves_another_path:
         return
     is_custom = place.kind.traits.is_placed_by_a_setting
     if is_custom and lookups.ask(workspace, is_partly_ignored, place.root, workspace):

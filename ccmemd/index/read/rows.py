@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ...classify.verdict import SHARING, Evidence, Reason, Status
 from ...claude.kinds import Kind
-from ...claude.names import encode
+from ...claude.names import LONGEST_PLAIN_NAME, encode, flatten
 from ...text.display import printable, shell_word, short_path
 from ...text.times import duration_words, iso
 
@@ -86,6 +86,17 @@ class Store(NamedTuple):
             return []
         folders = [path for path in self.candidates if encode(path) == self.name]
         return folders if len(folders) > 1 else []
+
+    @property
+    def serves_another_path(self) -> bool:
+        """Whether `resolve` placed it in a folder that its sessions see under another path.
+
+        That is so for a container's store. Sessions outside the container never loaded it.
+        """
+        if self.evidence != Evidence.DECLARED or not self.kind.traits.is_left_by_a_move:
+            return False
+        spelling = flatten(self.path or "")[:LONGEST_PLAIN_NAME]
+        return self.exists and spelling != flatten(self.name)[:LONGEST_PLAIN_NAME]
 
     @property
     def label(self) -> str:
