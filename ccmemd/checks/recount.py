@@ -112,7 +112,9 @@ class _Recount:
             is_unknown = checked.digests.get(MEMORY_INDEX, "") is None
             overflows = None if is_unknown else checked.loaded.first_dropped is not None
             place = self._count_place(StoreLocation.of(store))
-            checkup = Checkup(store_id, stamp, _count(findings), place, overflows)
+            earlier = self.lookups.lineage.earlier(store) if overflows else []
+            earlier_id = earlier[-1].id if earlier else None
+            checkup = Checkup(store_id, stamp, _count(findings), place, overflows, earlier_id)
         self._stores.append(checkup)
         yield
 

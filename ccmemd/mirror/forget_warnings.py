@@ -3,14 +3,14 @@
 import os
 from collections.abc import Callable, Collection
 
-from ..claude.files import LARGEST_KEPT, decode, read_regular
+from ..claude.files import LARGEST_KEPT, decode, read_or_none, read_regular
 from ..errors import Failure
 from ..text.display import count, short_path
 from ..text.remedy import Remedy
 from . import state as states
-from .clone import Clone, clone_folder
+from .clone import Clone, blob_id, clone_folder
 from .layout import notes_path
-from .state import MirrorState
+from .state import MirrorState, Pairing
 from .transport import shown_url
 
 _CountVersions = Callable[[MirrorState, Clone], int]
@@ -32,6 +32,11 @@ def of_notes(folders: Collection[str], files: Collection[str] | None) -> list[Re
     def is_meant(file: str) -> bool:
         return files is None or file in files
 
+    def text_that_stays(pairing: Pairing, file: str) -> str | None:
+        """A named note's present text. If a secret was taken out, only that may have been sent."""
+        content = read_or_none(f"{pairing.folder}/{file}") if files else None
+        return None if content is None else blob_id(content)
+
     def count_versions(state: MirrorState, clone: Clone) -> int:
         versions: set[str | None] = set()
         for key, pairing in state.pairings.items():
@@ -40,7 +45,7 @@ def of_notes(folders: Collection[str], files: Collection[str] | None) -> list[Re
             for path in map(notes_path, (key, *pairing.joined)):
                 for file, blobs in clone.versions(state.fetched, path).items():
                     if is_meant(file):
-                        versions.update(blobs)
+                        versions.update(set(blobs) - {text_that_stays(pairing, file)})
             for name, conflict in pairing.conflicts.items():
                 if is_meant(conflict.file):
                     versions.add(name)

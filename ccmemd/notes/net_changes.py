@@ -8,6 +8,7 @@ from ..classify.verdict import Status
 from ..claude import stamps
 from ..index.read import Event, Reader, Store, reviews
 from ..index.read.authors import Author, Maker, authors_of
+from ..index.read.relinks import Bond
 from ..projects.history import events_of
 from ..projects.lineage import Lineage
 from .line_origins import LineOrigins
@@ -82,6 +83,7 @@ class NetChanges:
         events, authors = self._events_and_authors(store)
         reviewed = reviews.last_reviews(self._reader, self.lineage.sources(store))
         by_others = {number for number, author in authors.items() if not author.is_ours}
+        by_others -= self._gone_with_a_move(store, events)
         written: set[str] = set()
         for event in events:
             if event.id in by_others:
@@ -100,6 +102,15 @@ class NetChanges:
             change = self._net(file, history[file], history[file].index(shown[0]), authors)
             if change.event is not NetEvent.DELETED or self._is_worth_showing(store, change):
                 yield change._replace(is_whole=not waiting or waiting[0].id >= shown[0].id)
+
+    def _gone_with_a_move(self, store: Store, events: list[Event]) -> set[int]:
+        """The store's events that are shown under a project which has left it, and not here."""
+        through = 0
+        for relink in self.lineage.out_of(store.id):
+            heir = self._reader.store(relink.heir_id or 0)
+            if relink.bond == Bond.MOVED and heir and self.lineage.live(heir).id != store.id:
+                through = max(through, relink.through)
+        return {one.id for one in events if one.store_id == store.id and one.id <= through}
 
     def _events_and_authors(self, store: Store) -> tuple[list[Event], dict[int, Author]]:
         """The events that may matter, and by id the authors of those that are recent enough."""

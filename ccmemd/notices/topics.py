@@ -13,6 +13,7 @@ from ..config import Config
 from ..index.read import Reader, Store
 from ..index.read.outbox import announced
 from ..index.read.relinks import PastRelink, past_relinks
+from ..projects.lineage import Lineage
 from ..text.times import DAY
 
 ORPHANED = "orphaned"
@@ -31,10 +32,11 @@ class Topic(NamedTuple):
     began: float
     wait: float  # how long it must have lasted
     about: Concern | PastRelink
+    told_of: int | None = None  # the project's earlier store, if it was announced before a move
 
     @property
     def key(self) -> tuple[int, str]:
-        return self.store.id, self.episode
+        return self.told_of or self.store.id, self.episode
 
     @property
     def is_a_move(self) -> bool:
@@ -59,9 +61,25 @@ def topics(reader: Reader, config: Config) -> dict[str, list[Topic]]:
                 store, concern.episode, concern.since or 0, _wait(concern, config), concern
             )
             found.setdefault(notice.kind, []).append(topic)
+    for kind in found.keys() - {ORPHANED}:
+        found[kind] = _across_moves(
+            situation.projects.lineage, announced(reader, kind), found[kind]
+        )
     found[REMINDER] = _reminders(reader, config, found.get(ORPHANED, []))
     found[RELINKED] = _automatic_relinks(reader)
     return found
+
+
+def _across_moves(
+    lineage: Lineage, told: dict[tuple[int, str], float], current: list[Topic]
+) -> list[Topic]:
+    """The topics, each under the store by which it was announced, so that a move repeats none."""
+
+    def told_of(topic: Topic) -> int | None:
+        earlier = lineage.sources(topic.store)
+        return next((store_id for store_id in earlier if (store_id, topic.episode) in told), None)
+
+    return [topic._replace(told_of=told_of(topic)) for topic in current]
 
 
 def _wait(concern: Concern, config: Config) -> float:

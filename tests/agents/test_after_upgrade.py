@@ -48,7 +48,7 @@ def test_the_plugin_becomes_what_setup_would_write_and_the_user_is_told_once(hom
     record = json.loads(current.pop(RECORD))
     as_written_by("1.1.0", plugin)
     said = start(home)
-    assert f"upgraded to {__version__}" in said.for_user and "guards" in said.for_user
+    assert f"upgraded to {__version__}" in said.for_user and "guarded" in said.for_user
     assert not said.for_model
     updated = files_in(plugin)
     assert json.loads(updated.pop(RECORD)) == record and updated == current
@@ -65,6 +65,17 @@ def test_what_the_user_edited_or_deleted_stays_so(home, plugin):
     assert (plugin / HOOKS).read_text() == edited
     assert not (plugin / RECALL).exists() and (plugin / MEND).exists()
     assert start(home) == SILENCE
+
+
+def test_an_upgrade_that_changes_nothing_for_the_user_is_silent(home, plugin):
+    current = (plugin / MANIFEST).read_bytes()
+    earlier = current.replace(__version__.encode(), b"1.1.0")
+    (plugin / MANIFEST).write_bytes(earlier)
+    (plugin / RECORD).write_text(
+        (plugin / RECORD).read_text().replace(digest(current), digest(earlier))
+    )
+    assert start(home) == SILENCE
+    assert (plugin / MANIFEST).read_bytes() == current
 
 
 def test_the_plugin_of_a_later_release_is_left_alone(home, plugin):

@@ -150,3 +150,14 @@ def test_forget_says_what_the_repository_still_holds(pair):
         said = ada("forget", *what, "--dry-run").text
         assert "still holds 2 versions" in said and "clone.git" in said
     assert "mirror" not in ada("forget", "app", "unsent.md", "--dry-run").text
+
+
+def test_forget_does_not_blame_the_repository_for_a_secret_that_was_held_back(pair):
+    ada = pair[0]
+    for text in (f"Deploy with {SECRET}\n", "Deploy with the token in the vault.\n"):
+        ada.write("deploy.md", text)
+        ada.run()
+    assert "repository" not in ada("forget", "app", "deploy.md", "--dry-run").text
+    ada.write("deploy.md", "Deploy by hand.\n")
+    ada.run()
+    assert "still holds 1 version" in ada("forget", "app", "deploy.md", "--dry-run").text

@@ -100,3 +100,24 @@ def test_the_daemon_tells_of_both(home, inbox):
     Daemon(home)
     write(folder, {"MEMORY.md": LINES[0], "n0.md": TOKEN})
     eventually(lambda: sorted(inbox.summary()) == [("clobber", "app"), ("secret", "app")])
+
+
+@pytest.mark.parametrize("kind", ["secret", "overflow", "clobber", "loss"])
+def test_what_was_told_is_not_told_again_after_a_move(home, ccmemd, inbox, kind):
+    workspace, folder = home.project("app", NOTES)
+    ccmemd("scan")
+    changes = {
+        "secret": {"n1.md": TOKEN},
+        "overflow": {"MEMORY.md": NOTES["MEMORY.md"] + filler(300)},
+        "clobber": {"MEMORY.md": LINES[0]},
+    }
+    write(folder, changes.get(kind, {}))
+    if kind == "loss":
+        for number in range(12):
+            (folder / f"n{number}.md").unlink()
+    ccmemd("scan")
+    assert inbox.summary() == [(kind, "app")]
+    workspace.rename(home.work / "shop")
+    ccmemd("relink", "app", "--yes")
+    ccmemd("scan")
+    assert inbox.summary() == [(kind, "app")]

@@ -110,6 +110,21 @@ def test_a_change_follows_its_project_through_a_relink_and_is_shown_once(home, s
     assert reviewed(ccmemd) == {} and waiting(ccmemd) == 0
 
 
+def test_a_folder_that_takes_the_old_path_is_not_shown_the_moved_projects_changes(
+    home, store, ccmemd
+):
+    (store / "build-tool.md").write_text(NOTE + "Tests too.\n")
+    ccmemd("scan")
+    (home.work / "app").rename(home.work / "shop")
+    ccmemd("relink", "--all", "--yes")
+    ccmemd("review", "--done")
+    home.workspace("app")
+    home.transcript("app")
+    ccmemd("scan")
+    (store / "stranger.md").write_text("Of another project.\n")
+    assert list(reviewed(ccmemd)) == ["stranger.md"] and waiting(ccmemd) == 1
+
+
 def test_worrying_changes_come_first_and_only_json_shows_a_secret(home, ccmemd):
     notes = {f"n{n}.md": "A long lesson. " * 20 for n in range(13)}
     index = "".join(f"- [N]({file})\n" for file in notes)

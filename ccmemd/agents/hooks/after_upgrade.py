@@ -26,15 +26,16 @@ def answer(_: Start) -> Iterator[Answer]:
     update = keep_current()
     if update is None or not mark_as_told("upgrade", plugin.folder, __version__):
         return
-    news = f"upgraded to {__version__}."
+    news = []
     if HOOKS in update.edited:
-        news += f" {short_path(plugin.path(HOOKS))} was edited, so it may lack the latest guards."
+        news.append(f"{short_path(plugin.path(HOOKS))} was edited, so it may lack some guards.")
     elif HOOKS in update.to_write:
-        news += " Its guards on writes to memory hold from the next session on."
+        news.append("Writes to memory are guarded from the next session on.")
     running = daemon_state.read()
     if running and running.needs_restart:
-        news += " The daemon still runs the earlier release. Run: ccmemd setup service"
-    yield Answer(news)
+        news.append("The daemon still runs the earlier release. Run: ccmemd setup service")
+    if news:
+        yield Answer(" ".join([f"upgraded to {__version__}.", *news]))
     if not running:
         _migrate_the_index()
 
