@@ -19,8 +19,8 @@ _STORE, _QUERY = "store_trace_packet", "query_memories"
 _START_TIMEOUT = 60
 _CALL_TIMEOUT = 600  # a store waits for Titan's model
 _HOW_TO_GET_IT = (
-    "Install it from https://github.com/kuwosaad/titan-pi-memory (with 'mcp<2'),\n"
-    "or set sync.titan_command. `ccmemd sync --dry-run` works without it."
+    "Install it from https://github.com/kuwosaad/titan-pi-memory (with 'mcp<2'),",
+    "or set sync.titan_command. `ccmemd sync --dry-run` works without it.",
 )
 
 
@@ -41,7 +41,7 @@ class Titan:
             offered = set()
         self._names = {t: t if t in offered else f"titan_{t}" for t in (_STORE, _QUERY)}
         if missing := [tool for tool, name in self._names.items() if name not in offered]:
-            raise Failure(f"that MCP server is not Titan: it has no {missing[0]}", _HOW_TO_GET_IT)
+            raise Failure(f"that MCP server is not Titan: it has no {missing[0]}", *_HOW_TO_GET_IT)
 
     def store(self, packet: Packet, attempt: int) -> Record:
         text = {"goal": packet.goal, "thoughts": packet.thoughts, "outcome": packet.outcome}
@@ -104,7 +104,7 @@ def _came_from(memory: Record, packet: Packet) -> bool:
 def connect(command: Sequence[str]) -> Iterator[Titan]:
     if not command or not shutil.which(command[0]):
         name = command[0] if command else "sync.titan_command is empty, so it"
-        raise Failure(f"Titan is needed, but {name} was not found", _HOW_TO_GET_IT)
+        raise Failure(f"Titan is needed, but {name} was not found", *_HOW_TO_GET_IT)
     from anyio.from_thread import start_blocking_portal
     from mcp import Client, StdioServerParameters
     from mcp.client.stdio import stdio_client
@@ -123,7 +123,7 @@ def connect(command: Sequence[str]) -> Iterator[Titan]:
         try:
             session.__enter__()
         except Exception as error:
-            raise Failure(f"Titan did not start: {_why(error, log)}", _HOW_TO_GET_IT) from None
+            raise Failure(f"Titan did not start: {_why(error, log)}", *_HOW_TO_GET_IT) from None
         try:
             yield Titan(portal, client, log)
         finally:

@@ -209,7 +209,8 @@ def test_without_titan_it_says_how_to_get_it_and_writes_nothing(home, bench):
     claude(home, "a", DECISION)
     bench.configure(titan_command=["no-such-titan"])
     before = snapshot(home.path)
-    assert "kuwosaad/titan-pi-memory" in bench.run("--yes", code=1).stderr
+    said = bench.run("--yes", code=1).stderr
+    assert "kuwosaad/titan-pi-memory (with 'mcp<2'),\nor set sync.titan_command" in said
     assert DECISION in bench.run("--dry-run").stdout
     assert snapshot(home.path) == before
 
