@@ -18,6 +18,7 @@ from .lookups import Lookups
 
 # Each may bring to light what a later one mends.
 _ORDER = (
+    "encoding",
     "misnamed-index",
     "dead-link",
     "blank-frontmatter",

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 
 from .. import secrets
 from ..claude import entries, frontmatter_repair, loading, notes
-from ..claude.files import MEMORY_INDEX, as_text, decode, encode, is_note_name
+from ..claude.files import MEMORY_INDEX, as_text, decode, encode, in_utf8, is_note_name
 from ..claude.memory_index import MemoryIndex, Part
 from ..index.read import Event
 from ..notes import editing, overflow
@@ -22,6 +22,10 @@ from .draft_store import DraftStore
 def rename_index(draft: DraftStore, file: str) -> None:
     draft.put(MEMORY_INDEX, draft.content(file), f"was {file}", draft.mtimes[file])
     draft.put(file, None, f"now {MEMORY_INDEX}")
+
+
+def save_as_utf8(draft: DraftStore, file: str) -> None:
+    draft.put(file, in_utf8(draft.content(file) or b""), "now in UTF-8")
 
 
 def take_in_index(draft: DraftStore, path: str) -> None:

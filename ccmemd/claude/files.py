@@ -174,6 +174,23 @@ def as_text(content: bytes) -> str:
     return content.removeprefix(codecs.BOM_UTF8).decode("utf-8", "replace")
 
 
+def wide_encoding(content: bytes) -> str | None:
+    """The name of the encoding, if a byte order mark declares UTF-16 or UTF-32."""
+    # The mark of UTF-32 begins as that of UTF-16 does.
+    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "UTF-32"
+    return "UTF-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else None
+
+
+def in_utf8(content: bytes) -> bytes:
+    """A note that was saved in a wide encoding, as UTF-8. Any other content stays as it is."""
+    encoding = wide_encoding(content)
+    try:
+        return content.decode(encoding).encode() if encoding else content
+    except UnicodeDecodeError:  # as when UTF-8 was appended to it
+        return content
+
+
 def decode(content: bytes) -> str:
     """Text that `encode` turns back into the same bytes."""
     return content.decode("utf-8", "surrogateescape")

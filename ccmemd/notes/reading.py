@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..claude import notes
-from ..claude.files import MEMORY_INDEX, as_text, decode
+from ..claude.files import MEMORY_INDEX, as_text, decode, in_utf8
 from ..errors import Failure
 from ..index.read import Event, Reader, Store
 from ..projects.exclusion_refusals import require_copies
@@ -81,11 +81,11 @@ def show_note(reader: Reader, store: Store, file: str, version: int | None) -> S
     )
     kept = dict.fromkeys(one.version for one in events if one.version and one.digest)
     is_current = exists_after(last) and last.digest == event.digest
-    return ShownNote(note, decode(content), is_current, list(kept))
+    return ShownNote(note, decode(in_utf8(content)), is_current, list(kept))
 
 
 def _about(file: str, content: bytes) -> tuple[str, str | None, str | None]:
     """A note's title, description and type."""
-    text = as_text(content)
+    text = as_text(in_utf8(content))
     note = notes.parse(text)
     return notes.title(file, text), note.description, note.type

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Collection, Iterator
 
-from ..claude.files import decode, encode
+from ..claude.files import decode, encode, in_utf8
 from ..secrets.masking import Mask
 from ..text.alignment import Replacement, replacements
 
@@ -48,7 +48,7 @@ def with_hunks_reverted(old: bytes, new: bytes, numbers: Collection[int]) -> byt
 
 
 def _lines(content: bytes) -> list[str]:
-    return io.StringIO(decode(content), newline="\n").readlines()
+    return io.StringIO(decode(in_utf8(content)), newline="\n").readlines()
 
 
 def _grouped(changes: list[Replacement], context: int) -> list[list[Replacement]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..claude import notes as note_format
-from ..claude.files import as_text
+from ..claude.files import as_text, in_utf8
 from ..search import fts
 from ..search.searched_notes import AgentNote
 from ..secrets.conversations import redact
@@ -39,7 +39,7 @@ class Draft(NamedTuple):
 
 
 def of_note(note: AgentNote) -> Iterator[Draft]:
-    text = redact(as_text(note.read() or b"").replace("\r\n", "\n")).text
+    text = redact(as_text(in_utf8(note.read() or b"")).replace("\r\n", "\n")).text
     parsed = note_format.parse(text)
     title = redact(note_format.title(note.file, text)).text[:_LONGEST_TITLE]
     for piece in chunks(f"{parsed.description or ''}\n\n{parsed.body.strip()}", _NOTE_LENGTH):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..claude import codex, notes
-from ..claude.files import MEMORY_INDEX, as_text
+from ..claude.files import MEMORY_INDEX, as_text, in_utf8
 from ..index.read import Reader, Store
 from ..notes.moved_notes import MovedNotes
 from ..projects.history import OneSetOfNotes
@@ -115,7 +115,7 @@ def _hits(
         reader.content(digest) if store else of_codex[file].read()
         for store, file, digest, _ in matches
     )
-    parsed = [notes.parse(as_text(content or b"")) for content in contents]
+    parsed = [notes.parse(as_text(in_utf8(content or b""))) for content in contents]
     bodies = snippets((note.body for note in parsed), words)
     summaries = snippets((note.description or "" for note in parsed), words)
     hits = []

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 
 from ..claude import notes
-from ..claude.files import as_text
+from ..claude.files import as_text, in_utf8
 from ..index.read import Reader, deletions
 from ..index.values import to_sql
 from ..text.progress import Report, progress
@@ -22,6 +22,7 @@ SCHEMA = f"""
         type TEXT, deleted INTEGER NOT NULL);
     CREATE INDEX notes_by_store ON notes (store_id);
     CREATE INDEX notes_gone ON notes (digest) WHERE deleted OR store_id IS NULL;
+    -- of each note as it reads in UTF-8
     CREATE VIRTUAL TABLE words USING fts5(heading, body, content = '', {fts.TOKENIZE})"""
 CODEX = 0  # stands for a store's id in the rows of Codex's notes
 _CODEX_VERSION = "codex "  # begins what those rows hold in place of a digest
@@ -96,7 +97,7 @@ def _refresh(connection: sqlite3.Connection, store_id: int, wanted: Versions) ->
         elif found[0] != was_deleted:
             connection.execute("UPDATE notes SET deleted = ? WHERE id = ?", [found[0], row_id])
     for (file, digest), (deleted, read) in wanted.items():
-        note = notes.parse(as_text(read() or b""))
+        note = notes.parse(as_text(in_utf8(read() or b"")))
         row = store_id, to_sql(file), digest, note.type, deleted
         added = connection.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?)", row)
         words = added.lastrowid, fts.searchable(_heading(file, note)), fts.searchable(note.body)

@@ -1,15 +1,13 @@
 """Notes that are not UTF-8 text. The encoding is named only where the file itself declares it."""
 
-import codecs
 from collections.abc import Iterator
 
+from ...claude.files import in_utf8, wide_encoding
+from ...secrets import gate
+from .. import fixes
 from ..checked_store import CheckedStore
-from ..findings import Aspect, Problem, Severity, check
+from ..findings import Aspect, Fix, Problem, Severity, check
 
-_MARKS = {
-    "UTF-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),  # first: it begins as UTF-16's does
-    "UTF-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
-}
 _REMEDY = "Save it as UTF-8, which is what Claude Code reads."
 
 
@@ -18,10 +16,13 @@ def encoding(checked: CheckedStore, file: str, text: str) -> Iterator[Problem]:
     if "\ufffd" not in text and "\0" not in text:
         return
     content = checked.content(file) or b""
-    for name, marks in _MARKS.items():
-        if content.startswith(marks):
-            yield Problem(f"It is saved as {name}, so it cannot be checked or searched.", _REMEDY)
-            return
+    name = wide_encoding(content)
+    if name:
+        can_be_fixed = gate.objection(file, in_utf8(content)) is None
+        can_be_fixed &= checked.lookups.may_mend(checked.store) and in_utf8(content) != content
+        fix = Fix(fixes.save_as_utf8, (file,)) if can_be_fixed else None
+        yield Problem(f"It is saved as {name}, so it cannot be checked or sent.", _REMEDY, fix=fix)
+        return
     try:
         content.decode()
     except UnicodeDecodeError as error:
