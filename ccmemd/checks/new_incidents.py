@@ -1,4 +1,4 @@
-"""Looking once at each new file event, for a clobbered MEMORY.md and for credentials.
+"""Looking once at each new file event, for a clobbered MEMORY.md, a gutted note and credentials.
 
 The outcome is one mark in the index, so that `status` and the notices open no note.
 """
@@ -14,6 +14,7 @@ from ..index.read import Event, Store, incident_state
 from ..index.read.incident_state import IncidentState
 from ..projects.history import events_of
 from .checked_store import CheckedStore
+from .guttings import GuttingSearch
 from .lookups import Lookups
 
 
@@ -25,7 +26,7 @@ def catch_up(index: Index, lookups: Lookups) -> Iterator[None]:
         return
     if state:
         yield from _IncidentSearch(lookups, state).steps()
-    state = (state or IncidentState(0, 0, {}, {}, {}))._replace(through=last, at=time.time())
+    state = (state or IncidentState(0, 0, {}, {}, {}, {}))._replace(through=last, at=time.time())
     with index.write() as connection:
         set_mark(connection, incident_state.MARK, state.as_json())
 
@@ -48,11 +49,13 @@ class _IncidentSearch:
 
     def steps(self) -> Iterator[None]:
         rewritten: dict[int, Store] = {}
+        guttings = GuttingSearch(self._reader, self._state.guttings)
         for event in self._reader.each_event(after=self._state.through):
             store = self._store(event.store_id)
             if store and event.file and not self._lineage.is_superseded(store):
                 if event.file == MEMORY_INDEX or store.id in self._state.clobbers:
                     rewritten[store.id] = store
+                guttings.look_at(store, event)
                 if event.event != "renamed" and not store.is_removed:
                     self._look_for_secrets(store, event)
                 yield

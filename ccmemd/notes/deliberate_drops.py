@@ -1,4 +1,4 @@
-"""The entries that a session took out of MEMORY.md although it was told what would be lost.
+"""The entries and the text that a session took out although it was told what would be lost.
 
 The hook may not wait for the index, so each store's record is a file. It holds only digests.
 """
@@ -36,6 +36,15 @@ def confirm(store: str, text: str) -> None:
     ]
     if made:
         _save(store, intents | dict.fromkeys(made, _Intent(time.time(), None)))
+
+
+def announce_gutting(store: str, note: str, new_text: str) -> None:
+    """Record that a note is about to be cut down to this text on purpose."""
+    _save(store, _load(store) | {_gutting_digest(note, new_text): _Intent(time.time(), None)})
+
+
+def was_gutted_on_purpose(store: str, note: str, text: str) -> bool:
+    return _gutting_digest(note, text) in _load(store)
 
 
 def are_on_record() -> bool:
@@ -88,6 +97,12 @@ def _file(store: str) -> str:
 
 def _name_digest(name: str) -> str:
     return digest_of(encode(name))[:32]
+
+
+def _gutting_digest(note: str, text: str) -> str:
+    from .gutting import body_of  # the client stamps the frontmatter as it writes
+
+    return _name_digest(f"{note}/{_text_digest(body_of(text))}")
 
 
 def _text_digest(text: str) -> str:

@@ -1,10 +1,10 @@
 """Whether a rewrite took most of a note's text."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 from ..claude import stamps
-from ..claude.files import as_text
+from ..claude.files import MEMORY_INDEX, as_text
 
 LEAST_LOSS = 100  # characters; a short note halves with any rewording
 # Honest rewrites often halve a note, and seldom leave less than this.
@@ -22,6 +22,29 @@ def has_shrunk(before: bytes, after: bytes) -> bool:
     if len(after) >= len(before):
         return False
     return _is_down_to(1 / 2, len(body_of(as_text(before))), len(body_of(as_text(after))))
+
+
+def lost_by_gutting(
+    note: str, old: str, new: str, other_notes: Callable[[], Iterable[str]]
+) -> list[str]:
+    """The lines, redacted, that a store loses if this rewrite guts one of its notes."""
+    if len(new) >= len(old):
+        return []
+    from .. import secrets
+    from ..claude import entries, notes
+
+    old = secrets.redact(old)  # taking a long key out of a note is no loss
+
+    def accounted_for() -> set[str]:
+        """The lines that other notes hold, and those of MEMORY.md that are judged as entries."""
+        lines = {line.strip() for text in other_notes() for line in text.split("\n")}
+        if note == MEMORY_INDEX:
+            numbered = old.split("\n")
+            links = [*notes.links(old), *notes.wiki_links(old), *entries.bare_names(old)]
+            lines.update(numbered[link.line - 1].strip() for link in links)
+        return lines
+
+    return gutted_lines(old, secrets.redact(new), accounted_for)
 
 
 def gutted_lines(

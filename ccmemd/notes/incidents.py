@@ -1,9 +1,10 @@
-"""The incidents on record: a clobbered MEMORY.md, and credentials in notes or kept versions."""
+"""The incidents on record: a clobbered MEMORY.md, a gutted note, and credentials."""
 
 import time
 from typing import NamedTuple
 
-from ..index.read import Reader, Store, incident_state
+from ..claude.files import MEMORY_INDEX
+from ..index.read import Event, Reader, Store, incident_state, reviews
 from ..projects.lineage import Lineage
 from ..text.remedy import Remedy
 
@@ -13,6 +14,12 @@ class Clobber(NamedTuple):
     event: int  # the change to MEMORY.md
     at: float
     notes: int  # how many still have no entry
+
+
+class Gutting(NamedTuple):
+    store: Store
+    whole: Event  # the version before it
+    change: Event
 
 
 class Credential(NamedTuple):
@@ -40,6 +47,28 @@ def recent_clobbers(reader: Reader, seconds: float) -> list[Clobber]:
             continue
         if at > time.time() - seconds and not store.is_excluded:
             found.append(Clobber(store, event, at, notes))
+    return found
+
+
+def recent_guttings(reader: Reader, seconds: float) -> list[Gutting]:
+    """The notes that are still gutted, unless that was seen in `review`. It opens no note."""
+    state = incident_state.state(reader)
+    if not state or not state.guttings:
+        return []
+    ids = [*state.guttings, *state.guttings.values()]
+    events = {event.id: event for event in incident_state.kept_events(reader, ids)}
+    lineage = Lineage(reader)
+    found = []
+    for whole, change in ((events.get(a), events.get(b)) for a, b in state.guttings.items()):
+        store = reader.store(change.store_id) if change else None
+        if not (whole and change and store) or change.at < time.time() - seconds:
+            continue
+        if store.is_removed or store.is_orphaned or lineage.is_superseded(store):
+            continue
+        is_a_clobber = change.file == MEMORY_INDEX and store.id in state.clobbers
+        seen_through, _ = reviews.last_reviews(reader, [store.id]).get(change.file or "", (0, 0))
+        if not is_a_clobber and not store.is_excluded and seen_through < change.id:
+            found.append(Gutting(store, whole, change))
     return found
 
 

@@ -49,6 +49,11 @@ def clobber(home):
     write(store, {"MEMORY.md": ""})
 
 
+def gut(home):
+    _, store = seen(home, {"steps.md": filler(30)})
+    write(store, {"steps.md": "[rest unchanged]"})
+
+
 def overflow(home):
     seen(home, EIGHT | {"MEMORY.md": EIGHT["MEMORY.md"] + filler(300)})
 
@@ -132,6 +137,9 @@ TROUBLES = {
     ),
     "clobbered": Trouble(
         "clobbered", clobber, ["check --fix ~/w/app"], notice="clobber", is_urgent=True
+    ),
+    "gutted": Trouble(
+        "gutted", gut, ["restore ~/w/app steps.md --version v2"], notice="gutted", is_urgent=True
     ),
     "overflow": Trouble("overflow", overflow, ["check --fix ~/w/app"], notice="overflow"),
     "kept secret": Trouble(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checks.support import TOKEN, write
+from tests.checks.support import TOKEN
 from tests.support.stores import files_in
 
 NOTE = "---\r\nname: deploy\r\ndescription: Über deploys\r\n---\r\nJenkins runs on Fridays.\r\n"
@@ -12,7 +12,7 @@ INDEX = "- [Build](build.md) — make\n"
 def test_it_is_searched_recalled_shown_and_compared_as_text(home):
     _, store = home.project("app", {"deploy.md": f"{NOTE}Use {TOKEN}\r\n".encode("utf-16")})
     home.run("scan")
-    write(store, {"deploy.md": NOTE.replace("Fridays", "Mondays").encode("utf-16")})
+    (store / "deploy.md").write_bytes(NOTE.replace("Fridays", "Mondays").encode("utf-16"))
     for command in ("search jenkins", "recall jenkins", "note show app deploy", "diff app"):
         shown = home.run(*command.split()).stdout
         assert "runs on Mondays" in shown and TOKEN not in shown

@@ -47,6 +47,8 @@ def answer(touch: Touch) -> Iterator[Answer]:
     forget_refusal(*write)
     if lost.entries:
         deliberate_drops.announce(touch.store, lost.entries, touch.new)
+    if lost.lines:
+        deliberate_drops.announce_gutting(touch.store, touch.note, touch.new)
 
 
 def casualties(touch: Touch, others: OtherNotes) -> Casualties:
@@ -67,23 +69,13 @@ def casualties(touch: Touch, others: OtherNotes) -> Casualties:
 def _gutted_lines(touch: Touch, old: str, others: OtherNotes) -> list[str]:
     if len(touch.new) >= len(old):
         return []
-    from ... import secrets
-    from ...claude import entries, notes
-    from ...notes.gutting import gutted_lines
+    from ...notes.gutting import lost_by_gutting
 
-    old = secrets.redact(old)  # taking a long key out of a note is no loss
+    def other_notes() -> Iterator[str]:
+        return (others.text_of(name) or "" for name in others.names() if name != touch.note)
 
-    def accounted_for() -> set[str]:
-        """The lines that other notes hold, and those of MEMORY.md that are judged as entries."""
-        texts = (others.text_of(name) or "" for name in others.names() if name != touch.note)
-        lines = {line.strip() for text in texts for line in text.split("\n")}
-        if touch.is_memory_index:
-            numbered = old.split("\n")
-            links = [*notes.links(old), *notes.wiki_links(old), *entries.bare_names(old)]
-            lines.update(numbered[link.line - 1].strip() for link in links)
-        return lines
-
-    return gutted_lines(old, secrets.redact(touch.new), accounted_for)
+    note = MEMORY_INDEX if touch.is_memory_index else touch.note
+    return lost_by_gutting(note, old, touch.new, other_notes)
 
 
 def _refusal(touch: Touch, lost: Casualties) -> str:

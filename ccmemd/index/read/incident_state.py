@@ -1,4 +1,4 @@
-"""The clobbers and credentials that the index has on record, and the queries that find them."""
+"""The clobbers, guttings and credentials on record, and the queries that find them."""
 
 import json
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -22,6 +22,7 @@ class IncidentState(NamedTuple):
     clobbers: dict[int, tuple[int, float, int]]  # event, time, notes that have no entry
     new_secrets: dict[int, int]  # the latest event that brought a credential
     kept_secrets: dict[int, float]  # by the event that holds a credential, when it was taken out
+    guttings: dict[int, int]  # by the event that holds the whole note, the one that gutted it
 
     def as_json(self) -> list[Any]:
         return [self.through, self.at, *(list(one.items()) for one in self[2:])]
@@ -29,7 +30,10 @@ class IncidentState(NamedTuple):
 
 def state(reader: Reader) -> IncidentState | None:
     saved = reader.mark(MARK)
-    return IncidentState._make([*saved[:2], *map(dict, saved[2:])]) if saved else None
+    if not saved:
+        return None
+    saved += [()] * (len(IncidentState._fields) - len(saved))  # release 1.1 saved no guttings
+    return IncidentState._make([*saved[:2], *map(dict, saved[2:])])
 
 
 def last_event_id(reader: Reader) -> int:
@@ -45,6 +49,12 @@ def event_before(reader: Reader, event: Event) -> Event | None:
     query = """SELECT * FROM v_events WHERE store_id = ? AND file = ? AND id < ?
         ORDER BY id DESC LIMIT 1"""
     return next(map(Event._make, reader.rows(query, event.store_id, event.file, event.id)), None)
+
+
+def had_text_before(reader: Reader, event: Event) -> bool:
+    """Whether the file of this event had the same content at an earlier one."""
+    query = "SELECT 1 FROM file_events WHERE store_id = ? AND file = ? AND id < ? AND digest = ?"
+    return bool(reader.value(query, event.store_id, event.file, event.id, event.digest))
 
 
 def kept_events(reader: Reader, ids: list[int]) -> list[Event]:
