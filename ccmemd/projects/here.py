@@ -11,6 +11,7 @@ from ..claude.repository import checkout_of, workspace_of, worktrees_of
 from ..disk.view import Disk
 from ..index.read import Reader, Store, former_workspaces
 from ..locations import absolute, home, is_within, path_and_parents
+from .departures import Departures
 from .lineage import Lineage
 from .loaded import loaded_in
 
@@ -22,12 +23,21 @@ class Here(NamedTuple):
     folders: set[str]  # each with everything below it
     above: set[str]  # each by itself
     store_ids: set[int]  # loaded here, wherever they lie
+    departures: Departures
     main_checkout: str | None = None  # of the repository
     store_names: frozenset[str] = frozenset()  # that its sessions loaded, now or before a move
 
     def has_directory(self, directory: str) -> bool:
         # A recorded path is not resolved: it may lie on a mount that hangs.
         return directory in self.above or any(is_within(directory, one) for one in self.folders)
+
+    def had_directory(self, directory: str, moment: float | None) -> bool:
+        """Whether the folder that was at this path at that moment is here."""
+        return self.has_directory(self.departures.place_now(directory, moment))
+
+    def may_have_had(self, directory: str) -> bool:
+        """Whether `had_directory` could be true of this path at some moment."""
+        return self.has_directory(directory) or self.departures.concern(directory)
 
     def has_store(self, store: Store) -> bool:
         paths = filter(None, (store.moved_to, store.workspace))
@@ -60,7 +70,8 @@ def here_at(folder: str, reader: Reader | None) -> Here:
             path for path in path_and_parents(twin.folder) if is_within(path, twin.workspace)
         )
     folders = {folder, real, *(twin.folder for twin in twins)}
-    return Here(folders, above - too_wide, {one.id for one in loaded}, main, frozenset(names))
+    store_ids = {one.id for one in loaded}
+    return Here(folders, above - too_wide, store_ids, Departures(reader), main, frozenset(names))
 
 
 class _Twin(NamedTuple):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..claude import codex
 from ..index.read import Reader
+from ..projects.departures import Departures
 from ..search.searched_notes import CLAUDE, AgentNote
 from ..search.tables import CODEX
 from ..sessions import catalog_queries
@@ -25,6 +26,7 @@ _LISTED = "IN (SELECT value FROM json_each(?))"
 
 class Passage(NamedTuple):
     origin: Origin
+    place: str | None  # where its project is now
     title: str
     at: float | None
     row: int
@@ -74,6 +76,8 @@ class PassagesInScope:
         self._reader = reader
         self._store = functools.cache(reader.store)
         self._origins: dict[int, Origin | None] = {}
+        self._departures = Departures(reader)
+        self._places: dict[int, str | None] = {}  # of the sources that are sessions
         self.unplaced = 0  # sessions left out for having no recorded folder
         self.sources = None if scope == Scope() else self._select(scope)  # None for all
         self.hidden = self._rows_since(hidden_since) if hidden_since else set()
@@ -90,9 +94,11 @@ class PassagesInScope:
         for row, context, at, *rest in self._listed(query, wanted):
             origin = self._origins[source_of(row)]
             if isinstance(origin, Session):
-                found[row] = Passage(origin, origin.title, at or origin.ended_at, row, *rest)
+                place = self._places[source_of(row)]
+                found[row] = Passage(origin, place, origin.title, at or origin.ended_at, row, *rest)
             elif origin:
-                found[row] = Passage(origin, context, origin.modified_at, row, *rest)
+                place = origin.project
+                found[row] = Passage(origin, place, context, origin.modified_at, row, *rest)
         return found
 
     def named(self, passage_id: str) -> Passage | None:
@@ -111,7 +117,7 @@ class PassagesInScope:
         here = scope.covered(self._reader)
         ids = None
         if here:
-            ids = catalog_queries.ids_that_may_be_in(self._connection, here.has_directory)
+            ids = catalog_queries.ids_that_may_be_in(self._connection, here.may_have_had)
         selection = scope.select(catalog_queries.sessions(self._connection, ids), here=here)
         self.unplaced = len(selection.unplaced)
         sources = self._sources_of(part for one in selection.chosen for part in one.parts)
@@ -151,6 +157,7 @@ class PassagesInScope:
                 by_part[part] = source
         for part, session in catalog_queries.sessions_of_parts(self._connection, by_part).items():
             self._origins[by_part[part]] = session
+            self._places[by_part[part]] = session.project_now(self._departures)
 
     def _note(self, store_id: int, file: bytes, modified_at: float, stamp: str) -> AgentNote | None:
         described = os.fsdecode(file), modified_at, stamp, lambda: None

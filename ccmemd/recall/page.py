@@ -131,9 +131,8 @@ def _cut_to_fit(passage: Passage, words: list[str], body: _Body) -> Passage:
 
 
 def _project_heading(passage: Passage) -> str:
-    origin = passage.origin
-    place = f" in {_code(short_path(origin.project))}" if origin.project else ""
-    return f"# {label_of(origin.agent)}{place}\n"
+    place = f" in {_code(short_path(passage.place))}" if passage.place else ""
+    return f"# {label_of(passage.origin.agent)}{place}\n"
 
 
 def _section(passages: list[Passage]) -> str:

@@ -66,6 +66,9 @@ def find(
         return found
     found = found._replace(unknown_words=tuple(term.word for term in words.unknown))
     prospect = absence.prospect(words, max(cosines.values()) if can_tell else None)
+    if prospect in (Prospect.POOR, Prospect.NONE) or not passages:
+        # Nobody can mend such records, so they are news only if the answer may be among them.
+        found = found._replace(warnings=(*warnings, *_folded(list(caught_up.damage.values()))))
     if prospect is Prospect.POOR:
         return found._replace(passages=passages[:_FEW], is_far=True)
     return found._replace(passages=[]) if prospect is Prospect.NONE else found

@@ -56,6 +56,7 @@ class CatchUp(NamedTuple):
     problems: list[str]
     unread_logs: int  # those that the deadline left
     unread_bytes: int
+    damage: dict[str, str]  # by a log's path, the sentence on its records that were skipped
 
 
 class LoggedSession(NamedTuple):
@@ -67,6 +68,7 @@ class LoggedSession(NamedTuple):
 class Catalog(NamedTuple):
     found: list[LoggedSession]  # newest first, each session once
     problems: list[str]
+    damage: dict[str, str]  # those of the problems that are skipped records, by the log's path
 
 
 class _ListedLog(NamedTuple):
@@ -90,13 +92,13 @@ def load(reader: Reader | None, *, keep: bool = True) -> Catalog:
     opened = open_derived(SESSIONS, SCHEMA) if keep else in_memory(SCHEMA)
     with opened as connection, progress("Reading sessions") as report:
         refresh = _Refresh(connection, Exclusion(reader), listener=None, keeper=None)
-        problems = refresh.run(roots_to_read(reader), report, math.inf).problems
+        outcome = refresh.run(roots_to_read(reader), report, math.inf)
         logs = {part.id: refresh.logs[part.log_id].log for part in refresh.tables.parts()}
         found = [
             LoggedSession(session, logs[parts[0]], tuple(logs[part] for part in parts[1:]))
             for session, parts in catalog_queries.sessions(connection)
         ]
-        return Catalog(found, problems)
+        return Catalog(found, [*outcome.problems, *outcome.damage.values()], outcome.damage)
 
 
 def catch_up(
@@ -184,10 +186,11 @@ class _Refresh:
             self._withhold()
         self._connection.commit()
         problems = list(map(explain, self._errors))
-        for path, damaged in self.tables.damaged_logs():
-            records = count(damaged, "record")
-            problems.append(f"{short_path(path)}: skipped {records} (damaged or too large)")
-        return CatchUp(problems, len(unread), sum(listed.info.st_size for listed in unread))
+        damage = {
+            path: f"{short_path(path)}: skipped {count(records, 'record')} (damaged or too large)"
+            for path, records in self.tables.damaged_logs()
+        }
+        return CatchUp(problems, len(unread), sum(listed.info.st_size for listed in unread), damage)
 
     def _list(self, roots: Sequence[str], rows: dict[tuple[str, str], LogRow]) -> set[int]:
         """Returns the logs that have changed. The rows of all that exist are taken out."""

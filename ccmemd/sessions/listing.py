@@ -9,10 +9,11 @@ from typing import NamedTuple
 from .. import config
 from ..errors import Failure
 from ..index.read import Reader
+from ..projects.departures import Departures
 from ..refresh import opening
 from ..text.display import count
 from . import catalog
-from .catalog import Catalog
+from .catalog import Catalog, LoggedSession
 from .scope import Scope
 from .session import EMPTY, HISTORY, UNKNOWN, UNREADABLE, Session
 from .sources import every_source, label_of, resume_command
@@ -47,6 +48,7 @@ class SessionList(NamedTuple):
     unplaced: int
     problems: list[str]
     total: int  # before any filter
+    departures: Departures
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -85,7 +87,20 @@ def list_sessions(
     chosen, unplaced, _ = scope.select(every.found, reader=reader)
     listed = [(found.session, is_synced(*found.session.key)) for found in chosen]
     sources = qualities(every, scope)
-    return SessionList(sources, listed, len(unplaced), every.problems, len(every.found))
+    problems = _problems_with(chosen, every)
+    total = len(every.found)
+    return SessionList(sources, listed, len(unplaced), problems, total, Departures(reader))
+
+
+def _problems_with(chosen: list[LoggedSession], every: Catalog) -> list[str]:
+    """The catalog's problems, without the damage to the logs of sessions that were not chosen."""
+    others = _paths_of(every.found) - _paths_of(chosen)
+    left_out = {every.damage.get(path) for path in others}
+    return [problem for problem in every.problems if problem not in left_out]
+
+
+def _paths_of(sessions: list[LoggedSession]) -> set[str]:
+    return {log.path for found in sessions for log in (found.log, *found.subagents)}
 
 
 def qualities(every: Catalog, scope: Scope) -> list[SourceQuality]:

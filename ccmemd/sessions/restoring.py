@@ -9,10 +9,9 @@ from ..claude import settings, transcript_files
 from ..claude.running_sessions import of_running_sessions
 from ..errors import Failure
 from ..index.read import Reader
-from ..locations import is_within
 from ..plans.plan import Plan
+from ..projects.departures import Departures
 from ..projects.exclusion import Exclusion
-from ..projects.lineage import Lineage
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy
 from . import catalog, copying, kept_files
@@ -50,7 +49,7 @@ def plan_transcript(reader: Reader, name: str) -> Plan:
         raise Failure(f"session {printable(session_id)} belongs to an excluded project")
     if not any(fact.text and not fact.is_taken_back for fact in facts):
         raise Failure(f"the copy of session {printable(session_id)} holds no message")
-    directory = _where_it_is_now(reader, session.project)
+    directory = session.project_now(Departures(reader))
     path = _stub_of(session_id, roots) or _new_file(header, session, directory, roots)
     if any(of_running_sessions(root, [path]) for root in roots):
         raise Failure(f"session {printable(session_id)} is running", "End it first.")
@@ -99,18 +98,6 @@ def _describe(plan: Plan, facts: list[Fact]) -> None:
     plan.remarks.append(f"It lacks {lacks}. `/rewind` cannot restore code from it.")
     if roles[Role.SUMMARY]:
         plan.remarks.append("It was compacted, so the model gets it from the last summary on.")
-
-
-def _where_it_is_now(reader: Reader, directory: str | None) -> str | None:
-    """The folder in which a session began, at its new place if its project was relinked."""
-    if not directory or os.path.isdir(directory):
-        return directory
-    lineage = Lineage(reader)
-    for store in sorted(reader.stores(), key=lambda one: -len(one.path or "")):
-        if store.path and is_within(directory, store.path):
-            moved = lineage.live(store).path
-            return moved + directory.removeprefix(store.path) if moved else directory
-    return directory
 
 
 def _stub_of(session: str, roots: list[str]) -> str | None:

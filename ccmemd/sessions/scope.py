@@ -105,4 +105,5 @@ class _Repository:
 
 
 def _is_here(session: Session, here: Here, repository: _Repository) -> bool:
-    return any(map(here.has_directory, session.directories)) or repository.had(session)
+    was_here = any(here.had_directory(one, session.started_at) for one in session.directories)
+    return was_here or repository.had(session)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from ..claude.names import typed_path
 from ..claude.transcripts import spells
+from ..projects.departures import Departures
 from ..projects.exclusion import Exclusion
 from ..secrets.conversations import redact
 from ..text.display import shorten
@@ -77,6 +78,10 @@ class Session:
     @property
     def signal(self) -> str:
         return "high" if self.has_substance else "low"
+
+    def project_now(self, departures: Departures) -> str | None:
+        """The folder in which it began, at its new place if that has moved since."""
+        return self.project and departures.place_now(self.project, self.started_at)
 
     def add(self, fact: Fact) -> None:
         if not self.schema and fact.schema:

@@ -1,5 +1,6 @@
 """`sessions` as a table, with a line on each agent's logs above it and the warnings below."""
 
+from ccmemd.projects.departures import Departures
 from ccmemd.sessions.listing import SessionList
 from ccmemd.sessions.session import UNKNOWN, Session
 from ccmemd.text import display, times
@@ -18,7 +19,7 @@ def print_sessions(listed: SessionList) -> None:
     output.paragraph("; ".join(source.in_words() for source in listed.sources))
     output.say()
     if listed.sessions:
-        _print_table(listed.sessions)
+        _print_table(listed.sessions, listed.departures)
     else:
         output.say("No session matches." if listed.total else "No sessions were found.")
     if listed.unplaced:
@@ -32,13 +33,13 @@ def print_sessions(listed: SessionList) -> None:
         output.warn(problem)
 
 
-def _print_table(sessions: list[tuple[Session, bool]]) -> None:
+def _print_table(sessions: list[tuple[Session, bool]], departures: Departures) -> None:
     """Print every column if there is room. A narrow terminal gets marks in place of three."""
-    rows = [_full_row(session, is_synced) for session, is_synced in sessions]
+    rows = [_full_row(session, is_synced, departures) for session, is_synced in sessions]
     if output.width() >= _ROOM_FOR_ALL or output.fits([_FULL_HEADER, *rows]):
         output.table(_FULL_HEADER, rows, shorten={5: output.cut_start, 6: output.cut_end})
         return
-    rows = [_short_row(session, is_synced) for session, is_synced in sessions]
+    rows = [_short_row(session, is_synced, departures) for session, is_synced in sessions]
     output.table(_SHORT_HEADER, rows, shorten={3: output.cut_start, 4: output.cut_end})
     legend = []
     if any(not session.has_substance for session, _ in sessions):
@@ -49,26 +50,26 @@ def _print_table(sessions: list[tuple[Session, bool]]) -> None:
         output.say(Styled("  ".join(legend), "dim"))
 
 
-def _full_row(session: Session, is_synced: bool) -> list[Part]:
+def _full_row(session: Session, is_synced: bool, departures: Departures) -> list[Part]:
     return [
         _short_id(session),
         _date(session),
         session.schema,
         Styled(session.signal, "" if session.has_substance else "dim"),
         Styled("yes", "green") if is_synced else "no",
-        _project(session),
+        _project(session, departures),
         session.title,
     ]
 
 
-def _short_row(session: Session, is_synced: bool) -> list[Part]:
+def _short_row(session: Session, is_synced: bool, departures: Departures) -> list[Part]:
     date = _date(session)
     if not session.has_substance:
         date += "-"
     if is_synced:
         date += "+"
     agent = session.agent.partition("-")[0]
-    return [_short_id(session), date, agent, _project(session), session.title]
+    return [_short_id(session), date, agent, _project(session, departures), session.title]
 
 
 def _short_id(session: Session) -> str:
@@ -79,5 +80,6 @@ def _date(session: Session) -> str:
     return times.local(session.ended_at, "%Y-%m-%d") if session.ended_at else ""
 
 
-def _project(session: Session) -> Part:
-    return display.short_path(session.project) if session.project else Styled("unknown", "dim")
+def _project(session: Session, departures: Departures) -> Part:
+    place = session.project_now(departures)
+    return display.short_path(place) if place else Styled("unknown", "dim")

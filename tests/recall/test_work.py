@@ -255,11 +255,12 @@ def test_a_page_with_many_unknown_words_still_fits(home):
     assert estimate(home.run("recall", question, "--budget", "50").stdout) <= 50
 
 
-def test_many_damaged_logs_take_one_line_of_warning(home):
+def test_damaged_logs_take_one_line_of_warning_and_only_when_there_is_no_answer(home):
     for name in "abcd":
         with claude(home, name, DECISION).open("a") as stream:
             stream.write("{torn\n")
-    (warning,) = home.run("recall", "queue").stderr.splitlines()
+    assert home.run("recall", "queue").stderr == ""
+    (warning,) = home.run("recall", "otters").stderr.splitlines()
     assert "4 problems with logs" in warning and "ccmemd sessions" in warning
 
 

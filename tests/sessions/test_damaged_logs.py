@@ -104,6 +104,14 @@ def test_damage_is_reported_at_every_run_until_the_file_is_mended(home):
     assert past.load(home).problems == []
 
 
+def test_a_filtered_list_names_the_damage_of_only_its_own_sessions(home):
+    for project in ("shop", "blog"):
+        file = claude(home, project, DECISION, project=project)
+        file.write_bytes(file.read_bytes() + TORN + b"\n")
+    [problem] = home.json("sessions", "--here", cwd=home.workspace("shop"))["problems"]
+    assert "shop.jsonl" in problem
+
+
 def test_a_last_line_that_is_still_being_written_is_no_problem(home):
     file = claude(home, "a", DECISION)
     file.write_bytes(file.read_bytes() + TORN)

@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
-from ...classify.verdict import Status
+from ...classify.verdict import Reason, Status
 from ...claude.files import MEMORY_INDEX
 from ...claude.kinds import INNER_FOLDER
 from ...disk import system
@@ -100,6 +100,10 @@ class Reader:
 
     def stores_with(self, status: Status) -> list[Store]:
         return self.select_stores("status = ?", status)
+
+    def replaced_stores(self) -> list[Store]:
+        """Those whose workspace has moved, and at whose path another folder stands."""
+        return self.select_stores("reason = ?", Reason.REPLACED)
 
     def stores_at(self, paths: Sequence[str]) -> list[Store]:
         """Those whose workspace is, was or has moved to one of these."""
