@@ -67,6 +67,8 @@ class RelinkFollower:
             heir = self._heir_of(pairing, store)
             if heir.id == store.id:
                 _rename(pairing, store)
+            elif self._is_the_newcomers(key, pairing, heir):
+                pairing.paired_at = time.time()  # so that it never follows that relink
             elif self._was_deleted_there(store, heir):
                 state.unpair(key)
             elif self._move(state, key, heir):
@@ -102,6 +104,17 @@ class RelinkFollower:
                 store = self._reader.store(one.heir_id or 0) or store
                 since = one.at
         return self._lineage.live(store)
+
+    def _is_the_newcomers(self, key: str, pairing: Pairing, heir: Store) -> bool:
+        """Whether release 1.1 paired the store for the folder that had taken its path.
+
+        It sent the old notes as that one's. The pairing stays, so that their removal travels too.
+        """
+        if pairing.accepted or not os.path.isdir(pairing.workspace or ""):
+            return False
+        known = [place.identity for place in self._places(key)]
+        is_here = identity.closest(self._identify(pairing.workspace or ""), known).is_same
+        return is_here and self._is_another_project(key, pairing, heir)
 
     def _was_deleted_there(self, store: Store, heir: Store) -> bool:
         """Whether the relinked project has been deleted since, and another has its new path."""

@@ -67,7 +67,9 @@ def show_status(state: MirrorState, outcome: MirrorOutcome) -> None:
     if outcome.error:
         failing = f"It began to fail {times.ago(outcome.failing_since)}: {outcome.error}"
         output.paragraph(failing, style="red")
-    sent = sorted({one.label for one in state.exchanged.values() if one.is_sent})
+    paused = {one.key for one in outcome.waiting}
+    running = [one for key, one in state.exchanged.items() if key not in paused]
+    sent = sorted({one.label for one in running if one.is_sent})
     if sent or state.sends_all:
         future = " New projects are added too." if state.sends_all else ""
         output.paragraph(f"Sent and received: {named(sent) or 'none yet'}.{future}")

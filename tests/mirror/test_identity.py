@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import pytest
 
@@ -321,6 +322,40 @@ def test_an_earlier_releases_wrong_pairing_is_stopped(machine, remote, clone):
     bob.write("globex.md", "Of Globex.\n")
     exchange(bob, ada)
     assert ada.notes() == STORE and (waiting(ada), waiting(bob)) == ([], ["doubtful"])
+
+
+def test_a_relink_takes_back_the_copies_that_release_1_1_sent_as_a_strangers(clones):
+    ada, bob = clones
+    path = ada.home.work / "app"
+    path.rename(ada.home.work / "shop")
+    ada("relink", path, "--yes")
+    ada.run()
+    for workspace in (ada.home.workspace("app"), bob.home.workspace("second")):
+        repository(workspace, "git@example.com:ada/other.git")
+    ada("scan")
+    ada.home.store("app", OWN)
+    ada("scan")
+    second = bob.home.store("second", STORE | OWN)
+    bob.run()
+    pairings = json.loads((bob.home.data / "mirror/state.json").read_text())["pairings"]
+    [key] = [key for key in pairings if key.startswith("other-")]
+    sent = pairings[key]
+
+    def pair_the_old_store(state):
+        [model] = state["pairings"].values()
+        here = {"folder": str(ada.store), "workspace": str(path), "paired_at": time.time()}
+        shared = {name: sent[name] for name in ("base", "commit", "generation")}
+        state["pairings"][key] = model | here | shared | {"earlier": []}
+
+    as_release_1_1_left_it(ada, pair_the_old_store)
+    ada.run()
+    assert [one["key"] for one in ada.status()["waiting"]] == [key]
+    assert "Sent and received: ~/w/shop." in ada("mirror", "status").text
+    ada("relink", path, "--yes")
+    exchange(ada, bob)
+    assert waiting(ada) == [] and ada.held() == {}
+    assert {note.name for note in second.iterdir()} - {"MEMORY.md"} == OWN.keys()
+    assert bob.notes() == STORE
 
 
 def work_store(one):
