@@ -21,8 +21,9 @@ pytestmark = [
         "release", sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda folder: folder.name
     ),
 ]
-# These are read from the disk, which the recording does not bring along.
-LIVE = {"prompt_history_bytes", "transcript_bytes", "findings"}
+# These depend on the disk or the day, which the recording does not bring along.
+LIVE = {"prompt_history_bytes", "transcript_bytes", "findings", "concerns"}
+COUNTED_RELINKED_STORES = ("1.0.0", "1.1.0")
 
 
 def load(file, release, home=HOME):
@@ -91,7 +92,7 @@ def test_the_commands_answer_as_they_did(home, release):
     load(home.index, release)
     upgrade()
     for query, then in json.loads((release / "answers.json").read_text()).items():
-        if query.startswith("status"):
+        if query.startswith("status") and release.name in COUNTED_RELINKED_STORES:
             leave_relinked_stores_out_of_the_counts(then)
         assert as_released(home.json(*query.split(), "--cached"), then) == then, query
 
