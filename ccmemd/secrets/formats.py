@@ -9,7 +9,7 @@ from .values import is_filled, is_header_value, is_literal, is_mixed, is_opaque,
 from .words import (
     could_be_passphrase,
     could_be_password,
-    is_jumbled,
+    could_be_plain_password,
     is_jumbled_or_numbered,
     stands_out,
 )
@@ -30,6 +30,10 @@ def _is_paired(value: str) -> bool:
     """Whether what follows `admin/` is a password, and not the rest of a path."""
     is_numbered_word = re.fullmatch(r"[a-z]{3,}\d{2,}", value)
     return could_be_password(value) and bool(is_mixed(value) or is_numbered_word)
+
+
+def _is_any_word(value: str) -> bool:
+    return could_be_password(value) or could_be_plain_password(value)
 
 
 class Stretch(NamedTuple):
@@ -70,7 +74,8 @@ _ARGUMENT = r"""["']?([^\s"'`]{6,200})(?<![.,;)])"""
 
 _VALUE = r"""[*_`"'“]{0,3}+([^\s`"“”<]{6,200})(?<![*_'.,;:)])"""
 # "the vault with": a few more words of the sentence, and then the one that brings in the means.
-_MEANS = r"[a-z]*+ (?:[^\s;]{1,40}+(?<![.!?]) ){0,8}?(?:with|using|by|use) "
+_MEANS = r"[a-z]*+ (?:[^\s;]{1,40}+(?<![.!?]) ){0,8}?(?:with|using|by|use) (?:[a-z@.]{2,40}+ and )?"
+_THEN_TYPE = r"(?:s|ed)?,? (?:[a-z]{1,12}+,? ){0,3}?(?:enter|type) (?:in )?"
 
 
 def _token(kind: str, prefix: str, rest: str, *example: str, in_words: bool = False) -> Pattern:
@@ -231,7 +236,9 @@ PATTERNS = (
         )
     ),
     _password("--pass", r"--pass(?:word|wd|phrase)? ", "--password "),
-    _password("identified ", r"identified (?:with \w++ )?by (?=['\"])", "IDENTIFIED BY '"),
+    _password(
+        "identified ", r"identified (?:with \w++ )?by (?=['\"])", "IDENTIFIED BY '", _is_any_word
+    ),
     _password(
         "</",
         r"pass(?:word|phrase)[^<\n]{0,60}+</(?:dt|t[dh])>\s{0,40}+<(?:dd|td)>(?:<code>)?",
@@ -250,23 +257,27 @@ PATTERNS = (
     ),
     *(
         # A sentence that says what the value opens, and never calls it a password.
-        _password(hint, _word(hint) + rest + _MEANS, f"{example} with ", is_real)
-        for hint, rest, example, is_real in (
-            ("unlock", "", "Unlock the vault", is_jumbled_or_numbered),
-            ("log", "(?:s|ged)? ?[io]n(?:to)?(?= )", "Log in", is_jumbled_or_numbered),
-            ("sign", "(?:s|ed)? in(?:to)?(?= )", "Sign in", is_jumbled_or_numbered),
-            ("ssh", " in", "SSH in as root", is_jumbled),
-            ("get", " in", "Get into the router", is_jumbled),
-            ("authenticat", "", "Authenticate", is_jumbled),
-            ("connect", "", "Connect to the NAS", is_jumbled),
-            ("decrypt", "", "Decrypt it", is_jumbled),
-            ("encrypt", "", "It is encrypted", is_jumbled),
-            ("protect", "", "It is protected", is_jumbled),
+        _password(hint, _word(hint) + rest + _MEANS, f"{example} with ", is_jumbled_or_numbered)
+        for hint, rest, example in (
+            ("unlock", "", "Unlock the vault"),
+            ("log", "(?:s|ged)? ?[io]n(?:to)?(?= )", "Log in"),
+            ("sign", "(?:s|ed)? in(?:to)?(?= )", "Sign in"),
+            ("ssh", " in", "SSH in as root"),
+            ("get", " in", "Get into the router"),
+            ("authenticat", "", "Authenticate"),
+            ("connect", "", "Connect to the NAS"),
+            ("decrypt", "", "Decrypt it"),
+            ("encrypt", "", "It is encrypted"),
+            ("protect", "", "It is protected"),
         )
     ),
     *(
-        _password(verb, _word(verb) + " (?:in )?", f"When asked, {verb} ", stands_out)
+        _password(verb, _word(verb) + " (?:in )?", f"Then {verb} ", stands_out)
         for verb in ("enter", "type")
+    ),
+    *(
+        _password(hint, _word(hint) + _THEN_TYPE, f"When {hint}ed, type ", is_jumbled_or_numbered)
+        for hint in ("ask", "prompt")
     ),
     Pattern(
         "seed phrase",

@@ -5,6 +5,11 @@ from typing import NamedTuple
 from . import find, values_in
 
 _MOST_NULS = 1 / 50  # of the bytes
+# Those in which the detector's words for a password, or a colon, are other bytes than in UTF-8.
+_LEGACY_ENCODINGS = (
+    *("gb18030", "big5", "cp932", "euc_jp", "cp949"),
+    *("cp874", "cp1250", "cp1251", "koi8_r", "cp1252", "cp1254"),
+)
 
 
 class Objection(NamedTuple):
@@ -71,9 +76,14 @@ def is_readable(content: bytes) -> bool:
     """Whether a search can see all that it says.
 
     Wide encodings and binary files are full of NULs. Real notes in UTF-8 can hold a stray few.
+    A legacy encoding matters only if it hides a credential.
     """
     nuls = content.count(b"\0")
-    if nuls == 0:
-        return True
-    is_utf8 = "\ufffd" not in content.decode("utf-8", "replace")
-    return is_utf8 and nuls <= len(content) * _MOST_NULS
+    text = content.decode("utf-8", "replace")
+    if "\ufffd" not in text:
+        return nuls <= len(content) * _MOST_NULS
+    if nuls:
+        return False
+    lines = {secret.line for secret in find(text)}
+    readings = (content.decode(encoding, "replace") for encoding in _LEGACY_ENCODINGS)
+    return all(secret.line in lines for reading in readings for secret in find(reading))

@@ -15,6 +15,7 @@ from .values import is_mixed
 
 _REACH = 160  # characters after a label within which its value begins
 _LOOK_BACK = 90
+_NEAR = 20
 _MOST_LINES_BELOW = 40
 _LONGEST_HEADING = 80
 
@@ -90,12 +91,14 @@ _QUALIFIER = (
 _OFFERING = rf"{_MARKUP}{_QUALIFIER}?{_MARKUP}{_SIGN}{_MARKUP}"
 _SETTING = r"(?<![a-z])(?:set|reset|chang|rotat|updat)\w*+ [^;\n]{0,120}$"
 _USING = r"(?<![a-z])(?:with|using|uses?|enter|type)(?: the)? $"
+_AS_SOMEONE_WITH = r" as \S++ (?:with|using)(?: the)? $"
 _USER_NAMED = r"(?<![a-z])(?:user(?: ?name)?|login|account|e-?mail|usu[aá]rio)(?![a-z])|\w@\w"
 _PAIR = (
     r"(?:[\w.+@-]{2,60}+[*`\"']{0,3}(?: / |[`\"']/)[*`\"']{0,3}"
     r"|(?<![\w/.-])(?:admin|root|[\w.+-]{1,40}+@[\w.-]{3,40}+)[:/])$"
 )
 _PAIR_BEFORE_BRACKETS = r"\w[*`]{0,3}(?::| / )[*`]{0,3}([^\s*`]{6,60}+)[*`]{0,3} \([\w -]{0,30}+$"
+_WORD_BEFORE_BRACKETS = r"(?<![^\s*`])([^\s*`]{6,60}+)[*`]{0,3} \((?:\w++ )?$"
 _NOT_A_SECRET_KEY = (
     r"(?:pub(?:lic|lishable)?|primary|foreign|cache|host|site|idempotency|partition|sort|storage"
     r"|project|object|gpg|ssh|mon|tur|hot)[ _-]?$"
@@ -111,6 +114,11 @@ _CELL_END = r"\"? ?(?:[,;\t]|\r?$)"
 _SENTENCE_END = r"[.;!?][*_]*+ |[。；]"
 # "Password? hunter22", or "I changed the password. It is now hunter22".
 _CARRIED_ON = rf"\? {_MARKUP}|[^.;!?]*+[.;!?] (?:it|the new one)(?: is|['’]s)(?: now)? {_MARKUP}"
+# The gaps in "The password for the NAS is swordfish" and "I changed the password to swordfish".
+_STATING = (
+    r"[*_]*+(?: (?:for|of|to|on)(?: [\w.-]++){1,3}?)?\s"
+    r"(?:is(?: now| still)?|(?:(?:is|was|has been) (?:set|reset|changed) )?to) [*_]*+"
+)
 _BLOCK_IN_YAML = r": [|>]-?\r?"
 _DEFINITION = r"[ \t]*+[:~][ \t]"
 
@@ -122,6 +130,7 @@ class _Word(NamedTuple):
     is_quoted: bool
     ends_clause: bool
     ends_line: bool
+    ends_sentence: bool = False
 
 
 def written_down(text: str, lower: str, hints: set[str]) -> Iterator[Stretch]:
@@ -182,7 +191,9 @@ def _words_in(text: str, start: int, end: int) -> Iterator[_Word]:
         if last - first >= 4:
             ends_clause = compiled(_CLAUSE_END).match(text, last) is not None
             ends_line = compiled(_LINE_END).match(text, last) is not None
-            yield _Word(first, last, text[first:last], is_quoted, ends_clause, ends_line)
+            ends_sentence = ends_line or text.startswith((". ", ", ", "; "), last)
+            value = text[first:last]
+            yield _Word(first, last, value, is_quoted, ends_clause, ends_line, ends_sentence)
 
 
 def _line_end(text: str, start: int, reach: int) -> int:
@@ -217,8 +228,9 @@ def _on_its_line(
         found += _put_first(label, text, before, match.start())
     if label.announces is Announced.PASSWORD:
         found += _earlier_in_the_sentence(text, before, match.start())
+        found += _before_brackets(_WORD_BEFORE_BRACKETS, text, before, match)
     if label.announces is Announced.LOGIN:
-        found += _pair_before_brackets(text, before, match)
+        found += _before_brackets(_PAIR_BEFORE_BRACKETS, text, before, match)
     return found
 
 
@@ -236,6 +248,9 @@ def _is_its_value(label: Label, word: _Word, before: str, gap: str) -> bool:
     needs_no_offer = words.stands_out(word.text) or words.is_app_password(word.text)
     if label.announces is Announced.PASSWORD and needs_no_offer:
         return True
+    is_set_off = word.is_quoted and len(gap) < _NEAR and words.is_jumbled_or_numbered(word.text)
+    if label.announces is Announced.PASSWORD and is_set_off:
+        return True
     if not _fits(label, word, plain=True):
         return False
     has_user = bool(compiled(_USER_NAMED).search(before))
@@ -244,13 +259,20 @@ def _is_its_value(label: Label, word: _Word, before: str, gap: str) -> bool:
     if compiled(_MARKUP).fullmatch(gap):  # "log in as ada with password hunter2"
         is_given = has_user or bool(compiled(_USING).search(before))
         is_marked = word.is_quoted or is_mixed(word.text)
-        return (is_given or is_marked) and _fits(label, word, plain=word.is_quoted)
+        is_stated = bool(compiled(_AS_SOMEONE_WITH).search(before)) and _is_no_remark(word)
+        return (is_given or is_marked) and _fits(label, word, plain=word.is_quoted or is_stated)
     is_set_to = re.search(rf" to:?{_MARKUP}$", gap) and compiled(_SETTING).search(before + gap)
     if not is_set_to and not compiled(_OFFERING).fullmatch(gap):
         return False
     is_code = bool(re.search(r"[=|]", gap)) or gap.startswith(('"', "'"))
-    is_plainly_offered = word.is_quoted or _fills_in_a_form(word, gap, has_user=has_user)
-    return _fits(label, word, plain=is_plainly_offered and not is_code)
+    is_stated = bool(compiled(_STATING).fullmatch(gap)) and _is_no_remark(word)
+    is_plain = word.is_quoted or is_stated or _fills_in_a_form(word, gap, has_user=has_user)
+    return _fits(label, word, plain=is_plain and not is_code)
+
+
+def _is_no_remark(word: _Word) -> bool:
+    """Whether a plain word ends its sentence, and cannot be saying what the password is like."""
+    return word.ends_sentence and not words.could_be_predicate(word.text)
 
 
 def _fills_in_a_form(word: _Word, gap: str, *, has_user: bool) -> bool:
@@ -318,18 +340,15 @@ def _earlier_in_the_sentence(text: str, before: str, label_start: int) -> list[_
     return [word for word in nearby if word.end < label_start and words.stands_out(word.text)]
 
 
-def _pair_before_brackets(text: str, before: str, label: re.Match[str]) -> list[_Word]:
-    """The second half of the pair in "ada:x9Kp2mQz (staging login)".
-
-    It must be jumbled, because "host:server01 (admin login)" has the same shape.
-    """
-    pair = compiled(_PAIR_BEFORE_BRACKETS).search(before)
-    if pair is None or not text.startswith(")", label.end()):
+def _before_brackets(expression: str, text: str, before: str, label: re.Match[str]) -> list[_Word]:
+    """The value in "ada:hunter22 (staging login)" or "hunter22 (NAS password)"."""
+    pair = text.startswith(")", label.end()) and compiled(expression).search(before)
+    if not pair:
         return []
     start = label.start() - len(before) + pair.start(1)
     end = start + len(pair[1])
     word = _Word(start, end, text[start:end], False, True, False)
-    return [word] if words.is_jumbled(word.text) else []
+    return [word] if words.is_jumbled_or_numbered(word.text) else []
 
 
 def _below(label: Label, text: str, lower: str, match: re.Match[str]) -> tuple[list[_Word], int]:
@@ -433,7 +452,8 @@ def _in_delimited_column(
         if could_be_prose:
             is_value = words.is_jumbled_or_numbered(value)
         else:
-            is_value = " " not in value and _fits(label, word, plain=False)
+            is_plain = has_user and not words.could_be_predicate(value)
+            is_value = " " not in value and _fits(label, word, plain=is_plain)
         if is_value:
             found.append(word)
     return found
@@ -468,7 +488,8 @@ def _is_listed_value(label: Label, word: _Word, gap: str, *, is_alone: bool) -> 
         return False
     if is_alone:
         return _fits(label, word, plain=False)
-    if label.announces is Announced.PASSWORD and not is_mixed(word.text):
-        return words.stands_out(word.text)
     is_named = word.ends_clause and compiled(_SIGN, _MARKUP, "$").search(gap[-12:])
+    if label.announces is Announced.PASSWORD and not is_mixed(word.text):
+        is_weak = bool(is_named) and word.ends_line and words.is_jumbled_or_numbered(word.text)
+        return is_weak or words.stands_out(word.text)
     return words.stands_out(word.text) or (bool(is_named) and _fits(label, word, plain=False))

@@ -30,6 +30,20 @@ _ADJECTIVE = (
     r"|different|identical|personal|normal|standard|custom|shared|manual|automatic|absent|present"
     r"|correct|current|static|dynamic|nothing|anything|whatever|forgotten|unknown|unused"
 )
+# What else may follow "The password is": adjectives, participles, and a few nouns.
+_PREDICATE = (
+    r"(?i)(?:un|in|non)\w+|\w+(?:[ae]nt|al|ic|ful|less|ate|ite|ure|en|[ow]wn|ar|est|ness|ment|ity)"
+    r"|(?:short|long|strong|weak|bett|easi|saf|simpl|old|new)er|enough|legacy|obsolete|opaque|within"
+    r"|(?:low|upp)ercase|overkill|insane|behind|inside|outside|offline|online|before|always|either"
+    r"|(?:re|over)?built|rebound|shorthand|garbage|nonsense|secrets|active|compulsory|faulty|flaky"
+)
+# Things with a number in their name that one connects, signs in or encrypts with.
+_NUMBERED_NAME = (
+    r"(?i)(?:postgres(?:ql)?|mysql|mariadb|oracle|sqlite|python|node|java|jdk|net|dotnet|php|ruby"
+    r"|windows|win|ubuntu|debian|office|microsoft|route|chacha|x?salsa|poly|curve|secp|pkcs|tls|ssl"
+    r"|ssh|wpa|iso|rfc|fips|esp|stm|arm|amd|int|uint|float|port|server|host|client|user|version|v"
+    r"|worker|agent|layer|level|phase|step|stage|task|issue|ticket|rule|[bs]crypt)-?\d+\W?"
+)
 _PLACE = r"[a-z\d_-]{2,}[@/:][a-z][\w-]*"  # deploy@host2, or team/db2
 _GROUPS_OF_FOUR = r"[A-Za-z0-9]{4}(?: [A-Za-z0-9]{4}){3,7}"
 
@@ -69,8 +83,10 @@ def is_jumbled(word: str) -> bool:
 
 def is_jumbled_or_numbered(word: str) -> bool:
     """Whether it is jumbled, or a word with a number after it, such as `hunter22`."""
+    if is_jumbled(word):
+        return True
     is_numbered = re.fullmatch(r"[A-Z]?[a-z]{3,}-?\d{2,}\W?", word)
-    return is_jumbled(word) or bool(is_numbered) and could_be_password(word)
+    return bool(is_numbered) and could_be_password(word) and not re.fullmatch(_NUMBERED_NAME, word)
 
 
 def could_be_plain_password(word: str) -> bool:
@@ -82,6 +98,11 @@ def could_be_plain_password(word: str) -> bool:
 def could_be_adjective(word: str) -> bool:
     """Whether a plain word may be saying what the password is like, as `temporary` does."""
     return bool(re.fullmatch(_ADJECTIVE, word))
+
+
+def could_be_predicate(word: str) -> bool:
+    """Whether a plain word may end a sentence that only says something about the password."""
+    return could_be_adjective(word) or bool(re.fullmatch(_PREDICATE, word))
 
 
 def could_be_passphrase(text: str) -> bool:

@@ -3,6 +3,7 @@
 import pytest
 
 from ccmemd import secrets
+from ccmemd.secrets import gate
 from ccmemd.secrets.masking import Mask
 
 from .test_secrets import HEX, RANDOM, UUID
@@ -88,7 +89,6 @@ OFFERED = [
 ]
 # These say less plainly that a password follows, so it has to look like one.
 HINTED = [
-    "Change the password (still on `{}`) soon",
     "The NAS password, which Ada chose, is {} for now",
     "Login: admin / {}",
     "Staging credentials: `ada`/`{}`",
@@ -96,22 +96,26 @@ HINTED = [
     "ada@corp.test / {}",
     "Grafana: `admin`/`{}`",
     "The switch (admin/{})",
-    "Sign in with ada and {}",
-    "## Passwords\n\n- NAS: see the vault\n- Router: {}\n",
     "### Credentials\n- Grafana: ada / {}",
     "| Service | Login |\n|---|---|\n| NAS | ada / {} |",
     "The API token for Jira is {}",
+    "Then enter {}",
+]
+# Here a word with a number after it will do, but not several words.
+IMPLIED = [
+    "Change the password (still on `{}`) soon",
+    "Sign in with ada and {}",
+    "## Passwords\n\n- NAS: see the vault\n- Router: {}\n",
+    "Passwords\n: NAS: see the vault\n: Router: {}",
     "Decrypt the backup with {}.",
     "The zip is protected by {}",
     "To get into the router, use {}",
+    "SSH in as root with {}",
+    "Connect to the NAS with {}",
     "When sudo asks, type {}",
     "{} (NAS password)",
     "ada:{} (staging login)",
     "`ada` / `{}` (test account)",
-    "Passwords\n: NAS: see the vault\n: Router: {}",
-]
-# Here a word with a number after it will do, but not several words.
-IMPLIED = [
     "Unlock the vault with {}",
     "The vault unlocks with `{}`.",
     "Sign in to Grafana as ada with {}",
@@ -128,6 +132,18 @@ IMPLIED = [
     'requests.get(url, auth=("ada", "{}"))',
     "HTTPBasicAuth('ada', '{}')",
     'smtp.login("ada@corp.test", "{}")',
+]
+# These state the password, so that one plain word will do.
+STATED = [
+    "The password is {}",
+    "The password for the NAS is {}. Do not share it.",
+    "the wifi password is {}, ask if it fails",
+    "The admin password is now **{}**",
+    "I changed the root password to {}.",
+    "The password has been changed to {}",
+    "Log in as ada with password {}",
+    "CREATE USER ada IDENTIFIED BY '{}';",
+    "host,user,password\nnas,ada,{}",
 ]
 KEYED = [
     "The API key for Datadog is {}.",
@@ -164,6 +180,15 @@ OTHERS = [
     ("Login is {}", f"ada/{STRONG}"),
 ]
 HARMLESS = [
+    "The password is important. The password is insecure. The password is numeric.",
+    "The password is unknown, the password is written, the password is longer. A password is enough",
+    "The password for the NAS is overkill. The password is lowercase. The password is sufficient.",
+    "The password is stored elsewhere. The password is something the user picks",
+    "Send the password to support. Pass the password to bcrypt. Give the password to Postgres.",
+    "A user can log in with password instead. Each account signs in with password authentication.",
+    "Connect with postgres16, authenticate with office365, and encrypt it with chacha20",
+    "SSH in with ed25519. Connect to it using port22. It is protected by layer42",
+    "When asked, type yes. Hashing is bcrypt12 (for password)",
     "The password is in the team vault",
     "The password for the NAS is in 1Password, under NAS-2031.",
     "Password for staging: 1Password",
@@ -246,6 +271,26 @@ def test_one_that_looks_like_a_password_needs_only_a_hint():
 
 def test_one_that_is_more_than_words_is_found_where_it_is_implied():
     assert missed(IMPLIED, [STRONG, "hunter22", "Summer2031!", "x9Kp2mQz"]) == []
+
+
+def test_one_plain_word_is_found_where_a_sentence_states_the_password():
+    assert missed(STATED, ["swordfish", "Marzipan"]) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("数据库密码：{}", "gbk"),
+        ("資料庫密碼是{}", "big5"),
+        ("パスワードは {} です", "shift_jis"),
+        ("비밀번호: {}", "euc_kr"),
+        ("Пароль от сервера: {}", "cp1251"),
+        ("La contraseña del servidor es {}", "latin-1"),
+    ],
+)
+def test_a_legacy_encoding_takes_no_password_past_the_gate(text, encoding):
+    assert gate.objection("nas.md", text.format("hunter22").encode(encoding))
+    assert not gate.objection("nas.md", text.format("1Password").encode(encoding))
 
 
 def test_a_key_is_found_wherever_it_is_offered():
