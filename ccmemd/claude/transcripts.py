@@ -8,6 +8,8 @@ from ..locations import path_and_parents
 from . import jsonl
 from .names import as_path, encode
 
+# In a record of a restored transcript: the line of the kept copy that it was made from.
+KEPT_LINE = "ccmemdKept"
 _MENTION = re.compile(rb'wd"\s*:\s*("[^"\\]*(?:\\.[^"\\]*)*")')
 
 

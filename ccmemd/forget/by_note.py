@@ -15,6 +15,7 @@ from ..notes.instruction_file import marker
 from ..notes.references import lines_naming, without_suffixes
 from ..notes.versions import History, by_note, events_of_note
 from ..projects.lineage import Lineage
+from ..secrets import gate
 from ..text.display import named, short_path
 from ..text.remedy import Remedy
 from .erasure import Erasure, versions_in_words
@@ -150,7 +151,9 @@ def _warn_of_what_is_on_disk(
         for name in erasure.living_in(erasure.store)
         if name in history and os.path.lexists(f"{erasure.store.folder}/{name}")
     ]
-    if there:
+    if there and _has_lost_its_secrets(reader, erasure, history, there):
+        erasure.remarks.append(f"{named(there)}: holds no secret now, and is kept again as it is.")
+    elif there:
         erasure.warn(
             f"{named(there)}: still on disk, and would be kept again by the next scan, as it is "
             "now. If it still holds what must go, edit or delete it, then forget it again."
@@ -164,6 +167,16 @@ def _warn_of_what_is_on_disk(
             )
     if file and file != MEMORY_INDEX:
         _mention_its_line(reader, erasure, history, file)
+
+
+def _has_lost_its_secrets(
+    reader: Reader, erasure: NoteErasure, history: History, files: list[str]
+) -> bool:
+    """Whether erased versions hold a credential, and these notes as they are now hold none."""
+    now = ((file, reader.content(history[file][-1].digest)) for file in files)
+    if any(content is None or gate.objection(file, content) for file, content in now):
+        return False
+    return any(gate.credentials_in("", content) for content in erasure.versions.values())
 
 
 def _mention_its_line(reader: Reader, erasure: NoteErasure, history: History, file: str) -> None:

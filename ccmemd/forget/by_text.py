@@ -21,11 +21,11 @@ class TextErasure(Erasure):
         if any(len(_plain(text)) < _SHORTEST for text in texts):
             cause = f"a text to forget needs at least {_SHORTEST} characters"
             raise Failure(cause, "Nothing was erased.")
-        self._spellings = set(map(_plain, texts))
+        self.spellings = set(map(_plain, texts))
         for text in texts:
             # `note add` spells a note's first words in its file name.
             slugs = (slug(text), name_for(text))
-            self._spellings.update(one for one in slugs if len(one) >= _SHORTEST_SLUG)
+            self.spellings.update(one for one in slugs if len(one) >= _SHORTEST_SLUG)
         digests = set()
         for digest in kept.digests(reader):
             if self.is_in(decode(reader.content(digest) or b"")):
@@ -36,7 +36,7 @@ class TextErasure(Erasure):
 
     def is_in(self, text: str) -> bool:
         plain = _plain(text)
-        return any(spelling in plain for spelling in self._spellings)
+        return any(spelling in plain for spelling in self.spellings)
 
     def erases_name(self, folder: str, file: str, event_id: float) -> bool:
         return self.is_in(file) and (folder, file) not in self.living

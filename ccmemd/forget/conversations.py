@@ -1,20 +1,23 @@
 """What `forget` does to conversations: their kept copies, and the vectors of any erased text."""
 
-import os
+import functools
 
 from ..claude import jsonl
 from ..index.read import Reader
 from ..recall import tables, vectors
-from ..refresh import opening
+from ..refresh import forgotten, opening
 from ..sessions import catalog, kept_files
-from ..sessions.kept_files import every_copy, session_of, waiting_folder
+from ..sessions.kept_files import every_copy, session_of
+from ..sessions.model import Log
 from ..sessions.naming import session_named
+from ..sessions.reading import turn_key
 from ..sessions.restoring import replaced_stubs
-from ..sessions.sources import is_only_kept
-from ..text.display import count, printable, short_path
+from ..sessions.sources.claude_code import log_of_copy
+from ..text.display import count, named, printable, short_path
 from .by_exclusion import ExclusionErasure
 from .by_text import TextErasure
 from .erasure import Erasure
+from .turns import FoundTurns
 
 
 class SessionErasure(Erasure):
@@ -23,7 +26,7 @@ class SessionErasure(Erasure):
     def __init__(self, reader: Reader, name: str) -> None:
         found = catalog.load(reader).found
         known = {one.session.id for one in found} | set(map(session_of, every_copy()))
-        self.session = session_named(name, known | kept_files.forgotten())
+        self.session = session_named(name, known | forgotten.sessions())
         own = [one for one in found if one.session.id == self.session]
         self.names = {self.session, *(one.log.session for one in own)} - {""}
         summary = f"Forget session {self.session}"
@@ -41,37 +44,34 @@ class SessionErasure(Erasure):
             )
 
 
-def name_conversations(erasure: TextErasure) -> None:
-    """Add to the erasure's remarks and warnings which conversations hold its text."""
-    holders = [file for file in every_copy() if _holds(erasure, file)]
-    if holders:
-        conversations = count(len(set(map(session_of, holders))), "kept conversation")
-        erasure.remarks.append(f"In {conversations}: each message with it")
-    sessions = {session_of(file) for file in holders if os.path.dirname(file) == waiting_folder()}
-    # A copy has no output and no subagent's own words, and many a session has no copy.
-    recalled = tables.sessions_with(erasure.is_in)
-    sessions.update(session.id for session in recalled if not is_only_kept(session))
-    for session in sorted(sessions):
-        erasure.warn(
-            "A session's transcript still has that text, and recall reads it. To leave it out",
-            ("forget", "--session", session),
+def include_turns(erasure: Erasure, found: FoundTurns, which: str) -> None:
+    """Have an erasure take these turns too. `which` says in words what they are."""
+    erasure.turn_keys = found.keys
+    if found.sessions:
+        erasure.remarks.append(f"In {count(len(found.sessions), 'conversation')}: {which}")
+    if found.own_files:
+        files = named(sorted(printable(short_path(file)) for file in found.own_files), most=3)
+        erasure.remarks.append(
+            f"From now on ccmemd passes over them in the agents' own files, which stay: {files}"
         )
 
 
 def erase_from_copies(erasure: Erasure) -> None:
-    """Delete the kept conversations that are meant, or each kept message that holds a text."""
+    """Delete the kept conversations or the turns that are meant, and see that none comes back."""
     with kept_files.locked():
         kept_files.delete_leftovers()
         if isinstance(erasure, SessionErasure):
-            kept_files.add_forgotten(erasure.names)
-        for file in every_copy():
-            if isinstance(erasure, SessionErasure) and session_of(file) in erasure.names:
-                kept_files.delete(file)
-            elif isinstance(erasure, ExclusionErasure):
-                if session_of(file) in erasure.conversations:
-                    kept_files.delete(file)
-            elif isinstance(erasure, TextErasure) and _holds(erasure, file):
-                kept_files.drop_lines(file, lambda line: _is_in_line(erasure, line))
+            forgotten.add(session_ids=erasure.names)
+            _delete_copies(erasure.names)
+        elif isinstance(erasure, ExclusionErasure):
+            _delete_copies(erasure.conversations)
+        elif erasure.turn_keys or isinstance(erasure, TextErasure):
+            if erasure.turn_keys:
+                forgotten.add(turn_keys=erasure.turn_keys)
+            for file in every_copy():
+                is_erased = functools.partial(_is_erased, erasure, log_of_copy(file))
+                if any(map(is_erased, kept_files.read_body(file))):
+                    kept_files.drop_lines(file, is_erased)
 
 
 def erase_stray_vectors() -> None:
@@ -85,15 +85,17 @@ def erase_stray_vectors() -> None:
             raise
 
 
-def _holds(erasure: TextErasure, file: str) -> bool:
-    try:
-        return any(_is_in_line(erasure, line) for line in kept_files.read_body(file))
-    except FileNotFoundError:  # it has just expired
-        return False
+def _delete_copies(sessions: set[str]) -> None:
+    for file in every_copy():
+        if session_of(file) in sessions:
+            kept_files.delete(file)
 
 
-def _is_in_line(erasure: TextErasure, line: bytes) -> bool:
+def _is_erased(erasure: Erasure, copy: Log, line: bytes) -> bool:
+    """A text is also sought itself, since a line may be damaged, or newer than the plan."""
     record = jsonl.parse(line)
-    if not record:
-        return erasure.is_in(line.decode(errors="replace"))
-    return any(map(erasure.is_in, kept_files.texts_in(record)))
+    fact = kept_files.as_fact(record)
+    if (fact.text or fact.title) and turn_key(copy, fact) in erasure.turn_keys:
+        return True
+    texts = kept_files.texts_in(record) if record else [line.decode(errors="replace")]
+    return isinstance(erasure, TextErasure) and any(map(erasure.is_in, texts))

@@ -15,6 +15,7 @@ class Erasure:
         self.summary = summary
         # The folder and the name of each note that the last scan found.
         self.living = {(holder.folder, holder.file) for holder in kept.on_disk(reader)}
+        self.turn_keys: set[str] = set()  # of the turns of conversations that go too
         self.warnings: list[Remedy] = []
         self.remarks: list[Advice] = [
             f"This erases {erased}. It cannot be undone, and no file of Claude Code's is touched."

@@ -14,6 +14,7 @@ from ..claude import fields, jsonl, prompts, tool_calls, transcript_files
 from ..claude.files import open_regular
 from ..claude.jsonl import Record
 from ..claude.names import as_path, typed_path
+from ..claude.transcripts import KEPT_LINE
 from ..index.read.excluded import Visit
 from ..locations import path_and_parents
 from .exclusion import Exclusion
@@ -98,25 +99,33 @@ def is_excluded_copy(exclusion: Exclusion, file: str) -> bool:
     reach = Reach(exclusion)
     transcript = ""
     cwd = ""
-    paths: set[str | None] = set()
+    paths: set[str] = set()
     began_at = None
     for record, _ in _records(file):
         transcript = transcript or fields.text(record.get("transcript"))
         began_at = began_at or fields.moment(record.get("at"))
         cwd = fields.text(record.get("cwd")) or cwd
-        paths.update((cwd, *(as_path(record.get(key)) for key in ("store", "folder"))))
-        text = fields.text(record.get("text"))
-        if record.get("role") == "edit":
-            paths.add(typed_path(text, cwd))
-        elif record.get("role") == "command":
-            paths.update(reach.of_command(text, cwd, began_at))
-    return exclusion.has_session(filter(None, paths), transcript, began_at)
+        paths |= _paths_in_kept_line(record, cwd, reach, began_at)
+    return exclusion.has_session(paths, transcript, began_at)
+
+
+def _paths_in_kept_line(line: Record, cwd: str, reach: Reach, at: float | None) -> set[str]:
+    paths = {cwd, *(as_path(line.get(key)) for key in ("store", "folder"))}
+    text = fields.text(line.get("text"))
+    if line.get("role") == "edit":
+        paths.add(typed_path(text, cwd))
+    elif line.get("role") == "command":
+        paths.update(reach.of_command(text, cwd, at))
+    return set(filter(None, paths))
 
 
 def _folders_in(record: Record, reach: Reach, at: float | None) -> set[str]:
     """The folders in which a transcript's record works."""
     cwd = as_path(record.get("cwd") or record.get("relocatedCwd")) or ""
     folders = {cwd, *tool_calls.folders_in(record)} - {""}
+    if KEPT_LINE in record:
+        line = fields.table(record[KEPT_LINE])
+        folders |= _paths_in_kept_line(line, as_path(line.get("cwd")) or cwd, reach, at)
     commands = [use.command for use in tool_calls.uses_in(record)]
     commands += filter(None, map(prompts.typed_command, prompts.prompt_texts(record)))
     for command in filter(None, commands):

@@ -14,16 +14,14 @@ from .. import locations
 from ..disk import locks
 from ..index.read import Reader
 from ..projects.history import OneSetOfNotes
-from ..search.derived import file_of, open_derived
+from ..search.derived import open_derived
 from ..search.searched_notes import codex_notes, notes_among
 from ..search.tables import CODEX, changed_stores
-from ..sessions import catalog, catalog_queries
+from ..sessions import catalog
 from ..sessions.catalog import CatchUp
-from ..sessions.session import Session
 from ..text.progress import Report, progress
 from . import vectors
 from .passages import SCHEMA, PassageTable
-from .rows import POSITION_BITS
 
 _NAME = "recall"
 _STINT = 2.0  # seconds
@@ -61,19 +59,6 @@ def complete(reader: Reader, carry_on: Callable[[], bool] = lambda: True) -> Non
     """Read every log, unless `carry_on` says to stop."""
     with locks.held(_lock_file("indexer"), wait=False), contextlib.ExitStack() as stack:
         _catch_up(stack, reader, _STINT, carry_on)
-
-
-def sessions_with(is_wanted: Callable[[str], bool]) -> list[Session]:
-    """The sessions that have a passage with such a text, as far as they are indexed."""
-    if not os.path.exists(file_of(_NAME)):
-        return []
-    query = f"""SELECT DISTINCT part FROM passages
-        CROSS JOIN sources ON sources.id = passages.id >> {POSITION_BITS}
-        WHERE part IS NOT NULL AND is_wanted(text || ' ' || context)"""
-    with open_tables() as connection:
-        connection.create_function("is_wanted", 1, is_wanted)
-        parts = [part for (part,) in connection.execute(query)]
-        return list(catalog_queries.sessions_of_parts(connection, parts).values())
 
 
 def _catch_up(

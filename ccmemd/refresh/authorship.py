@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from ..index.read import Reader, authors, reviews
-from ..index.read.authors import Author, Maker, PlacedEvent
+from ..index.read.authors import Author, Maker, PlacedEvent, WritingSession
 from ..text.times import DAY, MINUTE
+from . import forgotten
 
 if TYPE_CHECKING:
     from ..index.database import Index
@@ -143,9 +144,24 @@ def _seek_sessions(index: Callable[[], "Index"], folders: list[str] | None) -> I
 
         with index().write() as connection:
             for event_id, attribution in search.found.items():
-                write.save_session(connection, event_id, *attribution)
+                session, position, at = attribution
+                write.save_session(
+                    connection, event_id, _without_forgotten(session, at), position, at
+                )
             write.stop_seeking(connection, hopeless)
             write.save_readings(connection, readings)
+
+
+def _without_forgotten(session: WritingSession, at: float) -> WritingSession:
+    """The session without what `forget` erased, which its transcript may still have."""
+    if session.id in forgotten.sessions():
+        return session._replace(title=None, prompt=None)
+    erased = forgotten.turns()
+    if forgotten.turn_key(session.id, None, forgotten.TITLE, session.title or "") in erased:
+        session = session._replace(title=None)
+    if forgotten.turn_key(session.id, at, "user", session.prompt or "") in erased:
+        session = session._replace(prompt=None)
+    return session
 
 
 def _in_slices(steps: Iterator[None]) -> Iterator[None]:

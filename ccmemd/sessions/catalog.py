@@ -24,12 +24,12 @@ from ..index.read import Reader
 from ..index.read.roots import remembered_roots
 from ..locations import default_root
 from ..projects.exclusion import Exclusion
-from ..refresh import daemon_state
+from ..refresh import daemon_state, forgotten
 from ..search.derived import SESSIONS, in_memory, open_derived
 from ..secrets.conversations import redact
 from ..text.display import count, short_path
 from ..text.progress import Report, progress
-from . import catalog_queries, kept_files
+from . import catalog_queries
 from .catalog_tables import SCHEMA as SCHEMA
 from .catalog_tables import CatalogTables, LogRow
 from .keeping import Keeper
@@ -164,7 +164,7 @@ class _Refresh:
         self._listener = listener or TurnListener()
         self._keeper = keeper
         self._errors: list[OSError] = []
-        self._forgotten = kept_files.forgotten()
+        self._forgotten = forgotten.sessions()
         self._excluded: set[str] = set()
         self._transcripts: set[str] = set()  # the sessions that have one, or a kept copy
 

@@ -12,7 +12,7 @@ from .session import Session
 
 # A change to this text starts the tables afresh, so raise the number when a reader changes.
 SCHEMA = """
--- readers: 9
+-- readers: 10
 CREATE TABLE logs (
     id INTEGER PRIMARY KEY, agent TEXT, path BLOB, stamp TEXT, damaged INTEGER, mark TEXT
 );

@@ -4,13 +4,12 @@ import itertools
 import os
 from collections.abc import Iterator
 
-from ..claude import jsonl
 from ..refresh import set_aside
 from ..refresh.set_aside import kept_folder
 from . import kept_files
-from .kept_files import CopyHeader, waiting_folder
+from .kept_files import CopyHeader, as_kept, waiting_folder
 from .merging_copies import NewFact, merged
-from .model import DIALOGUE, Fact, Role
+from .model import Fact, Role
 from .reading import LogReading, PlacedFact
 
 
@@ -27,7 +26,7 @@ def write_copy(reading: LogReading, header: CopyHeader, old: CopyHeader | None) 
     elif not earlier:
         kept_files.write(file, header, lines)
     else:
-        before = joined(earlier)
+        before = list(map(reading.without_passwords, joined(earlier)))
         copy = merged(before, _new_facts(reading, old))
         if not copy.has_more and _turns(copy.facts) == _turns(before):
             header = header._replace(expired_at=_expired_at(earlier))
@@ -46,7 +45,7 @@ def joined(copies: list[str]) -> list[Fact]:
     facts: list[Fact] = []
     for file in copies:
         kept_files.read_header(file)  # refuses a file of another format
-        again = (NewFact(_as_kept(fact)) for fact in kept_files.facts_in(file) if fact != Fact())
+        again = (NewFact(as_kept(fact)) for fact in kept_files.facts_in(file) if fact != Fact())
         facts = merged(facts, again).facts
     return facts
 
@@ -80,11 +79,5 @@ def _new_facts(reading: LogReading, old: CopyHeader | None) -> Iterator[NewFact]
     copied_up_to = 0
     if old and old.mark and old.mark.bookmark.size <= reading.mark.bookmark.size:
         copied_up_to = old.mark.bookmark.offset
-    had_work = bool(old and old.format > kept_files.FORMAT_WITHOUT_WORK)
     for fact, offset in _worth_keeping(reading):
-        is_work = bool(fact.text) and fact.role not in DIALOGUE
-        yield NewFact(_as_kept(fact), offset < copied_up_to and (had_work or not is_work))
-
-
-def _as_kept(fact: Fact) -> Fact:
-    return kept_files.as_fact(jsonl.parse(kept_files.as_line(fact)))
+        yield NewFact(as_kept(fact), offset < copied_up_to)

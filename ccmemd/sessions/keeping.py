@@ -19,7 +19,7 @@ from ..claude.resuming import Bookmark
 from ..config import Config
 from ..errors import Failure, explain
 from ..projects.exclusion import Exclusion
-from ..refresh import recall_backlog, set_aside
+from ..refresh import forgotten, recall_backlog, set_aside
 from ..refresh.set_aside import kept_folder
 from ..search import derived
 from ..text.progress import progress
@@ -124,7 +124,7 @@ class Keeper:
 
     def _present(self) -> dict[str, _Transcript]:
         """The transcripts by session, oldest first. Of two with one name, the larger counts."""
-        forgotten = kept_files.forgotten()
+        never_read = forgotten.sessions()
         found: dict[str, _Transcript] = {}
         for root in self._roots:
             for file in transcript_files.in_root(root, with_subagents=False):
@@ -132,7 +132,7 @@ class Keeper:
                     info = os.stat(file.path)
                     twin = found.get(file.session)
                     is_larger = not twin or info.st_size >= twin.info.st_size
-                    if is_larger and file.session not in forgotten:
+                    if is_larger and file.session not in never_read:
                         found[file.session] = _Transcript(root, log_of(file), info)
         return dict(sorted(found.items(), key=lambda item: item[1].info.st_mtime))
 
@@ -156,7 +156,7 @@ class Keeper:
         """Bring a copy up to date. `reading` is one from the top of which nothing is excluded."""
         log = transcript.log
         with kept_files.locked(), contextlib.ExitStack() as stack:
-            if log.session in kept_files.forgotten():
+            if log.session in forgotten.sessions():
                 return
             old = kept_files.read_header(waiting_copy(log.session))
             if not reading:

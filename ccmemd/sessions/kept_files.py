@@ -1,4 +1,4 @@
-"""The files that hold kept conversations. docs/past-sessions.md describes their format."""
+"""The files that hold kept conversations. docs/reference/conversations.md has their format."""
 
 import contextlib
 import fnmatch
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .. import locations, secrets
 from ..claude import fields, jsonl
-from ..claude.files import ABSENT, open_regular, read_regular
+from ..claude.files import ABSENT, open_regular
 from ..claude.jsonl import Record
 from ..claude.names import as_path
 from ..claude.transcript_files import names_in
@@ -21,12 +21,11 @@ from ..refresh.set_aside import conversations_folder, kept_folder
 from ..secrets.conversations import redact
 from ..text.display import short_path
 from .model import Fact, Role, TitleOrigin
-from .reading import ReadingMark
+from .reading import ReadingMark, without_words
 
 FORMAT = 2
 FORMAT_WITHOUT_WORK = 1
 _FORMATS = (FORMAT_WITHOUT_WORK, FORMAT)
-_FORMAT_OF_FORGOTTEN = 1
 SCHEMA = "claude-code"  # a copy is listed like the transcript that it was made from
 _ROLES = {role.value: role for role in Role}
 _NAMINGS = {origin.name.lower(): origin for origin in TitleOrigin}
@@ -136,14 +135,12 @@ def write(file: str, header: CopyHeader, body: Iterable[bytes], at: float | None
 
 
 def drop_lines(file: str, is_unwanted: Callable[[bytes], bool]) -> None:
-    """A dropped message leaves its time and its folder, which place the rest."""
     mtime_ns = os.stat(file).st_mtime_ns  # says since when a copy is set aside
     with open_regular(file) as old, atomic.replacing(file, mtime_ns=mtime_ns) as new:
         new.write(old.readline())
         for line in old:
             if is_unwanted(line):
-                dropped = as_fact(jsonl.parse(line))
-                new.write(as_line(Fact(at=dropped.at, cwd=dropped.cwd)))
+                new.write(as_line(without_words(as_fact(jsonl.parse(line)))))
             else:
                 new.write(line)
 
@@ -164,6 +161,11 @@ def delete_leftovers() -> None:
 def as_line(fact: Fact) -> bytes:
     record = as_record(fact)
     return _line(record) if record else b""
+
+
+def as_kept(fact: Fact) -> Fact:
+    """The fact as it reads back from a copy."""
+    return as_fact(jsonl.parse(as_line(fact)))
 
 
 def as_record(fact: Fact) -> Record:
@@ -203,26 +205,6 @@ def as_fact(record: Record) -> Fact:
         is_headless=record.get("headless") is True,
         is_taken_back=record.get("rewound") is True,
     )
-
-
-def forgotten() -> set[str]:
-    """Sessions that are never read again, whatever Claude Code or Codex still has of them."""
-    try:
-        lines = read_regular(_forgotten_file()).splitlines()
-    except ABSENT:
-        return set()
-    return {fields.text(jsonl.parse(line).get("session")) for line in lines} - {""}
-
-
-def add_forgotten(sessions: set[str]) -> None:
-    locations.make_private(conversations_folder())
-    every = sorted(forgotten() | sessions)
-    lines = (_line({"format": _FORMAT_OF_FORGOTTEN, "session": session}) for session in every)
-    atomic.write(_forgotten_file(), b"".join(lines))
-
-
-def _forgotten_file() -> str:
-    return f"{conversations_folder()}/forgotten.jsonl"
 
 
 def _line(record: dict[str, object]) -> bytes:

@@ -21,7 +21,8 @@ def merged(old: list[Fact], new: Iterable[NewFact]) -> MergedCopy:
     """The old facts, taken back or not as the new ones say, and among them those that are new.
 
     A new fact goes before the next one that both have, or else at the end. What `forget --text`
-    took out stays out: a message left a blank in its place, and a title left nothing.
+    took out stays out even where no key was recorded for it, as by release 1.1: a message left a
+    blank in its place, and a title left nothing.
     """
     facts = list(old)
     unmatched: dict[Fact, deque[int]] = defaultdict(deque)
@@ -42,7 +43,7 @@ def merged(old: list[Fact], new: Iterable[NewFact]) -> MergedCopy:
 
     def was_forgotten(one: NewFact) -> bool:
         blanks = unmatched.get(Fact(at=one.fact.at, cwd=one.fact.cwd))
-        if one.was_copied and blanks:
+        if blanks and one.fact.text:
             blanks.popleft()
             return True
         return one.was_copied and bool(one.fact.title)

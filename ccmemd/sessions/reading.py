@@ -7,6 +7,7 @@ to be parsed twice.
 import contextlib
 import functools
 import itertools
+import os
 import pickle
 import tempfile
 from collections.abc import Callable, Iterator
@@ -18,6 +19,8 @@ from ..claude.resuming import Bookmark, LogReader
 from ..disk.digests import fingerprint
 from ..projects.exclusion import Exclusion
 from ..projects.reach import Reach
+from ..refresh import forgotten
+from ..secrets.repeats import KnownPasswords
 from .logs import open_log, read_facts
 from .model import CallKind, Fact, Log, Role
 from .rewinds import Branches
@@ -37,6 +40,7 @@ class ReadingMark(NamedTuple):
     open_calls: tuple[int, ...] = ()  # the offsets of calls that have no result yet
     damaged: int = 0  # how many records could not be read
     cwd: str = ""  # the last that was stated, which not every source repeats
+    passwords: tuple[int, ...] = ()  # the offsets of the records that gave one away
 
     def as_json(self) -> Record:
         return {
@@ -45,6 +49,7 @@ class ReadingMark(NamedTuple):
             "open_calls": list(self.open_calls),
             "damaged": self.damaged,
             "last_cwd": self.cwd,
+            "passwords_at": list(self.passwords),
         }
 
     @classmethod
@@ -56,7 +61,9 @@ class ReadingMark(NamedTuple):
             tip, left_out = map(str, saved.get("rewinds") or ["", ""])
             open_calls = tuple(abs(int(offset)) for offset in saved.get("open_calls", []))
             damaged = int(saved.get("damaged", 0))
-            return cls(bookmark, tip, left_out, open_calls, damaged, str(saved.get("last_cwd", "")))
+            cwd = str(saved.get("last_cwd", ""))
+            passwords = tuple(abs(int(offset)) for offset in saved.get("passwords_at", []))
+            return cls(bookmark, tip, left_out, open_calls, damaged, cwd, passwords)
         except (KeyError, TypeError, ValueError, OverflowError):
             return None
 
@@ -103,16 +110,40 @@ class LogReading:
         self._repeats: set[int] = set()
         self._new_from = 0  # an offset
         self._cwd = ""
+        self._passwords = KnownPasswords()
+        self._password_offsets: list[int] = []
 
     def facts(self) -> Iterator[Fact]:
         return (placed.fact for placed in self.placed_facts())
 
     def placed_facts(self) -> Iterator[PlacedFact]:
         """The facts in order, with those that were taken back marked. Can be called again."""
+        return (
+            PlacedFact(self.without_passwords(fact), offset) for fact, offset in self._remembered()
+        )
+
+    def facts_as_logged(self) -> Iterator[Fact]:
+        """The facts with the passwords that they repeat, as `turn_key` needs them."""
+        return (placed.fact for placed in self._remembered())
+
+    def without_passwords(self, fact: Fact) -> Fact:
+        """The fact without the passwords that this log gives away in a command or a prompt."""
+        if not self._password_offsets:
+            return fact
+        text, detail, title = map(
+            self._passwords.removed_from, (fact.text, fact.detail, fact.title)
+        )
+        return fact._replace(text=text, detail=detail, title=title)
+
+    def _remembered(self) -> Iterator[PlacedFact]:
+        """The facts, of which those that `forget` erased have no words."""
+        erased = forgotten.turns()
         for fact, offset, position, call in self._held:
             if offset < self._new_from or position in self._repeats:
                 continue
-            if position in self._rewound or (call, offset) in self._work.never_happened:
+            if erased and (fact.text or fact.title) and turn_key(self.log, fact) in erased:
+                yield PlacedFact(without_words(fact), offset)
+            elif position in self._rewound or (call, offset) in self._work.never_happened:
                 yield PlacedFact(fact._replace(is_taken_back=True), offset)
             else:
                 yield PlacedFact(fact, offset)
@@ -130,16 +161,15 @@ class LogReading:
             return
         self.is_resumed = True
         self._cwd = before.cwd
-        self._learn_open_calls(stream, before.open_calls)
+        self._recall_earlier_records(stream, before)
         branches = Branches(before.tip)
         damaged = before.damaged + self._hold_records(reader, branches, report)
         if any(offset < before.bookmark.offset for _, offset in self._work.never_happened):
             self.is_resumed = False
+        elif tuple(self._password_offsets) != before.passwords:
+            self.is_resumed = False  # an earlier turn may have said the new one
         elif branches.is_straight:
-            open_calls = tuple(self._work.open_offsets)
-            self.mark = ReadingMark(
-                reader.bookmark(), branches.tip, before.left_out, open_calls, damaged, self._cwd
-            )
+            self._set_mark(reader, branches.tip, before.left_out, damaged)
             return
         # What was appended may take back something that an earlier reading gave out.
         self._read_from_the_top(LogReader(stream, now, None), report)
@@ -151,6 +181,8 @@ class LogReading:
         self._held.clear()
         self._cwd = ""
         self._work = CallFollower()
+        self._passwords = KnownPasswords()
+        self._password_offsets = []
         branches = Branches()
         damaged = self._hold_records(reader, branches, report)
         self._rewound = branches.rewound()
@@ -158,19 +190,37 @@ class LogReading:
         left_out = ""
         if self._rewound or self._repeats:
             left_out = fingerprint([sorted(self._rewound), sorted(self._repeats)]).hex()
+        self._set_mark(reader, branches.tip_to_resume_from, left_out, damaged)
+
+    def _set_mark(self, reader: LogReader, tip: str, left_out: str, damaged: int) -> None:
         open_calls = tuple(self._work.open_offsets)
+        passwords = tuple(self._password_offsets)
         self.mark = ReadingMark(
-            reader.bookmark(), branches.tip_to_resume_from, left_out, open_calls, damaged, self._cwd
+            reader.bookmark(), tip, left_out, open_calls, damaged, self._cwd, passwords
         )
 
-    def _learn_open_calls(self, stream: IO[bytes], offsets: tuple[int, ...]) -> None:
+    def _recall_earlier_records(self, stream: IO[bytes], before: ReadingMark) -> None:
+        for fact, offset in self._records_at(stream, before.open_calls):
+            self._work.take(fact, offset)
+        self._work.never_happened.clear()
+        for fact, offset in self._records_at(stream, before.passwords):
+            self._learn_passwords(fact, offset)
+
+    def _records_at(self, stream: IO[bytes], offsets: tuple[int, ...]) -> Iterator[PlacedFact]:
         log = self.log._replace(earlier=())
         for offset in offsets:
             stream.seek(offset)
             for fact, _ in itertools.islice(read_facts(log, stream, offset), 1):
                 if fact:
-                    self._work.take(fact, offset)
-        self._work.never_happened.clear()
+                    yield PlacedFact(fact, offset)
+
+    def _learn_passwords(self, record: Fact, offset: int) -> None:
+        commands = (call.subject for call in record.calls if call.kind is CallKind.COMMAND)
+        are_new = list(map(self._passwords.learn_from_command, commands))
+        if record.role is Role.USER and record.text and self.log.session:
+            are_new.append(self._passwords.learn_from_prompt(record.text))
+        if any(are_new):
+            self._password_offsets.append(offset)
 
     def _hold_records(
         self, reader: LogReader, branches: Branches, report: Callable[[int], None]
@@ -197,6 +247,8 @@ class LogReading:
                     setting = stated
                 elif fact.at and fact.at > (latest.fact.at or 0):
                     latest = _HeldFact(fact, offset, -1)
+                if fact.calls or fact.text:
+                    self._learn_passwords(fact, offset)
                 if fact.calls or fact.results:
                     self._hold_work(fact, offset, position)
                 self._cwd = fact.cwd or self._cwd
@@ -234,6 +286,23 @@ class LogReading:
             for file in tool_call.files:
                 fact = Fact(at=record.at, cwd=record.cwd, role=Role.EDIT, text=file.path)
                 self._held.add(_HeldFact(fact, offset, position))
+
+
+def turn_key(log: Log, fact: Fact) -> str:
+    """What a turn or a title is known by once it is forgotten."""
+    session = log.session or fact.session
+    if fact.title:
+        return forgotten.turn_key(session, None, forgotten.TITLE, fact.title)
+    return forgotten.turn_key(session, fact.at, fact.role or "", fact.text + fact.detail)
+
+
+def without_words(fact: Fact) -> Fact:
+    """What is left of a forgotten turn: its time and folders, by which its session is placed."""
+    is_edit = fact.role is Role.EDIT
+    folder = typed_path(os.path.dirname(fact.text), fact.cwd or "") if is_edit else None
+    place = (folder,) if folder else fact.folders
+    blank = Fact(fact.session, fact.schema, fact.at, fact.cwd, folders=place)
+    return blank._replace(is_subagent=fact.is_subagent, parent=fact.parent)
 
 
 @contextlib.contextmanager

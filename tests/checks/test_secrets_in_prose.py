@@ -181,7 +181,7 @@ OTHERS = [
 ]
 HARMLESS = [
     "The password is important. The password is insecure. The password is numeric.",
-    "The password is unknown, the password is written, the password is longer. A password is enough",
+    "The password is unknown, the password is written, the password is longer. It is enough",
     "The password for the NAS is overkill. The password is lowercase. The password is sufficient.",
     "The password is stored elsewhere. The password is something the user picks",
     "Send the password to support. Pass the password to bcrypt. Give the password to Postgres.",

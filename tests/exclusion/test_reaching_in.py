@@ -5,6 +5,7 @@ import pytest
 from tests.review.sessions import ScriptedSession
 from tests.sessions import past
 from tests.sessions.past import ran, used
+from tests.sessions.test_keeping import expire
 from tests.support.client import Client
 from tests.support.mock_api import script
 
@@ -143,4 +144,22 @@ def test_the_real_clients_reading_from_above_leaves_no_trace(home, acme):
         assert ("open.txt" in prompt) != (PRIVATE in client.sent())
     assert PUBLIC in home.run("recall", "plan").stdout
     assert len(listed(home)) == 1
+    assert holders(PRIVATE, home.data) == []
+
+
+@pytest.mark.parametrize("way", ["read", "tilde", "quoted"])
+def test_a_restored_session_is_known_by_what_it_did_before_it_expired(home, ccmemd, acme, way):
+    _, store = home.project("shop")
+    session = ScriptedSession(home, ".", "Look at the plan")
+    for record in ways_in(home)[way]:
+        session.record(record)
+    expire(ccmemd, session.file)
+    home.run("restore", "--session", session.id, "--yes")
+
+    exclude(home, acme, more=KEEPING)
+    home.run("forget", "--excluded", "--yes")
+    session.say(f"Note that the plan is {PRIVATE}")
+    session.write(store / "tip.md", "A tip.\n")
+    shown = home.run("review").stdout + home.run("recall", "plan").stdout
+    assert "tip.md" in shown and PRIVATE not in shown
     assert holders(PRIVATE, home.data) == []

@@ -324,10 +324,10 @@ def test_forgetting_a_session_erases_the_prompt_that_review_shows(home, ccmemd):
 def test_forgetting_a_text_takes_its_messages_out_of_kept_conversations(home, ccmemd):
     file = aged(claude(home, "a", 'The "Quokka"\n  plan is ours', agent(DECISION)), 31)
     ccmemd("scan")
-    assert "forget --session a" in ccmemd("forget", "--text", "quokka", "--dry-run").text
+    assert "a.jsonl" in ccmemd("forget", "--text", "quokka", "--dry-run").text
     file.unlink()
     assert recalled(ccmemd, "quokka")
-    assert "In 1 kept conversation" in ccmemd("forget", "--text", '"quokka" plan', "--yes").text
+    assert "In 1 conversation" in ccmemd("forget", "--text", '"quokka" plan', "--yes").text
     assert [one["project"] for one in recalled(ccmemd, "postgres")] == [str(home.work / "shop")]
     assert b"quokka" not in everything_stored(home)
 

@@ -8,6 +8,7 @@ from ...claude import fields, prompt_history, prompts, tool_calls, transcript_fi
 from ...claude.jsonl import Record
 from ...claude.names import as_path
 from ...claude.transcript_files import TranscriptFile, names_in
+from ...claude.transcripts import KEPT_LINE
 from ...refresh.set_aside import kept_folder
 from ...search.searched_notes import CLAUDE
 from .. import kept_files
@@ -15,7 +16,6 @@ from ..kept_files import SCHEMA
 from ..model import ChainLink, Fact, Log, Opens, Role, Source, TitleOrigin
 from . import claude_work
 from .claude_input import command_words, replies_to_tools
-from .claude_rebuilding import KEPT_LINE
 
 _NAMINGS = {
     prompts.CHOSEN_TITLE: TitleOrigin.CHOSEN,

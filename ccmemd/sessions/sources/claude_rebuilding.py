@@ -10,11 +10,11 @@ from collections.abc import Iterator
 
 from ...claude import prompts
 from ...claude.jsonl import Record
+from ...claude.transcripts import KEPT_LINE
 from ...text.times import iso
 from .. import kept_files
 from ..model import Fact, Role, TitleOrigin
 
-KEPT_LINE = "ccmemdKept"
 _PLACE = "ccmemd-place"
 _NOTICE = (
     "ccmemd: this conversation was rebuilt from a kept copy. Tool calls are only listed, and their "
