@@ -14,6 +14,7 @@ from ..index.read.authors import authors_of
 from ..notes.instruction_file import marker
 from ..notes.references import lines_naming, without_suffixes
 from ..notes.versions import History, by_note, events_of_note
+from ..projects.history import events_of
 from ..projects.lineage import Lineage
 from ..secrets import gate
 from ..text.display import named, short_path
@@ -27,9 +28,15 @@ class NoteErasure(Erasure):
 
     def __init__(self, reader: Reader, store: Store, file: str | None) -> None:
         self.store = store
-        self.stores = Lineage(reader).members(store)
+        lineage = Lineage(reader)
+        self.stores = lineage.members(store)
         self.folders = {member.folder for member in self.stores}
-        events = sorted(event for member in self.stores for event in reader.events(member.id))
+        past = _past_of(reader, lineage, store)
+        events = past.events
+        self._others_events = past.of_others
+        # A store that another project has taken over still has the start of this one's history.
+        self.former_folders = past.folders - self.folders
+        self._own_events = {event.id for event in events}
         withheld = excluded.withheld_digests(reader, [event.id for event in events])
         events = [event._replace(digest=withheld.get(event.id, event.digest)) for event in events]
         history = by_note(events)
@@ -84,13 +91,19 @@ class NoteErasure(Erasure):
         """Whether the note that had this name at that event, or has it now, is erased."""
         return self.files is None or event_id <= self.files.get(file, -1)
 
+    def covers_in(self, folder: str, file: str, event_id: float) -> bool:
+        """The same for a version in any store, which may be another project's."""
+        if folder in self.folders:
+            return event_id not in self._others_events and self.covers(file, event_id)
+        return event_id in self._own_events and self.covers(file, event_id)
+
     def living_in(self, store: Store) -> list[str]:
         """The covered notes that the last scan found in one of the stores."""
         files = (file for folder, file in self.living if folder == store.folder)
         return sorted(filter(self.covers, files))
 
     def erases_name(self, folder: str, file: str, event_id: float) -> bool:
-        is_own = folder in self.folders and self.covers(file, event_id)
+        is_own = self.covers_in(folder, file, event_id)
         return is_own and file != MEMORY_INDEX and (folder, file) not in self.living
 
     def erases_path(self, path: str) -> bool:
@@ -125,6 +138,27 @@ class NoteErasure(Erasure):
         """The path from one of the stores' folders, or None if it is in none."""
         folders = (f"{store.notes_folder}/" for store in self.stores)
         return next((path.removeprefix(one) for one in folders if path.startswith(one)), None)
+
+
+class _Past(NamedTuple):
+    events: list[Event]  # of the project, in whichever store
+    folders: set[str]  # of those stores
+    of_others: set[int]  # the events in its stores that went along with another project
+
+
+def _past_of(reader: Reader, lineage: Lineage, store: Store) -> _Past:
+    live = lineage.live(store)
+    own = set(events_of(reader, live, with_copies=True, lineage=lineage))
+    in_members = {event for one in lineage.members(live) for event in reader.events(one.id)}
+    parted = lineage.strangers_in(live)
+    of_others = {
+        event
+        for event in in_members - own
+        if any(event.store_id == one.store_id and event.id <= one.through for one in parted)
+    }
+    stores = filter(None, map(reader.store, lineage.sources(live)))
+    events = sorted(own | (in_members - of_others))
+    return _Past(events, {one.folder for one in stores}, {event.id for event in of_others})
 
 
 def _explain(reader: Reader, erasure: NoteErasure, history: History, file: str | None) -> None:
@@ -237,8 +271,8 @@ def _what_stays(reader: Reader, erasure: NoteErasure) -> Iterator[_Staying]:
     selectors = {store.folder: store.selector for store in reader.every_store()}
     versioned = set()
     for folder, name, file, digest, event_id in kept.versions(reader):
-        is_own = folder in erasure.folders
-        if digest and not (is_own and erasure.covers(file, event_id or 0)):
+        is_own = folder in erasure.folders | erasure.former_folders
+        if digest and not erasure.covers_in(folder, file, event_id or 0):
             versioned.add(digest)
             content = reader.content(digest) or b""
             if is_own and file == MEMORY_INDEX:

@@ -93,9 +93,10 @@ def _scrub(index: Index, erasure: NoteErasure | TextErasure) -> None:
             write.drop_text(db, erasure.is_in)
             authors.drop_prompts_holding(db, erasure.is_in)
         else:
-            for folder in erasure.folders:
-                write.drop_versions(db, folder, erasure.covers)
-                authors.drop_note_prompts(db, folder, erasure.covers)
+            for folder in erasure.folders | erasure.former_folders:
+                covers = functools.partial(erasure.covers_in, folder)
+                write.drop_versions(db, folder, covers)
+                authors.drop_note_prompts(db, folder, covers)
                 # Versions of MEMORY.md lose only the note's line: they still restore the others'.
                 write.edit_versions(db, folder, MEMORY_INDEX, erasure.without_lines)
             write.drop_undo_data(db, erasure.erases_step)

@@ -47,6 +47,7 @@ def about_notes(reader: Reader, erasure: NoteErasure) -> FoundTurns:
     With an edit go the prompt that led to it and the session's titles, as they do from the index.
     """
     folders = {one for store in erasure.stores for one in (store.folder, store.notes_folder)}
+    folders |= erasure.former_folders
     # The last two names are the same whether a path begins with `~`, `$HOME` or `/`.
     tails = {"/".join(["", *folder.split("/")[-2:], ""]) for folder in folders}
     paths = [f"{tail}{file}" for tail in tails for file in erasure.files or [""]]

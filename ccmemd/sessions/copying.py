@@ -9,7 +9,7 @@ from ..refresh.set_aside import kept_folder
 from . import kept_files
 from .kept_files import CopyHeader, as_kept, waiting_folder
 from .merging_copies import NewFact, merged
-from .model import Fact, Role
+from .model import DIALOGUE, Fact, Role
 from .reading import LogReading, PlacedFact
 
 
@@ -79,5 +79,9 @@ def _new_facts(reading: LogReading, old: CopyHeader | None) -> Iterator[NewFact]
     copied_up_to = 0
     if old and old.mark and old.mark.bookmark.size <= reading.mark.bookmark.size:
         copied_up_to = old.mark.bookmark.offset
+    lacked_work = bool(old and old.format == kept_files.FORMAT_WITHOUT_WORK)
     for fact, offset in _worth_keeping(reading):
-        yield NewFact(as_kept(fact), offset < copied_up_to)
+        if fact.text:
+            yield NewFact(as_kept(fact), fact.role in DIALOGUE or not lacked_work)
+        else:
+            yield NewFact(as_kept(fact), offset < copied_up_to)

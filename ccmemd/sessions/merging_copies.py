@@ -9,7 +9,7 @@ from .model import Fact
 
 class NewFact(NamedTuple):
     fact: Fact
-    was_copied: bool = False  # by an earlier reading, so the copy had it once
+    may_have_been_kept: bool = False  # by an earlier reading
 
 
 class MergedCopy(NamedTuple):
@@ -43,10 +43,10 @@ def merged(old: list[Fact], new: Iterable[NewFact]) -> MergedCopy:
 
     def was_forgotten(one: NewFact) -> bool:
         blanks = unmatched.get(Fact(at=one.fact.at, cwd=one.fact.cwd))
-        if blanks and one.fact.text:
+        if one.may_have_been_kept and blanks:
             blanks.popleft()
             return True
-        return one.was_copied and bool(one.fact.title)
+        return one.may_have_been_kept and bool(one.fact.title)
 
     joined = []
     for position in range(len(facts) + 1):

@@ -12,8 +12,9 @@ from ccmemd.index import backups
 from ccmemd.index.database import Index, migrate
 from ccmemd.index.read import Reader
 from ccmemd.plans.plan import Plan
+from tests.exclusion.marked import holders
 from tests.support.daemon import Daemon
-from tests.support.stores import carry_out, files_in
+from tests.support.stores import carry_out, files_in, repository
 
 pytestmark = pytest.mark.slow
 
@@ -172,3 +173,23 @@ def test_an_old_backup_is_scrubbed_and_upgraded_only_if_it_has_no_journal(
     assert not traces(home) and not list(backup.parent.glob("*.db-*"))
     with contextlib.closing(sqlite3.connect(backup)) as db:
         assert db.execute("SELECT * FROM alembic_version").fetchall() == [(left,)]
+
+
+@pytest.mark.parametrize("whose", ["shop", "app"])
+def test_at_a_path_that_another_project_took_each_forgets_its_own_past(home, ccmemd, whose):
+    workspace, store = home.project("app", {"a.md": "The first plan was quokka.\n"})
+    repository(workspace, "git@example.com:ada/shop.git")
+    ccmemd("scan")
+    (store / "a.md").write_text("The plan is settled.\n")
+    ccmemd("scan")
+    workspace.rename(home.work / "shop")
+    ccmemd("relink", "app", "--yes")
+    repository(home.workspace("app"), "git@example.com:bob/stranger.git")
+    ccmemd("relink", home.work / "app", "--yes")
+    (store / "b.md").write_text("The stranger keeps a walrus.\n")
+    ccmemd("scan")
+    (store / "b.md").write_text("It has left.\n")
+
+    assert "Another store" not in ccmemd("forget", home.work / whose, "--yes").text
+    assert bool(holders("quokka", home.data)) == (whose == "app")
+    assert bool(holders("walrus", home.data)) == (whose == "shop")
