@@ -150,15 +150,19 @@ def _past_of(reader: Reader, lineage: Lineage, store: Store) -> _Past:
     live = lineage.live(store)
     own = set(events_of(reader, live, with_copies=True, lineage=lineage))
     in_members = {event for one in lineage.members(live) for event in reader.events(one.id)}
-    parted = lineage.strangers_in(live)
+    parted = {one.store_id: one.through for one in sorted(lineage.strangers_in(live))}
     of_others = {
         event
         for event in in_members - own
-        if any(event.store_id == one.store_id and event.id <= one.through for one in parted)
+        if event.store_id in parted and (event.id <= parted[event.store_id] or event.on_purpose)
     }
-    stores = filter(None, map(reader.store, lineage.sources(live)))
+    stores = list(filter(None, map(reader.store, lineage.sources(live))))
+    # The relink that parted two projects deleted this one's notes there, each with a version.
+    digests = {event.digest for event in own}
+    later = (event for one in stores for event in reader.events(one.id) if event.on_purpose)
+    own.update(event for event in later if event.digest and event.digest in digests)
     events = sorted(own | (in_members - of_others))
-    return _Past(events, {one.folder for one in stores}, {event.id for event in of_others})
+    return _Past(events, {one.folder for one in stores}, {one.id for one in of_others - own})
 
 
 def _explain(reader: Reader, erasure: NoteErasure, history: History, file: str | None) -> None:

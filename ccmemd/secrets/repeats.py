@@ -28,10 +28,18 @@ class KnownPasswords:
         return self._learn({prompt[secret.start : secret.end] for secret in find(prompt)})
 
     def removed_from(self, text: str) -> str:
-        """The text without them. One that is part of a longer name or of a path is a namesake."""
+        """The text without those that the detector would miss there, and so could not label.
+
+        One that is part of a longer name or of a path is a namesake.
+        """
         if not self._expression or not any(value in text for value in self._values):
             return text
-        return self._expression.sub(command_lines.WITHHELD_VALUE, text)
+        starts = {secret.start for secret in find(text)}
+
+        def replacement(value: re.Match[str]) -> str:
+            return value[0] if value.start() in starts else command_lines.WITHHELD_VALUE
+
+        return self._expression.sub(replacement, text)
 
     def _learn(self, values: set[str]) -> bool:
         new = set(filter(_is_telling, values - self._values))

@@ -81,7 +81,7 @@ def _new_facts(reading: LogReading, old: CopyHeader | None) -> Iterator[NewFact]
         copied_up_to = old.mark.bookmark.offset
     lacked_work = bool(old and old.format == kept_files.FORMAT_WITHOUT_WORK)
     for fact, offset in _worth_keeping(reading):
-        if fact.text:
-            yield NewFact(as_kept(fact), fact.role in DIALOGUE or not lacked_work)
-        else:
-            yield NewFact(as_kept(fact), offset < copied_up_to)
+        # In a transcript that has shrunk or come back, any turn may be an old one.
+        may_be_old = offset < copied_up_to if copied_up_to else bool(fact.text)
+        is_work = bool(fact.text) and fact.role not in DIALOGUE
+        yield NewFact(as_kept(fact), may_be_old and not (is_work and lacked_work))

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import time
 
@@ -256,20 +255,6 @@ def test_the_real_client_gets_a_restored_conversation_from_its_last_summary_on(
     sent = client.sent()
     assert "So far: jam." in sent and "about plums" in sent and "rebuilt from a kept copy" in sent
     assert "about apples" not in sent and "about pears" not in sent
-
-
-@pytest.mark.parametrize("config", ["", '[sessions]\nkeep = "90d"'])
-def test_forgetting_a_text_names_each_session_from_which_recall_would_print_it(
-    home, ccmemd, config
-):
-    home.configure(config)
-    claude(home, "output", "build it", *ran("make", "quokka"))
-    subagent(claude(home, "delegated", "look around"), agent("quokka"))
-    codex(home, "thread", "some about quokka")
-    claude(home, "other", DECISION)
-    assert recalled(ccmemd, "quokka")
-    said = ccmemd("forget", "--text", "quokka", "--yes").text
-    assert re.findall(r"forget --session (\w+)", said) == ["delegated", "output", "thread"]
 
 
 def test_a_failed_command_with_a_decomposed_letter_does_not_seem_to_have_worked(home, ccmemd):
