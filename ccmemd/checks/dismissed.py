@@ -14,8 +14,15 @@ def is_dismissed(reader: Reader, store: Store | None, code: str, file: str, caus
     """
     if not dismissals.has_any_of(reader, code):
         return False
-    holders = dismissals.dismissed_in(reader, key_of(code, file, cause))
-    return bool(holders) and not holders.isdisjoint(stores_that_speak_for(reader, store))
+    made = dismissals.dismissed_in(reader, key_of(code, file, cause))
+    if not made:
+        return False
+    holders = stores_that_speak_for(reader, store)
+    made = [(holder, at) for holder, at in made if holder in holders]
+    if store is None or not made:
+        return bool(made)
+    lineage = Lineage(reader)
+    return any(lineage.had_store_at(store, holder or 0, at) for holder, at in made)
 
 
 def key_of(code: str, file: str, cause: str) -> str:

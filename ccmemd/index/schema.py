@@ -384,6 +384,7 @@ dismissals = Table(
     Column("store_id", Integer, ForeignKey("stores.id", ondelete="CASCADE"), index=True),
     _required("code", Text),
     Column("key", Text, nullable=False, index=True),  # a hash of its code, file and cause
+    _required("at", Float),
 )
 
 # What the user asked for, where that led to a change. Text and title are redacted and cut.

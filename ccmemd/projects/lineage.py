@@ -81,6 +81,13 @@ class Lineage:
             if one.bond == Bond.REPLACED and one not in own
         ]
 
+    def had_store_at(self, store: Store, store_id: int, moment: float) -> bool:
+        """Whether one of a project's stores was its own then, and not another's at the same path."""
+        left = (one.at for one in self._way_to(store) if one.store_id == store_id != store.id)
+        until = max(left, default=math.inf)
+        others = (one.at for one in self.strangers_in(store) if one.store_id == store_id)
+        return max((at for at in others if at < until), default=0) < moment <= until
+
     def last_between(self, old_id: int, heir_id: int) -> PastRelink | None:
         """The latest relink by which one store's notes set out for another, by any way."""
         reaches = {heir_id}

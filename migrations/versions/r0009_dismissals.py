@@ -20,6 +20,7 @@ def _keep_dismissals() -> None:
         sa.Column("store_id", sa.Integer(), sa.ForeignKey("stores.id", ondelete="CASCADE")),
         sa.Column("code", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("at", sa.Float(), nullable=False),
     )
     op.create_index("ix_dismissals_store_id", "dismissals", ["store_id"])
     op.create_index("ix_dismissals_key", "dismissals", ["key"])

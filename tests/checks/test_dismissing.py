@@ -262,3 +262,19 @@ def test_a_dismissal_holds_in_a_store_that_links_to_the_same_notes(home):
     home.run("check", "twin", "--dismiss", "dead-link")
     assert "dead-link" not in dict(found(home))
     assert home.json("status")["findings"]["warnings"] == len(found(home))
+
+
+@pytest.mark.parametrize("was_relinked_first", [False, True])
+def test_two_projects_at_one_path_do_not_share_their_dismissals(home, was_relinked_first):
+    notes = {"MEMORY.md": DEAD, "loose.md": "Loose."}
+    workspace, _ = home.project("app", notes)
+    home.run("check", "app", "--dismiss", "dead-link")
+    workspace.rename(home.work / "shop")
+    if was_relinked_first:
+        home.run("relink", "~/w/app", "--yes")
+    workspace.mkdir()
+    home.run("relink", "~/w/app", "--yes")
+    home.store("app", notes)
+    home.run("check", "~/w/app", "--dismiss", "unindexed")
+    assert found(home, "~/w/app") == [("dead-link", "MEMORY.md")]
+    assert found(home, "~/w/shop") == [("unindexed", "loose.md")]

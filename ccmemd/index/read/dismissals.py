@@ -3,10 +3,9 @@
 from .reader import Reader
 
 
-def dismissed_in(reader: Reader, key: str) -> set[int | None]:
-    """The ids of the stores in which a finding was dismissed, with None for outside the stores."""
-    rows = reader.rows("SELECT store_id FROM dismissals WHERE key = ?", key)
-    return {store_id for (store_id,) in rows}
+def dismissed_in(reader: Reader, key: str) -> list[tuple[int | None, float]]:
+    """The id of each store in which a finding was dismissed, or None outside them, and when."""
+    return list(reader.rows("SELECT store_id, at FROM dismissals WHERE key = ?", key))
 
 
 def has_any_of(reader: Reader, code: str) -> bool:

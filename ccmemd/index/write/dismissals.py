@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, inspect, update
 
+from .. import database
 from ..schema import checkups, dismissals
 
 
@@ -15,8 +16,9 @@ class Dismissal(NamedTuple):
 
 
 def add(connection: Connection, new: Iterable[Dismissal]) -> None:
+    now = database.now(connection)
     for dismissal in new:
-        connection.execute(insert(dismissals), dismissal._asdict())
+        connection.execute(insert(dismissals), dismissal._asdict() | {"at": now})
 
 
 def remove(connection: Connection, old: Iterable[Dismissal]) -> None:
