@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection
 from typing import NamedTuple
 
+from ..checks.making_room import make_room
 from ..claude.files import MEMORY_INDEX
 from ..errors import Failure
 from ..index.read import Reader
@@ -77,7 +78,7 @@ def plan_import(reader: Reader, file: str, mappings: list[PathMapping]) -> Plan:
     if unplaced and len(unplaced) == len(stores):
         raise Failure("no workspace of the bundle was found here", *unplaced)
     plan.warnings += unplaced
-    return plan
+    return make_room(plan, reader)
 
 
 def _add_store(

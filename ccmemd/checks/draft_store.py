@@ -2,6 +2,7 @@
 
 import functools
 import os
+import time
 
 from ..claude.files import MEMORY_INDEX, is_note_name
 from ..disk.digests import digest_of
@@ -103,7 +104,8 @@ class DraftStore(CheckedStore):
         if step.after is None:
             self._set(file, None, 0)
         else:
-            self._set(file, step.after.content, step.after.mtime_ns or self.mtimes.get(file, 0))
+            now = time.time_ns()
+            self._set(file, step.after.content, step.after.mtime_ns or self.mtimes.get(file, now))
 
     def _set(self, file: str, content: bytes | None, mtime_ns: int) -> None:
         self._contents[file] = content

@@ -84,6 +84,14 @@ def add_fixes(plan: Plan, reader: Reader, findings: Sequence[Finding]) -> list[s
     return mended
 
 
+def add_shortening(plan: Plan, reader: Reader, store: Store) -> bool:
+    """Shorten the MEMORY.md that the plan leaves in a store, and return whether it then fits."""
+    draft = DraftStore(store, Lookups(reader), plan)
+    _apply(draft, "index-overflow")
+    draft.add_to(plan)
+    return draft.loaded.first_dropped is None
+
+
 def _interrupted_run(reader: Reader, only: list[Store] | None) -> Operation | None:
     """The `check --fix` that was cut off, unless it was for other stores than `only`."""
     operation = journal.interrupted(reader)

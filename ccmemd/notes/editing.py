@@ -192,7 +192,8 @@ def _warn_of_addition(plan: Plan, target: Destination, text: str, index: str) ->
         )
     line = loading.load(index).first_dropped
     if line is not None:
-        plan.warn(f"Claude Code cuts MEMORY.md off at line {line}, so it will not see this entry.")
+        unseen = f"Claude Code cuts MEMORY.md off at line {line}, so it will not see this entry."
+        plan.warn_of_cut_off(target.folder, unseen)
     if target.store and target.store.is_orphaned:
         plan.warn("This store's workspace is gone, so no session will load the note.")
     elif target.workspace:

@@ -61,10 +61,11 @@ def merge(
 def warn_if_cut_off(plan: Plan, folder: str) -> None:
     loaded = loading.load(as_text(plan.read(f"{folder}/{MEMORY_INDEX}") or b""))
     if loaded.first_dropped is not None:
-        plan.warn(
+        plan.warn_of_cut_off(
+            folder,
             f"MEMORY.md will pass the load limit of {loading.MOST_LINES} lines or "
             f"{loading.MOST_UNITS:,} characters. Claude Code will not see it from line "
-            f"{loaded.first_dropped} on: shorten it afterwards."
+            f"{loaded.first_dropped} on: shorten it afterwards.",
         )
 
 

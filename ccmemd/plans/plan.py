@@ -87,6 +87,7 @@ class Plan:
         self.replaces_steps: list[StepRow] | None = None  # of the operation that it has joined
         self.digest: list[Advice] = []  # shown in place of a long plan's steps and remarks
         self.conflicts: list[str] = []  # notes that were kept twice, since they did not merge
+        self.cut_off: dict[str, str] = {}  # stores past the load limit, each with its warning
         self._steps: dict[str, Step] = {}  # by path, with a slash added for a link's
         self._moved: set[str] = set()
         self.new_folders: set[str] = set()
@@ -100,6 +101,16 @@ class Plan:
 
     def warn(self, text: Advice) -> None:
         self.warnings.append(text)
+
+    def warn_of_cut_off(self, store: str, text: str) -> None:
+        """Warn that a store's MEMORY.md will be too long, in place of any such warning before."""
+        self.withdraw_cut_off(store)
+        self.cut_off[store] = text
+        self.warn(text)
+
+    def withdraw_cut_off(self, store: str) -> None:
+        if store in self.cut_off:
+            self.warnings.remove(self.cut_off.pop(store))
 
     def read(self, path: str) -> bytes | None:
         """What the file will hold after the steps so far. None if there will be no file."""

@@ -2,6 +2,7 @@
 
 import os
 
+from ..checks.making_room import make_room
 from ..claude import settings
 from ..errors import Failure
 from ..index.read import Reader, Store
@@ -48,6 +49,8 @@ class RelinkSteps:
         # As late as it can be, so that a plan that is cut short has taken no note off the disk.
         for handover in self._handovers.values():
             handover.take_out()
+        if not self._handovers:  # until it is scanned, such a store counts as another project's
+            make_room(self._plan, self._reader)
 
     def _handover_of(self, store: Store) -> Handover:
         if store.id not in self._handovers:

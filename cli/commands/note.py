@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ccmemd.checks.making_room import make_room
 from ccmemd.notes import editing, reading
 from ccmemd.projects.naming import find_destination, find_store_and_note
 from ccmemd.refresh import opening
@@ -42,7 +43,8 @@ def add(
 
     with opening.open_index(fresh=True) as reader:
         target = find_destination(reader, store, options.here())
-    carry_out(editing.plan_addition(target, " ".join(text), note_type), dry_run=dry_run, yes=yes)
+        plan = make_room(editing.plan_addition(target, " ".join(text), note_type), reader)
+    carry_out(plan, dry_run=dry_run, yes=yes)
 
 
 def remove(

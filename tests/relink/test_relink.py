@@ -68,13 +68,6 @@ def test_a_second_relink_brings_only_what_the_old_store_gained(home, ccmemd):
     assert sorted(files_in(new)) == ["MEMORY.md", "build-tool.md", "late.md"]
 
 
-def test_a_merge_past_the_load_limit_warns_and_drops_nothing(home, ccmemd):
-    ours, theirs = ("".join(f"- {side} {n}\n" for n in range(150)) for side in ("old", "new"))
-    _, new = moved(home, ccmemd, {"MEMORY.md": ours}, {"MEMORY.md": theirs})
-    assert "from line 201 on" in ccmemd("relink", "old", "--yes").text
-    assert (new / "MEMORY.md").read_text() == theirs + ours
-
-
 def test_a_note_too_large_to_keep_is_still_copied_and_can_be_undone(home, ccmemd):
     old, new = moved(home, ccmemd, {"big.md": "x" * (11 << 20)})
     ccmemd("relink", "old", "--yes")
