@@ -2,10 +2,10 @@
 
 import os
 
-from ..claude.files import MEMORY_INDEX
+from ..claude.files import MEMORY_INDEX, is_hidden, is_note_name
 from ..errors import Failure
 from ..index.read import Reader, Store
-from ..locations import is_within
+from ..locations import in_real_folder, is_within
 from ..notes import copied_notes
 from ..notes.merge_plan import merge
 from ..plans.plan import Plan, State, list_notes
@@ -20,10 +20,11 @@ def copy_notes(
     """Give `folder`, the store of the workspace `destination`, all of a store's notes."""
     target = _link_target(store, destination) if _may_be_a_link(store, folder) else None
     if target is None:
-        _copy(plan, reader, store, folder, common_ancestor(reader, lineage, store, folder))
+        base = common_ancestor(reader, lineage, store, folder)
+        _copy(plan, reader, store, destination, folder, base)
         return
     if os.path.realpath(target) != store.real_folder:
-        _copy(plan, reader, store, target, {})
+        _copy(plan, reader, store, destination, target, {})
     _link(plan, reader, folder, target)
 
 
@@ -74,12 +75,37 @@ def remark_on_others(plan: Plan, others: list[str]) -> None:
         plan.remarks.append(f"Not notes, so left in the old store: {named(others)}")
 
 
-def _copy(plan: Plan, reader: Reader, store: Store, folder: str, base: dict[str, bytes]) -> None:
+def _copy(
+    plan: Plan, reader: Reader, store: Store, destination: str, folder: str, base: dict[str, bytes]
+) -> None:
     if store.folder == store.root:
         raise Failure(f"{store.label} belongs to no workspace, and cannot be relinked")
     notes, others = notes_in(plan, store.notes_folder)
     merge_into(plan, reader, notes, folder, base)
-    remark_on_others(plan, others)
+    linked = [file for file in others if _link_again(plan, store, file, destination, folder)]
+    remark_on_others(plan, [file for file in others if file not in linked])
+
+
+def _link_again(plan: Plan, store: Store, file: str, destination: str, folder: str) -> bool:
+    """Make a note or a folder that is a link the same link in `folder`, if its name is free."""
+    old = f"{store.notes_folder}/{file}"
+    new = in_real_folder(f"{folder}/{file}")
+    if not os.path.islink(old) or is_hidden(file):
+        return False
+    written = os.readlink(old)
+    target = os.path.normpath(os.path.join(os.path.realpath(os.path.dirname(old)), written))
+    if is_within(target, store.notes_folder):
+        written = os.path.relpath(target, os.path.dirname(old))  # to the copy of what it led to
+    elif store.path and not store.exists and is_within(target, store.path):
+        written = target = destination + target[len(store.path) :]
+    else:
+        written = target
+    if not (is_note_name(file) or os.path.isdir(target)):
+        return False
+    if plan.is_taken(new):
+        return os.path.islink(new) and os.readlink(new) == written
+    plan.link(new, written)
+    return True
 
 
 def _may_be_a_link(store: Store, folder: str) -> bool:

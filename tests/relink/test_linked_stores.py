@@ -59,3 +59,26 @@ def test_no_command_makes_a_vanished_workspace_again(home, ccmemd, target):
     home.workspace("old")
     ccmemd("restore", "old", "--yes")
     assert len(files_in(home.folder_of("old"))) == 2
+
+
+def test_a_note_that_is_a_link_is_the_same_link_in_the_new_store(home):
+    workspace, store = home.project("old", {"a.md": "A."})
+    (home.path / "dotfiles/shared").mkdir(parents=True)
+    (home.path / "dotfiles/index.md").write_text("- [A](a.md)\n")
+    (workspace / "plan.md").write_text("Plan.")
+    (store / "MEMORY.md").symlink_to("../../../../dotfiles/index.md")
+    (store / "shared").symlink_to(home.path / "dotfiles/shared")
+    (store / "plan.md").symlink_to(workspace / "plan.md")
+    (store / "alias.md").symlink_to(store / "a.md")
+    home.run("scan")
+    moved = workspace.rename(home.work / "new")
+    assert "left in the old store" not in home.run("relink", "~/w/old", "--yes").stdout
+    new = home.folder_of("new")
+    assert {file.name: file.resolve() for file in new.iterdir() if file.is_symlink()} == {
+        "MEMORY.md": home.path / "dotfiles/index.md",
+        "shared": home.path / "dotfiles/shared",
+        "plan.md": moved / "plan.md",
+        "alias.md": new / "a.md",
+    }
+    home.run("undo", "--yes")
+    assert not new.exists() and (home.path / "dotfiles/index.md").exists()
