@@ -58,30 +58,38 @@ def lost_witnesses(facts: Facts, verdict: Verdict, written_at: float) -> list[Wi
     return [] if were_stand_ins else lost
 
 
-def arrival_time(newcomer: Sighting, original: Witness, disk: Disk) -> float:
+def arrival_time(newcomer: Sighting, original: Witness, disk: Disk, scanned_at: float) -> float:
     """When a directory took the original's path, as nearly as the disk can still tell.
 
-    It may have been made long before and then renamed, so its birth alone does not say.
+    It may have been made long before and then renamed, so its birth alone does not say. But one
+    that is younger than the last full scan, and bears no trace of a rename, was made in place.
     """
     with contextlib.suppress(OSError):
         # Of a deleted original, only the folder that it was in can tell anything.
         other = original.moved_to or os.path.dirname(newcomer.at)
-        renamed = disk.ask(newcomer.at, _renamed_by, newcomer.at, other)
-        return max(newcomer.birth or 0, renamed) / 1e9
+        renamed, has_trace = disk.ask(newcomer.at, _renamed_by, newcomer.at, other)
+        birth = newcomer.birth or 0
+        if birth / 1e9 > scanned_at and not has_trace:
+            return birth / 1e9
+        return max(birth, renamed) / 1e9
     return math.inf
 
 
-def _renamed_by(old: str, new: str) -> int:
+def _renamed_by(old: str, new: str) -> tuple[int, bool]:
     """The time, in nanoseconds, by which a folder had been renamed from `old` to `new`.
 
     A rename stamps the folder and its parent. Later changes do too, so the earliest is nearest.
+    It also says whether the rename has left its trace: a folder that was stamped but not modified.
     """
     stamps = []
+    has_trace = False
     while True:
         parent = os.path.dirname(old)
-        stamps.append([os.stat(path).st_ctime_ns for path in (old, new, parent)])
+        infos = [os.stat(path) for path in (old, new, parent)]
+        stamps.append([info.st_ctime_ns for info in infos])
+        has_trace |= any(info.st_ctime_ns != info.st_mtime_ns for info in infos[:2])
         if os.path.basename(old) != os.path.basename(new) or parent == old:
-            return int(min(map(max, zip(*stamps, strict=True))))
+            return int(min(map(max, zip(*stamps, strict=True)))), has_trace
         # It may have moved with a folder above.
         old = parent
         new = os.path.dirname(new)

@@ -181,6 +181,9 @@ class Plan:
     ) -> None:
         before = self.found(path)
         real = os.path.realpath(path)
+        link = self._steps.get(f"{real}/")
+        if isinstance(link, LinkStep) and not link.is_removed:
+            raise Failure(f"{short_path(real)} would be a file and a link", "Nothing was done.")
         self._steps.pop(real, None)
         if (before and before.content) == (after and after.content):
             return

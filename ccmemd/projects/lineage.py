@@ -82,7 +82,7 @@ class Lineage:
         ]
 
     def had_store_at(self, store: Store, store_id: int, moment: float) -> bool:
-        """Whether one of a project's stores was its own then, and not another's at the same path."""
+        """Whether one of a project's stores was its own then, and not another's at that path."""
         left = (one.at for one in self._way_to(store) if one.store_id == store_id != store.id)
         until = max(left, default=math.inf)
         others = (one.at for one in self.strangers_in(store) if one.store_id == store_id)

@@ -19,10 +19,10 @@ def test_notes_are_copied_with_their_mtimes_and_other_files_are_named(home, ccme
     odd = os.fsdecode(b"caf\xe9.md")
     notes = {"MEMORY.md": b"- [A](a.md)\r\n", "a.md": b"\xff", odd: b"b", "team/MEMORY.md": b"t"}
     old, new = moved(home, ccmemd, notes | {"photo.png": "p", ".trash/x.md": "x"})
-    (old / "link.md").symlink_to("a.md")
+    (old / "link.txt").symlink_to("a.md")
     age(*(old / name for name in notes))
     before = everything_in(old)
-    assert "left in the old store: .trash/x.md, link.md, photo.png" in (
+    assert "left in the old store: .trash/x.md, link.txt, photo.png" in (
         ccmemd("relink", "old", "--yes").text
     )
     assert files_in(new) == notes and everything_in(old) == before
@@ -217,6 +217,7 @@ def test_a_linked_memory_index_that_stays_behind_is_warned_of(home, ccmemd):
     old, _ = moved(home, ccmemd)
     (old / "MEMORY.md").rename(home.path / "index.md")
     (old / "MEMORY.md").symlink_to(home.path / "index.md")
+    home.store("new", {"MEMORY.md": "Its own.\n"})
     assert "its lines are not copied" in ccmemd("relink", "old", "--dry-run").text
 
 

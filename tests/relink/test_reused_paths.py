@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from tests.support.home import eventually
-from tests.support.stores import files_in
+from tests.support.stores import files_in, repository
 
 pytestmark = pytest.mark.slow
 
@@ -238,3 +238,27 @@ def test_one_relink_settles_a_store_that_an_undo_emptied_after_a_swap(home, ccme
     ccmemd("relink", "--all", "--yes")
     assert files_in(home.folder_of("c")) == notes_of("b")
     assert "replaced" not in {store["reason"] for store in home.json("status")["stores"]}
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_new_folder_owns_its_notes_however_late_it_is_first_scanned(home, is_deleted):
+    def after_a_tick(*folders):
+        latest = max(path.stat().st_ctime_ns for path in home.path.rglob("*"))
+        probe = home.path / "clock"
+        eventually(lambda: probe.touch() or probe.stat().st_mtime_ns > latest)
+        for folder in folders:
+            (folder / f"work in {folder.name}").touch()
+
+    app, store = home.project("app", {"old.md": "Of the first."})
+    repository(app, "https://example.com/ada/first")
+    home.run("scan")
+    after_a_tick()
+    first = app.rename(home.work / "first")
+    if is_deleted:
+        shutil.rmtree(first)
+    repository(app, "https://example.com/ada/second")
+    after_a_tick()
+    (store / "new.md").write_text("Of the second.")
+    after_a_tick(app, home.work, *([] if is_deleted else [first]))
+    home.run("relink", "~/w/app", "--yes")
+    assert list(files_in(store)) == ["new.md"]

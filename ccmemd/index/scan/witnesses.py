@@ -20,7 +20,7 @@ from ...disk.view import Disk, Site
 from ...text.times import DAY
 from .. import bulk
 from ..database import Index
-from ..schema import file_events, stores, witnesses
+from ..schema import file_events, scans, stores, witnesses
 
 _COLUMNS = (
     *("store_id", "path", "machine", "mount_point", "volume", "instance", "inode", "birth_ns"),
@@ -78,7 +78,8 @@ def renew(
         if old.replaced_at is None:
             # The disk may date the arrival before a scan that did not see the newcomer yet.
             not_before = _last_change_before(connection, store_id, now)
-            replaced_at = min(now, max(not_before, arrival_time(sighting, old, disk)))
+            scanned_at = connection.scalar(select(func.max(scans.c.at))) or math.inf
+            replaced_at = min(now, max(not_before, arrival_time(sighting, old, disk, scanned_at)))
             bulk.change(connection, witnesses, old.id, {"replaced_at": replaced_at})
     if current is None:
         values = {"store_id": store_id, "path": sighting.at, "machine": system.machine_id()}
