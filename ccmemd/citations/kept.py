@@ -1,6 +1,7 @@
 """The files in which results are kept. Any of them may be deleted, and is made again."""
 
 import contextlib
+import functools
 import json
 import os
 import time
@@ -58,11 +59,15 @@ class KeptFile:
             locations.make_private(locations.derived_folder())
             locations.make_private(self._folder)
             with locks.held(f"{self._folder}.lock"):
-                atomic.write(self._file, json.dumps([_EDITION, content]).encode())
-                self._discard_old_ones()
+                with atomic.replacing(self._file, is_cache=True) as stream:
+                    stream.write(json.dumps([_EDITION, content]).encode())
+                _discard_old_ones(self._folder)
 
-    def _discard_old_ones(self) -> None:
-        """Nothing else would remove the files of a deleted repository or worktree."""
-        for entry in list(os.scandir(self._folder)):
-            if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                os.unlink(entry.path)
+
+# Once in a process, since `check` may write two files for each store.
+@functools.cache
+def _discard_old_ones(folder: str) -> None:
+    """Nothing else would remove the files of a deleted repository or worktree."""
+    for entry in list(os.scandir(folder)):
+        if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+            os.unlink(entry.path)

@@ -12,19 +12,27 @@ TEMPORARY = ".ccmemd-*.tmp"
 
 
 @contextlib.contextmanager
-def replacing(path: str, mode: int = PRIVATE, mtime_ns: int | None = None) -> Iterator[IO[bytes]]:
-    """The stream's file takes the place of `path` if the block ends without an error."""
+def replacing(
+    path: str, mode: int = PRIVATE, mtime_ns: int | None = None, *, is_cache: bool = False
+) -> Iterator[IO[bytes]]:
+    """The stream's file takes the place of `path` if the block ends without an error.
+
+    A cache does not wait for the disk, so a power cut may leave it damaged.
+    """
     discard_leftover(path)
     try:
         with open(_temporary(path), "xb", opener=lambda n, f: os.open(n, f, mode)) as stream:
             with contextlib.suppress(PermissionError):  # a Windows drive has no modes
                 os.fchmod(stream.fileno(), mode)
             yield stream
-            flush(stream)
+            stream.flush()
+            if not is_cache:
+                os.fsync(stream.fileno())
             if mtime_ns is not None:
                 os.utime(stream.fileno(), ns=(mtime_ns, mtime_ns))
         os.replace(stream.name, path)
-        sync_folder(os.path.dirname(path))
+        if not is_cache:
+            sync_folder(os.path.dirname(path))
     finally:
         discard_leftover(path)
 

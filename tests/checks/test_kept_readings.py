@@ -1,5 +1,7 @@
 """What `check` keeps of a large store changes no finding, and holds none of its words."""
 
+import os
+
 import pytest
 
 from ccmemd.checks import kept_readings
@@ -84,3 +86,20 @@ def test_it_goes_when_the_project_is_excluded(home, app):
     home.configure(f'exclude = ["{workspace}"]')
     home.run("check")
     assert kept_files(home) == []
+
+
+def test_files_that_a_power_cut_left_empty_change_no_finding(home, app):
+    first = found(home)
+    assert kept_files(home)
+    for file in kept_files(home):
+        file.write_bytes(b"")
+    assert found(home) == first
+
+
+def test_a_file_that_nothing_has_renewed_for_months_is_removed(home, app):
+    forgotten = home.data / "derived/citations/of-a-deleted-repository.json"
+    forgotten.parent.mkdir(parents=True)
+    forgotten.touch()
+    os.utime(forgotten, (0, 0))
+    found(home)
+    assert kept_files(home) and not forgotten.exists()
