@@ -6,14 +6,14 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from .passages import NotePassage, passages
-from .wording import parts_about_the_gone
 
 # A whole word, so no part of a URL, a glob or a <placeholder>.
 _ANY_PATH = re.compile(
     r"(?<![^\s`'\"(\[|,;*：，、（«“「])(?<![^*]\*)[\w.~/@+-]{3,500}+(?![{<$\\\[]|\*(?!\*)|://)"
 )
 # Chinese and Japanese put no space around a path, and Korean joins a particle to it.
-_SCRIPTS_WITHOUT_SPACES = re.compile(r"[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+# Compiling these ranges is slow, so only a line that is not ASCII does it.
+_SCRIPTS_WITHOUT_SPACES = r"[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 # TypeScript imports a module by the name that it has once it is compiled.
 _SOURCES_OF_COMPILED = {"js": ("ts", "tsx"), "jsx": ("tsx",), "mjs": ("mts",), "cjs": ("cts",)}
 _EXTENSION = re.compile(r"[\w\])]\.[a-z][a-z0-9]{0,9}\Z")
@@ -27,8 +27,10 @@ _NAME = re.compile(r"(?<![\w/@-])[A-Za-z_]\w{2,80}+(?![/-]\w|\*(?!\*)|\w)", re.A
 _HAS_SEVERAL_WORDS = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}")
 _TAKES_A_VALUE = "-C|-f|-F|-w|--filter|--prefix|--dir|--cwd|workspace"
 _OPTIONS = rf"(?: ++(?:(?:{_TAKES_A_VALUE}) ++\S++|-\S++|\w++=\S*+)){{0,5}}+"
+# Looking for this alone is several times as quick, and most lines have none.
+_PROGRAM = re.compile("make|just|npm|pnpm|yarn|bun")
 _COMMAND = re.compile(
-    rf"(?<![\w./-])(make|just|npm|pnpm|yarn|bun){_OPTIONS}( +run(?:-script)?)?{_OPTIONS}"
+    rf"(?<![\w./-])({_PROGRAM.pattern}){_OPTIONS}( +run(?:-script)?)?{_OPTIONS}"
     r" +(\w(?:[\w:./-]{0,80}\w)?+)(?![:./-]?[*<{])",
     re.ASCII,
 )
@@ -78,7 +80,11 @@ def citations_in(text: str) -> list[Citation]:
             for number, line in enumerate(passage.lines, passage.first_line)
             for thing in _things_in(line, passage.is_code)
         ]
-        for part in parts_about_the_gone(passage) if found else ():
+        if not found:
+            continue
+        from .wording import parts_about_the_gone  # a session's start is often spared its patterns
+
+        for part in parts_about_the_gone(passage):
             known_as_gone.update(map(_short_name, _things_in(part, passage.is_code)))
         for citation in found:
             first.setdefault(citation.thing, citation)
@@ -125,11 +131,13 @@ def _short_name(thing: Thing) -> str:
 
 
 def _things_in(line: str, is_code: bool) -> Iterator[Thing]:
-    line = _URL.sub("://", line)
+    if "://" in line:
+        line = _URL.sub("://", line)
     if "]" in line:
         line = _LINK_TO_A_NOTE.sub(" ", line)
     spans = set(_CODE_SPAN.findall(line))
-    yield from _commands_in(line, is_code)
+    if _PROGRAM.search(line):
+        yield from _commands_in(line, is_code)
     line = _without_plain_words(line)
     yield from _paths_in(line, spans)
     if not is_code:  # a sample of code is full of names that it makes up
@@ -144,7 +152,7 @@ def _without_plain_words(line: str) -> str:
 def _paths_in(line: str, spans: set[str]) -> Iterator[Thing]:
     words = _ANY_PATH.findall(line)
     if not line.isascii():
-        pieces = _ANY_PATH.findall(_SCRIPTS_WITHOUT_SPACES.sub(" ", line))
+        pieces = _ANY_PATH.findall(re.sub(_SCRIPTS_WITHOUT_SPACES, " ", line))
         # A file that is named in such a script leaves its folder behind, which is not cited.
         folders = {word.rpartition("/")[0] + "/" for word in words if has_extension(word)}
         words += [piece for piece in pieces if piece not in folders]

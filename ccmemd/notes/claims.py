@@ -35,6 +35,7 @@ _LITERAL = re.compile(
     r"`([^`]++)`|(https?://[^\s,)]*[^\s,).])"
     r"|(?<![A-Za-z\d#_./-])v?(\d++(?:[-.,:]\d++)*+)(?: ?([A-Za-z]++))?"
 )
+_SIGN_OF_A_LITERAL = re.compile(r"[`:\d]")  # much quicker to look for
 _SETTING = re.compile(r"([\w.-]++) ?[=:] ?([\w.]++)")
 _ENDINGS = ("ing", "ies", "ied", "ed", "es", "s", "e", "y")
 
@@ -125,10 +126,14 @@ def _respelled_stems() -> set[str]:
 def _tells_of_the_past(words: list[str]) -> bool:
     if words[0] in ("always", "never", "do", "dont"):
         return False
-    pairs = itertools.pairwise(words)
-    is_story = any(word in ("i", "we") and verb.endswith("ed") for word, verb in pairs)
-    used_to = ("used", "to") in itertools.pairwise(words)
-    return words[0] == "why" or is_story or used_to or not vocabulary.PAST.isdisjoint(words)
+    if words[0] == "why" or not vocabulary.PAST.isdisjoint(words):
+        return True
+    for word, following in itertools.pairwise(words):
+        if word in ("i", "we") and following.endswith("ed"):
+            return True
+        if word == "used" and following == "to":
+            return True
+    return False
 
 
 def _is_a_title(terms: list[_Term]) -> bool:
@@ -140,8 +145,9 @@ def _is_a_title(terms: list[_Term]) -> bool:
 
 
 def _claims(terms: list[_Term]) -> Iterator[SentenceClaim]:
-    negations = sum(term.text in vocabulary.NEGATIONS for term in terms)
+    all_terms = len(terms)
     terms = [term for term in terms if term.text not in vocabulary.NEGATIONS]
+    negations = all_terms - len(terms)
     topic = _topic(terms)
     if len(topic) > _MOST_STEMS or (negations > 1 and all(map(str.isascii, topic))):
         return  # in English, two of them may as well cancel each other
@@ -184,7 +190,7 @@ def _terms(clause: str) -> list[_Term]:
     """A clause's words in order, with each number, address and piece of code as one."""
     terms = []
     position = 0
-    for literal in _LITERAL.finditer(clause):
+    for literal in _LITERAL.finditer(clause) if _SIGN_OF_A_LITERAL.search(clause) else ():
         terms += _words(clause[position : literal.start()])
         terms += _literal(*literal.groups(""))
         position = literal.end()
@@ -208,7 +214,8 @@ def _literal(code: str, address: str, number: str, unit: str) -> list[_Term]:
 
 
 def _words(text: str) -> list[_Term]:
-    words = spaced_words(_ONE_WORD.sub(r"\1\2", text))
+    may_be_split = "-" in text or "_" in text or " case" in text.lower()
+    words = spaced_words(_ONE_WORD.sub(r"\1\2", text) if may_be_split else text)
     if not text.isascii() and has_cjk(words):
         text = re.sub(vocabulary.CJK_NEGATIONS, " not ", " ".join(words))
         words = re.sub(vocabulary.CJK_FILLERS, " ", text).split()
@@ -230,8 +237,7 @@ def _terms_of_word(word: str) -> Sequence[_Term]:
 
 
 def _topic(terms: list[_Term], left_out: frozenset[str] = frozenset()) -> frozenset[str]:
-    kept = (term for term in terms if term.text not in left_out)
-    stems = (term.text if term.question else _stem(term.text) for term in kept)
+    stems = [text if question else _stem(text) for text, question in terms if text not in left_out]
     return frozenset(filter(None, stems))
 
 

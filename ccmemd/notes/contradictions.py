@@ -186,10 +186,17 @@ def _parsed(file: str, text: str) -> tuple[Sentence, ...]:
 _claims_of = functools.lru_cache(maxsize=4096)(claims_of)
 
 
+@functools.lru_cache(maxsize=16)
+def _words_of_headings(above: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(spaced_words(" ".join(above)))
+
+
 def _statements(sentences: Iterable[Sentence]) -> Iterator[Statement]:
     for sentence in sentences:
         claims = [] if sentence.is_row else _claims_of(sentence.text)
-        above = set(spaced_words(" ".join(sentence.above))) if claims else set()
+        if not claims:
+            continue
+        above = _words_of_headings(sentence.above)
         if above & vocabulary.NOT_IN_FORCE:
             continue
         if above & vocabulary.WARNING or above & vocabulary.NEGATIONS:

@@ -120,5 +120,6 @@ def _as_entry(paragraph: Sentence) -> Sentence:
 
 
 def _split(paragraph: Sentence) -> Iterator[Sentence]:
-    for text in filter(None, _SENTENCE_END.split(paragraph.text)):
-        yield paragraph._replace(text=text, paragraph=paragraph.text)
+    file, line, whole, _, above, summarised, is_row = paragraph
+    for text in filter(None, _SENTENCE_END.split(whole)):
+        yield Sentence(file, line, text, whole, above, summarised, is_row)

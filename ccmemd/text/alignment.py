@@ -30,6 +30,8 @@ def common_positions(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[t
 
     Of sequences that are too long to compare, only the common beginning and end count.
     """
+    if not new or old == new[: len(old)]:  # the usual changes: made, deleted or added to
+        return [(n, n) for n in range(min(len(old), len(new)))]
     shared = set(old).intersection(new)
     numbers = {value: number for number, value in enumerate(dict.fromkeys(old))}
     old_at = [position for position, value in enumerate(old) if value in shared]
