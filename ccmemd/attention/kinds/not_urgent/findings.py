@@ -48,16 +48,29 @@ def total_count(situation: Situation) -> FindingCount:
     """How many errors and warnings `check` lists for all that is in question."""
     if situation.is_whole_home:
         return FindingCount(**checkups.totals(situation.reader))
+    if _is_counted_in_the_index(situation):
+        counts = checkups.counts_by_store(situation.reader)
+        return counts.get(situation.asked_about[0].store.id, FindingCount(0, 0))
     severities = Counter(finding.severity for finding in situation.errors_and_warnings)
     return FindingCount(severities[Severity.ERROR], severities[Severity.WARNING])
 
 
-def counts_by_store(situation: Situation) -> dict[int, FindingCount]:
-    """How many errors and warnings each store has, by id, for the stores that have any.
+def _is_counted_in_the_index(situation: Situation) -> bool:
+    """Whether the question is about one store, and the last scan counted all that bears on it.
 
-    The index does not say which store a fault in a settings file bears on, so the checks are run
-    again when the question is about one project.
+    The index does not say which store a fault in a settings file bears on, and of an orphan it
+    counts only the secrets.
     """
+    if situation.folder or len(situation.asked_about) != 1:
+        return False
+    store = situation.asked_about[0].store
+    if store.is_orphaned or store.is_removed:
+        return False
+    return not any(situation.reader.mark(checkups.SETUP_MARK) or ())
+
+
+def counts_by_store(situation: Situation) -> dict[int, FindingCount]:
+    """How many errors and warnings each store has, by id, for the stores that have any."""
     if situation.is_whole_home:
         return checkups.counts_by_store(situation.reader)
     total = total_count(situation)
