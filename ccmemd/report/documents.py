@@ -1,15 +1,17 @@
 """The report as Markdown and as a web page, from the templates."""
 
 import base64
+import contextlib
 import hashlib
 import html
+import os
 import re
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from .. import __version__
+from .. import __version__, locations
 from ..projects.usage import Freshness
 from ..secrets import redact
 from ..text import display, times
@@ -20,6 +22,20 @@ from .periods import AGE_NAMES, STATUS_NAMES
 from .store_events import KINDS
 
 _OLD_AFTER = 2 * times.DAY  # then the page warns that its figures are not today's
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling takes longer than rendering. A damaged file or a full disk costs only that time."""
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with contextlib.suppress(Exception):  # what unpickling may raise has no one type
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with contextlib.suppress(OSError):
+            locations.make_private(locations.derived_folder())
+            locations.make_private(self.directory)
+            super().dump_bytecode(bucket)
 
 
 def as_markdown(report: Report) -> str:
@@ -64,6 +80,10 @@ def _render(environment: jinja2.Environment, name: str, report: Report, **more: 
 def _environment(*, autoescape: bool) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
+        bytecode_cache=_CompiledTemplates(
+            os.path.join(locations.derived_folder(), "templates"),
+            f"%s.{__version__}.{jinja2.__version__}.{'escaping' if autoescape else 'plain'}",
+        ),
         autoescape=autoescape,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -125,3 +125,14 @@ def test_a_report_is_never_written_among_claude_codes_files(home):
     before = (store / "MEMORY.md").read_bytes()
     assert "only reads" in home.run("report", "-o", store / "MEMORY.md", code=1).stderr
     assert (store / "MEMORY.md").read_bytes() == before
+
+
+def test_kept_templates_change_no_document_even_if_they_are_damaged(home):
+    play_a_week(home)
+    report = report_at(day(10))
+    first = as_markdown(report)
+    kept = list(home.data.glob("derived/templates/*"))
+    assert kept and as_markdown(report) == first
+    for file in kept:
+        file.write_bytes(file.read_bytes()[:20])
+    assert as_markdown(report) == first
