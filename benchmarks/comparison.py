@@ -190,9 +190,9 @@ GROUPS: dict[str, Callable[[Pair], Iterator[Row]]] = {
     "first-recall": _first_recall,
     "mcp": _server_start,
     "commands": _beside_a_daemon,
+    "report": _report,
     "review": _review,
     "mirror": _mirror,
-    "report": _report,
 }
 
 
