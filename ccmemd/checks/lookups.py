@@ -13,7 +13,6 @@ from ..disk.view import Disk
 from ..index.read import Reader, Store, checkups
 from ..locations import path_and_parents
 from ..notes.incidents import Credential, kept_credentials
-from ..notes.left_overs import left_over_files
 from ..projects.lineage import Lineage
 from ..projects.loaded import LoadedFolders
 from ..projects.occupancy import has_served_another_folder
@@ -98,6 +97,8 @@ class Lookups:
 
     def has_another_projects_notes(self, store: Store) -> bool:
         """Whether a fix could bring back an earlier project's text as the present one's."""
+        from ..notes.left_overs import left_over_files  # a quiet scan is spared it
+
         lineage = self.projects.lineage
         if has_served_another_folder(self.reader, lineage, store):
             return True

@@ -22,13 +22,19 @@ class Decoding(NamedTuple):
     doubts: list[Doubt]
 
 
+class _EncodedFolder(NamedTuple):
+    entries: dict[str, list[str]]  # by their spelling in a store's name
+    longest: int  # of those spellings
+    has_raw_bytes: bool
+
+
 class Decoder:
     """Finds the paths that spell a name. Each folder's entries are encoded only once."""
 
     def __init__(self, disk: Disk, *, trust_home_devices: bool = False) -> None:
         self._disk = disk
         self._trust_home_devices = trust_home_devices
-        self._folders: dict[str, tuple[dict[str, list[str]], bool]] = {}
+        self._folders: dict[str, _EncodedFolder] = {}
 
     def decode(self, name: str, start: str = "/") -> Decoding:
         """Walk down from `start`, whose own spelling must begin the name."""
@@ -47,7 +53,7 @@ class Decoder:
     def _walk(self, folder: str, rest: str, found: Decoding) -> None:
         here = folder or "/"
         try:
-            entries, has_raw_bytes = self._encoded_entries(here)
+            entries, longest, has_raw_bytes = self._encoded_entries(here)
         except OSError as error:
             found.doubts.append(_failed(here, error))
             return
@@ -55,7 +61,7 @@ class Decoder:
             detail = f"{short_path(here)} holds a name that is not UTF-8"
             found.doubts.append(Doubt(Reason.AMBIGUOUS, detail))
         matched = False
-        for end in _ends_of_first_name(rest):
+        for end in _ends_of_first_name(rest, longest):
             for entry in entries.get(rest[:end], ()):
                 matched = True
                 self._follow(here, f"{folder}/{entry}", rest[end + 1 :], found)
@@ -83,7 +89,7 @@ class Decoder:
         else:
             found.live.append(path)
 
-    def _encoded_entries(self, folder: str) -> tuple[dict[str, list[str]], bool]:
+    def _encoded_entries(self, folder: str) -> _EncodedFolder:
         if folder not in self._folders:
             encoded: dict[str, list[str]] = {}
             has_raw_bytes = False
@@ -91,14 +97,21 @@ class Decoder:
                 encoded.setdefault(flatten(entry), []).append(entry)
                 if not entry.isascii() and os.fsencode(entry).decode(errors="ignore") != entry:
                     has_raw_bytes = True
-            self._folders[folder] = encoded, has_raw_bytes
+            longest = max(map(len, encoded), default=0)
+            self._folders[folder] = _EncodedFolder(encoded, longest, has_raw_bytes)
         return self._folders[folder]
 
 
-def _ends_of_first_name(rest: str) -> list[int]:
+def _ends_of_first_name(rest: str, longest: int) -> list[int]:
     """Where the first folder's name could end. A hyphen with nothing after it is no slash."""
-    hyphens = [at for at in range(1, len(rest) - 1) if rest[at] == "-"]
-    return [*hyphens, len(rest)] if rest else []
+    ends = []
+    at = rest.find("-", 1, -1)
+    while 0 < at <= longest:
+        ends.append(at)
+        at = rest.find("-", at + 1, -1)
+    if 0 < len(rest) <= longest:
+        ends.append(len(rest))
+    return ends
 
 
 def obstacle(path: str, *, is_link: bool) -> Doubt:

@@ -58,9 +58,10 @@ def workspace_of(directory: str) -> str:
 
 def checkout_of(directory: str) -> str | None:
     """The nearest folder with a `.git`, from this one upwards."""
-    return next(
-        (p for p in path_and_parents(directory) if os.path.exists(os.path.join(p, ".git"))), None
-    )
+    for folder in path_and_parents(directory):
+        if os.path.exists(f"{folder}/.git"):
+            return folder
+    return None
 
 
 def main_checkout(checkout: str) -> str | None:

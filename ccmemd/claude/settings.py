@@ -45,6 +45,8 @@ def users_custom_folder(root: str) -> str | None:
 
 def own_custom_folder(directory: str) -> str | None:
     """The store that the settings in this very folder's `.claude` name, if they name one."""
+    if not os.path.lexists(f"{directory}/.claude"):  # it is asked of every workspace
+        return None
     return _custom_folder(own_files(directory))
 
 

@@ -13,7 +13,6 @@ from ..text.display import folded, short_path
 from ..text.remedy import Advice, Remedy, choices
 from .lineage import Lineage
 from .loaded import Destination, current_root, loaded_in
-from .note_naming import find_note, known_notes
 
 
 class NoStore(Failure):
@@ -71,6 +70,7 @@ def find_store_and_note(
     reader: Reader, first: str | None, second: str | None, here: str, *, ever_listed: bool = False
 ) -> tuple[Store, str | None]:
     """What `STORE [NOTE]` names. NOTE alone will do, by its path or in the store here."""
+    from .note_naming import find_note, known_notes  # it loads the parsers of notes
 
     def with_note(store: Store, wanted: str) -> tuple[Store, str]:
         among = known_notes(reader, store, ever_listed=ever_listed)
@@ -95,6 +95,8 @@ def find_store_and_note(
 
 def find_targets(reader: Reader, words: Sequence[str], here: str) -> list[tuple[Store, str | None]]:
     """What `STORE [NOTE]...` names. A later word may be a note's path, or another store in full."""
+    from .note_naming import find_note, known_notes
+
     targets = [find_store_and_note(reader, words[0], None, here)]
     store = targets[0][0]
     among = known_notes(reader, store)

@@ -28,6 +28,7 @@ _STRING = rb'"\s*:\s*("[^"\\\n]*+(?:\\.[^"\\\n]*+)*+")'
 _TOOL_PATH = re.compile(b"_path" + _STRING)  # file_path, notebook_path
 _BRANCH = re.compile(b"gitBranch" + _STRING)
 _WORD = re.compile(r"[\w.~/@+:-]{4,}")
+_INNER_DOT = re.compile(r"\.[\w~/@+:-]")
 _PATH = re.compile(r"[^:]*/[^:/]*\w\.[a-z][a-z0-9]{0,7}")
 # Without a folder, only the ending tells a file from a host name or an attribute.
 _FILE_NAME = re.compile(
@@ -132,12 +133,17 @@ def _in_notes(reader: Reader, store: Store) -> Iterator[Clue]:
         room -= len(content)
         text = as_text(content)
         yield from (Clue(Sort.REMOTE, remote) for remote in own_remotes(text, store.name))
-        with_a_dot = (word for word in _WORD.findall(text) if "." in word.rstrip("."))
-        for word in with_a_dot:
+        for word in _words_with_a_dot(text):
             without_line_number = re.sub(r"(?::\d+)*[.:]*$", "", word[:_LONGEST_WORD])
             mention = without_line_number.removeprefix("./")
             if mention not in own_names:
                 yield from _file_clue(store, mention)
+
+
+def _words_with_a_dot(text: str) -> Iterator[str]:
+    for line in text.split("\n"):
+        if _INNER_DOT.search(line):  # few lines have one, and this is much quicker to look for
+            yield from (word for word in _WORD.findall(line) if "." in word.rstrip("."))
 
 
 def _file_clue(store: Store, word: str) -> Iterator[Clue]:

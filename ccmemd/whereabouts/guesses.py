@@ -2,7 +2,7 @@
 
 import functools
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..classify.verdict import Reason
 from ..claude.names import flatten
@@ -11,11 +11,14 @@ from ..index.read import Reader, Store
 from ..projects.last_activity import Activity
 from ..projects.project import Projects, ProjectState
 from ..text.display import named, short_path
-from . import containers, worktrees
-from .agent_notes import AgentNotes
+from . import containers
 from .candidates import live_candidates
-from .choosing import Choice, Chooser
-from .comparison import FolderComparison
+
+# Mostly no workspace is missing, so the search is imported at need.
+if TYPE_CHECKING:
+    from .agent_notes import AgentNotes
+    from .choosing import Choice
+    from .comparison import FolderComparison
 
 SEARCH_SECONDS = 3.0
 _MOST_NAMESAKES = 3
@@ -61,7 +64,9 @@ class Whereabouts:
         return Activity(self._reader, self._disk)
 
     @functools.cached_property
-    def _agent_notes(self) -> AgentNotes:
+    def _agent_notes(self) -> "AgentNotes":
+        from .agent_notes import AgentNotes
+
         return AgentNotes(self._reader, self._disk)
 
     @functools.cached_property
@@ -81,7 +86,9 @@ class Whereabouts:
         }
 
     @functools.cached_property
-    def _comparison(self) -> FolderComparison:
+    def _comparison(self) -> "FolderComparison":
+        from .comparison import FolderComparison
+
         stores = list(self._sought.values())
         comparison = FolderComparison(self._reader, self._disk, stores, self._seconds)
         self.folders_searched = comparison.search.folder_count
@@ -90,6 +97,9 @@ class Whereabouts:
 
     @functools.cached_property
     def _guesses(self) -> dict[int, Guess]:
+        from . import worktrees
+        from .choosing import Chooser
+
         stores = list(self._sought.values())
         mains = worktrees.main_checkouts(self._reader, self._disk, stores, self._comparison)
         chooser = Chooser(self._reader, self._activity, self._comparison)
@@ -132,7 +142,7 @@ class Whereabouts:
         return Guess(why=why, hosts=hosts)
 
 
-def _by_choice(choice: Choice) -> Guess:
+def _by_choice(choice: "Choice") -> Guess:
     if choice.likely:
         return Guess(choice.likely.folder, choice.likely.in_words())
     others = tuple(match.folder for match in choice.others)

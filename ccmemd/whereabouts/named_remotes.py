@@ -36,7 +36,7 @@ def own_remotes(text: str, store_name: str) -> Iterator[str]:
     Notes also name the repositories of other projects. So a remote counts only if it has the
     workspace's name or its line calls it the project's, and never if the line calls it another's.
     """
-    for whole_line in text.splitlines():
+    for whole_line in text.splitlines() if "/" in text else ():
         line = whole_line[:_LONGEST_LINE]
         if "/" not in line or _CALLED_ANOTHER.search(line):
             continue

@@ -261,8 +261,8 @@ def _render(part: Part) -> str:
 
 def _cells(part: Part) -> int:
     text = printable(part if isinstance(part, str) else part.text)
-    # Measuring takes an import that `status` would feel, and our own "≥" is one cell wide.
-    if text.replace("≥", "").isascii():
+    # Measuring takes an import that `status` would feel, and our own signs are one cell wide.
+    if text.isascii() or text.replace("≥", "").replace("…", "").isascii():
         return len(text)
     from rich.cells import cell_len
 

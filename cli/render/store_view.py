@@ -2,11 +2,11 @@
 
 import os
 import time
+from typing import TYPE_CHECKING
 
 from ccmemd.classify.verdict import Evidence, Status
 from ccmemd.index.read import Span, Store, StoredClaim, StoredFile
 from ccmemd.index.read.authors import WritingSession
-from ccmemd.report.details import Details
 from ccmemd.text import display, times
 from ccmemd.text.display import short_path
 from ccmemd.text.remedy import Remedy
@@ -14,6 +14,9 @@ from ccmemd.text.remedy import Remedy
 from . import output
 from .masking import masked
 from .output import Part, Styled
+
+if TYPE_CHECKING:  # `log` and `history` are spared it
+    from ccmemd.report.details import Details
 
 _MOST_SPANS = 8
 _MOST_NOTES = 30
@@ -23,7 +26,7 @@ _NEVER_WITNESSED = (
 )
 
 
-def print_details(details: Details) -> None:
+def print_details(details: "Details") -> None:
     store = details.store
     status = output.status_word(store.status)
     output.say(Styled(store.label, "bold"), " · ", status, f" ({store.reason})", _pin(store))
@@ -106,7 +109,7 @@ def _evidence_in_words(store: Store, claims: list[StoredClaim]) -> str:
     return "The only evidence is the store's name."
 
 
-def _facts(details: Details) -> list[list[Part]]:
+def _facts(details: "Details") -> list[list[Part]]:
     store = details.store
     folder = short_path(store.folder)
     if store.real_folder and os.path.islink(store.folder):

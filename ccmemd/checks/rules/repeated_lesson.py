@@ -6,7 +6,6 @@ from ... import secrets
 from ...claude import notes
 from ...claude.files import as_text
 from ...index.read import Store
-from ...notes.lessons import repeated_lessons
 from ...text.display import named
 from ...text.remedy import Remedy
 from ..findings import Aspect, Problem, Severity, check
@@ -18,6 +17,8 @@ _MOST_NAMED = 4
 @check("repeated-lesson", Severity.ADVICE, Aspect.ALL_NOTES)
 def repeated_lesson(lookups: Lookups, stores: list[Store]) -> Iterator[tuple[Store, Problem]]:
     """Each lesson is reported once, in the first of these stores that has it."""
+    from ...notes.lessons import repeated_lessons  # a scan counts no advice, and is spared it
+
     reader = lookups.reader
     asked = {store.id: store for store in stores}
     for group in repeated_lessons(reader):

@@ -61,6 +61,7 @@ class Reader:
         if not os.path.exists(file):
             raise NotReady("there is no index yet", "Run `ccmemd scan` to make one.")
         self._connection = connect(file)
+        self._every_store: list[Store] | None = None
         try:
             # A snapshot reads most pages once, and a daemon would keep the room for them for good.
             self._connection.execute("PRAGMA cache_size = -256")
@@ -96,7 +97,7 @@ class Reader:
         return list(map(Store.from_row, rows))
 
     def stores(self) -> list[Store]:
-        return self.select_stores("status != 'REMOVED'")
+        return [store for store in self.every_store() if not store.is_removed]
 
     def stores_with(self, status: Status) -> list[Store]:
         return self.select_stores("status = ?", status)
@@ -122,8 +123,10 @@ class Reader:
         return self.select_stores("folder = ?", f"{store.folder}/{INNER_FOLDER}")
 
     def every_store(self) -> list[Store]:
-        """Removed ones too."""
-        return self.select_stores("1")
+        """Removed ones too. Many parts of one command ask, and a snapshot does not change."""
+        if self._every_store is None:
+            self._every_store = self.select_stores("1")
+        return list(self._every_store)
 
     def store(self, store_id: int) -> Store | None:
         return next(iter(self.select_stores("id = ?", store_id)), None)

@@ -23,6 +23,8 @@ def clones(situation: Situation) -> Iterator[Concern]:
         in_use = situation.projects.stores_in(ProjectState.IN_USE)
         if not any(store.id in seen and situation.is_news(store.since) for store in in_use):
             return
+    elif not any(project.store.id in seen for project in situation.asked_about):
+        return
     from ....projects.clones import separate_clones
 
     for group in separate_clones(situation.projects, seen):
