@@ -33,8 +33,9 @@ class OutgoingCommit:
 
     @property
     def message(self) -> str:
-        notes = count(sum(map(len, self.notes.values())), "note")
-        return f"Change {notes} from {self._machine}\n"
+        changed = sum(map(len, self.notes.values()))
+        what = f"Change {count(changed, 'note')}" if changed else "Update the projects' records"
+        return f"{what} from {self._machine}\n"
 
     def add(self, reader: Reader, exchange: StoreExchange, changes: Changes) -> bool:
         """Add what a store has to send, and return whether there was anything."""

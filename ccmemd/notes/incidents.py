@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..claude.files import MEMORY_INDEX
 from ..index.read import Event, Reader, Store, incident_state, reviews
+from ..index.read.relinks import Bond
 from ..projects.lineage import Lineage
 from ..text.remedy import Remedy
 
@@ -93,8 +94,17 @@ def _located(reader: Reader, times: dict[int, float | None]) -> list[Credential]
     lineage = Lineage(reader)
     found = []
     for event in events:
-        store = reader.store(event.store_id)
+        store = reader.store(_holder_of(lineage, event))
         live = lineage.live(store) if store else None
         if live and not live.is_removed:
             found.append(Credential(live, event.file or "", event.id, times[event.id] or event.at))
     return found
+
+
+def _holder_of(lineage: Lineage, event: Event) -> int:
+    """The id of the event's store, or of the one that its project left it for."""
+    for relink in lineage.out_of(event.store_id):
+        is_taken_along = event.id <= relink.through and relink.covers(event.written_at)
+        if relink.bond == Bond.REPLACED and relink.heir_id and is_taken_along:
+            return relink.heir_id
+    return event.store_id

@@ -28,6 +28,10 @@ def write_copy(reading: LogReading, header: CopyHeader, old: CopyHeader | None) 
     else:
         before = list(map(reading.without_passwords, joined(earlier)))
         copy = merged(before, _new_facts(reading, old))
+        if copy.has_blanks and old and old.format == kept_files.FORMAT_WITHOUT_WORK:
+            # Nothing says which text was forgotten, and a command or an edit may repeat it.
+            facts = [Fact(at=one.at, cwd=one.cwd) if _is_work(one) else one for one in copy.facts]
+            copy = copy._replace(facts=facts)
         if not copy.has_more and _turns(copy.facts) == _turns(before):
             header = header._replace(expired_at=_expired_at(earlier))
         # A copy that holds more than its transcript is also put where recall reads it.
@@ -83,5 +87,8 @@ def _new_facts(reading: LogReading, old: CopyHeader | None) -> Iterator[NewFact]
     for fact, offset in _worth_keeping(reading):
         # In a transcript that has shrunk or come back, any turn may be an old one.
         may_be_old = offset < copied_up_to if copied_up_to else bool(fact.text)
-        is_work = bool(fact.text) and fact.role not in DIALOGUE
-        yield NewFact(as_kept(fact), may_be_old and not (is_work and lacked_work))
+        yield NewFact(as_kept(fact), may_be_old and not (lacked_work and _is_work(fact)))
+
+
+def _is_work(fact: Fact) -> bool:
+    return bool(fact.text) and fact.role not in DIALOGUE

@@ -15,6 +15,7 @@ class NewFact(NamedTuple):
 class MergedCopy(NamedTuple):
     facts: list[Fact]
     has_more: bool  # it holds turns that the new reading lacks
+    has_blanks: bool  # in the place of turns that were forgotten
 
 
 def merged(old: list[Fact], new: Iterable[NewFact]) -> MergedCopy:
@@ -41,10 +42,12 @@ def merged(old: list[Fact], new: Iterable[NewFact]) -> MergedCopy:
             added.append(one)
     added_before[len(facts)] = added
 
+    blanked: list[int] = []
+
     def was_forgotten(one: NewFact) -> bool:
         blanks = unmatched.get(Fact(at=one.fact.at, cwd=one.fact.cwd))
         if one.may_have_been_kept and blanks:
-            blanks.popleft()
+            blanked.append(blanks.popleft())
             return True
         return one.may_have_been_kept and bool(one.fact.title)
 
@@ -54,7 +57,7 @@ def merged(old: list[Fact], new: Iterable[NewFact]) -> MergedCopy:
         joined += facts[position : position + 1]
     missing = (facts[position] for positions in unmatched.values() for position in positions)
     has_more = any(fact.text and not fact.is_taken_back for fact in missing)
-    return MergedCopy(joined, has_more)
+    return MergedCopy(joined, has_more, bool(blanked))
 
 
 def _identity(fact: Fact) -> Fact:

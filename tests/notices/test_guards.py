@@ -8,7 +8,7 @@ import pytest
 from tests.checks.support import TOKEN, filler, indexed, write
 from tests.support.daemon import Daemon
 from tests.support.home import eventually
-from tests.support.stores import age, moved
+from tests.support.stores import age, moved, repository
 
 pytestmark = pytest.mark.slow
 
@@ -121,3 +121,19 @@ def test_what_was_told_is_not_told_again_after_a_move(home, ccmemd, inbox, kind)
     ccmemd("relink", "app", "--yes")
     ccmemd("scan")
     assert inbox.summary() == [(kind, "app")]
+
+
+def test_a_kept_credential_stays_its_projects_when_another_takes_the_path(home, ccmemd, inbox):
+    workspace, folder = home.project("app", NOTES)
+    repository(workspace, "git@example.com:ada/shop.git")
+    for text in ("Deploy by hand", f"Deploy with {TOKEN}", "Deploy with the token in the vault"):
+        write(folder, {"n1.md": text})
+        ccmemd("scan")
+    workspace.rename(home.work / "shop")
+    ccmemd("relink", "app", "--yes")
+    repository(home.workspace("app"), "git@example.com:bob/stranger.git")
+    ccmemd("relink", workspace, "--yes")
+    [warning] = warnings(ccmemd)
+    assert warning.endswith("`ccmemd forget ~/w/shop n1.md`")
+    ccmemd("forget", "shop", "n1.md", "--yes")
+    assert warnings(ccmemd) == [] and inbox.summary() == [("secret", "app")]

@@ -61,6 +61,13 @@ def test_a_waiting_copy_comes_to_hold_each_turn_once_in_the_present_format(home,
     ]
 
 
+def test_a_text_that_was_forgotten_does_not_return_in_a_command(home, copies):
+    copy = copies / f"waiting/{SESSIONS['waiting']}.jsonl"
+    kept_files.drop_lines(str(copy), lambda line: b"queue" in line)
+    home.run("scan")
+    assert turns_in(copy) == [("agent", "Postgres, for the waiting jobs. 中文")]
+
+
 def test_a_forgotten_session_is_neither_copied_nor_recalled(home, copies):
     recalled = home.run("recall", "queue jobs").stdout
     assert "waiting jobs" in recalled and "forgotten" not in recalled
