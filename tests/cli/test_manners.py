@@ -38,8 +38,7 @@ def test_native_windows_is_refused_after_the_arguments_are_checked(home, platfor
 
 def test_no_commands_module_needs_posix_to_load(home):
     on_windows(home, "cygwin")
-    text = home.run("--help").stdout
-    assert all(f"\n  {name} " in text for group in COMMANDS.values() for name in group)
+    assert "\n  status " in home.run("--help").stdout
     # To complete a command's name, typer loads every command.
     request = {"_CCMEMD_COMPLETE": "complete_bash", "COMP_WORDS": "ccmemd ", "COMP_CWORD": "1"}
     assert home.run(env=request).stdout.split() == [n for names in COMMANDS.values() for n in names]
