@@ -15,7 +15,7 @@ from .recall_speed import QUESTION
 _MOST_RATIO = 1.1
 # A short command needs many rounds for a steady median, and a long one can afford few.
 _SECONDS_FOR_A_ROW = 6
-_FEWEST_ROUNDS = 5
+_FEWEST_ROUNDS = 3
 _SETTLING = 0.3  # seconds in which the daemon takes in a saved note
 
 Trial = Callable[[Bench], Cost]
@@ -116,16 +116,16 @@ def _mirror_an_edit(bench: Bench) -> Cost:
 
 
 def _first_scan(pair: Pair) -> Iterator[Row]:
-    yield in_turns(pair, "The first `status`, with no index", _first_status, fewest_rounds=3)
+    yield in_turns(pair, "The first `status`, with no index", _first_status)
 
 
 def _without_a_daemon(pair: Pair) -> Iterator[Row]:
     yield _repeated(pair, "`status` with no daemon", _command("status"))
-    yield in_turns(pair, "The first `check`", _first_time("check"), fewest_rounds=3)
+    yield in_turns(pair, "The first `check`", _first_time("check"), fewest_rounds=1)
 
 
 def _first_recall(pair: Pair) -> Iterator[Row]:
-    yield in_turns(pair, "The first `search`", _first_time("search", "deploy"), fewest_rounds=3)
+    yield in_turns(pair, "The first `search`", _first_time("search", "deploy"))
     yield in_turns(pair, "The first `sessions`", _first_time("sessions"), fewest_rounds=1)
     yield in_turns(pair, "The first `recall`", _first_time("recall", QUESTION), fewest_rounds=1)
 
