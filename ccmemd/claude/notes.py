@@ -72,6 +72,16 @@ def parse(text: str) -> Note:
     )
 
 
+def body_of(text: str) -> str:
+    """The same as `parse(text).body`, but the usual frontmatter is passed over and not read."""
+    opening = _OPENING.match(text)
+    if opening and _FIELD.match(text, opening.end()):
+        closing = _CLOSING.search(text, opening.end())
+        if closing:
+            return without_mark(text[closing.end() :])
+    return parse(text).body
+
+
 def frontmatter_lines(text: str) -> list[tuple[int, str]]:
     """The lines of a closed block, each with its number."""
     opening = _OPENING.match(text)

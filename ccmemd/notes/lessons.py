@@ -9,7 +9,7 @@ import re
 import zlib
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..claude import notes
@@ -38,10 +38,18 @@ class Wording(NamedTuple):
     shingles: "array[int]"
 
     def is_like(self, other: "Wording") -> bool:
-        if self.facts != other.facts:
-            return False
-        shared = len(set(self.shingles).intersection(other.shingles))
-        return shared >= _LIKENESS * (len(self.shingles) + len(other.shingles) - shared)
+        return self.first_like([other]) is not None
+
+    def first_like(self, others: "Sequence[Wording]") -> int | None:
+        """The position of the first of these that it is like."""
+        own: set[int] = set()
+        for position, other in enumerate(others):
+            if self.facts == other.facts:
+                own = own or set(self.shingles)
+                shared = len(own.intersection(other.shingles))
+                if shared >= _LIKENESS * (len(own) + len(other.shingles) - shared):
+                    return position
+        return None
 
 
 class Lesson(NamedTuple):
@@ -95,10 +103,10 @@ def repeated_lessons(reader: Reader) -> list[list[Lesson]]:
     for lesson in sorted(_lessons(reader), key=lambda one: -len(one.wording.shingles)):
         keys = _bands(lesson.root, lesson.wording)
         votes = Counter(number for key in keys for number in buckets.get(key, ()))
-        candidates = (groups[number] for number, _ in votes.most_common(_MOST_COMPARED))
-        group = next((one for one in candidates if one[0].wording.is_like(lesson.wording)), None)
-        if group:
-            group.append(lesson)
+        candidates = [groups[number] for number, _ in votes.most_common(_MOST_COMPARED)]
+        position = lesson.wording.first_like([group[0].wording for group in candidates])
+        if position is not None:
+            candidates[position].append(lesson)
             continue
         for key in keys:
             bucket = buckets.setdefault(key, [])
@@ -147,7 +155,7 @@ def _lessons(reader: Reader) -> Iterator[Lesson]:
                 and not is_index(note.file)
                 and not is_overflow_name(note.file)
             ):
-                body = notes.parse(as_text(reader.content(note.digest) or b"")).body
+                body = notes.body_of(as_text(reader.content(note.digest) or b""))
                 wording = wording_of(body)
                 if wording:
                     yield Lesson(store, note.file, wording, root)

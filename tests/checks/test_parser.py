@@ -57,3 +57,18 @@ def test_a_link_has_its_target_and_the_span_to_rewrite(text, target, written):
 def test_urls_anchors_code_and_comments_hold_no_links():
     text = "[a](https://a.test/a.md) [b](#b) `[c](c.md)` <!--\n[d](d.md)-->\n```\n[e](e.md)\n```"
     assert notes.links(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "body"),
+    [
+        ("---\nname: a\n---\n\nText\n", "\nText\n"),
+        ("\ufeff---\r\nname: a\r\n---\r\nText", "Text"),
+        ("---\n# a comment\nname: a\n---\nText", "Text"),
+        ("---\nA rule, not fields\n---\nText", "---\nA rule, not fields\n---\nText"),
+        ("---\nname: never closed\n\nText", "---\nname: never closed\n\nText"),
+        ("\ufeffText", "Text"),
+    ],
+)
+def test_the_body_is_the_same_whether_or_not_the_fields_are_read(text, body):
+    assert notes.body_of(text) == notes.parse(text).body == body

@@ -16,8 +16,7 @@ def duplicate(checked: CheckedStore) -> Iterator[Problem]:
     originals: dict[bytes, str] = {}
     # The one to keep comes first: listed in MEMORY.md, then the older.
     for file in sorted(files, key=lambda file: (file not in checked.listed, checked.mtimes[file])):
-        note = notes.parse(checked.text(file) or "")
-        words = " ".join(note.body.split())
+        words = " ".join(notes.body_of(checked.text(file) or "").split())
         if not words:
             continue
         original = originals.setdefault(hashlib.sha256(words.encode()).digest(), file)
