@@ -3,6 +3,7 @@
 import fnmatch
 import re
 
+from ..claude import credential_names
 from ..claude.files import is_never_opened
 from .cited import Cited
 
@@ -30,15 +31,8 @@ _COMMAND_FILES = {
     Cited.SCRIPT: ("package.json",),
 }
 _INCLUDED_BY_MAKE = (".inc", ".mak", ".make", ".makefile", ".rules")
-# Wider than `is_never_opened`, since a repository's files are not known by name beforehand.
-_MAY_HOLD_CREDENTIALS = (
-    *(".env*", "*.env", "*.env.*", "*.key", "*.pem", "*.p12", "*.pfx", "*.tfvars", "id_*sa"),
-    *("id_ed25519", ".claude.json*", "auth.json", ".npmrc", ".netrc", ".pypirc", ".pgpass"),
-    *("credentials", ".*credentials*", "credentials.*", "secrets.*", ".secrets*"),
-    *("*credential*.json", "*secret*.json", "*secret*.y*ml", "*service*account*.json"),
-)
 # Source files in these are still read, since `secrets/` is a common name for a package.
-_FOLDERS_OF_CREDENTIALS = ("secrets", ".secrets", "credentials", ".ssh", ".aws", ".kube", ".docker")
+_FOLDERS_OF_CREDENTIALS = credential_names.TOOL_FOLDERS + credential_names.OTHER_FOLDERS
 _BUNDLES = ("*.min.js", "*.bundle.js", "*-lock.json", "*-lock.yaml")
 GENERATED = frozenset(["node_modules", "dist", "build", "target", "out", "tmp", ".venv", ".git"])
 _NOTE_FOLDERS = ("/.claude/memory/", "/.claude/agent-memory")
@@ -59,12 +53,12 @@ def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
 
 
 _IS_COMMAND_FILE = {kind: _any_of(names) for kind, names in _COMMAND_FILES.items()}
-_IS_NOT_READ = _any_of(_MAY_HOLD_CREDENTIALS + _BUNDLES)
+_IS_BUNDLE = _any_of(_BUNDLES)
 _SOURCE_ENDINGS = frozenset(_SOURCE)
 
 # As pathspecs, so that git itself opens nothing else. Their only wildcard is `*`.
 _WITHOUT_THEIR_NAMES = [
-    f":(exclude,icase,glob)**/{name}" for name in (*_MAY_HOLD_CREDENTIALS, ".env*/**")
+    f":(exclude,icase,glob)**/{name}" for name in (*credential_names.FILES, ".env*/**")
 ]
 WITHOUT_CREDENTIALS = [
     *_WITHOUT_THEIR_NAMES,
@@ -98,7 +92,7 @@ def files_that_define_among(paths: str) -> list[str]:
 def may_be_called_lost(cited: str, path: str) -> bool:
     """Whether a note that cites a removed path like this is likely to be wrong by its removal."""
     folders, _, name = path.lower().rpartition("/")
-    if not GENERATED.isdisjoint(path.split("/")) or _IS_NOT_READ.match(name):
+    if not GENERATED.isdisjoint(path.split("/")) or _IS_BUNDLE.match(name) or is_never_opened(name):
         return False
     if any(
         folder in f"/{path}" for folder in _NOTE_FOLDERS
@@ -124,7 +118,7 @@ def kind_defined_in(path: str) -> Cited | None:
 def _is_never_read(path: str) -> bool:
     """Whether a file may hold credentials, or is a bundle."""
     *folders, name = path.lower().split("/")
-    if _IS_NOT_READ.match(name) or is_never_opened(path):
+    if _IS_BUNDLE.match(name) or is_never_opened(path):
         return True
     if any(folder.startswith(".env") for folder in folders):
         return True

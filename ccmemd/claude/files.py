@@ -10,16 +10,12 @@ from io import BufferedReader
 from typing import NamedTuple
 
 from ..locations import MOST_LINKS
+from .credential_names import is_credentials_name
 
 MEMORY_INDEX = "MEMORY.md"
 LARGEST_KEPT = 10 << 20
 _FARTHEST_NS = 9 * 10**18
 ABSENT = (FileNotFoundError, NotADirectoryError)
-_NEVER_OPENED = re.compile(
-    r"\.claude\.json(\.backup[.\d]*)?|\.credentials\.json|auth\.json"
-    r"|\.env.*|.*\.(env|key|pem)|id_(rsa|dsa|ecdsa|ed25519)",
-    re.DOTALL,
-)
 _ARCHIVE_FOLDER = (
     r"(?i)(?:^|/)(?:[^/]*[-_ ])?(?:archives?|archived|attic|deprecated|obsolete|old|retired|trash)"
     r"(?:[-_ ]?[0-9][^/]*)?/"
@@ -106,9 +102,7 @@ def is_note(file: File) -> bool:
 
 def is_never_opened(path: str) -> bool:
     """Whether its name is that of credentials, a key or an env file."""
-    name = path.rpartition("/")[2].lower()
-    is_plainly_a_note = name.endswith(".md") and not name.startswith(".")
-    return not is_plainly_a_note and _NEVER_OPENED.fullmatch(name) is not None
+    return is_credentials_name(path.rpartition("/")[2])
 
 
 def open_regular(path: str, *, follow: bool = False) -> BufferedReader:

@@ -6,26 +6,11 @@ rules go by the file's name.
 
 import re
 
-from ..claude.files import is_never_opened
+from ..claude import credential_names
 from ..secrets.command_lines import WITHHELD_VALUE
 
 WITHHELD = "[redacted credentials file]"
-# Those that other programs keep, besides the ones that ccmemd itself never opens.
-_OTHER_FILES = re.compile(
-    r"(?:^|/)(?:[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.htpasswd|\.dev\.vars|\.s3cfg"
-    r"|\.vault[-_](?:token|pass\w*)|\.git-credentials|\.?secrets?|kubeconfig|environ"
-    r"|\.docker/config\.json|\.kube/config|gh/hosts\.yml|rclone\.conf|\.ssh/.*|\.?secrets/[^.]*"
-    r"|[^/]*\.env\.[^/]*|[^/]*\.(?:p12|pfx|jks|keystore|tfvars|tfstate)"
-    r"|[^/]*(?:credentials?|secrets?|service[-_]?account)[^/]*"
-    r"\.(?:json|ya?ml|toml|ini|cfg|conf|properties|txt|csv|xml)"
-    r"|\.?credentials)$"
-)
-# Without one of these a text names no such file, which is quick to see.
-_HINTS = (
-    *("env", ".key", ".pem", "id_", "auth.json", ".claude.json", "credential", "secret", "account"),
-    *(".ssh", ".tf", "netrc", "npmrc", "pypirc", "pgpass", ".cnf", "htpasswd", ".vars", "s3cfg"),
-    *("vault", "kube", ".docker", "hosts.yml", "rclone", ".p12", ".pfx", ".jks", ".keystore"),
-)
+_HINTS = (*credential_names.HINTS, *credential_names.TOOL_FOLDERS)
 _WORD = re.compile(r"[\w.~/\\*?@+-]+")
 _LONGEST_NAME = 300
 _CODE = re.compile(r"(?:process|meta|deno|bun|os)\.env(?:\..*)?")
@@ -67,7 +52,11 @@ def is_credentials_file(path: str) -> bool:
     name = path.replace("\\", "/").lower().rstrip("*?.")[-_LONGEST_NAME:]
     if _CODE.fullmatch(name):
         return False
-    return is_never_opened(name) or bool(_OTHER_FILES.search(name))
+    *folders, file = name.split("/")
+    if any(folder in credential_names.TOOL_FOLDERS for folder in folders):
+        return True
+    is_among_secrets = bool(folders) and folders[-1] in credential_names.OTHER_FOLDERS
+    return credential_names.is_credentials_name(file) or (is_among_secrets and "." not in file)
 
 
 def named_in(text: str) -> list[str]:
