@@ -86,6 +86,18 @@ class RootFacts:
             return False
         return min(self._first_prompts.values(), default=-math.inf) <= header.modified_at
 
+    def purged_folder(self, header: CopyHeader) -> str | None:
+        """The folder that went with a transcript which the client marked as purged.
+
+        That is its project's, or `projects` itself, which `--all` takes along with the history.
+        """
+        folder, name = os.path.split(header.transcript)
+        is_same_root = self.inodes[:1] == header.inodes[:1]
+        if not is_same_root or not purge.was_purged(self.root, name) or os.path.lexists(folder):
+            return None
+        taken_by_all = (os.path.dirname(folder), prompt_history.file_of(self.root))
+        return folder if any(map(os.path.lexists, taken_by_all)) else os.path.dirname(folder)
+
     def shows_late_purge(self, header: CopyHeader, copy: Iterable[Fact]) -> bool:
         """Whether a purge since its expiry was meant to take this conversation.
 

@@ -67,6 +67,7 @@ class Keeper:
         self._now = time.time()
         self._facts = functools.cache(RootFacts)
         self._has_seen_purge = False
+        self._purged_folders: set[str] = set()
         self._deferred: dict[str, _Transcript] = {}  # by path
 
     @classmethod
@@ -236,6 +237,7 @@ class Keeper:
         destination = None
         if fate is Fate.PURGED:
             self._has_seen_purge = True
+            self._delete_those_from(self._facts(header.root).purged_folder(header))
         else:
             folder = kept_folder() if fate is Fate.EXPIRED else set_aside.folder()
             destination = f"{folder}/{os.path.basename(file)}"
@@ -246,6 +248,17 @@ class Keeper:
         for copy in copies:
             if copy != destination:
                 kept_files.delete(copy)
+
+    def _delete_those_from(self, folder: str | None) -> None:
+        """Delete the copies whose transcripts had left a folder before it was purged."""
+        if not folder or folder in self._purged_folders:
+            return
+        for file in (*copies_in(kept_folder()), *copies_in(set_aside.folder())):
+            with self._noting_problems():
+                header = kept_files.read_header(file)
+                if header and locations.is_within(header.transcript, folder):
+                    kept_files.delete(file)
+        self._purged_folders.add(folder)
 
     def _delete_all(self) -> None:
         kept_files.delete_leftovers()

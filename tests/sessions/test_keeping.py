@@ -162,12 +162,19 @@ def test_a_copy_moved_out_of_aside_is_recalled_and_kept(home, ccmemd, later):
     assert recalled(ccmemd, "quokka")
 
 
-def test_the_real_clients_purge_erases_at_once_though_it_had_no_history(home, client, ccmemd):
+@pytest.mark.parametrize("everything", [False, True])
+def test_the_real_clients_purge_erases_at_once_though_it_had_no_history(
+    home, client, ccmemd, everything
+):
     shop = home.workspace("shop")
+    earlier = claude(home, "expired", "about the first quokka")
+    expire(ccmemd, earlier, claude(home, "blog", DECISION, project="blog"))
+    home.folder_of("blog").parent.rmdir()  # as the client does with one that it has emptied
     client.run(shop, "some about quokka")
     assert recalled(ccmemd, "quokka")
-    client.run(shop, "", "purge", str(shop), "--yes")
+    client.run(shop, "", "purge", "--all" if everything else str(shop), "--yes")
     assert not recalled(ccmemd, "quokka") and b"quokka" not in everything_stored(home)
+    assert copies(home) == ([] if everything else ["kept/blog.jsonl"])
 
 
 @pytest.mark.parametrize("stub", ["", '{"type": "ai-title", "aiTitle": "Stub"}\n'])
