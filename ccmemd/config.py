@@ -1,5 +1,6 @@
 """The optional config file."""
 
+import json
 import math
 import os
 from collections.abc import Callable
@@ -33,6 +34,7 @@ class Config(NamedTuple):
     relink_auto: bool = False
     recall_model: str = ""
     sessions_keep: float | None = None  # unlike "0d", leaving it out deletes nothing
+    mcp_other_projects: bool = False
     mirror_auto: bool = True
     retention_scans: float = 7 * DAY
     retention_versions: float = 365 * DAY
@@ -125,6 +127,7 @@ KEYS: dict[str, Callable[[object], Any]] = {
     "relink.auto": _flag,
     "recall.model": _text,
     "sessions.keep": _duration_or("forever"),
+    "mcp.other_projects": _flag,
     "mirror.auto": _flag,
     "retention.scans": _duration_or("forever"),
     "retention.versions": _duration_or("forever"),
@@ -135,6 +138,47 @@ KEYS: dict[str, Callable[[object], Any]] = {
 
 
 def load() -> Config:
+    """The config. Its `exclude` also has what other config files exclude from the same index."""
+    config = _load_file()
+    others = _exclusions_by_file()
+    others.pop(locations.config_file(), None)
+    return config._replace(exclude=tuple(sorted(set(config.exclude).union(*others.values()))))
+
+
+def share_exclusions() -> None:
+    """Record what this config file excludes, so that a shell with another one heeds that too.
+
+    It takes over what a file that has gone excluded as well, so a config can be moved.
+    """
+    own = _load_file().exclude
+    before = _exclusions_by_file()
+    after = {
+        file: [folder for folder in folders if folder not in own or os.path.exists(file)]
+        for file, folders in before.items()
+    }
+    after[locations.config_file()] = list(own)
+    after = {file: folders for file, folders in after.items() if folders}
+    if after != before:
+        from .disk import atomic, locks
+
+        with locks.held(os.path.join(locations.make_data_folder(), "excluded.lock")):
+            atomic.write(_exclusions_file(), json.dumps(after, indent=2).encode() + b"\n")
+
+
+def _exclusions_file() -> str:
+    return os.path.join(locations.data_folder(), "excluded.json")
+
+
+def _exclusions_by_file() -> dict[str, list[str]]:
+    content = read_or_none(_exclusions_file())
+    try:
+        return {file: list(_folders(one)) for file, one in json.loads(content or b"{}").items()}
+    except (ValueError, AttributeError):
+        remedy = "Delete it, then run `ccmemd scan` with each config file that has `exclude`."
+        raise UnknownExclusions(f"{_exclusions_file()} is damaged", remedy) from None
+
+
+def _load_file() -> Config:
     file = locations.config_file()
     if not os.path.lexists(file):
         return Config()
@@ -163,6 +207,8 @@ def excluded_folders() -> tuple[str, ...] | None:
     """`exclude` as the file has it now. None if it is broken, and does not speak of that key."""
     try:
         return load().exclude
+    except UnknownExclusions:
+        raise
     except Failure as failure:
         text = read_or_none(locations.config_file(), follow=True, limit=_LARGEST_FILE)
         if text is None or b"exclu" in text.lower().replace(b"\0", b""):

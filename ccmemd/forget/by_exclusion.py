@@ -2,6 +2,7 @@
 
 import os
 
+from ..claude.files import MEMORY_INDEX
 from ..index.read import Reader, excluded, kept
 from ..locations import path_and_parents
 from ..plans import journal, unkept
@@ -9,7 +10,7 @@ from ..projects.exclusion import Exclusion
 from ..projects.reach import is_excluded_copy
 from ..sessions.kept_files import every_copy, facts_in, session_of
 from ..text.display import count, named, short_path
-from .erasure import Erasure, versions_in_words
+from .erasure import Erasure, versions_in_words, without_note_names
 
 
 class ExclusionErasure(Erasure):
@@ -40,6 +41,17 @@ class ExclusionErasure(Erasure):
             f"and {versions_in_words(versions)}"
         )
         super().__init__(reader, "Forget what was copied of excluded projects", erased)
+        gone = [
+            (holder.folder, holder.file)
+            for holder in kept.versions(reader)
+            if self.erases_name(holder.folder, holder.file, holder.last_event or 0)
+        ]
+        self._gone_names = {file for _, file in gone} - {file for _, file in self.living}
+        self._gone_paths = {
+            f"{folder}/{file}" for folder in self._notes_folders for file in self._gone_names
+        }
+        if gone:
+            self.remarks.append("A note of theirs that is gone loses its name in the log too.")
         if stores:
             self.remarks.append(f"The projects: {named(sorted({one.label for one in stores}))}.")
         self._name_visitors(exclusion, copies)
@@ -70,6 +82,17 @@ class ExclusionErasure(Erasure):
     def has_path(self, path: str) -> bool:
         """Whether a path is an excluded project's, also one that only a backup names."""
         return not self._places.isdisjoint(path_and_parents(path))
+
+    def erases_name(self, folder: str, file: str, event_id: float) -> bool:
+        """Whether it is the name of an excluded note that is gone. A scan needs the others."""
+        is_excluded = event_id <= self.last_events.get(folder, -1)
+        return is_excluded and file != MEMORY_INDEX and (folder, file) not in self.living
+
+    def erases_path(self, path: str) -> bool:
+        return path in self._gone_paths
+
+    def without_names(self, summary: str) -> str:
+        return without_note_names(summary, self._gone_names)
 
     def erases_step(self, path: str, digest: str, content: bytes, is_versioned: bool) -> bool:
         """Whether a step of the journal alone holds a text of an excluded project."""

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from ..projects.lineage import Lineage
 from ..secrets import gate
 from ..text.display import named, short_path
 from ..text.remedy import Remedy
-from .erasure import Erasure, versions_in_words
+from .erasure import Erasure, versions_in_words, without_note_names
 from .shared_text import MOST_SOUGHT, SHORTEST_TELLING, ByteRange, Giveaways
 
 
@@ -129,10 +128,7 @@ class NoteErasure(Erasure):
         return encode(entries.without_entries(decode(index), self.gone, self.directory))
 
     def without_names(self, summary: str) -> str:
-        for name in self.gone:
-            if name in summary:
-                summary = re.sub(rf"(?<= ){re.escape(name)}(?= |$)", "a forgotten note", summary)
-        return summary
+        return without_note_names(summary, self.gone)
 
     def _inner(self, path: str) -> str | None:
         """The path from one of the stores' folders, or None if it is in none."""

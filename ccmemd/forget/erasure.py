@@ -1,5 +1,8 @@
 """What forgetting a note, a text and a session have in common."""
 
+import re
+from collections.abc import Iterable
+
 from ..index import backups
 from ..index.read import Reader, kept
 from ..locations import index_file
@@ -30,3 +33,11 @@ class Erasure:
 def versions_in_words(number: int) -> str:
     places = "the index, its backups, search tables and undo data"
     return f"{count(number, 'kept version')} from {places}"
+
+
+def without_note_names(summary: str, names: Iterable[str]) -> str:
+    """An operation's title without these notes' names."""
+    for name in names:
+        if name in summary:
+            summary = re.sub(rf"(?<= ){re.escape(name)}(?= |$)", "a forgotten note", summary)
+    return summary

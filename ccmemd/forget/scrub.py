@@ -11,7 +11,7 @@ from .. import locations
 from ..claude.files import MEMORY_INDEX, read_regular
 from ..index import backups, contents
 from ..index.database import Backup, Index
-from ..index.write import authors, dismissals, reviews
+from ..index.write import authors, dismissals
 from ..index.write import erasure as write
 from ..search import derived
 from .by_exclusion import ExclusionErasure
@@ -58,6 +58,7 @@ def erase_excluded(erasure: ExclusionErasure) -> None:
             for session in erasure.sessions | authors.sessions_in(db, erasure.has_path):
                 authors.drop_session_prompts(db, session)
             write.drop_undo_data(db, erasure.erases_step)
+            write.drop_names(db, erasure.erases_name, erasure.erases_path, erasure.without_names)
             contents.drop_unreferenced(db)
 
     try:
@@ -103,11 +104,7 @@ def _scrub(index: Index, erasure: NoteErasure | TextErasure) -> None:
             authors.drop_prompts_holding(db, erasure.is_quoted_in)
         if isinstance(index, Backup):  # in the index, a dismissal goes with its credential
             dismissals.remove_those_of_secrets(db)
-        # A name alone can give a note's content away.
-        write.drop_file_names(db, erasure.erases_name)
-        reviews.drop_names(db, erasure.erases_name)
-        write.drop_step_paths(db, erasure.erases_path)
-        write.edit_summaries(db, erasure.without_names)
+        write.drop_names(db, erasure.erases_name, erasure.erases_path, erasure.without_names)
         contents.drop_unreferenced(db)
 
 

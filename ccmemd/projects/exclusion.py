@@ -9,6 +9,7 @@ import contextlib
 import functools
 import math
 import os
+import re
 import stat
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +25,7 @@ from ..index.read import Reader, Store, excluded, former_workspaces
 from ..index.read.excluded import Applied, Trace
 from ..index.read.relinks import Bond
 from ..locations import home, is_within, path_and_parents
-from ..text.display import folded
+from ..text.display import folded, short_path
 
 
 class Ruling(NamedTuple):
@@ -96,6 +97,11 @@ class Exclusion:
         for name in set(filter(None, map(_project_folder_of, [file, *paths]))):
             rulings += self._rulings_by_name(name, may_guess=not paths)
         return any(ruling and (at or 0) <= ruling.until for ruling in rulings)
+
+    def is_named_in(self, text: str) -> bool:
+        """Whether a text spells the path of an excluded folder, in full or from `~`."""
+        spellings = {one for folder in self.known_folders for one in (folder, short_path(folder))}
+        return any(re.search(rf"{re.escape(one)}(?![\w-])", text) for one in spellings)
 
     def has_store(self, store: Store) -> bool:
         return store.id in self.store_ids

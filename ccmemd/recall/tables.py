@@ -116,7 +116,7 @@ def _follow_notes(
             store = reader.store(store_id) if store_id in stamps else None
             notes = notes_among(reader, own, store, reader.files(store_id)) if store else ()
             table.set_notes(store_id, list(notes))
-        table.set_notes(CODEX, list(codex_notes()))
+        table.set_notes(CODEX, list(codex_notes(reader)))
 
 
 def _lock_file(name: str) -> str:

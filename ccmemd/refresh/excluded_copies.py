@@ -11,6 +11,8 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from .. import config as configuration
+from ..errors import Failure
 from ..index.read import Reader, excluded
 from ..index.read.excluded import Visit
 from ..text.times import DAY
@@ -43,6 +45,8 @@ def catch_up(index: "Index", *, everything: bool) -> Iterator[None]:
         stamp, _ = reader.mark(_MARK) or ("", [])
         exclusion = Exclusion(reader)
         if exclusion.stamp != stamp:
+            with contextlib.suppress(Failure):  # a daemon goes on while its config is broken
+                configuration.share_exclusions()
             sessions = set()
             for file in _copies() if exclusion else ():
                 if is_excluded_copy(exclusion, file):

@@ -17,6 +17,8 @@ from . import daemon_requests, daemon_state
 def open_index(*, cached: bool = False, fresh: bool = False) -> Reader:
     """Return a snapshot that is never silently stale. `fresh` has even a daemon look again."""
     config = configuration.load()
+    if config.exclude:
+        configuration.share_exclusions()
     if cached:
         return _with_exclusions_applied(config)
     running = daemon_state.read()
@@ -63,6 +65,7 @@ def scanned_copy() -> Iterator[Reader]:
 def rescan() -> bool:
     """Look at every store, and return whether a daemon made the pass."""
     config = configuration.load()
+    configuration.share_exclusions()  # before a daemon is asked, whose config may be another
     with progress("Scanning") as report:
         if daemon_state.read():
             _enrol_our_roots(config)

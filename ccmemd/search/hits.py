@@ -74,7 +74,7 @@ def search(
         "type": note_type and fts.normalised(note_type).strip().lower(),
         "deleted": deleted,
     }
-    of_codex = {note.file: note for note in codex_notes()}
+    of_codex = {note.file: note for note in codex_notes(reader)}
     with open_derived("notes", tables.SCHEMA) as connection:
         tables.catch_up(connection, reader, list(of_codex.values()))
         matches = _distinct(reader, own, connection.execute(_MATCHES, filters), limit and limit + 1)

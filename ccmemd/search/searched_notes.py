@@ -36,7 +36,7 @@ def every_note(reader: Reader) -> Iterator[AgentNote]:
         store = stores.get(one.store_id)
         if store:
             yield from notes_among(reader, own, store, [one])
-    yield from codex_notes()
+    yield from codex_notes(reader)
 
 
 def notes_among(
@@ -50,10 +50,18 @@ def notes_among(
             )
 
 
-def codex_notes() -> Iterator[AgentNote]:
+def codex_notes(reader: Reader) -> Iterator[AgentNote]:
+    """Codex keeps one memory for all projects. A note that names an excluded one is left out."""
     folder = codex.notes_folder()
     listing = files.list_files(folder)
+    exclusion = None
+    if listing.files:
+        from ..projects.exclusion import Exclusion
+
+        exclusion = Exclusion(reader)
     for file, size, modified, changed, _ in sorted(filter(files.is_note, listing.files)):
         read = functools.partial(files.read_or_none, f"{folder}/{file}")
+        if exclusion and exclusion.is_named_in(files.as_text(read() or b"")):
+            continue
         stamp = f"{size} {modified} {changed}"
         yield AgentNote(codex.AGENT, folder, file, modified / 1e9, stamp, read)

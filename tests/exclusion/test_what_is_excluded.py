@@ -3,12 +3,15 @@
 import json
 import shutil
 import time
+from unittest import mock
 
 import pytest
 
 from ccmemd.index.read import Reader
 from ccmemd.projects.exclusion import Exclusion
 from tests.checks.support import write
+from tests.sessions import past
+from tests.support.daemon import Daemon
 from tests.support.stores import git, repository
 
 from .marked import PRIVATE, PUBLIC, exclude, excluded, holders, notes
@@ -240,3 +243,33 @@ def test_status_says_where_the_config_misses_its_aim(home):
     assert "Every project writes its notes to ~/shared" in shared
     exclude(home, "mono", "~/shared")
     assert messages(home, "exclude-misses") == []
+
+
+@pytest.mark.parametrize("daemon_has", [None, "the same config", "the other config"])
+def test_a_shell_with_another_config_file_lifts_no_exclusion(home, daemon_has):
+    home.project("acme", notes(PRIVATE))
+    past.claude(home, "a", f"The fact is {PRIVATE}", project="acme")
+    other = {"XDG_CONFIG_HOME": str(home.path / "other-config")}
+    exclude(home, "acme")
+    home.run("scan")
+    if daemon_has:
+        with mock.patch.dict(home.env, other if "other" in daemon_has else {}):
+            Daemon(home)
+    for command in (["scan"], ["search", "fact"], ["recall", "fact"], ["sessions"]):
+        assert PRIVATE not in home.run(*command, env=other, code=None).stdout
+    assert holders(PRIVATE, home.data) == []
+
+    exclude(home)
+    home.run("scan")
+    assert PRIVATE in home.run("search", "fact", env=other).stdout
+
+
+def test_a_config_that_was_moved_can_lift_its_exclusion(home):
+    home.project("acme", notes(PRIVATE))
+    exclude(home, "acme")
+    home.run("scan")
+    (home.path / ".config").rename(home.path / "settings")
+    home.env["XDG_CONFIG_HOME"] = str(home.path / "settings")
+    assert excluded(home) == ["acme"]
+    (home.path / "settings/ccmemd/config.toml").write_text("")
+    assert excluded(home) == []

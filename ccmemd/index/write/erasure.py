@@ -15,6 +15,7 @@ from .. import contents
 from ..schema import contents as kept
 from ..schema import file_events as events
 from ..schema import files, operations, steps, stores
+from . import reviews
 
 _SIDES = (steps.c.before, steps.c.after)
 
@@ -76,7 +77,20 @@ def drop_undo_data(db: Connection, erases: Callable[[str, str, bytes, bool], boo
                 db.execute(this.values({side: None}))
 
 
-def drop_file_names(db: Connection, erases: Callable[[str, str, float], bool]) -> None:
+def drop_names(
+    db: Connection,
+    erases_name: Callable[[str, str, float], bool],
+    erases_path: Callable[[str], bool],
+    edit_summary: Callable[[str], str],
+) -> None:
+    """Drop notes' names from the log, the reviews and the journal. One can give its note away."""
+    _drop_file_names(db, erases_name)
+    reviews.drop_names(db, erases_name)
+    _drop_step_paths(db, erases_path)
+    _edit_summaries(db, edit_summary)
+
+
+def _drop_file_names(db: Connection, erases: Callable[[str, str, float], bool]) -> None:
     """A note keeps its history under a name such as forgotten-12.md."""
     folders = {row.id: row.folder for row in db.execute(select(stores.c.id, stores.c.folder))}
     stand_ins: dict[tuple[int, str], str] = {}
@@ -95,7 +109,7 @@ def drop_file_names(db: Connection, erases: Callable[[str, str, float], bool]) -
             db.execute(this.values(path=stand_ins.get((store, name), "forgotten.md")))
 
 
-def drop_step_paths(db: Connection, erases: Callable[[str], bool]) -> None:
+def _drop_step_paths(db: Connection, erases: Callable[[str], bool]) -> None:
     stand_in = "/forgotten/note.md"
     blank = update(steps).values(path=stand_in, before=None, after=None, new_folders=None)
     blank = blank.values(source=case((steps.c.source.is_not(None), stand_in)))
@@ -105,7 +119,7 @@ def drop_step_paths(db: Connection, erases: Callable[[str], bool]) -> None:
             db.execute(blank.filter_by(operation_id=operation, position=position))
 
 
-def edit_summaries(db: Connection, edit: Callable[[str], str]) -> None:
+def _edit_summaries(db: Connection, edit: Callable[[str], str]) -> None:
     for number, summary in db.execute(select(operations.c.id, operations.c.summary)).all():
         new = edit(summary)
         if new != summary:
