@@ -1,5 +1,6 @@
 """What `--here` means: the sessions and stores that belong to a folder."""
 
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -26,10 +27,18 @@ class Here(NamedTuple):
     departures: Departures
     main_checkout: str | None = None  # of the repository
     store_names: frozenset[str] = frozenset()  # that its sessions loaded, now or before a move
+    is_one_repository: bool = False  # a repository below the folders is another project
 
     def has_directory(self, directory: str) -> bool:
         # A recorded path is not resolved: it may lie on a mount that hangs.
-        return directory in self.above or any(is_within(directory, one) for one in self.folders)
+        if directory in self.above or directory in self.folders:
+            return True
+        if not any(is_within(directory, one) for one in self.folders):
+            return False
+        between = itertools.takewhile(
+            lambda one: one not in self.folders, path_and_parents(directory)
+        )
+        return not self.is_one_repository or not any(map(_is_a_checkout, between))
 
     def had_directory(self, directory: str, moment: float | None) -> bool:
         """Whether the folder that was at this path at that moment is here."""
@@ -79,6 +88,11 @@ class _Twin(NamedTuple):
 
     workspace: str
     folder: str
+
+
+def _is_a_checkout(directory: str) -> bool:
+    """It lies below the folder that is asked about, so its mount is one that is in use."""
+    return os.path.lexists(f"{directory}/.git")
 
 
 def is_gone(directory: str) -> bool:

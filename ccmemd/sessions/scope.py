@@ -51,7 +51,8 @@ class Scope(NamedTuple):
             return here._replace(folders=set(), above=here.folders)
         inner = os.path.realpath(self.here).removeprefix(checkout)
         tops = {folder.removesuffix(inner) for folder in here.folders}
-        return here._replace(above={p for p in here.above if any(is_within(p, t) for t in tops)})
+        above = {path for path in here.above if any(is_within(path, top) for top in tops)}
+        return here._replace(above=above, is_one_repository=True)
 
     def select(
         self,
@@ -68,12 +69,18 @@ class Scope(NamedTuple):
         if here:
             repository = _Repository(here)
             unplaced = [f for f in chosen if not f.session.directories]
-            chosen = [f for f in chosen if _is_here(f.session, here, repository)]
+            chosen = [f for f in chosen if self._is_here(f.session, here, repository)]
             wanted = [note for note in wanted if not note.store or here.has_store(note.store)]
         return Selection(self._newest(chosen), self._newest(unplaced), wanted)
 
     def passes(self, agent: str, at: float) -> bool:
         return self.includes_agent(agent) and (self.since is None or at >= self.since)
+
+    def _is_here(self, session: Session, here: Here, repository: "_Repository") -> bool:
+        """One that began in another project is that project's, though it came by here."""
+        directories = session.directories[: 1 if self.is_one_project else None]
+        was_here = any(here.had_directory(one, session.started_at) for one in directories)
+        return was_here or repository.had(session)
 
     def _newest(self, candidates: list[Found]) -> list[Found]:
         seen: Counter[str] = Counter()
@@ -102,8 +109,3 @@ class _Repository:
     @functools.cached_property
     def _remote(self) -> str | None:
         return remote_of(self._here.main_checkout or "")
-
-
-def _is_here(session: Session, here: Here, repository: _Repository) -> bool:
-    was_here = any(here.had_directory(one, session.started_at) for one in session.directories)
-    return was_here or repository.had(session)

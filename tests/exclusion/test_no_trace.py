@@ -11,7 +11,7 @@ import time
 import pytest
 
 from ccmemd.cli.app import COMMANDS
-from tests.agents.test_server import Server
+from tests.agents.test_server import OTHER_PROJECTS, Server
 from tests.checks.support import write
 from tests.mirror.conftest import git
 from tests.review.sessions import ScriptedSession
@@ -86,6 +86,7 @@ def work_in(home, project, marker):
     """A day's work by both agents, with the marker in each kind of text. Returns a session's id."""
     workspace = home.work / project
     store = home.store(project, notes(marker))
+    write(store, {f"{marker[::-1]}.md": "Its name is a marker of its own.\n"})
     write(workspace / ".claude/agent-memory/reviewer", notes(marker))
     decision = f"We decided to use {marker} for the job queue."
     session = ScriptedSession(home, project, decision, title=f"Queue for {marker}")
@@ -120,15 +121,17 @@ def work_in(home, project, marker):
     editing = {"type": "assistant", "message": {"content": [edit]}}
     past.claude(home, f"edit-{name}", decision, editing, result, project=".")
     past.codex(home, f"codex-{name}", decision, project=project)
+    summary = f"cwd: {workspace}\n\n{decision}\n"
+    write(home.path / ".codex/memories/rollout_summaries", {f"{name}.md": summary})
     prompt = {"display": decision, "timestamp": time.time() * 1000, "project": str(workspace)}
     past.append(home.root / "history.jsonl", prompt | {"sessionId": f"history-{name}"})
     return session.id
 
 
-def everything_printed(home, sessions, out):
+def everything_printed(home, sessions, out, more=()):
     """What the commands and the MCP tools say, asked from inside each project."""
     printed = {}
-    for line in LOOKING.strip().splitlines():
+    for line in (*LOOKING.strip().splitlines(), *more):
         is_for_each = "PROJECT" in line or "SESSION" in line or "--here" in line
         for project, session in list(sessions.items())[: 2 if is_for_each else 1]:
             typed = line.strip().replace("OUT", str(out)).replace("SESSION", session)
@@ -156,6 +159,7 @@ def everything_printed(home, sessions, out):
 def test_its_words_are_nowhere_before_and_after_a_move(home, has_daemon):
     titan = Bench(home)
     more = f'[sessions]\nkeep = "90d"\n[sync]\ntitan_command = {json.dumps(titan.command)}'
+    more += f"\n{OTHER_PROJECTS}"
     exclude(home, "acme", more=f"{more}\n[relink]\nauto = {json.dumps(has_daemon)}")
     out = home.workspace("out")
     (home.root / "agent-memory/helper").mkdir(parents=True)
@@ -188,6 +192,11 @@ def test_its_words_are_nowhere_before_and_after_a_move(home, has_daemon):
     assert [key for key, text in printed.items() if PRIVATE in text] == []
     ours = [home.data, remote, out, home.path / "titan.json", home.path / ".titan"]
     assert holders(PRIVATE, *ours, home.root / "CLAUDE.md", home.root / "skills") == []
+    # The index needs the names of its notes, but they are shown only to the user who asks.
+    name = PRIVATE[::-1]
+    naming = {command.split()[0] for (command, _), text in printed.items() if name in text}
+    assert naming <= {"log", "show", "cleanup", "note"}
+    assert holders(name, *ours[1:], home.data / "derived", home.data / "mirror") == []
     assert "excluded-copies" not in printed["status --json", "shop"]
 
     told = {command.split()[0] for (command, _), text in printed.items() if PUBLIC in text}
@@ -217,7 +226,9 @@ def test_one_forget_erases_all_that_was_copied_before(home):
         shown = home.run(*command).stdout
         assert PUBLIC in shown and PRIVATE not in shown
     assert holders(PRIVATE, home.data / "derived") == []
+    home.run("note", "remove", f"{PRIVATE[::-1]}.md", "--store", "acme", "--yes")
+    assert holders(PRIVATE[::-1], home.index)
     home.run("forget", "--excluded", "--yes")
-    assert holders(PRIVATE, home.data) == []
+    assert holders(PRIVATE, home.data) == holders(PRIVATE[::-1], home.data) == []
     assert PUBLIC in home.run("recall", "job queue").stdout
     assert holders(PRIVATE, home.data) == []
