@@ -32,7 +32,7 @@ def main() -> NoReturn:
     except Exception as error:
         if os.environ.get("CCMEMD_DEBUG"):
             raise
-        from .render.output import complain_of
+        from .render.masking import complain_of
 
         complain_of(error)
         code = 1

@@ -18,7 +18,7 @@ from ccmemd.titan.packets import Packet
 from ccmemd.titan.run import SyncAmount, SyncDialogue, SyncReport
 
 from . import confirm
-from .render import output
+from .render import masking, output
 from .render.output import Styled
 
 _WORTH_NAMING = (ImportStatus.SECRET_HEAVY, ImportStatus.UNKNOWN_SCHEMA)
@@ -75,7 +75,7 @@ class TerminalDialogue(SyncDialogue):
 
     def show_report(self, report: SyncReport) -> None:
         if self.as_json:
-            output.print_json(report.as_json())
+            masking.print_json(report.as_json())
         else:
             _show_report(report)
 

@@ -101,8 +101,8 @@ class Removal(NamedTuple):
             "target": self.target.path,
             "is_link": self.target.link_to is not None,
             "bytes": self.target.size,
-            "notes": [note._asdict() for note in self.notes],
-            "uncopied": [file for file, _ in self.uncopied],
+            "notes": [note._asdict() | {"file": secrets.redact(note.file)} for note in self.notes],
+            "uncopied": [secrets.redact(file) for file, _ in self.uncopied],
             "excluded": store.is_excluded,
             "checks": self.checks(),
         }
@@ -197,7 +197,8 @@ def _irreplaceable(removal: Removal, reader: Reader) -> Held | None:
         only_copies -= copied_notes.surviving(reader, store, _heirs(store, reader))
     if not only_copies:
         return None
-    return Held(store, "no-copy", f"{named(sorted(only_copies))} could not be restored")
+    names = named(sorted(map(secrets.redact, only_copies)))
+    return Held(store, "no-copy", f"{names} could not be restored")
 
 
 def _has_a_living_copy(store: Store, reader: Reader) -> bool:

@@ -5,7 +5,7 @@ import shlex
 import time
 from collections.abc import Iterator, Sequence
 
-from .. import locations
+from .. import locations, secrets
 from ..text.display import count, printable, short_path, size
 from ..text.times import duration_words, iso, local
 from .proposal import NEVER_WITNESSED, Ages, Held, Proposal, Removal
@@ -170,7 +170,7 @@ def _marks(removal: Removal) -> Iterator[str]:
         yield "  NO COPY    it is excluded in the config, so ccmemd holds no copy to restore"
     elif locations.is_within(real, target.place):
         for file, weight in removal.uncopied:
-            yield f"  NO COPY    {file} ({size(weight)}) cannot be restored"
+            yield f"  NO COPY    {secrets.redact(file)} ({size(weight)}) cannot be restored"
     elif target.link_to is None:
         yield f"  Stays      {short_path(real)}, which memory/ is a link to"
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from .. import secrets
 from ..claude import fields
 from ..claude import notes as note_format
 from ..claude.files import as_text
@@ -93,7 +94,8 @@ def of_note(note: AgentNote, content: bytes) -> SyncItem:
     """Its id follows its content, so that an edited note is imported again."""
     digest = digest_of(os.fsencode(note.path) + b"\0" + content)
     item_id = f"note-{digest[:16]}"
-    item = SyncItem(note.agent, item_id, note.path, note.project, "", note.modified_at, NOTE)
+    path = f"{note.folder}/{secrets.redact(note.file)}"
+    item = SyncItem(note.agent, item_id, path, note.project, "", note.modified_at, NOTE)
     item.fingerprint = f"sha256:{digest_of(content)}"
     text = item.redacted(as_text(content).replace("\r\n", "\n"))
     name = redact(fields.text(note.file)).text

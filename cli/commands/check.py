@@ -10,7 +10,7 @@ from ccmemd.refresh import opening
 
 from .. import options
 from ..confirm import carry_out
-from ..render import findings_view, output
+from ..render import findings_view, masking
 
 _FINDINGS = "NOTE|CODE..."
 Dismiss = Annotated[
@@ -113,7 +113,7 @@ def _report(
         stores, findings = check_named(reader, store, options.here(), with_orphans=everything)
     if as_json:
         listed = findings if everything else standing(findings)
-        output.print_json([finding.as_json() for finding in listed])
+        masking.print_json([finding.as_json() for finding in listed])
     elif store is None and not everything:
         findings_view.show_folded(findings, stores)
     else:

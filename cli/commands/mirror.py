@@ -11,7 +11,7 @@ from ccmemd.refresh import opening
 from ccmemd.text.remedy import Remedy
 
 from .. import confirm, options, recovery
-from ..render import output
+from ..render import masking, output
 
 
 def init(
@@ -123,7 +123,7 @@ def status(as_json: options.Json = False) -> None:
     state = states.load() if states.exists() else None
     outcome = summarising.current(state) if state else MirrorOutcome("")
     if as_json:
-        output.print_json(mirror_view.as_json(state, outcome))
+        masking.print_json(mirror_view.as_json(state, outcome))
     elif state:
         mirror_view.show_status(state, outcome)
     else:

@@ -7,7 +7,7 @@ import typer
 from ccmemd.refresh import opening
 
 from .. import options, session_options
-from ..render import output
+from ..render import masking, output
 
 
 def recall(
@@ -65,7 +65,7 @@ def recall(
         else:
             answer = page.around(reader, around, scope, budget)
     if as_json:
-        output.print_json([passage.as_json() for passage in answer.passages])
+        masking.print_json([passage.as_json() for passage in answer.passages])
         if answer.remark:
             output.warn(answer.remark)
     else:

@@ -10,7 +10,7 @@ from ccmemd.refresh import opening
 from ccmemd.search import hits as searching
 
 from .. import options
-from ..render import output, search_view
+from ..render import masking, output, search_view
 
 
 def search(
@@ -52,7 +52,7 @@ def search(
             limit=limit or None,
         )
     if as_json:
-        output.print_json([hit.as_json() for hit in hits])
+        masking.print_json([hit.as_json() for hit in hits])
     elif hits:
         search_view.print_hits(hits)
     else:

@@ -5,7 +5,7 @@ from ccmemd.refresh.opening_with_authors import open_with_authors
 from ccmemd.report.details import details_of
 
 from .. import options
-from ..render import output, store_view
+from ..render import masking, store_view
 
 
 def show(
@@ -21,6 +21,6 @@ def show(
     with open_with_authors(cached=cached) as reader:
         details = details_of(reader, find_store(reader, store, options.here()))
     if as_json:
-        output.print_json(details.as_json())
+        masking.print_json(details.as_json())
     else:
         store_view.print_details(details)

@@ -5,8 +5,7 @@ import typer
 from ccmemd.refresh import opening
 
 from .. import options
-from ..render import output
-from ..render.masking import masked
+from ..render import masking, output
 
 
 def tidy(
@@ -41,7 +40,7 @@ def tidy(
         agenda = draw_up(reader, SEARCH_SECONDS if search_for is None else search_for)
     tidy_view.warn_if_stopped_early(agenda)
     if as_json:
-        output.print_json([row.as_json() | {"why": masked(row.why)} for row in agenda.rows()])
+        masking.print_json([row.as_json() for row in agenda.rows()])
         return
     tidy_view.show_other_concerns(agenda)
     if not agenda.decisions:

@@ -60,7 +60,7 @@ def undo(
         with opening.open_index(cached=True) as reader:
             operations = all_operations(reader)
         if as_json:
-            output.print_json([one.as_json() for one in operations])
+            masking.print_json([one.as_json() for one in operations])
         else:
             _print_list(operations, everything=verbose)
         return

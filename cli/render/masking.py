@@ -1,8 +1,15 @@
 """`--show-secrets`, which every command that prints a plan or a diff takes."""
 
+import functools
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from typer.core import TyperOption
+
+from ccmemd.errors import Failure
+from ccmemd.text.remedy import Remedy
+
+from . import output
 
 COMMANDS = {
     *("check", "diff", "export", "forget", "import", "log", "mirror", "note", "promote", "relink"),
@@ -31,6 +38,48 @@ def masked(text: str) -> str:
     from ccmemd.secrets import redact
 
     return redact(text) if _is_on else text
+
+
+def complain_of(error: Exception) -> None:
+    """Print an error, which may list the notes that a name could mean."""
+    if not isinstance(error, Failure):
+        output.complain_of(error)
+        return
+    advice = [
+        one._replace(sentence=masked(one.sentence), arguments=tuple(map(masked, one.arguments)))
+        for one in map(Remedy.of, error.advice)
+    ]
+    output.complain(masked(error.cause), *advice)
+
+
+def print_json(value: object) -> None:
+    """Print JSON that names or quotes notes, masked as their text is."""
+    output.print_json(masked_json(value))
+
+
+def masked_json(value: object) -> object:
+    from ccmemd.secrets import find
+
+    # One search of all the distinct texts takes a fraction of the time of a search of each.
+    if not _is_on or not find("\n\n\n".join(dict.fromkeys(_texts_in(value)))):
+        return value
+    return _with_each_text(value, functools.cache(masked))
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(inner)
+
+
+def _with_each_text(value: object, change: Callable[[str], str]) -> object:
+    if isinstance(value, dict):
+        return {key: _with_each_text(inner, change) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_each_text(inner, change) for inner in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def _choose(_context: Any, _option: Any, show_secrets: bool) -> None:

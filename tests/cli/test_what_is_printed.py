@@ -88,4 +88,5 @@ def test_the_log_masks_a_secret_in_a_notes_name(home, ccmemd):
     token = "gh" + "p_q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7T"
     home.project("app", {f"{token}.md": "text"})
     assert token not in ccmemd("log").text
-    assert token in ccmemd("log", "--show-secrets").text and token in ccmemd("log", "--json").raw
+    assert token in ccmemd("log", "--show-secrets").text
+    assert token not in ccmemd("log", "--json").raw

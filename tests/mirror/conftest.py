@@ -45,7 +45,7 @@ class Machine:
         return self("mirror", "run", code=code)
 
     def status(self):
-        return json.loads(self("mirror", "status", "--json").raw)
+        return json.loads(self("mirror", "status", "--json", "--show-secrets").raw)
 
     def held(self):
         return {one["file"]: one["reason"] for one in self.status()["held"]}

@@ -54,7 +54,7 @@ def test_an_export_of_nothing_else_says_why_without_the_secret(home):
 
 
 def test_check_reports_each(ada):
-    findings = ada.home.json("check", code=1)
+    findings = ada.home.json("check", "--show-secrets", code=1)
     assert {one["file"] for one in findings if one["code"] == "secret"} == STOPPED.keys() - {
         "unreadable.md"
     }
@@ -77,7 +77,8 @@ def test_review_flags_each_and_shows_none(home):
     home.run("scan")
     for file, content in (STOPPED | FREE).items():
         (store / file).write_bytes(content if isinstance(content, bytes) else content.encode())
-    flagged = {one["file"] for one in home.json("review") if "secret" in one["flags"]}
+    items = home.json("review", "--show-secrets")
+    flagged = {one["file"] for one in items if "secret" in one["flags"]}
     assert flagged == STOPPED.keys() - {"unreadable.md"}
     for command in (["review", "--diff"], ["diff", "app"]):
         said = home.run(*command).stdout.replace("\\x00", "")

@@ -72,13 +72,18 @@ def _written(situation: Situation, credential: Credential) -> Concern:
 
 
 def _kept(situation: Situation, credential: Credential) -> Concern:
+    from ... import secrets
+
     store = credential.store
+    remedy = credential.forgetting("To erase that")
+    if secrets.find(credential.file):
+        remedy = Remedy("To see how to erase that", ("check", store.selector, "--show-secrets"))
     return Concern(
         KEPT_SECRET,
         situation.projects.of(store),
         f"A credential was taken out of a note of {store.label}, "
         "but a kept version still holds it.",
-        (credential.forgetting("To erase that"),),
+        (remedy,),
         since=credential.at,
         brief=f"taken out of a note {ago(credential.at)}",
         notes=1,
