@@ -95,6 +95,19 @@ def recover(index_file: str, prepare: Callable[[str, dict[str, object]], None]) 
         log.error("the index was %s; backup used: %s", what, backup)
 
 
+def pins_in(damaged: str) -> list[tuple[str, str | None]]:
+    """The folder and reason of each pinned store, as far as a damaged index still gives them."""
+    pins = []
+    query = "SELECT folder, pin_reason FROM stores NOT INDEXED WHERE pinned"
+    with (
+        contextlib.suppress(sqlite3.Error, UnicodeDecodeError),
+        contextlib.closing(connect(damaged)) as connection,
+    ):
+        for pin in connection.execute(query):  # those before a damaged page count
+            pins.append(pin)
+    return pins
+
+
 def describe_recovery(recovery: dict[str, Any]) -> str:
     since = recovery["lost_since"]
     until = times.local(recovery["at"])

@@ -175,6 +175,9 @@ def _recover(file: str) -> None:
         with make_engine(replacement).begin() as connection:
             kept_until = connection.scalar(select(func.max(schema.scans.c.at)))
             set_mark(connection, "recovery", {**recovery, "lost_since": kept_until})
+            # A pin since the backup would be lost, and `cleanup` would list its store.
+            pin = "UPDATE stores SET pinned = 1, pin_reason = ?2 WHERE folder = ?1"
+            driver(connection).executemany(pin, backups.pins_in(file))
 
     backups.recover(file, prepare)
 

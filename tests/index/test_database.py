@@ -113,6 +113,27 @@ def test_a_damaged_index_is_recovered_from_the_newest_good_backup(home):
     assert b"garbage" * 1000 in [file.read_bytes() for file in home.data.glob("*.corrupt-*")]
 
 
+def damage_the_events(home):
+    [table] = home.sql("SELECT rootpage FROM sqlite_master WHERE name = 'file_events'")
+    with contextlib.closing(sqlite3.connect(home.index)) as connection:
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        [size] = connection.execute("PRAGMA page_size").fetchone()
+    with home.index.open("r+b") as stream:
+        stream.seek((table["rootpage"] - 1) * size)
+        stream.write(b"garbage!" * (size // 8))
+
+
+def test_a_pin_since_the_last_backup_outlasts_damage_elsewhere(home):
+    workspace, _ = home.project("app")
+    home.run("scan")
+    workspace.rmdir()
+    home.run("pin", "app", "--reason", "archived")
+    damage_the_events(home)
+    assert "History and versions from" in home.json("status")["warnings"][0]
+    [held] = home.json("cleanup", "--orphaned-for", "0s")["held"]
+    assert held["detail"] == "it is pinned: archived"
+
+
 def test_a_damaged_index_with_no_backup_starts_afresh_and_says_so(home):
     home.project("app")
     home.data.mkdir(parents=True)
@@ -128,13 +149,7 @@ def test_a_command_that_has_changed_files_is_not_run_again_after_a_recovery(home
 
     def damage_after_the_change():
         if len(list(store.iterdir())) == 3 and not list(home.data.glob("*.corrupt-*")):
-            [table] = home.sql("SELECT rootpage FROM sqlite_master WHERE name = 'file_events'")
-            with contextlib.closing(sqlite3.connect(home.index)) as connection:
-                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-                [size] = connection.execute("PRAGMA page_size").fetchone()
-            with home.index.open("r+b") as stream:
-                stream.seek((table["rootpage"] - 1) * size)
-                stream.write(b"garbage!" * (size // 8))
+            damage_the_events(home)
         return rescan()
 
     monkeypatch.setattr(opening, "rescan", damage_after_the_change)
