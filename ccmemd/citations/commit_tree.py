@@ -35,6 +35,10 @@ def ask(checkout: str, arguments: list[str], deadline: float, fed: str = "") -> 
     return output.printed
 
 
+def is_env_file(path: str) -> bool:
+    return _ENV_FILE.fullmatch(path.rpartition("/")[2]) is not None
+
+
 def _letters_of(name: str) -> str:
     return name.lower().replace("-", "").replace("_", "")
 
@@ -81,7 +85,7 @@ class CommitTree:
 
     @functools.cached_property
     def has_env_file(self) -> bool:
-        return any(map(_ENV_FILE.fullmatch, self._by_part))
+        return any(map(is_env_file, self._by_part))
 
     def lacking(self, things: Iterable[Thing]) -> set[Thing]:
         """Those of some names and commands that it does not have."""

@@ -3,19 +3,21 @@
 import contextlib
 import functools
 import os
+import re
 import time
 from collections import Counter
 
 from ..claude.files import as_text
 from ..claude.repository import run_git
 from .cited import Cited, Thing, has_extension, sources_of_import
-from .commit_tree import CommitTree, OutOfTime, Unreadable, ask
+from .commit_tree import CommitTree, OutOfTime, Unreadable, ask, is_env_file
 from .definitions import commands_in
 from .fate import Obstacle, Shortfall, ThingFate, WorkspaceLook
 from .removals import PastRemoval, Removals
 from .tracked_files import WITHOUT_CREDENTIALS, is_unread_source, may_be_called_lost
 
 _MOST_RENAMINGS = 5
+_READS_THE_ENVIRONMENT = re.compile(r"(?i)\b(?:get_?)?env(?:iron\w*)?\b")
 
 
 def compare(
@@ -50,7 +52,7 @@ class _Comparison:
         self._trees = [CommitTree(checkout, tip, deadline) for tip in tips]
         self._head = self._trees[0]
         self._time_of = functools.cache(self._find_time)
-        self._wrote_unread_source = functools.cache(self._find_unread_source)
+        self._written_by = functools.cache(self._find_written)
         self._renamings_in = functools.cache(self._find_renamings)
 
     def fates_of_paths(self, things: list[Thing]) -> dict[Thing, ThingFate]:
@@ -96,7 +98,7 @@ class _Comparison:
             commit, file, renamed_to = lost[thing]
             may_have_moved = thing.kind is Cited.NAME and not renamed_to
             if file in untracked or (
-                may_have_moved and self._may_be_in_an_unread_file(thing, commit)
+                may_have_moved and self._may_be_in_an_unread_file(thing, lost[thing])
             ):
                 continue
             if thing.kind is not Cited.SCRIPT or self._was_a_script(thing, lost[thing]):
@@ -139,27 +141,37 @@ class _Comparison:
         on_disk = {file for file in removed if os.path.lexists(f"{self._checkout}/{file}")}
         return on_disk | self._ignored(removed)
 
-    def _may_be_in_an_unread_file(self, thing: Thing, commit: str) -> bool:
-        """Whether a name may live on as a variable of `.env.example`, or in `secrets.py`."""
+    def _may_be_in_an_unread_file(self, thing: Thing, removal: PastRemoval) -> bool:
+        """Whether a name may live on in `secrets.py`, or as a variable of `.env.example`."""
         if thing.name.isupper() and self._head.has_env_file:
-            return True
-        return self._wrote_unread_source(commit)
-
-    def _find_unread_source(self, commit: str) -> bool:
-        """Whether a commit may have moved a definition into a file that is never read."""
+            has_moved = any(map(is_env_file, self._written_by(removal.commit)))
+            if has_moved or self._came_from_the_environment(thing, removal):
+                return True
         if not self._head.has_unread_source:
             return False
+        return any(map(is_unread_source, self._written_by(removal.commit)))
+
+    def _find_written(self, commit: str) -> list[str]:
+        """The files that a commit added or changed."""
         query = ["diff-tree", "-r", "-z", "--no-commit-id", "--name-only", "--no-renames"]
         listing = ask(self._checkout, [*query, "--diff-filter=AM", commit, "--"], self._deadline)
-        return any(map(is_unread_source, os.fsdecode(listing).split("\0")))
+        return os.fsdecode(listing).split("\0")
+
+    def _came_from_the_environment(self, thing: Thing, removal: PastRemoval) -> bool:
+        text = self._text_before(removal)
+        lines = (line for line in text.split("\n") if thing.name in line)
+        return "BaseSettings" in text or any(map(_READS_THE_ENVIRONMENT.search, lines))
+
+    def _text_before(self, removal: PastRemoval) -> str:
+        """The file as it was before the removal, or nothing if git lacks that."""
+        query = ["cat-file", "blob", f"{removal.commit}^:{removal.file}"]
+        with contextlib.suppress(Unreadable):
+            return as_text(ask(self._checkout, query, self._deadline))
+        return ""
 
     def _was_a_script(self, thing: Thing, removal: PastRemoval) -> bool:
         """Whether a key of package.json stood among the scripts, which a diff does not show."""
-        query = ["cat-file", "blob", f"{removal.commit}^:{removal.file}"]
-        with contextlib.suppress(Unreadable):
-            text = as_text(ask(self._checkout, query, self._deadline))
-            return thing.name in commands_in(text, Cited.SCRIPT)
-        return False
+        return thing.name in commands_in(self._text_before(removal), Cited.SCRIPT)
 
     def _later_names(self, thing: Thing) -> list[Thing]:
         names = []

@@ -14,7 +14,7 @@ from ..disk import atomic, locks
 from ..disk.digests import digest_of
 
 # Raise the number when other things come to be found: in git, as citations or as contradictions.
-_EDITION = f"{__version__}/5"
+_EDITION = f"{__version__}/6"
 _LARGEST = 200 << 20
 _KEPT_SECONDS = 90 * 86_400
 

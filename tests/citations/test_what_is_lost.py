@@ -281,12 +281,21 @@ def test_a_command_lives_on_in_an_included_file_or_as_a_dependency(home):
     assert lost() == ["seed"]
 
 
-@pytest.mark.parametrize("template", [".env.example", "api/sample.env", None])
-def test_a_constant_may_live_on_in_an_env_file_which_is_never_read(home, template):
-    before = {"app.py": f"QUEUE_URL = 'redis://'\n\n\ndef load_rows():\n{BODY}"}
-    before |= {template: "QUEUE_URL=\n"} if template else {}
-    project(home, "Set QUEUE_URL, then call `load_rows`.", before, {"app.py": "import os\n"})
-    assert lost() == (["load_rows"] if template else ["QUEUE_URL", "load_rows"])
+@pytest.mark.parametrize(
+    ("value", "before", "after", "is_lost"),
+    [
+        ("'redis://'", {}, {"api/sample.env": "QUEUE_URL="}, False),
+        ("os.getenv('QUEUE_URL')", {".env.example": "QUEUE_URL="}, {}, False),
+        ("os.getenv('QUEUE_URL')", {}, {}, True),
+        ("'redis://'", {".env.example": "PORT="}, {}, True),
+    ],
+)
+def test_a_constant_may_live_on_in_an_env_file_which_is_never_read(
+    home, value, before, after, is_lost
+):
+    before = before | {"app.py": f"QUEUE_URL = {value}\n"}
+    project(home, "Set QUEUE_URL.", before, after | {"app.py": "import os\n"})
+    assert lost() == (["QUEUE_URL"] if is_lost else [])
 
 
 def test_an_import_names_a_typescript_file_by_what_it_is_compiled_to(home):
