@@ -25,7 +25,8 @@ def test_a_changed_secret_is_masked_and_still_a_change(home, ccmemd):
     assert "-Use [redacted GitHub token]\n+Use [redacted GitHub token]" in ccmemd("diff", "app").raw
     exact = f"-Use {OLD}\n+Use {NEW}\n"
     assert exact in ccmemd("diff", "app", "--show-secrets").raw
-    assert exact in json.loads(ccmemd("diff", "app", "--json").raw)[0]["diff"]
+    assert "ghp_" not in ccmemd("diff", "app", "--json").raw
+    assert exact in json.loads(ccmemd("diff", "app", "--json", "--show-secrets").raw)[0]["diff"]
 
 
 def test_a_hunk_from_the_middle_of_a_key_is_masked():
