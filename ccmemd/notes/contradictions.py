@@ -193,7 +193,9 @@ def _words_of_headings(above: tuple[str, ...]) -> frozenset[str]:
 
 def _statements(sentences: Iterable[Sentence]) -> Iterator[Statement]:
     for sentence in sentences:
-        claims = [] if sentence.is_row else _claims_of(sentence.text)
+        # Claude Code cuts the entries that it writes itself, often just after a "not".
+        is_cut = sentence.text.endswith(("…", "..."))
+        claims = [] if sentence.is_row or is_cut else _claims_of(sentence.text)
         if not claims:
             continue
         above = _words_of_headings(sentence.above)

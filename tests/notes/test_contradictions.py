@@ -59,6 +59,7 @@ def test_these_contradict_each_other(one, other):
     [
         (NEVER, "Do not mock the database in tests."),
         (NEVER, "Always mock the network in tests."),
+        ("Explain designs in plain words, not jargon", "Explain designs in plain words, not…"),
         ("Never mock the database in integration tests.", "Mock the database in unit tests."),
         (f"## Integration tests\n{NEVER}", f"## Unit tests\n{ALWAYS}"),
         (NEVER, "Don't:\n\n- Mock the database in tests."),
