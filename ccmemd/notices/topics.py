@@ -12,7 +12,7 @@ from ..attention.situation import Situation
 from ..config import Config
 from ..index.read import Reader, Store
 from ..index.read.outbox import announced
-from ..index.read.relinks import PastRelink, past_relinks
+from ..index.read.relinks import PastRelink, past_relinks, undone_relinks
 from ..projects.lineage import Lineage
 from ..text.times import DAY
 
@@ -51,11 +51,14 @@ def topics(reader: Reader, config: Config) -> dict[str, list[Topic]]:
     """All that is true now about stores and worth a notice, by the kind of notice."""
     found: dict[str, list[Topic]] = {}
     situation = Situation(reader, news_for=IS_NEWS_FOR)
+    undone = undone_relinks(reader)
     for concern in concerns(situation, lambda kind: kind.notice is not None):
         store = concern.store
         notice = concern.kind.notice
         if not store or store.pinned or not concern.episode:
             continue
+        if concern.kind is MOVED and (store.id, store.moved_to) in undone:
+            continue  # the user has chosen this
         if notice and notice.kind != MIRROR_NOTICE:
             topic = Topic(
                 store, concern.episode, concern.since or 0, _wait(concern, config), concern

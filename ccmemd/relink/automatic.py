@@ -7,21 +7,22 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ..classify.verdict import Status
+from ..classify.verdict import Reason, Status
 from ..claude.names import encode
 from ..claude.places import project_place
 from ..config import Config
 from ..errors import Failure, explain
 from ..index.database import Index
-from ..index.read import Reader
+from ..index.read import Reader, Store
 from ..index.read.journal import LATE_TRANSCRIPTS, Stage
-from ..index.read.relinks import Bond, past_relinks
+from ..index.read.relinks import Bond, undone_relinks
 from ..index.scan.scanner import Dirty, Scanner
 from ..plans import journal
 from ..plans.apply import apply
 from ..plans.plan import Plan
 from ..projects.lineage import Lineage
-from ..text.display import named
+from ..projects.occupancy import occupancy_of
+from ..text.display import named, short_path
 from .folder_moves import group_moves
 from .handing_over import store_to_clear
 from .planning import relink_many
@@ -77,9 +78,47 @@ def relink_for_session(config: Config, found: list[Pair]) -> list[Pair]:
         return relinked
 
 
+def hand_over_for_session(config: Config, store: Store) -> bool:
+    """Take a moved project's notes out of the store of a folder that has taken its path.
+
+    Until a session starts there, the folder may still become a copy or a clone of that project.
+    Returns whether it was done.
+    """
+    with Index() as index, index.locked():
+        scanner = Scanner(index, config)
+        _look(scanner, {store.id}, {(store.root, store.moved_to or "")})
+        with Reader() as reader:
+            plan = _handover(reader, store.id)
+        if plan is None:
+            return False
+        apply(plan, index)
+        _look(scanner, {store.id}, plan.workspaces)
+    return True
+
+
+def _handover(reader: Reader, store_id: int) -> Plan | None:
+    """The plan for a replaced store, if one project has left it and no third is concerned."""
+    store = reader.store(store_id)
+    if not store or store.reason is not Reason.REPLACED or not store.moved_to or store.pinned:
+        return None
+    if journal.interrupted(reader) or (store.id, store.moved_to) in undone_relinks(reader):
+        return None
+    lineage = Lineage(reader)
+    occupancy = occupancy_of(reader, lineage, store)
+    if occupancy.places != [store.moved_to] or occupancy.has_deleted_project:
+        return None
+    if _has_anothers_notes(reader, lineage, store.root, store.moved_to):
+        return None
+    moved_to = short_path(store.moved_to)
+    summary = f"Relink by relink.auto: {store.label} moved to {moved_to}, and another has its path"
+    plan = relink_many(reader, summary, [(store, store.moved_to)], with_sessions=True)
+    plan.relinks = [relink._replace(is_automatic=True) for relink in plan.relinks]
+    return None if plan.conflicts or not plan.relinks else journal.vetted(reader, plan)
+
+
 def _proven(reader: Reader) -> list[Pair]:
     """The moves that leave no doubt, and whose relink nobody has undone."""
-    undone = {(r.store_id, r.workspace) for r in past_relinks(reader) if r.is_undone}
+    undone = undone_relinks(reader)
     return [
         (store, store.moved_to)
         for store in reader.stores_with(Status.ORPHANED)
@@ -139,10 +178,13 @@ def _merges_cleanly(reader: Reader, lineage: Lineage, pairs: list[Pair]) -> bool
         store, _ = pairs[0]
         log.debug("%s waits for a person: %s", store.label, explain(error))
         return False
-    for store, place in pairs:
-        if store_to_clear(reader, lineage, project_place(store.root, encode(place)).folder):
-            return False
+    if any(_has_anothers_notes(reader, lineage, store.root, place) for store, place in pairs):
+        return False
     return not plan.conflicts and all(relink.bond != Bond.REPLACED for relink in plan.relinks)
+
+
+def _has_anothers_notes(reader: Reader, lineage: Lineage, root: str, place: str) -> bool:
+    return store_to_clear(reader, lineage, project_place(root, encode(place)).folder) is not None
 
 
 def _look(scanner: Scanner, store_ids: set[int], workspaces: set[tuple[str, str]]) -> None:

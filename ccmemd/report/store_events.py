@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..classify.verdict import Status
+from ..classify.verdict import Reason, Status
 from ..index.read import Span, Store
 from ..index.read.relinks import PastRelink
 from ..relink.folder_moves import group_moves
@@ -79,7 +79,8 @@ def _kind_of(span: Span, status_before: str | None) -> str | None:
     if status_before == Status.REMOVED:
         return "recovered"
     if status_before == Status.ORPHANED:
-        return "recovered" if span.status == Status.EXISTING else None
+        is_back = span.status == Status.EXISTING and span.reason != Reason.REPLACED
+        return "recovered" if is_back else None
     if span.status != Status.EXISTING and span.moved_to:
         return "moved"
     return "orphaned" if span.status == Status.ORPHANED else None

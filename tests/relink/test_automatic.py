@@ -69,6 +69,86 @@ def test_what_was_undone_is_not_done_again(home, app):
     assert operations(home) == ["undone"]
 
 
+def test_an_undo_is_not_answered_with_a_notice(home, app):
+    inbox = inbox_with(home, AUTO)
+    hook(home, app.rename(home.work / "new"))
+    home.run("undo", "--yes")
+    home.run("scan", clock="+1h")
+    assert [notice["kind"] for notice in inbox.read()] == ["relinked"]
+
+
+@pytest.mark.parametrize("has_followed", [True, False])
+def test_a_session_in_another_folder_at_the_old_path_starts_without_those_notes(
+    home, app, has_followed
+):
+    notes = files_in(home.folder_of("old"))
+    transcripts = transcripts_of(home, "old")
+    new = app.rename(home.work / "new")
+    if has_followed:
+        hook(home, new)
+    app.mkdir()
+    home.run("scan")
+    assert "starts without the notes of the project that moved from here to ~/w/new" in hook(
+        home, app
+    )
+    assert (files_in(home.folder_of("old")), files_in(home.folder_of("new"))) == ({}, notes)
+    assert transcripts_of(home, "new") == transcripts
+    assert hook(home, app) == hook(home, new) == ""
+    assert home.json("status")["concerns"] == []
+
+    home.run("undo", "--yes")
+    assert "Run: ccmemd relink ~/w/old" in hook(home, app)
+    assert files_in(home.folder_of("old")) == notes
+
+
+@pytest.mark.parametrize("doubt", ["copy", "swap", "conflict", "pinned", "off"])
+def test_a_folder_at_the_old_path_keeps_the_notes_if_there_is_doubt(home, app, doubt):
+    (app / "main.py").write_text("print()")
+    other, _ = home.project("other", {"walrus.md": "Walruses."})
+    home.run("scan")
+    notes = files_in(home.folder_of("old"))
+    new = app.rename(home.work / "new")
+    if doubt == "copy":
+        shutil.copytree(new, app)
+    elif doubt == "swap":
+        other.rename(app)
+        new.rename(other)
+    else:
+        app.mkdir()
+    if doubt == "conflict":
+        home.store("new", {"build-tool.md": "Something else."})
+    elif doubt == "pinned":
+        home.run("pin", app)
+    elif doubt == "off":
+        home.configure("")
+    home.run("scan")
+    hook(home, app)
+    assert files_in(home.folder_of("old")) == notes and operations(home) == []
+
+
+def test_the_real_client_keeps_a_moved_project_and_its_successor_apart(home, client):
+    old, _ = home.project("old")
+    for transcript in home.folder_of("old").parent.glob("*.jsonl"):
+        transcript.unlink()
+    home.run("setup", "claude", "relink", "--without", "service", "--yes")
+    client.run(old, "The parrot is called Polly.")
+    daemon = Daemon(home)
+    new = old.rename(home.work / "new")
+    eventually(lambda: transcripts_of(home, "new"))
+    its_place = f"its memory is now in {home.folder_of('new')}/"
+    client.run(new, "What is it called?", "--continue")
+    assert "Polly" in client.sent() and its_place in client.sent()
+
+    client.run(new, "A conversation that begins here.")
+    client.run(new, "And it goes on.", "--continue")
+    assert "begins here" in client.sent() and its_place not in client.sent()
+
+    old.mkdir()
+    daemon.sees("old", reason="replaced")
+    client.run(old, "A new project.")
+    assert "builds run with make" not in client.sent()
+
+
 @pytest.mark.parametrize("doubt", ["likeness", "replaced", "conflict", "pinned", "off"])
 def test_anything_short_of_proof_waits_for_a_person(home, app, doubt):
     new = home.work / "elsewhere/old"

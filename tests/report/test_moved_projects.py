@@ -22,6 +22,15 @@ def scripted(report, name):
     return [period[name] for period in report.as_json()["periods"]]
 
 
+def test_another_folder_at_the_old_path_is_no_recovery(home):
+    app, _ = home.project("app")
+    home.run("scan")
+    app.rename(home.work / "shop")
+    home.run("scan")
+    app.mkdir()
+    assert [event["event"] for event in home.json("report")["events"]] == ["moved"]
+
+
 def test_a_relinked_store_leaves_the_figures_and_its_notes_count_once(home, ccmemd):
     play_a_move(home, ccmemd)
     report = report_at(day(6))

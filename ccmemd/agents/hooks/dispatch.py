@@ -19,6 +19,7 @@ _PARTS: dict[Moment, list[str]] = {
         "after_upgrade",
         "daemon_start",
         "session_start",
+        "moved_store",
         "stale_notes",
         "new_stores",
         "rival_notes",

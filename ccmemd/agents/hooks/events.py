@@ -31,6 +31,7 @@ class Start(NamedTuple):
     directory: str
     source: str | None
     session: str | None
+    transcript: str | None = None
 
     @property
     def moment(self) -> Moment:
@@ -91,7 +92,8 @@ def read_event(event: Any) -> Start | Touch | None:
     """The event in the client's JSON, or None if it is about no note. Bad input raises."""
     name = event.get("hook_event_name", Moment.START.event_name)
     if name == Moment.START.event_name:
-        return Start(event["cwd"], event.get("source"), event.get("session_id"))
+        session = event.get("session_id")
+        return Start(event["cwd"], event.get("source"), session, event.get("transcript_path"))
     moment = _moment_of(name, event.get("tool_name"))
     return _touch(moment, event) if moment else None
 

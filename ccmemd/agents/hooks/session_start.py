@@ -3,21 +3,25 @@
 import contextlib
 import sqlite3
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ...attention.concern import Concern
 from ...attention.gathering import concerns_at_start
-from ...attention.kinds.moved import MOVED
+from ...attention.kinds.moved import MOVED, REPLACED
 from ...attention.kinds.overflow import cut_off_in
 from ...attention.situation import Situation
 from ...errors import Failure
-from ...index.read import Reader
+from ...index.read import Reader, Store
 from ...projects.project import ProjectState
-from ...text.display import printable
+from ...text.display import printable, short_path
 from .answers import Answer
 from .events import Start
 from .saying_once import mark_as_told
 from .time_limits import need_time
 from .unscanned import may_hide_an_accident
+
+if TYPE_CHECKING:
+    from ...config import Config
 
 _RELINK_SECONDS = 30.0
 _SCAN_SECONDS = 8.0
@@ -32,8 +36,8 @@ def answer(start: Start) -> Iterator[Answer]:
     # After a compaction the user has been told already, but the model has lost what it was told.
     is_new = start.source != "compact"
     relinked = None
-    if is_new and any(concern.kind is MOVED for concern in found):
-        relinked = _relink_if_wanted(start)
+    if is_new and any(concern.kind in (MOVED, REPLACED) for concern in found):
+        relinked = _relink_if_wanted(start, found)
         found = _concerns_in(start.directory, start.store)
     if relinked:
         yield Answer(for_user=relinked)
@@ -112,31 +116,56 @@ def _for_model(concern: Concern) -> str:
     return f"{concern.message} The user has been told to run `{concern.best_command.typed}`."
 
 
-def _relink_if_wanted(start: Start) -> str | None:
-    """Relink what was left behind if `relink.auto` is set, and return what to tell the user."""
+def _relink_if_wanted(start: Start, found: list[Concern]) -> str | None:
+    """Give the folder its own notes if `relink.auto` is set, and return what to tell the user."""
     from ... import config as configuration
 
+    done = []
     with contextlib.suppress(Failure, OSError):  # the concern still stands
         config = configuration.load()
         if not config.relink_auto:
             return None
         need_time(_RELINK_SECONDS)  # the imports alone take a while on a busy machine
-        from ...index.read.relinks import past_relinks
-        from ...relink.automatic import relink_for_session
-        from ...relink.left_behind import stayed_behind
+        for concern in found:
+            if concern.kind is REPLACED and concern.store:
+                done.append(_hand_over(config, concern.store))
+        done.append(_bring_along(config, start))
+    return " ".join(filter(None, done)) or None
 
-        with Reader() as reader:
-            waiting = stayed_behind(reader, start.directory, start.store)
-        done = relink_for_session(config, waiting)
-        if not done:
-            return None
-        store, _ = done[0]
-        with Reader() as reader:
-            notes = Situation(reader).notes_in_words(store)
-            relinks = [one for one in past_relinks(reader) if one.store_id == store.id]
-        undo = f"ccmemd undo {relinks[-1].operation_id}" if relinks else "ccmemd undo"
-        return f"brought {notes} along from {store.label}. `{undo}` reverses it."
-    return None
+
+def _hand_over(config: "Config", store: Store) -> str | None:
+    from ...relink.automatic import hand_over_for_session
+
+    if not hand_over_for_session(config, store):
+        return None
+    return (
+        f"this folder starts without the notes of the project that moved from here to "
+        f"{short_path(store.moved_to or '')}, which has them. {_way_back(store)}"
+    )
+
+
+def _bring_along(config: "Config", start: Start) -> str | None:
+    from ...relink.automatic import relink_for_session
+    from ...relink.left_behind import stayed_behind
+
+    with Reader() as reader:
+        waiting = stayed_behind(reader, start.directory, start.store)
+    done = relink_for_session(config, waiting) if waiting else []
+    if not done:
+        return None
+    store, _ = done[0]
+    with Reader() as reader:
+        notes = Situation(reader).notes_in_words(store)
+    return f"brought {notes} along from {store.label}. {_way_back(store)}"
+
+
+def _way_back(store: Store) -> str:
+    from ...index.read.relinks import past_relinks
+
+    with Reader() as reader:
+        relinks = [one for one in past_relinks(reader) if one.store_id == store.id]
+    undo = f"ccmemd undo {relinks[-1].operation_id}" if relinks else "ccmemd undo"
+    return f"`{undo}` reverses it."
 
 
 def _send_notice() -> None:

@@ -52,6 +52,11 @@ def past_relinks(reader: Reader) -> list[PastRelink]:
     return list(map(PastRelink._make, reader.rows(query)))
 
 
+def undone_relinks(reader: Reader) -> set[tuple[int, str]]:
+    """The store's id and the workspace of each relink that somebody has undone."""
+    return {(one.store_id, one.workspace) for one in past_relinks(reader) if one.is_undone}
+
+
 def copy_times(reader: Reader, old_id: int, heir_id: int, through: int) -> dict[int, float]:
     """By id, the events by which a relink repeated notes. `through` is the last one before it."""
     text = "coalesce(digest, size || ' ' || mtime_ns)"  # an excluded store has no digests
