@@ -2,13 +2,14 @@
 
 import atexit
 import logging
+import math
 import os
 import select
 import signal
 import threading
 import time
 
-from ccmemd import __version__, config
+from ccmemd import __version__, config, locations
 from ccmemd.disk import system
 from ccmemd.errors import Failure, explain
 from ccmemd.refresh import daemon_requests, on_demand
@@ -23,6 +24,7 @@ _TICK = 2.0
 _MOUNTS_EVERY = 30.0  # where the system gives no signal
 _CLOCK_JUMP = 5.0
 _STOP_SECONDS = 5.0
+_CONFIG_SETTLES = 1.0  # so that a file which is being saved is not read half-written
 log = logging.getLogger(__name__)
 
 
@@ -38,6 +40,8 @@ class Supervisor:
             atexit.register(signal.signal, number, signal.SIG_IGN)
         self._death: BaseException | None = None
         threading.excepthook = self._on_thread_death
+        self._config_stamp = _config_stamp()
+        self._config_changed_at = math.inf
         settings = config.load()
         self._daemon_lock = on_demand.take_daemon_lock()
         self._requests = daemon_requests.listen()
@@ -88,6 +92,7 @@ class Supervisor:
             if mounted or (mount_signal is None and is_poll_due):
                 self._follow_mounts()
             self._follow_clock()
+            self._follow_config()
             if any(job.is_due() for job in self._worker.jobs):
                 self._inbox.request(Request.START_JOBS)
             self._check_parts()
@@ -108,6 +113,16 @@ class Supervisor:
             self._schedule.restart()
             self._inbox.request(Request.RESCAN)
 
+    def _follow_config(self) -> None:
+        """Reload the config once it has been saved."""
+        stamp = _config_stamp()
+        if stamp != self._config_stamp:
+            self._config_stamp = stamp
+            self._config_changed_at = time.monotonic()
+        elif time.monotonic() - self._config_changed_at > _CONFIG_SETTLES:
+            self._config_changed_at = math.inf
+            self._inbox.request(Request.RELOAD)
+
     def _check_parts(self) -> None:
         self._daemon_lock.require_folder()
         if isinstance(self._death, Failure):
@@ -119,3 +134,11 @@ class Supervisor:
     def _on_thread_death(self, death: threading.ExceptHookArgs) -> None:
         self._death = death.exc_value
         os.write(self._wake, b"\0")
+
+
+def _config_stamp() -> tuple[int, ...]:
+    try:
+        info = os.stat(locations.config_file())
+    except OSError:
+        return ()
+    return info.st_ino, info.st_size, info.st_ctime_ns

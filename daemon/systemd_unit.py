@@ -48,6 +48,10 @@ def remove() -> None:
     for path in (file(), wanted):
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path)
+    units = os.path.dirname(file())
+    for folder in (os.path.dirname(wanted), units, os.path.dirname(units)):
+        with contextlib.suppress(OSError):  # it is not empty, or it is a link
+            os.rmdir(folder)
     if has_manager:
         _systemctl("daemon-reload")
 

@@ -1,7 +1,9 @@
 """Carrying out what `setup` has proposed. A part that fails does not hold up the others."""
 
 import contextlib
+import os
 
+from .. import locations
 from ..errors import Failure, explain
 from ..index.database import Index
 from ..index.read import Reader
@@ -31,6 +33,8 @@ def switch_off(proposals: list[PartProposal]) -> Failures:
     failures: Failures = {}
     _edit_files("Switch off", proposals, failures)
     _finish(proposals, failures)
+    with contextlib.suppress(OSError):  # it is not empty, or it is a link
+        os.rmdir(os.path.dirname(locations.config_file()))
     if daemon_state.read():
         with contextlib.suppress(Failure):
             opening.rescan()  # at which the daemon reads the config again

@@ -17,7 +17,8 @@ def run() -> None:
     """Run the daemon in the foreground.
 
     It watches every store and workspace, rescans on a timer, and sends notices. SIGTERM or
-    SIGINT stops it, and SIGHUP reloads the config. `ccmemd setup` runs it for you.
+    SIGINT stops it. It reloads the config once that is saved, or on SIGHUP. `ccmemd setup` runs it
+    for you.
 
     Examples:
       ccmemd run

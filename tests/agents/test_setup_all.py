@@ -4,6 +4,7 @@ import json
 import math
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -97,6 +98,15 @@ def test_yes_switches_every_part_on_and_remove_leaves_nothing_behind(home, clien
     assert "Nothing to do" in home.run("setup", "--remove").stdout and not home.data.exists()
 
 
+def test_remove_takes_away_the_config_folder_that_setup_made(home):
+    shutil.rmtree(home.path / ".config/ccmemd")
+    home.run("setup", "relink", "conversations", "--yes")
+    home.run("setup", "--remove", "--yes")
+    assert not (home.path / ".config/ccmemd").exists()
+    home.run("undo", "--yes")
+    assert config.load().relink_auto
+
+
 def test_nothing_is_switched_on_without_consent(home):
     before = snapshot(home.path)
     assert "To go ahead, add --yes" in home.run("setup").stdout
@@ -177,4 +187,4 @@ def test_a_service_takes_over_from_the_plugin_and_is_restarted_when_its_unit_cha
         assert daemon_state.read().pid != first.pid
     finally:
         home.run("setup", "--remove", "--yes")
-    assert daemon_state.read() is None and not unit.exists()
+    assert daemon_state.read() is None and not (home.path / ".config/systemd").exists()

@@ -216,6 +216,12 @@ def test_sighup_reloads_the_config_and_a_bad_one_keeps_the_old(home):
     eventually(lambda: scans(home) >= seen + 2)
 
 
+def test_a_config_that_is_saved_holds_without_a_signal(home):
+    Daemon(home)
+    home.configure('rescan_every = "1s"')
+    eventually(lambda: scans(home) >= 3)
+
+
 @pytest.mark.usefixtures("either_observer")
 def test_log_follow_prints_changes_as_they_come(home):
     _, store = home.project("app", {"a.md": "a"})
