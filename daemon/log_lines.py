@@ -3,6 +3,7 @@
 import logging
 import os
 
+from ccmemd.classify.verdict import Reason
 from ccmemd.index.scan.record import VerdictChange
 from ccmemd.text.display import printable, short_path
 
@@ -29,5 +30,7 @@ def start() -> None:
 def describe(change: VerdictChange) -> str:
     verdict = change.verdict
     why = f"moved to {short_path(verdict.moved_to)}" if verdict.moved_to else verdict.reason
+    if verdict.reason is Reason.REPLACED:
+        why = f"another folder; the first {why}"
     label = short_path(verdict.workspace) if verdict.workspace else change.name
     return f"{label}: {change.previous or 'new'} -> {verdict.status} ({why})"

@@ -69,7 +69,8 @@ def _changed_stores(reader: Reader, report: Report, changes: NetChanges) -> list
     stores = []
     for standing in report.standings:
         store = standing.store
-        has_changed = any(member.id in changed_ids for member in (store, *standing.earlier))
+        past = [*changes.lineage.sources(store), *(one.id for one in standing.earlier)]
+        has_changed = not changed_ids.isdisjoint(past)
         if has_changed and (report.subject or changes.standing_for(store).id == store.id):
             stores.append(store)
     return sorted(stores, key=lambda store: store.modified_at or 0, reverse=True)

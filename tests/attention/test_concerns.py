@@ -102,7 +102,7 @@ def test_a_stores_own_page_counts_the_faults_in_its_settings(home):
     (home.workspace("app/.claude") / "settings.json").write_text("{")
     assert "The checks found 1 warning" in text_of(page(home, "app"))
     assert "The checks found 1 warning" in words(home.run("show", "app"))
-    assert "nothing wrong" in text_of(page(home, "blog"))
+    assert "no errors or warnings" in text_of(page(home, "blog"))
     assert "1 warning" in concerns(home, "findings")[0]["message"]
 
 

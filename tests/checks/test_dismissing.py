@@ -167,7 +167,7 @@ def test_a_dismissal_holds_on_every_surface_and_follows_a_relink(home, arrange, 
             kinds = {concern["kind"] for concern in home.json(*command)["concerns"]}
             assert kinds <= {"unreviewed"}
         assert found(home) == []
-        assert "nothing wrong in the notes" in text_of(page(home))
+        assert "no errors or warnings in the notes" in text_of(page(home))
         assert "Nothing is wrong" in health(home, name)
         assert "--fix" not in words(home.run("tidy"))
         assert hook(home, name) == {}

@@ -144,6 +144,7 @@ def test_the_real_client_keeps_a_moved_project_and_its_successor_apart(home, cli
     assert "begins here" in client.sent() and its_place not in client.sent()
 
     old.mkdir()
+    eventually(lambda: "EXISTING (another folder; the first moved to ~/w/new)" in daemon.log())
     daemon.sees("old", reason="replaced")
     client.run(old, "A new project.")
     assert "builds run with make" not in client.sent()

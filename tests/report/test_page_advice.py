@@ -85,7 +85,7 @@ def test_health_has_the_counts_of_check_for_the_home_or_for_one_project(home, pa
     assert "The checks found 2 warnings. ~/w/broken 2 warnings" in page.text("#health")
     assert commands(page, "#health") == ["ccmemd check"]
     page.show(time.time(), store="sound")
-    assert "nothing wrong" in page.text("#health")
+    assert "no errors or warnings" in page.text("#health")
 
 
 def test_lost_notes_come_with_the_command_that_restores_them(home, page):

@@ -31,6 +31,19 @@ def test_it_lists_what_sessions_wrote_but_not_what_was_found_or_relinked(home, p
     ]
 
 
+def test_what_a_project_learned_stays_listed_once_another_has_its_old_path(home, page, ccmemd):
+    workspace, store = home.project("app")
+    home.project("quiet")
+    ccmemd("scan")
+    (store / "before.md").write_text(note("Before the move"))
+    ccmemd("scan")
+    workspace.rename(home.work / "shop")
+    workspace.mkdir()
+    ccmemd("relink", "~/w/app", "--yes")
+    page.show(time.time())
+    assert page.each("#learned li > div") == ["Before the move new in ~/w/shop"]
+
+
 def test_only_masked_titles_of_notes_that_remain_are_in_the_file(home, page, ccmemd):
     token = "ghp_" + "a8Kq3ZxP0mW7vLc2Rt9YbN4sHd6JfE1gUo5X"
     _, store = home.project("app")
