@@ -108,7 +108,8 @@ class Situation:
         if not self.is_whole_home:
             among = {store.id for project in self.asked_about for store in project.stores}
         deleted = deletions.not_by_a_command(self.reader, self.now - self.news_for)
-        if not any(among is None or event.store_id in among for event in deleted):
+        holders = map(self.projects.lineage.holder_of, deleted)
+        if not any(among is None or (store and store.id in among) for store in holders):
             return []  # the hook and `status` are spared the imports
         from ..notes.losses import recent_losses
 

@@ -7,6 +7,7 @@ from ..claude.files import as_text, in_utf8
 from ..index.read import Event, Reader, Store, incident_state
 from ..notes import deliberate_drops
 from ..notes.gutting import lost_by_gutting
+from ..projects.lineage import Lineage
 from ..text.times import DAY
 
 _KEPT_FOR = 30 * DAY  # as long as any surface counts something as news
@@ -17,7 +18,7 @@ _SUSPECT_SHARE = 0.9  # of its bytes. A note that keeps more is not worth openin
 class GuttingSearch:
     """Brings `guttings`, as `IncidentState` has them, up to date with each new event."""
 
-    def __init__(self, reader: Reader, guttings: dict[int, int]) -> None:
+    def __init__(self, reader: Reader, lineage: Lineage, guttings: dict[int, int]) -> None:
         self._reader = reader
         self._guttings = guttings
         events = incident_state.kept_events(reader, [*guttings, *guttings.values()])
@@ -25,7 +26,9 @@ class GuttingSearch:
         self._whole: dict[tuple[int, str | None], Event] = {}  # by store and note
         for whole, gutting in list(guttings.items()):
             if whole in by_id and gutting in by_id and by_id[gutting].at > time.time() - _KEPT_FOR:
-                self._whole[by_id[whole].store_id, by_id[whole].file] = by_id[whole]
+                holder = lineage.holder_of(by_id[gutting])
+                store_id = holder.id if holder else by_id[whole].store_id
+                self._whole[store_id, by_id[whole].file] = by_id[whole]
             else:
                 del guttings[whole]
 
@@ -41,7 +44,9 @@ class GuttingSearch:
                 self._guttings[before.id] = event.id
 
     def _is_gutted(self, store: Store, whole: Event, now: Event) -> bool:
-        if now.event != "modified" or not (whole.digest and now.digest and now.file):
+        if now.event not in ("modified", "created") or not (
+            whole.digest and now.digest and now.file
+        ):
             return False
         if store.kind.traits.expires or (now.size or 0) > (whole.size or 0) * _SUSPECT_SHARE:
             return False

@@ -49,13 +49,15 @@ class _IncidentSearch:
 
     def steps(self) -> Iterator[None]:
         rewritten: dict[int, Store] = {}
-        guttings = GuttingSearch(self._reader, self._state.guttings)
+        guttings = GuttingSearch(self._reader, self._lineage, self._state.guttings)
         for event in self._reader.each_event(after=self._state.through):
+            holder = self._lineage.holder_of(event)
+            if holder and event.file and not self._lineage.is_superseded(holder):
+                guttings.look_at(holder, event)
             store = self._store(event.store_id)
             if store and event.file and not self._lineage.is_superseded(store):
                 if event.file == MEMORY_INDEX or store.id in self._state.clobbers:
                     rewritten[store.id] = store
-                guttings.look_at(store, event)
                 if event.event != "renamed" and not store.is_removed:
                     self._look_for_secrets(store, event)
                 yield

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from ..claude.files import MEMORY_INDEX
 from ..index.read import Event, Reader, Store, incident_state, reviews
-from ..index.read.relinks import Bond
 from ..projects.lineage import Lineage
 from ..text.remedy import Remedy
 
@@ -61,13 +60,15 @@ def recent_guttings(reader: Reader, seconds: float) -> list[Gutting]:
     lineage = Lineage(reader)
     found = []
     for whole, change in ((events.get(a), events.get(b)) for a, b in state.guttings.items()):
-        store = reader.store(change.store_id) if change else None
+        store = lineage.holder_of(change) if change else None
         if not (whole and change and store) or change.at < time.time() - seconds:
             continue
         if store.is_removed or store.is_orphaned or lineage.is_superseded(store):
             continue
         is_a_clobber = change.file == MEMORY_INDEX and store.id in state.clobbers
-        seen_through, _ = reviews.last_reviews(reader, [store.id]).get(change.file or "", (0, 0))
+        seen_through, _ = reviews.last_reviews(reader, lineage.sources(store)).get(
+            change.file or "", (0, 0)
+        )
         if not is_a_clobber and not store.is_excluded and seen_through < change.id:
             found.append(Gutting(store, whole, change))
     return found
@@ -94,17 +95,8 @@ def _located(reader: Reader, times: dict[int, float | None]) -> list[Credential]
     lineage = Lineage(reader)
     found = []
     for event in events:
-        store = reader.store(_holder_of(lineage, event))
+        store = lineage.holder_of(event)
         live = lineage.live(store) if store else None
         if live and not live.is_removed:
             found.append(Credential(live, event.file or "", event.id, times[event.id] or event.at))
     return found
-
-
-def _holder_of(lineage: Lineage, event: Event) -> int:
-    """The id of the event's store, or of the one that its project left it for."""
-    for relink in lineage.out_of(event.store_id):
-        is_taken_along = event.id <= relink.through and relink.covers(event.written_at)
-        if relink.bond == Bond.REPLACED and relink.heir_id and is_taken_along:
-            return relink.heir_id
-    return event.store_id

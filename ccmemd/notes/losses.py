@@ -12,6 +12,7 @@ from ..claude.files import MEMORY_INDEX, as_text, is_hidden
 from ..claude.names import encode
 from ..index.read import Event, Reader, Store, StoredFile, deletions, incident_state, workspaces
 from ..locations import is_within
+from ..projects.lineage import Lineage
 from ..text.times import MINUTE
 from .link_graph import LinkGraph
 from .moved_notes import MovedNotes
@@ -45,6 +46,7 @@ class Loss(NamedTuple):
     first_event: int
     at: float
     notes: int  # how many are still gone
+    has_memory_index: bool  # among those
 
 
 def is_many(gone: int, left: int) -> bool:
@@ -57,9 +59,11 @@ def recent_losses(
 ) -> list[Loss]:
     """Each store's latest burst of accidental deletions, if many of those notes are still gone."""
     by_store: dict[int, list[Event]] = {}
+    lineage = Lineage(reader)
     for event in deletions.not_by_a_command(reader, time.time() - seconds):
-        if among is None or event.store_id in among:
-            by_store.setdefault(event.store_id, []).append(event)
+        holder = lineage.holder_of(event)
+        if holder and (among is None or holder.id in among):
+            by_store.setdefault(holder.id, []).append(event)
     causes = Causes(reader)
     losses = []
     for store_id, events in by_store.items():
@@ -67,13 +71,21 @@ def recent_losses(
         # Looking for causes reads the disk, which a few deletions are not worth.
         if not store or not is_many(len(events), store.note_count):
             continue
-        burst = _latest_burst(causes.accidents(store, events))
+        burst = _latest_burst(_accidents_among(reader, causes, events))
         gone = {event.file for event in burst} - {file.file for file in reader.files(store_id)}
         if gone and is_many(len(gone), store.note_count) and _is_wanted(reader, store):
             # Notes that were restored and went again are a new loss, which is announced anew.
             first_event = min({event.file: event.id for event in burst}.values())
-            losses.append(Loss(store, first_event, burst[-1].at, len(gone)))
+            losses.append(Loss(store, first_event, burst[-1].at, len(gone), MEMORY_INDEX in gone))
     return losses
+
+
+def _accidents_among(reader: Reader, causes: "Causes", events: list[Event]) -> list[Event]:
+    """The same as `Causes.accidents`, for the deletions in all the stores of one project."""
+    found = []
+    for store in filter(None, map(reader.store, {event.store_id for event in events})):
+        found += causes.accidents(store, [one for one in events if one.store_id == store.id])
+    return sorted(found)
 
 
 class Causes:

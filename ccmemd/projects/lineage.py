@@ -4,7 +4,7 @@ import functools
 import math
 from collections import defaultdict
 
-from ..index.read import Reader, Store
+from ..index.read import Event, Reader, Store
 from ..index.read.relinks import Bond, PastRelink, past_relinks
 
 
@@ -46,6 +46,16 @@ class Lineage:
         if not self.is_superseded(store):
             return store
         return self._store(self._live_id(store.id)) or store
+
+    def holder_of(self, event: Event) -> Store | None:
+        """The store that has an event's note now: its own, unless a relink took the note along."""
+        store = self._store(event.store_id)
+        relinks = [one for one in self.out_of(event.store_id) if event.id <= one.through]
+        for one in relinks:
+            if one.bond == Bond.REPLACED and one.covers(event.written_at):
+                heir = self._store(one.heir_id or 0)
+                return heir and self.live(heir)
+        return self.live(store) if store and relinks else store
 
     def is_superseded(self, store: Store) -> bool:
         return store.id in self._heirs

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ...claude.files import MEMORY_INDEX
-from ...index.read import Store
 from ...projects.project import ProjectState
 from ...text.display import count
 from ...text.times import ago
@@ -26,7 +25,7 @@ def lost_notes(situation: Situation) -> Iterator[Concern]:
     for loss in situation.losses:
         project = situation.projects.of(loss.store)
         notes = loss.notes
-        if _took_memory_index(situation, loss.store, loss.first_event):
+        if loss.has_memory_index:
             notes -= 1
         total = count(notes + situation.projects.notes_in(loss.store), "note")
         lost = f"{notes:,} of {total}" if notes else MEMORY_INDEX
@@ -40,12 +39,6 @@ def lost_notes(situation: Situation) -> Iterator[Concern]:
             notes=notes,
             episode=str(loss.first_event),
         )
-
-
-def _took_memory_index(situation: Situation, store: Store, first_event: int) -> bool:
-    """Whether MEMORY.md is among the files that were lost. It is not counted as a note."""
-    last = situation.reader.last_event(store.id, MEMORY_INDEX)
-    return last is not None and last.event == "deleted" and last.id >= first_event
 
 
 @finds(REMOVED)
