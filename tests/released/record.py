@@ -25,7 +25,7 @@ REPOSITORY = "/home/memory.git"
 SHOP = "git@example.com:ada/shop.git"
 SESSIONS = {
     name: f"{digit * 8}-0000-4000-8000-{digit * 12}"
-    for name, digit in (("expired", "a"), ("waiting", "b"), ("forgotten", "c"))
+    for name, digit in (("expired", "a"), ("waiting", "b"), ("forgotten", "c"), ("edited", "d"))
 }
 
 
@@ -116,7 +116,7 @@ def write_transcript(home, name):
 
 
 def record_conversations(folder, make_home):
-    """A copy whose transcript has expired, one whose transcript is there, and one forgotten."""
+    """A copy whose transcript has expired, one that waits, and two that `forget` has been at."""
     home = make_home(HOME)
     home.configure('[sessions]\nkeep = "forever"')
     home.project("shop")
@@ -128,6 +128,7 @@ def record_conversations(folder, make_home):
     transcripts["expired"].unlink()
     home.run("scan")
     home.run("forget", "--session", SESSIONS["forgotten"], "--yes")
+    home.run("forget", "--text", "Postgres, for the edited jobs", "--yes")
     shutil.copytree(home.data / "conversations", folder)
 
 

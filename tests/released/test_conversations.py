@@ -72,3 +72,10 @@ def test_a_forgotten_session_is_neither_copied_nor_recalled(home, copies):
     recalled = home.run("recall", "queue jobs").stdout
     assert "waiting jobs" in recalled and "forgotten" not in recalled
     assert not list(copies.rglob(f"{SESSIONS['forgotten']}*"))
+
+
+def test_a_forgotten_turn_is_read_again_only_if_its_release_kept_no_key(home, recorded):
+    write_transcript(home, "edited")
+    texts = [text for _, text in past.turns(home, SESSIONS["edited"])]
+    assert "Which queue shall the edited jobs use?" in texts
+    assert ("Postgres" in " ".join(texts)) == (recorded.parent.name == "1.1.0")
