@@ -14,6 +14,8 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
 from tests.mirror.conftest import git
 from tests.sessions import past
 from tests.support.home import PROGRAM, Home
@@ -27,6 +29,12 @@ SESSIONS = {
     name: f"{digit * 8}-0000-4000-8000-{digit * 12}"
     for name, digit in (("expired", "a"), ("waiting", "b"), ("forgotten", "c"), ("edited", "d"))
 }
+
+
+def for_each_recorded(part):
+    """A mark that runs a test with `recorded` as this folder of each release that has one."""
+    folders = sorted(Path(__file__).parent.glob(f"*/{part}"))
+    return pytest.mark.parametrize("recorded", folders, ids=lambda folder: folder.parent.name)
 
 
 def play(home):

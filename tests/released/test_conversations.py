@@ -1,7 +1,6 @@
 """The conversations that a release kept are read whole, and what it forgot stays forgotten."""
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -9,16 +8,9 @@ from ccmemd.claude.names import encode
 from ccmemd.sessions import kept_files
 from tests.sessions import past
 
-from .record import HOME, SESSIONS, write_transcript
+from .record import HOME, SESSIONS, for_each_recorded, write_transcript
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.parametrize(
-        "recorded",
-        sorted(Path(__file__).parent.glob("*/conversations")),
-        ids=lambda folder: folder.parent.name,
-    ),
-]
+pytestmark = [pytest.mark.slow, for_each_recorded("conversations")]
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -10,16 +9,9 @@ from ccmemd.claude.names import encode
 from tests.mirror.conftest import git
 from tests.support.stores import repository
 
-from .record import HOME, REPOSITORY, SHOP, notes_of
+from .record import HOME, REPOSITORY, SHOP, for_each_recorded, notes_of
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.parametrize(
-        "recorded",
-        sorted(Path(__file__).parent.glob("*/mirror")),
-        ids=lambda folder: folder.parent.name,
-    ),
-]
+pytestmark = [pytest.mark.slow, for_each_recorded("mirror")]
 
 
 @pytest.fixture
