@@ -20,6 +20,8 @@ _BEFORE_A_HELD_STORE = {
     "moved": ": ccmemd relink ",
     "no-copy": ". To list it all the same: ccmemd cleanup ",
 }
+# An interactive zsh, into which the script may be pasted, would run the notes' titles.
+_FOR_ZSH = "if command -v setopt >/dev/null; then setopt interactive_comments; fi"
 _LONGEST_TITLE = 60
 _MOST_WITH_NOTES = 5  # stores; a script for more leaves out the notes' titles
 _MOST_TITLES = 10
@@ -29,7 +31,7 @@ _MOST_HELD = 10
 def write(proposal: Proposal, ages: Ages, *, verbose: bool = False) -> str:
     """The text of the script. `verbose` lists every note of every store."""
     has_titles = verbose or len(proposal.removals) <= _MOST_WITH_NOTES
-    lines = ["#!/bin/sh", *map(_comment, _header(proposal, ages, has_titles))]
+    lines = ["#!/bin/sh", _FOR_ZSH, *map(_comment, _header(proposal, ages, has_titles))]
     steps: list[str] = []
     for removal in proposal.removals:
         if has_titles or not steps:

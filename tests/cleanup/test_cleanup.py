@@ -130,6 +130,12 @@ def test_a_store_with_the_only_copy_of_a_file_is_removed_only_by_name(home, file
     assert not precious.exists()
 
 
+def test_zsh_is_told_of_comments_before_it_meets_one(home):
+    orphans(home, "app", notes={"a.md": "# Title; touch hit"})
+    before_comments, _, comments = script_text().partition("\n# ")
+    assert "setopt interactive_comments" in before_comments and "touch hit" in comments
+
+
 def test_with_transcripts_takes_the_project_folder_unless_another_store_is_in_it(home):
     plain, busy = orphans(home, "plain", "busy")
     (session := busy.parent / "1234/session-memory").mkdir(parents=True)
