@@ -14,6 +14,10 @@ from ..locations import is_within
 from .lineage import Lineage
 from .occupancy import occupancy_of
 
+# A mark that lists, for each folder that moved with no store: its old path, when it was made,
+# its new path, and when the move was seen.
+MOVES_WITHOUT_NOTES = "moves_without_notes"
+
 
 class _Departure(NamedTuple):
     """A folder had the path `old` between two moments, and was at `new` at a later one."""
@@ -26,13 +30,15 @@ class _Departure(NamedTuple):
 
 
 class Departures:
-    """The moves that relinks record, and those after which another folder has taken the path."""
+    """The moves that were followed, and those after which another folder has taken the path."""
 
     def __init__(self, reader: Reader | None) -> None:
         found: list[_Departure] = []
         if reader:
             lineage = Lineage(reader)
             found = [*_relinked(reader, lineage), *_replaced(reader, lineage)]
+            for old, since, new, at in reader.mark(MOVES_WITHOUT_NOTES) or ():
+                found.append(_Departure(old, since, at, new, at))
         # Of a folder and one inside it that left together, the inner one says more.
         self._departures = sorted(found, key=lambda one: (one.arrived_by, -len(one.old)))
 

@@ -4,6 +4,7 @@ A store's witnesses prove its move. These folders have no store, so their witnes
 """
 
 import os
+import time
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -14,13 +15,14 @@ from ..claude.repository import workspace_of
 from ..disk import system
 from ..disk.sighting import Presence, Sighting, sight
 from ..disk.view import Disk, Site
-from ..index.database import Index, set_mark
+from ..index.database import Index, get_mark, set_mark
 from ..index.read import Reader, watching, workspaces
 from ..index.read.journal import files_moved_in
 from ..locations import in_real_folder
 from ..plans import journal
 from ..plans.apply import apply
 from ..plans.plan import Plan
+from ..projects.departures import MOVES_WITHOUT_NOTES
 from ..text.display import short_path
 from .late_transcripts import Busy
 from .transcripts import move_idle, transcripts_in
@@ -98,12 +100,22 @@ def _bring(index: Index, old: str, new: str, birth_ns: int) -> Busy:
         moves = {
             root.path: _moves(reader, root.path, old, new, birth_ns) for root in reader.roots()
         }
+    _record_move(index, old, new, birth_ns / 1e9)
     plan = Plan(f"Move the conversations of {short_path(old)} to {short_path(new)}")
     plan.is_automatic = True
     busy = {root: move_idle(plan, root, own) for root, own in moves.items() if own}
     if plan:
         apply(plan, index)
     return {root: transcripts for root, transcripts in busy.items() if transcripts}
+
+
+def _record_move(index: Index, old: str, new: str, born_at: float) -> None:
+    """Its sessions name the old path, so `--here` must know where that folder is now."""
+    with index.write() as connection:
+        moves = get_mark(connection, MOVES_WITHOUT_NOTES) or []
+        own = [move[:3] for move in moves if move[1] == born_at]
+        if own[-1:] != [[old, born_at, new]]:  # it comes again while a transcript is in use
+            set_mark(connection, MOVES_WITHOUT_NOTES, [*moves, [old, born_at, new, time.time()]])
 
 
 def _is_left_to_a_relink(reader: Reader, old: str, new: str) -> bool:

@@ -36,6 +36,8 @@ def test_the_real_client_continues_in_the_renamed_folder(home, client, daemon):
     client.run(old, "The parrot is called Polly.")
     new = witnessed(home, old).rename(home.work / "new")
     eventually(lambda: transcripts_of(home, "new"))
+    assert "Polly" in home.run("recall", "--here", "parrot", cwd=new).stdout
+    assert home.json("sessions", "--here", cwd=home.workspace("old"))["sessions"] == []
     client.run(new, "What is it called?", "--continue")
     assert "Polly" in client.sent()
 
