@@ -195,7 +195,7 @@ def _load_file() -> Config:
     values = {}
     for key, value in _flatten(document).items():
         if key not in KEYS:
-            raise Failure(f"{file}: unknown key {key}", f"Valid keys: {', '.join(KEYS)}")
+            raise Failure(f"{file}: unknown key {key}", _advice_on_unknown(key))
         try:
             values[key.replace(".", "_")] = KEYS[key](value)
         except ValueError as error:
@@ -214,6 +214,13 @@ def excluded_folders() -> tuple[str, ...] | None:
         if text is None or b"exclu" in text.lower().replace(b"\0", b""):
             raise UnknownExclusions(failure.cause, *failure.advice) from None
         return None
+
+
+def _advice_on_unknown(key: str) -> str:
+    table, _, name = key.partition(".")
+    if name in KEYS:  # it was added at the end of a file that has tables, as `setup` leaves it
+        return f"`{name}` stands below [{table}]. Move it to the top of the file."
+    return f"Valid keys: {', '.join(KEYS)}"
 
 
 def _flatten(document: dict[str, Any]) -> dict[str, object]:

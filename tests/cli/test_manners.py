@@ -96,6 +96,7 @@ def test_a_usage_error_is_two_lines_and_exits_2(home, arguments, words):
         ('rescan_evry = "15m"', ["rescan_evry", "Valid keys: roots"]),
         ('roots = ["relative"]', ["roots", "begin with / or ~/"]),
         ('[retention]\ndeleted = "a while"', ["retention.deleted", '"forever"']),
+        ('[sessions]\nexclude = ["~/acme"]', ["below [sessions]", "top of the file"]),
         ("roots = [", ["not valid TOML"]),
     ],
 )
