@@ -115,7 +115,8 @@ def _remove_empty_folders(plugin: InstalledPlugin) -> None:
     """Remove the folders that a removal emptied. Undoing the removal makes them again."""
     inner = [path for path, _, _ in os.walk(plugin.folder, topdown=False)]
     outer = [os.path.dirname(plugin.folder)] if inner else []
-    for path in [*inner, *outer, os.path.join(plugin.root, _DATA_FOLDER)]:
+    data = os.path.join(plugin.root, _DATA_FOLDER)
+    for path in [*inner, *outer, data, os.path.dirname(data)]:
         with contextlib.suppress(OSError):  # it is not empty, or it is a link
             os.rmdir(path)
 

@@ -90,7 +90,7 @@ def test_yes_switches_every_part_on_and_remove_leaves_nothing_behind(home, clien
     left = [*home.root.rglob("*"), *codex.config.parent.rglob("*")]
     assert [path for path in left if "projects" not in path.parts and "ccmemd" in path.name] == []
     assert not codex.config.exists() and files_in(home.path / ".config") == config_before
-    assert home.index.exists()
+    assert home.index.exists() and not (home.root / "plugins/data").exists()
     deleting = said.splitlines()[-1]
     assert shlex.split(deleting)[:2] == ["rm", "-r"]
     subprocess.run(deleting, shell=True, env=home.env, check=True)

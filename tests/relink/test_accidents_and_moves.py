@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.checks.support import TOKEN
 from tests.support.stores import files_in
 
 pytestmark = pytest.mark.slow
@@ -63,3 +64,23 @@ def test_deleting_the_old_copies_after_a_relink_is_no_accident(home):
     delete_most(store)
     gut(store)
     assert ACCIDENTS.keys().isdisjoint(concern["kind"] for concern in errors(home))
+
+
+def test_a_credential_that_is_left_only_in_the_old_copy_is_said_to_be_there(home, ccmemd):
+    app, store = home.project("app", NOTES)
+    home.run("scan")
+    (store / "deploy.md").write_text(f"Deploy with {TOKEN}")
+    home.run("scan")
+    app.rename(home.work / "shop")
+    home.run("relink", "--all", "--yes")
+    assert "got a credential" in ccmemd("status").text
+    (home.folder_of("shop") / "deploy.md").write_text("The token is in the vault.")
+    in_the_old_store = f"copy of the note in ~/{store.relative_to(home.path)}. Delete that"
+    assert in_the_old_store in ccmemd("status").text
+    home.run("forget", "shop", "deploy.md", "--yes")
+    assert in_the_old_store in ccmemd("status").text and errors(home) == []
+
+    (store / "deploy.md").unlink()
+    assert "To erase that: ccmemd forget" in ccmemd("status").text
+    home.run("forget", "shop", "deploy.md", "--yes")
+    assert "credential" not in ccmemd("status").text

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from ...checks.dismissed import is_dismissed
+from ...index.read import Store
 from ...notes.incidents import Credential, kept_credentials, new_credentials
+from ...text.display import named, short_path
 from ...text.remedy import Remedy
 from ...text.times import ago
 from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds, summed_up
@@ -41,6 +43,10 @@ def credentials(situation: Situation) -> Iterator[Concern]:
             del written[kept.store.id]
         if not is_dismissed(reader, kept.store, KEPT_SECRET.finding, kept.file, str(kept.event)):
             found.append(concern)
+    for credential in list(written.values()):
+        if _is_only_in_old_copies(situation, credential):
+            found.append(_kept(situation, credential))
+            del written[credential.store.id]
     many = (
         f"Credentials were taken out of {len(found):,} notes, but kept versions hold them until "
         "you run `ccmemd forget`."
@@ -54,6 +60,27 @@ def credentials(situation: Situation) -> Iterator[Concern]:
     ]
     many = f"Credentials were written to {len(found):,} stores."
     yield from summed_up(found, many, Remedy("To list them", ("check",)))
+
+
+def _is_only_in_old_copies(situation: Situation, credential: Credential) -> bool:
+    """Whether it came before a relink, and the project's own note is clean by now."""
+    if not situation.projects.lineage.earlier(credential.store):
+        return False
+    return not _holds_one(situation, credential.store, credential.file)
+
+
+def _with_old_copies(situation: Situation, credential: Credential) -> list[Store]:
+    """The project's earlier stores in which the note still holds a credential."""
+    earlier = situation.projects.lineage.earlier(credential.store)
+    return [store for store in earlier if _holds_one(situation, store, credential.file)]
+
+
+def _holds_one(situation: Situation, store: Store, file: str) -> bool:
+    from ...secrets import gate
+
+    last = situation.reader.last_event(store.id, file)
+    content = situation.reader.content(last.digest) if last and last.event != "deleted" else None
+    return bool(content and gate.credentials_in(file, content))
 
 
 def _written(situation: Situation, credential: Credential) -> Concern:
@@ -75,7 +102,11 @@ def _kept(situation: Situation, credential: Credential) -> Concern:
     from ... import secrets
 
     store = credential.store
-    remedy = credential.forgetting("To erase that")
+    sentence = "To erase that"
+    copies = [short_path(one.folder) for one in _with_old_copies(situation, credential)]
+    if copies:
+        sentence = f"A relink left a copy of the note in {named(copies)}. Delete that, and then run"
+    remedy = credential.forgetting(sentence)
     if secrets.find(credential.file):
         remedy = Remedy("To see how to erase that", ("check", store.selector, "--show-secrets"))
     return Concern(
