@@ -40,6 +40,8 @@ def remove_finished(
     state: MirrorState, snapshot: Snapshot, outgoing: OutgoingCommit, paused: set[str]
 ) -> None:
     """Commit the removal of each leaving folder that holds the same notes as its survivor."""
+    if not any(pairing.is_leaving for pairing in state.pairings.values()):
+        return
     for keys in _keys_by_store(state):
         if len(keys) == 1 or paused.intersection(keys):
             continue

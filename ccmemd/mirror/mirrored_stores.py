@@ -38,11 +38,17 @@ def is_temporary(workspace: str | None) -> bool:
     """Whether it lies in the temporary folder, other than by lying in a home that is there."""
     if not workspace:
         return False
+    own = _real_home(os.environ.get("HOME", ""))
     return any(
-        is_within(workspace, folder)
-        and not (is_within(home(), folder) and is_within(workspace, home()))
+        is_within(workspace, folder) and not (is_within(own, folder) and is_within(workspace, own))
         for folder in _temporary_folders(os.environ.get("TMPDIR", ""))
     )
+
+
+@functools.cache
+def _real_home(_variable: str) -> str:
+    """The home folder, resolved once for each value of HOME and not once for each store."""
+    return home()
 
 
 @functools.cache

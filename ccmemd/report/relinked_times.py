@@ -40,6 +40,8 @@ class RelinkedTimes:
 
     def without_changes(self, tallies: Iterable[Tally]) -> list[Tally]:
         """The same tallies, with no changes counted in a store while it was relinked."""
+        if not self._times:
+            return list(tallies)
         result = []
         for tally in tallies:
             if tally.store_id in self._times and self.covers(tally.store_id, tally.at):
