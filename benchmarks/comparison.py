@@ -79,14 +79,16 @@ def _first_status(bench: Bench) -> Cost:
 
 
 def _first_time(*words: str) -> Trial:
-    """A command whose every run finds the data folder as it was, without what the last one kept."""
+    """A command whose every run finds the data folder as its first did, without what it keeps."""
 
     def trial(bench: Bench) -> Cost:
-        saved = shutil.copytree(bench.data, bench.home / "saved-data")
-        cost = _command(*words)(bench)
-        shutil.rmtree(bench.data)
-        saved.rename(bench.data)
-        return cost
+        saved = bench.home / f"data-before-{words[0]}"
+        if saved.exists():
+            shutil.rmtree(bench.data)
+            shutil.copytree(saved, bench.data)
+        else:
+            shutil.copytree(bench.data, saved)
+        return _command(*words)(bench)
 
     return trial
 
