@@ -1,7 +1,7 @@
-"""`--show-secrets`, which every command that prints a plan or a diff takes."""
+"""Masking secrets in what is printed, and `--show-secrets`, which turns that off."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from typer.core import TyperOption
@@ -61,17 +61,23 @@ def masked_json(value: object) -> object:
     from ccmemd.secrets import find
 
     # One search of all the distinct texts takes a fraction of the time of a search of each.
-    if not _is_on or not find("\n\n\n".join(dict.fromkeys(_texts_in(value)))):
+    if not _is_on or not find("\n\n\n".join(_texts_in(value))):
         return value
     return _with_each_text(value, functools.cache(masked))
 
 
-def _texts_in(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _texts_in(inner)
+def _texts_in(value: object) -> list[str]:
+    """The distinct texts anywhere in a value."""
+    texts = {}
+    values = [value]
+    for one in values:
+        if isinstance(one, str):
+            texts[one] = None
+        elif isinstance(one, dict):
+            values += one.values()
+        elif one and isinstance(one, (list, tuple)):
+            values += one
+    return list(texts)
 
 
 def _with_each_text(value: object, change: Callable[[str], str]) -> object:
