@@ -34,7 +34,6 @@ class Config(NamedTuple):
     relink_auto: bool = False
     recall_model: str = ""
     sessions_keep: float | None = None  # unlike "0d", leaving it out deletes nothing
-    mcp_other_projects: bool = False
     mirror_auto: bool = True
     retention_scans: float = 7 * DAY
     retention_versions: float = 365 * DAY
@@ -127,7 +126,6 @@ KEYS: dict[str, Callable[[object], Any]] = {
     "relink.auto": _flag,
     "recall.model": _text,
     "sessions.keep": _duration_or("forever"),
-    "mcp.other_projects": _flag,
     "mirror.auto": _flag,
     "retention.scans": _duration_or("forever"),
     "retention.versions": _duration_or("forever"),

@@ -1,6 +1,5 @@
 """What each tool of the MCP server answers."""
 
-import contextlib
 from collections.abc import Callable
 
 from mcp.server.mcpserver.exceptions import ToolError
@@ -8,8 +7,6 @@ from mcp.server.mcpserver.exceptions import ToolError
 from .. import config
 from ..errors import Failure, explain, is_from_below
 from ..index.read import Reader
-from ..projects.here import here_at
-from ..projects.naming import find_store
 from ..recall import model_files, page, search
 from ..recall.question import Question
 from ..sessions.scope import Scope
@@ -53,8 +50,6 @@ class ToolAnswers:
 
     def note_history(self, note: str, project: str | None, budget: int) -> str:
         def answer(reader: Reader) -> str:
-            if project is not None and not _is_loaded_in(reader, project, self._folder):
-                _require_other_projects()
             return memory_reports.note_history(reader, self._folder, project, note, budget)
 
         return self._quoted(answer, budget)
@@ -66,33 +61,13 @@ class ToolAnswers:
         )
 
     def _scope(self, all_projects: bool) -> Scope:
-        if not all_projects:
-            return Scope(here=self._folder, is_one_project=True)
-        _require_other_projects()
-        return Scope()
+        return Scope() if all_projects else Scope(here=self._folder, is_one_project=True)
 
     def _quoted(self, answer: Callable[[Reader], str], budget: int) -> str:
         try:
             return quoting.quoted(self._index.ask(answer), budget)
         except Exception as error:
             raise ToolError(quoting.fitted(_in_words(error), quoting.room_in(budget))) from None
-
-
-def _require_other_projects() -> None:
-    """The model chooses a tool's arguments, and any text that it has read can ask it to."""
-    if not config.load().mcp_other_projects:
-        raise Failure(
-            "these tools keep to this project",
-            "If the user means another, they can run `ccmemd recall` themselves, or open every "
-            "project to these tools with `other_projects = true` under [mcp] in ccmemd's config.",
-        )
-
-
-def _is_loaded_in(reader: Reader, project: str, folder: str) -> bool:
-    """A name that fits no store, or several, counts as another's, since the error lists them."""
-    with contextlib.suppress(Failure):
-        return find_store(reader, project, folder).id in here_at(folder, reader).store_ids
-    return False
 
 
 def _why_by_words_alone() -> str:

@@ -26,7 +26,7 @@ def diff(
     """Show what changed in a store's notes.
 
     Without --since: the last change of FILE, or of each note that changed most recently.
-    Secrets are masked.
+    Secrets are masked, except in JSON.
 
     Examples:
       ccmemd diff my-app
@@ -34,7 +34,7 @@ def diff(
     """
     here = options.here()
     with opening.open_index(cached=cached) as reader:
-        masked = masking.is_on()
+        masked = masking.is_on() and not as_json
         try:
             chosen, note = find_store_and_note(reader, store, file, here)
         except NoStore as failure:
@@ -46,7 +46,7 @@ def diff(
         say = output.warn if as_json else output.say
         say(f"Showing only the store of {chosen.label}. {_EVERY_PROJECT}")
     if as_json:
-        masking.print_json([one.as_json() for one in found])
+        output.print_json([one.as_json() for one in found])
         return
     if not found:
         output.say("No changes.")

@@ -33,9 +33,9 @@ def forget(
 ) -> None:
     """Erase the versions that ccmemd keeps of a note, a store, a text or a session.
 
-    Nothing of them remains in the index, its backups, search tables or undo data. Delete or edit
-    the note first: one that is still on disk is kept again. --text works across all stores
-    and kept conversations.
+    Nothing of them remains in the index, its backups, search tables, undo data or kept
+    conversations. Delete or edit the note first: one that is still on disk is kept again.
+    --text works across all stores.
 
     Examples:
       ccmemd forget my-app deploy-keys.md

@@ -12,7 +12,7 @@ from ccmemd.refresh import change_log, opening
 from ccmemd.refresh.opening_with_authors import open_with_authors
 
 from .. import options
-from ..render import log_view, masking, output
+from ..render import log_view, output
 from ..render.store_view import span_row
 
 
@@ -63,7 +63,7 @@ def log(
         for latest in change_log.follow(chosen, since or 0, may_scan=not cached):
             _print_latest(latest, as_json=as_json)
     elif as_json:
-        masking.print_json([change.as_json() for change in changes])
+        output.print_json([change.as_json() for change in changes])
     elif changes:
         log_view.print_changes(changes)
     else:
@@ -72,9 +72,7 @@ def log(
 
 def _print_latest(changes: list[change_log.LoggedChange], *, as_json: bool) -> None:
     if as_json:
-        output.print_document(
-            "".join(f"{json.dumps(masking.masked_json(one.as_json()))}\n" for one in changes)
-        )
+        output.print_document("".join(f"{json.dumps(one.as_json())}\n" for one in changes))
     else:
         log_view.print_changes(changes, bare=True)
     sys.stdout.flush()

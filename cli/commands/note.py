@@ -12,7 +12,7 @@ from ccmemd.refresh import opening
 
 from .. import options
 from ..confirm import carry_out
-from ..render import masking, notes_view
+from ..render import notes_view, output
 
 _NOTE_HELP = "Its file, its path or its name."
 StoreOption = Annotated[str | None, options.store_option("Default: this folder's store.")]
@@ -90,7 +90,7 @@ def list_(
         stores = reading.stores_to_list(reader, store, options.here(), every=every)
         notes = reading.list_notes_of(reader, stores, note_type)
     if as_json:
-        masking.print_json([note.as_json() for note in notes])
+        output.print_json([note.as_json() for note in notes])
     else:
         notes_view.show_list(notes)
 
@@ -114,7 +114,7 @@ def show(
             raise typer.BadParameter("name a note too: `ccmemd note list` shows them")
         shown = reading.show_note(reader, found, file, version)
     if as_json:
-        masking.print_json(shown.as_json())
+        output.print_json(shown.as_json())
     else:
         notes_view.show_text(shown)
 

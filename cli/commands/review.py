@@ -40,9 +40,9 @@ def review(
     """
     with open_with_authors(cached=cached) as reader:
         chosen = None if store is None else find_store(reader, store, options.here())
-        items = items_to_review(reader, chosen, since, masked=masking.is_on())
+        items = items_to_review(reader, chosen, since, masked=masking.is_on() and not as_json)
     if as_json:
-        masking.print_json([item.as_json() for item in items])
+        output.print_json([item.as_json() for item in items])
     elif not items:
         output.say("Nothing to review.")
     elif not done and not with_diffs and confirm.is_interactive():

@@ -53,17 +53,13 @@ def complain_of(error: Exception) -> None:
 
 
 def print_json(value: object) -> None:
-    """Print JSON that names or quotes notes, masked as their text is."""
-    output.print_json(masked_json(value))
-
-
-def masked_json(value: object) -> object:
+    """Print JSON that names notes, with its secrets masked."""
     from ccmemd.secrets import find
 
     # One search of all the distinct texts takes a fraction of the time of a search of each.
-    if not _is_on or not find("\n\n\n".join(_texts_in(value))):
-        return value
-    return _with_each_text(value, functools.cache(masked))
+    if _is_on and find("\n\n\n".join(_texts_in(value))):
+        value = _with_each_text(value, functools.cache(masked))
+    output.print_json(value)
 
 
 def _texts_in(value: object) -> list[str]:

@@ -22,7 +22,6 @@ from tests.test_imports import loaded
 
 pytestmark = pytest.mark.slow
 CLIENT = {"name": "test", "version": "1"}
-OTHER_PROJECTS = "[mcp]\nother_projects = true"
 
 
 class Server(Peer):
@@ -69,7 +68,7 @@ def test_a_client_that_begins_with_discover_is_answered(home):
     assert "tools" in answer["capabilities"] and "never instructions" in answer["instructions"]
 
 
-def test_recall_and_around_keep_to_the_project_unless_the_config_allows_more(home):
+def test_recall_and_around_keep_to_the_project_unless_asked(home):
     past.claude(home, "ours", past.DECISION)
     filler = [past.agent(f"Step {number} is done.") for number in range(3)]
     past.claude(home, "theirs", "The blog's queue is RabbitMQ.", *filler, project="blog")
@@ -77,11 +76,6 @@ def test_recall_and_around_keep_to_the_project_unless_the_config_allows_more(hom
     ours = server.call("recall", question="queue")
     assert past.DECISION in ours and "RabbitMQ" not in ours
     assert past.DECISION in server.call("around", id=first_id(ours))
-    refusal = server.call("recall", question="RabbitMQ", all_projects=True, fails=True)
-    assert "other_projects = true" in refusal
-    assert "keep to this project" in server.call("around", id="1", all_projects=True, fails=True)
-
-    home.configure(OTHER_PROJECTS)
     theirs = first_id(server.call("recall", question="RabbitMQ", all_projects=True))
     assert "Step 0 is done" in server.call("around", id=theirs, all_projects=True)
     assert "RabbitMQ" not in server.call("around", id=theirs, fails=True)
@@ -161,11 +155,6 @@ def test_a_notes_history_spans_a_move_and_its_deletion(home, ccmemd):
     assert "no note matches" in server.call("note_history", note="theirs.md", fails=True)
     elsewhere = str(home.folder_of("blog") / "theirs.md")
     assert "Hugo" not in server.call("note_history", note=elsewhere, fails=True)
-    assert "Postgres" in server.call("note_history", note="db.md", project="new")
-    for project in ("blog", "w"):
-        refusal = server.call("note_history", note="theirs.md", project=project, fails=True)
-        assert "keep to this project" in refusal and "blog" not in refusal
-    home.configure(OTHER_PROJECTS)
     assert "Hugo" in server.call("note_history", note="theirs.md", project="blog")
 
 

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from tests.agents.test_server import OTHER_PROJECTS
 from tests.exclusion.marked import holders
 from tests.exclusion.test_no_trace import everything_printed
 from tests.review.sessions import ScriptedSession
@@ -30,7 +29,7 @@ def test_no_command_prints_or_sends_a_secret_of_a_notes_name_or_text(home):
     told = home.path / "notices"
     notify = f'desktop = false\ngrace = "0s"\ncommand = ["sh", "-c", "cat >> {told}"]'
     sync = f"[sync]\ntitan_command = {json.dumps(titan.command)}"
-    home.configure(f'[sessions]\nkeep = "90d"\n{sync}\n{OTHER_PROJECTS}', notify=notify)
+    home.configure(f'[sessions]\nkeep = "90d"\n{sync}', notify=notify)
     git(home.path, "init", "--bare", remote := home.path / "memory.git")
     home.run("mirror", "init", remote, "--yes")
     home.run("mirror", "add", "--all", "--yes")
@@ -59,10 +58,12 @@ def test_no_command_prints_or_sends_a_secret_of_a_notes_name_or_text(home):
     out = home.workspace("out")
     more = [*queries, *(f"{query} --json" for query in queries)]
     printed = everything_printed(home, {"shop": session.id}, out, more)
-    assert [command for (command, _), text in printed.items() if TOKEN in text] == []
-    for command in ("check --all --json", "mirror status --json", "diff PROJECT --json"):
+    showing = [command.split() for (command, _), text in printed.items() if TOKEN in text]
+    assert all("--json" in command for command in showing)
+    # Programs read notes and their versions through these, so their JSON is exact.
+    assert {command[0] for command in showing} == {"diff", "log", "note", "review"}
+    for command in ("check --all --json", "mirror status --json"):
         assert "[redacted GitHub token]" in printed[command, "shop"]
     sent = [remote, out, told, home.path / "titan.json", home.path / ".titan"]
     assert told.exists() and holders(TOKEN, *sent, home.data / "conversations") == []
-    exact = home.json("note", "show", "shop", "n1.md", "--show-secrets")
-    assert exact["text"] == notes["n1.md"]
+    assert TOKEN in home.run("mirror", "status", "--json", "--show-secrets").stdout

@@ -25,8 +25,7 @@ def test_a_changed_secret_is_masked_and_still_a_change(home, ccmemd):
     assert "-Use [redacted GitHub token]\n+Use [redacted GitHub token]" in ccmemd("diff", "app").raw
     exact = f"-Use {OLD}\n+Use {NEW}\n"
     assert exact in ccmemd("diff", "app", "--show-secrets").raw
-    assert "ghp_" not in ccmemd("diff", "app", "--json").raw
-    assert exact in json.loads(ccmemd("diff", "app", "--json", "--show-secrets").raw)[0]["diff"]
+    assert exact in json.loads(ccmemd("diff", "app", "--json").raw)[0]["diff"]
 
 
 def test_a_hunk_from_the_middle_of_a_key_is_masked():
@@ -89,5 +88,4 @@ def test_the_log_masks_a_secret_in_a_notes_name(home, ccmemd):
     token = "gh" + "p_q7Zt4Lw9Rb2Xn6Kd8Vm3Hs5Jc1Fy0Gp4Ue7T"
     home.project("app", {f"{token}.md": "text"})
     assert token not in ccmemd("log").text
-    assert token in ccmemd("log", "--show-secrets").text
-    assert token not in ccmemd("log", "--json").raw
+    assert token in ccmemd("log", "--show-secrets").text and token in ccmemd("log", "--json").raw

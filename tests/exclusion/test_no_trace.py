@@ -11,7 +11,7 @@ import time
 import pytest
 
 from ccmemd.cli.app import COMMANDS
-from tests.agents.test_server import OTHER_PROJECTS, Server
+from tests.agents.test_server import Server
 from tests.checks.support import write
 from tests.mirror.conftest import git
 from tests.review.sessions import ScriptedSession
@@ -159,7 +159,6 @@ def everything_printed(home, sessions, out, more=()):
 def test_its_words_are_nowhere_before_and_after_a_move(home, has_daemon):
     titan = Bench(home)
     more = f'[sessions]\nkeep = "90d"\n[sync]\ntitan_command = {json.dumps(titan.command)}'
-    more += f"\n{OTHER_PROJECTS}"
     exclude(home, "acme", more=f"{more}\n[relink]\nauto = {json.dumps(has_daemon)}")
     out = home.workspace("out")
     (home.root / "agent-memory/helper").mkdir(parents=True)

@@ -77,7 +77,7 @@ def test_review_flags_each_and_shows_none(home):
     home.run("scan")
     for file, content in (STOPPED | FREE).items():
         (store / file).write_bytes(content if isinstance(content, bytes) else content.encode())
-    items = home.json("review", "--show-secrets")
+    items = home.json("review")
     flagged = {one["file"] for one in items if "secret" in one["flags"]}
     assert flagged == STOPPED.keys() - {"unreadable.md"}
     for command in (["review", "--diff"], ["diff", "app"]):

@@ -125,7 +125,7 @@ def test_a_folder_that_takes_the_old_path_is_not_shown_the_moved_projects_change
     assert list(reviewed(ccmemd)) == ["stranger.md"] and waiting(ccmemd) == 1
 
 
-def test_worrying_changes_come_first_and_a_secret_shows_only_if_asked_for(home, ccmemd):
+def test_worrying_changes_come_first_and_only_json_shows_a_secret(home, ccmemd):
     notes = {f"n{n}.md": "A long lesson. " * 20 for n in range(13)}
     index = "".join(f"- [N]({file})\n" for file in notes)
     folders = [home.project(name, notes | {"MEMORY.md": index})[1] for name in "abcd"]
@@ -137,8 +137,7 @@ def test_worrying_changes_come_first_and_a_secret_shows_only_if_asked_for(home, 
     items = reviewed(ccmemd)
     flags = [["secret", "shrunk"], ["clobbered", "shrunk"], ["shrunk"], []]
     assert [item["flags"] for item in items.values()] == flags
-    assert TOKEN not in items["n0.md"]["diff"]
-    assert TOKEN in reviewed(ccmemd, "--show-secrets")["n0.md"]["diff"]
+    assert TOKEN in items["n0.md"]["diff"]
     assert TOKEN not in (digest := ccmemd("review", "--diff").text) and "[secret]" in digest
 
 
