@@ -64,7 +64,7 @@ def print_json(value: object) -> None:
 
 def _texts_in(value: object) -> list[str]:
     """The distinct texts anywhere in a value."""
-    texts = {}
+    texts: dict[str, None] = {}
     values = [value]
     for one in values:
         if isinstance(one, str):
