@@ -7,8 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ..claude.files import MEMORY_INDEX, encode
+from ..claude.names import typed_path
 from ..claude.resuming import Bookmark
 from ..index.read import Reader
+from ..projects.departures import Departures
+from ..projects.lineage import Lineage
 from ..sessions import catalog, kept_files
 from ..sessions.logs import open_log
 from ..sessions.model import Fact, Log, Role
@@ -20,6 +23,8 @@ from .by_note import NoteErasure
 from .by_text import TextErasure
 
 _BLOCK = 1 << 20  # bytes
+_LONGEST_START = 1000  # characters of a path before its last two folders
+_BEFORE_A_PATH = re.compile(r"""[\s"'`=<>|;&(]""")
 
 
 class FoundTurns(NamedTuple):
@@ -46,21 +51,19 @@ def about_notes(reader: Reader, erasure: NoteErasure) -> FoundTurns:
 
     With an edit go the prompt that led to it and the session's titles, as they do from the index.
     """
-    folders = {one for store in erasure.stores for one in (store.folder, store.notes_folder)}
-    folders |= erasure.former_folders
-    # The last two names are the same whether a path begins with `~`, `$HOME` or `/`.
-    tails = {"/".join(["", *folder.split("/")[-2:], ""]) for folder in folders}
-    paths = [f"{tail}{file}" for tail in tails for file in erasure.files or [""]]
-    indexes = tuple(f"{tail}{MEMORY_INDEX}" for tail in tails)
-    sought = [max(re.findall(rb"[!#-\[\]-~]+", encode(path)), key=len).lower() for path in paths]
+    paths = _StorePaths(reader, erasure)
+    files = list(erasure.files or [""])
+    names = (encode(f"{tail}{file}") for tail in paths.tails for file in files)
+    sought = [max(re.findall(rb"[!#-\[\]-~]+", name), key=len).lower() for name in names]
 
     def is_about(fact: Fact) -> bool:
-        said = f"{fact.text}\n{fact.detail}"
-        if fact.role is Role.EDIT and fact.text.endswith(indexes):
+        if fact.role is Role.EDIT and fact.text.endswith(f"/{MEMORY_INDEX}"):
             detail = encode(fact.detail)
-            if erasure.without_lines(detail) != detail:
+            if paths.is_named(fact, MEMORY_INDEX) and erasure.without_lines(detail) != detail:
                 return True
-        return any(path in said for path in paths) or erasure.is_inside(encode(said))
+        if any(paths.is_named(fact, file) for file in files):
+            return True
+        return erasure.is_inside(encode(f"{fact.text}\n{fact.detail}"))
 
     def holders(facts: Iterable[Fact]) -> Iterator[Fact]:
         prompt = None
@@ -80,6 +83,50 @@ def about_notes(reader: Reader, erasure: NoteErasure) -> FoundTurns:
             yield from titles
 
     return _search(reader, lambda block: any(one in block for one in sought), holders)
+
+
+class _StorePaths:
+    """Tells where a turn names a file of the erased project, and no namesake in another's store."""
+
+    def __init__(self, reader: Reader, erasure: NoteErasure) -> None:
+        own = {one for store in erasure.stores for one in (store.folder, store.notes_folder)}
+        own |= erasure.former_folders
+        # The last two names are the same whether a path is relative or begins with `~` or `$HOME`.
+        self.tails = {"/".join([*folder.split("/")[-2:], ""]) for folder in own}
+        stores = reader.every_store()
+        self._others = {one for store in stores for one in (store.folder, store.notes_folder)} - own
+        lineage = Lineage(reader)
+        live = lineage.live(erasure.store)
+        parted = {one.store_id for one in lineage.strangers_in(live)}
+        # By the folder of each store that has served another project too, the path that both had.
+        self._reused = {
+            store.folder: store.workspace
+            for store in stores
+            if store.id in parted or store.folder in erasure.former_folders
+        }
+        self._workspace = live.workspace
+        self._departures = Departures(reader)
+
+    def is_named(self, fact: Fact, file: str) -> bool:
+        """With no file, whether it names anything in the stores."""
+        said = f"{fact.text}\n{fact.detail}"
+        for tail in self.tails:
+            for match in re.finditer(re.escape(tail + file), said):
+                start = said[max(0, match.start() - _LONGEST_START) : match.start()]
+                is_edited_file = fact.role is Role.EDIT and match.start() < len(fact.text)
+                if not is_edited_file:
+                    start = _BEFORE_A_PATH.split(start)[-1]
+                is_whole_name = not start or start.endswith("/")
+                folder = typed_path(start + tail, fact.cwd or "")
+                if is_whole_name and not self._is_anothers(folder or "", fact.at):
+                    return True
+        return False
+
+    def _is_anothers(self, folder: str, moment: float | None) -> bool:
+        path = self._reused.get(folder)
+        if path and moment and self._departures.concern(path):
+            return self._departures.place_now(path, moment) != self._workspace
+        return folder in self._others
 
 
 def _search(

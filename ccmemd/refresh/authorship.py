@@ -156,10 +156,10 @@ def _without_forgotten(session: WritingSession, at: float) -> WritingSession:
     """The session without what `forget` erased, which its transcript may still have."""
     if session.id in forgotten.sessions():
         return session._replace(title=None, prompt=None)
-    erased = forgotten.turns()
-    if forgotten.turn_key(session.id, None, forgotten.TITLE, session.title or "") in erased:
+    title_key = forgotten.turn_key(session.id, None, forgotten.TITLE, session.title or "")
+    if title_key in forgotten.turns():
         session = session._replace(title=None)
-    if forgotten.turn_key(session.id, at, "user", session.prompt or "") in erased:
+    if forgotten.has_prompt_at(at):
         session = session._replace(prompt=None)
     return session
 

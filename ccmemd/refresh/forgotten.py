@@ -34,6 +34,11 @@ def turn_key(session: str, at: float | None, role: str, text: str) -> str:
     return f"{at or session} {role} {checksum(text)[:2]}"
 
 
+def has_prompt_at(at: float) -> bool:
+    """Whether a prompt of that moment is forgotten, for one who has only a part of its text."""
+    return any(key.startswith(f"{at} user ") for key in turns())
+
+
 def add(*, session_ids: Iterable[str] = (), turn_keys: Iterable[str] = ()) -> None:
     """Call it with the kept copies locked."""
     records = [{"session": one} for one in sorted(sessions().union(session_ids))]

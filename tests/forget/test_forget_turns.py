@@ -7,6 +7,7 @@ from tests.review.sessions import ScriptedSession
 from tests.sessions import past
 from tests.sessions.past import DECISION, agent, claude, ran, user
 from tests.sessions.test_keeping import copies, expire
+from tests.support.stores import repository
 
 pytestmark = pytest.mark.slow
 
@@ -131,3 +132,58 @@ def test_a_note_that_has_lost_its_secret_is_forgotten_without_a_warning(home, cc
     (store / "keys.md").write_text("The key is in the vault.\n")
     assert "Warning" not in ccmemd("forget", "shop", "keys.md", "--yes").text
     assert holders(past.KEY, home.data) == []
+
+
+@pytest.mark.parametrize("what", [["plan.md"], []], ids=["note", "store"])
+def test_a_store_of_the_same_name_in_another_project_keeps_its_turns(home, ccmemd, what):
+    inner = ".claude/agent-memory/reviewer"
+    for project, word in (("my shop", WORD), ("my blog", "walrus")):
+        home.project(project)
+        store = home.workspace(f"{project}/{inner}")
+        session = ScriptedSession(home, project, DECISION)
+        session.say(f"Remember our {word} plan")
+        session.write(store / "plan.md", f"The plan is to buy {word} in May.\n")
+        for record in ran(f"grep -c {word} {inner}/plan.md", "1"):
+            session.record(record)
+    ccmemd("scan")
+    before = shown(home).count("walrus")
+    store = home.work / "my shop" / inner
+    (store / "plan.md").write_text("There is no plan.\n")
+
+    said = ccmemd("forget", store, *what, "--yes").text
+    assert shown(home).count("walrus") == before and "In 1 conversation" in said
+    assert_is_gone(home)
+
+
+@pytest.mark.parametrize("whose", ["shop", "app"])
+def test_at_a_path_that_another_project_took_each_forgets_its_own_turns(home, ccmemd, whose):
+    def remember(word):
+        session = ScriptedSession(home, "app", f"Remember our {word} plan")
+        session.write(store / f"{word}.md", f"The plan is to buy {word} in May.\n")
+        ccmemd("scan")
+        (store / f"{word}.md").write_text("There is no plan.\n")
+        ccmemd("scan")
+
+    workspace, store = home.project("app")
+    repository(workspace, "git@example.com:ada/shop.git")
+    remember(WORD)
+    workspace.rename(home.work / "shop")
+    ccmemd("scan")
+    repository(home.workspace("app"), "git@example.com:bob/stranger.git")
+    ccmemd("relink", home.work / "app", "--yes")
+    remember("walrus")
+
+    ccmemd("forget", home.work / whose, "--yes")
+    assert bool(holders(f"our {WORD}", home.data / "conversations")) == (whose == "app")
+    assert bool(holders("our walrus", home.data / "conversations")) == (whose == "shop")
+
+
+@pytest.mark.parametrize("rest", ["", " and more" * 500, f" and {past.KEY}"], ids=len)
+def test_a_forgotten_prompt_is_not_kept_with_a_note_that_it_leads_to_later(home, rest):
+    _, store = home.project("shop")
+    home.run("scan")
+    session = ScriptedSession(home, "shop", f"Note the {WORD} plan{rest}")
+    home.run("forget", "--text", WORD, "--yes")
+    session.write(store / "one.md", "One.\n")
+    assert "one.md" in home.run("review").stdout
+    assert holders(WORD, home.data) == []
