@@ -21,6 +21,7 @@ class GuttingSearch:
     def __init__(self, reader: Reader, lineage: Lineage, guttings: dict[int, int]) -> None:
         self._reader = reader
         self._guttings = guttings
+        self._written: dict[int, Store] = {}
         events = incident_state.kept_events(reader, [*guttings, *guttings.values()])
         by_id = {event.id: event for event in events}
         self._whole: dict[tuple[int, str | None], Event] = {}  # by store and note
@@ -34,6 +35,7 @@ class GuttingSearch:
 
     def look_at(self, store: Store, event: Event) -> None:
         note = store.id, event.file
+        self._written[store.id] = store
         if note in self._whole:
             if not self._is_gutted(store, self._whole[note], event):
                 del self._guttings[self._whole.pop(note).id]
@@ -42,6 +44,14 @@ class GuttingSearch:
             if before and self._is_gutted(store, before, event) and self._is_news(store, event):
                 self._whole[note] = before
                 self._guttings[before.id] = event.id
+
+    def drop_those_pasted_elsewhere(self) -> None:
+        """A note that is split may be saved before the one that takes its text."""
+        for (store_id, file), whole in list(self._whole.items()):
+            store = self._written.get(store_id)
+            now = self._reader.last_event(store_id, file) if store and file else None
+            if store and now and not self._is_gutted(store, whole, now):
+                del self._guttings[self._whole.pop((store_id, file)).id]
 
     def _is_gutted(self, store: Store, whole: Event, now: Event) -> bool:
         if now.event not in ("modified", "created") or not (

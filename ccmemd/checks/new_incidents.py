@@ -61,6 +61,7 @@ class _IncidentSearch:
                 if event.event != "renamed" and not store.is_removed:
                     self._look_for_secrets(store, event)
                 yield
+        guttings.drop_those_pasted_elsewhere()
         for store in rewritten.values():
             self._state.clobbers.pop(store.id, None)
             drops = CheckedStore(store, self._lookups).drops

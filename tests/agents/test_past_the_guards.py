@@ -58,3 +58,11 @@ def test_nothing_is_told_of_a_write_that_was_repeated_split_or_taken_back(home, 
     home.run("scan")
     write(store, {"n3.md": NOTES["n3.md"]})
     assert concerns(home, "gutted") == []
+
+
+@pytest.mark.parametrize("into", ["n2.md", "new.md"])
+def test_a_note_that_is_split_in_two_saves_is_a_concern_only_between_them(home, store, into):
+    write(store, {"n1.md": f"See {into}.\n"})
+    assert len(concerns(home, "gutted")) == 1
+    write(store, {into: NOTES.get(into, "") + FACTS.upper()})
+    assert concerns(home, "gutted") == []
