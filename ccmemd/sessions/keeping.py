@@ -15,9 +15,13 @@ from typing import NamedTuple, Self
 from .. import config as configuration
 from .. import locations
 from ..claude import transcript_files
+from ..claude.names import encode
 from ..claude.resuming import Bookmark
 from ..config import Config
 from ..errors import Failure, explain
+from ..index.read import Reader
+from ..index.read.reader import NotReady
+from ..projects.departures import Departures
 from ..projects.exclusion import Exclusion
 from ..refresh import forgotten, recall_backlog, set_aside
 from ..refresh.set_aside import kept_folder
@@ -256,9 +260,31 @@ class Keeper:
         for file in (*copies_in(kept_folder()), *copies_in(set_aside.folder())):
             with self._noting_problems():
                 header = kept_files.read_header(file)
-                if header and locations.is_within(header.transcript, folder):
+                if not header:
+                    continue
+                moved_to = self._moved_to(file)
+                place = header.transcript
+                if moved_to:
+                    place = f"{header.root}/projects/{encode(moved_to)}"
+                if locations.is_within(place, folder):
                     kept_files.delete(file)
         self._purged_folders.add(folder)
+
+    def _moved_to(self, copy: str) -> str | None:
+        """Where a conversation's folder has gone. A purge of its old path is not meant for it."""
+        first = next((fact for fact in kept_files.facts_in(copy) if fact.cwd and fact.at), None)
+        if not first or not first.cwd:
+            return None
+        place = self._departures.place_now(first.cwd, first.at)
+        return None if place == first.cwd else place
+
+    @functools.cached_property
+    def _departures(self) -> Departures:
+        try:
+            with Reader() as reader:
+                return Departures(reader)
+        except NotReady:
+            return Departures(None)
 
     def _delete_all(self) -> None:
         kept_files.delete_leftovers()
@@ -292,7 +318,10 @@ class Keeper:
                 expired.append((file, header.in_history, header.expired_at))
                 facts = self._facts(header.root)
                 has_prompts = header.in_history == session_of(file)
-                if has_prompts and facts.shows_late_purge(header, kept_files.facts_in(file)):
+                is_purged = has_prompts and facts.shows_late_purge(
+                    header, kept_files.facts_in(file)
+                )
+                if is_purged and not self._moved_to(file):
                     purged.add(header.in_history)
         return {
             file: _AT_ONCE if in_history in purged else expired_at + kept_for

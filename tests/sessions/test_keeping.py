@@ -177,6 +177,29 @@ def test_the_real_clients_purge_erases_at_once_though_it_had_no_history(
     assert copies(home) == ([] if everything else ["kept/blog.jsonl"])
 
 
+@pytest.mark.parametrize("has_history", [False, True])
+def test_a_purge_spares_the_conversations_of_a_project_that_has_left_the_path(
+    home, client, ccmemd, has_history
+):
+    workspace, _ = home.project("a")
+    if has_history:
+        typed(home, b=1, a=2)
+    expire(ccmemd, claude(home, "a", DECISION, project="a", day=2))
+    workspace.rename(home.work / "moved")
+    ccmemd("relink", workspace, "--with-sessions", "--yes")
+    client.run(home.workspace("a"), "some about quokka")
+    assert recalled(ccmemd, "quokka")
+    client.run(workspace, "", "purge", str(workspace), "--yes")
+    ccmemd("scan")
+    assert not recalled(ccmemd, "quokka") and "kept/a.jsonl" in copies(home)
+
+    client.run(home.work / "moved", "some about otters")
+    ccmemd("scan")
+    client.run(home.work / "moved", "", "purge", str(home.work / "moved"), "--yes")
+    ccmemd("scan")
+    assert "kept/a.jsonl" not in copies(home)
+
+
 @pytest.mark.parametrize("stub", ["", '{"type": "ai-title", "aiTitle": "Stub"}\n'])
 def test_a_copy_outlasts_a_transcript_that_was_cut_to_a_stub(home, ccmemd, stub):
     def texts():
