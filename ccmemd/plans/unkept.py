@@ -19,6 +19,8 @@ from ..projects.exclusion import Exclusion
 from ..text.display import named, short_path
 from .plan import LARGEST_READ, Change, Plan
 
+_IGNORE_FILE = ".gitignore"
+
 
 def unkept_changes(reader: Reader, plan: Plan) -> list[Change]:
     """The changes that may hold an excluded project's text.
@@ -105,7 +107,9 @@ def leave_replaced(operation: int, changes: list[Change]) -> None:
     for change in _replacing_for_good(changes):
         assert change.before
         file = _replaced_file(operation, change.path, digest_of(change.before.content))
-        make_private(os.path.dirname(file))
+        folder = make_private(os.path.dirname(file))
+        # The folder may lie in a repository, and the text may be what was to be kept out of it.
+        atomic.write(f"{folder}/{_IGNORE_FILE}", b"*\n")
         atomic.write(file, change.before.content)
 
 
@@ -122,6 +126,8 @@ def discard_replaced(operation: int, paths: Iterable[str]) -> None:
             for name in os.listdir(folder):
                 if name.startswith(f"{operation}-"):
                     os.unlink(f"{folder}/{name}")
+            if os.listdir(folder) == [_IGNORE_FILE]:
+                os.unlink(f"{folder}/{_IGNORE_FILE}")
             os.rmdir(folder)
 
 

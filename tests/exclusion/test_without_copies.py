@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import subprocess
 
 import pytest
 
@@ -13,7 +14,7 @@ from tests.review.sessions import ScriptedSession
 from tests.support.daemon import Daemon
 from tests.support.home import eventually
 from tests.support.hook import Session
-from tests.support.stores import files_in
+from tests.support.stores import files_in, repository
 
 from .marked import PRIVATE, PUBLIC, exclude, excluded, holders, notes
 
@@ -103,6 +104,19 @@ def test_what_a_command_replaces_stays_beside_the_store_until_it_is_undone(
     assert files_in(store) != before and holders(PRIVATE, home.data) == []
     ccmemd("undo", "--yes")
     assert files_in(store) == before and not store.with_name("memory-replaced").exists()
+
+
+def test_git_does_not_pick_up_a_replaced_text_that_lies_in_the_project(home, acme, ccmemd):
+    workspace = acme[0]
+    repository(workspace, "git@example.com:acme/web.git")
+    store = home.workspace("acme/web/.claude/agent-memory/reviewer")
+    write(store, {"plan.md": "Only for me.\n"})
+    ccmemd("note", "remove", "plan.md", "--store", store, "--yes")
+    assert holders("Only for me", store / ".replaced")
+    status = ["git", "-C", workspace, "status", "--porcelain", "--untracked-files=all"]
+    assert b".replaced" not in subprocess.check_output(status)
+    ccmemd("undo", "--yes")
+    assert not (store / ".replaced").exists()
 
 
 def test_undo_changes_nothing_once_the_replaced_texts_are_deleted(acme, ccmemd):
