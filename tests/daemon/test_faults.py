@@ -205,7 +205,17 @@ def test_an_index_deleted_just_before_the_daemon_reads_it_is_made_again(home):
     daemon.assert_index_equals_disk()
 
 
+@pytest.fixture
+def _no_faketime_litter(home):
+    """A killed process leaves these behind, and faketime fails in the next one with its pid."""
+    yield
+    for process in home.processes:
+        for name in ("faketime_shm", "sem.faketime_sem"):
+            Path(f"/dev/shm/{name}_{process.pid}").unlink(missing_ok=True)
+
+
 @pytest.mark.parametrize("jump", ["+30d", "-30d"])
+@pytest.mark.usefixtures("_no_faketime_litter")
 def test_after_the_clock_jumps_it_rescans_and_its_timer_still_runs(home, jump):
     require(library := glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1"), "needs libfaketime")
     workspace, _ = home.project("app")
