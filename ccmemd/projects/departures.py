@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..classify.verdict import Status
-from ..index.read import Reader, Store
+from ..index.read import Reader, Store, workspaces
 from ..index.read.relinks import Bond, PastRelink
 from ..locations import is_within
 from .lineage import Lineage
@@ -29,13 +29,23 @@ class _Departure(NamedTuple):
     arrived_by: float
 
 
+class _DeletedProject(NamedTuple):
+    """It had a path between two moments, and an unrelated project has had it since."""
+
+    path: str
+    since: float
+    until: float
+
+
 class Departures:
-    """The moves that were followed, and those after which another folder has taken the path."""
+    """The moves that were followed, and the folders whose path another has taken."""
 
     def __init__(self, reader: Reader | None) -> None:
         found: list[_Departure] = []
+        self._deleted: list[_DeletedProject] = []
         if reader:
             lineage = Lineage(reader)
+            self._deleted = list(_deleted_projects(reader, lineage))
             found = [*_relinked(reader, lineage), *_replaced(reader, lineage)]
             for old, since, new, at in reader.mark(MOVES_WITHOUT_NOTES) or ():
                 found.append(_Departure(old, since, at, new, at))
@@ -48,13 +58,26 @@ class Departures:
 
     def place_now(self, directory: str, moment: float | None) -> str:
         """The path of the folder that was at `directory` at that moment."""
-        moment = moment or 0
+        return self._follow(directory, moment or 0)[0]
+
+    def deleted_with(self, directory: str, moment: float | None) -> str | None:
+        """The last path of the deleted project that this folder was in, if another has taken it."""
+        if not self._deleted:
+            return None
+        directory, moment = self._follow(directory, moment or 0)
+        for one in self._deleted:
+            if one.since < moment <= one.until and is_within(directory, one.path):
+                return one.path
+        return None
+
+    def _follow(self, directory: str, moment: float) -> tuple[str, float]:
+        """The last path of a folder, and a moment at which it was there."""
         for one in self._departures:
             was_there = one.since < moment <= one.until and moment < one.arrived_by
             if was_there and is_within(directory, one.old):
                 directory = one.new + directory.removeprefix(one.old)
                 moment = one.arrived_by
-        return directory
+        return directory, moment
 
 
 def _relinked(reader: Reader, lineage: Lineage) -> Iterator[_Departure]:
@@ -82,6 +105,17 @@ def _replaced(reader: Reader, lineage: Lineage) -> Iterator[_Departure]:
         for stay in occupancy_of(reader, lineage, store).stays:
             if old and stay.place:
                 yield _Departure(old, since, stay.until, stay.place, math.inf)
+            since = stay.until
+
+
+def _deleted_projects(reader: Reader, lineage: Lineage) -> Iterator[_DeletedProject]:
+    store_ids = workspaces.stores_whose_folder_was_replaced(reader)
+    for store in filter(None, map(reader.store, store_ids)):
+        path = _own_path(store)
+        since = -math.inf
+        for stay in occupancy_of(reader, lineage, store).stays:
+            if path and stay.is_deleted_project:
+                yield _DeletedProject(path, since, stay.until)
             since = stay.until
 
 

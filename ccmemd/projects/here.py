@@ -20,6 +20,11 @@ from .loaded import loaded_in
 _USUAL_WORKTREE = re.compile(r"(?P<main>.+?)(?:/\.claude/|/\.|[-.])worktrees/[^/]+")
 
 
+class _Worktree(NamedTuple):
+    folder: str
+    main: str  # the path that its main checkout had
+
+
 class Here(NamedTuple):
     folders: set[str]  # each with everything below it
     above: set[str]  # each by itself
@@ -28,6 +33,7 @@ class Here(NamedTuple):
     main_checkout: str | None = None  # of the repository
     store_names: frozenset[str] = frozenset()  # that its sessions loaded, now or before a move
     is_one_repository: bool = False  # a repository below the folders is another project
+    removed_worktrees: tuple[_Worktree, ...] = ()
 
     def has_directory(self, directory: str) -> bool:
         # A recorded path is not resolved: it may lie on a mount that hangs.
@@ -42,7 +48,17 @@ class Here(NamedTuple):
 
     def had_directory(self, directory: str, moment: float | None) -> bool:
         """Whether the folder that was at this path at that moment is here."""
-        return self.has_directory(self.departures.place_now(directory, moment))
+        if not self.has_directory(self.departures.place_now(directory, moment)):
+            return False
+        mains = (one.main for one in self.removed_worktrees if is_within(directory, one.folder))
+        return not self.was_a_deleted_projects(next(mains, directory), moment)
+
+    def was_a_deleted_projects(self, directory: str, moment: float | None) -> bool:
+        """Whether the path was a deleted project's then. A folder above that one still has it."""
+        path = self.departures.deleted_with(directory, moment)
+        if path is None:
+            return False
+        return not any(is_within(os.path.dirname(path), one) for one in self.folders)
 
     def may_have_had(self, directory: str) -> bool:
         """Whether `had_directory` could be true of this path at some moment."""
@@ -67,11 +83,13 @@ def here_at(folder: str, reader: Reader | None) -> Here:
         loaded = [*Lineage(reader).members(store), *reader.team_of(store)]
         twins += _at_earlier_paths(real, store, loaded, too_wide)
     names = set()
+    removed: tuple[_Worktree, ...] = ()
     if checkout and main:
         names = {encode(main), *(one.name for one in loaded)}
         worktrees = {main, *worktrees_of(main)}
         if reader:
-            worktrees.update(_removed_worktrees(reader, names))
+            removed = tuple(_removed_worktrees(reader, names))
+            worktrees.update(one.folder for one in removed)
         twins += [_Twin(one, one + real.removeprefix(checkout)) for one in worktrees - too_wide]
     above = {*path_and_parents(folder), *path_and_parents(real)}
     for twin in twins:
@@ -80,7 +98,15 @@ def here_at(folder: str, reader: Reader | None) -> Here:
         )
     folders = {folder, real, *(twin.folder for twin in twins)}
     store_ids = {one.id for one in loaded}
-    return Here(folders, above - too_wide, store_ids, Departures(reader), main, frozenset(names))
+    return Here(
+        folders,
+        above - too_wide,
+        store_ids,
+        Departures(reader),
+        main,
+        frozenset(names),
+        removed_worktrees=removed,
+    )
 
 
 class _Twin(NamedTuple):
@@ -106,15 +132,15 @@ def is_gone(directory: str) -> bool:
     return False
 
 
-def _removed_worktrees(reader: Reader, store_names: set[str]) -> Iterator[str]:
+def _removed_worktrees(reader: Reader, store_names: set[str]) -> Iterator[_Worktree]:
     """Those that a scan saw, and the folders of sessions where tools put such worktrees."""
     for worktree, main in former_workspaces.main_checkouts(reader).items():
         if encode(main) in store_names and is_gone(worktree):
-            yield worktree
+            yield _Worktree(worktree, main)
     for directory in former_workspaces.launches_among_worktrees(reader):
         usual = _USUAL_WORKTREE.match(directory)
         if usual and encode(usual["main"]) in store_names and is_gone(usual[0]):
-            yield usual[0]
+            yield _Worktree(usual[0], usual["main"])
 
 
 def _at_earlier_paths(

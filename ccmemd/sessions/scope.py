@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from ..claude.names import encode
 from ..claude.repository import checkout_of, remote_of
 from ..index.read import Reader
 from ..locations import home, is_within, path_and_parents
@@ -102,6 +103,10 @@ class _Repository:
         if not self._here.main_checkout or not session.project or not session.may_be_in_worktree:
             return False
         if session.store:
+            main = self._here.main_checkout
+            is_of_this_path = session.store_name == encode(main)
+            if is_of_this_path and self._here.was_a_deleted_projects(main, session.started_at):
+                return False
             return session.store_name in self._here.store_names and is_gone(session.project)
         is_outside = not is_within(session.project, self._here.main_checkout)
         return is_outside and is_gone(session.project) and session.remote == self._remote

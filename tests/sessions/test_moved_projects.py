@@ -105,3 +105,51 @@ def test_an_expired_session_is_restored_to_its_project_and_not_to_the_newcomer(h
     newcomer(home, "app")
     assert "To resume it in ~/w/shop:" in ccmemd("restore", "--session", "early", "--yes").text
     assert home.folder_of("shop").with_name("early.jsonl").exists()
+
+
+@pytest.fixture
+def deleted(home):
+    """The path of a deleted project, which had sessions in a subfolder and in worktrees too."""
+    home.store("app", cwd=False)
+    app = repository(home.work / "app", "git@example.com:ada/app.git")
+    session_now(home, "early", "app")
+    session_now(home, "branch", "app-worktrees/fix")
+    codex(home, "thread", f"{DECISION} thread", project="app/api")
+    home.run("scan")
+    shutil.rmtree(app)
+    shutil.rmtree(home.work / "app-worktrees", ignore_errors=True)
+    return app
+
+
+@pytest.mark.parametrize("sets_notes_aside", [False, True])
+def test_a_deleted_projects_sessions_are_not_the_newcomers(home, deleted, sets_notes_aside):
+    app = repository(home.workspace("app"), "git@example.com:ada/other.git")
+    home.run("scan")
+    session_now(home, "late", "app")
+    if sets_notes_aside:
+        home.run("relink", app, "--yes")
+        home.store("app", {"walrus.md": "Walruses."}, cwd=False)
+        home.run("scan")
+    assert here(home, app) == recalled_here(home, app) == ["late"]
+    everything = ["branch", "early", "late", "thread"]
+    assert sorted(one["session"] for one in home.json("recall", "postgres")) == everything
+    assert here(home, home.work) == everything
+
+
+def test_a_project_that_moves_to_a_deleted_ones_path_has_only_its_own_sessions(home, deleted):
+    home.store("shop", cwd=False)
+    shop = repository(home.work / "shop", "git@example.com:ada/shop.git")
+    session_now(home, "own", "shop")
+    home.run("scan")
+    app = shop.rename(deleted)
+    home.run("relink", "--all", "--yes")
+    assert here(home, app) == ["own"]
+
+
+@pytest.mark.parametrize("remote", ["app", "renamed"])
+def test_a_new_clone_or_the_users_word_keeps_the_sessions(home, deleted, remote):
+    app = repository(home.workspace("app"), f"git@example.com:ada/{remote}.git")
+    home.run("scan")
+    if remote == "renamed":
+        home.run("resolve", app, "--at", app)
+    assert here(home, app) == recalled_here(home, app) == ["branch", "early", "thread"]
