@@ -47,15 +47,21 @@ def lost_witnesses(facts: Facts, verdict: Verdict, written_at: float) -> list[Wi
         if witness.is_seen_in(sighting):
             # The first one is back, and no note was written while others had its path.
             were_stand_ins = written_at <= (witness.replaced_at or math.inf)
-        elif (
-            witness.machine == system.machine_id()
-            and sighting.site is not None
-            and witness.site.is_same(sighting.site)
-            and (witness.birth is not None or sighting.presence is Presence.MISSING)
-        ):
+        elif has_left(witness, sighting):
             lost.append(witness)
             were_stand_ins = False
     return [] if were_stand_ins else lost
+
+
+def has_left(witness: Witness, sighting: Sighting) -> bool:
+    """Whether what is seen at a directory's path proves that it is no longer there."""
+    return (
+        not witness.is_seen_in(sighting)
+        and witness.machine == system.machine_id()
+        and sighting.site is not None
+        and witness.site.is_same(sighting.site)
+        and (witness.birth is not None or sighting.presence is Presence.MISSING)
+    )
 
 
 def arrival_time(newcomer: Sighting, original: Witness, disk: Disk, scanned_at: float) -> float:

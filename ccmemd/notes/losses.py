@@ -47,6 +47,7 @@ class Loss(NamedTuple):
     at: float
     notes: int  # how many are still gone
     has_memory_index: bool  # among those
+    moved_to: str | None = None  # where the workspace has gone since its store was emptied
 
 
 def is_many(gone: int, left: int) -> bool:
@@ -73,11 +74,30 @@ def recent_losses(
             continue
         burst = _latest_burst(_accidents_among(reader, causes, events))
         gone = {event.file for event in burst} - {file.file for file in reader.files(store_id)}
-        if gone and is_many(len(gone), store.note_count) and _is_wanted(reader, store):
+        moved_to = None
+        if store.is_removed:
+            moved_to, notes_there = _after_a_move(reader, lineage, store)
+            gone -= notes_there
+        if gone and is_many(len(gone), store.note_count) and _is_wanted(reader, store, moved_to):
             # Notes that were restored and went again are a new loss, which is announced anew.
             first_event = min({event.file: event.id for event in burst}.values())
-            losses.append(Loss(store, first_event, burst[-1].at, len(gone), MEMORY_INDEX in gone))
+            at = burst[-1].at
+            losses.append(Loss(store, first_event, at, len(gone), MEMORY_INDEX in gone, moved_to))
     return losses
+
+
+def _after_a_move(reader: Reader, lineage: Lineage, store: Store) -> tuple[str | None, set[str]]:
+    """The new path of an emptied store's workspace, and the notes that it has there.
+
+    Notes that somebody moved along by hand are not lost.
+    """
+    from ..projects.occupancy import new_place_of_emptied
+
+    place = new_place_of_emptied(reader, lineage, store)
+    if place is None:
+        return None, set()
+    heirs = reader.stores_in(place.memory)
+    return place.workspace, {file.file for heir in heirs for file in reader.files(heir.id)}
 
 
 def _accidents_among(reader: Reader, causes: "Causes", events: list[Event]) -> list[Event]:
@@ -194,11 +214,11 @@ def _latest_burst(events: Sequence[Event]) -> list[Event]:
     return _bursts(events)[-1] if events else []
 
 
-def _is_wanted(reader: Reader, store: Store) -> bool:
+def _is_wanted(reader: Reader, store: Store, moved_to: str | None) -> bool:
     """Whether anyone misses the store's notes: not if they expire, or the workspace is gone too."""
     if store.pinned or store.kind.traits.expires or store.is_orphaned:
         return False
-    if not store.is_removed:
+    if not store.is_removed or moved_to:
         return True
     if [span.status for span in reader.spans(store.id)][-2:] == [Status.ORPHANED, Status.REMOVED]:
         return False

@@ -4,9 +4,12 @@ import math
 from typing import NamedTuple
 
 from ..classify.search import is_in_trash
-from ..classify.verdict import Reason
+from ..classify.verdict import Reason, Status
 from ..claude.names import encode
 from ..claude.places import project_place
+from ..claude.settings import memory_folder
+from ..disk.sighting import sight
+from ..disk.view import Disk
 from ..index.read import Event, Reader, Store, workspaces
 from ..index.read.relinks import Bond
 from ..index.read.workspaces import Sighted
@@ -154,6 +157,31 @@ def former_occupancy(reader: Reader, lineage: Lineage, store: Store) -> Occupanc
                 stays.append(Stay(None, relink.since, math.inf))
             stays.append(Stay(relink.workspace if is_there else None, relink.until, math.inf))
     return Occupancy(sorted(stays, key=lambda stay: (stay.until, stay.place is None)))
+
+
+class NewPlace(NamedTuple):
+    workspace: str
+    memory: str  # the folder of the notes that sessions there load
+
+
+def new_place_of_emptied(reader: Reader, lineage: Lineage, store: Store) -> NewPlace | None:
+    """Where a project is now that moved after its store had lost every note.
+
+    None if the store has served other folders too, since their notes must not go there.
+    """
+    if not store.is_removed or not store.kind.traits.is_default:
+        return None
+    seen = workspaces.seen_at_path(reader, store.id, store.path)
+    place = _place_of(seen[0]) if len(seen) == 1 else None
+    if not place or any(one.at > seen[0].seen_at for one in lineage.out_of(store.id)):
+        return None
+    if [span.status for span in reader.spans(store.id)][-2:-1] != [Status.EXISTING]:
+        return None
+    there = sight(Disk(), place)
+    if (str(there.inode), there.birth) != (seen[0].inode, seen[0].birth_ns):
+        return None
+    memory = memory_folder(store.root, place)
+    return None if memory == store.folder else NewPlace(place, memory)
 
 
 def replaced_store_in(reader: Reader, folder: str) -> Store | None:

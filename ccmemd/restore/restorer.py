@@ -2,13 +2,15 @@
 
 import itertools
 import os
+import time
 from collections.abc import Sequence
 
 from ..classify.verdict import Reason
 from ..claude.files import MEMORY_INDEX
 from ..errors import Failure
 from ..index.read import Event, Reader, Store
-from ..index.read.journal import Stage, created_files
+from ..index.read.journal import Relink, Stage, created_files
+from ..index.read.relinks import Bond
 from ..notes.editing import one_or_count
 from ..notes.index_merge import shares_a_line, with_numbered_parts
 from ..notes.merge_plan import warn_if_cut_off
@@ -28,7 +30,9 @@ from ..notes.versions import (
 )
 from ..plans.plan import Plan
 from ..projects.exclusion_refusals import require_copies
-from ..text.display import count, named, shell_word
+from ..projects.lineage import Lineage
+from ..projects.occupancy import NewPlace, new_place_of_emptied
+from ..text.display import count, named, shell_word, short_path
 from ..text.remedy import Advice, Remedy
 from ..text.times import ago, local
 
@@ -73,6 +77,8 @@ class _Restorer:
         self._plan = plan
         self._earlier_steps = len(plan.steps)  # those of other targets
         self._history = history_of(reader, store)
+        self._new_place = new_place_of_emptied(reader, Lineage(reader), store)
+        self._folder = self._new_place.memory if self._new_place else store.folder
 
     def add(self, file: str | None, version: int | None, at: float | None) -> None:
         if version is not None:
@@ -84,6 +90,21 @@ class _Restorer:
             self._restore_note(file, self._previous(file))
         else:
             self._restore_latest_loss()
+        if self._new_place and len(self._plan.steps) > self._earlier_steps:
+            self._hand_over_the_past(self._new_place)
+
+    def _hand_over_the_past(self, place: NewPlace) -> None:
+        """Give the emptied store's history to the new one, and leave it to the next project."""
+        store = self._store
+        plan = self._plan
+        if any(relink.store_id == store.id for relink in plan.relinks):
+            return
+        # Of a path that is taken, it is only known that the notes until their loss were this one's.
+        until = store.since if os.path.lexists(store.path or "") else time.time()
+        plan.relinks.append(
+            Relink(store.id, None, place.workspace, place.memory, Bond.REPLACED, until=until)
+        )
+        plan.remarks.append(f"{store.label} has moved to {short_path(place.workspace)} since.")
 
     def _restore_latest_loss(self) -> None:
         plan = self._plan
@@ -243,7 +264,7 @@ class _Restorer:
                 self._add_lines(event, set().union(*found.values()))
                 unlisted -= found.keys()
         if self._plan.read(path) != before:
-            warn_if_cut_off(self._plan, self._store.folder)
+            warn_if_cut_off(self._plan, self._folder)
 
     def _add_lines(self, index: Event, numbers: set[int] | None) -> None:
         path = self._path(MEMORY_INDEX)
@@ -300,7 +321,7 @@ class _Restorer:
         return self._history[file][-1] is event and not is_there
 
     def _path(self, file: str) -> str:
-        return f"{self._store.folder}/{file}"
+        return f"{self._folder}/{file}"
 
     def _real_path(self, event: Event) -> str:
         return os.path.realpath(self._path(event.file or ""))

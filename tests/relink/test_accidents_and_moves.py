@@ -1,5 +1,7 @@
 """An accident to a project's notes is told of, and can be mended, after the project has moved."""
 
+import shutil
+
 import pytest
 
 from tests.checks.support import TOKEN
@@ -54,6 +56,90 @@ def test_it_follows_the_project_until_its_remedy_is_run(home, kind, old_path):
     assert {file: sorted(text.decode().splitlines()) for file, text in mended.items()} == {
         file: sorted(text.splitlines()) for file, text in NOTES.items()
     }
+
+
+@pytest.fixture
+def emptied(home):
+    """The workspace of a project whose every note was deleted."""
+    app, store = home.project("app", NOTES)
+    home.run("scan")
+    shutil.rmtree(store)
+    return app
+
+
+def notes_of(home, name):
+    return {file: text.decode() for file, text in files_in(home.folder_of(name)).items()}
+
+
+@pytest.mark.parametrize("old_path", ["free", "taken"])
+@pytest.mark.parametrize("is_seen_before_the_move", [True, False])
+def test_the_loss_of_every_note_is_mended_where_the_project_is_now(
+    home, emptied, old_path, is_seen_before_the_move
+):
+    if is_seen_before_the_move:
+        home.run("scan")
+    emptied.rename(home.work / "shop")
+    if old_path == "taken":
+        emptied.mkdir()
+
+    [concern] = errors(home)
+    assert concern["kind"] == "lost-notes" and "~/w/shop" in concern["message"]
+    _, *remedy = concern["command"]
+    home.run(*remedy, "--yes")
+    assert notes_of(home, "shop") == NOTES and not home.folder_of("app").exists()
+    assert errors(home) == []
+
+    home.run("undo", "--yes")
+    assert [concern["kind"] for concern in errors(home)] == ["lost-notes"]
+    home.run(*remedy, "--yes")
+    home.project("app", {"own.md": "The newcomer's.\n"})
+    assert errors(home) == []
+    home.run("restore", "~/w/app", "--yes")
+    assert list(notes_of(home, "app")) == ["own.md"]
+
+
+def test_notes_that_were_written_at_the_new_place_stay_beside_the_restored_ones(home, emptied):
+    home.run("scan")
+    emptied.rename(home.work / "shop")
+    entry = "- [new](new.md)\n"
+    home.store("shop", {"new.md": "New.\n", "release.md": "Redone.\n", "MEMORY.md": entry})
+    home.run("restore", "~/w/app", "--yes")
+    notes = notes_of(home, "shop")
+    assert notes.keys() == {*NOTES, "new.md"} and notes["release.md"] == "Redone.\n"
+    assert entry in notes["MEMORY.md"] and "note-0.md" in notes["MEMORY.md"]
+    assert errors(home) == []
+
+
+def test_restoring_one_note_leaves_the_loss_of_the_rest_at_the_new_place(home, emptied):
+    emptied.rename(home.work / "shop")
+    home.run("restore", "~/w/app", "release.md", "--yes")
+    [concern] = errors(home)
+    _, *remedy = concern["command"]
+    home.run(*remedy, "--yes")
+    assert notes_of(home, "shop").keys() == NOTES.keys()
+
+
+def test_a_store_that_was_moved_along_by_hand_is_no_loss(home):
+    app, store = home.project("app", NOTES)
+    home.run("scan")
+    app.rename(home.work / "shop")
+    store.parent.rename(home.folder_of("shop").parent)
+    assert errors(home) == []
+
+
+def test_an_emptied_project_that_moves_back_is_restored_in_place(home, emptied):
+    shop = emptied.rename(home.work / "shop")
+    home.run("scan")
+    shop.rename(emptied)
+    home.run("restore", "~/w/app", "--yes")
+    assert notes_of(home, "app") == NOTES
+
+
+def test_an_emptied_project_that_moves_and_is_then_deleted_is_no_loss(home, emptied):
+    shop = emptied.rename(home.work / "shop")
+    home.run("scan")
+    shutil.rmtree(shop)
+    assert errors(home) == []
 
 
 def test_deleting_the_old_copies_after_a_relink_is_no_accident(home):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...claude.files import MEMORY_INDEX
 from ...projects.project import ProjectState
-from ...text.display import count
+from ...text.display import count, short_path
 from ...text.times import ago
 from ..concern import Concern, ConcernKind, NoticeTitles, Severity, finds
 from ..remedies import restoring
@@ -29,10 +29,13 @@ def lost_notes(situation: Situation) -> Iterator[Concern]:
             notes -= 1
         total = count(notes + situation.projects.notes_in(loss.store), "note")
         lost = f"{notes:,} of {total}" if notes else MEMORY_INDEX
+        message = f"{loss.store.label} lost {lost}."
+        if loss.moved_to:
+            message += f" It has moved to {short_path(loss.moved_to)} since."
         yield Concern(
             LOST_NOTES,
             project,
-            f"{loss.store.label} lost {lost}.",
+            message,
             (restoring(loss.store),),
             since=loss.at,
             brief=f"{count(notes, 'note') if notes else MEMORY_INDEX} deleted {ago(loss.at)}",

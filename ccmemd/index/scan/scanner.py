@@ -14,10 +14,11 @@ from ...claude import places
 from ...claude.files import list_folders
 from ...claude.places import Place
 from ...config import Config
+from ...disk.view import Disk
 from ...errors import explain
 from ..database import Index
 from ..schema import scans, stores
-from . import discovery, roots, unchanged, withholding
+from . import discovery, roots, unchanged, withholding, witnesses
 from .evidence import Gatherer, ProjectFolder
 from .look import place_of
 from .reconcile import reconcile
@@ -92,6 +93,7 @@ class Scanner:
                 done += finished
                 yield Progress(done, total)
         with self._index.write() as connection:
+            witnesses.follow_emptied(connection, Disk())
             connection.execute(insert(scans), {"at": time.time()})
 
     def some(self, dirty: Dirty, found_by: str = "watcher") -> Iterator[object]:

@@ -9,18 +9,18 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, select, update
 
+from ...classify import trails
 from ...classify.facts import Witness
-from ...classify.trails import arrival_time
 from ...classify.verdict import Status
 from ...claude import repository
 from ...claude.kinds import Kind
 from ...disk import system
-from ...disk.sighting import Sighting
+from ...disk.sighting import Sighting, sight
 from ...disk.view import Disk, Site
 from ...text.times import DAY
 from .. import bulk
 from ..database import Index
-from ..schema import file_events, scans, stores, witnesses
+from ..schema import file_events, scans, spans, stores, witnesses
 
 _COLUMNS = (
     *("store_id", "path", "machine", "mount_point", "volume", "instance", "inode", "birth_ns"),
@@ -28,6 +28,7 @@ _COLUMNS = (
     *("replaced_at", "id"),
 )
 _IDENTIFY_SECONDS = 0.05
+_FOLLOW_EMPTIED_FOR = 7 * DAY  # as long as a loss is news
 _DEFAULT_KINDS = [kind for kind in Kind if kind.traits.is_default]
 
 
@@ -79,7 +80,8 @@ def renew(
             # The disk may date the arrival before a scan that did not see the newcomer yet.
             not_before = _last_change_before(connection, store_id, now)
             scanned_at = connection.scalar(select(func.max(scans.c.at))) or math.inf
-            replaced_at = min(now, max(not_before, arrival_time(sighting, old, disk, scanned_at)))
+            arrived_at = trails.arrival_time(sighting, old, disk, scanned_at)
+            replaced_at = min(now, max(not_before, arrived_at))
             bulk.change(connection, witnesses, old.id, {"replaced_at": replaced_at})
     if current is None:
         values = {"store_id": store_id, "path": sighting.at, "machine": system.machine_id()}
@@ -128,6 +130,30 @@ def paths_by_inode(connection: Connection, lost: list[Witness]) -> dict[int, lis
     for inode, path in connection.execute(query):
         found.setdefault(int(inode), []).append(path)
     return found
+
+
+def follow_emptied(connection: Connection, disk: Disk) -> None:
+    """Search for the workspaces that have left their paths since their stores lost every note.
+
+    A store without files gets no verdict, so nothing else would find where its notes belong.
+    """
+    was_in_use = (spans.c.status == Status.EXISTING) & (spans.c.until == stores.c.since)
+    query = select(stores.c.id).join(spans, spans.c.store_id == stores.c.id)
+    query = query.where(
+        stores.c.status == Status.REMOVED,
+        stores.c.since > time.time() - _FOLLOW_EMPTIED_FOR,
+        stores.c.kind.in_(_DEFAULT_KINDS),
+        was_in_use,
+    )
+    emptied = list(connection.scalars(query))
+    if not emptied:
+        return
+    latest = (known[0] for known in load(connection, emptied).values())
+    lost = [witness for witness in latest if trails.has_left(witness, sight(disk, witness.path))]
+    clues = trails.Clues([], paths_by_inode(connection, lost), lambda: parents(connection), True)
+    for before, after in trails.trace(lost, disk, clues).items():
+        if after != before:
+            save_trail(connection, after)
 
 
 def has_a_store(connection: Connection, paths: list[str]) -> bool:
