@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.agents.test_server import Server
 from tests.support.stores import repository
+from tests.titan.test_sync import Bench
 
 from .past import DECISION, claude, codex, user
 from .test_here import here, recalled_here
@@ -134,6 +136,18 @@ def test_a_deleted_projects_sessions_are_not_the_newcomers(home, deleted, sets_n
     everything = ["branch", "early", "late", "thread"]
     assert sorted(one["session"] for one in home.json("recall", "postgres")) == everything
     assert here(home, home.work) == everything
+
+
+def test_neither_sync_nor_an_agent_gets_a_deleted_projects_sessions(home, deleted):
+    app = repository(home.workspace("app"), "git@example.com:ada/other.git")
+    home.run("scan")
+    session_now(home, "late", "app")
+    Bench(home)
+    assert "~/w/app, 1 session " in home.run("sync", "--here", "--dry-run", cwd=app).stdout
+    server = Server(home, "app")
+    answer = server.call("recall", question="postgres")
+    assert f"{DECISION} late" in answer and f"{DECISION} early" not in answer
+    assert f"{DECISION} early" in server.call("recall", question="early", all_projects=True)
 
 
 def test_a_project_that_moves_to_a_deleted_ones_path_has_only_its_own_sessions(home, deleted):
