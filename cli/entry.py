@@ -54,8 +54,18 @@ def _run(arguments: list[str], is_supported: bool) -> int:
         from .render.inventory_table import print_inventory
 
         print_inventory(as_json="--json" in arguments)
-    else:
-        from .app import run
+    elif is_supported and arguments[:1] == ["recall"]:
+        from .render import recall_view
 
-        return run(arguments)
+        if not recall_view.is_plain_question(arguments[1:]):
+            return _parse_and_run(arguments)
+        recall_view.answer_plain_question(arguments[1:])
+    else:
+        return _parse_and_run(arguments)
     return 0
+
+
+def _parse_and_run(arguments: list[str]) -> int:
+    from .app import run
+
+    return run(arguments)

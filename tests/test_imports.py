@@ -84,3 +84,11 @@ def test_commands_that_people_wait_on_load_nothing_heavy(home, command, also_spa
     assert "ccmemd.cli.entry" in modules
     assert not modules & {"sqlalchemy", "alembic", "watchdog", "ccmemd.sessions", *also_spared}
     assert not loaded(daemon.log()) & {"ccmemd.sessions", "mcp", "apprise", "jinja2"}
+
+
+def test_a_question_without_options_is_answered_alike_without_typer(home):
+    home.project("app")
+    plain = home.run("recall", "note", env={"PYTHONPROFILEIMPORTTIME": "1"}, process=True)
+    assert "ccmemd.recall.page" in loaded(plain.stderr)
+    assert "typer" not in loaded(plain.stderr)
+    assert plain.stdout == home.run("recall", "--", "note").stdout

@@ -1,6 +1,5 @@
 """Writing the search table of passages. It holds only redacted text."""
 
-import hashlib
 import os
 import sqlite3
 from collections.abc import Iterable
@@ -208,6 +207,8 @@ def _searchable(*texts: str) -> str:
 
 
 def _digest(text: str) -> int:
+    import hashlib  # it loads OpenSSL, which a question that finds nothing new is spared
+
     hashed = hashlib.blake2b(text.encode(errors="backslashreplace"), digest_size=8)
     return int.from_bytes(hashed.digest(), signed=True)
 

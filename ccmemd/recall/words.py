@@ -1,5 +1,6 @@
 """Finding the passages that hold a question's words."""
 
+import bisect
 import json
 import math
 import sqlite3
@@ -38,13 +39,13 @@ class WordMatches:
         self.unknown: list[Term] = []  # the words that no passage has
         self.identifiers = sum(bit for bit, term in self._terms.items() if term.is_identifier)
         total = _passages_of(connection, sources)
-        common = {}
+        common = {}  # the oldest row that each of them has brought in
         for bit, term in self._terms.items():
             rows = self._newest(term.match)
             self._note(rows, bit)
             count = len(rows)
             if count == _COMMON:
-                common[bit] = term
+                common[bit] = rows[-1]
                 count = self._count(term.match)
             if term.word and not count:
                 self.unknown.append(term)
@@ -65,17 +66,21 @@ class WordMatches:
             self._worths[terms] = sum(weight for number, weight in weights if terms >> number & 1)
         return self._worths[terms]
 
-    def _complete(self, common: dict[Terms, Term]) -> None:
+    def _complete(self, common: dict[Terms, int]) -> None:
+        """Note each common term in the passages that are older than those it has brought in."""
         if not common:
             return
-        words = [f"({term.match})" for term in common.values() if term.word]
+        words = [f"({self._terms[bit].match})" for bit in common if self._terms[bit].word]
         if len(words) > 1:
             self._note(self._newest(" AND ".join(words)), 0)
-        listed = json.dumps(list(self.held))
-        among = f"rowid >= {min(self.held)} AND +rowid IN (SELECT value FROM json_each(?))"
-        for bit, term in common.items():
-            query = f"SELECT rowid FROM words(?) WHERE {among}"
-            self._note(self._rows(query, [term.match, listed]), bit)
+        rows = sorted(self.held)
+        for bit, oldest in common.items():
+            older = rows[: bisect.bisect_left(rows, oldest)]
+            if older:
+                query = f"""SELECT rowid FROM words(?)
+                    WHERE rowid BETWEEN {older[0]} AND {older[-1]}
+                    AND +rowid IN (SELECT value FROM json_each(?))"""
+                self._note(self._rows(query, [self._terms[bit].match, json.dumps(older)]), bit)
 
     def _note(self, rows: list[int], terms: Terms) -> None:
         held = self.held

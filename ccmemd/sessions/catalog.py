@@ -13,7 +13,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .. import config
 from ..claude import fields, prompt_history
@@ -24,7 +24,7 @@ from ..index.read import Reader
 from ..index.read.roots import remembered_roots
 from ..locations import default_root
 from ..projects.exclusion import Exclusion
-from ..refresh import daemon_state, forgotten
+from ..refresh import daemon_state, forgotten, recall_backlog
 from ..search.derived import SESSIONS, in_memory, open_derived
 from ..secrets.conversations import redact
 from ..text.display import count, short_path
@@ -32,12 +32,14 @@ from ..text.progress import Report, progress
 from . import catalog_queries
 from .catalog_tables import SCHEMA as SCHEMA
 from .catalog_tables import CatalogTables, LogRow
-from .keeping import Keeper
 from .model import Log, Turn
 from .reading import LogReading, ReadingMark, read_log
 from .session import EMPTY, HISTORY, UNKNOWN, UNREADABLE, Session
 from .sources import every_source
 from .work import REDACTED_ROLES
+
+if TYPE_CHECKING:
+    from .keeping import Keeper
 
 _COMMIT_EVERY = 2.0  # seconds
 
@@ -114,7 +116,7 @@ def catch_up(
     """
     roots = roots_to_read(reader)
     exclusion = Exclusion(reader)
-    keeper = Keeper.if_wanted(roots, exclusion)
+    keeper = _keeper_if_wanted(roots, exclusion)
     refresh = _Refresh(connection, exclusion, listener, keeper)
     if not keeper:
         return refresh.run(roots, report, deadline)
@@ -128,13 +130,21 @@ def catch_up(
 
 def settle_copies(reader: Reader | None, *, is_quick: bool = False) -> None:
     """Have the kept copies follow transcripts that went or came back, but make no first copy."""
-    keeper = Keeper.if_wanted(roots_to_read(reader), Exclusion(reader))
+    keeper = _keeper_if_wanted(roots_to_read(reader), Exclusion(reader))
     if keeper:
         keeper.catch_up(is_quick=is_quick, defer=True)
 
 
 def redacted(turn: Turn) -> Turn:
     return turn if turn.role in REDACTED_ROLES else turn._replace(text=redact(turn.text).text)
+
+
+def _keeper_if_wanted(roots: list[str], exclusion: Exclusion) -> "Keeper | None":
+    if not recall_backlog.may_keep(config.load()):
+        return None  # most people keep nothing, and are spared the imports
+    from .keeping import Keeper
+
+    return Keeper.if_wanted(roots, exclusion)
 
 
 def _was_rewritten(tables: CatalogTables, path: str) -> bool:
@@ -154,7 +164,7 @@ class _Refresh:
         connection: sqlite3.Connection,
         exclusion: Exclusion,
         listener: TurnListener | None,
-        keeper: Keeper | None,
+        keeper: "Keeper | None",
     ) -> None:
         self.tables = CatalogTables(connection)
         self.logs: dict[int, _ListedLog] = {}

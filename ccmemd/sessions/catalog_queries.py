@@ -10,6 +10,14 @@ from .catalog_tables import session_from
 from .session import EMPTY, Session
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
+# A part in a prompt history never speaks for a session whose transcript has been read. Nearly every
+# prompt is in both, so this spares parsing most sessions only to leave their parts out.
+_IS_SUPERSEDED = """name != '' AND EXISTS (
+    SELECT 1 FROM parts transcript JOIN logs ON logs.id = transcript.log_id
+    WHERE transcript.session = parts.session AND transcript.name = ''
+        AND NOT transcript.is_subagent AND NOT transcript.is_withheld AND logs.mark != '{}'
+        AND logs.agent = (SELECT agent FROM logs WHERE id = parts.log_id)
+)"""
 
 
 class CataloguedSession(NamedTuple):
@@ -45,7 +53,7 @@ def sessions(
 def sessions_of_parts(connection: sqlite3.Connection, parts: Iterable[int]) -> dict[int, Session]:
     """The session of each part, leaving out the parts that do not speak for theirs."""
     wanted = set(parts)
-    query = f"SELECT DISTINCT session FROM parts WHERE id {_LISTED}"
+    query = f"SELECT DISTINCT session FROM parts WHERE id {_LISTED} AND NOT ({_IS_SUPERSEDED})"
     ids = [session for (session,) in connection.execute(query, [json.dumps(list(wanted))])]
     found = sessions(connection, ids)
     return {part: one.session for one in found for part in one.parts if part in wanted}

@@ -8,8 +8,6 @@ import contextlib
 import functools
 import itertools
 import os
-import pickle
-import tempfile
 from collections.abc import Callable, Iterator
 from typing import IO, NamedTuple
 
@@ -320,6 +318,8 @@ def read_log(
     A brief reading is quicker: of the work, it gives only the paths of edits.
     With `exclusion`, the facts also name the excluded folders that commands reached into.
     """
+    import tempfile
+
     with tempfile.SpooledTemporaryFile(max_size=1) as overflow:
         reading = LogReading(
             log, overflow, Reach(exclusion) if exclusion else None, is_brief=is_brief
@@ -343,6 +343,8 @@ class _HeldFacts:
         self._recent.append(held)
         self._size += len(held.fact.text) + len(held.fact.detail) + _BYTES_OF_A_FACT
         if self._size > _MOST_HELD_BYTES:
+            import pickle
+
             pickle.dump(self._recent, self._overflow)
             self._batches += 1
             self._recent = []
@@ -357,5 +359,7 @@ class _HeldFacts:
     def __iter__(self) -> Iterator[_HeldFact]:
         self._overflow.seek(0)
         for _ in range(self._batches):
+            import pickle
+
             yield from pickle.load(self._overflow)
         yield from self._recent

@@ -18,9 +18,9 @@ from . import catalog, copying, kept_files
 from .kept_files import CopyHeader
 from .model import Fact, Role
 from .naming import session_named
+from .rebuilding import rebuilt_transcript
 from .session import Session
 from .sources import is_only_kept, label_of, resume_arguments
-from .sources.claude_rebuilding import rebuilt_transcript
 
 
 def plan_transcript(reader: Reader, name: str) -> Plan:

@@ -7,7 +7,7 @@ import typer
 from ccmemd.refresh import opening
 
 from .. import options, session_options
-from ..render import masking, output
+from ..render import masking, output, recall_view
 
 
 def recall(
@@ -31,7 +31,7 @@ def recall(
             metavar="TOKENS",
             help="The most to print. A token is taken as 4 ASCII characters, or 1 other.",
         ),
-    ] = 2000,
+    ] = recall_view.DEFAULT_BUDGET,
     agents: session_options.Agents = None,
     last: session_options.Last = None,
     since: float | None = session_options.SINCE,
@@ -64,11 +64,11 @@ def recall(
             answer = page.recall(reader, asked, scope, budget)
         else:
             answer = page.around(reader, around, scope, budget)
-    if as_json:
-        masking.print_json([passage.as_json() for passage in answer.passages])
-        if answer.remark:
-            output.warn(answer.remark)
-    else:
-        output.print_document(answer.markdown)
+    if not as_json:
+        recall_view.print_page(answer)
+        return
+    masking.print_json([passage.as_json() for passage in answer.passages])
+    if answer.remark:
+        output.warn(answer.remark)
     for warning in answer.warnings:
         output.warn(warning)

@@ -8,12 +8,12 @@ import json
 import uuid
 from collections.abc import Iterator
 
-from ...claude import prompts
-from ...claude.jsonl import Record
-from ...claude.transcripts import KEPT_LINE
-from ...text.times import iso
-from .. import kept_files
-from ..model import Fact, Role, TitleOrigin
+from ..claude import prompts
+from ..claude.jsonl import Record
+from ..claude.transcripts import KEPT_LINE
+from ..text.times import iso
+from . import kept_files
+from .model import Fact, Role, TitleOrigin
 
 _PLACE = "ccmemd-place"
 _NOTICE = (
