@@ -1,5 +1,6 @@
 """The files, names and commands that a note cites, in whatever language it is written."""
 
+import functools
 import re
 from collections.abc import Iterator
 from enum import StrEnum
@@ -12,8 +13,13 @@ _ANY_PATH = re.compile(
     r"(?<![^\s`'\"(\[|,;*：，、（«“「])(?<![^*]\*)[\w.~/@+-]{3,500}+(?![{<$\\\[]|\*(?!\*)|://)"
 )
 # Chinese and Japanese put no space around a path, and Korean joins a particle to it.
-# Compiling these ranges is slow, so only a line that is not ASCII does it.
-_SCRIPTS_WITHOUT_SPACES = r"[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+# A pattern of these ranges would take longer to compile than a MEMORY.md takes to read.
+_SCRIPTS_WITHOUT_SPACES = (
+    ("\u0e00", "\u0e7f"),
+    ("\u3000", "\u30ff"),
+    ("\u3400", "\u9fff"),
+    ("\uac00", "\ud7af"),
+)
 # TypeScript imports a module by the name that it has once it is compiled.
 _SOURCES_OF_COMPILED = {"js": ("ts", "tsx"), "jsx": ("tsx",), "mjs": ("mts",), "cjs": ("cts",)}
 _EXTENSION = re.compile(r"[\w\])]\.[a-z][a-z0-9]{0,9}\Z")
@@ -151,8 +157,9 @@ def _without_plain_words(line: str) -> str:
 
 def _paths_in(line: str, spans: set[str]) -> Iterator[Thing]:
     words = _ANY_PATH.findall(line)
-    if not line.isascii():
-        pieces = _ANY_PATH.findall(re.sub(_SCRIPTS_WITHOUT_SPACES, " ", line))
+    unspaced = [] if line.isascii() else list(filter(_needs_no_space, set(line)))
+    if unspaced:
+        pieces = _ANY_PATH.findall(line.translate(dict.fromkeys(map(ord, unspaced), " ")))
         # A file that is named in such a script leaves its folder behind, which is not cited.
         folders = {word.rpartition("/")[0] + "/" for word in words if has_extension(word)}
         words += [piece for piece in pieces if piece not in folders]
@@ -166,6 +173,11 @@ def _paths_in(line: str, spans: set[str]) -> Iterator[Thing]:
         is_marked = word in spans and (not word.isalpha() or word.endswith("file"))
         if ("/" in path or has_extension(path) or is_marked) and ".." not in path:
             yield Thing(Cited.PATH, path)
+
+
+@functools.cache
+def _needs_no_space(character: str) -> bool:
+    return any(first <= character <= last for first, last in _SCRIPTS_WITHOUT_SPACES)
 
 
 def _names_in(line: str, spans: set[str]) -> Iterator[Thing]:
