@@ -101,6 +101,15 @@ def test_the_prompt_history_speaks_only_for_sessions_without_a_transcript(home):
     }
 
 
+def test_the_prompt_history_speaks_again_once_the_transcript_is_emptied(home):
+    claude(home, "a", "paint the otters blue")
+    append(home.root / "history.jsonl", {"display": "paint the otters blue", "sessionId": "a"})
+    assert [passage.kind for passage in find(home, "otters")] == ["transcript"]
+    (transcript,) = home.root.glob("projects/*/a.jsonl")
+    transcript.write_text("")
+    assert [passage.kind for passage in find(home, "otters")] == ["history"]
+
+
 def test_filters_narrow_the_search_and_a_repeat_is_shown_once(home):
     claude(home, "a", "otters at the shop")
     claude(home, "fork", "otters at the shop", day=2)
