@@ -40,10 +40,15 @@ class NoteErasure(Erasure):
         events = [event._replace(digest=withheld.get(event.id, event.digest)) for event in events]
         history = by_note(events)
         self.files: dict[str, float] | None = None  # each name, and the last event under it
+        self.given_up_at: dict[str, float] = {}  # its former names that another note has had since
         if file:
             events = events_of_note(history, file)
             self.files = {event.file or "": event.id for event in events}
             self.files[file] = math.inf
+            last_renames = {event.old_file: event for event in events if event.old_file}
+            for name, rename in last_renames.items():
+                if name != file and history[name][-1].id > rename.id:
+                    self.given_up_at[name] = rename.at
         else:
             events = [event for of_a_note in history.values() for event in of_a_note]
         digests = {event.digest for event in events if event.digest}

@@ -1,6 +1,7 @@
 """Finding the turns that hold a text, or that wrote a note, in the agents' logs and the copies."""
 
 import contextlib
+import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -61,7 +62,9 @@ def about_notes(reader: Reader, erasure: NoteErasure) -> FoundTurns:
             detail = encode(fact.detail)
             if paths.is_named(fact, MEMORY_INDEX) and erasure.without_lines(detail) != detail:
                 return True
-        if any(paths.is_named(fact, file) for file in files):
+        moment = fact.at or 0
+        names_then = (file for file in files if moment <= erasure.given_up_at.get(file, math.inf))
+        if any(paths.is_named(fact, file) for file in names_then):
             return True
         return erasure.is_inside(encode(f"{fact.text}\n{fact.detail}"))
 

@@ -187,3 +187,17 @@ def test_a_forgotten_prompt_is_not_kept_with_a_note_that_it_leads_to_later(home,
     session.write(store / "one.md", "One.\n")
     assert "one.md" in home.run("review").stdout
     assert holders(WORD, home.data) == []
+
+
+def test_a_new_note_under_a_forgotten_notes_former_name_keeps_its_turns(home, ccmemd):
+    _, store = home.project("shop")
+    ccmemd("scan")
+    ScriptedSession(home, "shop", f"Note our {WORD} plan").write(store / "plan.md", "Buy some.\n")
+    ccmemd("scan")
+    (store / "plan.md").rename(store / "first.md")
+    ccmemd("scan")
+    ScriptedSession(home, "shop", DECISION).write(store / "plan.md", "Sell them all.\n")
+    (store / "first.md").unlink()
+
+    assert "In 1 conversation" in ccmemd("forget", "shop", "first.md", "--yes").text
+    assert_is_gone(home)
