@@ -96,16 +96,20 @@ def test_a_copy_in_format_1_opens_and_is_restored(home, ccmemd):
 
 
 @pytest.mark.parametrize("command", [["scan"], ["recall", "build"]])
-def test_a_waiting_copy_in_format_1_gains_the_work_and_loses_nothing(home, ccmemd, command):
-    file = aged(claude(home, "a", *WORK, "a forgotten prompt"), 31)
+@pytest.mark.parametrize("forgotten", [[], ["a forgotten prompt"]])
+def test_a_waiting_copy_in_format_1_loses_nothing_and_gains_the_work_unless_a_turn_was_forgotten(
+    home, ccmemd, command, forgotten
+):
+    file = aged(claude(home, "a", *WORK, *forgotten), 31)
     lost = {"role": "user", "text": "what the transcript lost"}
     said = [{"role": "user", "text": "fix the build"}, {"role": "agent", "text": DECISION}]
-    copy = as_format_1(home, "waiting", file, [lost, *said, {}])
+    copy = as_format_1(home, "waiting", file, [lost, *said, *({} for _ in forgotten)])
     ccmemd(*command)
     assert json.loads(copy.read_text().splitlines()[0])["format"] == 2
     file.unlink()
     roles = [role for role, _ in turns(home, "a")]
-    assert roles == ["user", "user", "command", "error", "edit", "command", "agent"]
+    work = [] if forgotten else ["command", "error", "edit", "command"]
+    assert roles == ["user", "user", *work, "agent"]
 
 
 def test_restoring_doubles_nothing_and_its_undo_leaves_the_copy_kept(home, ccmemd):
