@@ -1,6 +1,7 @@
 """When anything last happened in a project, also one that is gone: a note, session or prompt."""
 
 import contextlib
+import functools
 import os
 
 from ..claude import repository
@@ -22,6 +23,7 @@ class Activity:
         self._unread = sorted(workspaces.launches(reader), key=lambda launch: launch.at)
         self._last_launches: dict[tuple[str, str], float] = {}  # by root and workspace key
         self._removed_worktrees = main_checkouts(reader)
+        self._checkout_of_parent = functools.cache(repository.checkout_of)  # many share one
 
     def last(self, store: Store) -> float:
         """When the project was last used, also at the place that it moved to."""
@@ -51,16 +53,28 @@ class Activity:
             if is_within(directory, worktree):
                 return main
         with contextlib.suppress(OSError):
-            checkout = self._disk.ask(directory, repository.checkout_of, directory)
+            checkout = self._checkout_of(directory)
             if checkout:
                 return self._disk.ask(checkout, repository.named_main_checkout, checkout)
         return None
 
+    def _checkout_of(self, directory: str) -> str | None:
+        if self._disk.risky_mount(directory):
+            return self._disk.ask(directory, repository.checkout_of, directory)
+        if os.path.exists(f"{directory}/.git"):
+            return directory
+        return self._checkout_of_parent(os.path.dirname(directory))
+
 
 def workspace_keys(path: str) -> list[str]:
     """The path and the store name of each workspace that a path could lie in."""
-    folders = list(path_and_parents(path))
-    return [*folders, *map(flatten, folders)]
+    return [path, flatten(path), *_keys_from(path.rpartition("/")[0] or "/")]
+
+
+@functools.lru_cache(maxsize=256)  # most workspaces share a few parents
+def _keys_from(parent: str) -> tuple[str, ...]:
+    folders = list(path_and_parents(parent))
+    return (*folders, *map(flatten, folders))
 
 
 def within_workspace(store: Store, path: str) -> str | None:

@@ -50,7 +50,7 @@ class Details(NamedTuple):
 
 
 def details_of(reader: Reader, store: Store) -> Details:
-    situation = Situation(reader, [store], whereabouts=Whereabouts(reader))
+    situation = Situation(reader, [store], whereabouts=Whereabouts(reader, subject=store))
     projects = situation.projects
     project = projects.of(store)
     found = [concern for concern in gathering.concerns(situation) if concern.project]

@@ -13,7 +13,7 @@ from ..locations import is_within
 from ..projects import identity
 from . import containers
 from .clues import Clue, Sort, gather, project_folders
-from .home_search import HomeSearch
+from .home_search import HomeSearch, HomeWalk
 from .matching import FolderMatch
 
 _MOST_HOLDERS = 3  # projects; a clue that fits more comes from a template or a convention
@@ -21,12 +21,12 @@ _MOST_COUNTED = 20
 
 
 class FolderComparison:
-    """Making one reads the stores' clues and walks the disk, once for all of them.
+    """Making one reads the stores' clues and looks for them among the walked folders.
 
     `clues` and `matches` are by store id. A folder whose git identity rules it out is no match.
     """
 
-    def __init__(self, reader: Reader, disk: Disk, lost: list[Store], seconds: float) -> None:
+    def __init__(self, reader: Reader, disk: Disk, lost: list[Store], walked: HomeWalk) -> None:
         self._reader = reader
         self._disk = disk
         self._identity_of = functools.cache(identity.of_folder)
@@ -35,7 +35,7 @@ class FolderComparison:
         self.clues = {store.id: gather(reader, store, folders[store.root]) for store in lost}
         wanted = {clue for clues in self.clues.values() for clue in clues if not clue.is_stock}
         self.search = HomeSearch(wanted, {name for store in lost for name in _names(store)})
-        self.search.run(reader, disk, seconds)
+        self.search.run(walked)
         self._telling = {clue for clue in wanted if self._is_rare(clue)}
         self.matches = {store.id: list(self._matches(store)) for store in lost}
 

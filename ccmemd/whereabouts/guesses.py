@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .agent_notes import AgentNotes
     from .choosing import Choice
     from .comparison import FolderComparison
+    from .home_search import HomeWalk
 
 SEARCH_SECONDS = 3.0
 _MOST_NAMESAKES = 3
@@ -35,18 +36,38 @@ class Guess(NamedTuple):
 
 
 class Whereabouts:
-    """The first question about a missing workspace searches the disk, once for all of them."""
+    """The first question about a missing workspace searches the disk, once for all of them.
 
-    def __init__(self, reader: Reader, seconds: float = SEARCH_SECONDS) -> None:
+    With a `subject`, only that store is expected to be asked about.
+    """
+
+    def __init__(
+        self, reader: Reader, seconds: float = SEARCH_SECONDS, subject: Store | None = None
+    ) -> None:
         self._reader = reader
         self._seconds = seconds
         self._disk = Disk()
-        self.folders_searched = 0
-        self.stopped_early = False
+        self._subject = subject
+        self._walked: HomeWalk | None = None
+        self._comparison: FolderComparison | None = None
+        self._guesses: dict[int, Guess] = {}
+
+    @property
+    def folders_searched(self) -> int:
+        return self._walked.folder_count if self._walked else 0
+
+    @property
+    def stopped_early(self) -> bool:
+        return self._walked is not None and not self._walked.is_complete
 
     def of(self, store: Store) -> Guess:
         """The guess for a store, which is empty if its workspace is not missing or nothing fits."""
-        return self._guesses[store.id] if store.id in self._sought else Guess()
+        if store.id not in self._sought:
+            return Guess()
+        if store.id not in self._guesses:
+            self._comparison = self._comparison_for(self._sought[store.id])
+            self._guesses = self._guesses_from(self._comparison)
+        return self._guesses[store.id]
 
     def last_use(self, store: Store) -> float:
         """The time of a store's newest note, session or prompt."""
@@ -56,7 +77,7 @@ class Whereabouts:
         """Sentences on the agents' notes that went, or moved, with a store's workspace."""
         guess = self.of(store)
         now_at = None if guess.is_worktree else store.moved_to or guess.folder
-        clues = self._comparison.clues[store.id] if store.id in self._sought else []
+        clues = self._comparison.clues.get(store.id, []) if self._comparison else []
         return list(self._agent_notes.fate(store, now_at, clues))
 
     @functools.cached_property
@@ -85,25 +106,32 @@ class Whereabouts:
             and not live_candidates(project.store, self._disk)
         }
 
-    @functools.cached_property
-    def _comparison(self) -> "FolderComparison":
+    def _comparison_for(self, store: Store) -> "FolderComparison":
+        """A comparison of all missing workspaces, or of this one if the others cannot matter.
+
+        They can vouch for a folder that is like it, or take that folder, but never add one.
+        """
         from .comparison import FolderComparison
+        from .home_search import HomeWalk
 
-        stores = list(self._sought.values())
-        comparison = FolderComparison(self._reader, self._disk, stores, self._seconds)
-        self.folders_searched = comparison.search.folder_count
-        self.stopped_early = not comparison.search.is_complete
-        return comparison
+        if self._walked is None:
+            self._walked = HomeWalk(self._reader, self._disk, self._seconds)
+        if self._subject and self._subject.id == store.id:
+            alone = FolderComparison(self._reader, self._disk, [store], self._walked)
+            if not alone.matches[store.id] or len(self._sought) == 1:
+                return alone
+        return FolderComparison(self._reader, self._disk, list(self._sought.values()), self._walked)
 
-    @functools.cached_property
-    def _guesses(self) -> dict[int, Guess]:
+    def _guesses_from(self, comparison: "FolderComparison") -> dict[int, Guess]:
         from . import worktrees
-        from .choosing import Chooser
+        from .choosing import Choice, Chooser
 
-        stores = list(self._sought.values())
-        mains = worktrees.main_checkouts(self._reader, self._disk, stores, self._comparison)
-        chooser = Chooser(self._reader, self._activity, self._comparison)
-        choices = chooser.choose([store for store in stores if store.id not in mains])
+        stores = [self._sought[store_id] for store_id in comparison.matches]
+        mains = worktrees.main_checkouts(self._reader, self._disk, stores, comparison)
+        choices = dict.fromkeys(comparison.matches, Choice(None, []))
+        if any(comparison.matches.values()):
+            chooser = Chooser(self._reader, self._activity, comparison)
+            choices = chooser.choose([store for store in stores if store.id not in mains])
         guesses = {}
         for store in stores:
             main = mains.get(store.id)
@@ -111,7 +139,7 @@ class Whereabouts:
                 guesses[store.id] = Guess(main.path, main.why, is_worktree=True)
             else:
                 guess = self._by_earlier_relink(store) or _by_choice(choices[store.id])
-                guesses[store.id] = self._with_hosts(store, guess)
+                guesses[store.id] = _with_hosts(store, guess, comparison)
         return guesses
 
     def _by_earlier_relink(self, store: Store) -> Guess | None:
@@ -121,25 +149,26 @@ class Whereabouts:
             return Guess(heir.path, "It was relinked there before, and has newer notes.")
         return None
 
-    def _with_hosts(self, store: Store, guess: Guess) -> Guess:
-        if not containers.may_be_in_container(store):
-            return guess
-        if guess.folder or guess.others:
-            return guess._replace(hosts=(guess.folder,) if guess.folder else guess.others)
-        name = containers.usual_name_of(store)
-        matches = self._comparison.matches[store.id]
-        folders = [
-            match.folder
-            for match in matches
-            if flatten(os.path.basename(match.folder)) == name and not match.lacks_the_files
-        ]
-        if not folders:
-            return guess
-        folders.sort(key=lambda folder: folder not in self._comparison.search.checkouts)
-        hosts = tuple(folders[:_MOST_NAMESAKES])
-        places = " or ".join(map(short_path, hosts))
-        why = f"By its name alone, it may be {places} as a dev container sees it."
-        return Guess(why=why, hosts=hosts)
+
+def _with_hosts(store: Store, guess: Guess, comparison: "FolderComparison") -> Guess:
+    if not containers.may_be_in_container(store):
+        return guess
+    if guess.folder or guess.others:
+        return guess._replace(hosts=(guess.folder,) if guess.folder else guess.others)
+    name = containers.usual_name_of(store)
+    matches = comparison.matches[store.id]
+    folders = [
+        match.folder
+        for match in matches
+        if flatten(os.path.basename(match.folder)) == name and not match.lacks_the_files
+    ]
+    if not folders:
+        return guess
+    folders.sort(key=lambda folder: folder not in comparison.search.checkouts)
+    hosts = tuple(folders[:_MOST_NAMESAKES])
+    places = " or ".join(map(short_path, hosts))
+    why = f"By its name alone, it may be {places} as a dev container sees it."
+    return Guess(why=why, hosts=hosts)
 
 
 def _by_choice(choice: "Choice") -> Guess:

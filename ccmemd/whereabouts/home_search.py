@@ -1,9 +1,11 @@
 """One walk through the home folder, for every folder that a lost workspace could have become."""
 
+import functools
 import os
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import TypeVar
 
 from ..classify.search import is_in_trash, walk
 from ..claude import repository
@@ -18,7 +20,54 @@ from ..text.progress import progress
 from . import containers
 from .clues import Clue, Sort
 
+_Answer = TypeVar("_Answer")
 _REPORT_EVERY = 256  # folders
+
+
+class HomeWalk:
+    """What the disk and git tell in a limited time. Several searches can share it."""
+
+    def __init__(self, reader: Reader, disk: Disk, seconds: float) -> None:
+        self.is_complete = True
+        self.checkouts: set[str] = set()
+        # The names in a folder are joined by slashes, since a list of each takes much more memory.
+        self._listings: list[tuple[str, str]] = []
+        deadline = time.monotonic() + seconds
+        with progress("Searching for workspaces") as report:
+            for folder, entries in walk(_starts(reader, disk), _fences(reader, disk)):
+                if self.folder_count % _REPORT_EVERY == 0:
+                    report(self.folder_count, 0)
+                if time.monotonic() >= deadline:
+                    self.is_complete = False
+                    break
+                self._listings.append((folder, "/".join(entries)))
+                if ".git" in entries and not is_in_trash(folder):
+                    self.checkouts.add(folder)
+        self._seconds_left = deadline - time.monotonic()
+
+    def __iter__(self) -> Iterator[tuple[str, list[str]]]:
+        """Each folder with the names in it, nearest first."""
+        for folder, names in self._listings:
+            yield folder, names.split("/") if names else []
+
+    @property
+    def folder_count(self) -> int:
+        return len(self._listings)
+
+    @functools.cached_property
+    def remotes(self) -> dict[str, str | None]:
+        return self._ask_checkouts(repository.remote_of)
+
+    @functools.cached_property
+    def branches(self) -> dict[str, set[str]]:
+        return self._ask_checkouts(repository.branches_of)
+
+    def _ask_checkouts(self, question: Callable[[str], _Answer]) -> dict[str, _Answer]:
+        deadline = time.monotonic() + self._seconds_left
+        answers = repository.ask_each(question, sorted(self.checkouts), deadline)
+        self._seconds_left = deadline - time.monotonic()
+        self.is_complete &= len(answers) == len(self.checkouts)
+        return answers
 
 
 class HomeSearch:
@@ -30,27 +79,17 @@ class HomeSearch:
         self.by_name: dict[str, list[str]] = {name: [] for name in names}
         self.checkouts: set[str] = set()
         self.dev_containers: set[str] = set()
-        self.folder_count = 0
-        self.is_complete = True
         self._clues = clues
         self._by_file_name: dict[str, list[Clue]] = defaultdict(list)
         for clue in clues:
             if clue.is_about_a_file:
                 self._by_file_name[os.path.basename(clue.text)].append(clue)
 
-    def run(self, reader: Reader, disk: Disk, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
-        with progress("Searching for workspaces") as report:
-            for folder, entries in walk(_starts(reader, disk), _fences(reader, disk)):
-                if self.folder_count % _REPORT_EVERY == 0:
-                    report(self.folder_count, 0)
-                if time.monotonic() >= deadline:
-                    self.is_complete = False
-                    break
-                self.folder_count += 1
-                self._examine(folder, entries)
-        self._find_remotes(deadline)
-        self._find_branches(deadline)
+    def run(self, walked: HomeWalk) -> None:
+        for folder, entries in walked:
+            self._examine(folder, entries)
+        self._find_remotes(walked)
+        self._find_branches(walked)
 
     def _examine(self, folder: str, entries: list[str]) -> None:
         namesakes = self.by_name.get(flatten(folder.rpartition("/")[2]))
@@ -78,25 +117,19 @@ class HomeSearch:
             elif path.endswith(f"/{clue.text}"):
                 self.holders[clue].add(path.removesuffix(f"/{clue.text}"))
 
-    def _find_remotes(self, deadline: float) -> None:
+    def _find_remotes(self, walked: HomeWalk) -> None:
         wanted = [clue for clue in self._clues if clue.sort is Sort.REMOTE]
-        if not wanted:
-            return
-        remotes = repository.ask_each(repository.remote_of, sorted(self.checkouts), deadline)
-        self.is_complete &= len(remotes) == len(self.checkouts)
         for clue in wanted:
             named = Identity(None, None, clue.text)
-            for checkout, remote in remotes.items():
+            for checkout, remote in walked.remotes.items():
                 if identity.git_has_something_in_common(named, Identity(None, None, remote)):
                     self.holders[clue].add(checkout)
 
-    def _find_branches(self, deadline: float) -> None:
+    def _find_branches(self, walked: HomeWalk) -> None:
         wanted = {clue.text for clue in self._clues if clue.sort is Sort.BRANCH}
         if not wanted:
             return
-        branches = repository.ask_each(repository.branches_of, sorted(self.checkouts), deadline)
-        self.is_complete &= len(branches) == len(self.checkouts)
-        for checkout, own in branches.items():
+        for checkout, own in walked.branches.items():
             for branch in wanted & own:
                 self.holders[Clue(Sort.BRANCH, branch)].add(checkout)
 

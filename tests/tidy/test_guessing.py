@@ -9,6 +9,7 @@ from benchmarks.tidy import suggestions
 from ccmemd.index.read import Reader
 from ccmemd.text import progress
 from ccmemd.tidy.agenda import draw_up
+from ccmemd.whereabouts.guesses import Whereabouts
 from tests.support.hook import SILENCE, Session
 from tests.support.stores import git
 
@@ -277,3 +278,19 @@ def test_nothing_more_is_heard_of_a_containers_store_once_it_is_resolved(home):
     assert Session(home, shop).start() == SILENCE
     assert "not-loaded" not in [finding["code"] for finding in home.json("check")]
     assert {note["store"] for note in home.json("note", "list", "shop")} == {own.parent.name}
+
+
+def test_a_guess_for_one_subject_is_the_one_that_it_gets_among_all(home, ccmemd):
+    home.workspace("src/stayed")
+    for name in ("a", "b"):
+        lost(home, f"src/{name}", [f"{file}.{name}" for file in FILES])
+        folder(home, f"work/{name}", [f"{file}.{name}" for file in FILES])
+    lost(home, "src/quiet", [])
+    folder(home, "work/quiet", STOCK)
+    lost(home, "src/deleted")
+    agenda(ccmemd, home)
+    with Reader() as reader:
+        stores = [store for store in reader.stores() if store.is_orphaned]
+        together = list(map(Whereabouts(reader).of, stores))
+        assert [Whereabouts(reader, subject=one).of(one) for one in stores] == together
+    assert [bool(guess.folder) for guess in together] == [True, True, False, True]
