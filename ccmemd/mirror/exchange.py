@@ -48,7 +48,7 @@ class Exchanged:
 
 
 def exchange(
-    refresh: Callable[[MirrorState, bool], None] = lambda *_: None,
+    refresh: Callable[[MirrorState, bool], dict[str, str]] = lambda *_: {},
     *,
     dry_run: bool = False,
     may_prompt: bool = False,
@@ -57,7 +57,8 @@ def exchange(
 ) -> Exchanged:
     """Exchange notes with the repository once.
 
-    `refresh` brings the index up to date. It is told whether the repository has news.
+    `refresh` brings the index up to date. It is told whether the repository has news, and
+    returns, by folder, the stamps of the stores that it has just listed.
     An unattended run keeps deletions back for as long as they may be the start of a wipe.
     """
     with states.locked():
@@ -67,9 +68,9 @@ def exchange(
                 clone.prepare()
                 transport = Transport(clone, state.url, may_prompt=may_prompt)
                 head = transport.fetch(state.fetched)
-                refresh(state, head != state.fetched)
+                stamps = refresh(state, head != state.fetched)
                 run = _MirrorRun(state, clone, transport, head, dry_run, may_search, is_unattended)
-                return run.to_the_end()
+                return run.to_the_end(stamps)
         except Exception as error:
             if not dry_run and states.exists():
                 with contextlib.suppress(OSError):
@@ -104,12 +105,13 @@ class _MirrorRun:
         self._room = LARGEST_BUNDLE
         self._result = Exchanged(state, MirrorOutcome(""))
 
-    def to_the_end(self) -> Exchanged:
+    def to_the_end(self, stamps: dict[str, str]) -> Exchanged:
         """Repeat passes until nothing arrives or leaves. A dry run makes only one."""
         state = self._state
         obstacle = None
         for _ in range(_MOST_PASSES):
-            plan, outgoing = self._look()
+            plan, outgoing = self._look(stamps)
+            stamps = {}  # a later pass must list every store again
             if self._is_dry or not (plan or outgoing):
                 break
             obstacle = self._apply(plan) if plan else self._push(outgoing)
@@ -128,7 +130,7 @@ class _MirrorRun:
             self._clone.pack_if_scattered()
         return self._result
 
-    def _look(self) -> tuple[Plan, OutgoingCommit]:
+    def _look(self, stamps: dict[str, str]) -> tuple[Plan, OutgoingCommit]:
         """Make one pass over the stores, and return what must arrive and what must be sent."""
         state = self._state
         snapshot = Snapshot(self._clone, self._head)
@@ -144,10 +146,15 @@ class _MirrorRun:
             deletions = Deletions(reader)
             written = set()  # a store that is being joined takes from one folder at a time
             for key, pairing in state.exchanged.items():
-                if key in pairer.waiting or os.path.realpath(pairing.folder) in written:
+                if key in pairer.waiting:
+                    continue
+                if written and os.path.realpath(pairing.folder) in written:
+                    continue
+                theirs = f" {snapshot.trees.get(key)} {pairing.is_sent}"
+                if stamps.get(pairing.folder, "") + theirs == pairing.at_rest:
                     continue
                 local = LocalStore(pairing.folder)
-                stamp = f"{local.stamp} {snapshot.trees.get(key)} {pairing.is_sent}"
+                stamp = local.stamp + theirs
                 if stamp == pairing.at_rest or not pairer.is_in_its_root(key):
                     continue
                 try:

@@ -19,23 +19,28 @@ from .state import MirrorState, Pairing
 from .workspace_check import stamp_of
 
 
-def scan_if_needed(state: MirrorState, has_news: bool) -> None:
-    """Scan if the repository has news, or if the disk differs from the index where it matters."""
+def scan_if_needed(state: MirrorState, has_news: bool) -> dict[str, str]:
+    """Scan if the repository has news, or if the disk differs from the index where it matters.
+
+    If it need not, it returns by folder the stamp that each paired store was just seen to have.
+    """
     try:
         with Reader() as reader:
-            is_stale = has_news or _is_stale(reader, state)
+            stores = {store.folder: store for store in reader.stores()}
+            if not has_news and not _is_stale(reader, state, stores):
+                listed = (one for one in state.exchanged.values() if one.folder in stores)
+                return {one.folder: one.at_rest.partition(" ")[0] for one in listed}
     except NotReady:
-        is_stale = True
-    if is_stale:
-        opening.rescan()
+        pass
+    opening.rescan()
+    return {}
 
 
-def _is_stale(reader: Reader, state: MirrorState) -> bool:
+def _is_stale(reader: Reader, state: MirrorState, stores: dict[str, Store]) -> bool:
     if state.chosen or elapsed(reader.scanned_at() or 0) > configuration.load().rescan_every:
         return True
     if any(one.reason == WaitReason.LEFT_NOTES for one in summarising.current(state).waiting):
         return True  # only the index can tell whose the notes in that store are by now
-    stores = {store.folder: store for store in reader.stores()}
     if any(_has_changed(one, stores.get(one.folder)) for one in state.exchanged.values()):
         return True
     if any(_has_come_or_gone(store) for store in stores.values() if store.is_relinked):
