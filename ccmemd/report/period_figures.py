@@ -36,9 +36,8 @@ def with_figures(periods: Sequence[Period], records: Records, now: float) -> lis
     scanned = {bisect.bisect(ends, at) for at in records.scans if at >= periods[0].start}
     status_steps = _status_steps(ends, records.relinked.parts_outside(records.spans))
     found_in = _found_by_period(ends, records, periods[0].start)
-    tallies_in: dict[int, list[Tally]] = defaultdict(list)
-    for tally in records.relinked.without_changes(records.tallies):
-        tallies_in[bisect.bisect(ends, tally.at)].append(tally)
+    tallies = records.relinked.without_changes(records.tallies)
+    cuts = [0, *(bisect.bisect_left(tallies, end, key=attrgetter("at")) for end in ends)]
 
     latest = _LatestTallies(records.stores)
     statuses: Counter[str] = Counter()
@@ -47,7 +46,7 @@ def with_figures(periods: Sequence[Period], records: Records, now: float) -> lis
     for position, period in enumerate(periods):
         statuses.update(status_steps[position])
         found.update(found_in[position])
-        found["changes"] += latest.advance(tallies_in[position])
+        found["changes"] += latest.advance(tallies[cuts[position] : cuts[position + 1]])
         if position in scanned:
             left_out = records.relinked.stores_at(period.end)
             numbers = _numbers(statuses, found, latest, left_out, min(period.end, now))
@@ -84,7 +83,10 @@ class _LatestTallies:
     """Each store's latest tally, moved forward a period at a time."""
 
     def __init__(self, stores: Sequence[Store]) -> None:
-        self._by_store: dict[int, Tally] = {}
+        # By store id. Each period sums or sorts these, which is slower with whole tallies.
+        self._notes: dict[int, int] = {}
+        self._bytes: dict[int, int] = {}
+        self._newest: dict[int, float | None] = {}
         by_folder = defaultdict(list)
         for store in sorted(stores):
             by_folder[store.notes_folder].append(store.id)
@@ -92,16 +94,23 @@ class _LatestTallies:
 
     def advance(self, tallies: Sequence[Tally]) -> int:
         """Takes in the next period's tallies, and returns the number of changes in them."""
-        for tally in tallies:
-            self._by_store[tally.store_id] = tally
+        for _, store_id, notes, size, newest_note_at, _ in tallies:
+            self._notes[store_id] = notes
+            self._bytes[store_id] = size
+            self._newest[store_id] = newest_note_at
         repeats = self.repeats(left_out=set())
         return sum(tally.changes for tally in tallies if tally.store_id not in repeats)
 
-    def without(self, left_out: set[int]) -> list[Tally]:
-        """The latest tallies of all stores but some."""
-        if not left_out:
-            return list(self._by_store.values())
-        return [tally for store_id, tally in self._by_store.items() if store_id not in left_out]
+    def sizes_without(self, left_out: set[int]) -> tuple[int, int]:
+        """The notes and the bytes of all stores but some."""
+        notes = sum(self._notes.values()) - sum(self._notes.get(one, 0) for one in left_out)
+        size = sum(self._bytes.values()) - sum(self._bytes.get(one, 0) for one in left_out)
+        return notes, size
+
+    def times_written_without(self, left_out: set[int]) -> list[float]:
+        """The time of the newest note in all stores but some, oldest first."""
+        newest = self._newest | dict.fromkeys(left_out) if left_out else self._newest
+        return sorted([at for at in newest.values() if at is not None])
 
     def repeats(self, left_out: set[int]) -> set[int]:
         """The ids of the stores that only show an older store's folder through a link.
@@ -112,10 +121,9 @@ class _LatestTallies:
         for ids in self._sharing_a_folder:
             seen = set()
             for store_id in ids:
-                tally = self._by_store.get(store_id)
-                if tally is None or store_id in left_out:
+                if store_id not in self._notes or store_id in left_out:
                     continue
-                content = (tally.notes, tally.bytes, tally.newest_note_at)
+                content = (self._notes[store_id], self._bytes[store_id], self._newest[store_id])
                 if content in seen:
                     repeats.add(store_id)
                 seen.add(content)
@@ -129,13 +137,11 @@ def _numbers(
     left_out: set[int],
     moment: float,
 ) -> Numbers:
-    tallies = latest.without(left_out)
-    written = sorted([one.newest_note_at for one in tallies if one.newest_note_at is not None])
+    written = latest.times_written_without(left_out)
     under_7d, under_30d, under_90d = (
         len(written) - bisect.bisect(written, moment - days * DAY) for days in (7, 30, 90)
     )
-    repeats = latest.repeats(left_out)
-    folders = latest.without(left_out | repeats) if repeats else tallies
+    notes, size = latest.sizes_without(left_out | latest.repeats(left_out))
     return Numbers(
         existing=statuses[Status.EXISTING],
         orphaned=statuses[Status.ORPHANED],
@@ -144,8 +150,8 @@ def _numbers(
         under_30d=under_30d - under_7d,
         under_90d=under_90d - under_30d,
         older=len(written) - under_90d,
-        notes=sum(map(attrgetter("notes"), folders)),
-        bytes=sum(map(attrgetter("bytes"), folders)),
+        notes=notes,
+        bytes=size,
         changes=max(0, found["changes"]),
         newly_orphaned=found["orphaned"],
         moved=found["moved"],

@@ -69,7 +69,7 @@ def tallies_from(reader: Reader, store_ids: Collection[int] | None, start: float
     before = f"SELECT {columns}, 0 FROM {rows} AND id IN ({_last_tallies('<')})"
     # Reading in the table's order and sorting here takes half the time that SQLite's sort does.
     during = f"SELECT {columns}, changes FROM {rows} AND +at >= ? ORDER BY id"
-    found = [*reader.rows(before, start), *reader.rows(during, start)]
+    found = reader.numbers(before, start) + reader.numbers(during, start)
     found.sort(key=operator.itemgetter(0))
     memory_indexes = _MemoryIndexes(reader)
     tallies = []

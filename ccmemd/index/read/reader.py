@@ -89,6 +89,10 @@ class Reader:
                 row = tuple(os.fsdecode(v) if type(v) is bytes else v for v in row)
             yield row
 
+    def numbers(self, query: str, *parameters: float) -> list[tuple[Any, ...]]:
+        """The rows of a query that has no text in or out, which spares a look at each value."""
+        return self._connection.execute(query, parameters).fetchall()
+
     def value(self, query: str, *parameters: object) -> Any:
         return next(self.rows(query, *parameters), (None,))[0]
 
