@@ -15,8 +15,11 @@ def keep(connection: Connection, content: bytes) -> str:
     digest = digest_of(content)
     # Notes are small: more effort or a wider window doubles the time and saves 4 %. A short one
     # has few repeats, and looking for them takes up to half of the time to save a sixth.
-    strategy = zlib.Z_HUFFMAN_ONLY if len(content) <= _SHORT_NOTE else zlib.Z_DEFAULT_STRATEGY
-    compressor = zlib.compressobj(level=1, wbits=12, strategy=strategy)
+    # It also fits into a quarter of the usual working memory, which is quicker to set up.
+    if len(content) <= _SHORT_NOTE:
+        compressor = zlib.compressobj(level=1, wbits=12, memLevel=6, strategy=zlib.Z_HUFFMAN_ONLY)
+    else:
+        compressor = zlib.compressobj(level=1, wbits=12)
     row = digest, compressor.compress(content) + compressor.flush()
     driver(connection).execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", row)
     return digest

@@ -19,9 +19,10 @@ def replacements(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Repla
     anchors = [(-1, -1), *common_positions(old, new), (len(old), len(new))]
     found = []
     for (old_above, new_above), (old_below, new_below) in itertools.pairwise(anchors):
-        between = Replacement(range(old_above + 1, old_below), range(new_above + 1, new_below))
-        if between.old or between.new:
-            found.append(between)
+        if old_below - old_above > 1 or new_below - new_above > 1:
+            found.append(
+                Replacement(range(old_above + 1, old_below), range(new_above + 1, new_below))
+            )
     return found
 
 

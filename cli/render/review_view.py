@@ -92,8 +92,10 @@ def _gist(item: ReviewItem) -> str:
         if description:
             return description
     changed = [line for sign in "+-" for line in item.diff or () if line[0] == sign]
-    metadata = _metadata_lines(change.before) | _metadata_lines(change.after)
-    for line in sorted(changed, key=lambda line: line[1:].strip() in metadata):
+    if len(changed) > 1:
+        metadata = _metadata_lines(change.before) | _metadata_lines(change.after)
+        changed.sort(key=lambda line: line[1:].strip() in metadata)
+    for line in changed:
         words = _MARKUP.sub("", line[1:]).split()
         if words:
             return " ".join([line[0], *words])
