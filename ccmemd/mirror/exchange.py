@@ -144,7 +144,8 @@ class _MirrorRun:
             pairer = Pairer(reader, state, snapshot, self._identify)
             pairer.pair(self._search)
             deletions = Deletions(reader)
-            written = set()  # a store that is being joined takes from one folder at a time
+            # A store that is being joined takes from one folder at a time.
+            written: set[str] = set()
             for key, pairing in state.exchanged.items():
                 if key in pairer.waiting:
                     continue
