@@ -65,7 +65,10 @@ def tallies_from(reader: Reader, store_ids: Collection[int] | None, start: float
     """The tallies, oldest first, beginning with each store's last one from before `start`."""
     listed = ", ".join(f"{one:d}" for one in store_ids or ())
     columns = "at, store_id, note_count, total_size_bytes, modified_at"
-    rows = "v_tallies WHERE " + ("1" if store_ids is None else f"store_id IN ({listed})")
+    # The view would look up the store and its root again for each tally.
+    rows = "tallies WHERE +store_id IN (SELECT id FROM v_stores)"
+    if store_ids is not None:
+        rows += f" AND store_id IN ({listed})"
     before = f"SELECT {columns}, 0 FROM {rows} AND id IN ({_last_tallies('<')})"
     # Reading in the table's order and sorting here takes half the time that SQLite's sort does.
     during = f"SELECT {columns}, changes FROM {rows} AND +at >= ? ORDER BY id"
