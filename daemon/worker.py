@@ -34,6 +34,7 @@ _FIRST_RETRY = 1.0
 _LONGEST_RETRY = 30.0
 _COPY_SECONDS = 5.0
 _SESSION_POLL = 2.0  # people quit a session, and type `claude --continue` at once
+_LONGEST_TURN = 1.0
 _SHORTEST_GRACE = 1.0  # so that stores which go together are announced together
 log = logging.getLogger(__name__)
 
@@ -99,18 +100,21 @@ class Worker(threading.Thread):
         return max(0, min(wake_at - time.monotonic(), self._manager.longest_idle))
 
     def _step(self, work: Work) -> None:
-        """Handle the events, and then one batch of whatever else is under way."""
+        """Handle the events, and then a part of whatever else is under way."""
         if Request.RELOAD in work.requests:
             self._reload()
         if Request.RESCAN in work.requests:
             self._rescan_at = 0
         if work.dirty or work.replaced:
             self._held_back.append(work)
+        began_at = time.monotonic()
         # Until the first scan has read all the evidence, a look could only guess from a name.
         while self._scanner and self._held_back:
             held = self._held_back.pop(0)
             self._look(self._scanner, held.dirty, held.replaced)
             self._note_activity()
+        # The rest gets as long as the events took, or a stream of them would starve a rescan.
+        turn = min(time.monotonic() - began_at, _LONGEST_TURN)
         if Request.START_JOBS in work.requests and self._scanner:
             for job in self.jobs:
                 job.start_if_due()
@@ -120,9 +124,9 @@ class Worker(threading.Thread):
             self._following = None
             self._must_follow = False
         if self._rescan:
-            self._rescan = _advance(self._rescan)
+            self._rescan = _advance(self._rescan, turn)
         elif self._following:
-            self._following = _advance(self._following)
+            self._following = _advance(self._following, turn)
         elif self._must_follow:
             self._following = followers.after_changes(self._index)
             self._must_follow = False
@@ -323,8 +327,10 @@ class Worker(threading.Thread):
         self._manager.ready()
 
 
-def _advance(steps: Iterator[None]) -> Iterator[None] | None:
-    """Take one step, and return the steps, or None once they have ended."""
+def _advance(steps: Iterator[None], seconds: float) -> Iterator[None] | None:
+    """Take one step, and more until that time has passed. Returns None once they have ended."""
+    until = time.monotonic() + seconds
     for _ in steps:
-        return steps
+        if time.monotonic() >= until:
+            return steps
     return None

@@ -65,8 +65,9 @@ def _steps(index: Callable[[], "Index"], *, everywhere: bool, count: bool = True
 
 
 def _examine_batch(index: Callable[[], "Index"], folders: set[str]) -> bool:
-    """Record who made the next batch of events, and return whether there was one.
+    """Record who made the next batch of events, and return whether that batch was full.
 
+    Going on until no event is left would never end while notes are written without a pause.
     The project folders whose transcripts may tell more are added to `folders`.
     """
     with Reader() as reader:
@@ -87,7 +88,7 @@ def _examine_batch(index: Callable[[], "Index"], folders: set[str]) -> bool:
         write.save_makers(connection, makers, sought_ids, through=events[-1].id)
         outdate(connection, {event.store_id for event in made})
     folders.update(f"{one.root}/projects/{one.project}" for one in sought if one.project)
-    return True
+    return len(events) == _BATCH
 
 
 def _may_be_in_a_transcript(event: PlacedEvent, author: Author) -> bool:

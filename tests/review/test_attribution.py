@@ -9,11 +9,13 @@ import pytest
 from ccmemd import config
 from ccmemd.claude.write_calls import TranscriptOutline
 from ccmemd.index import backups, upkeep
-from ccmemd.index.database import transaction
+from ccmemd.index.database import Index, transaction
 from ccmemd.index.write.authors import drop_session_prompts
+from ccmemd.refresh import authorship
 from tests.support.daemon import Daemon
 from tests.support.home import eventually
 from tests.support.mock_api import script
+from tests.support.scanning import scan
 
 from .sessions import ScriptedSession, reviewed
 from .test_changes import DAY, TOKEN
@@ -191,3 +193,14 @@ def test_one_sessions_prompts_can_be_erased_and_old_ones_expire(home, store, ses
     with transaction() as connection:
         upkeep.thin(connection, config.load(), time.time() + 400 * DAY)
     assert home.sql("SELECT 1 FROM prompts UNION SELECT 1 FROM call_readings") == []
+
+
+def test_catching_up_ends_though_a_note_changes_at_every_pause(store, monkeypatch):
+    monkeypatch.setattr(authorship, "_SLICE_SECONDS", 0)
+    (store / "busy.md").write_text("The first text.")
+    scan()
+    with Index() as index:
+        for pause, _ in enumerate(authorship.catch_up(index, everywhere=False)):
+            assert pause < 20
+            (store / "busy.md").write_text(f"Text {pause}.")
+            scan()
