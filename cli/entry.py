@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
 from . import NATIVE_WINDOWS
@@ -41,7 +42,7 @@ def main() -> NoReturn:
 
 
 def _run(arguments: list[str], is_supported: bool) -> int:
-    # These are run by programs that wait on them, and typer is most of their start-up.
+    # People and programs wait on these all day, and typer is much of their start-up.
     if is_supported and arguments == ["hook"]:
         from .hook import answer
 
@@ -54,15 +55,30 @@ def _run(arguments: list[str], is_supported: bool) -> int:
         from .render.inventory_table import print_inventory
 
         print_inventory(as_json="--json" in arguments)
+    elif is_supported and arguments == ["status"]:
+        from .render.status_view import print_plain_status
+
+        _run_unparsed(print_plain_status)
     elif is_supported and arguments[:1] == ["recall"]:
         from .render import recall_view
 
         if not recall_view.is_plain_question(arguments[1:]):
             return _parse_and_run(arguments)
-        recall_view.answer_plain_question(arguments[1:])
+        _run_unparsed(lambda: recall_view.answer_plain_question(arguments[1:]))
     else:
         return _parse_and_run(arguments)
     return 0
+
+
+def _run_unparsed(command: Callable[[], None]) -> None:
+    """Run a command that reads the index as `app.run` would, but without loading typer."""
+    from ccmemd.text import progress
+
+    from . import recovery
+    from .render import output
+
+    progress.display.set(output.progress_bar)
+    recovery.run_recovering(command)
 
 
 def _parse_and_run(arguments: list[str]) -> int:

@@ -75,7 +75,11 @@ def loaded(text):
 
 @pytest.mark.parametrize(
     ("command", "also_spared"),
-    [(["status"], []), (["hook"], ["typer"]), (["inventory", "--json"], ["typer", "sqlite3"])],
+    [
+        (["status"], ["typer"]),
+        (["hook"], ["typer"]),
+        (["inventory", "--json"], ["typer", "sqlite3"]),
+    ],
 )
 def test_commands_that_people_wait_on_load_nothing_heavy(home, command, also_spared):
     home.project("app")

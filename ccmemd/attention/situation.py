@@ -14,6 +14,7 @@ from ..text.times import DAY
 
 if TYPE_CHECKING:
     from ..checks.findings import Check, Finding
+    from ..disk.view import Disk
     from ..notes.losses import Loss
     from ..notes.mirror_outcome import MirrorOutcome
     from ..whereabouts.guesses import Whereabouts
@@ -57,6 +58,12 @@ class Situation:
         found = reader.stores_in(memory)
         stores = [found[0], *reader.team_of(found[0])] if found else []
         return cls(reader, stores, folder=folder, memory=memory)
+
+    @functools.cached_property
+    def disk(self) -> "Disk":
+        from ..disk.view import Disk
+
+        return Disk()
 
     @functools.cached_property
     def asked_about(self) -> list[Project]:

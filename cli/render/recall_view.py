@@ -3,9 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ccmemd.refresh import opening
-from ccmemd.text import progress
 
-from .. import recovery
 from . import output
 
 if TYPE_CHECKING:
@@ -27,12 +25,9 @@ def answer_plain_question(arguments: list[str]) -> None:
     from ccmemd.recall import page
     from ccmemd.sessions.scope import Scope
 
-    def ask() -> "Page":
-        with opening.open_index() as reader:
-            return page.recall(reader, " ".join(arguments), Scope(), DEFAULT_BUDGET)
-
-    progress.display.set(output.progress_bar)
-    print_page(recovery.run_recovering(ask))
+    with opening.open_index() as reader:
+        found = page.recall(reader, " ".join(arguments), Scope(), DEFAULT_BUDGET)
+    print_page(found)
 
 
 def print_page(page: "Page") -> None:

@@ -11,8 +11,8 @@ from ccmemd.attention.remedies import restoring
 from ccmemd.classify.verdict import Status
 from ccmemd.index.read import Store, StoredRoot
 from ccmemd.projects.project import Projects, ProjectState
-from ccmemd.refresh import daemon_state
-from ccmemd.report.status import COUNTED, Overview
+from ccmemd.refresh import daemon_state, opening
+from ccmemd.report.status import COUNTED, Overview, StoreFilter, overview_of
 from ccmemd.text import display, times
 
 from . import output
@@ -45,6 +45,13 @@ def count_line(projects: Projects) -> list[Part]:
     if excluded:
         parts.append(f" · {excluded:,} excluded")
     return parts
+
+
+def print_plain_status() -> None:
+    """Answer `status` with no options."""
+    with opening.open_index() as reader:
+        overview = overview_of(reader, StoreFilter(), None, with_routine=False)
+        print_overview(overview, everything=False)
 
 
 def print_overview(facts: Overview, *, everything: bool) -> None:

@@ -40,9 +40,7 @@ def misses(situation: Situation) -> Iterator[Concern]:
     if not applied.folders or not situation.is_whole_home:
         return
     from ....claude.repository import checkout_of
-    from ....disk.view import Disk
 
-    disk = Disk()
     stores = situation.projects.stores
     origins = [trace.origin for trace in applied.traces]
     origins += filter(None, (store.excluded_by for store in stores))
@@ -50,7 +48,7 @@ def misses(situation: Situation) -> Iterator[Concern]:
     included = {store.path: store for store in stores if _is_copied(store)}
     config = short_path(config_file())
     for folder in applied.folders:
-        if disk.risky_mount(folder):
+        if situation.disk.risky_mount(folder):
             continue
         repository = included.get(checkout_of(os.path.realpath(folder)) or "")
         if folder not in in_use:

@@ -87,7 +87,7 @@ def unresolved(situation: Situation) -> Iterator[Concern]:
         )
         places = tuple(
             Remedy("If it belongs there", ("resolve", store.selector, "--at", folder))
-            for folder in _live_candidates(store)
+            for folder in _live_candidates(situation, store)
         )
         if places:
             yield concern._replace(case=MissingCase.CONTESTED, remedies=places)
@@ -113,13 +113,12 @@ def _removing(store: Store) -> list[Remedy]:
     return [Remedy("To print a script that removes it", ("cleanup", store.selector))]
 
 
-def _live_candidates(store: Store) -> list[str]:
+def _live_candidates(situation: Situation, store: Store) -> list[str]:
     if not store.candidates:
         return []
-    from ....disk.view import Disk
     from ....whereabouts.candidates import live_candidates
 
-    return live_candidates(store, Disk())
+    return live_candidates(store, situation.disk)
 
 
 def _with_guess(situation: Situation, store: Store, concern: Concern) -> Concern:
