@@ -5,7 +5,7 @@ Only hashes and positions are kept, never a note's words.
 
 from collections.abc import Mapping
 
-from ..citations.cited import Citation, citations_at, citations_in, place_of
+from ..citations.cited import Citation, citations_at, citations_in, places_of
 from ..citations.kept import KeptFile
 from ..disk.digests import fingerprint
 from ..notes.contradictions import Contradiction, contradictions, contradictions_since
@@ -30,7 +30,7 @@ def citations_by_note(checked: CheckedStore) -> dict[str, list[Citation]]:
             places[digest] = kept[digest]
         else:
             found[note] = citations_in(text)
-            places[digest] = list(map(place_of, found[note]))
+            places[digest] = places_of(found[note])
     if checked.differences is None and places.keys() != kept.keys():
         file.write(places)
     return found

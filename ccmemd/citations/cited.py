@@ -97,11 +97,18 @@ def citations_in(text: str) -> list[Citation]:
     return [one for one in first.values() if _short_name(one.thing) not in known_as_gone]
 
 
-def place_of(citation: Citation) -> Place:
-    """Where a citation stands, from which `citations_at` reads it again."""
-    (kind, name), line, passage = citation
-    start = passage.lines[line - passage.first_line].index(name)
-    return kind.value, line, start, start + len(name)
+def places_of(citations: list[Citation]) -> list[Place]:
+    """Where a text's citations stand, from which `citations_at` reads them again."""
+    places = []
+    start = 0
+    for (kind, name), number, passage in citations:
+        line = passage.lines[number - passage.first_line]
+        # They mostly come in order, and a search from the line's start for each is quadratic.
+        start = line.find(name, start)
+        if start < 0:
+            start = line.index(name)
+        places.append((kind.value, number, start, start + len(name)))
+    return places
 
 
 def citations_at(places: list[Place], text: str) -> list[Citation]:
