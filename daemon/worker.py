@@ -265,9 +265,11 @@ class Worker(threading.Thread):
         from ccmemd.relink import late_transcripts
 
         is_due = self._config.relink_auto and self._scanner is not None
+        self._transcripts_at = math.inf
         if is_due and not late_transcripts.are_all_in_use(self._busy_transcripts):
             try:
                 self._read_transcripts()
+                self._transcripts_at = math.inf  # this round takes in what was just read
                 late = late_transcripts.bring(self._index, self._started_at)
                 others = self._follow_folders_without_notes()
                 self._busy_transcripts = {
@@ -276,8 +278,8 @@ class Worker(threading.Thread):
             except (Failure, OSError) as error:
                 log.warning("cannot move transcripts: %s", explain(error))
                 is_due = False
-        is_waiting = is_due and self._busy_transcripts
-        self._transcripts_at = time.monotonic() + _SESSION_POLL if is_waiting else math.inf
+        if is_due and self._busy_transcripts:
+            self._transcripts_at = min(self._transcripts_at, time.monotonic() + _SESSION_POLL)
 
     def _follow_folders_without_notes(self) -> dict[str, set[str]]:
         """Returns the transcripts that wait for their sessions to end, by root."""

@@ -56,7 +56,8 @@ def follow(index: Index, arrivals: list[str]) -> Followed:
                     busy.setdefault(root, set()).update(transcripts)
                 if waiting:
                     seen[witness.path] = saved[witness.path]
-                seen[witness.moved_to] = _identity(sight(disk, witness.moved_to))
+                # Not by a new look, since it may have moved on meanwhile.
+                seen[witness.moved_to] = saved[witness.path]
         if seen != saved:
             with index.write() as connection:
                 set_mark(connection, watching.FOLDERS_WITHOUT_NOTES, seen)

@@ -5,8 +5,12 @@ import os
 
 import pytest
 
+from ccmemd.index.database import Index
+from ccmemd.plans.apply import apply
+from ccmemd.relink import without_notes
 from tests.support.daemon import Daemon
 from tests.support.home import eventually
+from tests.support.scanning import scan
 
 from .test_automatic import AUTO, end, operations, running_session, transcripts_of
 
@@ -87,3 +91,21 @@ def test_the_conversations_of_a_pinned_repository_s_subfolder_wait_with_its_note
     loose.rename(home.work / "followed")
     eventually(lambda: transcripts_of(home, "followed"))
     assert waiting.exists()
+
+
+def test_a_folder_that_moves_on_while_it_is_followed_is_not_lost(home, monkeypatch):
+    def apply_and_move_on(plan, index):
+        apply(plan, index)
+        second.rename(home.work / "third")
+        monkeypatch.setattr(without_notes, "apply", apply)
+
+    folder = home.workspace("old")
+    name = home.transcript("old").name
+    scan()
+    with Index() as index:
+        without_notes.follow(index, [])
+        second = folder.rename(home.work / "second")
+        monkeypatch.setattr(without_notes, "apply", apply_and_move_on)
+        without_notes.follow(index, [str(second)])
+        without_notes.follow(index, [str(home.work / "third")])
+    assert transcripts_of(home, "third") == {name}
