@@ -8,7 +8,8 @@ from ..locations import path_and_parents
 from ..plans import journal, unkept
 from ..projects.exclusion import Exclusion
 from ..projects.reach import is_excluded_copy
-from ..sessions.kept_files import every_copy, facts_in, session_of
+from ..refresh.set_aside import session_of
+from ..sessions.kept_files import every_copy, facts_in
 from ..text.display import count, named, short_path
 from .erasure import Erasure, versions_in_words, without_note_names
 

@@ -6,8 +6,9 @@ from ..claude import jsonl
 from ..index.read import Reader
 from ..recall import tables, vectors
 from ..refresh import forgotten, opening
+from ..refresh.set_aside import session_of
 from ..sessions import catalog, kept_files
-from ..sessions.kept_files import every_copy, session_of
+from ..sessions.kept_files import every_copy
 from ..sessions.model import Log
 from ..sessions.naming import session_named
 from ..sessions.reading import turn_key

@@ -16,7 +16,7 @@ from ..errors import Failure
 from ..index.read import Reader, excluded
 from ..index.read.excluded import Visit
 from ..text.times import DAY
-from .set_aside import conversations_folder
+from .set_aside import conversations_folder, session_of
 
 if TYPE_CHECKING:
     from ..index.database import Index
@@ -50,7 +50,7 @@ def catch_up(index: "Index", *, everything: bool) -> Iterator[None]:
             sessions = set()
             for file in _copies() if exclusion else ():
                 if is_excluded_copy(exclusion, file):
-                    sessions.add(_session_of(file))
+                    sessions.add(session_of(file))
                 yield
             with index.write() as connection:
                 set_mark(connection, _MARK, [exclusion.stamp, sorted(sessions)])
@@ -69,7 +69,7 @@ def conversations(reader: Reader) -> set[str]:
     from ..projects.exclusion import Exclusion
 
     _, sessions = reader.mark(_MARK) or ("", [])
-    return {*sessions, *Exclusion(reader).visitors} & set(map(_session_of, _copies()))
+    return {*sessions, *Exclusion(reader).visitors} & set(map(session_of, _copies()))
 
 
 def _record_visits(index: "Index", reader: Reader, exclusion: "Exclusion") -> Iterator[None]:
@@ -86,7 +86,7 @@ def _record_visits(index: "Index", reader: Reader, exclusion: "Exclusion") -> It
     if not set(exclusion.configured) <= set(progress.folders):
         progress = _Progress([], 0, {})
     kept = {session for session, _, _ in excluded.prompt_places(reader)}
-    kept.update(map(_session_of, _copies()))
+    kept.update(map(session_of, _copies()))
     before = excluded.visits(reader)
     visits: dict[str, Visit] = {session: before[session] for session in kept & before.keys()}
     for file in _transcripts(reader, kept - exclusion.visitors):
@@ -94,7 +94,7 @@ def _record_visits(index: "Index", reader: Reader, exclusion: "Exclusion") -> It
         if _changed_at(file) >= progress.at - 60:
             visit = visit_in(exclusion, file, progress.offsets)
             if visit:
-                visits[_session_of(file)] = visit
+                visits[session_of(file)] = visit
             yield
     recent = {
         file: offset
@@ -125,7 +125,3 @@ def _changed_at(file: str) -> float:
 
 def _copies() -> list[str]:
     return glob.glob(f"{glob.escape(conversations_folder())}/*/*.jsonl")
-
-
-def _session_of(file: str) -> str:
-    return os.path.basename(file).removesuffix(".jsonl")

@@ -33,6 +33,11 @@ def kept_folder() -> str:
     return f"{conversations_folder()}/kept"
 
 
+def session_of(file: str) -> str:
+    """The id of the session of which this file is a copy."""
+    return os.path.basename(file).removesuffix(".jsonl")
+
+
 def set_aside_conversations() -> list[SetAside]:
     """The copies that are set aside, oldest first. A file's time says since when."""
     found = []
@@ -40,6 +45,6 @@ def set_aside_conversations() -> list[SetAside]:
         for entry in entries:
             if entry.name.endswith(".jsonl") and not entry.name.startswith("."):
                 with contextlib.suppress(OSError):
-                    session = entry.name.removesuffix(".jsonl")
+                    session = session_of(entry.name)
                     found.append(SetAside(session, entry.path, entry.stat().st_mtime))
     return sorted(found, key=lambda copy: copy.since)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ..claude import cleanup_period, prompt_history, purge, settings, transcript_files
 from ..claude.files import ABSENT
 from ..disk.view import Disk
-from .kept_files import CopyHeader, session_of
+from ..refresh.set_aside import session_of
+from .kept_files import CopyHeader
 from .model import Fact
 
 

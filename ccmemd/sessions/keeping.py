@@ -24,14 +24,14 @@ from ..index.read.reader import NotReady
 from ..projects.departures import Departures
 from ..projects.exclusion import Exclusion
 from ..refresh import forgotten, recall_backlog, set_aside
-from ..refresh.set_aside import kept_folder
+from ..refresh.set_aside import kept_folder, session_of
 from ..search import derived
 from ..text.progress import progress
 from ..text.times import DAY
 from . import copying, kept_files
 from .expiry import Fate, RootFacts, fate_of
 from .keep_limit import KeepLimit
-from .kept_files import CopyHeader, copies_in, session_of, waiting_copy, waiting_folder
+from .kept_files import CopyHeader, copies_in, waiting_copy, waiting_folder
 from .logs import first_directory
 from .model import Log
 from .reading import LogReading, read_log

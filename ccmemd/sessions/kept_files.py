@@ -17,7 +17,7 @@ from ..claude.transcript_files import names_in
 from ..disk import atomic, locks
 from ..errors import Failure
 from ..refresh import set_aside
-from ..refresh.set_aside import conversations_folder, kept_folder
+from ..refresh.set_aside import conversations_folder, kept_folder, session_of
 from ..secrets.conversations import redact
 from ..text.display import short_path
 from .model import Fact, Role, TitleOrigin
@@ -81,10 +81,6 @@ def copies_in(folder: str, errors: list[OSError] | None = None) -> list[str]:
 
 def every_copy() -> list[str]:
     return [file for folder in folders() for file in copies_in(folder)]
-
-
-def session_of(file: str) -> str:
-    return os.path.basename(file).removesuffix(".jsonl")
 
 
 def locked() -> contextlib.AbstractContextManager[bool]:

@@ -12,6 +12,7 @@ from ..index.read import Reader
 from ..plans.plan import Plan
 from ..projects.departures import Departures
 from ..projects.exclusion import Exclusion
+from ..refresh.set_aside import session_of
 from ..text.display import count, printable, short_path
 from ..text.remedy import Remedy
 from . import catalog, copying, kept_files
@@ -26,7 +27,7 @@ from .sources import is_only_kept, label_of, resume_arguments
 def plan_transcript(reader: Reader, name: str) -> Plan:
     roots = catalog.roots_to_read(reader)
     listed = {found.session.id: found.session for found in catalog.load(reader).found}
-    kept = set(map(kept_files.session_of, kept_files.every_copy()))
+    kept = set(map(session_of, kept_files.every_copy()))
     session_id = session_named(name, listed.keys() | kept)
     plan = Plan(f"Restore the conversation of session {printable(session_id)}")
     known = listed.get(session_id)

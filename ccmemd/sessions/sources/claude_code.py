@@ -9,7 +9,7 @@ from ...claude.jsonl import Record
 from ...claude.names import as_path
 from ...claude.transcript_files import TranscriptFile, names_in
 from ...claude.transcripts import KEPT_LINE
-from ...refresh.set_aside import kept_folder
+from ...refresh.set_aside import kept_folder, session_of
 from ...search.searched_notes import CLAUDE
 from .. import kept_files
 from ..kept_files import SCHEMA
@@ -40,7 +40,7 @@ def log_of(file: TranscriptFile) -> Log:
 
 
 def log_of_copy(file: str) -> Log:
-    return Log(file, kept_files.as_fact, kept_files.session_of(file))
+    return Log(file, kept_files.as_fact, session_of(file))
 
 
 def _logs(roots: Sequence[str], errors: list[OSError]) -> Iterator[Log]:
